@@ -1,0 +1,1 @@
+//! The supervision tree, and the use cases that its actors run.

@@ -1,0 +1,14 @@
+//! The canonical page, its edits and metrics; IIIF manifests; and OCR file formats. Nothing here does I/O.
+//!
+//! Every reader and engine produces a [`layout::Layout`], and every writer consumes one. To add a format, give it a
+//! module in [`formats`].
+
+pub mod formats;
+pub mod geometry;
+pub mod htr;
+pub mod layout;
+pub mod manifest;
+pub mod metrics;
+pub mod page;
+pub mod presentation;
+pub mod text;

@@ -1,0 +1,1 @@
+//! The IIIF manifests and Canvases that Scribe writes.

@@ -1,0 +1,1 @@
+//! How words make a line, in any script.

@@ -1,0 +1,46 @@
+use serde::{Deserialize, Serialize};
+
+use crate::{ContextId, word_enum::word_enum};
+
+word_enum! {
+    /// A hint to the segmenter about what it is looking at.
+    #[derive(Default)]
+    pub enum DocumentType { #[default] Generic, Printed, Newspaper, Manuscript, Letter, Ledger, Form }
+}
+
+impl DocumentType {
+    pub fn description(self) -> &'static str {
+        match self {
+            Self::Generic => "Anything, or not known",
+            Self::Printed => "Pages of books and other print",
+            Self::Newspaper => "Print in several columns",
+            Self::Manuscript => "Continuous handwriting",
+            Self::Letter => "Correspondence",
+            Self::Ledger => "Entries in ruled rows and columns",
+            Self::Form => "Print with fields filled in",
+        }
+    }
+}
+
+/// How to read a page. It names models, never endpoints: those come from the operator's settings.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ModelChoice {
+    pub segmentation_model: String,
+    pub transcription_provider: String,
+    /// Empty for the provider's default.
+    pub transcription_model: String,
+    pub temperature: Option<f64>,
+    pub system_prompt: String,
+    pub document_type: DocumentType,
+    /// Tesseract's codes, such as `eng` and `frk`. Empty for the engine's default.
+    pub languages: Vec<String>,
+}
+
+/// A context as it was when work began. Later edits of the context do not reach it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ContextSnapshot {
+    pub id: ContextId,
+    pub name: String,
+    #[serde(flatten)]
+    pub models: ModelChoice,
+}

@@ -1,0 +1,38 @@
+use crate::word_enum::word_enum;
+
+word_enum! {
+    /// Why work failed. Only the class is kept: what a provider or a subprocess said may quote a document or a secret.
+    pub enum Failure {
+        Authentication, Rejection, Timeout, RateLimit, Unavailable, BadAnswer, BlankAnswer, MissingCredential,
+        UnknownModel, SourceUnavailable, SourceRefused, UnreadableImage, LeaseExpired, Canceled, Internal,
+    }
+}
+
+impl Failure {
+    /// The fixed text that clients see.
+    pub fn message(self) -> &'static str {
+        match self {
+            Self::Authentication => "the provider did not accept the credential",
+            Self::Rejection => "the provider rejected the request",
+            Self::Timeout => "the provider did not answer in time",
+            Self::RateLimit => "the provider's rate limit was reached",
+            Self::Unavailable => "the provider is unavailable",
+            Self::BadAnswer => "the provider's answer was too large or malformed",
+            Self::BlankAnswer => "the provider's answer was blank, cut off or a refusal",
+            Self::MissingCredential => "the workspace has no secret for this provider; an admin can add one",
+            Self::UnknownModel => "the context names a model or language that is not installed",
+            Self::SourceUnavailable => "the image's source is unavailable",
+            Self::SourceRefused => "the image's source refused the request, or its address is not allowed",
+            Self::UnreadableImage => "the image could not be read",
+            Self::LeaseExpired => "the server that did this work stopped before it finished",
+            Self::Canceled => "the work was canceled",
+            Self::Internal => "internal error",
+        }
+    }
+
+    /// Whether the same request can succeed later without anyone changing anything.
+    pub fn is_transient(self) -> bool {
+        use Failure::*;
+        matches!(self, Timeout | RateLimit | Unavailable | SourceUnavailable | LeaseExpired | Internal)
+    }
+}

@@ -1,0 +1,26 @@
+//! Ids, roles, limits, contexts, and the states of jobs and batches. Nothing here does I/O.
+
+mod access;
+mod batch;
+mod context;
+mod failure;
+mod ids;
+mod item;
+mod job;
+pub mod limits;
+pub mod network;
+mod quota;
+mod retry;
+mod rule;
+mod word_enum;
+
+pub use access::{Role, Scope, ScopeSet, UnknownScope};
+pub use batch::{BatchStatus, DeclaredFile, FileStatus};
+pub use context::{ContextSnapshot, DocumentType, ModelChoice};
+pub use failure::Failure;
+pub use ids::*;
+pub use item::{Author, RevisionCause, SourceType, UploadName};
+pub use job::{AttemptOutcome, JobStatus};
+pub use quota::{Resource, Usage};
+pub use retry::RetryPolicy;
+pub use rule::{Condition, Operator};

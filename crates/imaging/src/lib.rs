@@ -1,0 +1,1 @@
+//! Probes, normalises and crops images.

@@ -1,0 +1,1 @@
+//! The scribe.v1 API.

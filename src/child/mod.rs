@@ -1,0 +1,1 @@
+//! Child processes that Scribe keeps alive.

@@ -1,0 +1,3 @@
+//! The Connect API.
+
+pub mod transport;
