@@ -1,1 +1,4 @@
 //! Everything that dials out.
+
+pub mod body;
+pub mod oidc;

@@ -1,0 +1,1 @@
+//! OpenID Connect discovery, code exchange and key sets.
