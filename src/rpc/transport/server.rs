@@ -1,0 +1,107 @@
+//! The way of a call from its head to its handler.
+
+use std::{collections::BTreeSet, panic::AssertUnwindSafe, sync::Arc, time::Duration};
+
+use axum::{
+    Router,
+    extract::{Request, State},
+    response::Response,
+    routing::post,
+};
+use futures::FutureExt;
+use http::{StatusCode, request::Parts};
+use scribe_domain::limits::MIB;
+use scribe_proto::{Code, ConnectError, Policy, rpc};
+use tokio_util::task::TaskTracker;
+use tracing::Instrument;
+
+use super::{
+    answer::{Format, error_response},
+    body::{Budget, Incoming},
+    routes::{Route, Routes},
+};
+
+/// Decides from a request's head whether it may go on, and tells the handler who is calling.
+pub trait Gate<C>: Send + Sync + 'static {
+    fn admit(&self, head: &Parts, policy: &'static Policy) -> impl Future<Output = Result<C, ConnectError>> + Send;
+}
+
+pub struct Limits {
+    /// The bytes of uploads that may be held at once. Other requests share half as much again.
+    pub body_budget: usize,
+    /// How long a call waits for room in the budget before it is told to come back.
+    pub budget_wait: Duration,
+    /// How long a body may stall.
+    pub body_timeout: Duration,
+    /// Holds every running handler, so that a shutdown can wait for those whose callers have gone.
+    pub tasks: TaskTracker,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self {
+            body_budget: 512 * MIB,
+            budget_wait: Duration::from_secs(5),
+            body_timeout: Duration::from_secs(30),
+            tasks: TaskTracker::new(),
+        }
+    }
+}
+
+struct Server<C, G> {
+    routes: Routes<C>,
+    gate: G,
+    budget: Budget,
+    limits: Limits,
+}
+
+impl<C: Send + 'static> Routes<C> {
+    pub fn into_router(self, gate: impl Gate<C>) -> Router {
+        self.into_router_with(gate, Limits::default())
+    }
+
+    pub fn into_router_with<G: Gate<C>>(self, gate: G, limits: Limits) -> Router {
+        let services: BTreeSet<_> = rpc::ALL.iter().filter_map(|method| Some(method.path.rsplit_once('/')?.0)).collect();
+        let server = Server { routes: self, gate, budget: Budget::new(&limits), limits };
+        services
+            .into_iter()
+            .fold(Router::new(), |router, service| router.route(&format!("{service}/{{method}}"), post(serve::<C, G>)))
+            .with_state(Arc::new(server))
+    }
+}
+
+async fn serve<C: Send + 'static, G: Gate<C>>(State(server): State<Arc<Server<C, G>>>, request: Request) -> Response {
+    let (head, body) = request.into_parts();
+    let body = Incoming::new(&head, body);
+    let Some(route) = server.routes.0.get(head.uri.path()) else {
+        return error_response(&ConnectError::new(Code::Unimplemented, "this server has no such RPC"));
+    };
+    match Format::negotiate(route.method, &head.headers) {
+        Ok(format) => {
+            let answer = AssertUnwindSafe(server.call(route, format, head, body)).catch_unwind().await;
+            answer.unwrap_or_else(|_| Err(ConnectError::internal())).unwrap_or_else(|error| format.refuse(error))
+        }
+        Err(error) => {
+            let mut response = error_response(&error);
+            *response.status_mut() = StatusCode::UNSUPPORTED_MEDIA_TYPE;
+            response
+        }
+    }
+}
+
+impl<C: Send + 'static, G: Gate<C>> Server<C, G> {
+    async fn call(&self, route: &Route<C>, format: Format, head: Parts, body: Incoming) -> Result<Response, ConnectError> {
+        let call = self.gate.admit(&head, &route.method.policy).await?;
+        let (request, room) = body.read(&head.headers, format, &self.budget, self.limits.body_timeout).await?;
+        let handling = (route.handler)(call, request);
+        let task = async move {
+            let _room = room;
+            handling.await
+        };
+        let reply = self.limits.tasks.spawn(task.in_current_span()).await.map_err(|_| {
+            tracing::error!(rpc = route.method.path, "a handler panicked");
+            ConnectError::internal()
+        })??;
+        format.answer(reply).await
+    }
+}
