@@ -25,7 +25,8 @@ static RULES: LazyLock<HashMap<String, Rules>> = LazyLock::new(|| {
 impl FieldRules {
     pub fn of(field: &FieldDescriptor) -> Self {
         let option = field.parent_pool().get_extension_by_name("scribe.v1.rules");
-        let declared = option.and_then(|option| field.options().get_extension(&option).as_message()?.transcode_to().ok());
+        let declared =
+            option.and_then(|option| field.options().get_extension(&option).as_message()?.transcode_to().ok());
         declared.expect("options.proto declares the rules option")
     }
 }
@@ -218,8 +219,12 @@ mod tests {
             let request = json!({"itemImageId": 1, "expectedRevision": 1, "format": format});
             assert!(verdict(rpc::ExportAnnotationPage, request).starts_with("format must be one of "));
         }
-        let context = json!({"name": "n", "segmentationModel": "m", "transcriptionProvider": "p", "temperature": "NaN"});
-        assert_eq!(verdict(rpc::CreateContext, json!({"context": context})), "context.temperature must be a finite number");
+        let context =
+            json!({"name": "n", "segmentationModel": "m", "transcriptionProvider": "p", "temperature": "NaN"});
+        assert_eq!(
+            verdict(rpc::CreateContext, json!({"context": context})),
+            "context.temperature must be a finite number"
+        );
         assert_eq!(verdict(rpc::UpdateContext, json!({"context": context})), "context must have its id");
     }
 
@@ -234,7 +239,8 @@ mod tests {
 
     #[test]
     fn a_member_needs_a_bare_address_and_may_be_a_transcriber() {
-        let add = |email| verdict(rpc::AddWorkspaceMember, json!({"workspaceId": 1, "email": email, "role": "transcriber"}));
+        let add =
+            |email| verdict(rpc::AddWorkspaceMember, json!({"workspaceId": 1, "email": email, "role": "transcriber"}));
         assert_eq!(add("o'neil+scans@example.org"), "ok");
         for email in ["example.org", "A <a@example.org>", "a@b@example.org", "a@example..org"] {
             assert_eq!(add(email), "email must be an email address");

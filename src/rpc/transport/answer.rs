@@ -33,7 +33,8 @@ impl Format {
         let text = |name| headers.get(name).and_then(|value| value.to_str().ok()).unwrap_or_default();
         let media_type = text(header::CONTENT_TYPE).split(';').next().unwrap_or_default().trim();
         let content_type = |codec: Codec| codec.content_type(method.streaming);
-        let codec = [Codec::Json, Codec::Binary].into_iter().find(|&one| media_type.eq_ignore_ascii_case(content_type(one)));
+        let codec =
+            [Codec::Json, Codec::Binary].into_iter().find(|&one| media_type.eq_ignore_ascii_case(content_type(one)));
         let codec = codec.ok_or_else(|| {
             let (json, binary) = (content_type(Codec::Json), content_type(Codec::Binary));
             ConnectError::invalid_argument(format!("Content-Type must be {json} or {binary}"))

@@ -95,7 +95,10 @@ impl Incoming {
         let gzip = match headers.get(if method.streaming { "connect-content-encoding" } else { "content-encoding" }) {
             Some(encoding) if encoding == "gzip" => true,
             Some(encoding) if encoding != "identity" => {
-                return Err(ConnectError::new(Code::Unimplemented, "a body must be compressed with gzip, or not at all"));
+                return Err(ConnectError::new(
+                    Code::Unimplemented,
+                    "a body must be compressed with gzip, or not at all",
+                ));
             }
             _ => false,
         };
@@ -147,7 +150,8 @@ impl Drop for Incoming {
 fn unwrap_frame(body: Bytes, gzip: bool) -> Result<(Bytes, bool), ConnectError> {
     match envelope::head(&body) {
         Some((flags, length))
-            if length == body.len() - envelope::HEAD_BYTES && (flags == 0 || (gzip && flags == envelope::COMPRESSED)) =>
+            if length == body.len() - envelope::HEAD_BYTES
+                && (flags == 0 || (gzip && flags == envelope::COMPRESSED)) =>
         {
             Ok((body.slice(envelope::HEAD_BYTES..), flags == envelope::COMPRESSED))
         }

@@ -61,7 +61,8 @@ impl<C: Send + 'static> Routes<C> {
     }
 
     pub fn into_router_with<G: Gate<C>>(self, gate: G, limits: Limits) -> Router {
-        let services: BTreeSet<_> = rpc::ALL.iter().filter_map(|method| Some(method.path.rsplit_once('/')?.0)).collect();
+        let services: BTreeSet<_> =
+            rpc::ALL.iter().filter_map(|method| Some(method.path.rsplit_once('/')?.0)).collect();
         let server = Server { routes: self, gate, budget: Budget::new(&limits), limits };
         services
             .into_iter()
@@ -90,7 +91,13 @@ async fn serve<C: Send + 'static, G: Gate<C>>(State(server): State<Arc<Server<C,
 }
 
 impl<C: Send + 'static, G: Gate<C>> Server<C, G> {
-    async fn call(&self, route: &Route<C>, format: Format, head: Parts, body: Incoming) -> Result<Response, ConnectError> {
+    async fn call(
+        &self,
+        route: &Route<C>,
+        format: Format,
+        head: Parts,
+        body: Incoming,
+    ) -> Result<Response, ConnectError> {
         let call = self.gate.admit(&head, &route.method.policy).await?;
         let (request, room) = body.read(&head.headers, format, &self.budget, self.limits.body_timeout).await?;
         let handling = (route.handler)(call, request);

@@ -69,7 +69,12 @@ fn item(id: &str) -> v1::GetItemRequest {
 }
 
 fn image(bytes: usize) -> v1::UploadItemImageRequest {
-    v1::UploadItemImageRequest { batch_id: "b".into(), sequence: 1, image_data: vec![0; bytes].into(), ..Default::default() }
+    v1::UploadItemImageRequest {
+        batch_id: "b".into(),
+        sequence: 1,
+        image_data: vec![0; bytes].into(),
+        ..Default::default()
+    }
 }
 
 fn post_json(client: &Client) -> reqwest::RequestBuilder {
@@ -100,7 +105,10 @@ async fn a_stream_ends_cleanly_or_with_its_error() {
     for client in [client.clone(), client.json()] {
         let watch = async |job_id| {
             let jobs = client.stream(rpc::StreamTranscriptionJob, v1::StreamTranscriptionJobRequest { job_id }).await;
-            jobs.unwrap().map(|job| job.map(|job| job.job.unwrap().id).map_err(|error| error.code)).collect::<Vec<_>>().await
+            jobs.unwrap()
+                .map(|job| job.map(|job| job.job.unwrap().id).map_err(|error| error.code))
+                .collect::<Vec<_>>()
+                .await
         };
         assert_eq!(watch(2).await, [Ok(1), Ok(2)]);
         assert_eq!(watch(3).await, [Ok(1), Ok(2), Err(Code::Internal)]);
