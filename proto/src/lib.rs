@@ -14,6 +14,7 @@ pub use client::Client;
 pub use codec::Codec;
 pub use error::{Code, ConnectError};
 pub use method::{Method, Policy, Rpc, Wire, rpc};
+pub use rules::is_email;
 
 pub mod v1 {
     include!(concat!(env!("OUT_DIR"), "/scribe.v1.rs"));

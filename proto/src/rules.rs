@@ -153,7 +153,7 @@ fn within(size: usize, limit: u32) -> bool {
 }
 
 /// A bare address, without a display name.
-fn is_email(text: &str) -> bool {
+pub fn is_email(text: &str) -> bool {
     let is_label = |label: &str| !label.is_empty() && label.chars().all(|one| one.is_alphanumeric() || one == '-');
     let is_local = |one: char| !one.is_whitespace() && !one.is_control() && !"<>()[],;:\"\\".contains(one);
     text.split_once('@')
