@@ -1,0 +1,20 @@
+import { preference } from "../theme/preference";
+
+const remembered = preference("workspace", "");
+
+// Fixed for the life of the page, so that a switch in another tab never redirects this tab's requests.
+let current = new URLSearchParams(location.search).get("workspace_id") ?? remembered.get();
+
+/** The workspace that requests are made in. Empty means the user's default. */
+export function workspaceId(): string {
+  return current;
+}
+
+export function chooseWorkspace(id: string): void {
+  current = id;
+  remembered.set(id);
+}
+
+export function workspaceHeaders(): Record<string, string> {
+  return current ? { "X-Scribe-Workspace-ID": current } : {};
+}

@@ -1,0 +1,12 @@
+import type { ReactNode } from "react";
+
+/** Labels the one control inside it, which takes the class `input`. */
+export function Field({ label, hint, children }: { label: string; hint?: ReactNode; children: ReactNode }): ReactNode {
+  return (
+    <label className="field">
+      <span className="label">{label}</span>
+      {children}
+      {hint && <span className="hint">{hint}</span>}
+    </label>
+  );
+}
