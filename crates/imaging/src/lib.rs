@@ -1,1 +1,140 @@
 //! Probes, normalises and crops images.
+//!
+//! libvips decodes every image, in a child process with limits, after the signature has matched an accepted format.
+//! Rust code reads only the upright 8-bit copy that it makes. To accept another format, add it to [`Format`].
+
+mod confined;
+mod error;
+mod format;
+mod raster;
+mod tiff;
+mod vips;
+
+use std::{sync::Arc, time::Duration};
+
+use bytes::Bytes;
+use scribe_document::geometry::{ImageSpace, Size};
+use tokio::sync::Semaphore;
+
+use crate::vips::Source;
+pub use crate::{
+    confined::{Confined, ProgramError},
+    error::ImageError,
+    format::Format,
+    raster::{Encoded, Raster},
+};
+
+#[derive(Clone, Copy, Debug)]
+pub struct Limits {
+    pub max_pixels: u64,
+    /// For all the work on one image, not counting the wait for a turn.
+    pub timeout: Duration,
+    /// How many images are decoded at once.
+    pub concurrency: usize,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        let concurrency = std::thread::available_parallelism().map_or(1, usize::from);
+        Self { max_pixels: 250_000_000, timeout: Duration::from_secs(120), concurrency }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Probe {
+    pub format: Format,
+    /// With the orientation applied.
+    pub size: Size<ImageSpace>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Ingested {
+    pub format: Format,
+    /// With the orientation applied.
+    pub size: Size<ImageSpace>,
+    pub display: Bytes,
+    pub thumb: Bytes,
+}
+
+/// The two upright JPEG copies of an upload.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Preview {
+    Display,
+    Thumb,
+}
+
+impl Preview {
+    pub const ALL: [Self; 2] = [Self::Display, Self::Thumb];
+
+    pub fn file_name(self) -> &'static str {
+        match self {
+            Self::Display => "display.jpg",
+            Self::Thumb => "thumb.jpg",
+        }
+    }
+
+    /// The exact size of this copy of an image. An image is never enlarged.
+    pub fn size(self, image: Size<ImageSpace>) -> Size<ImageSpace> {
+        let limit = match self {
+            Self::Display => 6000.0,
+            Self::Thumb => 400.0,
+        };
+        let scale = f64::min(1.0, limit / f64::from(image.width.max(image.height)));
+        let side = |length: u32| ((f64::from(length) * scale).round() as u32).max(1);
+        Size::new(side(image.width), side(image.height))
+    }
+}
+
+/// Clones share one bound on concurrency. Dropping a call kills its child process.
+#[derive(Clone, Debug)]
+pub struct Imaging {
+    limits: Limits,
+    turns: Arc<Semaphore>,
+}
+
+impl Default for Imaging {
+    fn default() -> Self {
+        Self::new(Limits::default())
+    }
+}
+
+impl Imaging {
+    pub fn new(limits: Limits) -> Self {
+        Self { limits, turns: Arc::new(Semaphore::new(limits.concurrency.max(1))) }
+    }
+
+    /// Fails if libvips is not installed, so that a service can say so when it starts.
+    pub async fn check(&self) -> Result<(), ImageError> {
+        vips::check().await
+    }
+
+    /// Accepts and refuses exactly what [`Self::ingest`] does.
+    pub async fn probe(&self, bytes: Bytes) -> Result<Probe, ImageError> {
+        let Ingested { format, size, .. } = self.ingest(bytes).await?;
+        Ok(Probe { format, size })
+    }
+
+    /// Decodes the whole image, which proves that a job can, and makes its previews.
+    pub async fn ingest(&self, bytes: Bytes) -> Result<Ingested, ImageError> {
+        self.with_source(bytes, async |source| {
+            let (display, thumb) = source.previews().await?;
+            Ok(Ingested { format: source.format, size: source.size(), display, thumb })
+        })
+        .await
+    }
+
+    pub async fn decode(&self, bytes: Bytes) -> Result<Raster, ImageError> {
+        self.with_source(bytes, async |source| source.raster().await).await
+    }
+
+    async fn with_source<T, F: Future<Output = Result<T, ImageError>>>(
+        &self,
+        bytes: Bytes,
+        work: impl FnOnce(Source) -> F,
+    ) -> Result<T, ImageError> {
+        let format = Format::sniff(&bytes)?;
+        let _turn = self.turns.acquire().await.expect("the semaphore is never closed");
+        let whole = async { work(Source::open(bytes, format, self.limits).await?).await };
+        tokio::time::timeout(self.limits.timeout, whole).await.map_err(|_| ImageError::TooSlow(self.limits.timeout))?
+    }
+}

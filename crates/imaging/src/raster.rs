@@ -1,0 +1,142 @@
+//! The upright 8-bit image, in memory.
+
+use bytes::Bytes;
+use image::{
+    ExtendedColorType, ImageEncoder,
+    codecs::{
+        jpeg::JpegEncoder,
+        png::{CompressionType, FilterType, PngEncoder},
+    },
+};
+use scribe_document::geometry::{ImageSpace, Point, Rect, Size};
+
+use crate::Format;
+
+/// What workers of the `htr` protocol accept by default.
+const WORKER_BYTES: usize = 50 << 20;
+
+#[derive(Clone, Debug)]
+pub struct Encoded {
+    pub bytes: Bytes,
+    pub media_type: &'static str,
+}
+
+/// Rows of grey or RGB samples, without padding. Clones share them.
+#[derive(Clone)]
+pub struct Raster {
+    size: Size<ImageSpace>,
+    bands: usize,
+    samples: Bytes,
+    /// The source, where any decoder would get these pixels from it.
+    original: Option<Encoded>,
+}
+
+impl Raster {
+    /// `None` unless the file is a binary PGM or PPM with exactly these dimensions, at 8 bits.
+    pub(crate) fn from_pnm(
+        pnm: Bytes,
+        size: Size<ImageSpace>,
+        bands: usize,
+        original: Option<Encoded>,
+    ) -> Option<Self> {
+        let header = pnm.len().checked_sub(size.width as usize * size.height as usize * bands)?;
+        let expected = format!("\n{} {}\n255\n", size.width, size.height);
+        pnm[..header].ends_with(expected.as_bytes()).then(|| Self {
+            size,
+            bands,
+            samples: pnm.slice(header..),
+            original,
+        })
+    }
+
+    pub fn size(&self) -> Size<ImageSpace> {
+        self.size
+    }
+
+    /// The box of a line with the margin that keeps its ascenders and descenders whole.
+    pub fn with_margin(&self, line: Rect<ImageSpace>) -> Rect<ImageSpace> {
+        let margin = (line.width.min(line.height) / 10).max(2);
+        let start = Point::new(line.x.saturating_sub(margin), line.y.saturating_sub(margin));
+        let end = Point::new(line.right().saturating_add(margin), line.bottom().saturating_add(margin));
+        Rect::between(start, end).clamped(self.size)
+    }
+
+    /// A copy of the part of the image nearest to `area`.
+    pub fn cut(&self, area: Rect<ImageSpace>) -> Self {
+        let area = area.clamped(self.size);
+        if (area.width, area.height) == (self.size.width, self.size.height) {
+            return self.clone();
+        }
+        let columns = area.x as usize * self.bands..area.right() as usize * self.bands;
+        let rows = self.samples.chunks_exact(self.size.width as usize * self.bands);
+        let rows: Vec<_> =
+            rows.skip(area.y as usize).take(area.height as usize).map(|row| &row[columns.clone()]).collect();
+        Self {
+            size: Size::new(area.width, area.height),
+            bands: self.bands,
+            samples: rows.concat().into(),
+            original: None,
+        }
+    }
+
+    /// Whether every pixel is so near to the first that nothing is written here, even faintly.
+    pub fn is_blank(&self) -> bool {
+        let paper = self.samples[..self.bands].iter().cycle();
+        self.samples.iter().zip(paper).all(|(sample, paper)| sample.abs_diff(*paper) <= 8)
+    }
+
+    /// Writes a binary PGM or PPM, which costs no encoding.
+    pub fn write_pnm(&self, mut out: impl std::io::Write) -> std::io::Result<()> {
+        write!(out, "P{}\n{} {}\n255\n", if self.bands == 1 { 5 } else { 6 }, self.size.width, self.size.height)?;
+        out.write_all(&self.samples)
+    }
+
+    /// The whole page for a worker: the source itself where that is safe, else a PNG, else a JPEG that is small enough.
+    pub async fn encode(&self) -> Encoded {
+        let page = self.clone();
+        off_thread(move || page.encode_now()).await
+    }
+
+    /// One line for a model, with its margin, as a PNG without the source's metadata.
+    pub async fn crop(&self, line: Rect<ImageSpace>) -> Encoded {
+        let page = self.clone();
+        off_thread(move || page.cut(page.with_margin(line)).png()).await
+    }
+
+    fn encode_now(&self) -> Encoded {
+        let fits = |encoded: &Encoded| encoded.bytes.len() <= WORKER_BYTES;
+        if let Some(original) = self.original.clone().filter(fits) {
+            return original;
+        }
+        let png = self.png();
+        if fits(&png) {
+            return png;
+        }
+        [92, 75, 40].into_iter().filter_map(|quality| self.jpeg(quality)).find(fits).unwrap_or(png)
+    }
+
+    fn png(&self) -> Encoded {
+        let mut bytes = Vec::new();
+        PngEncoder::new_with_quality(&mut bytes, CompressionType::Fast, FilterType::Up)
+            .write_image(&self.samples, self.size.width, self.size.height, self.colour())
+            .expect("the samples match the size, and memory takes every write");
+        Encoded { bytes: bytes.into(), media_type: Format::Png.media_type() }
+    }
+
+    /// `None` for a side longer than JPEG allows.
+    fn jpeg(&self, quality: u8) -> Option<Encoded> {
+        let mut bytes = Vec::new();
+        JpegEncoder::new_with_quality(&mut bytes, quality)
+            .write_image(&self.samples, self.size.width, self.size.height, self.colour())
+            .ok()?;
+        Some(Encoded { bytes: bytes.into(), media_type: Format::Jpeg.media_type() })
+    }
+
+    fn colour(&self) -> ExtendedColorType {
+        if self.bands == 1 { ExtendedColorType::L8 } else { ExtendedColorType::Rgb8 }
+    }
+}
+
+async fn off_thread(work: impl FnOnce() -> Encoded + Send + 'static) -> Encoded {
+    tokio::task::spawn_blocking(work).await.expect("encoding does not panic")
+}
