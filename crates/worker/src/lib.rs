@@ -1,1 +1,36 @@
-//! The model worker and its engines.
+//! The model worker and its engines. It keeps nothing between requests, and is reached only over HTTP.
+//!
+//! To add an engine, give it a module beside [`tesseract`] that turns a `Raster` into a `Layout`, and a name in
+//! [`engines`].
+
+mod engines;
+mod error;
+mod form;
+mod routes;
+mod tesseract;
+
+use std::{num::NonZeroUsize, time::Duration};
+
+pub use routes::router;
+use secrecy::SecretString;
+
+pub struct Options {
+    /// If set, every request must carry it as a bearer token.
+    pub token: Option<SecretString>,
+    /// How many pages are read at once. Each takes one core.
+    pub concurrency: NonZeroUsize,
+    /// For reading one page, not counting the wait for a turn.
+    pub timeout: Duration,
+    pub max_pixels: u64,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            token: None,
+            concurrency: std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN),
+            timeout: Duration::from_secs(300),
+            max_pixels: scribe_imaging::Limits::default().max_pixels,
+        }
+    }
+}
