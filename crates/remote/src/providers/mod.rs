@@ -1,0 +1,119 @@
+//! The registry of segmenters and transcribers.
+//!
+//! The operator's settings alone choose models, origins, audiences, retries and concurrency. A workspace brings only
+//! names from the [`Catalog`], and its own secrets.
+
+mod call;
+mod catalog;
+mod dial;
+mod identity_token;
+mod pauses;
+mod provider;
+mod read;
+mod request;
+mod settings;
+mod vendors;
+
+use std::collections::{BTreeMap, HashSet};
+
+pub use call::{CallAudit, CallError, Caller, Tokens};
+pub use catalog::{Catalog, ChoiceError, ModelEntry, ProviderEntry};
+use dial::Call;
+pub use pauses::Pause;
+use pauses::Pauses;
+use provider::Provider;
+pub use provider::{EMBEDDED, WorkerEndpoint};
+pub use read::LineOutcome;
+use scribe_domain::{ModelChoice, RetryPolicy, WorkspaceId};
+pub use settings::{ProviderSettings, ReadingSettings};
+use tokio::sync::{Semaphore, watch};
+
+use crate::{SetupError, client, gates::Gates};
+
+pub struct Registry {
+    /// [`EMBEDDED`] comes first, since the first segmenter is the default.
+    providers: Vec<Provider>,
+    client: reqwest::Client,
+    retry: RetryPolicy,
+    slots: Semaphore,
+    workspaces: Gates<WorkspaceId>,
+    pauses: Pauses,
+}
+
+impl Registry {
+    /// A provider that is configured under the id [`EMBEDDED`] takes the place of the embedded worker.
+    pub fn new(
+        reading: ReadingSettings,
+        configured: BTreeMap<String, ProviderSettings>,
+        embedded: Option<watch::Receiver<Option<WorkerEndpoint>>>,
+    ) -> Result<Self, SetupError> {
+        let embedded = embedded.filter(|_| !configured.contains_key(EMBEDDED)).map(Provider::embedded);
+        let configured = configured.into_iter().map(|(id, settings)| Provider::configured(id, settings));
+        let mut providers = embedded.map(Ok).into_iter().chain(configured).collect::<Result<Vec<_>, _>>()?;
+        providers.sort_by_key(|provider| provider.id != EMBEDDED);
+        let mut names = HashSet::new();
+        for provider in &providers {
+            if let Some(name) = provider.segmenters.iter().find(|&name| !names.insert(name)) {
+                let key = format!("providers.{}.segmenters", provider.id);
+                return Err(SetupError::setting(key, format!("names {name:?}, which is already taken")));
+            }
+        }
+        Ok(Self {
+            providers,
+            client: client::builder().build()?,
+            retry: RetryPolicy {
+                max_attempts: reading.tries.get(),
+                first_delay: reading.retry_delay,
+                max_delay: reading.max_retry_delay,
+            },
+            slots: Semaphore::new(reading.concurrency.get().into()),
+            workspaces: Gates::new(reading.workspace_concurrency),
+            pauses: Pauses::default(),
+        })
+    }
+
+    /// The providers whose secrets a [`Caller`] with this choice may need.
+    pub fn secret_names(&self, choice: &ModelChoice) -> Vec<&str> {
+        let used = |provider: &&Provider| {
+            provider.id == choice.transcription_provider || provider.segmenters.contains(&choice.segmentation_model)
+        };
+        self.providers.iter().filter(used).filter(|it| it.takes_secret()).map(|it| it.id.as_str()).collect()
+    }
+
+    /// The model that will transcribe, with an empty name replaced by the provider's default.
+    pub fn transcription_model(&self, choice: &ModelChoice) -> Option<&str> {
+        self.provider(&choice.transcription_provider)?.model(&choice.transcription_model)
+    }
+
+    /// Whether one engine does both steps, so that the text which comes with its layout need not be read again.
+    pub fn reuses_text(&self, choice: &ModelChoice) -> bool {
+        self.segmenter(&choice.segmentation_model).is_some_and(|provider| provider.id == choice.transcription_provider)
+            && self.transcription_model(choice) == Some(&choice.segmentation_model)
+    }
+
+    /// What must not be called now.
+    pub fn pauses(&self) -> Vec<Pause> {
+        let pause = |((provider, workspace), failure): (pauses::Key, _)| {
+            Some(Pause { segmenters: self.provider(&provider)?.segmenters.clone(), provider, workspace, failure })
+        };
+        self.pauses.current().into_iter().filter_map(pause).collect()
+    }
+
+    fn provider(&self, id: &str) -> Option<&Provider> {
+        self.providers.iter().find(|provider| provider.id == id)
+    }
+
+    fn segmenter(&self, name: &str) -> Option<&Provider> {
+        self.providers.iter().find(|provider| provider.segmenters.iter().any(|listed| listed == name))
+    }
+
+    fn segmenting<'a>(&'a self, caller: &'a Caller, choice: &'a ModelChoice) -> Option<Call<'a>> {
+        let model = &choice.segmentation_model;
+        Some(Call { registry: self, provider: self.segmenter(model)?, caller, choice, model })
+    }
+
+    fn transcribing<'a>(&'a self, caller: &'a Caller, choice: &'a ModelChoice) -> Option<Call<'a>> {
+        let (provider, model) = (self.provider(&choice.transcription_provider)?, self.transcription_model(choice)?);
+        Some(Call { registry: self, provider, caller, choice, model })
+    }
+}

@@ -1,0 +1,122 @@
+//! Finds a page's lines, and reads them.
+
+use futures::{
+    StreamExt,
+    stream::{self, BoxStream},
+};
+use scribe_document::{
+    geometry::ImageSpace,
+    htr::{self, route},
+    layout::{Layout, Line, Shape},
+};
+use scribe_domain::{Failure, ModelChoice};
+use scribe_imaging::{Encoded, Raster};
+use serde::de::DeserializeOwned;
+
+use super::{CallError, Caller, Registry, Tokens, dial::Call, provider::Kind, request::Request};
+
+/// Each call sends the whole page, and its lines are checkpointed only when it ends.
+const LINES_PER_CALL: usize = 64;
+/// Anything longer is a model that ran on, not a line.
+const LINE_BYTES: usize = 4096;
+
+/// A line's index among those that were asked for, and how it went. A line that was read has text.
+pub type LineOutcome = (usize, Result<Line<ImageSpace>, CallError>);
+
+impl Registry {
+    pub async fn segment(
+        &self,
+        caller: &Caller,
+        choice: &ModelChoice,
+        image: &Raster,
+    ) -> Result<Layout<ImageSpace>, CallError> {
+        let call = self.segmenting(caller, choice).ok_or(Failure::UnknownModel)?;
+        let (size, page) = (image.size(), &image.encode().await);
+        // A server may hang up on a large upload to a route that it lacks, which would look like an outage.
+        let only_v1 = matches!(call.provider.kind, Kind::Htr)
+            && call.send(Request::Get { route: route::CAPABILITIES }).await.is_err_and(CallError::is_unknown_route);
+        if !only_v1 {
+            let read = |body: &[u8], _: &mut Tokens| {
+                parse::<htr::Page>(body)?.into_layout(size).map_err(|_| Failure::BadAnswer)
+            };
+            match call.run(Request::Segment { route: route::SEGMENT_V2, page }, &read).await {
+                Err(error) if error.is_unknown_route() => {}
+                outcome => return outcome,
+            }
+        }
+        let read = |body: &[u8], _: &mut Tokens| Ok(parse::<htr::Segments>(body)?.into_layout(size));
+        call.run(Request::Segment { route: route::SEGMENT_V1, page }, &read).await
+    }
+
+    /// Reads the lines in parallel, and yields each once, as it ends. Dropping the stream stops the calls.
+    pub fn transcribe<'a>(
+        &'a self,
+        caller: &'a Caller,
+        choice: &'a ModelChoice,
+        image: &'a Raster,
+        shapes: &'a [Shape<ImageSpace>],
+    ) -> BoxStream<'a, LineOutcome> {
+        let Some(call) = self.transcribing(caller, choice) else {
+            return stream::iter(0..shapes.len()).map(|at| (at, Err(Failure::UnknownModel.into()))).boxed();
+        };
+        if !matches!(call.provider.kind, Kind::Scribe) {
+            let one = move |at: usize| async move { (at, call.line(image, &shapes[at]).await) };
+            return stream::iter(0..shapes.len()).map(one).buffer_unordered(call.provider.concurrency).boxed();
+        }
+        let groups = move |page: Encoded| {
+            let group = move |start: usize| {
+                let (page, shapes) = (page.clone(), &shapes[start..shapes.len().min(start + LINES_PER_CALL)]);
+                async move { stream::iter((start..).zip(call.lines(image, &page, shapes).await)) }
+            };
+            let starts = stream::iter((0..shapes.len()).step_by(LINES_PER_CALL));
+            starts.map(group).buffer_unordered(call.provider.concurrency).flatten().boxed()
+        };
+        stream::once(image.encode()).flat_map(groups).boxed()
+    }
+}
+
+impl Call<'_> {
+    async fn line(self, image: &Raster, shape: &Shape<ImageSpace>) -> Result<Line<ImageSpace>, CallError> {
+        let crop = &image.crop(shape.bounds).await;
+        let read = |body: &[u8], tokens: &mut Tokens| {
+            let text = match self.provider.vendor() {
+                None => parse::<htr::Transcription>(body)?.text,
+                Some(vendor) => {
+                    let answer = vendor.answer(body).map_err(|_| Failure::BadAnswer)?;
+                    *tokens = answer.tokens;
+                    answer.text.unwrap_or_default()
+                }
+            };
+            usable(htr::Line { text, ..htr::Line::at(shape) }.into_line(image.size()))
+        };
+        self.run(Request::Line { crop }, &read).await
+    }
+
+    async fn lines(
+        self,
+        image: &Raster,
+        page: &Encoded,
+        shapes: &[Shape<ImageSpace>],
+    ) -> Vec<Result<Line<ImageSpace>, CallError>> {
+        let read = |body: &[u8], _: &mut Tokens| {
+            Some(parse::<htr::Lines>(body)?.lines).filter(|lines| lines.len() == shapes.len()).ok_or(Failure::BadAnswer)
+        };
+        match self.run(Request::Lines { page, shapes }, &read).await {
+            Ok(lines) => lines.into_iter().map(|line| Ok(usable(line.into_line(image.size()))?)).collect(),
+            Err(error) => vec![Err(error); shapes.len()],
+        }
+    }
+}
+
+fn usable(line: Line<ImageSpace>) -> Result<Line<ImageSpace>, Failure> {
+    match line.text.len() {
+        0 => Err(Failure::BlankAnswer),
+        1..=LINE_BYTES => Ok(line),
+        _ => Err(Failure::BadAnswer),
+    }
+}
+
+/// serde's error is dropped, since it quotes the answer.
+pub(super) fn parse<T: DeserializeOwned>(body: &[u8]) -> Result<T, Failure> {
+    serde_json::from_slice(body).map_err(|_| Failure::BadAnswer)
+}

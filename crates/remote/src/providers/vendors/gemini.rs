@@ -1,0 +1,101 @@
+//! Gemini's `generateContent`.
+
+use std::time::Duration;
+
+use humantime_serde::re::humantime::parse_duration;
+use scribe_domain::Failure;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::{Answer, CallError, Question, Tokens, Vendor};
+use crate::client::LONGEST_RETRY_AFTER;
+
+pub struct Gemini;
+
+impl Vendor for Gemini {
+    fn label(&self) -> &'static str {
+        "Gemini"
+    }
+
+    fn path(&self, model: &str) -> String {
+        format!("v1beta/models/{model}:generateContent")
+    }
+
+    fn key_header(&self) -> Option<&'static str> {
+        Some("x-goog-api-key")
+    }
+
+    fn body(&self, question: &Question) -> Value {
+        json!({
+            "systemInstruction": question.system_prompt.map(|prompt| json!({"parts": [{"text": prompt}]})),
+            "contents": [{"role": "user", "parts": [
+                {"inline_data": {"mime_type": question.media_type, "data": question.image_base64}},
+                {"text": question.instruction},
+            ]}],
+            "generationConfig": {"maxOutputTokens": question.max_output_tokens, "temperature": question.temperature},
+        })
+    }
+
+    fn answer(&self, body: &[u8]) -> serde_json::Result<Answer> {
+        let Generated { candidates, usage_metadata: usage } = serde_json::from_slice(body)?;
+        let whole = candidates.into_iter().next().filter(|candidate| candidate.finish_reason == "STOP");
+        let spoken = |parts: Vec<Part>| parts.into_iter().filter(|part| !part.thought).map(|part| part.text).collect();
+        Ok(Answer {
+            text: whole.map(|candidate| spoken(candidate.content.parts)),
+            tokens: Tokens {
+                input: usage.prompt_token_count,
+                output: usage.candidates_token_count,
+                thought: usage.thoughts_token_count,
+            },
+        })
+    }
+
+    /// Gemini answers a wrong key with 400, and gives the pause after a 429 in the body.
+    fn explain(&self, mut error: CallError, body: &[u8]) -> CallError {
+        let body: Value = serde_json::from_slice(body).unwrap_or_default();
+        for detail in body["error"]["details"].as_array().into_iter().flatten() {
+            if detail["reason"] == "API_KEY_INVALID" {
+                error.failure = Failure::Authentication;
+            }
+            let pause = detail["retryDelay"].as_str().and_then(|delay| parse_duration(delay).ok());
+            error.retry_after = error.retry_after.or(pause.map(|pause: Duration| pause.min(LONGEST_RETRY_AFTER)));
+        }
+        error
+    }
+}
+
+/// A blocked prompt is answered without candidates.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Generated {
+    candidates: Vec<Candidate>,
+    usage_metadata: Usage,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Candidate {
+    content: Content,
+    finish_reason: String,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Content {
+    parts: Vec<Part>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Part {
+    text: String,
+    thought: bool,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Usage {
+    prompt_token_count: u32,
+    candidates_token_count: u32,
+    thoughts_token_count: u32,
+}

@@ -1,0 +1,83 @@
+//! The request and answer bodies of vision models. Origins, credentials, retries and limits are the registry's.
+//!
+//! To add a vendor, implement [`Vendor`] in a file of its own and name it in the list below.
+
+use serde_json::Value;
+
+use super::{CallError, Tokens};
+
+macro_rules! vendors {
+    ($($kind:ident::$adapter:ident),* $(,)?) => {
+        $(mod $kind;)*
+        /// Each adapter, under the `kind` that settings name it by.
+        pub(super) const VENDORS: &[(&str, &dyn Vendor)] = &[$((stringify!($kind), &$kind::$adapter)),*];
+    };
+}
+
+vendors! {
+    anthropic::Anthropic,
+    gemini::Gemini,
+    ollama::Ollama,
+    openai::OpenAi,
+}
+
+/// A request to read one line.
+pub(super) struct Question<'a> {
+    pub model: &'a str,
+    pub system_prompt: Option<&'a str>,
+    pub instruction: &'a str,
+    pub media_type: &'a str,
+    pub image_base64: &'a str,
+    pub temperature: Option<f64>,
+    pub max_output_tokens: u32,
+}
+
+pub(super) struct Answer {
+    /// `None` when the model was cut off or refused. Its tokens are billed all the same.
+    pub text: Option<String>,
+    pub tokens: Tokens,
+}
+
+pub(super) trait Vendor: Sync {
+    fn label(&self) -> &'static str;
+
+    fn path(&self, model: &str) -> String;
+
+    /// Fields that are null are left out of the request.
+    fn body(&self, question: &Question) -> Value;
+
+    fn answer(&self, body: &[u8]) -> serde_json::Result<Answer>;
+
+    fn needs_key(&self) -> bool {
+        true
+    }
+
+    /// The header that carries the key, for a vendor that does not take a bearer token.
+    fn key_header(&self) -> Option<&'static str> {
+        None
+    }
+
+    fn headers(&self) -> &'static [(&'static str, &'static str)] {
+        &[]
+    }
+
+    fn max_temperature(&self) -> f64 {
+        2.0
+    }
+
+    /// Corrects the reading of a status, for a vendor that says more in the error's body.
+    fn explain(&self, error: CallError, _body: &[u8]) -> CallError {
+        error
+    }
+}
+
+/// Drops null fields at every depth: some vendors refuse them.
+pub(super) fn without_nulls(value: Value) -> Value {
+    match value {
+        Value::Object(fields) => {
+            let present = fields.into_iter().filter(|(_, field)| !field.is_null());
+            present.map(|(name, field)| (name, without_nulls(field))).collect()
+        }
+        other => other,
+    }
+}

@@ -1,0 +1,53 @@
+//! A registry, a page and a caller for the tests of providers.
+
+use std::collections::HashMap;
+
+use futures::StreamExt;
+use scribe_document::geometry::Rect;
+use scribe_domain::{ModelChoice, WorkspaceId};
+use scribe_imaging::{Imaging, Raster};
+use scribe_remote::providers::{CallError, Caller, Registry};
+
+use crate::settings;
+
+pub const KEY: &str = "workspace-key";
+
+pub fn registry(providers: &str) -> Registry {
+    Registry::new(settings("retry_delay=1ms"), settings(providers), None).unwrap()
+}
+
+/// With a secret for the provider `p`.
+pub fn caller(workspace: i64) -> Caller {
+    Caller::new(WorkspaceId(workspace), HashMap::from([("p".into(), KEY.into())]))
+}
+
+/// The segmenter `lines`, and the default model of the provider `p`.
+pub fn choice() -> ModelChoice {
+    ModelChoice {
+        segmentation_model: "lines".into(),
+        transcription_provider: "p".into(),
+        transcription_model: String::new(),
+        temperature: None,
+        system_prompt: String::new(),
+        document_type: Default::default(),
+        languages: Vec::new(),
+    }
+}
+
+/// 128 by 64 pixels.
+pub async fn page() -> Raster {
+    Imaging::default().decode(include_bytes!("../../src/providers/blank.png")[..].into()).await.unwrap()
+}
+
+/// Reads `count` lines, of which the nth starts at x = n.
+pub async fn read(
+    registry: &Registry,
+    caller: &Caller,
+    choice: &ModelChoice,
+    count: u32,
+) -> Vec<Result<String, CallError>> {
+    let shapes: Vec<_> = (0..count).map(|x| Rect::new(x, 10, 40, 12).into()).collect();
+    let mut lines: Vec<_> = registry.transcribe(caller, choice, &page().await, &shapes).collect().await;
+    lines.sort_by_key(|(at, _)| *at);
+    lines.into_iter().map(|(_, line)| line.map(|line| line.text)).collect()
+}
