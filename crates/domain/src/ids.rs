@@ -111,6 +111,8 @@ uuids! {
     RunId = "run_",
     /// The fence of one lease. A write that carries another token than its row's changes nothing.
     LeaseToken = "",
+    /// Quota that is held for an ingest under way.
+    ReservationId = "",
 }
 
 #[derive(Debug, thiserror::Error)]

@@ -14,6 +14,16 @@ word_enum! {
     pub enum RevisionCause { Ingest, Job, Save, Restore, Reprocess }
 }
 
+word_enum! {
+    /// Work outside the database that a transaction can promise.
+    pub enum IntentKind { RemoveUpload, Mirror, Webhook }
+}
+
+word_enum! {
+    /// The calls that take an idempotency key. Each has its own keys.
+    pub enum OperationKind { ProcessImageUrl, ProcessHocr, ImportManifest, Reprocess }
+}
+
 /// Who made a change. A reviewer acts under a service user, so the name is kept beside the id.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]

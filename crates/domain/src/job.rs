@@ -13,3 +13,8 @@ impl JobStatus {
 word_enum! {
     pub enum AttemptOutcome { Running, Completed, RetryableFailed, Failed, Canceled, Superseded, LeaseExpired }
 }
+
+word_enum! {
+    /// Why a finished job's result deserves another model.
+    pub enum Advice { NoTextFound, MostlyDoubtful }
+}

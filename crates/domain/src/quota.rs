@@ -1,4 +1,4 @@
-use std::ops::{Add, Neg, Sub};
+use std::ops::{Add, AddAssign, Neg, Sub};
 
 use serde::{Deserialize, Serialize};
 
@@ -22,6 +22,10 @@ pub struct Usage {
 
 impl Usage {
     pub const NONE: Self = Self { upload_bytes: 0, database_bytes: 0, items: 0, images: 0, active_jobs: 0 };
+
+    pub fn database_bytes(bytes: i64) -> Self {
+        Self { database_bytes: bytes, ..Self::NONE }
+    }
 
     pub fn get(&self, resource: Resource) -> i64 {
         match resource {
@@ -47,6 +51,33 @@ impl Usage {
             images: combine(self.images, other.images),
             active_jobs: combine(self.active_jobs, other.active_jobs),
         }
+    }
+}
+
+/// The most that one workspace, and all of them together, may hold.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Quotas {
+    pub workspace: Usage,
+    pub deployment: Usage,
+}
+
+impl Default for Quotas {
+    fn default() -> Self {
+        let workspace = Usage {
+            upload_bytes: 100 << 30,
+            database_bytes: 20 << 30,
+            items: 50_000,
+            images: 500_000,
+            active_jobs: 50_000,
+        };
+        Self { workspace, deployment: workspace.zip(Usage::NONE, |limit, _| limit * 10) }
+    }
+}
+
+impl AddAssign for Usage {
+    fn add_assign(&mut self, other: Self) {
+        *self = *self + other;
     }
 }
 

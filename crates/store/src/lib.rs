@@ -1,1 +1,36 @@
 //! All SQL, and blobs.
+//!
+//! To add a query, write a function in the module of its table, with a checked macro, matching the workspace and every
+//! other id of the owning tuple; then run `scripts/record-sql`. A read takes any executor. A write takes a [`Change`],
+//! and tells it what it costs and what happened.
+//!
+//! Rows are locked in one order: operation, batch, item, pages by id, jobs, uploads, intents, quota reservation, the
+//! deployment row, the ledger row. [`Change::commit`] takes the last three.
+
+pub mod batches;
+pub mod blobs;
+mod change;
+pub mod contexts;
+mod database;
+mod error;
+pub mod events;
+pub mod identity;
+pub mod images;
+pub mod intents;
+pub mod items;
+pub mod jobs;
+pub mod ledger;
+pub mod operations;
+pub mod pages;
+pub mod publications;
+pub mod uploads;
+pub mod webhooks;
+
+pub use change::{Change, Event, Limit};
+pub use database::{DatabaseSettings, Store, Wakeups};
+pub use error::{Error, Result};
+
+/// A transaction that touches no ledger. Any other is a [`Change`].
+pub type Tx = sqlx::Transaction<'static, sqlx::Postgres>;
+
+pub type Timestamp = chrono::DateTime<chrono::Utc>;

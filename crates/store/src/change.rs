@@ -1,0 +1,156 @@
+//! One use case's transaction. Usage and events are gathered as it goes and written last, so that the workspace's
+//! ledger row, which every change needs, is locked for as short a time as possible.
+
+use std::ops::{Deref, DerefMut};
+
+use scribe_domain::{EventType, ImageId, ImageKey, ItemId, ReservationId, Revision, Usage, WorkspaceId};
+use serde::Serialize;
+use serde_json::Value;
+use sqlx::PgConnection;
+
+use crate::{Error, Result, Store, Tx, ledger};
+
+/// A row of the event outbox.
+#[derive(Debug, Serialize)]
+pub struct Event {
+    pub(crate) kind: EventType,
+    item_id: uuid::Uuid,
+    image_id: Option<ImageId>,
+    revision: Option<Revision>,
+    data: Value,
+}
+
+impl Event {
+    /// `data` is an object with what this kind of event adds. It holds no public URL.
+    pub fn image(kind: EventType, image: ImageKey, revision: Revision, data: Value) -> Self {
+        Self { kind, item_id: image.item.0, image_id: Some(image.image), revision: Some(revision), data }
+    }
+
+    pub fn item(kind: EventType, item: ItemId, data: Value) -> Self {
+        Self { kind, item_id: item.0, image_id: None, revision: None, data }
+    }
+}
+
+/// The quota that a change must stay within. Only what it makes grow is judged.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Limit {
+    /// New work: the workspace's quota and the deployment's.
+    Admission,
+    /// A person's work: twice the workspace's quota, so that a full workspace can still be corrected.
+    Correction,
+    /// The outcome of work that was admitted earlier, or a removal.
+    None,
+}
+
+/// Dereferences to its connection. Dropping it rolls everything back.
+pub struct Change {
+    store: Store,
+    tx: Tx,
+    workspace: WorkspaceId,
+    usage: Usage,
+    events: Vec<Event>,
+    drawn_on: Option<ReservationId>,
+    released: Vec<ReservationId>,
+    pub(crate) queued_job: bool,
+    pub(crate) queued_intent: bool,
+}
+
+impl Change {
+    pub(crate) fn new(store: Store, tx: Tx, workspace: WorkspaceId) -> Self {
+        Self {
+            store,
+            tx,
+            workspace,
+            usage: Usage::NONE,
+            events: Vec::new(),
+            drawn_on: None,
+            released: Vec::new(),
+            queued_job: false,
+            queued_intent: false,
+        }
+    }
+
+    pub fn workspace(&self) -> WorkspaceId {
+        self.workspace
+    }
+
+    /// Adds to the workspace's usage, or with negative amounts takes from it.
+    pub fn charge(&mut self, usage: Usage) {
+        self.usage += usage;
+    }
+
+    /// Writes the event, and an intent for each webhook that wants it.
+    pub fn emit(&mut self, event: Event) {
+        self.events.push(event);
+    }
+
+    /// Pays for this change out of a reservation, as far as that reaches.
+    pub fn draw_on(&mut self, reservation: ReservationId) {
+        self.drawn_on = Some(reservation);
+    }
+
+    /// Ends a reservation. What is left of it counts against this change's growth.
+    pub fn release(&mut self, reservation: ReservationId) {
+        self.released.push(reservation);
+    }
+
+    pub async fn commit(self, limit: Limit) -> Result<()> {
+        let Self { store, mut tx, workspace, mut usage, .. } = self;
+        if let Some(reservation) = self.drawn_on {
+            usage += -ledger::draw(&mut tx, workspace, reservation, usage).await?;
+        }
+        for reservation in self.released {
+            usage += -ledger::release(&mut tx, workspace, reservation).await?;
+        }
+
+        let quotas = store.quotas();
+        let within = |scope, total: Usage, limit: Usage| {
+            total.excess(&usage, &limit).map_or(Ok(()), |resource| Err(Error::Quota { scope, resource }))
+        };
+        let deployment = match limit {
+            Limit::Admission => Some(ledger::lock_deployment(&mut tx).await?),
+            Limit::Correction | Limit::None => None,
+        };
+        let mut queued_intent = self.queued_intent;
+        if usage != Usage::NONE || !self.events.is_empty() {
+            let posted = ledger::post(&mut tx, workspace, usage, &self.events).await?;
+            queued_intent |= posted.deliveries;
+            match limit {
+                Limit::Admission => within("workspace", posted.total, quotas.workspace)?,
+                Limit::Correction => within("workspace", posted.total, quotas.workspace + quotas.workspace)?,
+                Limit::None => {}
+            }
+        }
+        if let Some(before) = deployment {
+            within("deployment", before + usage, quotas.deployment)?;
+        }
+        tx.commit().await?;
+
+        let wakeups = store.wakeups();
+        if self.queued_job {
+            wakeups.jobs.send_replace(());
+        }
+        if queued_intent {
+            wakeups.intents.send_replace(());
+        }
+        if !self.events.is_empty() {
+            // It fails only when no stream is open.
+            let _ = wakeups.events.send(workspace);
+        }
+        Ok(())
+    }
+}
+
+impl Deref for Change {
+    type Target = PgConnection;
+
+    fn deref(&self) -> &PgConnection {
+        &self.tx
+    }
+}
+
+impl DerefMut for Change {
+    fn deref_mut(&mut self) -> &mut PgConnection {
+        &mut self.tx
+    }
+}

@@ -1,0 +1,109 @@
+use std::{sync::Arc, time::Duration};
+
+use scribe_domain::{Quotas, WorkspaceId};
+use serde::Deserialize;
+use sqlx::{
+    ConnectOptions, Connection, PgPool,
+    postgres::{PgConnectOptions, PgPoolOptions},
+};
+use tokio::sync::{broadcast, watch};
+
+use crate::{Change, Result, Tx, blobs::Blobs};
+
+/// The `[database]` settings.
+#[derive(Clone, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct DatabaseSettings {
+    /// An outside Postgres. Without it, Scribe runs its own in the data folder.
+    pub url: Option<String>,
+    /// The same database without a pooler in front. Migrations need it, since their lock is connection state.
+    pub direct_url: Option<String>,
+    pub max_connections: u32,
+    /// How long a call waits for a connection before it answers `unavailable`.
+    #[serde(with = "humantime_serde")]
+    pub connect_timeout: Duration,
+}
+
+impl Default for DatabaseSettings {
+    fn default() -> Self {
+        Self { url: None, direct_url: None, max_connections: 20, connect_timeout: Duration::from_secs(15) }
+    }
+}
+
+/// Hints, sent after a commit, that there is work on this replica's queues. Polling is the guarantee.
+pub struct Wakeups {
+    pub jobs: watch::Sender<()>,
+    pub intents: watch::Sender<()>,
+    pub events: broadcast::Sender<WorkspaceId>,
+}
+
+#[derive(Clone)]
+pub struct Store(Arc<Parts>);
+
+struct Parts {
+    pool: PgPool,
+    blobs: Blobs,
+    quotas: Quotas,
+    wakeups: Wakeups,
+}
+
+impl Store {
+    /// Connects to `url` and brings its schema up to date. Replicas that start together take turns under a lock.
+    pub async fn open(url: &str, settings: &DatabaseSettings, blobs: Blobs, quotas: Quotas) -> Result<Self> {
+        let mut direct = options(settings.direct_url.as_deref().unwrap_or(url))?.connect().await?;
+        sqlx::migrate!("../../migrations").run_direct(None, &mut direct, false).await?;
+        direct.close().await?;
+
+        let pool = PgPoolOptions::new()
+            .max_connections(settings.max_connections)
+            .acquire_timeout(settings.connect_timeout)
+            .connect_lazy_with(options(url)?);
+        let wakeups = Wakeups {
+            jobs: watch::Sender::new(()),
+            intents: watch::Sender::new(()),
+            events: broadcast::Sender::new(1024),
+        };
+        Ok(Self(Arc::new(Parts { pool, blobs, quotas, wakeups })))
+    }
+
+    pub fn pool(&self) -> &PgPool {
+        &self.0.pool
+    }
+
+    pub fn blobs(&self) -> &Blobs {
+        &self.0.blobs
+    }
+
+    pub fn quotas(&self) -> &Quotas {
+        &self.0.quotas
+    }
+
+    pub fn wakeups(&self) -> &Wakeups {
+        &self.0.wakeups
+    }
+
+    pub async fn begin(&self) -> Result<Tx> {
+        Ok(self.pool().begin().await?)
+    }
+
+    /// A transaction whose reads all see one moment.
+    pub async fn snapshot(&self) -> Result<Tx> {
+        Ok(self.pool().begin_with("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY").await?)
+    }
+
+    pub async fn change(&self, workspace: WorkspaceId) -> Result<Change> {
+        Ok(Change::new(self.clone(), self.begin().await?, workspace))
+    }
+
+    pub async fn ping(&self) -> Result<()> {
+        Ok(self.pool().acquire().await?.ping().await?)
+    }
+
+    pub async fn close(&self) {
+        self.pool().close().await;
+    }
+}
+
+fn options(url: &str) -> Result<PgConnectOptions> {
+    Ok(url.parse::<PgConnectOptions>()?.application_name("scribe").disable_statement_logging())
+}

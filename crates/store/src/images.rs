@@ -1,0 +1,165 @@
+//! The images of items.
+
+use scribe_document::geometry::{CanvasSpace, Size};
+use scribe_domain::{ImageId, ImageKey, ItemId, JobId, JobStatus, Revision, UploadName, Usage, WorkspaceId};
+use sqlx::PgExecutor;
+
+use crate::{Change, Result, ledger::ROW_BYTES, uploads};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Source {
+    /// Bytes that Scribe owns.
+    Upload(UploadName),
+    /// An absolute URL, exactly as it was given.
+    Remote(String),
+}
+
+#[derive(Clone, Debug)]
+pub struct NewImage {
+    pub position: i32,
+    pub label: String,
+    /// `None` when Scribe mints the Canvas.
+    pub canvas_uri: Option<String>,
+    pub size: Size<CanvasSpace>,
+    pub source: Source,
+    /// JSON: what an imported manifest said of this Canvas and its image.
+    pub description: Option<String>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Image {
+    pub key: ImageKey,
+    pub position: i32,
+    pub label: String,
+    pub canvas_uri: Option<String>,
+    pub size: Size<CanvasSpace>,
+    pub source: Source,
+    pub description: Option<String>,
+}
+
+/// An image with how far its page has come.
+#[derive(Clone, Debug)]
+pub struct ImageState {
+    pub image: Image,
+    pub revision: Revision,
+    pub corrected: bool,
+    pub published: Option<Revision>,
+    pub latest_job: Option<(JobId, JobStatus)>,
+}
+
+/// Builds an [`Image`] from a row with the columns of `item_images`.
+macro_rules! image_from_row {
+    ($row:ident) => {
+        $crate::images::Image {
+            key: scribe_domain::ImageKey { workspace: $row.workspace_id, item: $row.item_id, image: $row.id },
+            position: $row.position,
+            label: $row.label,
+            canvas_uri: $row.canvas_uri,
+            size: scribe_document::geometry::Size::new($row.width.unsigned_abs(), $row.height.unsigned_abs()),
+            source: match $row.upload_name {
+                Some(name) => $crate::images::Source::Upload(name),
+                None => $crate::images::Source::Remote($row.remote_url.unwrap_or_default()),
+            },
+            description: $row.description,
+        }
+    };
+}
+#[allow(unused_imports)]
+pub(crate) use image_from_row;
+
+/// Adds an image to an item that the caller made or locked. `None` means that its upload is already being removed,
+/// and the caller must roll back.
+pub async fn create(change: &mut Change, item: ItemId, image: NewImage) -> Result<Option<Image>> {
+    let (upload, remote, storage_bytes) = match &image.source {
+        Source::Remote(url) => (None, Some(url), 0),
+        Source::Upload(name) => match uploads::attach(change, name).await? {
+            Some(bytes) => (Some(name.as_str()), None, bytes),
+            None => return Ok(None),
+        },
+    };
+    let row = sqlx::query!(
+        "INSERT INTO item_images (workspace_id, item_id, position, label, canvas_uri, width, height, upload_name,
+                                  remote_url, storage_bytes, description)
+         VALUES ($1, $2, $3, $4, $5, $6::bigint, $7::bigint, $8, $9, $10, $11)
+         RETURNING id, workspace_id, item_id, position, label, canvas_uri, width, height, upload_name, remote_url,
+                   description",
+        change.workspace().0,
+        item.0,
+        image.position,
+        image.label,
+        image.canvas_uri,
+        i64::from(image.size.width),
+        i64::from(image.size.height),
+        upload,
+        remote,
+        storage_bytes,
+        image.description
+    )
+    .fetch_one(&mut **change)
+    .await?;
+    let payload = image.description.map_or(0, |description| description.len() as i64);
+    change.charge(Usage { images: 1, ..Usage::database_bytes(ROW_BYTES + payload) });
+    Ok(Some(image_from_row!(row)))
+}
+
+/// An image whose item is missing from the same workspace is not found.
+pub async fn get(db: impl PgExecutor<'_>, workspace: WorkspaceId, image: ImageId) -> Result<Option<Image>> {
+    let row = sqlx::query!(
+        "SELECT m.id, m.workspace_id, m.item_id, m.position, m.label, m.canvas_uri, m.width, m.height, m.upload_name,
+                m.remote_url, m.description
+         FROM item_images m JOIN items i ON (i.workspace_id, i.id) = (m.workspace_id, m.item_id)
+         WHERE m.workspace_id = $1 AND m.id = $2",
+        workspace.0,
+        image.0
+    );
+    Ok(row.fetch_optional(db).await?.map(|row| image_from_row!(row)))
+}
+
+/// Which images of an item to read.
+#[derive(Clone, Copy)]
+pub enum Select {
+    All,
+    First,
+    Only(ImageId),
+}
+
+/// The selected images of each of `items`, in order.
+pub async fn states(
+    db: impl PgExecutor<'_>,
+    workspace: WorkspaceId,
+    items: &[ItemId],
+    select: Select,
+) -> Result<Vec<ImageState>> {
+    let (only, limit) = match select {
+        Select::All => (None, None),
+        Select::First => (None, Some(1_i64)),
+        Select::Only(image) => (Some(image.0), Some(1)),
+    };
+    let rows = sqlx::query!(
+        r#"SELECT m.id, m.workspace_id, m.item_id, m.position, m.label, m.canvas_uri, m.width, m.height, m.upload_name,
+                  m.remote_url, m.description, p.revision, p.corrected, b.revision AS "published?: Revision",
+                  j.id AS "job?: JobId", j.status AS "job_status?: JobStatus"
+           FROM unnest($2::uuid[]) AS i (id)
+           CROSS JOIN LATERAL (
+               SELECT * FROM item_images WHERE workspace_id = $1 AND item_id = i.id AND ($3::bigint IS NULL OR id = $3)
+               ORDER BY position LIMIT $4) m
+           JOIN pages p ON (p.workspace_id, p.item_id, p.image_id) = (m.workspace_id, m.item_id, m.id)
+           LEFT JOIN publications b ON (b.workspace_id, b.item_id, b.image_id) = (m.workspace_id, m.item_id, m.id)
+           LEFT JOIN LATERAL (
+               SELECT id, status FROM jobs WHERE (workspace_id, item_id, image_id) = (m.workspace_id, m.item_id, m.id)
+               ORDER BY id DESC LIMIT 1) j ON true
+           ORDER BY m.item_id, m.position"#,
+        workspace.0,
+        items as _,
+        only,
+        limit
+    );
+    let states = rows.map(|row| ImageState {
+        revision: row.revision,
+        corrected: row.corrected,
+        published: row.published,
+        latest_job: row.job.zip(row.job_status),
+        image: image_from_row!(row),
+    });
+    Ok(states.fetch_all(db).await?)
+}

@@ -1,0 +1,109 @@
+//! Transcription jobs: queueing and stopping them. Whoever queues one holds its page's lock.
+
+pub mod attempts;
+pub mod outages;
+mod read;
+
+pub use read::{Attempt, Job, Select, attempts_of, get, list};
+use scribe_domain::{ContextSnapshot, EventType, Failure, ImageKey, JobId, JobStatus, Revision, Usage};
+use serde_json::json;
+use sqlx::types::Json;
+
+use crate::{Change, Event, Result};
+
+const ONE_JOB: Usage = Usage { active_jobs: 1, ..Usage::NONE };
+
+pub struct NewJob<'a> {
+    pub image: ImageKey,
+    pub context: &'a ContextSnapshot,
+    pub input_revision: Revision,
+    /// Whether the job finds the lines itself.
+    pub segments: bool,
+    /// The services whose outage it waits out.
+    pub needs: Vec<String>,
+    pub max_attempts: i32,
+}
+
+/// Queues a job. The image's active job is answered instead if it asks for the same, and superseded if not.
+pub async fn enqueue(change: &mut Change, job: NewJob<'_>) -> Result<JobId> {
+    let ImageKey { workspace, item, image } = job.image;
+    let active = sqlx::query!(
+        "SELECT id, context, input_revision FROM jobs
+         WHERE (workspace_id, item_id, image_id) = ($1, $2, $3) AND status IN ('pending', 'running') FOR UPDATE",
+        workspace.0,
+        item.0,
+        image.0
+    )
+    .fetch_optional(&mut **change)
+    .await?;
+    if let Some(active) = active {
+        if *active.context == *job.context && active.input_revision == job.input_revision {
+            return Ok(active.id);
+        }
+        stop(change, &[active.id], JobStatus::Superseded).await?;
+    }
+
+    let id = sqlx::query_scalar!(
+        "INSERT INTO jobs (workspace_id, item_id, image_id, context, segments, needs, input_revision, max_attempts)
+         VALUES ($1, $2, $3, $4, $5, $6, $7, $8) RETURNING id",
+        workspace.0,
+        item.0,
+        image.0,
+        Json(job.context) as _,
+        job.segments,
+        &job.needs,
+        job.input_revision.0,
+        job.max_attempts
+    )
+    .fetch_one(&mut **change)
+    .await?;
+    change.charge(ONE_JOB);
+    change.queued_job = true;
+    Ok(id)
+}
+
+/// Cancels or supersedes those of `jobs` that are active, and takes their leases away.
+pub async fn stop(change: &mut Change, jobs: &[JobId], status: JobStatus) -> Result<()> {
+    let workspace = change.workspace();
+    let failure = (status == JobStatus::Canceled).then_some(Failure::Canceled);
+    let stopped = sqlx::query!(
+        "UPDATE jobs SET status = $3, failure = $4, lease_token = NULL, current_annotation = NULL, updated_at = now()
+         WHERE id IN (SELECT id FROM jobs WHERE workspace_id = $1 AND id = ANY ($2) AND status IN ('pending', 'running')
+                      ORDER BY id FOR UPDATE)
+         RETURNING id, item_id, image_id, input_revision, attempt_count",
+        workspace.0,
+        jobs as _,
+        status.as_str(),
+        failure.map(Failure::as_str)
+    )
+    .fetch_all(&mut **change)
+    .await?;
+    // A statement of its own, to see an attempt that began while the one above waited.
+    sqlx::query!(
+        "UPDATE job_attempts SET outcome = $3, failure = $4, finished_at = now()
+         WHERE workspace_id = $1 AND job_id = ANY ($2) AND outcome = 'running'",
+        workspace.0,
+        jobs as _,
+        status.as_str(),
+        failure.map(Failure::as_str)
+    )
+    .execute(&mut **change)
+    .await?;
+
+    for job in stopped {
+        change.charge(-ONE_JOB);
+        let image = ImageKey { workspace, item: job.item_id, image: job.image_id };
+        change.emit(stopped_event(image, job.input_revision, job.id, job.attempt_count, status));
+    }
+    Ok(())
+}
+
+/// Clients learn of a superseded job as of a canceled one.
+fn stopped_event(image: ImageKey, revision: Revision, job: JobId, attempt: i32, status: JobStatus) -> Event {
+    let error = match status {
+        JobStatus::Superseded => "newer work took the job's place",
+        _ => Failure::Canceled.message(),
+    };
+    let data = json!({ "jobId": job, "attemptNumber": attempt, "error": error });
+    Event::image(EventType::TranscriptionCanceled, image, revision, data)
+}

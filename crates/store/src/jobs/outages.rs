@@ -1,0 +1,48 @@
+//! Services that are failing, so that the jobs which need them wait instead of spending their attempts.
+
+use std::time::Duration;
+
+use scribe_domain::{Failure, WorkspaceId};
+use sqlx::PgExecutor;
+
+use crate::{Change, Result};
+
+pub struct Outage {
+    /// Since the service last answered, this one included.
+    pub failures: i32,
+    pub seconds: f64,
+}
+
+pub async fn record(change: &mut Change, service: &str, failure: Failure) -> Result<Outage> {
+    let outage = sqlx::query_as!(
+        Outage,
+        r#"INSERT INTO outages AS o (workspace_id, service, failure) VALUES ($1, $2, $3)
+           ON CONFLICT (workspace_id, service) DO UPDATE SET failure = $3, failures = o.failures + 1
+           RETURNING failures, extract(epoch FROM now() - started_at)::float8 AS "seconds!""#,
+        change.workspace().0,
+        service,
+        failure.as_str()
+    );
+    Ok(outage.fetch_one(&mut **change).await?)
+}
+
+/// Lets one job try the service after `pause`.
+pub async fn pause(change: &mut Change, service: &str, pause: Duration) -> Result<()> {
+    sqlx::query!(
+        "UPDATE outages SET probe_at = now() + make_interval(secs => $3) WHERE workspace_id = $1 AND service = $2",
+        change.workspace().0,
+        service,
+        pause.as_secs_f64()
+    )
+    .execute(&mut **change)
+    .await?;
+    Ok(())
+}
+
+/// Ends the outages of services that have answered.
+pub async fn clear(db: impl PgExecutor<'_>, workspace: WorkspaceId, services: &[String]) -> Result<()> {
+    sqlx::query!("DELETE FROM outages WHERE workspace_id = $1 AND service = ANY ($2)", workspace.0, services)
+        .execute(db)
+        .await?;
+    Ok(())
+}

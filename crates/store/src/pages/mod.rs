@@ -1,0 +1,1 @@
+//! Pages, their history and their OCR baselines.

@@ -1,0 +1,72 @@
+//! The life of a blob: staged under a removal intent before it is written, attached with the row that names it, and
+//! removed behind a tombstone. Its bytes count against the quota for all of that time.
+
+use std::time::Duration;
+
+use scribe_domain::{IntentKind, UploadName, Usage};
+
+use crate::{Change, Result, intents};
+
+/// Records a blob that is about to be written. Unless it is attached within `patience`, it is removed.
+pub async fn stage(change: &mut Change, name: &UploadName, bytes: i64, patience: Duration) -> Result<()> {
+    sqlx::query!(
+        "INSERT INTO uploads (name, workspace_id, bytes, state) VALUES ($1, $2, $3, 'staged')",
+        name.as_str(),
+        change.workspace().0,
+        bytes
+    )
+    .execute(&mut **change)
+    .await?;
+    change.charge(Usage { upload_bytes: bytes, ..Usage::NONE });
+    intents::enqueue(change, IntentKind::RemoveUpload, &[removal(name)], patience).await
+}
+
+/// Claims a staged blob for a new reference, and answers its size. `None` means that its removal has begun.
+pub(crate) async fn attach(change: &mut Change, name: &UploadName) -> Result<Option<i64>> {
+    let bytes = sqlx::query_scalar!(
+        "UPDATE uploads SET state = 'attached' WHERE name = $1 AND workspace_id = $2 AND state = 'staged'
+         RETURNING bytes",
+        name.as_str(),
+        change.workspace().0
+    )
+    .fetch_optional(&mut **change)
+    .await?;
+    intents::withdraw(change, IntentKind::RemoveUpload, name.as_str()).await?;
+    Ok(bytes)
+}
+
+/// Asks for these blobs to be removed now. Any that an image names by then is left alone.
+pub async fn discard(change: &mut Change, names: &[UploadName]) -> Result<()> {
+    let removals: Vec<_> = names.iter().map(removal).collect();
+    intents::enqueue(change, IntentKind::RemoveUpload, &removals, Duration::ZERO).await
+}
+
+fn removal(name: &UploadName) -> (String, String) {
+    (name.to_string(), name.to_string())
+}
+
+/// Sets the tombstone and answers `true`, unless an image names the blob.
+pub async fn condemn(change: &mut Change, name: &UploadName) -> Result<bool> {
+    // The lock waits for whoever is attaching. The next statement then sees their image.
+    sqlx::query!("SELECT FROM uploads WHERE name = $1 FOR UPDATE", name.as_str()).execute(&mut **change).await?;
+    let unreferenced = sqlx::query_scalar!(
+        r#"WITH blob AS (SELECT NOT EXISTS (SELECT FROM item_images WHERE upload_name = $1) AS unreferenced),
+           tombstone AS (UPDATE uploads SET state = 'removing' FROM blob WHERE name = $1 AND unreferenced)
+           SELECT unreferenced AS "unreferenced!" FROM blob"#,
+        name.as_str()
+    );
+    Ok(unreferenced.fetch_one(&mut **change).await?)
+}
+
+/// Frees the quota of a blob that is gone.
+pub async fn forget(change: &mut Change, name: &UploadName) -> Result<()> {
+    let bytes = sqlx::query_scalar!(
+        "DELETE FROM uploads WHERE name = $1 AND workspace_id = $2 AND state = 'removing' RETURNING bytes",
+        name.as_str(),
+        change.workspace().0
+    )
+    .fetch_optional(&mut **change)
+    .await?;
+    change.charge(Usage { upload_bytes: -bytes.unwrap_or(0), ..Usage::NONE });
+    Ok(())
+}

@@ -1,0 +1,1 @@
+//! Webhook subscriptions and their deliveries.
