@@ -1,0 +1,7 @@
+//! ALTO: versions 1 to 4 in, 4.4 out.
+
+mod read;
+mod write;
+
+pub(super) use read::read;
+pub(super) use write::write;

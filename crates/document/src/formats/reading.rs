@@ -1,0 +1,90 @@
+//! The way in for every OCR file.
+
+use scribe_domain::limits::OCR_FILE_BYTES;
+
+use super::{
+    Format, alto,
+    error::{Fault, Position, Problem, ReadError},
+    hocr, page_xml,
+    repair::Repairs,
+    xml,
+};
+use crate::{
+    geometry::{CanvasSpace, FileSpace, ImageSpace, Size},
+    layout::Layout,
+};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct OcrFile {
+    pub format: Format,
+    /// At least one.
+    pub pages: Vec<OcrPage>,
+    /// What was repaired, in words for the person who sent the file. They quote none of its text.
+    pub warnings: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct OcrPage {
+    /// Every shape lies inside its size. A line that was found but not yet transcribed has empty text.
+    pub layout: Layout<FileSpace>,
+    /// The file counts in pixels and gives no page size, so the layout's size is only the extent of its shapes.
+    pub size_unknown: bool,
+    /// The name of the scan, if the file gives it.
+    pub image: Option<String>,
+}
+
+impl OcrFile {
+    /// The page of a file that goes with one image.
+    pub fn single_page(&mut self) -> Result<OcrPage, ReadError> {
+        match self.pages.len() {
+            0 | 1 => self.pages.pop().ok_or(ReadError::NoPage),
+            count => Err(ReadError::SeveralPages(count)),
+        }
+    }
+}
+
+impl OcrPage {
+    /// Scales the page to its Canvas. A page of unknown size is taken to be in the pixels of the image, or failing
+    /// that of the Canvas.
+    pub fn on_canvas(mut self, canvas: Size<CanvasSpace>, image: Option<Size<ImageSpace>>) -> Layout<CanvasSpace> {
+        if self.size_unknown {
+            self.layout.size = image.map_or(canvas.cast(), Size::cast);
+        }
+        self.layout.scaled(canvas)
+    }
+}
+
+/// Reads hOCR, ALTO or PAGE, whichever the bytes are. `max_annotations` limits each page.
+pub fn read(bytes: &[u8], max_annotations: usize) -> Result<OcrFile, ReadError> {
+    if bytes.len() > OCR_FILE_BYTES {
+        return Err(ReadError::TooLarge);
+    }
+    let text = xml::decode(bytes)?;
+    // The parser skips a byte order mark without counting it, which would shift every offset.
+    let text = text.trim_start_matches('\u{FEFF}');
+    if !text.trim_start().starts_with('<') {
+        return Err(ReadError::UnknownFormat);
+    }
+    let locate = |Fault { offset, problem }| ReadError::Invalid { at: Position::of(text, offset), problem };
+    let document = xml::parse(text).map_err(locate)?;
+    let mut roots = document.children();
+    let root = roots.next().ok_or(ReadError::UnknownFormat)?;
+    let mut repairs = Repairs::default();
+    let (format, pages) = match (root.name, roots.next()) {
+        ("alto" | "PcGts", Some(second)) => {
+            return Err(locate(second.fault(Problem::Structure("a second document starts; give each its own file"))));
+        }
+        ("alto", None) => (Format::Alto, alto::read(root, &mut repairs)),
+        ("PcGts", None) => (Format::Page, page_xml::read(root, &mut repairs)),
+        _ => (Format::Hocr, hocr::read(&document, &mut repairs)),
+    };
+    let pages = pages.map_err(locate)?;
+    if pages.is_empty() {
+        return Err(if format == Format::Hocr { ReadError::UnknownFormat } else { ReadError::NoPage });
+    }
+    let mut counts = (1..).zip(pages.iter().map(|page| page.layout.annotation_count()));
+    match counts.find(|&(_, count)| count > max_annotations) {
+        Some((page, count)) => Err(ReadError::TooManyAnnotations { page, count, limit: max_annotations }),
+        None => Ok(OcrFile { format, pages, warnings: repairs.into_warnings() }),
+    }
+}
