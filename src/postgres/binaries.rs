@@ -34,13 +34,14 @@ pub async fn matching(data: &Path) -> anyhow::Result<PathBuf> {
     let file = data.join("PG_VERSION");
     let version = fs::read_to_string(&file).with_context(|| format!("cannot read {}", file.display()))?;
     let version = version.trim();
-    let (_, dir) = installed().await.into_iter().find(|(major, _)| version.parse() == Ok(*major)).with_context(|| {
-        format!(
-            "the database in {} was made by PostgreSQL {version}, which is not installed; \
+    let (_, dir) =
+        installed().await.into_iter().find(|(major, _)| version.parse() == Ok(*major)).with_context(|| {
+            format!(
+                "the database in {} was made by PostgreSQL {version}, which is not installed; \
              install it (`sudo apt-get install postgresql-{version}`), or convert the database with pg_upgrade",
-            data.display()
-        )
-    })?;
+                data.display()
+            )
+        })?;
     Ok(dir)
 }
 
