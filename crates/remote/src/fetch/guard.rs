@@ -20,8 +20,11 @@ pub(crate) struct Guard {
 impl Guard {
     pub fn new(policy: UrlPolicy, lookup: Arc<dyn Resolve>) -> Result<Self, SetupError> {
         let public = client::builder().dns_resolver(PublicOnly(lookup.clone())).build()?;
-        let listed =
-            if policy.allow_origins.is_empty() { public.clone() } else { client::builder().dns_resolver(lookup).build()? };
+        let listed = if policy.allow_origins.is_empty() {
+            public.clone()
+        } else {
+            client::builder().dns_resolver(lookup).build()?
+        };
         Ok(Self { policy, public, listed })
     }
 

@@ -89,7 +89,8 @@ impl Call<'_> {
     async fn probe(&self, request: Request<'_>) -> Result<(), CallError> {
         let Registry { pauses, retry, .. } = self.registry;
         let count = |body: &[u8], tokens: &mut Tokens| {
-            *tokens = self.provider.vendor().and_then(|vendor| vendor.answer(body).ok()).map_or(*tokens, |it| it.tokens);
+            *tokens =
+                self.provider.vendor().and_then(|vendor| vendor.answer(body).ok()).map_or(*tokens, |it| it.tokens);
             Ok(())
         };
         match self.try_once("probe", request.harmless(), &count).await {

@@ -38,7 +38,8 @@ fn a_wrong_setting_is_named() {
 
 #[tokio::test]
 async fn a_choice_outside_the_catalogue_is_told_what_there_is() {
-    let registry = registry("htr.url=http://a.test htr.segmenters=lines p.kind=anthropic p.url=http://a.test p.models=a,b");
+    let registry =
+        registry("htr.url=http://a.test htr.segmenters=lines p.kind=anthropic p.url=http://a.test p.models=a,b");
     let check = async |choice| registry.check(&caller(1), &choice).await.map_err(|error| error.to_string());
 
     assert_eq!(check(choice()).await, Ok(()));
@@ -59,7 +60,8 @@ fn says(text: &str) -> Json<Value> {
 #[tokio::test]
 async fn a_workspaces_secret_comes_before_the_operators_key_and_without_either_nothing_is_sent() {
     let echo = async |headers: HeaderMap, _: String| says(headers["authorization"].to_str().unwrap());
-    let provider = format!("p.kind=ollama p.models=m p.requires_key=true p.url={}", serve(Router::new().fallback(echo)).await);
+    let provider =
+        format!("p.kind=ollama p.models=m p.requires_key=true p.url={}", serve(Router::new().fallback(echo)).await);
     let (shared, bare) = (registry(&format!("{provider} p.api_key=operators")), registry(&provider));
     let keyless = Caller::new(WorkspaceId(2), HashMap::new());
 

@@ -24,15 +24,20 @@ struct Exchange {
 async fn exchange(kind: &str, model: &str, status: u16, answer: Value) -> Exchange {
     let seen = Arc::new(Mutex::new(None));
     let record = seen.clone();
-    let url = serve(Router::new().fallback(post(async move |uri: Uri, headers: HeaderMap, Json(body): Json<Value>| {
-        *record.lock().unwrap() = Some((uri.to_string(), headers, body));
-        (StatusCode::from_u16(status).unwrap(), Json(answer))
-    })))
-    .await;
+    let url =
+        serve(Router::new().fallback(post(async move |uri: Uri, headers: HeaderMap, Json(body): Json<Value>| {
+            *record.lock().unwrap() = Some((uri.to_string(), headers, body));
+            (StatusCode::from_u16(status).unwrap(), Json(answer))
+        })))
+        .await;
     let base = if kind == "openai" { format!("{url}/v1/") } else { url };
     let registry = registry(&format!("p.kind={kind} p.url={base} p.models=warm,cold p.temperature_models=warm"));
-    let choice =
-        ModelChoice { transcription_model: model.into(), temperature: Some(0.5), system_prompt: "Latin".into(), ..choice() };
+    let choice = ModelChoice {
+        transcription_model: model.into(),
+        temperature: Some(0.5),
+        system_prompt: "Latin".into(),
+        ..choice()
+    };
     let caller = caller(1);
     let line = read(&registry, &caller, &choice, 1).await.remove(0);
     let (path, headers, mut body) = seen.lock().unwrap().take().unwrap();
@@ -66,7 +71,10 @@ async fn openai_is_asked_and_read_as_its_reference_says() {
     assert_eq!(seen.headers["authorization"], format!("Bearer {KEY}"));
     let user = json!([{"type": "image_url", "image_url": {"url": "data:image/png;base64,PNG"}}, {"type": "text", "text": "ASK"}]);
     let messages = json!([{"role": "system", "content": "Latin"}, {"role": "user", "content": user}]);
-    assert_eq!(seen.body, json!({"model": "warm", "messages": messages, "max_completion_tokens": 4096, "temperature": 0.5}));
+    assert_eq!(
+        seen.body,
+        json!({"model": "warm", "messages": messages, "max_completion_tokens": 4096, "temperature": 0.5})
+    );
     assert_eq!((seen.line.unwrap().as_str(), seen.tokens), ("Dear Sir", Tokens { input: 90, output: 4, thought: 26 }));
 }
 
@@ -96,14 +104,16 @@ async fn anthropic_is_asked_and_read_as_its_reference_says() {
     assert!(seen.headers["x-api-key"] == KEY && seen.headers["anthropic-version"] == "2023-06-01");
     let image = json!({"type": "image", "source": {"type": "base64", "media_type": "image/png", "data": "PNG"}});
     let messages = json!([{"role": "user", "content": [image, {"type": "text", "text": "ASK"}]}]);
-    let expected = json!({"model": "warm", "system": "Latin", "messages": messages, "max_tokens": 4096, "temperature": 0.5});
+    let expected =
+        json!({"model": "warm", "system": "Latin", "messages": messages, "max_tokens": 4096, "temperature": 0.5});
     assert_eq!(seen.body, expected);
     assert_eq!((seen.line.unwrap().as_str(), seen.tokens), ("Dear Sir", Tokens { input: 90, output: 30, thought: 0 }));
 }
 
 #[tokio::test]
 async fn ollama_is_asked_and_read_as_its_reference_says() {
-    let answer = json!({"response": "Dear Sir", "done": true, "done_reason": "stop", "prompt_eval_count": 90, "eval_count": 4});
+    let answer =
+        json!({"response": "Dear Sir", "done": true, "done_reason": "stop", "prompt_eval_count": 90, "eval_count": 4});
     let seen = exchange("ollama", "warm", 200, answer).await;
 
     assert_eq!(seen.path, "/api/generate");
@@ -116,9 +126,7 @@ async fn ollama_is_asked_and_read_as_its_reference_says() {
 #[tokio::test]
 async fn a_cut_off_or_refused_answer_is_no_text_but_its_tokens_count() {
     let openai = |message, reason| json!({"choices": [{"message": message, "finish_reason": reason}], "usage": {"prompt_tokens": 9}});
-    let anthropic = |reason| {
-        json!({"content": [{"type": "text", "text": "De"}], "stop_reason": reason, "usage": {"input_tokens": 9, "output_tokens": 1}})
-    };
+    let anthropic = |reason| json!({"content": [{"type": "text", "text": "De"}], "stop_reason": reason, "usage": {"input_tokens": 9, "output_tokens": 1}});
     let cut = json!([{"content": {"parts": [{"text": "De"}]}, "finishReason": "MAX_TOKENS"}]);
     for (kind, answer) in [
         ("openai", openai(json!({"content": "De"}), "length")),

@@ -20,8 +20,9 @@ async fn a_delivery_is_signed_and_goes_only_to_an_allowed_target() {
     let url = serve(Router::new().route("/hook", post(receive)).route("/moved", post(moved))).await;
     let sender = |more: &str| WebhookSender::new(&Fetcher::new(&settings(more)).unwrap());
     let (allowed, strict) = (sender(&format!("allow_origins={url}")), sender(""));
-    let deliver =
-        async |sender: &WebhookSender, path| sender.deliver(&format!("{url}/{path}"), &"shared".into(), "{}".into()).await;
+    let deliver = async |sender: &WebhookSender, path| {
+        sender.deliver(&format!("{url}/{path}"), &"shared".into(), "{}".into()).await
+    };
 
     assert_eq!(deliver(&allowed, "hook").await, Ok(()));
     assert_eq!(deliver(&allowed, "moved").await, Err(DeliveryError::Status { status: 307, retry_after: None }));

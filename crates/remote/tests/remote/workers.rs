@@ -26,7 +26,9 @@ async fn fields(mut form: Multipart) -> HashMap<String, String> {
     let (mut fields, mut has_image) = (HashMap::new(), false);
     while let Some(field) = form.next_field().await.unwrap() {
         match field.name().unwrap().to_owned() {
-            name if name == "image" => has_image = field.file_name().is_some() && field.content_type() == Some("image/png"),
+            name if name == "image" => {
+                has_image = field.file_name().is_some() && field.content_type() == Some("image/png")
+            }
             name => drop(fields.insert(name, field.text().await.unwrap())),
         }
     }
@@ -54,7 +56,9 @@ async fn version_two_gets_the_hints_and_version_one_is_the_fallback() {
     let segment = async |form| {
         assert_eq!(fields(form).await["hints"], r#"{"documentType":"letter","languages":["fra"]}"#);
         let corners = json!({"x1": 5, "y1": 5, "x2": 25, "y2": 15});
-        Json(json!({"htrPage": 1, "width": 64, "height": 32, "regions": [{"box": corners, "lines": [{"box": corners}]}]}))
+        Json(
+            json!({"htrPage": 1, "width": 64, "height": 32, "regions": [{"box": corners, "lines": [{"box": corners}]}]}),
+        )
     };
     let choice = ModelChoice { document_type: DocumentType::Letter, languages: vec!["fra".into()], ..choice() };
 
@@ -79,8 +83,9 @@ async fn an_identity_token_is_for_the_operators_audience_and_is_kept_until_near_
             Json(json!({"text": fields(form).await["model"]}))
         };
         let url = serve(Router::new().route("/token", get(issue)).route("/v1/transcribe", post(transcribe))).await;
-        let registry =
-            registry(&format!("p.kind=htr p.url={url} p.models=hand p.token_url={url}/token p.audience=https://htr.test"));
+        let registry = registry(&format!(
+            "p.kind=htr p.url={url} p.models=hand p.token_url={url}/token p.audience=https://htr.test"
+        ));
 
         assert_eq!(read(&registry, &caller(1), &choice(), 3).await, vec![Ok("hand".to_owned()); 3]);
         assert_eq!(issued.load(SeqCst), fetches);
@@ -109,7 +114,8 @@ async fn own_worker(token: &'static str) -> WorkerEndpoint {
 fn embedded(language: &str) -> (watch::Sender<Option<WorkerEndpoint>>, Registry, ModelChoice) {
     let (endpoint, watched) = watch::channel(None);
     let (segmentation_model, transcription_provider) = (EMBEDDED.into(), EMBEDDED.into());
-    let choice = ModelChoice { segmentation_model, transcription_provider, languages: vec![language.into()], ..choice() };
+    let choice =
+        ModelChoice { segmentation_model, transcription_provider, languages: vec![language.into()], ..choice() };
     (endpoint, Registry::new(settings(""), settings(""), Some(watched)).unwrap(), choice)
 }
 
