@@ -9,6 +9,7 @@ pub mod htr;
 pub mod layout;
 pub mod manifest;
 pub mod metrics;
+mod nearby;
 pub mod page;
 pub mod presentation;
 pub mod text;

@@ -1,0 +1,59 @@
+//! Reverse deltas for history: what it takes to get an older stored page back from the next newer one.
+//!
+//! A delta is lines of text. `=<first line> <count>` copies lines of the newer page, and `+<line>` adds one. It starts
+//! with a digest of the older page, so that applying it to the wrong revision fails instead of inventing a page.
+
+use std::collections::HashMap;
+
+use sha2::{Digest, Sha256};
+
+use super::PageError;
+
+fn lines(bytes: &[u8]) -> impl Iterator<Item = &[u8]> {
+    bytes.split_inclusive(|&byte| byte == b'\n')
+}
+
+fn digest(page: &[u8]) -> String {
+    hex::encode(&Sha256::digest(page)[..8]) + "\n"
+}
+
+/// Both pages are as [`super::Page::to_stored`] gave them.
+pub fn between(newer: &[u8], older: &[u8]) -> Vec<u8> {
+    let places: HashMap<_, _> = lines(newer).enumerate().map(|(at, line)| (line, at)).collect();
+    let mut delta = digest(older).into_bytes();
+    let mut wanted = lines(older).map(|line| (line, places.get(line).copied())).peekable();
+    while let Some((line, place)) = wanted.next() {
+        if let Some(first) = place {
+            let mut count = 1;
+            while wanted.next_if(|&(_, place)| place == Some(first + count)).is_some() {
+                count += 1;
+            }
+            delta.extend(format!("={first} {count}\n").bytes());
+        } else {
+            delta.push(b'+');
+            delta.extend(line);
+        }
+    }
+    delta
+}
+
+/// The older page.
+pub fn apply(newer: &[u8], delta: &[u8]) -> Result<Vec<u8>, PageError> {
+    let rebuild = || {
+        let source: Vec<_> = lines(newer).collect();
+        let mut older = Vec::with_capacity(newer.len());
+        let mut steps = lines(delta);
+        let expected = steps.next()?;
+        for step in steps {
+            if let Some(line) = step.strip_prefix(b"+") {
+                older.extend_from_slice(line);
+            } else {
+                let (first, count) = str::from_utf8(step).ok()?.strip_prefix('=')?.trim_end().split_once(' ')?;
+                let copied = source.get(first.parse::<usize>().ok()?..)?.get(..count.parse().ok()?)?;
+                copied.iter().for_each(|line| older.extend_from_slice(line));
+            }
+        }
+        (digest(&older).as_bytes() == expected).then_some(older)
+    };
+    rebuild().ok_or(PageError::Corrupt)
+}
