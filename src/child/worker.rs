@@ -64,7 +64,8 @@ impl Program for Worker {
             .env("SCRIBE_WORKER_TOKEN", &token)
             .stdin(Stdio::piped())
             .stdout(Stdio::piped());
-        let mut process = Process::spawn(command, Signal::SIGTERM).await.context("cannot run the model worker")?;
+        // SIGINT stops it at once. The service has drained by then, so nobody waits for what it is reading.
+        let mut process = Process::spawn(command, Signal::SIGINT).await.context("cannot run the model worker")?;
 
         let mut lines = BufReader::new(process.take_stdout().context("the model worker has no output")?).lines();
         let first = timeout(READY_WITHIN, lines.next_line()).await.context("the model worker did not get ready")??;

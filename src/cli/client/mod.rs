@@ -1,5 +1,20 @@
-//! Commands that are clients of a service.
+//! Commands that are clients of a service. They use the public API and nothing else.
 
+mod api;
 mod client_file;
+mod console;
+mod context;
+mod export;
+mod format;
+mod ingest;
+mod items;
+mod jobs;
+mod publish;
+mod scans;
+mod upload;
 
 pub use client_file::{ClientFile, default_data_dir};
+pub use export::Export;
+pub use ingest::Ingest;
+pub use items::Items;
+pub use publish::Publish;

@@ -1,0 +1,170 @@
+//! `scribe ingest`: files, folders and addresses become items of a running service.
+
+mod collection;
+mod folders;
+mod links;
+mod sidecars;
+
+use std::{ffi::OsString, path::PathBuf};
+
+use anyhow::ensure;
+use serde::Serialize;
+use serde_json::json;
+
+use super::{
+    api::{Api, Connection},
+    console::{Console, counted, printable},
+    context::ContextChoice,
+    items,
+    jobs::{self, Watcher},
+    scans,
+};
+
+/// Add images, folders, IIIF manifests and IIIF Collections to a running service
+///
+/// The images of each folder become one item. If the command is cut off, run it again: it sends only what is missing.
+#[derive(clap::Args)]
+pub struct Ingest {
+    /// An image, a folder, or the address of an image, a manifest or a Collection
+    #[arg(required = true, value_name = "PATH|URL")]
+    sources: Vec<OsString>,
+
+    /// Make one item with this name of all the files, or give this name to a manifest's item
+    #[arg(long, value_parser = clap::builder::NonEmptyStringValueParser::new())]
+    name: Option<String>,
+
+    /// Add the files to the end of the item with this id or name
+    #[arg(long, value_name = "ITEM", conflicts_with = "name")]
+    item: Option<String>,
+
+    #[command(flatten)]
+    context: ContextChoice,
+
+    /// Transcribe every page, even one with an OCR file beside it or linked from its manifest
+    #[arg(long)]
+    ignore_existing_ocr: bool,
+
+    /// Import a manifest without the Canvases that have no usable image, instead of refusing it
+    #[arg(long)]
+    skip_unusable_canvases: bool,
+
+    /// Wait until the pages are transcribed, and report those that fail
+    #[arg(long)]
+    wait: bool,
+
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+
+    #[command(flatten)]
+    connection: Connection,
+}
+
+/// One run of the command.
+struct Run<'a> {
+    options: &'a Ingest,
+    api: &'a Api,
+    console: &'a Console,
+    context_id: u64,
+    items: Vec<Ingested>,
+}
+
+#[derive(Serialize)]
+struct Ingested {
+    id: String,
+    name: String,
+    pages: usize,
+    pages_with_ocr: usize,
+    editor_url: String,
+    /// Each job, with what to call its page.
+    #[serde(skip)]
+    jobs: Vec<(u64, String)>,
+}
+
+impl Ingest {
+    pub async fn run(self) -> anyhow::Result<()> {
+        let console = Console::default();
+        let (mut urls, mut paths) = (Vec::new(), Vec::new());
+        for source in &self.sources {
+            match source.to_str().map(str::trim).filter(|text| is_url(text)) {
+                Some(url) => urls.push(url),
+                None => paths.push(PathBuf::from(source)),
+            }
+        }
+        ensure!(self.item.is_none() || urls.is_empty(), "--item takes files; an address makes an item of its own");
+        let found = scans::find(&paths, &console)?;
+        if found.scans.is_empty() && urls.is_empty() {
+            return scans::none_found(&found, &console);
+        }
+
+        let api = self.connection.open().await?;
+        let append_to = match &self.item {
+            Some(item) => Some(items::find(&api, item).await?),
+            None => None,
+        };
+        let context_id = self.context.resolve(&api).await?;
+        let mut run = Run { options: &self, api: &api, console: &console, context_id, items: Vec::new() };
+        let outcome = async {
+            run.files(found, append_to.as_ref()).await?;
+            for url in urls {
+                run.link(url).await?;
+            }
+            run.wait().await
+        };
+        let outcome = outcome.await;
+
+        if self.json {
+            console.json(&json!({ "items": run.items, "failures": console.failures() }))?;
+        }
+        outcome.map_err(|error| anyhow::anyhow!("{error:#}; the same command carries on from here"))?;
+        console.finish()
+    }
+}
+
+impl Run<'_> {
+    fn record(&mut self, item: Ingested) -> anyhow::Result<()> {
+        let kept = match item.pages_with_ocr {
+            0 => String::new(),
+            1 => ", 1 kept its OCR".to_owned(),
+            count => format!(", {count} kept their OCR"),
+        };
+        let pages = counted(item.pages, "page");
+        self.console.note(format_args!("{}: {pages}{kept}. Open {}", item.name, item.editor_url));
+        if !self.options.json {
+            self.console.line(format_args!("{}\t{}", item.id, printable(&item.name)))?;
+        }
+        self.items.push(item);
+        Ok(())
+    }
+
+    fn editor_url(&self, item_id: &str, image_id: u64) -> String {
+        format!("{}/editor?itemImageId={image_id}&itemId={item_id}", self.api.url())
+    }
+
+    fn imported(&self, item: scribe_proto::v1::Item, pages_with_ocr: usize) -> Ingested {
+        let with_job = item.images.iter().filter(|image| image.job_id != 0);
+        Ingested {
+            jobs: with_job.map(|image| (image.job_id, jobs::page_name(&item, image))).collect(),
+            editor_url: self.editor_url(&item.id, item.images.first().map_or(0, |image| image.id)),
+            pages: item.images.len(),
+            pages_with_ocr,
+            id: item.id,
+            name: item.name,
+        }
+    }
+
+    async fn wait(&self) -> anyhow::Result<()> {
+        if self.options.wait {
+            let jobs: Vec<_> = self.items.iter().flat_map(|item| &item.jobs).collect();
+            let watcher = Watcher::new(self.api, self.console, jobs.len());
+            for (job_id, page) in jobs {
+                watcher.wait(*job_id, page).await?;
+            }
+        }
+        Ok(())
+    }
+}
+
+fn is_url(text: &str) -> bool {
+    text.split_once("://").is_some_and(|(scheme, _)| scheme.chars().all(|c| c.is_ascii_alphabetic()))
+}

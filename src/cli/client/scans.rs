@@ -1,0 +1,191 @@
+//! Finds the images among the files and folders that a person names, in the order that they would read them.
+
+use std::{
+    collections::HashSet,
+    ffi::OsStr,
+    fs::File,
+    io::{self, Read},
+    path::{Path, PathBuf},
+};
+
+use anyhow::{Context, bail};
+use scribe_imaging::Format;
+use walkdir::WalkDir;
+
+use super::console::{Console, counted, printable};
+
+/// Images that Scribe cannot read. They are refused by name, since skipping one would lose a page in silence.
+const UNREADABLE_EXTENSIONS: [&str; 10] = ["avif", "jxl", "bmp", "pbm", "pgm", "ppm", "pnm", "psd", "dng", "djvu"];
+/// What file managers, archivers and network drives leave behind, besides names that start with a dot.
+const LITTER: [&str; 6] = ["Thumbs.db", "ehthumbs.db", "desktop.ini", "__MACOSX", "@eaDir", "$RECYCLE.BIN"];
+
+pub struct Scan {
+    pub path: PathBuf,
+    /// The path below the folder that was named; for a file that was named itself, its name.
+    pub relative: PathBuf,
+    pub was_named: bool,
+}
+
+#[derive(Default)]
+pub struct Found {
+    pub scans: Vec<Scan>,
+    /// Files that are neither images nor litter.
+    pub others: Vec<PathBuf>,
+}
+
+/// A path that does not exist is an error, before any work. What cannot be read below one is a reported failure.
+pub fn find(paths: &[PathBuf], console: &Console) -> anyhow::Result<Found> {
+    let mut paths: Vec<_> = paths.iter().collect();
+    // A shell expands `*.tif` to 1, 10, 2. Any other order was chosen by a person, and stays.
+    if is_shell_order(&paths) {
+        paths.sort_by_cached_key(|path| path.iter().map(natural_key).collect::<Vec<_>>());
+    }
+
+    let mut found = Found::default();
+    let mut seen = HashSet::new();
+    for root in paths {
+        let is_folder = root.metadata().with_context(|| format!("cannot read {}", root.display()))?.is_dir();
+        let base = if is_folder { root } else { root.parent().unwrap_or(root) };
+        let walk = WalkDir::new(root).follow_links(true).sort_by_key(|entry| natural_key(entry.file_name()));
+        for entry in walk.into_iter().filter_entry(|entry| entry.depth() == 0 || !is_litter(entry.file_name())) {
+            let path = match entry {
+                Ok(entry) if entry.file_type().is_file() => entry.into_path(),
+                Ok(_) => continue,
+                Err(error) => {
+                    let path = error.path().unwrap_or(root).to_owned();
+                    match error.into_io_error() {
+                        Some(cause) if !path.file_name().is_some_and(is_litter) => console.fail(path.display(), cause),
+                        // A link back to a folder above has nothing new in it.
+                        _ => {}
+                    }
+                    continue;
+                }
+            };
+            if !seen.insert(std::path::absolute(&path)?) {
+                continue;
+            }
+            match classify(&path) {
+                Ok(Kind::Image) => found.scans.push(Scan {
+                    relative: path.strip_prefix(base)?.to_owned(),
+                    was_named: !is_folder,
+                    path,
+                }),
+                Ok(Kind::Other) => found.others.push(path),
+                Ok(Kind::Pdf) => console.fail(
+                    path.display(),
+                    "PDF files cannot be read; make images of the pages first, as `pdftoppm -r 300 -png` does",
+                ),
+                Err(error) => console.fail(path.display(), error),
+            }
+        }
+    }
+    Ok(found)
+}
+
+/// Always an error: the failures so far, or else that there was nothing to read.
+pub fn none_found(found: &Found, console: &Console) -> anyhow::Result<()> {
+    note_skipped(&found.others, console);
+    console.finish()?;
+    bail!("found no images; Scribe reads JPEG, PNG, GIF, WebP, TIFF, JPEG 2000 and HEIC")
+}
+
+pub fn note_skipped(others: &[PathBuf], console: &Console) {
+    if let Some(first) = others.first() {
+        let such_as = if others.len() == 1 { ":" } else { ", such as" };
+        let first = printable(&first.to_string_lossy());
+        console.note(format_args!("Skipped {} with no image{such_as} {first}", counted(others.len(), "file")));
+    }
+}
+
+pub fn has_image_extension(path: &Path) -> bool {
+    let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+    Format::from_extension(&extension).is_some() || UNREADABLE_EXTENSIONS.contains(&extension.as_str())
+}
+
+/// A name without its image extension. In `letter 1.5` the `.5` is no extension, and stays.
+pub fn stem(name: &Path) -> PathBuf {
+    if has_image_extension(name) { name.with_extension("") } else { name.to_owned() }
+}
+
+enum Kind {
+    Image,
+    Pdf,
+    Other,
+}
+
+fn classify(path: &Path) -> io::Result<Kind> {
+    let mut head = Vec::new();
+    File::open(path)?.take(64).read_to_end(&mut head)?;
+    Ok(if head.starts_with(b"%PDF-") {
+        Kind::Pdf
+    } else if has_image_extension(path) || Format::sniff(&head).is_ok() {
+        Kind::Image
+    } else {
+        Kind::Other
+    })
+}
+
+fn is_litter(name: &OsStr) -> bool {
+    name.as_encoded_bytes().starts_with(b".") || LITTER.iter().any(|litter| name.eq_ignore_ascii_case(litter))
+}
+
+/// Sorted by bytes, or without regard to case and punctuation as most locales do.
+fn is_shell_order(paths: &[&PathBuf]) -> bool {
+    let letters = |path: &&PathBuf| path.to_string_lossy().to_lowercase().replace(|c: char| !c.is_alphanumeric(), "");
+    paths.is_sorted_by_key(|path| path.as_os_str()) || paths.is_sorted_by_key(letters)
+}
+
+/// Numbers compare by value however they are padded, and `7` comes before `7a` and `7-verso`.
+fn natural_key(name: &OsStr) -> (Vec<(usize, Vec<u8>)>, PathBuf) {
+    let stem = stem(name.as_ref()).to_string_lossy().to_lowercase();
+    let runs = stem.as_bytes().chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit()).map(|run| {
+        if run[0].is_ascii_digit() {
+            let digits: Vec<_> = run.iter().copied().skip_while(|digit| *digit == b'0').collect();
+            (digits.len(), digits)
+        } else {
+            (usize::MAX, run.to_vec())
+        }
+    });
+    (runs.collect(), name.into())
+}
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+
+    use super::*;
+
+    fn folder(names: &[&str]) -> tempfile::TempDir {
+        let dir = tempfile::tempdir().unwrap();
+        for name in names {
+            let path = dir.path().join(name);
+            fs::create_dir_all(path.parent().unwrap()).unwrap();
+            fs::write(path, if name.contains("bare") { &b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR"[..] } else { b"x" }).unwrap();
+        }
+        dir
+    }
+
+    fn names(paths: &[PathBuf]) -> Vec<String> {
+        let found = find(paths, &Console::default()).unwrap();
+        found.scans.iter().map(|scan| scan.relative.to_str().unwrap().to_owned()).collect()
+    }
+
+    #[test]
+    fn a_folder_is_read_in_natural_order_without_its_litter() {
+        let pages = ["1.TIF", "1-verso.tif", "0002.jpg", "00010.jpg", "bare", "Box 2/é.png", "box 10/1.png"];
+        let litter = [".DS_Store", "._1.TIF", "Thumbs.db", "__MACOSX/1.TIF", "@eaDir/1.TIF/thumb.jpg", "notes.txt"];
+        let dir = folder(&[&pages[..], &litter[..]].concat());
+        std::os::unix::fs::symlink(dir.path(), dir.path().join("Box 2/loop")).unwrap();
+
+        assert_eq!(names(&[dir.path().into()]), pages);
+    }
+
+    #[test]
+    fn a_shells_order_is_corrected_and_a_persons_is_kept() {
+        let dir = folder(&["1.png", "2.png", "10.png"]);
+        let paths = |order: [&str; 3]| order.map(|name| dir.path().join(name));
+
+        assert_eq!(names(&paths(["1.png", "10.png", "2.png"])), ["1.png", "2.png", "10.png"]);
+        assert_eq!(names(&paths(["10.png", "2.png", "1.png"])), ["10.png", "2.png", "1.png"]);
+    }
+}
