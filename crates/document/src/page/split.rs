@@ -17,11 +17,15 @@ use crate::{
 };
 
 impl Page {
-    /// Gives a line these words, or if there are none, those of its text. Words that it has already keep their boxes.
+    /// Gives a line these words, keeping the boxes of those that it has. With none given, a line that has none either
+    /// gets the words of its text.
     pub fn split_line_into_words(&self, key: AnnotationKey, words: &[String]) -> Result<Self, PageError> {
         let mut line = self.selected(key, Granularity::Line)?.clone();
         let given: Vec<_> = words.iter().map(|word| word.trim()).filter(|word| !word.is_empty()).collect();
         let spans = if given.is_empty() {
+            if texts(self.words(key)).next().is_some() {
+                return Ok(self.clone());
+            }
             align::cut(&self.canvas, &line, &[])?
         } else {
             if !text::spells(given.iter().copied(), line.text()) {
