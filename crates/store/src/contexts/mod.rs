@@ -1,1 +1,223 @@
-//! Contexts and their selection rules.
+//! Contexts and their selection rules, and what calls to their models leave behind.
+
+pub mod audits;
+pub mod checkpoints;
+pub mod rules;
+
+use scribe_domain::{ContextId, ContextSnapshot, ModelChoice, UserId, WorkspaceId};
+use sqlx::{PgExecutor, types::Json};
+
+use crate::{Error, Result, Store, Timestamp, Tx};
+
+/// In one workspace.
+pub const MAX_CONTEXTS: i64 = 1000;
+
+pub struct Context {
+    pub id: ContextId,
+    /// `None` for a system context.
+    pub user_id: Option<UserId>,
+    pub name: String,
+    pub description: String,
+    pub is_default: bool,
+    pub models: Json<ModelChoice>,
+    pub created_at: Timestamp,
+    pub updated_at: Timestamp,
+}
+
+impl From<Context> for ContextSnapshot {
+    fn from(context: Context) -> Self {
+        Self { id: context.id, name: context.name, models: context.models.0 }
+    }
+}
+
+/// What a workspace chooses about a context.
+pub struct Draft {
+    pub name: String,
+    pub description: String,
+    pub is_default: bool,
+    pub models: ModelChoice,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub enum Refusal {
+    Missing,
+    ReadOnly,
+    NameTaken,
+    Full,
+}
+
+/// Which contexts to list.
+#[derive(Clone, Copy)]
+pub struct Select {
+    pub system_only: bool,
+    pub after: Option<ContextId>,
+    pub limit: i64,
+}
+
+/// The system's contexts and the workspace's own, oldest first.
+pub async fn list(db: impl PgExecutor<'_>, workspace: WorkspaceId, select: Select) -> Result<Vec<Context>> {
+    let contexts = sqlx::query_as!(
+        Context,
+        r#"SELECT id, user_id AS "user_id: UserId", name, description, is_default, models AS "models: _", created_at,
+                  updated_at
+           FROM contexts WHERE (workspace_id IS NULL OR workspace_id = $1 AND NOT $2) AND id > $3
+           ORDER BY id LIMIT $4"#,
+        workspace.0,
+        select.system_only,
+        select.after.map_or(0, |context| context.0),
+        select.limit
+    );
+    Ok(contexts.fetch_all(db).await?)
+}
+
+pub async fn get(db: impl PgExecutor<'_>, workspace: WorkspaceId, id: ContextId) -> Result<Option<Context>> {
+    let next = Select { system_only: false, after: Some(ContextId(id.0 - 1)), limit: 1 };
+    Ok(list(db, workspace, next).await?.pop().filter(|context| context.id == id))
+}
+
+pub struct Chosen {
+    pub context: Context,
+    pub by_rule: bool,
+}
+
+/// The context of the first rule that matches, else the workspace's default, else the system's.
+pub async fn choose(store: &Store, workspace: WorkspaceId, metadata: &str) -> Result<Chosen> {
+    let ruled = rules::first_match(store.pool(), workspace, metadata).await?;
+    let context = sqlx::query_as!(
+        Context,
+        r#"SELECT id, user_id AS "user_id: UserId", name, description, is_default, models AS "models: _", created_at,
+                  updated_at
+           FROM contexts WHERE (workspace_id IS NULL OR workspace_id = $1) AND (id = $2 OR is_default)
+           ORDER BY id IS DISTINCT FROM $2, workspace_id IS NULL LIMIT 1"#,
+        workspace.0,
+        ruled.map(|context| context.0)
+    );
+    let context = context.fetch_optional(store.pool()).await?.ok_or(Error::Corrupt("default context"))?;
+    Ok(Chosen { by_rule: ruled == Some(context.id), context })
+}
+
+/// The context that was asked for, or `None` if there is no such one. Without a request, what [`choose`] picks.
+pub async fn resolve(
+    store: &Store,
+    workspace: WorkspaceId,
+    asked: Option<ContextId>,
+    metadata: &str,
+) -> Result<Option<ContextSnapshot>> {
+    Ok(match asked {
+        Some(id) => get(store.pool(), workspace, id).await?.map(Into::into),
+        None => Some(choose(store, workspace, metadata).await?.context.into()),
+    })
+}
+
+pub async fn create(
+    store: &Store,
+    workspace: WorkspaceId,
+    user: UserId,
+    draft: &Draft,
+) -> Result<Result<Context, Refusal>> {
+    let mut tx = lock(store, workspace).await?;
+    if let Err(refusal) = make_room(&mut tx, workspace, None, draft).await? {
+        return Ok(Err(refusal));
+    }
+    let id = sqlx::query_scalar!(
+        "INSERT INTO contexts (workspace_id, user_id, name, description, is_default, models)
+         VALUES ($1, $2, $3, $4, $5, $6) RETURNING id",
+        workspace.0,
+        user.0,
+        draft.name,
+        draft.description,
+        draft.is_default,
+        Json(&draft.models) as _
+    );
+    let id = ContextId(id.fetch_one(&mut *tx).await?);
+    commit(tx, workspace, id).await
+}
+
+pub async fn update(
+    store: &Store,
+    workspace: WorkspaceId,
+    id: ContextId,
+    draft: &Draft,
+) -> Result<Result<Context, Refusal>> {
+    let mut tx = lock(store, workspace).await?;
+    if let Err(refusal) =
+        owned(&mut tx, workspace, id).await?.and(make_room(&mut tx, workspace, Some(id), draft).await?)
+    {
+        return Ok(Err(refusal));
+    }
+    sqlx::query!(
+        "UPDATE contexts SET name = $3, description = $4, is_default = $5, models = $6, updated_at = now()
+         WHERE workspace_id = $1 AND id = $2",
+        workspace.0,
+        id.0,
+        draft.name,
+        draft.description,
+        draft.is_default,
+        Json(&draft.models) as _
+    )
+    .execute(&mut *tx)
+    .await?;
+    commit(tx, workspace, id).await
+}
+
+/// Its rules go with it. Jobs keep their snapshots.
+pub async fn delete(store: &Store, workspace: WorkspaceId, id: ContextId) -> Result<Result<(), Refusal>> {
+    let mut tx = lock(store, workspace).await?;
+    if let Err(refusal) = owned(&mut tx, workspace, id).await? {
+        return Ok(Err(refusal));
+    }
+    sqlx::query!(
+        "WITH rules AS (DELETE FROM selection_rules WHERE workspace_id = $1 AND context_id = $2),
+              tokens AS (DELETE FROM context_tokens WHERE workspace_id = $1 AND context_id = $2)
+         DELETE FROM contexts WHERE workspace_id = $1 AND id = $2",
+        workspace.0,
+        id.0
+    )
+    .execute(&mut *tx)
+    .await?;
+    Ok(Ok(tx.commit().await?))
+}
+
+/// Orders the changes to one workspace's contexts and rules, which keeps its counts, names and default exact.
+async fn lock(store: &Store, workspace: WorkspaceId) -> Result<Tx> {
+    let mut tx = store.begin().await?;
+    sqlx::query!("SELECT FROM pg_advisory_xact_lock(hashtextextended('contexts', $1))", workspace.0)
+        .execute(&mut *tx)
+        .await?;
+    Ok(tx)
+}
+
+async fn owned(tx: &mut Tx, workspace: WorkspaceId, id: ContextId) -> Result<Result<(), Refusal>> {
+    let found = get(&mut **tx, workspace, id).await?.ok_or(Refusal::Missing);
+    Ok(found.and_then(|context| context.user_id.map(drop).ok_or(Refusal::ReadOnly)))
+}
+
+/// Checks the draft against the workspace's other contexts, and takes the default from them if it wants it.
+async fn make_room(
+    tx: &mut Tx,
+    workspace: WorkspaceId,
+    id: Option<ContextId>,
+    draft: &Draft,
+) -> Result<Result<(), Refusal>> {
+    let others = sqlx::query!(
+        r#"WITH demoted AS (UPDATE contexts SET is_default = false WHERE workspace_id = $1 AND is_default AND $4)
+           SELECT count(*) AS "count!", count(*) FILTER (WHERE name = $3) AS "namesakes!"
+           FROM contexts WHERE workspace_id = $1 AND id IS DISTINCT FROM $2"#,
+        workspace.0,
+        id.map(|id| id.0),
+        draft.name,
+        draft.is_default
+    );
+    let others = others.fetch_one(&mut **tx).await?;
+    Ok(match (others.namesakes, others.count) {
+        (1.., _) => Err(Refusal::NameTaken),
+        (_, MAX_CONTEXTS..) => Err(Refusal::Full),
+        _ => Ok(()),
+    })
+}
+
+async fn commit(mut tx: Tx, workspace: WorkspaceId, id: ContextId) -> Result<Result<Context, Refusal>> {
+    let context = get(&mut *tx, workspace, id).await?;
+    tx.commit().await?;
+    Ok(context.ok_or(Refusal::Missing))
+}

@@ -1,0 +1,86 @@
+//! Rules that pick a context from an item's metadata.
+
+use std::collections::HashMap;
+
+use scribe_domain::{Condition, ContextId, RuleId, WorkspaceId, limits::WORKSPACE_RECORDS};
+use serde_json::value::RawValue;
+use sqlx::{PgExecutor, types::Json};
+
+use super::Refusal;
+use crate::{Result, Store};
+
+pub struct Rule {
+    pub id: RuleId,
+    pub context_id: ContextId,
+    pub priority: i32,
+    pub conditions: Json<Vec<Condition>>,
+}
+
+/// In the order in which they are tried: by descending priority, then oldest first.
+pub async fn list(db: impl PgExecutor<'_>, workspace: WorkspaceId) -> Result<Vec<Rule>> {
+    let rules = sqlx::query_as!(
+        Rule,
+        r#"SELECT id, context_id, priority, conditions AS "conditions: _" FROM selection_rules
+           WHERE workspace_id = $1 ORDER BY priority DESC, id"#,
+        workspace.0
+    );
+    Ok(rules.fetch_all(db).await?)
+}
+
+pub async fn create(
+    store: &Store,
+    workspace: WorkspaceId,
+    context: ContextId,
+    priority: i32,
+    conditions: &[Condition],
+) -> Result<Result<Rule, Refusal>> {
+    let mut tx = super::lock(store, workspace).await?;
+    if super::get(&mut *tx, workspace, context).await?.is_none() {
+        return Ok(Err(Refusal::Missing));
+    }
+    let rule = sqlx::query_as!(
+        Rule,
+        r#"INSERT INTO selection_rules (workspace_id, context_id, priority, conditions)
+           SELECT $1, $2, $3, $4 WHERE (SELECT count(*) FROM selection_rules WHERE workspace_id = $1) < $5
+           RETURNING id, context_id, priority, conditions AS "conditions: _""#,
+        workspace.0,
+        context.0,
+        priority,
+        Json(conditions) as _,
+        WORKSPACE_RECORDS
+    );
+    let rule = rule.fetch_optional(&mut *tx).await?;
+    tx.commit().await?;
+    Ok(rule.ok_or(Refusal::Full))
+}
+
+/// Whether there was such a rule.
+pub async fn delete(db: impl PgExecutor<'_>, workspace: WorkspaceId, rule: RuleId) -> Result<bool> {
+    let deleted = sqlx::query!("DELETE FROM selection_rules WHERE workspace_id = $1 AND id = $2", workspace.0, rule.0);
+    Ok(deleted.execute(db).await?.rows_affected() == 1)
+}
+
+pub(super) async fn first_match(
+    db: impl PgExecutor<'_>,
+    workspace: WorkspaceId,
+    metadata: &str,
+) -> Result<Option<ContextId>> {
+    let fields = flat_fields(metadata);
+    if fields.is_empty() {
+        return Ok(None);
+    }
+    let holds = |condition: &Condition| condition.holds(fields.get(&condition.field).map(String::as_str));
+    let rules = list(db, workspace).await?;
+    Ok(rules.into_iter().find(|rule| rule.conditions.iter().all(holds)).map(|rule| rule.context_id))
+}
+
+/// An object's strings, and its numbers and booleans as they are spelled. Null and nested values count as missing.
+fn flat_fields(metadata: &str) -> HashMap<String, String> {
+    let fields: HashMap<String, &RawValue> = serde_json::from_str(metadata).unwrap_or_default();
+    let text = |json: &str| match json.as_bytes().first()? {
+        b'"' => serde_json::from_str(json).ok(),
+        b'{' | b'[' | b'n' => None,
+        _ => Some(json.to_owned()),
+    };
+    fields.into_iter().filter_map(|(name, value)| Some((name, text(value.get())?))).collect()
+}
