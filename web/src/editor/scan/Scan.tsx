@@ -1,0 +1,119 @@
+import { type KeyboardEvent, type ReactNode, type RefObject, useEffect, useRef, useState } from "react";
+import { Notice, Spinner, usePreference } from "../../theme";
+import type { Editing } from "../commands";
+import { annotationAt, reshaped } from "../model/edits";
+import { moved, type Point, resized, turnedBack, wholeCanvas } from "../model/geometry";
+import { wordAt } from "../model/words";
+import { showWordBoxes } from "../preferences";
+import type { Session } from "../session/Session";
+import { useStore } from "../session/Store";
+import { Overlay } from "./Overlay";
+import type { Picture } from "./picture";
+import { Pointer } from "./Pointer";
+import { SelectionBar } from "./SelectionBar";
+import { ScanTools } from "./Tools";
+import { Viewer } from "./Viewer";
+
+interface ScanProps {
+  editing: Editing;
+  picture: Promise<Picture>;
+  viewerRef: RefObject<Viewer | undefined>;
+}
+
+const ARROWS: Record<string, Point> = { ArrowLeft: { x: -1, y: 0 }, ArrowRight: { x: 1, y: 0 }, ArrowUp: { x: 0, y: -1 }, ArrowDown: { x: 0, y: 1 } };
+/** In screen pixels. */
+const PAN_STEP = 80;
+const NUDGE = 2;
+
+/** Keeps the selection in sight: its line when that changes, and then the word at the caret. */
+function follow(session: Session, viewer: Viewer): () => void {
+  let last: [string?, string?] = [];
+  function look(immediately?: boolean): void {
+    const { entry, state } = session;
+    const word = entry && wordAt(entry, state.caret);
+    if (entry && entry.key !== last[0] && session.line) viewer.reveal(entry.box, immediately);
+    if (word && state.tool === "read" && (word.key !== last[1] || entry.key !== last[0])) viewer.reveal(word.box, immediately);
+    last = [entry?.key, word?.key];
+  }
+  look(true);
+  return session.subscribe(() => {
+    viewer.turnTo(session.state.rotation);
+    look();
+  });
+}
+
+function onArrow(event: KeyboardEvent, session: Session, viewer: Viewer): void {
+  const arrow = ARROWS[event.key];
+  if (!arrow || event.altKey || event.ctrlKey || event.metaKey) return;
+  event.preventDefault();
+  const { tool, selected, rotation, lines } = session.state;
+  const box = selected && annotationAt(session.entries, selected)?.box;
+  if (tool === "adjust" && selected && box) {
+    const step = Math.max(1, Math.round(NUDGE * viewer.pixelSize));
+    const by = turnedBack({ x: arrow.x * step, y: arrow.y * step }, rotation);
+    const frame = wholeCanvas(session.canvas);
+    const next = event.shiftKey ? resized(box, { x: 1, y: 1 }, by, frame) : moved(box, by, frame);
+    return session.edit(reshaped(session.entries, selected, next), `box ${selected.word ?? selected.key}`);
+  }
+  const line = arrow.y && !event.shiftKey ? lines[lines.findIndex(({ key }) => key === selected?.key) + arrow.y] : undefined;
+  if (line) session.select({ key: line.key });
+  else viewer.panBy({ x: arrow.x * PAN_STEP, y: arrow.y * PAN_STEP });
+}
+
+export function Scan({ editing, picture, viewerRef }: ScanProps): ReactNode {
+  const { session } = editing;
+  const surface = useRef<HTMLDivElement>(null);
+  const layer = useRef<SVGGElement>(null);
+  const [pointer] = useState(() => new Pointer(session, () => editing.viewer()?.pixelSize ?? 1));
+  const [status, setStatus] = useState<"loading" | "shown" | "failed">("loading");
+  const tool = useStore(session, (view) => view.tool);
+  const wordBoxes = usePreference(showWordBoxes);
+
+  useEffect(() => {
+    const cleanups: (() => void)[] = [];
+    let left = false;
+    async function show(): Promise<void> {
+      const loaded = await picture;
+      if (left || !surface.current) return;
+      const viewer = new Viewer(surface.current, loaded, session.canvas, pointer, (matrix) => layer.current?.setAttribute("transform", matrix));
+      cleanups.push(() => viewer.destroy());
+      await viewer.open(loaded, session.state.rotation);
+      if (left) return;
+      viewerRef.current = viewer;
+      cleanups.push(follow(session, viewer));
+      setStatus("shown");
+    }
+    show().catch(() => setStatus("failed"));
+    return () => {
+      left = true;
+      viewerRef.current = undefined;
+      cleanups.forEach((cleanup) => cleanup());
+    };
+  }, [picture, pointer, session, viewerRef]);
+
+  return (
+    <section className="scan" aria-label="Page image" data-tool={tool} data-status={status}>
+      <div
+        ref={surface}
+        className="surface"
+        onKeyDown={(event) => viewerRef.current && onArrow(event, session, viewerRef.current)}
+        onPointerMove={({ currentTarget, clientX, clientY, buttons }) => {
+          const { left, top } = currentTarget.getBoundingClientRect();
+          const at = buttons ? undefined : viewerRef.current?.onCanvas({ x: clientX - left, y: clientY - top });
+          if (at) currentTarget.style.cursor = pointer.cursorAt(at);
+        }}
+      />
+      <svg className="overlay" aria-hidden>
+        <g ref={layer} transform="scale(0)">
+          <Overlay session={session} pointer={pointer} wordBoxes={wordBoxes} />
+        </g>
+      </svg>
+      {status === "loading" && <div className="centred muted"><Spinner /> Loading the image</div>}
+      {status === "failed" && (
+        <div className="centred"><Notice tone="warning">The image could not be loaded. Reload to try again; the text can still be edited.</Notice></div>
+      )}
+      <ScanTools editing={editing} />
+      {tool !== "read" && <SelectionBar editing={editing} />}
+    </section>
+  );
+}

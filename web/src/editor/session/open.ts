@@ -1,0 +1,61 @@
+import { Code, ConnectError } from "@connectrpc/connect";
+import { api } from "../../api/clients";
+import type { GetAuthMeResponse } from "../../gen/scribe/v1/auth_pb";
+import type { Item, ItemImage } from "../../gen/scribe/v1/item_pb";
+import { loadPicture, type Picture } from "../scan/picture";
+import { PageSync } from "./PageSync";
+import { Session } from "./Session";
+
+export interface OpenPage {
+  session: Session;
+  me: GetAuthMeResponse;
+  item: Item;
+  image: ItemImage;
+  picture: Promise<Picture>;
+}
+
+/** The page on screen, and pages that were left with work that is still being saved. */
+const sessions = new Map<bigint, Session>();
+
+function saveAll(): void {
+  for (const { page } of sessions.values()) if (page.hasWork || page.state.trouble) page.saveNow();
+}
+
+addEventListener("online", saveAll);
+document.addEventListener("visibilitychange", saveAll);
+addEventListener("beforeunload", (event) => {
+  saveAll();
+  if ([...sessions.values()].some(({ page }) => page.hasWork)) event.preventDefault();
+});
+
+export function pageName(image: ItemImage): string {
+  return image.label || `Page ${image.sequence}`;
+}
+
+export async function openPage(itemImageId: bigint, signal: AbortSignal): Promise<OpenPage> {
+  const [me, { item, manifestJson }, stored] = await Promise.all([
+    api.auth.getAuthMe({}, { signal }),
+    api.items.getEditorManifest({ itemImageId }, { signal }),
+    api.annotations.getAnnotationPage({ itemImageId }, { signal }),
+  ]);
+  const image = item?.images.find(({ id }) => id === itemImageId);
+  if (!item || !image) throw new ConnectError("the page is not in its item", Code.NotFound);
+  const picture = loadPicture(image, manifestJson);
+  // The scan pane reports the failure, once it is there.
+  picture.catch(() => undefined);
+
+  for (const [id, { page }] of sessions) if (!page.hasWork && !page.state.trouble) sessions.delete(id);
+  let session = sessions.get(itemImageId);
+  if (session) session.set({ wantsFocus: true });
+  else {
+    const place = { userId: String(me.user?.id), workspaceId: String(me.workspace?.id), imageId: String(itemImageId) };
+    const page = new PageSync(place, `${item.name}, ${pageName(image)}`, stored, image);
+    const release = ["admin", "write"].includes(me.workspace?.role ?? "");
+    const edit = release || me.workspace?.role === "transcriber";
+    if (edit) await page.recover();
+    session = new Session(page, { edit, release });
+    if (page.hasWork) session.say("info", "Your unsaved changes from last time are back.");
+    sessions.set(itemImageId, session);
+  }
+  return { session, me, item, image, picture };
+}
