@@ -6,10 +6,11 @@ use crate::{
     formats::{
         Source,
         markup::{CREATOR, Escaped, Points, fraction},
-        spelling::{is_right_to_left, spell, tidy, usual_gap},
+        spelling::{spell, tidy},
     },
     geometry::{Rect, Space},
     layout::{Layout, Line, Region, Shape},
+    text,
 };
 
 pub(in crate::formats) fn write<S: Space>(out: &mut String, layout: &Layout<S>, source: Source<'_>) -> fmt::Result {
@@ -93,7 +94,7 @@ impl<'a, S: Space> Row<'a, S> {
         let mut tokens: Vec<Token<S>> = Vec::new();
         let mut joins_previous = false;
         for (index, each) in words.iter().enumerate() {
-            let usual = words.get(index + 1).map_or("", |next| usual_gap(each.text, next.text));
+            let usual = words.get(index + 1).map_or("", |next| text::separator(each.text, next.text));
             // Readers put the usual gap between Strings. So another gap goes into the content, and words with none
             // where one is usual become one String.
             let content = [each.text, if each.gap == usual { "" } else { each.gap }].concat();
@@ -138,7 +139,7 @@ impl<'a, S: Space> Row<'a, S> {
         if self.line.baseline.len() > 1 {
             write!(out, r#" BASELINE="{}""#, Points(&self.line.baseline, ' '))?;
         }
-        if is_right_to_left(&self.line.text) {
+        if text::is_right_to_left(&self.line.text) {
             out.push_str(r#" BASEDIRECTION="rtl""#);
         }
         place(out, &self.line.shape)?;

@@ -4,10 +4,11 @@ use crate::{
     formats::{
         Source,
         markup::{CREATOR, Escaped, Points, fraction},
-        spelling::{is_right_to_left, spell, tidy},
+        spelling::{spell, tidy},
     },
     geometry::Space,
     layout::{Layout, Line, Shape},
+    text,
 };
 
 pub(in crate::formats) fn write<S: Space>(out: &mut String, layout: &Layout<S>, source: Source<'_>) -> fmt::Result {
@@ -51,7 +52,7 @@ pub(in crate::formats) fn write<S: Space>(out: &mut String, layout: &Layout<S>, 
 /// `xml:space` tells a reader that the gaps between the words are the line's own, and not indentation.
 fn line<S: Space>(out: &mut String, line: &Line<S>, id: &str) -> fmt::Result {
     let text = tidy(&line.text);
-    let direction = if is_right_to_left(&text) { r#" dir="rtl""# } else { "" };
+    let direction = if text::is_right_to_left(&text) { r#" dir="rtl""# } else { "" };
     write!(out, r#"     <span class="ocr_line" id="line_{id}" xml:space="preserve"{direction} title=""#)?;
     properties(out, &line.shape, line.confidence)?;
     baseline(out, line)?;

@@ -5,10 +5,11 @@ use crate::{
     formats::{
         Source,
         markup::{CREATOR, Escaped, Points, fraction},
-        spelling::{is_right_to_left, spell, tidy},
+        spelling::{spell, tidy},
     },
     geometry::Space,
     layout::{Layout, Line, Region, Shape},
+    text,
 };
 
 const NAMESPACE: &str = "http://schema.primaresearch.org/PAGE/gts/pagecontent/2019-07-15";
@@ -65,7 +66,7 @@ fn region<S: Space>(out: &mut String, region: &Region<S>, number: usize) -> fmt:
 
 fn line<S: Space>(out: &mut String, line: &Line<S>, id: &str) -> fmt::Result {
     let text = tidy(&line.text);
-    let direction = if is_right_to_left(&text) { r#" readingDirection="right-to-left""# } else { "" };
+    let direction = if text::is_right_to_left(&text) { r#" readingDirection="right-to-left""# } else { "" };
     write!(out, "\n   <TextLine id=\"line_{id}\"{direction}>")?;
     coords(out, &line.shape)?;
     if line.baseline.len() > 1 {

@@ -3,19 +3,14 @@ use std::{
     process::{Command, Stdio},
 };
 
-use proptest::{
-    collection::vec,
-    option,
-    prelude::*,
-    sample::select,
-    test_runner::{Config, RngSeed},
-};
+use proptest::{collection::vec, option, prelude::*, sample::select};
 
 use super::*;
 use crate::{
     formats::{Format, Source, plain_text},
     geometry::{Point, Rect, Size},
     layout::{Region, Shape, Word},
+    page::tests::seeded,
 };
 
 const SOURCE: Source<'_> = Source { image: "a \"b\" & c.tif", modified: "2020-02-02T10:00:00Z" };
@@ -56,10 +51,6 @@ fn page(gaps: &'static [&'static str]) -> impl Strategy<Value = Layout<FileSpace
 }
 
 const ANY_GAP: &[&str] = &[" ", " ", "", "  ", "\t", "\u{A0}", "\u{3000}"];
-
-fn seeded(cases: u32) -> Config {
-    Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
-}
 
 fn without_words(mut layout: Layout<FileSpace>) -> Layout<FileSpace> {
     layout.lines_mut().for_each(|line| (line.words, line.confidence) = (Vec::new(), None));
