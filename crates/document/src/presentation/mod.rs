@@ -1,1 +1,143 @@
-//! The IIIF manifests and Canvases that Scribe writes.
+//! The IIIF Presentation 3 resources around a page: manifests, Canvases and their painting annotations.
+//!
+//! The same input always gives the same bytes, so a digest of them is a strong ETag on every replica.
+
+mod canvas;
+mod resource;
+#[cfg(test)]
+mod tests;
+
+use std::{collections::HashSet, sync::Arc};
+
+pub use canvas::{CanvasDescription, Leaf, Picture, Upload};
+use indexmap::IndexMap;
+pub use resource::{ImagePart, Resource, TEXT_FORMATS};
+use scribe_domain::{ImageId, ItemId};
+use serde::Serialize;
+use serde_json::{Value, value::RawValue};
+
+use crate::{
+    manifest::{Description, LanguageMap},
+    page::{AnnotationKey, Page, Site},
+};
+
+pub const CONTEXT: &str = "http://iiif.io/api/presentation/3/context.json";
+pub const GRANULARITY_CONTEXT: &str = "http://iiif.io/api/extension/text-granularity/context.json";
+
+/// What a manifest says of its item.
+#[derive(Clone, Debug)]
+pub struct Work {
+    pub item: ItemId,
+    /// The label, unless the description has one.
+    pub name: String,
+    /// Empty unless the item was imported from a manifest.
+    pub description: Description,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Audience {
+    Public,
+    /// Gets no links to published text, which may not exist, and which is not the draft.
+    Editor,
+}
+
+/// The addresses of a deployment.
+#[derive(Clone, Debug)]
+pub struct Presenter {
+    site: Site,
+    public_url: Arc<str>,
+    image_api: Option<Arc<str>>,
+}
+
+#[derive(Serialize)]
+struct Manifest {
+    #[serde(rename = "@context")]
+    context: &'static str,
+    id: String,
+    #[serde(rename = "type")]
+    kind: &'static str,
+    #[serde(flatten)]
+    description: Description,
+    items: Vec<Value>,
+}
+
+impl Presenter {
+    /// `image_api` is the prefix of an Image API 3 server that takes a source's URL as its identifier.
+    pub fn new(site: Site, public_url: &str, image_api: Option<&str>) -> Self {
+        let trim = |url: &str| Arc::from(url.trim_end_matches('/'));
+        Self { site, public_url: trim(public_url), image_api: image_api.map(trim) }
+    }
+
+    pub fn site(&self) -> &Site {
+        &self.site
+    }
+
+    pub fn id(&self, resource: Resource) -> String {
+        format!("{}/{resource}", self.site.base())
+    }
+
+    /// The item with these Canvases. Its ranges lose every other Canvas.
+    pub fn item_manifest(&self, work: Work, leaves: &[Leaf], audience: Audience) -> String {
+        self.manifest(Resource::ItemManifest(work.item), work, leaves, audience)
+    }
+
+    /// One Canvas, under its item's description. It has no ranges, which would name the item's other pages.
+    pub fn image_manifest(&self, mut work: Work, leaf: &Leaf, audience: Audience) -> String {
+        work.description.structures.clear();
+        work.description.behavior.clear();
+        self.manifest(Resource::Image(leaf.image, ImagePart::Manifest), work, std::slice::from_ref(leaf), audience)
+    }
+
+    fn manifest(&self, resource: Resource, work: Work, leaves: &[Leaf], audience: Audience) -> String {
+        let mut description = work.description;
+        if description.label.is_empty() {
+            description.label = label(&work.name, "Untitled");
+        }
+        let shown: HashSet<_> = leaves.iter().filter_map(|leaf| leaf.imported_uri.as_deref()).collect();
+        description.retain_canvases(|uri| shown.contains(uri));
+        let items = leaves.iter().map(|leaf| self.canvas_value(leaf, audience)).collect();
+        to_json(&Manifest { context: CONTEXT, id: self.id(resource), kind: "Manifest", description, items })
+    }
+
+    /// `None` for an imported Canvas, which lives at its own URI.
+    pub fn canvas(&self, leaf: &Leaf) -> Option<String> {
+        leaf.imported_uri.is_none().then(|| standalone(self.canvas_value(leaf, Audience::Public)))
+    }
+
+    pub fn painting_page(&self, leaf: &Leaf) -> String {
+        standalone(self.painting_page_value(leaf))
+    }
+
+    pub fn painting(&self, leaf: &Leaf) -> String {
+        standalone(self.painting_value(leaf))
+    }
+
+    /// One annotation of a page, with the contexts that it otherwise takes from the page.
+    pub fn annotation(&self, page: &Page, key: AnnotationKey) -> Option<String> {
+        let json = page.annotation_json(key)?;
+        let contexts = [GRANULARITY_CONTEXT, &self.site.context_id(), CONTEXT];
+        let contexts = serde_json::value::to_raw_value(&contexts).ok()?;
+        let mut members = IndexMap::from([("@context".to_owned(), &*contexts)]);
+        members.extend(serde_json::from_str::<IndexMap<String, &RawValue>>(&json).ok()?);
+        Some(to_json(&members))
+    }
+
+    fn part_id(&self, image: ImageId, part: ImagePart) -> String {
+        self.id(Resource::Image(image, part))
+    }
+}
+
+fn label(text: &str, otherwise: &str) -> LanguageMap {
+    Some(LanguageMap::plain(text)).filter(|label| !label.is_empty()).unwrap_or_else(|| LanguageMap::plain(otherwise))
+}
+
+fn standalone(mut resource: Value) -> String {
+    if let Some(members) = resource.as_object_mut() {
+        members.shift_insert(0, "@context".to_owned(), CONTEXT.into());
+    }
+    resource.to_string()
+}
+
+fn to_json(value: &impl Serialize) -> String {
+    serde_json::to_string(value).expect("every key is a string")
+}

@@ -1,0 +1,154 @@
+//! A Canvas and the image that paints it.
+
+use scribe_domain::{ImageId, UploadName};
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::{Audience, ImagePart, Presenter, TEXT_FORMATS, label};
+use crate::{
+    formats::Format,
+    geometry::{CanvasSpace, ImageSpace, Size},
+    manifest::{self, Entry, LanguageMap},
+    page::Canvas,
+};
+
+/// What is kept, as JSON, of a Canvas in an imported manifest.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct CanvasDescription {
+    pub label: LanguageMap,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub metadata: Vec<Entry>,
+    pub image: manifest::Image,
+}
+
+impl From<manifest::Canvas> for CanvasDescription {
+    fn from(canvas: manifest::Canvas) -> Self {
+        Self { label: canvas.label, metadata: canvas.metadata, image: canvas.image }
+    }
+}
+
+/// One image of an item.
+#[derive(Clone, Debug)]
+pub struct Leaf {
+    pub image: ImageId,
+    pub imported_uri: Option<String>,
+    pub size: Size<CanvasSpace>,
+    pub position: i32,
+    pub label: String,
+    pub picture: Picture,
+}
+
+#[derive(Clone, Debug)]
+pub enum Picture {
+    Upload(Upload),
+    /// The URL of an image whose size is the Canvas's.
+    Remote(String),
+    Imported(Box<CanvasDescription>),
+}
+
+#[derive(Clone, Debug)]
+pub struct Upload {
+    pub name: UploadName,
+    /// The path and size of each preview.
+    pub display: (String, Size<ImageSpace>),
+    pub thumb: (String, Size<ImageSpace>),
+}
+
+impl Presenter {
+    pub fn ids(&self, leaf: &Leaf) -> Canvas {
+        self.site.canvas(leaf.image, leaf.imported_uri.as_deref(), leaf.size)
+    }
+
+    /// The image whose pixels are the Canvas's, as far as that is known.
+    pub fn source_url(&self, leaf: &Leaf) -> String {
+        match &leaf.picture {
+            Picture::Upload(upload) => format!("{}{}", self.public_url, upload.name.path()),
+            Picture::Remote(url) => url.clone(),
+            Picture::Imported(imported) => imported.image.display_url(),
+        }
+    }
+
+    pub(super) fn canvas_value(&self, leaf: &Leaf, audience: Audience) -> Value {
+        let ids = self.ids(leaf);
+        let mut canvas = json!({
+            "id": ids.uri(),
+            "type": "Canvas",
+            "label": label(&leaf.label, &leaf.position.to_string()),
+            "width": leaf.size.width,
+            "height": leaf.size.height,
+        });
+        match &leaf.picture {
+            Picture::Upload(upload) => canvas["thumbnail"] = json!([self.preview(&upload.thumb)]),
+            Picture::Remote(_) => {}
+            Picture::Imported(imported) => {
+                canvas["label"] = json!(imported.label);
+                if !imported.metadata.is_empty() {
+                    canvas["metadata"] = json!(imported.metadata);
+                }
+            }
+        }
+        canvas["items"] = json!([self.painting_page_value(leaf)]);
+        canvas["annotations"] = json!([{ "id": ids.page_id(), "type": "AnnotationPage" }]);
+        if audience == Audience::Public {
+            canvas["seeAlso"] = TEXT_FORMATS.map(|format| self.text_link(leaf.image, format)).into_iter().collect();
+        }
+        canvas
+    }
+
+    pub(super) fn painting_page_value(&self, leaf: &Leaf) -> Value {
+        json!({ "id": self.ids(leaf).painting_page_id(), "type": "AnnotationPage", "items": [self.painting_value(leaf)] })
+    }
+
+    pub(super) fn painting_value(&self, leaf: &Leaf) -> Value {
+        let ids = self.ids(leaf);
+        json!({
+            "id": ids.painting_id(),
+            "type": "Annotation",
+            "motivation": "painting",
+            "body": self.body(leaf),
+            "target": ids.uri(),
+        })
+    }
+
+    fn body(&self, leaf: &Leaf) -> Value {
+        let Size { width, height, .. } = leaf.size;
+        match (&leaf.picture, &self.image_api) {
+            (Picture::Imported(imported), _) => imported.image.to_body(),
+            (Picture::Remote(url), _) => json!({ "id": url, "type": "Image", "width": width, "height": height }),
+            // Image servers seldom read HEIC, and a phone's photograph needs no tiles.
+            (Picture::Upload(upload), Some(prefix)) if upload.name.extension() != "heic" => {
+                // The public address holds no space, which alone this would spell as a plus sign.
+                let source: String = url::form_urlencoded::byte_serialize(self.source_url(leaf).as_bytes()).collect();
+                let service = format!("{prefix}/{source}");
+                let mut body = jpeg(format!("{service}/full/max/0/default.jpg"), leaf.size.cast());
+                body["service"] = json!([{ "id": service, "type": "ImageService3", "profile": "level2" }]);
+                body
+            }
+            (Picture::Upload(upload), _) => self.preview(&upload.display),
+        }
+    }
+
+    fn preview(&self, (path, size): &(String, Size<ImageSpace>)) -> Value {
+        jpeg(format!("{}{path}", self.public_url), *size)
+    }
+
+    /// Text overlays know these files by their format and profile.
+    fn text_link(&self, image: ImageId, format: Format) -> Value {
+        let (kind, name, profile) = match format {
+            Format::Hocr => ("Dataset", "hOCR", Some("http://kba.cloud/hocr-spec/1.2/")),
+            Format::Alto => ("Dataset", "ALTO", Some("http://www.loc.gov/standards/alto/ns-v4#")),
+            Format::Page => ("Dataset", "PAGE", None),
+            Format::Text => ("Text", "Plain text", None),
+        };
+        let id = self.part_id(image, ImagePart::Text(format));
+        let mut link = json!({ "id": id, "type": kind, "label": { "en": [name] }, "format": format.media_type() });
+        if let Some(profile) = profile {
+            link["profile"] = profile.into();
+        }
+        link
+    }
+}
+
+fn jpeg(id: String, size: Size<ImageSpace>) -> Value {
+    json!({ "id": id, "type": "Image", "format": "image/jpeg", "width": size.width, "height": size.height })
+}

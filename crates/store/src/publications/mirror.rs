@@ -1,0 +1,71 @@
+//! Intents to mirror. One names only its subject: whoever runs it copies what is public then, or removes the copy.
+
+use std::{fmt, str::FromStr, time::Duration};
+
+use scribe_domain::{ImageId, IntentKind, ItemId, MalformedId, WorkspaceId};
+use sqlx::PgExecutor;
+
+use crate::{Change, Result, intents};
+
+/// The owner of some public resources.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Subject {
+    /// Its manifest.
+    Item(ItemId),
+    /// Its page, Canvas and manifest.
+    Image(ImageId),
+}
+
+impl fmt::Display for Subject {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Item(item) => item.fmt(f),
+            Self::Image(image) => write!(f, "image_{image}"),
+        }
+    }
+}
+
+impl FromStr for Subject {
+    type Err = MalformedId;
+
+    fn from_str(subject: &str) -> Result<Self, MalformedId> {
+        match subject.strip_prefix("image_") {
+            Some(image) => image.parse().map(|image| Self::Image(ImageId(image))).map_err(|_| MalformedId),
+            None => subject.parse().map(Self::Item),
+        }
+    }
+}
+
+pub(super) async fn enqueue(change: &mut Change, subjects: impl IntoIterator<Item = Subject>) -> Result<()> {
+    let work: Vec<_> = subjects.into_iter().map(|subject| (subject.to_string(), subject.to_string())).collect();
+    intents::enqueue(change, IntentKind::Mirror, &work, Duration::ZERO).await
+}
+
+/// For a change that shows in an item's manifests, such as its name or the order of its pages.
+pub async fn mirror_item(change: &mut Change, item: ItemId) -> Result<()> {
+    let published = sqlx::query_scalar!(
+        "SELECT image_id FROM publications WHERE workspace_id = $1 AND item_id = $2",
+        change.workspace().0,
+        item.0
+    );
+    let published = published.fetch_all(&mut **change).await?;
+    super::mirror_images(change, item, &published).await
+}
+
+pub async fn workspaces_with_images(db: impl PgExecutor<'_>) -> Result<Vec<WorkspaceId>> {
+    Ok(sqlx::query_scalar!("SELECT workspace_id FROM ledgers WHERE images > 0 ORDER BY 1").fetch_all(db).await?)
+}
+
+/// Promises every published page of the workspace again, or with `unpublished` every page. Answers how many.
+pub async fn mirror_again(change: &mut Change, unpublished: bool) -> Result<usize> {
+    let rows = sqlx::query!(
+        "SELECT m.id, m.item_id FROM item_images m
+         WHERE m.workspace_id = $1 AND ($2 OR EXISTS (SELECT FROM publications WHERE image_id = m.id))",
+        change.workspace().0,
+        unpublished
+    );
+    let rows = rows.fetch_all(&mut **change).await?;
+    let subjects = rows.iter().flat_map(|row| [Subject::Image(row.id), Subject::Item(row.item_id)]);
+    enqueue(change, subjects.collect::<std::collections::HashSet<_>>()).await?;
+    Ok(rows.len())
+}

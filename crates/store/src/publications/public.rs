@@ -1,0 +1,105 @@
+//! What strangers may read. They name no workspace, so every read goes through the view `published_images`.
+
+use scribe_domain::{ImageId, ItemId, Revision, UploadName, WorkspaceId};
+use sqlx::PgExecutor;
+
+use super::{Snapshot, Subject};
+use crate::{
+    Result, Timestamp,
+    images::{Image, image_from_row},
+};
+
+/// Differs whenever the public resources of a subject do, and never returns to an earlier value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Version {
+    changed: Timestamp,
+    pages: i64,
+}
+
+/// What an item's manifests say of it.
+pub struct About {
+    pub name: String,
+    /// JSON, from an imported manifest.
+    pub description: Option<String>,
+}
+
+/// Who may read an upload.
+pub struct Grant {
+    pub workspace: WorkspaceId,
+    pub image: ImageId,
+    pub published: bool,
+}
+
+/// `None` unless something of the subject is published.
+pub async fn version(db: impl PgExecutor<'_>, subject: Subject) -> Result<Option<Version>> {
+    Ok(match subject {
+        Subject::Item(item) => sqlx::query_as!(
+            Version,
+            r#"SELECT changed AS "changed!", count(*) AS "pages!" FROM published_images WHERE item_id = $1 GROUP BY 1"#,
+            item.0
+        )
+        .fetch_optional(db)
+        .await?,
+        Subject::Image(image) => {
+            sqlx::query_as!(
+                Version,
+                r#"SELECT changed AS "changed!", 1::bigint AS "pages!" FROM published_images WHERE image_id = $1"#,
+                image.0
+            )
+            .fetch_optional(db)
+            .await?
+        }
+    })
+}
+
+/// The published images of an item, in order.
+pub async fn images(db: impl PgExecutor<'_>, item: ItemId) -> Result<Vec<Image>> {
+    let rows = sqlx::query!(
+        "SELECT m.id, m.workspace_id, m.item_id, m.position, m.label, m.canvas_uri, m.width, m.height, m.upload_name,
+                m.remote_url, m.description
+         FROM published_images v JOIN item_images m ON m.id = v.image_id WHERE v.item_id = $1 ORDER BY m.position",
+        item.0
+    );
+    Ok(rows.map(|row| image_from_row!(row)).fetch_all(db).await?)
+}
+
+pub async fn snapshot(db: impl PgExecutor<'_>, image: ImageId) -> Result<Option<Snapshot>> {
+    let row = sqlx::query!(
+        r#"SELECT m.id, m.workspace_id, m.item_id, m.position, m.label, m.canvas_uri, m.width, m.height, m.upload_name,
+                  m.remote_url, m.description, b.revision AS "revision: Revision", b.published_at, b.content
+           FROM published_images v JOIN item_images m ON m.id = v.image_id JOIN publications b ON b.image_id = m.id
+           WHERE v.image_id = $1"#,
+        image.0
+    );
+    Ok(row.fetch_optional(db).await?.map(|row| Snapshot {
+        revision: row.revision,
+        published_at: row.published_at,
+        content: row.content,
+        image: image_from_row!(row),
+    }))
+}
+
+pub async fn about(db: impl PgExecutor<'_>, workspace: WorkspaceId, item: ItemId) -> Result<Option<About>> {
+    let about = sqlx::query_as!(
+        About,
+        "SELECT name, description FROM items WHERE workspace_id = $1 AND id = $2",
+        workspace.0,
+        item.0
+    );
+    Ok(about.fetch_optional(db).await?)
+}
+
+/// `None` unless the upload, its image and its item all belong to one workspace.
+pub async fn grant(db: impl PgExecutor<'_>, name: &UploadName) -> Result<Option<Grant>> {
+    let grant = sqlx::query_as!(
+        Grant,
+        r#"SELECT m.workspace_id AS workspace, m.id AS image,
+                  EXISTS (SELECT FROM published_images WHERE image_id = m.id) AS "published!"
+           FROM item_images m
+           JOIN items i ON (i.workspace_id, i.id) = (m.workspace_id, m.item_id)
+           JOIN uploads u ON (u.workspace_id, u.name) = (m.workspace_id, m.upload_name)
+           WHERE m.upload_name = $1"#,
+        name.as_str()
+    );
+    Ok(grant.fetch_optional(db).await?)
+}
