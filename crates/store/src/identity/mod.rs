@@ -1,1 +1,33 @@
-//! Users, workspaces and credentials.
+//! Users, workspaces, and the credentials that join the two.
+//!
+//! A change that is limited per workspace, or that must leave it an admin, first takes [`workspaces::lock`].
+
+pub mod attempts;
+mod digest;
+pub mod installation;
+mod keyring;
+pub mod keys;
+pub mod links;
+pub mod members;
+pub mod secrets;
+pub mod sessions;
+pub mod users;
+pub mod workspaces;
+
+pub use digest::Digest;
+pub use keyring::{Keyring, ShortKey};
+use sqlx::PgExecutor;
+
+use crate::Error;
+
+/// Removes sessions, links and attempt counts that have expired. Readers already ignore them.
+pub async fn sweep(db: impl PgExecutor<'_>) -> Result<(), Error> {
+    sqlx::query!(
+        "with sessions as (delete from sessions where expires_at < now()),
+              links as (delete from links where expires_at < now())
+         delete from password_attempts where expires_at < now()"
+    )
+    .execute(db)
+    .await?;
+    Ok(())
+}

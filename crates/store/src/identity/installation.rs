@@ -1,0 +1,42 @@
+//! What the first start makes.
+
+use scribe_domain::{UserId, WorkspaceId};
+use sqlx::PgExecutor;
+
+use crate::{Error, Tx};
+
+pub struct Installation {
+    /// The [`Keyring::id`](super::Keyring::id) of the key that this database's secrets are encrypted under.
+    pub key_id: Vec<u8>,
+    /// The first workspace.
+    pub workspace: WorkspaceId,
+    /// The service user behind keys that are made on the command line.
+    pub operator: UserId,
+}
+
+/// Makes replicas that start together take turns, and so too two people who claim the first administrator's account.
+pub async fn lock(tx: &mut Tx) -> Result<(), Error> {
+    sqlx::query!("lock table installation in share row exclusive mode").execute(&mut **tx).await?;
+    Ok(())
+}
+
+pub async fn get(db: impl PgExecutor<'_>) -> Result<Option<Installation>, Error> {
+    Ok(sqlx::query_as!(
+        Installation,
+        "select key_id, workspace_id as workspace, operator_id as operator from installation"
+    )
+    .fetch_optional(db)
+    .await?)
+}
+
+pub async fn record(tx: &mut Tx, installation: &Installation) -> Result<(), Error> {
+    sqlx::query!(
+        "insert into installation (key_id, workspace_id, operator_id) values ($1, $2, $3)",
+        installation.key_id,
+        installation.workspace.0,
+        installation.operator.0,
+    )
+    .execute(&mut **tx)
+    .await?;
+    Ok(())
+}

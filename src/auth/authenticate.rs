@@ -1,0 +1,122 @@
+//! From a request's headers to a principal, in one query.
+
+use std::sync::Arc;
+
+use http::{HeaderMap, header::AUTHORIZATION, request::Parts};
+use scribe_domain::{Author, Role, ScopeSet, WorkspaceId};
+use scribe_store::identity::{Digest, keys, sessions, users};
+
+use super::{
+    AuthType, Principal, cookies,
+    origin::{self, Origin},
+    principal::{NOWHERE, REVIEW_EXTRAS, REVIEW_SCOPES},
+};
+use crate::{app::App, rpc::ApiError};
+
+const TOKEN_BYTES: usize = 16 * 1024;
+
+#[derive(Clone)]
+pub(super) enum Credential {
+    Key(Digest),
+    Token(Arc<str>),
+    Cookie(Digest),
+}
+
+/// `None` without a credential, and for a cookie whose session has ended. A bad key or token is an error.
+pub async fn authenticate(app: &App, request: &Parts) -> Result<Option<Principal>, ApiError> {
+    let Some(credential) = Credential::of(&request.headers) else { return Ok(None) };
+    if !matches!(credential, Credential::Cookie(_)) {
+        let refused = || ApiError::unauthenticated("the key or token is unknown, expired or revoked");
+        return credential.resolve(app).await?.ok_or_else(refused).map(Some);
+    }
+
+    let origin = Origin::of(&request.headers, &app.public_url);
+    if origin == Origin::Foreign && !request.method.is_safe() {
+        return Err(origin::foreign());
+    }
+    let Some(mut principal) = credential.resolve(app).await? else { return Ok(None) };
+    principal.may_write = origin == Origin::Own;
+    if principal.auth_type == AuthType::Session {
+        principal = principal.within(chosen_workspace(request)?);
+    }
+    Ok(Some(principal))
+}
+
+fn chosen_workspace(request: &Parts) -> Result<Option<WorkspaceId>, ApiError> {
+    let header = request.headers.get("x-scribe-workspace-id").map(|value| String::from_utf8_lossy(value.as_bytes()));
+    let mut query = url::form_urlencoded::parse(request.uri.query().unwrap_or_default().as_bytes());
+    let parameter = query.find_map(|(name, value)| (name == "workspace_id").then_some(value));
+    let Some(chosen) = header.into_iter().chain(parameter).find(|id| !id.is_empty()) else { return Ok(None) };
+    let malformed = |_| ApiError::invalid_argument("X-Scribe-Workspace-ID and workspace_id take a number");
+    Ok(Some(chosen.parse::<u64>().map_err(malformed)?.into()))
+}
+
+impl Credential {
+    fn of(headers: &HeaderMap) -> Option<Self> {
+        let text = |name: &str| {
+            let value = headers.get(name).filter(|value| !value.is_empty())?;
+            Some(String::from_utf8_lossy(value.as_bytes()))
+        };
+        if let Some(key) = text("x-scribe-api-key") {
+            return Some(Self::Key(Digest::of(&key)));
+        }
+        // Another scheme is not meant for us: a proxy in front may ask for a password of its own.
+        if let Some(authorization) = text(AUTHORIZATION.as_str())
+            && let Some((scheme, bearer)) = authorization.split_once(' ')
+            && scheme.eq_ignore_ascii_case("bearer")
+        {
+            let bearer = bearer.trim();
+            let is_jwt = bearer.len() <= TOKEN_BYTES && bearer.split('.').count() == 3;
+            return Some(if is_jwt { Self::Token(bearer.into()) } else { Self::Key(Digest::of(bearer)) });
+        }
+        cookies::SESSION.read(headers).map(|session| Self::Cookie(Digest::of(&session)))
+    }
+
+    pub(super) async fn resolve(self, app: &App) -> Result<Option<Principal>, ApiError> {
+        let db = app.store.pool();
+        let principal = |auth_type, user_id, name, scopes, reach| {
+            let unplaced = Principal {
+                author: Author { user_id, name },
+                workspace: NOWHERE,
+                role: Role::Read,
+                auth_type,
+                only_image: None,
+                key: None,
+                scopes,
+                reach,
+                credential: self.clone(),
+                may_write: true,
+            };
+            unplaced.within(None)
+        };
+        Ok(match &self {
+            Self::Key(digest) => keys::live(db, digest).await?.map(|key| {
+                let role = key.creator_role.map_or(key.role, |creator| key.role.capped_by(creator));
+                let (scopes, reach) =
+                    (ScopeSet::parse(&key.scopes).unwrap_or_default(), vec![(key.workspace_id, role)]);
+                Principal {
+                    key: Some(key.id),
+                    ..principal(AuthType::ApiKey, key.user_id, key.user_name, scopes, reach)
+                }
+            }),
+            Self::Token(token) => {
+                let grant = app.authority.grant(token).await?;
+                let user = users::by_service_name(db, &grant.service_user).await?.filter(|user| !user.disabled);
+                let reach = vec![(grant.workspace, grant.role)];
+                user.map(|user| principal(AuthType::ExternalJwt, user.id, user.name, grant.scopes, reach))
+            }
+            Self::Cookie(digest) => sessions::live(db, digest).await?.map(|session| match session.review {
+                None => {
+                    principal(AuthType::Session, session.user, session.user_name, ScopeSet::all(), session.memberships)
+                }
+                Some(review) => {
+                    let extras = REVIEW_EXTRAS.into_iter().filter(|scope| review.scopes.contains(&scope.to_string()));
+                    let scopes = REVIEW_SCOPES.into_iter().chain(extras).collect();
+                    let reach = vec![(review.workspace, Role::Write)];
+                    let reviewer = principal(AuthType::ReviewSession, session.user, review.name, scopes, reach);
+                    Principal { only_image: Some(review.image), ..reviewer }
+                }
+            }),
+        })
+    }
+}

@@ -1,0 +1,111 @@
+//! What a replica keeps between requests in order to check credentials.
+
+use std::collections::BTreeMap;
+
+use anyhow::{Context, ensure};
+use scribe_domain::{Role, ScopeSet, WorkspaceId};
+use scribe_remote::oidc::{self, Issuer, Provider};
+use serde::Deserialize;
+
+use super::{Settings, password::Hasher, settings::JwtSettings};
+use crate::rpc::ApiError;
+
+pub struct Authority {
+    pub passwords: Hasher,
+    /// By the same names as `auth.oidc`.
+    pub providers: BTreeMap<String, Provider>,
+    issuers: Vec<TrustedIssuer>,
+}
+
+struct TrustedIssuer {
+    issuer: Issuer,
+    audience: String,
+    grants: Vec<(String, TokenGrant)>,
+}
+
+/// What the operator gives to the holder of an external JWT.
+pub(super) struct TokenGrant {
+    pub workspace: WorkspaceId,
+    pub service_user: String,
+    pub role: Role,
+    pub scopes: ScopeSet,
+}
+
+#[derive(Deserialize)]
+struct Claims {
+    iss: String,
+    aud: Names,
+    roles: Option<Names>,
+}
+
+#[derive(Deserialize)]
+#[serde(untagged)]
+enum Names {
+    One(String),
+    Many(Vec<String>),
+}
+
+impl Names {
+    fn contains(&self, name: &String) -> bool {
+        match self {
+            Self::One(one) => one == name,
+            Self::Many(many) => many.contains(name),
+        }
+    }
+}
+
+impl Authority {
+    /// Dials nothing, so an issuer that is down does not keep Scribe from starting.
+    pub fn new(settings: &Settings) -> anyhow::Result<Self> {
+        let providers = settings.oidc.iter().map(|(name, oidc)| {
+            let plain = name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte));
+            ensure!(plain, "the name in auth.oidc.{name} may have only letters, digits, - and _");
+            let issuer = Issuer::new(&format!("auth.oidc.{name}"), &oidc.issuer, None)?;
+            let (client_id, client_secret) = (oidc.client_id.clone(), oidc.client_secret.clone());
+            Ok((name.clone(), Provider { issuer, client_id, client_secret }))
+        });
+        let issuers = settings.jwt.iter().map(|(name, jwt)| TrustedIssuer::new(&format!("auth.jwt.{name}"), jwt));
+        Ok(Self {
+            passwords: Hasher::default(),
+            providers: providers.collect::<anyhow::Result<_>>()?,
+            issuers: issuers.collect::<anyhow::Result<_>>()?,
+        })
+    }
+
+    pub(super) async fn grant(&self, token: &str) -> Result<&TokenGrant, ApiError> {
+        let trusted = Issuer::unverified::<Claims>(token).and_then(|claims| {
+            let named =
+                |known: &&TrustedIssuer| known.issuer.name() == claims.iss && claims.aud.contains(&known.audience);
+            self.issuers.iter().find(named)
+        });
+        let trusted = trusted
+            .ok_or_else(|| ApiError::unauthenticated("the token's issuer and audience match no entry in auth.jwt"))?;
+        let claims: Claims = trusted.issuer.verify(token, &trusted.audience).await.map_err(|error| match error {
+            oidc::Error::Token(_) => ApiError::unauthenticated(error.to_string()),
+            _ => ApiError::unavailable("the token's issuer is unavailable"),
+        })?;
+        let held = |claim| claims.roles.as_ref().is_some_and(|roles| roles.contains(claim));
+        let grant = trusted.grants.iter().find_map(|(claim, grant)| held(claim).then_some(grant));
+        grant.ok_or_else(|| ApiError::permission_denied("none of the token's roles is mapped to a role here"))
+    }
+}
+
+impl TrustedIssuer {
+    fn new(setting: &str, jwt: &JwtSettings) -> anyhow::Result<Self> {
+        let grants = jwt.roles.iter().map(|mapping| {
+            let scopes = mapping.scopes.as_deref().map_or(Ok(ScopeSet::all()), ScopeSet::parse);
+            let grant = TokenGrant {
+                workspace: jwt.workspace,
+                service_user: jwt.service_user.clone(),
+                role: mapping.role,
+                scopes: scopes.with_context(|| format!("in the setting {setting}.roles"))?,
+            };
+            Ok((mapping.claim.clone(), grant))
+        });
+        Ok(Self {
+            issuer: Issuer::new(setting, &jwt.issuer, jwt.jwks_url.clone())?,
+            audience: jwt.audience.clone(),
+            grants: grants.collect::<anyhow::Result<_>>()?,
+        })
+    }
+}
