@@ -21,5 +21,5 @@ export function itemLink(itemId: string): string {
 
 /** Comes back to `next` after signing in. */
 export function signInLink(next = location.pathname + location.search): string {
-  return `/signin?${new URLSearchParams({ next })}`;
+  return `/sign-in?${new URLSearchParams({ next })}`;
 }

@@ -113,7 +113,7 @@ describe("saving", () => {
   test("outdated words never travel under text that is already stored", () => {
     const moveBox = (entries: Entries) => reshaped(entries, { key: "b" }, { x: 10, y: 50, w: 500, h: 40 });
     const draft = play(start(), type("b", "tree"), sending, moveBox, saved(snapshot(2, a, line("b", "tree", PERSON), c)));
-    expect(byKey(outgoing(draft)).get("b")).toMatchObject({ box: { x: 10 }, words: [{ text: "tree" }] });
+    expect(byKey(outgoing(draft)).get("b")).toMatchObject({ box: { x: 10 }, words: [{ text: "tree", box: { x: 10 } }] });
   });
 
   test("recovered work is rebased on what the page has become", () => {

@@ -1,7 +1,7 @@
 /** The draft as a pure reducer: base page and revision, local changes, pending remote changes, and undo. */
-import type { Key } from "./annotation";
+import { type Key, withBox } from "./annotation";
 import { applied, type Change, type Changes, clashes, difference, filtered, inverted, isEmpty, keysOf, looksSame } from "./changes";
-import { overlap } from "./geometry";
+import { overlap, sameBox } from "./geometry";
 import { byKey, cached, type Entries, type Entry, isLine, linesOf, type Snapshot } from "./page";
 import { wordsSpellText } from "./words";
 
@@ -141,6 +141,8 @@ function merged(work: Work, theirs: Entries, { canvas }: Snapshot): Pick<Draft, 
     // A person wins over a model without being asked.
     const byModel = current?.writtenBy === "model" && current.text !== change.before?.text && change.before?.writtenBy !== "person";
     if (!byModel && clashes(change, current)) conflicts.add(key);
+    // The person chooses between two whole versions, so ours takes nothing from theirs.
+    if (conflicts.has(key)) mine.set(key, { before: current, after: change.after });
     if (!change.before && !current && change.after && isLine(change.after)) drawn.push(change.after);
   }
   // As the job itself does for lines that were saved in time.
@@ -165,9 +167,12 @@ function settled(draft: Draft): Draft {
   // The server would take outdated words under an unchanged text for an edit of the words, and put the old text back.
   const mended = new Map<Key, Entry>();
   for (const [key, { before, after }] of local.entries) {
-    if (before && after && before.text === after.text && !wordsSpellText(after) && after.words !== before.words) {
-      mended.set(key, { ...after, words: before.words });
-    }
+    if (!before || !after || before.text !== after.text || wordsSpellText(after) || !wordsSpellText(before)) continue;
+    const words = before.words.map((word) => {
+      const box = after.words.find((old) => old.key === word.key)?.box;
+      return box && !sameBox(box, word.box) ? withBox(word, box) : word;
+    });
+    mended.set(key, { ...after, words });
   }
   if (mended.size) return settled({ ...draft, entries: draft.entries.map((entry) => mended.get(entry.key) ?? entry) });
   const open = [...draft.conflicts].filter((key) => local.entries.has(key));

@@ -48,16 +48,6 @@ class BitmapSource extends OpenSeadragon.TileSource {
   override downloadTileAbort(): void {}
 }
 
-/** OpenSeadragon adds an inline style, which the content security policy refuses, unless it finds this element. */
-function forestallInlineStyle(): void {
-  const marker = "data-openseadragon-mobile-css";
-  if (document.querySelector(`style[${marker}]`)) return;
-  const style = document.createElement("style");
-  style.setAttribute("type", "text/plain");
-  style.setAttribute(marker, "");
-  document.head.append(style);
-}
-
 /** Deep zoom, spoken to in Canvas pixels. */
 export class Viewer {
   private readonly osd: OpenSeadragon.Viewer;
@@ -66,7 +56,6 @@ export class Viewer {
   private taken = false;
 
   constructor(element: HTMLElement, picture: Picture, private readonly canvas: Size, gestures: Gestures, onMove: (matrix: string) => void) {
-    forestallInlineStyle();
     const pixels = "info" in picture.source ? picture.source.info : picture.source.bitmap;
     this.height = pixels.height / pixels.width;
     this.osd = OpenSeadragon({

@@ -1,0 +1,93 @@
+/** `test` gives each test a signed-in `page` in a workspace of its own, on a real server. */
+import { randomUUID } from "node:crypto";
+import { AxeBuilder } from "@axe-core/playwright";
+import { test as base, type BrowserContext, type BrowserContextOptions, expect, type Page } from "@playwright/test";
+import { PASSWORD, Scribe } from "./scribe";
+import { type Server, startServer } from "./server";
+
+export { expect };
+export * from "./pages";
+export * from "./scribe";
+
+export const ADMIN = { email: "admin@example.org", name: "Administrator", password: PASSWORD };
+
+interface TestFixtures {
+  /** The administrator's API, in this test's workspace. */
+  scribe: Scribe;
+  /** Opens another browser, signed in as a new member of this test's workspace. */
+  colleague: (role?: string) => Promise<{ page: Page; email: string }>;
+}
+
+interface WorkerFixtures {
+  server: Server;
+  admin: { state: Exclude<BrowserContextOptions["storageState"], string | undefined>; api: Scribe };
+}
+
+/** Fails the test on an uncaught error, on anything that the content security policy stops, and on a request to another server. */
+async function guard(context: BrowserContext, scribe: Scribe): Promise<() => void> {
+  const faults: string[] = [];
+  context.on("weberror", (error) => faults.push(String(error.error().stack)));
+  context.on("console", (message) => /Content Security Policy/i.test(message.text()) && faults.push(message.text()));
+  context.on("request", (request) => /^https?:\/\/(?!127\.0\.0\.1[:/])/.test(request.url()) && faults.push(request.url()));
+  await context.addInitScript((id) => {
+    if (location.protocol === "http:" && !localStorage.getItem("scribe.workspace")) localStorage.setItem("scribe.workspace", JSON.stringify(id));
+  }, scribe.workspaceId);
+  return () => expect(faults).toEqual([]);
+}
+
+export const test = base.extend<TestFixtures, WorkerFixtures>({
+  server: [
+    async ({}, use) => {
+      const server = await startServer();
+      await use(server);
+      await server.stop();
+    },
+    { scope: "worker", timeout: 120_000 },
+  ],
+  admin: [
+    async ({ server, playwright }, use) => {
+      const api = new Scribe(await playwright.request.newContext(), server.url);
+      await api.post("/auth/set-password", { token: server.firstAdminToken, ...ADMIN });
+      await use({ api, state: await api.request.storageState() });
+    },
+    { scope: "worker" },
+  ],
+  baseURL: ({ server }, use) => use(server.url),
+  scribe: async ({ admin: { api } }, use) => {
+    const { workspace } = await api.call("WorkspaceService/CreateWorkspace", { name: `Test ${randomUUID().slice(0, 8)}` });
+    await use(new Scribe(api.request, api.url, workspace.workspace.id));
+  },
+  // Every test shares this session, so one that signs out does so as a `colleague`.
+  context: async ({ context, admin, scribe }, use) => {
+    await context.addCookies(admin.state.cookies);
+    const check = await guard(context, scribe);
+    await use(context);
+    check();
+  },
+  colleague: async ({ browser, scribe }, use) => {
+    const opened: [BrowserContext, () => void][] = [];
+    await use(async (role = "write") => {
+      const email = `${randomUUID()}@example.org`;
+      await scribe.call("WorkspaceService/AddWorkspaceMember", { workspaceId: scribe.workspaceId, email, role });
+      const token = new URL((await scribe.post("/auth/password-links", { email })).url).searchParams.get("token");
+      const context = await browser.newContext();
+      opened.push([context, await guard(context, scribe)]);
+      await new Scribe(context.request, scribe.url).post("/auth/set-password", { token, password: PASSWORD, name: "Colleague" });
+      return { page: await context.newPage(), email };
+    });
+    for (const [context, check] of opened) {
+      await context.close();
+      check();
+    }
+  },
+});
+
+/** No serious or critical violation, in the light theme and in the dark. */
+export async function expectAccessible(page: Page): Promise<void> {
+  for (const colorScheme of ["dark", "light"] as const) {
+    await page.emulateMedia({ colorScheme });
+    const { violations } = await new AxeBuilder({ page }).setLegacyMode().analyze();
+    const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
+    expect(serious.flatMap(({ id, nodes }) => nodes.map(({ target, failureSummary }) => `${colorScheme} ${id} ${target.join(" ")}: ${failureSummary}`))).toEqual([]);
+  }
+}

@@ -1,0 +1,51 @@
+/** Scans of our own making, drawn by the browser. */
+import { execFileSync } from "node:child_process";
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import type { Browser } from "@playwright/test";
+import type { Upload } from "./scribe";
+
+export const LETTER = [
+  "The ferry left the harbour at seven",
+  "with forty sheep and the morning post",
+  "Rain came over the hills before noon",
+  "and the road beyond the mill was closed",
+];
+
+export const SIZE = { width: 1200, height: 800 };
+
+const drawn = new Map<string, Buffer>();
+
+/** Plain black print that Tesseract reads without a fault. */
+export async function printedPage(browser: Browser, lines = LETTER, name = "letter.png"): Promise<Upload> {
+  const text = lines.join("\n");
+  if (!drawn.has(text)) {
+    const page = await browser.newPage({ viewport: SIZE });
+    await page.setContent(`<body style="margin: 90px 100px; font: 42px/84px 'DejaVu Serif', serif; white-space: pre; background: white">`);
+    await page.evaluate((content) => (document.body.textContent = content), text);
+    drawn.set(text, await page.screenshot());
+    await page.close();
+  }
+  return { name, buffer: drawn.get(text)! };
+}
+
+function vips({ buffer }: Upload, operation: string, name: string, ...rest: string[]): Upload {
+  const folder = mkdtempSync(join(tmpdir(), "scribe-scan-"));
+  writeFileSync(join(folder, "source.png"), buffer);
+  execFileSync("vips", [operation, "source.png", `${name}[strip]`, ...rest], { cwd: folder });
+  const converted = readFileSync(join(folder, name));
+  rmSync(folder, { recursive: true });
+  return { name, buffer: converted };
+}
+
+export function asTiff(page: Upload): Upload {
+  return vips(page, "copy", "letter.tif");
+}
+
+/** As a camera held sideways stores it: the pixels lie on their side, and Exif orientation 6 stands them up. */
+export function asRotatedJpeg(page: Upload): Upload {
+  const { name, buffer } = vips(page, "rot", "letter.jpg", "d270");
+  const exif = Buffer.from("ffe10022" + "457869660000" + "4d4d002a00000008" + "0001" + "011200030000000100060000" + "00000000", "hex");
+  return { name, buffer: Buffer.concat([buffer.subarray(0, 2), exif, buffer.subarray(2)]) };
+}
