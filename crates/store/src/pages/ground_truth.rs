@@ -1,0 +1,84 @@
+//! Revisions that people approved as correct. Each is a copy, which later saves leave alone.
+
+use scribe_document::page::{Page, Site};
+use scribe_domain::{ContextId, DocumentType, ImageKey, ItemId, RunId, Usage, WorkspaceId};
+use sqlx::PgExecutor;
+
+use super::{canvas, codec, off_thread};
+use crate::{
+    Change, Result,
+    images::{Image, image_from_row},
+};
+
+pub struct Marked {
+    pub image: Image,
+    pub document_type: Option<DocumentType>,
+    /// The baseline when it was marked.
+    pub run: Option<RunId>,
+}
+
+/// Freezes the page's newest revision, or with `marked` false withdraws the mark. The caller has locked the page.
+pub async fn set(change: &mut Change, image: ImageKey, marked: bool) -> Result<()> {
+    let freed = sqlx::query_scalar!(
+        "DELETE FROM ground_truth WHERE (workspace_id, item_id, image_id) = ($1, $2, $3) RETURNING octet_length(content)",
+        image.workspace.0,
+        image.item.0,
+        image.image.0
+    );
+    let freed = freed.fetch_optional(&mut **change).await?;
+    let taken = sqlx::query_scalar!(
+        "INSERT INTO ground_truth (workspace_id, item_id, image_id, revision, content, run_id)
+         SELECT $1, $2, $3, p.revision, p.content, c.run_id
+         FROM pages p LEFT JOIN current_ocr_runs c USING (workspace_id, item_id, image_id)
+         WHERE (workspace_id, item_id, image_id) = ($1::bigint, $2::uuid, $3::bigint) AND $4
+         RETURNING octet_length(content)",
+        image.workspace.0,
+        image.item.0,
+        image.image.0,
+        marked
+    );
+    let taken = taken.fetch_optional(&mut **change).await?;
+    change.charge(Usage::database_bytes((taken.flatten().unwrap_or(0) - freed.flatten().unwrap_or(0)).into()));
+    Ok(())
+}
+
+/// In the order of items and their pages. `context` is that of the baseline.
+pub async fn list(
+    db: impl PgExecutor<'_>,
+    workspace: WorkspaceId,
+    context: Option<ContextId>,
+    item: Option<ItemId>,
+    limit: i64,
+) -> Result<Vec<Marked>> {
+    let rows = sqlx::query!(
+        r#"SELECT m.id, m.workspace_id, m.item_id, m.position, m.label, m.canvas_uri, m.width, m.height, m.upload_name,
+                  m.remote_url, NULL::text AS description, i.document_type, g.run_id
+           FROM ground_truth g
+           JOIN item_images m ON (m.workspace_id, m.item_id, m.id) = (g.workspace_id, g.item_id, g.image_id)
+           JOIN items i ON (i.workspace_id, i.id) = (g.workspace_id, g.item_id)
+           LEFT JOIN ocr_runs r ON (r.workspace_id, r.item_id, r.image_id, r.id) = ($1, g.item_id, g.image_id, g.run_id)
+           WHERE g.workspace_id = $1 AND ($2::bigint IS NULL OR r.context_id = $2) AND ($3::uuid IS NULL OR g.item_id = $3)
+           ORDER BY m.item_id, m.position LIMIT $4"#,
+        workspace.0,
+        context.map(|context| context.0),
+        item.map(|item| item.0),
+        limit
+    );
+    let marked = rows.map(|row| Marked {
+        document_type: row.document_type,
+        run: row.run_id.map(RunId),
+        image: image_from_row!(row),
+    });
+    Ok(marked.fetch_all(db).await?)
+}
+
+pub async fn page(db: impl PgExecutor<'_>, site: &Site, image: &Image) -> Result<Option<Page>> {
+    let content = sqlx::query_scalar!(
+        "SELECT content FROM ground_truth WHERE (workspace_id, item_id, image_id) = ($1, $2, $3)",
+        image.key.workspace.0,
+        image.key.item.0,
+        image.key.image.0
+    );
+    let (content, canvas) = (content.fetch_optional(db).await?, canvas(site, image));
+    off_thread(move || content.map(|content| codec::decode(&canvas, &content)).transpose()).await
+}
