@@ -65,7 +65,9 @@ test("work typed offline survives a reload, and is saved when the network return
   await editor.append(1, " sharp");
   await expect(editor.status).toHaveText("Offline, kept in this browser");
   await editor.append(2, " bag");
-  await expect(page.reload()).rejects.toThrow("ERR_INTERNET_DISCONNECTED");
+  // Without a network the reload ends on an error page, and takes the draft in memory with it.
+  await page.reload().catch(() => undefined);
+  await expect(editor.line(1)).toBeHidden();
   await scribe.rewrite(letter, (json) => json.replace(LETTER[3], "changed meanwhile"));
 
   await context.setOffline(false);

@@ -1,5 +1,6 @@
 /** `test` gives each test a signed-in `page` in a workspace of its own, on a real server. */
 import { randomUUID } from "node:crypto";
+import { join } from "node:path";
 import { AxeBuilder } from "@axe-core/playwright";
 import { test as base, type BrowserContext, type BrowserContextOptions, expect, type Page } from "@playwright/test";
 import { PASSWORD, Scribe } from "./scribe";
@@ -23,9 +24,18 @@ interface WorkerFixtures {
   admin: { state: Exclude<BrowserContextOptions["storageState"], string | undefined>; api: Scribe };
 }
 
+/** Serves the app from a build on disk in place of the binary's own, so that a change to it needs no Rust build. */
+async function serveAppFrom(context: BrowserContext, folder: string): Promise<void> {
+  await context.route("**/assets/*", (route) => route.fulfill({ path: join(folder, new URL(route.request().url()).pathname) }));
+  await context.route(({ pathname }) => !/^\/(assets|auth|logout|presentation|scribe\.v1|static|v1|favicon)\b/.test(pathname), (route) =>
+    route.fulfill({ path: join(folder, "index.html") }),
+  );
+}
+
 /** Fails the test on an uncaught error, on anything that the content security policy stops, and on a request to another server. */
 async function guard(context: BrowserContext, scribe: Scribe): Promise<() => void> {
   const faults: string[] = [];
+  if (process.env.SCRIBE_E2E_APP) await serveAppFrom(context, process.env.SCRIBE_E2E_APP);
   context.on("weberror", (error) => faults.push(String(error.error().stack)));
   context.on("console", (message) => /Content Security Policy/i.test(message.text()) && faults.push(message.text()));
   context.on("request", (request) => /^https?:\/\/(?!127\.0\.0\.1[:/])/.test(request.url()) && faults.push(request.url()));

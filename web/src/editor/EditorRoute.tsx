@@ -1,5 +1,5 @@
 import { Code } from "@connectrpc/connect";
-import { type ReactNode, useEffect, useState } from "react";
+import { Component, type ReactNode, useEffect, useState } from "react";
 import { Link, Redirect, useSearchParams } from "wouter";
 import { describeError, hasCode } from "../api/errors";
 import { signInLink } from "../api/links";
@@ -28,6 +28,19 @@ function Unopened({ reason, retry }: { reason: string; retry?: () => void }): Re
   );
 }
 
+/** The draft lives outside React, so it goes on being kept and saved after a fault in drawing. */
+class Faults extends Component<{ children: ReactNode }, { failed: boolean }> {
+  override state = { failed: false };
+
+  static getDerivedStateFromError(): { failed: boolean } {
+    return { failed: true };
+  }
+
+  override render(): ReactNode {
+    return this.state.failed ? <Unopened reason="The editor ran into a fault. Your changes are kept." retry={() => location.reload()} /> : this.props.children;
+  }
+}
+
 /** The deep link. An image has at most one active job, which the editor finds itself, so `itemId` and `jobId` add nothing. */
 export default function EditorRoute(): ReactNode {
   const [query] = useSearchParams();
@@ -51,7 +64,7 @@ export default function EditorRoute(): ReactNode {
 
   if (!itemImageId) return <Unopened reason="The link names no page: it needs an itemImageId." />;
   if (!outcome) return <main className="editor-blank muted" aria-busy><Spinner /> Opening the page</main>;
-  if ("opened" in outcome) return <Editor key={outcome.opened.image.id} opened={outcome.opened} />;
+  if ("opened" in outcome) return <Faults key={outcome.opened.image.id}><Editor opened={outcome.opened} /></Faults>;
   if (hasCode(outcome.error, Code.Unauthenticated)) return <Redirect to={signInLink()} replace />;
   if (hasCode(outcome.error, Code.NotFound)) return <Unopened reason="It was deleted, or it belongs to another workspace." />;
   return <Unopened reason={`${describeError(outcome.error)} Any unsaved changes are still kept in this browser.`} retry={() => setAttempt(attempt + 1)} />;

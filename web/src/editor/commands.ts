@@ -159,7 +159,7 @@ export function onKey(event: KeyboardEvent, editing: Editing): void {
   if (event.defaultPrevented || isComposing(event) || !(target instanceof Element) || document.querySelector("dialog[open], :popover-open")) return;
   const { session } = editing;
   const onScan = isOnScan(target);
-  if (event.key === "Escape" && inText()) return editing.viewer()?.focus();
+  if (event.key === "Escape" && target instanceof HTMLTextAreaElement) return editing.viewer() ? editing.viewer()?.focus() : target.blur();
   if (event.key === "Escape" && onScan && session.state.tool !== "read") return run(COMMANDS.readTool, editing);
   if (onScan && (isChord(event, "Enter") || event.key === "Escape")) {
     const line = session.line ?? session.state.lines[0];

@@ -1,6 +1,6 @@
 import { defaultRangeExtractor, type Range, useVirtualizer } from "@tanstack/react-virtual";
-import { Fragment, type ReactNode, useCallback, useEffect, useLayoutEffect, useRef } from "react";
-import { byKey } from "../model/page";
+import { type CSSProperties, Fragment, type ReactNode, useCallback, useEffect, useLayoutEffect, useRef, useState } from "react";
+import { byKey, cached, type Entries, linesOf } from "../model/page";
 import type { Picture } from "../scan/picture";
 import type { Session } from "../session/Session";
 import { useStore } from "../session/Store";
@@ -12,6 +12,28 @@ const SCROLL_MARGIN = 72;
 
 function inputOf(scroller: HTMLElement | null, key: string | undefined): HTMLElement | undefined {
   return [...(scroller?.querySelectorAll("textarea") ?? [])].find((input) => input.dataset.key === key);
+}
+
+const longLine = cached((entries: Entries): number => {
+  const lengths = linesOf(entries).map(({ text }) => text.length).sort((one, other) => one - other);
+  return lengths[Math.floor(lengths.length * 0.9)] ?? 0;
+});
+
+/** The characters in a long line of this page, from which the type takes its size. Ordinary corrections do not change it. */
+function useMeasure(session: Session): number {
+  const now = useStore(session.page, ({ draft }) => longLine(draft.base.entries));
+  const [measure, setMeasure] = useState(now);
+  if (Math.abs(now - measure) > measure / 4) setMeasure(now);
+  return Math.max(measure, 1);
+}
+
+/** As little as it takes, or to the middle after a jump. */
+function scrollToShow(row: Element, view: Element): number {
+  const [inner, outer] = [row.getBoundingClientRect(), view.getBoundingClientRect()];
+  const margin = Math.min(SCROLL_MARGIN, (outer.height - inner.height) / 2);
+  const [above, below] = [inner.top - outer.top - margin, inner.bottom - outer.bottom + margin];
+  if (above < -outer.height || below > outer.height) return (above + below) / 2;
+  return above < 0 ? above : Math.max(below, 0);
 }
 
 /** Draws only the lines in sight, and always the current one, which holds the caret. */
@@ -53,17 +75,13 @@ export function Lines({ session, picture }: { session: Session; picture: Promise
     pinned.current = undefined;
     const row = input?.closest(".line");
     if (!view || !input || !row) return;
-    if (top !== undefined) return view.scrollBy(0, input.getBoundingClientRect().top - top);
-    const [inner, outer] = [row.getBoundingClientRect(), view.getBoundingClientRect()];
-    const margin = Math.min(SCROLL_MARGIN, (outer.height - inner.height) / 2);
-    const [above, below] = [inner.top - outer.top - margin, inner.bottom - outer.bottom + margin];
-    if (above < -outer.height || below > outer.height) view.scrollBy(0, (above + below) / 2);
-    else if (above < 0 || below > 0) view.scrollBy(0, above < 0 ? above : below);
+    view.scrollBy(0, top === undefined ? scrollToShow(row, view) : input.getBoundingClientRect().top - top);
   }, [key, current]);
 
+  const style = { "--measure": useMeasure(session) } as CSSProperties;
   const shown = rows.getVirtualItems();
   return (
-    <div ref={scroller} className="lines" tabIndex={current < 0 ? 0 : undefined}>
+    <div ref={scroller} className="lines" style={style} tabIndex={current < 0 ? 0 : undefined}>
       {shown.map(({ index, start }, at) => {
         const line = lines[index];
         const gap = start - (shown[at - 1]?.end ?? 0);
