@@ -1,6 +1,11 @@
 //! The edge of Scribe: its command line, RPCs and HTTP routes.
 
+pub mod app;
+pub mod auth;
 pub mod child;
 pub mod cli;
+pub mod http;
 pub mod postgres;
 pub mod rpc;
+pub mod serve;
+pub mod settings;

@@ -1,3 +1,52 @@
-//! The Connect API.
+//! The RPCs of `scribe.v1`, grouped by feature.
+//!
+//! To add one, declare it with its policy in proto/, write a handler that decodes, calls and encodes, and add it to
+//! its group's routes. The access test then asks for its cases.
 
+mod call;
+mod error;
+mod identity;
+pub mod items;
+mod jobs;
+mod models;
+mod pages;
+mod paging;
+mod publishing;
 pub mod transport;
+mod webhooks;
+
+use std::sync::Arc;
+
+use axum::Router;
+pub use call::{Call, Visitor};
+use chrono::SecondsFormat;
+pub use error::ApiError;
+use scribe_store::Timestamp;
+use tokio_util::task::TaskTracker;
+
+use crate::app::App;
+
+pub type Reply<T> = Result<T, ApiError>;
+
+pub fn router(app: Arc<App>, handlers: TaskTracker) -> Router {
+    let open = identity::open_routes();
+    let (paths, open) = (open.paths(), open.into_router(app.clone()));
+    let router = identity::routes()
+        .merge(items::routes())
+        .merge(jobs::routes())
+        .merge(models::routes())
+        .merge(pages::routes())
+        .merge(publishing::routes())
+        .merge(webhooks::routes())
+        .into_router_with(app, transport::Limits { tasks: handlers, ..Default::default() });
+    paths.into_iter().fold(router, |router, path| router.route_service(path, open.clone()))
+}
+
+pub fn timestamp(time: Timestamp) -> String {
+    time.to_rfc3339_opts(SecondsFormat::Millis, true)
+}
+
+/// An id field in which 0 means none.
+pub fn optional_id<T: From<u64>>(id: u64) -> Option<T> {
+    (id != 0).then(|| id.into())
+}

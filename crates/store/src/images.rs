@@ -64,7 +64,6 @@ macro_rules! image_from_row {
         }
     };
 }
-#[allow(unused_imports)]
 pub(crate) use image_from_row;
 
 /// Adds an image to an item that the caller made or locked. `None` means that its upload is already being removed,

@@ -13,6 +13,7 @@ mod change;
 pub mod contexts;
 mod database;
 mod error;
+pub mod deletion;
 pub mod events;
 pub mod identity;
 pub mod images;
@@ -23,12 +24,14 @@ pub mod ledger;
 pub mod operations;
 pub mod pages;
 pub mod publications;
+pub mod retention;
 pub mod uploads;
 pub mod webhooks;
 
 pub use change::{Change, Event, Limit};
 pub use database::{DatabaseSettings, Store, Wakeups};
 pub use error::{Error, Result};
+pub use sqlx::Error as SqlError;
 
 /// A transaction that touches no ledger. Any other is a [`Change`].
 pub type Tx = sqlx::Transaction<'static, sqlx::Postgres>;

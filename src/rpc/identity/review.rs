@@ -20,7 +20,7 @@ pub async fn create_token(
     if caller.auth_type != AuthType::ExternalJwt {
         return Err(ApiError::permission_denied("only a caller with an external JWT makes review links"));
     }
-    let image = call.image(request.item_image_id).await?;
+    let image = call.image(request.item_image_id).await?.key;
     let or = |asked, default| if asked == 0 { default } else { asked };
     let review = Review {
         workspace: image.workspace,

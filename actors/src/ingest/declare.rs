@@ -1,0 +1,94 @@
+//! Starting a batch: its immutable declaration, its item, and the quota for its files.
+
+use scribe_domain::{ApiKeyId, BatchId, DeclaredFile, ItemId, SourceType, limits};
+use scribe_store::{
+    Limit,
+    batches::{self, Batch, NewBatch},
+    items,
+};
+
+use super::Intake;
+use crate::{Actors, Error, Result, workspace::fingerprint};
+
+pub struct Declaration {
+    pub intake: Intake,
+    /// The key that starts the batch, if one does.
+    pub api_key: Option<ApiKeyId>,
+    /// Empty for the first file's name.
+    pub name: String,
+    /// An item to append to, instead of a new one.
+    pub item: Option<ItemId>,
+    pub files: Vec<DeclaredFile>,
+}
+
+impl Declaration {
+    pub(super) fn id(&self) -> BatchId {
+        BatchId(self.intake.idempotency_key.clone())
+    }
+}
+
+pub(super) async fn declare(actors: &Actors, declaration: &Declaration) -> Result<Batch> {
+    let Declaration { intake, name, item, files, .. } = declaration;
+    let digest = fingerprint(&(intake.identity(), name, item, files));
+    let id = declaration.id();
+    let existing = || batches::get(actors.store.pool(), intake.workspace, &id);
+    let batch = match existing().await? {
+        Some(batch) => batch,
+        None => {
+            // Another replica may declare it first, and then may even have taken the last of the quota.
+            let created = create(actors, declaration, &digest).await;
+            existing().await?.ok_or_else(|| created.err().unwrap_or(Error::NotFound("batch")))?
+        }
+    };
+    if batch.declaration_sha256 != digest {
+        return Err(Error::Taken("this batch id was used for another declaration; choose a new id".into()));
+    }
+    Ok(batch)
+}
+
+async fn create(actors: &Actors, declaration: &Declaration, digest: &[u8]) -> Result<()> {
+    let Declaration { intake, files, .. } = declaration;
+    if let Some(file) = files.iter().find(|file| file.size > limits::IMAGE_BYTES as i64) {
+        let limit = limits::IMAGE_BYTES / limits::MIB;
+        return Err(Error::Invalid(format!("{:?} is larger than {limit} MiB, the limit for one image", file.filename)));
+    }
+    let existing = match declaration.item {
+        Some(id) => Some(items::get(actors.store.pool(), intake.workspace, id).await?.ok_or(Error::NotFound("item"))?),
+        None => None,
+    };
+    let metadata = existing.as_ref().map_or(&intake.metadata, |item| &item.metadata);
+    let mut context = actors.choose_context(intake.workspace, intake.context, metadata).await?;
+
+    let mut change = actors.store.change(intake.workspace).await?;
+    let item = match existing {
+        Some(item) => {
+            context.models.document_type = item.document_type.unwrap_or(context.models.document_type);
+            item.id
+        }
+        None => {
+            let names = std::iter::once(&declaration.name).chain(files.iter().map(|file| &file.filename));
+            let name = names.map(|name| name.trim()).find(|name| !name.is_empty()).unwrap_or("Untitled");
+            items::create(&mut change, &intake.item(SourceType::Upload, name.to_owned())).await?
+        }
+    };
+    let taken = items::take_positions(&mut change, item, files.len() as i32).await?;
+    let position_offset = taken.ok_or(Error::NotFound("item"))?;
+    if position_offset as usize + files.len() > limits::ITEM_IMAGES {
+        return Err(Error::TooLarge(format!("an item holds at most {} images; start another", limits::ITEM_IMAGES)));
+    }
+    let batch = NewBatch {
+        id: &declaration.id(),
+        item,
+        user: intake.author.user_id,
+        key: declaration.api_key,
+        declaration_sha256: digest,
+        context: &context,
+        position_offset,
+        max_attempts: actors.settings.ingest.max_attempts.get().into(),
+        files,
+    };
+    if batches::create(&mut change, batch).await? {
+        change.commit(Limit::Admission).await?;
+    }
+    Ok(())
+}

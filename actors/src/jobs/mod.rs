@@ -1,0 +1,75 @@
+//! Transcription jobs: queueing and cancelling them, and the actors that run them.
+
+mod claimer;
+mod job;
+mod setback;
+
+pub(crate) use claimer::Claimer;
+use scribe_domain::{ContextId, ContextSnapshot, JobId, JobStatus, Revision, WorkspaceId};
+use scribe_store::{
+    Change, Limit, contexts,
+    images::{Image, Source},
+    items,
+    jobs::{self, NewJob},
+    pages,
+};
+pub(crate) use setback::Setback;
+
+use crate::{Actors, Error, Result, reading};
+
+impl Actors {
+    /// The context for new work: the one asked for, or else the one that rules and defaults choose for `metadata`.
+    pub async fn choose_context(&self, workspace: WorkspaceId, asked: Option<ContextId>, metadata: &str) -> Result<ContextSnapshot> {
+        contexts::resolve(&self.store, workspace, asked, metadata).await?.ok_or(Error::NotFound("context"))
+    }
+
+    /// The context for more work on an existing image, with its item's document type.
+    pub(crate) async fn context_for(&self, image: &Image, asked: Option<ContextId>) -> Result<ContextSnapshot> {
+        let workspace = image.key.workspace;
+        let item = items::get(self.store.pool(), workspace, image.key.item).await?.ok_or(Error::NotFound("item"))?;
+        let mut context = self.choose_context(workspace, asked, &item.metadata).await?;
+        context.models.document_type = item.document_type.unwrap_or(context.models.document_type);
+        Ok(context)
+    }
+
+    /// Queues a job, which finds the lines itself only if the page has none.
+    pub async fn create_job(&self, image: Image, context: Option<ContextId>) -> Result<JobId> {
+        let context = self.context_for(&image, context).await?;
+        self.on_image(image.key, |actors| async move {
+            let mut change = actors.store.change(image.key.workspace).await?;
+            let stored = pages::lock(&mut change, &actors.site, &image).await?.ok_or(Error::NotFound("image"))?;
+            let job = actors.queue_job(&mut change, &image, &context, stored.revision, !stored.page.has_lines()).await?;
+            change.commit(Limit::Admission).await?;
+            Ok(job)
+        })
+        .await
+    }
+
+    /// The caller made the page in this change, or holds its lock.
+    pub(crate) async fn queue_job(
+        &self,
+        change: &mut Change,
+        image: &Image,
+        context: &ContextSnapshot,
+        input_revision: Revision,
+        segments: bool,
+    ) -> Result<JobId> {
+        let mut needs = reading::needs(context, &image.source);
+        if let Source::Upload(_) = image.source {
+            needs.push(setback::BLOB_STORE.to_owned());
+        }
+        let max_attempts = self.settings.jobs.max_attempts.get().into();
+        let job = NewJob { image: image.key, context, input_revision, segments, needs, max_attempts };
+        Ok(jobs::enqueue(change, job).await?)
+    }
+
+    /// A job that has ended stays as it is.
+    pub async fn cancel_job(&self, image: scribe_domain::ImageKey, job: JobId) -> Result<()> {
+        self.on_image(image, |actors| async move {
+            let mut change = actors.store.change(image.workspace).await?;
+            jobs::stop(&mut change, &[job], JobStatus::Canceled).await?;
+            Ok(change.commit(Limit::None).await?)
+        })
+        .await
+    }
+}

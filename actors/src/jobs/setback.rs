@@ -1,0 +1,101 @@
+//! What becomes of an attempt that did not finish.
+//!
+//! The first transient failure of a service spends an attempt and opens an outage. From then on one job at a time
+//! probes the service, and spends nothing, until it answers or `jobs.max_outage` has passed. A page that alone makes
+//! a service fail still runs out of attempts, because every other job's success closes the outage.
+
+use std::time::Duration;
+
+use scribe_domain::Failure;
+use scribe_store::{
+    Limit,
+    jobs::{
+        attempts::{self, Claim, Ending},
+        outages,
+    },
+};
+
+use crate::{Actors, Error};
+
+pub(super) const BLOB_STORE: &str = "the blob store";
+/// Stands for Scribe's own trouble: a drain, a full mailbox, the database. The job is not to blame.
+const SCRIBE: &str = "Scribe";
+/// A `Retry-After` beyond this is not believed.
+const LONGEST_PAUSE: Duration = Duration::from_secs(3600);
+
+#[derive(Debug)]
+pub(crate) struct Setback {
+    pub failure: Failure,
+    /// One of the job's needs, when that service is at fault.
+    pub service: Option<String>,
+    pub retry_after: Option<Duration>,
+}
+
+impl From<Failure> for Setback {
+    fn from(failure: Failure) -> Self {
+        Self { failure, service: None, retry_after: None }
+    }
+}
+
+impl From<scribe_store::Error> for Setback {
+    fn from(error: scribe_store::Error) -> Self {
+        Error::from(error).into()
+    }
+}
+
+impl From<Error> for Setback {
+    fn from(error: Error) -> Self {
+        let blame = |failure, service: &str| Self { failure, service: Some(service.to_owned()), retry_after: None };
+        match error {
+            Error::Busy | Error::Draining => blame(Failure::Internal, SCRIBE),
+            Error::Store(error) => {
+                tracing::warn!(%error, "a job could not use the store");
+                match error {
+                    scribe_store::Error::Blobs(_) if error.is_transient() => blame(Failure::SourceUnavailable, BLOB_STORE),
+                    _ if error.is_transient() => blame(Failure::Internal, SCRIBE),
+                    _ => Failure::Internal.into(),
+                }
+            }
+            _ => Failure::Internal.into(),
+        }
+    }
+}
+
+/// Ends the attempt, waiting for the database if need be. If that fails, the lease expires instead.
+pub(super) async fn settle(actors: &Actors, claim: &Claim, setback: Setback) {
+    while let Err(error) = try_settle(actors, claim, &setback).await {
+        if !error.is_transient() || actors.draining().is_cancelled() {
+            return tracing::warn!(%error, job = %claim.job, "an attempt stays leased until it expires");
+        }
+        tokio::time::sleep(actors.settings.queues.poll).await;
+    }
+}
+
+async fn try_settle(actors: &Actors, claim: &Claim, setback: &Setback) -> scribe_store::Result<()> {
+    let (settings, failure) = (&actors.settings.jobs, setback.failure);
+    let policy = settings.retry(claim.max_attempts);
+    let retry = policy.retry_after(claim.attempt.unsigned_abs()).filter(|_| failure.is_transient());
+    let mut change = actors.store.change(claim.image.workspace).await?;
+
+    let ending = match setback.service.as_deref() {
+        Some(SCRIBE) => Ending::HandedBack { failure: None },
+        Some(service) if failure.is_transient() => {
+            let outage = outages::record(&mut change, service, failure).await?;
+            let asked = setback.retry_after.unwrap_or_default().min(LONGEST_PAUSE);
+            outages::pause(&mut change, service, policy.delay(outage.failures.unsigned_abs()).max(asked)).await?;
+            let waiting = outage.failures > 1 && outage.seconds < settings.max_outage.as_secs_f64();
+            if waiting { Ending::HandedBack { failure: Some(failure) } } else { Ending::Failed { failure, retry } }
+        }
+        _ if failure == Failure::LeaseExpired => Ending::Failed { failure, retry: retry.map(|_| Duration::ZERO) },
+        _ => {
+            // No service is to blame, so the next job need not wait to find out how they are.
+            outages::clear(&mut *change, claim.image.workspace, &claim.needs).await?;
+            Ending::Failed { failure, retry }
+        }
+    };
+    if attempts::end(&mut change, claim, ending).await? {
+        change.commit(Limit::None).await?;
+        tracing::info!(job = %claim.job, ?ending, "an attempt did not finish");
+    }
+    Ok(())
+}

@@ -1,0 +1,41 @@
+//! Changes to an item as a whole.
+
+use scribe_domain::{Author, DocumentType, ItemId, WorkspaceId};
+use scribe_store::{Limit, deletion, items, publications};
+
+use crate::{Actors, Error, Result};
+
+impl Actors {
+    pub async fn rename_item(&self, workspace: WorkspaceId, item: ItemId, name: String) -> Result<()> {
+        self.on_item(workspace, item, |actors| async move {
+            let mut change = actors.store.change(workspace).await?;
+            found(items::rename(&mut change, item, &name).await?)?;
+            publications::mirror_item(&mut change, item).await?;
+            Ok(change.commit(Limit::None).await?)
+        })
+        .await
+    }
+
+    pub async fn set_document_type(&self, workspace: WorkspaceId, item: ItemId, kind: Option<DocumentType>) -> Result<()> {
+        self.on_item(workspace, item, |actors| async move {
+            let mut change = actors.store.change(workspace).await?;
+            found(items::set_document_type(&mut change, item, kind).await?)?;
+            Ok(change.commit(Limit::None).await?)
+        })
+        .await
+    }
+
+    /// Removes the item's rows and promises the removal of its blobs and mirrored copies, in one transaction.
+    pub async fn delete_item(&self, workspace: WorkspaceId, item: ItemId, author: Author) -> Result<()> {
+        self.on_item(workspace, item, |actors| async move {
+            let mut change = actors.store.change(workspace).await?;
+            found(deletion::delete_item(&mut change, item, &author).await?)?;
+            Ok(change.commit(Limit::None).await?)
+        })
+        .await
+    }
+}
+
+fn found(found: bool) -> Result<()> {
+    found.then_some(()).ok_or(Error::NotFound("item"))
+}

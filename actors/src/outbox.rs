@@ -1,0 +1,120 @@
+//! The one loop behind webhooks, the Triplet mirror and blob removal: lease an intent, deliver it, record the outcome.
+
+use std::{marker::PhantomData, panic::AssertUnwindSafe};
+
+use futures::FutureExt;
+use ractor::{Actor, ActorProcessingErr, ActorRef, RpcReplyPort};
+use scribe_domain::{Failure, IntentKind};
+use scribe_store::intents::{self, Intent};
+use tokio_util::task::AbortOnDropHandle;
+
+use crate::{Actors, Error, lease, tree::pulse};
+
+pub(crate) trait Outbox: 'static {
+    const KIND: IntentKind;
+    /// Lanes that one replica serves at once.
+    const LANES: usize;
+
+    /// Runs at least once for each generation of an intent, and may be dropped half way, so it must be repeatable.
+    fn deliver(actors: &Actors, intent: &Intent) -> impl Future<Output = Result<(), Undelivered>> + Send;
+}
+
+/// Why an attempt failed. It is stored and shown, so it holds nothing that the other side said.
+pub(crate) struct Undelivered(pub String);
+
+impl<E: Into<Error>> From<E> for Undelivered {
+    fn from(error: E) -> Self {
+        Self(match error.into() {
+            Error::Store(scribe_store::Error::Blobs(_)) => "the blob store failed".into(),
+            Error::Store(scribe_store::Error::Database(_)) => "the database failed".into(),
+            error => error.to_string(),
+        })
+    }
+}
+
+pub(crate) struct Dispatcher<O>(PhantomData<fn() -> O>);
+
+impl<O> Default for Dispatcher<O> {
+    fn default() -> Self {
+        Self(PhantomData)
+    }
+}
+
+impl<O> Clone for Dispatcher<O> {
+    fn clone(&self) -> Self {
+        Self::default()
+    }
+}
+
+pub(crate) enum Message {
+    Poll(RpcReplyPort<()>),
+    Done { lane: String },
+}
+
+pub(crate) struct State {
+    actors: Actors,
+    busy: Vec<String>,
+    _polls: AbortOnDropHandle<()>,
+}
+
+impl<O: Outbox> Actor for Dispatcher<O> {
+    type Msg = Message;
+    type State = State;
+    type Arguments = Actors;
+
+    async fn pre_start(&self, myself: ActorRef<Message>, actors: Actors) -> Result<State, ActorProcessingErr> {
+        let wakeups = actors.store.wakeups().intents.subscribe();
+        let polls = pulse(myself, Message::Poll, actors.settings.queues.poll, Some(wakeups));
+        Ok(State { actors, busy: Vec::new(), _polls: polls })
+    }
+
+    async fn handle(&self, myself: ActorRef<Message>, message: Message, state: &mut State) -> Result<(), ActorProcessingErr> {
+        let State { actors, busy, .. } = state;
+        let _answer = match message {
+            Message::Poll(answer) => Some(answer),
+            Message::Done { lane } => {
+                busy.retain(|busy| *busy != lane);
+                None
+            }
+        };
+        let _claiming = actors.0.tasks.token();
+        while busy.len() < O::LANES && !actors.draining().is_cancelled() {
+            let intent = match intents::claim(actors.store.pool(), O::KIND, busy, actors.settings.queues.lease).await {
+                Ok(Some(intent)) => intent,
+                Err(error) if !error.is_transient() => return Err(error.into()),
+                Ok(None) | Err(_) => break,
+            };
+            busy.push(intent.lane.clone());
+            let (handle, myself) = (actors.clone(), myself.clone());
+            actors.0.tasks.spawn(async move {
+                if let Err(error) = attempt::<O>(&handle, &intent).await {
+                    tracing::warn!(%error, kind = %O::KIND, "an intent stays leased until it expires");
+                }
+                let _ = myself.cast(Message::Done { lane: intent.lane });
+            });
+        }
+        Ok(())
+    }
+}
+
+async fn attempt<O: Outbox>(actors: &Actors, intent: &Intent) -> scribe_store::Result<()> {
+    let (db, duration, policy) = (actors.store.pool(), actors.settings.queues.lease, actors.settings.outbox.retry());
+    let attempts = intent.attempts.unsigned_abs();
+    if attempts > policy.max_attempts {
+        return intents::fail(db, intent, Failure::LeaseExpired.message(), None).await;
+    }
+    let delivery = AssertUnwindSafe(O::deliver(actors, intent)).catch_unwind();
+    let kept = lease::keep(duration, || intents::renew(db, intent, duration), delivery);
+    let Some(Some(outcome)) = actors.draining().run_until_cancelled(kept).await else {
+        return intents::hand_back(db, intent).await;
+    };
+    match outcome.unwrap_or_else(|_| Err(Error::Crashed.into())) {
+        Ok(()) if intents::complete(db, intent).await? => Ok(()),
+        Ok(()) => intents::hand_back(db, intent).await,
+        Err(Undelivered(reason)) => {
+            let retry = policy.retry_after(attempts);
+            tracing::warn!(kind = %O::KIND, intent = intent.id, attempts, parked = retry.is_none(), reason, "not delivered");
+            intents::fail(db, intent, &reason, retry).await
+        }
+    }
+}

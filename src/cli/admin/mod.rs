@@ -1,0 +1,56 @@
+//! `scribe admin`: tasks that go straight to the store, whether or not a server runs.
+
+mod key;
+mod user;
+
+use crate::{
+    cli::client::ClientFile,
+    serve::{Access, Storage, local_url},
+    settings::{Location, Settings},
+};
+
+/// An operator's tasks
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    location: Location,
+    #[command(subcommand)]
+    task: Task,
+}
+
+#[derive(clap::Subcommand)]
+enum Task {
+    /// Add, list and disable users, and make set-password links
+    User(user::Args),
+    /// Make, list and revoke API keys
+    Key(key::Args),
+}
+
+impl Args {
+    pub async fn run(self) -> anyhow::Result<()> {
+        let settings = self.location.settings()?;
+        let storage = Storage::open(&settings, Access::Visit).await?;
+        let outcome = self.task.run(&settings, &storage).await;
+        storage.close().await;
+        outcome
+    }
+}
+
+impl Task {
+    async fn run(self, settings: &Settings, storage: &Storage) -> anyhow::Result<()> {
+        let Storage { store, installation, .. } = storage;
+        match self {
+            Self::User(args) => args.run(store, installation, &public_url(settings)?).await,
+            Self::Key(args) => args.run(store, installation).await,
+        }
+    }
+}
+
+/// Without the setting, where the data folder's server last listened.
+fn public_url(settings: &Settings) -> anyhow::Result<url::Url> {
+    match (&settings.public_url, ClientFile::read(&settings.data_dir()?)?) {
+        (Some(url), _) => Ok(url.clone()),
+        (None, Some(client)) => Ok(client.url.parse()?),
+        (None, None) => local_url(settings.listen_address()),
+    }
+}

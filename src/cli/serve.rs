@@ -1,0 +1,43 @@
+//! `scribe serve`
+
+use std::net::SocketAddr;
+
+use tokio::signal::unix::{SignalKind, signal};
+
+use crate::{serve::Service, settings::Location};
+
+/// Run the service
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    location: Location,
+    /// Where to listen; port 0 picks a free one [default: 127.0.0.1:8080]
+    #[arg(long, env = "SCRIBE_LISTEN", value_name = "ADDR")]
+    listen: Option<SocketAddr>,
+}
+
+impl Args {
+    pub async fn run(self) -> anyhow::Result<()> {
+        let mut settings = self.location.settings()?;
+        settings.listen = self.listen.or(settings.listen);
+        let service = Service::start(settings).await?;
+        let outcome = serve_until_stopped(&service).await;
+        tracing::info!("stopping");
+        service.stop().await;
+        outcome
+    }
+}
+
+async fn serve_until_stopped(service: &Service) -> anyhow::Result<()> {
+    let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
+    let link = service.first_link().await?;
+    println!("Scribe is ready at {}", service.url());
+    if let Some(link) = link {
+        println!("Open this link to become its first administrator: {link}");
+    }
+    tokio::select! {
+        _ = terminate.recv() => Ok(()),
+        _ = interrupt.recv() => Ok(()),
+        error = service.failed() => Err(error),
+    }
+}

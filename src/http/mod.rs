@@ -1,0 +1,33 @@
+//! Everything that is served: the RPCs, and the plain HTTP routes beside them.
+
+mod events;
+mod exports;
+pub mod guard;
+mod health;
+mod iiif;
+mod signin;
+mod sources;
+mod web;
+
+use std::sync::Arc;
+
+use axum::Router;
+use tokio_util::task::TaskTracker;
+use tower_http::catch_panic::CatchPanicLayer;
+
+use crate::{app::App, rpc};
+
+/// `handlers` tracks running RPCs, also those whose caller has gone.
+pub fn router(app: &Arc<App>, handlers: TaskTracker) -> Router {
+    let plain = Router::new()
+        .merge(signin::routes())
+        .merge(events::routes())
+        .merge(exports::routes())
+        .merge(iiif::routes())
+        .merge(sources::routes())
+        .merge(web::routes())
+        .layer(CatchPanicLayer::new())
+        .with_state(app.clone());
+    guard::protect(plain.merge(rpc::router(app.clone(), handlers)), &app.settings.http, &app.public_url)
+        .merge(health::routes().with_state(app.clone()))
+}

@@ -1,0 +1,72 @@
+//! Who is calling, once the RPC's policy has let them in.
+
+use std::sync::Arc;
+
+use http::request::Parts;
+use scribe_domain::{Author, ImageId, WorkspaceId};
+use scribe_proto::{ConnectError, Policy};
+use scribe_store::{
+    images::{self, Image},
+    items::{self, Item},
+};
+
+use super::{ApiError, Reply, transport::Gate};
+use crate::{
+    app::App,
+    auth::{self, Principal},
+};
+
+pub struct Call {
+    pub app: Arc<App>,
+    pub principal: Principal,
+}
+
+/// The caller of an RPC that answers strangers too.
+pub struct Visitor {
+    pub app: Arc<App>,
+    pub principal: Option<Principal>,
+}
+
+impl Gate<Visitor> for Arc<App> {
+    async fn admit(&self, head: &Parts, policy: &'static Policy) -> Result<Visitor, ConnectError> {
+        assert!(policy.anonymous, "only an anonymous RPC can have a visitor");
+        Ok(Visitor { app: self.clone(), principal: auth::authenticate(self, head).await? })
+    }
+}
+
+impl Gate<Call> for Arc<App> {
+    async fn admit(&self, head: &Parts, policy: &'static Policy) -> Result<Call, ConnectError> {
+        let call = Call::identify(self, head).await?;
+        call.principal.permit(policy)?;
+        Ok(call)
+    }
+}
+
+impl Call {
+    /// For a plain HTTP route, which must then require its scope.
+    pub async fn identify(app: &Arc<App>, head: &Parts) -> Reply<Self> {
+        let principal = auth::authenticate(app, head).await?;
+        let principal = principal.ok_or(ApiError::unauthenticated("sign in, or send an API key in X-Scribe-API-Key"))?;
+        Ok(Self { app: app.clone(), principal })
+    }
+
+    pub fn workspace(&self) -> WorkspaceId {
+        self.principal.workspace
+    }
+
+    pub fn author(&self) -> Author {
+        self.principal.author.clone()
+    }
+
+    /// An image that the caller may see.
+    pub async fn image(&self, id: u64) -> Reply<Image> {
+        let id = ImageId::from(id);
+        let image = images::get(self.app.store.pool(), self.workspace(), id).await?;
+        image.filter(|_| self.principal.sees(id)).ok_or(ApiError::missing("image"))
+    }
+
+    pub async fn item(&self, id: &str) -> Reply<Item> {
+        let id = id.parse().map_err(|_| ApiError::missing("item"))?;
+        items::get(self.app.store.pool(), self.workspace(), id).await?.ok_or(ApiError::missing("item"))
+    }
+}

@@ -1,0 +1,80 @@
+use std::collections::HashMap;
+
+use scribe_domain::{DocumentType, Usage};
+use scribe_proto::v1 as pb;
+use scribe_store::{
+    images::{self, Select},
+    items, ledger,
+};
+
+use super::view::progress_view;
+use crate::rpc::{ApiError, Call, Reply, timestamp};
+
+pub async fn list(call: Call, request: pb::ListItemsRequest) -> Reply<pb::ListItemsResponse> {
+    let (db, workspace, query) = (call.app.store.pool(), call.workspace(), request.query.trim());
+    let paging = call.paging(&format!("items:{query}"), request.page_size, &request.page_token)?;
+    let mut found = items::list(db, workspace, query, paging.after, paging.limit()).await?;
+    let next_page_token = paging.finish(&mut found, |item| item.id);
+
+    let ids: Vec<_> = found.iter().map(|item| item.id).collect();
+    let progress = items::progress(db, workspace, &ids).await?;
+    let previews = images::states(db, workspace, &ids, Select::First).await?;
+    let mut previews: HashMap<_, _> = previews.into_iter().map(|state| (state.image.key.item, state)).collect();
+    let items = found.into_iter().zip(progress).map(|(item, progress)| pb::ItemSummary {
+        id: item.id.to_string(),
+        name: item.name,
+        source_type: item.source_type.to_string(),
+        image_count: progress.images.unsigned_abs(),
+        preview_image: previews.remove(&item.id).map(|image| call.image_view(image)),
+        created_at: timestamp(item.created_at),
+        updated_at: timestamp(item.updated_at),
+        external_reference_id: item.external_reference_id,
+        progress: Some(progress_view(&progress)),
+        manifest_url: call.manifest_url(item.id, &progress),
+    });
+    Ok(pb::ListItemsResponse { items: items.collect(), next_page_token })
+}
+
+pub async fn get(call: Call, request: pb::GetItemRequest) -> Reply<pb::GetItemResponse> {
+    let item = call.item_view(call.item(&request.item_id).await?, Some(Select::All)).await?;
+    let revisions = item.images.iter().map(|image| pb::ItemImageRevision { item_image_id: image.id, revision: image.revision });
+    Ok(pb::GetItemResponse { annotation_revisions: revisions.collect(), item: Some(item) })
+}
+
+pub async fn rename(call: Call, request: pb::RenameItemRequest) -> Reply<pb::RenameItemResponse> {
+    let item = call.item(&request.item_id).await?;
+    call.app.actors.rename_item(call.workspace(), item.id, request.name.trim().to_owned()).await?;
+    Ok(pb::RenameItemResponse {})
+}
+
+pub async fn set_document_type(call: Call, request: pb::SetItemDocumentTypeRequest) -> Reply<pb::SetItemDocumentTypeResponse> {
+    let item = call.item(&request.item_id).await?;
+    let kind = (!request.document_type.is_empty()).then(|| request.document_type.parse()).transpose().map_err(|_| {
+        let known: Vec<_> = DocumentType::ALL.iter().map(|kind| kind.as_str()).collect();
+        ApiError::invalid_argument(format!("document_type must be empty or one of {}", known.join(", ")))
+    })?;
+    call.app.actors.set_document_type(call.workspace(), item.id, kind).await?;
+    Ok(pb::SetItemDocumentTypeResponse {})
+}
+
+pub async fn delete(call: Call, request: pb::DeleteItemRequest) -> Reply<pb::DeleteItemResponse> {
+    let item = call.item(&request.item_id).await?;
+    call.app.actors.delete_item(call.workspace(), item.id, call.author()).await?;
+    Ok(pb::DeleteItemResponse {})
+}
+
+pub async fn usage(call: Call, _: pb::GetUsageRequest) -> Reply<pb::GetUsageResponse> {
+    let amounts = |usage: Usage| {
+        let amount = |amount: i64| u64::try_from(amount).unwrap_or(0);
+        Some(pb::ResourceAmounts {
+            upload_bytes: amount(usage.upload_bytes),
+            database_bytes: amount(usage.database_bytes),
+            items: amount(usage.items),
+            images: amount(usage.images),
+            active_jobs: amount(usage.active_jobs),
+        })
+    };
+    let balance = ledger::balance(call.app.store.pool(), call.workspace()).await?;
+    let limit = amounts(call.app.store.quotas().workspace);
+    Ok(pb::GetUsageResponse { used: amounts(balance.used), reserved: amounts(balance.reserved), limit })
+}

@@ -1,0 +1,39 @@
+//! Items, and the ways in which they arrive.
+
+mod batches;
+mod library;
+pub mod view;
+
+use scribe_actors::ingest::Intake;
+use scribe_proto::rpc;
+use serde::de::IgnoredAny;
+
+use super::{ApiError, Call, Reply, optional_id, transport::Routes};
+
+pub fn routes() -> Routes<Call> {
+    Routes::new()
+        .unary(rpc::ListItems, library::list)
+        .unary(rpc::GetItem, library::get)
+        .unary(rpc::RenameItem, library::rename)
+        .unary(rpc::SetItemDocumentType, library::set_document_type)
+        .unary(rpc::DeleteItem, library::delete)
+        .unary(rpc::GetUsage, library::usage)
+        .unary(rpc::StartUploadBatch, batches::start)
+        .unary(rpc::GetUploadBatch, batches::get)
+        .unary(rpc::UploadItemImage, batches::upload)
+        .unary(rpc::CancelUploadBatch, batches::cancel)
+        .unary(rpc::CloseUploadBatch, batches::close)
+}
+
+impl Call {
+    fn intake(&self, idempotency_key: String, context: u64, metadata: String, external_reference_id: String) -> Reply<Intake> {
+        if !metadata.is_empty()
+            && let Err(error) = serde_json::from_str::<std::collections::HashMap<String, IgnoredAny>>(&metadata)
+        {
+            let (line, column) = (error.line(), error.column());
+            return Err(ApiError::invalid_argument(format!("metadata is not a JSON object: line {line}, column {column}")));
+        }
+        let (workspace, author) = (self.workspace(), self.author());
+        Ok(Intake { workspace, author, context: optional_id(context), metadata, external_reference_id, idempotency_key })
+    }
+}

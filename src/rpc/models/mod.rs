@@ -1,0 +1,5 @@
+use super::{Call, transport::Routes};
+
+pub fn routes() -> Routes<Call> {
+    Routes::new()
+}

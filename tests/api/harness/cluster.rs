@@ -1,0 +1,70 @@
+//! One Postgres for the whole test run. It dies with the test process.
+
+use std::{
+    path::Path,
+    sync::{
+        LazyLock,
+        atomic::{AtomicU32, Ordering},
+    },
+};
+
+use scribe::postgres::Postgres;
+use sqlx::{AssertSqlSafe, Connection, PgConnection};
+use tokio::sync::{Semaphore, SemaphorePermit};
+
+const FOLDER_PREFIX: &str = "scribe-test-postgres-";
+
+/// Keeps the tests within the cluster's 100 connections, however many cores run them.
+static DEPLOYMENTS: Semaphore = Semaphore::const_new(4);
+
+static URL: LazyLock<String> = LazyLock::new(|| {
+    let (sender, url) = std::sync::mpsc::channel();
+    // Each test's runtime ends with its test, so the cluster has one of its own.
+    std::thread::spawn(move || {
+        tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap().block_on(async {
+            remove_earlier_clusters();
+            let folder = std::env::temp_dir().join(format!("{FOLDER_PREFIX}{}", std::process::id()));
+            let postgres = Postgres::start(&folder).await.unwrap();
+            // The tests kill Scribe, never the machine.
+            run(&postgres.url(), "ALTER SYSTEM SET fsync = off").await;
+            run(&postgres.url(), "SELECT pg_reload_conf()").await;
+            sender.send(postgres.url()).unwrap();
+            std::future::pending::<()>().await;
+        })
+    });
+    url.recv().expect("Postgres did not start")
+});
+
+fn remove_earlier_clusters() {
+    for entry in std::fs::read_dir(std::env::temp_dir()).unwrap().flatten() {
+        let name = entry.file_name();
+        if let Some(process) = name.to_string_lossy().strip_prefix(FOLDER_PREFIX)
+            && !Path::new("/proc").join(process).exists()
+        {
+            let _ = std::fs::remove_dir_all(entry.path());
+        }
+    }
+}
+
+async fn run(url: &str, statement: &str) {
+    let mut connection = PgConnection::connect(url).await.unwrap();
+    sqlx::raw_sql(AssertSqlSafe(statement.to_owned())).execute(&mut connection).await.unwrap();
+    connection.close().await.unwrap();
+}
+
+pub struct Database {
+    pub url: String,
+    _turn: SemaphorePermit<'static>,
+}
+
+impl Database {
+    pub async fn create() -> Self {
+        static NEXT: AtomicU32 = AtomicU32::new(0);
+        let turn = DEPLOYMENTS.acquire().await.unwrap();
+        let name = format!("test_{}", NEXT.fetch_add(1, Ordering::Relaxed));
+        run(&URL, &format!("CREATE DATABASE {name}")).await;
+        let mut url = url::Url::parse(&URL).unwrap();
+        url.set_path(&name);
+        Self { url: url.into(), _turn: turn }
+    }
+}

@@ -1,0 +1,54 @@
+//! Scans, drawn by libvips.
+
+use std::process::Command;
+
+use bytes::Bytes;
+use sha2::{Digest, Sha256};
+use tempfile::TempDir;
+
+/// Runs each `vips` command in a fresh folder, and reads `result` from it.
+pub fn vips(commands: &[&[&str]], result: &str) -> Bytes {
+    let folder = TempDir::new().unwrap();
+    for arguments in commands {
+        let output = Command::new("vips").args(*arguments).current_dir(&folder).output().unwrap();
+        assert!(output.status.success(), "vips {arguments:?}: {}", String::from_utf8_lossy(&output.stderr));
+    }
+    std::fs::read(folder.path().join(result)).unwrap().into()
+}
+
+/// A 900 by 400 PNG with up to five lines of print that Tesseract reads exactly.
+pub fn scan(text: &str) -> Bytes {
+    vips(
+        &[
+            &["text", "ink.v", text, "--font", "DejaVu Serif 12", "--dpi", "200", "--spacing", "20"],
+            &["embed", "ink.v", "page.v", "40", "40", "900", "400"],
+            &["invert", "page.v", "page.png"],
+        ],
+        "page.png",
+    )
+}
+
+/// A black image in the format of `extension`.
+pub fn blank(width: u32, height: u32, extension: &str) -> Bytes {
+    let name = format!("blank.{extension}");
+    vips(&[&["black", &name, &width.to_string(), &height.to_string()]], &name)
+}
+
+/// hOCR for a [`scan`]: each line 60 pixels below the last, each word 100 pixels wide.
+pub fn hocr(lines: &[&str]) -> String {
+    let mut body = String::new();
+    for (row, line) in lines.iter().enumerate() {
+        let (top, bottom, count) = (40 + row * 60, 80 + row * 60, line.split(' ').count());
+        body += &format!("<span class='ocr_line' title='bbox 40 {top} {} {bottom}'>", 30 + count * 110);
+        for (column, word) in line.split(' ').enumerate() {
+            let left = 40 + column * 110;
+            body += &format!("<span class='ocrx_word' title='bbox {left} {top} {} {bottom}'>{word}</span> ", left + 100);
+        }
+        body += "</span>";
+    }
+    format!("<html><body><div class='ocr_page' title='bbox 0 0 900 400'>{body}</div></body></html>")
+}
+
+pub fn sha256(bytes: &[u8]) -> String {
+    hex::encode(Sha256::digest(bytes))
+}

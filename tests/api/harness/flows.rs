@@ -1,0 +1,92 @@
+//! The steps that most tests begin with.
+
+use bytes::Bytes;
+use scribe_proto::{Client, ConnectError, rpc, v1 as pb};
+
+use super::{TestApp, eventually, fixtures};
+
+#[derive(Clone, Debug)]
+pub struct Uploaded {
+    pub item: String,
+    pub image: u64,
+    /// 0 for a page that came with its OCR.
+    pub job: u64,
+    pub image_url: String,
+}
+
+impl Uploaded {
+    pub fn declaration(batch: &str, files: &[(&str, &Bytes)]) -> pb::StartUploadBatchRequest {
+        let files = files.iter().map(|(name, bytes)| pb::UploadBatchFileInput {
+            filename: name.to_string(),
+            size: bytes.len() as u64,
+            content_sha256: fixtures::sha256(bytes),
+        });
+        pb::StartUploadBatchRequest { batch_id: batch.into(), files: files.collect(), ..Default::default() }
+    }
+
+    pub fn file(batch: &str, sequence: u32, bytes: &Bytes) -> pb::UploadItemImageRequest {
+        pb::UploadItemImageRequest { batch_id: batch.into(), sequence, image_data: bytes.clone(), ..Default::default() }
+    }
+
+    /// One item of `(file name, image, OCR or "")`, through any client, with context `context` or 0.
+    pub async fn item(client: &Client, context: u64, files: &[(&str, &Bytes, &str)]) -> Result<Vec<Self>, ConnectError> {
+        let batch = uuid::Uuid::new_v4().to_string();
+        let declared: Vec<_> = files.iter().map(|&(name, bytes, _)| (name, bytes)).collect();
+        let declaration = pb::StartUploadBatchRequest { context_id: context, ..Self::declaration(&batch, &declared) };
+        client.call(rpc::StartUploadBatch, declaration).await?;
+        let mut pages = Vec::new();
+        for (&(_, bytes, ocr), sequence) in files.iter().zip(1..) {
+            let file = pb::UploadItemImageRequest { ocr: ocr.to_owned().into(), brief: true, ..Self::file(&batch, sequence, bytes) };
+            let answer = client.call(rpc::UploadItemImage, file).await?;
+            let image = answer.image.unwrap();
+            pages.push(Self { item: image.item_id, image: image.id, job: answer.transcription_job_id, image_url: image.image_url });
+        }
+        Ok(pages)
+    }
+}
+
+impl TestApp {
+    /// An item of one image, with its job queued.
+    pub async fn upload(&self, name: &str, image: &Bytes) -> Uploaded {
+        Uploaded::item(&self.client, 0, &[(name, image, "")]).await.unwrap().remove(0)
+    }
+
+    /// An item of one page that has these lines at revision 1, and no job.
+    pub async fn page_with(&self, lines: &[&str]) -> Uploaded {
+        let (image, ocr) = (fixtures::blank(900, 400, "png"), fixtures::hocr(lines));
+        Uploaded::item(&self.client, 0, &[("page.png", &image, &ocr)]).await.unwrap().remove(0)
+    }
+
+    pub async fn job(&self, job_id: u64) -> pb::TranscriptionJob {
+        self.client.call(rpc::GetTranscriptionJob, pb::GetTranscriptionJobRequest { job_id }).await.unwrap().job.unwrap()
+    }
+
+    /// The job once it has ended, however it did.
+    pub async fn finished(&self, job: u64) -> pb::TranscriptionJob {
+        use pb::TranscriptionJobStatus::{Pending, Running};
+        eventually("the job to end", async || Some(self.job(job).await).filter(|job| !matches!(job.status(), Pending | Running))).await
+    }
+
+    pub async fn page(&self, item_image_id: u64) -> pb::GetAnnotationPageResponse {
+        self.client.call(rpc::GetAnnotationPage, pb::GetAnnotationPageRequest { item_image_id }).await.unwrap()
+    }
+
+    /// The page's plain text, trimmed.
+    pub async fn text(&self, item_image_id: u64) -> String {
+        let request = pb::ExportAnnotationPageRequest {
+            item_image_id,
+            expected_revision: self.page(item_image_id).await.revision,
+            format: pb::AnnotationExportFormat::PlainText.into(),
+        };
+        let export = self.client.call(rpc::ExportAnnotationPage, request).await.unwrap();
+        std::str::from_utf8(&export.content).unwrap().trim().to_owned()
+    }
+
+    pub async fn item(&self, item_id: &str) -> pb::Item {
+        self.client.call(rpc::GetItem, pb::GetItemRequest { item_id: item_id.into() }).await.unwrap().item.unwrap()
+    }
+
+    pub async fn delete(&self, item_id: &str) {
+        self.client.call(rpc::DeleteItem, pb::DeleteItemRequest { item_id: item_id.into() }).await.unwrap();
+    }
+}

@@ -1,0 +1,70 @@
+use std::process::{ExitStatus, Stdio};
+
+use nix::{
+    sys::signal::{Signal, kill},
+    unistd::Pid,
+};
+use tempfile::NamedTempFile;
+use tokio::{
+    io::{AsyncBufReadExt, BufReader, Lines},
+    process::{Child, ChildStdout, Command},
+    time::timeout,
+};
+
+use super::PATIENCE;
+
+/// A `scribe serve` process. Dropping it kills it, and prints its log if the test is failing.
+pub struct Server {
+    pub url: String,
+    child: Child,
+    stdout: Lines<BufReader<ChildStdout>>,
+    log: NamedTempFile,
+}
+
+impl Server {
+    pub async fn start(mut command: Command) -> Self {
+        let log = NamedTempFile::new().unwrap();
+        if !command.as_std().get_envs().any(|(name, value)| name == "SCRIBE_LISTEN" && value.is_some()) {
+            command.env("SCRIBE_LISTEN", "127.0.0.1:0");
+        }
+        let mut child = command.stdout(Stdio::piped()).stderr(log.reopen().unwrap()).spawn().unwrap();
+        let stdout = BufReader::new(child.stdout.take().unwrap()).lines();
+        let mut server = Self { url: String::new(), child, stdout, log };
+        server.url = server.next_line().await.strip_prefix("Scribe is ready at ").unwrap().to_owned();
+        server
+    }
+
+    /// The next line on stdout. After the first comes the first administrator's link, while there is none.
+    pub async fn next_line(&mut self) -> String {
+        timeout(PATIENCE, self.stdout.next_line()).await.unwrap().unwrap().expect("the server ended")
+    }
+
+    pub fn log(&self) -> String {
+        std::fs::read_to_string(self.log.path()).unwrap()
+    }
+
+    pub fn signal(&self, signal: Signal) {
+        kill(Pid::from_raw(self.child.id().unwrap() as i32), signal).unwrap();
+    }
+
+    pub async fn kill(&mut self) {
+        let _ = self.child.kill().await;
+    }
+
+    pub async fn stop(&mut self) -> ExitStatus {
+        self.signal(Signal::SIGTERM);
+        self.exited().await
+    }
+
+    pub async fn exited(&mut self) -> ExitStatus {
+        timeout(PATIENCE, self.child.wait()).await.unwrap().unwrap()
+    }
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        if std::thread::panicking() {
+            eprintln!("--- log of {} ---\n{}", self.url, self.log());
+        }
+    }
+}
