@@ -84,6 +84,7 @@ export function Editor({ opened }: { opened: OpenPage }): ReactNode {
   );
 
   useEffect(() => session.connect(), [session]);
+  useEffect(() => () => void picture.then(({ close }) => close(), () => undefined), [picture]);
   useEffect(() => {
     const listener = (event: KeyboardEvent): void => onKey(event, editing);
     document.addEventListener("keydown", listener);

@@ -1,5 +1,6 @@
 import { diffArrays } from "diff";
 import type { Annotation } from "./annotation";
+import type { Box } from "./geometry";
 import { cached, type Entry } from "./page";
 
 /** Offsets in a line's text. */
@@ -98,4 +99,12 @@ export function spliced(text: string, { start, end }: Span, inserted: string): s
 
 export function wordAt(line: Entry, { start }: Span): Annotation | undefined {
   return wordSpans(line).findLast((span) => span.start <= start && start <= span.end)?.word;
+}
+
+/** The word at the caret or, without word boxes, the part of the line as far along as the caret is. */
+export function inkAt(line: Entry, caret: Span): Box {
+  const { box, text } = line;
+  const along = caret.start / Math.max(text.length, 1);
+  const w = Math.min(box.w, 2 * box.h);
+  return wordAt(line, caret)?.box ?? { ...box, w, x: box.x + (box.w - w) * (isRightToLeft(text) ? 1 - along : along) };
 }

@@ -3,7 +3,7 @@ import { Notice, Spinner, usePreference } from "../../theme";
 import type { Editing } from "../commands";
 import { annotationAt, reshaped } from "../model/edits";
 import { moved, type Point, resized, turnedBack, wholeCanvas } from "../model/geometry";
-import { wordAt } from "../model/words";
+import { inkAt } from "../model/words";
 import { showWordBoxes } from "../preferences";
 import type { Session } from "../session/Session";
 import { useStore } from "../session/Store";
@@ -25,15 +25,14 @@ const ARROWS: Record<string, Point> = { ArrowLeft: { x: -1, y: 0 }, ArrowRight: 
 const PAN_STEP = 80;
 const NUDGE = 2;
 
-/** Keeps the selection in sight: its line when that changes, and then the word at the caret. */
+/** Keeps the selection in sight: its line when that changes, and the ink at the caret. */
 function follow(session: Session, viewer: Viewer): () => void {
-  let last: [string?, string?] = [];
+  let last: [string?, number?] = [];
   function look(immediately?: boolean): void {
-    const { entry, state } = session;
-    const word = entry && wordAt(entry, state.caret);
-    if (entry && entry.key !== last[0] && session.line) viewer.reveal(entry.box, immediately);
-    if (word && state.tool === "read" && (word.key !== last[1] || entry.key !== last[0])) viewer.reveal(word.box, immediately);
-    last = [entry?.key, word?.key];
+    const { line, state: { caret, tool } } = session;
+    if (line && line.key !== last[0]) viewer.reveal(line.box, immediately);
+    if (line && tool === "read" && (line.key !== last[0] || caret.start !== last[1])) viewer.reveal(inkAt(line, caret), immediately);
+    last = [line?.key, caret.start];
   }
   look(true);
   return session.subscribe(() => {

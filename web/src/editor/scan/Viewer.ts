@@ -1,5 +1,5 @@
 import OpenSeadragon from "openseadragon";
-import { type Box, centre, clamp, contains, corners, distance, type Point, type Size } from "../model/geometry";
+import { around, type Box, centre, corners, distance, type Point, type Size } from "../model/geometry";
 import type { Picture } from "./picture";
 
 export interface Gestures {
@@ -54,6 +54,7 @@ export class Viewer {
   /** The page's height in OpenSeadragon's unit, which is its width. */
   private readonly height: number;
   private taken = false;
+  private clicking = false;
 
   constructor(element: HTMLElement, picture: Picture, private readonly canvas: Size, gestures: Gestures, onMove: (matrix: string) => void) {
     const pixels = "info" in picture.source ? picture.source.info : picture.source.bitmap;
@@ -82,7 +83,11 @@ export class Viewer {
     });
     osd.addHandler("canvas-drag-end", (event) => void (event.preventDefaultAction = this.taken));
     osd.addHandler("canvas-release", () => this.taken && gestures.release());
-    osd.addHandler("canvas-click", ({ quick, position, shift }) => quick && gestures.click(this.onCanvas(position), shift));
+    osd.addHandler("canvas-click", ({ quick, position, shift }) => {
+      this.clicking = true;
+      if (quick) gestures.click(this.onCanvas(position), shift);
+      this.clicking = false;
+    });
     osd.addHandler("update-viewport", () => onMove(this.matrix()));
   }
 
@@ -143,17 +148,17 @@ export class Viewer {
     viewport.panTo(new OpenSeadragon.Point(0.5, this.height / 2).plus(toTop), immediately);
   }
 
-  /** Pans, at the same zoom, only if the box is out of sight. */
+  /** Pans, at the same zoom, only if the box is out of sight. What was clicked stays under the pointer. */
   reveal(box: Box, immediately = false): void {
+    if (this.clicking) return;
     const { viewport } = this.osd;
     const room = viewport.getContainerSize();
-    const clear = { x: 0, y: MARGIN, w: room.x, h: room.y - 2 * MARGIN };
-    const seen = corners(box).map((corner) => this.onScreen(corner, false));
-    if (seen.every((corner) => contains(clear, corner))) return;
+    const clear = { y: MARGIN, h: room.y - 2 * MARGIN };
     const middle = this.onScreen(centre(box), false);
-    const across = seen.every(({ x }) => x === clamp(x, 0, room.x)) ? 0 : middle.x - room.x / 2;
-    const down = seen.every(({ y }) => y === clamp(y, clear.y, clear.y + clear.h)) ? 0 : middle.y - room.y * 0.45;
-    viewport.panBy(viewport.deltaPointsFromPixels(new OpenSeadragon.Point(across, down)), immediately);
+    const { x, y, w, h } = around(corners(box).map((corner) => this.onScreen(corner, false)));
+    const across = w > room.x || (x >= 0 && x + w <= room.x) ? 0 : middle.x - room.x / 2;
+    const down = h > clear.h || (y >= clear.y && y + h <= clear.y + clear.h) ? 0 : middle.y - room.y * 0.45;
+    if (across || down) viewport.panBy(viewport.deltaPointsFromPixels(new OpenSeadragon.Point(across, down)), immediately);
   }
 
   private onScreen({ x, y }: Point, current = true): Point {

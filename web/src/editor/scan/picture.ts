@@ -11,6 +11,8 @@ export interface Crop {
 export interface Picture {
   source: { info: ServiceInfo } | { bitmap: ImageBitmap };
   crop: (box: Box) => Promise<Crop>;
+  /** Frees the decoded image, which can be over 100 MB, without waiting for the garbage collector. */
+  close: () => void;
 }
 
 interface Resource {
@@ -70,13 +72,15 @@ export async function loadPicture(page: ItemImage, manifestJson: string): Promis
     const image = await bitmap();
     return { image, from: inPixels(box, page, image) };
   }
+  const close = (): void => void whole?.then((image) => image.close(), () => undefined);
 
   const info = await loadService(manifestJson, page.canvasUri);
-  if (!info) return { source: { bitmap: await bitmap() }, crop: cropWhole };
+  if (!info) return { source: { bitmap: await bitmap() }, crop: cropWhole, close };
   // A level 0 service has only its ready-made tiles.
-  if (JSON.stringify(info.profile ?? "").includes("level0")) return { source: { info }, crop: cropWhole };
+  if (JSON.stringify(info.profile ?? "").includes("level0")) return { source: { info }, crop: cropWhole, close };
   return {
     source: { info },
+    close,
     async crop(box) {
       const { x, y, w, h } = fitted(inPixels(box, page, info), wholeCanvas(info));
       // Version 3 has `id` and calls the full size `max`.

@@ -1,20 +1,28 @@
 import { type ReactNode, useEffect, useRef } from "react";
 import { boxPath, centre, fitted, grown, shapeAt, wholeCanvas } from "../model/geometry";
-import type { Entry } from "../model/page";
+import { cached, type Entries, type Entry } from "../model/page";
 import { isRightToLeft, wordAt, wordSpans } from "../model/words";
 import { shapePath } from "../scan/Overlay";
 import type { Picture } from "../scan/picture";
 import type { Session } from "../session/Session";
 import { useStore } from "../session/Store";
 
-const LONGEST_SIDE = 1800;
+const MOST_PIXELS = 1800;
 const TALLEST_REM = 5;
+/** A short line is shown little larger than a long one, or the text around it would jump from line to line. */
+const MOST_ENLARGED = 1.15;
+
+const longestSide = cached((lines: Entries): number => {
+  const sides = Float64Array.from(lines, ({ box }) => Math.max(box.w, box.h)).sort();
+  return sides[Math.floor(sides.length * 0.9)] ?? 1;
+});
 
 /** The current line's own ink, with the word at the caret marked. Clicking a word selects it in the text. */
 export function LineImage({ session, line, picture }: { session: Session; line: Entry; picture: Promise<Picture> }): ReactNode {
   const element = useRef<HTMLCanvasElement>(null);
   const rotation = useStore(session, (view) => view.rotation);
-  const word = useStore(session, (view) => wordAt(line, view.caret));
+  const word = useStore(session, ({ selected, caret }) => (selected?.word ? line.words.find(({ key }) => key === selected.word) : wordAt(line, caret)));
+  const widest = useStore(session, (view) => longestSide(view.lines));
   // A little of the neighbours shows, for ascenders and descenders that the box cuts.
   const frame = fitted(grown(line.box, Math.min(line.box.w, line.box.h) * 0.22), wholeCanvas(session.canvas));
   const { x, y, w, h } = frame;
@@ -27,7 +35,7 @@ export function LineImage({ session, line, picture }: { session: Session; line: 
       const { image, from } = await (await picture).crop({ x, y, w, h });
       const context = element.current?.getContext("2d");
       if (stale || !context) return;
-      const scale = Math.min(from.w / w, LONGEST_SIDE / Math.max(w, h));
+      const scale = Math.min(from.w / w, MOST_PIXELS / Math.max(w, h));
       Object.assign(context.canvas, { width: Math.ceil(wide * scale), height: Math.ceil(tall * scale) });
       context.translate(context.canvas.width / 2, context.canvas.height / 2);
       context.rotate((rotation * Math.PI) / 180);
@@ -40,7 +48,7 @@ export function LineImage({ session, line, picture }: { session: Session; line: 
 
   return (
     <div className="line-image" dir={isRightToLeft(line.text) ? "rtl" : "ltr"} aria-hidden onMouseDown={(event) => event.preventDefault()}>
-      <div style={{ aspectRatio: `${wide} / ${tall}`, width: `min(100%, ${(TALLEST_REM * wide) / tall}rem)` }}>
+      <div style={{ aspectRatio: `${wide} / ${tall}`, width: `min(100%, ${(100 * MOST_ENLARGED * wide) / widest}%, ${(TALLEST_REM * wide) / tall}rem)` }}>
         <canvas ref={element} />
         <svg viewBox={`${middle.x - wide / 2} ${middle.y - tall / 2} ${wide} ${tall}`}>
           <g
