@@ -32,8 +32,8 @@ struct Shown {
 impl Call {
     async fn show(&self, job: &Job, stored: Option<&str>) -> Reply<Shown> {
         let Some(stored) = stored else { return Ok(Shown::default()) };
-        let _canvas = self.app.actors.canvas(&self.image(job.image_id.into()).await?);
-        let json = stored.to_owned();
+        let canvas = self.app.actors.canvas(&self.image(job.image_id.into()).await?);
+        let json = canvas.expand_annotation(stored);
         let annotation: serde_json::Value = serde_json::from_str(&json).map_err(|_| ApiError::internal())?;
         Ok(Shown { id: annotation["id"].as_str().unwrap_or_default().to_owned(), json })
     }

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use uuid::Uuid;
 
-use super::json::Json;
+use super::json::{BASE_MARK, Json};
 use crate::geometry::{CanvasSpace, Size};
 
 /// Defines Scribe's own terms. It is served at [`Site::context_id`].
@@ -104,6 +104,11 @@ impl Canvas {
 
     pub fn annotation_id(&self, key: AnnotationKey) -> String {
         format!("{}/annotations/items/{key}", self.own)
+    }
+
+    /// An annotation's public JSON, from its stored form.
+    pub fn expand_annotation(&self, stored: &str) -> String {
+        stored.replace(BASE_MARK, self.site.base())
     }
 
     /// An id as it is stored: without the public address, if it is ours.

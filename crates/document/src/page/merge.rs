@@ -46,9 +46,9 @@ impl Page {
         rewrite.unchecked().shrunk_to(self.room())
     }
 
-    /// The JSON that a line would have with this reading.
-    pub fn line_json_with(&self, key: AnnotationKey, reading: &Reading) -> Option<String> {
-        Some(self.public(&as_read(self.line(key)?, &reading.text, reading.confidence)))
+    /// The JSON that a line would have with this reading, in stored form: see [`super::Canvas::expand_annotation`].
+    pub fn stored_line_with(&self, key: AnnotationKey, reading: &Reading) -> Option<String> {
+        Some(as_read(self.line(key)?, &reading.text, reading.confidence).json.to_string())
     }
 
     /// This page's comments and properties, with another page's regions, lines and words.

@@ -102,16 +102,12 @@ impl Page {
     }
 
     pub fn annotation_json(&self, key: AnnotationKey) -> Option<String> {
-        self.get(key).map(|item| self.public(item))
+        self.get(key).map(|item| self.canvas.expand_annotation(&item.json))
     }
 
     /// The page with only the annotations of one granularity.
     pub fn only(&self, granularity: Granularity) -> Self {
         self.with_items(self.all(granularity).cloned())
-    }
-
-    fn public(&self, item: &Item) -> String {
-        item.json.replace(BASE_MARK, self.canvas.site().base())
     }
 
     fn with_items(&self, items: impl IntoIterator<Item = Item>) -> Self {

@@ -6,7 +6,7 @@ use sqlx::PgExecutor;
 
 use super::{canvas, codec, off_thread};
 use crate::{
-    Change, Result,
+    Change, Result, Timestamp,
     images::{Image, image_from_row},
 };
 
@@ -15,6 +15,7 @@ pub struct Marked {
     pub document_type: Option<DocumentType>,
     /// The baseline when it was marked.
     pub run: Option<RunId>,
+    pub marked_at: Timestamp,
 }
 
 /// Freezes the page's newest revision, or with `marked` false withdraws the mark. The caller has locked the page.
@@ -52,7 +53,7 @@ pub async fn list(
 ) -> Result<Vec<Marked>> {
     let rows = sqlx::query!(
         r#"SELECT m.id, m.workspace_id, m.item_id, m.position, m.label, m.canvas_uri, m.width, m.height, m.upload_name,
-                  m.remote_url, NULL::text AS description, i.document_type, g.run_id
+                  m.remote_url, NULL::text AS description, i.document_type, g.run_id, g.marked_at
            FROM ground_truth g
            JOIN item_images m ON (m.workspace_id, m.item_id, m.id) = (g.workspace_id, g.item_id, g.image_id)
            JOIN items i ON (i.workspace_id, i.id) = (g.workspace_id, g.item_id)
@@ -66,7 +67,7 @@ pub async fn list(
     );
     let marked = rows.map(|row| Marked {
         document_type: row.document_type,
-        run: row.run_id.map(RunId),
+        run: row.run_id.map(RunId), marked_at: row.marked_at,
         image: image_from_row!(row),
     });
     Ok(marked.fetch_all(db).await?)

@@ -36,6 +36,11 @@ pub async fn list(
     Ok(entries.fetch_all(db).await?)
 }
 
+pub async fn entry(db: impl PgExecutor<'_>, image: ImageKey, revision: Revision) -> Result<Option<Entry>> {
+    let after = Revision(revision.0.saturating_add(1));
+    Ok(list(db, image, Some(after), 1).await?.pop().filter(|entry| entry.revision == revision))
+}
+
 /// The page as it was at one revision.
 pub async fn page_at(db: impl PgExecutor<'_>, site: &Site, image: &Image, revision: Revision) -> Result<Option<Page>> {
     // The nearest whole page at or after the revision, then the deltas that lead back from it.

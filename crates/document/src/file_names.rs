@@ -1,0 +1,52 @@
+//! Names for exported files: distinct on any file system, and never a path.
+
+use std::collections::HashSet;
+
+/// Leaves room for a position and an extension in the 255 bytes of a file name.
+const STEM_BYTES: usize = 220;
+
+/// `name` as one harmless file name. It may be empty.
+pub fn safe(name: &str) -> String {
+    let name = name.replace(|c: char| c.is_control() || r#"/\:*?"<>|"#.contains(c), "_");
+    let name = name.trim_start_matches(['.', ' ']);
+    name[..name.floor_char_boundary(STEM_BYTES)].trim_end().to_owned()
+}
+
+/// `name` without the extension of a scan. Any other dot is part of the name.
+pub fn stem(name: &str) -> &str {
+    const SCANS: [&str; 13] =
+        ["jpg", "jpeg", "png", "gif", "webp", "tif", "tiff", "jp2", "j2k", "jpx", "jpf", "heic", "heif"];
+    let is_scan = |(_, extension): &(&str, &str)| SCANS.iter().any(|known| extension.eq_ignore_ascii_case(known));
+    name.rsplit_once('.').filter(is_scan).map_or(name, |(stem, _)| stem)
+}
+
+/// Names the pages of one item, without extensions.
+#[derive(Default)]
+pub struct PageNames(HashSet<String>);
+
+impl PageNames {
+    /// An upload keeps its file's name. An imported Canvas is named by its position and label.
+    pub fn next(&mut self, position: u32, label: &str, imported: bool) -> String {
+        let mut name = safe(stem(label));
+        if imported || name.is_empty() {
+            name = format!("{position:04}-{name}").trim_end_matches('-').to_owned();
+        }
+        while !self.0.insert(name.to_lowercase()) {
+            name = format!("{name}-{position}");
+        }
+        name
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn names_are_distinct_and_stay_in_their_folder() {
+        let mut names = PageNames::default();
+        let labels = [("Été 1.5.TIF", false), ("été 1.5.jpg", false), ("", false), ("f. 1r", true), ("../../x", true)];
+        let named: Vec<_> = (1..).zip(labels).map(|(at, (label, imported))| names.next(at, label, imported)).collect();
+        assert_eq!(named, ["Été 1.5", "été 1.5-2", "0003", "0004-f. 1r", "0005-_.._x"]);
+    }
+}
