@@ -1,1 +1,13 @@
+//! Who gets in, and what they may do.
 
+mod browser;
+mod guard;
+mod keys;
+mod oidc;
+mod passwords;
+pub mod people;
+mod provider;
+mod secrets;
+mod startup;
+mod tokens;
+mod workspaces;
