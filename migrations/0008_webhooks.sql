@@ -6,6 +6,8 @@ CREATE TABLE webhooks (
     secret bytea NOT NULL,
     -- Values of `events.kind`. Empty for the default set.
     event_types text[] NOT NULL,
+    last_delivered_at timestamptz,
     created_at timestamptz NOT NULL DEFAULT now()
 );
 CREATE INDEX webhooks_of_workspace ON webhooks (workspace_id);
+CREATE INDEX webhook_deliveries ON intents (lane, id) WHERE kind = 'webhook';

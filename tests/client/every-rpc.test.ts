@@ -203,14 +203,14 @@ for (const format of ["json", "binary"]) {
       const { webhook } = await webhooks.createWebhook({ workspaceId, ...subscription });
       assert.deepEqual((await webhooks.listWebhooks({ workspaceId })).webhooks, [webhook]);
 
-      const delivery = repository.nextDelivery();
+      const delivery = repository.nextDelivery(503);
       const { publicUrl } = await pages.publishItemImageEdits({ itemImageId, expectedRevision: 1n });
       const { headers, body } = await delivery;
       const signature = createHmac("sha256", secret).update(`${headers["x-scribe-timestamp"]}.${body}`).digest("hex");
       assert.equal(headers["x-scribe-signature"], `v1=${signature}`);
       assert.equal(JSON.parse(body).data.publicUrl, publicUrl);
       const { deliveries } = await webhooks.listWebhookDeliveries({ workspaceId, webhookId: webhook!.id });
-      const resent = repository.nextDelivery();
+      const resent = repository.nextDelivery(204);
       await webhooks.resendWebhookDelivery({ workspaceId, deliveryId: deliveries[0].id });
       assert.equal((await resent).body, body);
       await webhooks.deleteWebhook({ workspaceId, webhookId: webhook!.id });

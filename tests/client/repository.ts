@@ -15,7 +15,8 @@ export interface Repository {
   /** The settings with which Scribe trusts it. */
   settings: string;
   token: string;
-  nextDelivery(): Promise<{ headers: IncomingHttpHeaders; body: string }>;
+  /** Answers the next webhook call with `status`. */
+  nextDelivery(status: number): Promise<{ headers: IncomingHttpHeaders; body: string }>;
   stop(): void;
 }
 
@@ -32,8 +33,7 @@ export async function startRepository(): Promise<Repository> {
       case "/jwks":
         return json({ keys: [{ ...publicKey.export({ format: "jwk" }), kid: "one", alg: "RS256" }] });
       case "/hook":
-        deliveries.emit("delivery", { headers: request.headers, body: await text(request) });
-        return response.end();
+        return deliveries.emit("delivery", { headers: request.headers, body: await text(request) }, response);
       default:
         return response.writeHead(404).end();
     }
@@ -56,7 +56,11 @@ export async function startRepository(): Promise<Repository> {
       service_user = "repository"
       roles = [{ claim = "curator", role = "write" }]`,
     token: `${signed}.${sign("sha256", Buffer.from(signed), privateKey).toString("base64url")}`,
-    nextDelivery: async () => (await once(deliveries, "delivery"))[0],
+    async nextDelivery(status) {
+      const [delivery, response] = await once(deliveries, "delivery");
+      response.writeHead(status).end();
+      return delivery;
+    },
     stop: () => server.close().closeAllConnections(),
   };
 }
