@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# What the other scripts share: system packages, Node packages and the browser app. Source it; it prints only to
+# What the other scripts share: system packages and Node packages. Source it; it prints only to
 # stderr, and leaves the working directory alone.
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
@@ -75,19 +75,6 @@ install_node_packages() {
   cmp -s "$1/package-lock.json" "$1/node_modules/.installed-lock" && return
   (cd "$1" && npm ci --include=dev --no-audit --no-fund --loglevel=error </dev/null >&2)
   cp "$1/package-lock.json" "$1/node_modules/.installed-lock"
-}
-
-# The binary embeds web/dist, so rewriting it without need would cost a Rust build too.
-build_web() {
-  local built=$root/web/dist/index.html
-  if [ -e "$built" ] && [ -z "$(find "$root/web" "$root/proto/scribe" \
-    \( -name node_modules -o -name dist -o -name gen -o -name test-results \) -prune \
-    -o -type f -newer "$built" -print -quit)" ]; then
-    return
-  fi
-  say "Building the browser app"
-  install_node_packages "$root/web"
-  (cd "$root/web" && npm run --silent build </dev/null >&2)
 }
 
 # Where cargo builds, whatever its configuration says.
