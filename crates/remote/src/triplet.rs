@@ -24,9 +24,18 @@ pub struct TripletSettings {
     pub url: Url,
     /// The bearer token that Triplet wants for writes.
     pub token: SecretString,
+    /// Where browsers reach Triplet's Image API 3. By default `/iiif/3` under Scribe's public address, since only
+    /// there does a browser send the cookie that a private image needs.
+    pub image_api: Option<Url>,
     /// For one request.
     #[serde(default = "default_timeout", with = "humantime_serde")]
     pub timeout: Duration,
+}
+
+impl TripletSettings {
+    pub fn image_api(&self, public_url: &Url) -> Url {
+        self.image_api.clone().unwrap_or_else(|| client::below(public_url, "iiif/3"))
+    }
 }
 
 fn default_timeout() -> Duration {
@@ -66,6 +75,7 @@ pub struct Triplet {
     client: Client,
     base: Url,
     token: SecretString,
+    timeout: Duration,
 }
 
 impl Triplet {
@@ -73,7 +83,12 @@ impl Triplet {
         client::check_base("triplet.url", &settings.url)?;
         // A proxy that compresses also weakens the ETag, and a weak tag never matches.
         let client = client::builder().no_gzip().timeout(settings.timeout).build()?;
-        Ok(Self { client, base: client::below(&settings.url, "presentation/v3"), token: settings.token.clone() })
+        Ok(Self { client, base: client::below(&settings.url, "presentation/v3"), token: settings.token.clone(), timeout: settings.timeout })
+    }
+
+    /// How long after it began a run of three writes is taken to have landed or failed, even if it got no answer.
+    pub fn settling_time(&self) -> Duration {
+        self.timeout * 6
     }
 
     /// `path` is below `/presentation/v3/`, such as `item-image-7/manifest`.

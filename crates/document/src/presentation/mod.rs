@@ -82,10 +82,10 @@ impl Presenter {
     }
 
     /// One Canvas, under its item's description. It has no ranges, which would name the item's other pages.
-    pub fn image_manifest(&self, mut work: Work, leaf: &Leaf, audience: Audience) -> String {
+    pub fn image_manifest(&self, mut work: Work, leaf: &Leaf) -> String {
         work.description.structures.clear();
         work.description.behavior.clear();
-        self.manifest(Resource::Image(leaf.image, ImagePart::Manifest), work, std::slice::from_ref(leaf), audience)
+        self.manifest(Resource::Image(leaf.image, ImagePart::Manifest), work, std::slice::from_ref(leaf), Audience::Public)
     }
 
     fn manifest(&self, resource: Resource, work: Work, leaves: &[Leaf], audience: Audience) -> String {

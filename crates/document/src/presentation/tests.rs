@@ -76,7 +76,7 @@ fn an_imported_description_is_kept_and_names_only_the_canvases_shown() {
     let work = Work { item: ItemId::generate(), name: "Book".into(), description: read.description };
 
     let whole = parsed(presenter(None).item_manifest(work.clone(), std::slice::from_ref(&leaf), Audience::Public));
-    let one = parsed(presenter(None).image_manifest(work, &leaf, Audience::Editor));
+    let one = parsed(presenter(None).image_manifest(work, &leaf));
 
     assert_eq!(
         (&whole["label"], &whole["viewingDirection"]),
@@ -86,6 +86,6 @@ fn an_imported_description_is_kept_and_names_only_the_canvases_shown() {
     assert_eq!(whole["structures"][0]["items"], json!([{"type": "Canvas", "id": uri(2)}]));
     assert_eq!((&whole["items"][0]["id"], &whole["items"][0]["label"]), (&json!(uri(2)), &json!({"none": ["fol. 2"]})));
     assert_eq!(one["rights"], "http://creativecommons.org/licenses/by/4.0/");
-    assert!(one["structures"].is_null() && one["items"][0]["seeAlso"].is_null());
+    assert!(one["structures"].is_null());
     assert_eq!(presenter(None).canvas(&leaf), None);
 }

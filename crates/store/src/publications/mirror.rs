@@ -1,11 +1,11 @@
-//! Intents to mirror. One names only its subject: whoever runs it copies what is public then, or removes the copy.
+//! Intents to mirror. Its lane names the subject: whoever runs it copies what is public then, or removes the copy.
 
 use std::{fmt, str::FromStr, time::Duration};
 
 use scribe_domain::{ImageId, IntentKind, ItemId, MalformedId, WorkspaceId};
 use sqlx::PgExecutor;
 
-use crate::{Change, Result, intents};
+use crate::{Change, Result, intents::{self, Intent}};
 
 /// The owner of some public resources.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -39,6 +39,14 @@ impl FromStr for Subject {
 pub(super) async fn enqueue(change: &mut Change, subjects: impl IntoIterator<Item = Subject>) -> Result<()> {
     let work: Vec<_> = subjects.into_iter().map(|subject| (subject.to_string(), subject.to_string())).collect();
     intents::enqueue(change, IntentKind::Mirror, &work, Duration::ZERO).await
+}
+
+/// Promises to run the subject of `intent` again after `delay`, whatever becomes of this run. Answers the name under
+/// which that can be withdrawn.
+pub async fn look_again(change: &mut Change, intent: &Intent, delay: Duration) -> Result<String> {
+    let name = format!("{} after {}", intent.lane, intent.token);
+    intents::enqueue(change, IntentKind::Mirror, &[(intent.lane.clone(), name.clone())], delay).await?;
+    Ok(name)
 }
 
 /// For a change that shows in an item's manifests, such as its name or the order of its pages.

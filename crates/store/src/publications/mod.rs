@@ -6,7 +6,7 @@
 mod mirror;
 mod public;
 
-pub use mirror::{Subject, mirror_again, mirror_item, workspaces_with_images};
+pub use mirror::{Subject, look_again, mirror_again, mirror_item, workspaces_with_images};
 pub use public::{About, Grant, Version, about, grant, images, snapshot, version};
 use scribe_document::page::{Page, Site};
 use scribe_domain::{ImageId, ItemId, Revision, Usage};
