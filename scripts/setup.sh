@@ -12,7 +12,7 @@ has() { command -v "$1" >/dev/null 2>&1; }
 postgres_bin() {
   local dir
   for dir in /usr/lib/postgresql/*/bin /usr/pgsql-*/bin /opt/homebrew/opt/postgresql@*/bin \
-    /usr/local/opt/postgresql@*/bin "$(dirname "$(command -v initdb || echo /nowhere/initdb)")"; do
+    /usr/local/opt/postgresql@*/bin "$(dirname "$(readlink -f "$(command -v initdb)")")"; do
     if [ -x "$dir/initdb" ]; then printf '%s %s\n' "$("$dir/initdb" --version | awk '{print int($3)}')" "$dir"; fi
   done | sort -n | tail -n 1 | cut -d ' ' -f 2- | grep .
 }
@@ -59,7 +59,7 @@ install_missing() {
   if [[ " ${packages[*]} " == *" libvips-tools "* ]] && apt-cache show libheif-plugin-libde265 >/dev/null 2>&1; then
     packages+=(libheif-plugin-libde265)
   fi
-  "${apt[@]}" install -y --no-install-recommends ca-certificates "${packages[@]}" </dev/null >&2
+  "${apt[@]}" install -y --no-install-recommends --no-upgrade ca-certificates "${packages[@]}" </dev/null >&2
 }
 
 require_toolchains() {

@@ -4,15 +4,13 @@
 use std::collections::HashSet;
 
 use anyhow::bail;
+use scribe_document::manifest::{Collection, Member, MemberKind};
 use scribe_domain::limits::IMAGE_BYTES;
 use scribe_proto::{Code, ConnectError, rpc, v1};
 use scribe_remote::fetch::{Download, FetchSettings, Fetcher};
 use url::Url;
 
-use super::{
-    Ingested, Run,
-    collection::{self, Member},
-};
+use super::{Ingested, Run};
 use crate::cli::client::{console::counted, scans, upload::fingerprint};
 
 /// Manifests and Collections below one address.
@@ -45,7 +43,7 @@ impl Run<'_> {
                 let outcome = self.image(address).await;
                 return self.settle(address, outcome);
             }
-            if let Some(members) = collection::members(&fetched.bytes) {
+            if let Ok(Collection { members, .. }) = Collection::read(&fetched.bytes) {
                 return self.collection(&fetcher, address, members).await;
             }
         }
@@ -55,10 +53,10 @@ impl Run<'_> {
     async fn collection(&mut self, fetcher: &Fetcher, address: &str, mut members: Vec<Member>) -> anyhow::Result<()> {
         // The whole tree is read first, so that one which is too large is refused before anything is imported.
         let mut manifests = Vec::new();
-        let mut seen = HashSet::from([Member::Collection(address.to_owned())]);
+        let mut seen = HashSet::from([address.to_owned()]);
         members.reverse();
-        while let Some(member) = members.pop() {
-            if !seen.insert(member.clone()) {
+        while let Some(Member { url, kind, .. }) = members.pop() {
+            if !seen.insert(url.clone()) {
                 continue;
             }
             if seen.len() > MEMBERS {
@@ -66,17 +64,14 @@ impl Run<'_> {
                 self.console.fail(address, cause);
                 return Ok(());
             }
-            match member {
-                Member::Manifest(url) => manifests.push(url),
-                Member::Collection(url) => match fetcher.get(&url, IIIF_OR_IMAGE).await {
-                    Ok(fetched) => match collection::members(&fetched.bytes) {
-                        Some(inner) => members.extend(inner.into_iter().rev()),
-                        None => self.console.fail(url, "listed as a Collection, but it is not one"),
-                    },
-                    Err(error) => self.console.fail(url, error),
-                },
-                Member::Unusable(position) => {
-                    self.console.fail(address, format_args!("member {position} has no address, or is no manifest"));
+            match kind {
+                MemberKind::Manifest => manifests.push(url),
+                MemberKind::Collection => {
+                    let read = async { anyhow::Ok(Collection::read(&fetcher.get(&url, IIIF_OR_IMAGE).await?.bytes)?) };
+                    match read.await {
+                        Ok(inner) => members.extend(inner.members.into_iter().rev()),
+                        Err(error) => self.console.fail(url, error),
+                    }
                 }
             }
         }

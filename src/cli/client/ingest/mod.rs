@@ -1,6 +1,5 @@
 //! `scribe ingest`: files, folders and addresses become items of a running service.
 
-mod collection;
 mod folders;
 mod links;
 mod sidecars;
