@@ -4,7 +4,8 @@ use std::borrow::Cow;
 
 use encoding_rs::{Encoding, UTF_8};
 use quick_xml::{
-    Reader,
+    Error, Reader,
+    errors::IllFormedError,
     escape::{EscapeError, unescape},
     events::{Event, attributes::Attributes},
 };
@@ -16,6 +17,7 @@ const MAX_ATTRIBUTES: usize = 64;
 const MAX_HOCR_ELEMENTS: usize = 80_000;
 /// PAGE spends four elements on each word and each glyph.
 pub(super) const MAX_ELEMENTS: usize = 200_000;
+const BARE_AMPERSAND: &str = "an `&` starts no valid reference; write it as `&amp;`";
 
 pub(super) struct Element<'a> {
     /// Without its prefix. Real files use every version's namespace, or none.
@@ -78,11 +80,18 @@ impl<'a> Element<'a> {
     }
 
     pub fn text(&self) -> String {
-        let text = |node: &Node<'_>| match node {
-            Node::Element(element) => element.text(),
-            Node::Text(text) => text.to_string(),
-        };
-        self.nodes.iter().map(text).collect()
+        let mut text = String::new();
+        self.gather_text(&mut text);
+        text
+    }
+
+    fn gather_text(&self, out: &mut String) {
+        for node in &self.nodes {
+            match node {
+                Node::Element(element) => element.gather_text(out),
+                Node::Text(text) => out.push_str(text),
+            }
+        }
     }
 
     pub fn fault(&self, problem: Problem) -> Fault {
@@ -120,7 +129,7 @@ pub(super) fn parse(text: &str) -> Result<Element<'_>, Fault> {
     loop {
         let offset = reader.buffer_position() as usize;
         let fault = |problem| Fault { offset, problem };
-        let event = reader.read_event().map_err(|error| fault(malformed(error)))?;
+        let event = reader.read_event().map_err(|error| fault(ill_formed(error)))?;
         let closes = matches!(event, Event::Empty(_) | Event::End(_));
         match event {
             Event::Start(tag) | Event::Empty(tag) => {
@@ -177,13 +186,18 @@ fn bad_reference(error: EscapeError) -> Problem {
         EscapeError::UnrecognizedEntity(_, name) if name.len() <= 32 && name.chars().all(char::is_alphanumeric) => {
             Problem::Entity(name)
         }
-        _ => malformed("an `&` starts no valid reference; write it as `&amp;`"),
+        _ => malformed(BARE_AMPERSAND),
+    }
+}
+
+fn ill_formed(error: Error) -> Problem {
+    match error {
+        Error::IllFormed(IllFormedError::UnclosedReference) => malformed(BARE_AMPERSAND),
+        _ => malformed(std::error::Error::source(&error).unwrap_or(&error)),
     }
 }
 
 /// Cut short, because a parser's message quotes names, which can be as long as the file.
 fn malformed(cause: impl ToString) -> Problem {
-    let cause = cause.to_string();
-    let cause = cause.trim_start_matches("ill-formed document: ").trim_start_matches("syntax error: ");
-    Problem::Malformed(cause.chars().filter(|character| !character.is_control()).take(160).collect())
+    Problem::Malformed(cause.to_string().chars().filter(|character| !character.is_control()).take(160).collect())
 }

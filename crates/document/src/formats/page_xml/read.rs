@@ -11,6 +11,7 @@ use crate::{
     },
     geometry::{FileSpace, Point},
     layout::{Line, Region, Shape, Word},
+    text,
 };
 
 /// Lines that are made from a region's text cost no element each, so they need a limit of their own.
@@ -106,6 +107,12 @@ impl<'a> Reader<'a, '_> {
         let (mut text, confidence) = text_equiv(element);
         if text.trim().is_empty() {
             words.iter().filter(|word| !word.text.is_empty()).for_each(|word| append(&mut text, &word.text));
+        } else if !text::spells(words.iter().map(|word| word.text.as_str()), &text) {
+            // Some editors list words in the order in which they were drawn.
+            words.sort_by_key(|word| word.shape.bounds.x);
+            if text::is_right_to_left(&text) {
+                words.reverse();
+            }
         }
         let (shape, baseline) = (self.shape(element), self.points(element.child("Baseline")));
         self.repairs.line(element, Line { shape, baseline, text, confidence, words })

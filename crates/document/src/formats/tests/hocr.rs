@@ -41,7 +41,8 @@ fn the_marked_or_declared_encoding_is_used_and_none_is_guessed() {
 
 #[test]
 fn malformed_xml_is_refused_with_its_line_and_column() {
-    assert!(refusal("<html>\n<p>é & b</p></html>").starts_with("line 2, column 6: not well-formed XML"));
+    assert!(refusal("<html>\n<p>é & b</p></html>").starts_with("line 2, column 6: not well-formed XML: an `&`"));
+    assert!(refusal("<head><meta></head>").contains("expected `</meta>`"));
     assert!(refusal("<html><head>\n<meta charset='x'>\n </head></html>").starts_with("line 3, column 2: not well"));
     assert!(refusal("<html>\n<p title='a & b'/></html>").starts_with("line 2, column 1: not well-formed XML"));
     assert!(refusal(page(&line("cut")).trim_end_matches("</div>")).contains("ends inside <div>"));

@@ -47,6 +47,13 @@ fn text_given_only_for_words_or_for_the_region_is_kept() {
 }
 
 #[test]
+fn words_listed_out_of_order_are_ordered_by_their_boxes() {
+    let later = element("Word", "", &equiv("Sir")).replace("10,", "50,");
+    let body = line(&[later, element("Word", "", &equiv("Dear")), equiv("Dear Sir")].concat());
+    assert_eq!(words(&lines(&page(&element("TextRegion", "", &body)))[0]), ["Dear", "Sir"]);
+}
+
+#[test]
 fn a_line_that_awaits_its_text_is_kept() {
     assert_eq!(texts(&page(&element("TextRegion", "", &line("")))), [""]);
 }
