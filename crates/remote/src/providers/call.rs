@@ -57,7 +57,7 @@ pub struct Tokens {
 pub struct CallError {
     pub failure: Failure,
     pub retry_after: Option<Duration>,
-    /// The provider is down or rate limited, and this page is not the cause: the work should wait, not spend an attempt.
+    /// The provider is down or rate limited, so the request was not at fault, and others would fail too.
     pub outage: bool,
     pub(super) status: Option<u16>,
 }
@@ -91,10 +91,6 @@ impl CallError {
 
     pub(super) fn unreachable() -> Self {
         Self { outage: true, ..Failure::Unavailable.into() }
-    }
-
-    pub(super) fn suggests_outage(self) -> bool {
-        matches!(self.failure, Failure::Unavailable | Failure::Timeout)
     }
 
     pub(super) fn is_unknown_route(self) -> bool {

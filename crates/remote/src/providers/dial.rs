@@ -1,9 +1,4 @@
 //! One call to a provider: its limits, its retries, and telling an outage from a page that breaks the provider.
-//!
-//! When a call runs out of tries, a blank image is sent. If that is answered, the page was at fault. If not, the
-//! provider is paused, and after each pause the blank image goes first. Calls that meet a known outage cost their job
-//! no attempt. The call that discovers one does, unless it was turned away unread: it may have crashed the provider,
-//! and must not be able to do so for ever.
 
 use std::time::Instant;
 
@@ -13,7 +8,6 @@ use scribe_domain::{Failure, ModelChoice};
 
 use super::{
     CallAudit, CallError, Caller, Registry, Tokens,
-    pauses::{Key, Standing},
     provider::{Kind, Provider},
     request::Request,
 };
@@ -38,73 +32,31 @@ pub(super) struct Call<'a> {
 
 impl Call<'_> {
     pub async fn run<T>(&self, request: Request<'_>, read: Reader<'_, T>) -> Result<T, CallError> {
-        let Registry { pauses, retry, .. } = self.registry;
+        let retry = &self.registry.retry;
         let operation = if matches!(request, Request::Segment { .. }) { "segment" } else { "transcribe" };
-        let (mut tries, mut unread) = (0, true);
+        let mut tries = 0;
         let error = loop {
-            self.admit(request).await?;
             let error = match self.try_once(operation, request, read).await {
-                Ok(answer) => {
-                    pauses.clear(&self.workspace_key());
-                    return Ok(answer);
-                }
                 Err(error) if error.failure.is_transient() => error,
-                Err(error) => return Err(CallError { outage: false, ..error }),
+                outcome => return outcome,
             };
-            (tries, unread) = (tries + 1, unread && error.outage);
+            tries += 1;
             match retry.retry_after(tries).map(|pause| pause.max(error.retry_after.unwrap_or_default())) {
                 Some(pause) if pause <= retry.max_delay => tokio::time::sleep(pause).await,
                 _ => break error,
             }
         };
-        if error.failure == Failure::RateLimit {
-            return Err(pauses.start(self.workspace_key(), error, retry));
-        }
-        let _probing = self.provider.probing.lock().await;
-        if let Standing::Paused(paused) = pauses.standing(&self.provider_key()) {
-            return Err(paused);
-        }
-        let down = self.probe(request).await.is_err();
-        Err(CallError { outage: down && unread, ..error })
+        Err(CallError { outage: error.outage || self.is_down(request).await, ..error })
     }
 
-    /// Fails without a request during a pause.
-    async fn admit(&self, request: Request<'_>) -> Result<(), CallError> {
-        let pauses = &self.registry.pauses;
-        if let Standing::Paused(paused) = pauses.standing(&self.workspace_key()) {
-            return Err(paused);
-        }
-        if let Standing::Clear = pauses.standing(&self.provider_key()) {
-            return Ok(());
-        }
-        let _probing = self.provider.probing.lock().await;
-        match pauses.standing(&self.provider_key()) {
-            Standing::Clear => Ok(()),
-            Standing::Paused(paused) => Err(paused),
-            Standing::Lapsed => self.probe(request).await,
-        }
-    }
-
-    /// Pauses the provider if it is down, and ends its pause if it is up.
-    async fn probe(&self, request: Request<'_>) -> Result<(), CallError> {
-        let Registry { pauses, retry, .. } = self.registry;
+    /// A provider that answers a blank image is up, and it was the request that broke it.
+    async fn is_down(&self, request: Request<'_>) -> bool {
         let count = |body: &[u8], tokens: &mut Tokens| {
-            *tokens =
-                self.provider.vendor().and_then(|vendor| vendor.answer(body).ok()).map_or(*tokens, |it| it.tokens);
+            let answer = self.provider.vendor().and_then(|vendor| vendor.answer(body).ok());
+            *tokens = answer.map(|answer| answer.tokens).unwrap_or_default();
             Ok(())
         };
-        match self.try_once("probe", request.harmless(), &count).await {
-            Err(error) if error.suggests_outage() => {
-                tracing::warn!(provider = self.provider.id, failure = %error.failure, "a provider is down; its work waits");
-                Err(pauses.start(self.provider_key(), error, retry))
-            }
-            // These say nothing of the provider: other workspaces' jobs must not spend attempts on finding out.
-            Err(error) if matches!(error.failure, Failure::MissingCredential | Failure::Authentication) => Ok(()),
-            _ => {
-                pauses.clear(&self.provider_key());
-                Ok(())
-            }
-        }
+        self.try_once("probe", request.harmless(), &count).await.is_err_and(|error| error.failure.is_transient())
     }
 
     async fn try_once<T>(
@@ -160,13 +112,5 @@ impl Call<'_> {
             _ => error.failure,
         };
         CallError { failure, ..error }
-    }
-
-    fn provider_key(&self) -> Key {
-        (self.provider.id.clone(), None)
-    }
-
-    fn workspace_key(&self) -> Key {
-        (self.provider.id.clone(), Some(self.caller.workspace))
     }
 }

@@ -7,7 +7,6 @@ mod call;
 mod catalog;
 mod dial;
 mod identity_token;
-mod pauses;
 mod provider;
 mod read;
 mod request;
@@ -19,8 +18,6 @@ use std::collections::{BTreeMap, HashSet};
 pub use call::{CallAudit, CallError, Caller, Tokens};
 pub use catalog::{Catalog, ChoiceError, ModelEntry, ProviderEntry};
 use dial::Call;
-pub use pauses::Pause;
-use pauses::Pauses;
 use provider::Provider;
 pub use provider::{EMBEDDED, WorkerEndpoint};
 pub use read::LineOutcome;
@@ -37,7 +34,6 @@ pub struct Registry {
     retry: RetryPolicy,
     slots: Semaphore,
     workspaces: Gates<WorkspaceId>,
-    pauses: Pauses,
 }
 
 impl Registry {
@@ -68,7 +64,6 @@ impl Registry {
             },
             slots: Semaphore::new(reading.concurrency.get().into()),
             workspaces: Gates::new(reading.workspace_concurrency),
-            pauses: Pauses::default(),
         })
     }
 
@@ -89,14 +84,6 @@ impl Registry {
     pub fn reuses_text(&self, choice: &ModelChoice) -> bool {
         self.segmenter(&choice.segmentation_model).is_some_and(|provider| provider.id == choice.transcription_provider)
             && self.transcription_model(choice) == Some(&choice.segmentation_model)
-    }
-
-    /// What must not be called now.
-    pub fn pauses(&self) -> Vec<Pause> {
-        let pause = |((provider, workspace), failure): (pauses::Key, _)| {
-            Some(Pause { segmenters: self.provider(&provider)?.segmenters.clone(), provider, workspace, failure })
-        };
-        self.pauses.current().into_iter().filter_map(pause).collect()
     }
 
     fn provider(&self, id: &str) -> Option<&Provider> {

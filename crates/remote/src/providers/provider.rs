@@ -5,7 +5,7 @@ use std::{num::NonZero, time::Duration};
 use reqwest::Client;
 use scribe_domain::Failure;
 use secrecy::SecretString;
-use tokio::sync::{Mutex, Semaphore, watch};
+use tokio::sync::{Semaphore, watch};
 use url::Url;
 
 use super::{
@@ -56,8 +56,6 @@ pub(super) struct Provider {
     pub timeout: Duration,
     pub max_output_tokens: u32,
     pub slots: Semaphore,
-    /// Held by the one call that finds out whether the provider is down.
-    pub probing: Mutex<()>,
     access: Access,
 }
 
@@ -133,7 +131,6 @@ impl Provider {
             timeout: settings.timeout.unwrap_or(timeout),
             max_output_tokens: settings.max_output_tokens.map_or(4096, NonZero::get),
             slots: Semaphore::new(concurrency),
-            probing: Mutex::default(),
             access,
         }
     }

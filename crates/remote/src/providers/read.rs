@@ -48,6 +48,14 @@ impl Registry {
         call.run(Request::Segment { route: route::SEGMENT_V1, page }, &read).await
     }
 
+    /// How many lines [`Self::transcribe`] works on at a time, taking them in order.
+    pub fn lines_at_once(&self, choice: &ModelChoice) -> usize {
+        self.provider(&choice.transcription_provider).map_or(0, |provider| match provider.kind {
+            Kind::Scribe => provider.concurrency * LINES_PER_CALL,
+            Kind::Vendor(_) | Kind::Htr => provider.concurrency,
+        })
+    }
+
     /// Reads the lines in parallel, and yields each once, as it ends. Dropping the stream stops the calls.
     pub fn transcribe<'a>(
         &'a self,

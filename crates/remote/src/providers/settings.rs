@@ -17,10 +17,10 @@ pub struct ReadingSettings {
     pub workspace_concurrency: NonZeroU16,
     /// How often one call is tried when its failure may pass. A job's own attempts come on top.
     pub tries: NonZeroU32,
-    /// The first pause between tries, and before a provider that is down is asked again. It doubles.
+    /// The first pause between tries. It doubles.
     #[serde(with = "humantime_serde")]
     pub retry_delay: Duration,
-    /// The longest of those pauses, and so the longest that work waits after a provider has come back.
+    /// The longest such pause. A longer `Retry-After` ends the call, and its job waits instead.
     #[serde(with = "humantime_serde")]
     pub max_retry_delay: Duration,
 }

@@ -1,32 +1,32 @@
 //! What a job has already paid for, kept for its next attempt. Whoever writes has passed the attempt's fence.
 
-use scribe_domain::ImageKey;
+use scribe_domain::{ImageKey, JobId};
 use sqlx::PgExecutor;
 
-use crate::{Change, Result, jobs::attempts::Claim};
+use crate::{Change, Result};
 
 /// In the order in which they were added.
-pub async fn load(db: impl PgExecutor<'_>, claim: &Claim) -> Result<Vec<Vec<u8>>> {
-    let ImageKey { workspace, item, image } = claim.image;
+pub async fn load(db: impl PgExecutor<'_>, image: ImageKey, job: JobId) -> Result<Vec<Vec<u8>>> {
+    let ImageKey { workspace, item, image } = image;
     let parts = sqlx::query_scalar!(
         "SELECT content FROM job_checkpoints
          WHERE (workspace_id, item_id, image_id, job_id) = ($1, $2, $3, $4) ORDER BY id",
         workspace.0,
         item.0,
         image.0,
-        claim.job.0
+        job.0
     );
     Ok(parts.fetch_all(db).await?)
 }
 
-pub async fn add(change: &mut Change, claim: &Claim, content: &[u8]) -> Result<()> {
-    let ImageKey { workspace, item, image } = claim.image;
+pub async fn add(change: &mut Change, image: ImageKey, job: JobId, content: &[u8]) -> Result<()> {
+    let ImageKey { workspace, item, image } = image;
     sqlx::query!(
         "INSERT INTO job_checkpoints (workspace_id, item_id, image_id, job_id, content) VALUES ($1, $2, $3, $4, $5)",
         workspace.0,
         item.0,
         image.0,
-        claim.job.0,
+        job.0,
         content
     )
     .execute(&mut **change)

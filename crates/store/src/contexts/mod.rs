@@ -178,6 +178,27 @@ pub async fn delete(store: &Store, workspace: WorkspaceId, id: ContextId) -> Res
     Ok(Ok(tx.commit().await?))
 }
 
+/// How the pages whose current baseline came from a context have fared.
+pub struct Corrections {
+    pub runs: i64,
+    pub corrected_runs: i64,
+    /// Over the corrected runs.
+    pub mean_distance: f64,
+}
+
+pub async fn corrections(db: impl PgExecutor<'_>, workspace: WorkspaceId, id: ContextId) -> Result<Corrections> {
+    let corrections = sqlx::query_as!(
+        Corrections,
+        r#"SELECT count(*) AS "runs!", count(c.correction_distance) AS "corrected_runs!",
+                  coalesce(avg(c.correction_distance), 0)::float8 AS "mean_distance!"
+           FROM ocr_runs r JOIN current_ocr_runs c USING (workspace_id, item_id, image_id)
+           WHERE workspace_id = $1 AND r.context_id = $2 AND r.id = c.run_id"#,
+        workspace.0,
+        id.0
+    );
+    Ok(corrections.fetch_one(db).await?)
+}
+
 /// Orders the changes to one workspace's contexts and rules, which keeps its counts, names and default exact.
 async fn lock(store: &Store, workspace: WorkspaceId) -> Result<Tx> {
     let mut tx = store.begin().await?;

@@ -1,0 +1,136 @@
+//! A context's models, applied to one image: with the right secrets, in Canvas coordinates, and audited.
+
+use std::collections::HashMap;
+
+use futures::{StreamExt, stream::BoxStream};
+use scribe_document::{
+    geometry::{ImageSpace, Scale, Space},
+    layout::{Layout, Shape, Word},
+    page::{Page, PageLine, Reading},
+};
+use scribe_domain::{ContextSnapshot, Failure, RunId, UserId};
+use scribe_imaging::Raster;
+use scribe_remote::providers::{CallAudit, CallError, Caller};
+use scribe_store::{
+    Change,
+    contexts::audits::{self, ProviderCall},
+    identity::secrets,
+    images::Image,
+    pages::runs,
+};
+
+use super::Plan;
+use crate::{Actors, Result, blocking};
+
+pub(crate) struct Reader<'a> {
+    actors: &'a Actors,
+    image: &'a Image,
+    context: &'a ContextSnapshot,
+    run: Option<RunId>,
+    caller: Caller,
+}
+
+/// Whether every other line would fail in the same way.
+pub(crate) fn stops_the_page(error: CallError) -> bool {
+    use Failure::*;
+    error.outage || matches!(error.failure, Authentication | MissingCredential | UnknownModel | UnreadableImage)
+}
+
+impl<'a> Reader<'a> {
+    /// Only a `person` brings personal secrets. Work that outlives a request must name none.
+    pub async fn new(
+        actors: &'a Actors,
+        image: &'a Image,
+        context: &'a ContextSnapshot,
+        person: Option<UserId>,
+        run: Option<RunId>,
+    ) -> Result<Self> {
+        let (db, workspace, mut found) = (actors.store.pool(), image.key.workspace, HashMap::new());
+        for provider in actors.registry.secret_names(&context.models) {
+            let secret = secrets::for_provider(db, &actors.keyring, workspace, person, provider).await?;
+            found.extend(secret.map(|secret| (provider.to_owned(), secret)));
+        }
+        Ok(Self { actors, image, context, run, caller: Caller::new(workspace, found) })
+    }
+
+    pub async fn segment(&self, raster: &Raster) -> Result<Layout<ImageSpace>, CallError> {
+        self.actors.registry.segment(&self.caller, &self.context.models, raster).await
+    }
+
+    /// The page of a layout. Its text is dropped unless the context's transcriber wrote it, so that no other
+    /// engine's guess is ever scored or shown as that model's.
+    pub async fn plan(&self, mut layout: Layout<ImageSpace>) -> Result<Plan> {
+        let text_is_read = self.actors.registry.reuses_text(&self.context.models);
+        if !text_is_read {
+            for line in layout.lines_mut() {
+                (line.text, line.confidence, line.words) = Default::default();
+            }
+        }
+        let canvas = self.actors.canvas(self.image);
+        Ok(Plan { page: blocking(move || Page::from_engine(&canvas, layout)).await??, text_is_read })
+    }
+
+    pub fn shapes(&self, raster: &Raster, lines: &[PageLine]) -> Vec<Shape<ImageSpace>> {
+        let scale = Scale { from: self.image.size, to: raster.size() };
+        lines.iter().map(|line| scaled(&line.shape, scale)).collect()
+    }
+
+    /// Yields each line once, as it ends, with its index in `shapes`.
+    pub fn transcribe<'b>(
+        &'b self,
+        raster: &'b Raster,
+        shapes: &'b [Shape<ImageSpace>],
+    ) -> BoxStream<'b, (usize, Result<Reading, CallError>)> {
+        let scale = Scale { from: raster.size(), to: self.image.size };
+        let word = move |Word { shape, text, confidence }| Word { shape: scaled(&shape, scale), text, confidence };
+        let lines = self.actors.registry.transcribe(&self.caller, &self.context.models, raster, shapes);
+        let readings = lines.map(move |(at, line)| {
+            let words = |words: Vec<_>| words.into_iter().map(word).collect();
+            (at, line.map(|line| Reading { text: line.text, confidence: line.confidence, words: words(line.words) }))
+        });
+        readings.boxed()
+    }
+
+    /// Writes the audits of the calls that have ended. Losing them is no reason to lose what the calls read.
+    pub async fn record_audits(&self) {
+        let calls: Vec<_> = self.caller.take_audits().into_iter().map(stored).collect();
+        if !calls.is_empty()
+            && let Err(error) =
+                audits::record(self.actors.store.pool(), self.image.key, self.context.id, self.run, &calls).await
+        {
+            tracing::warn!(%error, calls = calls.len(), "provider calls could not be audited");
+        }
+    }
+}
+
+/// Makes `baseline` the image's current OCR run, in the name of the context's transcriber.
+pub(crate) async fn record_run(
+    actors: &Actors,
+    change: &mut Change,
+    image: &Image,
+    run: RunId,
+    baseline: &Page,
+    context: &ContextSnapshot,
+) -> Result<()> {
+    let models = &context.models;
+    let model = actors.registry.transcription_model(models).unwrap_or(&models.transcription_model);
+    Ok(runs::record(change, image, run, baseline, Some(context.id), &models.transcription_provider, model).await?)
+}
+
+fn scaled<A: Space, B: Space>(shape: &Shape<A>, scale: Scale<A, B>) -> Shape<B> {
+    Shape { bounds: scale.rect(shape.bounds), outline: scale.points(&shape.outline) }
+}
+
+fn stored(audit: CallAudit) -> ProviderCall {
+    ProviderCall {
+        provider: audit.provider,
+        model: audit.model,
+        operation: audit.operation.to_owned(),
+        http_status: audit.status,
+        failure: audit.failure,
+        duration_ms: audit.duration.as_millis() as u64,
+        input_tokens: audit.tokens.input,
+        output_tokens: audit.tokens.output,
+        thought_tokens: audit.tokens.thought,
+    }
+}

@@ -1,0 +1,92 @@
+//! The pixels of an image, from the blob store or from its source.
+
+use bytes::Bytes;
+use scribe_document::manifest::{self, ImageInfo};
+use scribe_domain::{
+    Failure,
+    limits::{IMAGE_BYTES, MIB},
+};
+use scribe_imaging::{ImageError, Raster};
+use scribe_remote::fetch::{Download, FetchError, FetchFault};
+use scribe_store::{
+    blobs::Part,
+    images::{Image, Source},
+};
+use serde::Deserialize;
+use url::Url;
+
+use crate::{Actors, Error, jobs::Setback};
+
+/// Enough for a broadsheet at 300 dpi. More costs the source and the engine time, and reads no better.
+const SERVICE_PIXELS: u64 = 64_000_000;
+const INFO: Download = Download { limit: MIB, accept: "application/ld+json, application/json", budget: None };
+const IMAGE: Download = Download { limit: IMAGE_BYTES, accept: "image/*, */*;q=0.1", budget: None };
+
+pub(crate) enum ScanError {
+    Store(scribe_store::Error),
+    Fetch(FetchError),
+    Image(ImageError),
+}
+
+impl ScanError {
+    pub(super) fn setback(self, source: &Source) -> Setback {
+        match self {
+            Self::Store(error) => error.into(),
+            Self::Image(error) => error.failure().into(),
+            Self::Fetch(error) => {
+                let service = host(source).filter(|_| error.failure() == Failure::SourceUnavailable);
+                Setback { failure: error.failure(), service, retry_after: error.retry_after() }
+            }
+        }
+    }
+}
+
+impl From<ScanError> for Error {
+    fn from(error: ScanError) -> Self {
+        match error {
+            ScanError::Store(error) => error.into(),
+            ScanError::Fetch(error) => error.into(),
+            ScanError::Image(error) => error.into(),
+        }
+    }
+}
+
+/// The name under which jobs wait for a remote image's server.
+pub(super) fn host(source: &Source) -> Option<String> {
+    let Source::Remote(url) = source else { return None };
+    Some(format!("host {}", Url::parse(url).ok()?.authority()))
+}
+
+/// The part of an imported Canvas's description that says how to get its image.
+#[derive(Deserialize)]
+struct Painted {
+    image: manifest::Image,
+}
+
+/// The size is that of what arrived, which need not be the Canvas's or the one that a manifest declared.
+pub(crate) async fn load(actors: &Actors, image: &Image) -> Result<Raster, ScanError> {
+    let bytes = match &image.source {
+        Source::Upload(name) => actors.store.blobs().read(name, Part::Source).await.map_err(ScanError::Store)?,
+        Source::Remote(url) => fetch(actors, url, image.description.as_deref()).await.map_err(ScanError::Fetch)?,
+    };
+    actors.imaging.decode(bytes).await.map_err(ScanError::Image)
+}
+
+/// Prefers the image service, since the declared URL is often a thumbnail.
+async fn fetch(actors: &Actors, url: &str, description: Option<&str>) -> Result<Bytes, FetchError> {
+    let painted = description.and_then(|json| serde_json::from_str::<Painted>(json).ok());
+    if let Some(Painted { image: manifest::Image { service: Some(service), crop, .. } }) = painted {
+        let largest = async {
+            let info = actors.fetcher.get(&service.info_url(), INFO).await?;
+            let Ok(info) = ImageInfo::read(&info.bytes) else { return Ok(None) };
+            actors.fetcher.get(&info.url(&service, crop, SERVICE_PIXELS), IMAGE).await.map(Some)
+        };
+        match largest.await {
+            Ok(Some(fetched)) => return Ok(fetched.bytes),
+            // A service that is down for now must not cause a thumbnail to be read in its place.
+            Err(error) if matches!(error.kind(), FetchFault::Unavailable | FetchFault::TooSlow) => return Err(error),
+            Ok(None) | Err(_) => {}
+        }
+    }
+    Ok(actors.fetcher.get(url, IMAGE).await?.bytes)
+}
