@@ -74,7 +74,8 @@ fn build(out: &Path) -> Result<PathBuf> {
 /// Copies contents alone: the files of a read-only checkout must not stay read-only.
 fn copy(from: &Path, to: &Path) -> std::io::Result<()> {
     if from.is_dir() {
-        return fs::read_dir(from)?.try_for_each(|entry| entry.and_then(|entry| copy(&entry.path(), &to.join(entry.file_name()))));
+        return fs::read_dir(from)?
+            .try_for_each(|entry| entry.and_then(|entry| copy(&entry.path(), &to.join(entry.file_name()))));
     }
     to.parent().map_or(Ok(()), fs::create_dir_all)?;
     fs::write(to, fs::read(from)?)

@@ -4,6 +4,7 @@ pub mod app;
 pub mod auth;
 pub mod child;
 pub mod cli;
+mod export;
 pub mod http;
 pub mod postgres;
 pub mod rpc;

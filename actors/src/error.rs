@@ -1,4 +1,4 @@
-use scribe_document::{formats::ReadError, page::PageError};
+use scribe_document::{formats::ReadError, manifest::ManifestError, page::PageError};
 use scribe_domain::Revision;
 use scribe_imaging::ImageError;
 use scribe_remote::fetch::{FetchError, FetchFault};
@@ -29,6 +29,8 @@ pub enum Error {
     Unavailable(String),
     #[error("too much work is waiting; try again shortly")]
     Busy,
+    #[error("too many event streams are open; close one, or try again later")]
+    TooManyStreams,
     #[error("the server is stopping; try again shortly")]
     Draining,
     /// A panic, which has been logged.
@@ -56,6 +58,12 @@ impl From<PageError> for Error {
 impl From<ReadError> for Error {
     fn from(error: ReadError) -> Self {
         Self::Invalid(format!("the OCR file cannot be used: {error}"))
+    }
+}
+
+impl From<ManifestError> for Error {
+    fn from(error: ManifestError) -> Self {
+        if error.is_over_limit() { Self::TooLarge(error.to_string()) } else { Self::Invalid(error.to_string()) }
     }
 }
 

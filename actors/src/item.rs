@@ -94,7 +94,12 @@ impl Actors {
     }
 
     /// Like [`Self::on_image`], with the whole item to itself.
-    pub(crate) async fn on_item<T, F>(&self, workspace: WorkspaceId, item: ItemId, work: impl FnOnce(Actors) -> F) -> Result<T>
+    pub(crate) async fn on_item<T, F>(
+        &self,
+        workspace: WorkspaceId,
+        item: ItemId,
+        work: impl FnOnce(Actors) -> F,
+    ) -> Result<T>
     where
         T: Send + 'static,
         F: Future<Output = Result<T>> + Send + 'static,

@@ -24,11 +24,16 @@ mod workspace;
 
 use std::{ops::Deref, sync::Arc};
 
+use chrono::SecondsFormat;
 pub use error::{Error, Result};
-use scribe_document::page::{Canvas, Site};
+use scribe_document::{
+    page::{Canvas, Site},
+    presentation::Presenter,
+};
 use scribe_imaging::Imaging;
 use scribe_remote::{fetch::Fetcher, providers::Registry, triplet::Triplet};
-use scribe_store::{Store, identity::Keyring, images::Image};
+use scribe_store::{Store, Timestamp, identity::Keyring, images::Image};
+use tokio::sync::Semaphore;
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 pub use tree::Tree;
 use url::Url;
@@ -45,6 +50,7 @@ pub struct Services {
     pub keyring: Keyring,
     pub public_url: Url,
     pub site: Site,
+    pub presenter: Presenter,
     pub settings: Settings,
 }
 
@@ -64,8 +70,9 @@ struct Shared {
     workspaces: Directory<workspace::Workspace>,
     batches: Directory<ingest::BatchActor>,
     items: Directory<item::Item>,
-    #[allow(dead_code)]
-    tails: events::Tails,
+    tails: Directory<events::EventTail>,
+    /// A permit for each open event stream.
+    streams: Arc<Semaphore>,
     draining: CancellationToken,
     /// Everything that a clean stop waits for.
     tasks: TaskTracker,
@@ -74,12 +81,13 @@ struct Shared {
 impl Actors {
     fn new(services: Services) -> Self {
         Self(Arc::new(Shared {
+            streams: Arc::new(Semaphore::new(services.settings.events.max_streams)),
             services,
             roster: tree::Roster::default(),
             workspaces: Directory::default(),
             batches: Directory::default(),
             items: Directory::default(),
-            tails: Default::default(),
+            tails: Directory::default(),
             draining: CancellationToken::new(),
             tasks: TaskTracker::new(),
         }))
@@ -102,4 +110,9 @@ impl Deref for Actors {
 /// Runs CPU-heavy work off the async threads.
 pub async fn blocking<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
     tokio::task::spawn_blocking(work).await.map_err(|_| Error::Crashed)
+}
+
+/// A time as every answer, event and file spells it.
+pub fn timestamp(time: Timestamp) -> String {
+    time.to_rfc3339_opts(SecondsFormat::Millis, true)
 }

@@ -16,7 +16,12 @@ impl Actors {
         .await
     }
 
-    pub async fn set_document_type(&self, workspace: WorkspaceId, item: ItemId, kind: Option<DocumentType>) -> Result<()> {
+    pub async fn set_document_type(
+        &self,
+        workspace: WorkspaceId,
+        item: ItemId,
+        kind: Option<DocumentType>,
+    ) -> Result<()> {
         self.on_item(workspace, item, |actors| async move {
             let mut change = actors.store.change(workspace).await?;
             found(items::set_document_type(&mut change, item, kind).await?)?;

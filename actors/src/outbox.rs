@@ -68,7 +68,12 @@ impl<O: Outbox> Actor for Dispatcher<O> {
         Ok(State { actors, busy: Vec::new(), _polls: polls })
     }
 
-    async fn handle(&self, myself: ActorRef<Message>, message: Message, state: &mut State) -> Result<(), ActorProcessingErr> {
+    async fn handle(
+        &self,
+        myself: ActorRef<Message>,
+        message: Message,
+        state: &mut State,
+    ) -> Result<(), ActorProcessingErr> {
         let State { actors, busy, .. } = state;
         let _answer = match message {
             Message::Poll(answer) => Some(answer),

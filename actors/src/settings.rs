@@ -14,6 +14,7 @@ pub struct Settings {
     pub jobs: Jobs,
     pub ingest: Ingest,
     pub iiif: Iiif,
+    pub events: Events,
     pub outbox: Outbox,
     pub retention: Retention,
 }
@@ -107,6 +108,37 @@ impl Default for Iiif {
             max_manifest_canvases: 500,
             max_manifest_import_bytes: 128 * limits::MIB,
             import_timeout: Duration::from_secs(90),
+        }
+    }
+}
+
+/// Live event streams.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Events {
+    /// How soon a stream sees what another replica wrote. Each tick is one query for each workspace with a stream.
+    #[serde(with = "humantime_serde")]
+    pub poll: Duration,
+    /// How often an idle stream gets a comment, and has its credential checked.
+    #[serde(with = "humantime_serde")]
+    pub keep_alive: Duration,
+    /// How long a client may leave its stream unread before it is dropped.
+    #[serde(with = "humantime_serde")]
+    pub stall_timeout: Duration,
+    /// On this replica.
+    pub max_streams: usize,
+    /// How many of those one workspace may hold.
+    pub max_workspace_streams: usize,
+}
+
+impl Default for Events {
+    fn default() -> Self {
+        Self {
+            poll: Duration::from_millis(250),
+            keep_alive: Duration::from_secs(15),
+            stall_timeout: Duration::from_secs(30),
+            max_streams: 5000,
+            max_workspace_streams: 1000,
         }
     }
 }

@@ -162,17 +162,23 @@ impl Actors {
 
     /// Runs `work` unless the key has a result already. To succeed, `work` must end in [`Reservation::commit`] with
     /// the value that it returns. A failure leaves the key free for a retry.
-    pub(crate) async fn once<T, F>(&self, workspace: WorkspaceId, key: Key, work: impl FnOnce(Reservation) -> F) -> Result<T>
+    pub(crate) async fn once<T, F>(
+        &self,
+        workspace: WorkspaceId,
+        key: Key,
+        work: impl FnOnce(Reservation) -> F,
+    ) -> Result<T>
     where
         T: DeserializeOwned,
         F: Future<Output = Result<T>>,
     {
-        let (reservation, _held) = match self.ask::<Workspace, _>(workspace, |reply| Message::Reserve(key, reply)).await? {
-            Reserved::Fresh { reservation, _held } => (reservation, _held),
-            Reserved::Replay(result) => {
-                return serde_json::from_value(result).map_err(|_| scribe_store::Error::Corrupt("result").into());
-            }
-        };
+        let (reservation, _held) =
+            match self.ask::<Workspace, _>(workspace, |reply| Message::Reserve(key, reply)).await? {
+                Reserved::Fresh { reservation, _held } => (reservation, _held),
+                Reserved::Replay(result) => {
+                    return serde_json::from_value(result).map_err(|_| scribe_store::Error::Corrupt("result").into());
+                }
+            };
         let operation = reservation.operation.clone();
         let result = work(reservation).await;
         if result.is_err() {

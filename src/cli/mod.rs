@@ -9,6 +9,7 @@ pub mod worker;
 use std::{io::IsTerminal, process::ExitCode};
 
 use clap::Parser;
+use tokio::signal::unix::{Signal, SignalKind, signal};
 use tracing_subscriber::EnvFilter;
 
 /// Turns scans into corrected, searchable text, published as IIIF
@@ -16,6 +17,7 @@ use tracing_subscriber::EnvFilter;
 #[command(name = "scribe", version)]
 enum Command {
     Serve(serve::Args),
+    Transcribe(client::Transcribe),
     Ingest(client::Ingest),
     Items(client::Items),
     Export(client::Export),
@@ -32,6 +34,7 @@ impl Command {
     async fn run(self) -> anyhow::Result<()> {
         match self {
             Self::Serve(args) => args.run().await,
+            Self::Transcribe(args) => args.run().await,
             Self::Ingest(args) => args.run().await,
             Self::Items(args) => args.run().await,
             Self::Export(args) => args.run().await,
@@ -41,6 +44,22 @@ impl Command {
             Self::Eval(args) => args.run().await,
             Self::Worker(args) => args.run().await,
             Self::Admin(args) => args.run().await,
+        }
+    }
+}
+
+/// SIGTERM and SIGINT. Once this exists, they no longer end the process by themselves.
+struct StopSignals(Signal, Signal);
+
+impl StopSignals {
+    fn listen() -> std::io::Result<Self> {
+        Ok(Self(signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?))
+    }
+
+    async fn received(&mut self) {
+        tokio::select! {
+            _ = self.0.recv() => {}
+            _ = self.1.recv() => {}
         }
     }
 }

@@ -2,8 +2,7 @@
 
 use std::net::SocketAddr;
 
-use tokio::signal::unix::{SignalKind, signal};
-
+use super::StopSignals;
 use crate::{serve::Service, settings::Location};
 
 /// Run the service
@@ -29,15 +28,14 @@ impl Args {
 }
 
 async fn serve_until_stopped(service: &Service) -> anyhow::Result<()> {
-    let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
+    let mut signals = StopSignals::listen()?;
     let link = service.first_link().await?;
     println!("Scribe is ready at {}", service.url());
     if let Some(link) = link {
         println!("Open this link to become its first administrator: {link}");
     }
     tokio::select! {
-        _ = terminate.recv() => Ok(()),
-        _ = interrupt.recv() => Ok(()),
+        () = signals.received() => Ok(()),
         error = service.failed() => Err(error),
     }
 }

@@ -9,9 +9,7 @@ use axum::{
 };
 use http::{HeaderMap, StatusCode, header::*};
 use rust_embed::Embed;
-use tower_http::compression::{
-    CompressionLayer, DefaultPredicate, Predicate, predicate::NotForContentType,
-};
+use tower_http::compression::{CompressionLayer, DefaultPredicate, Predicate, predicate::NotForContentType};
 
 use crate::app::App;
 
@@ -21,14 +19,17 @@ struct Files;
 
 const INDEX: &str = "index.html";
 /// The addresses that the app's own router knows.
-const SCREENS: [&str; 7] = ["/", "/editor", "/items/{id}", "/set-password", "/settings", "/settings/{section}", "/sign-in"];
+const SCREENS: [&str; 7] =
+    ["/", "/editor", "/items/{id}", "/set-password", "/settings", "/settings/{section}", "/sign-in"];
 
 pub fn routes() -> Router<Arc<App>> {
     let screens = SCREENS.iter().fold(Router::new(), |router, path| router.route(path, get(async || file(INDEX))));
     Files::iter()
         .fold(screens, |router, name| router.route(&format!("/{name}"), get(move || std::future::ready(file(&name)))))
         .fallback(not_found)
-        .layer(CompressionLayer::new().compress_when(DefaultPredicate::new().and(NotForContentType::const_new("font/"))))
+        .layer(
+            CompressionLayer::new().compress_when(DefaultPredicate::new().and(NotForContentType::const_new("font/"))),
+        )
 }
 
 fn file(name: &str) -> Response {

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use axum::extract::FromRequestParts;
 use http::request::Parts;
 use scribe_domain::{Author, ImageId, WorkspaceId};
 use scribe_proto::{ConnectError, Policy};
@@ -42,11 +43,20 @@ impl Gate<Call> for Arc<App> {
     }
 }
 
+/// For a plain HTTP route, which must then require its scope.
+impl FromRequestParts<Arc<App>> for Call {
+    type Rejection = ApiError;
+
+    async fn from_request_parts(head: &mut Parts, app: &Arc<App>) -> Reply<Self> {
+        Self::identify(app, head).await
+    }
+}
+
 impl Call {
-    /// For a plain HTTP route, which must then require its scope.
-    pub async fn identify(app: &Arc<App>, head: &Parts) -> Reply<Self> {
+    async fn identify(app: &Arc<App>, head: &Parts) -> Reply<Self> {
         let principal = auth::authenticate(app, head).await?;
-        let principal = principal.ok_or(ApiError::unauthenticated("sign in, or send an API key in X-Scribe-API-Key"))?;
+        let principal =
+            principal.ok_or(ApiError::unauthenticated("sign in, or send an API key in X-Scribe-API-Key"))?;
         Ok(Self { app: app.clone(), principal })
     }
 

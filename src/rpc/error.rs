@@ -10,7 +10,7 @@ use super::transport::error_response;
 
 const SHORTLY: Duration = Duration::from_secs(1);
 
-#[derive(Debug, thiserror::Error)]
+#[derive(Clone, Debug, thiserror::Error)]
 #[error(transparent)]
 pub struct ApiError(ConnectError);
 
@@ -71,7 +71,7 @@ impl From<Error> for ApiError {
             Error::TooLarge(_) => (Code::ResourceExhausted, false),
             Error::TooSlow(_) => (Code::DeadlineExceeded, false),
             Error::Unavailable(_) => (Code::Unavailable, false),
-            Error::Busy => (Code::ResourceExhausted, true),
+            Error::Busy | Error::TooManyStreams => (Code::ResourceExhausted, true),
             Error::Draining => (Code::Unavailable, true),
         };
         let answer = Self::new(code, error.to_string());

@@ -5,6 +5,7 @@
 
 mod call;
 mod error;
+mod fields;
 mod identity;
 pub mod items;
 mod jobs;
@@ -19,9 +20,9 @@ use std::sync::Arc;
 
 use axum::Router;
 pub use call::{Call, Visitor};
-use chrono::SecondsFormat;
 pub use error::ApiError;
-use scribe_store::Timestamp;
+pub use fields::{check_metadata, document_type, event_type, optional_id};
+pub use scribe_actors::timestamp;
 use tokio_util::task::TaskTracker;
 
 use crate::app::App;
@@ -40,13 +41,4 @@ pub fn router(app: Arc<App>, handlers: TaskTracker) -> Router {
         .merge(webhooks::routes())
         .into_router_with(app, transport::Limits { tasks: handlers, ..Default::default() });
     paths.into_iter().fold(router, |router, path| router.route_service(path, open.clone()))
-}
-
-pub fn timestamp(time: Timestamp) -> String {
-    time.to_rfc3339_opts(SecondsFormat::Millis, true)
-}
-
-/// An id field in which 0 means none.
-pub fn optional_id<T: From<u64>>(id: u64) -> Option<T> {
-    (id != 0).then(|| id.into())
 }

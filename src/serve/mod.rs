@@ -7,7 +7,7 @@ use std::{net::SocketAddr, sync::Arc};
 use anyhow::{Context, anyhow};
 use axum::serve::ListenerExt;
 use scribe_actors::{Services, Tree};
-use scribe_document::page::Site;
+use scribe_document::{page::Site, presentation::Presenter};
 use scribe_imaging::Imaging;
 use scribe_remote::{fetch::Fetcher, providers::Registry, triplet::Triplet};
 pub use storage::{Access, Storage};
@@ -37,7 +37,8 @@ pub struct Service {
 
 /// Where a program on this machine reaches a server that listens on `address`.
 pub fn local_url(address: SocketAddr) -> anyhow::Result<Url> {
-    let host = if address.ip().is_unspecified() { format!("localhost:{}", address.port()) } else { address.to_string() };
+    let host =
+        if address.ip().is_unspecified() { format!("localhost:{}", address.port()) } else { address.to_string() };
     Ok(format!("http://{host}").parse()?)
 }
 
@@ -67,6 +68,8 @@ impl Service {
         let authority = Authority::new(&settings.auth)?;
         let actor_settings = settings.for_actors();
         let embedded = worker.as_ref().map(EmbeddedWorker::endpoint);
+        let site = Site::new(public_url.as_str()).with_max_annotations(actor_settings.iiif.max_annotations);
+        let image_api = settings.triplet.as_ref().map(|triplet| triplet.image_api(&public_url));
         let tree = Tree::start(Services {
             store: storage.store.clone(),
             imaging,
@@ -74,7 +77,8 @@ impl Service {
             fetcher: Fetcher::new(&settings.fetch)?,
             triplet: settings.triplet.as_ref().map(Triplet::new).transpose()?,
             keyring: storage.keyring.clone(),
-            site: Site::new(public_url.as_str()).with_max_annotations(actor_settings.iiif.max_annotations),
+            presenter: Presenter::new(site.clone(), public_url.as_str(), image_api.as_ref().map(Url::as_str)),
+            site,
             public_url: public_url.clone(),
             settings: actor_settings,
         })
@@ -85,7 +89,8 @@ impl Service {
         let handlers = TaskTracker::new();
         let router = http::router(&app, handlers.clone()).into_make_service_with_connect_info::<SocketAddr>();
         let listener = listener.tap_io(|connection| drop(connection.set_nodelay(true)));
-        let serving = axum::serve(listener, router).with_graceful_shutdown(app.actors.draining().clone().cancelled_owned());
+        let serving =
+            axum::serve(listener, router).with_graceful_shutdown(app.actors.draining().clone().cancelled_owned());
         let server = tokio::spawn(async { drop(serving.await) });
         Ok(Self { app, local_url, client, storage, worker, tree, server, handlers })
     }

@@ -40,7 +40,8 @@ impl Storage {
         };
         let keyring = auth::open_keyring(&settings.auth, postgres.as_ref().map(|_| &*data))?;
         let blobs = Blobs::open(&settings.blobs, &data)?;
-        let store = Store::open(&url, &settings.database, blobs, settings.quota).await.context("cannot open the store")?;
+        let store =
+            Store::open(&url, &settings.database, blobs, settings.quota).await.context("cannot open the store")?;
         let installation = auth::bootstrap(&store, &keyring, &settings.auth).await?;
         Ok(Self { store, keyring, installation, postgres })
     }

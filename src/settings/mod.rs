@@ -47,6 +47,7 @@ pub struct Settings {
     jobs: actors::Jobs,
     ingest: actors::Ingest,
     iiif: actors::Iiif,
+    events: actors::Events,
     outbox: actors::Outbox,
     retention: actors::Retention,
 }
@@ -86,7 +87,10 @@ impl Location {
         settings.public_url = self.public_url.or(settings.public_url);
         if let Some(url) = &settings.public_url {
             let origin = url.origin().ascii_serialization();
-            ensure!(url.as_str() == format!("{origin}/"), "public_url must be an origin such as https://scribe.example.org");
+            ensure!(
+                url.as_str() == format!("{origin}/"),
+                "public_url must be an origin such as https://scribe.example.org"
+            );
         }
         Ok(settings)
     }
@@ -111,7 +115,8 @@ impl Settings {
 
     fn read(file: Option<&Path>) -> anyhow::Result<Self> {
         // A quota's two tables have different defaults, which serde cannot tell apart.
-        let mut sources = Config::builder().add_source(Config::try_from(&BTreeMap::from([("quota", Quotas::default())]))?);
+        let mut sources =
+            Config::builder().add_source(Config::try_from(&BTreeMap::from([("quota", Quotas::default())]))?);
         if let Some(file) = file {
             sources = sources.add_source(File::from(file).format(FileFormat::Toml));
         }
@@ -132,6 +137,8 @@ impl Settings {
         ensure!(settings.iiif.max_manifest_canvases <= most, "iiif.max_manifest_canvases must be at most {most}");
         ensure!(settings.queues.lease >= Duration::from_secs(1), "queues.lease must be at least 1s");
         ensure!(!settings.queues.poll.is_zero(), "queues.poll must be more than 0s");
+        ensure!(!settings.events.poll.is_zero(), "events.poll must be more than 0s");
+        ensure!(!settings.events.keep_alive.is_zero(), "events.keep_alive must be more than 0s");
         ensure!(!settings.retention.interval.is_zero(), "retention.interval must be more than 0s");
         ensure!(settings.database.max_connections >= 2, "database.max_connections must be at least 2");
         Ok(settings)
@@ -151,6 +158,7 @@ impl Settings {
             jobs: self.jobs.clone(),
             ingest: self.ingest.clone(),
             iiif: self.iiif.clone(),
+            events: self.events.clone(),
             outbox: self.outbox.clone(),
             retention: self.retention.clone(),
         }

@@ -1,21 +1,10 @@
-use scribe_domain::IntentKind;
-use scribe_store::intents::Intent;
+//! Telling the world what happened: live streams and webhooks, both fed by the event outbox.
 
-use crate::{
-    Actors,
-    outbox::{Outbox, Undelivered},
-};
+mod cloud_event;
+mod tail;
+mod webhooks;
 
-pub(crate) struct Webhooks;
-
-impl Outbox for Webhooks {
-    const KIND: IntentKind = IntentKind::Webhook;
-    const LANES: usize = 0;
-
-    async fn deliver(_: &Actors, _: &Intent) -> Result<(), Undelivered> {
-        Err(Undelivered("not built yet".into()))
-    }
-}
-
-#[derive(Default)]
-pub(crate) struct Tails;
+pub use cloud_event::Frame;
+pub(crate) use tail::EventTail;
+pub use tail::Follower;
+pub(crate) use webhooks::Webhooks;

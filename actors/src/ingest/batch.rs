@@ -67,7 +67,8 @@ impl Entity for BatchActor {
                 scope.spawn(work, Message::Done { sequence: Some(sequence) });
             }
             Message::End(batch, status, reply) => {
-                let work = async move { reply.send(end(&actors, workspace, &batch, status).await.map(|()| ended.cancel())) };
+                let work =
+                    async move { reply.send(end(&actors, workspace, &batch, status).await.map(|()| ended.cancel())) };
                 scope.spawn(work, Message::Done { sequence: None });
             }
             Message::Done { sequence } => self.in_flight.retain(|&running| Some(running) != sequence),

@@ -94,10 +94,16 @@ pub(super) fn in_progress() -> Error {
     Error::Taken("another request is processing this file".into())
 }
 
-pub(super) async fn process(actors: &Actors, workspace: WorkspaceId, verified: Verified, ended: CancellationToken) -> Result<Uploaded> {
+pub(super) async fn process(
+    actors: &Actors,
+    workspace: WorkspaceId,
+    verified: Verified,
+    ended: CancellationToken,
+) -> Result<Uploaded> {
     let Verified { file, batch, author, source, ocr, _admission } = verified;
     let (db, duration) = (actors.store.pool(), actors.settings.queues.lease);
-    let lease = FileLease { workspace, batch: batch.id.clone(), sequence: file.sequence, token: LeaseToken::generate() };
+    let lease =
+        FileLease { workspace, batch: batch.id.clone(), sequence: file.sequence, token: LeaseToken::generate() };
     if !files::claim(db, &batch, &lease, duration).await? {
         let file = files::list(db, workspace, &batch.id, Some(file.sequence)).await?.pop();
         let file = file.ok_or(Error::NotFound("batch"))?;
@@ -113,7 +119,14 @@ pub(super) async fn process(actors: &Actors, workspace: WorkspaceId, verified: V
             () = ended.cancelled() => return Err(Error::lease_lost()),
             () = actors.draining().cancelled() => return Err(Error::Draining),
         };
-        let arrival = Arrival { batch: &batch, lease: &lease, author: &author, label: file.filename, size: image.size.cast(), ocr };
+        let arrival = Arrival {
+            batch: &batch,
+            lease: &lease,
+            author: &author,
+            label: file.filename,
+            size: image.size.cast(),
+            ocr,
+        };
         actors.with_upload(workspace, batch.reservation_id, source, image, |name| attach(actors, arrival, name)).await
     };
     let mut work = std::pin::pin!(work);

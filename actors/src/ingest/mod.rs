@@ -3,13 +3,16 @@
 mod batch;
 mod declare;
 mod file;
+mod manifest;
+mod single;
 mod staging;
 
 pub(crate) use batch::BatchActor;
 pub use declare::Declaration;
 pub use file::{Upload, Uploaded};
+pub use manifest::{Import, Imported};
 use scribe_document::{
-    formats::{self, Format, OcrPage},
+    formats::{self, Format, OcrPage, ReadError},
     geometry::{ImageSpace, Size},
     page::Page,
 };
@@ -20,6 +23,7 @@ use scribe_store::{
     items::NewItem,
     pages,
 };
+pub use single::{Given, Processed, Single};
 
 use crate::{Actors, Error, Result, blocking};
 
@@ -58,6 +62,12 @@ impl Intake {
     }
 }
 
+/// Someone else's text as a name: on one line, and short. `None` if it is blank.
+fn label(text: &str) -> Option<String> {
+    let label: String = text.replace(char::is_control, " ").trim().chars().take(255).collect();
+    (!label.is_empty()).then_some(label)
+}
+
 /// An OCR file for one image, parsed.
 struct Ocr {
     format: Format,
@@ -76,33 +86,47 @@ enum Text<'a> {
 struct Added {
     image: Image,
     job: Option<JobId>,
-    #[allow(dead_code)]
-    run: Option<RunId>,
+    /// Its baseline, or the one that its job will make.
+    run: RunId,
 }
 
 impl Actors {
     async fn read_ocr(&self, bytes: bytes::Bytes) -> Result<Ocr> {
+        Ok(self.parse_ocr(bytes).await??)
+    }
+
+    async fn parse_ocr(&self, bytes: bytes::Bytes) -> Result<Result<Ocr, ReadError>> {
         let limit = self.settings.iiif.max_annotations;
-        let mut file = blocking(move || formats::read(&bytes, limit)).await??;
-        Ok(Ocr { page: file.single_page()?, format: file.format, warnings: file.warnings, image: None })
+        blocking(move || {
+            let mut file = formats::read(&bytes, limit)?;
+            Ok(Ocr { page: file.single_page()?, format: file.format, warnings: file.warnings, image: None })
+        })
+        .await
     }
 
     /// Adds an image with its first page, and either its OCR baseline or its job.
-    async fn add_image(&self, change: &mut Change, item: ItemId, image: NewImage, text: Text<'_>, author: &Author) -> Result<Added> {
+    async fn add_image(
+        &self,
+        change: &mut Change,
+        item: ItemId,
+        image: NewImage,
+        text: Text<'_>,
+        author: &Author,
+    ) -> Result<Added> {
         let image = images::create(change, item, image).await?.ok_or_else(Error::lease_lost)?;
         let canvas = self.canvas(&image);
         match text {
             Text::Job(context) => {
                 pages::create(change, &image, &Page::empty(&canvas), author).await?;
                 let job = self.queue_job(change, &image, context, Revision::FIRST, true).await?;
-                Ok(Added { image, job: Some(job), run: None })
+                Ok(Added { run: crate::reading::run_of(image.key.workspace, job), image, job: Some(job) })
             }
             Text::Imported(Ocr { format, page, image: size, .. }) => {
                 let page = blocking(move || Page::from_import(&canvas, page.on_canvas(canvas.size(), size))).await??;
                 let run = RunId::generate();
                 pages::create(change, &image, &page, author).await?;
                 pages::runs::record(change, &image, run, &page, None, "import", format.name()).await?;
-                Ok(Added { image, job: None, run: Some(run) })
+                Ok(Added { image, job: None, run })
             }
         }
     }

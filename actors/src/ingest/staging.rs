@@ -49,8 +49,11 @@ impl Actors {
         let result = async {
             let put = |part, bytes| self.store.blobs().put(&name, part, bytes);
             // All three end before a failure is acted on, so that no write lands after the removal.
-            let (source, display, thumb) =
-                tokio::join!(put(Part::Source, source.bytes), put(Part::Display, image.display), put(Part::Thumb, image.thumb));
+            let (source, display, thumb) = tokio::join!(
+                put(Part::Source, source.bytes),
+                put(Part::Display, image.display),
+                put(Part::Thumb, image.thumb)
+            );
             source.and(display).and(thumb)?;
             commit(name.clone()).await
         }

@@ -35,7 +35,12 @@ impl Actor for Claimer {
         Ok(State { actors, owner, running: HashMap::new(), _polls: polls })
     }
 
-    async fn handle(&self, myself: ActorRef<Poll>, Poll(_answer): Poll, state: &mut State) -> Result<(), ActorProcessingErr> {
+    async fn handle(
+        &self,
+        myself: ActorRef<Poll>,
+        Poll(_answer): Poll,
+        state: &mut State,
+    ) -> Result<(), ActorProcessingErr> {
         fail::fail_point!("claimer");
         let State { actors, owner, running, .. } = state;
         let (db, lease) = (actors.store.pool(), actors.settings.queues.lease);

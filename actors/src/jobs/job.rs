@@ -34,7 +34,11 @@ impl Actor for Job {
     type State = State;
     type Arguments = (Actors, Claim);
 
-    async fn pre_start(&self, myself: ActorRef<Message>, (actors, claim): Self::Arguments) -> Result<State, ActorProcessingErr> {
+    async fn pre_start(
+        &self,
+        myself: ActorRef<Message>,
+        (actors, claim): Self::Arguments,
+    ) -> Result<State, ActorProcessingErr> {
         let period = lease::renewal_period(actors.settings.queues.lease);
         let renewals = pulse(myself.clone(), Message::Renew, period, None);
         let span = tracing::info_span!("job", id = %claim.job, attempt = claim.attempt);
@@ -45,7 +49,12 @@ impl Actor for Job {
         Ok(State { actors, claim, _tasks: [renewals, AbortOnDropHandle::new(work)] })
     }
 
-    async fn handle(&self, myself: ActorRef<Message>, message: Message, state: &mut State) -> Result<(), ActorProcessingErr> {
+    async fn handle(
+        &self,
+        myself: ActorRef<Message>,
+        message: Message,
+        state: &mut State,
+    ) -> Result<(), ActorProcessingErr> {
         let State { actors, claim, .. } = state;
         match message {
             Message::Renew(_answer) => {

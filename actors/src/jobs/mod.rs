@@ -19,7 +19,12 @@ use crate::{Actors, Error, Result, reading};
 
 impl Actors {
     /// The context for new work: the one asked for, or else the one that rules and defaults choose for `metadata`.
-    pub async fn choose_context(&self, workspace: WorkspaceId, asked: Option<ContextId>, metadata: &str) -> Result<ContextSnapshot> {
+    pub async fn choose_context(
+        &self,
+        workspace: WorkspaceId,
+        asked: Option<ContextId>,
+        metadata: &str,
+    ) -> Result<ContextSnapshot> {
         contexts::resolve(&self.store, workspace, asked, metadata).await?.ok_or(Error::NotFound("context"))
     }
 
@@ -38,7 +43,8 @@ impl Actors {
         self.on_image(image.key, |actors| async move {
             let mut change = actors.store.change(image.key.workspace).await?;
             let stored = pages::lock(&mut change, &actors.site, &image).await?.ok_or(Error::NotFound("image"))?;
-            let job = actors.queue_job(&mut change, &image, &context, stored.revision, !stored.page.has_lines()).await?;
+            let job =
+                actors.queue_job(&mut change, &image, &context, stored.revision, !stored.page.has_lines()).await?;
             change.commit(Limit::Admission).await?;
             Ok(job)
         })

@@ -51,7 +51,9 @@ impl From<Error> for Setback {
             Error::Store(error) => {
                 tracing::warn!(%error, "a job could not use the store");
                 match error {
-                    scribe_store::Error::Blobs(_) if error.is_transient() => blame(Failure::SourceUnavailable, BLOB_STORE),
+                    scribe_store::Error::Blobs(_) if error.is_transient() => {
+                        blame(Failure::SourceUnavailable, BLOB_STORE)
+                    }
                     _ if error.is_transient() => blame(Failure::Internal, SCRIBE),
                     _ => Failure::Internal.into(),
                 }

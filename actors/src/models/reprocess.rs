@@ -60,10 +60,8 @@ impl Actors {
 
 impl Reprocess {
     fn check(&self, page: Option<pages::Current>) -> Result<pages::Current> {
-        match page.ok_or(Error::NotFound("image"))? {
-            page if page.revision == self.expected => Ok(page),
-            page => Err(Error::Stale { current: page.revision }),
-        }
+        let page = page.ok_or(Error::NotFound("image"))?;
+        crate::pages::expect(page.revision, self.expected).map(|()| page)
     }
 }
 

@@ -1,18 +1,124 @@
-use scribe_domain::IntentKind;
-use scribe_store::intents::Intent;
+//! Making pages public and withdrawing them, what the public then reads, and its copy in Triplet.
 
-use crate::{
-    Actors,
-    outbox::{Outbox, Undelivered},
+mod mirror;
+mod render;
+
+use std::collections::HashMap;
+
+pub(crate) use mirror::Mirror;
+pub use render::{Rendered, leaf};
+use scribe_document::page::{Page, Site};
+use scribe_domain::{Author, EventType, ImageId, ImageKey, ItemId, Revision, WorkspaceId, limits::MAX_ANNOTATIONS};
+use scribe_store::{
+    Change, Event, Limit, items,
+    publications::{self, Locked, Snapshot},
 };
+use serde_json::json;
 
-pub(crate) struct Mirror;
+use crate::{Actors, Error, Result, blocking, pages::expect};
 
-impl Outbox for Mirror {
-    const KIND: IntentKind = IntentKind::Mirror;
-    const LANES: usize = 0;
+/// How many pages of an item are in memory at once while it is published.
+const PAGES_AT_ONCE: usize = 32;
 
-    async fn deliver(_: &Actors, _: &Intent) -> Result<(), Undelivered> {
-        Err(Undelivered("not built yet".into()))
+impl Actors {
+    /// Answers what is public afterwards. A repeat changes nothing, also after the draft has moved on.
+    pub async fn publish_page(&self, image: ImageKey, expected: Revision) -> Result<Snapshot> {
+        self.on_image(image, |actors| async move {
+            let mut change = actors.begin_public_change(image.workspace, image.item).await?;
+            let page = publications::lock(&mut change, image.item, Some(&[image.image])).await?;
+            let Some(&Locked { revision, published, .. }) = page.first() else { return Err(Error::NotFound("image")) };
+            if published != Some(expected) {
+                expect(revision, expected)?;
+                actors.snapshot(&mut change, image.item, &page).await?;
+            }
+            let public = publications::snapshot(&mut *change, image.image).await?.ok_or(Error::NotFound("image"))?;
+            if published != Some(expected) {
+                change.commit(Limit::Correction).await?;
+            }
+            Ok(public)
+        })
+        .await
     }
+
+    /// Publishes the `expected` pages, or with none every page, all together or not at all.
+    pub async fn publish_item(
+        &self,
+        workspace: WorkspaceId,
+        item: ItemId,
+        expected: HashMap<ImageId, Revision>,
+    ) -> Result<Vec<(ImageId, Revision)>> {
+        self.on_item(workspace, item, |actors| async move {
+            let mut change = actors.begin_public_change(workspace, item).await?;
+            let only: Vec<_> = expected.keys().copied().collect();
+            let pages = publications::lock(&mut change, item, Some(&*only).filter(|only| !only.is_empty())).await?;
+            if pages.len() < only.len() {
+                return Err(Error::NotFound("image"));
+            } else if pages.is_empty() {
+                return Err(Error::Precondition("the item has no page to publish".into()));
+            }
+            for page in &pages {
+                expected.get(&page.image).map_or(Ok(()), |&expected| expect(page.revision, expected))?;
+            }
+            if actors.snapshot(&mut change, item, &pages).await? {
+                change.commit(Limit::Correction).await?;
+            }
+            Ok(pages.iter().map(|page| (page.image, page.revision)).collect())
+        })
+        .await
+    }
+
+    /// Withdraws one image of an item, or all. Answers how many were public.
+    pub async fn unpublish(
+        &self,
+        workspace: WorkspaceId,
+        item: ItemId,
+        only: Option<ImageId>,
+        author: Author,
+    ) -> Result<usize> {
+        self.on_item(workspace, item, |actors| async move {
+            let mut change = actors.begin_public_change(workspace, item).await?;
+            let withdrawn = publications::withdraw(&mut change, item, only.as_ref().map(std::slice::from_ref)).await?;
+            for &(image, revision) in &withdrawn {
+                let image = ImageKey { workspace, item, image };
+                change.emit(Event::image(EventType::Unpublished, image, revision, json!({ "author": author })));
+            }
+            if !withdrawn.is_empty() {
+                change.commit(Limit::None).await?;
+            }
+            Ok(withdrawn.len())
+        })
+        .await
+    }
+
+    async fn begin_public_change(&self, workspace: WorkspaceId, item: ItemId) -> Result<Change> {
+        let mut change = self.store.change(workspace).await?;
+        if items::touch(&mut change, item).await? { Ok(change) } else { Err(Error::NotFound("item")) }
+    }
+
+    /// Publishes those of the locked pages whose draft is ahead. Answers whether there were any.
+    async fn snapshot(&self, change: &mut Change, item: ItemId, pages: &[Locked]) -> Result<bool> {
+        let ahead: Vec<_> = pages.iter().filter(|it| it.published != Some(it.revision)).map(|it| it.image).collect();
+        for some in ahead.chunks(PAGES_AT_ONCE) {
+            let (snapshots, site) = (publications::publish(change, item, some).await?, self.site.clone());
+            let events = blocking(move || snapshots.iter().map(|it| validate(it, &site)).collect::<Result<Vec<_>>>());
+            events.await??.into_iter().for_each(|event| change.emit(event));
+        }
+        publications::mirror_images(change, item, &ahead).await?;
+        Ok(!ahead.is_empty())
+    }
+}
+
+/// Reads the bytes that the public will get as strictly as a client's, and gives the event that announces them.
+fn validate(snapshot: &Snapshot, site: &Site) -> Result<Event> {
+    // A limit that was lowered since the page was saved is no reason to keep it private.
+    let page = snapshot.page(&site.clone().with_max_annotations(MAX_ANNOTATIONS))?;
+    Page::empty(page.canvas()).revise(&page.to_json()).map_err(|error| {
+        Error::Precondition(format!("page {} cannot be published: {error}", snapshot.image.position))
+    })?;
+    let data = json!({
+        "annotationCount": page.annotation_count(),
+        "publishedRevision": snapshot.revision,
+        "publishedAt": crate::timestamp(snapshot.published_at),
+    });
+    Ok(Event::image(EventType::Published, snapshot.image.key, snapshot.revision, data))
 }

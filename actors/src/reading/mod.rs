@@ -16,7 +16,7 @@ use futures::StreamExt;
 use progress::Progress;
 pub(crate) use reader::{Reader, record_run, stops_the_page};
 use scribe_document::page::Page;
-use scribe_domain::{ContextSnapshot, Failure, RunId};
+use scribe_domain::{ContextSnapshot, Failure, JobId, RunId, WorkspaceId};
 use scribe_imaging::Raster;
 use scribe_remote::providers::CallError;
 use scribe_store::{
@@ -49,13 +49,17 @@ fn setback(error: CallError, service: String) -> Setback {
     Setback { failure: error.failure, service: error.outage.then_some(service), retry_after: error.retry_after }
 }
 
+/// The same in every attempt, so that the audits of all of them name the run that they led to.
+pub(crate) fn run_of(workspace: WorkspaceId, job: JobId) -> RunId {
+    RunId(Uuid::from_u64_pair(workspace.into(), job.into()))
+}
+
 pub(crate) async fn read(actors: &Actors, claim: &Claim) -> Result<Reading, Setback> {
     let db = actors.store.pool();
     let image = images::get(db, claim.image.workspace, claim.image.image).await?.ok_or(Error::NotFound("image"))?;
     let input = pages::history::page_at(db, &actors.site, &image, claim.input_revision).await?;
     let input = input.ok_or(Error::NotFound("revision"))?;
-    // The same in every attempt, so that the audits of all of them name the run that they led to.
-    let run = RunId(Uuid::from_u64_pair(claim.image.workspace.into(), claim.job.into()));
+    let run = run_of(claim.image.workspace, claim.job);
     let reader = Reader::new(actors, &image, &claim.context, None, Some(run)).await?;
     let mut attempt = Attempt { actors, claim, image: &image, reader: &reader, raster: None };
     let progress = attempt.run(&input).await;

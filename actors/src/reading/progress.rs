@@ -47,7 +47,18 @@ impl<'a> Progress<'a> {
         let failed = finished.iter().filter(|(_, outcome)| outcome.is_err()).count();
         let [total, completed, failed] = [total, total - waiting.len() - failed, failed].map(|count| count as i32);
         let (segments, resumed) = (Segments { total, completed, failed }, finished.len());
-        Self { actors, claim, plan, plan_is_saved: true, waiting, started: 0, finished, resumed, reported: resumed, segments }
+        Self {
+            actors,
+            claim,
+            plan,
+            plan_is_saved: true,
+            waiting,
+            started: 0,
+            finished,
+            resumed,
+            reported: resumed,
+            segments,
+        }
     }
 
     pub fn waiting(&self) -> &[PageLine] {

@@ -20,7 +20,7 @@ use crate::{Actors, Error, jobs::Setback};
 /// Enough for a broadsheet at 300 dpi. More costs the source and the engine time, and reads no better.
 const SERVICE_PIXELS: u64 = 64_000_000;
 const INFO: Download = Download { limit: MIB, accept: "application/ld+json, application/json", budget: None };
-const IMAGE: Download = Download { limit: IMAGE_BYTES, accept: "image/*, */*;q=0.1", budget: None };
+pub(crate) const IMAGE: Download = Download { limit: IMAGE_BYTES, accept: "image/*, */*;q=0.1", budget: None };
 
 pub(crate) enum ScanError {
     Store(scribe_store::Error),

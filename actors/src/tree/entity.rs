@@ -14,7 +14,9 @@ use std::{
 
 use dashmap::DashMap;
 use futures::FutureExt;
-use ractor::{Actor, ActorCell, ActorProcessingErr, ActorRef, ActorRuntime, ActorStatus, RpcReplyPort, SupervisionEvent};
+use ractor::{
+    Actor, ActorCell, ActorProcessingErr, ActorRef, ActorRuntime, ActorStatus, RpcReplyPort, SupervisionEvent,
+};
 use scribe_domain::WorkspaceId;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, oneshot};
 use tokio_util::task::AbortOnDropHandle;
@@ -111,7 +113,11 @@ impl<E: Entity> Directory<E> {
 
 impl Actors {
     /// Sends an entity's actor a message and awaits the answer. Never call it from a handler.
-    pub(crate) async fn ask<E: Entity, T>(&self, key: E::Key, message: impl FnOnce(Reply<T>) -> E::Message) -> Result<T> {
+    pub(crate) async fn ask<E: Entity, T>(
+        &self,
+        key: E::Key,
+        message: impl FnOnce(Reply<T>) -> E::Message,
+    ) -> Result<T> {
         let Address { actor, mailbox } = E::directory(self).find_or_start(self, key)?;
         let place = mailbox.try_acquire_owned().map_err(|_| Error::Busy)?;
         let (sender, answer) = oneshot::channel();

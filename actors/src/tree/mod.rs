@@ -6,7 +6,9 @@ mod supervisor;
 use std::{sync::RwLock, time::Duration};
 
 pub(crate) use entity::{Directory, Entity, Reply, Scope};
-use ractor::{Actor, ActorCell, ActorProcessingErr, ActorRef, RpcReplyPort, SpawnErr, SupervisionEvent, rpc::CallResult};
+use ractor::{
+    Actor, ActorCell, ActorProcessingErr, ActorRef, RpcReplyPort, SpawnErr, SupervisionEvent, rpc::CallResult,
+};
 use supervisor::{Child, Supervisor};
 use tokio::{sync::watch, time::sleep};
 use tokio_util::task::AbortOnDropHandle;

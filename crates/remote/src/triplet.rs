@@ -83,7 +83,12 @@ impl Triplet {
         client::check_base("triplet.url", &settings.url)?;
         // A proxy that compresses also weakens the ETag, and a weak tag never matches.
         let client = client::builder().no_gzip().timeout(settings.timeout).build()?;
-        Ok(Self { client, base: client::below(&settings.url, "presentation/v3"), token: settings.token.clone(), timeout: settings.timeout })
+        Ok(Self {
+            client,
+            base: client::below(&settings.url, "presentation/v3"),
+            token: settings.token.clone(),
+            timeout: settings.timeout,
+        })
     }
 
     /// How long after it began a run of three writes is taken to have landed or failed, even if it got no answer.

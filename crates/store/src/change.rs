@@ -1,7 +1,10 @@
 //! One use case's transaction. Usage and events are gathered as it goes and written last, so that the workspace's
 //! ledger row, which every change needs, is locked for as short a time as possible.
 
-use std::ops::{Deref, DerefMut};
+use std::{
+    ops::{Deref, DerefMut},
+    sync::atomic::Ordering,
+};
 
 use scribe_domain::{EventType, ImageId, ImageKey, ItemId, ReservationId, Revision, Usage, WorkspaceId};
 use serde::Serialize;
@@ -53,6 +56,7 @@ pub struct Change {
     released: Vec<ReservationId>,
     pub(crate) queued_job: bool,
     pub(crate) queued_intent: bool,
+    pub(crate) changed_public: bool,
 }
 
 impl Change {
@@ -67,6 +71,7 @@ impl Change {
             released: Vec::new(),
             queued_job: false,
             queued_intent: false,
+            changed_public: false,
         }
     }
 
@@ -127,6 +132,9 @@ impl Change {
         tx.commit().await?;
 
         let wakeups = store.wakeups();
+        if self.changed_public {
+            wakeups.public_changes.fetch_add(1, Ordering::Relaxed);
+        }
         if self.queued_job {
             wakeups.jobs.send_replace(());
         }

@@ -1,4 +1,7 @@
-use std::{sync::Arc, time::Duration};
+use std::{
+    sync::{Arc, atomic::AtomicU64},
+    time::Duration,
+};
 
 use scribe_domain::{Quotas, WorkspaceId};
 use serde::Deserialize;
@@ -35,6 +38,8 @@ pub struct Wakeups {
     pub jobs: watch::Sender<()>,
     pub intents: watch::Sender<()>,
     pub events: broadcast::Sender<WorkspaceId>,
+    /// Counts the commits that changed something public, so that no cache here outlasts one.
+    pub public_changes: AtomicU64,
 }
 
 #[derive(Clone)]
@@ -62,6 +67,7 @@ impl Store {
             jobs: watch::Sender::new(()),
             intents: watch::Sender::new(()),
             events: broadcast::Sender::new(1024),
+            public_changes: AtomicU64::new(0),
         };
         Ok(Self(Arc::new(Parts { pool, blobs, quotas, wakeups })))
     }

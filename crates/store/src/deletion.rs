@@ -9,15 +9,26 @@ use crate::{Change, Event, Result, jobs, publications, uploads};
 /// flight lose their fences with their rows. `false` means that there was no such item.
 pub async fn delete_item(change: &mut Change, item: ItemId, author: &Author) -> Result<bool> {
     let (workspace, id) = (change.workspace().0, item.0);
-    sqlx::query!("SELECT FROM upload_batches WHERE workspace_id = $1 AND item_id = $2 ORDER BY id FOR UPDATE", workspace, id)
-        .execute(&mut **change)
-        .await?;
-    let reference =
-        sqlx::query_scalar!("SELECT external_reference_id FROM items WHERE workspace_id = $1 AND id = $2 FOR UPDATE", workspace, id);
+    sqlx::query!(
+        "SELECT FROM upload_batches WHERE workspace_id = $1 AND item_id = $2 ORDER BY id FOR UPDATE",
+        workspace,
+        id
+    )
+    .execute(&mut **change)
+    .await?;
+    let reference = sqlx::query_scalar!(
+        "SELECT external_reference_id FROM items WHERE workspace_id = $1 AND id = $2 FOR UPDATE",
+        workspace,
+        id
+    );
     let Some(reference) = reference.fetch_optional(&mut **change).await? else { return Ok(false) };
-    sqlx::query!("SELECT FROM pages WHERE workspace_id = $1 AND item_id = $2 ORDER BY image_id FOR UPDATE", workspace, id)
-        .execute(&mut **change)
-        .await?;
+    sqlx::query!(
+        "SELECT FROM pages WHERE workspace_id = $1 AND item_id = $2 ORDER BY image_id FOR UPDATE",
+        workspace,
+        id
+    )
+    .execute(&mut **change)
+    .await?;
 
     let jobs = sqlx::query_scalar!("SELECT id FROM jobs WHERE workspace_id = $1 AND item_id = $2", workspace, id);
     let jobs = jobs.fetch_all(&mut **change).await?;
@@ -42,6 +53,8 @@ pub async fn delete_item(change: &mut Change, item: ItemId, author: &Author) -> 
            attempts AS (DELETE FROM job_attempts WHERE workspace_id = $1 AND job_id = ANY ($3)),
            checkpoints AS (DELETE FROM job_checkpoints WHERE workspace_id = $1 AND item_id = $2),
            audits AS (DELETE FROM provider_audits WHERE workspace_id = $1 AND item_id = $2),
+           links AS (DELETE FROM links WHERE review ->> 'item' = 'item_' || $2),
+           reviews AS (DELETE FROM sessions WHERE review ->> 'item' = 'item_' || $2),
            text AS (
                UPDATE events SET data = data - 'annotationJson'
                WHERE workspace_id = $1 AND item_id = $2 AND data ? 'annotationJson'

@@ -99,14 +99,19 @@ pub async fn parcel(db: impl PgExecutor<'_>, keyring: &Keyring, intent: &Intent)
         webhook.0
     );
     let Some(row) = row.fetch_optional(db).await? else { return Ok(None) };
-    let secret = keyring.decrypt(SECRET_PURPOSE, workspace, &row.secret).map_err(|_| Error::Corrupt("webhook secret"))?;
+    let secret =
+        keyring.decrypt(SECRET_PURPOSE, workspace, &row.secret).map_err(|_| Error::Corrupt("webhook secret"))?;
     Ok(Some(Parcel { webhook, target_url: row.target_url, secret, cursor }))
 }
 
 pub async fn note_delivered(db: impl PgExecutor<'_>, workspace: WorkspaceId, id: WebhookId) -> Result<()> {
-    sqlx::query!("UPDATE webhooks SET last_delivered_at = now() WHERE workspace_id = $1 AND id = $2", workspace.0, id.0)
-        .execute(db)
-        .await?;
+    sqlx::query!(
+        "UPDATE webhooks SET last_delivered_at = now() WHERE workspace_id = $1 AND id = $2",
+        workspace.0,
+        id.0
+    )
+    .execute(db)
+    .await?;
     Ok(())
 }
 

@@ -1,6 +1,7 @@
 //! `scribe admin`: tasks that go straight to the store, whether or not a server runs.
 
 mod key;
+mod upkeep;
 mod user;
 
 use crate::{
@@ -24,6 +25,16 @@ enum Task {
     User(user::Args),
     /// Make, list and revoke API keys
     Key(key::Args),
+    /// Look for drift between rows, counters and blobs, and show work that has used up its attempts
+    Check,
+    /// Queue again the jobs, deliveries and removals that have used up their attempts
+    Retry,
+    /// Send everything that is published to Triplet again
+    Mirror {
+        /// Also remove from Triplet every page that is not published
+        #[arg(long)]
+        all: bool,
+    },
 }
 
 impl Args {
@@ -42,6 +53,9 @@ impl Task {
         match self {
             Self::User(args) => args.run(store, installation, &public_url(settings)?).await,
             Self::Key(args) => args.run(store, installation).await,
+            Self::Check => upkeep::check(store).await,
+            Self::Retry => upkeep::retry(store, settings).await,
+            Self::Mirror { all } => upkeep::mirror(store, all).await,
         }
     }
 }

@@ -1,7 +1,6 @@
 //! `scribe export`.
 
 use std::{
-    collections::HashSet,
     fs::File,
     io::{IsTerminal, Write},
     path::{Path, PathBuf},
@@ -10,6 +9,7 @@ use std::{
 
 use anyhow::{Context, bail, ensure};
 use futures::{StreamExt, TryStreamExt, stream};
+use scribe_document::file_names::PageNames;
 use scribe_proto::{rpc, v1};
 use serde_json::json;
 use tokio::time::timeout;
@@ -18,13 +18,11 @@ use super::{
     api::{Api, Connection},
     console::{Console, counted},
     format::{self, Format},
-    items, jobs, scans,
+    items, jobs,
 };
 
 const PAGES_AT_ONCE: usize = 4;
 const SILENCE: Duration = Duration::from_secs(120);
-/// Leaves room for a position and an extension in the 255 bytes of a file name.
-const STEM_BYTES: usize = 230;
 
 /// Write out an item's text, with its corrections
 #[derive(clap::Args)]
@@ -123,7 +121,10 @@ impl Export {
         out: &Path,
     ) -> anyhow::Result<Vec<PathBuf>> {
         let bar = console.count_bar("Exporting", item.images.len());
-        let writes = stream::iter(item.images.iter().zip(stems(item))).map(async |(image, stem)| {
+        let mut names = PageNames::default();
+        let stems =
+            item.images.iter().map(|image| names.next(image.sequence, &image.label, item.source_type == "manifest"));
+        let writes = stream::iter(item.images.iter().zip(stems)).map(async |(image, stem)| {
             let path = out.join(format!("{stem}.{}", self.format.extension()));
             format::save(&path, &self.format.fetch(api, image.id).await?)?;
             bar.inc(1);
@@ -161,43 +162,4 @@ async fn download(
 
 fn has_extension(path: &Path, extension: &str) -> bool {
     path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension))
-}
-
-/// An upload keeps its file's name. A Canvas is named by position and label, as is a name that is taken.
-fn stems(item: &v1::Item) -> Vec<String> {
-    let mut taken = HashSet::new();
-    let stem = |image: &v1::ItemImage| {
-        let label = image.label.replace(|c: char| c.is_control() || r#"/\:*?"<>|"#.contains(c), "_");
-        let label = scans::stem(label.trim_start_matches('.').as_ref()).to_string_lossy().into_owned();
-        let mut stem = label[..label.floor_char_boundary(STEM_BYTES)].to_owned();
-        if item.source_type == "manifest" || stem.is_empty() {
-            stem = format!("{:04}-{stem}", image.sequence).trim_end_matches('-').to_owned();
-        }
-        while !taken.insert(stem.to_lowercase()) {
-            stem = format!("{stem}-{}", image.sequence);
-        }
-        stem
-    };
-    item.images.iter().map(stem).collect()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn stems_of(source_type: &str, labels: &[&str]) -> Vec<String> {
-        let image = |(label, sequence): (&&str, u32)| v1::ItemImage {
-            label: label.to_string(),
-            sequence,
-            ..Default::default()
-        };
-        let images = labels.iter().zip(1..).map(image).collect();
-        stems(&v1::Item { source_type: source_type.into(), images, ..Default::default() })
-    }
-
-    #[test]
-    fn file_names_are_distinct_and_stay_in_the_folder() {
-        assert_eq!(stems_of("upload", &["Été 1.5.TIF", "été 1.5.jpg", ""]), ["Été 1.5", "été 1.5-2", "0003"]);
-        assert_eq!(stems_of("manifest", &["f. 1r", "../../x"]), ["0001-f. 1r", "0002-_.._x"]);
-    }
 }

@@ -11,6 +11,7 @@ mod items;
 mod jobs;
 mod publish;
 mod scans;
+mod transcribe;
 mod upload;
 
 pub use client_file::{ClientFile, default_data_dir};
@@ -18,3 +19,4 @@ pub use export::Export;
 pub use ingest::Ingest;
 pub use items::Items;
 pub use publish::Publish;
+pub use transcribe::Transcribe;

@@ -1,9 +1,74 @@
+//! `/presentation/v3/`: what is published, for anyone. No credential is read here, so none can widen it.
+
+mod cache;
+
 use std::sync::Arc;
 
-use axum::Router;
+use axum::{
+    Extension, Router,
+    extract::State,
+    middleware::map_response,
+    response::{IntoResponse, Response},
+    routing::get,
+};
+use cache::Cache;
+use http::{HeaderMap, HeaderValue, StatusCode, Uri, header::*};
+use scribe_document::{page::CONTEXT_DOCUMENT, presentation::Resource};
 
-use crate::app::App;
+use super::{accepts_gzip, is_cached};
+use crate::{
+    app::App,
+    rpc::{ApiError, Reply},
+};
+
+const PREFIX: &str = "/presentation/v3/";
 
 pub fn routes() -> Router<Arc<App>> {
+    let preflight = (
+        StatusCode::NO_CONTENT,
+        [
+            (ACCESS_CONTROL_ALLOW_METHODS, "GET, HEAD, OPTIONS"),
+            (ACCESS_CONTROL_ALLOW_HEADERS, "*"),
+            (ACCESS_CONTROL_MAX_AGE, "86400"),
+        ],
+    );
+    let context = get(([(CONTENT_TYPE, "application/ld+json")], CONTEXT_DOCUMENT));
     Router::new()
+        .route(&format!("{PREFIX}context.json"), context.options(preflight.clone()))
+        .route(&format!("{PREFIX}{{*path}}"), get(read).options(preflight))
+        .layer(Extension(Arc::new(Cache::default())))
+        .layer(map_response(open_to_all))
+}
+
+async fn read(
+    State(app): State<Arc<App>>,
+    Extension(cache): Extension<Arc<Cache>>,
+    uri: Uri,
+    request: HeaderMap,
+) -> Reply<Response> {
+    let missing = || ApiError::not_found("nothing is published at this address");
+    let resource = uri.path().strip_prefix(PREFIX).and_then(Resource::parse).ok_or_else(missing)?;
+    let public = cache.get(&app, resource).await?.ok_or_else(missing)?;
+    let gzip = accepts_gzip(&request);
+    let encoded = if gzip { &public.gzip } else { &public.plain };
+    let tag = [(ETAG, encoded.tag.clone())];
+    if is_cached(&request, encoded.tag.as_bytes()) {
+        return Ok((StatusCode::NOT_MODIFIED, tag).into_response());
+    }
+    let (content_type, encoding) =
+        ([(CONTENT_TYPE, public.content_type.clone())], gzip.then_some([(CONTENT_ENCODING, "gzip")]));
+    Ok((tag, content_type, encoding, encoded.bytes.clone()).into_response())
+}
+
+/// Caches must ask again each time, so that a withdrawal reaches readers at once. The ETag makes that cheap.
+async fn open_to_all(mut response: Response) -> Response {
+    let always = [
+        (ACCESS_CONTROL_ALLOW_ORIGIN, "*"),
+        (ACCESS_CONTROL_EXPOSE_HEADERS, "ETag"),
+        (CACHE_CONTROL, "public, no-cache"),
+        (VARY, "Accept-Encoding"),
+        (CONTENT_SECURITY_POLICY, "sandbox"),
+    ];
+    response.headers_mut().extend(always.map(|(name, value)| (name, HeaderValue::from_static(value))));
+    response
 }

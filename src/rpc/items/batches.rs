@@ -105,7 +105,8 @@ impl Call {
         let mut moment = self.app.store.snapshot().await?;
         let batch = batches::get(&mut *moment, workspace, id).await?.ok_or(ApiError::missing("batch"))?;
         let counts = files::count(&mut *moment, workspace, id).await?;
-        let files = if detail == Detail::Full { files::list(&mut *moment, workspace, id, None).await? } else { Vec::new() };
+        let files =
+            if detail == Detail::Full { files::list(&mut *moment, workspace, id, None).await? } else { Vec::new() };
         moment.commit().await?;
 
         let item = self.item(&batch.item_id.to_string()).await?;

@@ -1,6 +1,6 @@
 use std::collections::HashMap;
 
-use scribe_domain::{DocumentType, Usage};
+use scribe_domain::Usage;
 use scribe_proto::v1 as pb;
 use scribe_store::{
     images::{self, Select},
@@ -8,7 +8,7 @@ use scribe_store::{
 };
 
 use super::view::progress_view;
-use crate::rpc::{ApiError, Call, Reply, timestamp};
+use crate::rpc::{Call, Reply, document_type, timestamp};
 
 pub async fn list(call: Call, request: pb::ListItemsRequest) -> Reply<pb::ListItemsResponse> {
     let (db, workspace, query) = (call.app.store.pool(), call.workspace(), request.query.trim());
@@ -37,7 +37,8 @@ pub async fn list(call: Call, request: pb::ListItemsRequest) -> Reply<pb::ListIt
 
 pub async fn get(call: Call, request: pb::GetItemRequest) -> Reply<pb::GetItemResponse> {
     let item = call.item_view(call.item(&request.item_id).await?, Some(Select::All)).await?;
-    let revisions = item.images.iter().map(|image| pb::ItemImageRevision { item_image_id: image.id, revision: image.revision });
+    let revisions =
+        item.images.iter().map(|image| pb::ItemImageRevision { item_image_id: image.id, revision: image.revision });
     Ok(pb::GetItemResponse { annotation_revisions: revisions.collect(), item: Some(item) })
 }
 
@@ -47,12 +48,12 @@ pub async fn rename(call: Call, request: pb::RenameItemRequest) -> Reply<pb::Ren
     Ok(pb::RenameItemResponse {})
 }
 
-pub async fn set_document_type(call: Call, request: pb::SetItemDocumentTypeRequest) -> Reply<pb::SetItemDocumentTypeResponse> {
+pub async fn set_document_type(
+    call: Call,
+    request: pb::SetItemDocumentTypeRequest,
+) -> Reply<pb::SetItemDocumentTypeResponse> {
     let item = call.item(&request.item_id).await?;
-    let kind = (!request.document_type.is_empty()).then(|| request.document_type.parse()).transpose().map_err(|_| {
-        let known: Vec<_> = DocumentType::ALL.iter().map(|kind| kind.as_str()).collect();
-        ApiError::invalid_argument(format!("document_type must be empty or one of {}", known.join(", ")))
-    })?;
+    let kind = document_type(&request.document_type)?;
     call.app.actors.set_document_type(call.workspace(), item.id, kind).await?;
     Ok(pb::SetItemDocumentTypeResponse {})
 }

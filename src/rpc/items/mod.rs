@@ -1,14 +1,14 @@
 //! Items, and the ways in which they arrive.
 
 mod batches;
+mod imports;
 mod library;
 pub mod view;
 
 use scribe_actors::ingest::Intake;
 use scribe_proto::rpc;
-use serde::de::IgnoredAny;
 
-use super::{ApiError, Call, Reply, optional_id, transport::Routes};
+use super::{Call, Reply, check_metadata, optional_id, transport::Routes};
 
 pub fn routes() -> Routes<Call> {
     Routes::new()
@@ -23,17 +23,28 @@ pub fn routes() -> Routes<Call> {
         .unary(rpc::UploadItemImage, batches::upload)
         .unary(rpc::CancelUploadBatch, batches::cancel)
         .unary(rpc::CloseUploadBatch, batches::close)
+        .unary(rpc::ProcessImageUrl, imports::image)
+        .unary(rpc::ProcessHocr, imports::with_ocr)
+        .unary(rpc::ImportManifest, imports::manifest)
 }
 
 impl Call {
-    fn intake(&self, idempotency_key: String, context: u64, metadata: String, external_reference_id: String) -> Reply<Intake> {
-        if !metadata.is_empty()
-            && let Err(error) = serde_json::from_str::<std::collections::HashMap<String, IgnoredAny>>(&metadata)
-        {
-            let (line, column) = (error.line(), error.column());
-            return Err(ApiError::invalid_argument(format!("metadata is not a JSON object: line {line}, column {column}")));
-        }
+    fn intake(
+        &self,
+        idempotency_key: String,
+        context: u64,
+        metadata: String,
+        external_reference_id: String,
+    ) -> Reply<Intake> {
+        check_metadata(&metadata)?;
         let (workspace, author) = (self.workspace(), self.author());
-        Ok(Intake { workspace, author, context: optional_id(context), metadata, external_reference_id, idempotency_key })
+        Ok(Intake {
+            workspace,
+            author,
+            context: optional_id(context),
+            metadata,
+            external_reference_id,
+            idempotency_key,
+        })
     }
 }

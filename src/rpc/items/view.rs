@@ -1,10 +1,11 @@
 //! Items and images as the API shows them.
 
+use scribe_document::presentation::CanvasDescription;
 use scribe_domain::ItemId;
 use scribe_imaging::Preview;
 use scribe_proto::v1 as pb;
 use scribe_store::{
-    images::{self, ImageState, Select, Source},
+    images::{self, Image, ImageState, Select, Source},
     items::{self, Item, Progress},
 };
 
@@ -16,6 +17,12 @@ pub fn image_url(source: &Source) -> String {
         Source::Upload(name) => name.path(),
         Source::Remote(url) => url.clone(),
     }
+}
+
+/// A small picture of an imported Canvas, if its image service can make one.
+fn thumbnail(image: &Image) -> Option<String> {
+    let canvas: CanvasDescription = serde_json::from_str(image.description.as_deref()?).ok()?;
+    canvas.image.scaled_url(Preview::Thumb.size(image.size.cast()).width)
 }
 
 impl Call {
@@ -50,7 +57,9 @@ impl Call {
         let image = state.image;
         let picture = |preview: Preview| match &image.source {
             Source::Upload(name) => name.preview_path(preview.file_name()),
-            Source::Remote(url) => url.clone(),
+            Source::Remote(url) => {
+                thumbnail(&image).filter(|_| matches!(preview, Preview::Thumb)).unwrap_or_else(|| url.clone())
+            }
         };
         pb::ItemImage {
             id: image.key.image.into(),

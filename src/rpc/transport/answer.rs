@@ -39,8 +39,7 @@ impl Format {
             let (json, binary) = (content_type(Codec::Json), content_type(Codec::Binary));
             ConnectError::invalid_argument(format!("Content-Type must be {json} or {binary}"))
         })?;
-        let accepts_gzip = text(header::ACCEPT_ENCODING).split(',').any(|encoding| encoding.trim() == "gzip");
-        Ok(Self { method, codec, accepts_gzip })
+        Ok(Self { method, codec, accepts_gzip: crate::http::accepts_gzip(headers) })
     }
 
     pub async fn answer(self, reply: Reply) -> Result<Response, ConnectError> {

@@ -42,7 +42,8 @@ pub fn hocr(lines: &[&str]) -> String {
         body += &format!("<span class='ocr_line' title='bbox 40 {top} {} {bottom}'>", 30 + count * 110);
         for (column, word) in line.split(' ').enumerate() {
             let left = 40 + column * 110;
-            body += &format!("<span class='ocrx_word' title='bbox {left} {top} {} {bottom}'>{word}</span> ", left + 100);
+            body +=
+                &format!("<span class='ocrx_word' title='bbox {left} {top} {} {bottom}'>{word}</span> ", left + 100);
         }
         body += "</span>";
     }

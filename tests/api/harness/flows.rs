@@ -29,17 +29,30 @@ impl Uploaded {
     }
 
     /// One item of `(file name, image, OCR or "")`, through any client, with context `context` or 0.
-    pub async fn item(client: &Client, context: u64, files: &[(&str, &Bytes, &str)]) -> Result<Vec<Self>, ConnectError> {
+    pub async fn item(
+        client: &Client,
+        context: u64,
+        files: &[(&str, &Bytes, &str)],
+    ) -> Result<Vec<Self>, ConnectError> {
         let batch = uuid::Uuid::new_v4().to_string();
         let declared: Vec<_> = files.iter().map(|&(name, bytes, _)| (name, bytes)).collect();
         let declaration = pb::StartUploadBatchRequest { context_id: context, ..Self::declaration(&batch, &declared) };
         client.call(rpc::StartUploadBatch, declaration).await?;
         let mut pages = Vec::new();
         for (&(_, bytes, ocr), sequence) in files.iter().zip(1..) {
-            let file = pb::UploadItemImageRequest { ocr: ocr.to_owned().into(), brief: true, ..Self::file(&batch, sequence, bytes) };
+            let file = pb::UploadItemImageRequest {
+                ocr: ocr.to_owned().into(),
+                brief: true,
+                ..Self::file(&batch, sequence, bytes)
+            };
             let answer = client.call(rpc::UploadItemImage, file).await?;
             let image = answer.image.unwrap();
-            pages.push(Self { item: image.item_id, image: image.id, job: answer.transcription_job_id, image_url: image.image_url });
+            pages.push(Self {
+                item: image.item_id,
+                image: image.id,
+                job: answer.transcription_job_id,
+                image_url: image.image_url,
+            });
         }
         Ok(pages)
     }
@@ -58,13 +71,21 @@ impl TestApp {
     }
 
     pub async fn job(&self, job_id: u64) -> pb::TranscriptionJob {
-        self.client.call(rpc::GetTranscriptionJob, pb::GetTranscriptionJobRequest { job_id }).await.unwrap().job.unwrap()
+        self.client
+            .call(rpc::GetTranscriptionJob, pb::GetTranscriptionJobRequest { job_id })
+            .await
+            .unwrap()
+            .job
+            .unwrap()
     }
 
     /// The job once it has ended, however it did.
     pub async fn finished(&self, job: u64) -> pb::TranscriptionJob {
         use pb::TranscriptionJobStatus::{Pending, Running};
-        eventually("the job to end", async || Some(self.job(job).await).filter(|job| !matches!(job.status(), Pending | Running))).await
+        eventually("the job to end", async || {
+            Some(self.job(job).await).filter(|job| !matches!(job.status(), Pending | Running))
+        })
+        .await
     }
 
     pub async fn page(&self, item_image_id: u64) -> pb::GetAnnotationPageResponse {

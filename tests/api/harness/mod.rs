@@ -2,8 +2,8 @@
 #![allow(dead_code)]
 
 mod cluster;
-mod flows;
 pub mod fixtures;
+mod flows;
 mod pause;
 mod server;
 
@@ -113,7 +113,10 @@ impl TestApp {
 
     /// `rows` is what follows `FROM`.
     pub async fn count(&self, rows: &str) -> i64 {
-        sqlx::query_scalar(sqlx::AssertSqlSafe(format!("SELECT count(*) FROM {rows}"))).fetch_one(&self.db).await.unwrap()
+        sqlx::query_scalar(sqlx::AssertSqlSafe(format!("SELECT count(*) FROM {rows}")))
+            .fetch_one(&self.db)
+            .await
+            .unwrap()
     }
 
     pub async fn until_count(&self, rows: &str, wanted: i64) {
@@ -123,7 +126,10 @@ impl TestApp {
     /// Moves the clock past every lease, reservation and staging period, as if their holders had been gone that long.
     pub async fn expire_leases(&self) {
         for table in ["operations", "upload_batch_files", "jobs", "intents"] {
-            self.sql(&format!("UPDATE {table} SET lease_expires_at = now() - interval '1s' WHERE lease_token IS NOT NULL")).await;
+            self.sql(&format!(
+                "UPDATE {table} SET lease_expires_at = now() - interval '1s' WHERE lease_token IS NOT NULL"
+            ))
+            .await;
         }
         self.sql("UPDATE intents SET run_at = now() WHERE kind = 'remove_upload'").await;
         self.sql("UPDATE reservations SET expires_at = now() WHERE id IN (SELECT lease_token FROM operations)").await;

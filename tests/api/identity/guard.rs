@@ -13,8 +13,12 @@ async fn a_cookie_writes_only_from_our_own_pages() {
     let app = TestApp::with(NO_JOBS).await;
     let person = app.member(Role::Admin).await;
     let unstated = app.stranger().with_header("cookie", format!("theirs=é; {}", person.cookie));
-    let write = async |client: &Client| client.call(rpc::CreateWorkspace, pb::CreateWorkspaceRequest { name: "x".into() }).await;
-    let post = async |client: &Client, path| client.request(Method::POST, path).json(&json!({})).send().await.unwrap().status();
+    let write = async |client: &Client| {
+        client.call(rpc::CreateWorkspace, pb::CreateWorkspaceRequest { name: "x".into() }).await
+    };
+    let post = async |client: &Client, path| {
+        client.request(Method::POST, path).json(&json!({})).send().await.unwrap().status()
+    };
 
     let foreign = [("origin", "https://other.example.org"), ("origin", "null"), ("sec-fetch-site", "same-site")];
     for client in foreign.map(|(name, value)| unstated.clone().with_header(name, value)).iter().chain([&unstated]) {
@@ -79,7 +83,10 @@ async fn no_answer_may_be_framed_and_https_makes_cookies_secure() {
     for path in ["/editor?itemImageId=1", "/livez", "/auth/nothing"] {
         let answer = app.stranger().get(path).send().await.unwrap();
         assert!(header(&answer, "content-security-policy").contains("frame-ancestors 'none'"), "{path}");
-        assert_eq!((header(&answer, "x-content-type-options"), header(&answer, "strict-transport-security")), ("nosniff", ""));
+        assert_eq!(
+            (header(&answer, "x-content-type-options"), header(&answer, "strict-transport-security")),
+            ("nosniff", "")
+        );
     }
 
     // The ready line names the public address, so the port has to be known beforehand.

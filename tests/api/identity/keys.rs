@@ -27,7 +27,8 @@ async fn a_key_is_shown_once_and_works_until_it_is_deleted_or_expires() {
     assert_eq!(admin.client.call(rpc::ListApiKeys, Default::default()).await.unwrap().api_keys[1], record);
     assert_eq!(app.count(&format!("api_keys WHERE digest = sha256('{key}')")).await, 1);
 
-    let (header, bearer) = (Client::new(app.url(), &key), app.stranger().with_header("authorization", format!("bearer {key}")));
+    let (header, bearer) =
+        (Client::new(app.url(), &key), app.stranger().with_header("authorization", format!("bearer {key}")));
     assert!(works(&header).await && works(&bearer).await);
     assert_eq!(me(&bearer).await.auth_type, "api_key");
     admin.client.call(rpc::DeleteApiKey, pb::DeleteApiKeyRequest { key_id: record.id }).await.unwrap();
@@ -67,7 +68,9 @@ async fn a_key_never_outranks_its_creator_and_leaves_with_them() {
         assert_eq!(works(&key).await, expected);
     }
 
-    boss.call(rpc::DeleteWorkspaceMember, pb::DeleteWorkspaceMemberRequest { workspace_id: 1, user_id: creator.id }).await.unwrap();
+    boss.call(rpc::DeleteWorkspaceMember, pb::DeleteWorkspaceMemberRequest { workspace_id: 1, user_id: creator.id })
+        .await
+        .unwrap();
     let again = pb::AddWorkspaceMemberRequest { workspace_id: 1, email: creator.email, role: "admin".into() };
     boss.call(rpc::AddWorkspaceMember, again).await.unwrap();
     assert!(!works(&key).await);

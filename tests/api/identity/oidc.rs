@@ -66,7 +66,10 @@ async fn only_a_verified_address_claims_an_invitation() {
 
     assert_eq!(outcome(&app, "campus", verified("s", "stranger@example.edu")).await, "not_invited");
     assert_eq!(outcome(&app, "campus", json!({ "sub": "a" })).await, "unverified");
-    assert_eq!(outcome(&app, "campus", json!({ "sub": "a", "email": email, "email_verified": false })).await, "unverified");
+    assert_eq!(
+        outcome(&app, "campus", json!({ "sub": "a", "email": email, "email_verified": false })).await,
+        "unverified"
+    );
     assert_eq!(outcome(&app, "public", json!({ "sub": "a", "email": email })).await, "unverified");
     assert_eq!(outcome(&app, "campus", json!({ "sub": "a", "email": email })).await, "/");
 
@@ -98,7 +101,10 @@ async fn an_existing_account_is_linked_by_its_owner_or_by_an_issuer_trusted_for_
     assert_eq!(link(&mut guest, "guest", false).await, "/settings");
 
     let methods: Value = guest.get("/auth/methods").await.json().await.unwrap();
-    assert_eq!(methods["providers"][0], json!({ "name": "campus", "label": "campus", "url": "/auth/oidc/campus", "linked": true }));
+    assert_eq!(
+        methods["providers"][0],
+        json!({ "name": "campus", "label": "campus", "url": "/auth/oidc/campus", "linked": true })
+    );
     assert_eq!(outcome(&app, "campus", json!({ "sub": "guest" })).await, "/");
 }
 

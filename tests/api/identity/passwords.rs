@@ -69,7 +69,8 @@ async fn guesses_are_counted_across_replicas_and_one_guesser_cannot_lock_a_perso
         browser.sign_in(EMAIL, password).await
     };
 
-    let guesses = [app.url(), &replica.url].into_iter().cycle().take(14).map(|url| attempt(url, "192.0.2.1", "a guess"));
+    let guesses =
+        [app.url(), &replica.url].into_iter().cycle().take(14).map(|url| attempt(url, "192.0.2.1", "a guess"));
     let answers = futures::future::join_all(guesses).await;
     assert_eq!(answers.iter().filter(|answer| answer.status() == 401).count(), 10);
     let refused = attempt(app.url(), "192.0.2.1", PASSWORD).await;
@@ -129,7 +130,10 @@ async fn with_passwords_off_only_the_first_link_still_works() {
 
     assert_eq!(browser.get("/auth/methods").await.json::<Value>().await.unwrap()["passwords"], false);
     assert_eq!(browser.sign_in(EMAIL, PASSWORD).await.status(), 400);
-    assert_eq!(browser.post("/auth/set-password", json!({ "token": token(&link), "password": PASSWORD })).await.status(), 400);
+    assert_eq!(
+        browser.post("/auth/set-password", json!({ "token": token(&link), "password": PASSWORD })).await.status(),
+        400
+    );
     let first = json!({ "token": token(&app.server.next_line().await), "email": "first@example.org" });
     assert_eq!(browser.post("/auth/set-password", first).await.status(), 204);
     assert!(browser.me().await.user.unwrap().is_admin);

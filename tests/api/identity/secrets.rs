@@ -20,11 +20,15 @@ async fn workspace_secrets_are_for_admins_and_personal_ones_for_their_owner_alon
     let shared = create(&admin, "workspace", "shared-0001").await.unwrap();
     let personal = create(&writer, "user", "personal-0002").await.unwrap();
 
-    let list = async |client: &Client| client.call(rpc::ListProviderSecrets, Default::default()).await.unwrap().provider_secrets;
+    let list = async |client: &Client| {
+        client.call(rpc::ListProviderSecrets, Default::default()).await.unwrap().provider_secrets
+    };
     assert_eq!(list(&writer).await, [shared.clone(), personal.clone()]);
     assert_eq!(list(&admin).await, std::slice::from_ref(&shared));
 
-    let delete = async |client: &Client, secret_id| client.call(rpc::DeleteProviderSecret, pb::DeleteProviderSecretRequest { secret_id }).await;
+    let delete = async |client: &Client, secret_id| {
+        client.call(rpc::DeleteProviderSecret, pb::DeleteProviderSecretRequest { secret_id }).await
+    };
     assert_eq!(code(delete(&writer, shared.id).await), Code::PermissionDenied);
     assert_eq!(code(delete(&admin, personal.id).await), Code::NotFound);
     delete(&admin, shared.id).await.unwrap();

@@ -49,7 +49,8 @@ impl Deployment {
     /// A curator's token, with `changes` to its claims. Null removes one.
     async fn token(&self, changes: Value) -> String {
         let expiry = chrono::Utc::now().timestamp() + 600;
-        let mut claims = json!({ "iss": REPOSITORY, "aud": "scribe", "sub": "1", "exp": expiry, "roles": ["staff", "curator"] });
+        let mut claims =
+            json!({ "iss": REPOSITORY, "aud": "scribe", "sub": "1", "exp": expiry, "roles": ["staff", "curator"] });
         let fields = claims.as_object_mut().unwrap();
         fields.extend(changes.as_object().unwrap().clone());
         fields.retain(|_, value| !value.is_null());
@@ -158,13 +159,18 @@ async fn a_review_link_signs_one_browser_in_for_one_image() {
     let path = link.review_url.strip_prefix(app.url()).unwrap();
     app.stranger().request(reqwest::Method::HEAD, path).send().await.unwrap();
     let mut browser = Browser::on(app.url());
-    assert_eq!(browser.visit(path).await, format!("/editor?itemImageId={}&workspace_id=1&itemId={}", page.image, page.item));
+    assert_eq!(
+        browser.visit(path).await,
+        format!("/editor?itemImageId={}&workspace_id=1&itemId={}", page.image, page.item)
+    );
     assert_eq!(Browser::on(app.url()).visit(path).await, "/sign-in?error=review_link");
     assert_eq!(app.count("sessions WHERE expires_at - now() BETWEEN '7100s' AND '7200s'").await, 1);
 
     let (who, reviewer) = (browser.me().await, browser.client());
     assert_eq!((&*who.auth_type, &*who.user.unwrap().name), ("review_session", "A Reviewer"));
-    let read = async |item_image_id| reviewer.call(rpc::GetAnnotationPage, pb::GetAnnotationPageRequest { item_image_id }).await;
+    let read = async |item_image_id| {
+        reviewer.call(rpc::GetAnnotationPage, pb::GetAnnotationPageRequest { item_image_id }).await
+    };
     read(page.image).await.unwrap();
     assert_eq!(code(read(other.image).await), Code::NotFound);
     let job = pb::CreateTranscriptionJobRequest { item_image_id: page.image, ..Default::default() };

@@ -31,7 +31,8 @@ async fn a_person_has_a_role_in_each_workspace_and_chooses_one_for_each_request(
     let listed: Vec<_> = listed.iter().map(|one| (&*one.workspace.as_ref().unwrap().name, &*one.role)).collect();
     assert_eq!(listed, [("Library", "read"), ("Charts", "admin")]);
     assert_eq!(me(&reader.client).await.workspace.unwrap().role, "read");
-    let by_query = reader.client.request(reqwest::Method::POST, &format!("/scribe.v1.AuthService/GetAuthMe?workspace_id={maps}"));
+    let by_query =
+        reader.client.request(reqwest::Method::POST, &format!("/scribe.v1.AuthService/GetAuthMe?workspace_id={maps}"));
     let by_query: serde_json::Value = by_query.json(&serde_json::json!({})).send().await.unwrap().json().await.unwrap();
     assert_eq!(by_query["workspace"]["role"], "admin");
 
@@ -57,7 +58,8 @@ async fn members_are_added_once_by_address_up_to_a_hundred() {
         add(&admin, 1, &format!("{number}@example.org"), "read").await.unwrap();
     }
     assert_eq!(code(add(&admin, 1, "late@example.org", "read").await), Code::ResourceExhausted);
-    let listed = admin.call(rpc::ListWorkspaceMembers, pb::ListWorkspaceMembersRequest { workspace_id: 1 }).await.unwrap();
+    let listed =
+        admin.call(rpc::ListWorkspaceMembers, pb::ListWorkspaceMembersRequest { workspace_id: 1 }).await.unwrap();
     assert_eq!((listed.members.len(), &listed.members[1]), (100, &added));
     assert_eq!(app.count("users WHERE email = 'late@example.org'").await, 0);
 }
@@ -72,7 +74,8 @@ async fn two_admins_who_leave_at_once_leave_one_behind() {
     let second_leaves = async {
         pause.reached().await;
         let resume = async {
-            app.until_count("pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'", 2).await;
+            app.until_count("pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'", 2)
+                .await;
             pause.resume().await;
         };
         tokio::join!(remove(&second.client, 1, second.id), resume).0

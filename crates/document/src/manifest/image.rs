@@ -56,6 +56,13 @@ impl Image {
         }
     }
 
+    /// The same, no wider than `width`. `None` unless a service can scale it.
+    pub fn scaled_url(&self, width: u32) -> Option<String> {
+        let service = self.service.as_ref().filter(|service| service.level > 0)?;
+        let width = self.size().map_or(width, |size| size.width.min(width));
+        Some(service.api.url(&service.id, self.crop, Some(&format!("{width},"))))
+    }
+
     /// The size of what the Canvas shows, as declared.
     pub fn size(&self) -> Option<Size<ImageSpace>> {
         let (width, height) = self.crop.map(|crop| (crop.width, crop.height)).or(self.declared_size)?;

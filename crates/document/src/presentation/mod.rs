@@ -85,7 +85,12 @@ impl Presenter {
     pub fn image_manifest(&self, mut work: Work, leaf: &Leaf) -> String {
         work.description.structures.clear();
         work.description.behavior.clear();
-        self.manifest(Resource::Image(leaf.image, ImagePart::Manifest), work, std::slice::from_ref(leaf), Audience::Public)
+        self.manifest(
+            Resource::Image(leaf.image, ImagePart::Manifest),
+            work,
+            std::slice::from_ref(leaf),
+            Audience::Public,
+        )
     }
 
     fn manifest(&self, resource: Resource, work: Work, leaves: &[Leaf], audience: Audience) -> String {

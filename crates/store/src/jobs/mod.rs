@@ -11,7 +11,7 @@ use sqlx::types::Json;
 
 use crate::{Change, Event, Result};
 
-const ONE_JOB: Usage = Usage { active_jobs: 1, ..Usage::NONE };
+pub(crate) const ONE_JOB: Usage = Usage { active_jobs: 1, ..Usage::NONE };
 
 pub struct NewJob<'a> {
     pub image: ImageKey,

@@ -67,7 +67,8 @@ pub async fn list(
     );
     let marked = rows.map(|row| Marked {
         document_type: row.document_type,
-        run: row.run_id.map(RunId), marked_at: row.marked_at,
+        run: row.run_id.map(RunId),
+        marked_at: row.marked_at,
         image: image_from_row!(row),
     });
     Ok(marked.fetch_all(db).await?)

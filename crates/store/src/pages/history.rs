@@ -2,7 +2,7 @@
 
 use scribe_document::page::{Page, Site, delta};
 use scribe_domain::{ImageKey, Revision, RevisionCause, UserId};
-use sqlx::PgExecutor;
+use sqlx::{PgExecutor, PgPool};
 
 use super::{canvas, codec, off_thread};
 use crate::{Error, Result, Timestamp, images::Image};
@@ -36,9 +36,11 @@ pub async fn list(
     Ok(entries.fetch_all(db).await?)
 }
 
-pub async fn entry(db: impl PgExecutor<'_>, image: ImageKey, revision: Revision) -> Result<Option<Entry>> {
+/// One revision's entry, and its page.
+pub async fn read(db: &PgPool, site: &Site, image: &Image, revision: Revision) -> Result<Option<(Entry, Page)>> {
     let after = Revision(revision.0.saturating_add(1));
-    Ok(list(db, image, Some(after), 1).await?.pop().filter(|entry| entry.revision == revision))
+    let entry = list(db, image.key, Some(after), 1).await?.pop().filter(|entry| entry.revision == revision);
+    Ok(entry.zip(page_at(db, site, image, revision).await?))
 }
 
 /// The page as it was at one revision.

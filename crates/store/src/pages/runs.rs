@@ -5,7 +5,7 @@ use scribe_domain::{ContextId, Revision, RunId, Usage};
 use sqlx::PgExecutor;
 
 use super::{canvas, codec, off_thread};
-use crate::{Change, Result, images::Image};
+use crate::{Change, Result, Timestamp, images::Image};
 
 pub struct Run {
     pub id: RunId,
@@ -17,6 +17,7 @@ pub struct Run {
     pub baseline: Page,
     /// `None` until a person saves against this baseline.
     pub correction_distance: Option<i32>,
+    pub created_at: Timestamp,
 }
 
 /// Adds a baseline and makes it the current one. Call it after writing the revision that it belongs to.
@@ -61,7 +62,7 @@ pub async fn record(
 /// The run with this id, or with none the image's current one.
 pub async fn get(db: impl PgExecutor<'_>, site: &Site, image: &Image, id: Option<RunId>) -> Result<Option<Run>> {
     let row = sqlx::query!(
-        r#"SELECT r.id, r.context_id, r.provider, r.model, r.revision, r.content,
+        r#"SELECT r.id, r.context_id, r.provider, r.model, r.revision, r.content, r.created_at,
                   CASE WHEN c.run_id = r.id THEN c.correction_distance END AS correction_distance
            FROM ocr_runs r JOIN current_ocr_runs c USING (workspace_id, item_id, image_id)
            WHERE (workspace_id, item_id, image_id) = ($1, $2, $3) AND r.id = coalesce($4, c.run_id)"#,
@@ -80,5 +81,6 @@ pub async fn get(db: impl PgExecutor<'_>, site: &Site, image: &Image, id: Option
         revision: row.revision.into(),
         baseline: off_thread(move || codec::decode(&canvas, &row.content)).await?,
         correction_distance: row.correction_distance,
+        created_at: row.created_at,
     }))
 }

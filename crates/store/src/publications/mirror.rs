@@ -5,7 +5,10 @@ use std::{fmt, str::FromStr, time::Duration};
 use scribe_domain::{ImageId, IntentKind, ItemId, MalformedId, WorkspaceId};
 use sqlx::PgExecutor;
 
-use crate::{Change, Result, intents::{self, Intent}};
+use crate::{
+    Change, Result,
+    intents::{self, Intent},
+};
 
 /// The owner of some public resources.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -36,15 +39,21 @@ impl FromStr for Subject {
     }
 }
 
-pub(super) async fn enqueue(change: &mut Change, subjects: impl IntoIterator<Item = Subject>) -> Result<()> {
+pub async fn mirror_subjects(change: &mut Change, subjects: impl IntoIterator<Item = Subject>) -> Result<()> {
     let work: Vec<_> = subjects.into_iter().map(|subject| (subject.to_string(), subject.to_string())).collect();
+    change.changed_public = true;
     intents::enqueue(change, IntentKind::Mirror, &work, Duration::ZERO).await
 }
 
 /// Promises to run the subject of `intent` again after `delay`, whatever becomes of this run. Answers the name under
 /// which that can be withdrawn.
-pub async fn look_again(change: &mut Change, intent: &Intent, delay: Duration) -> Result<String> {
-    let name = format!("{} after {}", intent.lane, intent.token);
+pub async fn look_again(
+    change: &mut Change,
+    intent: &Intent,
+    cause: impl fmt::Display,
+    delay: Duration,
+) -> Result<String> {
+    let name = format!("{} after {cause}", intent.lane);
     intents::enqueue(change, IntentKind::Mirror, &[(intent.lane.clone(), name.clone())], delay).await?;
     Ok(name)
 }
@@ -74,6 +83,6 @@ pub async fn mirror_again(change: &mut Change, unpublished: bool) -> Result<usiz
     );
     let rows = rows.fetch_all(&mut **change).await?;
     let subjects = rows.iter().flat_map(|row| [Subject::Image(row.id), Subject::Item(row.item_id)]);
-    enqueue(change, subjects.collect::<std::collections::HashSet<_>>()).await?;
+    mirror_subjects(change, subjects.collect::<std::collections::HashSet<_>>()).await?;
     Ok(rows.len())
 }

@@ -6,7 +6,7 @@
 mod mirror;
 mod public;
 
-pub use mirror::{Subject, look_again, mirror_again, mirror_item, workspaces_with_images};
+pub use mirror::{Subject, look_again, mirror_again, mirror_item, mirror_subjects, workspaces_with_images};
 pub use public::{About, Grant, Version, about, grant, images, snapshot, version};
 use scribe_document::page::{Page, Site};
 use scribe_domain::{ImageId, ItemId, Revision, Usage};
@@ -93,7 +93,7 @@ pub async fn mirror_images(change: &mut Change, item: ItemId, images: &[ImageId]
     if images.is_empty() {
         return Ok(());
     }
-    mirror::enqueue(change, images.iter().map(|&image| Subject::Image(image)).chain([Subject::Item(item)])).await
+    mirror_subjects(change, images.iter().map(|&image| Subject::Image(image)).chain([Subject::Item(item)])).await
 }
 
 /// Unpublishes the pages of an item that the caller has touched, or `only` these. Answers what was public.

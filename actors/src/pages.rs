@@ -1,0 +1,91 @@
+//! What people do to a page: save it, restore an earlier revision, approve it as ground truth.
+
+use scribe_document::{
+    metrics::Correction,
+    page::{Page, PageError},
+};
+use scribe_domain::{Author, EventType, ImageKey, Revision, RevisionCause};
+use scribe_store::{
+    Change, Event, Limit,
+    images::Image,
+    pages::{self, Written, ground_truth, history},
+};
+use serde_json::json;
+
+use crate::{Actors, Error, Result, blocking};
+
+/// A person's change to the revision that they last saw.
+pub struct Edit {
+    pub image: Image,
+    pub expected: Revision,
+    pub author: Author,
+}
+
+pub struct Saved {
+    /// The page as it was stored.
+    pub json: String,
+    pub written: Written,
+    /// `None` while the page has no baseline.
+    pub correction: Option<Correction>,
+}
+
+impl Actors {
+    pub async fn save_page(&self, edit: Edit, draft: String) -> Result<Saved> {
+        let next = move |stored: &Page| stored.revise(&draft);
+        self.on_image(edit.image.key, |actors| revise(actors, edit, RevisionCause::Save, next)).await
+    }
+
+    pub async fn restore_page(&self, edit: Edit, revision: Revision) -> Result<Saved> {
+        let earlier = history::page_at(self.store.pool(), &self.site, &edit.image, revision).await?;
+        let earlier = earlier.ok_or(Error::NotFound("revision"))?;
+        self.on_image(edit.image.key, |actors| revise(actors, edit, RevisionCause::Restore, |_| Ok(earlier))).await
+    }
+
+    pub async fn mark_ground_truth(&self, image: ImageKey, expected: Revision, marked: bool) -> Result<()> {
+        self.on_image(image, |actors| async move {
+            let mut change = actors.store.change(image.workspace).await?;
+            expect(newest(&mut change, image).await?, expected)?;
+            ground_truth::set(&mut change, image, marked).await?;
+            Ok(change.commit(Limit::Correction).await?)
+        })
+        .await
+    }
+}
+
+/// Refuses work that was meant for another revision than the newest.
+pub fn expect(current: Revision, expected: Revision) -> Result<()> {
+    if current == expected { Ok(()) } else { Err(Error::Stale { current }) }
+}
+
+async fn newest(change: &mut Change, image: ImageKey) -> Result<Revision> {
+    pages::lock_revision(change, image).await?.ok_or(Error::NotFound("image"))
+}
+
+/// The new page is made before the transaction begins. A baseline changes only together with the revision, so the
+/// compare-and-swap also vouches for the correction distance.
+async fn revise(
+    actors: Actors,
+    Edit { image, expected, author }: Edit,
+    cause: RevisionCause,
+    next: impl FnOnce(&Page) -> Result<Page, PageError> + Send + 'static,
+) -> Result<Saved> {
+    let stored = pages::get_with_baseline(actors.store.pool(), &actors.site, &image).await?;
+    let (current, baseline) = stored.ok_or(Error::NotFound("image"))?;
+    expect(current.revision, expected)?;
+    let prepared = blocking(move || -> Result<_> {
+        let page = next(&current.page)?;
+        let correction = baseline.map(|baseline| Correction::between(&baseline, &page));
+        let mut next = current.prepare(&page)?;
+        next.correction_distance = correction.map(|correction| correction.distance as i32);
+        Ok((next, page.to_json(), correction))
+    });
+    let (next, json, correction) = prepared.await??;
+
+    let mut change = actors.store.change(image.key.workspace).await?;
+    let Some(written) = pages::commit(&mut change, next, cause, Some(&author)).await? else {
+        return Err(Error::Stale { current: newest(&mut change, image.key).await? });
+    };
+    change.emit(Event::image(EventType::Saved, image.key, written.revision, json!({ "author": author })));
+    change.commit(Limit::Correction).await?;
+    Ok(Saved { json, written, correction })
+}

@@ -1,0 +1,121 @@
+//! From published rows to the bytes of a public resource. The routes and the mirror both serve exactly these.
+
+use scribe_document::{
+    formats,
+    presentation::{Audience, ImagePart, Leaf, Picture, Presenter, Resource, Upload, Work},
+};
+use scribe_domain::{ImageKey, ItemId};
+use scribe_imaging::Preview;
+use scribe_store::{
+    Error::Corrupt,
+    images::{Image, Source},
+    publications::{self, About, Snapshot},
+};
+
+use crate::{Error, Result, Services, blocking, timestamp};
+
+const IIIF: &str = r#"application/ld+json;profile="http://iiif.io/api/presentation/3/context.json""#;
+
+pub struct Rendered {
+    pub content_type: String,
+    pub body: String,
+}
+
+impl Rendered {
+    fn iiif(body: String) -> Self {
+        Self { content_type: IIIF.to_owned(), body }
+    }
+}
+
+impl Services {
+    /// `None` unless the resource is public now.
+    pub async fn render(&self, resource: Resource) -> Result<Option<Rendered>> {
+        let presenter = self.presenter.clone();
+        match resource {
+            Resource::ItemManifest(item) => {
+                let images = publications::images(self.store.pool(), item).await?;
+                let Some(first) = images.first() else { return Ok(None) };
+                let Some(work) = self.work(first.key).await? else { return Ok(None) };
+                Ok(Some(Rendered::iiif(self.manifest(work, images, Audience::Public).await?)))
+            }
+            Resource::Image(image, part) => {
+                let Some(snapshot) = publications::snapshot(self.store.pool(), image).await? else { return Ok(None) };
+                let work = if part == ImagePart::Manifest { self.work(snapshot.image.key).await? } else { None };
+                blocking(move || render_part(&presenter, &snapshot, work, part)).await?
+            }
+        }
+    }
+
+    /// The private manifest of these images of one item, published or not.
+    pub async fn editor_manifest(&self, selected: ImageKey, images: Vec<Image>) -> Result<String> {
+        let work = self.work(selected).await?.ok_or(Error::NotFound("item"))?;
+        self.manifest(work, images, Audience::Editor).await
+    }
+
+    async fn manifest(&self, work: Work, images: Vec<Image>, audience: Audience) -> Result<String> {
+        let presenter = self.presenter.clone();
+        blocking(move || {
+            let leaves = images.iter().map(leaf).collect::<Result<Vec<_>>>()?;
+            Ok(presenter.item_manifest(work, &leaves, audience))
+        })
+        .await?
+    }
+
+    async fn work(&self, ImageKey { workspace, item, .. }: ImageKey) -> Result<Option<Work>> {
+        publications::about(self.store.pool(), workspace, item).await?.map(|about| work(item, about)).transpose()
+    }
+}
+
+fn work(item: ItemId, About { name, description }: About) -> Result<Work> {
+    let description = description.as_deref().map(serde_json::from_str).transpose();
+    Ok(Work { item, name, description: description.map_err(|_| Corrupt("item description"))?.unwrap_or_default() })
+}
+
+fn render_part(
+    presenter: &Presenter,
+    snapshot: &Snapshot,
+    work: Option<Work>,
+    part: ImagePart,
+) -> Result<Option<Rendered>> {
+    let (leaf, page) = (leaf(&snapshot.image)?, || snapshot.page(presenter.site()));
+    let json = match part {
+        ImagePart::Manifest => work.map(|work| presenter.image_manifest(work, &leaf)),
+        ImagePart::Canvas => presenter.canvas(&leaf),
+        ImagePart::PaintingPage => Some(presenter.painting_page(&leaf)),
+        ImagePart::Painting => Some(presenter.painting(&leaf)),
+        ImagePart::Page => Some(page()?.to_json()),
+        ImagePart::Annotation(key) => presenter.annotation(&page()?, key),
+        ImagePart::Text(format) => {
+            let (image, modified) = (presenter.source_url(&leaf), timestamp(snapshot.published_at));
+            let body = format.write(&page()?.to_layout(), formats::Source { image: &image, modified: &modified });
+            return Ok(Some(Rendered { content_type: format!("{}; charset=utf-8", format.media_type()), body }));
+        }
+    };
+    Ok(json.map(Rendered::iiif))
+}
+
+/// An image as manifests show it.
+pub fn leaf(image: &Image) -> Result<Leaf> {
+    let picture = match (&image.source, &image.description) {
+        (Source::Upload(name), _) => {
+            let preview = |preview: Preview| (name.preview_path(preview.file_name()), preview.size(image.size.cast()));
+            Picture::Upload(Upload {
+                name: name.clone(),
+                display: preview(Preview::Display),
+                thumb: preview(Preview::Thumb),
+            })
+        }
+        (Source::Remote(url), None) => Picture::Remote(url.clone()),
+        (Source::Remote(_), Some(json)) => {
+            Picture::Imported(serde_json::from_str(json).map_err(|_| Corrupt("Canvas description"))?)
+        }
+    };
+    Ok(Leaf {
+        image: image.key.image,
+        imported_uri: image.canvas_uri.clone(),
+        size: image.size,
+        position: image.position,
+        label: image.label.clone(),
+        picture,
+    })
+}

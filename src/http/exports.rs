@@ -1,0 +1,62 @@
+//! Downloads that need credentials: an item's export, and any revision of a page as hOCR.
+
+use std::sync::Arc;
+
+use axum::{
+    Router,
+    body::Body,
+    extract::Path,
+    response::{IntoResponse, Response},
+    routing::get,
+};
+use http::header::{CACHE_CONTROL, CONTENT_DISPOSITION, CONTENT_SECURITY_POLICY, CONTENT_TYPE};
+use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
+use scribe_actors::blocking;
+use scribe_document::formats::Format;
+use scribe_domain::Scope;
+use scribe_store::images::{self, Select};
+
+use crate::{
+    app::App,
+    export::{Edition, Ticket},
+    rpc::{ApiError, Call, Reply},
+};
+
+const PRIVATE: &str = "private, no-store";
+
+pub fn routes() -> Router<Arc<App>> {
+    Router::new()
+        .route("/v1/item-exports/{token}", get(item))
+        .route("/v1/item-images/{id}/annotations/revisions/{revision}/hocr", get(hocr))
+}
+
+async fn item(call: Call, Path(token): Path<String>) -> Reply<Response> {
+    call.principal.require(Scope::AnnotationsRead)?;
+    let ticket = Ticket::verify(&call, &token)?;
+    if call.principal.only_image.is_some() {
+        return Err(ApiError::permission_denied("a review link reaches only its own image"));
+    }
+    let item = call.item(&ticket.item.to_string()).await?;
+    let pages = images::states(call.app.store.pool(), call.workspace(), &[item.id], Select::All).await?;
+    let headers = [
+        (CONTENT_TYPE, ticket.media_type().replace("text/plain", "text/plain; charset=utf-8")),
+        (CONTENT_DISPOSITION, attachment(&ticket.filename(&item.name))),
+        (CACHE_CONTROL, PRIVATE.to_owned()),
+    ];
+    // An error breaks the connection, so a file that is cut short never looks whole.
+    Ok((headers, Body::from_stream(ticket.download(call.app, pages)?)).into_response())
+}
+
+async fn hocr(call: Call, Path((image, revision)): Path<(u64, u64)>) -> Reply<Response> {
+    call.principal.require(Scope::AnnotationsRead)?;
+    let edition = Edition::at(&call.app, &call.image(image).await?, revision.into()).await?;
+    let content_type = format!("{}; charset=utf-8", Format::Hocr.media_type());
+    let headers = [(CONTENT_TYPE, &*content_type), (CACHE_CONTROL, PRIVATE), (CONTENT_SECURITY_POLICY, "sandbox")];
+    Ok((headers, blocking(move || edition.write(Format::Hocr)).await?).into_response())
+}
+
+/// The plain name is for clients that do not read RFC 8187.
+fn attachment(name: &str) -> String {
+    let plain = name.replace(|c: char| !c.is_ascii_alphanumeric() && !" .-_".contains(c), "_");
+    format!("attachment; filename=\"{plain}\"; filename*=UTF-8''{}", utf8_percent_encode(name, NON_ALPHANUMERIC))
+}

@@ -1,0 +1,91 @@
+//! Public resources, rendered and compressed once for each version of what they show.
+//!
+//! Only the version can be out of date: for a second after a change on another replica, and never after one here.
+
+use std::{
+    io::Write,
+    sync::{Arc, atomic::Ordering},
+    time::Duration,
+};
+
+use bytes::Bytes;
+use flate2::{Compression, write::GzEncoder};
+use http::HeaderValue;
+use scribe_actors::{blocking, publishing::Rendered};
+use scribe_document::presentation::Resource;
+use scribe_store::publications::{self, Subject, Version};
+use sha2::{Digest, Sha256};
+
+use crate::{
+    app::App,
+    rpc::{ApiError, Reply},
+};
+
+const VERSION_LIFETIME: Duration = Duration::from_secs(1);
+const VERSIONS: u64 = 100_000;
+const BODY_BYTES: u64 = 128 << 20;
+/// What an entry costs beside its bodies.
+const ENTRY_BYTES: usize = 512;
+
+pub struct Cache {
+    /// By the count of this replica's public changes.
+    versions: moka::future::Cache<(Subject, u64), Option<Version>>,
+    bodies: moka::future::Cache<(Resource, Version), Option<Arc<Public>>>,
+}
+
+pub struct Public {
+    pub content_type: HeaderValue,
+    pub plain: Encoded,
+    pub gzip: Encoded,
+}
+
+pub struct Encoded {
+    pub tag: HeaderValue,
+    pub bytes: Bytes,
+}
+
+impl Default for Cache {
+    fn default() -> Self {
+        let weight = |_: &_, public: &Option<Arc<Public>>| {
+            (ENTRY_BYTES + public.as_ref().map_or(0, |it| it.plain.bytes.len() + it.gzip.bytes.len())) as u32
+        };
+        Self {
+            versions: moka::future::Cache::builder().max_capacity(VERSIONS).time_to_live(VERSION_LIFETIME).build(),
+            bodies: moka::future::Cache::builder().max_capacity(BODY_BYTES).weigher(weight).build(),
+        }
+    }
+}
+
+impl Cache {
+    /// Readers who miss together share one query.
+    pub async fn get(&self, app: &App, resource: Resource) -> Reply<Option<Arc<Public>>> {
+        let subject = match resource {
+            Resource::ItemManifest(item) => Subject::Item(item),
+            Resource::Image(image, _) => Subject::Image(image),
+        };
+        let changes = app.store.wakeups().public_changes.load(Ordering::Relaxed);
+        let version = async { Ok::<_, ApiError>(publications::version(app.store.pool(), subject).await?) };
+        let version = self.versions.try_get_with((subject, changes), version).await.map_err(Arc::unwrap_or_clone)?;
+        let Some(version) = version else { return Ok(None) };
+        let render = async {
+            let rendered = app.actors.render(resource).await?;
+            blocking(move || rendered.map(Public::new).transpose()).await?
+        };
+        self.bodies.try_get_with((resource, version), render).await.map_err(Arc::unwrap_or_clone)
+    }
+}
+
+impl Public {
+    fn new(Rendered { content_type, body }: Rendered) -> Reply<Arc<Self>> {
+        let header = |text: String| HeaderValue::try_from(text).map_err(|_| ApiError::internal());
+        let digest = hex::encode(&Sha256::digest(&body)[..16]);
+        let mut encoder = GzEncoder::new(Vec::new(), Compression::default());
+        let packed =
+            encoder.write_all(body.as_bytes()).and_then(|()| encoder.finish()).map_err(|_| ApiError::internal())?;
+        Ok(Arc::new(Self {
+            content_type: header(content_type)?,
+            plain: Encoded { tag: header(format!("\"{digest}\""))?, bytes: body.into() },
+            gzip: Encoded { tag: header(format!("\"{digest}-gzip\""))?, bytes: packed.into() },
+        }))
+    }
+}

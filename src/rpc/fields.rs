@@ -1,0 +1,39 @@
+//! Request fields that several RPCs share.
+
+use std::collections::HashMap;
+
+use scribe_domain::{DocumentType, EventType};
+use serde::de::IgnoredAny;
+
+use super::{ApiError, Reply};
+
+/// An id field in which 0 means none.
+pub fn optional_id<T: From<u64>>(id: u64) -> Option<T> {
+    (id != 0).then(|| id.into())
+}
+
+/// Empty, or a JSON object.
+pub fn check_metadata(metadata: &str) -> Reply<()> {
+    match serde_json::from_str::<HashMap<String, IgnoredAny>>(metadata) {
+        Err(error) if !metadata.is_empty() => {
+            let (line, column) = (error.line(), error.column());
+            Err(ApiError::invalid_argument(format!("metadata is not a JSON object: line {line}, column {column}")))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// `None` for an empty name.
+pub fn document_type(name: &str) -> Reply<Option<DocumentType>> {
+    (!name.is_empty()).then(|| name.parse()).transpose().map_err(|_| {
+        let known: Vec<_> = DocumentType::ALL.iter().map(|kind| kind.as_str()).collect();
+        ApiError::invalid_argument(format!("document_type must be empty or one of {}", known.join(", ")))
+    })
+}
+
+pub fn event_type(name: &str) -> Reply<EventType> {
+    name.parse().map_err(|_| {
+        let known: Vec<_> = EventType::ALL.iter().map(|kind| kind.as_str()).collect();
+        ApiError::invalid_argument(format!("an event type must be one of {}", known.join(", ")))
+    })
+}

@@ -1,0 +1,63 @@
+use std::collections::HashMap;
+
+use scribe_actors::{blocking, pages::expect};
+use scribe_document::{file_names::PageNames, formats::Format};
+use scribe_proto::v1::{self as pb, AnnotationExportFormat as Asked};
+use scribe_store::images::{self, Select};
+
+use crate::{
+    export::{Edition, Ticket, page_name},
+    rpc::{ApiError, Call, Reply, timestamp},
+};
+
+pub async fn page(call: Call, request: pb::ExportAnnotationPageRequest) -> Reply<pb::ExportAnnotationPageResponse> {
+    let (format, image) = (format(request.format())?, call.image(request.item_image_id).await?);
+    let current = call.newest(&image).await?;
+    expect(current.revision, request.expected_revision.into())?;
+    let edition = Edition::new(&image, current.page, current.updated_at);
+    Ok(pb::ExportAnnotationPageResponse {
+        item_image_id: request.item_image_id,
+        revision: current.revision.into(),
+        media_type: format.media_type().to_owned(),
+        content: blocking(move || edition.write(format)).await?.into(),
+        filename: format!("{}.{}", page_name(&mut PageNames::default(), &image), format.extension()),
+    })
+}
+
+pub async fn prepare_item(call: Call, request: pb::PrepareItemExportRequest) -> Reply<pb::PrepareItemExportResponse> {
+    let (format, item) = (format(request.format())?, call.item(&request.item_id).await?);
+    let pages = images::states(call.app.store.pool(), call.workspace(), &[item.id], Select::All).await?;
+    let expected: HashMap<_, _> = request.expected_revisions.iter().map(|it| (it.item_image_id, it.revision)).collect();
+    let incomplete =
+        || ApiError::invalid_argument("expected_revisions must name each image of the item once, as GetItem does");
+    if request.expected_revisions.len() != pages.len() {
+        return Err(incomplete());
+    }
+    let mut revisions = Vec::new();
+    for page in &pages {
+        let item_image_id = page.image.key.image.into();
+        let revision = *expected.get(&item_image_id).ok_or_else(incomplete)?;
+        expect(page.revision, revision.into())?;
+        revisions.push(pb::ItemImageRevision { item_image_id, revision });
+    }
+    let ticket = Ticket::new(item.id, format, &pages);
+    Ok(pb::PrepareItemExportResponse {
+        download_url: format!("/v1/item-exports/{}", ticket.sign(&call)),
+        filename: ticket.filename(&item.name),
+        media_type: ticket.media_type().to_owned(),
+        revisions,
+        expires_at: timestamp(ticket.expires_at),
+    })
+}
+
+fn format(asked: Asked) -> Reply<Format> {
+    match asked {
+        Asked::PlainText => Ok(Format::Text),
+        Asked::Hocr => Ok(Format::Hocr),
+        Asked::PageXml => Ok(Format::Page),
+        Asked::AltoXml => Ok(Format::Alto),
+        Asked::Pdf | Asked::Unspecified => {
+            Err(ApiError::invalid_argument("this server exports text, hOCR, PAGE and ALTO"))
+        }
+    }
+}

@@ -1,5 +1,0 @@
-use super::{Call, transport::Routes};
-
-pub fn routes() -> Routes<Call> {
-    Routes::new()
-}
