@@ -20,3 +20,4 @@ pub use ingest::Ingest;
 pub use items::Items;
 pub use publish::Publish;
 pub use transcribe::Transcribe;
+pub(super) use scans::natural_key;

@@ -136,7 +136,7 @@ fn is_shell_order(paths: &[&PathBuf]) -> bool {
 }
 
 /// Numbers compare by value however they are padded, and `7` comes before `7a` and `7-verso`.
-fn natural_key(name: &OsStr) -> (Vec<(usize, Vec<u8>)>, PathBuf) {
+pub fn natural_key(name: &OsStr) -> (Vec<(usize, Vec<u8>)>, PathBuf) {
     let stem = stem(name.as_ref()).to_string_lossy().to_lowercase();
     let runs = stem.as_bytes().chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit()).map(|run| {
         if run[0].is_ascii_digit() {
