@@ -13,7 +13,14 @@ export interface EventFilter {
   types?: string[];
 }
 
-const PREFIX = "dev.scribe.";
+export const PREFIX = "dev.scribe.";
+/** These come with every save or line. */
+export const FREQUENT_EVENTS = ["annotations.saved", "transcription.task.started", "transcription.task.completed"];
+export const OCCASIONAL_EVENTS = [
+  "items.created", "items.deleted", "transcription.completed", "transcription.failed", "transcription.canceled",
+  "annotations.reprocessed", "annotations.published", "annotations.unpublished",
+];
+
 const FIRST_RETRY_MS = 500;
 const LAST_RETRY_MS = 15_000;
 /** The server writes a keep-alive well within this, so a silent stream is a dead one. */

@@ -1,10 +1,14 @@
 import { Code } from "@connectrpc/connect";
-import { QueryClient, queryOptions } from "@tanstack/react-query";
-import type { Context } from "../gen/scribe/v1/context_pb";
+import { QueryCache, QueryClient, queryOptions } from "@tanstack/react-query";
 import { api } from "./clients";
 import { hasCode, isUnreachable } from "./errors";
+import { settleWorkspace } from "./workspace";
 
-export const queryClient = new QueryClient({
+export const queryClient: QueryClient = new QueryClient({
+  // Asking who is signed in then leads to the sign-in screen.
+  queryCache: new QueryCache({
+    onError: (error, { queryKey }) => queryKey[0] !== "me" && hasCode(error, Code.Unauthenticated) && queryClient.invalidateQueries(meQuery),
+  }),
   defaultOptions: {
     queries: {
       // A refusal would only be refused again.
@@ -16,18 +20,27 @@ export const queryClient = new QueryClient({
   },
 });
 
-export const meQuery = queryOptions({ queryKey: ["me"], queryFn: () => api.auth.getAuthMe({}), staleTime: 60_000 });
+export const meQuery = queryOptions({
+  queryKey: ["me"],
+  async queryFn() {
+    const me = await api.auth.getAuthMe({});
+    if (me.workspace) settleWorkspace(String(me.workspace.id));
+    return me;
+  },
+  staleTime: 60_000,
+});
+
+export const workspacesQuery = queryOptions({ queryKey: ["workspaces"], queryFn: async () => (await api.workspaces.listWorkspaces({})).workspaces });
+
+/** Every page of a list that is known to be short. */
+export async function allPages<Page extends { nextPageToken: string }>(list: (page: { pageSize: number; pageToken: string }) => Promise<Page>): Promise<Page[]> {
+  const pages: Page[] = [];
+  do pages.push(await list({ pageSize: 100, pageToken: pages.at(-1)?.nextPageToken ?? "" }));
+  while (pages.at(-1)?.nextPageToken);
+  return pages;
+}
 
 export const contextsQuery = queryOptions({
   queryKey: ["contexts"],
-  async queryFn() {
-    const contexts: Context[] = [];
-    let pageToken = "";
-    do {
-      const page = await api.contexts.listContexts({ pageSize: 100, pageToken });
-      contexts.push(...page.contexts);
-      pageToken = page.nextPageToken;
-    } while (pageToken);
-    return contexts;
-  },
+  queryFn: async () => (await allPages(api.contexts.listContexts)).flatMap((page) => page.contexts),
 });

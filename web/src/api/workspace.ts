@@ -10,7 +10,8 @@ export function workspaceId(): string {
   return current;
 }
 
-export function chooseWorkspace(id: string): void {
+/** Notes the workspace that the server has confirmed, for this page and for the next visit. */
+export function settleWorkspace(id: string): void {
   current = id;
   remembered.set(id);
 }

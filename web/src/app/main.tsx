@@ -2,6 +2,7 @@ import { QueryClientProvider } from "@tanstack/react-query";
 import { createRoot } from "react-dom/client";
 import { queryClient } from "../api/queries";
 import { followTheme } from "../theme";
+import "../forms/forms.css";
 import { App } from "./App";
 
 followTheme();

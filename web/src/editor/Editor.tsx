@@ -1,5 +1,6 @@
 import { type CSSProperties, type ReactNode, useCallback, useEffect, useMemo, useRef } from "react";
 import { useLocation } from "wouter";
+import { pageName } from "../api/items";
 import { editorLink } from "../api/links";
 import type { ItemImage } from "../gen/scribe/v1/item_pb";
 import { usePreference } from "../theme";
@@ -14,8 +15,8 @@ import { Notices } from "./notices/Notices";
 import { scanLook, scanShare } from "./preferences";
 import { Scan } from "./scan/Scan";
 import type { Viewer } from "./scan/Viewer";
-import { type OpenPage, pageName } from "./session/open";
-import { useStore } from "./session/Store";
+import type { OpenPage } from "./session/open";
+import { useStore } from "../state/Store";
 import { Transcript } from "./transcript/Transcript";
 
 function Dialogs({ session, image }: OpenPage): ReactNode {

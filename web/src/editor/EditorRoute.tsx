@@ -1,9 +1,9 @@
 import { Code } from "@connectrpc/connect";
-import { Component, type ReactNode, useEffect, useState } from "react";
+import { type ReactNode, useEffect, useState } from "react";
 import { Link, Redirect, useSearchParams } from "wouter";
 import { describeError, hasCode } from "../api/errors";
 import { signInLink } from "../api/links";
-import { Button, Spinner } from "../theme";
+import { Blank, Button, Spinner } from "../theme";
 import { Editor } from "./Editor";
 import { openPage, type OpenPage } from "./session/open";
 import "./styles/editor.css";
@@ -17,28 +17,11 @@ function idOf(parameter: string | null): bigint {
 
 function Unopened({ reason, retry }: { reason: string; retry?: () => void }): ReactNode {
   return (
-    <main className="editor-blank">
-      <h1>This page cannot be opened</h1>
-      <p className="muted">{reason}</p>
-      <div className="choices">
-        {retry && <Button variant="primary" onClick={retry}>Try again</Button>}
-        <Link className="button" href="/">Go to the library</Link>
-      </div>
-    </main>
+    <Blank title="This page cannot be opened" text={reason}>
+      {retry && <Button variant="primary" onClick={retry}>Try again</Button>}
+      <Link className="button" href="/">Go to the library</Link>
+    </Blank>
   );
-}
-
-/** The draft lives outside React, so it goes on being kept and saved after a fault in drawing. */
-class Faults extends Component<{ children: ReactNode }, { failed: boolean }> {
-  override state = { failed: false };
-
-  static getDerivedStateFromError(): { failed: boolean } {
-    return { failed: true };
-  }
-
-  override render(): ReactNode {
-    return this.state.failed ? <Unopened reason="The editor ran into a fault. Your changes are kept." retry={() => location.reload()} /> : this.props.children;
-  }
 }
 
 /** The deep link. An image has at most one active job, which the editor finds itself, so `itemId` and `jobId` add nothing. */
@@ -63,8 +46,8 @@ export default function EditorRoute(): ReactNode {
   }, [itemImageId, contextId, attempt]);
 
   if (!itemImageId) return <Unopened reason="The link names no page: it needs an itemImageId." />;
-  if (!outcome) return <main className="editor-blank muted" aria-busy><Spinner /> Opening the page</main>;
-  if ("opened" in outcome) return <Faults key={outcome.opened.image.id}><Editor opened={outcome.opened} /></Faults>;
+  if (!outcome) return <main className="blank muted" aria-busy><Spinner /> Opening the page</main>;
+  if ("opened" in outcome) return <Editor key={outcome.opened.image.id} opened={outcome.opened} />;
   if (hasCode(outcome.error, Code.Unauthenticated)) return <Redirect to={signInLink()} replace />;
   if (hasCode(outcome.error, Code.NotFound)) return <Unopened reason="It was deleted, or it belongs to another workspace." />;
   return <Unopened reason={`${describeError(outcome.error)} Any unsaved changes are still kept in this browser.`} retry={() => setAttempt(attempt + 1)} />;

@@ -2,7 +2,7 @@ import type { ComponentProps, ReactNode } from "react";
 import { REGION_TYPES, regionOf, typed } from "./model/edits";
 import type { Entry } from "./model/page";
 import type { Session } from "./session/Session";
-import { useStore } from "./session/Store";
+import { useStore } from "../state/Store";
 
 function nameOf(type: string): string {
   return type.charAt(0).toUpperCase() + type.slice(1).replaceAll("-", " ");

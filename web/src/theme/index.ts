@@ -5,12 +5,13 @@ import "./tokens.css";
 import "./base.css";
 import "./controls.css";
 
+export { Blank } from "./Blank";
 export { Button, IconButton } from "./Button";
-export { count } from "./count";
+export { bytes, count } from "./count";
 export { Dialog } from "./Dialog";
-export { Field } from "./Field";
+export { Check, Field } from "./Field";
 export { Menu, MenuItem, Popover } from "./Menu";
 export { Notice, Spinner, type Tone } from "./Notice";
 export { preference, usePreference } from "./preference";
 export { followTheme, ThemeMenu } from "./ThemeMenu";
-export { formatTime } from "./time";
+export { formatDate, formatTime } from "./time";

@@ -4,3 +4,7 @@ const DATE_AND_TIME = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", 
 export function formatTime(timestamp: string): string {
   return timestamp ? DATE_AND_TIME.format(new Date(timestamp)) : "";
 }
+
+export function formatDate(timestamp: string): string {
+  return new Date(timestamp).toLocaleDateString(undefined, { dateStyle: "medium" });
+}

@@ -9,7 +9,7 @@ import { sameBox } from "../model/geometry";
 import { type Entries, isLine, isRegion, linesOf, sameWords } from "../model/page";
 import { restore } from "../session/operations";
 import type { Session } from "../session/Session";
-import { useStore } from "../session/Store";
+import { useStore } from "../../state/Store";
 import { TextDifference } from "../TextDifference";
 
 const CAUSES: Record<string, string> = { ingest: "Imported", job: "Transcribed by a model", save: "Edited", restore: "Restored", reprocess: "Reprocessed" };

@@ -6,7 +6,7 @@ import { isTouched } from "../model/draft";
 import { linesOf } from "../model/page";
 import { reprocess, transcribeLayout } from "../session/operations";
 import type { Session } from "../session/Session";
-import { useStore } from "../session/Store";
+import { useStore } from "../../state/Store";
 
 interface ModelDialogProps {
   session: Session;

@@ -1,20 +1,18 @@
 import { ArrowLeft, BadgeCheck, Download, Ellipsis, ExternalLink, EyeOff, Globe, RefreshCw, ScanText, WholeWord } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { Link } from "wouter";
+import { pageName, TEXT_FORMATS } from "../../api/items";
 import { itemLink } from "../../api/links";
-import { AnnotationExportFormat as Format } from "../../gen/scribe/v1/annotation_pb";
 import type { ItemImage } from "../../gen/scribe/v1/item_pb";
 import { Button, Menu, MenuItem, ThemeMenu } from "../../theme";
 import { CommandButton, CommandItem } from "../CommandControls";
 import type { Editing } from "../commands";
 import { isEmpty } from "../model/changes";
-import { type OpenPage, pageName } from "../session/open";
+import type { OpenPage } from "../session/open";
 import { exportPage, markGroundTruth, publish, splitPageIntoWords, unpublish } from "../session/operations";
 import type { Session } from "../session/Session";
-import { useStore } from "../session/Store";
+import { useStore } from "../../state/Store";
 import { SaveStatus } from "./SaveStatus";
-
-const EXPORTS = [["plain text", Format.PLAIN_TEXT], ["hOCR", Format.HOCR], ["ALTO", Format.ALTO_XML], ["PAGE XML", Format.PAGE_XML]] as const;
 
 interface HeaderProps {
   editing: Editing;
@@ -90,7 +88,7 @@ export function Header(props: HeaderProps): ReactNode {
         {published && <MenuItem icon={ExternalLink} onSelect={() => open(session.canvas.pageId, "_blank", "noreferrer")}>Open the public page</MenuItem>}
         {release && published && <MenuItem icon={EyeOff} onSelect={() => unpublish(session)}>Unpublish</MenuItem>}
         {(release || published) && <hr />}
-        {EXPORTS.map(([name, format]) => <MenuItem key={name} icon={Download} onSelect={() => exportPage(session, format)}>Download {name}</MenuItem>)}
+        {TEXT_FORMATS.map(([name, format]) => <MenuItem key={name} icon={Download} onSelect={() => exportPage(session, format)}>Download {name}</MenuItem>)}
         <hr />
         <CommandItem editing={editing} name="keys" />
       </Menu>

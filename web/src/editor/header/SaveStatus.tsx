@@ -3,7 +3,7 @@ import type { ReactNode } from "react";
 import { needsSave } from "../model/draft";
 import type { SyncState } from "../session/PageSync";
 import type { Session } from "../session/Session";
-import { useStore } from "../session/Store";
+import { useStore } from "../../state/Store";
 
 const STATUSES = {
   "Read only": [Eye, ""],

@@ -6,7 +6,7 @@ import { linesOf } from "../model/page";
 import { isActive } from "../session/JobWatch";
 import { cancelJob } from "../session/operations";
 import type { OpenDialog, Session } from "../session/Session";
-import { useStore } from "../session/Store";
+import { useStore } from "../../state/Store";
 
 function progressOf(job: TranscriptionJobSummary): string {
   const attempt = job.attemptCount > 1 ? ` (attempt ${job.attemptCount} of ${job.maxAttempts})` : "";

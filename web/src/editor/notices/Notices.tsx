@@ -2,13 +2,13 @@ import { useQuery } from "@tanstack/react-query";
 import { X } from "lucide-react";
 import { type ReactNode, useEffect } from "react";
 import { Link } from "wouter";
+import { download } from "../../api/download";
 import { editorLink, signInLink } from "../../api/links";
 import { Button, IconButton, Notice } from "../../theme";
 import { writePage } from "../model/page";
-import { download } from "../session/operations";
 import type { Session } from "../session/Session";
 import { strandedPages } from "../session/storage";
-import { useStore } from "../session/Store";
+import { useStore } from "../../state/Store";
 
 const BRIEF_MS = 6000;
 
@@ -18,7 +18,7 @@ function Trouble({ session }: { session: Session }): ReactNode {
   const atRisk = useStore(page, ({ kept }) => !kept && page.hasWork);
   if (!trouble || (trouble.kind === "offline" && !atRisk)) return null;
   const rescue = (
-    <Button onClick={() => download("draft.json", new Blob([writePage(page.draft.base, page.draft.entries)], { type: "application/ld+json" }))}>Download the draft</Button>
+    <Button onClick={() => download("draft.json", writePage(page.draft.base, page.draft.entries), "application/ld+json")}>Download the draft</Button>
   );
   const safety = atRisk ? "This browser cannot keep a copy, so leave this tab open." : "Your changes are kept in this browser.";
   if (trouble.kind === "signed-out") {

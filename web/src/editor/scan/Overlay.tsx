@@ -5,7 +5,7 @@ import { type Box, boxPath, formatPoints, handlePoint, HANDLES } from "../model/
 import { byKey, cached, type Entries, type Entry, regionsOf } from "../model/page";
 import { isDoubtful, wordAt } from "../model/words";
 import type { Session } from "../session/Session";
-import { useStore } from "../session/Store";
+import { useStore } from "../../state/Store";
 import type { Pointer } from "./Pointer";
 
 export function shapePath({ box, outline }: Pick<Annotation, "box" | "outline">): string {

@@ -4,7 +4,7 @@ import { byKey, isLine, linesOf, regionsOf } from "../model/page";
 import { wordSpans } from "../model/words";
 import { splitIntoWords } from "../session/operations";
 import type { Session } from "../session/Session";
-import { Store } from "../session/Store";
+import { Store } from "../../state/Store";
 import type { Gestures } from "./Viewer";
 
 type Grip = { box: Box; handle?: Handle } | "drawing";

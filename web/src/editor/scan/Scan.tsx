@@ -6,7 +6,7 @@ import { moved, type Point, resized, turnedBack, wholeCanvas } from "../model/ge
 import { inkAt } from "../model/words";
 import { showWordBoxes } from "../preferences";
 import type { Session } from "../session/Session";
-import { useStore } from "../session/Store";
+import { useStore } from "../../state/Store";
 import { Overlay } from "./Overlay";
 import type { Picture } from "./picture";
 import { Pointer } from "./Pointer";

@@ -5,7 +5,7 @@ import type { Editing } from "../commands";
 import { annotationAt, changed, withWordText } from "../model/edits";
 import { asOneLine } from "../model/words";
 import { RegionTypeSelect } from "../RegionTypeSelect";
-import { useStore } from "../session/Store";
+import { useStore } from "../../state/Store";
 
 const HINTS = {
   adjust: "Click a line. Click again for its word, then its region.",

@@ -3,7 +3,7 @@ import type { ScribeEvent } from "../../api/events";
 import { TranscriptionJobStatus as Status, type TranscriptionJobSummary } from "../../gen/scribe/v1/transcription_pb";
 import { type Entries, readEntries } from "../model/page";
 import type { PageSync } from "./PageSync";
-import { coalesced, Store } from "./Store";
+import { coalesced, Store } from "../../state/Store";
 
 export interface JobState {
   /** The image's latest job. */

@@ -7,7 +7,7 @@ import { type Action, type Draft, needsSave, outgoing, reduce, startDraft } from
 import type { Size } from "../model/geometry";
 import { readPage, type Snapshot, writePage } from "../model/page";
 import { findWork, keepWork, type Place } from "./storage";
-import { coalesced, Store } from "./Store";
+import { coalesced, Store } from "../../state/Store";
 
 /** Why the last exchange with the server failed. */
 export interface Trouble {

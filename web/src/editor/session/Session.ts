@@ -1,5 +1,6 @@
 import { describeError } from "../../api/errors";
 import { followEvents, type ScribeEvent } from "../../api/events";
+import type { Rights } from "../../api/roles";
 import type { Tone } from "../../theme";
 import { type Canvas, type Key, withParent, withText } from "../model/annotation";
 import { keysOf } from "../model/changes";
@@ -11,7 +12,7 @@ import { byKey, type Entries, type Entry, isLine, linesOf } from "../model/page"
 import { asOneLine, changedSpan, type Span } from "../model/words";
 import { JobWatch } from "./JobWatch";
 import type { PageSync } from "./PageSync";
-import { Store } from "./Store";
+import { Store } from "../../state/Store";
 
 export type Tool = "read" | "adjust" | "line" | "word" | "region";
 
@@ -38,12 +39,6 @@ export interface View {
   /** The server call that the person is waiting for. */
   busy?: string;
   message?: { tone: Tone; text: string };
-}
-
-export interface Rights {
-  edit: boolean;
-  /** Publish, approve, and start jobs. */
-  release: boolean;
 }
 
 const START: Span = { start: 0, end: 0 };

@@ -1,5 +1,7 @@
 import { Code, ConnectError } from "@connectrpc/connect";
 import { api } from "../../api/clients";
+import { pageName } from "../../api/items";
+import { rightsOf } from "../../api/roles";
 import type { GetAuthMeResponse } from "../../gen/scribe/v1/auth_pb";
 import type { Item, ItemImage } from "../../gen/scribe/v1/item_pb";
 import { loadPicture, type Picture } from "../scan/picture";
@@ -28,10 +30,6 @@ addEventListener("beforeunload", (event) => {
   if ([...sessions.values()].some(({ page }) => page.hasWork)) event.preventDefault();
 });
 
-export function pageName(image: ItemImage): string {
-  return image.label || `Page ${image.sequence}`;
-}
-
 export async function openPage(itemImageId: bigint, signal: AbortSignal): Promise<OpenPage> {
   const [me, { item, manifestJson }, stored] = await Promise.all([
     api.auth.getAuthMe({}, { signal }),
@@ -50,10 +48,9 @@ export async function openPage(itemImageId: bigint, signal: AbortSignal): Promis
   else {
     const place = { userId: String(me.user?.id), workspaceId: String(me.workspace?.id), imageId: String(itemImageId) };
     const page = new PageSync(place, `${item.name}, ${pageName(image)}`, stored, image);
-    const release = ["admin", "write"].includes(me.workspace?.role ?? "");
-    const edit = release || me.workspace?.role === "transcriber";
-    if (edit) await page.recover();
-    session = new Session(page, { edit, release });
+    const rights = rightsOf(me.workspace?.role);
+    if (rights.edit) await page.recover();
+    session = new Session(page, rights);
     if (page.hasWork) session.say("info", "Your unsaved changes from last time are back.");
     sessions.set(itemImageId, session);
   }

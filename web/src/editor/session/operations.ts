@@ -1,5 +1,6 @@
 /** What a person asks of the server from the editor. */
 import { api, SLOW_CALL } from "../../api/clients";
+import { download } from "../../api/download";
 import type { AnnotationExportFormat } from "../../gen/scribe/v1/annotation_pb";
 import { readAnnotation, withConfidence, withText } from "../model/annotation";
 import { applied, difference } from "../model/changes";
@@ -142,15 +143,9 @@ export function markGroundTruth(session: Session, marked: boolean): Promise<void
   });
 }
 
-export function download(filename: string, content: Blob): void {
-  const link = Object.assign(document.createElement("a"), { download: filename, href: URL.createObjectURL(content) });
-  link.click();
-  URL.revokeObjectURL(link.href);
-}
-
 export function exportPage(session: Session, format: AnnotationExportFormat): Promise<void> {
   return onSavedPage(session, "Exporting", async (page) => {
     const { filename, content, mediaType } = await api.annotations.exportAnnotationPage({ ...page, format });
-    download(filename, new Blob([content as Uint8Array<ArrayBuffer>], { type: mediaType }));
+    download(filename, content, mediaType);
   });
 }

@@ -4,7 +4,7 @@ import { Button } from "../../theme";
 import { sameBox } from "../model/geometry";
 import { byKey, type Entry, isLine, sameWords } from "../model/page";
 import type { Session } from "../session/Session";
-import { useStore } from "../session/Store";
+import { useStore } from "../../state/Store";
 import { TextDifference } from "../TextDifference";
 
 function Version({ entry, other, side }: { entry?: Entry; other?: Entry; side: "before" | "after" }): ReactNode {

@@ -6,7 +6,7 @@ import type { Direction } from "../model/edits";
 import { type Match, nextMatch, patternOf, replacedAll, type Search, spansOf } from "../model/find";
 import { asOneLine, spliced } from "../model/words";
 import type { Session } from "../session/Session";
-import { useStore } from "../session/Store";
+import { useStore } from "../../state/Store";
 
 function matchesIn(session: Session, pattern: RegExp | undefined): Match[] {
   return session.state.lines.flatMap(({ key, text }) => spansOf(text, pattern).map((span) => ({ key, ...span })));

@@ -5,7 +5,7 @@ import { isRightToLeft, wordAt, wordSpans } from "../model/words";
 import { shapePath } from "../scan/Overlay";
 import type { Picture } from "../scan/picture";
 import type { Session } from "../session/Session";
-import { useStore } from "../session/Store";
+import { useStore } from "../../state/Store";
 
 const MOST_PIXELS = 1800;
 const TALLEST_REM = 5;

@@ -6,7 +6,7 @@ import { carriedOffset, doubtfulSpans, type Span } from "../model/words";
 import { RegionTypeSelect } from "../RegionTypeSelect";
 import type { Picture } from "../scan/picture";
 import type { Session } from "../session/Session";
-import { useStore } from "../session/Store";
+import { useStore } from "../../state/Store";
 import { LineImage } from "./LineImage";
 import { onLineKey } from "./lineKeys";
 

@@ -3,7 +3,7 @@ import { type CSSProperties, Fragment, type ReactNode, useCallback, useEffect, u
 import { byKey, cached, type Entries, linesOf } from "../model/page";
 import type { Picture } from "../scan/picture";
 import type { Session } from "../session/Session";
-import { useStore } from "../session/Store";
+import { useStore } from "../../state/Store";
 import { LineRow } from "./LineRow";
 
 const ROW_HEIGHT = 34;

@@ -7,7 +7,7 @@ import { JobNotice } from "../notices/JobNotice";
 import type { Picture } from "../scan/picture";
 import { isActive } from "../session/JobWatch";
 import type { Session } from "../session/Session";
-import { useStore } from "../session/Store";
+import { useStore } from "../../state/Store";
 import { Conflict } from "./Conflict";
 import { FindBar } from "./FindBar";
 import { Lines } from "./Lines";

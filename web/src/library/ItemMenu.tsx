@@ -1,0 +1,23 @@
+import { Download, Ellipsis, ExternalLink, EyeOff, Globe, Pencil, Trash2 } from "lucide-react";
+import type { ReactNode } from "react";
+import { useMember } from "../app/member";
+import { showDialog } from "../forms/dialogs";
+import { Menu, MenuItem } from "../theme";
+import { DeleteDialog, ExportDialog, type ItemProps, PublishDialog, RenameDialog, UnpublishDialog } from "./itemDialogs";
+
+export function ItemMenu({ item }: ItemProps): ReactNode {
+  const { release } = useMember().rights;
+  const empty = !item.progress?.images;
+  const opening = (Dialog: (props: ItemProps) => ReactNode) => () => showDialog(<Dialog item={item} />);
+  return (
+    <Menu label={`Actions for ${item.name}`} icon={Ellipsis}>
+      {release && <MenuItem icon={Pencil} onSelect={opening(RenameDialog)}>Rename…</MenuItem>}
+      <MenuItem icon={Download} disabled={empty} onSelect={opening(ExportDialog)}>Export…</MenuItem>
+      {release && <MenuItem icon={Globe} disabled={empty} onSelect={opening(PublishDialog)}>Publish…</MenuItem>}
+      {item.manifestUrl && <MenuItem icon={ExternalLink} onSelect={() => open(item.manifestUrl, "_blank", "noreferrer")}>Open the public manifest</MenuItem>}
+      {release && item.manifestUrl && <MenuItem icon={EyeOff} onSelect={opening(UnpublishDialog)}>Unpublish…</MenuItem>}
+      {release && <hr />}
+      {release && <MenuItem icon={Trash2} danger onSelect={opening(DeleteDialog)}>Delete…</MenuItem>}
+    </Menu>
+  );
+}

@@ -1,0 +1,71 @@
+import { Code } from "@connectrpc/connect";
+import { useQuery } from "@tanstack/react-query";
+import { Download, ExternalLink, Globe, Plus } from "lucide-react";
+import type { ReactNode } from "react";
+import { Link } from "wouter";
+import { api } from "../api/clients";
+import { hasCode } from "../api/errors";
+import { useMember } from "../app/member";
+import { Copyable } from "../forms/Copyable";
+import { showDialog } from "../forms/dialogs";
+import { Loaded } from "../forms/Loaded";
+import type { Item } from "../gen/scribe/v1/item_pb";
+import { AddDialog } from "../ingest/AddDialog";
+import { Unfinished } from "../ingest/Unfinished";
+import { Blank, Button, formatDate } from "../theme";
+import { ExportDialog, PublishDialog } from "./itemDialogs";
+import { ItemMenu } from "./ItemMenu";
+import { ITEMS, useLiveItems } from "./live";
+import { PageTile } from "./PageTile";
+import { ProgressBadges, summaryOf } from "./Progress";
+
+function Heading({ item }: { item: Item }): ReactNode {
+  const { release } = useMember().rights;
+  const unpublished = item.images.some(({ revision, publishedRevision }) => publishedRevision < revision);
+  return (
+    <div className="heading">
+      <div>
+        <title>{`${item.name} · Scribe`}</title>
+        <h1><bdi>{item.name}</bdi></h1>
+        <p className="facts">{summaryOf(item.progress)} · Added {formatDate(item.createdAt)} <ProgressBadges progress={item.progress} /></p>
+      </div>
+      {release && item.sourceType === "upload" && <Button icon={Plus} onClick={() => showDialog(<AddDialog item={item} />)}>Add pages</Button>}
+      {item.images.length > 0 && <Button icon={Download} onClick={() => showDialog(<ExportDialog item={item} />)}>Export</Button>}
+      {release && unpublished && (
+        <Button variant="primary" icon={Globe} onClick={() => showDialog(<PublishDialog item={item} />)}>{item.manifestUrl ? "Publish changes" : "Publish"}</Button>
+      )}
+      <ItemMenu item={item} />
+    </div>
+  );
+}
+
+export function ItemScreen({ itemId }: { itemId: string }): ReactNode {
+  const query = useQuery({ queryKey: [ITEMS, "one", itemId], queryFn: () => api.items.getItem({ itemId }), select: ({ item }) => item });
+  useLiveItems(itemId);
+  if (hasCode(query.error, Code.NotFound)) {
+    return (
+      <Blank title="This item cannot be opened" text="It was deleted, or it belongs to another workspace.">
+        <Link className="button" href="/">Go to the library</Link>
+      </Blank>
+    );
+  }
+  return (
+    <main className="screen">
+      <Loaded query={query}>
+        {(item) => (
+          <>
+            <Heading item={item} />
+            {item.manifestUrl && (
+              <div className="manifest">
+                <a href={item.manifestUrl} target="_blank" rel="noreferrer">Public IIIF manifest <ExternalLink aria-hidden /></a>
+                <Copyable label="Address of the manifest" value={item.manifestUrl} />
+              </div>
+            )}
+            <Unfinished />
+            <ol className="tiles pages" aria-label="Pages">{item.images.map((image, at) => <PageTile key={image.id} image={image} number={at + 1} />)}</ol>
+          </>
+        )}
+      </Loaded>
+    </main>
+  );
+}

@@ -1,0 +1,19 @@
+import { CircleAlert, Globe } from "lucide-react";
+import type { ReactNode } from "react";
+import type { ItemProgress } from "../gen/scribe/v1/item_pb";
+import { count, Spinner } from "../theme";
+
+export function summaryOf({ images = 0, corrected = 0 }: Partial<ItemProgress> = {}): string {
+  return images ? `${count(images, "page")}${corrected ? `, ${corrected.toLocaleString("en")} corrected` : ""}` : "No pages yet";
+}
+
+export function ProgressBadges({ progress }: { progress?: ItemProgress }): ReactNode {
+  const { images = 0, transcribing = 0, failed = 0, published = 0 } = progress ?? {};
+  return (
+    <span className="badges">
+      {transcribing > 0 && <span className="badge info"><Spinner />Transcribing{images > 1 && ` ${transcribing}`}</span>}
+      {failed > 0 && <span className="badge danger"><CircleAlert aria-hidden />{failed} failed</span>}
+      {published > 0 && <span className="badge success"><Globe aria-hidden />{published < images ? `${published} published` : "Published"}</span>}
+    </span>
+  );
+}

@@ -1,0 +1,78 @@
+import type { ReactNode } from "react";
+import { useLocation } from "wouter";
+import { api, SLOW_CALL } from "../api/clients";
+import { download, downloadFrom } from "../api/download";
+import { TEXT_FORMATS } from "../api/items";
+import { inWorkspace } from "../api/links";
+import type { Fields } from "../forms/action";
+import { closeDialog } from "../forms/dialogs";
+import { FormDialog } from "../forms/FormDialog";
+import { Input, Select } from "../forms/Input";
+import { AnnotationExportFormat as Format } from "../gen/scribe/v1/annotation_pb";
+import type { Item, ItemSummary } from "../gen/scribe/v1/item_pb";
+import { count, Notice } from "../theme";
+
+export interface ItemProps {
+  item: Item | ItemSummary;
+}
+
+export function RenameDialog({ item }: ItemProps): ReactNode {
+  return (
+    <FormDialog title="Rename the item" verb="Rename" submit={(fields) => api.items.renameItem({ itemId: item.id, name: fields.text("name") })}>
+      <Input label="Name" name="name" dir="auto" defaultValue={item.name} maxLength={255} onFocus={(event) => event.target.select()} required />
+    </FormDialog>
+  );
+}
+
+export function DeleteDialog({ item }: ItemProps): ReactNode {
+  const [path, navigate] = useLocation();
+  const onDone = (): void => (path === "/" ? closeDialog() : navigate("/", { replace: true }));
+  return (
+    <FormDialog title="Delete the item?" verb="Delete" danger submit={() => api.items.deleteItem({ itemId: item.id }, SLOW_CALL)} onDone={onDone}>
+      <p><strong><bdi>{item.name}</bdi></strong> and its {count(item.progress?.images ?? 0, "page")} go for good, with their text and history.</p>
+      {item.manifestUrl && <Notice tone="warning">It is published. Its public addresses will stop working.</Notice>}
+    </FormDialog>
+  );
+}
+
+export function PublishDialog({ item }: ItemProps): ReactNode {
+  const { images = 0, transcribing = 0 } = item.progress ?? {};
+  return (
+    <FormDialog title="Publish the item?" verb={`Publish ${count(images, "page")}`} submit={() => api.items.publishItem({ itemId: item.id }, SLOW_CALL)}>
+      <p>Anyone will be able to read the scans and the text as they are saved now. Later corrections stay private until you publish again.</p>
+      {transcribing > 0 && <Notice tone="warning">A model is still reading {count(transcribing, "page")}. That text will be missing.</Notice>}
+    </FormDialog>
+  );
+}
+
+export function UnpublishDialog({ item }: ItemProps): ReactNode {
+  return (
+    <FormDialog title="Unpublish the item?" verb="Unpublish" danger submit={() => api.items.unpublishItem({ itemId: item.id }, SLOW_CALL)}>
+      <p>Its manifest, text and scans will no longer be public. Nothing is deleted.</p>
+    </FormDialog>
+  );
+}
+
+const GROUND_TRUTH = "ground truth";
+const EXPORTS = [
+  { id: String(Format.PDF), label: "Searchable PDF" },
+  ...TEXT_FORMATS.map(([name, format]) => ({ id: String(format), label: format === Format.PLAIN_TEXT ? "Plain text" : name })),
+  { id: GROUND_TRUTH, label: "Pages marked as ground truth" },
+];
+
+export function ExportDialog({ item: { id: itemId } }: ItemProps): ReactNode {
+  async function submit(fields: Fields): Promise<void> {
+    if (fields.text("format") === GROUND_TRUTH) {
+      const { filename, content } = await api.annotations.exportGroundTruth({ itemId }, SLOW_CALL);
+      return download(filename, content, "application/zip");
+    }
+    const { annotationRevisions } = await api.items.getItem({ itemId });
+    const { filename, downloadUrl } = await api.items.prepareItemExport({ itemId, format: Number(fields.text("format")), expectedRevisions: annotationRevisions });
+    downloadFrom(filename, inWorkspace(downloadUrl));
+  }
+  return (
+    <FormDialog title="Export the item" verb="Download" submit={submit}>
+      <Select label="Format" hint="PDF and plain text are one file. The others are a ZIP, with a file for each page." name="format" options={EXPORTS} />
+    </FormDialog>
+  );
+}
