@@ -25,11 +25,11 @@ pub fn router(app: &Arc<App>, handlers: TaskTracker) -> Router {
         .merge(signin::routes())
         .merge(events::routes())
         .merge(exports::routes())
+        .merge(health::routes())
         .merge(iiif::routes())
         .merge(sources::routes())
         .merge(web::routes())
         .layer(CatchPanicLayer::new())
         .with_state(app.clone());
     guard::protect(plain.merge(rpc::router(app.clone(), handlers)), &app.settings.http, &app.public_url)
-        .merge(health::routes().with_state(app.clone()))
 }

@@ -40,5 +40,5 @@ pub fn router(app: Arc<App>, handlers: TaskTracker) -> Router {
         .merge(publishing::routes())
         .merge(webhooks::routes())
         .into_router_with(app, transport::Limits { tasks: handlers, ..Default::default() });
-    paths.into_iter().fold(router, |router, path| router.route_service(path, open.clone()))
+    paths.into_iter().fold(router, |router, path| router.route_service(path, open.clone().into_service()))
 }
