@@ -3,6 +3,7 @@ import { randomUUID } from "node:crypto";
 import { join } from "node:path";
 import { AxeBuilder } from "@axe-core/playwright";
 import { test as base, type BrowserContext, type BrowserContextOptions, expect, type Page } from "@playwright/test";
+import { Elsewhere } from "./elsewhere";
 import { PASSWORD, Scribe } from "./scribe";
 import { type Server, startServer } from "./server";
 
@@ -20,6 +21,7 @@ interface TestFixtures {
 }
 
 interface WorkerFixtures {
+  elsewhere: Elsewhere;
   server: Server;
   admin: { state: Exclude<BrowserContextOptions["storageState"], string | undefined>; api: Scribe };
 }
@@ -46,9 +48,22 @@ async function guard(context: BrowserContext, scribe: Scribe): Promise<() => voi
 }
 
 export const test = base.extend<TestFixtures, WorkerFixtures>({
-  server: [
+  elsewhere: [
     async ({}, use) => {
-      const server = await startServer();
+      const elsewhere = await new Elsewhere().start();
+      await use(elsewhere);
+      elsewhere.stop();
+    },
+    { scope: "worker" },
+  ],
+  server: [
+    async ({ elsewhere }, use) => {
+      const server = await startServer({
+        SCRIBE_FETCH__ALLOW_ORIGINS: elsewhere.origin,
+        // Only so that settings have a provider that takes a secret. No test reads with it.
+        SCRIBE_PROVIDERS__OPENAI__URL: elsewhere.origin,
+        SCRIBE_PROVIDERS__OPENAI__MODELS: "stand-in",
+      });
       await use(server);
       await server.stop();
     },

@@ -30,6 +30,13 @@ export async function printedPage(browser: Browser, lines = LETTER, name = "lett
   return { name, buffer: drawn.get(text)! };
 }
 
+/** Files with bytes of their own, for tests that do not read them. */
+export async function numberedPages(browser: Browser, ...names: string[]): Promise<Upload[]> {
+  const { buffer } = await printedPage(browser);
+  // A PNG's reader stops at its end mark.
+  return names.map((name) => ({ name, buffer: Buffer.concat([buffer, Buffer.from(name)]) }));
+}
+
 function vips({ buffer }: Upload, operation: string, name: string, ...rest: string[]): Upload {
   const folder = mkdtempSync(join(tmpdir(), "scribe-scan-"));
   writeFileSync(join(folder, "source.png"), buffer);

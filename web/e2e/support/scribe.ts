@@ -33,6 +33,10 @@ export class Scribe {
     return this.post(`/scribe.v1.${method}`, request);
   }
 
+  async items(): Promise<{ id: string; name: string; imageCount?: string }[]> {
+    return (await this.call("ItemService/ListItems")).items ?? [];
+  }
+
   /** One item with a page for each file, read by Tesseract. */
   async upload(name: string, ...files: Upload[]): Promise<Uploaded[]> {
     const { contexts } = await this.call("ContextService/ListContexts", { systemOnly: true });

@@ -23,7 +23,7 @@ function Heading({ item }: { item: Item }): ReactNode {
   const { release } = useMember().rights;
   const unpublished = item.images.some(({ revision, publishedRevision }) => publishedRevision < revision);
   return (
-    <div className="heading">
+    <div className="masthead">
       <div>
         <title>{`${item.name} · Scribe`}</title>
         <h1><bdi>{item.name}</bdi></h1>

@@ -80,7 +80,7 @@ export function Library(): ReactNode {
   return (
     <main className="screen" {...(member.rights.ingest && drop.target)}>
       <title>Library · Scribe</title>
-      <div className="heading">
+      <div className="masthead">
         <h1>Library</h1>
         {!empty && <input className="input search" type="search" aria-label="Find by name" placeholder="Find by name" maxLength={200} value={typed} onChange={(event) => setTyped(event.target.value)} />}
         {member.rights.ingest && <Button variant={empty ? "plain" : "primary"} icon={Plus} onClick={() => showDialog(<AddDialog />)}>Add an item</Button>}

@@ -28,18 +28,18 @@ export function Account(): ReactNode {
       <Loaded query={useQuery(methodsQuery)}>
         {({ passwords, hasPassword, providers }) => (
           <div className="panel">
-            <div className="line">
+            <div className="entry">
               <div><strong><bdi>{user.name}</bdi></strong><small>{user.email}</small></div>
               {user.isAdmin && <span className="badge info">System administrator</span>}
             </div>
             {passwords && (
-              <div className="line">
+              <div className="entry">
                 <strong>Password</strong>
                 {hasPassword ? <Button onClick={() => showDialog(<ChangePassword />)}>Change password</Button> : <span className="muted">Ask a system administrator for a link to set one.</span>}
               </div>
             )}
             {providers.map(({ name, label, url, linked }) => (
-              <div key={name} className="line">
+              <div key={name} className="entry">
                 <strong>{label}</strong>
                 {linked ? <span className="badge success">Linked</span> : <Button onClick={() => link.mutate(url)}>Link {label}</Button>}
               </div>

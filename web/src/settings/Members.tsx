@@ -47,7 +47,7 @@ function WorkspaceName(): ReactNode {
   );
   return (
     <Section title="Workspace" about={`Programs know it by its id, ${workspaceId}.`}>
-      <div className="panel line"><bdi>{name}</bdi><Button onClick={() => showDialog(dialog)}>Rename</Button></div>
+      <div className="panel entry"><bdi>{name}</bdi><Button onClick={() => showDialog(dialog)}>Rename</Button></div>
     </Section>
   );
 }

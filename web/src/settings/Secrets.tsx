@@ -31,13 +31,15 @@ function NewSecret({ providers }: { providers: ProviderDescriptor[] }): ReactNod
 export function Secrets(): ReactNode {
   const { admin, release } = useMember().rights;
   const query = useQuery({ queryKey: ["secrets"], queryFn: () => api.auth.listProviderSecrets({}) });
-  const providers = useQuery(catalogQuery).data?.transcriptionProviders.filter(({ requiresApiKey }) => requiresApiKey) ?? [];
+  // A provider that requires no key may still take one.
+  const providers = useQuery(catalogQuery).data?.transcriptionProviders.filter(({ id }) => id !== "tesseract") ?? [];
+  const empty = providers.length ? "There are no secrets." : "No secret is needed: the operator has set up no outside provider.";
   const add = release && providers.length > 0 && { label: "Add a secret", dialog: <NewSecret providers={providers} /> };
   return (
     <Section title="Provider secrets" about="Keys for hosted models. Jobs use the workspace’s newest secret for their provider." add={add}>
       <Loaded query={query}>
         {({ providerSecrets }) => (
-          <Table columns={["Secret", "Provider", "Belongs to", "Added"]} empty="There are no secrets. The built-in models need none.">
+          <Table columns={["Secret", "Provider", "Belongs to", "Added"]} empty={empty}>
             {providerSecrets.map(({ id, name, keyHint, provider, scope, createdAt }) => (
               <tr key={id}>
                 <td><strong><bdi>{name}</bdi></strong><small><code>…{keyHint}</code></small></td>

@@ -15,7 +15,7 @@ interface SectionProps {
 export function Section({ title, about, add, children }: SectionProps): ReactNode {
   return (
     <section className="section" aria-label={title}>
-      <div className="heading">
+      <div className="masthead">
         <div><h2>{title}</h2><p>{about}</p></div>
         {add && <Button variant="primary" icon={Plus} onClick={() => showDialog(add.dialog)}>{add.label}</Button>}
       </div>

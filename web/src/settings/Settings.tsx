@@ -29,7 +29,7 @@ export function Settings({ section = "members" }: { section?: string }): ReactNo
   return (
     <main className="screen settings">
       <title>{`${current?.label ?? "Settings"} · Scribe`}</title>
-      <div className="heading"><h1>Settings</h1></div>
+      <div className="masthead"><h1>Settings</h1></div>
       <nav className="sections" aria-label="Settings">
         {sections.map(({ id, label, icon: Icon }) => <Link key={id} href={`/settings/${id}`} aria-current={id === section}><Icon aria-hidden />{label}</Link>)}
       </nav>
