@@ -152,6 +152,9 @@ test("? lists the keys, and the editor fits a tablet", async ({ editor, page, le
   await expectAccessible(page);
   await editor.press("Escape", "Enter");
   await expect(editor.line(1)).toBeFocused();
+  await editor.press("ControlOrMeta+f");
+  await editor.button("Special characters").click();
+  await expect(page.locator(".palette")).toBeInViewport({ ratio: 1 });
 });
 
 test("a link to a page that is not there says so", async ({ page }) => {

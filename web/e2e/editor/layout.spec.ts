@@ -124,6 +124,20 @@ test("a page on which the model finds nothing says so", async ({ editor, page, s
   const [blank] = await scribe.upload("Blank", await printedPage(browser, []));
   await editor.open(blank);
   await expect(page.getByText("The model found no text")).toBeVisible();
-  await expect(editor.button("Read as handwriting")).toBeVisible();
   await expectAccessible(page);
+  const { contexts } = await scribe.call("ContextService/ListContexts");
+  await editor.button(contexts.some(({ name }: { name: string }) => name === "handwriting") ? "Read as handwriting" : "Choose a context").click();
+  await expect(page.getByRole("dialog", { name: "Reprocess the page" })).toBeVisible();
+});
+
+test("a job that fails says why, in the editor and in the library", async ({ editor, page, scribe, letter }) => {
+  await scribe.call("ContextService/CreateContext", { context: { name: "Keyless", segmentationModel: "tesseract", transcriptionProvider: "openai" } });
+  await editor.open(letter);
+  await editor.choose("Transcribe this layout");
+  await page.getByLabel("Context").selectOption("Keyless");
+  await editor.button("Transcribe").click();
+  await expect(page.getByRole("alert")).toContainText(/The transcription failed: .*(key|credential|secret)/);
+  await editor.expectLines(LETTER);
+  await page.getByRole("link", { name: "Back to the item" }).click();
+  await expect(page.getByText("1 failed")).toBeVisible();
 });

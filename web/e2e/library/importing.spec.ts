@@ -17,7 +17,12 @@ test("an image URL opens in the editor, and importing it again makes no second i
 
 test("a manifest with a lost leaf is refused, then imported with a warning, with its OCR or without", async ({ app, page, browser, elsewhere }) => {
   const [id, leaf] = [`${elsewhere.origin}/book`, `${elsewhere.origin}/book/1`];
-  const body = { id: elsewhere.serve("/book/1.png", "image/png", (await printedPage(browser)).buffer), type: "Image", format: "image/png", ...SIZE };
+  // An image service whose one tile is the whole page.
+  const service = { id: `${elsewhere.origin}/images/1`, type: "ImageService3", profile: "level0" };
+  const info = { "@context": "http://iiif.io/api/image/3/context.json", protocol: "http://iiif.io/api/image", ...service, ...SIZE, tiles: [{ width: 2048, scaleFactors: [1] }] };
+  elsewhere.serve("/images/1/info.json", "application/json", JSON.stringify(info));
+  elsewhere.serve("/images/1/full/", "image/png", (await printedPage(browser)).buffer);
+  const body = { id: `${service.id}/full/max/0/default.jpg`, type: "Image", format: "image/jpeg", service: [service], ...SIZE };
   const items = [
     {
       id: leaf, type: "Canvas", label: { en: ["Folio 1"] }, ...SIZE,
@@ -40,8 +45,9 @@ test("a manifest with a lost leaf is refused, then imported with a warning, with
     await app.dialog.getByRole("link", { name: "Open" }).click();
     await expect(page.getByRole("heading", { level: 1 })).toHaveText("A book");
     await expect(app.tiles).toHaveText(["Folio 1"]);
-    await app.tiles.click();
+    await Promise.all([page.waitForResponse(`${service.id}/info.json`), app.tiles.click()]);
     await new EditorPage(page).expectLines([...lines]);
+    await expect(page.locator(".scan")).toHaveAttribute("data-status", "shown");
   }
 });
 

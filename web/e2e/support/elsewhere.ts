@@ -9,10 +9,10 @@ export class Elsewhere {
   private readonly server = createServer(async (request, response) => {
     const { url: path = "", headers, method } = request;
     const body = String(Buffer.concat(await request.toArray()));
-    const file = this.files.get(path);
+    const file = this.files.get(path) ?? [...this.files].find(([folder]) => folder.endsWith("/") && path.startsWith(folder))?.[1];
     if (!file) return void response.writeHead(404).end();
     if (method === "POST") this.posts.push({ path, headers, body });
-    response.writeHead(200, { "content-type": file.type }).end(file.content);
+    response.writeHead(200, { "content-type": file.type, ...(path.endsWith("/info.json") && { "access-control-allow-origin": "*" }) }).end(file.content);
   });
 
   get origin(): string {
@@ -28,7 +28,7 @@ export class Elsewhere {
     this.server.close().closeAllConnections();
   }
 
-  /** Answers the address, which gave 404 until now. */
+  /** Answers the address, which gave 404 until now. A path that ends in a slash answers for everything under it. */
   serve(path: string, type: string, content: Buffer | string): string {
     this.files.set(path, { type, content });
     return this.origin + path;

@@ -11,8 +11,6 @@ export { expect };
 export * from "./pages";
 export * from "./scribe";
 
-export const ADMIN = { email: "admin@example.org", name: "Administrator", password: PASSWORD };
-
 interface TestFixtures {
   /** The administrator's API, in this test's workspace. */
   scribe: Scribe;
@@ -26,9 +24,12 @@ interface WorkerFixtures {
   admin: { state: Exclude<BrowserContextOptions["storageState"], string | undefined>; api: Scribe };
 }
 
-/** Serves the app from a build on disk in place of the binary's own, so that a change to it needs no Rust build. */
+/**
+ * Serves the app from a build on disk in place of the binary's own, so that a change to it needs no Rust build.
+ * Chromium lets such a page load no image from `elsewhere`, so the two tests that do fail this way.
+ */
 async function serveAppFrom(context: BrowserContext, folder: string): Promise<void> {
-  await context.route("**/assets/*", (route) => route.fulfill({ path: join(folder, new URL(route.request().url()).pathname) }));
+  await context.route(/\/(assets\/.*|favicon\.svg)$/, (route) => route.fulfill({ path: join(folder, new URL(route.request().url()).pathname) }));
   await context.route(({ pathname }) => !/^\/(assets|auth|logout|presentation|scribe\.v1|static|v1|favicon)\b/.test(pathname), (route) =>
     route.fulfill({ path: join(folder, "index.html") }),
   );
@@ -60,7 +61,7 @@ export const test = base.extend<TestFixtures, WorkerFixtures>({
     async ({ elsewhere }, use) => {
       const server = await startServer({
         SCRIBE_FETCH__ALLOW_ORIGINS: elsewhere.origin,
-        // Only so that settings have a provider that takes a secret. No test reads with it.
+        // A provider that takes a secret, and whose jobs fail without one.
         SCRIBE_PROVIDERS__OPENAI__URL: elsewhere.origin,
         SCRIBE_PROVIDERS__OPENAI__MODELS: "stand-in",
       });
@@ -70,10 +71,18 @@ export const test = base.extend<TestFixtures, WorkerFixtures>({
     { scope: "worker", timeout: 120_000 },
   ],
   admin: [
-    async ({ server, playwright }, use) => {
-      const api = new Scribe(await playwright.request.newContext(), server.url);
-      await api.post("/auth/set-password", { token: server.firstAdminToken, ...ADMIN });
-      await use({ api, state: await api.request.storageState() });
+    // The first link works once, so this is also the test of its screen.
+    async ({ server, browser, playwright }, use) => {
+      const context = await browser.newContext();
+      if (process.env.SCRIBE_E2E_APP) await serveAppFrom(context, process.env.SCRIBE_E2E_APP);
+      const page = await context.newPage();
+      await page.goto(server.firstAdminLink);
+      for (const [label, value] of Object.entries({ Email: "admin@example.org", Name: "Administrator", Password: PASSWORD })) await page.getByLabel(label).fill(value);
+      await page.getByRole("button", { name: "Create the account" }).click();
+      await expect(page.getByRole("heading", { name: "Library" })).toBeVisible();
+      const state = await context.storageState();
+      await context.close();
+      await use({ api: new Scribe(await playwright.request.newContext({ storageState: { ...state, origins: [] } }), server.url), state });
     },
     { scope: "worker" },
   ],

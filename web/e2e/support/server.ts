@@ -6,8 +6,8 @@ import { join } from "node:path";
 
 export interface Server {
   url: string;
-  /** From the link that the first start prints. */
-  firstAdminToken: string;
+  /** As the first start prints it. */
+  firstAdminLink: string;
   stop: () => Promise<void>;
 }
 
@@ -31,8 +31,8 @@ export async function startServer(env: Record<string, string> = {}): Promise<Ser
       stream.on("data", (chunk: Buffer) => {
         output += chunk.toString();
         const url = /Scribe is ready at (\S+?)\/?\s/.exec(output)?.[1];
-        const firstAdminToken = /[?&]token=([\w-]+)\s/.exec(output)?.[1];
-        if (url && firstAdminToken) resolve({ url, firstAdminToken, stop });
+        const firstAdminLink = /(http\S+\?token=[\w-]+)\s/.exec(output)?.[1];
+        if (url && firstAdminLink) resolve({ url, firstAdminLink, stop });
       });
     }
   });

@@ -120,7 +120,8 @@ export class Upload extends Store<UploadState> {
     if (this.plan) await forgetPlan(this.plan);
     this.set({ phase: "ended", cancelled });
     void queryClient.invalidateQueries();
-    uploads.set({ all: uploads.state.all.filter((upload) => upload !== this) });
+    // Choosing the files of a stopped upload again makes a second one with the same plan.
+    uploads.set({ all: uploads.state.all.filter((upload) => upload !== this && (!upload.plan || upload.plan.key !== this.plan?.key)) });
   }
 
   private async run(offered: File[], signal: AbortSignal): Promise<void> {
@@ -129,8 +130,7 @@ export class Upload extends Store<UploadState> {
       await this.read(offered.filter(({ size }) => sizes.has(size)), signal);
     } else {
       const files = await this.read(this.chosen, signal);
-      const { owner: _, ...request } = this.destination;
-      const plan = await liveRound({ ...this.destination, files, key: await keyOf({ ...request, files }), round: 0 });
+      const plan = await liveRound({ ...this.destination, files, key: await keyOf({ ...this.destination, files }), round: 0 });
       signal.throwIfAborted();
       this.plan = plan;
     }

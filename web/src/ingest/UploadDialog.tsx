@@ -64,7 +64,12 @@ export function UploadDialog({ upload }: { upload: Upload }): ReactNode {
         <progress aria-label="Progress" value={stopped ? arrived / upload.total : state.share} />
       </div>
       <Failure error={error} />
-      {stopped && !error && <FileList label="Missing files" files={missing.map(({ filename, reason }) => ({ name: filename, problem: reason }))} />}
+      {stopped && !error && (
+        <div className="field">
+          <span className="label">Missing files</span>
+          <FileList label="Missing files" files={missing.map(({ filename, reason }) => ({ name: filename, problem: reason }))} />
+        </div>
+      )}
       {wantsFiles && <DropZone prompt="Choose the same files again" hint="Only the missing ones are sent." onChosen={(chosen) => upload.resume(chosen.map(({ file }) => file))} />}
     </Dialog>
   );

@@ -28,7 +28,7 @@ function ItemCard({ item }: { item: ItemSummary }): ReactNode {
       <Thumbnail image={item.previewImage} />
       <progress aria-label="Pages corrected" max={images || 1} value={corrected} />
       <div className="caption">
-        <Link className="truncate" dir="auto" href={itemLink(item.id)} title={item.name}>{item.name}</Link>
+        <Link dir="auto" href={itemLink(item.id)} title={item.name}>{item.name}</Link>
         <p className="muted">{summaryOf(item.progress)}</p>
         <ItemMenu item={item} />
       </div>

@@ -12,7 +12,7 @@ function JobBadge({ image: { jobStatus, corrected } }: { image: ItemImage }): Re
   if (jobStatus === Status.PENDING || jobStatus === Status.RUNNING) return <span className="badge info"><Spinner />Transcribing</span>;
   if (jobStatus === Status.FAILED) return <span className="badge danger"><CircleAlert aria-hidden />Failed</span>;
   if (corrected) return <span className="badge"><PenLine aria-hidden />Corrected</span>;
-  return jobStatus === Status.CANCELED && <span className="badge warning">Stopped</span>;
+  return jobStatus === Status.CANCELED ? <span className="badge warning">Stopped</span> : <span className="badge">Uncorrected</span>;
 }
 
 // An item has up to 5,000 of these, and is read again whenever one changes.

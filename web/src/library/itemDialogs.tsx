@@ -55,8 +55,8 @@ export function UnpublishDialog({ item }: ItemProps): ReactNode {
 
 const GROUND_TRUTH = "ground truth";
 const EXPORTS = [
-  { id: String(Format.PDF), label: "Searchable PDF" },
   ...TEXT_FORMATS.map(([name, format]) => ({ id: String(format), label: format === Format.PLAIN_TEXT ? "Plain text" : name })),
+  { id: String(Format.PDF), label: "Searchable PDF" },
   { id: GROUND_TRUTH, label: "Pages marked as ground truth" },
 ];
 

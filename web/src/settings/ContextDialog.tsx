@@ -49,7 +49,7 @@ export function ContextDialog({ catalog, context }: { catalog: GetModelCatalogRe
           onChange={({ target }) => setChoice({ ...choice, model: target.value })}
         />
       </div>
-      <Input label="Languages" hint="Tesseract’s codes, such as eng or deu, frk." name="languages" defaultValue={context?.languages.join(", ")} />
+      <Input label="Languages" hint="Tesseract’s codes, with commas between them: eng, deu" name="languages" defaultValue={context?.languages.join(", ")} />
       {model?.supportsTemperature && <Input label="Temperature" name="temperature" type="number" min={0} max={2} step="any" defaultValue={context?.temperature} />}
       {provider?.supportsSystemPrompt && (
         <Field label="Instructions to the model"><textarea className="input" name="prompt" rows={3} maxLength={8192} defaultValue={context?.systemPrompt} /></Field>

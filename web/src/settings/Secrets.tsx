@@ -10,7 +10,7 @@ import { formatDate } from "../theme";
 import { catalogQuery } from "./catalog";
 import { Remove, Section, Table } from "./Section";
 
-const SCOPES = [{ id: "workspace", label: "The workspace’s jobs" }, { id: "user", label: "Only the lines that I have read again" }];
+const SCOPES = [{ id: "workspace", label: "The workspace’s jobs" }, { id: "user", label: "Only my own “Transcribe this line again”" }];
 
 function NewSecret({ providers }: { providers: ProviderDescriptor[] }): ReactNode {
   const { admin } = useMember().rights;

@@ -91,7 +91,7 @@ export function HistoryDialog({ session, onClose }: { session: Session; onClose:
         <div className="revisions" role="radiogroup" aria-label="Revisions">
           {revisions.map((revision) => (
             <label key={revision.revision}>
-              <input className="visually-hidden" type="radio" name="revision" checked={revision.revision === chosen} onChange={() => setPicked(revision.revision)} />
+              <input className="visually-hidden" type="radio" name="revision" autoFocus={revision.revision === chosen} checked={revision.revision === chosen} onChange={() => setPicked(revision.revision)} />
               <span className="truncate">{titleOf(revision)}</span>
               <small className="muted">
                 {String(revision.revision)} · {formatTime(revision.createdAt)}

@@ -78,6 +78,18 @@ export function Lines({ session, picture }: { session: Session; picture: Promise
     view.scrollBy(0, top === undefined ? scrollToShow(row, view) : input.getBoundingClientRect().top - top);
   }, [key, current]);
 
+  // A panel that opens, or a tablet that is turned, must not hide the line that is being typed.
+  useEffect(() => {
+    const view = scroller.current;
+    if (!view) return undefined;
+    const observer = new ResizeObserver(() => {
+      const row = view.querySelector(".line[data-current]:focus-within");
+      if (row) view.scrollBy(0, scrollToShow(row, view));
+    });
+    observer.observe(view);
+    return () => observer.disconnect();
+  }, []);
+
   const style = { "--measure": useMeasure(session) } as CSSProperties;
   const shown = rows.getVirtualItems();
   return (
