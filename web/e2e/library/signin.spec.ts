@@ -1,5 +1,5 @@
 import { expect, expectAccessible, PASSWORD } from "../support";
-import { App, test } from "./app";
+import { test } from "./app";
 
 test("a member is added, sets a password by link, changes it, and signs in again where they left off", async ({ app, page, context }) => {
   const email = `${Date.now()}@example.org`;
@@ -40,11 +40,11 @@ test("a member is added, sets a password by link, changes it, and signs in again
 
 test("a session that has ended leads to sign-in, and a refusal is explained", async ({ colleague }) => {
   const { page } = await colleague();
-  await page.goto("/");
-  await expect(new App(page).button("Try a sample page")).toBeVisible();
+  await page.goto("/settings/usage");
+  await expect(page.getByText("Uploaded scans")).toBeVisible();
   await page.context().clearCookies();
-  await page.getByRole("link", { name: "Settings" }).click();
-  await expect(page).toHaveURL("/sign-in?next=%2Fsettings");
+  await page.getByRole("link", { name: "Members" }).click();
+  await expect(page).toHaveURL("/sign-in?next=%2Fsettings%2Fmembers");
   await page.goto("/sign-in?error=not_invited");
   await expect(page.getByRole("alert")).toContainText("has not been added");
 });
