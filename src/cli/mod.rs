@@ -84,7 +84,10 @@ pub fn main() -> ExitCode {
     match outcome {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
-            eprintln!("scribe: {error:#}");
+            // Many errors quote their cause, which is then not said again.
+            let mut causes: Vec<_> = error.chain().map(ToString::to_string).collect();
+            causes.dedup_by(|cause, earlier| earlier.contains(cause.as_str()));
+            eprintln!("scribe: {}", causes.join(": "));
             ExitCode::FAILURE
         }
     }

@@ -1,10 +1,12 @@
 //! Scribe through its API: real server processes, real Postgres, real engines. One binary, to link once.
 
+mod access;
 mod cli;
 mod core;
 mod events;
 mod harness;
 mod identity;
+mod ingest;
 mod models;
 mod pages;
 mod publishing;

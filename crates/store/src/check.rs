@@ -25,8 +25,8 @@ const INVARIANTS: [(&str, &str); 8] = [
     ("images without a page", "item_images m WHERE NOT EXISTS (SELECT FROM pages WHERE image_id = m.id)"),
     (
         "pages whose revisions do not form one chain",
-        "pages p WHERE (revision, revision) IS DISTINCT FROM
-            (SELECT count(*), max(revision) FROM page_revisions WHERE image_id = p.image_id)",
+        "pages p WHERE ARRAY[revision, revision] <>
+            (SELECT ARRAY[count(*), max(revision)] FROM page_revisions WHERE image_id = p.image_id)",
     ),
     (
         "pages whose current OCR run is missing",

@@ -88,8 +88,9 @@ impl Store {
         &self.0.wakeups
     }
 
+    /// A replica that freezes, or is cut off, in the middle of one must not keep its locks from the others for good.
     pub async fn begin(&self) -> Result<Tx> {
-        Ok(self.pool().begin().await?)
+        Ok(self.pool().begin_with("BEGIN; SET LOCAL idle_in_transaction_session_timeout = '30s'").await?)
     }
 
     /// A transaction whose reads all see one moment.

@@ -25,8 +25,10 @@ impl Error {
     pub fn is_transient(&self) -> bool {
         match self {
             Self::Database(sqlx::Error::Database(error)) => {
-                // Connection, rollback, resources, operator intervention.
-                error.code().is_some_and(|code| ["08", "40", "53", "57"].iter().any(|class| code.starts_with(class)))
+                // Connection, idle for too long, rollback, resources, operator intervention.
+                error
+                    .code()
+                    .is_some_and(|code| ["08", "25P03", "40", "53", "57"].iter().any(|class| code.starts_with(class)))
             }
             Self::Database(error) => {
                 use sqlx::Error::*;

@@ -19,5 +19,5 @@ pub use export::Export;
 pub use ingest::Ingest;
 pub use items::Items;
 pub use publish::Publish;
-pub use transcribe::Transcribe;
 pub(super) use scans::natural_key;
+pub use transcribe::Transcribe;

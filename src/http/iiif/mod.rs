@@ -34,8 +34,8 @@ pub fn routes() -> Router<Arc<App>> {
     );
     let context = get(([(CONTENT_TYPE, "application/ld+json")], CONTEXT_DOCUMENT));
     Router::new()
-        .route(&format!("{PREFIX}context.json"), context.options(preflight.clone()))
-        .route(&format!("{PREFIX}{{*path}}"), get(read).options(preflight))
+        .route("/presentation/v3/context.json", context.options(preflight.clone()))
+        .route("/presentation/v3/{*path}", get(read).options(preflight))
         .layer(Extension(Arc::new(Cache::default())))
         .layer(map_response(open_to_all))
 }

@@ -1,1 +1,6 @@
+//! The main path: batches, jobs, and what crashes and stops do to them.
 
+mod batches;
+mod crashes;
+mod jobs;
+mod serving;

@@ -1,1 +1,4 @@
+//! Live streams and webhooks.
 
+mod streams;
+mod webhooks;

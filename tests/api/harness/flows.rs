@@ -3,7 +3,9 @@
 use bytes::Bytes;
 use scribe_proto::{Client, ConnectError, rpc, v1 as pb};
 
-use super::{TestApp, eventually, fixtures};
+use serde_json::Value;
+
+use super::{NO_JOBS, Overrides, StandIn, TestApp, eventually, fixtures};
 
 #[derive(Clone, Debug)]
 pub struct Uploaded {
@@ -110,4 +112,68 @@ impl TestApp {
     pub async fn delete(&self, item_id: &str) {
         self.client.call(rpc::DeleteItem, pb::DeleteItemRequest { item_id: item_id.into() }).await.unwrap();
     }
+}
+
+impl TestApp {
+    /// With no jobs, and allowed to reach `source`.
+    pub async fn reaching(source: &StandIn, settings: Overrides<'_>) -> Self {
+        Self::with(&[NO_JOBS, &[("fetch.allow_origins", &source.url)], settings].concat()).await
+    }
+
+    /// The request that saves the page with the first line that reads `from` reading `to`.
+    pub async fn correction(&self, item_image_id: u64, from: &str, to: &str) -> pb::SaveAnnotationPageRequest {
+        let page = self.page(item_image_id).await;
+        let [from, to] = [from, to].map(|text| format!(r#""value":{}"#, Value::from(text)));
+        assert!(page.annotation_page_json.contains(&from), "no line has {from}");
+        let annotation_page_json = page.annotation_page_json.replacen(&from, &to, 1);
+        pb::SaveAnnotationPageRequest { item_image_id, annotation_page_json, expected_revision: page.revision }
+    }
+
+    pub async fn correct(&self, image: u64, from: &str, to: &str) -> pb::SaveAnnotationPageResponse {
+        self.client.call(rpc::SaveAnnotationPage, self.correction(image, from, to).await).await.unwrap()
+    }
+
+    /// Publishes the newest revision, and gives the page's public path.
+    pub async fn publish(&self, item_image_id: u64) -> String {
+        let expected_revision = self.page(item_image_id).await.revision;
+        let request = pb::PublishItemImageEditsRequest { item_image_id, expected_revision };
+        let url = self.client.call(rpc::PublishItemImageEdits, request).await.unwrap().public_url;
+        url::Url::parse(&url).unwrap().path().to_owned()
+    }
+
+    pub async fn unpublish(&self, item_image_id: u64) {
+        self.client.call(rpc::UnpublishItemImage, pb::UnpublishItemImageRequest { item_image_id }).await.unwrap();
+    }
+
+    pub async fn import(&self, url: &str) -> Result<pb::ImportManifestResponse, ConnectError> {
+        self.client.call(rpc::ImportManifest, import_request(url)).await
+    }
+
+    pub async fn usage(&self) -> pb::GetUsageResponse {
+        self.client.call(rpc::GetUsage, pb::GetUsageRequest {}).await.unwrap()
+    }
+}
+
+/// The address is its own idempotency key.
+pub fn import_request(url: &str) -> pb::ImportManifestRequest {
+    pb::ImportManifestRequest { manifest_url: url.into(), idempotency_key: url.into(), ..Default::default() }
+}
+
+/// The annotations of one granularity in an AnnotationPage.
+pub fn annotations(page: &str, granularity: &str) -> Vec<Value> {
+    let page: Value = serde_json::from_str(page).unwrap();
+    page["items"].as_array().unwrap().iter().filter(|it| it["textGranularity"] == granularity).cloned().collect()
+}
+
+pub async fn status(client: &Client, path: &str) -> u16 {
+    client.get(path).send().await.unwrap().status().as_u16()
+}
+
+/// The body of an answer that must be 200.
+pub async fn fetch(client: &Client, path: &str) -> String {
+    client.get(path).send().await.unwrap().error_for_status().unwrap().text().await.unwrap()
+}
+
+pub fn header<'a>(response: &'a reqwest::Response, name: &str) -> &'a str {
+    response.headers().get(name).map_or("", |value| value.to_str().unwrap())
 }

@@ -1,29 +1,19 @@
 //! A deployment for each test: its own database in a shared Postgres, its own blob folder, real `scribe` processes.
-#![allow(dead_code)]
 
 mod cluster;
-pub mod fixtures;
 mod flows;
 mod pause;
-mod server;
 
-use std::{path::Path, time::Duration};
+use std::path::Path;
 
-pub use flows::Uploaded;
-pub use pause::Pause;
+pub use flows::{Uploaded, annotations, fetch, header, import_request, status};
 use scribe_proto::{Client, Code, ConnectError};
-pub use server::Server;
+pub use scribe_testkit::*;
 use sqlx::PgPool;
 use tempfile::TempDir;
 use tokio::process::Command;
 
-/// Generous, because it only bounds how long a failing test takes.
-pub const PATIENCE: Duration = Duration::from_secs(120);
-
 pub const SECRET_KEY: &str = "a-secret-key-that-only-the-tests-use";
-
-/// Settings by their dotted names. A name in capitals is an environment variable.
-pub type Overrides<'a> = &'a [(&'a str, &'a str)];
 
 /// Uploads stay as they came, with their jobs pending, and no model worker starts.
 pub const NO_JOBS: Overrides = &[("jobs.concurrency", "0"), ("worker.embedded", "false")];
@@ -142,41 +132,8 @@ impl TestApp {
     }
 }
 
-fn variables<'a>(settings: &'a [(&'a str, &'a str)]) -> impl Iterator<Item = (String, String)> {
-    settings.iter().map(|&(name, value)| match name == name.to_uppercase() {
-        true => (name.to_owned(), value.to_owned()),
-        false => (format!("SCRIBE_{}", name.replace('.', "__").to_uppercase()), value.to_owned()),
-    })
-}
-
-/// The binary, with none of the settings of whoever runs the tests.
 pub fn scribe(environment: &[(String, String)], arguments: &[&str]) -> Command {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_scribe"));
-    for (name, _) in std::env::vars().filter(|(name, _)| name.starts_with("SCRIBE_")) {
-        command.env_remove(name);
-    }
-    command.args(arguments).envs(environment.iter().cloned()).kill_on_drop(true);
-    command
-}
-
-/// The output of a command that must succeed.
-pub async fn stdout(command: &mut Command) -> String {
-    let output = command.output().await.unwrap();
-    let (out, err) = (String::from_utf8_lossy(&output.stdout), String::from_utf8_lossy(&output.stderr));
-    assert!(output.status.success(), "{:?} failed:\n{out}{err}", command.as_std().get_args());
-    out.into_owned()
-}
-
-/// Asks until `probe` answers.
-pub async fn eventually<T>(what: &str, mut probe: impl AsyncFnMut() -> Option<T>) -> T {
-    let deadline = tokio::time::Instant::now() + PATIENCE;
-    loop {
-        if let Some(found) = probe().await {
-            return found;
-        }
-        assert!(tokio::time::Instant::now() < deadline, "gave up waiting for {what}");
-        tokio::time::sleep(Duration::from_millis(40)).await;
-    }
+    scribe_testkit::command(env!("CARGO_BIN_EXE_scribe").as_ref(), environment, arguments)
 }
 
 /// The code of a call that must fail.

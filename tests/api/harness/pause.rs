@@ -36,8 +36,7 @@ impl TestApp {
 impl Pause {
     /// Resolves once a transaction stands at the statement.
     pub async fn reached(&mut self) {
-        let waiting =
-            "SELECT 1 FROM pg_locks WHERE locktype = 'advisory' AND classid = 1 AND objid = $1::oid AND NOT granted";
+        let waiting = "SELECT 1 FROM pg_locks WHERE locktype = 'advisory' AND classid = 1 AND database = (SELECT oid FROM pg_database WHERE datname = current_database()) AND objid = $1::oid AND NOT granted";
         eventually("the pause to be reached", async || {
             sqlx::query(waiting).bind(self.key).fetch_optional(&mut self.holder).await.unwrap().map(drop)
         })

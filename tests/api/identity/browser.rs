@@ -104,7 +104,3 @@ pub async fn me(client: &Client) -> pb::GetAuthMeResponse {
 pub fn token(line: &str) -> &str {
     line.trim().rsplit_once("token=").expect("a link").1
 }
-
-pub fn header<'a>(response: &'a Response, name: &str) -> &'a str {
-    response.headers().get(name).map_or("", |value| value.to_str().unwrap())
-}

@@ -3,8 +3,8 @@ use scribe_domain::Role;
 use scribe_proto::{Client, Code, rpc, v1 as pb};
 use serde_json::json;
 
-use super::browser::{Browser, header, me};
-use crate::harness::{NO_JOBS, TestApp, code};
+use super::browser::{Browser, me};
+use crate::harness::{NO_JOBS, TestApp, code, header};
 
 const LIST_ITEMS: &str = "/scribe.v1.ItemService/ListItems";
 
@@ -12,7 +12,7 @@ const LIST_ITEMS: &str = "/scribe.v1.ItemService/ListItems";
 async fn a_cookie_writes_only_from_our_own_pages() {
     let app = TestApp::with(NO_JOBS).await;
     let person = app.member(Role::Admin).await;
-    let unstated = app.stranger().with_header("cookie", format!("theirs=é; {}", person.cookie));
+    let unstated = app.stranger().with_header("cookie", format!("theirs=\"a b; {}", person.cookie));
     let write = async |client: &Client| {
         client.call(rpc::CreateWorkspace, pb::CreateWorkspaceRequest { name: "x".into() }).await
     };

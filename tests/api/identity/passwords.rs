@@ -1,8 +1,8 @@
 use scribe_domain::Role;
 use serde_json::{Value, json};
 
-use super::browser::{Browser, PASSWORD, header, token};
-use crate::harness::{NO_JOBS, TestApp, stdout};
+use super::browser::{Browser, PASSWORD, token};
+use crate::harness::{NO_JOBS, TestApp, header, stdout};
 
 const EMAIL: &str = "person@example.org";
 

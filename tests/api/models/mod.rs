@@ -1,1 +1,6 @@
+//! Contexts, and reading pages with providers that are strict stand-ins.
 
+mod contexts;
+mod failures;
+mod reading;
+mod vendor;

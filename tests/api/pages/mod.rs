@@ -1,1 +1,4 @@
+//! The canonical page: saves, history and exports.
 
+mod exports;
+mod saving;

@@ -1,1 +1,5 @@
+//! What the public can read, and what it cannot.
 
+mod mirror;
+mod public;
+mod sources;

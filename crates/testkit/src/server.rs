@@ -1,4 +1,7 @@
-use std::process::{ExitStatus, Stdio};
+use std::{
+    path::Path,
+    process::{ExitStatus, Stdio},
+};
 
 use nix::{
     sys::signal::{Signal, kill},
@@ -13,7 +16,7 @@ use tokio::{
 
 use super::PATIENCE;
 
-/// A `scribe serve` process. Dropping it kills it, and prints its log if the test is failing.
+/// A `scribe serve` or `scribe worker` process. Dropping it kills it, and prints its log if the test is failing.
 pub struct Server {
     pub url: String,
     child: Child,
@@ -30,7 +33,7 @@ impl Server {
         let mut child = command.stdout(Stdio::piped()).stderr(log.reopen().unwrap()).spawn().unwrap();
         let stdout = BufReader::new(child.stdout.take().unwrap()).lines();
         let mut server = Self { url: String::new(), child, stdout, log };
-        server.url = server.next_line().await.strip_prefix("Scribe is ready at ").unwrap().to_owned();
+        server.url = server.next_line().await.split_once(" is ready at ").unwrap().1.trim_end_matches('/').to_owned();
         server
     }
 
@@ -44,7 +47,11 @@ impl Server {
     }
 
     pub fn signal(&self, signal: Signal) {
-        kill(Pid::from_raw(self.child.id().unwrap() as i32), signal).unwrap();
+        kill(Pid::from_raw(self.pid() as i32), signal).unwrap();
+    }
+
+    pub fn pid(&self) -> u32 {
+        self.child.id().unwrap()
     }
 
     pub async fn kill(&mut self) {
@@ -67,4 +74,32 @@ impl Drop for Server {
             eprintln!("--- log of {} ---\n{}", self.url, self.log());
         }
     }
+}
+
+/// Settings by their dotted names. A name in capitals is an environment variable.
+pub type Overrides<'a> = &'a [(&'a str, &'a str)];
+
+pub fn variables(settings: Overrides<'_>) -> impl Iterator<Item = (String, String)> {
+    settings.iter().map(|&(name, value)| match name == name.to_uppercase() {
+        true => (name.to_owned(), value.to_owned()),
+        false => (format!("SCRIBE_{}", name.replace('.', "__").to_uppercase()), value.to_owned()),
+    })
+}
+
+/// The binary, with none of the settings of whoever runs the tests.
+pub fn command(binary: &Path, environment: &[(String, String)], arguments: &[&str]) -> Command {
+    let mut command = Command::new(binary);
+    for (name, _) in std::env::vars().filter(|(name, _)| name.starts_with("SCRIBE_")) {
+        command.env_remove(name);
+    }
+    command.args(arguments).envs(environment.iter().cloned()).kill_on_drop(true);
+    command
+}
+
+/// The output of a command that must succeed.
+pub async fn stdout(command: &mut Command) -> String {
+    let output = command.output().await.unwrap();
+    let (out, err) = (String::from_utf8_lossy(&output.stdout), String::from_utf8_lossy(&output.stderr));
+    assert!(output.status.success(), "{:?} failed:\n{out}{err}", command.as_std().get_args());
+    out.into_owned()
 }

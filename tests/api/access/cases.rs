@@ -1,0 +1,83 @@
+//! Who may call each RPC, written apart from the policies in the protos so that each checks the other.
+
+/// The RPC, the roles that may call it by their initials, the scope that a key needs, and a request.
+///
+/// `session` takes the place of a scope where no key will do. `$name` stands for something of the first workspace, and
+/// a request that names any such thing must be `not_found` from another. Calls that remove things come last.
+pub const CASES: &str = r#"
+GetAuthMe                    awctr  open                 {}
+ListWorkspaces               awctr  session              {}
+CreateWorkspace              aw     session              {"name": "x"}
+UpdateWorkspace              a      session              {"workspaceId": $workspace, "name": "Private"}
+ListWorkspaceMembers         awctr  session              {"workspaceId": $workspace}
+AddWorkspaceMember           a      session              {"workspaceId": $workspace, "email": "x@example.org", "role": "read"}
+UpdateWorkspaceMember        a      session              {"workspaceId": $workspace, "userId": $user, "role": "write"}
+ListAPIKeys                  a      session              {}
+CreateAPIKey                 a      session              {"name": "x", "role": "read", "scopes": ["*"]}
+ListProviderSecrets          awctr  session              {}
+CreateProviderSecret         aw     session              {"provider": "openai", "name": "x", "apiKey": "12345678", "scope": "user"}
+CreateEditorReviewToken      -      review_tokens:create {"itemImageId": $image, "reviewerSubject": "x", "reviewerName": "x"}
+ListContexts                 awctr  contexts:read        {}
+GetContext                   awctr  contexts:read        {"contextId": $context}
+CreateContext                aw     contexts:write       {"context": {"name": "x", MODELS}}
+UpdateContext                aw     contexts:write       {"context": {"id": $context, "name": "Private", MODELS}}
+ListSelectionRules           awctr  contexts:read        {"contextId": $context}
+CreateSelectionRule          aw     contexts:write       {"rule": {"contextId": $context, "conditions": [{"field": "a", "operator": "eq", "value": "b"}]}}
+ResolveContext               awctr  contexts:read        {"metadataJson": "{\"a\": \"b\"}"}
+GetModelCatalog              awctr  contexts:read        {}
+GetContextMetrics            awctr  contexts:read        {"contextId": $context}
+ListItems                    awctr  items:read           {}
+GetUsage                     awctr  items:read           {}
+GetItem                      awctr  items:read           {"itemId": $item}
+GetEditorManifest            awctr  items:read           {"itemImageId": $image}
+GetOCRRun                    awctr  items:read           {"itemImageId": $image}
+ListItemProviderCallAudits   awctr  items:read           {"itemId": $item}
+RenameItem                   aw     items:write          {"itemId": $item, "name": "Private"}
+SetItemDocumentType          aw     items:write          {"itemId": $item}
+ImportManifest               awc    items:create         {"manifestUrl": "SOURCE/manifest", "idempotencyKey": "x", "contextId": $context}
+ProcessImageURL              awc    items:create         {"imageUrl": "SOURCE/page.png", "idempotencyKey": "x", "contextId": $context}
+ProcessHOCR                  awc    items:create         {"imageUrl": "SOURCE/page.png", "idempotencyKey": "x", "hocr": HOCR}
+StartUploadBatch             awc    items:create         {"batchId": "x", "contextId": $context, "files": [FILE]}
+GetUploadBatch               awctr  items:read           {"batchId": $batch}
+UploadItemImage              aw     items:write          {"batchId": $batch, "sequence": 1, "imageData": IMAGE}
+CloseUploadBatch             aw     items:write          {"batchId": $batch}
+CancelUploadBatch            aw     items:write          {"batchId": $batch}
+GetAnnotationPage            awctr  annotations:read     {"itemImageId": $image}
+SearchAnnotations            awctr  annotations:read     {"itemImageId": $image}
+GetAnnotation                awctr  annotations:read     {"itemImageId": $image, "id": $line}
+ListPageRevisions            awctr  annotations:read     {"itemImageId": $image}
+GetPageRevision              awctr  annotations:read     {"itemImageId": $image, "revision": 1}
+ExportAnnotationPage         awctr  annotations:read     {"itemImageId": $image, "expectedRevision": 1, "format": 1}
+PrepareItemExport            awctr  annotations:read     {"itemId": $item, "format": 1, "expectedRevisions": [{"itemImageId": $image, "revision": 1}]}
+MarkGroundTruth              aw     annotations:write    {"itemImageId": $image, "expectedRevision": 1, "marked": true}
+ExportGroundTruth            awctr  annotations:read     {"itemId": $item}
+PublishItemImageEdits        aw     annotations:write    {"itemImageId": $image, "expectedRevision": 1}
+UnpublishItemImage           aw     annotations:write    {"itemImageId": $image}
+PublishItem                  aw     annotations:write    {"itemId": $item}
+UnpublishItem                aw     annotations:write    {"itemId": $item}
+SplitLineIntoWords           awt    annotations:write    {"itemImageId": $image, "annotationPageJson": $page, "selectedAnnotationId": $line}
+SplitPageIntoWords           awt    annotations:write    {"itemImageId": $image, "annotationPageJson": $page}
+SplitLineIntoTwoLines        awt    annotations:write    {"itemImageId": $image, "annotationPageJson": $page, "selectedAnnotationId": $line}
+JoinLines                    awt    annotations:write    {"itemImageId": $image, "annotationPageJson": $page, "selectedAnnotationIds": $lines}
+JoinWordsIntoLine            awt    annotations:write    {"itemImageId": $image, "annotationPageJson": $page, "selectedAnnotationIds": $words}
+EnrichAnnotation             awt    annotations:write    {"itemImageId": $image, "scope": "page", "annotationJson": $page}
+SaveAnnotationPage           awt    annotations:write    {"itemImageId": $image, "annotationPageJson": $page, "expectedRevision": 1}
+RestorePageRevision          awt    annotations:write    {"itemImageId": $image, "revision": 1, "expectedRevision": 2}
+ReprocessItemImage           aw     items:write          {"itemImageId": $image, "expectedRevision": 3}
+CreateTranscriptionJob       aw     transcription:write  {"itemImageId": $image}
+ListTranscriptionJobs        awctr  transcription:read   {}
+GetTranscriptionJob          awctr  transcription:read   {"jobId": $job}
+StreamTranscriptionJob       awctr  transcription:read   {"jobId": $job}
+CancelTranscriptionJob       aw     transcription:write  {"jobId": $job}
+CreateWebhook                a      admin:webhooks       {"workspaceId": $workspace, "targetUrl": "SOURCE", "secret": "SOURCE-and-more-than-32-characters"}
+ListWebhooks                 a      admin:webhooks       {"workspaceId": $workspace}
+ListWebhookDeliveries        a      admin:webhooks       {"workspaceId": $workspace, "webhookId": $webhook}
+ResendWebhookDelivery        a      admin:webhooks       {"workspaceId": $workspace, "webhookId": $webhook}
+DeleteWebhook                a      admin:webhooks       {"workspaceId": $workspace, "webhookId": $webhook}
+DeleteSelectionRule          aw     contexts:write       {"ruleId": $rule}
+DeleteContext                aw     contexts:write       {"contextId": $context}
+DeleteProviderSecret         a      session              {"secretId": $secret}
+DeleteAPIKey                 a      session              {"keyId": $key}
+DeleteWorkspaceMember        a      session              {"workspaceId": $workspace, "userId": $user}
+DeleteItem                   aw     items:write          {"itemId": $item}
+"#;

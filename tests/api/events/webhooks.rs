@@ -1,0 +1,71 @@
+use hmac::{Hmac, KeyInit, Mac};
+use http::StatusCode;
+use scribe_proto::{Code, ConnectError, rpc, v1 as pb};
+
+use crate::harness::{StandIn, TestApp, code, eventually};
+
+const SECRET: &str = "thirty-two characters, or even more";
+
+async fn subscribe(app: &TestApp, target_url: String, types: &[&str]) -> Result<u64, ConnectError> {
+    let event_types = types.iter().map(|name| format!("dev.scribe.{name}")).collect();
+    let request = pb::CreateWebhookRequest { workspace_id: 1, target_url, secret: SECRET.into(), event_types };
+    Ok(app.client.call(rpc::CreateWebhook, request).await?.webhook.unwrap().id)
+}
+
+#[tokio::test]
+async fn deliveries_are_signed_and_chosen_by_type_and_a_slow_receiver_delays_no_other() {
+    let receiver = StandIn::start().await;
+    let app = TestApp::reaching(&receiver, &[]).await;
+    subscribe(&app, receiver.on("/slow", |_| std::future::pending::<()>()), &[]).await.unwrap();
+    subscribe(&app, receiver.serve("/default", StatusCode::NO_CONTENT), &[]).await.unwrap();
+    subscribe(&app, receiver.serve("/saves", StatusCode::OK), &["annotations.saved"]).await.unwrap();
+    let page = app.page_with(&["one"]).await;
+    app.correct(page.image, "one", "two").await;
+    app.publish(page.image).await;
+
+    app.until_count("intents WHERE kind = 'webhook' AND lane <> '1'", 0).await;
+    let types = |path| {
+        receiver.asked(path).iter().map(|it| it.json()["type"].as_str().unwrap()[11..].to_owned()).collect::<Vec<_>>()
+    };
+    assert_eq!(
+        (types("/default"), types("/saves")),
+        (vec!["items.created".into(), "annotations.published".into()], vec!["annotations.saved".into()])
+    );
+    let delivery = &receiver.asked("/saves")[0];
+    let mac = Hmac::<sha2::Sha256>::new_from_slice(SECRET.as_bytes()).unwrap();
+    let mac = mac.chain_update(delivery.header("x-scribe-timestamp")).chain_update(".").chain_update(&delivery.body);
+    assert_eq!(delivery.header("x-scribe-signature"), format!("v1={}", hex::encode(mac.finalize().into_bytes())));
+    assert_eq!(delivery.header("content-type"), "application/cloudevents+json");
+}
+
+#[tokio::test]
+async fn a_delivery_that_keeps_failing_is_kept_and_can_be_resent() {
+    let (receiver, unlisted) = (StandIn::start().await, StandIn::start().await);
+    let app = TestApp::reaching(
+        &receiver,
+        &[("outbox.max_attempts", "3"), ("retention.events", "0s"), ("retention.interval", "100ms")],
+    )
+    .await;
+    assert_eq!(code(subscribe(&app, unlisted.url.clone(), &[]).await), Code::InvalidArgument);
+    let webhook_id =
+        subscribe(&app, receiver.serve("/hook", axum::response::Redirect::temporary("/moved")), &[]).await.unwrap();
+    app.page_with(&["one"]).await;
+
+    let failed = pb::ListWebhookDeliveriesRequest {
+        workspace_id: 1,
+        webhook_id,
+        status: pb::WebhookDeliveryStatus::Failed.into(),
+        ..Default::default()
+    };
+    let list = async || app.client.call(rpc::ListWebhookDeliveries, failed.clone()).await.unwrap().deliveries.pop();
+    let delivery = eventually("a failed delivery", list).await;
+    assert_eq!((delivery.attempt_count, &*delivery.error_message), (3, "the receiver answered HTTP 307"));
+    app.until_count("ledgers WHERE pruned_cursor = 1", 1).await;
+
+    receiver.serve("/hook", StatusCode::OK);
+    let resend = pb::ResendWebhookDeliveryRequest { workspace_id: 1, delivery_id: delivery.id, webhook_id: 0 };
+    app.client.call(rpc::ResendWebhookDelivery, resend).await.unwrap();
+    app.until_count("intents", 0).await;
+    let ids: Vec<_> = receiver.asked("/").iter().map(|it| it.json()["id"].clone()).collect();
+    assert_eq!(ids, [&*delivery.event_id; 4]);
+}
