@@ -32,11 +32,12 @@ function UploadNotice({ upload }: { upload: Upload }): ReactNode {
   );
 }
 
-/** This tab's uploads, and those that a reload or a crash cut short. */
-export function Unfinished(): ReactNode {
+/** This tab's uploads, and those that a reload or a crash cut short. With `itemId`, only that item's. */
+export function Unfinished({ itemId }: { itemId?: string }): ReactNode {
   const owner = ownerOf(useMember());
   const running = useStore(uploads, ({ all }) => all);
   const { data: interrupted = [] } = useQuery({ queryKey: ["interrupted", owner], queryFn: () => interruptedUploads(owner), gcTime: 0 });
   const waiting = interrupted.filter(({ plan }) => !running.some((upload) => upload.plan?.key === plan?.key));
-  return [...running, ...waiting].map((upload, at) => <UploadNotice key={at} upload={upload} />);
+  const shown = [...running, ...waiting].filter(({ destination, state }) => !itemId || (state.batches[0]?.itemId ?? destination.itemId) === itemId);
+  return shown.map((upload, at) => <UploadNotice key={at} upload={upload} />);
 }

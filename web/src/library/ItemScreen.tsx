@@ -61,7 +61,7 @@ export function ItemScreen({ itemId }: { itemId: string }): ReactNode {
                 <Copyable label="Address of the manifest" value={item.manifestUrl} />
               </div>
             )}
-            <Unfinished />
+            <Unfinished itemId={itemId} />
             <ol className="tiles pages" aria-label="Pages">{item.images.map((image, at) => <PageTile key={image.id} image={image} number={at + 1} />)}</ol>
           </>
         )}
