@@ -63,6 +63,9 @@ function annotationsOf(lines: Line[], boxes: boolean, pageId: string, canvas: st
   });
 }
 
+/** In the page, from `instrument`. */
+declare const times: { text: number; scan: number; keys: number[] };
+
 /** Runs in the page. A task queued from an animation frame runs once that frame has been painted. */
 function instrument(): void {
   const times = { text: 0, scan: 0, keys: [] as number[] };
@@ -83,7 +86,7 @@ function instrument(): void {
   Object.assign(window, { times });
 }
 
-const timesOf = (page: Page) => page.evaluate("times") as Promise<{ text: number; scan: number; keys: number[] }>;
+const timesOf = (page: Page) => page.evaluate(() => times);
 const percentile = (values: number[], share: number) => Math.round(values.toSorted((one, other) => one - other)[Math.ceil(values.length * share) - 1]);
 
 for (const [title, wordsPerLine, boxes] of [["500 lines of 9 words", 9, true], ["5,000 lines", 2, false]] as const) {
@@ -99,7 +102,7 @@ for (const [title, wordsPerLine, boxes] of [["500 lines of 9 words", 9, true], [
     for (let opening = 0; opening < OPENINGS; opening++) {
       await page.goto("about:blank");
       await page.goto(uploaded.link);
-      await page.waitForFunction("times.text && times.scan", undefined, { polling: 250 });
+      await page.waitForFunction(() => times.text && times.scan, undefined, { polling: 250 });
       openings.push(await timesOf(page));
     }
 
@@ -111,7 +114,7 @@ for (const [title, wordsPerLine, boxes] of [["500 lines of 9 words", 9, true], [
     const { keys } = await timesOf(page);
     expect(keys).toHaveLength(KEYSTROKES);
 
-    const opening = (what: "text" | "scan") => `first ${Math.round(openings[0][what])} ms, median ${percentile(openings.map((times) => times[what]), 0.5)} ms`;
+    const opening = (what: "text" | "scan") => `first ${Math.round(openings[0][what])} ms, median ${percentile(openings.map((one) => one[what]), 0.5)} ms`;
     console.log(`${title}, on ${cpus().length} cores under a load of ${loadavg()[0].toFixed(1)}
   open, until typing is possible: ${opening("text")}
   open, until the scan shows:     ${opening("scan")}

@@ -1,4 +1,4 @@
-import { Component, lazy, type ReactNode, Suspense } from "react";
+import { Component, lazy, type ReactNode } from "react";
 import { Route, Switch } from "wouter";
 import { Blank, Button } from "../theme";
 
@@ -25,18 +25,17 @@ class Faults extends Component<{ children: ReactNode }, { failed: boolean }> {
   }
 }
 
+/** Without a Suspense boundary the last screen stays until the next has loaded. React would hold a fallback for 300 ms. */
 export function App(): ReactNode {
   return (
     <Faults>
-      <Suspense>
-        <Switch>
-          {/* The editor checks the sign-in itself and stays mounted when it expires, to keep the draft on screen. */}
-          <Route path="/editor" component={EditorRoute} />
-          <Route path="/sign-in" component={SignIn} />
-          <Route path="/set-password" component={SetPassword} />
-          <Route component={Shell} />
-        </Switch>
-      </Suspense>
+      <Switch>
+        {/* The editor checks the sign-in itself and stays mounted when it expires, to keep the draft on screen. */}
+        <Route path="/editor" component={EditorRoute} />
+        <Route path="/sign-in" component={SignIn} />
+        <Route path="/set-password" component={SetPassword} />
+        <Route component={Shell} />
+      </Switch>
     </Faults>
   );
 }

@@ -30,17 +30,23 @@ addEventListener("beforeunload", (event) => {
   if ([...sessions.values()].some(({ page }) => page.hasWork)) event.preventDefault();
 });
 
-export async function openPage(itemImageId: bigint, signal: AbortSignal): Promise<OpenPage> {
-  const [me, { item, manifestJson }, stored] = await Promise.all([
-    api.auth.getAuthMe({}, { signal }),
-    api.items.getEditorManifest({ itemImageId }, { signal }),
-    api.annotations.getAnnotationPage({ itemImageId }, { signal }),
-  ]);
+/** The scan starts loading here, while a large page's text is still on its way. */
+async function findImage(itemImageId: bigint, signal: AbortSignal): Promise<Pick<OpenPage, "item" | "image" | "picture">> {
+  const { item, manifestJson } = await api.items.getEditorManifest({ itemImageId }, { signal });
   const image = item?.images.find(({ id }) => id === itemImageId);
   if (!item || !image) throw new ConnectError("the page is not in its item", Code.NotFound);
   const picture = loadPicture(image, manifestJson);
   // The scan pane reports the failure, once it is there.
   picture.catch(() => undefined);
+  return { item, image, picture };
+}
+
+export async function openPage(itemImageId: bigint, signal: AbortSignal): Promise<OpenPage> {
+  const [me, { item, image, picture }, stored] = await Promise.all([
+    api.auth.getAuthMe({}, { signal }),
+    findImage(itemImageId, signal),
+    api.annotations.getAnnotationPage({ itemImageId }, { signal }),
+  ]);
 
   for (const [id, { page }] of sessions) if (!page.hasWork && !page.state.trouble) sessions.delete(id);
   let session = sessions.get(itemImageId);
