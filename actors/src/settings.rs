@@ -134,7 +134,7 @@ pub struct Events {
 impl Default for Events {
     fn default() -> Self {
         Self {
-            poll: Duration::from_millis(250),
+            poll: Duration::from_millis(75),
             keep_alive: Duration::from_secs(15),
             stall_timeout: Duration::from_secs(30),
             max_streams: 5000,

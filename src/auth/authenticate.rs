@@ -86,6 +86,7 @@ impl Credential {
                 reach,
                 credential: self.clone(),
                 may_write: true,
+                expires_at: None,
             };
             unplaced.within(None)
         };
@@ -96,6 +97,7 @@ impl Credential {
                     (ScopeSet::parse(&key.scopes).unwrap_or_default(), vec![(key.workspace_id, role)]);
                 Principal {
                     key: Some(key.id),
+                    expires_at: key.expires_at,
                     ..principal(AuthType::ApiKey, key.user_id, key.user_name, scopes, reach)
                 }
             }),
@@ -105,16 +107,24 @@ impl Credential {
                 let reach = vec![(grant.workspace, grant.role)];
                 user.map(|user| principal(AuthType::ExternalJwt, user.id, user.name, grant.scopes, reach))
             }
-            Self::Cookie(digest) => sessions::live(db, digest).await?.map(|session| match session.review {
-                None => {
-                    principal(AuthType::Session, session.user, session.user_name, ScopeSet::all(), session.memberships)
-                }
-                Some(review) => {
-                    let extras = REVIEW_EXTRAS.into_iter().filter(|scope| review.scopes.contains(&scope.to_string()));
-                    let scopes = REVIEW_SCOPES.into_iter().chain(extras).collect();
-                    let reach = vec![(review.workspace, Role::Write)];
-                    let reviewer = principal(AuthType::ReviewSession, session.user, review.name, scopes, reach);
-                    Principal { only_image: Some(review.image), ..reviewer }
+            Self::Cookie(digest) => sessions::live(db, digest).await?.map(|session| Principal {
+                expires_at: Some(session.expires_at),
+                ..match session.review {
+                    None => principal(
+                        AuthType::Session,
+                        session.user,
+                        session.user_name,
+                        ScopeSet::all(),
+                        session.memberships,
+                    ),
+                    Some(review) => {
+                        let extras =
+                            REVIEW_EXTRAS.into_iter().filter(|scope| review.scopes.contains(&scope.to_string()));
+                        let scopes = REVIEW_SCOPES.into_iter().chain(extras).collect();
+                        let reach = vec![(review.workspace, Role::Write)];
+                        let reviewer = principal(AuthType::ReviewSession, session.user, review.name, scopes, reach);
+                        Principal { only_image: Some(review.image), ..reviewer }
+                    }
                 }
             }),
         })

@@ -1,10 +1,11 @@
 //! What a replica keeps between requests in order to check credentials.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, sync::Arc, time::Duration};
 
 use anyhow::{Context, ensure};
 use scribe_domain::{Role, ScopeSet, WorkspaceId};
 use scribe_remote::oidc::{self, Issuer, Provider};
+use scribe_store::{Store, identity};
 use serde::Deserialize;
 
 use super::{Settings, password::Hasher, settings::JwtSettings};
@@ -15,6 +16,7 @@ pub struct Authority {
     /// By the same names as `auth.oidc`.
     pub providers: BTreeMap<String, Provider>,
     issuers: Vec<TrustedIssuer>,
+    revocations: moka::future::Cache<(), i64>,
 }
 
 struct TrustedIssuer {
@@ -69,7 +71,14 @@ impl Authority {
             passwords: Hasher::default(),
             providers: providers.collect::<anyhow::Result<_>>()?,
             issuers: issuers.collect::<anyhow::Result<_>>()?,
+            revocations: moka::future::Cache::builder().time_to_live(Duration::from_secs(1)).build(),
         })
+    }
+
+    /// How many there have been, up to a second ago.
+    pub(super) async fn revocations(&self, store: &Store) -> Result<i64, ApiError> {
+        let count = async { Ok::<_, ApiError>(identity::revocations(store.pool()).await?) };
+        self.revocations.try_get_with((), count).await.map_err(Arc::unwrap_or_clone)
     }
 
     pub(super) async fn grant(&self, token: &str) -> Result<&TokenGrant, ApiError> {

@@ -2,6 +2,7 @@
 
 use scribe_domain::{ApiKeyId, Author, ImageId, Role, Scope, ScopeSet, UserId, WorkspaceId};
 use scribe_proto::Policy;
+use scribe_store::Timestamp;
 
 use super::{authenticate::Credential, origin};
 use crate::{app::App, rpc::ApiError};
@@ -50,6 +51,8 @@ pub struct Principal {
     pub(super) credential: Credential,
     /// False for a cookie that another site's page may have made the browser send.
     pub(super) may_write: bool,
+    /// A token states its own.
+    pub(super) expires_at: Option<Timestamp>,
 }
 
 impl Principal {
@@ -124,7 +127,18 @@ impl Principal {
 
     /// Fails once the credential is revoked or expired, or no longer reaches the workspace. A long stream asks from
     /// time to time. A lower role need not end it: every role reads everything.
-    pub async fn recheck(&self, app: &App) -> Result<(), ApiError> {
+    ///
+    /// `seen` is the count of revocations at the last check. While that stands, the database is not asked.
+    pub async fn recheck(&self, app: &App, seen: &mut Option<i64>) -> Result<(), ApiError> {
+        if let Credential::Token(token) = &self.credential {
+            app.authority.grant(token).await?;
+        }
+        let revocations = Some(app.authority.revocations(&app.store).await?);
+        if std::mem::replace(seen, revocations) == revocations
+            && self.expires_at.is_none_or(|end| end > chrono::Utc::now())
+        {
+            return Ok(());
+        }
         match self.credential.clone().resolve(app).await? {
             Some(now) if now.reach.iter().any(|(workspace, _)| *workspace == self.workspace) => Ok(()),
             _ => Err(ApiError::unauthenticated("the credential has been revoked or has expired")),

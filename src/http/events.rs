@@ -1,6 +1,6 @@
 //! `GET /v1/events`: the workspace's events as a stream of server-sent events.
 
-use std::{convert::Infallible, fmt::Write, sync::Arc, time::Duration};
+use std::{convert::Infallible, fmt::Write, sync::Arc};
 
 use axum::{
     Router,
@@ -13,18 +13,12 @@ use http::HeaderMap;
 use scribe_actors::events::{Follower, Frame};
 use scribe_domain::{Cursor, EventType, ImageId, Scope};
 use serde_json::json;
-use tokio::{
-    sync::mpsc,
-    time::{Instant, timeout},
-};
+use tokio::{sync::mpsc, time::timeout};
 
 use crate::{
     app::App,
     rpc::{ApiError, Call, Reply},
 };
-
-/// A credential that was checked longer ago than this is checked again before anything more is sent.
-const TRUSTED_FOR: Duration = Duration::from_secs(1);
 
 pub fn routes() -> Router<Arc<App>> {
     Router::new().route("/v1/events", get(open))
@@ -60,7 +54,7 @@ async fn feed(call: &Call, mut follower: Follower, filter: Filter, sender: &mpsc
     let settings = &call.app.actors.settings.events;
     let mut text = String::new();
     write_marker(&mut text, "ready", follower.cursor(), follower.resync);
-    let mut checked = Instant::now();
+    let mut revocations = None;
     loop {
         sender.send_timeout(std::mem::take(&mut text), settings.stall_timeout).await.ok()?;
         match timeout(settings.keep_alive, follower.next()).await {
@@ -75,10 +69,7 @@ async fn feed(call: &Call, mut follower: Follower, filter: Filter, sender: &mpsc
                 }
             }
         }
-        if checked.elapsed() > TRUSTED_FOR {
-            call.principal.recheck(&call.app).await.ok()?;
-            checked = Instant::now();
-        }
+        call.principal.recheck(&call.app, &mut revocations).await.ok()?;
     }
 }
 

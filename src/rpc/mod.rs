@@ -39,6 +39,9 @@ pub fn router(app: Arc<App>, handlers: TaskTracker) -> Router {
         .merge(pages::routes())
         .merge(publishing::routes())
         .merge(webhooks::routes())
-        .into_router_with(app, transport::Limits { tasks: handlers, ..Default::default() });
+        .into_router_with(
+            app.clone(),
+            transport::Limits { calls: app.settings.server.max_calls.get(), tasks: handlers, ..Default::default() },
+        );
     paths.into_iter().fold(router, |router, path| router.route_service(path, open.clone().into_service()))
 }

@@ -5,6 +5,7 @@ mod engines;
 use std::{
     collections::BTreeMap,
     net::{Ipv4Addr, SocketAddr},
+    num::NonZeroUsize,
     path::{Path, PathBuf},
     time::Duration,
 };
@@ -58,11 +59,13 @@ pub struct Server {
     /// How long a stop waits for running calls.
     #[serde(with = "humantime_serde")]
     pub drain_timeout: Duration,
+    /// RPCs under way at once. More would only wait for the same cores and connections, with their pages in memory.
+    pub max_calls: NonZeroUsize,
 }
 
 impl Default for Server {
     fn default() -> Self {
-        Self { drain_timeout: Duration::from_secs(20) }
+        Self { drain_timeout: Duration::from_secs(20), max_calls: const { NonZeroUsize::new(256).unwrap() } }
     }
 }
 

@@ -3,7 +3,7 @@
 use scribe_domain::{Failure, ImageKey, JobId};
 use sqlx::PgExecutor;
 
-use crate::{Limit, Result, Store, jobs::ONE_JOB, pages};
+use crate::{Limit, Result, Store, contexts::checkpoints, jobs::ONE_JOB, pages};
 
 /// Alike work that failed for the same reason.
 pub struct Parked {
@@ -53,19 +53,22 @@ pub async fn requeue_jobs(store: &Store, attempts: i32) -> Result<u64> {
 async fn requeue_job(store: &Store, image: ImageKey, job: JobId, attempts: i32) -> Result<u64> {
     let mut change = store.change(image.workspace).await?;
     pages::lock_revision(&mut change, image).await?;
-    let requeued = sqlx::query!(
+    let lines_read = sqlx::query_scalar!(
         "UPDATE jobs j SET status = 'pending', failure = NULL, max_attempts = attempt_count + $3, run_at = now(),
              updated_at = now()
          WHERE workspace_id = $1 AND id = $2 AND status = 'failed'
-             AND NOT EXISTS (SELECT FROM jobs WHERE (item_id, image_id) = (j.item_id, j.image_id) AND id > j.id)",
+             AND NOT EXISTS (SELECT FROM jobs WHERE (item_id, image_id) = (j.item_id, j.image_id) AND id > j.id)
+         RETURNING completed_segments",
         image.workspace.0,
         job.0,
         attempts
     );
-    let requeued = requeued.execute(&mut *change).await?.rows_affected();
-    if requeued > 0 {
-        change.charge(ONE_JOB);
-        change.commit(Limit::None).await?;
+    let Some(lines_read) = lines_read.fetch_optional(&mut *change).await? else { return Ok(0) };
+    // Checkpoints also record which lines were refused, and those are what is to be tried again.
+    if lines_read == 0 {
+        checkpoints::clear(&mut change, image).await?;
     }
-    Ok(requeued)
+    change.charge(ONE_JOB);
+    change.commit(Limit::None).await?;
+    Ok(1)
 }

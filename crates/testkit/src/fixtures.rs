@@ -1,8 +1,9 @@
-//! Scans, drawn by libvips.
+//! Scans, drawn by libvips, and the requests that send them.
 
 use std::process::Command;
 
 use bytes::Bytes;
+use scribe_proto::v1 as pb;
 use sha2::{Digest, Sha256};
 use tempfile::TempDir;
 
@@ -52,4 +53,17 @@ pub fn hocr(lines: &[&str]) -> String {
 
 pub fn sha256(bytes: &[u8]) -> String {
     hex::encode(Sha256::digest(bytes))
+}
+
+pub fn declaration(batch: &str, files: &[(&str, &Bytes)]) -> pb::StartUploadBatchRequest {
+    let files = files.iter().map(|(name, bytes)| pb::UploadBatchFileInput {
+        filename: name.to_string(),
+        size: bytes.len() as u64,
+        content_sha256: sha256(bytes),
+    });
+    pb::StartUploadBatchRequest { batch_id: batch.into(), files: files.collect(), ..Default::default() }
+}
+
+pub fn file(batch: &str, sequence: u32, bytes: &Bytes) -> pb::UploadItemImageRequest {
+    pb::UploadItemImageRequest { batch_id: batch.into(), sequence, image_data: bytes.clone(), ..Default::default() }
 }

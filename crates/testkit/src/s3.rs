@@ -41,7 +41,7 @@ impl S3 {
                 "-master.volumeSizeLimitMB=64",
                 "-volume.max=64",
             ])
-            .args(["-master.telemetry=false", "-s3.port.iceberg=0", "-master.raftHashicorp"])
+            .args(["-master.telemetry=false", "-s3.port.iceberg=0", "-master.peers=none"])
             .args(flags.iter().zip(ports).map(|(flag, port)| format!("-{flag}={port}")))
             .envs([("AWS_ACCESS_KEY_ID", KEY), ("AWS_SECRET_ACCESS_KEY", KEY)])
             .current_dir(&folder)

@@ -10,8 +10,9 @@ use axum::{
 };
 use futures::FutureExt;
 use http::{StatusCode, request::Parts};
-use scribe_domain::limits::MIB;
+use scribe_domain::limits::{IMAGE_BYTES, MIB};
 use scribe_proto::{Code, ConnectError, Policy, rpc};
+use tokio::sync::Semaphore;
 use tokio_util::task::TaskTracker;
 use tracing::Instrument;
 
@@ -27,6 +28,8 @@ pub trait Gate<C>: Send + Sync + 'static {
 }
 
 pub struct Limits {
+    /// Calls under way at once, uploads aside. The next is refused before it costs anything.
+    pub calls: usize,
     /// The bytes of uploads that may be held at once. Other requests share half as much again.
     pub body_budget: usize,
     /// How long a call waits for room in the budget before it is told to come back.
@@ -40,7 +43,8 @@ pub struct Limits {
 impl Default for Limits {
     fn default() -> Self {
         Self {
-            body_budget: 512 * MIB,
+            calls: 256,
+            body_budget: 448 * MIB,
             budget_wait: Duration::from_secs(5),
             body_timeout: Duration::from_secs(30),
             tasks: TaskTracker::new(),
@@ -52,6 +56,7 @@ struct Server<C, G> {
     routes: Routes<C>,
     gate: G,
     budget: Budget,
+    places: Semaphore,
     limits: Limits,
 }
 
@@ -63,7 +68,8 @@ impl<C: Send + 'static> Routes<C> {
     pub fn into_router_with<G: Gate<C>>(self, gate: G, limits: Limits) -> Router {
         let services: BTreeSet<_> =
             rpc::ALL.iter().filter_map(|method| Some(method.path.rsplit_once('/')?.0)).collect();
-        let server = Server { routes: self, gate, budget: Budget::new(&limits), limits };
+        let server =
+            Server { routes: self, gate, budget: Budget::new(&limits), places: Semaphore::new(limits.calls), limits };
         services
             .into_iter()
             .fold(Router::new(), |router, service| router.route(&format!("{service}/{{method}}"), post(serve::<C, G>)))
@@ -98,7 +104,14 @@ impl<C: Send + 'static, G: Gate<C>> Server<C, G> {
         head: Parts,
         body: Incoming,
     ) -> Result<Response, ConnectError> {
+        let busy = || {
+            ConnectError::new(Code::ResourceExhausted, "the server is busy; try again")
+                .with_retry_after(Duration::from_secs(1))
+        };
+        let place = self.places.try_acquire().map_err(|_| busy())?;
         let call = self.gate.admit(&head, &route.method.policy).await?;
+        // Uploads take long and have the budget to hold them back, so they must not use up the places of saves.
+        let _place = (route.method.policy.body_bytes < IMAGE_BYTES).then_some(place);
         let (request, room) = body.read(&head.headers, format, &self.budget, self.limits.body_timeout).await?;
         let handling = (route.handler)(call, request);
         let task = async move {

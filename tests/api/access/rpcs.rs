@@ -10,8 +10,8 @@ use serde_json::{Value, json};
 
 use super::cases::CASES;
 use crate::harness::{
-    StandIn, TestApp, Uploaded, annotations, code,
-    fixtures::{blank, hocr, sha256},
+    StandIn, TestApp, annotations, code,
+    fixtures::{blank, declaration, hocr, sha256},
 };
 
 /// In the name or text of everything that the first workspace has.
@@ -44,7 +44,7 @@ async fn furnish(app: &TestApp, admin: &Client, source: &StandIn) -> impl Fn(&st
     let json = app.page(page.image).await.annotation_page_json;
     let ids = |granularity| annotations(&json, granularity).iter().map(|it| it["id"].clone()).collect::<Vec<_>>();
     app.client
-        .call(rpc::StartUploadBatch, Uploaded::declaration("private", &[("Private.png", &image), ("2.png", &image)]))
+        .call(rpc::StartUploadBatch, declaration("private", &[("Private.png", &image), ("2.png", &image)]))
         .await
         .unwrap();
     let values: Vec<(&str, Value)> = vec![

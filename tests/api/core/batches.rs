@@ -4,7 +4,10 @@ use scribe_proto::{
     v1::{self as pb, UploadBatchFileStatus as File, UploadBatchStatus as Batch},
 };
 
-use crate::harness::{NO_JOBS, TestApp, Uploaded, code, fixtures::blank};
+use crate::harness::{
+    NO_JOBS, TestApp, code,
+    fixtures::{blank, declaration, file},
+};
 
 async fn batch(app: &TestApp, id: &str) -> pb::UploadBatch {
     app.client
@@ -23,10 +26,9 @@ fn states(batch: &pb::UploadBatch) -> Vec<File> {
 async fn a_batch_keeps_its_declaration_and_order_and_replays_its_answers() {
     let app = TestApp::with(NO_JOBS).await;
     let (one, two) = (blank(30, 20, "png"), blank(20, 30, "tif"));
-    let declaration = Uploaded::declaration("b", &[("1.png", &one), ("2.tif", &two)]);
+    let declaration = declaration("b", &[("1.png", &one), ("2.tif", &two)]);
     let start = async |declaration| app.client.call(rpc::StartUploadBatch, declaration).await;
-    let upload =
-        async |sequence, bytes| app.client.call(rpc::UploadItemImage, Uploaded::file("b", sequence, bytes)).await;
+    let upload = async |sequence, bytes| app.client.call(rpc::UploadItemImage, file("b", sequence, bytes)).await;
     let item = start(declaration.clone()).await.unwrap().item.unwrap();
     assert_eq!(start(declaration.clone()).await.unwrap().item.unwrap().id, item.id);
     let renamed = pb::StartUploadBatchRequest { name: "Other".into(), ..declaration };
@@ -60,13 +62,10 @@ async fn a_batch_keeps_its_declaration_and_order_and_replays_its_answers() {
 async fn a_bad_file_runs_out_of_attempts_and_closing_keeps_the_others() {
     let app = TestApp::with(&[NO_JOBS, &[("ingest.max_attempts", "2")]].concat()).await;
     let (good, bad) = (blank(30, 20, "png"), Bytes::from("not an image"));
-    app.client
-        .call(rpc::StartUploadBatch, Uploaded::declaration("b", &[("1.png", &good), ("2.png", &bad)]))
-        .await
-        .unwrap();
-    let job = app.client.call(rpc::UploadItemImage, Uploaded::file("b", 1, &good)).await.unwrap().transcription_job_id;
+    app.client.call(rpc::StartUploadBatch, declaration("b", &[("1.png", &good), ("2.png", &bad)])).await.unwrap();
+    let job = app.client.call(rpc::UploadItemImage, file("b", 1, &good)).await.unwrap().transcription_job_id;
     for expected in [Code::InvalidArgument, Code::InvalidArgument, Code::FailedPrecondition] {
-        assert_eq!(code(app.client.call(rpc::UploadItemImage, Uploaded::file("b", 2, &bad)).await), expected);
+        assert_eq!(code(app.client.call(rpc::UploadItemImage, file("b", 2, &bad)).await), expected);
     }
     let failed = &batch(&app, "b").await.files[1];
     assert!(failed.status() == File::Failed && failed.attempt_count == 2 && !failed.error_message.is_empty());
@@ -85,14 +84,14 @@ async fn a_cancelled_batch_commits_nothing_more() {
     let replica = app.replica(&[]).await;
     let image = blank(30, 20, "png");
     let files = [("1.png", &image), ("2.png", &image), ("3.png", &image)];
-    app.client.call(rpc::StartUploadBatch, Uploaded::declaration("b", &files)).await.unwrap();
-    let job = app.client.call(rpc::UploadItemImage, Uploaded::file("b", 1, &image)).await.unwrap().transcription_job_id;
+    app.client.call(rpc::StartUploadBatch, declaration("b", &files)).await.unwrap();
+    let job = app.client.call(rpc::UploadItemImage, file("b", 1, &image)).await.unwrap().transcription_job_id;
 
     let mut staging = app.pause("BEFORE INSERT ON uploads").await;
-    let (late, ()) = tokio::join!(app.client.call(rpc::UploadItemImage, Uploaded::file("b", 2, &image)), async {
+    let (late, ()) = tokio::join!(app.client.call(rpc::UploadItemImage, file("b", 2, &image)), async {
         staging.reached().await;
         let other = app.client_of(&replica);
-        assert_eq!(code(other.call(rpc::UploadItemImage, Uploaded::file("b", 2, &image)).await), Code::AlreadyExists);
+        assert_eq!(code(other.call(rpc::UploadItemImage, file("b", 2, &image)).await), Code::AlreadyExists);
         for _ in 0..2 {
             other.call(rpc::CancelUploadBatch, pb::CancelUploadBatchRequest { batch_id: "b".into() }).await.unwrap();
         }
@@ -100,10 +99,7 @@ async fn a_cancelled_batch_commits_nothing_more() {
     });
 
     assert_eq!(code(late), Code::FailedPrecondition);
-    assert_eq!(
-        code(app.client.call(rpc::UploadItemImage, Uploaded::file("b", 3, &image)).await),
-        Code::FailedPrecondition
-    );
+    assert_eq!(code(app.client.call(rpc::UploadItemImage, file("b", 3, &image)).await), Code::FailedPrecondition);
     assert_eq!(states(&batch(&app, "b").await), [File::Completed, File::Canceled, File::Canceled]);
     assert_eq!(app.job(job).await.status(), pb::TranscriptionJobStatus::Canceled);
     app.assert_consistent().await;
@@ -115,12 +111,9 @@ async fn a_key_that_may_only_create_reaches_only_its_own_batches() {
     let app = TestApp::with(NO_JOBS).await;
     let creator = async || app.key_with(scribe_domain::Role::Create, &["items:create"]).await;
     let (own, other, image) = (creator().await, creator().await, blank(30, 20, "png"));
-    own.call(rpc::StartUploadBatch, Uploaded::declaration("b", &[("1.png", &image)])).await.unwrap();
-    assert_eq!(code(other.call(rpc::UploadItemImage, Uploaded::file("b", 1, &image)).await), Code::PermissionDenied);
-    assert_eq!(
-        own.call(rpc::UploadItemImage, Uploaded::file("b", 1, &image)).await.unwrap().batch.unwrap().completed_files,
-        1
-    );
+    own.call(rpc::StartUploadBatch, declaration("b", &[("1.png", &image)])).await.unwrap();
+    assert_eq!(code(other.call(rpc::UploadItemImage, file("b", 1, &image)).await), Code::PermissionDenied);
+    assert_eq!(own.call(rpc::UploadItemImage, file("b", 1, &image)).await.unwrap().batch.unwrap().completed_files, 1);
 }
 
 #[tokio::test]
@@ -128,10 +121,7 @@ async fn items_are_listed_newest_first_in_pages_bound_to_their_filter() {
     let app = TestApp::with(NO_JOBS).await;
     let image = blank(30, 20, "png");
     for name in ["100% a", "b", "100% c", "100% d"] {
-        app.client
-            .call(rpc::StartUploadBatch, Uploaded::declaration(&name[name.len() - 1..], &[(name, &image)]))
-            .await
-            .unwrap();
+        app.client.call(rpc::StartUploadBatch, declaration(&name[name.len() - 1..], &[(name, &image)])).await.unwrap();
     }
     let list = async |query: &str, page_token| {
         app.client.call(rpc::ListItems, pb::ListItemsRequest { page_size: 2, page_token, query: query.into() }).await

@@ -3,7 +3,10 @@ use scribe_proto::{
     v1::{self as pb, TranscriptionJobAttemptOutcome as Outcome, TranscriptionJobStatus as Status},
 };
 
-use crate::harness::{NO_JOBS, TestApp, Uploaded, code, eventually, fixtures::scan};
+use crate::harness::{
+    NO_JOBS, TestApp, code, eventually,
+    fixtures::{declaration, file, scan},
+};
 
 const TEXT: &str = "The harbour opens at dawn";
 
@@ -23,11 +26,11 @@ async fn assert_read_once(app: &TestApp, image: u64) {
 async fn a_kill_during_the_upload_and_another_during_the_job_end_in_one_image_read_once() {
     let mut app = TestApp::start().await;
     let image = scan(TEXT);
-    app.client.call(rpc::StartUploadBatch, Uploaded::declaration("b", &[("1.png", &image)])).await.unwrap();
+    app.client.call(rpc::StartUploadBatch, declaration("b", &[("1.png", &image)])).await.unwrap();
     let mut attach = app.pause("BEFORE INSERT ON item_images").await;
     let mut commit = app.pause("BEFORE INSERT ON ocr_runs").await;
     let client = app.client.clone();
-    let (cut_off, ()) = tokio::join!(client.call(rpc::UploadItemImage, Uploaded::file("b", 1, &image)), async {
+    let (cut_off, ()) = tokio::join!(client.call(rpc::UploadItemImage, file("b", 1, &image)), async {
         attach.reached().await;
         app.restart(&[]).await;
     });
@@ -35,7 +38,7 @@ async fn a_kill_during_the_upload_and_another_during_the_job_end_in_one_image_re
     attach.resume().await;
     app.expire_leases().await;
 
-    let uploaded = app.client.call(rpc::UploadItemImage, Uploaded::file("b", 1, &image)).await.unwrap();
+    let uploaded = app.client.call(rpc::UploadItemImage, file("b", 1, &image)).await.unwrap();
     commit.reached().await;
     app.restart(&[]).await;
     commit.resume().await;

@@ -5,7 +5,7 @@ use serde_json::json;
 
 use crate::harness::{
     Frame, NO_JOBS, Stream, TestApp, Uploaded, eventually,
-    fixtures::{blank, hocr, scan},
+    fixtures::{blank, declaration, file, hocr, scan},
     status,
 };
 
@@ -57,10 +57,10 @@ async fn a_jobs_events_carry_its_items_facts_and_a_delete_takes_their_text() {
     let declaration = pb::StartUploadBatchRequest {
         metadata: "{\r\n\"box\": 12}".into(),
         external_reference_id: "ref".into(),
-        ..Uploaded::declaration("b", &[("1.png", &image)])
+        ..declaration("b", &[("1.png", &image)])
     };
     app.client.call(rpc::StartUploadBatch, declaration).await.unwrap();
-    let page = app.client.call(rpc::UploadItemImage, Uploaded::file("b", 1, &image)).await.unwrap().image.unwrap();
+    let page = app.client.call(rpc::UploadItemImage, file("b", 1, &image)).await.unwrap().image.unwrap();
     assert_eq!(stream.next().await.unwrap().event, "items.created");
     let done = stream.next().await.unwrap();
     assert_eq!(

@@ -3,7 +3,7 @@
 use std::{
     path::Path,
     sync::{
-        LazyLock,
+        LazyLock, Mutex,
         atomic::{AtomicU32, Ordering},
     },
 };
@@ -52,8 +52,12 @@ async fn run(url: &str, statement: &str) {
     connection.close().await.unwrap();
 }
 
+/// Those of tests that have ended. The next test drops them, or a run would leave a gigabyte behind.
+static FINISHED: Mutex<Vec<String>> = Mutex::new(Vec::new());
+
 pub struct Database {
     pub url: String,
+    name: String,
     _turn: SemaphorePermit<'static>,
 }
 
@@ -61,10 +65,20 @@ impl Database {
     pub async fn create() -> Self {
         static NEXT: AtomicU32 = AtomicU32::new(0);
         let turn = DEPLOYMENTS.acquire().await.unwrap();
+        let finished = std::mem::take(&mut *FINISHED.lock().unwrap());
+        for name in finished {
+            run(&URL, &format!("DROP DATABASE {name} WITH (FORCE)")).await;
+        }
         let name = format!("test_{}", NEXT.fetch_add(1, Ordering::Relaxed));
         run(&URL, &format!("CREATE DATABASE {name}")).await;
         let mut url = url::Url::parse(&URL).unwrap();
         url.set_path(&name);
-        Self { url: url.into(), _turn: turn }
+        Self { url: url.into(), name, _turn: turn }
+    }
+}
+
+impl Drop for Database {
+    fn drop(&mut self) {
+        FINISHED.lock().unwrap().push(self.name.clone());
     }
 }

@@ -17,19 +17,6 @@ pub struct Uploaded {
 }
 
 impl Uploaded {
-    pub fn declaration(batch: &str, files: &[(&str, &Bytes)]) -> pb::StartUploadBatchRequest {
-        let files = files.iter().map(|(name, bytes)| pb::UploadBatchFileInput {
-            filename: name.to_string(),
-            size: bytes.len() as u64,
-            content_sha256: fixtures::sha256(bytes),
-        });
-        pb::StartUploadBatchRequest { batch_id: batch.into(), files: files.collect(), ..Default::default() }
-    }
-
-    pub fn file(batch: &str, sequence: u32, bytes: &Bytes) -> pb::UploadItemImageRequest {
-        pb::UploadItemImageRequest { batch_id: batch.into(), sequence, image_data: bytes.clone(), ..Default::default() }
-    }
-
     /// One item of `(file name, image, OCR or "")`, through any client, with context `context` or 0.
     pub async fn item(
         client: &Client,
@@ -38,14 +25,15 @@ impl Uploaded {
     ) -> Result<Vec<Self>, ConnectError> {
         let batch = uuid::Uuid::new_v4().to_string();
         let declared: Vec<_> = files.iter().map(|&(name, bytes, _)| (name, bytes)).collect();
-        let declaration = pb::StartUploadBatchRequest { context_id: context, ..Self::declaration(&batch, &declared) };
+        let declaration =
+            pb::StartUploadBatchRequest { context_id: context, ..fixtures::declaration(&batch, &declared) };
         client.call(rpc::StartUploadBatch, declaration).await?;
         let mut pages = Vec::new();
         for (&(_, bytes, ocr), sequence) in files.iter().zip(1..) {
             let file = pb::UploadItemImageRequest {
                 ocr: ocr.to_owned().into(),
                 brief: true,
-                ..Self::file(&batch, sequence, bytes)
+                ..fixtures::file(&batch, sequence, bytes)
             };
             let answer = client.call(rpc::UploadItemImage, file).await?;
             let image = answer.image.unwrap();

@@ -4,8 +4,8 @@ use scribe_proto::{Client, ConnectError, rpc, v1 as pb};
 use serde_json::json;
 
 use crate::harness::{
-    StandIn, TestApp, Uploaded,
-    fixtures::{blank, hocr},
+    StandIn, TestApp,
+    fixtures::{blank, declaration, file, hocr},
     import_request,
 };
 
@@ -81,8 +81,8 @@ async fn a_manifest() {
 async fn a_batch() {
     let image = blank(30, 20, "png");
     let ingest = async |client: Client| {
-        client.call(rpc::StartUploadBatch, Uploaded::declaration("b", &[("1.png", &image)])).await?;
-        Ok(client.call(rpc::UploadItemImage, Uploaded::file("b", 1, &image)).await?.item.unwrap().id)
+        client.call(rpc::StartUploadBatch, declaration("b", &[("1.png", &image)])).await?;
+        Ok(client.call(rpc::UploadItemImage, file("b", 1, &image)).await?.item.unwrap().id)
     };
     killed_at_each_step(&StandIn::start().await, &[&[RESERVING, STAGING][..], &COMMITTING].concat(), 1, ingest).await;
 }

@@ -6,7 +6,7 @@ use scribe_proto::{Code, rpc, v1 as pb};
 
 use crate::harness::{
     S3, StandIn, TestApp, Uploaded, code,
-    fixtures::{blank, hocr},
+    fixtures::{blank, declaration, file, hocr},
     import_request, status,
 };
 
@@ -147,9 +147,9 @@ async fn a_deleted_item_leaves_no_trace_and_can_be_imported_again(s3: Option<&S3
     let manifest = import_request(&source.serve("/manifest", source.manifest(2).to_string()));
     let mut earlier = Vec::new();
     for _ in 0..2 {
-        app.client.call(rpc::StartUploadBatch, Uploaded::declaration("b", &files)).await.unwrap();
-        app.client.call(rpc::UploadItemImage, Uploaded::file("b", 1, &image)).await.unwrap();
-        let with_text = pb::UploadItemImageRequest { ocr: hocr(&["one two"]).into(), ..Uploaded::file("b", 2, &image) };
+        app.client.call(rpc::StartUploadBatch, declaration("b", &files)).await.unwrap();
+        app.client.call(rpc::UploadItemImage, file("b", 1, &image)).await.unwrap();
+        let with_text = pb::UploadItemImageRequest { ocr: hocr(&["one two"]).into(), ..file("b", 2, &image) };
         let page = app.client.call(rpc::UploadItemImage, with_text).await.unwrap().image.unwrap();
         app.correct(page.id, "one two", "a private sentence").await;
         app.publish(page.id).await;
@@ -164,7 +164,7 @@ async fn a_deleted_item_leaves_no_trace_and_can_be_imported_again(s3: Option<&S3
             earlier.push(item);
         }
 
-        assert_eq!(code(app.client.call(rpc::UploadItemImage, Uploaded::file("b", 3, &image)).await), Code::NotFound);
+        assert_eq!(code(app.client.call(rpc::UploadItemImage, file("b", 3, &image)).await), Code::NotFound);
         app.until_count("intents", 0).await;
         app.assert_consistent().await;
         let usage = app.usage().await;

@@ -2,7 +2,11 @@
 
 use scribe_proto::{Code, rpc};
 
-use crate::harness::{NO_JOBS, StandIn, TestApp, Uploaded, code, fixtures::blank, stdout};
+use crate::harness::{
+    NO_JOBS, StandIn, TestApp, code,
+    fixtures::{blank, declaration, file},
+    stdout,
+};
 
 #[tokio::test]
 async fn check_fails_on_each_kind_of_planted_drift() {
@@ -81,7 +85,7 @@ async fn reservations_keys_and_events_are_swept_when_their_time_is_up() {
     let app = TestApp::reaching(&source, &[("retention.interval", "100ms")]).await;
     app.import(&source.serve("/manifest", source.manifest(1).to_string())).await.unwrap();
     let image = blank(30, 20, "png");
-    app.client.call(rpc::StartUploadBatch, Uploaded::declaration("b", &[("1.png", &image)])).await.unwrap();
+    app.client.call(rpc::StartUploadBatch, declaration("b", &[("1.png", &image)])).await.unwrap();
     assert_eq!(app.usage().await.reserved.unwrap().upload_bytes, image.len() as u64);
 
     app.sql(
@@ -93,6 +97,6 @@ async fn reservations_keys_and_events_are_swept_when_their_time_is_up() {
     for (rows, left) in [("reservations", 0), ("operations", 0), ("events", 1)] {
         app.until_count(rows, left).await;
     }
-    app.client.call(rpc::UploadItemImage, Uploaded::file("b", 1, &image)).await.unwrap();
+    app.client.call(rpc::UploadItemImage, file("b", 1, &image)).await.unwrap();
     app.assert_consistent().await;
 }

@@ -1,7 +1,10 @@
 use scribe_proto::{Code, rpc, v1 as pb};
 
 use super::vendor::{Deployment, context_for};
-use crate::harness::{Uploaded, code, fixtures::blank};
+use crate::harness::{
+    code,
+    fixtures::{blank, declaration, file},
+};
 
 #[tokio::test]
 async fn rules_then_the_workspaces_default_choose_a_context_and_a_job_keeps_its_snapshot() {
@@ -39,10 +42,10 @@ async fn rules_then_the_workspaces_default_choose_a_context_and_a_job_keeps_its_
 
     update(pb::Context { is_default: true, ..get(other).await }).await.unwrap();
     let image = blank(30, 20, "png");
-    app.client.call(rpc::StartUploadBatch, Uploaded::declaration("b", &[("1.png", &image)])).await.unwrap();
+    app.client.call(rpc::StartUploadBatch, declaration("b", &[("1.png", &image)])).await.unwrap();
     update(pb::Context { system_prompt: "Later".into(), ..get(other).await }).await.unwrap();
     app.client.call(rpc::DeleteContext, pb::DeleteContextRequest { context_id: other }).await.unwrap();
-    app.client.call(rpc::UploadItemImage, Uploaded::file("b", 1, &image)).await.unwrap();
+    app.client.call(rpc::UploadItemImage, file("b", 1, &image)).await.unwrap();
     assert_eq!(app.count("jobs WHERE context ->> 'name' = 'hasty' AND context ->> 'system_prompt' = ''").await, 1);
     assert_eq!(resolve(r#"{"year": "1815"}"#).await, (system, true));
 

@@ -74,6 +74,7 @@ pub struct LiveKey {
     pub user_name: String,
     pub role: Role,
     pub scopes: Vec<String>,
+    pub expires_at: Option<DateTime<Utc>>,
     /// The creator's role today. None for a service user, who has none.
     pub creator_role: Option<Role>,
 }
@@ -82,7 +83,7 @@ pub struct LiveKey {
 pub async fn live(db: impl PgExecutor<'_>, digest: &Digest) -> Result<Option<LiveKey>, Error> {
     Ok(sqlx::query_as!(
         LiveKey,
-        r#"select k.id, k.workspace_id, k.user_id, u.name as user_name, k.role as "role: Role", k.scopes,
+        r#"select k.id, k.workspace_id, k.user_id, u.name as user_name, k.role as "role: Role", k.scopes, k.expires_at,
                   m.role as "creator_role?: Role"
            from api_keys k
            join users u on u.id = k.user_id and not u.disabled

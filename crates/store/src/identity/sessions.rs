@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use sqlx::{PgExecutor, types::Json};
 
 use super::Digest;
-use crate::Error;
+use crate::{Error, Timestamp};
 
 /// An outside reviewer's right to one image.
 #[derive(Debug, Serialize, Deserialize)]
@@ -53,6 +53,7 @@ pub struct LiveSession {
     pub user: UserId,
     pub user_name: String,
     pub review: Option<Review>,
+    pub expires_at: Timestamp,
     /// In the order joined.
     pub memberships: Vec<(WorkspaceId, Role)>,
 }
@@ -60,7 +61,7 @@ pub struct LiveSession {
 /// The session, unless it has expired or its user is disabled.
 pub async fn live(db: impl PgExecutor<'_>, digest: &Digest) -> Result<Option<LiveSession>, Error> {
     let session = sqlx::query!(
-        r#"select u.id, u.name, s.review as "review: Json<Review>",
+        r#"select u.id, u.name, s.expires_at, s.review as "review: Json<Review>",
                   (select coalesce(json_agg(json_build_array(workspace_id, role) order by created_at, workspace_id), '[]')
                    from memberships where user_id = u.id) as "memberships!: Json<Vec<(WorkspaceId, Role)>>"
            from sessions s join users u on u.id = s.user_id and not u.disabled
@@ -70,6 +71,7 @@ pub async fn live(db: impl PgExecutor<'_>, digest: &Digest) -> Result<Option<Liv
     .map(|row| LiveSession {
         user: row.id.into(),
         user_name: row.name,
+expires_at: row.expires_at,
         review: row.review.map(|review| review.0),
         memberships: row.memberships.0,
     });

@@ -1,0 +1,97 @@
+//! How the time of one call grows with the store, and with the page.
+
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use scribe_proto::{rpc, v1 as pb};
+use scribe_store::jobs::attempts;
+
+use super::{
+    median,
+    pages::{Editor, TYPICAL_LINES},
+    report,
+};
+use crate::lab::Lab;
+
+const RUNS: usize = 300;
+/// Adds items of 100 pages, each a copy of image 1 with its rows. A tenth of the jobs are pending.
+const FILL: &str = "
+    CREATE TEMPORARY TABLE new_images AS
+    WITH new_items AS (
+        INSERT INTO items (id, workspace_id, user_id, name, source_type, source_url, metadata, external_reference_id, idempotency_key)
+        SELECT gen_random_uuid(), 1, 1, 'Volume ' || n, 'manifest', '', '', '', '' FROM generate_series(1, ITEMS) n RETURNING id
+    ), images AS (
+        INSERT INTO item_images (workspace_id, item_id, position, label, width, height, remote_url, storage_bytes)
+        SELECT 1, id, n, n, 2100, 1640, 'https://example.org/' || n, 0 FROM new_items, generate_series(1, 100) n RETURNING id, item_id
+    ) SELECT id AS image, item_id AS item FROM images;
+    INSERT INTO pages (workspace_id, item_id, image_id, revision, content) SELECT 1, item, image, 1, content FROM new_images, pages WHERE image_id = 1;
+    INSERT INTO page_revisions (workspace_id, item_id, image_id, revision, cause, previous, previous_is_whole) SELECT 1, item, image, 1, 'ingest', '', false FROM new_images;
+    INSERT INTO page_lines (workspace_id, item_id, image_id, key, text, search_text, bounds)
+        SELECT 1, item, image, key, text, search_text, bounds FROM new_images, page_lines WHERE image_id = 1;
+    INSERT INTO jobs (workspace_id, item_id, image_id, context, segments, needs, input_revision, max_attempts, status)
+        SELECT 1, item, image, models || jsonb_build_object('id', id, 'name', name), true, '{}', 1, 5,
+            CASE WHEN image % 10 = 0 THEN 'pending' ELSE 'completed' END FROM new_images, contexts WHERE name = 'tesseract';
+    INSERT INTO job_attempts (workspace_id, job_id, number, lease_owner, outcome)
+        SELECT 1, id, 1, '', 'completed' FROM jobs JOIN new_images ON image = image_id WHERE status = 'completed';
+    UPDATE ledgers SET active_jobs = (SELECT count(*) FROM jobs WHERE status = 'pending');
+    DROP TABLE new_images;";
+
+pub async fn stored(lab: &Lab) -> Result<()> {
+    let server = lab.serve().await;
+    let client = lab.client(&server);
+    Editor::of_new_page(client.clone(), 8).await?;
+    let mut editor = Editor::of_new_page(client.clone(), TYPICAL_LINES).await?;
+    let mut times = Vec::new();
+    for items in ["100", "900"] {
+        for statements in [&FILL.replace("ITEMS", items), "VACUUM ANALYZE", "CHECKPOINT"] {
+            lab.sql(statements).await?;
+        }
+        let list = async || Ok(client.call(rpc::ListItems, Default::default()).await.map(drop)?);
+        let claim = async || {
+            attempts::claim(&lab.db, "load", Duration::from_secs(3600)).await?.map(drop).context("no job was due")
+        };
+        times.push([
+            median(RUNS, async || editor.save().await).await?,
+            median(RUNS / 3, list).await?,
+            median(RUNS, claim).await?,
+        ]);
+    }
+    compare(["Save", "List", "Claim"], "with 100,000 pages stored, against 10,000", &times, 1.3);
+    Ok(())
+}
+
+pub async fn annotations(lab: &Lab) -> Result<()> {
+    let server = lab.serve().await;
+    let mut times = Vec::new();
+    // A line and its ten words are eleven annotations.
+    for lines in [90, 900] {
+        let mut editor = Editor::of_new_page(lab.client(&server), lines).await?;
+        let save = median(30, async || editor.save().await).await?;
+        let (client, item_image_id, expected_revision) = (&editor.client, editor.image, editor.revision);
+        let read = async || {
+            Ok(client.call(rpc::GetAnnotationPage, pb::GetAnnotationPageRequest { item_image_id }).await.map(drop)?)
+        };
+        let export = pb::ExportAnnotationPageRequest {
+            item_image_id,
+            expected_revision,
+            format: pb::AnnotationExportFormat::AltoXml.into(),
+        };
+        let export = async || Ok(client.call(rpc::ExportAnnotationPage, export).await.map(drop)?);
+        let hocr = super::pages::hocr(lines, 1);
+        let parse = async || Ok(scribe_document::formats::read(hocr.as_bytes(), 10_000).map(drop)?);
+        times.push([median(30, parse).await?, median(30, read).await?, save, median(30, export).await?]);
+    }
+    compare(["Parse hOCR of", "Read", "Save", "Export"], "9,901 annotations, against 991", &times, 15.0);
+    Ok(())
+}
+
+fn compare<const N: usize>(names: [&str; N], what: &str, times: &[[f64; N]], most: f64) {
+    for ((name, small), large) in names.iter().zip(times[0]).zip(times[1]) {
+        report(
+            &format!("{name} {what}"),
+            format!("{large:.1} ms; {small:.1} ms; {:.2}×", large / small),
+            &format!("at most {most}×"),
+            large <= most * small,
+        );
+    }
+}

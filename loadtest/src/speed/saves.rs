@@ -1,0 +1,90 @@
+//! Saves of a typical page, against what Postgres alone needs to store the same text.
+
+use std::time::Instant;
+
+use anyhow::Result;
+use futures::future::try_join_all;
+use scribe_testkit::stdout;
+use tokio::process::Command;
+
+use super::{
+    WINDOW, figure,
+    pages::{Editor, TYPICAL_LINES},
+    report,
+};
+use crate::lab::Lab;
+
+const CLIENTS: usize = 16;
+const TABLES: &str = "
+    CREATE TABLE bare_pages (id integer PRIMARY KEY, body text COMPRESSION lz4);
+    CREATE TABLE bare_counters (id integer PRIMARY KEY, count bigint);
+    CREATE TABLE bare_events (id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY, page integer, data jsonb);
+    INSERT INTO bare_pages SELECT generate_series(0, 15), '';
+    INSERT INTO bare_counters SELECT generate_series(0, 15), 0;";
+/// The text comes in parts, because one argument of a command holds at most 128 KiB.
+const SCRIPT: &str = "BEGIN;
+UPDATE bare_pages SET body = :one || :two || :three WHERE id = :client_id;
+UPDATE bare_counters SET count = count + 1 WHERE id = :client_id::integer % :workspaces::integer;
+INSERT INTO bare_events (page, data) VALUES (:client_id, '{}');
+COMMIT;";
+
+pub async fn run(lab: &Lab) -> Result<()> {
+    let server = lab.serve().await;
+    lab.sql(TABLES).await?;
+    for workspaces in [CLIENTS, 1] {
+        let mut editors = Vec::new();
+        for _ in 0..CLIENTS {
+            let key = if workspaces == 1 { lab.key.clone() } else { lab.new_workspace().await? };
+            editors.push(
+                Editor::of_new_page(lab.client(&server).with_header("x-scribe-api-key", key), TYPICAL_LINES).await?,
+            );
+        }
+        let (baseline, size) = (pgbench(lab, &editors[0].json, workspaces).await?, editors[0].json.len() / 1000);
+        lab.sql("CHECKPOINT").await?;
+        let start = Instant::now();
+        let work = |mut editor: Editor| async move {
+            while start.elapsed() < WINDOW {
+                editor.save().await?;
+            }
+            anyhow::Ok(editor.revision - 1)
+        };
+        let saves: u64 = try_join_all(editors.into_iter().map(work)).await?.iter().sum();
+        let rate = saves as f64 / start.elapsed().as_secs_f64();
+        report(
+            &format!(
+                "Save a page of {size} KB, {CLIENTS} clients, {}",
+                if workspaces == 1 { "one workspace" } else { "a workspace each" }
+            ),
+            format!("{rate:.0}/s; pgbench {baseline:.0}/s; {:.2}×", rate / baseline),
+            "0.4×",
+            rate >= 0.4 * baseline,
+        );
+    }
+    Ok(())
+}
+
+async fn pgbench(lab: &Lab, page: &str, workspaces: usize) -> Result<f64> {
+    let (script, third) = (lab.folder().join("save.sql"), page.len() / 3);
+    std::fs::write(&script, SCRIPT)?;
+    let parts = [
+        ("one", &page[..third]),
+        ("two", &page[third..2 * third]),
+        ("three", &page[2 * third..]),
+        ("workspaces", &workspaces.to_string()),
+    ];
+    lab.sql("CHECKPOINT").await?;
+    let mut command = Command::new("pgbench");
+    command
+        .args([
+            "--no-vacuum",
+            "--protocol=prepared",
+            "--jobs=2",
+            &format!("--client={CLIENTS}"),
+            &format!("--time={}", WINDOW.as_secs()),
+        ])
+        .args(parts.map(|(name, text)| format!("--define={name}={text}")))
+        .arg("--file")
+        .arg(script)
+        .arg(&lab.database_url);
+    figure(&stdout(&mut command).await, "tps =")
+}
