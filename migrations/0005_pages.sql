@@ -36,8 +36,8 @@ CREATE TABLE page_lines (
     image_id bigint NOT NULL,
     key uuid NOT NULL,
     text text NOT NULL,
-    -- With a word that is broken over two lines made whole.
-    search_text text NOT NULL,
+    -- The key of the line after it. A position would change in every row when a line is added.
+    next uuid,
     -- x, y, width and height.
     bounds bigint[] NOT NULL,
     PRIMARY KEY (image_id, key)

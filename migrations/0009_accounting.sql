@@ -10,7 +10,7 @@ FROM items i, LATERAL (
         SELECT coalesce(sum(bytes), 0) FROM (
             SELECT octet_length(content) FROM pages WHERE image_id = m.id
             UNION ALL SELECT octet_length(previous) FROM page_revisions WHERE image_id = m.id
-            UNION ALL SELECT octet_length(text) + octet_length(search_text) FROM page_lines WHERE image_id = m.id
+            UNION ALL SELECT octet_length(text) FROM page_lines WHERE image_id = m.id
             UNION ALL SELECT octet_length(content) + octet_length(lines) FROM ocr_runs WHERE image_id = m.id
             UNION ALL SELECT octet_length(content) FROM ground_truth WHERE image_id = m.id
             UNION ALL SELECT 512 + octet_length(content) FROM publications WHERE image_id = m.id

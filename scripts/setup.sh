@@ -33,6 +33,7 @@ want_runtime() {
   want build-essential has cc
   want postgresql postgres_bin
   want libvips-tools has vips
+  want poppler-utils has pdftoppm
   want tesseract-ocr has tesseract
   want_language eng
 }

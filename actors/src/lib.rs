@@ -8,6 +8,7 @@
 mod cleanup;
 mod error;
 pub mod events;
+mod indexer;
 pub mod ingest;
 mod item;
 pub mod jobs;
@@ -73,6 +74,8 @@ struct Shared {
     tails: Directory<events::EventTail>,
     /// A permit for each open event stream.
     streams: Arc<Semaphore>,
+    /// And one for each document that is being received.
+    documents: Semaphore,
     draining: CancellationToken,
     /// Everything that a clean stop waits for.
     tasks: TaskTracker,
@@ -88,6 +91,7 @@ impl Actors {
             batches: Directory::default(),
             items: Directory::default(),
             tails: Directory::default(),
+            documents: Semaphore::new(ingest::RECEIVED_AT_ONCE),
             draining: CancellationToken::new(),
             tasks: TaskTracker::new(),
         }))

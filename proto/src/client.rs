@@ -121,7 +121,8 @@ impl Client {
     }
 }
 
-async fn send(request: RequestBuilder) -> Result<Response, ConnectError> {
+/// Sends a plain HTTP request, and reads a refusal as Connect writes it.
+pub async fn send(request: RequestBuilder) -> Result<Response, ConnectError> {
     let response = request.send().await.map_err(unreachable)?;
     let (status, retry_after) = (response.status(), retry_after(&response));
     if status.is_success() {

@@ -2,15 +2,21 @@
 
 use std::{sync::Arc, time::Duration};
 
+use bytes::Bytes;
 use chrono::Utc;
 use futures::Stream;
 use scribe_actors::blocking;
 use scribe_document::{
     file_names::{self, PageNames},
     formats::Format,
+    pdf::Pdf,
 };
-use scribe_domain::ItemId;
-use scribe_store::{Timestamp, images::ImageState};
+use scribe_domain::{ImageId, ItemId};
+use scribe_imaging::describe_jpeg;
+use scribe_store::{
+    Timestamp,
+    images::{Image, ImageState, Select},
+};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
@@ -25,15 +31,17 @@ const LIFETIME: Duration = Duration::from_secs(300);
 #[derive(Serialize, Deserialize)]
 pub struct Ticket {
     pub item: ItemId,
-    format: Format,
+    /// `None` for a PDF.
+    format: Option<Format>,
+    only: Option<ImageId>,
     /// Of every page's id and revision, which would not fit in a URL.
     digest: String,
     pub expires_at: Timestamp,
 }
 
 impl Ticket {
-    pub fn new(item: ItemId, format: Format, pages: &[ImageState]) -> Self {
-        Self { item, format, digest: digest(pages), expires_at: Utc::now() + LIFETIME }
+    pub fn new(item: ItemId, format: Option<Format>, only: Option<ImageId>, pages: &[ImageState]) -> Self {
+        Self { item, format, only, digest: digest(pages), expires_at: Utc::now() + LIFETIME }
     }
 
     pub fn sign(&self, call: &Call) -> String {
@@ -49,39 +57,78 @@ impl Ticket {
         let name = Some(file_names::safe(file_names::stem(item_name))).filter(|name| !name.is_empty());
         let name = name.unwrap_or_else(|| self.item.to_string());
         match self.format {
-            Format::Text => format!("{name}.txt"),
-            format => format!("{name}.{}.zip", format.name()),
+            None => format!("{name}.pdf"),
+            Some(Format::Text) => format!("{name}.txt"),
+            Some(format) => format!("{name}.{}.zip", format.name()),
         }
     }
 
     pub fn media_type(&self) -> &'static str {
-        if self.format == Format::Text { self.format.media_type() } else { "application/zip" }
+        match self.format {
+            None => "application/pdf",
+            Some(Format::Text) => Format::Text.media_type(),
+            Some(_) => "application/zip",
+        }
+    }
+
+    pub fn select(&self) -> Select {
+        self.only.map_or(Select::All, Select::Only)
     }
 
     /// The file, a page at a time. Each page is read at its revision, so a save meanwhile changes nothing.
-    pub fn download(self, app: Arc<App>, pages: Vec<ImageState>) -> Reply<impl Stream<Item = Reply<Vec<u8>>>> {
+    pub fn download(
+        self,
+        app: Arc<App>,
+        title: String,
+        pages: Vec<ImageState>,
+    ) -> Reply<impl Stream<Item = Reply<Vec<u8>>>> {
         if digest(&pages) != self.digest {
             return Err(ApiError::aborted("the item has changed since this export was prepared; prepare it again"));
         }
-        let format = self.format;
+        let mut file = match self.format {
+            None => File::Pdf(Pdf::default()),
+            Some(Format::Text) => File::Text { is_begun: false },
+            Some(format) => File::Zip(format, Box::default(), PageNames::default()),
+        };
         Ok(async_stream::try_stream! {
-            let (mut archive, mut names) = (Archive::default(), PageNames::default());
-            for (index, ImageState { image, revision, .. }) in pages.into_iter().enumerate() {
+            for ImageState { image, revision, .. } in pages {
                 let edition = Edition::at(&app, &image, revision).await?;
-                if format == Format::Text {
-                    let page_break = if index == 0 { "" } else { "\u{c}" };
-                    yield blocking(move || format!("{page_break}{}", edition.write(format)).into_bytes()).await?;
-                } else {
-                    let (name, bytes);
-                    name = format!("{}.{}", page_name(&mut names, &image), format.extension());
-                    (bytes, archive) = blocking(move || (archive.add(&name, edition.write(format).as_bytes()), archive)).await?;
-                    yield bytes?;
-                }
+                let scan = if self.format.is_none() { app.actors.display_copy(&image).await? } else { Bytes::new() };
+                let bytes;
+                (bytes, file) = blocking(move || (file.add(&image, &edition, &scan), file)).await?;
+                yield bytes?;
             }
-            if format != Format::Text {
-                yield archive.finish()?;
-            }
+            yield file.finish(&title)?;
         })
+    }
+}
+
+enum File {
+    Text { is_begun: bool },
+    Zip(Format, Box<Archive>, PageNames),
+    Pdf(Pdf),
+}
+
+/// Both answer the next bytes of the file.
+impl File {
+    fn add(&mut self, image: &Image, edition: &Edition, scan: &[u8]) -> Reply<Vec<u8>> {
+        match self {
+            Self::Text { is_begun } => {
+                let page_break = if std::mem::replace(is_begun, true) { "\u{c}" } else { "" };
+                Ok(format!("{page_break}{}", edition.write(Format::Text)).into_bytes())
+            }
+            Self::Zip(format, archive, names) => archive
+                .add(&format!("{}.{}", page_name(names, image), format.extension()), edition.write(*format).as_bytes()),
+            Self::Pdf(pdf) => Ok(pdf.add_page(&edition.page, describe_jpeg(scan).map_err(|_| ApiError::internal())?)),
+        }
+    }
+
+    fn finish(self, title: &str) -> Reply<Vec<u8>> {
+        match self {
+            Self::Text { .. } => Ok(Vec::new()),
+            Self::Zip(_, archive, _) => archive.finish(),
+            Self::Pdf(pdf) => Ok(pdf.finish(title)),
+        }
     }
 }
 

@@ -14,7 +14,7 @@ use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use scribe_actors::blocking;
 use scribe_document::formats::Format;
 use scribe_domain::Scope;
-use scribe_store::images::{self, Select};
+use scribe_store::images;
 
 use crate::{
     app::App,
@@ -37,14 +37,14 @@ async fn item(call: Call, Path(token): Path<String>) -> Reply<Response> {
         return Err(ApiError::permission_denied("a review link reaches only its own image"));
     }
     let item = call.item(&ticket.item.to_string()).await?;
-    let pages = images::states(call.app.store.pool(), call.workspace(), &[item.id], Select::All).await?;
+    let pages = images::states(call.app.store.pool(), call.workspace(), &[item.id], ticket.select()).await?;
     let headers = [
         (CONTENT_TYPE, ticket.media_type().replace("text/plain", "text/plain; charset=utf-8")),
         (CONTENT_DISPOSITION, attachment(&ticket.filename(&item.name))),
         (CACHE_CONTROL, PRIVATE.to_owned()),
     ];
     // An error breaks the connection, so a file that is cut short never looks whole.
-    Ok((headers, Body::from_stream(ticket.download(call.app, pages)?)).into_response())
+    Ok((headers, Body::from_stream(ticket.download(call.app, item.name, pages)?)).into_response())
 }
 
 async fn hocr(call: Call, Path((image, revision)): Path<(u64, u64)>) -> Reply<Response> {

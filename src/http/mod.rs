@@ -1,5 +1,6 @@
 //! Everything that is served: the RPCs, and the plain HTTP routes beside them.
 
+mod documents;
 mod events;
 mod exports;
 pub mod guard;
@@ -23,6 +24,7 @@ use crate::{app::App, rpc};
 pub fn router(app: &Arc<App>, handlers: TaskTracker) -> Router {
     let plain = Router::new()
         .merge(signin::routes())
+        .merge(documents::routes())
         .merge(events::routes())
         .merge(exports::routes())
         .merge(health::routes())

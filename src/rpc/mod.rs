@@ -13,6 +13,7 @@ mod models;
 mod pages;
 mod paging;
 mod publishing;
+mod search;
 pub mod transport;
 mod webhooks;
 
@@ -38,6 +39,7 @@ pub fn router(app: Arc<App>, handlers: TaskTracker) -> Router {
         .merge(models::routes())
         .merge(pages::routes())
         .merge(publishing::routes())
+        .merge(search::routes())
         .merge(webhooks::routes())
         .into_router_with(
             app.clone(),

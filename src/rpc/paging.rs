@@ -40,6 +40,11 @@ impl<K: Serialize> Paging<'_, K> {
         let more = rows.len() > self.size;
         rows.truncate(self.size);
         let last = rows.last().filter(|_| more);
-        last.map(|row| self.call.app.keyring.sign(&self.purpose, &key(row))).unwrap_or_default()
+        last.map(|row| self.token(&key(row))).unwrap_or_default()
+    }
+
+    /// For the page that starts after `key`.
+    pub fn token(&self, key: &K) -> String {
+        self.call.app.keyring.sign(&self.purpose, key)
     }
 }

@@ -3,6 +3,7 @@
 mod access;
 mod cli;
 mod core;
+mod documents;
 mod events;
 mod harness;
 mod identity;
@@ -10,3 +11,4 @@ mod ingest;
 mod models;
 mod pages;
 mod publishing;
+mod search;

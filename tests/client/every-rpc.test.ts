@@ -154,6 +154,13 @@ for (const format of ["json", "binary"]) {
       assert.equal((await items.cancelUploadBatch({ batchId })).batch?.status, UploadBatchStatus.CANCELED);
     });
 
+    it("sends a document, and searches", async () => {
+      const sent = await fetch(`${scribe.url}/v1/documents/${format}`, { method: "PUT", headers: scribe.session, body: PAGE });
+      assert.equal((await api.items.getDocument((await sent.json()) as { itemId: string })).pages, 1);
+      const { itemId } = await withOcr();
+      assert.equal((await api.items.search({ itemId, query: '"four five"' })).hits[0].matchingLines, 2);
+    });
+
     it("splits and joins lines and words", async () => {
       const { pages } = api;
       const { itemImageId } = await withOcr();

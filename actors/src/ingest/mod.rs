@@ -2,17 +2,21 @@
 
 mod batch;
 mod declare;
+mod document;
 mod file;
 mod manifest;
 mod single;
+mod splitter;
 mod staging;
 
 pub(crate) use batch::BatchActor;
 pub use declare::Declaration;
+pub(crate) use document::RECEIVED_AT_ONCE;
+pub use document::{DocumentUpload, Received};
 pub use file::{Upload, Uploaded};
 pub use manifest::{Import, Imported};
 use scribe_document::{
-    formats::{self, Format, OcrPage, ReadError},
+    formats::{self, OcrPage, ReadError},
     geometry::{ImageSpace, Size},
     page::Page,
 };
@@ -24,6 +28,7 @@ use scribe_store::{
     pages,
 };
 pub use single::{Given, Processed, Single};
+pub(crate) use splitter::Splitter;
 
 use crate::{Actors, Error, Result, blocking};
 
@@ -70,7 +75,8 @@ fn label(text: &str) -> Option<String> {
 
 /// An OCR file for one image, parsed.
 struct Ocr {
-    format: Format,
+    /// The name of its format.
+    origin: &'static str,
     page: OcrPage,
     warnings: Vec<String>,
     /// The size of the image that it was made from, if that is known.
@@ -99,7 +105,7 @@ impl Actors {
         let limit = self.settings.iiif.max_annotations;
         blocking(move || {
             let mut file = formats::read(&bytes, limit)?;
-            Ok(Ocr { page: file.single_page()?, format: file.format, warnings: file.warnings, image: None })
+            Ok(Ocr { page: file.single_page()?, origin: file.format.name(), warnings: file.warnings, image: None })
         })
         .await
     }
@@ -121,11 +127,11 @@ impl Actors {
                 let job = self.queue_job(change, &image, context, Revision::FIRST, true).await?;
                 Ok(Added { run: crate::reading::run_of(image.key.workspace, job), image, job: Some(job) })
             }
-            Text::Imported(Ocr { format, page, image: size, .. }) => {
+            Text::Imported(Ocr { origin, page, image: size, .. }) => {
                 let page = blocking(move || Page::from_import(&canvas, page.on_canvas(canvas.size(), size))).await??;
                 let run = RunId::generate();
                 pages::create(change, &image, &page, author).await?;
-                pages::runs::record(change, &image, run, &page, None, "import", format.name()).await?;
+                pages::runs::record(change, &image, run, &page, None, "import", origin).await?;
                 Ok(Added { image, job: None, run })
             }
         }

@@ -41,12 +41,8 @@ impl Actors {
         F: Future<Output = Result<T>>,
     {
         let name = UploadName::generate(&source.sha256, image.format.extension());
-        let mut change = self.store.change(workspace).await?;
-        uploads::stage(&mut change, &name, source.bytes.len() as i64, PATIENCE).await?;
-        change.draw_on(reservation);
-        change.commit(Limit::Admission).await?;
-
-        let result = async {
+        let size = source.bytes.len() as i64;
+        let write = async {
             let put = |part, bytes| self.store.blobs().put(&name, part, bytes);
             // All three end before a failure is acted on, so that no write lands after the removal.
             let (source, display, thumb) = tokio::join!(
@@ -56,13 +52,30 @@ impl Actors {
             );
             source.and(display).and(thumb)?;
             commit(name.clone()).await
-        }
-        .await;
+        };
+        self.staged(workspace, reservation, &name, size, write).await
+    }
+
+    /// The same for any blob: `write` stores and attaches it.
+    pub(super) async fn staged<T>(
+        &self,
+        workspace: WorkspaceId,
+        reservation: ReservationId,
+        name: &UploadName,
+        size: i64,
+        write: impl Future<Output = Result<T>>,
+    ) -> Result<T> {
+        let mut change = self.store.change(workspace).await?;
+        uploads::stage(&mut change, name, size, PATIENCE).await?;
+        change.draw_on(reservation);
+        change.commit(Limit::Admission).await?;
+
+        let result = write.await;
 
         if result.is_err() {
             let discarded = async {
                 let mut change = self.store.change(workspace).await?;
-                uploads::discard(&mut change, std::slice::from_ref(&name)).await?;
+                uploads::discard(&mut change, std::slice::from_ref(name)).await?;
                 change.commit(Limit::None).await
             };
             if let Err(error) = discarded.await {

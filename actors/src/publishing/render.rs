@@ -2,7 +2,7 @@
 
 use scribe_document::{
     formats,
-    presentation::{Audience, ImagePart, Leaf, Picture, Presenter, Resource, Upload, Work},
+    presentation::{Audience, ImagePart, Leaf, Picture, Presenter, Resource, Searchable, Upload, Work},
 };
 use scribe_domain::{ImageKey, ItemId};
 use scribe_imaging::Preview;
@@ -44,6 +44,23 @@ impl Services {
                 blocking(move || render_part(&presenter, &snapshot, work, part)).await?
             }
         }
+    }
+
+    /// The published text of a manifest's Canvases.
+    pub async fn searchable(&self, manifest: Resource) -> Result<Searchable> {
+        let images = match manifest {
+            Resource::ItemManifest(item) => {
+                publications::images(self.store.pool(), item).await?.iter().map(|it| it.key.image).collect()
+            }
+            Resource::Image(image, _) => vec![image],
+        };
+        let mut pages = Searchable::default();
+        for image in images {
+            let Some(snapshot) = publications::snapshot(self.store.pool(), image).await? else { continue };
+            let site = self.site.clone();
+            pages = blocking(move || snapshot.page(&site).map(|page| pages.add(&page)).map(|()| pages)).await??;
+        }
+        Ok(pages)
     }
 
     /// The private manifest of these images of one item, published or not.

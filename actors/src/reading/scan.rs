@@ -72,6 +72,18 @@ pub(crate) async fn load(actors: &Actors, image: &Image) -> Result<Raster, ScanE
     actors.imaging.decode(bytes).await.map_err(ScanError::Image)
 }
 
+impl Actors {
+    /// An upright JPEG of the whole Canvas.
+    pub async fn display_copy(&self, image: &Image) -> Result<Bytes, Error> {
+        Ok(match &image.source {
+            Source::Upload(name) => self.store.blobs().read(name, Part::Display).await?,
+            Source::Remote(url) => {
+                self.imaging.ingest(fetch(self, url, image.description.as_deref()).await?).await?.display
+            }
+        })
+    }
+}
+
 /// Prefers the image service, since the declared URL is often a thumbnail.
 async fn fetch(actors: &Actors, url: &str, description: Option<&str>) -> Result<Bytes, FetchError> {
     let painted = description.and_then(|json| serde_json::from_str::<Painted>(json).ok());

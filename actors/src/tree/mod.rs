@@ -17,6 +17,8 @@ use crate::{
     Actors, Services,
     cleanup::{Removals, Sweeper},
     events::Webhooks,
+    indexer::Indexer,
+    ingest::Splitter,
     jobs::Claimer,
     outbox::Dispatcher,
     publishing::Mirror,
@@ -42,6 +44,8 @@ impl Tree {
         let root = Supervisor::of([
             Child::new("workspaces", Workspaces, actors.clone()),
             Child::new("jobs", Claimer, actors.clone()),
+            Child::new("splitter", Dispatcher::<Splitter>::default(), actors.clone()),
+            Child::new("indexer", Indexer, actors.clone()),
             Child::new("outboxes", outboxes, ()),
             Child::new("cleanup", cleanup, ()),
         ]);

@@ -1,9 +1,35 @@
-//! Names for exported files: distinct on any file system, and never a path.
+//! The names of files: their order, which belong together, and names for exports that are distinct and never a path.
 
 use std::collections::HashSet;
 
 /// Leaves room for a position and an extension in the 255 bytes of a file name.
 const STEM_BYTES: usize = 220;
+
+/// What file managers, archivers and network drives leave behind, besides names that start with a dot.
+const LITTER: [&str; 6] = ["Thumbs.db", "ehthumbs.db", "desktop.ini", "__MACOSX", "@eaDir", "$RECYCLE.BIN"];
+
+/// Where an image's OCR file is looked for: beside it, or in a subfolder as Transkribus exports them.
+pub const OCR_FOLDERS: [&str; 4] = ["", "page", "alto", "hocr"];
+/// The richest format comes first.
+pub const OCR_ENDINGS: [&str; 7] = [".page.xml", ".alto.xml", ".xml", ".hocr", ".hocr.html", ".html", ".xhtml"];
+
+pub fn is_litter(name: &str) -> bool {
+    name.starts_with('.') || LITTER.iter().any(|litter| name.eq_ignore_ascii_case(litter))
+}
+
+/// Numbers compare by value however they are padded, and `7` comes before `7a` and `7-verso`.
+pub fn natural_key(name: &str) -> impl Ord + use<> {
+    let stem = stem(name).to_lowercase();
+    let runs = stem.as_bytes().chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit()).map(|run| {
+        if run[0].is_ascii_digit() {
+            let digits: Vec<_> = run.iter().copied().skip_while(|digit| *digit == b'0').collect();
+            (digits.len(), digits)
+        } else {
+            (usize::MAX, run.to_vec())
+        }
+    });
+    (runs.collect::<Vec<_>>(), name.to_owned())
+}
 
 /// `name` as one harmless file name. It may be empty.
 pub fn safe(name: &str) -> String {

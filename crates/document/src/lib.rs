@@ -12,5 +12,7 @@ pub mod manifest;
 pub mod metrics;
 mod nearby;
 pub mod page;
+pub mod pdf;
 pub mod presentation;
+pub mod search;
 pub mod text;

@@ -22,6 +22,14 @@ pub fn is_right_to_left(text: &str) -> bool {
     unicode_bidi::get_base_direction(text) == unicode_bidi::Direction::Rtl
 }
 
+/// A word's characters from left to right, as they stand on the page. Applied to that order, it gives the word back.
+pub fn visual_order(word: &str) -> String {
+    if word.is_ascii() {
+        return word.to_owned();
+    }
+    unicode_bidi::ParagraphBidiInfo::new(word, None).reorder_line(0..word.len()).into_owned()
+}
+
 /// What stands between two words: a space, or nothing next to an unspaced script.
 pub fn separator(before: &str, after: &str) -> &'static str {
     match (before.chars().next_back(), after.chars().next()) {

@@ -16,12 +16,12 @@ word_enum! {
 
 word_enum! {
     /// Work outside the database that a transaction can promise.
-    pub enum IntentKind { RemoveUpload, Mirror, Webhook }
+    pub enum IntentKind { RemoveUpload, Mirror, Webhook, SplitDocument }
 }
 
 word_enum! {
     /// The calls that take an idempotency key. Each has its own keys.
-    pub enum OperationKind { ProcessImageUrl, ProcessHocr, ImportManifest, Reprocess }
+    pub enum OperationKind { ProcessImageUrl, ProcessHocr, ImportManifest, Reprocess, Document }
 }
 
 /// Who made a change. A reviewer acts under a service user, so the name is kept beside the id.

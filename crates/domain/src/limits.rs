@@ -4,6 +4,8 @@ pub const MIB: usize = 1 << 20;
 
 /// One image, uploaded or fetched.
 pub const IMAGE_BYTES: usize = 100 * MIB;
+/// A PDF, a ZIP or another file that is split into pages.
+pub const DOCUMENT_BYTES: u64 = 2 << 30;
 /// One hOCR, ALTO or PAGE file.
 pub const OCR_FILE_BYTES: usize = 10 * MIB;
 /// One AnnotationPage, as JSON.

@@ -19,7 +19,7 @@ pub enum ImageError {
     TooManyBytes,
     #[error("the image is {width} × {height} pixels, over the limit of {} megapixels; scale it down", *limit as f64 / 1e6)]
     TooManyPixels { width: u32, height: u32, limit: u64 },
-    #[error("the {format} file holds {pages} pages; save each page as a file of its own")]
+    #[error("the {format} file holds {pages} pages; send it as a document, or save each page as a file of its own")]
     SeveralPages { format: Format, pages: usize },
     #[error(
         "the {0} file is truncated or damaged, or uses a feature that libvips cannot read; copy or export it again"
@@ -29,6 +29,11 @@ pub enum ImageError {
     TooSlow(Duration),
     #[error("libvips is not installed; on Debian or Ubuntu, run `sudo apt-get install libvips-tools`")]
     VipsMissing,
+    #[error("Poppler is not installed; on Debian or Ubuntu, run `sudo apt-get install poppler-utils`")]
+    PopplerMissing,
+    /// What is wrong with a PDF or a ZIP archive.
+    #[error("{0}")]
+    Document(String),
     #[error("the image decoder could not run: {0}")]
     Io(#[from] io::Error),
 }
@@ -36,7 +41,7 @@ pub enum ImageError {
 impl ImageError {
     /// Whether the fault is the file's, so that no retry can help.
     pub fn is_bad_input(&self) -> bool {
-        !matches!(self, Self::TooSlow(_) | Self::VipsMissing | Self::Io(_))
+        !matches!(self, Self::TooSlow(_) | Self::VipsMissing | Self::PopplerMissing | Self::Io(_))
     }
 
     pub fn failure(&self) -> Failure {

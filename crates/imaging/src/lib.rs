@@ -4,6 +4,7 @@
 //! Rust code reads only the upright 8-bit copy that it makes. To accept another format, add it to [`Format`].
 
 mod confined;
+mod document;
 mod error;
 mod format;
 mod raster;
@@ -13,12 +14,17 @@ mod vips;
 use std::{sync::Arc, time::Duration};
 
 use bytes::Bytes;
-use scribe_document::geometry::{ImageSpace, Size};
+use image::{ImageDecoder, codecs::jpeg::JpegDecoder};
+use scribe_document::{
+    geometry::{ImageSpace, Size},
+    pdf::Jpeg,
+};
 use tokio::sync::Semaphore;
 
 use crate::vips::Source;
 pub use crate::{
     confined::{Confined, ProgramError},
+    document::{Document, DocumentPage, PageText, Spool, is_document},
     error::ImageError,
     format::Format,
     raster::{Encoded, Raster},
@@ -133,8 +139,18 @@ impl Imaging {
         work: impl FnOnce(Source) -> F,
     ) -> Result<T, ImageError> {
         let format = Format::sniff(&bytes)?;
-        let _turn = self.turns.acquire().await.expect("the semaphore is never closed");
-        let whole = async { work(Source::open(bytes, format, self.limits).await?).await };
-        tokio::time::timeout(self.limits.timeout, whole).await.map_err(|_| ImageError::TooSlow(self.limits.timeout))?
+        self.in_turn(async { work(Source::open(bytes, format, self.limits).await?).await }).await
     }
+
+    async fn in_turn<T>(&self, work: impl Future<Output = Result<T, ImageError>>) -> Result<T, ImageError> {
+        let _turn = self.turns.acquire().await.expect("the semaphore is never closed");
+        tokio::time::timeout(self.limits.timeout, work).await.map_err(|_| ImageError::TooSlow(self.limits.timeout))?
+    }
+}
+
+/// The header of a display copy, as a PDF needs it.
+pub fn describe_jpeg(bytes: &[u8]) -> Result<Jpeg<'_>, ImageError> {
+    let header = JpegDecoder::new(std::io::Cursor::new(bytes)).map_err(|_| ImageError::Damaged(Format::Jpeg))?;
+    let (width, height) = header.dimensions();
+    Ok(Jpeg { bytes, width, height, is_grey: !header.color_type().has_color() })
 }

@@ -1,6 +1,6 @@
 //! Tells a TIFF's pages from its thumbnails and pyramid levels, which libvips counts alike. Only directories are read.
 
-use std::collections::HashSet;
+use std::{collections::HashSet, os::unix::fs::FileExt};
 
 use crate::{Format, ImageError};
 
@@ -34,7 +34,7 @@ impl Directory {
 }
 
 /// The index of the directory that holds the file's one page.
-pub(crate) fn only_page(bytes: &[u8]) -> Result<usize, ImageError> {
+pub(crate) fn only_page(bytes: &impl ReadAt) -> Result<usize, ImageError> {
     let damaged = || ImageError::Damaged(Format::Tiff);
     let directories = File::new(bytes).directories().ok_or_else(damaged)?;
     let rank = |directory: &Directory| (!directory.auxiliary, directory.width.saturating_mul(directory.height));
@@ -43,21 +43,58 @@ pub(crate) fn only_page(bytes: &[u8]) -> Result<usize, ImageError> {
     if others == 0 { Ok(index) } else { Err(ImageError::SeveralPages { format: Format::Tiff, pages: others + 1 }) }
 }
 
+/// The index of each directory that holds a page.
+pub(crate) fn pages(bytes: &impl ReadAt) -> Result<Vec<usize>, ImageError> {
+    if let Ok(only) = only_page(bytes) {
+        return Ok(vec![only]);
+    }
+    let directories = File::new(bytes).directories().ok_or(ImageError::Damaged(Format::Tiff))?;
+    let mut pages: Vec<usize> = Vec::new();
+    for (index, directory) in directories.iter().enumerate() {
+        if !directory.auxiliary && pages.last().is_none_or(|&page| !directory.is_copy_of(directories[page])) {
+            pages.push(index);
+        }
+    }
+    Ok(pages)
+}
+
+/// A file in memory, or one too large for that.
+pub(crate) trait ReadAt {
+    fn fill(&self, offset: u64, buffer: &mut [u8]) -> Option<()>;
+}
+
+impl ReadAt for bytes::Bytes {
+    fn fill(&self, offset: u64, buffer: &mut [u8]) -> Option<()> {
+        buffer.copy_from_slice(self.get(usize::try_from(offset).ok()?..)?.get(..buffer.len())?);
+        Some(())
+    }
+}
+
+impl ReadAt for std::fs::File {
+    fn fill(&self, offset: u64, buffer: &mut [u8]) -> Option<()> {
+        self.read_exact_at(buffer, offset).ok()
+    }
+}
+
 struct File<'a> {
-    bytes: &'a [u8],
+    bytes: &'a dyn ReadAt,
     little_endian: bool,
     /// The size of an offset: 4 bytes, or 8 in a BigTIFF.
     word: u64,
 }
 
 impl<'a> File<'a> {
-    fn new(bytes: &'a [u8]) -> Self {
-        let big = bytes.starts_with(b"II+") || bytes.starts_with(b"MM\0+");
-        Self { bytes, little_endian: bytes.starts_with(b"II"), word: if big { 8 } else { 4 } }
+    fn new(bytes: &'a dyn ReadAt) -> Self {
+        let mut mark = [0; 4];
+        bytes.fill(0, &mut mark);
+        let big = [b"II+\0", b"MM\0+"].contains(&&mark);
+        Self { bytes, little_endian: mark.starts_with(b"II"), word: if big { 8 } else { 4 } }
     }
 
     fn number(&self, offset: u64, length: u64) -> Option<u64> {
-        let digits = self.bytes.get(usize::try_from(offset).ok()?..)?.get(..length as usize)?.iter();
+        let digits = &mut [0; 8][..length as usize];
+        self.bytes.fill(offset, digits)?;
+        let digits = digits.iter();
         let shift_in = |number: u64, &digit: &u8| number << 8 | u64::from(digit);
         Some(if self.little_endian { digits.rev().fold(0, shift_in) } else { digits.fold(0, shift_in) })
     }

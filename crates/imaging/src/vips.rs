@@ -1,6 +1,6 @@
 //! The calls to libvips.
 
-use std::{io, time::Duration};
+use std::{io, path::Path, time::Duration};
 
 use bytes::Bytes;
 use scribe_document::geometry::{ImageSpace, Size};
@@ -85,22 +85,47 @@ pub(crate) struct Source {
     limits: Limits,
 }
 
+fn private_folder() -> io::Result<TempDir> {
+    tempfile::Builder::new().prefix("scribe-image-").tempdir()
+}
+
+/// As random as its folder's.
+fn file_name(folder: &TempDir) -> String {
+    folder.path().file_name().unwrap_or_default().to_string_lossy().into_owned()
+}
+
 impl Source {
     pub async fn open(bytes: Bytes, format: Format, limits: Limits) -> Result<Self, ImageError> {
         if bytes.len() > IMAGE_BYTES {
             return Err(ImageError::TooManyBytes);
         }
         let copy = bytes.clone();
-        let (folder, name, page) = tokio::task::spawn_blocking(move || {
-            let page =
-                if format == Format::Tiff { format!(",page={}", tiff::only_page(&copy)?) } else { String::new() };
-            let folder = tempfile::Builder::new().prefix("scribe-image-").tempdir()?;
-            let name = folder.path().file_name().unwrap_or_default().to_string_lossy().into_owned();
-            std::fs::write(folder.path().join(&name), copy)?;
-            Ok::<_, ImageError>((folder, name, page))
+        let (folder, page) = tokio::task::spawn_blocking(move || {
+            let page = (format == Format::Tiff).then(|| tiff::only_page(&copy)).transpose()?;
+            let folder = private_folder()?;
+            std::fs::write(folder.path().join(file_name(&folder)), copy)?;
+            Ok::<_, ImageError>((folder, page))
         })
         .await
         .map_err(io::Error::other)??;
+        Self::read_header(bytes, folder, page, format, limits).await
+    }
+
+    /// A temporary file of any size, or one `page` of it. Only [`Self::access_copy`] can be made of this.
+    pub async fn link(path: &Path, page: Option<usize>, format: Format, limits: Limits) -> Result<Self, ImageError> {
+        let folder = private_folder()?;
+        std::fs::hard_link(path, folder.path().join(file_name(&folder)))?;
+        Self::read_header(Bytes::new(), folder, page, format, limits).await
+    }
+
+    async fn read_header(
+        bytes: Bytes,
+        folder: TempDir,
+        page: Option<usize>,
+        format: Format,
+        limits: Limits,
+    ) -> Result<Self, ImageError> {
+        let (name, page) = (file_name(&folder), page.map(|page| format!(",page={page}")).unwrap_or_default());
         let input = format!("{name}[access=sequential,fail_on=error{page}]");
         let mut source = Self { format, bytes, folder, input, header: Header::default(), limits };
 
@@ -131,6 +156,13 @@ impl Source {
         let reusable = self.header.is_plain() && matches!(self.format, Format::Jpeg | Format::Png);
         let original = reusable.then(|| Encoded { bytes: self.bytes.clone(), media_type: self.format.media_type() });
         Raster::from_pnm(pnm, self.size(), bands, original).ok_or(ImageError::Damaged(self.format))
+    }
+
+    /// Every pixel, in a file that can be uploaded. Grey stays lossless where it is sure to fit.
+    pub async fn access_copy(&self) -> Result<Bytes, ImageError> {
+        let is_lossless = self.header.is_grey() && self.header.pixels() < IMAGE_BYTES as u64 / 2;
+        let (file, options) = if is_lossless { ("copy.png", "compression=3") } else { ("copy.jpg", "Q=90") };
+        self.convert(&self.input, file, options, self.size()).await
     }
 
     /// The display copy and the thumbnail. Making them decodes every pixel of the source.

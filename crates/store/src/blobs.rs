@@ -11,12 +11,13 @@ use std::{
 use bytes::Bytes;
 use futures::{StreamExt, TryStreamExt, stream::BoxStream};
 use object_store::{
-    ClientOptions, GetOptions, ObjectStore, ObjectStoreExt, RetryConfig, aws::AmazonS3Builder, local::LocalFileSystem,
-    path::Path, prefix::PrefixStore,
+    ClientOptions, GetOptions, ObjectStore, ObjectStoreExt, RetryConfig, aws::AmazonS3Builder, buffered::BufWriter,
+    local::LocalFileSystem, path::Path, prefix::PrefixStore,
 };
 use scribe_domain::UploadName;
 use secrecy::{ExposeSecret, SecretString};
 use serde::Deserialize;
+use tokio::io::{AsyncWriteExt, BufReader};
 
 use crate::{Result, Timestamp};
 
@@ -93,6 +94,20 @@ impl Blobs {
     pub async fn put(&self, name: &UploadName, part: Part, bytes: Bytes) -> Result<()> {
         self.objects.put(&path(name, part), bytes.into()).await?;
         Ok(())
+    }
+
+    /// A source of any size, in parts.
+    pub async fn put_file(&self, name: &UploadName, file: &FilePath) -> Result<()> {
+        let mut writer = BufWriter::new(self.objects.clone(), path(name, Part::Source)).with_max_concurrency(2);
+        let written = async {
+            tokio::io::copy_buf(
+                &mut BufReader::with_capacity(1 << 20, tokio::fs::File::open(file).await?),
+                &mut writer,
+            )
+            .await?;
+            writer.shutdown().await
+        };
+        Ok(written.await.map_err(|error| failure(error.to_string()))?)
     }
 
     pub async fn read(&self, name: &UploadName, part: Part) -> Result<Bytes> {

@@ -45,6 +45,7 @@ const INVARIANTS: [(&str, &str); 8] = [
     (
         "uploads that no image names and nothing will remove",
         "uploads u WHERE NOT EXISTS (SELECT FROM item_images WHERE upload_name = u.name)
+            AND NOT EXISTS (SELECT FROM documents WHERE upload_name = u.name)
             AND NOT EXISTS (SELECT FROM intents WHERE (kind, workspace_id, subject) = ('remove_upload', u.workspace_id, u.name))",
     ),
     (

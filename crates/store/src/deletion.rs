@@ -1,9 +1,9 @@
 //! Removing an item. There are no foreign keys, so a new table about items or images must be added here.
 
-use scribe_domain::{Author, EventType, ItemId, JobStatus, Usage};
+use scribe_domain::{Author, EventType, IntentKind, ItemId, JobStatus, Usage};
 use serde_json::json;
 
-use crate::{Change, Event, Result, jobs, publications, uploads};
+use crate::{Change, Event, Result, intents, jobs, publications, uploads};
 
 /// Deletes every row of the item, and promises the removal of its blobs and mirrored copies. Batches and jobs in
 /// flight lose their fences with their rows. `false` means that there was no such item.
@@ -46,6 +46,8 @@ pub async fn delete_item(change: &mut Change, item: ItemId, author: &Author) -> 
            page AS (DELETE FROM pages WHERE workspace_id = $1 AND item_id = $2),
            history AS (DELETE FROM page_revisions USING ids WHERE workspace_id = $1 AND image_id = ANY (images)),
            lines AS (DELETE FROM page_lines USING ids WHERE workspace_id = $1 AND image_id = ANY (images)),
+           terms AS (DELETE FROM page_terms USING ids WHERE workspace_id = $1 AND image_id = ANY (images)),
+           document AS (DELETE FROM documents WHERE workspace_id = $1 AND item_id = $2 RETURNING upload_name, reservation_id),
            runs AS (DELETE FROM ocr_runs USING ids WHERE workspace_id = $1 AND image_id = ANY (images)),
            pointers AS (DELETE FROM current_ocr_runs USING ids WHERE workspace_id = $1 AND image_id = ANY (images)),
            truth AS (DELETE FROM ground_truth WHERE workspace_id = $1 AND item_id = $2),
@@ -60,8 +62,8 @@ pub async fn delete_item(change: &mut Change, item: ItemId, author: &Author) -> 
                WHERE workspace_id = $1 AND item_id = $2 AND data ? 'annotationJson'
            )
            SELECT (SELECT count(*) FROM image) AS "images!",
-                  ARRAY (SELECT upload_name FROM image WHERE upload_name IS NOT NULL) AS "uploads!",
-                  ARRAY (SELECT reservation_id FROM batch) AS "reservations!",
+                  array_remove(ARRAY (SELECT upload_name FROM image UNION ALL SELECT upload_name FROM document), NULL) AS "uploads!",
+                  ARRAY (SELECT reservation_id FROM batch UNION ALL SELECT reservation_id FROM document) AS "reservations!",
                   (SELECT bytes FROM item_database_bytes WHERE workspace_id = $1 AND item_id = $2) AS "bytes!""#,
         workspace,
         id,
@@ -71,6 +73,7 @@ pub async fn delete_item(change: &mut Change, item: ItemId, author: &Author) -> 
     .await?;
 
     let names: Vec<_> = gone.uploads.iter().filter_map(|name| name.parse().ok()).collect();
+    intents::withdraw(change, IntentKind::SplitDocument, &item.to_string()).await?;
     uploads::discard(change, &names).await?;
     for reservation in gone.reservations {
         change.release(reservation.into());

@@ -1,5 +1,7 @@
 //! The images of items.
 
+use std::collections::HashMap;
+
 use scribe_document::geometry::{CanvasSpace, Size};
 use scribe_domain::{ImageId, ImageKey, ItemId, JobId, JobStatus, Revision, UploadName, Usage, WorkspaceId};
 use sqlx::PgExecutor;
@@ -131,27 +133,53 @@ pub async fn states(
 ) -> Result<Vec<ImageState>> {
     let (only, limit) = match select {
         Select::All => (None, None),
-        Select::First => (None, Some(1_i64)),
-        Select::Only(image) => (Some(image.0), Some(1)),
+        Select::First => (None, Some(1)),
+        Select::Only(image) => (Some(image), Some(1)),
     };
+    read_states(db, workspace, items, limit, only, &[]).await
+}
+
+/// Those of `images` that are in the workspace, whatever their items.
+pub async fn states_of(
+    db: impl PgExecutor<'_>,
+    workspace: WorkspaceId,
+    images: &[ImageId],
+) -> Result<HashMap<ImageId, ImageState>> {
+    Ok(read_states(db, workspace, &[], None, None, images)
+        .await?
+        .into_iter()
+        .map(|state| (state.image.key.image, state))
+        .collect())
+}
+
+async fn read_states(
+    db: impl PgExecutor<'_>,
+    workspace: WorkspaceId,
+    items: &[ItemId],
+    limit: Option<i64>,
+    only: Option<ImageId>,
+    others: &[ImageId],
+) -> Result<Vec<ImageState>> {
     let rows = sqlx::query!(
         r#"SELECT m.id, m.workspace_id, m.item_id, m.position, m.label, m.canvas_uri, m.width, m.height, m.upload_name,
                   m.remote_url, m.description, p.revision, p.corrected, b.revision AS "published?: Revision",
                   j.id AS "job?: JobId", j.status AS "job_status?: JobStatus"
-           FROM unnest($2::uuid[]) AS i (id)
-           CROSS JOIN LATERAL (
-               SELECT * FROM item_images WHERE workspace_id = $1 AND item_id = i.id AND ($3::bigint IS NULL OR id = $3)
-               ORDER BY position LIMIT $4) m
+           FROM item_images m
            JOIN pages p ON (p.workspace_id, p.item_id, p.image_id) = (m.workspace_id, m.item_id, m.id)
            LEFT JOIN publications b ON (b.workspace_id, b.item_id, b.image_id) = (m.workspace_id, m.item_id, m.id)
            LEFT JOIN LATERAL (
                SELECT id, status FROM jobs WHERE (workspace_id, item_id, image_id) = (m.workspace_id, m.item_id, m.id)
                ORDER BY id DESC LIMIT 1) j ON true
+           WHERE m.workspace_id = $1 AND m.id = ANY ($5::bigint[] || ARRAY (
+               SELECT chosen.id FROM unnest($2::uuid[]) AS i (id), LATERAL (
+                   SELECT id FROM item_images WHERE workspace_id = $1 AND item_id = i.id AND ($3::bigint IS NULL OR id = $3)
+                   ORDER BY position LIMIT $4) chosen))
            ORDER BY m.item_id, m.position"#,
         workspace.0,
         items as _,
-        only,
-        limit
+        only.map(|image| image.0),
+        limit,
+        others as _
     );
     let states = rows.map(|row| ImageState {
         revision: row.revision,

@@ -1,5 +1,7 @@
 //! Items: an ordered set of images, with what its ingest said of it.
 
+use std::collections::HashMap;
+
 use scribe_domain::{Author, DocumentType, EventType, ItemId, SourceType, Usage, UserId, WorkspaceId};
 use serde_json::json;
 use sqlx::PgExecutor;
@@ -51,6 +53,8 @@ pub struct Progress {
     pub failed: i64,
     pub corrected: i64,
     pub published: i64,
+    /// Still in its document.
+    pub splitting: i64,
 }
 
 pub fn compress_manifest(manifest: &[u8]) -> Result<Vec<u8>> {
@@ -134,6 +138,16 @@ pub async fn get(db: impl PgExecutor<'_>, workspace: WorkspaceId, item: ItemId) 
     Ok(found.fetch_optional(db).await?)
 }
 
+pub async fn names(
+    db: impl PgExecutor<'_>,
+    workspace: WorkspaceId,
+    items: &[ItemId],
+) -> Result<HashMap<ItemId, String>> {
+    let rows =
+        sqlx::query!("SELECT id, name FROM items WHERE workspace_id = $1 AND id = ANY ($2)", workspace.0, items as _);
+    Ok(rows.fetch_all(db).await?.into_iter().map(|row| (row.id, row.name)).collect())
+}
+
 /// Newest first, since ids grow with time. `text` is matched literally and without regard to case.
 pub async fn list(
     db: impl PgExecutor<'_>,
@@ -162,7 +176,8 @@ pub async fn progress(db: impl PgExecutor<'_>, workspace: WorkspaceId, items: &[
         r#"SELECT (SELECT count(*) FROM item_images WHERE workspace_id = $1 AND item_id = i.id) AS "images!",
                   latest.transcribing AS "transcribing!", latest.failed AS "failed!",
                   (SELECT count(*) FROM pages WHERE workspace_id = $1 AND item_id = i.id AND corrected) AS "corrected!",
-                  (SELECT count(*) FROM publications WHERE workspace_id = $1 AND item_id = i.id) AS "published!"
+                  (SELECT count(*) FROM publications WHERE workspace_id = $1 AND item_id = i.id) AS "published!",
+                  coalesce((SELECT pages - pages_done FROM documents WHERE workspace_id = $1 AND item_id = i.id), 0)::bigint AS "splitting!"
            FROM unnest($2::uuid[]) WITH ORDINALITY AS i (id, place), LATERAL (
                SELECT count(*) FILTER (WHERE status IN ('pending', 'running')) AS transcribing,
                       count(*) FILTER (WHERE status = 'failed') AS failed

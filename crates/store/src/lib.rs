@@ -14,6 +14,7 @@ pub mod check;
 pub mod contexts;
 mod database;
 pub mod deletion;
+pub mod documents;
 mod error;
 pub mod events;
 pub mod identity;
@@ -27,6 +28,7 @@ pub mod pages;
 pub mod parked;
 pub mod publications;
 pub mod retention;
+pub mod search;
 pub mod uploads;
 pub mod webhooks;
 

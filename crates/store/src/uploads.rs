@@ -45,12 +45,14 @@ fn removal(name: &UploadName) -> (String, String) {
     (name.to_string(), name.to_string())
 }
 
-/// Sets the tombstone and answers `true`, unless an image names the blob.
+/// Sets the tombstone and answers `true`, unless an image or a document names the blob.
 pub async fn condemn(change: &mut Change, name: &UploadName) -> Result<bool> {
     // The lock waits for whoever is attaching. The next statement then sees their image.
     sqlx::query!("SELECT FROM uploads WHERE name = $1 FOR UPDATE", name.as_str()).execute(&mut **change).await?;
     let unreferenced = sqlx::query_scalar!(
-        r#"WITH blob AS (SELECT NOT EXISTS (SELECT FROM item_images WHERE upload_name = $1) AS unreferenced),
+        r#"WITH blob AS (
+               SELECT NOT EXISTS (SELECT FROM item_images WHERE upload_name = $1)
+                  AND NOT EXISTS (SELECT FROM documents WHERE upload_name = $1) AS unreferenced),
            tombstone AS (UPDATE uploads SET state = 'removing' FROM blob WHERE name = $1 AND unreferenced)
            SELECT unreferenced AS "unreferenced!" FROM blob"#,
         name.as_str()

@@ -24,10 +24,10 @@ const FILL: &str = "
         INSERT INTO item_images (workspace_id, item_id, position, label, width, height, remote_url, storage_bytes)
         SELECT 1, id, n, n, 2100, 1640, 'https://example.org/' || n, 0 FROM new_items, generate_series(1, 100) n RETURNING id, item_id
     ) SELECT id AS image, item_id AS item FROM images;
-    INSERT INTO pages (workspace_id, item_id, image_id, revision, content) SELECT 1, item, image, 1, content FROM new_images, pages WHERE image_id = 1;
+    INSERT INTO pages (workspace_id, item_id, image_id, revision, content, indexed) SELECT 1, item, image, 1, content, true FROM new_images, pages WHERE image_id = 1;
     INSERT INTO page_revisions (workspace_id, item_id, image_id, revision, cause, previous, previous_is_whole) SELECT 1, item, image, 1, 'ingest', '', false FROM new_images;
-    INSERT INTO page_lines (workspace_id, item_id, image_id, key, text, search_text, bounds)
-        SELECT 1, item, image, key, text, search_text, bounds FROM new_images, page_lines WHERE image_id = 1;
+    INSERT INTO page_lines (workspace_id, item_id, image_id, key, text, next, bounds)
+        SELECT 1, item, image, key, text, next, bounds FROM new_images, page_lines WHERE image_id = 1;
     INSERT INTO jobs (workspace_id, item_id, image_id, context, segments, needs, input_revision, max_attempts, status)
         SELECT 1, item, image, models || jsonb_build_object('id', id, 'name', name), true, '{}', 1, 5,
             CASE WHEN image % 10 = 0 THEN 'pending' ELSE 'completed' END FROM new_images, contexts WHERE name = 'tesseract';
@@ -36,16 +36,21 @@ const FILL: &str = "
     UPDATE ledgers SET active_jobs = (SELECT count(*) FROM jobs WHERE status = 'pending');
     DROP TABLE new_images;";
 
+pub async fn fill(lab: &Lab, items: i64) -> Result<()> {
+    for statements in [&FILL.replace("ITEMS", &items.to_string()), "VACUUM ANALYZE", "CHECKPOINT"] {
+        lab.sql(statements).await?;
+    }
+    Ok(())
+}
+
 pub async fn stored(lab: &Lab) -> Result<()> {
     let server = lab.serve().await;
     let client = lab.client(&server);
     Editor::of_new_page(client.clone(), 8).await?;
     let mut editor = Editor::of_new_page(client.clone(), TYPICAL_LINES).await?;
     let mut times = Vec::new();
-    for items in ["100", "900"] {
-        for statements in [&FILL.replace("ITEMS", items), "VACUUM ANALYZE", "CHECKPOINT"] {
-            lab.sql(statements).await?;
-        }
+    for items in [100, 900] {
+        fill(lab, items).await?;
         let list = async || Ok(client.call(rpc::ListItems, Default::default()).await.map(drop)?);
         let claim = async || {
             attempts::claim(&lab.db, "load", Duration::from_secs(3600)).await?.map(drop).context("no job was due")

@@ -7,6 +7,7 @@ mod reads;
 mod saves;
 mod scans;
 mod streams;
+mod volumes;
 
 use std::time::Duration;
 
@@ -37,6 +38,8 @@ enum Benchmark {
     Uploads,
     Idle,
     Overload,
+    Search,
+    Book,
 }
 
 impl Args {
@@ -44,7 +47,7 @@ impl Args {
         use Benchmark::*;
         println!("| Work | Measured | Target | |\n|---|---|---|---|");
         for benchmark in if self.benchmarks.is_empty() { Benchmark::value_variants() } else { &self.benchmarks } {
-            let lab = Lab::start(if matches!(benchmark, Scans | Idle) { &[] } else { NO_JOBS }).await?;
+            let lab = Lab::start(if matches!(benchmark, Scans | Idle | Book) { &[] } else { NO_JOBS }).await?;
             match benchmark {
                 Saves => saves::run(&lab).await?,
                 Reads => reads::run(&lab).await?,
@@ -54,6 +57,8 @@ impl Args {
                 Annotations => growth::annotations(&lab).await?,
                 Uploads => memory::uploads(&lab).await?,
                 Idle => memory::idle(&lab).await?,
+                Search => volumes::search(&lab).await?,
+                Book => volumes::book(&lab).await?,
                 Overload => memory::overload(&lab).await?,
             }
             lab.close().await;

@@ -29,6 +29,8 @@ enum Task {
     Check,
     /// Queue again the jobs, deliveries and removals that have used up their attempts
     Retry,
+    /// Make the search index again, from the pages
+    Reindex,
     /// Send everything that is published to Triplet again
     Mirror {
         /// Also remove from Triplet every page that is not published
@@ -54,6 +56,7 @@ impl Task {
             Self::User(args) => args.run(store, installation, &public_url(settings)?).await,
             Self::Key(args) => args.run(store, installation).await,
             Self::Check => upkeep::check(store).await,
+            Self::Reindex => upkeep::reindex(store, &public_url(settings)?).await,
             Self::Retry => upkeep::retry(store, settings).await,
             Self::Mirror { all } => upkeep::mirror(store, all).await,
         }

@@ -1,7 +1,8 @@
-//! `scribe admin check`, `retry` and `mirror`
+//! `scribe admin check`, `retry`, `reindex` and `mirror`
 
 use anyhow::ensure;
-use scribe_store::{Limit, Store, check, parked, publications};
+use scribe_document::page::Site;
+use scribe_store::{Limit, Store, check, pages, parked, publications};
 
 use crate::settings::Settings;
 
@@ -27,6 +28,12 @@ pub async fn retry(store: &Store, settings: &Settings) -> anyhow::Result<()> {
     let intents = parked::requeue_intents(store.pool()).await?;
     let jobs = parked::requeue_jobs(store, settings.for_actors().jobs.max_attempts.get().into()).await?;
     println!("Queued again: {jobs} of the jobs, and {intents} of the deliveries and removals.");
+    Ok(())
+}
+
+pub async fn reindex(store: &Store, public_url: &url::Url) -> anyhow::Result<()> {
+    let pages = pages::reindex(store, &Site::new(public_url.as_str())).await?;
+    println!("Pages read again: {pages}. Searches are slower until a running server has filed them all.");
     Ok(())
 }
 

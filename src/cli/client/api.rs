@@ -81,12 +81,20 @@ impl Api {
         self.client.get(path)
     }
 
+    pub fn put(&self, path: &str) -> reqwest::RequestBuilder {
+        self.client.request(reqwest::Method::PUT, path)
+    }
+
+    pub fn editor_url(&self, item_id: &str, image_id: u64) -> String {
+        format!("{}/editor?itemImageId={image_id}&itemId={item_id}", self.url())
+    }
+
     /// For requests that are safe to repeat.
     pub async fn call<R>(&self, rpc: R, request: R::Request) -> Result<R::Response, ConnectError>
     where
         R: Rpc<Request: Clone> + Copy,
     {
-        self.repeat(rpc, request, |error| is_outage(error).then_some(OUTAGE)).await
+        repeat(async || self.client.call(rpc, request.clone()).await, |error| is_outage(error).then_some(OUTAGE)).await
     }
 
     /// For an upload, whose file may still be leased to the request of a run that was cut off.
@@ -94,12 +102,17 @@ impl Api {
         &self,
         request: v1::UploadItemImageRequest,
     ) -> Result<v1::UploadItemImageResponse, ConnectError> {
+        self.insist(async || self.client.call(rpc::UploadItemImage, request.clone()).await).await
+    }
+
+    /// The same patience, for any request that sends a file.
+    pub async fn insist<T>(&self, send: impl AsyncFn() -> Result<T, ConnectError>) -> Result<T, ConnectError> {
         let policy = |error: &ConnectError| match error.code {
             Code::AlreadyExists => Some(LEASE_HELD),
             Code::Internal => Some(RetryPolicy { max_attempts: 2, ..OUTAGE }),
             _ => is_outage(error).then_some(OUTAGE),
         };
-        self.repeat(rpc::UploadItemImage, request, policy).await
+        repeat(send, policy).await
     }
 
     /// For an import, whose key may be leased likewise. Here an outage is usually the source's, which is not pressed.
@@ -111,34 +124,29 @@ impl Api {
             Code::AlreadyExists => Some(LEASE_HELD),
             _ => is_outage(error).then_some(RetryPolicy { max_attempts: 2, ..OUTAGE }),
         };
-        self.repeat(rpc, request, policy).await
+        repeat(async || self.client.call(rpc, request.clone()).await, policy).await
     }
 
     pub async fn item(&self, item_id: &str) -> Result<v1::Item, ConnectError> {
         let request = v1::GetItemRequest { item_id: item_id.to_owned() };
         Ok(self.call(rpc::GetItem, request).await?.item.unwrap_or_default())
     }
+}
 
-    async fn repeat<R>(
-        &self,
-        rpc: R,
-        request: R::Request,
-        policy: impl Fn(&ConnectError) -> Option<RetryPolicy>,
-    ) -> Result<R::Response, ConnectError>
-    where
-        R: Rpc<Request: Clone> + Copy,
-    {
-        let mut attempts = 0;
-        loop {
-            attempts += 1;
-            let error = match self.client.call(rpc, request.clone()).await {
-                Ok(response) => return Ok(response),
-                Err(error) => error,
-            };
-            let Some(delay) = policy(&error).and_then(|policy| policy.retry_after(attempts)) else { return Err(error) };
-            let asked = error.retry_after.unwrap_or_default().min(Duration::from_secs(60));
-            tokio::time::sleep(delay.max(asked)).await;
-        }
+async fn repeat<T>(
+    call: impl AsyncFn() -> Result<T, ConnectError>,
+    policy: impl Fn(&ConnectError) -> Option<RetryPolicy>,
+) -> Result<T, ConnectError> {
+    let mut attempts = 0;
+    loop {
+        attempts += 1;
+        let error = match call().await {
+            Ok(response) => return Ok(response),
+            Err(error) => error,
+        };
+        let Some(delay) = policy(&error).and_then(|policy| policy.retry_after(attempts)) else { return Err(error) };
+        let asked = error.retry_after.unwrap_or_default().min(Duration::from_secs(60));
+        tokio::time::sleep(delay.max(asked)).await;
     }
 }
 

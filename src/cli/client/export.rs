@@ -2,27 +2,24 @@
 
 use std::{
     fs::File,
-    io::{IsTerminal, Write},
+    io::IsTerminal,
     path::{Path, PathBuf},
-    time::Duration,
 };
 
 use anyhow::{Context, bail, ensure};
 use futures::{StreamExt, TryStreamExt, stream};
 use scribe_document::file_names::PageNames;
-use scribe_proto::{rpc, v1};
+use scribe_proto::v1;
 use serde_json::json;
-use tokio::time::timeout;
 
 use super::{
     api::{Api, Connection},
     console::{Console, counted},
-    format::{self, Format},
+    format::{self, Format, download},
     items, jobs,
 };
 
 const PAGES_AT_ONCE: usize = 4;
-const SILENCE: Duration = Duration::from_secs(120);
 
 /// Write out an item's text, with its corrections
 #[derive(clap::Args)]
@@ -34,7 +31,7 @@ pub struct Export {
     #[arg(long, value_enum, default_value = "text", value_name = "FORMAT")]
     format: Format,
 
-    /// A folder, for a file a page; or one file, ending in .txt for text and in .zip for hocr, alto and page
+    /// A folder, for a file a page; or one file, ending in .txt for text, .pdf for pdf and .zip for hocr, alto and page
     #[arg(long, value_name = "PATH")]
     out: Option<PathBuf>,
 
@@ -62,15 +59,15 @@ impl Export {
         jobs::note_failed(&console, &item);
 
         let Some(out) = &self.out else {
-            self.print(&api, &console, &item).await?;
+            print(&api, &console, self.format, &item).await?;
             return console.finish();
         };
-        let is_file = !out.is_dir() && ["txt", "zip"].iter().any(|extension| has_extension(out, extension));
+        let is_file = !out.is_dir() && ["txt", "zip", "pdf"].iter().any(|extension| has_extension(out, extension));
         let files = if is_file {
-            self.write_whole(&api, &item, out).await?;
+            write_whole(&api, self.format, &item, out).await?;
             vec![out.clone()]
         } else {
-            self.write_pages(&api, &console, &item, out).await?
+            write_pages(&api, &console, self.format, &item, out).await?
         };
         console.note(format_args!("Wrote {} to {}", counted(item.images.len(), "page"), out.display()));
         if self.json {
@@ -79,85 +76,59 @@ impl Export {
         }
         console.finish()
     }
+}
 
-    async fn print(&self, api: &Api, console: &Console, item: &v1::Item) -> anyhow::Result<()> {
-        let mut stdout = std::io::stdout();
-        match self.format.export() {
-            Some(format) if self.format == Format::Text => download(api, item, format, &mut stdout).await,
-            Some(format) if item.images.len() > 1 => {
-                ensure!(!stdout.is_terminal(), "several pages make a ZIP file; name it, or a folder, with --out");
-                download(api, item, format, &mut stdout).await
-            }
-            _ => {
-                for image in &item.images {
-                    console.write(&self.format.fetch(api, image.id).await?)?;
-                }
-                Ok(())
-            }
+pub(super) async fn print(api: &Api, console: &Console, kind: Format, item: &v1::Item) -> anyhow::Result<()> {
+    let mut stdout = std::io::stdout();
+    match kind.export() {
+        Some(format) if kind == Format::Text => download(api, &item.id, &item.images, format, &mut stdout).await,
+        Some(format) if kind == Format::Pdf || item.images.len() > 1 => {
+            ensure!(!stdout.is_terminal(), "the result is no text; name a file or a folder with --out");
+            download(api, &item.id, &item.images, format, &mut stdout).await
         }
-    }
-
-    async fn write_whole(&self, api: &Api, item: &v1::Item, out: &Path) -> anyhow::Result<()> {
-        let Some(format) = self.format.export() else { bail!("iiif is a file a page; name a folder with --out") };
-        let extension = if self.format == Format::Text { "txt" } else { "zip" };
-        ensure!(has_extension(out, extension), "in this format, --out is a folder or a .{extension} file");
-
-        // An export that breaks off must not look whole, nor replace an earlier one.
-        let partial = out.with_added_extension("partial");
-        let created = out.parent().map_or(Ok(()), std::fs::create_dir_all).and_then(|()| File::create(&partial));
-        let mut file = created.with_context(|| format!("cannot write {}", out.display()))?;
-        if let Err(error) = download(api, item, format, &mut file).await {
-            let _ = std::fs::remove_file(&partial);
-            return Err(error);
+        _ => {
+            for image in &item.images {
+                console.write(&kind.fetch(api, &item.id, image.id).await?)?;
+            }
+            Ok(())
         }
-        Ok(std::fs::rename(partial, out)?)
-    }
-
-    async fn write_pages(
-        &self,
-        api: &Api,
-        console: &Console,
-        item: &v1::Item,
-        out: &Path,
-    ) -> anyhow::Result<Vec<PathBuf>> {
-        let bar = console.count_bar("Exporting", item.images.len());
-        let mut names = PageNames::default();
-        let stems =
-            item.images.iter().map(|image| names.next(image.sequence, &image.label, item.source_type == "manifest"));
-        let writes = stream::iter(item.images.iter().zip(stems)).map(async |(image, stem)| {
-            let path = out.join(format!("{stem}.{}", self.format.extension()));
-            format::save(&path, &self.format.fetch(api, image.id).await?)?;
-            bar.inc(1);
-            Ok(path)
-        });
-        writes.buffered(PAGES_AT_ONCE).try_collect().await
     }
 }
 
-async fn download(
-    api: &Api,
-    item: &v1::Item,
-    format: v1::AnnotationExportFormat,
-    to: &mut impl Write,
-) -> anyhow::Result<()> {
-    let expected_revisions =
-        item.images.iter().map(|image| v1::ItemImageRevision { item_image_id: image.id, revision: image.revision });
-    let request = v1::PrepareItemExportRequest {
-        item_id: item.id.clone(),
-        format: format.into(),
-        expected_revisions: expected_revisions.collect(),
-    };
-    let link = api.call(rpc::PrepareItemExport, request).await?.download_url;
+pub(super) async fn write_whole(api: &Api, kind: Format, item: &v1::Item, out: &Path) -> anyhow::Result<()> {
+    let Some(format) = kind.export() else { bail!("iiif is a file a page; name a folder with --out") };
+    let extension = if kind.binds() { kind.extension() } else { "zip" };
+    ensure!(has_extension(out, extension), "in this format, --out is a folder or a .{extension} file");
 
-    const BROKE_OFF: &str = "the download broke off; export again";
-    let response = timeout(SILENCE, api.get(&link).send()).await.context(BROKE_OFF)?;
-    let mut response = response.map_err(reqwest::Error::without_url).context(BROKE_OFF)?;
-    ensure!(response.status() != http::StatusCode::CONFLICT, "a page was changed meanwhile; export again");
-    ensure!(response.status().is_success(), "the download failed with {}", response.status());
-    while let Some(chunk) = timeout(SILENCE, response.chunk()).await.context(BROKE_OFF)?.context(BROKE_OFF)? {
-        to.write_all(&chunk)?;
+    // An export that breaks off must not look whole, nor replace an earlier one.
+    let partial = out.with_added_extension("partial");
+    let created = out.parent().map_or(Ok(()), std::fs::create_dir_all).and_then(|()| File::create(&partial));
+    let mut file = created.with_context(|| format!("cannot write {}", out.display()))?;
+    if let Err(error) = download(api, &item.id, &item.images, format, &mut file).await {
+        let _ = std::fs::remove_file(&partial);
+        return Err(error);
     }
-    Ok(to.flush()?)
+    Ok(std::fs::rename(partial, out)?)
+}
+
+pub(super) async fn write_pages(
+    api: &Api,
+    console: &Console,
+    kind: Format,
+    item: &v1::Item,
+    out: &Path,
+) -> anyhow::Result<Vec<PathBuf>> {
+    let bar = console.count_bar("Exporting", item.images.len());
+    let mut names = PageNames::default();
+    let stems =
+        item.images.iter().map(|image| names.next(image.sequence, &image.label, item.source_type == "manifest"));
+    let writes = stream::iter(item.images.iter().zip(stems)).map(async |(image, stem)| {
+        let path = out.join(format!("{stem}.{}", kind.extension()));
+        format::save(&path, &kind.fetch(api, &item.id, image.id).await?)?;
+        bar.inc(1);
+        Ok(path)
+    });
+    writes.buffered(PAGES_AT_ONCE).try_collect().await
 }
 
 fn has_extension(path: &Path, extension: &str) -> bool {

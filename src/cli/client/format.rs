@@ -1,13 +1,16 @@
 //! The formats that a page can be written in.
 
-use std::path::Path;
+use std::{io::Write, path::Path, time::Duration};
 
-use anyhow::Context;
+use anyhow::{Context, ensure};
 use bytes::Bytes;
 use scribe_document::formats;
-use scribe_proto::{ConnectError, rpc, v1};
+use scribe_proto::{rpc, v1};
+use tokio::time::timeout;
 
 use super::api::Api;
+
+const SILENCE: Duration = Duration::from_secs(120);
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 pub enum Format {
@@ -21,6 +24,8 @@ pub enum Format {
     Page,
     /// An IIIF AnnotationPage (.json)
     Iiif,
+    /// The scan with invisible, searchable text (.pdf)
+    Pdf,
 }
 
 impl Format {
@@ -31,6 +36,7 @@ impl Format {
             Self::Alto => formats::Format::Alto.extension(),
             Self::Page => formats::Format::Page.extension(),
             Self::Iiif => "json",
+            Self::Pdf => "pdf",
         }
     }
 
@@ -41,18 +47,59 @@ impl Format {
             Self::Hocr => Some(v1::AnnotationExportFormat::Hocr),
             Self::Alto => Some(v1::AnnotationExportFormat::AltoXml),
             Self::Page => Some(v1::AnnotationExportFormat::PageXml),
+            Self::Pdf => Some(v1::AnnotationExportFormat::Pdf),
             Self::Iiif => None,
         }
     }
 
+    /// Whether the pages of an item make one file.
+    pub fn binds(self) -> bool {
+        matches!(self, Self::Text | Self::Pdf)
+    }
+
     /// The newest revision of an image's page.
-    pub async fn fetch(self, api: &Api, item_image_id: u64) -> Result<Bytes, ConnectError> {
+    pub async fn fetch(self, api: &Api, item_id: &str, item_image_id: u64) -> anyhow::Result<Bytes> {
         let page = api.call(rpc::GetAnnotationPage, v1::GetAnnotationPageRequest { item_image_id }).await?;
         let Some(format) = self.export() else { return Ok((page.annotation_page_json + "\n").into()) };
+        if self == Self::Pdf {
+            let (page, mut pdf) =
+                (v1::ItemImage { id: item_image_id, revision: page.revision, ..Default::default() }, Vec::new());
+            download(api, item_id, &[page], format, &mut pdf).await?;
+            return Ok(pdf.into());
+        }
         let request =
             v1::ExportAnnotationPageRequest { item_image_id, expected_revision: page.revision, format: format.into() };
         Ok(api.call(rpc::ExportAnnotationPage, request).await?.content)
     }
+}
+
+/// `pages` is one page, or all of the item's.
+pub async fn download(
+    api: &Api,
+    item_id: &str,
+    pages: &[v1::ItemImage],
+    format: v1::AnnotationExportFormat,
+    to: &mut impl Write,
+) -> anyhow::Result<()> {
+    let expected_revisions =
+        pages.iter().map(|image| v1::ItemImageRevision { item_image_id: image.id, revision: image.revision });
+    let request = v1::PrepareItemExportRequest {
+        item_id: item_id.to_owned(),
+        item_image_id: if let [only] = pages { only.id } else { 0 },
+        format: format.into(),
+        expected_revisions: expected_revisions.collect(),
+    };
+    let link = api.call(rpc::PrepareItemExport, request).await?.download_url;
+
+    const BROKE_OFF: &str = "the download broke off; export again";
+    let response = timeout(SILENCE, api.get(&link).send()).await.context(BROKE_OFF)?;
+    let mut response = response.map_err(reqwest::Error::without_url).context(BROKE_OFF)?;
+    ensure!(response.status() != http::StatusCode::CONFLICT, "a page was changed meanwhile; export again");
+    ensure!(response.status().is_success(), "the download failed with {}", response.status());
+    while let Some(chunk) = timeout(SILENCE, response.chunk()).await.context(BROKE_OFF)?.context(BROKE_OFF)? {
+        to.write_all(&chunk)?;
+    }
+    Ok(to.flush()?)
 }
 
 pub fn save(path: &Path, content: &[u8]) -> anyhow::Result<()> {

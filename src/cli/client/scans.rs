@@ -9,6 +9,7 @@ use std::{
 };
 
 use anyhow::{Context, bail};
+use scribe_document::file_names;
 use scribe_imaging::Format;
 use walkdir::WalkDir;
 
@@ -16,9 +17,6 @@ use super::console::{Console, counted, printable};
 
 /// Images that Scribe cannot read. They are refused by name, since skipping one would lose a page in silence.
 const UNREADABLE_EXTENSIONS: [&str; 10] = ["avif", "jxl", "bmp", "pbm", "pgm", "ppm", "pnm", "psd", "dng", "djvu"];
-/// What file managers, archivers and network drives leave behind, besides names that start with a dot.
-const LITTER: [&str; 6] = ["Thumbs.db", "ehthumbs.db", "desktop.ini", "__MACOSX", "@eaDir", "$RECYCLE.BIN"];
-
 pub struct Scan {
     pub path: PathBuf,
     /// The path below the folder that was named; for a file that was named itself, its name.
@@ -29,8 +27,16 @@ pub struct Scan {
 #[derive(Default)]
 pub struct Found {
     pub scans: Vec<Scan>,
+    /// Files that the service splits into pages.
+    pub documents: Vec<Scan>,
     /// Files that are neither images nor litter.
     pub others: Vec<PathBuf>,
+}
+
+impl Found {
+    pub fn is_empty(&self) -> bool {
+        self.scans.is_empty() && self.documents.is_empty()
+    }
 }
 
 /// A path that does not exist is an error, before any work. What cannot be read below one is a reported failure.
@@ -64,17 +70,11 @@ pub fn find(paths: &[PathBuf], console: &Console) -> anyhow::Result<Found> {
             if !seen.insert(std::path::absolute(&path)?) {
                 continue;
             }
+            let relative = path.strip_prefix(base)?.to_owned();
             match classify(&path) {
-                Ok(Kind::Image) => found.scans.push(Scan {
-                    relative: path.strip_prefix(base)?.to_owned(),
-                    was_named: !is_folder,
-                    path,
-                }),
+                Ok(Kind::Image) => found.scans.push(Scan { path, relative, was_named: !is_folder }),
+                Ok(Kind::Document) => found.documents.push(Scan { path, relative, was_named: !is_folder }),
                 Ok(Kind::Other) => found.others.push(path),
-                Ok(Kind::Pdf) => console.fail(
-                    path.display(),
-                    "PDF files cannot be read; make images of the pages first, as `pdftoppm -r 300 -png` does",
-                ),
                 Err(error) => console.fail(path.display(), error),
             }
         }
@@ -86,7 +86,7 @@ pub fn find(paths: &[PathBuf], console: &Console) -> anyhow::Result<Found> {
 pub fn none_found(found: &Found, console: &Console) -> anyhow::Result<()> {
     note_skipped(&found.others, console);
     console.finish()?;
-    bail!("found no images; Scribe reads JPEG, PNG, GIF, WebP, TIFF, JPEG 2000 and HEIC")
+    bail!("found no images; Scribe reads JPEG, PNG, GIF, WebP, TIFF, JPEG 2000, HEIC, PDF and ZIP")
 }
 
 pub fn note_skipped(others: &[PathBuf], console: &Console) {
@@ -109,15 +109,15 @@ pub fn stem(name: &Path) -> PathBuf {
 
 enum Kind {
     Image,
-    Pdf,
+    Document,
     Other,
 }
 
 fn classify(path: &Path) -> io::Result<Kind> {
     let mut head = Vec::new();
     File::open(path)?.take(64).read_to_end(&mut head)?;
-    Ok(if head.starts_with(b"%PDF-") {
-        Kind::Pdf
+    Ok(if scribe_imaging::is_document(path)? {
+        Kind::Document
     } else if has_image_extension(path) || Format::sniff(&head).is_ok() {
         Kind::Image
     } else {
@@ -126,27 +126,17 @@ fn classify(path: &Path) -> io::Result<Kind> {
 }
 
 fn is_litter(name: &OsStr) -> bool {
-    name.as_encoded_bytes().starts_with(b".") || LITTER.iter().any(|litter| name.eq_ignore_ascii_case(litter))
+    file_names::is_litter(&name.to_string_lossy())
+}
+
+fn natural_key(name: &OsStr) -> impl Ord + use<> {
+    file_names::natural_key(&name.to_string_lossy())
 }
 
 /// Sorted by bytes, or without regard to case and punctuation as most locales do.
 fn is_shell_order(paths: &[&PathBuf]) -> bool {
     let letters = |path: &&PathBuf| path.to_string_lossy().to_lowercase().replace(|c: char| !c.is_alphanumeric(), "");
     paths.is_sorted_by_key(|path| path.as_os_str()) || paths.is_sorted_by_key(letters)
-}
-
-/// Numbers compare by value however they are padded, and `7` comes before `7a` and `7-verso`.
-pub fn natural_key(name: &OsStr) -> (Vec<(usize, Vec<u8>)>, PathBuf) {
-    let stem = stem(name.as_ref()).to_string_lossy().to_lowercase();
-    let runs = stem.as_bytes().chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit()).map(|run| {
-        if run[0].is_ascii_digit() {
-            let digits: Vec<_> = run.iter().copied().skip_while(|digit| *digit == b'0').collect();
-            (digits.len(), digits)
-        } else {
-            (usize::MAX, run.to_vec())
-        }
-    });
-    (runs.collect(), name.into())
 }
 
 #[cfg(test)]

@@ -2,6 +2,7 @@
 
 use std::{
     collections::HashMap,
+    io::IsTerminal,
     path::{Path, PathBuf},
 };
 
@@ -12,9 +13,10 @@ use super::{
     api::Api,
     console::{Console, counted},
     context::ContextChoice,
+    export,
     format::{self, Format},
-    jobs::Watcher,
-    scans::{self, Scan},
+    jobs::{self, Watcher},
+    scans::{self, Found, Scan},
     upload::{PageFiles, Uploader},
 };
 use crate::{cli::StopSignals, serve::Service, settings::Settings};
@@ -25,7 +27,7 @@ const AT_A_TIME: usize = 100;
 /// Turn scans into text, with no service running
 #[derive(clap::Args)]
 pub struct Transcribe {
-    /// An image, or a folder of them
+    /// An image, a PDF, a ZIP, or a folder of them
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
     #[command(flatten)]
@@ -45,18 +47,18 @@ impl Transcribe {
     pub async fn run(self) -> anyhow::Result<()> {
         let console = Console::default();
         let found = scans::find(&self.paths, &console)?;
-        if found.scans.is_empty() {
+        if found.is_empty() {
             return scans::none_found(&found, &console);
         }
         scans::note_skipped(&found.others, &console);
-        let outputs = self.outputs(&found.scans)?;
+        let outputs = self.outputs(&found)?;
 
         let mut signals = StopSignals::listen()?;
         let data = tempfile::Builder::new().prefix("scribe-").tempdir().context("cannot make a temporary folder")?;
         let service = Service::start(Settings::scratch(self.config.as_deref(), data.path())?).await?;
         let work = async {
             let api = Api::new(service.client().context("the temporary service has no key")?);
-            self.read(&api, &console, &found.scans, &outputs).await
+            self.read(&api, &console, &found, &outputs).await
         };
         let outcome = tokio::select! {
             outcome = work => outcome,
@@ -72,14 +74,27 @@ impl Transcribe {
     }
 
     /// Where each scan's result goes. It is empty without `--out`.
-    fn outputs<'a>(&self, scans: &'a [Scan]) -> anyhow::Result<HashMap<&'a Path, PathBuf>> {
+    fn outputs<'a>(&self, found: &'a Found) -> anyhow::Result<HashMap<&'a Path, PathBuf>> {
         let Some(out) = &self.out else {
-            ensure!(self.format == Format::Text || scans.len() == 1, "several images in this format need --out DIR");
+            let is_one_file =
+                found.scans.len() + found.documents.len() == 1 && (found.documents.is_empty() || self.format.binds());
+            ensure!(self.format == Format::Text || is_one_file, "several pages in this format need --out DIR");
+            ensure!(
+                self.format != Format::Pdf || !std::io::stdout().is_terminal(),
+                "a PDF needs --out DIR, or a redirection to a file"
+            );
             return Ok(HashMap::new());
         };
         let (mut outputs, mut taken) = (HashMap::new(), HashMap::new());
-        for scan in scans {
-            let output = out.join(scans::stem(&scan.relative)).with_added_extension(self.format.extension());
+        let file = |stem: PathBuf| out.join(stem).with_added_extension(self.format.extension());
+        let of_images = found.scans.iter().map(|scan| (scan, file(scans::stem(&scan.relative))));
+        let of_documents = found.documents.iter().map(|scan| (scan, scan.relative.with_extension("")));
+        for (scan, output) in of_images.chain(
+            of_documents.map(|(scan, stem)| (scan, if self.format.binds() { file(stem) } else { out.join(stem) })),
+        ) {
+            let is_the_input =
+                output.canonicalize().is_ok_and(|output| scan.path.canonicalize().is_ok_and(|input| input == output));
+            ensure!(!is_the_input, "the result would replace {}; choose another --out", scan.path.display());
             // Many file systems ignore case.
             if let Some(other) = taken.insert(output.to_string_lossy().to_lowercase(), &scan.path) {
                 let (one, other, output) = (other.display(), scan.path.display(), output.display());
@@ -96,31 +111,63 @@ impl Transcribe {
         &self,
         api: &Api,
         console: &Console,
-        scans: &[Scan],
+        found: &Found,
         outputs: &HashMap<&Path, PathBuf>,
     ) -> anyhow::Result<usize> {
         let uploader = Uploader { api, console, context_id: self.context.resolve(api).await? };
-        let watcher = Watcher::new(api, console, scans.len());
+        let watcher = Watcher::new(api, console, found.scans.len());
         let mut written = 0;
-        for some in scans.chunks(AT_A_TIME) {
+        for some in found.scans.chunks(AT_A_TIME) {
             let files: Vec<_> = some.iter().map(|scan| PageFiles { image: scan.path.clone(), ocr: None }).collect();
             let uploaded = uploader.upload("Scans", None, &files).await?;
             watcher.skip(some.len() - uploaded.pages.len());
+            let Some(item_id) = uploaded.item_id else { continue };
             for page in uploaded.pages {
                 if !watcher.wait(page.job_id, &page.files.image.display().to_string()).await? {
                     continue;
                 }
-                let result = self.format.fetch(api, page.image_id).await?;
+                let result = self.format.fetch(api, &item_id, page.image_id).await?;
                 match outputs.get(&*page.files.image) {
                     Some(output) => format::save(output, &result)?,
-                    None => console.write(&[if written == 0 { &b""[..] } else { b"\x0c" }, &result].concat())?,
+                    None => console.write(&[page_break(written), &result].concat())?,
                 }
                 written += 1;
             }
-            if let Some(item_id) = uploaded.item_id {
-                api.call(rpc::DeleteItem, v1::DeleteItemRequest { item_id }).await?;
+            api.call(rpc::DeleteItem, v1::DeleteItemRequest { item_id }).await?;
+        }
+        drop(watcher);
+        for Scan { path, .. } in &found.documents {
+            let name = path.file_stem().unwrap_or_default().to_string_lossy();
+            let item = match uploader.document(path, &name, true).await {
+                Ok(item) if item.images.is_empty() => continue,
+                Ok(item) => item,
+                Err(error) => {
+                    console.fail(path.display(), error);
+                    continue;
+                }
+            };
+            let watcher = Watcher::new(api, console, item.images.len());
+            for image in &item.images {
+                watcher.wait(image.job_id, &jobs::page_name(&item, image)).await?;
             }
+            let item = api.item(&item.id).await?;
+            match outputs.get(&**path) {
+                Some(output) if self.format.binds() => export::write_whole(api, self.format, &item, output).await?,
+                Some(output) => {
+                    written += export::write_pages(api, console, self.format, &item, output).await?.len() - 1
+                }
+                None => {
+                    console.write(page_break(written))?;
+                    export::print(api, console, self.format, &item).await?;
+                }
+            }
+            written += 1;
+            api.call(rpc::DeleteItem, v1::DeleteItemRequest { item_id: item.id }).await?;
         }
         Ok(written)
     }
+}
+
+fn page_break(written: usize) -> &'static [u8] {
+    if written == 0 { b"" } else { b"\x0c" }
 }

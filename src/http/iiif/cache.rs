@@ -12,7 +12,7 @@ use bytes::Bytes;
 use flate2::{Compression, write::GzEncoder};
 use http::HeaderValue;
 use scribe_actors::{blocking, publishing::Rendered};
-use scribe_document::presentation::Resource;
+use scribe_document::presentation::{Resource, Searchable};
 use scribe_store::publications::{self, Subject, Version};
 use sha2::{Digest, Sha256};
 
@@ -24,6 +24,9 @@ use crate::{
 const VERSION_LIFETIME: Duration = Duration::from_secs(1);
 const VERSIONS: u64 = 100_000;
 const BODY_BYTES: u64 = 128 << 20;
+/// Enough for the largest item, at 400 words a page.
+const TEXT_BYTES: u64 = 512 << 20;
+const TEXT_LIFETIME: Duration = Duration::from_secs(600);
 /// What an entry costs beside its bodies.
 const ENTRY_BYTES: usize = 512;
 
@@ -31,6 +34,7 @@ pub struct Cache {
     /// By the count of this replica's public changes.
     versions: moka::future::Cache<(Subject, u64), Option<Version>>,
     bodies: moka::future::Cache<(Resource, Version), Option<Arc<Public>>>,
+    texts: moka::future::Cache<(Resource, Version), Arc<Searchable>>,
 }
 
 pub struct Public {
@@ -52,6 +56,11 @@ impl Default for Cache {
         Self {
             versions: moka::future::Cache::builder().max_capacity(VERSIONS).time_to_live(VERSION_LIFETIME).build(),
             bodies: moka::future::Cache::builder().max_capacity(BODY_BYTES).weigher(weight).build(),
+            texts: moka::future::Cache::builder()
+                .max_capacity(TEXT_BYTES)
+                .time_to_idle(TEXT_LIFETIME)
+                .weigher(|_, text: &Arc<Searchable>| (ENTRY_BYTES + text.bytes()).try_into().unwrap_or(u32::MAX))
+                .build(),
         }
     }
 }
@@ -59,19 +68,28 @@ impl Default for Cache {
 impl Cache {
     /// Readers who miss together share one query.
     pub async fn get(&self, app: &App, resource: Resource) -> Reply<Option<Arc<Public>>> {
+        let Some(version) = self.version(app, resource).await? else { return Ok(None) };
+        let render = async {
+            let rendered = app.actors.render(resource).await?;
+            blocking(move || rendered.map(Public::new).transpose()).await?
+        };
+        self.bodies.try_get_with((resource, version), render).await.map_err(Arc::unwrap_or_clone)
+    }
+
+    pub async fn searchable(&self, app: &App, manifest: Resource) -> Reply<Option<Arc<Searchable>>> {
+        let Some(version) = self.version(app, manifest).await? else { return Ok(None) };
+        let read = async { Ok::<_, ApiError>(Arc::new(app.actors.searchable(manifest).await?)) };
+        self.texts.try_get_with((manifest, version), read).await.map(Some).map_err(Arc::unwrap_or_clone)
+    }
+
+    async fn version(&self, app: &App, resource: Resource) -> Reply<Option<Version>> {
         let subject = match resource {
             Resource::ItemManifest(item) => Subject::Item(item),
             Resource::Image(image, _) => Subject::Image(image),
         };
         let changes = app.store.wakeups().public_changes.load(Ordering::Relaxed);
         let version = async { Ok::<_, ApiError>(publications::version(app.store.pool(), subject).await?) };
-        let version = self.versions.try_get_with((subject, changes), version).await.map_err(Arc::unwrap_or_clone)?;
-        let Some(version) = version else { return Ok(None) };
-        let render = async {
-            let rendered = app.actors.render(resource).await?;
-            blocking(move || rendered.map(Public::new).transpose()).await?
-        };
-        self.bodies.try_get_with((resource, version), render).await.map_err(Arc::unwrap_or_clone)
+        self.versions.try_get_with((subject, changes), version).await.map_err(Arc::unwrap_or_clone)
     }
 }
 

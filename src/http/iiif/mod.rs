@@ -1,11 +1,12 @@
 //! `/presentation/v3/`: what is published, for anyone. No credential is read here, so none can widen it.
 
 mod cache;
+mod search;
 
 use std::sync::Arc;
 
 use axum::{
-    Extension, Router,
+    Extension, Json, Router,
     extract::State,
     middleware::map_response,
     response::{IntoResponse, Response},
@@ -46,9 +47,17 @@ async fn read(
     uri: Uri,
     request: HeaderMap,
 ) -> Reply<Response> {
-    let missing = || ApiError::not_found("nothing is published at this address");
-    let resource = uri.path().strip_prefix(PREFIX).and_then(Resource::parse).ok_or_else(missing)?;
-    let public = cache.get(&app, resource).await?.ok_or_else(missing)?;
+    let path = uri.path().strip_prefix(PREFIX).ok_or_else(nothing_published)?;
+    let Some(resource) = Resource::parse(path) else {
+        let [owner, service @ ("search" | "autocomplete"), version] = path.split('/').collect::<Vec<_>>()[..] else {
+            return Err(nothing_published());
+        };
+        return Ok(Json(
+            search::answer(app, &cache, [owner, service, version], uri.query().unwrap_or_default()).await?,
+        )
+        .into_response());
+    };
+    let public = cache.get(&app, resource).await?.ok_or_else(nothing_published)?;
     let gzip = accepts_gzip(&request);
     let encoded = if gzip { &public.gzip } else { &public.plain };
     let tag = [(ETAG, encoded.tag.clone())];
@@ -58,6 +67,10 @@ async fn read(
     let (content_type, encoding) =
         ([(CONTENT_TYPE, public.content_type.clone())], gzip.then_some([(CONTENT_ENCODING, "gzip")]));
     Ok((tag, content_type, encoding, encoded.bytes.clone()).into_response())
+}
+
+fn nothing_published() -> ApiError {
+    ApiError::not_found("nothing is published at this address")
 }
 
 /// Caches must ask again each time, so that a withdrawal reaches readers at once. The ETag makes that cheap.

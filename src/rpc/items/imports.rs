@@ -3,12 +3,12 @@
 use scribe_actors::ingest::{Given, Import, Processed, Single};
 use scribe_domain::Revision;
 use scribe_proto::v1 as pb;
-use scribe_store::images::Select;
+use scribe_store::{documents, images::Select};
 
 use super::view::image_url;
 use crate::{
     export::Edition,
-    rpc::{Call, Reply},
+    rpc::{ApiError, Call, Reply},
 };
 
 pub async fn image(call: Call, request: pb::ProcessImageUrlRequest) -> Reply<pb::ProcessImageUrlResponse> {
@@ -65,6 +65,20 @@ pub async fn manifest(call: Call, request: pb::ImportManifestRequest) -> Reply<p
         item: Some(item),
         warnings: imported.warnings,
         pages_with_ocr: imported.pages_with_ocr,
+    })
+}
+
+pub async fn document(call: Call, request: pb::GetDocumentRequest) -> Reply<pb::GetDocumentResponse> {
+    let item = call.item(&request.item_id).await?.id;
+    let document =
+        documents::get(call.app.store.pool(), call.workspace(), item).await?.ok_or(ApiError::missing("document"))?;
+    Ok(pb::GetDocumentResponse {
+        pages: document.pages.unsigned_abs(),
+        pages_done: document.pages_done.unsigned_abs(),
+        pages_failed: document.pages_failed.unsigned_abs(),
+        warnings: document.warnings,
+        error_message: document.trouble.unwrap_or_default(),
+        parked: document.is_parked,
     })
 }
 

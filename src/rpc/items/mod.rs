@@ -17,6 +17,7 @@ pub fn routes() -> Routes<Call> {
         .unary(rpc::RenameItem, library::rename)
         .unary(rpc::SetItemDocumentType, library::set_document_type)
         .unary(rpc::DeleteItem, library::delete)
+        .unary(rpc::GetDocument, imports::document)
         .unary(rpc::GetUsage, library::usage)
         .unary(rpc::StartUploadBatch, batches::start)
         .unary(rpc::GetUploadBatch, batches::get)
@@ -29,7 +30,7 @@ pub fn routes() -> Routes<Call> {
 }
 
 impl Call {
-    fn intake(
+    pub fn intake(
         &self,
         idempotency_key: String,
         context: u64,

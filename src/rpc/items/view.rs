@@ -53,7 +53,7 @@ impl Call {
         })
     }
 
-    pub(super) fn image_view(&self, state: ImageState) -> pb::ItemImage {
+    pub fn image_view(&self, state: ImageState) -> pb::ItemImage {
         let image = state.image;
         let picture = |preview: Preview| match &image.source {
             Source::Upload(name) => name.preview_path(preview.file_name()),
@@ -92,5 +92,6 @@ pub(super) fn progress_view(progress: &Progress) -> pb::ItemProgress {
         failed: progress.failed as u32,
         corrected: progress.corrected as u32,
         published: progress.published as u32,
+        splitting: progress.splitting as u32,
     }
 }

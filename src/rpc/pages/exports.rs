@@ -7,11 +7,12 @@ use scribe_store::images::{self, Select};
 
 use crate::{
     export::{Edition, Ticket, page_name},
-    rpc::{ApiError, Call, Reply, timestamp},
+    rpc::{ApiError, Call, Reply, optional_id, timestamp},
 };
 
 pub async fn page(call: Call, request: pb::ExportAnnotationPageRequest) -> Reply<pb::ExportAnnotationPageResponse> {
-    let (format, image) = (format(request.format())?, call.image(request.item_image_id).await?);
+    let format = format(request.format()).ok_or(ApiError::invalid_argument("a PDF comes from PrepareItemExport"))?;
+    let image = call.image(request.item_image_id).await?;
     let current = call.newest(&image).await?;
     expect(current.revision, request.expected_revision.into())?;
     let edition = Edition::new(&image, current.page, current.updated_at);
@@ -25,8 +26,11 @@ pub async fn page(call: Call, request: pb::ExportAnnotationPageRequest) -> Reply
 }
 
 pub async fn prepare_item(call: Call, request: pb::PrepareItemExportRequest) -> Reply<pb::PrepareItemExportResponse> {
-    let (format, item) = (format(request.format())?, call.item(&request.item_id).await?);
-    let pages = images::states(call.app.store.pool(), call.workspace(), &[item.id], Select::All).await?;
+    let (format, only, item) =
+        (format(request.format()), optional_id(request.item_image_id), call.item(&request.item_id).await?);
+    let pages =
+        images::states(call.app.store.pool(), call.workspace(), &[item.id], only.map_or(Select::All, Select::Only))
+            .await?;
     let expected: HashMap<_, _> = request.expected_revisions.iter().map(|it| (it.item_image_id, it.revision)).collect();
     let incomplete =
         || ApiError::invalid_argument("expected_revisions must name each image of the item once, as GetItem does");
@@ -40,7 +44,7 @@ pub async fn prepare_item(call: Call, request: pb::PrepareItemExportRequest) -> 
         expect(page.revision, revision.into())?;
         revisions.push(pb::ItemImageRevision { item_image_id, revision });
     }
-    let ticket = Ticket::new(item.id, format, &pages);
+    let ticket = Ticket::new(item.id, format, only, &pages);
     Ok(pb::PrepareItemExportResponse {
         download_url: format!("/v1/item-exports/{}", ticket.sign(&call)),
         filename: ticket.filename(&item.name),
@@ -50,14 +54,13 @@ pub async fn prepare_item(call: Call, request: pb::PrepareItemExportRequest) -> 
     })
 }
 
-fn format(asked: Asked) -> Reply<Format> {
+/// `None` for a PDF.
+fn format(asked: Asked) -> Option<Format> {
     match asked {
-        Asked::PlainText => Ok(Format::Text),
-        Asked::Hocr => Ok(Format::Hocr),
-        Asked::PageXml => Ok(Format::Page),
-        Asked::AltoXml => Ok(Format::Alto),
-        Asked::Pdf | Asked::Unspecified => {
-            Err(ApiError::invalid_argument("this server exports text, hOCR, PAGE and ALTO"))
-        }
+        Asked::PlainText => Some(Format::Text),
+        Asked::Hocr => Some(Format::Hocr),
+        Asked::PageXml => Some(Format::Page),
+        Asked::AltoXml => Some(Format::Alto),
+        Asked::Pdf | Asked::Unspecified => None,
     }
 }

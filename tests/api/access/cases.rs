@@ -29,6 +29,8 @@ GetContextMetrics            awctr  contexts:read        {"contextId": $context}
 ListItems                    awctr  items:read           {}
 GetUsage                     awctr  items:read           {}
 GetItem                      awctr  items:read           {"itemId": $item}
+GetDocument                  awctr  items:read           {"itemId": $volume}
+Search                       awctr  annotations:read     {"query": "words"}
 GetEditorManifest            awctr  items:read           {"itemImageId": $image}
 GetOCRRun                    awctr  items:read           {"itemImageId": $image}
 ListItemProviderCallAudits   awctr  items:read           {"itemId": $item}

@@ -37,7 +37,8 @@ async fn every_route_refuses_strangers_other_workspaces_low_roles_and_narrow_sco
     let (outsider, reader) = (app.outsider().await, app.member(Role::Read).await.client);
     let reviewer = app.reviewer(&app.page_with(&["to review"]).await).await;
     let expected_revisions = vec![pb::ItemImageRevision { item_image_id: page.image, revision: 1 }];
-    let export = pb::PrepareItemExportRequest { item_id: page.item.clone(), format: 1, expected_revisions };
+    let export =
+        pb::PrepareItemExportRequest { item_image_id: 0, item_id: page.item.clone(), format: 1, expected_revisions };
     let export = app.client.call(rpc::PrepareItemExport, export).await.unwrap().download_url;
     let thumb = app.item(&page.item).await.images.remove(0).thumbnail_url;
     let mut covered = BTreeSet::from(OPEN.map(str::to_owned));
@@ -74,5 +75,11 @@ async fn every_route_refuses_strangers_other_workspaces_low_roles_and_narrow_sco
         }
         covered.insert(route.to_owned());
     }
+    for (caller, expected) in
+        [(&app.stranger(), 401), (&reader, 403), (&reviewer, 403), (&app.key_without(&["items:create"]).await, 403)]
+    {
+        assert_eq!(caller.request(Method::PUT, "/v1/documents/k").body("x").send().await.unwrap().status(), expected);
+    }
+    covered.insert("/v1/documents/{key}".to_owned());
     assert_eq!(covered, declared());
 }

@@ -53,6 +53,7 @@ async fn furnish(app: &TestApp, admin: &Client, source: &StandIn) -> impl Fn(&st
         ("$item", page.item.clone().into()),
         ("$image", page.image.into()),
         ("$job", app.upload("Private.png", &image).await.job.into()),
+        ("$volume", app.send_document("k", "", image.clone()).await.unwrap().into()),
         ("$batch", "private".into()),
         ("$lines", ids("line").into()),
         ("$line", ids("line").remove(0)),

@@ -137,6 +137,12 @@ impl TestApp {
         self.client.call(rpc::ImportManifest, import_request(url)).await
     }
 
+    /// Gives the item's id.
+    pub async fn send_document(&self, key: &str, query: &str, file: Bytes) -> Result<String, ConnectError> {
+        let request = self.client.request(reqwest::Method::PUT, &format!("/v1/documents/{key}?{query}")).body(file);
+        Ok(scribe_proto::send(request).await?.json::<Value>().await.unwrap()["itemId"].as_str().unwrap().to_owned())
+    }
+
     pub async fn usage(&self) -> pb::GetUsageResponse {
         self.client.call(rpc::GetUsage, pb::GetUsageRequest {}).await.unwrap()
     }

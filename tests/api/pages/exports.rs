@@ -32,8 +32,12 @@ async fn two_pages(app: &TestApp) -> Vec<Uploaded> {
 async fn prepare(app: &TestApp, item: &str, format: Format) -> Result<pb::PrepareItemExportResponse, ConnectError> {
     let item_id = item.to_owned();
     let now = app.client.call(rpc::GetItem, pb::GetItemRequest { item_id: item_id.clone() }).await.unwrap();
-    let request =
-        pb::PrepareItemExportRequest { item_id, format: format.into(), expected_revisions: now.annotation_revisions };
+    let request = pb::PrepareItemExportRequest {
+        item_image_id: 0,
+        item_id,
+        format: format.into(),
+        expected_revisions: now.annotation_revisions,
+    };
     app.client.call(rpc::PrepareItemExport, request).await
 }
 
@@ -89,6 +93,7 @@ async fn an_items_link_gives_one_text_or_a_zip_until_a_page_changes() {
         [(alto.revisions.clone(), Code::Aborted), (alto.revisions[..1].into(), Code::InvalidArgument)]
     {
         let request = pb::PrepareItemExportRequest {
+            item_image_id: 0,
             item_id: pages[0].item.clone(),
             format: Format::Hocr.into(),
             expected_revisions,

@@ -27,8 +27,12 @@ async fn crawl(app: &TestApp, start: &str) -> Vec<(String, bytes::Bytes)> {
         assert_eq!((answer.status().as_u16(), header(&answer, "access-control-allow-origin")), (200, "*"), "{path}");
         let body = answer.bytes().await.unwrap();
         if let Ok(json) = serde_json::from_slice::<Value>(&body) {
-            assert!(json["id"].is_null() || json["id"] == format!("{}{path}", app.url()), "{path}");
+            assert!(
+                json["id"].as_str().is_none_or(|id| id.trim_end_matches("?q=") == format!("{}{path}", app.url())),
+                "{path}"
+            );
             own_ids(&json, app.url(), &mut known);
+            known.retain(|path| !path.contains('?'));
         }
         read.push((path, body));
     }
@@ -47,8 +51,8 @@ async fn every_id_resolves_and_no_later_draft_or_job_changes_a_public_byte() {
     assert_eq!(status(&app.client, &manifest).await, 404);
     let path = app.publish(page.image).await;
     let before = crawl(&app, &manifest).await;
-    // Manifest, Canvas, painting page and annotation, page, context, 4 annotations, 3 texts, 2 pictures.
-    assert_eq!(before.len(), 15);
+    // Manifest, Canvas, painting page and annotation, page, context, 4 annotations, 3 texts, 2 pictures, 4 services.
+    assert_eq!(before.len(), 19);
     assert!(before.iter().all(|(_, body)| !String::from_utf8_lossy(body).contains("private")));
 
     app.correct(page.image, "one two", "a later draft").await;

@@ -8,6 +8,7 @@ mod error;
 mod hocr;
 mod markup;
 mod page_xml;
+mod pdf_text;
 mod reading;
 mod repair;
 mod spelling;
@@ -19,6 +20,7 @@ mod xml;
 use serde::{Deserialize, Serialize};
 
 pub use error::{Position, Problem, ReadError};
+pub use pdf_text::read_pdf_text;
 pub use reading::{OcrFile, OcrPage, read};
 
 use crate::{geometry::Space, layout::Layout};

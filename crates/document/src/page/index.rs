@@ -2,18 +2,16 @@
 
 use std::collections::HashMap;
 
-use super::{AnnotationKey, Page};
+use super::{AnnotationKey, Item, Page};
 use crate::geometry::{CanvasSpace, Rect};
-
-const HYPHENS: [char; 5] = ['-', '\u{ad}', '\u{2010}', '¬', '⸗'];
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct IndexLine {
     pub key: AnnotationKey,
     /// As it is shown, but without NUL, which Postgres refuses.
     pub text: String,
-    /// A word that is broken over two lines stands whole in the first, and not in the second.
-    pub search_text: String,
+    /// The line after it.
+    pub next: Option<AnnotationKey>,
     pub bounds: Rect<CanvasSpace>,
 }
 
@@ -33,20 +31,14 @@ impl Page {
     }
 
     fn index_lines(&self) -> Vec<IndexLine> {
-        let mut rows: Vec<IndexLine> = Vec::new();
-        for line in self.rows().filter(|line| !line.is_blank()) {
-            let text = line.text().replace('\0', " ");
-            let mut own = text.trim();
-            if let Some(previous) = rows.last_mut()
-                && let Some(stem) = previous.search_text.strip_suffix(HYPHENS)
-                && stem.ends_with(char::is_alphabetic)
-                && own.starts_with(char::is_lowercase)
-            {
-                let (ending, rest) = own.split_once(char::is_whitespace).unwrap_or((own, ""));
-                (previous.search_text, own) = ([stem, ending].concat(), rest);
-            }
-            rows.push(IndexLine { key: line.key, search_text: own.to_owned(), text, bounds: line.bounds });
-        }
-        rows
+        let lines: Vec<_> = self.rows().filter(|line| !line.is_blank()).collect();
+        let nexts = lines.iter().skip(1).map(|line| Some(line.key)).chain([None]);
+        let row = |(line, next): (&&Item, _)| IndexLine {
+            key: line.key,
+            text: line.text().replace('\0', " "),
+            next,
+            bounds: line.bounds,
+        };
+        lines.iter().zip(nexts).map(row).collect()
     }
 }

@@ -16,6 +16,7 @@ mod join;
 mod json;
 mod merge;
 mod outline;
+mod placed;
 mod reconcile;
 mod rewrite;
 mod split;
@@ -37,6 +38,7 @@ pub use ids::{AnnotationKey, CONTEXT_DOCUMENT, Canvas, Site};
 pub use index::{IndexChanges, IndexLine};
 use json::BASE_MARK;
 pub use merge::Reading;
+pub use placed::{PlacedLine, PlacedWord};
 use scribe_domain::limits::PAGE_BYTES;
 
 use crate::geometry::{CanvasSpace, Rect};

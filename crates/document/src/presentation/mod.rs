@@ -4,6 +4,7 @@
 
 mod canvas;
 mod resource;
+mod search;
 #[cfg(test)]
 mod tests;
 
@@ -13,6 +14,7 @@ pub use canvas::{CanvasDescription, Leaf, Picture, Upload};
 use indexmap::IndexMap;
 pub use resource::{ImagePart, Resource, TEXT_FORMATS};
 use scribe_domain::{ImageId, ItemId};
+pub use search::{SearchApi, SearchRequest, Searchable};
 use serde::Serialize;
 use serde_json::{Value, value::RawValue};
 
@@ -58,6 +60,8 @@ struct Manifest {
     kind: &'static str,
     #[serde(flatten)]
     description: Description,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    service: Option<Value>,
     items: Vec<Value>,
 }
 
@@ -101,7 +105,9 @@ impl Presenter {
         let shown: HashSet<_> = leaves.iter().filter_map(|leaf| leaf.imported_uri.as_deref()).collect();
         description.retain_canvases(|uri| shown.contains(uri));
         let items = leaves.iter().map(|leaf| self.canvas_value(leaf, audience)).collect();
-        to_json(&Manifest { context: CONTEXT, id: self.id(resource), kind: "Manifest", description, items })
+        let id = self.id(resource);
+        let service = (audience == Audience::Public).then(|| search::services(id.trim_end_matches("/manifest")));
+        to_json(&Manifest { context: CONTEXT, id, kind: "Manifest", description, service, items })
     }
 
     /// `None` for an imported Canvas, which lives at its own URI.

@@ -3,12 +3,14 @@
 mod codec;
 pub mod ground_truth;
 pub mod history;
+mod reindex;
 pub mod runs;
 mod write;
 
 use std::sync::Arc;
 
 pub use codec::{decode, off_thread};
+pub use reindex::reindex;
 use scribe_document::page::{Canvas, Page, Site};
 use scribe_domain::{ImageKey, Revision};
 use sqlx::PgExecutor;

@@ -1,7 +1,9 @@
 //! A new revision: the page, its step of history, its index rows and its cost, in one statement.
 
-use scribe_document::page::{IndexChanges, Page, delta};
+use scribe_document::page::{IndexChanges, IndexLine, Page, delta};
 use scribe_domain::{Author, ImageKey, Revision, RevisionCause, Usage};
+
+use uuid::Uuid;
 
 use super::{Current, codec, off_thread};
 use crate::{Change, Error, Result, Timestamp, images::Image};
@@ -26,6 +28,34 @@ pub struct NextRevision {
 pub struct Written {
     pub revision: Revision,
     pub updated_at: Timestamp,
+}
+
+/// Lines as the columns that `unnest` takes.
+pub(super) struct IndexRows {
+    pub keys: Vec<Uuid>,
+    pub texts: Vec<String>,
+    pub nexts: Vec<Option<Uuid>>,
+    /// Four for each line.
+    pub bounds: Vec<i64>,
+}
+
+impl From<Vec<IndexLine>> for IndexRows {
+    fn from(lines: Vec<IndexLine>) -> Self {
+        let bounds =
+            lines.iter().flat_map(|line| [line.bounds.x, line.bounds.y, line.bounds.width, line.bounds.height]);
+        Self {
+            keys: lines.iter().map(|line| line.key.0).collect(),
+            nexts: lines.iter().map(|line| line.next.map(|next| next.0)).collect(),
+            bounds: bounds.map(i64::from).collect(),
+            texts: lines.into_iter().map(|line| line.text).collect(),
+        }
+    }
+}
+
+impl IndexRows {
+    pub fn bytes(&self) -> i64 {
+        self.texts.iter().map(|text| text.len() as i64).sum()
+    }
 }
 
 impl Current {
@@ -92,13 +122,10 @@ pub async fn commit(
 ) -> Result<Option<Written>> {
     let IndexChanges { upserts, removals } = next.index;
     let removals: Vec<_> = removals.into_iter().map(|key| key.0).collect();
-    let keys: Vec<_> = upserts.iter().map(|line| line.key.0).collect();
-    let bounds = upserts.iter().flat_map(|line| [line.bounds.x, line.bounds.y, line.bounds.width, line.bounds.height]);
-    let bounds: Vec<_> = bounds.map(i64::from).collect();
-    let (texts, search_texts): (Vec<_>, Vec<_>) = upserts.into_iter().map(|line| (line.text, line.search_text)).unzip();
+    let rows = IndexRows::from(upserts);
     let row = sqlx::query!(
         r#"WITH page AS (
-               UPDATE pages SET revision = $4, content = $5, updated_at = now(),
+               UPDATE pages SET revision = $4, content = $5, updated_at = now(), indexed = false,
                                 corrected = $6 IN ('save', 'restore') OR corrected AND $6 <> 'reprocess'
                WHERE (workspace_id, item_id, image_id) = ($1, $2, $3) AND revision = $4::bigint - 1
                RETURNING updated_at
@@ -110,17 +137,17 @@ pub async fn commit(
                DELETE FROM page_lines USING page
                WHERE (workspace_id, item_id, image_id) = ($1, $2, $3) AND key = ANY($11)
            ), indexed AS (
-               INSERT INTO page_lines (workspace_id, item_id, image_id, key, text, search_text, bounds)
-               SELECT $1, $2, $3, l.key, l.text, l.search_text, ($15::bigint[])[4 * n - 3 : 4 * n]
-               FROM page, unnest($12::uuid[], $13::text[], $14::text[]) WITH ORDINALITY AS l (key, text, search_text, n)
+               INSERT INTO page_lines (workspace_id, item_id, image_id, key, text, next, bounds)
+               SELECT $1, $2, $3, l.key, l.text, l.next, ($15::bigint[])[4 * n - 3 : 4 * n]
+               FROM page, unnest($12::uuid[], $13::text[], $14::uuid[]) WITH ORDINALITY AS l (key, text, next, n)
                ON CONFLICT (image_id, key) DO UPDATE
-               SET text = excluded.text, search_text = excluded.search_text, bounds = excluded.bounds
+               SET text = excluded.text, next = excluded.next, bounds = excluded.bounds
            ), scored AS (
                UPDATE current_ocr_runs SET correction_distance = $16 FROM page
                WHERE (workspace_id, item_id, image_id) = ($1, $2, $3) AND $16::integer IS NOT NULL
            )
            SELECT updated_at,
-                  (SELECT coalesce(sum(octet_length(text) + octet_length(search_text)), 0) FROM page_lines
+                  (SELECT coalesce(sum(octet_length(text)), 0) FROM page_lines
                    WHERE (workspace_id, item_id, image_id) = ($1, $2, $3) AND key = ANY($11 || $12)) AS "unindexed!"
            FROM page"#,
         next.image.workspace.0,
@@ -134,15 +161,15 @@ pub async fn commit(
         next.previous,
         next.previous_is_whole,
         &removals,
-        &keys,
-        &texts,
-        &search_texts,
-        &bounds,
+        &rows.keys,
+        &rows.texts,
+        &rows.nexts as _,
+        &rows.bounds,
         next.correction_distance
     );
     let Some(row) = row.fetch_optional(&mut **change).await? else { return Ok(None) };
-    let added =
-        next.content.len() + next.previous.len() + texts.iter().chain(&search_texts).map(String::len).sum::<usize>();
-    change.charge(Usage::database_bytes(added as i64 - next.replaced_bytes as i64 - row.unindexed));
+    change.charge(Usage::database_bytes(
+        (next.content.len() + next.previous.len()) as i64 + rows.bytes() - next.replaced_bytes as i64 - row.unindexed,
+    ));
     Ok(Some(Written { revision: next.revision, updated_at: row.updated_at }))
 }

@@ -42,6 +42,21 @@ impl Run<'_> {
                 self.upload(name, append_to.map(|item| item.id.as_str()), part).await?;
             }
         }
+        for Scan { path, .. } in &found.documents {
+            let uploader = Uploader { api: self.api, console: self.console, context_id: self.context_id };
+            let name = self
+                .options
+                .name
+                .clone()
+                .unwrap_or_else(|| path.file_stem().unwrap_or_default().to_string_lossy().into_owned());
+            match uploader.document(path, &name, self.options.ignore_existing_ocr).await {
+                Ok(item) => {
+                    let with_ocr = item.images.iter().filter(|image| image.job_id == 0).count();
+                    self.record(self.imported(item, with_ocr))?;
+                }
+                Err(error) => self.console.fail(path.display(), error),
+            }
+        }
         Ok(())
     }
 
@@ -60,7 +75,7 @@ impl Run<'_> {
         }
         let with_job = uploaded.pages.iter().filter(|page| page.job_id != 0);
         self.record(Ingested {
-            editor_url: self.editor_url(&id, first.image_id),
+            editor_url: self.api.editor_url(&id, first.image_id),
             id,
             name,
             pages: uploaded.pages.len(),

@@ -123,7 +123,7 @@ impl Run<'_> {
         // A key that may only create cannot read the item's name back.
         let name = self.api.item(&response.item_id).await.map_or_else(|_| url.to_owned(), |item| item.name);
         Ok(Ingested {
-            editor_url: self.editor_url(&response.item_id, response.item_image_id),
+            editor_url: self.api.editor_url(&response.item_id, response.item_image_id),
             id: response.item_id,
             name,
             pages: 1,

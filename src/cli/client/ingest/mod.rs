@@ -24,7 +24,7 @@ use super::{
 /// The images of each folder become one item. If the command is cut off, run it again: it sends only what is missing.
 #[derive(clap::Args)]
 pub struct Ingest {
-    /// An image, a folder, or the address of an image, a manifest or a Collection
+    /// An image, a PDF, a ZIP, a folder, or the address of an image, a manifest or a Collection
     #[arg(required = true, value_name = "PATH|URL")]
     sources: Vec<OsString>,
 
@@ -92,7 +92,11 @@ impl Ingest {
         }
         ensure!(self.item.is_none() || urls.is_empty(), "--item takes files; an address makes an item of its own");
         let found = scans::find(&paths, &console)?;
-        if found.scans.is_empty() && urls.is_empty() {
+        ensure!(
+            self.item.is_none() || found.documents.is_empty(),
+            "--item takes images; a document makes an item of its own"
+        );
+        if found.is_empty() && urls.is_empty() {
             return scans::none_found(&found, &console);
         }
 
@@ -136,15 +140,11 @@ impl Run<'_> {
         Ok(())
     }
 
-    fn editor_url(&self, item_id: &str, image_id: u64) -> String {
-        format!("{}/editor?itemImageId={image_id}&itemId={item_id}", self.api.url())
-    }
-
     fn imported(&self, item: scribe_proto::v1::Item, pages_with_ocr: usize) -> Ingested {
         let with_job = item.images.iter().filter(|image| image.job_id != 0);
         Ingested {
             jobs: with_job.map(|image| (image.job_id, jobs::page_name(&item, image))).collect(),
-            editor_url: self.editor_url(&item.id, item.images.first().map_or(0, |image| image.id)),
+            editor_url: self.api.editor_url(&item.id, item.images.first().map_or(0, |image| image.id)),
             pages: item.images.len(),
             pages_with_ocr,
             id: item.id,

@@ -5,14 +5,13 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use scribe_document::formats::{self, ReadError};
+use scribe_document::{
+    file_names::{OCR_ENDINGS, OCR_FOLDERS},
+    formats::{self, ReadError},
+};
 use scribe_domain::limits::{MAX_ANNOTATIONS, OCR_FILE_BYTES};
 
 use crate::cli::client::{console::Console, scans, upload::read_within};
-
-/// Beside the image, or in a subfolder as Transkribus exports them. The richest format comes first.
-const FOLDERS: [&str; 4] = ["", "page", "alto", "hocr"];
-const ENDINGS: [&str; 7] = [".page.xml", ".alto.xml", ".xml", ".hocr", ".hocr.html", ".html", ".xhtml"];
 
 #[derive(Default)]
 pub struct Sidecars {
@@ -27,11 +26,11 @@ impl Sidecars {
         let stems =
             [scans::stem(name.as_ref()).to_string_lossy().to_lowercase(), name.to_string_lossy().to_lowercase()];
         let mut candidates = Vec::new();
-        for folder in FOLDERS {
+        for folder in OCR_FOLDERS {
             let folder =
                 if folder.is_empty() { Some(parent.to_owned()) } else { self.list(parent).get(folder).cloned() };
             let Some(listing) = folder.map(|folder| self.list(&folder)) else { continue };
-            let names = ENDINGS.iter().flat_map(|ending| stems.iter().map(move |stem| format!("{stem}{ending}")));
+            let names = OCR_ENDINGS.iter().flat_map(|ending| stems.iter().map(move |stem| format!("{stem}{ending}")));
             candidates.extend(names.filter_map(|name| listing.get(&name).cloned()));
         }
         candidates.dedup();

@@ -69,7 +69,7 @@ impl Eval {
             self.results.display()
         );
         missing.iter().for_each(|name| eprintln!("warning: {name} has no result, and counts as wholly wrong"));
-        scores.sort_by_cached_key(|(name, _)| crate::cli::client::natural_key(name.as_ref()));
+        scores.sort_by_cached_key(|(name, _)| scribe_document::file_names::natural_key(name));
         Ok(scores)
     }
 }

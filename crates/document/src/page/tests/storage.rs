@@ -63,12 +63,16 @@ fn a_page_of_paragraphs_or_loose_words_still_has_text() {
 }
 
 #[test]
-fn a_one_line_edit_makes_one_index_row_and_a_small_delta() {
+fn an_edit_rewrites_only_the_index_rows_that_it_touches_and_makes_a_small_delta() {
     let lines: Vec<_> = (0..40).map(|n| format!("line {n} of the page")).collect();
     let old = page(&lines.iter().map(String::as_str).collect::<Vec<_>>());
     let new = without(&retyped(&old, "line 7 of the page", "line 7 of a\0page"), "line 3 of the page");
     let changes = new.index_changes(Some(&old));
-    assert_eq!(changes.upserts.iter().map(|row| &row.text).collect::<Vec<_>>(), ["line 7 of a page"]);
+    assert_eq!(
+        changes.upserts.iter().map(|row| &row.text).collect::<Vec<_>>(),
+        ["line 2 of the page", "line 7 of a page"]
+    );
+    assert_eq!(changes.upserts[0].next, Some(key(&old, "line 4 of the page")));
     assert_eq!(changes.removals, [key(&old, "line 3 of the page")]);
 
     let (old, new) = (old.to_stored(), new.to_stored());
@@ -76,12 +80,6 @@ fn a_one_line_edit_makes_one_index_row_and_a_small_delta() {
     assert!(delta.len() < old.len() / 20);
     assert_eq!(delta::apply(&new, &delta).unwrap(), old);
     assert_eq!(delta::apply(&old, &delta), Err(PageError::Corrupt));
-}
-
-#[test]
-fn a_word_broken_over_two_lines_is_indexed_once() {
-    let rows = page(&["!a manu-", "!script of 1850-", "!and so"]).index_changes(None).upserts;
-    assert_eq!(rows.iter().map(|row| &row.search_text).collect::<Vec<_>>(), ["a manuscript", "of 1850-", "and so"]);
 }
 
 #[test]

@@ -1,0 +1,38 @@
+//! Files changed pages in the search index. Searches do not depend on it for being right, only for being fast.
+
+use ractor::{Actor, ActorProcessingErr, ActorRef, RpcReplyPort};
+use scribe_store::search;
+use tokio_util::task::AbortOnDropHandle;
+
+use crate::{Actors, tree::pulse};
+
+#[derive(Clone)]
+pub(crate) struct Indexer;
+
+pub(crate) struct Index(RpcReplyPort<()>);
+
+impl Actor for Indexer {
+    type Msg = Index;
+    type State = (Actors, AbortOnDropHandle<()>);
+    type Arguments = Actors;
+
+    async fn pre_start(&self, myself: ActorRef<Index>, actors: Actors) -> Result<Self::State, ActorProcessingErr> {
+        let rounds = pulse(myself, Index, actors.settings.queues.poll, None);
+        Ok((actors, rounds))
+    }
+
+    async fn handle(
+        &self,
+        _: ActorRef<Index>,
+        Index(_answer): Index,
+        (actors, _): &mut Self::State,
+    ) -> Result<(), ActorProcessingErr> {
+        loop {
+            match search::index_some(&actors.store).await {
+                Ok(true) => {}
+                Err(error) if !error.is_transient() => return Err(error.into()),
+                Ok(false) | Err(_) => return Ok(()),
+            }
+        }
+    }
+}

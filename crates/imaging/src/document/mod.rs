@@ -1,0 +1,168 @@
+//! A file that holds several pages, or one too large to hold in memory. Pages are taken out one at a time.
+
+mod archive;
+mod pdf;
+
+use std::{
+    fs::File,
+    io::{self, Read},
+    path::{Path, PathBuf},
+};
+
+use bytes::Bytes;
+use scribe_document::formats::{OcrPage, ReadError};
+use scribe_domain::limits::{IMAGE_BYTES, ITEM_IMAGES};
+use tempfile::TempDir;
+
+use crate::{Format, ImageError, Imaging, tiff, vips::Source};
+
+/// A private folder for a document, which its caller writes to [`Self::path`].
+pub struct Spool(TempDir);
+
+impl Spool {
+    pub fn new() -> io::Result<Self> {
+        tempfile::Builder::new().prefix("scribe-document-").tempdir().map(Self)
+    }
+
+    pub fn path(&self) -> PathBuf {
+        self.0.path().join(NAME)
+    }
+}
+
+const NAME: &str = "document";
+
+pub struct Document {
+    imaging: Imaging,
+    spool: Spool,
+    contents: Contents,
+}
+
+enum Contents {
+    Pdf(Vec<pdf::Paper>),
+    Zip(archive::Archive),
+    /// The directory of each page of a TIFF. Other formats have one page.
+    Image(Format, Vec<usize>),
+}
+
+pub struct DocumentPage {
+    pub image: Bytes,
+    pub text: Option<PageText>,
+}
+
+pub enum PageText {
+    /// An OCR file that lay beside the image.
+    File(Bytes),
+    Layer(Result<OcrPage, ReadError>),
+}
+
+fn head(path: &Path) -> io::Result<Vec<u8>> {
+    let mut head = Vec::new();
+    File::open(path)?.take(1024).read_to_end(&mut head)?;
+    Ok(head)
+}
+
+/// Whether a file can only be ingested as a document. Many formats are ZIP files inside, so there the name counts too.
+pub fn is_document(path: &Path) -> io::Result<bool> {
+    let (head, file) = (head(path)?, File::open(path)?);
+    Ok(match Format::sniff(&head) {
+        Ok(format) => {
+            file.metadata()?.len() > IMAGE_BYTES as u64
+                || format == Format::Tiff && tiff::pages(&file).is_ok_and(|pages| pages.len() > 1)
+        }
+        Err(_) => {
+            pdf::is_pdf(&head)
+                || archive::is_zip(&head) && path.extension().is_some_and(|it| it.eq_ignore_ascii_case("zip"))
+        }
+    })
+}
+
+impl Imaging {
+    /// Counts the pages and checks the limits, without decoding any.
+    pub async fn open_document(&self, spool: Spool) -> Result<Document, ImageError> {
+        let path = spool.path();
+        let head = head(&path)?;
+        let contents = match Format::sniff(&head) {
+            Ok(Format::Tiff) => Contents::Image(Format::Tiff, blocking(move || tiff::pages(&File::open(path)?)).await?),
+            Ok(format) => Contents::Image(format, vec![0]),
+            Err(_) if archive::is_zip(&head) => Contents::Zip(blocking(move || archive::Archive::open(path)).await?),
+            Err(_) if pdf::is_pdf(&head) => Contents::Pdf(self.in_turn(pdf::papers(&spool, self.limits)).await?),
+            Err(ImageError::Empty) => return Err(ImageError::Empty),
+            Err(_) => return Err(ImageError::Document("the file is not a PDF, a ZIP archive or an image".into())),
+        };
+        let document = Document { imaging: self.clone(), spool, contents };
+        match document.pages() {
+            0 => Err(ImageError::Document("the file holds no page that Scribe reads".into())),
+            1..=ITEM_IMAGES => Ok(document),
+            pages => Err(ImageError::Document(format!(
+                "the file has {pages} pages, and an item holds at most {ITEM_IMAGES}; split it"
+            ))),
+        }
+    }
+
+    /// An image of a size that can be uploaded. A file that is one already stays as it is.
+    async fn access_copy(&self, path: &Path, directory: Option<usize>) -> Result<Bytes, ImageError> {
+        if directory.is_none() && path.metadata()?.len() <= IMAGE_BYTES as u64 {
+            return Ok(tokio::fs::read(path).await?.into());
+        }
+        let format = Format::sniff(&head(path)?)?;
+        let directory = if format == Format::Tiff && directory.is_none() {
+            Some(tiff::only_page(&File::open(path)?)?)
+        } else {
+            directory
+        };
+        self.in_turn(async { Source::link(path, directory, format, self.limits).await?.access_copy().await }).await
+    }
+}
+
+impl Document {
+    pub fn pages(&self) -> usize {
+        match &self.contents {
+            Contents::Pdf(papers) => papers.len(),
+            Contents::Zip(archive) => archive.pages.len(),
+            Contents::Image(_, directories) => directories.len(),
+        }
+    }
+
+    pub fn extension(&self) -> &'static str {
+        match &self.contents {
+            Contents::Pdf(_) => "pdf",
+            Contents::Zip(_) => "zip",
+            Contents::Image(format, _) => format.extension(),
+        }
+    }
+
+    /// What is in the file and will not be a page.
+    pub fn left_out(&self) -> &[String] {
+        if let Contents::Zip(archive) = &self.contents { &archive.left_out } else { &[] }
+    }
+
+    /// The name of a page that has one. Pages count from 0.
+    pub fn name(&self, page: usize) -> Option<&str> {
+        if let Contents::Zip(archive) = &self.contents { Some(&archive.pages[page].name) } else { None }
+    }
+
+    pub async fn page(&self, page: usize, with_text: bool) -> Result<DocumentPage, ImageError> {
+        let imaging = &self.imaging;
+        match &self.contents {
+            Contents::Pdf(papers) => {
+                imaging.in_turn(pdf::page(&self.spool, page, papers[page], with_text, imaging.limits)).await
+            }
+            Contents::Image(_, directories) => {
+                let directory = (directories.len() > 1).then_some(directories[page]);
+                Ok(DocumentPage { image: imaging.access_copy(&self.spool.path(), directory).await?, text: None })
+            }
+            Contents::Zip(archive) => {
+                let (entry, path) = (archive.entry(page), self.spool.0.path().join("entry"));
+                let to = path.clone();
+                let ocr = blocking(move || entry.extract(&to, with_text)).await?;
+                Ok(DocumentPage { image: imaging.access_copy(&path, None).await?, text: ocr.map(PageText::File) })
+            }
+        }
+    }
+}
+
+async fn blocking<T: Send + 'static>(
+    work: impl FnOnce() -> Result<T, ImageError> + Send + 'static,
+) -> Result<T, ImageError> {
+    tokio::task::spawn_blocking(work).await.map_err(io::Error::other)?
+}

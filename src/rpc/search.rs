@@ -1,0 +1,114 @@
+//! Search in a workspace's drafts.
+
+use std::ops::Range;
+
+use scribe_actors::blocking;
+use scribe_document::{
+    page::Canvas,
+    search::{Query, Span, Text},
+};
+use scribe_domain::ImageId;
+use scribe_proto::{rpc, v1 as pb};
+use scribe_store::{
+    images, items,
+    search::{self, Line, Within},
+};
+
+use super::{ApiError, Call, Reply, transport::Routes};
+
+const DEFAULT_PAGES: u32 = 20;
+const LINES_OF_A_HIT: usize = 5;
+/// How often one call asks for more pages that may match, before it answers with what it has and a token.
+const ROUNDS: usize = 40;
+
+pub fn routes() -> Routes<Call> {
+    Routes::new().unary(rpc::Search, find)
+}
+
+struct Found {
+    image: ImageId,
+    lines: Vec<Line>,
+    spans: Vec<Span>,
+}
+
+async fn find(call: Call, request: pb::SearchRequest) -> Reply<pb::SearchResponse> {
+    let query =
+        Query::parse(&request.query, request.fuzzy).map_err(|error| ApiError::invalid_argument(error.to_string()))?;
+    let item = match request.item_id.as_str() {
+        "" => None,
+        id => Some(call.item(id).await?.id),
+    };
+    let wanted = if request.page_size == 0 { DEFAULT_PAGES } else { request.page_size };
+    let paging =
+        call.paging(&format!("search:{item:?}:{}:{}", request.fuzzy, request.query), wanted, &request.page_token)?;
+    let (terms, mut within) = (query.terms(), Within { workspace: call.workspace(), item, after: paging.after });
+    let mut found = Vec::new();
+    for round in 1..=ROUNDS {
+        // Nearly every candidate matches, unless it has yet to be indexed.
+        let limit = paging.limit() * round.min(5) as i64;
+        let candidates = search::candidates(&call.app.store, within, &terms, limit).await?;
+        within.after = candidates.last().copied().filter(|_| candidates.len() == limit as usize);
+        let (mut lines, query) = (search::lines(call.app.store.pool(), &candidates).await?, query.clone());
+        let verify = move |image| {
+            let lines = lines.remove(&image)?;
+            let spans = query.find(&Text::of(lines.iter().map(|line| line.text.as_str()))).concat();
+            (!spans.is_empty()).then_some(Found { image, lines, spans })
+        };
+        found.extend(blocking(move || candidates.into_iter().filter_map(verify).collect::<Vec<_>>()).await?);
+        if found.len() > wanted as usize || within.after.is_none() {
+            break;
+        }
+    }
+    let next_page_token = match within.after {
+        Some(examined) if found.len() <= wanted as usize => paging.token(&examined),
+        _ => paging.finish(&mut found, |page| page.image),
+    };
+    Ok(pb::SearchResponse { hits: call.hits(found).await?, next_page_token })
+}
+
+impl Call {
+    async fn hits(&self, found: Vec<Found>) -> Reply<Vec<pb::SearchHit>> {
+        let (db, ids) = (self.app.store.pool(), found.iter().map(|page| page.image).collect::<Vec<_>>());
+        let mut states = images::states_of(db, self.workspace(), &ids).await?;
+        let names =
+            items::names(db, self.workspace(), &states.values().map(|it| it.image.key.item).collect::<Vec<_>>())
+                .await?;
+        let hit = |Found { image, lines, mut spans }| {
+            let state = states.remove(&image)?;
+            let (canvas, item_name) = (self.app.actors.canvas(&state.image), names.get(&state.image.key.item)?.clone());
+            spans.sort_by_key(|span| (span.line, span.range.start));
+            let by_line: Vec<_> = spans.chunk_by(|one, next| one.line == next.line).collect();
+            let shown =
+                by_line.iter().take(LINES_OF_A_HIT).map(|spans| line_view(&canvas, &lines[spans[0].line], spans));
+            Some(pb::SearchHit {
+                item_name,
+                image: Some(self.image_view(state)),
+                lines: shown.collect(),
+                matching_lines: by_line.len() as u32,
+            })
+        };
+        Ok(found.into_iter().filter_map(hit).collect())
+    }
+}
+
+fn line_view(canvas: &Canvas, line: &Line, spans: &[Span]) -> pb::SearchLine {
+    let (mut pieces, mut done) = (Vec::new(), 0);
+    let mut add = |range: Range<usize>, matched| {
+        pieces.extend((!range.is_empty()).then(|| pb::SearchPiece { text: line.text[range].to_owned(), matched }))
+    };
+    for Span { range, .. } in spans {
+        add(done..range.start, false);
+        add(done.max(range.start)..range.end, true);
+        done = done.max(range.end);
+    }
+    add(done..line.text.len(), false);
+    let bounds = line.bounds;
+    pb::SearchLine {
+        annotation_id: canvas.annotation_id(line.key),
+        pieces,
+        x: bounds.x,
+        y: bounds.y,
+        width: bounds.width,
+        height: bounds.height,
+    }
+}
