@@ -76,6 +76,7 @@ struct Shared {
     streams: Arc<Semaphore>,
     /// And one for each document that is being received.
     documents: Semaphore,
+    recent: pages::Recent,
     draining: CancellationToken,
     /// Everything that a clean stop waits for.
     tasks: TaskTracker,
@@ -92,6 +93,7 @@ impl Actors {
             items: Directory::default(),
             tails: Directory::default(),
             documents: Semaphore::new(ingest::RECEIVED_AT_ONCE),
+            recent: pages::Recent::default(),
             draining: CancellationToken::new(),
             tasks: TaskTracker::new(),
         }))

@@ -1,5 +1,8 @@
 //! What people do to a page: save it, restore an earlier revision, approve it as ground truth.
 
+use std::time::Duration;
+
+use moka::future::Cache;
 use scribe_document::{
     metrics::Correction,
     page::{Page, PageError},
@@ -8,7 +11,7 @@ use scribe_domain::{Author, EventType, ImageKey, Revision, RevisionCause};
 use scribe_store::{
     Change, Event, Limit,
     images::Image,
-    pages::{self, Written, ground_truth, history},
+    pages::{self, Current, Written, ground_truth, history},
 };
 use serde_json::json;
 
@@ -27,6 +30,18 @@ pub struct Saved {
     pub written: Written,
     /// `None` while the page has no baseline.
     pub correction: Option<Correction>,
+}
+
+/// Pages as they were last saved here, with their sizes and baselines. An editor saves again within seconds, and need
+/// not have the page read and parsed for it. A revision never changes, so a stale entry only loses the swap.
+pub(crate) struct Recent(Cache<ImageKey, (usize, Current, Option<Page>)>);
+
+impl Default for Recent {
+    fn default() -> Self {
+        // In bytes of JSON. A page takes about three times that in memory.
+        let cache = Cache::builder().max_capacity(32 << 20).weigher(|_, (bytes, ..): &(usize, _, _)| *bytes as u32);
+        Self(cache.time_to_live(Duration::from_secs(60)).build())
+    }
 }
 
 impl Actors {
@@ -69,17 +84,22 @@ async fn revise(
     cause: RevisionCause,
     next: impl FnOnce(&Page) -> Result<Page, PageError> + Send + 'static,
 ) -> Result<Saved> {
-    let stored = pages::get_with_baseline(actors.store.pool(), &actors.site, &image).await?;
-    let (current, baseline) = stored.ok_or(Error::NotFound("image"))?;
+    let (current, baseline) =
+        match actors.0.recent.0.remove(&image.key).await.filter(|(_, page, _)| page.revision == expected) {
+            Some((_, current, baseline)) => (current, baseline),
+            None => pages::get_with_baseline(actors.store.pool(), &actors.site, &image)
+                .await?
+                .ok_or(Error::NotFound("image"))?,
+        };
     expect(current.revision, expected)?;
     let prepared = blocking(move || -> Result<_> {
         let page = next(&current.page)?;
-        let correction = baseline.map(|baseline| Correction::between(&baseline, &page));
+        let correction = baseline.as_ref().map(|baseline| Correction::between(baseline, &page));
         let mut next = current.prepare(&page)?;
         next.correction_distance = correction.map(|correction| correction.distance as i32);
-        Ok((next, page.to_json(), correction))
+        Ok((page.to_json(), next.as_current(page), next, baseline, correction))
     });
-    let (next, json, correction) = prepared.await??;
+    let (json, saved, next, baseline, correction) = prepared.await??;
 
     let mut change = actors.store.change(image.key.workspace).await?;
     let Some(written) = pages::commit(&mut change, next, cause, Some(&author)).await? else {
@@ -87,5 +107,6 @@ async fn revise(
     };
     change.emit(Event::image(EventType::Saved, image.key, written.revision, json!({ "author": author })));
     change.commit(Limit::Correction).await?;
+    actors.0.recent.0.insert(image.key, (json.len(), saved, baseline)).await;
     Ok(Saved { json, written, correction })
 }

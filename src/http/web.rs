@@ -19,8 +19,8 @@ struct Files;
 
 const INDEX: &str = "index.html";
 /// The addresses that the app's own router knows.
-const SCREENS: [&str; 7] =
-    ["/", "/editor", "/items/{id}", "/set-password", "/settings", "/settings/{section}", "/sign-in"];
+const SCREENS: [&str; 8] =
+    ["/", "/editor", "/items/{id}", "/search", "/set-password", "/settings", "/settings/{section}", "/sign-in"];
 
 pub fn routes() -> Router<Arc<App>> {
     let screens = SCREENS.iter().fold(Router::new(), |router, path| router.route(path, get(async || file(INDEX))));

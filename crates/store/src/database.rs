@@ -62,6 +62,13 @@ impl Store {
         let pool = PgPoolOptions::new()
             .max_connections(settings.max_connections)
             .acquire_timeout(settings.connect_timeout)
+            // A connection that has only just been used is not worth a round trip to test.
+            .test_before_acquire(false)
+            .before_acquire(|connection, since| {
+                Box::pin(
+                    async move { Ok(since.idle_for < Duration::from_millis(100) || connection.ping().await.is_ok()) },
+                )
+            })
             .connect_lazy_with(options(url)?);
         let wakeups = Wakeups {
             jobs: watch::Sender::new(()),

@@ -14,7 +14,7 @@ use super::{
     world::World,
 };
 
-/// Edits go to this many of the newest items, so that they collide with each other and with jobs.
+/// Most edits go to this many of the newest items, so that they collide with each other and with jobs.
 const BUSY_ITEMS: usize = 3;
 /// Shorter than a pause, so that a request is repeated elsewhere while its first try is still alive.
 const ANSWER_WITHIN: Duration = Duration::from_secs(2);
@@ -85,7 +85,9 @@ impl<'a> Clients<'a> {
 
     fn busy_image(&self, random: &mut StdRng) -> Option<u64> {
         let journal = self.journal.borrow();
-        journal.items[journal.items.len().saturating_sub(BUSY_ITEMS)..].choose(random)?.images.choose(random).copied()
+        // Now and then any item, because on a slow machine the newest have no text to edit yet.
+        let first = if random.random_ratio(1, 4) { 0 } else { journal.items.len().saturating_sub(BUSY_ITEMS) };
+        journal.items[first..].choose(random)?.images.choose(random).copied()
     }
 
     pub async fn ingest(&self, mut random: StdRng) {

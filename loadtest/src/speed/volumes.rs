@@ -19,6 +19,8 @@ use crate::lab::Lab;
 const PAGES: i64 = 50_000;
 const QUERIES: usize = 60;
 
+type NthQuery<'a> = &'a dyn Fn(usize) -> String;
+
 pub async fn search(lab: &Lab) -> Result<()> {
     let server = lab.serve().await;
     let client = Editor::of_new_page(lab.client(&server), 1).await?.client;
@@ -43,7 +45,7 @@ pub async fn search(lab: &Lab) -> Result<()> {
         any.iter().filter(|it| it.len() <= 3).collect::<Vec<_>>(),
         any.iter().filter(|it| it.len() >= 9).collect::<Vec<_>>(),
     );
-    let kinds: [(&str, bool, &dyn Fn(usize) -> String); 7] = [
+    let kinds: [(&str, bool, NthQuery); 7] = [
         ("a word on every page", false, &|at| common[at].clone()),
         ("a rare word", false, &|at| rare[at].clone()),
         ("any two words", false, &|at| format!("{} {}", any[at], any[at + QUERIES])),

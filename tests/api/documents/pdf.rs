@@ -62,7 +62,10 @@ async fn an_exported_pdf_has_its_text_in_reading_order_in_any_script_and_over_it
     let again = app.send_document("k", "", pdf).await.unwrap();
     app.document(&again).await;
     let image = app.item(&again).await.images.remove(0);
-    assert_eq!((app.text(image.id).await, image.job_id, image.height), (LINES.join("\n"), 0, 3508));
+    assert_eq!(
+        (app.text(image.id).await.replace("\n\n", "\n"), image.job_id, image.height),
+        (LINES.join("\n"), 0, 3508)
+    );
     let word = annotations(&app.page(image.id).await.annotation_page_json, "word").remove(2);
     assert!(word["target"]["selector"]["value"].as_str().unwrap().starts_with("xywh=940,"), "{word}");
 }

@@ -17,7 +17,8 @@ const FOLDER_PREFIX: &str = "scribe-test-postgres-";
 /// Keeps the tests within the cluster's 100 connections, however many cores run them.
 static DEPLOYMENTS: Semaphore = Semaphore::const_new(4);
 
-static URL: LazyLock<String> = LazyLock::new(|| {
+/// Its address, and the port of the pooler before it.
+static CLUSTER: LazyLock<(String, Option<u16>)> = LazyLock::new(|| {
     let (sender, url) = std::sync::mpsc::channel();
     // Each test's runtime ends with its test, so the cluster has one of its own.
     std::thread::spawn(move || {
@@ -28,7 +29,8 @@ static URL: LazyLock<String> = LazyLock::new(|| {
             // The tests kill Scribe, never the machine.
             run(&postgres.url(), "ALTER SYSTEM SET fsync = off").await;
             run(&postgres.url(), "SELECT pg_reload_conf()").await;
-            sender.send(postgres.url()).unwrap();
+            let pooler = super::pooler::Pooler::start(&folder).await;
+            sender.send((postgres.url(), pooler.as_ref().map(|pooler| pooler.port))).unwrap();
             std::future::pending::<()>().await;
         })
     });
@@ -57,6 +59,8 @@ static FINISHED: Mutex<Vec<String>> = Mutex::new(Vec::new());
 
 pub struct Database {
     pub url: String,
+    /// For the servers.
+    pub pooled_url: String,
     name: String,
     _turn: SemaphorePermit<'static>,
 }
@@ -67,13 +71,14 @@ impl Database {
         let turn = DEPLOYMENTS.acquire().await.unwrap();
         let finished = std::mem::take(&mut *FINISHED.lock().unwrap());
         for name in finished {
-            run(&URL, &format!("DROP DATABASE {name} WITH (FORCE)")).await;
+            run(&CLUSTER.0, &format!("DROP DATABASE {name} WITH (FORCE)")).await;
         }
         let name = format!("test_{}", NEXT.fetch_add(1, Ordering::Relaxed));
-        run(&URL, &format!("CREATE DATABASE {name}")).await;
-        let mut url = url::Url::parse(&URL).unwrap();
+        run(&CLUSTER.0, &format!("CREATE DATABASE {name}")).await;
+        let mut url = url::Url::parse(&CLUSTER.0).unwrap();
         url.set_path(&name);
-        Self { url: url.into(), name, _turn: turn }
+        let pooled_url = CLUSTER.1.map_or(url.to_string(), |port| format!("postgres://scribe@127.0.0.1:{port}/{name}"));
+        Self { url: url.into(), pooled_url, name, _turn: turn }
     }
 }
 

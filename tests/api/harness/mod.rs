@@ -3,6 +3,7 @@
 mod cluster;
 mod flows;
 mod pause;
+mod pooler;
 
 use std::path::Path;
 
@@ -39,7 +40,8 @@ impl TestApp {
         let folder = TempDir::new().unwrap();
         let base = [
             ("SCRIBE_DATA", folder.path().to_str().unwrap()),
-            ("database.url", &database.url),
+            ("database.url", &database.pooled_url),
+            ("database.direct_url", &database.url),
             ("database.max_connections", "8"),
             ("auth.secret_key", SECRET_KEY),
             ("queues.poll", "200ms"),

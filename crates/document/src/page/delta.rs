@@ -10,7 +10,10 @@ use sha2::{Digest, Sha256};
 use super::PageError;
 
 fn lines(bytes: &[u8]) -> impl Iterator<Item = &[u8]> {
-    bytes.split_inclusive(|&byte| byte == b'\n')
+    let mut start = 0;
+    let ends =
+        memchr::memchr_iter(b'\n', bytes).map(|at| at + 1).chain((!bytes.ends_with(b"\n")).then_some(bytes.len()));
+    ends.map(move |end| &bytes[std::mem::replace(&mut start, end)..end]).filter(|line| !line.is_empty())
 }
 
 fn digest(page: &[u8]) -> String {
@@ -19,9 +22,12 @@ fn digest(page: &[u8]) -> String {
 
 /// Both pages are as [`super::Page::to_stored`] gave them.
 pub fn between(newer: &[u8], older: &[u8]) -> Vec<u8> {
-    let places: HashMap<_, _> = lines(newer).enumerate().map(|(at, line)| (line, at)).collect();
+    // A line starts with its annotation's key, so hashing that start is enough to find it.
+    let (source, start) = (lines(newer).collect::<Vec<_>>(), |line| <[u8]>::get(line, ..32).unwrap_or(line));
+    let places: HashMap<_, _> = source.iter().enumerate().map(|(at, line)| (start(line), at)).collect();
     let mut delta = digest(older).into_bytes();
-    let mut wanted = lines(older).map(|line| (line, places.get(line).copied())).peekable();
+    let mut wanted =
+        lines(older).map(|line| (line, places.get(start(line)).copied().filter(|&at| source[at] == line))).peekable();
     while let Some((line, place)) = wanted.next() {
         if let Some(first) = place {
             let mut count = 1;

@@ -73,7 +73,8 @@ impl Page {
         let words_changed = !texts(words).eq(texts(old_words));
         let agreed = text::spells(texts(words), line.text());
 
-        let respell = !line_changed && words_changed && !words.is_empty() && !(agreed && old_words.is_empty());
+        let only_divided = agreed && old_words.is_empty();
+        let respell = !line_changed && words_changed && !words.is_empty() && !only_divided;
         let text = if respell { respelled(words, old_text, old_words) } else { line.text().to_owned() };
         let writer = if text == old_text { old.and_then(|old| old.written_by()) } else { Some(Writer::Person) };
         let edit = self.without_stale_confidence(line, &text).unwrap_or_else(|| line.edit());

@@ -14,7 +14,7 @@ pub use reindex::reindex;
 use scribe_document::page::{Canvas, Page, Site};
 use scribe_domain::{ImageKey, Revision};
 use sqlx::PgExecutor;
-pub use write::{NextRevision, Written, commit, create, replace};
+pub use write::{NextRevision, Written, commit, create};
 
 use crate::{Change, Result, Timestamp, images::Image};
 

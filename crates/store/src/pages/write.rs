@@ -1,5 +1,7 @@
 //! A new revision: the page, its step of history, its index rows and its cost, in one statement.
 
+use std::sync::Arc;
+
 use scribe_document::page::{IndexChanges, IndexLine, Page, delta};
 use scribe_domain::{Author, ImageKey, Revision, RevisionCause, Usage};
 
@@ -20,6 +22,7 @@ pub struct NextRevision {
     previous_is_whole: bool,
     index: IndexChanges,
     replaced_bytes: usize,
+    stored: Arc<Vec<u8>>,
     /// The distance from the current baseline, when a person made this revision.
     pub correction_distance: Option<i32>,
 }
@@ -71,8 +74,17 @@ impl Current {
             previous_is_whole: step.is_none(),
             index: page.index_changes(Some(&self.page)),
             replaced_bytes: self.compressed_bytes,
+            stored: stored.into(),
             correction_distance: None,
         })
+    }
+}
+
+impl NextRevision {
+    /// What reading the page would give once this is committed, `page` being the one that it was prepared from.
+    pub fn as_current(&self, page: Page) -> Current {
+        let (image, revision, stored) = (self.image, self.revision, self.stored.clone());
+        Current { page, revision, updated_at: chrono::Utc::now(), image, stored, compressed_bytes: self.content.len() }
     }
 }
 
@@ -96,21 +108,10 @@ pub async fn create(change: &mut Change, image: &Image, page: &Page, author: &Au
         previous_is_whole: false,
         index,
         replaced_bytes: 0,
+        stored: Arc::default(),
         correction_distance: None,
     };
     commit(change, first, RevisionCause::Ingest, Some(author)).await?.ok_or(Error::Corrupt("page"))
-}
-
-/// Stores `page` as the revision after `current`. `None` means that `current` is not the newest, or is gone.
-pub async fn replace(
-    change: &mut Change,
-    current: &Current,
-    page: &Page,
-    cause: RevisionCause,
-    author: Option<&Author>,
-) -> Result<Option<Written>> {
-    let (current, page) = (current.clone(), page.clone());
-    commit(change, off_thread(move || current.prepare(&page)).await?, cause, author).await
 }
 
 /// Compares and swaps. `None` means that another revision came first, or the page is gone; nothing was written.
