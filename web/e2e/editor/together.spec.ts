@@ -64,6 +64,15 @@ test("work typed offline survives a reload, and is saved when the network return
   await context.setOffline(true);
   await editor.append(1, " sharp");
   await expect(editor.status).toHaveText("Offline, kept in this browser");
+  // As on a slow disk, the last writes are still waiting when the page goes.
+  await page.evaluate(() => new Promise<void>((resolve) => {
+    const opening = indexedDB.open("scribe");
+    opening.onsuccess = () => {
+      const drafts = opening.result.transaction("drafts", "readwrite").objectStore("drafts");
+      const hold = () => void (drafts.count().onsuccess = hold);
+      resolve(hold());
+    };
+  }));
   await editor.append(2, " bag");
   // Without a network the reload ends on an error page, and takes the draft in memory with it.
   await page.reload().catch(() => undefined);

@@ -22,9 +22,11 @@ test("the library follows the workspace, and an item is found, renamed, exported
   await app.complete("Rename", { Name: markup });
   await expect(page.getByRole("heading", { level: 1 })).toHaveText(markup);
 
-  await app.button("Export").click();
-  const [download] = await Promise.all([page.waitForEvent("download"), app.complete("Download", { Format: "Plain text" })]);
-  expect(String(Buffer.concat(await (await download.createReadStream()).toArray()))).toContain(`Corrected\n${LETTER[1]}`);
+  for (const [Format, start] of [["Plain text", `Corrected\n${LETTER[1]}`], ["Searchable PDF", "%PDF-"]]) {
+    await app.button("Export").click();
+    const [download] = await Promise.all([page.waitForEvent("download"), app.complete("Download", { Format })]);
+    expect(String(Buffer.concat(await (await download.createReadStream()).toArray())).slice(0, start.length)).toBe(start);
+  }
 
   await app.button("Publish").click();
   await app.complete("Publish 2 pages");

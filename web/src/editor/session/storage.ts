@@ -1,11 +1,12 @@
 /** Unsaved work in IndexedDB: only the changed lines, so that writing it at every keystroke is cheap. */
-import { createStore, del, get, keys, set } from "idb-keyval";
+import { del, get, keys } from "idb-keyval";
 import { type Key, randomKey } from "../model/annotation";
 import type { Changes } from "../model/changes";
 import type { Work } from "../model/draft";
 import type { Size } from "../model/geometry";
 import type { Reordering } from "../model/order";
 import { readEntries, textsOf } from "../model/page";
+import { database, finishWrites, write } from "./writes";
 
 export interface Place {
   userId: string;
@@ -29,7 +30,6 @@ interface Kept {
 /** Each tab writes its own record, so that two tabs on one page never overwrite each other's work. */
 type RecordKey = [userId: string, workspaceId: string, imageId: string, tab: string];
 
-const database = createStore("scribe", "drafts");
 const TAB = randomKey();
 
 function packed({ entries, order }: Changes): KeptChanges {
@@ -42,13 +42,12 @@ function unpacked({ entries, order }: KeptChanges, canvas: Size): Changes {
 
 export async function keepWork(place: Place, title: string, work: Work | undefined): Promise<void> {
   const key: RecordKey = [place.userId, place.workspaceId, place.imageId, TAB];
-  if (!work) return del(key, database);
-  const { local, unconfirmed, conflicts } = work;
-  const kept: Kept = { title, writtenAt: Date.now(), local: packed(local), unconfirmed: unconfirmed.map(packed), conflicts: [...conflicts] };
-  return set(key, kept, database);
+  const kept: Kept | undefined = work && { title, writtenAt: Date.now(), local: packed(work.local), unconfirmed: work.unconfirmed.map(packed), conflicts: [...work.conflicts] };
+  return write({ key, kept });
 }
 
 async function records(place: Place, onThisPage: boolean): Promise<{ key: RecordKey; kept: Kept }[]> {
+  await finishWrites();
   const wanted = (await keys<RecordKey>(database)).filter(
     ([user, workspace, image]) => user === place.userId && workspace === place.workspaceId && (image === place.imageId) === onThisPage,
   );
