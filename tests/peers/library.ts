@@ -7,13 +7,14 @@ import type { AddressInfo } from "node:net";
 import { PAGE, SIZE } from "../client/repository";
 import type { Scribe } from "../client/scribe";
 
-export const LINE = "The harbour opens";
-/** Where its last word is. */
-export const WORD = { x: 430, y: 30, width: 180, height: 60 };
+/** Where the words of the scan's first line start and end. */
+const INK = { The: [38, 114], harbour: [119, 282], opens: [288, 406], in: [412, 453], spring: [460, 587] };
+export const LINE = Object.keys(INK).join(" ");
+export const WORD = { x: INK.opens[0], y: 30, width: INK.opens[1] - INK.opens[0], height: 60 };
 
-const words = LINE.split(" ").map((word, at) => `<span class="ocrx_word" title="bbox ${30 + at * 200} 30 ${210 + at * 200} 90; x_wconf 90">${word}</span>`);
+const words = Object.entries(INK).map(([word, [left, right]]) => `<span class="ocrx_word" title="bbox ${left} 30 ${right} 90; x_wconf 90">${word}</span>`);
 const HOCR = `<div class="ocr_page" title="bbox 0 0 ${SIZE.width} ${SIZE.height}">
-  <span class="ocr_line" title="bbox 30 30 610 90; baseline 0 -8">${words.join(" ")}</span></div>`;
+  <span class="ocr_line" title="bbox 38 30 587 90; baseline 0 -8">${words.join(" ")}</span></div>`;
 
 export async function call(scribe: Scribe, rpc: string, request: object) {
   const headers = { ...scribe.session, "content-type": "application/json" };

@@ -12,9 +12,9 @@ const corpus = process.env.SCRIBE_CORPUS ?? "";
 test("everything that Scribe generates passes the IIIF schema", { skip: !corpus && "SCRIBE_CORPUS is not set" }, async (t) => {
   const read = (...path: string[]) => readFileSync(join(corpus, ...path), "utf8");
   const ajv = addFormats(new Ajv({ strict: false }));
-  // An imported address stays exactly as it came, also where it has a space.
-  const uri = ajv.compile({ type: "string", format: "uri" });
-  ajv.addFormat("uri", (text) => text.startsWith(`${source.url}/http`) || Boolean(uri(text)));
+  // An imported address is not Scribe's. It stays exactly as it came, also with a space or an accent that lacks its escape.
+  const uri = addFormats(new Ajv()).compile({ type: "string", format: "uri" });
+  ajv.addFormat("uri", (text) => Boolean(uri(text) || (text.startsWith(`${source.url}/http`) && uri(encodeURI(text)))));
   const validate = ajv.compile(JSON.parse(read("schemas", "iiif_3_0.json")));
   const failures: string[] = [];
   const check = (what: string, resource: unknown) => validate(resource) || failures.push(`${what}: ${ajv.errorsText(validate.errors).slice(0, 600)}`);
