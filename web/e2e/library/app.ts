@@ -38,7 +38,7 @@ export class App {
     await expect(this.dialog).toBeHidden();
   }
 
-  /** Opens the library's dialog on one of the four ways in, with Tesseract as the context. */
+  /** Opens the library's dialog on one of the ways in, with Tesseract as the context. */
   async add(way = "Files"): Promise<void> {
     await this.page.goto("/");
     await this.button("Add an item").click();

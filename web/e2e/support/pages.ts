@@ -37,6 +37,16 @@ export async function numberedPages(browser: Browser, ...names: string[]): Promi
   return names.map((name) => ({ name, buffer: Buffer.concat([buffer, Buffer.from(name)]) }));
 }
 
+/** A PDF with a text layer, and a small page for each of `texts`. */
+export async function printedPdf(browser: Browser, name: string, texts: string[]): Promise<Upload> {
+  const page = await browser.newPage();
+  await page.setContent(`<style>p { margin: 0; padding: 40px; font: 16px 'DejaVu Serif', serif } p + p { break-before: page }</style>`);
+  await page.evaluate((all) => document.body.append(...all.map((textContent) => Object.assign(document.createElement("p"), { textContent }))), texts);
+  const buffer = await page.pdf({ width: "5in", height: "3in" });
+  await page.close();
+  return { name, buffer };
+}
+
 function vips({ buffer }: Upload, operation: string, name: string, ...rest: string[]): Upload {
   const folder = mkdtempSync(join(tmpdir(), "scribe-scan-"));
   writeFileSync(join(folder, "source.png"), buffer);

@@ -4,6 +4,7 @@ import type { ItemImage } from "../gen/scribe/v1/item_pb";
 /** What both one page and a whole item can be exported as. */
 export const TEXT_FORMATS = [["plain text", Format.PLAIN_TEXT], ["hOCR", Format.HOCR], ["ALTO", Format.ALTO_XML], ["PAGE XML", Format.PAGE_XML]] as const;
 
-export function pageName(image: ItemImage): string {
-  return image.label || `Page ${image.sequence}`;
+/** A document's pages are labelled with their bare numbers. */
+export function pageName({ label, sequence }: ItemImage): string {
+  return label && label !== String(sequence) ? label : `Page ${sequence}`;
 }

@@ -5,14 +5,30 @@ export interface EditorTarget {
   itemId?: string;
   jobId?: bigint;
   contextId?: bigint;
+  /** The last segment of a line's annotation id. */
+  line?: string;
 }
 
-export function editorLink(target: EditorTarget): string {
+export interface SearchTarget {
+  q?: string;
+  fuzzy?: boolean;
+  itemId?: string;
+}
+
+function linkTo(path: string, target: EditorTarget | SearchTarget): string {
   const query = new URLSearchParams();
   for (const [name, value] of Object.entries({ ...target, workspace_id: workspaceId() })) {
     if (value) query.set(name, String(value));
   }
-  return `/editor?${query}`;
+  return `${path}?${query}`;
+}
+
+export function editorLink(target: EditorTarget): string {
+  return linkTo("/editor", target);
+}
+
+export function searchLink(target: SearchTarget = {}): string {
+  return linkTo("/search", target);
 }
 
 /** A link cannot carry the workspace's header. */

@@ -11,7 +11,7 @@ function headersOf(request: XMLHttpRequest): [string, string][] {
 }
 
 /** `fetch` cannot tell how much of a body has left. */
-function reportingFetch(onSent: (share: number) => void): typeof fetch {
+export function reportingFetch(onSent: (share: number) => void): typeof fetch {
   return (url, { method = "POST", headers, body, signal } = {}) =>
     new Promise((resolve, reject) => {
       signal?.throwIfAborted();

@@ -8,6 +8,7 @@ import { rightsOf } from "../api/roles";
 import { DialogHost } from "../forms/dialogs";
 import { ItemScreen } from "../library/ItemScreen";
 import { Library } from "../library/Library";
+import { SearchScreen } from "../search/SearchScreen";
 import { Settings } from "../settings/Settings";
 import { Blank, Button } from "../theme";
 import { MemberContext } from "./member";
@@ -40,6 +41,7 @@ export default function Shell(): ReactNode {
         <Switch>
           <Route path="/" component={Library} />
           <Route path="/items/:id">{({ id }) => <ItemScreen key={id} itemId={id} />}</Route>
+          <Route path="/search" component={SearchScreen} />
           <Route path="/settings/:section?">{({ section }) => <Settings section={section} />}</Route>
           <Route>
             <Blank title="There is no such page" text="Check the address."><Link className="button" href="/">Go to the library</Link></Blank>

@@ -3,7 +3,7 @@ import { Check, ChevronsUpDown, CircleUser, Dot, LogOut, Plus } from "lucide-rea
 import type { ReactNode } from "react";
 import { Link, useLocation } from "wouter";
 import { api } from "../api/clients";
-import { workspaceLink } from "../api/links";
+import { searchLink, workspaceLink } from "../api/links";
 import { workspacesQuery } from "../api/queries";
 import { account } from "../api/signin";
 import { showDialog } from "../forms/dialogs";
@@ -48,14 +48,15 @@ export function TopBar(): ReactNode {
   const { user } = useMember();
   const [path, navigate] = useLocation();
   const signOut = useSignOut();
-  const inSettings = path.startsWith("/settings");
+  const [inSearch, inSettings] = [path === "/search", path.startsWith("/settings")];
   return (
     <>
       <header className="top-bar">
         <Link className="brand" href="/"><img src="/favicon.svg" alt="" />Scribe</Link>
         <div className="workspace"><WorkspaceMenu /></div>
         <nav aria-label="Main">
-          <Link href="/" aria-current={!inSettings}>Library</Link>
+          <Link href="/" aria-current={!inSearch && !inSettings}>Library</Link>
+          <Link href={searchLink()} aria-current={inSearch}>Search</Link>
           <Link href="/settings" aria-current={inSettings}>Settings</Link>
         </nav>
         <ThemeMenu />

@@ -28,6 +28,7 @@ function Unopened({ reason, retry }: { reason: string; retry?: () => void }): Re
 export default function EditorRoute(): ReactNode {
   const [query] = useSearchParams();
   const [itemImageId, contextId] = [idOf(query.get("itemImageId")), idOf(query.get("contextId"))];
+  const line = query.get("line");
   const [attempt, setAttempt] = useState(0);
   // The last page stays on screen until the next is ready.
   const [outcome, setOutcome] = useState<{ opened: OpenPage } | { error: unknown }>();
@@ -38,12 +39,15 @@ export default function EditorRoute(): ReactNode {
     openPage(itemImageId, left.signal).then(
       (opened) => {
         opened.session.linkedContextId = contextId;
-        if (!left.signal.aborted) setOutcome({ opened });
+        if (left.signal.aborted) return;
+        // The line may have been joined or deleted since the link was made.
+        if (line && opened.session.state.lines.some(({ key }) => key === line)) opened.session.write(line, 0);
+        setOutcome({ opened });
       },
       (error: unknown) => left.signal.aborted || setOutcome({ error }),
     );
     return () => left.abort();
-  }, [itemImageId, contextId, attempt]);
+  }, [itemImageId, contextId, line, attempt]);
 
   if (!itemImageId) return <Unopened reason="The link names no page: it needs an itemImageId." />;
   if (!outcome) return <main className="blank muted" aria-busy><Spinner /> Opening the page</main>;

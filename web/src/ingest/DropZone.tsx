@@ -1,4 +1,4 @@
-import { ImageUp } from "lucide-react";
+import { FileUp, ImageUp } from "lucide-react";
 import { type ChangeEvent, type DOMAttributes, type ReactNode, useRef, useState } from "react";
 import { Failure } from "../forms/Loaded";
 import { Button } from "../theme";
@@ -31,7 +31,15 @@ export function useDrop(onChosen: OnChosen): { target: DOMAttributes<HTMLElement
   };
 }
 
-export function DropZone({ prompt, hint, onChosen }: { prompt: string; hint: string; onChosen: OnChosen }): ReactNode {
+interface DropZoneProps {
+  prompt: string;
+  hint: string;
+  /** Asks for one file. A drop can still bring more. */
+  single?: boolean;
+  onChosen: OnChosen;
+}
+
+export function DropZone({ prompt, hint, single, onChosen }: DropZoneProps): ReactNode {
   const { target, error } = useDrop(onChosen);
   const files = useRef<HTMLInputElement>(null);
   const folder = useRef<HTMLInputElement>(null);
@@ -45,14 +53,14 @@ export function DropZone({ prompt, hint, onChosen }: { prompt: string; hint: str
 
   return (
     <div className="drop-zone" {...target}>
-      <ImageUp aria-hidden />
+      {single ? <FileUp aria-hidden /> : <ImageUp aria-hidden />}
       <strong>{prompt}</strong>
       <p className="muted">{hint}</p>
       <div className="choices">
-        <Button variant="primary" onClick={() => files.current?.click()}>Choose files</Button>
-        <Button onClick={() => folder.current?.click()}>Choose a folder</Button>
+        <Button variant="primary" onClick={() => files.current?.click()}>{single ? "Choose a file" : "Choose files"}</Button>
+        {!single && <Button onClick={() => folder.current?.click()}>Choose a folder</Button>}
       </div>
-      <input ref={files} type="file" multiple hidden onChange={take} />
+      <input ref={files} type="file" multiple={!single} hidden onChange={take} />
       <input ref={folder} type="file" {...{ webkitdirectory: "" }} hidden onChange={take} />
       <Failure error={error} />
     </div>

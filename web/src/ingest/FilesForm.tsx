@@ -7,7 +7,7 @@ import { bytes, count, Notice } from "../theme";
 import { type ContextChoice, ContextSelect } from "./ContextSelect";
 import { DropZone } from "./DropZone";
 import { FileList } from "./FileList";
-import { type Chosen, MOST_PAGES, type Selection, select, suggestedName } from "./files";
+import { type Chosen, loneDocument, MOST_PAGES, type Selection, select, suggestedName } from "./files";
 import { ownerOf } from "./plan";
 import { Upload } from "./Upload";
 import { UploadDialog } from "./UploadDialog";
@@ -31,16 +31,19 @@ export function isLone({ pages, skipped }: Selection): boolean {
 interface FilesFormProps extends ContextChoice {
   item?: Existing;
   dropped?: Selection;
+  onDocument: (file: File) => void;
 }
 
-export function FilesForm({ item, dropped, ...context }: FilesFormProps): ReactNode {
+export function FilesForm({ item, dropped, onDocument, ...context }: FilesFormProps): ReactNode {
   const member = useMember();
   const [selection, setSelection] = useState(dropped);
   const { pages = [], skipped = [] } = selection ?? {};
 
-  function choose(chosen: Chosen[]): void {
-    const next = select(chosen);
-    if (isLone(next)) startUpload(member, next.pages, context.contextId, item);
+  async function choose(chosen: Chosen[]): Promise<void> {
+    // A document makes an item, and cannot be appended to one.
+    const [document, next] = [item ? undefined : await loneDocument(chosen), select(chosen)];
+    if (document) onDocument(document);
+    else if (isLone(next)) startUpload(member, next.pages, context.contextId, item);
     else setSelection(next);
   }
 

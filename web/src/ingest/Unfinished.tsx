@@ -5,6 +5,8 @@ import { showDialog } from "../forms/dialogs";
 import { useStore } from "../state/Store";
 import { Button, Notice } from "../theme";
 import { isOpen, readBatches } from "./batches";
+import { DocumentNotice } from "./DocumentDialog";
+import { documentUploads } from "./DocumentUpload";
 import { batchesOf, forgetPlan, keptPlans, ownerOf } from "./plan";
 import { Upload, uploads } from "./Upload";
 import { progressOf, UploadDialog } from "./UploadDialog";
@@ -36,8 +38,14 @@ function UploadNotice({ upload }: { upload: Upload }): ReactNode {
 export function Unfinished({ itemId }: { itemId?: string }): ReactNode {
   const owner = ownerOf(useMember());
   const running = useStore(uploads, ({ all }) => all);
+  const documents = useStore(documentUploads, ({ all }) => all);
   const { data: interrupted = [] } = useQuery({ queryKey: ["interrupted", owner], queryFn: () => interruptedUploads(owner), gcTime: 0 });
   const waiting = interrupted.filter(({ plan }) => !running.some((upload) => upload.plan?.key === plan?.key));
   const shown = [...running, ...waiting].filter(({ destination, state }) => !itemId || (state.batches[0]?.itemId ?? destination.itemId) === itemId);
-  return shown.map((upload, at) => <UploadNotice key={at} upload={upload} />);
+  return (
+    <>
+      {shown.map((upload, at) => <UploadNotice key={at} upload={upload} />)}
+      {!itemId && documents.map((upload, at) => <DocumentNotice key={at} upload={upload} />)}
+    </>
+  );
 }

@@ -1,4 +1,5 @@
 /** Which of the files that a person chose are pages, and in what order. */
+import { isTiffOfSeveralPages } from "./tiff";
 
 export interface Chosen {
   file: File;
@@ -12,9 +13,11 @@ export interface Selection {
 }
 
 export const MOST_IMAGE_BYTES = 100 * 2 ** 20;
+export const MOST_DOCUMENT_BYTES = 2 * 2 ** 30;
 export const MOST_PAGES = 5000;
 
 const IMAGE = /\.(jpe?g|jpe|jfif|png|gif|webp|p?tiff?|jp2|j2k|jp[fx]|hei[cf])$/i;
+const DOCUMENT = /\.(pdf|zip)$/i;
 /** What operating systems and archivers leave in a folder. */
 const LITTER = /(^|\/)(\.[^/]*|__MACOSX|thumbs\.db|desktop\.ini)(\/|$)/i;
 const NATURAL = new Intl.Collator("en", { numeric: true });
@@ -26,6 +29,7 @@ function byPath(one: Chosen, other: Chosen): number {
 }
 
 function faultOf({ file, path }: Chosen, alone: boolean): string | undefined {
+  if (DOCUMENT.test(path)) return "a document: add it as an item of its own";
   // The server goes by a file's bytes, and says best what is wrong with one that was picked on purpose.
   if (!alone && !IMAGE.test(path)) return "not an image";
   if (!file.size) return "empty";
@@ -38,6 +42,13 @@ export function select(chosen: Chosen[]): Selection {
     pages: files.flatMap(({ one, reason }) => (reason ? [] : one)),
     skipped: files.flatMap(({ one: { path }, reason }) => (reason ? { path, reason } : [])),
   };
+}
+
+/** The one file that was chosen, if only the way in for documents takes it. */
+export async function loneDocument(chosen: Chosen[]): Promise<File | undefined> {
+  const [one, ...others] = chosen.filter(({ path }) => !LITTER.test(path));
+  if (!one || others.length) return undefined;
+  return DOCUMENT.test(one.path) || one.file.size > MOST_IMAGE_BYTES || (await isTiffOfSeveralPages(one.file)) ? one.file : undefined;
 }
 
 /** The folder's name, or else the first file's without its extension. */

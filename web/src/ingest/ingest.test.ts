@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { expect, test, vi } from "vitest";
 import { digestOf, keyOf } from "./digest";
-import { type Chosen, select, suggestedName } from "./files";
+import { type Chosen, loneDocument, select, suggestedName } from "./files";
 import { ocrText } from "./ocrText";
 import { batchesOf, type Plan } from "./plan";
 
@@ -23,6 +23,27 @@ test("litter is dropped in silence, and other files are named with the reason", 
 
 test("a lone file is left for the server to judge, whatever its name", () => {
   expect(select(chosen("scan")).pages).toHaveLength(1);
+});
+
+test("a PDF, a ZIP or a very large image is a document when it comes alone, and is left out among scans", async () => {
+  const master = Object.defineProperty(new File(["x"], "map.png"), "size", { value: 100 * 2 ** 20 + 1 });
+  const choices = [chosen("a.PDF"), chosen("a/.DS_Store", "a/b.zip"), [{ path: master.name, file: master }], chosen("a.png"), chosen("a.pdf", "b.png")];
+  expect((await Promise.all(choices.map(loneDocument))).map((file) => file?.name)).toEqual(["a.PDF", "a/b.zip", "map.png", undefined, undefined]);
+  expect(select(chosen("a.pdf", "b.png")).skipped).toEqual([{ path: "a.pdf", reason: "a document: add it as an item of its own" }]);
+});
+
+test("a TIFF is a document if it has a second page, which a smaller copy is not", async () => {
+  const directory = (width: number, next: number): Buffer => {
+    const bytes = Buffer.from("0001" + "010000030000000100000000" + "00000000", "hex");
+    bytes.writeUInt16BE(width, 10);
+    bytes.writeUInt32BE(next, 14);
+    return bytes;
+  };
+  const tiff = (...widths: number[]): Buffer =>
+    Buffer.concat([Buffer.from("4d4d002a00000008", "hex"), ...widths.map((width, at) => directory(width, at + 1 < widths.length ? 26 + 18 * at : 0))]);
+  const isDocument = async (bytes: Buffer) => !!(await loneDocument([{ path: "a.tif", file: new File([new Uint8Array(bytes)], "a.tif") }]));
+  const files = [tiff(2000, 1900), tiff(2000, 200, 2000), tiff(2000), tiff(2000, 1000, 500), tiff(2000, 2000).subarray(0, 30)];
+  expect(await Promise.all(files.map(isDocument))).toEqual([true, true, false, false, false]);
 });
 
 test("an item is named after its folder, or its first file", () => {

@@ -1,10 +1,10 @@
 import { Code } from "@connectrpc/connect";
 import { useQuery } from "@tanstack/react-query";
-import { Download, ExternalLink, Globe, Plus } from "lucide-react";
+import { Download, ExternalLink, Globe, Plus, Search } from "lucide-react";
 import type { ReactNode } from "react";
 import { Link } from "wouter";
-import { api } from "../api/clients";
 import { hasCode } from "../api/errors";
+import { searchLink } from "../api/links";
 import { useMember } from "../app/member";
 import { Copyable } from "../forms/Copyable";
 import { showDialog } from "../forms/dialogs";
@@ -15,9 +15,10 @@ import { Unfinished } from "../ingest/Unfinished";
 import { Blank, Button, formatDate } from "../theme";
 import { ExportDialog, PublishDialog } from "./itemDialogs";
 import { ItemMenu } from "./ItemMenu";
-import { ITEMS, useLiveItems } from "./live";
+import { itemQuery, useLiveItems } from "./live";
 import { PageTile } from "./PageTile";
 import { ProgressBadges, summaryOf } from "./Progress";
+import { Splitting } from "./Splitting";
 
 function Heading({ item }: { item: Item }): ReactNode {
   const { release } = useMember().rights;
@@ -29,6 +30,7 @@ function Heading({ item }: { item: Item }): ReactNode {
         <h1><bdi>{item.name}</bdi></h1>
         <p className="facts">{summaryOf(item.progress)} · Added {formatDate(item.createdAt)} <ProgressBadges progress={item.progress} /></p>
       </div>
+      {item.images.length > 0 && <Link className="button" href={searchLink({ itemId: item.id })} aria-label="Search this item"><Search aria-hidden />Search</Link>}
       {release && item.sourceType === "upload" && <Button icon={Plus} onClick={() => showDialog(<AddDialog item={item} />)}>Add pages</Button>}
       {item.images.length > 0 && <Button icon={Download} onClick={() => showDialog(<ExportDialog item={item} />)}>Export</Button>}
       {release && unpublished && (
@@ -40,7 +42,7 @@ function Heading({ item }: { item: Item }): ReactNode {
 }
 
 export function ItemScreen({ itemId }: { itemId: string }): ReactNode {
-  const query = useQuery({ queryKey: [ITEMS, "one", itemId], queryFn: () => api.items.getItem({ itemId }), select: ({ item }) => item });
+  const query = useQuery(itemQuery(itemId));
   useLiveItems(itemId);
   if (hasCode(query.error, Code.NotFound)) {
     return (
@@ -62,6 +64,7 @@ export function ItemScreen({ itemId }: { itemId: string }): ReactNode {
               </div>
             )}
             <Unfinished itemId={itemId} />
+            {item.sourceType === "upload" && <Splitting item={item} />}
             <ol className="tiles pages" aria-label="Pages">{item.images.map((image, at) => <PageTile key={image.id} image={image} number={at + 1} />)}</ol>
           </>
         )}

@@ -3,20 +3,20 @@ import { Plus } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { Link } from "wouter";
 import { api } from "../api/clients";
-import { itemLink } from "../api/links";
+import { itemLink, searchLink } from "../api/links";
 import { useMember } from "../app/member";
 import { showDialog } from "../forms/dialogs";
 import { Failure, Loaded } from "../forms/Loaded";
 import type { ItemSummary } from "../gen/scribe/v1/item_pb";
 import { AddDialog } from "../ingest/AddDialog";
 import { useDrop } from "../ingest/DropZone";
-import { select } from "../ingest/files";
+import { loneDocument, select } from "../ingest/files";
 import { isLone, startUpload } from "../ingest/FilesForm";
 import { addSample, sampleUrl } from "../ingest/sample";
 import { Unfinished } from "../ingest/Unfinished";
 import { Button } from "../theme";
 import { ItemMenu } from "./ItemMenu";
-import { ITEMS, useLiveItems } from "./live";
+import { ITEMS, SPLITTING_POLL_MS, useLiveItems } from "./live";
 import { ProgressBadges, summaryOf } from "./Progress";
 import { Thumbnail } from "./Thumbnail";
 import "./library.css";
@@ -32,7 +32,7 @@ function ItemCard({ item }: { item: ItemSummary }): ReactNode {
         <p className="muted">{summaryOf(item.progress)}</p>
         <ItemMenu item={item} />
       </div>
-      <ProgressBadges progress={item.progress} />
+      <ProgressBadges progress={item.progress} card />
     </li>
   );
 }
@@ -46,7 +46,7 @@ function Welcome(): ReactNode {
       <h2>Nothing here yet</h2>
       {member.rights.ingest ? (
         <>
-          <p className="muted">Drop scans or a folder on this page. A model reads them, you correct the text, and Scribe publishes it as IIIF.</p>
+          <p className="muted">Drop scans, a folder or a PDF on this page. A model reads them, you correct the text, and Scribe publishes it as IIIF.</p>
           <div className="choices">
             <Button variant="primary" onClick={() => showDialog(<AddDialog />)}>Add your scans</Button>
             <Button disabled={sample.isPending} onClick={() => sample.mutate(member)}>Try a sample page</Button>
@@ -69,11 +69,13 @@ export function Library(): ReactNode {
     getNextPageParam: ({ nextPageToken }) => nextPageToken || undefined,
     select: ({ pages }) => pages.flatMap((page) => page.items),
     placeholderData: keepPreviousData,
+    refetchInterval: ({ state }) => (state.data?.pages.some((page) => page.items.some(({ progress }) => progress?.splitting)) ? SPLITTING_POLL_MS : false),
   });
   useLiveItems();
-  const drop = useDrop((chosen) => {
-    const dropped = select(chosen);
-    if (isLone(dropped)) startUpload(member, dropped.pages, 0n);
+  const drop = useDrop(async (chosen) => {
+    const [document, dropped] = [await loneDocument(chosen), select(chosen)];
+    if (document) showDialog(<AddDialog droppedDocument={document} />);
+    else if (isLone(dropped)) startUpload(member, dropped.pages, 0n);
     else showDialog(<AddDialog dropped={dropped} />);
   });
   const empty = !typed && items.data?.length === 0 && !items.isPlaceholderData;
@@ -90,7 +92,7 @@ export function Library(): ReactNode {
       <Loaded query={items}>
         {(found) => {
           if (empty) return <Welcome />;
-          if (!found.length) return query && <p className="loading muted">No item has <q>{query}</q> in its name.</p>;
+          if (!found.length) return query && <p className="loading muted"><span>No item has <q>{query}</q> in its name.</span> <Link href={searchLink({ q: query })}>Search the text</Link></p>;
           return <ul className="tiles" aria-label="Items">{found.map((item) => <ItemCard key={item.id} item={item} />)}</ul>;
         }}
       </Loaded>

@@ -22,7 +22,7 @@ export const PageTile = memo(function PageTile({ image, number }: { image: ItemI
     <li className="tile page">
       <Thumbnail image={image} />
       <div className="caption">
-        <span className="muted">{number}</span>
+        {pageName(image) !== `Page ${image.sequence}` && <span className="muted">{number}</span>}
         <Link className="truncate" dir="auto" href={editorLink({ itemImageId: image.id })} title={pageName(image)}>{pageName(image)}</Link>
       </div>
       <span className="badges">

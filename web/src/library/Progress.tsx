@@ -7,10 +7,12 @@ export function summaryOf({ images = 0, corrected = 0 }: Partial<ItemProgress> =
   return images ? `${count(images, "page")}${corrected ? `, ${corrected.toLocaleString("en")} corrected` : ""}` : "No pages yet";
 }
 
-export function ProgressBadges({ progress }: { progress?: ItemProgress }): ReactNode {
-  const { images = 0, transcribing = 0, failed = 0, published = 0 } = progress ?? {};
+/** Only a `card` tells of the splitting. The item's own screen has more to say about it. */
+export function ProgressBadges({ progress, card }: { progress?: ItemProgress; card?: boolean }): ReactNode {
+  const { images = 0, transcribing = 0, failed = 0, published = 0, splitting = 0 } = progress ?? {};
   return (
     <span className="badges">
+      {card && splitting > 0 && <span className="badge info"><Spinner />{count(splitting, "page")} to split</span>}
       {transcribing > 0 && <span className="badge info"><Spinner />Transcribing{images > 1 && ` ${transcribing}`}</span>}
       {failed > 0 && <span className="badge danger"><CircleAlert aria-hidden />{failed} failed</span>}
       {published > 0 && <span className="badge success"><Globe aria-hidden />{published < images ? `${published} published` : "Published"}</span>}

@@ -35,12 +35,18 @@ export function DeleteDialog({ item }: ItemProps): ReactNode {
   );
 }
 
+function StillSplitting({ item }: ItemProps): ReactNode {
+  const { splitting = 0 } = item.progress ?? {};
+  return splitting > 0 && <Notice tone="warning">The document is still being split, so {count(splitting, "page")} will be missing.</Notice>;
+}
+
 export function PublishDialog({ item }: ItemProps): ReactNode {
   const { images = 0, transcribing = 0 } = item.progress ?? {};
   return (
     <FormDialog title="Publish the item?" verb={`Publish ${count(images, "page")}`} submit={() => api.items.publishItem({ itemId: item.id }, SLOW_CALL)}>
       <p>Anyone will be able to read the scans and the text as they are saved now. Later corrections stay private until you publish again.</p>
       {transcribing > 0 && <Notice tone="warning">A model is still reading {count(transcribing, "page")}. That text will be missing.</Notice>}
+      <StillSplitting item={item} />
     </FormDialog>
   );
 }
@@ -60,7 +66,8 @@ const EXPORTS = [
   { id: GROUND_TRUTH, label: "Pages marked as ground truth" },
 ];
 
-export function ExportDialog({ item: { id: itemId } }: ItemProps): ReactNode {
+export function ExportDialog({ item }: ItemProps): ReactNode {
+  const itemId = item.id;
   async function submit(fields: Fields): Promise<void> {
     if (fields.text("format") === GROUND_TRUTH) {
       const { filename, content } = await api.annotations.exportGroundTruth({ itemId }, SLOW_CALL);
@@ -73,6 +80,7 @@ export function ExportDialog({ item: { id: itemId } }: ItemProps): ReactNode {
   return (
     <FormDialog title="Export the item" verb="Download" submit={submit}>
       <Select label="Format" hint="PDF and plain text are one file. The others are a ZIP, with a file for each page." name="format" options={EXPORTS} />
+      <StillSplitting item={item} />
     </FormDialog>
   );
 }
