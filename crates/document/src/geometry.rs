@@ -112,6 +112,13 @@ impl<S: Space> Rect<S> {
         if shared == 0.0 { 0.0 } else { shared / (self.area() as f64 + other.area() as f64 - shared) }
     }
 
+    /// The nearest box that lies inside `outer` and is not empty. Neither may `outer` be.
+    pub fn inside(self, outer: Self) -> Self {
+        let start = Point::new(self.x.clamp(outer.x, outer.right() - 1), self.y.clamp(outer.y, outer.bottom() - 1));
+        let end = Point::new(self.right().clamp(start.x + 1, outer.right()), self.bottom().clamp(start.y + 1, outer.bottom()));
+        Self::between(start, end)
+    }
+
     /// The nearest box that lies inside `size` and is at least one pixel wide and high.
     pub fn clamped(self, size: Size<S>) -> Self {
         let x = self.x.min(size.width.saturating_sub(1));

@@ -5,7 +5,7 @@ mod output;
 use std::{fs, io, path::Path, sync::Mutex, time::Duration};
 
 use scribe_document::{
-    geometry::{ImageSpace, Point, Rect},
+    geometry::{ImageSpace, Rect},
     htr::{self, Capabilities, RefusalCode},
     layout::{Layout, Line, Region, Shape},
 };
@@ -103,7 +103,7 @@ impl Tesseract {
             let baseline = found.first().map(|line| line.baseline.clone()).unwrap_or_default();
             let mut words: Vec<_> = found.into_iter().flat_map(|line| line.words).collect();
             for word in &mut words {
-                word.shape.bounds = inside(word.shape.bounds, shape.bounds);
+                word.shape.bounds = word.shape.bounds.inside(shape.bounds);
             }
             output::line(shape, baseline, words)
         };
@@ -177,14 +177,6 @@ fn write_images(page: &Raster, areas: &[Rect<ImageSpace>]) -> io::Result<(TempDi
     }
     fs::write(folder.path().join(IMAGE_LIST), list)?;
     Ok((folder, written))
-}
-
-/// The nearest box to `word` that is inside `line` and not empty.
-fn inside(word: Rect<ImageSpace>, line: Rect<ImageSpace>) -> Rect<ImageSpace> {
-    let start = Point::new(word.x.clamp(line.x, line.right() - 1), word.y.clamp(line.y, line.bottom() - 1));
-    let end =
-        Point::new(word.right().clamp(start.x + 1, line.right()), word.bottom().clamp(start.y + 1, line.bottom()));
-    Rect::between(start, end)
 }
 
 async fn off_thread<T: Send + 'static>(

@@ -1,0 +1,106 @@
+//! The layout step: from pieces of text in no order to regions of lines in reading order. It sees only geometry.
+//!
+//! The page is turned level. Channels of white space that part columns are found first, as [`gutters`]. Pieces that
+//! stand side by side with no gutter between them make a row, rows are put in [`order`], and runs of rows make regions.
+//! Every distance is measured in line heights, so nothing depends on the size of the scan or of the writing.
+
+mod gutters;
+mod order;
+mod piece;
+mod rows;
+#[cfg(test)]
+mod tests;
+
+use std::f32::consts::FRAC_PI_2;
+
+use piece::Piece;
+use rows::Row;
+use scribe_document::geometry::{ImageSpace, Size};
+
+use crate::strip::Strip;
+
+/// A piece this many times as long as high shows which way it runs.
+const ELONGATED: f32 = 3.0;
+/// A heading's type is this many times the size of the page's.
+const LARGE: f32 = 1.5;
+const HEADING_ROWS: usize = 3;
+/// A step down of this many times the usual one starts a region.
+const BREAK: f32 = 1.5;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Kind {
+    Text,
+    Heading,
+    Marginalia,
+}
+
+impl Kind {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Text => "text",
+            Self::Heading => "heading",
+            Self::Marginalia => "marginalia",
+        }
+    }
+}
+
+#[derive(Debug)]
+pub(crate) struct Block {
+    pub kind: Kind,
+    pub lines: Vec<Strip>,
+}
+
+/// `direction` is that of the page's writing, to the nearest quarter turn.
+pub(crate) fn arrange(found: &[Strip], direction: f32, page: Size<ImageSpace>) -> Vec<Block> {
+    let (across, along): (Vec<_>, Vec<_>) =
+        found.iter().map(|strip| strip.facing(direction)).partition(|strip| strip.height > ELONGATED * strip.length);
+    let slopes = along.iter().filter(|strip| is_elongated(strip)).map(|strip| (strip.angle, strip.length));
+    let skew = quantile(slopes, 0.5).unwrap_or(direction);
+    let pieces: Vec<_> = along.iter().map(|strip| Piece::new(strip.turned(-skew))).collect();
+    let sheet = Strip::upright(0.0, 0.0, page.width as f32, page.height as f32).facing(direction).turned(-skew);
+
+    let neighbours = rows::neighbours(&pieces);
+    let gutters = gutters::find(&pieces, &neighbours, &sheet);
+    let rows = order::sort(rows::join(&pieces, &neighbours, &gutters), &gutters);
+    let mut blocks = regions(&rows);
+    blocks.iter_mut().flat_map(|block| &mut block.lines).for_each(|line| *line = line.turned(skew));
+    // Writing that runs up or down the page takes no part in its columns.
+    let aside = |strip: Strip| Block { kind: Kind::Marginalia, lines: vec![strip.facing(direction + FRAC_PI_2)] };
+    blocks.extend(across.into_iter().map(aside));
+    blocks
+}
+
+fn regions(rows: &[Row]) -> Vec<Block> {
+    let height = quantile(rows.iter().map(|row| (row.whole.height, row.whole.width())), 0.5).unwrap_or(1.0);
+    let step = |above: &Row, below: &Row| above.whole.drop_to(&below.whole).filter(|&step| step > 0.0);
+    let steps = rows.windows(2).filter_map(|pair| Some((step(&pair[0], &pair[1])? / pair[0].whole.height, 1.0)));
+    let spacing = quantile(steps, 0.5).unwrap_or(1.0).clamp(0.8, 2.5);
+    let continues = |above: &Row, below: &Row| {
+        let (low, high) = (above.whole.height.min(below.whole.height), above.whole.height.max(below.whole.height));
+        let is_near = step(above, below).is_some_and(|step| step < BREAK * spacing * high);
+        is_near && high < LARGE * low && above.is_note == below.is_note
+    };
+    let block = |rows: &[Row]| {
+        let is_heading = rows.len() <= HEADING_ROWS && rows.iter().all(|row| row.whole.height >= LARGE * height);
+        let kind = if is_heading { Kind::Heading } else { Kind::Text };
+        let lines = rows.iter().flat_map(|row| row.lines.iter().copied()).collect();
+        Block { kind: if rows[0].is_note { Kind::Marginalia } else { kind }, lines }
+    };
+    rows.chunk_by(continues).map(block).collect()
+}
+
+fn is_elongated(strip: &Strip) -> bool {
+    strip.length >= ELONGATED * strip.height
+}
+
+/// Of values with weights, the one that `share` of the weight does not exceed.
+pub(crate) fn quantile(weighted: impl Iterator<Item = (f32, f32)>, share: f32) -> Option<f32> {
+    let mut sorted: Vec<_> = weighted.collect();
+    sorted.sort_by(|a, b| a.0.total_cmp(&b.0));
+    let mut left = share * sorted.iter().map(|(_, weight)| weight).sum::<f32>();
+    let reached = |(_, weight): &(f32, f32)| {
+        left -= weight;
+        left <= 0.0
+    };
+    sorted.into_iter().find(reached).map(|(value, _)| value)
+}

@@ -1,0 +1,124 @@
+//! Finds the pieces of text on a page, at a scale that suits the size of its type.
+
+use std::{
+    path::Path,
+    sync::{Mutex, PoisonError},
+};
+
+use super::{blobs::Map, graph::Graph};
+use crate::{Cores, EngineError, Picture, Result, Stop, picture::Planes, strip::Strip};
+
+const PLANES: Planes = Planes { bands: [2, 1, 0], mean: [0.485, 0.456, 0.406], deviation: [0.229, 0.224, 0.225] };
+/// The network's sides are multiples of this.
+const GRAIN: usize = 32;
+/// The first look has as many pixels as a page of 1,024 by 768.
+const FIRST_PIXELS: f32 = 1024.0 * 768.0;
+/// The closest look, which bounds the time that a page can take.
+const MAX_PIXELS: f32 = 24e6;
+/// Lines that stand lower than this, in the network's pixels, are lost or run together.
+const SMALL: f32 = 13.0;
+/// The height that a closer look gives them.
+const AMPLE: f32 = 18.0;
+/// The network's memory grows with its input, so a larger look is taken in tiles.
+const TILE: usize = 1152;
+/// Of a tile's edge, this much is context for the rest.
+const BORDER: usize = 32;
+/// The layout step compares every piece with every other.
+const MAX_PIECES: usize = 5000;
+
+pub(super) struct Detector {
+    graph: Graph,
+    cores: Cores,
+    /// One tile at a time has every core, and a few hundred megabytes.
+    turn: Mutex<()>,
+}
+
+impl Detector {
+    pub fn load(file: &Path, cores: &Cores) -> Result<Self> {
+        let graph = Graph::load(file, cores)?;
+        match graph.run(&[0.0; 3 * GRAIN * GRAIN], GRAIN, GRAIN) {
+            Ok(([1, 1, GRAIN, GRAIN], _)) => Ok(Self { graph, cores: cores.clone(), turn: Mutex::default() }),
+            _ => Err(EngineError::weights(file, "it is not a text detector")),
+        }
+    }
+
+    pub fn find(&self, picture: Picture, stop: &Stop) -> Result<Vec<Strip>> {
+        let pixels = picture.size().width as f32 * picture.size().height as f32;
+        // Enlarging shows nothing new, but up to twofold it parts close lines.
+        let closest = (MAX_PIXELS / pixels).sqrt().min(2.0);
+        let mut scale = (FIRST_PIXELS / pixels).sqrt().min(1.0);
+        loop {
+            let pieces = self.look(picture, scale, stop)?.pieces(1.0 / scale);
+            if pieces.len() > MAX_PIECES {
+                return Err(EngineError::TooManyLines(MAX_PIECES));
+            }
+            let height = small_type(&pieces).map(|height| height * scale);
+            if std::env::var_os("DBG").is_some() { eprintln!("scale {scale} pieces {} height {height:?}", pieces.len()); }
+            match height.filter(|&height| height < SMALL).map(|height| (scale * AMPLE / height).min(closest)) {
+                Some(closer) if closer > 1.2 * scale => scale = closer,
+                _ => return Ok(pieces),
+            }
+        }
+    }
+
+    fn look(&self, picture: Picture, scale: f32, stop: &Stop) -> Result<Map> {
+        let size = picture.size();
+        let [width, height] = [size.width, size.height].map(|side| ((side as f32 * scale).round() as usize).max(1));
+        let mut map = Map { width, odds: vec![0; width * height] };
+        for rows in tiles(height) {
+            for columns in tiles(width) {
+                let _turn = self.turn.lock().unwrap_or_else(PoisonError::into_inner);
+                stop.check()?;
+                let [left, top, across, down] =
+                    [columns.start, rows.start, columns.length, rows.length].map(|side| side as f32 / scale);
+                let area = Strip::upright(left, top, across, down);
+                let ([_, _, _, _], odds) = self.cores.run(|| {
+                    self.graph.run(&picture.cut(&area, columns.length, rows.length, &PLANES), columns.length, rows.length)
+                })?;
+                for y in rows.kept.clone() {
+                    for x in columns.kept.clone() {
+                        let odd = odds[(y - rows.start) * columns.length + x - columns.start];
+                        map.odds[y * width + x] = (odd * 255.0) as u8;
+                    }
+                }
+            }
+        }
+        Ok(map)
+    }
+}
+
+/// One tile's place along an axis.
+struct Span {
+    start: usize,
+    length: usize,
+    kept: std::ops::Range<usize>,
+}
+
+fn tiles(side: usize) -> impl Iterator<Item = Span> {
+    let count = if side <= TILE { 1 } else { side.div_ceil(TILE - 2 * BORDER) };
+    (0..count).map(move |index| {
+        let kept = side * index / count..side * (index + 1) / count;
+        let start = kept.start.saturating_sub(BORDER);
+        Span { start, length: ((kept.end + BORDER).min(side) - start).next_multiple_of(GRAIN), kept }
+    })
+}
+
+/// The height that a quarter of the text, by length, does not reach.
+fn small_type(pieces: &[Strip]) -> Option<f32> {
+    crate::layout::quantile(pieces.iter().map(|piece| (piece.height, piece.length)), 0.25)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn tiles_keep_every_pixel_once_and_fit_the_network() {
+        for side in [1, 31, TILE, TILE + 1, 2 * TILE, 7001] {
+            assert!(tiles(side).flat_map(|span| span.kept).eq(0..side));
+            for Span { start, length, kept } in tiles(side) {
+                assert!(length <= TILE && length % GRAIN == 0 && start <= kept.start && kept.end <= start + length);
+            }
+        }
+    }
+}
