@@ -2,6 +2,7 @@
 
 mod admin;
 pub mod client;
+mod models;
 pub mod offline;
 mod serve;
 pub mod worker;
@@ -28,6 +29,7 @@ enum Command {
     Eval(offline::Eval),
     /// Run the model worker alone
     Worker(worker::Args),
+    Models(models::Args),
     Admin(admin::Args),
 }
 
@@ -45,6 +47,7 @@ impl Command {
             Self::Inspect(args) => args.run().await,
             Self::Eval(args) => args.run().await,
             Self::Worker(args) => args.run().await,
+            Self::Models(args) => args.run().await,
             Self::Admin(args) => args.run().await,
         }
     }

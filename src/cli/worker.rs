@@ -1,6 +1,6 @@
 //! `scribe worker`.
 
-use std::{net::SocketAddr, num::NonZeroUsize, time::Duration};
+use std::{net::SocketAddr, num::NonZeroUsize, path::PathBuf, time::Duration};
 
 use anyhow::Context;
 use scribe_imaging::Imaging;
@@ -11,17 +11,19 @@ use tokio::{
     sync::oneshot,
 };
 
+use crate::settings::WeightsLocation;
+
 const TOKEN_VARIABLE: &str = "SCRIBE_WORKER_TOKEN";
 /// How long pages that are being read get to finish after SIGTERM. Their jobs are retried if they do not.
 const GRACE: Duration = Duration::from_secs(20);
 
 /// Runs the model worker alone. If SCRIBE_WORKER_TOKEN is set, requests must carry it as a bearer token.
-#[derive(Debug, clap::Args)]
+#[derive(clap::Args)]
 pub struct Args {
     /// The address to listen on; port 0 picks a free one
     #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:8081")]
     listen: SocketAddr,
-    /// How many pages to read at once [default: the number of cores]
+    /// How many cores to use [default: all]
     #[arg(long, value_name = "N")]
     concurrency: Option<NonZeroUsize>,
     /// The time allowed for one page
@@ -30,6 +32,11 @@ pub struct Args {
     /// The largest image that is read
     #[arg(long, value_name = "N", default_value_t = Options::default().max_pixels)]
     max_pixels: u64,
+    /// The folder of weights [default: the setting models.dir]
+    #[arg(long, value_name = "DIR")]
+    models: Option<PathBuf>,
+    #[command(flatten)]
+    location: WeightsLocation,
     /// Stop when standard input closes, as it does when a parent process dies
     #[arg(long)]
     exit_with_stdin: bool,
@@ -49,6 +56,7 @@ impl Args {
             concurrency: self.concurrency.unwrap_or(Options::default().concurrency),
             timeout: Duration::from_secs(self.timeout),
             max_pixels: self.max_pixels,
+            weights: self.location.folder(self.models)?,
         });
         let listener = TcpListener::bind(self.listen)
             .await

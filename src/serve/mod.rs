@@ -48,7 +48,9 @@ impl Service {
         let imaging = Imaging::new(settings.images.limits());
         let worker = async {
             match settings.worker.embedded {
-                true => EmbeddedWorker::start(settings.worker.flags(&settings.images)).await.map(Some),
+                true => {
+                    EmbeddedWorker::start(settings.worker.flags(&settings.images, &settings.models)).await.map(Some)
+                }
                 false => Ok(None),
             }
         };
@@ -73,7 +75,8 @@ impl Service {
         let tree = Tree::start(Services {
             store: storage.store.clone(),
             imaging,
-            registry: Registry::new(settings.reading.clone(), settings.providers.clone(), embedded)?,
+            registry: Registry::new(settings.reading.clone(), settings.providers.clone(), embedded)?
+                .with_weights(settings.models.folder()),
             fetcher: Fetcher::new(&settings.fetch)?,
             triplet: settings.triplet.as_ref().map(Triplet::new).transpose()?,
             keyring: storage.keyring.clone(),

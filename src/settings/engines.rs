@@ -1,9 +1,38 @@
 //! The settings of what Scribe runs as child processes.
 
-use std::{ffi::OsString, num::NonZeroUsize, time::Duration};
+use std::{ffi::OsString, num::NonZeroUsize, path::PathBuf, time::Duration};
 
 use scribe_imaging::Limits;
+use scribe_weights::Folder;
 use serde::Deserialize;
+
+use super::Settings;
+
+#[derive(Deserialize, Default)]
+#[serde(default, deny_unknown_fields)]
+pub struct Models {
+    dir: Option<PathBuf>,
+}
+
+impl Models {
+    pub fn folder(&self) -> Folder {
+        Folder::new(self.dir.clone())
+    }
+}
+
+/// Where a command that runs no service finds `models.dir`.
+#[derive(clap::Args)]
+pub struct WeightsLocation {
+    /// A TOML file of settings, of which models.dir is used
+    #[arg(long, global = true, env = "SCRIBE_CONFIG", value_name = "FILE")]
+    config: Option<PathBuf>,
+}
+
+impl WeightsLocation {
+    pub fn folder(&self, flag: Option<PathBuf>) -> anyhow::Result<Folder> {
+        Ok(if flag.is_some() { Folder::new(flag) } else { Settings::read(self.config.as_deref())?.models.folder() })
+    }
+}
 
 #[derive(Deserialize, Default)]
 #[serde(default, deny_unknown_fields)]
@@ -43,12 +72,13 @@ impl Default for Worker {
 
 impl Worker {
     /// The flags of `scribe worker` that say the same.
-    pub fn flags(&self, images: &Images) -> Vec<OsString> {
+    pub fn flags(&self, images: &Images, models: &Models) -> Vec<OsString> {
         let flags = [
             self.concurrency.map(|pages| format!("--concurrency={pages}")),
             self.timeout.map(|timeout| format!("--timeout={}", timeout.as_secs())),
             images.max_pixels.map(|pixels| format!("--max-pixels={pixels}")),
         ];
-        flags.into_iter().flatten().map(OsString::from).collect()
+        let weights = ["--models".into(), models.folder().path().into()];
+        flags.into_iter().flatten().map(OsString::from).chain(weights).collect()
     }
 }

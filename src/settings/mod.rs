@@ -12,6 +12,7 @@ use std::{
 
 use anyhow::{Context, ensure};
 use config::{Config, Environment, File, FileFormat};
+pub use engines::WeightsLocation;
 use scribe_actors::settings as actors;
 use scribe_domain::{Quotas, limits};
 use scribe_remote::{
@@ -41,6 +42,7 @@ pub struct Settings {
     pub fetch: FetchSettings,
     pub images: engines::Images,
     pub worker: engines::Worker,
+    pub models: engines::Models,
     pub reading: ReadingSettings,
     pub providers: BTreeMap<String, ProviderSettings>,
     pub triplet: Option<TripletSettings>,
@@ -102,12 +104,13 @@ impl Location {
 impl Settings {
     /// For a run that is thrown away. It keeps how pages are read, and nothing that would reach a real deployment.
     pub fn scratch(config: Option<&Path>, data: &Path) -> anyhow::Result<Self> {
-        let Self { images, worker, reading, providers, jobs, iiif, .. } = Self::read(config)?;
+        let Self { images, worker, models, reading, providers, jobs, iiif, .. } = Self::read(config)?;
         Ok(Self {
             data: Some(data.to_owned()),
             listen: Some((Ipv4Addr::LOCALHOST, 0).into()),
             images,
             worker,
+            models,
             reading,
             providers,
             jobs: actors::Jobs { concurrency: jobs.concurrency.max(1), max_outage: Duration::from_secs(60), ..jobs },

@@ -4,6 +4,7 @@ mod access;
 mod cli;
 mod core;
 mod documents;
+mod engines;
 mod events;
 mod harness;
 mod identity;

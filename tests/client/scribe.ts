@@ -24,7 +24,10 @@ export async function startScribe(settings: string): Promise<Scribe> {
   await chmod(folder, 0o755);
   const config = join(folder, "scribe.toml");
   await writeFile(config, settings);
-  const server = spawn(BINARY, ["serve", "--data", join(folder, "data"), "--listen", "127.0.0.1:0", "--config", config]);
+  const server = spawn(BINARY, ["serve", "--data", join(folder, "data"), "--listen", "127.0.0.1:0", "--config", config], {
+    // Without weights, whatever this user has pulled, Tesseract is the default.
+    env: { ...process.env, SCRIBE_MODELS__DIR: join(folder, "models") },
+  });
   const closed = once(server, "close");
   process.once("exit", () => server.kill());
 

@@ -25,7 +25,11 @@ impl Actors {
         asked: Option<ContextId>,
         metadata: &str,
     ) -> Result<ContextSnapshot> {
-        contexts::resolve(&self.store, workspace, asked, metadata).await?.ok_or(Error::NotFound("context"))
+        let context =
+            contexts::resolve(&self.store, workspace, asked, metadata, self.registry.system_default()).await?;
+        let context = context.ok_or(Error::NotFound("context"))?;
+        self.registry.require_weights(&context.models).map_err(|missing| Error::Precondition(missing.to_string()))?;
+        Ok(context)
     }
 
     /// The context for more work on an existing image, with its item's document type.

@@ -115,7 +115,10 @@ impl<S: Space> Rect<S> {
     /// The nearest box that lies inside `outer` and is not empty. Neither may `outer` be.
     pub fn inside(self, outer: Self) -> Self {
         let start = Point::new(self.x.clamp(outer.x, outer.right() - 1), self.y.clamp(outer.y, outer.bottom() - 1));
-        let end = Point::new(self.right().clamp(start.x + 1, outer.right()), self.bottom().clamp(start.y + 1, outer.bottom()));
+        let end = Point::new(
+            self.right().clamp(start.x + 1, outer.right()),
+            self.bottom().clamp(start.y + 1, outer.bottom()),
+        );
         Self::between(start, end)
     }
 

@@ -93,7 +93,8 @@ impl Strip {
     /// The same area, written in the direction nearest to `angle` of the four that it could have.
     pub fn facing(self, angle: f32) -> Self {
         let quarters = ((angle - self.angle) / FRAC_PI_2).round();
-        let (length, height) = if quarters % 2.0 == 0.0 { (self.length, self.height) } else { (self.height, self.length) };
+        let (length, height) =
+            if quarters % 2.0 == 0.0 { (self.length, self.height) } else { (self.height, self.length) };
         Self { angle: self.angle + quarters * FRAC_PI_2, length, height, ..self }
     }
 

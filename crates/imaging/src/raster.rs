@@ -53,6 +53,10 @@ impl Raster {
         self.size
     }
 
+    pub fn samples(&self) -> &[u8] {
+        &self.samples
+    }
+
     /// The box of a line with the margin that keeps its ascenders and descenders whole.
     pub fn with_margin(&self, line: Rect<ImageSpace>) -> Rect<ImageSpace> {
         let margin = (line.width.min(line.height) / 10).max(2);

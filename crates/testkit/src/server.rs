@@ -86,12 +86,13 @@ pub fn variables(settings: Overrides<'_>) -> impl Iterator<Item = (String, Strin
     })
 }
 
-/// The binary, with none of the settings of whoever runs the tests.
+/// The binary, with none of the settings or weights of whoever runs the tests.
 pub fn command(binary: &Path, environment: &[(String, String)], arguments: &[&str]) -> Command {
     let mut command = Command::new(binary);
     for (name, _) in std::env::vars().filter(|(name, _)| name.starts_with("SCRIBE_")) {
         command.env_remove(name);
     }
+    command.env("SCRIBE_MODELS__DIR", binary.with_file_name("no-weights"));
     command.args(arguments).envs(environment.iter().cloned()).kill_on_drop(true);
     command
 }

@@ -6,7 +6,9 @@ use axum::{
 };
 use scribe_document::htr::{Refusal, RefusalCode};
 use scribe_domain::limits::{IMAGE_BYTES, MIB};
+use scribe_engines::EngineError;
 use scribe_imaging::ImageError;
+use scribe_weights::Missing;
 
 #[derive(Debug)]
 pub(crate) struct WorkerError(Refusal);
@@ -25,6 +27,24 @@ impl From<ImageError> for WorkerError {
             _ => RefusalCode::Internal,
         };
         Self::new(code, error.to_string())
+    }
+}
+
+impl From<Missing> for WorkerError {
+    fn from(missing: Missing) -> Self {
+        Self::new(RefusalCode::UnknownModel, missing.to_string())
+    }
+}
+
+impl From<EngineError> for WorkerError {
+    fn from(error: EngineError) -> Self {
+        match error {
+            EngineError::Weights { .. } => {
+                Self::new(RefusalCode::UnknownModel, format!("{error}; `scribe models pull --force` replaces weights"))
+            }
+            EngineError::TooManyLines(_) => Self::new(RefusalCode::UnreadableImage, error.to_string()),
+            EngineError::Model(_) | EngineError::Stopped => Self::new(RefusalCode::Internal, error.to_string()),
+        }
     }
 }
 
@@ -58,7 +78,7 @@ impl IntoResponse for WorkerError {
             Timeout => (StatusCode::GATEWAY_TIMEOUT, None),
             Internal => (StatusCode::INTERNAL_SERVER_ERROR, None),
         };
-        if matches!(refusal.code, Timeout | Internal) {
+        if matches!(refusal.code, UnknownModel | Timeout | Internal) {
             tracing::warn!(cause = refusal.message, "a page was not read");
         }
         let mut response = (status, Json(refusal)).into_response();

@@ -1,4 +1,4 @@
-//! The model worker and its engines. It keeps nothing between requests, and is reached only over HTTP.
+//! The model worker and its engines. It keeps no page between requests, and is reached only over HTTP.
 //!
 //! To add an engine, give it a module beside [`tesseract`] that turns a `Raster` into a `Layout`, and a name in
 //! [`engines`].
@@ -6,22 +6,26 @@
 mod engines;
 mod error;
 mod form;
+mod neural;
 mod routes;
 mod tesseract;
 
 use std::{num::NonZeroUsize, time::Duration};
 
+pub use neural::check_weights;
 pub use routes::router;
+use scribe_weights::Folder;
 use secrecy::SecretString;
 
 pub struct Options {
     /// If set, every request must carry it as a bearer token.
     pub token: Option<SecretString>,
-    /// How many pages are read at once. Each takes one core.
+    /// How many cores are used: by Tesseract for a page each, by the other engines together.
     pub concurrency: NonZeroUsize,
     /// For reading one page, not counting the wait for a turn.
     pub timeout: Duration,
     pub max_pixels: u64,
+    pub weights: Folder,
 }
 
 impl Default for Options {
@@ -31,6 +35,7 @@ impl Default for Options {
             concurrency: std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN),
             timeout: Duration::from_secs(300),
             max_pixels: scribe_imaging::Limits::default().max_pixels,
+            weights: Folder::default(),
         }
     }
 }

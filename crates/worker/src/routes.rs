@@ -1,4 +1,4 @@
-//! The worker protocol over HTTP. A client that disconnects drops its handler, and with it any child process.
+//! The worker protocol over HTTP. A client that disconnects drops its handler, which stops its engine.
 
 use std::sync::Arc;
 
@@ -104,5 +104,5 @@ async fn capabilities(State(engines): Shared, Query(chosen): Query<Chosen>) -> R
 }
 
 async fn models(State(engines): Shared) -> Reply<htr::Catalog> {
-    engines.catalog().await.map(Json)
+    Ok(Json(engines.catalog().await))
 }

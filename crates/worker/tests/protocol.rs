@@ -141,7 +141,7 @@ async fn each_refusal_says_what_to_do() {
         (segment(&LETTER, &languages(&["en"])).await, (422, "look like eng")),
         (segment(&LETTER, &languages(&["eng+fra"])).await, (400, "one an entry")),
         (segment(&LETTER, &[("hints", "{".to_owned())]).await, (400, "`hints`")),
-        (segment(&LETTER, &[("model", "kraken".to_owned())]).await, (422, "only model is tesseract")),
+        (segment(&LETTER, &[("model", "kraken".to_owned())]).await, (422, "models are tesseract, ppocr, trocr")),
         (segment(&LETTER[..LETTER.len() / 2], &[]).await, (422, "truncated")),
         (segment(b"", &[]).await, (400, "`image`")),
         (lines(17).await, (400, "send fewer")),

@@ -2,6 +2,8 @@
 
 use anyhow::{Context as _, bail};
 use scribe_proto::{rpc, v1};
+use scribe_remote::providers::EMBEDDED;
+use scribe_weights::PPOCR;
 
 use super::api::Api;
 
@@ -44,7 +46,14 @@ impl ContextChoice {
         let contexts = list(api).await?;
         let base = match &self.context {
             Some(name) => named(&contexts, name)?.clone(),
-            None => api.call(rpc::ResolveContext, Default::default()).await?.context.unwrap_or_default(),
+            None => {
+                let default = api.call(rpc::ResolveContext, Default::default()).await?.context.unwrap_or_default();
+                // So that `--lang rus` goes on working once `print` has become the system's default.
+                let is_unread = |code: &String| !PPOCR.languages().any(|known| known == code);
+                let falls_back =
+                    default.user_id == 0 && default.name == PPOCR.context && languages.iter().any(is_unread);
+                if falls_back { named(&contexts, EMBEDDED)?.clone() } else { default }
+            }
         };
         if languages.is_empty() || languages == base.languages {
             return Ok(base.id);

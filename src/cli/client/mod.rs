@@ -17,6 +17,7 @@ mod transcribe;
 mod upload;
 
 pub use client_file::{ClientFile, default_data_dir};
+pub(super) use console::Console;
 pub use export::Export;
 pub use ingest::Ingest;
 pub use items::Items;

@@ -10,24 +10,24 @@ pub async fn list(call: Call, request: pb::ListContextsRequest) -> Reply<pb::Lis
     let select = Select { system_only: request.system_only, after: paging.after, limit: paging.limit() };
     let mut found = contexts::list(call.app.store.pool(), call.workspace(), select).await?;
     let next_page_token = paging.finish(&mut found, |context| context.id);
-    Ok(pb::ListContextsResponse { contexts: found.into_iter().map(view).collect(), next_page_token })
+    Ok(pb::ListContextsResponse { contexts: found.into_iter().map(|it| view(&call, it)).collect(), next_page_token })
 }
 
 pub async fn get(call: Call, request: pb::GetContextRequest) -> Reply<pb::GetContextResponse> {
-    Ok(pb::GetContextResponse { context: Some(view(call.context(request.context_id).await?)) })
+    Ok(pb::GetContextResponse { context: Some(view(&call, call.context(request.context_id).await?)) })
 }
 
 pub async fn create(call: Call, request: pb::CreateContextRequest) -> Reply<pb::CreateContextResponse> {
     let draft = call.draft(request.context.unwrap_or_default()).await?;
     let created = contexts::create(&call.app.store, call.workspace(), call.principal.author.user_id, &draft).await?;
-    Ok(pb::CreateContextResponse { context: Some(view(created.map_err(refused)?)) })
+    Ok(pb::CreateContextResponse { context: Some(view(&call, created.map_err(refused)?)) })
 }
 
 pub async fn update(call: Call, request: pb::UpdateContextRequest) -> Reply<pb::UpdateContextResponse> {
     let context = request.context.unwrap_or_default();
     let (id, draft) = (context.id.into(), call.draft(context).await?);
     let updated = contexts::update(&call.app.store, call.workspace(), id, &draft).await?;
-    Ok(pb::UpdateContextResponse { context: Some(view(updated.map_err(refused)?)) })
+    Ok(pb::UpdateContextResponse { context: Some(view(&call, updated.map_err(refused)?)) })
 }
 
 pub async fn delete(call: Call, request: pb::DeleteContextRequest) -> Reply<pb::DeleteContextResponse> {
@@ -86,14 +86,15 @@ fn refused(refusal: Refusal) -> ApiError {
     }
 }
 
-pub(super) fn view(context: Context) -> pb::Context {
+pub(super) fn view(call: &Call, context: Context) -> pb::Context {
+    let is_system_default = context.user_id.is_none() && context.name == call.app.actors.registry.system_default();
     let models = context.models.0;
     pb::Context {
         id: context.id.into(),
         user_id: context.user_id.map_or(0, Into::into),
         name: context.name,
         description: context.description,
-        is_default: context.is_default,
+        is_default: context.is_default || is_system_default,
         segmentation_model: models.segmentation_model,
         transcription_provider: models.transcription_provider,
         transcription_model: models.transcription_model,

@@ -47,8 +47,12 @@ pub async fn delete(call: Call, request: pb::DeleteSelectionRuleRequest) -> Repl
 
 pub async fn resolve(call: Call, request: pb::ResolveContextRequest) -> Reply<pb::ResolveContextResponse> {
     check_metadata(&request.metadata_json)?;
-    let chosen = contexts::choose(&call.app.store, call.workspace(), &request.metadata_json).await?;
-    Ok(pb::ResolveContextResponse { context: Some(super::contexts::view(chosen.context)), is_default: !chosen.by_rule })
+    let fallback = call.app.actors.registry.system_default();
+    let chosen = contexts::choose(&call.app.store, call.workspace(), &request.metadata_json, fallback).await?;
+    Ok(pb::ResolveContextResponse {
+        context: Some(super::contexts::view(&call, chosen.context)),
+        is_default: !chosen.by_rule,
+    })
 }
 
 fn view(rule: Rule) -> pb::ContextSelectionRule {

@@ -38,12 +38,14 @@ impl TestApp {
     pub async fn with(settings: Overrides<'_>) -> Self {
         let database = cluster::Database::create().await;
         let folder = TempDir::new().unwrap();
+        let weights = folder.path().join("models");
         let base = [
             ("SCRIBE_DATA", folder.path().to_str().unwrap()),
             ("database.url", &database.pooled_url),
             ("database.direct_url", &database.url),
             ("database.max_connections", "8"),
             ("auth.secret_key", SECRET_KEY),
+            ("models.dir", weights.to_str().unwrap()),
             ("queues.poll", "200ms"),
             ("jobs.retry_delay", "50ms"),
             ("jobs.max_retry_delay", "200ms"),

@@ -31,7 +31,8 @@ impl Piece {
             return *only;
         }
         let total: f32 = pieces.iter().map(Self::width).sum();
-        let mean = |of: &dyn Fn(&Self) -> f32| pieces.iter().map(|piece| of(piece) * piece.width()).sum::<f32>() / total;
+        let mean =
+            |of: &dyn Fn(&Self) -> f32| pieces.iter().map(|piece| of(piece) * piece.width()).sum::<f32>() / total;
         let (x, y) = (mean(&|piece| piece.strip.centre[0]), mean(&|piece| piece.y));
         // Least squares, with each piece as an even line of points.
         let own = |piece: &Self| piece.width().powi(2) / 12.0;

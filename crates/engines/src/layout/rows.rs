@@ -46,7 +46,8 @@ fn gap(first: &Piece, second: &Piece) -> Option<f32> {
 pub(super) fn join(pieces: &[Piece], neighbours: &[Neighbours], gutters: &[Gutter]) -> Vec<Row> {
     let next = |&index: &usize| {
         let right = neighbours[index].right.filter(|&right| neighbours[right].left == Some(index))?;
-        let is_parted = |gutter: &Gutter| gutter.side(&pieces[index]).zip(gutter.side(&pieces[right])).is_some_and(|(a, b)| a != b);
+        let is_parted =
+            |gutter: &Gutter| gutter.side(&pieces[index]).zip(gutter.side(&pieces[right])).is_some_and(|(a, b)| a != b);
         (!gutters.iter().any(is_parted)).then_some(right)
     };
     let starts = (0..pieces.len()).filter(|&index| neighbours[index].left.and_then(|left| next(&left)) != Some(index));

@@ -53,7 +53,9 @@ impl Detector {
                 return Err(EngineError::TooManyLines(MAX_PIECES));
             }
             let height = small_type(&pieces).map(|height| height * scale);
-            if std::env::var_os("DBG").is_some() { eprintln!("scale {scale} pieces {} height {height:?}", pieces.len()); }
+            if std::env::var_os("DBG").is_some() {
+                eprintln!("scale {scale} pieces {} height {height:?}", pieces.len());
+            }
             match height.filter(|&height| height < SMALL).map(|height| (scale * AMPLE / height).min(closest)) {
                 Some(closer) if closer > 1.2 * scale => scale = closer,
                 _ => return Ok(pieces),
@@ -73,7 +75,11 @@ impl Detector {
                     [columns.start, rows.start, columns.length, rows.length].map(|side| side as f32 / scale);
                 let area = Strip::upright(left, top, across, down);
                 let ([_, _, _, _], odds) = self.cores.run(|| {
-                    self.graph.run(&picture.cut(&area, columns.length, rows.length, &PLANES), columns.length, rows.length)
+                    self.graph.run(
+                        &picture.cut(&area, columns.length, rows.length, &PLANES),
+                        columns.length,
+                        rows.length,
+                    )
                 })?;
                 for y in rows.kept.clone() {
                     for x in columns.kept.clone() {

@@ -10,11 +10,7 @@ use scribe_document::{
 };
 
 use super::{alphabet, graph::Graph};
-use crate::{
-    Cores, EngineError, Picture, Result, Stop, hundredths,
-    picture::Planes,
-    strip::Strip,
-};
+use crate::{Cores, EngineError, Picture, Result, Stop, hundredths, picture::Planes, strip::Strip};
 
 const PLANES: Planes = Planes { bands: [2, 1, 0], mean: [0.5; 3], deviation: [0.5; 3] };
 const HEIGHT: usize = 48;

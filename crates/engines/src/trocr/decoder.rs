@@ -91,7 +91,12 @@ impl Decoder {
             sizes,
             start: config.decoder_start_token_id,
             end: config.eos_token_id,
-            scores: Linear::load(tensors, if is_tied { &embeddings } else { "decoder.output_projection" }, width, words)?,
+            scores: Linear::load(
+                tensors,
+                if is_tied { &embeddings } else { "decoder.output_projection" },
+                width,
+                words,
+            )?,
             embeddings: tensors.read(&format!("{embeddings}.weight"), words, width)?,
             positions: tensors.read(&format!("{PREFIX}.embed_positions.weight"), positions, width)?,
             norm: Norm::load(tensors, &format!("{PREFIX}.layernorm_embedding"), width, EPSILON)?,

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use scribe_document::htr::{self, route};
 use scribe_domain::ModelChoice;
+use scribe_weights::{Missing, Model};
 
 use super::{
     Caller, Registry,
@@ -49,6 +50,10 @@ pub enum ChoiceError {
     Temperature(f64),
     #[error("{}", htr::missing_language(.0))]
     Language(String),
+    #[error("{model} does not read the language {code:?}; the context tesseract reads more")]
+    Script { model: String, code: String },
+    #[error(transparent)]
+    Weights(#[from] Missing),
 }
 
 impl Registry {
@@ -92,8 +97,12 @@ impl Registry {
         {
             return Err(ChoiceError::Temperature(vendor.max_temperature()));
         }
-        segmenting.check_languages().await?;
-        if self.reuses_text(choice) { Ok(()) } else { transcribing.check_languages().await }
+        self.require_weights(choice)?;
+        // PP-OCR finds lines in scripts that it cannot read.
+        if !self.reuses_text(choice) && Model::named(segmenting.model).is_none() {
+            segmenting.check_languages().await?;
+        }
+        transcribing.check_languages().await
     }
 }
 
@@ -108,6 +117,9 @@ impl Call<'_> {
             return Ok(());
         };
         match self.choice.languages.iter().find(|code| !model.languages.contains(code)) {
+            Some(code) if Model::named(self.model).is_some() => {
+                Err(ChoiceError::Script { model: model.name, code: code.clone() })
+            }
             Some(code) => Err(ChoiceError::Language(code.clone())),
             None => Ok(()),
         }

@@ -12,6 +12,7 @@ mod read;
 mod request;
 mod settings;
 mod vendors;
+mod weights;
 
 use std::collections::{BTreeMap, HashSet};
 
@@ -22,6 +23,7 @@ use provider::Provider;
 pub use provider::{EMBEDDED, WorkerEndpoint};
 pub use read::LineOutcome;
 use scribe_domain::{ModelChoice, RetryPolicy, WorkspaceId};
+use scribe_weights::Folder;
 pub use settings::{ProviderSettings, ReadingSettings};
 use tokio::sync::{Semaphore, watch};
 
@@ -34,18 +36,21 @@ pub struct Registry {
     retry: RetryPolicy,
     slots: Semaphore,
     workspaces: Gates<WorkspaceId>,
+    /// Where the embedded worker looks for them.
+    weights: Option<Folder>,
 }
 
 impl Registry {
-    /// A provider that is configured under the id [`EMBEDDED`] takes the place of the embedded worker.
+    /// A provider that is configured under one of the embedded worker's ids takes its place there.
     pub fn new(
         reading: ReadingSettings,
         configured: BTreeMap<String, ProviderSettings>,
         embedded: Option<watch::Receiver<Option<WorkerEndpoint>>>,
     ) -> Result<Self, SetupError> {
-        let embedded = embedded.filter(|_| !configured.contains_key(EMBEDDED)).map(Provider::embedded);
+        let embedded = embedded.into_iter().flat_map(Provider::embedded);
+        let embedded: Vec<_> = embedded.filter(|provider| !configured.contains_key(&provider.id)).collect();
         let configured = configured.into_iter().map(|(id, settings)| Provider::configured(id, settings));
-        let mut providers = embedded.map(Ok).into_iter().chain(configured).collect::<Result<Vec<_>, _>>()?;
+        let mut providers = embedded.into_iter().map(Ok).chain(configured).collect::<Result<Vec<_>, _>>()?;
         providers.sort_by_key(|provider| provider.id != EMBEDDED);
         let mut names = HashSet::new();
         for provider in &providers {
@@ -64,6 +69,7 @@ impl Registry {
             },
             slots: Semaphore::new(reading.concurrency.get().into()),
             workspaces: Gates::new(reading.workspace_concurrency),
+            weights: None,
         })
     }
 

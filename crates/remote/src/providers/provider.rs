@@ -4,6 +4,7 @@ use std::{num::NonZero, time::Duration};
 
 use reqwest::Client;
 use scribe_domain::Failure;
+use scribe_weights::{MODELS, PPOCR};
 use secrecy::SecretString;
 use tokio::sync::{Semaphore, watch};
 use url::Url;
@@ -15,8 +16,10 @@ use super::{
 };
 use crate::{SetupError, client};
 
-/// The id of the embedded worker, and the name of its model.
+/// The id of the embedded worker as the provider of Tesseract, and the name of that model.
 pub const EMBEDDED: &str = "tesseract";
+/// Its id as the provider of the models that have weights.
+pub(super) const NEURAL: &str = "scribe";
 
 const WORKER_TIMEOUT: Duration = Duration::from_secs(300);
 const VENDOR_TIMEOUT: Duration = Duration::from_secs(120);
@@ -60,15 +63,25 @@ pub(super) struct Provider {
 }
 
 impl Provider {
-    pub fn embedded(endpoint: watch::Receiver<Option<WorkerEndpoint>>) -> Self {
-        let settings = ProviderSettings {
-            label: Some("Tesseract".into()),
-            models: vec![EMBEDDED.into()],
-            segmenters: vec![EMBEDDED.into()],
-            concurrency: std::thread::available_parallelism().ok().and_then(|cores| cores.try_into().ok()),
-            ..ProviderSettings::default()
+    pub fn embedded(endpoint: watch::Receiver<Option<WorkerEndpoint>>) -> [Self; 2] {
+        let provider = |id: &str, label: &str, segmenter: &str, models: &[&str]| {
+            let settings = ProviderSettings {
+                label: Some(label.into()),
+                models: models.iter().map(ToString::to_string).collect(),
+                segmenters: vec![segmenter.into()],
+                concurrency: std::thread::available_parallelism().ok().and_then(|cores| cores.try_into().ok()),
+                ..ProviderSettings::default()
+            };
+            Self::new(id.into(), Kind::Scribe, Access::Embedded(endpoint.clone()), settings)
         };
-        Self::new(EMBEDDED.into(), Kind::Scribe, Access::Embedded(endpoint), settings)
+        [
+            provider(EMBEDDED, "Tesseract", EMBEDDED, &[EMBEDDED]),
+            provider(NEURAL, "Scribe", PPOCR.name, &MODELS.map(|model| model.name)),
+        ]
+    }
+
+    pub fn is_embedded(&self) -> bool {
+        matches!(self.access, Access::Embedded(_))
     }
 
     pub fn configured(id: String, settings: ProviderSettings) -> Result<Self, SetupError> {

@@ -11,17 +11,21 @@ use scribe_document::{
 };
 use scribe_domain::{Failure, ModelChoice};
 use scribe_imaging::{Encoded, Raster};
+use scribe_weights::TROCR;
 use serde::de::DeserializeOwned;
 
 use super::{CallError, Caller, Registry, Tokens, dial::Call, provider::Kind, request::Request};
 
-/// Each call sends the whole page, and its lines are checkpointed only when it ends.
-const LINES_PER_CALL: usize = 64;
 /// Anything longer is a model that ran on, not a line.
 const LINE_BYTES: usize = 4096;
 
 /// A line's index among those that were asked for, and how it went. A line that was read has text.
 pub type LineOutcome = (usize, Result<Line<ImageSpace>, CallError>);
+
+/// Each call sends the whole page, and its lines are checkpointed only when it ends. TrOCR takes a second for each.
+fn lines_per_call(model: &str) -> usize {
+    if model == TROCR.name { 16 } else { 64 }
+}
 
 impl Registry {
     pub async fn segment(
@@ -51,7 +55,7 @@ impl Registry {
     /// How many lines [`Self::transcribe`] works on at a time, taking them in order.
     pub fn lines_at_once(&self, choice: &ModelChoice) -> usize {
         self.provider(&choice.transcription_provider).map_or(0, |provider| match provider.kind {
-            Kind::Scribe => provider.concurrency * LINES_PER_CALL,
+            Kind::Scribe => provider.concurrency * lines_per_call(self.transcription_model(choice).unwrap_or_default()),
             Kind::Vendor(_) | Kind::Htr => provider.concurrency,
         })
     }
@@ -71,12 +75,13 @@ impl Registry {
             let one = move |at: usize| async move { (at, call.line(image, &shapes[at]).await) };
             return stream::iter(0..shapes.len()).map(one).buffer_unordered(call.provider.concurrency).boxed();
         }
+        let per_call = lines_per_call(call.model);
         let groups = move |page: Encoded| {
             let group = move |start: usize| {
-                let (page, shapes) = (page.clone(), &shapes[start..shapes.len().min(start + LINES_PER_CALL)]);
+                let (page, shapes) = (page.clone(), &shapes[start..shapes.len().min(start + per_call)]);
                 async move { stream::iter((start..).zip(call.lines(image, &page, shapes).await)) }
             };
-            let starts = stream::iter((0..shapes.len()).step_by(LINES_PER_CALL));
+            let starts = stream::iter((0..shapes.len()).step_by(per_call));
             starts.map(group).buffer_unordered(call.provider.concurrency).flatten().boxed()
         };
         stream::once(image.encode()).flat_map(groups).boxed()

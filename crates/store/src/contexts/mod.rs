@@ -80,17 +80,19 @@ pub struct Chosen {
     pub by_rule: bool,
 }
 
-/// The context of the first rule that matches, else the workspace's default, else the system's.
-pub async fn choose(store: &Store, workspace: WorkspaceId, metadata: &str) -> Result<Chosen> {
+/// The context of the first rule that matches, else the workspace's default, else the system context `fallback`.
+pub async fn choose(store: &Store, workspace: WorkspaceId, metadata: &str, fallback: &str) -> Result<Chosen> {
     let ruled = rules::first_match(store.pool(), workspace, metadata).await?;
     let context = sqlx::query_as!(
         Context,
         r#"SELECT id, user_id AS "user_id: UserId", name, description, is_default, models AS "models: _", created_at,
                   updated_at
-           FROM contexts WHERE (workspace_id IS NULL OR workspace_id = $1) AND (id = $2 OR is_default)
+           FROM contexts
+           WHERE workspace_id = $1 AND (id = $2 OR is_default) OR workspace_id IS NULL AND (id = $2 OR name = $3)
            ORDER BY id IS DISTINCT FROM $2, workspace_id IS NULL LIMIT 1"#,
         workspace.0,
-        ruled.map(|context| context.0)
+        ruled.map(|context| context.0),
+        fallback
     );
     let context = context.fetch_optional(store.pool()).await?.ok_or(Error::Corrupt("default context"))?;
     Ok(Chosen { by_rule: ruled == Some(context.id), context })
@@ -102,10 +104,11 @@ pub async fn resolve(
     workspace: WorkspaceId,
     asked: Option<ContextId>,
     metadata: &str,
+    fallback: &str,
 ) -> Result<Option<ContextSnapshot>> {
     Ok(match asked {
         Some(id) => get(store.pool(), workspace, id).await?.map(Into::into),
-        None => Some(choose(store, workspace, metadata).await?.context.into()),
+        None => Some(choose(store, workspace, metadata, fallback).await?.context.into()),
     })
 }
 

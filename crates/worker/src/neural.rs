@@ -1,0 +1,134 @@
+//! PP-OCR and TrOCR, each loaded when it is first used and kept until the worker stops.
+
+use std::{
+    num::NonZeroUsize,
+    path::Path,
+    sync::{Arc, Mutex, OnceLock, PoisonError},
+};
+
+use scribe_document::{
+    geometry::ImageSpace,
+    htr::{Capabilities, RefusalCode},
+    layout::{Layout, Line, Shape},
+};
+use scribe_engines::{Cores, EngineError, Picture, PpOcr, Stop, TrOcr};
+use scribe_imaging::Raster;
+use scribe_weights::{Folder, Model, PPOCR, TROCR};
+
+use crate::error::WorkerError;
+
+type Slot<T> = Mutex<Option<Arc<T>>>;
+
+pub(crate) struct Neural {
+    pub weights: Folder,
+    threads: NonZeroUsize,
+    cores: OnceLock<Cores>,
+    ppocr: Slot<PpOcr>,
+    trocr: Slot<TrOcr>,
+}
+
+/// Whether the worker could load `folder` as this model's weights.
+pub fn check_weights(model: &Model, folder: &Path) -> Result<(), EngineError> {
+    let cores = Cores::new(crate::Options::default().concurrency);
+    if model == &TROCR { TrOcr::load(folder, &cores).map(drop) } else { PpOcr::load(folder, &cores).map(drop) }
+}
+
+impl Neural {
+    pub fn new(weights: Folder, threads: NonZeroUsize) -> Self {
+        Self { weights, threads, cores: OnceLock::new(), ppocr: Slot::default(), trocr: Slot::default() }
+    }
+
+    pub fn capabilities(model: &Model) -> Capabilities {
+        let levels = if model == &TROCR { &["region", "line"][..] } else { &["region", "line", "word"] };
+        Capabilities {
+            levels: levels.iter().map(ToString::to_string).collect(),
+            polygons: true,
+            reading_order: true,
+            region_types: true,
+            text: true,
+            confidence: true,
+            ..Default::default()
+        }
+    }
+
+    /// PP-OCR finds the lines, whichever model reads them.
+    pub async fn page(
+        self: &Arc<Self>,
+        model: &'static Model,
+        page: Raster,
+    ) -> Result<Layout<ImageSpace>, WorkerError> {
+        self.weights.require([&PPOCR, model])?;
+        self.run(page, move |engines, picture, stop| {
+            let mut layout = engines.loaded(&engines.ppocr, &PPOCR, PpOcr::load)?.page(picture, stop)?;
+            if model != &PPOCR {
+                let shapes: Vec<_> = layout.lines().map(|line| line.shape.clone()).collect();
+                layout
+                    .lines_mut()
+                    .zip(engines.read(model, picture, &shapes, stop)?)
+                    .for_each(|(line, read)| *line = read);
+            }
+            Ok(layout)
+        })
+        .await
+    }
+
+    pub async fn lines(
+        self: &Arc<Self>,
+        model: &'static Model,
+        page: Raster,
+        shapes: Vec<Shape<ImageSpace>>,
+    ) -> Result<Vec<Line<ImageSpace>>, WorkerError> {
+        self.weights.require([model])?;
+        self.run(page, move |engines, picture, stop| engines.read(model, picture, &shapes, stop)).await
+    }
+
+    fn read(
+        &self,
+        model: &Model,
+        picture: Picture,
+        shapes: &[Shape<ImageSpace>],
+        stop: &Stop,
+    ) -> Result<Vec<Line<ImageSpace>>, EngineError> {
+        if model == &TROCR {
+            self.loaded(&self.trocr, model, TrOcr::load)?.lines(picture, shapes, stop)
+        } else {
+            self.loaded(&self.ppocr, model, PpOcr::load)?.lines(picture, shapes, stop)
+        }
+    }
+
+    /// A load that fails is tried again by the next request.
+    fn loaded<T>(
+        &self,
+        slot: &Slot<T>,
+        model: &Model,
+        load: fn(&Path, &Cores) -> Result<T, EngineError>,
+    ) -> Result<Arc<T>, EngineError> {
+        let mut slot = slot.lock().unwrap_or_else(PoisonError::into_inner);
+        let engine = match slot.take() {
+            Some(engine) => engine,
+            None => Arc::new(load(&self.weights.of(model), self.cores.get_or_init(|| Cores::new(self.threads)))?),
+        };
+        Ok(slot.insert(engine).clone())
+    }
+
+    /// Dropping the future stops the work.
+    async fn run<T: Send + 'static>(
+        self: &Arc<Self>,
+        page: Raster,
+        work: impl FnOnce(&Self, Picture, &Stop) -> Result<T, EngineError> + Send + 'static,
+    ) -> Result<T, WorkerError> {
+        let guard = StopOnDrop(Stop::default());
+        let (engines, stop) = (self.clone(), guard.0.clone());
+        let task =
+            tokio::task::spawn_blocking(move || work(&engines, Picture::new(page.size(), page.samples()), &stop));
+        Ok(task.await.map_err(|_| WorkerError::new(RefusalCode::Internal, "the engine failed on this image"))??)
+    }
+}
+
+struct StopOnDrop(Stop);
+
+impl Drop for StopOnDrop {
+    fn drop(&mut self) {
+        self.0.raise();
+    }
+}
