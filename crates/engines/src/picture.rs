@@ -22,6 +22,11 @@ pub(crate) struct Planes {
     pub deviation: [f32; 3],
 }
 
+impl Planes {
+    /// Red, green and blue, from 0 to 1.
+    pub const PLAIN: Self = Self { bands: [0, 1, 2], mean: [0.0; 3], deviation: [1.0; 3] };
+}
+
 impl<'a> Picture<'a> {
     /// Panics unless there are one or three samples for each pixel.
     pub fn new(size: Size<ImageSpace>, samples: &'a [u8]) -> Self {
@@ -95,9 +100,8 @@ mod tests {
         let on_band = |at: usize| (at / 200).abs_diff(50 + at % 200 / 4) <= 5;
         let samples: Vec<u8> = (0..200 * 200).map(|at| if on_band(at) { 0 } else { 255 }).collect();
         let strip = Strip { centre: [100.0, 75.0], angle: 0.25_f32.atan(), length: 180.0, height: 30.0 };
-        let planes = Planes { bands: [0, 1, 2], mean: [0.0; 3], deviation: [1.0; 3] };
 
-        let cut = Picture::new(Size::new(200, 200), &samples).cut(&strip, 30, 5, &planes);
+        let cut = Picture::new(Size::new(200, 200), &samples).cut(&strip, 30, 5, &Planes::PLAIN);
 
         let rows: Vec<_> = cut.chunks(30).collect();
         assert!(rows[2].iter().all(|&ink| ink < 0.01), "{:?}", rows[2]);

@@ -109,8 +109,8 @@ async fn a_handwriting_job_reads_sloping_lines_of_unequal_length_with_confidence
     let page = Uploaded::item(&app.client, context, &[("letter.png", &letter, "")]).await.unwrap().remove(0);
     let job = app.finished(page.job).await;
 
+    assert_eq!(app.text(page.image).await, text, "{job:?}");
     assert_eq!((job.completed_segments, app.count("ocr_runs WHERE model = 'trocr'").await), (3, 1));
-    assert_eq!(app.text(page.image).await, text);
     assert_eq!(app.page(page.image).await.annotation_page_json.to_lowercase().matches("confidence\":0.").count(), 3);
 }
 

@@ -3,7 +3,7 @@
 //! A channel is tried just outside each end of each piece, and runs up and down until text crosses it. Most are
 //! chance gaps between words. What stands on its two banks tells those from gutters, and from the gaps of a table.
 
-use super::{piece::Piece, quantile, rows::Neighbours};
+use super::{BREAK, LARGE, piece::Piece, quantile, rows::Neighbours};
 use crate::strip::Strip;
 
 /// The order of rows keeps one bit for each gutter. The longest are kept.
@@ -12,6 +12,8 @@ pub(super) const MAX_GUTTERS: usize = 128;
 const FLUSH: f32 = 0.5;
 /// This many flush pieces are the edge of a column.
 const EDGE_ROWS: usize = 4;
+/// Or this many, where the text runs on across the channel's end: spaces that fall under each other look the same.
+const RIVER_ROWS: usize = 7;
 /// A channel this many heights wide is no gap between words.
 const WIDE: f32 = 1.5;
 /// In heights: a line of running text is longer than `PROSE`, a cell of a table shorter than `CELL`, and the number of
@@ -19,8 +21,10 @@ const WIDE: f32 = 1.5;
 const PROSE: f32 = 8.0;
 const CELL: f32 = 4.0;
 const MARKER: f32 = 2.0;
+/// An item's number stands within this many heights of its text.
+const TAB: f32 = 1.2;
 /// A step down of this many times the usual one, on both banks at once, ends a set of columns.
-const SECTION: f32 = 2.6;
+const SECTION: f32 = 2.5;
 /// Notes take less than this share of the width of the text that they stand beside.
 const NOTE_WIDTH: f32 = 0.45;
 
@@ -69,17 +73,14 @@ pub(super) fn find(pieces: &[Piece], neighbours: &[Neighbours], sheet: &Strip) -
     for (rank, piece) in page.downwards.iter().map(|&index| &pieces[index]).enumerate() {
         for x in [piece.left - piece.height / 20.0, piece.right + piece.height / 20.0] {
             let is_fold = sheet.length > sheet.height && (x - sheet.centre[0]).abs() < sheet.length / 8.0;
-            found.extend(page.channel(x, rank, is_fold).map(|gutter| (gutter, piece.height)));
+            found.extend(page.channel(x, rank, is_fold));
         }
     }
-    found.sort_by(|(a, _), (b, _)| (b.bottom - b.top).total_cmp(&(a.bottom - a.top)));
+    found.sort_by(|a, b| (b.bottom - b.top).total_cmp(&(a.bottom - a.top)));
     let mut gutters: Vec<Gutter> = Vec::new();
-    for (gutter, height) in found {
-        let repeats = |kept: &Gutter| {
-            let (left, right) = (kept.x.min(gutter.x), kept.x.max(gutter.x));
-            let is_between = |piece: &Piece| gutter.side(piece).is_some() && left < piece.left && piece.right < right;
-            kept.top - height <= gutter.top && gutter.bottom <= kept.bottom + height && !pieces.iter().any(is_between)
-        };
+    for gutter in found {
+        let sides: Vec<_> = pieces.iter().filter_map(|piece| Some((piece, gutter.side(piece)?))).collect();
+        let repeats = |kept: &Gutter| sides.iter().all(|&(piece, side)| kept.side(piece) == Some(side));
         if gutters.len() < MAX_GUTTERS && !gutters.iter().any(repeats) {
             gutters.push(gutter);
         }
@@ -100,9 +101,15 @@ impl Page<'_> {
             beside = sections.find(|section| self.pieces[section[section.len() - 1]].y >= y)?;
         }
         let (left, right) = (self.bank(beside, x, Side::Left), self.bank(beside, x, Side::Right));
+        let runs_on = |crossing: Option<usize>, last: usize| {
+            let crossing = crossing.and_then(|rank| self.downwards.get(rank)).map(|&index| &self.pieces[index]);
+            let (last, step) = (&self.pieces[last], left.step().min(right.step()).min(2.0 * self.pieces[last].height));
+            crossing.is_some_and(|it| (it.y - last.y).abs() < BREAK * step && it.height < LARGE * last.height)
+        };
         let ((left_top, left_bottom), (right_top, right_bottom)) = (left.extent()?, right.extent()?);
+        let is_hemmed = runs_on(start.checked_sub(1), beside[0]) || runs_on(Some(end), beside[beside.len() - 1]);
         let side_by_side = left_top < right_bottom && right_top < left_bottom;
-        if !side_by_side || !are_columns(&left, &right) || left.are_cells(&right) || right.are_cells(&left) {
+        if !side_by_side || !are_columns(&left, &right, is_hemmed) || left.are_cells(&right) || right.are_cells(&left) {
             return None;
         }
         let notes = [(&left, &right), (&right, &left)].into_iter().find(|(notes, text)| notes.are_notes(text));
@@ -123,10 +130,10 @@ impl Page<'_> {
     }
 }
 
-fn are_columns(left: &Bank, right: &Bank) -> bool {
+fn are_columns(left: &Bank, right: &Bank, is_hemmed: bool) -> bool {
     let (rows, width) = (left.members.len().min(right.members.len()), left.clearance() + right.clearance());
-    let has_edge = left.flush().max(right.flush()) >= EDGE_ROWS;
-    let are_short_columns = rows >= 2 && right.flush() >= 2 && left.span().min(right.span()) >= PROSE;
+    let has_edge = left.flush().max(right.flush()) >= if is_hemmed { RIVER_ROWS } else { EDGE_ROWS };
+    let are_short_columns = !is_hemmed && rows >= 2 && right.flush() >= 2 && left.span().min(right.span()) >= PROSE;
     has_edge || are_short_columns || rows >= 3 && width >= WIDE
 }
 
@@ -163,7 +170,7 @@ impl Bank<'_> {
 
     /// The usual distance from one row to the next.
     fn step(&self) -> f32 {
-        let steps = self.pieces().zip(self.pieces().skip(1)).map(|(a, b)| ((b.y - a.y).max(a.height), 1.0));
+        let steps = self.pieces().zip(self.pieces().skip(1)).map(|(a, b)| ((b.y - a.y).max(0.8 * a.height), 1.0));
         quantile(steps, 0.5).unwrap_or(f32::INFINITY)
     }
 
@@ -176,7 +183,8 @@ impl Bank<'_> {
         let is_attached = |index: usize, across: usize| {
             let is_text = |own: usize| pieces[own].span() >= CELL;
             let ends_entry = self.side == Side::Left && pieces[across].span() >= CELL;
-            away(index).is_some_and(|own| is_text(own) && (ends_entry || apart(index, own) < apart(index, across)))
+            let is_close = |own| apart(index, own) < apart(index, across).min(TAB * pieces[index].height);
+            away(index).is_some_and(|own| is_text(own) && (ends_entry || is_close(own)))
         };
         let has_row =
             |&&index: &&usize| self.page.towards(index, self.side).is_some_and(|across| !is_attached(index, across));
@@ -185,12 +193,15 @@ impl Bank<'_> {
         are_in_rows && (span < MARKER || span < CELL && 2 * count >= other.members.len())
     }
 
-    /// Whether these stand in a margin: beside much wider text, with no wide text above or below them.
+    /// Whether these stand in a margin: beside much wider text, with nothing beyond them and no wide text above or below.
     fn are_notes(&self, text: &Self) -> bool {
         let widest = NOTE_WIDTH * text.median(Piece::width);
         let (left, right) =
             self.pieces().fold((f32::MAX, f32::MIN), |(left, right), it| (left.min(it.left), right.max(it.right)));
         let is_in_margin = |piece: &&Piece| piece.left < right && left < piece.right && self.distance(piece) >= 0.0;
-        right - left < widest && self.page.pieces.iter().filter(is_in_margin).all(|piece| piece.width() < widest)
+        let are_outermost = self.members.iter().all(|&index| self.page.towards(index, text.side).is_none());
+        are_outermost
+            && right - left < widest
+            && self.page.pieces.iter().filter(is_in_margin).all(|piece| piece.width() < widest)
     }
 }

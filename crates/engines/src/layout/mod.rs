@@ -1,9 +1,11 @@
 //! The layout step: from pieces of text in no order to regions of lines in reading order. It sees only geometry.
 //!
-//! The page is turned level. Channels of white space that part columns are found first, as [`gutters`]. Pieces that
-//! stand side by side with no gutter between them make a row, rows are put in [`order`], and runs of rows make regions.
+//! The page is turned level, and pieces that are [`bridges`] between columns are parted. Channels of white space between
+//! columns are found as [`gutters`]. Pieces side by side with no gutter between them make [`rows`], which are put in
+//! [`order`], and runs of rows make regions.
 //! Every distance is measured in line heights, so nothing depends on the size of the scan or of the writing.
 
+mod bridges;
 mod gutters;
 mod order;
 mod piece;
@@ -17,7 +19,7 @@ use piece::Piece;
 use rows::Row;
 use scribe_document::geometry::{ImageSpace, Size};
 
-use crate::strip::Strip;
+use crate::strip::{At, Strip, turn};
 
 /// A piece this many times as long as high shows which way it runs.
 const ELONGATED: f32 = 3.0;
@@ -44,6 +46,13 @@ impl Kind {
     }
 }
 
+/// A piece of text as the detector found it, running either way.
+pub(crate) struct Found {
+    pub strip: Strip,
+    /// The two ends of each stretch without ink.
+    pub blanks: Vec<[At; 2]>,
+}
+
 #[derive(Debug)]
 pub(crate) struct Block {
     pub kind: Kind,
@@ -51,12 +60,19 @@ pub(crate) struct Block {
 }
 
 /// `direction` is that of the page's writing, to the nearest quarter turn.
-pub(crate) fn arrange(found: &[Strip], direction: f32, page: Size<ImageSpace>) -> Vec<Block> {
-    let (across, along): (Vec<_>, Vec<_>) =
-        found.iter().map(|strip| strip.facing(direction)).partition(|strip| strip.height > ELONGATED * strip.length);
-    let slopes = along.iter().filter(|strip| is_elongated(strip)).map(|strip| (strip.angle, strip.length));
+pub(crate) fn arrange(found: &[Found], direction: f32, page: Size<ImageSpace>) -> Vec<Block> {
+    let facing = found.iter().map(|found| (found.strip.facing(direction), &found.blanks[..]));
+    let (across, along): (Vec<_>, Vec<_>) = facing.partition(|(strip, _)| strip.height > ELONGATED * strip.length);
+    let slopes = along.iter().filter(|(strip, _)| is_elongated(strip)).map(|(strip, _)| (strip.angle, strip.length));
     let skew = quantile(slopes, 0.5).unwrap_or(direction);
-    let pieces: Vec<_> = along.iter().map(|strip| Piece::new(strip.turned(-skew))).collect();
+    let level = |&(strip, blanks): &(Strip, &[[At; 2]])| {
+        let ends = blanks.iter().filter(|_| is_elongated(&strip)).map(|ends| ends.map(|end| turn(end, -skew)[0]));
+        let mut blanks: Vec<_> = ends.map(|[a, b]| [a.min(b), a.max(b)]).collect();
+        blanks.sort_by(|a, b| a[0].total_cmp(&b[0]));
+        (Piece::new(strip.turned(-skew)), blanks)
+    };
+    let (pieces, blanks): (Vec<_>, Vec<_>) = along.iter().map(level).unzip();
+    let pieces = bridges::part(&pieces, &blanks);
     let sheet = Strip::upright(0.0, 0.0, page.width as f32, page.height as f32).facing(direction).turned(-skew);
 
     let neighbours = rows::neighbours(&pieces);
@@ -65,7 +81,8 @@ pub(crate) fn arrange(found: &[Strip], direction: f32, page: Size<ImageSpace>) -
     let mut blocks = regions(&rows);
     blocks.iter_mut().flat_map(|block| &mut block.lines).for_each(|line| *line = line.turned(skew));
     // Writing that runs up or down the page takes no part in its columns.
-    let aside = |strip: Strip| Block { kind: Kind::Marginalia, lines: vec![strip.facing(direction + FRAC_PI_2)] };
+    let aside =
+        |(strip, _): (Strip, _)| Block { kind: Kind::Marginalia, lines: vec![strip.facing(direction + FRAC_PI_2)] };
     blocks.extend(across.into_iter().map(aside));
     blocks
 }

@@ -1,7 +1,8 @@
 //! Puts rows in reading order.
 //!
 //! A row comes before those that it stands over, and before those to the right of a gutter that it is to the left of.
-//! Where that leaves a choice, the highest row is next. Marginal notes follow the text that they stand beside.
+//! Where that leaves a choice, the highest row is next. Marginal notes follow the text that they stand beside,
+//! the left margin first.
 
 use super::{
     gutters::{Gutter, MAX_GUTTERS, Side},
@@ -11,19 +12,21 @@ use super::{
 const _: () = assert!(MAX_GUTTERS <= u128::BITS as usize);
 
 pub(super) fn sort(rows: Vec<Row>, gutters: &[Gutter]) -> Vec<Row> {
-    let margins = || gutters.iter().filter_map(|gutter| gutter.notes.as_ref());
-    let (mut sorted, mut notes) = (rows, Vec::new());
-    for (in_margin, beside) in margins() {
-        let found: Vec<_> = sorted.extract_if(.., |row| holds(row, in_margin)).collect();
-        notes.push((found, beside));
-    }
-    let mut sorted = by_precedence(sorted, gutters);
-    for (mut found, beside) in notes {
-        found.sort_by(|a, b| a.whole.y.total_cmp(&b.whole.y));
-        let after = sorted.iter().rposition(|row| holds(row, beside)).map_or(sorted.len(), |last| last + 1);
-        sorted.splice(after..after, found.into_iter().map(|row| Row { is_note: true, ..row }));
-    }
-    sorted
+    let margins: Vec<_> = gutters.iter().filter_map(|gutter| gutter.notes.as_ref()).collect();
+    let (notes, text): (Vec<_>, _) =
+        rows.into_iter().partition(|row| margins.iter().any(|(notes, _)| holds(row, notes)));
+    let text = by_precedence(text, gutters);
+    let ends: Vec<_> = margins.iter().map(|(_, beside)| text.iter().rposition(|row| holds(row, beside))).collect();
+    let notes = notes.into_iter().map(|row| {
+        let ends = margins.iter().zip(&ends).filter(|((notes, _), _)| holds(&row, notes));
+        let after = ends.filter_map(|(_, end)| *end).max().unwrap_or(text.len());
+        let is_right = text.get(after).is_some_and(|last| last.whole.left < row.whole.left);
+        ((after, Some(is_right)), Row { is_note: true, ..row })
+    });
+    let notes: Vec<_> = notes.collect();
+    let mut placed: Vec<_> = text.into_iter().enumerate().map(|(at, row)| ((at, None), row)).chain(notes).collect();
+    placed.sort_by(|a, b| a.0.cmp(&b.0).then(a.1.whole.y.total_cmp(&b.1.whole.y)));
+    placed.into_iter().map(|(_, row)| row).collect()
 }
 
 fn holds(row: &Row, pieces: &[usize]) -> bool {

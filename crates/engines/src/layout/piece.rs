@@ -4,7 +4,7 @@ use super::is_elongated;
 use crate::strip::Strip;
 
 /// A strip has about this much blank paper at each end, in heights.
-const MARGIN: f32 = 0.25;
+pub(super) const MARGIN: f32 = 0.25;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Piece {

@@ -18,6 +18,8 @@ struct Page {
     jitter: f32,
     /// The share of lines that the detector finds in two pieces, and the widest gap between those.
     broken: (f32, f32),
+    /// The share of lines that it runs into the next column.
+    bridged: f32,
 }
 
 impl Page {
@@ -58,18 +60,48 @@ impl Page {
         ends.fold(top, f32::max)
     }
 
-    fn pieces(&mut self) -> Vec<Strip> {
+    /// With a space after each word.
+    fn found(&mut self, strip: Strip) -> Found {
+        let (mut blanks, mut at) = (Vec::new(), -strip.length / 2.0);
+        loop {
+            at += self.between(1.0, 4.0) * strip.height;
+            if at > strip.length / 2.0 - strip.height {
+                return Found { strip, blanks };
+            }
+            let space = self.between(0.25, 0.45) * strip.height;
+            blanks.push([strip.at(at, 0.0), strip.at(at + space, 0.0)]);
+        }
+    }
+
+    fn pieces(&mut self) -> Vec<Found> {
         let mut pieces = Vec::new();
-        for (line, _) in self.lines.clone() {
-            if line.length > 7.0 * line.height && self.between(0.0, 1.0) < self.broken.0 {
+        for (line, kind) in self.lines.clone() {
+            // A heading that breaks just over a gutter cannot be told from two headings.
+            if kind == Kind::Text && line.length > 7.0 * line.height && self.between(0.0, 1.0) < self.broken.0 {
                 let (at, gap) = (self.between(0.3, 0.7), self.between(-0.2, self.broken.1) * line.height / line.length);
                 pieces.extend([line.part(0.0, at - gap / 2.0), line.part(at + gap / 2.0, 1.0)]);
             } else {
                 pieces.push(line);
             }
         }
-        pieces.shuffle(&mut self.random);
-        pieces
+        let mut found: Vec<Found> = Vec::new();
+        for piece in pieces {
+            let (piece, may_bridge) = (self.found(piece), self.between(0.0, 1.0) < self.bridged);
+            let start = piece.strip.at(0.25 - piece.strip.length / 2.0, 0.0);
+            let end = |other: &Found| other.strip.at(other.strip.length / 2.0 - 0.25, 0.0);
+            let adjoins =
+                |other: &&mut Found| (end(other)[0] - start[0]).abs() < 1.2 && (end(other)[1] - start[1]).abs() < 0.2;
+            match found.iter_mut().find(adjoins).filter(|_| may_bridge) {
+                Some(other) => {
+                    other.blanks.push([end(other), start]);
+                    other.blanks.extend(piece.blanks);
+                    other.strip = Strip::around([other.strip.corners(), piece.strip.corners()].concat(), 0.0);
+                }
+                None => found.push(piece),
+            }
+        }
+        found.shuffle(&mut self.random);
+        found
     }
 }
 
@@ -77,18 +109,22 @@ impl Page {
 fn assert_read_as_set(sheet: [f32; 2], set: impl Fn(&mut Page)) {
     let is_misread = |&seed: &u64| {
         let random = StdRng::seed_from_u64(seed);
-        let mut page = Page { random, lines: Vec::new(), pitch: 1.0, jitter: 0.12, broken: (0.1, 0.4) };
+        let mut page = Page { random, lines: Vec::new(), pitch: 1.0, jitter: 0.12, broken: (0.1, 0.4), bridged: 0.0 };
         page.pitch = page.between(0.9, 1.4);
         set(&mut page);
         let direction = [0.0, FRAC_PI_2, PI][seed as usize % 3];
         let (scale, angle) = (page.between(12.0, 150.0), direction + page.between(-0.08, 0.08));
         let [width, height] = if direction == FRAC_PI_2 { [sheet[1], sheet[0]] } else { sheet };
-        let scan = |strip: &Strip| {
-            let [x, y] = crate::strip::turn([0, 1].map(|axis| strip.centre[axis] - sheet[axis] / 2.0), angle);
-            let centre = [(x + width / 2.0) * scale, (y + height / 2.0) * scale];
-            Strip { centre, angle: angle + strip.angle, length: strip.length * scale, height: strip.height * scale }
+        let on_scan = |at: At| {
+            let [x, y] = turn([0, 1].map(|axis| at[axis] - sheet[axis] / 2.0), angle);
+            [(x + width / 2.0) * scale, (y + height / 2.0) * scale]
         };
-        let pieces: Vec<_> = page.pieces().iter().map(|piece| scan(piece).facing(0.0)).collect();
+        let scan = |strip: &Strip| Strip::around(strip.corners().map(on_scan), angle + strip.angle);
+        let scanned = |Found { strip, blanks }| Found {
+            strip: scan(&strip).facing(0.0),
+            blanks: blanks.iter().map(|ends| ends.map(on_scan)).collect(),
+        };
+        let pieces: Vec<_> = page.pieces().into_iter().map(scanned).collect();
 
         let blocks = arrange(&pieces, direction, Size::new((width * scale) as u32, (height * scale) as u32));
 
@@ -127,6 +163,18 @@ fn columns_are_read_one_after_another() {
     for count in 2..=6 {
         assert_read_as_set([count as f32 * 16.0 + 4.0, 120.0], |page| {
             page.columns(2.0, 2.0, count, 40);
+        });
+    }
+}
+
+#[test]
+fn lines_that_were_run_across_a_narrow_gutter_are_parted() {
+    for bridged in [0.2, 1.0] {
+        assert_read_as_set([52.0, 50.0], |page| {
+            (page.bridged, page.jitter) = (bridged, 0.05);
+            for x in [2.0, 17.7, 33.4] {
+                page.column(x, 2.0, 15.0, 30, 0.0);
+            }
         });
     }
 }

@@ -5,7 +5,7 @@ use std::{
     sync::{Mutex, PoisonError},
 };
 
-use super::{blobs::Map, graph::Graph};
+use super::{blobs::Map, graph::Graph, texture};
 use crate::{Cores, EngineError, Picture, Result, Stop, picture::Planes, strip::Strip};
 
 const PLANES: Planes = Planes { bands: [2, 1, 0], mean: [0.485, 0.456, 0.406], deviation: [0.229, 0.224, 0.225] };
@@ -46,21 +46,28 @@ impl Detector {
         let pixels = picture.size().width as f32 * picture.size().height as f32;
         // Enlarging shows nothing new, but up to twofold it parts close lines.
         let closest = (MAX_PIXELS / pixels).sqrt().min(2.0);
-        let mut scale = (FIRST_PIXELS / pixels).sqrt().min(1.0);
-        loop {
+        let look = |scale: f32| {
             let pieces = self.look(picture, scale, stop)?.pieces(1.0 / scale);
-            if pieces.len() > MAX_PIECES {
-                return Err(EngineError::TooManyLines(MAX_PIECES));
-            }
-            let height = small_type(&pieces).map(|height| height * scale);
-            if std::env::var_os("DBG").is_some() {
-                eprintln!("scale {scale} pieces {} height {height:?}", pieces.len());
-            }
-            match height.filter(|&height| height < SMALL).map(|height| (scale * AMPLE / height).min(closest)) {
-                Some(closer) if closer > 1.2 * scale => scale = closer,
-                _ => return Ok(pieces),
+            if pieces.len() > MAX_PIECES { Err(EngineError::TooManyLines(MAX_PIECES)) } else { Ok(pieces) }
+        };
+        let is_worth = |closer: f32, scale: f32| Some(closer.min(closest)).filter(|&closer| closer > 1.2 * scale);
+
+        let mut scale = (FIRST_PIXELS / pixels).sqrt().min(1.0);
+        let mut pieces = look(scale)?;
+        let missed = texture::closer_scale(picture, scale, &pieces);
+        if let Some(closer) = missed.and_then(|closer| is_worth(closer.min(1.0), scale)) {
+            let more = look(closer)?;
+            // Otherwise the detail was a picture, and large writing is found better from afar.
+            if letters(&more) > 1.5 * letters(&pieces) {
+                (scale, pieces) = (closer, more);
             }
         }
+        while let Some(height) = small_type(&pieces).filter(|height| height * scale < SMALL)
+            && let Some(closer) = is_worth(AMPLE / height, scale)
+        {
+            (scale, pieces) = (closer, look(closer)?);
+        }
+        Ok(pieces)
     }
 
     fn look(&self, picture: Picture, scale: f32, stop: &Stop) -> Result<Map> {
@@ -107,6 +114,11 @@ fn tiles(side: usize) -> impl Iterator<Item = Span> {
         let start = kept.start.saturating_sub(BORDER);
         Span { start, length: ((kept.end + BORDER).min(side) - start).next_multiple_of(GRAIN), kept }
     })
+}
+
+/// A measure of how much text there is.
+fn letters(pieces: &[Strip]) -> f32 {
+    pieces.iter().map(|piece| piece.length / piece.height).sum()
 }
 
 /// The height that a quarter of the text, by length, does not reach.

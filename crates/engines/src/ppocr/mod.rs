@@ -1,10 +1,12 @@
 //! PP-OCR: one network finds pieces of text, the layout step makes lines of them, and another network reads those.
 
 mod alphabet;
+mod blanks;
 mod blobs;
 mod detect;
 mod graph;
 mod recognise;
+mod texture;
 
 use std::{
     f32::consts::{FRAC_PI_2, PI},
@@ -19,7 +21,11 @@ use scribe_document::{
     layout::{Layout, Line, Region, Shape},
 };
 
-use crate::{Cores, Picture, Result, Stop, layout, strip::Strip};
+use crate::{
+    Cores, Picture, Result, Stop,
+    layout::{self, Found},
+    strip::Strip,
+};
 
 /// How many lines are read both ways up when a page's direction is in doubt.
 const SAMPLE: usize = 3;
@@ -44,11 +50,13 @@ impl PpOcr {
 
     /// The page may lie on its side or upside down.
     pub fn page(&self, picture: Picture, stop: &Stop) -> Result<Layout<ImageSpace>> {
-        let pieces = self.detector.find(picture, stop)?;
+        let strips = self.detector.find(picture, stop)?;
         let upright = |piece: &Strip| piece.facing(0.0);
-        let lying: f32 = pieces.iter().map(upright).map(|piece| piece.height - piece.length).sum();
+        let lying: f32 = strips.iter().map(upright).map(|piece| piece.height - piece.length).sum();
         let direction = if lying > 0.0 { FRAC_PI_2 } else { 0.0 };
         self.cores.run(|| {
+            let found = |&strip| Found { blanks: blanks::find(picture, &strip), strip };
+            let pieces: Vec<_> = strips.par_iter().map(found).collect();
             let read = self.read_page(picture, &pieces, direction, stop)?;
             let turn_over = self.is_upside_down(picture, &read, stop)?;
             if turn_over { self.read_page(picture, &pieces, direction + PI, stop) } else { Ok(read) }
@@ -61,7 +69,7 @@ impl PpOcr {
         self.cores.run(|| shapes.par_iter().with_max_len(1).map(read).collect())
     }
 
-    fn read_page(&self, picture: Picture, pieces: &[Strip], direction: f32, stop: &Stop) -> Result<Layout<ImageSpace>> {
+    fn read_page(&self, picture: Picture, pieces: &[Found], direction: f32, stop: &Stop) -> Result<Layout<ImageSpace>> {
         let size = picture.size();
         let blocks = layout::arrange(pieces, direction, size);
         let strips: Vec<_> = blocks.iter().flat_map(|block| &block.lines).collect();
