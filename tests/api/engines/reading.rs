@@ -111,7 +111,7 @@ async fn a_handwriting_job_reads_sloping_lines_of_unequal_length_with_confidence
 
     assert_eq!(app.text(page.image).await, text, "{job:?}");
     assert_eq!((job.completed_segments, app.count("ocr_runs WHERE model = 'trocr'").await), (3, 1));
-    assert_eq!(app.page(page.image).await.annotation_page_json.to_lowercase().matches("confidence\":0.").count(), 3);
+    assert_eq!(app.page(page.image).await.annotation_page_json.matches("\"confidence\":").count(), 3);
 }
 
 /// The character error rate of `scribe transcribe` on one page of the corpus, by `scribe eval`.

@@ -14,6 +14,8 @@ const FLUSH: f32 = 0.3;
 /// A blank speaks for a gutter if it is this many times the page's usual space. A typewriter's spaces line up by chance.
 const UNUSUAL: f32 = 1.3;
 const ROWS: usize = 4;
+/// A blank this many heights wide always parts its piece. If no gutter runs through it, the parts are joined again.
+const OPEN: f32 = 1.2;
 
 /// From left to right.
 pub(super) type Blank = [f32; 2];
@@ -29,6 +31,9 @@ pub(super) fn part(pieces: &[Piece], blanks: &[Vec<Blank>]) -> Vec<Piece> {
     let mut parted = Vec::new();
     for (rank, &(piece, blanks)) in page.iter().enumerate() {
         let is_gutter = |blank: &&Blank| {
+            if blank[1] - blank[0] > OPEN * piece.height {
+                return true;
+            }
             let above = witnesses(page[..rank].iter().rev(), **blank, piece.height, unusual);
             let below = witnesses(page[rank + 1..].iter(), **blank, piece.height, unusual);
             // A line that runs across the end of a gutter may well have a space there.
