@@ -2,11 +2,7 @@
 
 use std::ops::Range;
 
-use crate::{
-    Picture,
-    picture::Planes,
-    strip::{At, Strip},
-};
+use crate::{Picture, layout::Found, picture::Planes, strip::Strip};
 
 /// The piece is looked at in `ROWS` rows, with `BEYOND` more above and below.
 const ROWS: usize = 20;
@@ -16,9 +12,12 @@ const MAX_COLUMNS: usize = 4000;
 const INK: f32 = 0.4;
 /// A narrower blank, in columns, is inside a word.
 const NARROWEST: usize = ROWS / 5;
+/// A blank of this width at either end is trimmed to `MARGIN`. A wider one is more likely to be faint writing.
+const OVERSHOOT: Range<usize> = ROWS * 3 / 4..ROWS * 2;
+const MARGIN: usize = ROWS / 3;
 
-/// The two ends of each blank, on the strip's middle line. A printed rule that crosses the strip counts as blank.
-pub(super) fn find(picture: Picture, strip: &Strip) -> Vec<[At; 2]> {
+/// A printed rule that crosses the strip counts as blank.
+pub(super) fn find(picture: Picture, strip: &Strip) -> Found {
     let (columns, rows) =
         (((ROWS as f32 * strip.length / strip.height) as usize).clamp(1, MAX_COLUMNS), ROWS + 2 * BEYOND);
     let taller = Strip { height: strip.height * rows as f32 / ROWS as f32, ..*strip };
@@ -38,16 +37,23 @@ pub(super) fn find(picture: Picture, strip: &Strip) -> Vec<[At; 2]> {
     let is_blank = |column| !middle.clone().any(|row| is_ink(column, row)) || is_rule(column);
     let blank: Vec<_> = (0..columns).map(is_blank).collect();
 
-    let (mut blanks, mut start) = (Vec::new(), 0);
+    let (mut blanks, mut start, mut kept) = (Vec::new(), 0, [0, columns]);
     for run in blank.chunk_by(|a, b| a == b) {
         let end = start + run.len();
-        if run[0] && run.len() >= NARROWEST && start > 0 && end < columns {
-            blanks
-                .push([start, end].map(|column| strip.at((column as f32 / columns as f32 - 0.5) * strip.length, 0.0)));
+        match (run[0], start == 0, end == columns) {
+            (true, false, false) if run.len() >= NARROWEST => blanks.push([start, end]),
+            (true, true, false) if OVERSHOOT.contains(&run.len()) => kept[0] = end - MARGIN,
+            (true, false, true) if OVERSHOOT.contains(&run.len()) => kept[1] = start + MARGIN,
+            _ => {}
         }
         start = end;
     }
-    blanks
+    let share = |column: usize| column as f32 / columns as f32;
+    let place = |column| strip.at((share(column) - 0.5) * strip.length, 0.0);
+    Found {
+        strip: strip.part(share(kept[0]), share(kept[1])),
+        blanks: blanks.iter().map(|ends| ends.map(place)).collect(),
+    }
 }
 
 #[cfg(test)]
@@ -57,13 +63,15 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_gap_is_blank_even_with_a_rule_through_it() {
-        let in_word = |x: usize| [10..100, 130..200, 240..290].iter().any(|word| word.contains(&x)) && x % 4 < 2;
+    fn a_gap_is_blank_even_with_a_rule_through_it_and_bare_paper_is_trimmed() {
+        let in_word = |x: usize| [32..100, 130..200, 240..290].iter().any(|word| word.contains(&x)) && x % 4 < 2;
         let is_ink = |at: usize| at % 300 == 220 || in_word(at % 300) && (24..36).contains(&(at / 300));
         let samples: Vec<u8> = (0..300 * 60).map(|at| if is_ink(at) { 40 } else { 200 }).collect();
 
-        let blanks = find(Picture::new(Size::new(300, 60), &samples), &Strip::upright(0.0, 20.0, 300.0, 20.0));
+        let Found { strip, blanks } =
+            find(Picture::new(Size::new(300, 60), &samples), &Strip::upright(0.0, 20.0, 300.0, 20.0));
 
+        assert_eq!(strip.corners()[0][0].round(), 26.0);
         assert_eq!(
             blanks.iter().map(|ends| ends.map(|[x, _]| x.round())).collect::<Vec<_>>(),
             [[98.0, 132.0], [198.0, 240.0]]

@@ -33,6 +33,8 @@ const SAMPLE: usize = 3;
 const SURE: f32 = 0.9;
 /// By how much more confidence a page must be read upside down to be taken so.
 const CLEARLY: f32 = 0.1;
+/// Below this, confidence says little: the script may be one that the model does not know.
+const LEGIBLE: f32 = 0.8;
 
 pub struct PpOcr {
     cores: Cores,
@@ -55,8 +57,7 @@ impl PpOcr {
         let lying: f32 = strips.iter().map(upright).map(|piece| piece.height - piece.length).sum();
         let direction = if lying > 0.0 { FRAC_PI_2 } else { 0.0 };
         self.cores.run(|| {
-            let found = |&strip| Found { blanks: blanks::find(picture, &strip), strip };
-            let pieces: Vec<_> = strips.par_iter().map(found).collect();
+            let pieces: Vec<_> = strips.par_iter().map(|strip| blanks::find(picture, strip)).collect();
             let read = self.read_page(picture, &pieces, direction, stop)?;
             let turn_over = self.is_upside_down(picture, &read, stop)?;
             if turn_over { self.read_page(picture, &pieces, direction + PI, stop) } else { Ok(read) }
@@ -103,7 +104,7 @@ impl PpOcr {
             return Ok(false);
         }
         let reversed = longest.par_iter().map(|(strip, _)| self.read(picture, &strip.facing(strip.angle + PI), stop));
-        Ok(reversed.map(|line| Ok(confidence(&line?))).sum::<Result<f32>>()? > as_read + CLEARLY)
+        Ok(reversed.map(|line| Ok(confidence(&line?))).sum::<Result<f32>>()? > LEGIBLE.max(as_read + CLEARLY))
     }
 
     fn read(&self, picture: Picture, strip: &Strip, stop: &Stop) -> Result<Line<ImageSpace>> {
@@ -113,5 +114,5 @@ impl PpOcr {
 
 /// A hole, a stain or a tick is read as nothing, or as a doubtful sign or two.
 fn is_writing(line: &Line<ImageSpace>) -> bool {
-    line.text.chars().count() > 2 || line.text.contains(char::is_alphanumeric) && line.confidence > Some(0.8)
+    line.text.chars().count() > 2 || line.text.contains(char::is_alphanumeric) && line.confidence > Some(LEGIBLE)
 }

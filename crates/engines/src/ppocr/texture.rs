@@ -10,11 +10,11 @@ use crate::{
 const GRID: usize = 16;
 const SIDE: usize = 24;
 const ZOOM: f32 = 2.5;
-/// A patch is busy if more than one sample in `BUSY` differs from the next by `EDGE` of the range.
+/// A patch is busy if more than one sample in `BUSY` differs from the next by `EDGE` of the range, across and down.
 const EDGE: f32 = 0.1;
-const BUSY: usize = 10;
+const BUSY: usize = 16;
 /// Less of the page than this may be a stamp or an ornament.
-const SHARE: f32 = 0.05;
+const SHARE: f32 = 0.08;
 
 /// The scale at which to look again, if much that is busy lies outside the pieces that were found at `scale`.
 pub(super) fn closer_scale(picture: Picture, scale: f32, pieces: &[Strip]) -> Option<f32> {
@@ -33,8 +33,9 @@ pub(super) fn closer_scale(picture: Picture, scale: f32, pieces: &[Strip]) -> Op
 
 fn is_busy(picture: Picture, patch: &Strip) -> bool {
     let green = &picture.cut(patch, SIDE, SIDE, &Planes::PLAIN)[SIDE * SIDE..2 * SIDE * SIDE];
-    let is_edge = |&at: &usize| [1, SIDE].iter().any(|step| (green[at] - green[at + step]).abs() > EDGE);
-    BUSY * (0..green.len() - SIDE).filter(is_edge).count() > green.len()
+    let edges = |step: usize| green.iter().zip(&green[step..]).filter(|&(a, b)| (a - b).abs() > EDGE).count();
+    // Rules and the edges of leaves run only one way.
+    BUSY * edges(1).min(edges(SIDE)) > green.len()
 }
 
 #[cfg(test)]
@@ -45,7 +46,8 @@ mod tests {
 
     #[test]
     fn fine_strokes_call_for_a_closer_look_unless_they_were_found() {
-        let samples: Vec<u8> = (0..1000 * 1000).map(|at| if at < 300_000 && at % 8 < 3 { 40 } else { 200 }).collect();
+        let samples: Vec<u8> =
+            (0..1000 * 1000).map(|at| if at < 300_000 && (at + at / 1000) % 16 < 6 { 40 } else { 200 }).collect();
         let picture = Picture::new(Size::new(1000, 1000), &samples);
 
         assert_eq!(closer_scale(picture, 0.2, &[]), Some(0.5));
