@@ -23,8 +23,10 @@ use crate::strip::{At, Strip, turn};
 
 /// A piece this many times as long as high shows which way it runs.
 const ELONGATED: f32 = 3.0;
-/// A heading's type is this many times the size of the page's.
+/// A piece this many times as high as another is in other type.
 const LARGE: f32 = 1.5;
+/// A heading is a region of a few rows, each this many times as high as the page's usual row.
+const HEADING: f32 = 1.3;
 const HEADING_ROWS: usize = 3;
 /// A step down of this many times the usual one starts a region.
 const BREAK: f32 = 1.5;
@@ -98,7 +100,7 @@ fn regions(rows: &[Row]) -> Vec<Block> {
         is_near && high < LARGE * low && above.is_note == below.is_note
     };
     let block = |rows: &[Row]| {
-        let is_heading = rows.len() <= HEADING_ROWS && rows.iter().all(|row| row.whole.height >= LARGE * height);
+        let is_heading = rows.len() <= HEADING_ROWS && rows.iter().all(|row| row.whole.height >= HEADING * height);
         let kind = if is_heading { Kind::Heading } else { Kind::Text };
         let lines = rows.iter().flat_map(|row| row.lines.iter().copied()).collect();
         Block { kind: if rows[0].is_note { Kind::Marginalia } else { kind }, lines }
