@@ -78,7 +78,7 @@ class Worker:
 
 @contextmanager
 def start_worker(scribe: Path, models: Path) -> Iterator[Worker]:
-    command = [str(scribe), "worker", "--listen", "127.0.0.1:0", "--exit-with-stdin", "--models", str(models)]
+    command = [str(scribe.resolve()), "worker", "--listen=127.0.0.1:0", "--exit-with-stdin", f"--models={models}"]
     environment = {name: value for name, value in os.environ.items() if not name.startswith("SCRIBE_")}
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment, text=True) as child:
         assert child.stdout is not None
@@ -100,6 +100,7 @@ def run_transformers(weights: Path, found: dict[Path, list[Line]]) -> Run:
     import transformers
 
     transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
     model: Any = transformers.VisionEncoderDecoderModel.from_pretrained(weights)
     vocabulary = {number: token for token, number in json.loads((weights / "vocab.json").read_text()).items()}
     start, end, padding = (getattr(model.config.decoder, f"{it}_token_id") for it in ("decoder_start", "eos", "pad"))
