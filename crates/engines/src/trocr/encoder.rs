@@ -1,4 +1,4 @@
-//! The vision transformer. Nine tenths of a line's time are spent here.
+//! The vision transformer. Most of a line's time is spent here.
 
 use rayon::prelude::*;
 
