@@ -2,6 +2,7 @@
 
 pub mod app;
 pub mod auth;
+mod backup;
 pub mod child;
 pub mod cli;
 mod export;
@@ -10,3 +11,4 @@ pub mod postgres;
 pub mod rpc;
 pub mod serve;
 pub mod settings;
+mod telemetry;

@@ -1,4 +1,4 @@
-use scribe_document::{formats::ReadError, manifest::ManifestError, page::PageError};
+use scribe_document::{formats::ReadError, manifest::ManifestError, page::PageError, sheet::SheetError};
 use scribe_domain::Revision;
 use scribe_imaging::ImageError;
 use scribe_remote::fetch::{FetchError, FetchFault};
@@ -58,6 +58,12 @@ impl From<PageError> for Error {
 impl From<ReadError> for Error {
     fn from(error: ReadError) -> Self {
         Self::Invalid(format!("the OCR file cannot be used: {error}"))
+    }
+}
+
+impl From<SheetError> for Error {
+    fn from(error: SheetError) -> Self {
+        Self::Invalid(format!("the sheet cannot be used, and nothing was changed: {error}"))
     }
 }
 

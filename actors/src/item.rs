@@ -4,6 +4,7 @@ use std::collections::{HashSet, VecDeque};
 
 use futures::future::BoxFuture;
 use scribe_domain::{ImageId, ImageKey, ItemId, WorkspaceId};
+use tracing::Instrument;
 
 use crate::{
     Actors, Result,
@@ -113,6 +114,7 @@ impl Actors {
         turn: Turn,
         work: BoxFuture<'static, Result<T>>,
     ) -> Result<T> {
+        let work = work.instrument(tracing::error_span!("write", item = %key.1));
         self.ask::<Item, T>(key, |reply| Message::Run(turn, Box::pin(async { reply.send(work.await) }))).await
     }
 }

@@ -17,10 +17,12 @@ mod library;
 pub mod models;
 mod outbox;
 pub mod pages;
+pub mod project;
 pub mod publishing;
 mod reading;
 pub mod settings;
 mod tree;
+pub mod vitals;
 mod workspace;
 
 use std::{ops::Deref, sync::Arc};

@@ -1,21 +1,11 @@
 //! Changes to an item as a whole.
 
 use scribe_domain::{Author, DocumentType, ItemId, WorkspaceId};
-use scribe_store::{Limit, deletion, items, publications};
+use scribe_store::{Limit, deletion, items};
 
 use crate::{Actors, Error, Result};
 
 impl Actors {
-    pub async fn rename_item(&self, workspace: WorkspaceId, item: ItemId, name: String) -> Result<()> {
-        self.on_item(workspace, item, |actors| async move {
-            let mut change = actors.store.change(workspace).await?;
-            found(items::rename(&mut change, item, &name).await?)?;
-            publications::mirror_item(&mut change, item).await?;
-            Ok(change.commit(Limit::None).await?)
-        })
-        .await
-    }
-
     pub async fn set_document_type(
         &self,
         workspace: WorkspaceId,

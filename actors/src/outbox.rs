@@ -1,12 +1,13 @@
 //! The one loop behind webhooks, the Triplet mirror and blob removal: lease an intent, deliver it, record the outcome.
 
-use std::{marker::PhantomData, panic::AssertUnwindSafe};
+use std::{marker::PhantomData, panic::AssertUnwindSafe, time::Duration};
 
 use futures::FutureExt;
 use ractor::{Actor, ActorProcessingErr, ActorRef, RpcReplyPort};
 use scribe_domain::{Failure, IntentKind};
 use scribe_store::intents::{self, Intent};
 use tokio_util::task::AbortOnDropHandle;
+use tracing::Instrument;
 
 use crate::{Actors, Error, lease, tree::pulse};
 
@@ -19,16 +20,22 @@ pub(crate) trait Outbox: 'static {
     fn deliver(actors: &Actors, intent: &Intent) -> impl Future<Output = Result<(), Undelivered>> + Send;
 }
 
-/// Why an attempt failed. It is stored and shown, so it holds nothing that the other side said.
-pub(crate) struct Undelivered(pub String);
+/// Why an attempt failed.
+pub(crate) struct Undelivered {
+    /// It is stored and shown, so it holds nothing that the other side said.
+    pub reason: String,
+    /// The pause that the other side asked for.
+    pub retry_after: Option<Duration>,
+}
 
 impl<E: Into<Error>> From<E> for Undelivered {
     fn from(error: E) -> Self {
-        Self(match error.into() {
+        let reason = match error.into() {
             Error::Store(scribe_store::Error::Blobs(_)) => "the blob store failed".into(),
             Error::Store(scribe_store::Error::Database(_)) => "the database failed".into(),
             error => error.to_string(),
-        })
+        };
+        Self { reason, retry_after: None }
     }
 }
 
@@ -108,7 +115,8 @@ async fn attempt<O: Outbox>(actors: &Actors, intent: &Intent) -> scribe_store::R
     if attempts > policy.max_attempts {
         return intents::fail(db, intent, Failure::LeaseExpired.message(), None).await;
     }
-    let delivery = AssertUnwindSafe(O::deliver(actors, intent)).catch_unwind();
+    let span = tracing::error_span!("delivery", kind = %O::KIND, intent = intent.id, attempt = attempts);
+    let delivery = AssertUnwindSafe(O::deliver(actors, intent).instrument(span)).catch_unwind();
     let kept = lease::keep(duration, || intents::renew(db, intent, duration), delivery);
     let Some(Some(outcome)) = actors.draining().run_until_cancelled(kept).await else {
         return intents::hand_back(db, intent).await;
@@ -116,8 +124,8 @@ async fn attempt<O: Outbox>(actors: &Actors, intent: &Intent) -> scribe_store::R
     match outcome.unwrap_or_else(|_| Err(Error::Crashed.into())) {
         Ok(()) if intents::complete(db, intent).await? => Ok(()),
         Ok(()) => intents::hand_back(db, intent).await,
-        Err(Undelivered(reason)) => {
-            let retry = policy.retry_after(attempts);
+        Err(Undelivered { reason, retry_after }) => {
+            let retry = policy.retry_after(attempts).map(|delay| delay.max(retry_after.unwrap_or_default()));
             tracing::warn!(kind = %O::KIND, intent = intent.id, attempts, parked = retry.is_none(), reason, "not delivered");
             intents::fail(db, intent, &reason, retry).await
         }

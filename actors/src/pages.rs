@@ -72,7 +72,7 @@ pub fn expect(current: Revision, expected: Revision) -> Result<()> {
     if current == expected { Ok(()) } else { Err(Error::Stale { current }) }
 }
 
-async fn newest(change: &mut Change, image: ImageKey) -> Result<Revision> {
+pub(crate) async fn newest(change: &mut Change, image: ImageKey) -> Result<Revision> {
     pages::lock_revision(change, image).await?.ok_or(Error::NotFound("image"))
 }
 

@@ -105,7 +105,7 @@ impl Default for Iiif {
     fn default() -> Self {
         Self {
             max_annotations: limits::DEFAULT_ANNOTATIONS,
-            max_manifest_canvases: 500,
+            max_manifest_canvases: scribe_document::manifest::DEFAULT_MAX_CANVASES,
             max_manifest_import_bytes: 128 * limits::MIB,
             import_timeout: Duration::from_secs(90),
         }

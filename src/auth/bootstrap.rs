@@ -1,8 +1,8 @@
 //! What a start needs before it can check a credential, and the first credentials themselves.
 
-use std::{fs, io::Write, path::Path, time::Duration};
+use std::time::Duration;
 
-use anyhow::{Context, ensure};
+use anyhow::ensure;
 use scribe_domain::Role;
 use scribe_store::{
     Store,
@@ -22,32 +22,6 @@ use super::{Settings, issue};
 const OPERATOR: &str = "operator";
 const LOCAL_KEY: &str = "client.json";
 const FIRST_LINK_LIFETIME: Duration = Duration::from_secs(24 * 3600);
-
-/// `data` is the folder of an embedded database. Replicas share no folder, so they must be given the key.
-pub fn open_keyring(settings: &Settings, data: Option<&Path>) -> anyhow::Result<Keyring> {
-    if let Some(secret) = &settings.secret_key {
-        return Keyring::new(secret).context("in the setting auth.secret_key");
-    }
-    let data = data.context(
-        "database.url needs auth.secret_key (SCRIBE_AUTH__SECRET_KEY), the same on every replica; \
-         `openssl rand -hex 32` makes one",
-    )?;
-    let path = data.join("secret.key");
-    if !path.try_exists()? {
-        generate_key(data, &path).with_context(|| format!("could not write {}", path.display()))?;
-    }
-    let secret = fs::read_to_string(&path).with_context(|| format!("could not read {}", path.display()))?;
-    Keyring::new(&secret.into()).with_context(|| format!("in {}", path.display()))
-}
-
-/// The file is readable by its owner alone, and durable before the database names it.
-fn generate_key(folder: &Path, path: &Path) -> std::io::Result<()> {
-    let mut file = tempfile::NamedTempFile::new_in(folder)?;
-    writeln!(file, "{}", hex::encode(rand::random::<[u8; 32]>()))?;
-    file.as_file().sync_all()?;
-    file.persist_noclobber(path)?;
-    fs::File::open(folder)?.sync_all()
-}
 
 /// Makes the first workspace and the service users if they are missing, and refuses another database's secret key.
 pub async fn bootstrap(store: &Store, keyring: &Keyring, settings: &Settings) -> anyhow::Result<Installation> {

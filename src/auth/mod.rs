@@ -13,11 +13,13 @@ pub mod origin;
 pub mod password;
 mod principal;
 pub mod profile;
+mod secret_key;
 mod settings;
 
 pub use authenticate::authenticate;
 pub use authority::Authority;
-pub use bootstrap::{bootstrap, first_link, local_key, open_keyring};
+pub use bootstrap::{bootstrap, first_link, local_key};
 pub use principal::{AuthType, Principal, REVIEW_EXTRAS};
 pub use scribe_store::identity::{Keyring, installation::Installation};
+pub use secret_key::{keep_secret_key, secret_key};
 pub use settings::{OidcSettings, Settings, SignUp};

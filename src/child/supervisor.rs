@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use anyhow::anyhow;
+use scribe_actors::vitals::Restarts;
 use scribe_domain::RetryPolicy;
 use tokio::{sync::watch, time::Instant};
 use tokio_util::sync::{CancellationToken, DropGuard};
@@ -17,6 +18,8 @@ const HEALTHY_AFTER: Duration = Duration::from_secs(60);
 
 pub trait Program: Send + 'static {
     const NAME: &'static str;
+    /// What the metrics call it.
+    const PART: &'static str;
 
     /// Starts the process, and returns once it is ready for work.
     fn launch(&mut self) -> impl Future<Output = anyhow::Result<Process>> + Send;
@@ -71,7 +74,7 @@ async fn keep_alive<P: Program>(
     budget: RetryPolicy,
     stop: CancellationToken,
 ) -> Result<(), String> {
-    let mut failures = 0;
+    let (mut failures, restarts) = (0, Restarts::of(P::PART));
     loop {
         let since = Instant::now();
         let exit = stop.run_until_cancelled(process.exited()).await;
@@ -90,6 +93,7 @@ async fn keep_alive<P: Program>(
         process = loop {
             failures += 1;
             let Some(delay) = budget.retry_after(failures) else { return Err(cause) };
+            restarts.count();
             tracing::warn!(child = P::NAME, cause, ?delay, "restarting a child process");
             let relaunch = async {
                 tokio::time::sleep(delay).await;
@@ -120,6 +124,7 @@ mod tests {
 
     impl Program for Crashing {
         const NAME: &'static str = "the crasher";
+        const PART: &'static str = "crasher";
 
         async fn launch(&mut self) -> anyhow::Result<Process> {
             self.0.fetch_add(1, Ordering::Relaxed);

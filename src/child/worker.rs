@@ -54,6 +54,7 @@ struct Worker {
 
 impl Program for Worker {
     const NAME: &'static str = "the model worker";
+    const PART: &'static str = "worker";
 
     async fn launch(&mut self) -> anyhow::Result<Process> {
         let token = hex::encode(rand::random::<[u8; 32]>());

@@ -2,25 +2,41 @@
 
 mod admin;
 pub mod client;
+mod completions;
 mod models;
 pub mod offline;
 mod serve;
 pub mod worker;
 
-use std::{io::IsTerminal, process::ExitCode};
+use std::process::ExitCode;
 
 use clap::Parser;
 use tokio::signal::unix::{Signal, SignalKind, signal};
-use tracing_subscriber::EnvFilter;
+
+use crate::telemetry::logs;
+
+const FIRST_STEPS: &str = "\
+First steps:
+  scribe transcribe scans --out text   Write a text file for each scan
+  scribe serve                         Run the service, and open the link that it prints
+  scribe models pull print             Get the models that read print better than Tesseract
+
+`scribe COMMAND --help` explains each command.";
 
 /// Turns scans into corrected, searchable text, published as IIIF
 #[derive(Parser)]
-#[command(name = "scribe", version)]
+#[command(name = "scribe", version, after_help = FIRST_STEPS)]
 enum Command {
     Serve(serve::Args),
     Transcribe(client::Transcribe),
     Ingest(client::Ingest),
     Items(client::Items),
+    Collections(client::Collections),
+    Metadata(client::Metadata),
+    Page(client::Page),
+    Assign(client::Assign),
+    Withhold(client::Withhold),
+    Jobs(client::Jobs),
     Search(client::Search),
     Export(client::Export),
     Publish(client::Publish),
@@ -31,6 +47,7 @@ enum Command {
     Worker(worker::Args),
     Models(models::Args),
     Admin(admin::Args),
+    Completions(completions::Args),
 }
 
 impl Command {
@@ -40,6 +57,12 @@ impl Command {
             Self::Transcribe(args) => args.run().await,
             Self::Ingest(args) => args.run().await,
             Self::Items(args) => args.run().await,
+            Self::Collections(args) => args.run().await,
+            Self::Metadata(args) => args.run().await,
+            Self::Page(args) => args.run().await,
+            Self::Assign(args) => args.run().await,
+            Self::Withhold(args) => args.run().await,
+            Self::Jobs(args) => args.run().await,
             Self::Search(args) => args.run().await,
             Self::Export(args) => args.run().await,
             Self::Publish(args) => args.run().await,
@@ -49,6 +72,7 @@ impl Command {
             Self::Worker(args) => args.run().await,
             Self::Models(args) => args.run().await,
             Self::Admin(args) => args.run().await,
+            Self::Completions(args) => args.run(),
         }
     }
 }
@@ -73,11 +97,10 @@ pub fn main() -> ExitCode {
     let command = Command::parse();
     // The supervisors report what ractor would, without the text of a panic.
     let default = if matches!(command, Command::Serve(_)) { "warn,scribe=info,ractor=off" } else { "warn,ractor=off" };
-    tracing_subscriber::fmt()
-        .with_env_filter(EnvFilter::try_from_env("SCRIBE_LOG").unwrap_or_else(|_| default.into()))
-        .with_ansi(std::io::stderr().is_terminal())
-        .with_writer(std::io::stderr)
-        .init();
+    let format = match logs::start(default) {
+        Ok(format) => format,
+        Err(error) => return fail_with(&error, logs::Format::Text),
+    };
     // Only a build for the tests has fail points.
     let _scenario = fail::has_failpoints().then(fail::FailScenario::setup);
 
@@ -86,14 +109,16 @@ pub fn main() -> ExitCode {
         runtime.shutdown_timeout(std::time::Duration::from_secs(1));
         outcome
     });
-    match outcome {
-        Ok(()) => ExitCode::SUCCESS,
-        Err(error) => {
-            // Many errors quote their cause, which is then not said again.
-            let mut causes: Vec<_> = error.chain().map(ToString::to_string).collect();
-            causes.dedup_by(|cause, earlier| earlier.contains(cause.as_str()));
-            eprintln!("scribe: {}", causes.join(": "));
-            ExitCode::FAILURE
-        }
+    outcome.map_or_else(|error| fail_with(&error, format), |()| ExitCode::SUCCESS)
+}
+
+fn fail_with(error: &anyhow::Error, format: logs::Format) -> ExitCode {
+    // Many errors quote their cause, which is then not said again.
+    let mut causes: Vec<_> = error.chain().map(ToString::to_string).collect();
+    causes.dedup_by(|cause, earlier| earlier.contains(cause.as_str()));
+    match format {
+        logs::Format::Text => eprintln!("scribe: {}", causes.join(": ")),
+        logs::Format::Json => tracing::error!("{}", causes.join(": ")),
     }
+    ExitCode::FAILURE
 }

@@ -26,7 +26,9 @@ struct Row {
 pub async fn ground_truth(call: &Call, context: Option<ContextId>, item: Option<ItemId>) -> Reply<Vec<u8>> {
     let (db, site) = (call.app.store.pool(), &call.app.actors.site);
     let (mut archive, mut zip, mut table) = (Archive::default(), Vec::new(), csv::Writer::from_writer(Vec::new()));
-    for marked in ground_truth::list(db, call.workspace(), context, item, MAX_PAGES).await? {
+    for marked in
+        ground_truth::list(db, call.workspace(), context, item.as_ref().map(std::slice::from_ref), MAX_PAGES).await?
+    {
         let image = &marked.image;
         let Some(approved) = ground_truth::page(db, site, image).await? else { continue };
         let approved = Edition::new(image, approved, marked.marked_at);

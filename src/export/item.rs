@@ -1,6 +1,6 @@
 //! The download of a whole item. Its link carries all that there is to know, so any replica can serve it.
 
-use std::{sync::Arc, time::Duration};
+use std::sync::Arc;
 
 use bytes::Bytes;
 use chrono::Utc;
@@ -20,13 +20,11 @@ use scribe_store::{
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use super::{Edition, archive::Archive, page_name};
+use super::{Edition, LINK_LIFETIME, archive::Archive, expired, page_name};
 use crate::{
     app::App,
     rpc::{ApiError, Call, Reply},
 };
-
-const LIFETIME: Duration = Duration::from_secs(300);
 
 #[derive(Serialize, Deserialize)]
 pub struct Ticket {
@@ -41,7 +39,7 @@ pub struct Ticket {
 
 impl Ticket {
     pub fn new(item: ItemId, format: Option<Format>, only: Option<ImageId>, pages: &[ImageState]) -> Self {
-        Self { item, format, only, digest: digest(pages), expires_at: Utc::now() + LIFETIME }
+        Self { item, format, only, digest: digest(pages), expires_at: Utc::now() + LINK_LIFETIME }
     }
 
     pub fn sign(&self, call: &Call) -> String {
@@ -50,7 +48,7 @@ impl Ticket {
 
     pub fn verify(call: &Call, token: &str) -> Reply<Self> {
         let ticket = call.app.keyring.verify::<Self>(&purpose(call), token).filter(|it| it.expires_at > Utc::now());
-        ticket.ok_or(ApiError::not_found("this export link is unknown or has expired; prepare the export again"))
+        ticket.ok_or_else(expired)
     }
 
     pub fn filename(&self, item_name: &str) -> String {
@@ -91,7 +89,7 @@ impl Ticket {
             Some(format) => File::Zip(format, Box::default(), PageNames::default()),
         };
         Ok(async_stream::try_stream! {
-            for ImageState { image, revision, .. } in pages {
+            for ImageState { image, revision, .. } in pages.into_iter().filter(|page| !page.is_withheld) {
                 let edition = Edition::at(&app, &image, revision).await?;
                 let scan = if self.format.is_none() { app.actors.display_copy(&image).await? } else { Bytes::new() };
                 let bytes;
@@ -139,5 +137,5 @@ fn purpose(call: &Call) -> String {
 fn digest(pages: &[ImageState]) -> String {
     let add =
         |digest: Sha256, page: &ImageState| digest.chain_update(format!("{}@{},", page.image.key.image, page.revision));
-    hex::encode(pages.iter().fold(Sha256::new(), add).finalize())
+    hex::encode(pages.iter().filter(|page| !page.is_withheld).fold(Sha256::new(), add).finalize())
 }

@@ -1,16 +1,22 @@
-//! Pages as files: one, a whole item's, or a workspace's ground truth.
+//! Pages as files: one, an item's, a collection's, or a workspace's ground truth.
 
 mod archive;
+mod bulk;
 mod ground_truth;
 mod item;
 
+use std::time::Duration;
+
+pub use bulk::BulkTicket;
 pub use ground_truth::ground_truth;
 pub use item::Ticket;
 use scribe_actors::{blocking, timestamp};
 use scribe_document::{
     file_names::PageNames,
     formats::{self, Format},
+    geometry::Size,
     page::Page,
+    presentation::CanvasDescription,
 };
 use scribe_domain::Revision;
 use scribe_store::{
@@ -24,6 +30,12 @@ use crate::{
     rpc::{ApiError, Reply},
 };
 
+const LINK_LIFETIME: Duration = Duration::from_secs(300);
+
+fn expired() -> ApiError {
+    ApiError::not_found("this export link is unknown or has expired; prepare the export again")
+}
+
 /// A page, with what a file says of its origin.
 pub struct Edition {
     page: Page,
@@ -35,7 +47,7 @@ impl Edition {
     pub fn new(image: &Image, page: Page, modified: Timestamp) -> Self {
         // Other programs look for an uploaded scan beside the file, under the name that it came with.
         let scan = match &image.source {
-            Source::Upload(_) => image.label.clone(),
+            Source::Upload(_) => image.filename.clone(),
             Source::Remote(url) => url.clone(),
         };
         Self { page, scan, modified: timestamp(modified) }
@@ -45,6 +57,17 @@ impl Edition {
         let found = history::read(app.store.pool(), &app.actors.site, image, revision).await?;
         let (entry, page) = found.ok_or(ApiError::missing("revision"))?;
         Ok(Self::new(image, page, entry.created_at))
+    }
+
+    /// Measured on the file that was ingested, or on its master, before any turn. Blocks.
+    fn in_own_pixels(self, image: &Image) -> Self {
+        let declared = || serde_json::from_str::<CanvasDescription>(image.description.as_deref()?).ok()?.image.size();
+        let size = match &image.master {
+            Some(master) => Size::new(master.width, master.height),
+            None => declared().map_or(image.turn.size(image.size), Size::cast),
+        };
+        let page = self.page.reframed(&self.page.canvas().framed(size, image.canvas_turn - image.turn));
+        Self { page, scan: image.master.as_ref().map_or(self.scan, |master| master.filename.clone()), ..self }
     }
 
     /// Blocks.
@@ -58,5 +81,5 @@ impl Edition {
 }
 
 pub fn page_name(names: &mut PageNames, image: &Image) -> String {
-    names.next(image.position.unsigned_abs(), &image.label, image.canvas_uri.is_some())
+    names.next(image.position.unsigned_abs(), &image.filename, image.canvas_uri.is_some())
 }

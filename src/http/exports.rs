@@ -1,4 +1,4 @@
-//! Downloads that need credentials: an item's export, and any revision of a page as hOCR.
+//! Downloads that need credentials: the export of an item or of many, and any revision of a page as hOCR.
 
 use std::sync::Arc;
 
@@ -18,7 +18,7 @@ use scribe_store::images;
 
 use crate::{
     app::App,
-    export::{Edition, Ticket},
+    export::{BulkTicket, Edition, Ticket},
     rpc::{ApiError, Call, Reply},
 };
 
@@ -27,15 +27,13 @@ const PRIVATE: &str = "private, no-store";
 pub fn routes() -> Router<Arc<App>> {
     Router::new()
         .route("/v1/item-exports/{token}", get(item))
+        .route("/v1/bulk-exports/{token}", get(bulk))
         .route("/v1/item-images/{id}/annotations/revisions/{revision}/hocr", get(hocr))
 }
 
 async fn item(call: Call, Path(token): Path<String>) -> Reply<Response> {
-    call.principal.require(Scope::AnnotationsRead)?;
+    may_export(&call)?;
     let ticket = Ticket::verify(&call, &token)?;
-    if call.principal.only_image.is_some() {
-        return Err(ApiError::permission_denied("a review link reaches only its own image"));
-    }
     let item = call.item(&ticket.item.to_string()).await?;
     let pages = images::states(call.app.store.pool(), call.workspace(), &[item.id], ticket.select()).await?;
     let headers = [
@@ -45,6 +43,22 @@ async fn item(call: Call, Path(token): Path<String>) -> Reply<Response> {
     ];
     // An error breaks the connection, so a file that is cut short never looks whole.
     Ok((headers, Body::from_stream(ticket.download(call.app, item.name, pages)?)).into_response())
+}
+
+async fn bulk(call: Call, Path(token): Path<String>) -> Reply<Response> {
+    may_export(&call)?;
+    let ticket = BulkTicket::verify(&call, &token)?;
+    let name = attachment(&ticket.filename());
+    let headers = [(CONTENT_TYPE, "application/zip"), (CONTENT_DISPOSITION, &name), (CACHE_CONTROL, PRIVATE)];
+    Ok((headers, Body::from_stream(ticket.download(call).await?)).into_response())
+}
+
+fn may_export(call: &Call) -> Reply<()> {
+    call.principal.require(Scope::AnnotationsRead)?;
+    match call.principal.only_image {
+        Some(_) => Err(ApiError::permission_denied("a review link reaches only its own image")),
+        None => Ok(()),
+    }
 }
 
 async fn hocr(call: Call, Path((image, revision)): Path<(u64, u64)>) -> Reply<Response> {

@@ -1,17 +1,19 @@
 //! The bytes of uploads and their previews. This is no Image API: a request for a range gets the whole object, so
 //! that an image server's many small reads cannot each become a whole read of the blob store.
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Duration};
 
 use axum::{
-    Router,
+    Extension, Router,
     body::Body,
     extract::{Path, State},
     middleware::map_response,
-    response::{IntoResponse, Response},
+    response::{IntoResponse, Redirect, Response},
     routing::get,
 };
+use bytes::Bytes;
 use http::{HeaderName, HeaderValue, Method, StatusCode, header::*, request::Parts};
+use scribe_document::geometry::Turn;
 use scribe_domain::UploadName;
 use scribe_imaging::{Format, Preview};
 use scribe_proto::Code;
@@ -26,30 +28,75 @@ use crate::{
 
 const RESOURCE_POLICY: HeaderName = HeaderName::from_static("cross-origin-resource-policy");
 
+/// Only the upright previews are stored. A turned one is made when it is asked for, and kept for a while.
+type Turned = moka::future::Cache<(UploadName, String), Bytes>;
+const TURNED_BYTES: u64 = 64 << 20;
+
 pub fn routes() -> Router<Arc<App>> {
+    let turned = Turned::builder().max_capacity(TURNED_BYTES).weigher(|_, jpeg| jpeg.len() as u32);
     Router::new()
         .route("/static/uploads/{name}", get(source))
         .route("/static/previews/{name}/{file}", get(preview))
+        .layer(Extension(turned.time_to_live(Duration::from_secs(600)).build()))
         .layer(map_response(private_unless_published))
 }
 
 async fn source(State(app): State<Arc<App>>, Path(name): Path<String>, request: Parts) -> Reply<Response> {
-    serve(&app, &request, &name, Part::Source).await
+    let Access { name, public, successor } = admit(&app, &request, &name).await?;
+    match successor {
+        Some(now) => Ok((public, Redirect::temporary(&now.path())).into_response()),
+        None => serve(&app, &request, &name, Part::Source, public).await,
+    }
 }
 
 async fn preview(
     State(app): State<Arc<App>>,
+    Extension(turned): Extension<Turned>,
     Path((name, file)): Path<(String, String)>,
     request: Parts,
 ) -> Reply<Response> {
     let previews = [(Preview::Display, Part::Display), (Preview::Thumb, Part::Thumb)];
-    let (_, part) = previews.into_iter().find(|(preview, _)| preview.file_name() == file).ok_or_else(refused)?;
-    serve(&app, &request, &name, part).await
+    let mut all = previews.into_iter().flat_map(|(preview, part)| Turn::ALL.map(|turn| (preview, part, turn)));
+    let (preview, part, turn) = all.find(|&(preview, _, turn)| preview.file_name(turn) == file).ok_or_else(refused)?;
+    let Access { name, public, successor } = admit(&app, &request, &name).await?;
+    if let Some(now) = successor {
+        return Ok((public, Redirect::temporary(&now.preview_path(&preview.file_name(Turn::NONE)))).into_response());
+    } else if turn == Turn::NONE {
+        return serve(&app, &request, &name, part, public).await;
+    }
+    let tag = format!("\"{name}-{file}\"");
+    if is_cached(&request.headers, &tag) {
+        return Ok((StatusCode::NOT_MODIFIED, public, [(ETAG, tag)], ()).into_response());
+    }
+    let make = async {
+        let upright = app.store.blobs().read(&name, part).await?;
+        Ok::<_, ApiError>(app.actors.imaging.turn(upright, turn).await.map_err(scribe_actors::Error::from)?)
+    };
+    let jpeg = turned.try_get_with((name.clone(), file), make).await.map_err(Arc::unwrap_or_clone)?;
+    Ok((public, [(CONTENT_TYPE, Format::Jpeg.media_type()), (ETAG, &tag), (ACCEPT_RANGES, "none")], jpeg)
+        .into_response())
 }
 
-async fn serve(app: &App, request: &Parts, name: &str, part: Part) -> Reply<Response> {
+/// The headers of a published image.
+type Public = Option<[(HeaderName, &'static str); 3]>;
+
+struct Access {
+    name: UploadName,
+    public: Public,
+    /// The file that has taken this one's place on its page. Leave to read that one was asked for instead.
+    successor: Option<UploadName>,
+}
+
+async fn admit(app: &App, request: &Parts, name: &str) -> Reply<Access> {
     let name: UploadName = name.parse().ok().filter(|_| request.uri.query().is_none()).ok_or_else(refused)?;
-    let grant = publications::grant(app.store.pool(), &name).await?.ok_or_else(refused)?;
+    let db = app.store.pool();
+    let (grant, successor) = match publications::grant(db, &name).await? {
+        Some(grant) => (grant, None),
+        None => {
+            let now = publications::successor(db, &name).await?.ok_or_else(refused)?;
+            (publications::grant(db, &now).await?.ok_or_else(refused)?, Some(now))
+        }
+    };
     if !grant.published {
         let caller = auth::authenticate(app, request).await;
         let caller = caller.or_else(|error| if error.code() == Code::Unavailable { Err(error) } else { Ok(None) })?;
@@ -62,12 +109,16 @@ async fn serve(app: &App, request: &Parts, name: &str, part: Part) -> Reply<Resp
         (ACCESS_CONTROL_ALLOW_ORIGIN, "*"),
         (RESOURCE_POLICY, "cross-origin"),
     ]);
+    Ok(Access { name, public, successor })
+}
+
+async fn serve(app: &App, request: &Parts, name: &UploadName, part: Part, public: Public) -> Reply<Response> {
     let tag = format!("\"{name}-{}\"", part as u8);
     if is_cached(&request.headers, &tag) {
         return Ok((StatusCode::NOT_MODIFIED, public, [(ETAG, tag)], ()).into_response());
     }
 
-    let blob = app.store.blobs().stream(&name, part, request.method == Method::HEAD).await?.ok_or_else(refused)?;
+    let blob = app.store.blobs().stream(name, part, request.method == Method::HEAD).await?.ok_or_else(refused)?;
     let format = if part == Part::Source { Format::from_extension(name.extension()) } else { Some(Format::Jpeg) };
     let headers = [
         (CONTENT_TYPE, format.ok_or_else(ApiError::internal)?.media_type().to_owned()),

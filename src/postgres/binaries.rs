@@ -6,9 +6,9 @@ use std::{
 };
 
 use anyhow::Context;
+use scribe_store::schema::OLDEST_POSTGRES as OLDEST;
 use tokio::process::Command;
 
-const OLDEST: u32 = 14;
 /// Where Debian, the PostgreSQL project's RPMs and Homebrew keep one folder a version, off the `PATH`.
 const VERSIONED: [(&str, &str); 4] = [
     ("/usr/lib/postgresql", ""),
@@ -38,8 +38,11 @@ pub async fn matching(data: &Path) -> anyhow::Result<PathBuf> {
         installed().await.into_iter().find(|(major, _)| version.parse() == Ok(*major)).with_context(|| {
             format!(
                 "the database in {} was made by PostgreSQL {version}, which is not installed; \
-             install it (`sudo apt-get install postgresql-{version}`), or convert the database with pg_upgrade",
-                data.display()
+                 install it (`sudo apt-get install postgresql-{version}`). To then move to the newest version: run \
+                 `scribe admin backup --database-only DIR`, move {} aside, and run \
+                 `scribe admin restore --database-only DIR`",
+                data.display(),
+                data.parent().unwrap_or(data).display()
             )
         })?;
     Ok(dir)

@@ -147,6 +147,7 @@ impl Cluster {
 
 impl Program for Cluster {
     const NAME: &'static str = "Postgres";
+    const PART: &'static str = "postgres";
 
     async fn launch(&mut self) -> anyhow::Result<Process> {
         let home = self.claim_home().await?;

@@ -60,6 +60,11 @@ impl Call {
         Ok(Self { app: app.clone(), principal })
     }
 
+    /// The call in the workspace that its request names, if the caller's role there meets the RPC's policy.
+    pub fn enter<R: scribe_proto::Rpc>(&self, _: R, workspace: u64) -> Reply<Self> {
+        Ok(Self { app: self.app.clone(), principal: self.principal.enter(workspace.into(), &R::POLICY)? })
+    }
+
     pub fn workspace(&self) -> WorkspaceId {
         self.principal.workspace
     }

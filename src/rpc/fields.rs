@@ -2,7 +2,9 @@
 
 use std::collections::HashMap;
 
-use scribe_domain::{DocumentType, EventType};
+use scribe_document::formats::Format;
+use scribe_domain::{BadCollection, CollectionPath, DocumentType, EventType, MasterFile};
+use scribe_proto::v1::{self as pb, AnnotationExportFormat as Asked};
 use serde::de::IgnoredAny;
 
 use super::{ApiError, Reply};
@@ -36,4 +38,23 @@ pub fn event_type(name: &str) -> Reply<EventType> {
         let known: Vec<_> = EventType::ALL.iter().map(|kind| kind.as_str()).collect();
         ApiError::invalid_argument(format!("an event type must be one of {}", known.join(", ")))
     })
+}
+
+pub fn collection(path: &str) -> Reply<CollectionPath> {
+    path.parse().map_err(|error: BadCollection| ApiError::invalid_argument(error.to_string()))
+}
+
+pub fn master(file: Option<pb::MasterFile>) -> Option<MasterFile> {
+    file.map(|pb::MasterFile { filename, sha256, width, height }| MasterFile { filename, sha256, width, height })
+}
+
+/// `None` for a PDF.
+pub fn export_format(asked: Asked) -> Option<Format> {
+    match asked {
+        Asked::PlainText => Some(Format::Text),
+        Asked::Hocr => Some(Format::Hocr),
+        Asked::PageXml => Some(Format::Page),
+        Asked::AltoXml => Some(Format::Alto),
+        Asked::Pdf | Asked::Unspecified => None,
+    }
 }

@@ -12,6 +12,7 @@ mod jobs;
 mod models;
 mod pages;
 mod paging;
+mod project;
 mod publishing;
 mod search;
 pub mod transport;
@@ -22,7 +23,7 @@ use std::sync::Arc;
 use axum::Router;
 pub use call::{Call, Visitor};
 pub use error::ApiError;
-pub use fields::{check_metadata, document_type, event_type, optional_id};
+pub use fields::{check_metadata, collection, document_type, event_type, optional_id};
 pub use scribe_actors::timestamp;
 use tokio_util::task::TaskTracker;
 
@@ -38,6 +39,7 @@ pub fn router(app: Arc<App>, handlers: TaskTracker) -> Router {
         .merge(jobs::routes())
         .merge(models::routes())
         .merge(pages::routes())
+        .merge(project::routes())
         .merge(publishing::routes())
         .merge(search::routes())
         .merge(webhooks::routes())

@@ -1,10 +1,10 @@
 //! Publishing, and the private manifest that shows the same Canvases to an editor.
 
-use scribe_actors::blocking;
+use scribe_actors::{blocking, publishing::Release};
 use scribe_proto::{rpc, v1 as pb};
 use scribe_store::images::{self, Select};
 
-use super::{Call, Reply, timestamp, transport::Routes};
+use super::{ApiError, Call, Reply, timestamp, transport::Routes};
 
 pub fn routes() -> Routes<Call> {
     Routes::new()
@@ -41,7 +41,16 @@ async fn unpublish_page(call: Call, request: pb::UnpublishItemImageRequest) -> R
 async fn publish_item(call: Call, request: pb::PublishItemRequest) -> Reply<pb::PublishItemResponse> {
     let item = call.item(&request.item_id).await?.id;
     let expected = request.expected_revisions.iter().map(|page| (page.item_image_id.into(), page.revision.into()));
-    let published = call.app.actors.publish_item(call.workspace(), item, expected.collect()).await?;
+    let Release { published, unapproved, withheld } =
+        call.app.actors.publish_item(call.workspace(), item, expected.collect(), request.approved_only).await?;
+    if published.is_empty() {
+        let why = if unapproved + withheld > 0 {
+            format!(": {withheld} withheld, {unapproved} not approved")
+        } else {
+            String::new()
+        };
+        return Err(ApiError::failed_precondition(format!("the item has no page to publish{why}")));
+    }
     let revisions = published
         .into_iter()
         .map(|(image, revision)| pb::ItemImageRevision { item_image_id: image.into(), revision: revision.into() });

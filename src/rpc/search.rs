@@ -14,7 +14,7 @@ use scribe_store::{
     search::{self, Line, Within},
 };
 
-use super::{ApiError, Call, Reply, transport::Routes};
+use super::{ApiError, Call, Reply, collection, transport::Routes};
 
 const DEFAULT_PAGES: u32 = 20;
 const LINES_OF_A_HIT: usize = 5;
@@ -38,10 +38,15 @@ async fn find(call: Call, request: pb::SearchRequest) -> Reply<pb::SearchRespons
         "" => None,
         id => Some(call.item(id).await?.id),
     };
+    let collection = collection(&request.collection)?;
     let wanted = if request.page_size == 0 { DEFAULT_PAGES } else { request.page_size };
-    let paging =
-        call.paging(&format!("search:{item:?}:{}:{}", request.fuzzy, request.query), wanted, &request.page_token)?;
-    let (terms, mut within) = (query.terms(), Within { workspace: call.workspace(), item, after: paging.after });
+    let paging = call.paging(
+        &format!("search:{item:?}:{collection:?}:{}:{}", request.fuzzy, request.query),
+        wanted,
+        &request.page_token,
+    )?;
+    let (terms, mut within) =
+        (query.terms(), Within { workspace: call.workspace(), item, collection: &collection, after: paging.after });
     let mut found = Vec::new();
     for round in 1..=ROUNDS {
         // Nearly every candidate matches, unless it has yet to be indexed.

@@ -2,7 +2,7 @@
 
 use scribe_domain::{EventType, WebhookId, WorkspaceId};
 use scribe_proto::{
-    Rpc, rpc,
+    rpc,
     v1::{self as pb, WebhookDeliveryStatus as Status},
 };
 use scribe_store::webhooks::{self, Delivery, NewWebhook, Resend, Webhook};
@@ -19,7 +19,7 @@ pub fn routes() -> Routes<Call> {
 }
 
 async fn create(call: Call, request: pb::CreateWebhookRequest) -> Reply<pb::CreateWebhookResponse> {
-    let call = call.enter::<rpc::CreateWebhook>(request.workspace_id)?;
+    let call = call.enter(rpc::CreateWebhook, request.workspace_id)?;
     let event_types = request.event_types.iter().map(|name| event_type(name)).collect::<Reply<Vec<_>>>()?;
     let new = NewWebhook { target_url: request.target_url.trim(), secret: &request.secret, event_types: &event_types };
     let webhook = call.app.actors.create_webhook(call.workspace(), new).await?;
@@ -27,19 +27,19 @@ async fn create(call: Call, request: pb::CreateWebhookRequest) -> Reply<pb::Crea
 }
 
 async fn list(call: Call, request: pb::ListWebhooksRequest) -> Reply<pb::ListWebhooksResponse> {
-    let call = call.enter::<rpc::ListWebhooks>(request.workspace_id)?;
+    let call = call.enter(rpc::ListWebhooks, request.workspace_id)?;
     let found = webhooks::list(call.app.store.pool(), call.workspace()).await?;
     Ok(pb::ListWebhooksResponse { webhooks: found.into_iter().map(|it| webhook_view(call.workspace(), it)).collect() })
 }
 
 async fn delete(call: Call, request: pb::DeleteWebhookRequest) -> Reply<pb::DeleteWebhookResponse> {
-    let call = call.enter::<rpc::DeleteWebhook>(request.workspace_id)?;
+    let call = call.enter(rpc::DeleteWebhook, request.workspace_id)?;
     call.app.actors.delete_webhook(call.workspace(), request.webhook_id.into()).await?;
     Ok(pb::DeleteWebhookResponse {})
 }
 
 async fn deliveries(call: Call, request: pb::ListWebhookDeliveriesRequest) -> Reply<pb::ListWebhookDeliveriesResponse> {
-    let call = call.enter::<rpc::ListWebhookDeliveries>(request.workspace_id)?;
+    let call = call.enter(rpc::ListWebhookDeliveries, request.workspace_id)?;
     let webhook = call.webhook(request.webhook_id).await?;
     let failed = (request.status() != Status::Unspecified).then(|| request.status() == Status::Failed);
     let paging = call.paging(&format!("deliveries:{webhook}:{failed:?}"), request.page_size, &request.page_token)?;
@@ -51,7 +51,7 @@ async fn deliveries(call: Call, request: pb::ListWebhookDeliveriesRequest) -> Re
 }
 
 async fn resend(call: Call, request: pb::ResendWebhookDeliveryRequest) -> Reply<pb::ResendWebhookDeliveryResponse> {
-    let call = call.enter::<rpc::ResendWebhookDelivery>(request.workspace_id)?;
+    let call = call.enter(rpc::ResendWebhookDelivery, request.workspace_id)?;
     let which = match request.delivery_id {
         0 => Resend::AllOf(call.webhook(request.webhook_id).await?),
         id => Resend::Delivery(id.try_into().unwrap_or(i64::MAX)),
@@ -63,10 +63,6 @@ async fn resend(call: Call, request: pb::ResendWebhookDeliveryRequest) -> Reply<
 }
 
 impl Call {
-    fn enter<R: Rpc>(self, workspace: u64) -> Reply<Self> {
-        Ok(Self { principal: self.principal.enter(workspace.into(), &R::POLICY)?, ..self })
-    }
-
     async fn webhook(&self, id: u64) -> Reply<WebhookId> {
         let exists = webhooks::exists(self.app.store.pool(), self.workspace(), id.into()).await?;
         exists.then_some(id.into()).ok_or(ApiError::missing("webhook"))

@@ -5,12 +5,12 @@ mod storage;
 use std::{net::SocketAddr, sync::Arc};
 
 use anyhow::{Context, anyhow};
-use axum::serve::ListenerExt;
+use axum::{middleware::from_fn_with_state, serve::ListenerExt};
 use scribe_actors::{Services, Tree};
 use scribe_document::{page::Site, presentation::Presenter};
 use scribe_imaging::Imaging;
 use scribe_remote::{fetch::Fetcher, providers::Registry, triplet::Triplet};
-pub use storage::{Access, Storage};
+pub use storage::{Access, Database, Storage};
 use tokio::{net::TcpListener, task::JoinHandle};
 use tokio_util::task::TaskTracker;
 use url::Url;
@@ -22,6 +22,7 @@ use crate::{
     cli::client::ClientFile,
     http,
     settings::Settings,
+    telemetry::{metrics::Metrics, requests, traces::Exporter},
 };
 
 pub struct Service {
@@ -33,6 +34,8 @@ pub struct Service {
     tree: Tree,
     server: JoinHandle<()>,
     handlers: TaskTracker,
+    traces: Option<Exporter>,
+    _metrics: Option<Metrics>,
 }
 
 /// Where a program on this machine reaches a server that listens on `address`.
@@ -45,6 +48,7 @@ pub fn local_url(address: SocketAddr) -> anyhow::Result<Url> {
 impl Service {
     /// Returns once calls are answered. It prints nothing.
     pub async fn start(settings: Settings) -> anyhow::Result<Self> {
+        let traces = Exporter::start(&settings.traces)?;
         let imaging = Imaging::new(settings.images.limits());
         let worker = async {
             match settings.worker.embedded {
@@ -77,7 +81,7 @@ impl Service {
             imaging,
             registry: Registry::new(settings.reading.clone(), settings.providers.clone(), embedded)?
                 .with_weights(settings.models.folder()),
-            fetcher: Fetcher::new(&settings.fetch)?,
+            fetcher: Fetcher::for_service(&settings.fetch, &public_url)?,
             triplet: settings.triplet.as_ref().map(Triplet::new).transpose()?,
             keyring: storage.keyring.clone(),
             presenter: Presenter::new(site.clone(), public_url.as_str(), image_api.as_ref().map(Url::as_str)),
@@ -90,12 +94,15 @@ impl Service {
         let (store, keyring, actors) = (storage.store.clone(), storage.keyring.clone(), tree.actors().clone());
         let app = Arc::new(App { settings, store, actors, keyring, authority, public_url });
         let handlers = TaskTracker::new();
-        let router = http::router(&app, handlers.clone()).into_make_service_with_connect_info::<SocketAddr>();
+        let metrics = Metrics::serve(&app.settings.metrics, app.actors.clone()).await?;
+        let router = http::router(&app, handlers.clone())
+            .layer(from_fn_with_state(metrics.as_ref().map(|metrics| metrics.requests.clone()), requests::observe))
+            .into_make_service_with_connect_info::<SocketAddr>();
         let listener = listener.tap_io(|connection| drop(connection.set_nodelay(true)));
         let serving =
             axum::serve(listener, router).with_graceful_shutdown(app.actors.draining().clone().cancelled_owned());
         let server = tokio::spawn(async { drop(serving.await) });
-        Ok(Self { app, local_url, client, storage, worker, tree, server, handlers })
+        Ok(Self { app, local_url, client, storage, worker, tree, server, handlers, traces, _metrics: metrics })
     }
 
     /// Where it listens, which a proxy may hide behind `public_url`.
@@ -140,6 +147,9 @@ impl Service {
             worker.stop().await;
         }
         self.storage.close().await;
+        if let Some(traces) = self.traces {
+            traces.stop().await;
+        }
     }
 }
 

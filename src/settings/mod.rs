@@ -1,6 +1,8 @@
 //! Settings: flags, then `SCRIBE_<SECTION>__<KEY>`, then a TOML file. docs/settings.md lists them.
 
 mod engines;
+#[cfg(test)]
+mod tests;
 
 use std::{
     collections::BTreeMap,
@@ -11,11 +13,12 @@ use std::{
 };
 
 use anyhow::{Context, ensure};
-use config::{Config, Environment, File, FileFormat};
+use config::{Config, ConfigBuilder, ConfigError, Environment, File, FileFormat, builder::DefaultState};
 pub use engines::WeightsLocation;
 use scribe_actors::settings as actors;
 use scribe_domain::{Quotas, limits};
 use scribe_remote::{
+    collector::TraceSettings,
     fetch::FetchSettings,
     providers::{ProviderSettings, ReadingSettings},
     triplet::TripletSettings,
@@ -24,7 +27,7 @@ use scribe_store::{DatabaseSettings, blobs::BlobSettings};
 use serde::Deserialize;
 use url::Url;
 
-use crate::{auth, cli::client::default_data_dir, http::guard};
+use crate::{auth, cli::client::default_data_dir, http::guard, telemetry::metrics};
 
 #[derive(Deserialize, Default)]
 #[serde(default, deny_unknown_fields)]
@@ -46,6 +49,8 @@ pub struct Settings {
     pub reading: ReadingSettings,
     pub providers: BTreeMap<String, ProviderSettings>,
     pub triplet: Option<TripletSettings>,
+    pub metrics: metrics::Settings,
+    pub traces: TraceSettings,
     queues: actors::Queues,
     jobs: actors::Jobs,
     ingest: actors::Ingest,
@@ -120,9 +125,7 @@ impl Settings {
     }
 
     fn read(file: Option<&Path>) -> anyhow::Result<Self> {
-        // A quota's two tables have different defaults, which serde cannot tell apart.
-        let mut sources =
-            Config::builder().add_source(Config::try_from(&BTreeMap::from([("quota", Quotas::default())]))?);
+        let mut sources = defaults()?;
         if let Some(file) = file {
             sources = sources.add_source(File::from(file).format(FileFormat::Toml));
         }
@@ -169,4 +172,9 @@ impl Settings {
             retention: self.retention.clone(),
         }
     }
+}
+
+/// A quota's two tables have different defaults, which serde cannot tell apart.
+fn defaults() -> Result<ConfigBuilder<DefaultState>, ConfigError> {
+    Ok(Config::builder().add_source(Config::try_from(&BTreeMap::from([("quota", Quotas::default())]))?))
 }

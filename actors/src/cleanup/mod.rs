@@ -21,6 +21,9 @@ impl Outbox for Removals {
     async fn deliver(actors: &Actors, intent: &Intent) -> Result<(), Undelivered> {
         let name: UploadName = intent.subject.parse().map_err(|_| scribe_store::Error::Corrupt("upload name"))?;
         let mut change = actors.store.change(intent.workspace).await?;
+        if uploads::postpone_for_backup(&mut change, &name).await? {
+            return Ok(change.commit(Limit::None).await?);
+        }
         if !uploads::condemn(&mut change, &name).await? {
             return Ok(());
         }

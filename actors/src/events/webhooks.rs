@@ -27,7 +27,7 @@ impl Outbox for Webhooks {
         let event = events::get(db, intent.workspace, parcel.cursor).await?.ok_or(Error::NotFound("event"))?;
         let body = Frame::new(&actors.site, event).json.into();
         let delivered = WebhookSender::new(&actors.fetcher).deliver(&parcel.target_url, &parcel.secret, body).await;
-        delivered.map_err(|error| Undelivered(error.to_string()))?;
+        delivered.map_err(|error| Undelivered { reason: error.to_string(), retry_after: error.retry_after() })?;
         Ok(webhooks::note_delivered(db, intent.workspace, parcel.webhook).await?)
     }
 }

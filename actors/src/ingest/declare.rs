@@ -1,10 +1,10 @@
 //! Starting a batch: its immutable declaration, its item, and the quota for its files.
 
-use scribe_domain::{ApiKeyId, BatchId, DeclaredFile, ItemId, SourceType, limits};
+use scribe_domain::{ApiKeyId, BatchId, CollectionPath, DeclaredFile, ItemId, SourceType, limits};
 use scribe_store::{
     Limit,
     batches::{self, Batch, NewBatch},
-    items,
+    items::{self, NewItem},
 };
 
 use super::Intake;
@@ -18,6 +18,9 @@ pub struct Declaration {
     pub name: String,
     /// An item to append to, instead of a new one.
     pub item: Option<ItemId>,
+    /// For a new item, as is `folder`.
+    pub collection: CollectionPath,
+    pub folder: String,
     pub files: Vec<DeclaredFile>,
 }
 
@@ -28,8 +31,8 @@ impl Declaration {
 }
 
 pub(super) async fn declare(actors: &Actors, declaration: &Declaration) -> Result<Batch> {
-    let Declaration { intake, name, item, files, .. } = declaration;
-    let digest = fingerprint(&(intake.identity(), name, item, files));
+    let Declaration { intake, name, item, files, collection, folder, .. } = declaration;
+    let digest = fingerprint(&(intake.identity(), name, item, files, collection, folder));
     let id = declaration.id();
     let existing = || batches::get(actors.store.pool(), intake.workspace, &id);
     let batch = match existing().await? {
@@ -68,7 +71,12 @@ async fn create(actors: &Actors, declaration: &Declaration, digest: &[u8]) -> Re
         None => {
             let names = std::iter::once(&declaration.name).chain(files.iter().map(|file| &file.filename));
             let name = names.map(|name| name.trim()).find(|name| !name.is_empty()).unwrap_or("Untitled");
-            items::create(&mut change, &intake.item(SourceType::Upload, name.to_owned())).await?
+            let (collection, folder) = (declaration.collection.clone(), declaration.folder.clone());
+            items::create(
+                &mut change,
+                &NewItem { collection, folder, ..intake.item(SourceType::Upload, name.to_owned()) },
+            )
+            .await?
         }
     };
     let taken = items::take_positions(&mut change, item, files.len() as i32).await?;

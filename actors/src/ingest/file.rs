@@ -2,7 +2,9 @@
 
 use bytes::Bytes;
 use scribe_document::geometry::{CanvasSpace, Size};
-use scribe_domain::{Author, BatchStatus, Failure, FileStatus, ImageId, JobId, LeaseToken, UploadName, WorkspaceId};
+use scribe_domain::{
+    Author, BatchStatus, Failure, FileStatus, ImageId, JobId, LeaseToken, MasterFile, UploadName, WorkspaceId,
+};
 use scribe_store::{
     Limit,
     batches::{
@@ -28,6 +30,7 @@ pub struct Upload {
     pub image: Bytes,
     /// An OCR file to use instead of a job.
     pub ocr: Option<Bytes>,
+    pub master: Option<MasterFile>,
 }
 
 pub struct Uploaded {
@@ -42,13 +45,14 @@ pub(crate) struct Verified {
     author: Author,
     source: Digested,
     ocr: Option<Ocr>,
+    master: Option<MasterFile>,
     _admission: Admission,
 }
 
 impl Actors {
     /// Sending a completed file again replays its answer.
     pub async fn upload(&self, workspace: WorkspaceId, upload: Upload) -> Result<Uploaded> {
-        let Upload { batch, sequence, author, image, ocr } = upload;
+        let Upload { batch, sequence, author, image, ocr, master } = upload;
         let file = files::list(self.store.pool(), workspace, &batch.id, Some(sequence)).await?.pop();
         let file = file.ok_or_else(|| Error::Invalid(format!("the batch declares no file {sequence}")))?;
         if image.len() as i64 != file.size {
@@ -68,7 +72,7 @@ impl Actors {
             None => None,
         };
         let key = (workspace, batch.id.clone());
-        let verified = Box::new(Verified { file, batch, author, source, ocr, _admission: admission });
+        let verified = Box::new(Verified { file, batch, author, source, ocr, master, _admission: admission });
         self.ask::<BatchActor, _>(key, |reply| Message::Process(verified, reply)).await
     }
 }
@@ -78,6 +82,9 @@ fn answer_without_work(batch: &Batch, file: &File) -> Option<Result<Uploaded>> {
     Some(match (batch.status, file.status, file.image_id) {
         (BatchStatus::InProgress | BatchStatus::Completed, _, Some(image)) => {
             Ok(Uploaded { image, job: file.job_id, warnings: Vec::new() })
+        }
+        (BatchStatus::InProgress | BatchStatus::Completed, FileStatus::Completed, None) => {
+            Err(Error::Precondition("the file was added, and its page has been removed since".into()))
         }
         (BatchStatus::Canceled | BatchStatus::Completed, ..) => Err(has_ended(batch.status)),
         (_, FileStatus::Canceled, _) => Err(Error::Precondition("the batch has ended without this file".into())),
@@ -100,7 +107,7 @@ pub(super) async fn process(
     verified: Verified,
     ended: CancellationToken,
 ) -> Result<Uploaded> {
-    let Verified { file, batch, author, source, ocr, _admission } = verified;
+    let Verified { file, batch, author, source, ocr, master, _admission } = verified;
     let (db, duration) = (actors.store.pool(), actors.settings.queues.lease);
     let lease =
         FileLease { workspace, batch: batch.id.clone(), sequence: file.sequence, token: LeaseToken::generate() };
@@ -126,6 +133,7 @@ pub(super) async fn process(
             label: file.filename,
             size: image.size.cast(),
             ocr,
+            master,
         };
         actors.with_upload(workspace, batch.reservation_id, source, image, |name| attach(actors, arrival, name)).await
     };
@@ -158,10 +166,11 @@ struct Arrival<'a> {
     label: String,
     size: Size<CanvasSpace>,
     ocr: Option<Ocr>,
+    master: Option<MasterFile>,
 }
 
 async fn attach(actors: &Actors, arrival: Arrival<'_>, name: UploadName) -> Result<Uploaded> {
-    let Arrival { batch, lease, author, label, size, ocr } = arrival;
+    let Arrival { batch, lease, author, label, size, ocr, master } = arrival;
     let mut change = actors.store.change(lease.workspace).await?;
     let held = batches::lock(&mut change, batch).await? == Some(BatchStatus::InProgress)
         && files::lock(&mut change, lease).await?
@@ -171,7 +180,7 @@ async fn attach(actors: &Actors, arrival: Arrival<'_>, name: UploadName) -> Resu
     }
 
     let position = batch.position_offset + lease.sequence;
-    let image = NewImage { position, label, canvas_uri: None, size, source: Source::Upload(name), description: None };
+    let image = NewImage { master, ..NewImage::new(position, label, size, Source::Upload(name)) };
     let warnings = ocr.as_ref().map(|ocr| ocr.warnings.clone()).unwrap_or_default();
     let text = ocr.map_or(Text::Job(&batch.context), Text::Imported);
     let added = actors.add_image(&mut change, batch.item_id, image, text, author).await?;

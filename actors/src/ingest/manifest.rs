@@ -195,6 +195,7 @@ fn image_of(canvas: Canvas, position: i32) -> NewImage {
         size: canvas.size,
         source: Source::Remote(canvas.image.display_url()),
         description: Some(to_json(&CanvasDescription::from(canvas))),
+        master: None,
     }
 }
 

@@ -5,6 +5,7 @@ mod declare;
 mod document;
 mod file;
 mod manifest;
+mod page;
 mod single;
 mod splitter;
 mod staging;
@@ -15,16 +16,20 @@ pub(crate) use document::RECEIVED_AT_ONCE;
 pub use document::{DocumentUpload, Received};
 pub use file::{Upload, Uploaded};
 pub use manifest::{Import, Imported};
+pub use page::{Insertion, Scan};
 use scribe_document::{
     formats::{self, OcrPage, ReadError},
     geometry::{ImageSpace, Size},
     page::Page,
 };
-use scribe_domain::{Author, ContextId, ContextSnapshot, ItemId, JobId, Revision, RunId, SourceType, WorkspaceId};
+use scribe_domain::{
+    Author, CollectionPath, ContextId, ContextSnapshot, ItemId, JobId, Revision, RunId, SourceType, WorkspaceId,
+};
 use scribe_store::{
     Change,
     images::{self, Image, NewImage},
     items::NewItem,
+    jobs::Task,
     pages,
 };
 pub use single::{Given, Processed, Single};
@@ -58,6 +63,8 @@ impl Intake {
             idempotency_key: self.idempotency_key.clone(),
             description: None,
             source_manifest: None,
+            collection: CollectionPath::default(),
+            folder: String::new(),
         }
     }
 
@@ -124,7 +131,7 @@ impl Actors {
         match text {
             Text::Job(context) => {
                 pages::create(change, &image, &Page::empty(&canvas), author).await?;
-                let job = self.queue_job(change, &image, context, Revision::FIRST, true).await?;
+                let job = self.queue_job(change, &image, context, Revision::FIRST, Task::Find).await?;
                 Ok(Added { run: crate::reading::run_of(image.key.workspace, job), image, job: Some(job) })
             }
             Text::Imported(Ocr { origin, page, image: size, .. }) => {

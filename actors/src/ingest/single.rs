@@ -142,7 +142,7 @@ impl Actors {
         let mut change = reservation.begin(self).await?;
         let item = items::create(&mut change, &new).await?;
         items::take_positions(&mut change, item, 1).await?;
-        let image = NewImage { position: 1, label: new.name, canvas_uri: None, size, source, description: None };
+        let image = NewImage::new(1, new.name, size, source);
         let (text, warnings) = match content {
             Content::Unread(ref context) => (Text::Job(context), Vec::new()),
             Content::Imported(mut ocr) => {

@@ -35,7 +35,10 @@ impl Outbox for Splitter {
         let Some(name) = &record.upload_name else { return Ok(()) };
         let document = open(actors, name).await?;
         if document.pages() != record.pages as usize {
-            return Err(Undelivered("the file no longer has the pages that it had when it was received".into()));
+            return Err(Error::Precondition(
+                "the file no longer has the pages that it had when it was received".into(),
+            )
+            .into());
         }
         let split = Split { actors, workspace: intent.workspace, record, document };
         for page in split.record.pages_done..split.record.pages {
@@ -101,14 +104,7 @@ impl Split<'_> {
         );
         let attach = |upload| async {
             let mut change = self.begin(page, false, &warnings).await?;
-            let image = NewImage {
-                position: page + 1,
-                label,
-                canvas_uri: None,
-                size,
-                source: Source::Upload(upload),
-                description: None,
-            };
+            let image = NewImage::new(page + 1, label, size, Source::Upload(upload));
             actors.add_image(&mut change, record.item_id, image, text, &record.author).await?;
             Ok(change.commit(Limit::Admission).await?)
         };

@@ -8,7 +8,7 @@ use scribe_store::jobs::attempts::{self, Claim};
 use tokio_util::task::AbortOnDropHandle;
 
 use super::{job::Job, setback};
-use crate::{Actors, tree::pulse};
+use crate::{Actors, tree::pulse, vitals::Restarts};
 
 #[derive(Clone)]
 pub(crate) struct Claimer;
@@ -74,6 +74,7 @@ impl Actor for Claimer {
         if let Some(claim) = state.running.remove(&job.get_id())
             && crashed
         {
+            Restarts::JOB.count();
             tracing::error!(job = %claim.job, attempt = claim.attempt, "a job's actor crashed");
             setback::settle(&state.actors, &claim, Failure::Internal.into()).await;
         }

@@ -41,7 +41,7 @@ impl Actor for Job {
     ) -> Result<State, ActorProcessingErr> {
         let period = lease::renewal_period(actors.settings.queues.lease);
         let renewals = pulse(myself.clone(), Message::Renew, period, None);
-        let span = tracing::info_span!("job", id = %claim.job, attempt = claim.attempt);
+        let span = tracing::error_span!(parent: None, "job", job = %claim.job, attempt = claim.attempt);
         let attempt = AssertUnwindSafe(attempt(actors.clone(), claim.clone()).instrument(span)).catch_unwind();
         let work = actors.0.tasks.spawn(async move {
             let _ = myself.cast(if attempt.await.is_ok() { Message::Ended } else { Message::Panicked });

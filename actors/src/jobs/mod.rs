@@ -5,12 +5,12 @@ mod job;
 mod setback;
 
 pub(crate) use claimer::Claimer;
-use scribe_domain::{ContextId, ContextSnapshot, JobId, JobStatus, Revision, WorkspaceId};
+use scribe_domain::{ContextId, ContextSnapshot, ItemId, JobId, JobStatus, Revision, WorkspaceId};
 use scribe_store::{
     Change, Limit, contexts,
     images::{Image, Source},
     items,
-    jobs::{self, NewJob},
+    jobs::{self, NewJob, Task},
     pages,
 };
 pub(crate) use setback::Setback;
@@ -32,10 +32,14 @@ impl Actors {
         Ok(context)
     }
 
-    /// The context for more work on an existing image, with its item's document type.
-    pub(crate) async fn context_for(&self, image: &Image, asked: Option<ContextId>) -> Result<ContextSnapshot> {
-        let workspace = image.key.workspace;
-        let item = items::get(self.store.pool(), workspace, image.key.item).await?.ok_or(Error::NotFound("item"))?;
+    /// The context for more work on an existing item, with its document type.
+    pub(crate) async fn context_for(
+        &self,
+        workspace: WorkspaceId,
+        item: ItemId,
+        asked: Option<ContextId>,
+    ) -> Result<ContextSnapshot> {
+        let item = items::get(self.store.pool(), workspace, item).await?.ok_or(Error::NotFound("item"))?;
         let mut context = self.choose_context(workspace, asked, &item.metadata).await?;
         context.models.document_type = item.document_type.unwrap_or(context.models.document_type);
         Ok(context)
@@ -43,12 +47,12 @@ impl Actors {
 
     /// Queues a job, which finds the lines itself only if the page has none.
     pub async fn create_job(&self, image: Image, context: Option<ContextId>) -> Result<JobId> {
-        let context = self.context_for(&image, context).await?;
+        let context = self.context_for(image.key.workspace, image.key.item, context).await?;
         self.on_image(image.key, |actors| async move {
             let mut change = actors.store.change(image.key.workspace).await?;
             let stored = pages::lock(&mut change, &actors.site, &image).await?.ok_or(Error::NotFound("image"))?;
-            let job =
-                actors.queue_job(&mut change, &image, &context, stored.revision, !stored.page.has_lines()).await?;
+            let task = if stored.page.has_lines() { Task::Read } else { Task::Find };
+            let job = actors.queue_job(&mut change, &image, &context, stored.revision, task).await?;
             change.commit(Limit::Admission).await?;
             Ok(job)
         })
@@ -62,14 +66,14 @@ impl Actors {
         image: &Image,
         context: &ContextSnapshot,
         input_revision: Revision,
-        segments: bool,
+        task: Task,
     ) -> Result<JobId> {
         let mut needs = reading::needs(context, &image.source);
         if let Source::Upload(_) = image.source {
             needs.push(setback::BLOB_STORE.to_owned());
         }
         let max_attempts = self.settings.jobs.max_attempts.get().into();
-        let job = NewJob { image: image.key, context, input_revision, segments, needs, max_attempts };
+        let job = NewJob { image: image.key, context, input_revision, task, needs, max_attempts };
         Ok(jobs::enqueue(change, job).await?)
     }
 

@@ -20,8 +20,6 @@ use crate::{Actors, Error};
 pub(super) const BLOB_STORE: &str = "the blob store";
 /// Stands for Scribe's own trouble: a drain, a full mailbox, the database. The job is not to blame.
 const SCRIBE: &str = "Scribe";
-/// A `Retry-After` beyond this is not believed.
-const LONGEST_PAUSE: Duration = Duration::from_secs(3600);
 
 #[derive(Debug)]
 pub(crate) struct Setback {
@@ -83,7 +81,7 @@ async fn try_settle(actors: &Actors, claim: &Claim, setback: &Setback) -> scribe
         Some(SCRIBE) => Ending::HandedBack { failure: None },
         Some(service) if failure.is_transient() => {
             let outage = outages::record(&mut change, service, failure).await?;
-            let asked = setback.retry_after.unwrap_or_default().min(LONGEST_PAUSE);
+            let asked = setback.retry_after.unwrap_or_default();
             outages::pause(&mut change, service, policy.delay(outage.failures.unsigned_abs()).max(asked)).await?;
             let waiting = outage.failures > 1 && outage.seconds < settings.max_outage.as_secs_f64();
             if waiting { Ending::HandedBack { failure: Some(failure) } } else { Ending::Failed { failure, retry } }

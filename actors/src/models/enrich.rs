@@ -32,7 +32,7 @@ impl Actors {
     /// A line that cannot be read keeps its text. It is an error only if none can.
     pub async fn enrich(&self, request: Enrich) -> Result<String> {
         let Enrich { image, context, person, draft } = request;
-        let context = self.context_for(&image, context).await?;
+        let context = self.context_for(image.key.workspace, image.key.item, context).await?;
         let _admission = self.admit(image.key.workspace).await?;
         let stored = pages::get(self.store.pool(), &self.site, &image).await?.ok_or(Error::NotFound("image"))?;
         let one_line = matches!(draft, Draft::Line(_));

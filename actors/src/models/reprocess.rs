@@ -3,7 +3,7 @@
 use scribe_domain::{
     Author, ContextId, ContextSnapshot, EventType, JobId, OperationKind, Revision, RevisionCause, RunId,
 };
-use scribe_store::{Event, images::Image, ledger::Hold, pages};
+use scribe_store::{Event, images::Image, jobs::Task, ledger::Hold, pages};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
@@ -46,7 +46,7 @@ impl Actors {
 
     async fn segment_again(&self, request: &Reprocess, run: RunId) -> Result<(ContextSnapshot, Plan)> {
         let image = &request.image;
-        let context = self.context_for(image, request.context).await?;
+        let context = self.context_for(image.key.workspace, image.key.item, request.context).await?;
         let _admission = self.admit(image.key.workspace).await?;
         request.check(pages::get(self.store.pool(), &self.site, image).await?)?;
 
@@ -86,7 +86,7 @@ async fn commit(
     let written = pages::commit(&mut change, next, RevisionCause::Reprocess, Some(&request.author)).await?;
     let revision = written.ok_or(Error::NotFound("image"))?.revision;
     record_run(&actors, &mut change, image, run, &plan.page, &context).await?;
-    let job = actors.queue_job(&mut change, image, &context, revision, false).await?;
+    let job = actors.queue_job(&mut change, image, &context, revision, Task::Read).await?;
     if plan.text_is_read {
         plan.save(&mut change, image.key, job).await?;
     }

@@ -14,7 +14,7 @@ use scribe_store::{
 };
 
 use crate::{
-    Actors, Error, Result,
+    Actors, Result,
     outbox::{Outbox, Undelivered},
 };
 
@@ -83,8 +83,9 @@ async fn copy(
     Ok(Ok(if state().await? == before { Write::Applied } else { Write::Stale }))
 }
 
-impl From<TripletError> for Error {
+impl From<TripletError> for Undelivered {
     fn from(error: TripletError) -> Self {
-        Self::Unavailable(error.to_string())
+        let retry_after = if let TripletError::Unavailable { retry_after } = error { retry_after } else { None };
+        Self { reason: error.to_string(), retry_after }
     }
 }

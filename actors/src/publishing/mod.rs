@@ -12,6 +12,7 @@ use scribe_domain::{Author, EventType, ImageId, ImageKey, ItemId, Revision, Work
 use scribe_store::{
     Change, Event, Limit, items,
     publications::{self, Locked, Snapshot},
+    withholdings,
 };
 use serde_json::json;
 
@@ -20,13 +21,24 @@ use crate::{Actors, Error, Result, blocking, pages::expect};
 /// How many pages of an item are in memory at once while it is published.
 const PAGES_AT_ONCE: usize = 32;
 
+/// What publishing an item did with its pages.
+#[derive(Default)]
+pub struct Release {
+    pub published: Vec<(ImageId, Revision)>,
+    pub unapproved: usize,
+    pub withheld: usize,
+}
+
 impl Actors {
     /// Answers what is public afterwards. A repeat changes nothing, also after the draft has moved on.
     pub async fn publish_page(&self, image: ImageKey, expected: Revision) -> Result<Snapshot> {
         self.on_image(image, |actors| async move {
             let mut change = actors.begin_public_change(image.workspace, image.item).await?;
             let page = publications::lock(&mut change, image.item, Some(&[image.image])).await?;
-            let Some(&Locked { revision, published, .. }) = page.first() else { return Err(Error::NotFound("image")) };
+            let &Locked { revision, published, is_withheld, .. } = page.first().ok_or(Error::NotFound("image"))?;
+            if is_withheld {
+                return Err(Error::Precondition("the page is withheld; lift that first".into()));
+            }
             if published != Some(expected) {
                 expect(revision, expected)?;
                 actors.snapshot(&mut change, image.item, &page).await?;
@@ -40,29 +52,35 @@ impl Actors {
         .await
     }
 
-    /// Publishes the `expected` pages, or with none every page, all together or not at all.
+    /// Publishes the `expected` pages, or with none every page, all together or not at all. Withheld pages are
+    /// left out.
     pub async fn publish_item(
         &self,
         workspace: WorkspaceId,
         item: ItemId,
         expected: HashMap<ImageId, Revision>,
-    ) -> Result<Vec<(ImageId, Revision)>> {
+        approved_only: bool,
+    ) -> Result<Release> {
         self.on_item(workspace, item, |actors| async move {
             let mut change = actors.begin_public_change(workspace, item).await?;
             let only: Vec<_> = expected.keys().copied().collect();
-            let pages = publications::lock(&mut change, item, Some(&*only).filter(|only| !only.is_empty())).await?;
+            let mut pages = publications::lock(&mut change, item, Some(&*only).filter(|only| !only.is_empty())).await?;
             if pages.len() < only.len() {
                 return Err(Error::NotFound("image"));
-            } else if pages.is_empty() {
-                return Err(Error::Precondition("the item has no page to publish".into()));
             }
             for page in &pages {
                 expected.get(&page.image).map_or(Ok(()), |&expected| expect(page.revision, expected))?;
             }
+            let withheld = pages.extract_if(.., |page| page.is_withheld).count();
+            let unapproved = pages.extract_if(.., |page| approved_only && !page.state.is_settled()).count();
             if actors.snapshot(&mut change, item, &pages).await? {
                 change.commit(Limit::Correction).await?;
             }
-            Ok(pages.iter().map(|page| (page.image, page.revision)).collect())
+            Ok(Release {
+                published: pages.iter().map(|page| (page.image, page.revision)).collect(),
+                unapproved,
+                withheld,
+            })
         })
         .await
     }
@@ -77,20 +95,44 @@ impl Actors {
     ) -> Result<usize> {
         self.on_item(workspace, item, |actors| async move {
             let mut change = actors.begin_public_change(workspace, item).await?;
-            let withdrawn = publications::withdraw(&mut change, item, only.as_ref().map(std::slice::from_ref)).await?;
-            for &(image, revision) in &withdrawn {
-                let image = ImageKey { workspace, item, image };
-                change.emit(Event::image(EventType::Unpublished, image, revision, json!({ "author": author })));
-            }
-            if !withdrawn.is_empty() {
+            let withdrawn = withdraw(&mut change, item, only, &author).await?;
+            if withdrawn > 0 {
                 change.commit(Limit::None).await?;
             }
-            Ok(withdrawn.len())
+            Ok(withdrawn)
         })
         .await
     }
 
-    async fn begin_public_change(&self, workspace: WorkspaceId, item: ItemId) -> Result<Change> {
+    /// Withholds an item or `only` one of its pages, or with no `reason` lifts that. Answers how many were public.
+    pub async fn withhold(
+        &self,
+        workspace: WorkspaceId,
+        item: ItemId,
+        only: Option<ImageId>,
+        reason: Option<String>,
+        author: Author,
+    ) -> Result<usize> {
+        self.on_item(workspace, item, |actors| async move {
+            let mut change = actors.begin_public_change(workspace, item).await?;
+            if !withholdings::set(&mut change, item, only, reason.as_deref().map(|reason| (reason, &author))).await? {
+                return Ok(0);
+            }
+            let withdrawn = if reason.is_some() { withdraw(&mut change, item, only, &author).await? } else { 0 };
+            change.emit(Event::item_changed(
+                item,
+                if reason.is_some() { "withheld" } else { "released" },
+                only,
+                &author,
+            ));
+            change.commit(Limit::None).await?;
+            Ok(withdrawn)
+        })
+        .await
+    }
+
+    /// Begins a change that the public may see, by locking its item and giving that a new version.
+    pub(crate) async fn begin_public_change(&self, workspace: WorkspaceId, item: ItemId) -> Result<Change> {
         let mut change = self.store.change(workspace).await?;
         if items::touch(&mut change, item).await? { Ok(change) } else { Err(Error::NotFound("item")) }
     }
@@ -106,6 +148,15 @@ impl Actors {
         publications::mirror_images(change, item, &ahead).await?;
         Ok(!ahead.is_empty())
     }
+}
+
+async fn withdraw(change: &mut Change, item: ItemId, only: Option<ImageId>, author: &Author) -> Result<usize> {
+    let withdrawn = publications::withdraw(change, item, only.as_ref().map(std::slice::from_ref)).await?;
+    for &(image, revision) in &withdrawn {
+        let image = ImageKey { workspace: change.workspace(), item, image };
+        change.emit(Event::image(EventType::Unpublished, image, revision, json!({ "author": author })));
+    }
+    Ok(withdrawn.len())
 }
 
 /// Reads the bytes that the public will get as strictly as a client's, and gives the event that announces them.

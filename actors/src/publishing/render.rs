@@ -2,9 +2,14 @@
 
 use scribe_document::{
     formats,
-    presentation::{Audience, ImagePart, Leaf, Picture, Presenter, Resource, Searchable, Upload, Work},
+    geometry::Turn,
+    manifest::{Description, LanguageMap},
+    presentation::{
+        Audience, CanvasDescription, CollectionId, ImagePart, Leaf, Picture, Presenter, Resource, Searchable, Upload,
+        Work,
+    },
 };
-use scribe_domain::{ImageKey, ItemId};
+use scribe_domain::{ImageKey, ItemId, WorkspaceId};
 use scribe_imaging::Preview;
 use scribe_store::{
     Error::Corrupt,
@@ -46,6 +51,13 @@ impl Services {
         }
     }
 
+    /// `None` unless something in or below the collection is public now.
+    pub async fn render_collection(&self, id: CollectionId) -> Result<Option<Rendered>> {
+        let published = publications::in_collection(self.store.pool(), id.workspace, &id.path).await?;
+        let presenter = self.presenter.clone();
+        blocking(move || (!published.is_empty()).then(|| Rendered::iiif(presenter.collection(&id, &published)))).await
+    }
+
     /// The published text of a manifest's Canvases.
     pub async fn searchable(&self, manifest: Resource) -> Result<Searchable> {
         let images = match manifest {
@@ -79,13 +91,21 @@ impl Services {
     }
 
     async fn work(&self, ImageKey { workspace, item, .. }: ImageKey) -> Result<Option<Work>> {
-        publications::about(self.store.pool(), workspace, item).await?.map(|about| work(item, about)).transpose()
+        publications::about(self.store.pool(), workspace, item)
+            .await?
+            .map(|about| work(workspace, item, about))
+            .transpose()
     }
 }
 
-fn work(item: ItemId, About { name, description }: About) -> Result<Work> {
-    let description = description.as_deref().map(serde_json::from_str).transpose();
-    Ok(Work { item, name, description: description.map_err(|_| Corrupt("item description"))?.unwrap_or_default() })
+fn work(workspace: WorkspaceId, item: ItemId, about: About) -> Result<Work> {
+    let imported = about.description.as_deref().map(serde_json::from_str).transpose();
+    let mut description: Description = imported.map_err(|_| Corrupt("item description"))?.unwrap_or_default();
+    description.add(&about.record);
+    if about.titled {
+        description.label = LanguageMap::default();
+    }
+    Ok(Work { item, name: about.name, description, collection: CollectionId::new(workspace, about.collection) })
 }
 
 fn render_part(
@@ -115,16 +135,23 @@ fn render_part(
 pub fn leaf(image: &Image) -> Result<Leaf> {
     let picture = match (&image.source, &image.description) {
         (Source::Upload(name), _) => {
-            let preview = |preview: Preview| (name.preview_path(preview.file_name()), preview.size(image.size.cast()));
+            let preview =
+                |preview: Preview| (name.preview_path(&preview.file_name(image.turn)), preview.size(image.size.cast()));
             Picture::Upload(Upload {
                 name: name.clone(),
                 display: preview(Preview::Display),
                 thumb: preview(Preview::Thumb),
+                is_turned: image.turn != Turn::NONE,
             })
         }
         (Source::Remote(url), None) => Picture::Remote(url.clone()),
         (Source::Remote(_), Some(json)) => {
-            Picture::Imported(serde_json::from_str(json).map_err(|_| Corrupt("Canvas description"))?)
+            let mut canvas: CanvasDescription =
+                serde_json::from_str(json).map_err(|_| Corrupt("Canvas description"))?;
+            if image.given_label.is_some() {
+                canvas.label = LanguageMap::default();
+            }
+            Picture::Imported(canvas.into())
         }
     };
     Ok(Leaf {
@@ -132,7 +159,7 @@ pub fn leaf(image: &Image) -> Result<Leaf> {
         imported_uri: image.canvas_uri.clone(),
         size: image.size,
         position: image.position,
-        label: image.label.clone(),
+        label: image.label().to_owned(),
         picture,
     })
 }

@@ -6,7 +6,10 @@ use scribe_store::{
     Limit,
     contexts::checkpoints,
     images::Image,
-    jobs::attempts::{self, Claim, Ending, Segments},
+    jobs::{
+        Task,
+        attempts::{self, Claim, Ending, Segments},
+    },
     pages,
 };
 
@@ -29,16 +32,21 @@ pub(crate) async fn commit(actors: &Actors, claim: &Claim, reading: Reading) -> 
     let Reading { image, run, input, result, segments } = reading;
     let mut change = actors.store.change(image.key.workspace).await?;
     let newest = pages::lock(&mut change, &actors.site, &image).await?.ok_or(Error::NotFound("image"))?;
-    let baseline = result.clone();
+    let (baseline, task, started_from) = (result.clone(), claim.task, claim.input_revision);
     let merged = blocking(move || -> Result<_> {
-        let Some(page) = newest.page.merge_job(&input, &result)? else { return Ok(None) };
+        let page = match task {
+            Task::Read | Task::Find => newest.page.merge_job(&input, &result)?,
+            Task::Replace => (newest.revision == started_from).then(|| newest.page.with_ocr_of(&result)).transpose()?,
+        };
+        let Some(page) = page else { return Ok(None) };
         Ok(Some((newest.prepare(&page)?, advice(&result))))
     });
 
     let ending = match merged.await?? {
         None => Ending::Superseded,
         Some((next, advice)) => {
-            let written = pages::commit(&mut change, next, RevisionCause::Job, None).await?;
+            let cause = if task == Task::Replace { RevisionCause::Reprocess } else { RevisionCause::Job };
+            let written = pages::commit(&mut change, next, cause, None).await?;
             let revision = written.ok_or(Error::NotFound("image"))?.revision;
             record_run(actors, &mut change, &image, run, &baseline, &claim.context).await?;
             Ending::Completed { revision, segments, advice }

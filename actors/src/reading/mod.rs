@@ -21,7 +21,7 @@ use scribe_imaging::Raster;
 use scribe_remote::providers::CallError;
 use scribe_store::{
     images::{self, Image, Source},
-    jobs::attempts::Claim,
+    jobs::{Task, attempts::Claim},
     pages,
 };
 use tokio::time::{MissedTickBehavior, interval};
@@ -81,7 +81,7 @@ impl<'a> Attempt<'a> {
         let (actors, claim) = (self.actors, self.claim);
         let mut progress = match checkpoint::load(actors, claim, input).await? {
             Some((plan, finished)) => Progress::resumed(actors, claim, plan, finished),
-            None if claim.segments => {
+            None if claim.task != Task::Read => {
                 let found = self.reader.segment(&self.raster().await?).await;
                 let layout = found.map_err(|error| setback(error, segmenter(&claim.context)))?;
                 // A layout that no page can hold would be the same at every attempt.

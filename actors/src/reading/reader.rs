@@ -91,6 +91,22 @@ impl<'a> Reader<'a> {
         readings.boxed()
     }
 
+    /// Finds and reads the lines in one go, with no checkpoint. A line that cannot be read stays blank.
+    pub async fn read(&self, raster: &Raster) -> Result<Page> {
+        let Plan { page, .. } = self.plan(self.segment(raster).await?).await?;
+        let mut lines = page.lines();
+        lines.retain(|line| line.text.is_empty());
+        let (shapes, mut readings) = (self.shapes(raster, &lines), Vec::new());
+        let mut outcomes = self.transcribe(raster, &shapes);
+        while let Some((at, outcome)) = outcomes.next().await {
+            match outcome {
+                Err(error) if stops_the_page(error) => return Err(error.into()),
+                outcome => readings.extend(outcome.ok().map(|reading| (lines[at].key, reading))),
+            }
+        }
+        Ok(blocking(move || page.with_readings(readings)).await??)
+    }
+
     /// Writes the audits of the calls that have ended. Losing them is no reason to lose what the calls read.
     pub async fn record_audits(&self) {
         let calls: Vec<_> = self.caller.take_audits().into_iter().map(stored).collect();

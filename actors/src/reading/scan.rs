@@ -1,7 +1,10 @@
 //! The pixels of an image, from the blob store or from its source.
 
 use bytes::Bytes;
-use scribe_document::manifest::{self, ImageInfo};
+use scribe_document::{
+    geometry::Turn,
+    manifest::{self, ImageInfo},
+};
 use scribe_domain::{
     Failure,
     limits::{IMAGE_BYTES, MIB},
@@ -69,14 +72,17 @@ pub(crate) async fn load(actors: &Actors, image: &Image) -> Result<Raster, ScanE
         Source::Upload(name) => actors.store.blobs().read(name, Part::Source).await.map_err(ScanError::Store)?,
         Source::Remote(url) => fetch(actors, url, image.description.as_deref()).await.map_err(ScanError::Fetch)?,
     };
-    actors.imaging.decode(bytes).await.map_err(ScanError::Image)
+    Ok(actors.imaging.decode(bytes).await.map_err(ScanError::Image)?.turned(image.turn).await)
 }
 
 impl Actors {
     /// An upright JPEG of the whole Canvas.
     pub async fn display_copy(&self, image: &Image) -> Result<Bytes, Error> {
         Ok(match &image.source {
-            Source::Upload(name) => self.store.blobs().read(name, Part::Display).await?,
+            Source::Upload(name) if image.turn == Turn::NONE => self.store.blobs().read(name, Part::Display).await?,
+            Source::Upload(name) => {
+                self.imaging.turn(self.store.blobs().read(name, Part::Display).await?, image.turn).await?
+            }
             Source::Remote(url) => {
                 self.imaging.ingest(fetch(self, url, image.description.as_deref()).await?).await?.display
             }

@@ -8,7 +8,10 @@ use std::{
     hash::Hash,
     marker::PhantomData,
     panic::AssertUnwindSafe,
-    sync::{Arc, Weak},
+    sync::{
+        Arc, Weak,
+        atomic::{AtomicU64, Ordering},
+    },
     time::Duration,
 };
 
@@ -21,10 +24,16 @@ use scribe_domain::WorkspaceId;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, oneshot};
 use tokio_util::task::AbortOnDropHandle;
 
-use crate::{Actors, Error, Result};
+use crate::{
+    Actors, Error, Result,
+    vitals::{Mailboxes, Restarts},
+};
 
 /// An actor stops after one whole period without a message.
-const IDLE: Duration = Duration::from_secs(30);
+fn idle_period() -> Duration {
+    fail::fail_point!("hasty-idle-stop", |_| Duration::from_millis(1));
+    Duration::from_secs(30)
+}
 
 pub(crate) trait Entity: Default + Send + 'static {
     type Key: Clone + Eq + Hash + Send + Sync + 'static;
@@ -79,15 +88,28 @@ struct Address<E: Entity> {
     mailbox: Arc<Semaphore>,
 }
 
-pub(crate) struct Directory<E: Entity>(DashMap<E::Key, Address<E>>);
+pub(crate) struct Directory<E: Entity> {
+    addresses: DashMap<E::Key, Address<E>>,
+    refused: AtomicU64,
+}
 
 impl<E: Entity> Default for Directory<E> {
     fn default() -> Self {
-        Self(DashMap::new())
+        Self { addresses: DashMap::new(), refused: AtomicU64::new(0) }
     }
 }
 
 impl<E: Entity> Directory<E> {
+    pub fn mailboxes(&self) -> Mailboxes {
+        let mut all = Mailboxes { refused: self.refused.load(Ordering::Relaxed), ..Mailboxes::default() };
+        for calls in self.addresses.iter().map(|address| E::MAILBOX - address.mailbox.available_permits()) {
+            all.actors += 1;
+            all.calls += calls;
+            all.fullest = all.fullest.max(calls as f64 / E::MAILBOX as f64);
+        }
+        all
+    }
+
     fn find_or_start(&self, actors: &Actors, key: E::Key) -> Result<Address<E>> {
         let start = || {
             let (parent, share): (ActorCell, _) = match E::parent(&key) {
@@ -103,7 +125,7 @@ impl<E: Entity> Directory<E> {
                 .map_err(|_| Error::Busy)?;
             Ok::<_, Error>(Address { actor, mailbox })
         };
-        let mut address = self.0.entry(key.clone()).or_try_insert_with(start)?;
+        let mut address = self.addresses.entry(key.clone()).or_try_insert_with(start)?;
         if address.actor.get_status() >= ActorStatus::Draining {
             *address = start()?;
         }
@@ -119,7 +141,10 @@ impl Actors {
         message: impl FnOnce(Reply<T>) -> E::Message,
     ) -> Result<T> {
         let Address { actor, mailbox } = E::directory(self).find_or_start(self, key)?;
-        let place = mailbox.try_acquire_owned().map_err(|_| Error::Busy)?;
+        let Ok(place) = mailbox.try_acquire_owned() else {
+            E::directory(self).refused.fetch_add(1, Ordering::Relaxed);
+            return Err(Error::Busy);
+        };
         let (sender, answer) = oneshot::channel();
         let message = message(Reply { sender, _place: place });
         actor.cast(Envelope::Message { message, _share: None }).map_err(|_| Error::Busy)?;
@@ -146,7 +171,7 @@ impl<E: Entity> Hosted<E> {
     fn leave_if(&self, condition: impl FnOnce(&Address<E>) -> bool) -> bool {
         let Scope { actors, key, myself, .. } = &self.scope;
         let mine = |address: &Address<E>| address.actor.get_id() == myself.get_id();
-        E::directory(actors).0.remove_if(key, |_, address| mine(address) && condition(address)).is_some()
+        E::directory(actors).addresses.remove_if(key, |_, address| mine(address) && condition(address)).is_some()
     }
 }
 
@@ -170,7 +195,7 @@ impl<E: Entity> Actor for Host<E> {
             entity: E::default(),
             active: true,
             _parent_share: parent_share,
-            _idle_checks: super::pulse(myself.clone(), Envelope::IdleCheck, IDLE, None),
+            _idle_checks: super::pulse(myself.clone(), Envelope::IdleCheck, idle_period(), None),
             scope: Scope { actors, key, myself, mailbox },
         })
     }
@@ -189,6 +214,7 @@ impl<E: Entity> Actor for Host<E> {
             Envelope::IdleCheck(_answer) => {
                 let idle = !std::mem::take(&mut state.active);
                 if idle && state.leave_if(|address| Arc::strong_count(&address.mailbox) == 1) {
+                    tracing::trace!(entity = std::any::type_name::<E>(), "an idle actor stops");
                     myself.stop(None);
                 }
             }
@@ -210,6 +236,7 @@ impl<E: Entity> Actor for Host<E> {
 /// A child that fails has failed its calls, and the next call starts another. It spends no restart budget.
 pub(super) fn log_failure(event: &SupervisionEvent) {
     if let SupervisionEvent::ActorFailed(..) = event {
+        Restarts::ENTITY.count();
         tracing::error!("an entity actor panicked");
     }
 }

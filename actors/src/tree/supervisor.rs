@@ -7,6 +7,8 @@ use ractor::{Actor, ActorCell, ActorId, ActorProcessingErr, ActorRef, SpawnErr, 
 use scribe_domain::RetryPolicy;
 use tokio::time::Instant;
 
+use crate::vitals::Restarts;
+
 /// Five restarts within [`WINDOW`] are allowed.
 const RESTARTS: RetryPolicy =
     RetryPolicy { max_attempts: 6, first_delay: Duration::from_millis(100), max_delay: Duration::from_secs(5) };
@@ -17,6 +19,7 @@ type Start = dyn Fn(ActorCell) -> BoxFuture<'static, Result<ActorId, SpawnErr>> 
 pub(super) struct Child {
     name: &'static str,
     start: Box<Start>,
+    restarts: Restarts,
 }
 
 impl Child {
@@ -28,7 +31,7 @@ impl Child {
             let starting = Actor::spawn_linked(None, actor.clone(), arguments.clone(), parent);
             Box::pin(async { Ok(starting.await?.0.get_id()) })
         };
-        Self { name, start: Box::new(start) }
+        Self { name, start: Box::new(start), restarts: Restarts::of(name) }
     }
 }
 
@@ -90,6 +93,7 @@ impl Actor for Supervisor {
             return Err(format!("{name} keeps failing").into());
         };
         tracing::error!(actor = name, ?delay, "an actor failed and will be restarted");
+        self.0[index].restarts.count();
         myself.send_after(delay, move || Restart(index));
         Ok(())
     }

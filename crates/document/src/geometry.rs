@@ -155,3 +155,55 @@ impl<From: Space, To: Space> Scale<From, To> {
         Rect::between(self.point(start), self.point(end)).clamped(self.to)
     }
 }
+
+/// Quarters of a circle, clockwise.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Turn(u8);
+
+impl Turn {
+    pub const NONE: Self = Self(0);
+    pub const ALL: [Self; 4] = [Self(0), Self(1), Self(2), Self(3)];
+
+    pub fn new(quarters: i64) -> Self {
+        Self(quarters.rem_euclid(4) as u8)
+    }
+
+    pub fn quarters(self) -> u8 {
+        self.0
+    }
+
+    pub fn degrees(self) -> u16 {
+        u16::from(self.0) * 90
+    }
+
+    pub fn size<S: Space>(self, size: Size<S>) -> Size<S> {
+        if self.0.is_multiple_of(2) { size } else { Size::new(size.height, size.width) }
+    }
+
+    /// Where a point ends up when a page of this `size` is turned.
+    pub fn point<S: Space>(self, point: Point<S>, size: Size<S>) -> Point<S> {
+        let Point { x, y, .. } = point.clamped(size);
+        match self.0 {
+            0 => Point::new(x, y),
+            1 => Point::new(size.height - y, x),
+            2 => Point::new(size.width - x, size.height - y),
+            _ => Point::new(y, size.width - x),
+        }
+    }
+}
+
+impl std::ops::Add for Turn {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self::new(i64::from(self.0) + i64::from(other.0))
+    }
+}
+
+impl std::ops::Sub for Turn {
+    type Output = Self;
+
+    fn sub(self, other: Self) -> Self {
+        Self::new(i64::from(self.0) - i64::from(other.0))
+    }
+}

@@ -15,4 +15,5 @@ pub mod page;
 pub mod pdf;
 pub mod presentation;
 pub mod search;
+pub mod sheet;
 pub mod text;

@@ -40,6 +40,10 @@ pub enum EventType {
     ItemCreated,
     #[strum(serialize = "dev.scribe.items.deleted")]
     ItemDeleted,
+    #[strum(serialize = "dev.scribe.items.changed")]
+    ItemChanged,
+    #[strum(serialize = "dev.scribe.pages.reviewed")]
+    PageReviewed,
 }
 
 impl EventType {

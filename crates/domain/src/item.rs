@@ -11,7 +11,24 @@ word_enum! {
 
 word_enum! {
     /// What made a revision of a page.
-    pub enum RevisionCause { Ingest, Job, Save, Restore, Reprocess }
+    pub enum RevisionCause { Ingest, Job, Save, Restore, Reprocess, Turn, Replace, Blank }
+}
+
+word_enum! {
+    /// How far a page has come.
+    pub enum PageState { Untranscribed, MachineDraft, InProgress, NeedsReview, Approved, Blank }
+}
+
+impl PageState {
+    /// Whether nothing is left to do.
+    pub fn is_settled(self) -> bool {
+        matches!(self, Self::Approved | Self::Blank)
+    }
+
+    /// Whether a person has had a hand in the page since a model last read it anew.
+    pub fn is_edited(self) -> bool {
+        !matches!(self, Self::Untranscribed | Self::MachineDraft)
+    }
 }
 
 word_enum! {
@@ -21,7 +38,7 @@ word_enum! {
 
 word_enum! {
     /// The calls that take an idempotency key. Each has its own keys.
-    pub enum OperationKind { ProcessImageUrl, ProcessHocr, ImportManifest, Reprocess, Document }
+    pub enum OperationKind { ProcessImageUrl, ProcessHocr, ImportManifest, Reprocess, Document, InsertPage, ReplaceImage }
 }
 
 /// Who made a change. A reviewer acts under a service user, so the name is kept beside the id.
@@ -44,6 +61,10 @@ impl UploadName {
 
     pub fn as_str(&self) -> &str {
         &self.0
+    }
+
+    pub fn sha256(&self) -> &str {
+        self.0.split('-').next().unwrap_or_default()
     }
 
     pub fn extension(&self) -> &str {

@@ -2,6 +2,7 @@
 
 mod access;
 mod batch;
+mod collection;
 mod context;
 mod event;
 mod failure;
@@ -11,18 +12,21 @@ mod job;
 pub mod limits;
 pub mod network;
 mod quota;
+mod record;
 mod retry;
 mod rule;
 mod word_enum;
 
 pub use access::{Role, Scope, ScopeSet, UnknownScope};
 pub use batch::{BatchStatus, DeclaredFile, FileStatus};
+pub use collection::{BadCollection, CollectionPath, Selection};
 pub use context::{ContextSnapshot, DocumentType, ModelChoice};
 pub use event::EventType;
 pub use failure::Failure;
 pub use ids::*;
-pub use item::{Author, IntentKind, OperationKind, RevisionCause, SourceType, UploadName};
+pub use item::{Author, IntentKind, OperationKind, PageState, RevisionCause, SourceType, UploadName};
 pub use job::{Advice, AttemptOutcome, JobStatus};
 pub use quota::{Quotas, Resource, Usage};
+pub use record::{Described, ItemRecord, MasterFile, RecordField};
 pub use retry::RetryPolicy;
 pub use rule::{Condition, Operator};

@@ -6,8 +6,8 @@ use std::{
 };
 
 use ipnet::{Ipv4Net, Ipv6Net};
-use serde::Deserialize;
-use url::{Host, Url};
+
+use url::{Host, Origin, Url};
 
 /// IANA's special-purpose ranges, with multicast and the reserved block.
 static SPECIAL_V4: LazyLock<[Ipv4Net; 14]> = LazyLock::new(|| {
@@ -55,16 +55,27 @@ pub enum UrlRefusal {
     Credentials,
     #[error("it points into a private network; an operator can list its origin in fetch.allow_origins")]
     Private,
+    #[error("it is one of this server's own uploads, which goes when its item is deleted; send the file instead")]
+    OwnUpload,
 }
 
 /// Public addresses, and the exact origins that the operator added to them.
-#[derive(Clone, Debug, Default, Deserialize)]
-#[serde(transparent)]
+#[derive(Clone, Debug, Default)]
 pub struct UrlPolicy {
-    pub allow_origins: Vec<Url>,
+    allow_origins: Vec<Url>,
+    /// Where this deployment serves its uploads.
+    own: Option<Origin>,
 }
 
 impl UrlPolicy {
+    pub fn new(allow_origins: Vec<Url>, public_url: Option<&Url>) -> Self {
+        Self { allow_origins, own: public_url.map(Url::origin) }
+    }
+
+    pub fn lists_any(&self) -> bool {
+        !self.allow_origins.is_empty()
+    }
+
     pub fn lists(&self, url: &Url) -> bool {
         self.allow_origins.iter().any(|allowed| allowed.origin() == url.origin())
     }
@@ -77,6 +88,9 @@ impl UrlPolicy {
         }
         if !url.username().is_empty() || url.password().is_some() {
             return Err(UrlRefusal::Credentials);
+        }
+        if self.own == Some(url.origin()) && url.path().starts_with("/static/uploads/") {
+            return Err(UrlRefusal::OwnUpload);
         }
         let public = match url.host().ok_or(UrlRefusal::NotHttp)? {
             Host::Ipv4(address) => is_public(address.into()),
@@ -114,7 +128,7 @@ mod tests {
 
     #[test]
     fn a_listed_origin_matches_only_with_its_scheme_and_port() {
-        let policy = UrlPolicy { allow_origins: vec!["http://127.0.0.1:8182".parse().unwrap()] };
+        let policy = UrlPolicy::new(vec!["http://127.0.0.1:8182".parse().unwrap()], None);
         assert!(policy.check("http://127.0.0.1:8182/iiif/a").is_ok());
         assert!(policy.check("http://127.0.0.1:8183/").is_err() && policy.check("https://127.0.0.1:8182/").is_err());
     }

@@ -31,7 +31,7 @@ pub enum ImageError {
     VipsMissing,
     #[error("Poppler is not installed; on Debian or Ubuntu, run `sudo apt-get install poppler-utils`")]
     PopplerMissing,
-    /// What is wrong with a PDF or a ZIP archive.
+    /// What is wrong with a file of several pages.
     #[error("{0}")]
     Document(String),
     #[error("the image decoder could not run: {0}")]

@@ -11,12 +11,12 @@ mod raster;
 mod tiff;
 mod vips;
 
-use std::{sync::Arc, time::Duration};
+use std::{path::Path, sync::Arc, time::Duration};
 
 use bytes::Bytes;
 use image::{ImageDecoder, codecs::jpeg::JpegDecoder};
 use scribe_document::{
-    geometry::{ImageSpace, Size},
+    geometry::{ImageSpace, Size, Turn},
     pdf::Jpeg,
 };
 use tokio::sync::Semaphore;
@@ -72,11 +72,13 @@ pub enum Preview {
 impl Preview {
     pub const ALL: [Self; 2] = [Self::Display, Self::Thumb];
 
-    pub fn file_name(self) -> &'static str {
-        match self {
-            Self::Display => "display.jpg",
-            Self::Thumb => "thumb.jpg",
-        }
+    /// Such as `display.jpg` and `thumb-90.jpg`.
+    pub fn file_name(self, turn: Turn) -> String {
+        let name = match self {
+            Self::Display => "display",
+            Self::Thumb => "thumb",
+        };
+        if turn == Turn::NONE { format!("{name}.jpg") } else { format!("{name}-{}.jpg", turn.degrees()) }
     }
 
     /// The exact size of this copy of an image. An image is never enlarged.
@@ -129,8 +131,23 @@ impl Imaging {
         .await
     }
 
+    /// A JPEG of a master file of any size, with the master's own upright size.
+    pub async fn jpeg_of(&self, master: &Path) -> Result<(Bytes, Size<ImageSpace>), ImageError> {
+        let format = Format::sniff(&document::head(master)?)?;
+        let page = (format == Format::Tiff).then(|| tiff::only_page(&std::fs::File::open(master)?)).transpose()?;
+        self.in_turn(async {
+            let source = Source::link(master, page, format, self.limits).await?;
+            Ok((source.jpeg().await?, source.size()))
+        })
+        .await
+    }
+
     pub async fn decode(&self, bytes: Bytes) -> Result<Raster, ImageError> {
         self.with_source(bytes, async |source| source.raster().await).await
+    }
+
+    pub async fn turn(&self, preview: Bytes, turn: Turn) -> Result<Bytes, ImageError> {
+        self.with_source(preview, async |source| source.turned(turn).await).await
     }
 
     async fn with_source<T, F: Future<Output = Result<T, ImageError>>>(

@@ -8,7 +8,7 @@ use image::{
         png::{CompressionType, FilterType, PngEncoder},
     },
 };
-use scribe_document::geometry::{ImageSpace, Point, Rect, Size};
+use scribe_document::geometry::{ImageSpace, Point, Rect, Size, Turn};
 
 use crate::Format;
 
@@ -83,6 +83,26 @@ impl Raster {
         }
     }
 
+    pub async fn turned(self, turn: Turn) -> Self {
+        if turn == Turn::NONE {
+            return self;
+        }
+        off_thread(move || {
+            // Pixels are counted by their centres, so the last one is the edge.
+            let (size, last) = (turn.size(self.size), Size::new(self.size.width - 1, self.size.height - 1));
+            let mut samples = vec![0; self.samples.len()];
+            for (row, y) in self.samples.chunks_exact(self.size.width as usize * self.bands).zip(0..) {
+                for (pixel, x) in row.chunks_exact(self.bands).zip(0..) {
+                    let to: Point<ImageSpace> = turn.point(Point::new(x, y), last);
+                    let at = (to.y as usize * size.width as usize + to.x as usize) * self.bands;
+                    samples[at..at + self.bands].copy_from_slice(pixel);
+                }
+            }
+            Self { size, bands: self.bands, samples: samples.into(), original: None }
+        })
+        .await
+    }
+
     /// Whether every pixel is so near to the first that nothing is written here, even faintly.
     pub fn is_blank(&self) -> bool {
         let paper = self.samples[..self.bands].iter().cycle();
@@ -141,6 +161,6 @@ impl Raster {
     }
 }
 
-async fn off_thread(work: impl FnOnce() -> Encoded + Send + 'static) -> Encoded {
-    tokio::task::spawn_blocking(work).await.expect("encoding does not panic")
+async fn off_thread<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> T {
+    tokio::task::spawn_blocking(work).await.expect("work on pixels does not panic")
 }

@@ -36,7 +36,7 @@ impl Directory {
 /// The index of the directory that holds the file's one page.
 pub(crate) fn only_page(bytes: &impl ReadAt) -> Result<usize, ImageError> {
     let damaged = || ImageError::Damaged(Format::Tiff);
-    let directories = File::new(bytes).directories().ok_or_else(damaged)?;
+    let directories = all_directories(bytes)?;
     let rank = |directory: &Directory| (!directory.auxiliary, directory.width.saturating_mul(directory.height));
     let (index, &main) = directories.iter().enumerate().rev().max_by_key(|(_, it)| rank(it)).ok_or_else(damaged)?;
     let others = directories.iter().enumerate().filter(|&(other, it)| other != index && !it.is_copy_of(main)).count();
@@ -48,7 +48,7 @@ pub(crate) fn pages(bytes: &impl ReadAt) -> Result<Vec<usize>, ImageError> {
     if let Ok(only) = only_page(bytes) {
         return Ok(vec![only]);
     }
-    let directories = File::new(bytes).directories().ok_or(ImageError::Damaged(Format::Tiff))?;
+    let directories = all_directories(bytes)?;
     let mut pages: Vec<usize> = Vec::new();
     for (index, directory) in directories.iter().enumerate() {
         if !directory.auxiliary && pages.last().is_none_or(|&page| !directory.is_copy_of(directories[page])) {
@@ -56,6 +56,16 @@ pub(crate) fn pages(bytes: &impl ReadAt) -> Result<Vec<usize>, ImageError> {
         }
     }
     Ok(pages)
+}
+
+fn all_directories(bytes: &impl ReadAt) -> Result<Vec<Directory>, ImageError> {
+    let directories = File::new(bytes).directories().ok_or(ImageError::Damaged(Format::Tiff))?;
+    if directories.len() > MAX_DIRECTORIES {
+        return Err(ImageError::Document(format!(
+            "the TIFF file holds more than {MAX_DIRECTORIES} images, reduced copies included; split it"
+        )));
+    }
+    Ok(directories)
 }
 
 /// A file in memory, or one too large for that.
@@ -105,7 +115,7 @@ impl<'a> File<'a> {
         let entry_length = 4 + 2 * self.word;
         let (mut directories, mut seen) = (Vec::new(), HashSet::new());
         let mut offset = self.number(self.word, self.word)?;
-        while offset != 0 && seen.insert(offset) && directories.len() < MAX_DIRECTORIES {
+        while offset != 0 && seen.insert(offset) && directories.len() <= MAX_DIRECTORIES {
             let count = self.number(offset, count_length).filter(|&count| count <= MAX_ENTRIES)?;
             let entry = |index: u64| offset + count_length + index * entry_length;
             let mut directory = Directory::default();

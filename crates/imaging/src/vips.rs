@@ -3,7 +3,7 @@
 use std::{io, path::Path, time::Duration};
 
 use bytes::Bytes;
-use scribe_document::geometry::{ImageSpace, Size};
+use scribe_document::geometry::{ImageSpace, Size, Turn};
 use scribe_domain::limits::IMAGE_BYTES;
 use tempfile::TempDir;
 
@@ -111,10 +111,10 @@ impl Source {
         Self::read_header(bytes, folder, page, format, limits).await
     }
 
-    /// A temporary file of any size, or one `page` of it. Only [`Self::access_copy`] can be made of this.
+    /// A file of any size, or one `page` of it. Only [`Self::access_copy`] and [`Self::jpeg`] can be made of this.
     pub async fn link(path: &Path, page: Option<usize>, format: Format, limits: Limits) -> Result<Self, ImageError> {
         let folder = private_folder()?;
-        std::fs::hard_link(path, folder.path().join(file_name(&folder)))?;
+        std::os::unix::fs::symlink(std::path::absolute(path)?, folder.path().join(file_name(&folder)))?;
         Self::read_header(Bytes::new(), folder, page, format, limits).await
     }
 
@@ -165,6 +165,11 @@ impl Source {
         self.convert(&self.input, file, options, self.size()).await
     }
 
+    /// Upright, and no larger than a display copy.
+    pub async fn jpeg(&self) -> Result<Bytes, ImageError> {
+        self.convert(&self.input, "copy.jpg", "Q=85", Preview::Display.size(self.size())).await
+    }
+
     /// The display copy and the thumbnail. Making them decodes every pixel of the source.
     pub async fn previews(&self) -> Result<(Bytes, Bytes), ImageError> {
         let [display_size, thumb_size] = Preview::ALL.map(|preview| preview.size(self.size()));
@@ -180,6 +185,13 @@ impl Source {
         let shrink = 1 << room.clamp(1, 8).ilog2();
         let input = format!("display.jpg[access=sequential,fail_on=error,shrink={shrink}]");
         Ok((display, self.convert(&input, "thumb.jpg", "Q=80,strip", thumb_size).await?))
+    }
+
+    /// Of a JPEG that is upright as it is stored.
+    pub async fn turned(&self, turn: Turn) -> Result<Bytes, ImageError> {
+        let angle = format!("d{}", turn.degrees());
+        self.run("vips", &["rot", &file_name(&self.folder), "turned.jpg[Q=90]", &angle]).await?;
+        Ok(tokio::fs::read(self.folder.path().join("turned.jpg")).await?.into())
     }
 
     /// An upright 8-bit copy on white, of exactly `size`.

@@ -1,10 +1,11 @@
 //! Everything that dials out. Each call has a time limit and a size limit, and none follows a redirect unchecked.
 //!
 //! Addresses that users supply go through [`fetch`] and [`webhook`], which refuse private networks. Addresses in
-//! [`providers`], [`triplet`] and [`oidc`] come from the operator alone.
+//! [`providers`], [`triplet`], [`collector`] and [`oidc`] come from the operator alone.
 
 pub mod body;
 mod client;
+pub mod collector;
 pub mod fetch;
 mod gates;
 pub mod list;

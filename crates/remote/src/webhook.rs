@@ -39,6 +39,12 @@ pub enum DeliveryError {
     Unreachable,
 }
 
+impl DeliveryError {
+    pub fn retry_after(self) -> Option<Duration> {
+        if let Self::Status { retry_after, .. } = self { retry_after } else { None }
+    }
+}
+
 #[derive(Clone)]
 pub struct WebhookSender(Arc<Guard>);
 

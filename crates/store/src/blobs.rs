@@ -48,7 +48,7 @@ pub struct S3Settings {
     pub ambient_credentials: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Part {
     Source,
     Display,
@@ -58,7 +58,7 @@ pub enum Part {
 impl Part {
     pub const ALL: [Self; 3] = [Self::Source, Self::Display, Self::Thumb];
 
-    fn file_name(self) -> &'static str {
+    pub fn file_name(self) -> &'static str {
         match self {
             Self::Source => "source",
             Self::Display => "display.jpg",

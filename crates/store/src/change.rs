@@ -6,7 +6,7 @@ use std::{
     sync::atomic::Ordering,
 };
 
-use scribe_domain::{EventType, ImageId, ImageKey, ItemId, ReservationId, Revision, Usage, WorkspaceId};
+use scribe_domain::{Author, EventType, ImageId, ImageKey, ItemId, ReservationId, Revision, Usage, WorkspaceId};
 use serde::Serialize;
 use serde_json::Value;
 use sqlx::PgConnection;
@@ -31,6 +31,15 @@ impl Event {
 
     pub fn item(kind: EventType, item: ItemId, data: Value) -> Self {
         Self { kind, item_id: item.0, image_id: None, revision: None, data }
+    }
+
+    /// `what` is one of the words in docs/events.md. The page, if it is about one, may be gone.
+    pub fn item_changed(item: ItemId, what: &str, page: Option<ImageId>, author: &Author) -> Self {
+        let mut data = serde_json::json!({ "change": what, "author": author });
+        if let Some(page) = page {
+            data["changedImageId"] = serde_json::json!(page);
+        }
+        Self::item(EventType::ItemChanged, item, data)
     }
 }
 

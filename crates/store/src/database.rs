@@ -11,7 +11,7 @@ use sqlx::{
 };
 use tokio::sync::{broadcast, watch};
 
-use crate::{Change, Result, Tx, blobs::Blobs};
+use crate::{Change, Result, Tx, blobs::Blobs, schema::Schema};
 
 /// The `[database]` settings.
 #[derive(Clone, Deserialize)]
@@ -19,7 +19,7 @@ use crate::{Change, Result, Tx, blobs::Blobs};
 pub struct DatabaseSettings {
     /// An outside Postgres. Without it, Scribe runs its own in the data folder.
     pub url: Option<String>,
-    /// The same database without a pooler in front. Migrations need it, since their lock is connection state.
+    /// The same database without a pooler in front. Migrations and backups need it: their locks are connection state.
     pub direct_url: Option<String>,
     pub max_connections: u32,
     /// How long a call waits for a connection before it answers `unavailable`.
@@ -55,9 +55,7 @@ struct Parts {
 impl Store {
     /// Connects to `url` and brings its schema up to date. Replicas that start together take turns under a lock.
     pub async fn open(url: &str, settings: &DatabaseSettings, blobs: Blobs, quotas: Quotas) -> Result<Self> {
-        let mut direct = options(settings.direct_url.as_deref().unwrap_or(url))?.connect().await?;
-        sqlx::migrate!("../../migrations").run_direct(None, &mut direct, false).await?;
-        direct.close().await?;
+        Schema::lock(settings.direct_url.as_deref().unwrap_or(url)).await?.migrate().await?;
 
         let pool = PgPoolOptions::new()
             .max_connections(settings.max_connections)
@@ -100,9 +98,9 @@ impl Store {
         Ok(self.pool().begin_with("BEGIN; SET LOCAL idle_in_transaction_session_timeout = '30s'").await?)
     }
 
-    /// A transaction whose reads all see one moment.
+    /// A transaction whose reads all see one moment. Compiling a query of many small steps costs more than running it.
     pub async fn snapshot(&self) -> Result<Tx> {
-        Ok(self.pool().begin_with("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY").await?)
+        Ok(self.pool().begin_with("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; SET LOCAL jit = off").await?)
     }
 
     pub async fn change(&self, workspace: WorkspaceId) -> Result<Change> {
@@ -118,6 +116,6 @@ impl Store {
     }
 }
 
-fn options(url: &str) -> Result<PgConnectOptions> {
+pub(crate) fn options(url: &str) -> Result<PgConnectOptions> {
     Ok(url.parse::<PgConnectOptions>()?.application_name("scribe").disable_statement_logging())
 }

@@ -1,88 +1,132 @@
-//! Removing an item. There are no foreign keys, so a new table about items or images must be added here.
+//! Removing an item or a page. There are no foreign keys, so a new table about items or images must be added here.
 
-use scribe_domain::{Author, EventType, IntentKind, ItemId, JobStatus, Usage};
+use scribe_domain::{Author, EventType, ImageId, ImageKey, IntentKind, ItemId, JobStatus, UploadName, Usage};
 use serde_json::json;
 
-use crate::{Change, Event, Result, intents, jobs, publications, uploads};
+use crate::{Change, Event, Result, fixes, intents, jobs, publications, uploads};
+
+/// Takes the first locks of a removal: the item's batches, then the item. `false` means that there is no such item.
+pub async fn lock_item(change: &mut Change, item: ItemId) -> Result<bool> {
+    sqlx::query!(
+        "SELECT FROM upload_batches WHERE workspace_id = $1 AND item_id = $2 ORDER BY id FOR UPDATE",
+        change.workspace().0,
+        item.0
+    )
+    .execute(&mut **change)
+    .await?;
+    crate::items::touch(change, item).await
+}
 
 /// Deletes every row of the item, and promises the removal of its blobs and mirrored copies. Batches and jobs in
 /// flight lose their fences with their rows. `false` means that there was no such item.
 pub async fn delete_item(change: &mut Change, item: ItemId, author: &Author) -> Result<bool> {
-    let (workspace, id) = (change.workspace().0, item.0);
-    sqlx::query!(
-        "SELECT FROM upload_batches WHERE workspace_id = $1 AND item_id = $2 ORDER BY id FOR UPDATE",
-        workspace,
-        id
-    )
-    .execute(&mut **change)
-    .await?;
-    let reference = sqlx::query_scalar!(
-        "SELECT external_reference_id FROM items WHERE workspace_id = $1 AND id = $2 FOR UPDATE",
-        workspace,
-        id
+    if !lock_item(change, item).await? {
+        return Ok(false);
+    }
+    let images = sqlx::query_scalar!(
+        "SELECT image_id FROM pages WHERE workspace_id = $1 AND item_id = $2 ORDER BY image_id FOR UPDATE",
+        change.workspace().0,
+        item.0
     );
-    let Some(reference) = reference.fetch_optional(&mut **change).await? else { return Ok(false) };
-    sqlx::query!(
-        "SELECT FROM pages WHERE workspace_id = $1 AND item_id = $2 ORDER BY image_id FOR UPDATE",
-        workspace,
-        id
-    )
-    .execute(&mut **change)
-    .await?;
+    let images = images.fetch_all(&mut **change).await?;
+    let mut names = delete_images(change, item, &images).await?;
 
-    let jobs = sqlx::query_scalar!("SELECT id FROM jobs WHERE workspace_id = $1 AND item_id = $2", workspace, id);
-    let jobs = jobs.fetch_all(&mut **change).await?;
-    jobs::stop(change, &jobs, JobStatus::Canceled).await?;
-    publications::withdraw_item(change, item).await?;
-
-    // Every writer is now locked out, so this one statement sees all that there is.
     let gone = sqlx::query!(
-        r#"WITH image AS (DELETE FROM item_images WHERE workspace_id = $1 AND item_id = $2 RETURNING id, upload_name),
-           ids AS (SELECT array_agg(id) AS images FROM image),
-           batch AS (DELETE FROM upload_batches WHERE workspace_id = $1 AND item_id = $2 RETURNING id, reservation_id),
+        r#"WITH batch AS (DELETE FROM upload_batches WHERE workspace_id = $1 AND item_id = $2 RETURNING id, reservation_id),
            files AS (DELETE FROM upload_batch_files WHERE workspace_id = $1 AND batch_id IN (SELECT id FROM batch)),
            keys AS (DELETE FROM operations WHERE workspace_id = $1 AND item_id = $2),
-           item AS (DELETE FROM items WHERE workspace_id = $1 AND id = $2),
-           page AS (DELETE FROM pages WHERE workspace_id = $1 AND item_id = $2),
-           history AS (DELETE FROM page_revisions USING ids WHERE workspace_id = $1 AND image_id = ANY (images)),
-           lines AS (DELETE FROM page_lines USING ids WHERE workspace_id = $1 AND image_id = ANY (images)),
-           terms AS (DELETE FROM page_terms USING ids WHERE workspace_id = $1 AND image_id = ANY (images)),
+           item AS (DELETE FROM items WHERE workspace_id = $1 AND id = $2 RETURNING external_reference_id),
            document AS (DELETE FROM documents WHERE workspace_id = $1 AND item_id = $2 RETURNING upload_name, reservation_id),
-           runs AS (DELETE FROM ocr_runs USING ids WHERE workspace_id = $1 AND image_id = ANY (images)),
-           pointers AS (DELETE FROM current_ocr_runs USING ids WHERE workspace_id = $1 AND image_id = ANY (images)),
-           truth AS (DELETE FROM ground_truth WHERE workspace_id = $1 AND item_id = $2),
-           job AS (DELETE FROM jobs WHERE workspace_id = $1 AND item_id = $2),
-           attempts AS (DELETE FROM job_attempts WHERE workspace_id = $1 AND job_id = ANY ($3)),
-           checkpoints AS (DELETE FROM job_checkpoints WHERE workspace_id = $1 AND item_id = $2),
-           audits AS (DELETE FROM provider_audits WHERE workspace_id = $1 AND item_id = $2),
-           links AS (DELETE FROM links WHERE review ->> 'item' = 'item_' || $2),
-           reviews AS (DELETE FROM sessions WHERE review ->> 'item' = 'item_' || $2),
-           text AS (
-               UPDATE events SET data = data - 'annotationJson'
-               WHERE workspace_id = $1 AND item_id = $2 AND data ? 'annotationJson'
-           )
-           SELECT (SELECT count(*) FROM image) AS "images!",
-                  array_remove(ARRAY (SELECT upload_name FROM image UNION ALL SELECT upload_name FROM document), NULL) AS "uploads!",
+           retired AS (DELETE FROM retired_files WHERE workspace_id = $1 AND item_id = $2)
+           SELECT (TABLE item) AS "reference!", (SELECT upload_name FROM document) AS "document: UploadName",
                   ARRAY (SELECT reservation_id FROM batch UNION ALL SELECT reservation_id FROM document) AS "reservations!",
                   (SELECT bytes FROM item_database_bytes WHERE workspace_id = $1 AND item_id = $2) AS "bytes!""#,
-        workspace,
-        id,
-        &jobs as _
+        change.workspace().0,
+        item.0
     )
     .fetch_one(&mut **change)
     .await?;
 
-    let names: Vec<_> = gone.uploads.iter().filter_map(|name| name.parse().ok()).collect();
+    names.extend(gone.document);
     intents::withdraw(change, IntentKind::SplitDocument, &item.to_string()).await?;
     uploads::discard(change, &names).await?;
     for reservation in gone.reservations {
         change.release(reservation.into());
     }
-    change.charge(-Usage { items: 1, images: gone.images, ..Usage::database_bytes(gone.bytes) });
+    change.charge(-Usage { items: 1, ..Usage::database_bytes(gone.bytes) });
     let mut data = json!({ "author": author });
-    if !reference.is_empty() {
-        data["externalReferenceId"] = reference.into();
+    if !gone.reference.is_empty() {
+        data["externalReferenceId"] = gone.reference.into();
     }
     change.emit(Event::item(EventType::ItemDeleted, item, data));
     Ok(true)
+}
+
+/// The same for one page. The caller holds [`lock_item`] and the page's lock.
+pub async fn delete_page(change: &mut Change, image: ImageKey) -> Result<()> {
+    fixes::retire_file(change, image).await?;
+    delete_images(change, image.item, &[image.image]).await?;
+    sqlx::query!(
+        "WITH retired AS (
+             UPDATE retired_files SET image_id = NULL WHERE (workspace_id, item_id, image_id) = ($1, $2, $3)
+         )
+         UPDATE upload_batch_files SET image_id = NULL, job_id = NULL
+         WHERE workspace_id = $1 AND image_id = $3
+           AND batch_id IN (SELECT id FROM upload_batches WHERE workspace_id = $1 AND item_id = $2)",
+        image.workspace.0,
+        image.item.0,
+        image.image.0
+    )
+    .execute(&mut **change)
+    .await?;
+    fixes::close_gaps(change, image.item).await
+}
+
+/// The pages are locked. Answers their uploads.
+async fn delete_images(change: &mut Change, item: ItemId, images: &[ImageId]) -> Result<Vec<UploadName>> {
+    let workspace = change.workspace().0;
+    let jobs = sqlx::query_scalar!(
+        "SELECT id FROM jobs WHERE workspace_id = $1 AND item_id = $2 AND image_id = ANY ($3)",
+        workspace,
+        item.0,
+        images as _
+    );
+    let jobs = jobs.fetch_all(&mut **change).await?;
+    jobs::stop(change, &jobs, JobStatus::Canceled).await?;
+    publications::withdraw(change, item, Some(images)).await?;
+
+    // Every writer is now locked out, so this one statement sees all that there is.
+    let gone = sqlx::query!(
+        r#"WITH image AS (DELETE FROM item_images WHERE workspace_id = $1 AND id = ANY ($3) RETURNING upload_name),
+           page AS (DELETE FROM pages WHERE workspace_id = $1 AND image_id = ANY ($3)),
+           history AS (DELETE FROM page_revisions WHERE workspace_id = $1 AND image_id = ANY ($3)),
+           lines AS (DELETE FROM page_lines WHERE workspace_id = $1 AND image_id = ANY ($3)),
+           terms AS (DELETE FROM page_terms WHERE workspace_id = $1 AND image_id = ANY ($3)),
+           runs AS (DELETE FROM ocr_runs WHERE workspace_id = $1 AND image_id = ANY ($3)),
+           pointers AS (DELETE FROM current_ocr_runs WHERE workspace_id = $1 AND image_id = ANY ($3)),
+           truth AS (DELETE FROM ground_truth WHERE workspace_id = $1 AND image_id = ANY ($3)),
+           visits AS (DELETE FROM page_visits WHERE workspace_id = $1 AND image_id = ANY ($3)),
+           job AS (DELETE FROM jobs WHERE workspace_id = $1 AND id = ANY ($4)),
+           attempts AS (DELETE FROM job_attempts WHERE workspace_id = $1 AND job_id = ANY ($4)),
+           checkpoints AS (DELETE FROM job_checkpoints WHERE workspace_id = $1 AND item_id = $2 AND image_id = ANY ($3)),
+           audits AS (DELETE FROM provider_audits WHERE workspace_id = $1 AND item_id = $2 AND image_id = ANY ($3)),
+           links AS (DELETE FROM links WHERE (review ->> 'image')::bigint = ANY ($3)),
+           reviews AS (DELETE FROM sessions WHERE (review ->> 'image')::bigint = ANY ($3)),
+           text AS (
+               UPDATE events SET data = data - 'annotationJson'
+               WHERE workspace_id = $1 AND item_id = $2 AND image_id = ANY ($3) AND data ? 'annotationJson'
+           )
+           SELECT (SELECT count(*) FROM image) AS "images!",
+                  ARRAY (SELECT upload_name FROM image WHERE upload_name IS NOT NULL) AS "uploads!",
+                  (SELECT coalesce(sum(bytes), 0)::bigint FROM image_database_bytes
+                   WHERE workspace_id = $1 AND image_id = ANY ($3)) AS "bytes!""#,
+        workspace,
+        item.0,
+        images as _,
+        &jobs as _
+    )
+    .fetch_one(&mut **change)
+    .await?;
+    change.charge(-Usage { images: gone.images, ..Usage::database_bytes(gone.bytes) });
+    Ok(gone.uploads.iter().filter_map(|name| name.parse().ok()).collect())
 }

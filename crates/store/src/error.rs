@@ -8,6 +8,13 @@ pub enum Error {
     Database(#[from] sqlx::Error),
     #[error("the database could not be migrated: {0}")]
     Migration(#[from] sqlx::migrate::MigrateError),
+    #[error(transparent)]
+    Unusable(#[from] crate::schema::Unusable),
+    #[error("the database holds no Scribe store; check database.url, or run `scribe serve` first")]
+    NoStore,
+    /// A file of a dump.
+    #[error(transparent)]
+    File(#[from] std::io::Error),
     #[error("the blob store failed: {0}")]
     Blobs(#[from] object_store::Error),
     #[error(

@@ -2,11 +2,13 @@
 
 use std::collections::HashMap;
 
-use scribe_document::geometry::{CanvasSpace, Size};
-use scribe_domain::{ImageId, ImageKey, ItemId, JobId, JobStatus, Revision, UploadName, Usage, WorkspaceId};
-use sqlx::PgExecutor;
+use scribe_document::geometry::{CanvasSpace, Size, Turn};
+use scribe_domain::{
+    ImageId, ImageKey, ItemId, JobId, JobStatus, MasterFile, PageState, Revision, UploadName, Usage, WorkspaceId,
+};
+use sqlx::{PgExecutor, types::Json};
 
-use crate::{Change, Result, ledger::ROW_BYTES, uploads};
+use crate::{Change, Result, ledger::ROW_BYTES, review::Review, uploads, withholdings::Withholding};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Source {
@@ -26,17 +28,38 @@ pub struct NewImage {
     pub source: Source,
     /// JSON: what an imported manifest said of this Canvas and its image.
     pub description: Option<String>,
+    pub master: Option<MasterFile>,
+}
+
+impl NewImage {
+    /// On a Canvas that Scribe mints.
+    pub fn new(position: i32, label: String, size: Size<CanvasSpace>, source: Source) -> Self {
+        Self { position, label, canvas_uri: None, size, source, description: None, master: None }
+    }
 }
 
 #[derive(Clone, Debug)]
 pub struct Image {
     pub key: ImageKey,
     pub position: i32,
-    pub label: String,
+    /// The name or label that it came with.
+    pub filename: String,
+    pub given_label: Option<String>,
     pub canvas_uri: Option<String>,
     pub size: Size<CanvasSpace>,
     pub source: Source,
     pub description: Option<String>,
+    /// From the file to the Canvas.
+    pub turn: Turn,
+    /// From the first Canvas to this one.
+    pub canvas_turn: Turn,
+    pub master: Option<MasterFile>,
+}
+
+impl Image {
+    pub fn label(&self) -> &str {
+        self.given_label.as_ref().unwrap_or(&self.filename)
+    }
 }
 
 /// An image with how far its page has come.
@@ -47,6 +70,13 @@ pub struct ImageState {
     pub corrected: bool,
     pub published: Option<Revision>,
     pub latest_job: Option<(JobId, JobStatus)>,
+    pub state: PageState,
+    pub review: Option<Review>,
+    /// Of the page itself.
+    pub withholding: Option<Withholding>,
+    /// By itself, or with its item.
+    pub is_withheld: bool,
+    pub open_by: Option<String>,
 }
 
 /// Builds an [`Image`] from a row with the columns of `item_images`.
@@ -55,7 +85,11 @@ macro_rules! image_from_row {
         $crate::images::Image {
             key: scribe_domain::ImageKey { workspace: $row.workspace_id, item: $row.item_id, image: $row.id },
             position: $row.position,
-            label: $row.label,
+            filename: $row.label,
+            given_label: $row.given_label,
+            turn: scribe_document::geometry::Turn::new($row.turn.into()),
+            canvas_turn: scribe_document::geometry::Turn::new($row.canvas_turn.into()),
+            master: $row.master.map(|master| master.0),
             canvas_uri: $row.canvas_uri,
             size: scribe_document::geometry::Size::new($row.width.unsigned_abs(), $row.height.unsigned_abs()),
             source: match $row.upload_name {
@@ -80,10 +114,10 @@ pub async fn create(change: &mut Change, item: ItemId, image: NewImage) -> Resul
     };
     let row = sqlx::query!(
         "INSERT INTO item_images (workspace_id, item_id, position, label, canvas_uri, width, height, upload_name,
-                                  remote_url, storage_bytes, description)
-         VALUES ($1, $2, $3, $4, $5, $6::bigint, $7::bigint, $8, $9, $10, $11)
+                                  remote_url, storage_bytes, description, master)
+         VALUES ($1, $2, $3, $4, $5, $6::bigint, $7::bigint, $8, $9, $10, $11, $12)
          RETURNING id, workspace_id, item_id, position, label, canvas_uri, width, height, upload_name, remote_url,
-                   description",
+                   description, given_label, turn, canvas_turn, master",
         change.workspace().0,
         item.0,
         image.position,
@@ -94,7 +128,8 @@ pub async fn create(change: &mut Change, item: ItemId, image: NewImage) -> Resul
         upload,
         remote,
         storage_bytes,
-        image.description
+        image.description,
+        image.master.as_ref().map(Json) as _
     )
     .fetch_one(&mut **change)
     .await?;
@@ -107,7 +142,8 @@ pub async fn create(change: &mut Change, item: ItemId, image: NewImage) -> Resul
 pub async fn get(db: impl PgExecutor<'_>, workspace: WorkspaceId, image: ImageId) -> Result<Option<Image>> {
     let row = sqlx::query!(
         "SELECT m.id, m.workspace_id, m.item_id, m.position, m.label, m.canvas_uri, m.width, m.height, m.upload_name,
-                m.remote_url, m.description
+                m.remote_url, m.given_label, m.turn, m.canvas_turn, m.master,
+                m.description
          FROM item_images m JOIN items i ON (i.workspace_id, i.id) = (m.workspace_id, m.item_id)
          WHERE m.workspace_id = $1 AND m.id = $2",
         workspace.0,
@@ -162,9 +198,13 @@ async fn read_states(
 ) -> Result<Vec<ImageState>> {
     let rows = sqlx::query!(
         r#"SELECT m.id, m.workspace_id, m.item_id, m.position, m.label, m.canvas_uri, m.width, m.height, m.upload_name,
-                  m.remote_url, m.description, p.revision, p.corrected, b.revision AS "published?: Revision",
-                  j.id AS "job?: JobId", j.status AS "job_status?: JobStatus"
-           FROM item_images m
+                  m.remote_url, m.given_label, m.turn, m.canvas_turn, m.master,
+                  m.description, p.revision, p.corrected, b.revision AS "published?: Revision",
+                  j.id AS "job?: JobId", j.status AS "job_status?: JobStatus", p.state, p.review, p.withheld,
+                  p.withheld IS NOT NULL OR i.withheld IS NOT NULL AS "is_withheld!",
+                  (SELECT name FROM page_visits WHERE (workspace_id, image_id) = ($1, m.id) AND expires_at > now()
+                   ORDER BY opened_at LIMIT 1) AS open_by
+           FROM item_images m JOIN items i ON (i.workspace_id, i.id) = (m.workspace_id, m.item_id)
            JOIN pages p ON (p.workspace_id, p.item_id, p.image_id) = (m.workspace_id, m.item_id, m.id)
            LEFT JOIN publications b ON (b.workspace_id, b.item_id, b.image_id) = (m.workspace_id, m.item_id, m.id)
            LEFT JOIN LATERAL (
@@ -186,6 +226,11 @@ async fn read_states(
         corrected: row.corrected,
         published: row.published,
         latest_job: row.job.zip(row.job_status),
+        state: row.state,
+        review: row.review.map(|review| review.0),
+        withholding: row.withheld.map(|withholding| withholding.0),
+        is_withheld: row.is_withheld,
+        open_by: row.open_by,
         image: image_from_row!(row),
     });
     Ok(states.fetch_all(db).await?)

@@ -2,11 +2,11 @@
 
 use std::collections::HashMap;
 
-use scribe_domain::{Author, DocumentType, EventType, ItemId, SourceType, Usage, UserId, WorkspaceId};
+use scribe_domain::{Author, CollectionPath, DocumentType, EventType, ItemId, SourceType, Usage, UserId, WorkspaceId};
 use serde_json::json;
-use sqlx::PgExecutor;
+use sqlx::{PgExecutor, types::Json};
 
-use crate::{Change, Error, Event, Result, Timestamp, ledger::ROW_BYTES};
+use crate::{Change, Error, Event, Result, Timestamp, ledger::ROW_BYTES, withholdings::Withholding};
 
 #[derive(Clone, Debug)]
 pub struct NewItem {
@@ -21,6 +21,8 @@ pub struct NewItem {
     pub description: Option<String>,
     /// An imported Presentation 3 manifest, from [`compress_manifest`].
     pub source_manifest: Option<Vec<u8>>,
+    pub collection: CollectionPath,
+    pub folder: String,
 }
 
 #[derive(Clone, Debug)]
@@ -33,6 +35,13 @@ pub struct Item {
     pub metadata: String,
     pub external_reference_id: String,
     pub document_type: Option<DocumentType>,
+    /// For [`crate::descriptions::read_record`].
+    pub record: String,
+    pub collection: CollectionPath,
+    pub folder: String,
+    pub assignee_id: Option<UserId>,
+    pub assignee_name: Option<String>,
+    pub withheld: Option<Json<Withholding>>,
     pub created_at: Timestamp,
     pub updated_at: Timestamp,
 }
@@ -42,19 +51,22 @@ pub struct ItemSummary {
     pub name: String,
     pub source_type: SourceType,
     pub external_reference_id: String,
+    pub collection: CollectionPath,
+    pub folder: String,
+    pub assignee_id: Option<UserId>,
+    pub assignee_name: Option<String>,
+    pub withheld: Option<Json<Withholding>>,
     pub created_at: Timestamp,
     pub updated_at: Timestamp,
 }
 
-/// Counts of an item's images.
-pub struct Progress {
-    pub images: i64,
-    pub transcribing: i64,
-    pub failed: i64,
-    pub corrected: i64,
-    pub published: i64,
-    /// Still in its document.
-    pub splitting: i64,
+/// Which items to list.
+pub struct Filter<'a> {
+    /// Matched literally and without regard to case, in the name. An external reference must match whole.
+    pub text: &'a str,
+    pub collection: &'a CollectionPath,
+    pub assignee: Option<UserId>,
+    pub oldest_first: bool,
 }
 
 pub fn compress_manifest(manifest: &[u8]) -> Result<Vec<u8>> {
@@ -65,8 +77,8 @@ pub async fn create(change: &mut Change, item: &NewItem) -> Result<ItemId> {
     let id = ItemId::generate();
     sqlx::query!(
         "INSERT INTO items (id, workspace_id, user_id, name, source_type, source_url, metadata, external_reference_id,
-                            idempotency_key, description, source_manifest)
-         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)",
+                            idempotency_key, description, source_manifest, collection, folder)
+         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13)",
         id.0,
         change.workspace().0,
         item.author.user_id.0,
@@ -77,7 +89,9 @@ pub async fn create(change: &mut Change, item: &NewItem) -> Result<ItemId> {
         item.external_reference_id,
         item.idempotency_key,
         item.description,
-        item.source_manifest
+        item.source_manifest,
+        item.collection.as_str(),
+        item.folder
     )
     .execute(&mut **change)
     .await?;
@@ -106,16 +120,6 @@ pub async fn touch(change: &mut Change, item: ItemId) -> Result<bool> {
     Ok(take_positions(change, item, 0).await?.is_some())
 }
 
-pub async fn rename(change: &mut Change, item: ItemId, name: &str) -> Result<bool> {
-    let renamed = sqlx::query!(
-        "UPDATE items SET name = $3, updated_at = now() WHERE workspace_id = $1 AND id = $2",
-        change.workspace().0,
-        item.0,
-        name
-    );
-    Ok(renamed.execute(&mut **change).await?.rows_affected() == 1)
-}
-
 pub async fn set_document_type(change: &mut Change, item: ItemId, kind: Option<DocumentType>) -> Result<bool> {
     let set = sqlx::query!(
         "UPDATE items SET document_type = $3, updated_at = now() WHERE workspace_id = $1 AND id = $2",
@@ -129,8 +133,9 @@ pub async fn set_document_type(change: &mut Change, item: ItemId, kind: Option<D
 pub async fn get(db: impl PgExecutor<'_>, workspace: WorkspaceId, item: ItemId) -> Result<Option<Item>> {
     let found = sqlx::query_as!(
         Item,
-        "SELECT id, user_id, name, source_type, source_url, metadata, external_reference_id, document_type,
-                created_at, updated_at
+        "SELECT id, user_id, name, source_type, source_url, metadata, external_reference_id, document_type, record,
+                collection, folder, assignee_id, withheld, created_at, updated_at,
+                (SELECT coalesce(nullif(name, ''), email) FROM users WHERE id = assignee_id) AS assignee_name
          FROM items WHERE workspace_id = $1 AND id = $2",
         workspace.0,
         item.0
@@ -148,44 +153,36 @@ pub async fn names(
     Ok(rows.fetch_all(db).await?.into_iter().map(|row| (row.id, row.name)).collect())
 }
 
-/// Newest first, since ids grow with time. `text` is matched literally and without regard to case.
+/// Ids grow with time, and so give the order.
 pub async fn list(
     db: impl PgExecutor<'_>,
     workspace: WorkspaceId,
-    text: &str,
-    before: Option<ItemId>,
+    filter: Filter<'_>,
+    after: Option<ItemId>,
     limit: i64,
 ) -> Result<Vec<ItemSummary>> {
+    // Only one half runs. Each reads the index in its own direction, and so stops at the limit.
     let found = sqlx::query_as!(
         ItemSummary,
-        "SELECT id, name, source_type, external_reference_id, created_at, updated_at FROM items
-         WHERE workspace_id = $1 AND id < $2 AND (strpos(lower(name), lower($3)) > 0 OR external_reference_id = $3)
-         ORDER BY id DESC LIMIT $4",
+        r#"WITH matching AS NOT MATERIALIZED (
+               SELECT id FROM items
+               WHERE workspace_id = $1 AND (strpos(lower(name), lower($3)) > 0 OR external_reference_id = $3)
+                 AND in_collection(collection, $5) AND ($6::bigint IS NULL OR assignee_id = $6)
+           ), chosen AS (
+               (SELECT id FROM matching WHERE $7 AND id > $2 ORDER BY id LIMIT $4)
+               UNION ALL (SELECT id FROM matching WHERE NOT $7 AND id < $2 ORDER BY id DESC LIMIT $4)
+           )
+           SELECT i.id, name, source_type, external_reference_id, collection, folder, assignee_id, withheld,
+                  (SELECT coalesce(nullif(name, ''), email) FROM users WHERE id = assignee_id) AS assignee_name,
+                  created_at, updated_at
+           FROM chosen JOIN items i USING (id) ORDER BY CASE WHEN $7 THEN i.id END, i.id DESC"#,
         workspace.0,
-        before.map_or(uuid::Uuid::max(), |item| item.0),
-        text,
-        limit
+        after.map_or(if filter.oldest_first { uuid::Uuid::nil() } else { uuid::Uuid::max() }, |item| item.0),
+        filter.text,
+        limit,
+        filter.collection.as_str(),
+        filter.assignee.map(|user| user.0),
+        filter.oldest_first
     );
     Ok(found.fetch_all(db).await?)
-}
-
-/// One for each of `items`, in their order.
-pub async fn progress(db: impl PgExecutor<'_>, workspace: WorkspaceId, items: &[ItemId]) -> Result<Vec<Progress>> {
-    let counts = sqlx::query_as!(
-        Progress,
-        r#"SELECT (SELECT count(*) FROM item_images WHERE workspace_id = $1 AND item_id = i.id) AS "images!",
-                  latest.transcribing AS "transcribing!", latest.failed AS "failed!",
-                  (SELECT count(*) FROM pages WHERE workspace_id = $1 AND item_id = i.id AND corrected) AS "corrected!",
-                  (SELECT count(*) FROM publications WHERE workspace_id = $1 AND item_id = i.id) AS "published!",
-                  coalesce((SELECT pages - pages_done FROM documents WHERE workspace_id = $1 AND item_id = i.id), 0)::bigint AS "splitting!"
-           FROM unnest($2::uuid[]) WITH ORDINALITY AS i (id, place), LATERAL (
-               SELECT count(*) FILTER (WHERE status IN ('pending', 'running')) AS transcribing,
-                      count(*) FILTER (WHERE status = 'failed') AS failed
-               FROM (SELECT DISTINCT ON (image_id) status FROM jobs WHERE workspace_id = $1 AND item_id = i.id
-                     ORDER BY image_id DESC, id DESC) j) latest
-           ORDER BY i.place"#,
-        workspace.0,
-        items as _
-    );
-    Ok(counts.fetch_all(db).await?)
 }

@@ -7,6 +7,7 @@
 //! Rows are locked in one order: operation, batch, item, pages by id, jobs, uploads, intents, quota reservation, the
 //! deployment row, the ledger row. [`Change::commit`] takes the last three.
 
+pub mod backlog;
 pub mod batches;
 pub mod blobs;
 mod change;
@@ -14,9 +15,12 @@ pub mod check;
 pub mod contexts;
 mod database;
 pub mod deletion;
+pub mod descriptions;
 pub mod documents;
+pub mod dump;
 mod error;
 pub mod events;
+pub mod fixes;
 pub mod identity;
 pub mod images;
 pub mod intents;
@@ -26,11 +30,16 @@ pub mod ledger;
 pub mod operations;
 pub mod pages;
 pub mod parked;
+pub mod progress;
 pub mod publications;
 pub mod retention;
+pub mod review;
+pub mod schema;
 pub mod search;
+pub mod selections;
 pub mod uploads;
 pub mod webhooks;
+pub mod withholdings;
 
 pub use change::{Change, Event, Limit};
 pub use database::{DatabaseSettings, Store, Wakeups};

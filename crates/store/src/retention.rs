@@ -42,7 +42,7 @@ pub async fn prune_events(db: &PgPool, keep: Duration) -> Result<()> {
     Ok(())
 }
 
-/// Old idempotency keys and audits, and outages that no job waits for any more.
+/// Old idempotency keys, audits and visits, and outages that no job waits for any more.
 pub async fn prune_records(db: impl PgExecutor<'_>, keys: Duration, audits: Duration) -> Result<()> {
     sqlx::query!(
         "WITH keys AS (
@@ -54,6 +54,9 @@ pub async fn prune_records(db: impl PgExecutor<'_>, keys: Duration, audits: Dura
              DELETE FROM provider_audits WHERE id IN (
                  SELECT id FROM provider_audits WHERE created_at < now() - make_interval(secs => $2)
                  LIMIT 20000 FOR UPDATE SKIP LOCKED)
+         ), visits AS (
+             DELETE FROM page_visits WHERE (image_id, user_id) IN (
+                 SELECT image_id, user_id FROM page_visits WHERE expires_at < now() FOR UPDATE SKIP LOCKED)
          )
          DELETE FROM outages o WHERE probe_at < now() AND NOT EXISTS (
              SELECT FROM jobs WHERE workspace_id = o.workspace_id AND status IN ('pending', 'running')

@@ -7,7 +7,7 @@ use scribe_document::{
     page::AnnotationKey,
     search::{Term, Text},
 };
-use scribe_domain::{ImageId, ItemId, WorkspaceId};
+use scribe_domain::{CollectionPath, ImageId, ItemId, WorkspaceId};
 use serde_json::json;
 use sqlx::PgExecutor;
 
@@ -28,14 +28,15 @@ pub struct Line {
 }
 
 #[derive(Clone, Copy)]
-pub struct Within {
+pub struct Within<'a> {
     pub workspace: WorkspaceId,
     pub item: Option<ItemId>,
+    pub collection: &'a CollectionPath,
     pub after: Option<ImageId>,
 }
 
 /// The first pages that may match, in the order in which they were added.
-pub async fn candidates(store: &Store, within: Within, terms: &[Term], limit: i64) -> Result<Vec<ImageId>> {
+pub async fn candidates(store: &Store, within: Within<'_>, terms: &[Term], limit: i64) -> Result<Vec<ImageId>> {
     let (workspace, item, after) =
         (within.workspace.0, within.item.map(|item| item.0), within.after.map_or(0, |image| image.0));
     let owner = within.item.map_or_else(|| owner_term(within.workspace), owner_term);
@@ -49,33 +50,42 @@ pub async fn candidates(store: &Store, within: Within, terms: &[Term], limit: i6
     sqlx::query!("SET LOCAL enable_seqscan = off").execute(&mut *moment).await?;
     let nearest = sqlx::query_scalar!(
         r#"SELECT image_id AS "image!" FROM (
-               SELECT image_id, terms FROM page_terms WHERE workspace_id = $1 AND image_id > $2 ORDER BY image_id LIMIT $3) nearest
-           WHERE terms @@ (SELECT $4::text::tsquery) LIMIT $5"#,
+               SELECT image_id, item_id, terms FROM page_terms WHERE workspace_id = $1 AND image_id > $2 ORDER BY image_id LIMIT $3) nearest
+           WHERE terms @@ (SELECT $4::text::tsquery)
+             AND ($6 = '' OR item_id IN (SELECT id FROM items WHERE workspace_id = $1 AND in_collection(collection, $6)))
+           LIMIT $5"#,
         workspace,
         after,
         NEAREST,
         query,
-        limit
+        limit,
+        within.collection.as_str()
     );
     let mut found = nearest.fetch_all(&mut *moment).await?;
     if found.len() < limit as usize {
         let anywhere = sqlx::query_scalar!(
-            r#"WITH filed AS MATERIALIZED (SELECT workspace_id, image_id FROM page_terms WHERE terms @@ (SELECT $3::text::tsquery))
-               SELECT image_id AS "image!" FROM filed WHERE workspace_id = $1 AND image_id > $2 ORDER BY image_id LIMIT $4"#,
+            r#"WITH filed AS MATERIALIZED (SELECT workspace_id, item_id, image_id FROM page_terms WHERE terms @@ (SELECT $3::text::tsquery))
+               SELECT image_id AS "image!" FROM filed WHERE workspace_id = $1 AND image_id > $2
+                 AND ($5 = '' OR item_id IN (SELECT id FROM items WHERE workspace_id = $1 AND in_collection(collection, $5)))
+               ORDER BY image_id LIMIT $4"#,
             workspace,
             after,
             query,
-            limit
+            limit,
+            within.collection.as_str()
         );
         found = anywhere.fetch_all(&mut *moment).await?;
     }
     let unindexed = sqlx::query_scalar!(
         r#"SELECT image_id AS "image: i64" FROM pages
-           WHERE NOT indexed AND workspace_id = $1 AND image_id > $2 AND ($3::uuid IS NULL OR item_id = $3) ORDER BY image_id LIMIT $4"#,
+           WHERE NOT indexed AND workspace_id = $1 AND image_id > $2 AND ($3::uuid IS NULL OR item_id = $3)
+             AND ($5 = '' OR item_id IN (SELECT id FROM items WHERE workspace_id = $1 AND in_collection(collection, $5)))
+           ORDER BY image_id LIMIT $4"#,
         workspace,
         after,
         item,
-        limit
+        limit,
+        within.collection.as_str()
     );
     found.extend(unindexed.fetch_all(&mut *moment).await?);
     moment.commit().await?;

@@ -7,6 +7,11 @@ use scribe_domain::{IntentKind, UploadName, Usage};
 
 use crate::{Change, Result, intents};
 
+/// The advisory lock that removals share as they begin, and that a backup has to itself.
+pub(crate) const REMOVAL_LOCK: i64 = i64::from_be_bytes(*b"removals");
+/// How long a removal that meets a backup is put off.
+const POSTPONEMENT: Duration = Duration::from_secs(60);
+
 /// Records a blob that is about to be written. Unless it is attached within `patience`, it is removed.
 pub async fn stage(change: &mut Change, name: &UploadName, bytes: i64, patience: Duration) -> Result<()> {
     sqlx::query!(
@@ -43,6 +48,16 @@ pub async fn discard(change: &mut Change, names: &[UploadName]) -> Result<()> {
 
 fn removal(name: &UploadName) -> (String, String) {
     (name.to_string(), name.to_string())
+}
+
+/// Puts the removal off and answers `true` while a backup runs. Otherwise none starts before `change` has ended.
+pub async fn postpone_for_backup(change: &mut Change, name: &UploadName) -> Result<bool> {
+    let free = sqlx::query_scalar!(r#"SELECT pg_try_advisory_xact_lock_shared($1) AS "free!""#, REMOVAL_LOCK);
+    if free.fetch_one(&mut **change).await? {
+        return Ok(false);
+    }
+    intents::enqueue(change, IntentKind::RemoveUpload, &[removal(name)], POSTPONEMENT).await?;
+    Ok(true)
 }
 
 /// Sets the tombstone and answers `true`, unless an image or a document names the blob.

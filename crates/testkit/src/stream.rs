@@ -16,7 +16,6 @@ pub struct Frame {
 pub struct Stream {
     response: reqwest::Response,
     buffer: Vec<u8>,
-    pub keep_alives: usize,
 }
 
 impl Stream {
@@ -29,7 +28,7 @@ impl Stream {
         let request = client.get(&format!("/v1/events?{query}"));
         let request = after.into_iter().fold(request, |request, id| request.header("last-event-id", id));
         let response = request.send().await.ok()?.error_for_status().ok()?;
-        let mut stream = Self { response, buffer: Vec::new(), keep_alives: 0 };
+        let mut stream = Self { response, buffer: Vec::new() };
         let ready = stream.next().await?;
         assert_eq!((&*ready.event, &ready.data["cursor"]), ("stream.ready", &Value::from(ready.id.to_string())));
         Some((stream, ready))
@@ -38,19 +37,22 @@ impl Stream {
     /// `None` when the server has ended the stream.
     pub async fn next(&mut self) -> Option<Frame> {
         loop {
-            let Some(end) = self.buffer.windows(2).position(|pair| pair == b"\n\n") else {
-                self.buffer.extend(tokio::time::timeout(PATIENCE, self.response.chunk()).await.unwrap().ok()??);
-                continue;
-            };
-            let text = String::from_utf8(self.buffer.drain(..end + 2).collect()).unwrap();
+            let text = self.block().await?;
             let field = |name| text.lines().find_map(|line| line.strip_prefix(name));
-            let Some(id) = field("id: ") else {
-                self.keep_alives += 1;
-                continue;
-            };
+            let Some(id) = field("id: ") else { continue };
             let (event, data) =
                 (field("event: dev.scribe.").unwrap().into(), field("data: ").unwrap().parse().unwrap());
             return Some(Frame { id: id.parse().unwrap(), event, data });
+        }
+    }
+
+    /// The next frame or comment, as it was sent.
+    pub async fn block(&mut self) -> Option<String> {
+        loop {
+            if let Some(end) = self.buffer.windows(2).position(|pair| pair == b"\n\n") {
+                return Some(String::from_utf8(self.buffer.drain(..end + 2).collect()).unwrap());
+            }
+            self.buffer.extend(tokio::time::timeout(PATIENCE, self.response.chunk()).await.unwrap().ok()??);
         }
     }
 }

@@ -1,5 +1,6 @@
 //! `scribe admin`: tasks that go straight to the store, whether or not a server runs.
 
+mod backup;
 mod key;
 mod upkeep;
 mod user;
@@ -16,9 +17,20 @@ pub struct Args {
     #[command(flatten)]
     location: Location,
     #[command(subcommand)]
-    task: Task,
+    command: Command,
 }
 
+#[derive(clap::Subcommand)]
+enum Command {
+    #[command(flatten)]
+    Task(Task),
+    /// Copy the database, the uploads and the secret key to a folder, while the service runs or not
+    Backup(backup::Backup),
+    /// Fill an empty data folder, or an empty database and blob store, from a backup
+    Restore(backup::Restore),
+}
+
+// What needs an open store, and so migrates it.
 #[derive(clap::Subcommand)]
 enum Task {
     /// Add, list and disable users, and make set-password links
@@ -42,8 +54,13 @@ enum Task {
 impl Args {
     pub async fn run(self) -> anyhow::Result<()> {
         let settings = self.location.settings()?;
+        let task = match self.command {
+            Command::Backup(args) => return args.run(&settings).await,
+            Command::Restore(args) => return args.run(&settings).await,
+            Command::Task(task) => task,
+        };
         let storage = Storage::open(&settings, Access::Visit).await?;
-        let outcome = self.task.run(&settings, &storage).await;
+        let outcome = task.run(&settings, &storage).await;
         storage.close().await;
         outcome
     }

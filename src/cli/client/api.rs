@@ -22,7 +22,7 @@ pub struct Connection {
     ///
     /// Without this flag, SCRIBE_URL and SCRIBE_API_KEY name the service if they are set. Otherwise the folder is
     /// SCRIBE_DATA, or the one that `scribe serve` uses by default.
-    #[arg(long, value_name = "DIR")]
+    #[arg(long, global = true, value_name = "DIR")]
     data: Option<PathBuf>,
 }
 
@@ -71,6 +71,11 @@ pub struct Api {
 impl Api {
     pub fn new(service: &ClientFile) -> Self {
         Self { client: Client::new(&service.url, &service.api_key) }
+    }
+
+    /// For streams, which are not repeated.
+    pub fn client(&self) -> &Client {
+        &self.client
     }
 
     pub fn url(&self) -> &str {

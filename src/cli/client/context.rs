@@ -86,7 +86,7 @@ fn models(context: &v1::Context) -> v1::Context {
     }
 }
 
-fn named<'a>(contexts: &'a [v1::Context], name: &str) -> anyhow::Result<&'a v1::Context> {
+pub fn named<'a>(contexts: &'a [v1::Context], name: &str) -> anyhow::Result<&'a v1::Context> {
     let is_match = |context: &&v1::Context| context.name.eq_ignore_ascii_case(name) || name.parse() == Ok(context.id);
     match contexts.iter().filter(is_match).collect::<Vec<_>>()[..] {
         [context] => Ok(context),
@@ -101,7 +101,7 @@ fn named<'a>(contexts: &'a [v1::Context], name: &str) -> anyhow::Result<&'a v1::
     }
 }
 
-async fn list(api: &Api) -> anyhow::Result<Vec<v1::Context>> {
+pub async fn list(api: &Api) -> anyhow::Result<Vec<v1::Context>> {
     let mut contexts = Vec::new();
     let mut request = v1::ListContextsRequest { page_size: 100, ..Default::default() };
     loop {

@@ -15,17 +15,19 @@ use serde_json::json;
 use super::{
     api::{Api, Connection},
     console::{Console, counted},
+    export_many::Many,
     format::{self, Format, download},
     items, jobs,
+    selection::Selection,
 };
 
 const PAGES_AT_ONCE: usize = 4;
 
-/// Write out an item's text, with its corrections
+/// Write out the text of an item or a collection, with its corrections
 #[derive(clap::Args)]
 pub struct Export {
-    /// The id or exact name of an item
-    item: String,
+    #[command(flatten)]
+    selection: Selection,
 
     /// What to write
     #[arg(long, value_enum, default_value = "text", value_name = "FORMAT")]
@@ -34,6 +36,9 @@ pub struct Export {
     /// A folder, for a file a page; or one file, ending in .txt for text, .pdf for pdf and .zip for hocr, alto and page
     #[arg(long, value_name = "PATH")]
     out: Option<PathBuf>,
+
+    #[command(flatten)]
+    many: Many,
 
     /// Export the pages as they are, even those still being transcribed
     #[arg(long)]
@@ -51,12 +56,21 @@ impl Export {
     pub async fn run(self) -> anyhow::Result<()> {
         let console = Console::default();
         let api = self.connection.open().await?;
-        let mut item = items::find(&api, &self.item).await?;
+        let Some(name) = self.selection.item.as_ref().filter(|_| !self.many.is_asked_for()) else {
+            let written = self.many.export(&api, &console, &self.selection, self.format, self.out.as_deref()).await?;
+            return if self.json { console.json(&written) } else { Ok(()) };
+        };
+        let mut item = items::find(&api, name).await?;
+        ensure!(item.withheld.is_none(), "{:?} is withheld; `scribe withhold --lift` ends that", item.name);
         ensure!(!item.images.is_empty(), "{:?} has no pages", item.name);
         if !self.no_wait {
             item = jobs::settled(&api, &console, item).await?;
         }
         jobs::note_failed(&console, &item);
+        let pages = item.images.iter().filter(|image| image.withheld.is_none()).count();
+        if pages < item.images.len() {
+            console.note(format_args!("Left out {}", counted(item.images.len() - pages, "withheld page")));
+        }
 
         let Some(out) = &self.out else {
             print(&api, &console, self.format, &item).await?;
@@ -69,7 +83,7 @@ impl Export {
         } else {
             write_pages(&api, &console, self.format, &item, out).await?
         };
-        console.note(format_args!("Wrote {} to {}", counted(item.images.len(), "page"), out.display()));
+        console.note(format_args!("Wrote {} to {}", counted(pages, "page"), out.display()));
         if self.json {
             let files: Vec<_> = files.iter().map(|file| file.to_string_lossy()).collect();
             console.json(&json!({ "id": item.id, "name": item.name, "files": files }))?;
@@ -87,7 +101,7 @@ pub(super) async fn print(api: &Api, console: &Console, kind: Format, item: &v1:
             download(api, &item.id, &item.images, format, &mut stdout).await
         }
         _ => {
-            for image in &item.images {
+            for image in item.images.iter().filter(|image| image.withheld.is_none()) {
                 console.write(&kind.fetch(api, &item.id, image.id).await?)?;
             }
             Ok(())
@@ -100,11 +114,18 @@ pub(super) async fn write_whole(api: &Api, kind: Format, item: &v1::Item, out: &
     let extension = if kind.binds() { kind.extension() } else { "zip" };
     ensure!(has_extension(out, extension), "in this format, --out is a folder or a .{extension} file");
 
-    // An export that breaks off must not look whole, nor replace an earlier one.
+    write_file(out, async |file| download(api, &item.id, &item.images, format, file).await).await
+}
+
+/// An export that breaks off must not look whole, nor replace an earlier one.
+pub(super) async fn write_file(
+    out: &Path,
+    fill: impl AsyncFnOnce(&mut File) -> anyhow::Result<()>,
+) -> anyhow::Result<()> {
     let partial = out.with_added_extension("partial");
     let created = out.parent().map_or(Ok(()), std::fs::create_dir_all).and_then(|()| File::create(&partial));
     let mut file = created.with_context(|| format!("cannot write {}", out.display()))?;
-    if let Err(error) = download(api, &item.id, &item.images, format, &mut file).await {
+    if let Err(error) = fill(&mut file).await {
         let _ = std::fs::remove_file(&partial);
         return Err(error);
     }
@@ -121,16 +142,18 @@ pub(super) async fn write_pages(
     let bar = console.count_bar("Exporting", item.images.len());
     let mut names = PageNames::default();
     let stems =
-        item.images.iter().map(|image| names.next(image.sequence, &image.label, item.source_type == "manifest"));
-    let writes = stream::iter(item.images.iter().zip(stems)).map(async |(image, stem)| {
-        let path = out.join(format!("{stem}.{}", kind.extension()));
-        format::save(&path, &kind.fetch(api, &item.id, image.id).await?)?;
-        bar.inc(1);
-        Ok(path)
-    });
+        item.images.iter().map(|image| names.next(image.sequence, &image.filename, item.source_type == "manifest"));
+    let writes = stream::iter(item.images.iter().zip(stems).filter(|(image, _)| image.withheld.is_none())).map(
+        async |(image, stem)| {
+            let path = out.join(format!("{stem}.{}", kind.extension()));
+            format::save(&path, &kind.fetch(api, &item.id, image.id).await?)?;
+            bar.inc(1);
+            Ok(path)
+        },
+    );
     writes.buffered(PAGES_AT_ONCE).try_collect().await
 }
 
-fn has_extension(path: &Path, extension: &str) -> bool {
+pub(super) fn has_extension(path: &Path, extension: &str) -> bool {
     path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension))
 }

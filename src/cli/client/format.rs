@@ -89,10 +89,12 @@ pub async fn download(
         format: format.into(),
         expected_revisions: expected_revisions.collect(),
     };
-    let link = api.call(rpc::PrepareItemExport, request).await?.download_url;
+    follow(api, &api.call(rpc::PrepareItemExport, request).await?.download_url, to).await
+}
 
+pub async fn follow(api: &Api, link: &str, to: &mut impl Write) -> anyhow::Result<()> {
     const BROKE_OFF: &str = "the download broke off; export again";
-    let response = timeout(SILENCE, api.get(&link).send()).await.context(BROKE_OFF)?;
+    let response = timeout(SILENCE, api.get(link).send()).await.context(BROKE_OFF)?;
     let mut response = response.map_err(reqwest::Error::without_url).context(BROKE_OFF)?;
     ensure!(response.status() != http::StatusCode::CONFLICT, "a page was changed meanwhile; export again");
     ensure!(response.status().is_success(), "the download failed with {}", response.status());

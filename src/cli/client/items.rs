@@ -17,6 +17,10 @@ pub struct Items {
     /// Only items whose name contains this
     query: Option<String>,
 
+    /// Only items in this collection or below it
+    #[arg(long, value_name = "PATH", default_value = "", hide_default_value = true)]
+    collection: String,
+
     /// Print JSON instead of a table
     #[arg(long)]
     json: bool,
@@ -29,22 +33,20 @@ impl Items {
     pub async fn run(self) -> anyhow::Result<()> {
         let console = Console::default();
         let api = self.connection.open().await?;
-        let items = list(&api, self.query.as_deref().unwrap_or_default()).await?;
+        let (query, collection) = (self.query.unwrap_or_default(), self.collection);
+        let is_filtered = !query.is_empty() || !collection.is_empty();
+        let items = list(&api, v1::ListItemsRequest { query, collection, ..Default::default() }).await?;
         if self.json {
             return console.json(&items.iter().map(describe).collect::<Vec<_>>());
         }
         if items.is_empty() {
-            console.note(if self.query.is_some() {
-                "No item matches."
-            } else {
-                "No items yet; `scribe ingest` adds some."
-            });
+            console.note(if is_filtered { "No item matches." } else { "No items yet; `scribe ingest` adds some." });
             return Ok(());
         }
         console.line(format_args!("{:41}  PAGES  QUEUED  FAILED  CORRECTED  PUBLISHED  NAME", "ID"))?;
         for item in items {
             let v1::ItemProgress { transcribing, failed, corrected, published, .. } = item.progress.unwrap_or_default();
-            let (id, pages, name) = (item.id, item.image_count, printable(&item.name));
+            let (name, id, pages) = (printable(&path_of(&item)), item.id, item.image_count);
             console.line(format_args!(
                 "{id:41}  {pages:5}  {transcribing:6}  {failed:6}  {corrected:9}  {published:9}  {name}"
             ))?;
@@ -56,28 +58,36 @@ impl Items {
 fn describe(item: &v1::ItemSummary) -> serde_json::Value {
     let progress = item.progress.unwrap_or_default();
     json!({
-        "id": item.id,
-        "name": item.name,
-        "source_type": item.source_type,
-        "pages": item.image_count,
-        "queued": progress.transcribing,
-        "failed": progress.failed,
-        "corrected": progress.corrected,
-        "published": progress.published,
-        "manifest_url": Some(&item.manifest_url).filter(|url| !url.is_empty()),
-        "created_at": item.created_at,
-        "updated_at": item.updated_at,
-    })
+           "id": item.id,
+           "name": item.name,
+           "collection": item.collection,
+    "source_type": item.source_type,
+           "pages": item.image_count,
+           "queued": progress.transcribing,
+           "failed": progress.failed,
+           "corrected": progress.corrected,
+           "published": progress.published,
+           "manifest_url": Some(&item.manifest_url).filter(|url| !url.is_empty()),
+           "created_at": item.created_at,
+           "updated_at": item.updated_at,
+       })
 }
 
-/// The item with this id, or else the only one with exactly this name.
+/// Its collection and its name.
+fn path_of(item: &v1::ItemSummary) -> String {
+    if item.collection.is_empty() { item.name.clone() } else { format!("{}/{}", item.collection, item.name) }
+}
+
+/// The item with this id, or else the only one with exactly this name, alone or after its collection.
 pub async fn find(api: &Api, id_or_name: &str) -> anyhow::Result<v1::Item> {
     match api.item(id_or_name).await {
         Err(error) if error.code == Code::NotFound => {}
         found => return Ok(found?),
     }
-    let similar = list(api, &id_or_name.chars().take(QUERY_CHARS).collect::<String>()).await?;
-    let ids: Vec<_> = similar.iter().filter(|item| item.name == id_or_name).map(|item| item.id.as_str()).collect();
+    let query = id_or_name.rsplit('/').next().unwrap_or_default().chars().take(QUERY_CHARS).collect();
+    let similar = list(api, v1::ListItemsRequest { query, ..Default::default() }).await?;
+    let named = similar.iter().filter(|item| item.name == id_or_name || path_of(item) == id_or_name);
+    let ids: Vec<_> = named.map(|item| item.id.as_str()).collect();
     match ids[..] {
         [id] => Ok(api.item(id).await?),
         [] => bail!("no item has the id or name {id_or_name:?}; `scribe items` lists them"),
@@ -85,9 +95,9 @@ pub async fn find(api: &Api, id_or_name: &str) -> anyhow::Result<v1::Item> {
     }
 }
 
-async fn list(api: &Api, query: &str) -> Result<Vec<v1::ItemSummary>, ConnectError> {
+pub async fn list(api: &Api, filter: v1::ListItemsRequest) -> Result<Vec<v1::ItemSummary>, ConnectError> {
     let mut items = Vec::new();
-    let mut request = v1::ListItemsRequest { page_size: 100, query: query.to_owned(), ..Default::default() };
+    let mut request = v1::ListItemsRequest { page_size: 100, ..filter };
     loop {
         let page = api.call(rpc::ListItems, request.clone()).await?;
         items.extend(page.items);

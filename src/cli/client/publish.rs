@@ -7,14 +7,27 @@ use super::{
     api::{Api, Connection},
     console::{Console, counted},
     items, jobs,
+    selection::Selection,
 };
 
 /// Make items public as IIIF, and print the addresses of their manifests
 #[derive(clap::Args)]
 pub struct Publish {
     /// The id or exact name of an item
-    #[arg(required = true, value_name = "ITEM")]
+    #[arg(required_unless_present_any = ["collection", "all"], value_name = "ITEM")]
     items: Vec<String>,
+
+    /// Every item in this collection or below it, as it is now
+    #[arg(long, value_name = "PATH", conflicts_with_all = ["items", "withdraw"])]
+    collection: Option<String>,
+
+    /// Every item of the workspace, as it is now
+    #[arg(long, conflicts_with_all = ["items", "withdraw", "collection"])]
+    all: bool,
+
+    /// Leave out the pages that are neither approved nor blank
+    #[arg(long, conflicts_with = "withdraw")]
+    approved_only: bool,
 
     /// Withdraw the items from the public instead
     #[arg(long)]
@@ -36,6 +49,9 @@ impl Publish {
     pub async fn run(self) -> anyhow::Result<()> {
         let console = Console::default();
         let api = self.connection.open().await?;
+        if self.items.is_empty() {
+            return self.publish_many(&api, &console).await;
+        }
         let mut done = Vec::new();
         for name in &self.items {
             match self.publish(&api, &console, name).await {
@@ -49,6 +65,37 @@ impl Publish {
         console.finish()
     }
 
+    async fn publish_many(&self, api: &Api, console: &Console) -> anyhow::Result<()> {
+        let selection =
+            Selection { item: None, collection: self.collection.clone(), all: self.all }.resolve(api).await?;
+        let mut request =
+            v1::PublishPagesRequest { selection, approved_only: self.approved_only, page_token: String::new() };
+        let (mut pages, mut unapproved, mut withheld) = (0, 0, 0);
+        loop {
+            let part = api.call(rpc::PublishPages, request.clone()).await?;
+            pages += part.published as usize;
+            unapproved += part.skipped_unapproved;
+            withheld += part.skipped_withheld;
+            request.page_token = part.next_page_token;
+            if request.page_token.is_empty() {
+                break;
+            }
+        }
+        console.note(format_args!(
+            "Published {}; left out {unapproved} unapproved and {withheld} withheld",
+            counted(pages, "page")
+        ));
+        let parent = self.collection.clone().unwrap_or_default();
+        let whole = api.call(rpc::ListCollections, v1::ListCollectionsRequest { parent }).await?.whole;
+        let url = whole.map(|whole| whole.iiif_url).filter(|url| !url.is_empty());
+        if self.json {
+            console.json(&json!({ "pages": pages, "skipped_unapproved": unapproved, "skipped_withheld": withheld, "collection_url": url }))?;
+        } else if let Some(url) = url {
+            console.line(url)?;
+        }
+        Ok(())
+    }
+
     async fn publish(&self, api: &Api, console: &Console, name: &str) -> anyhow::Result<serde_json::Value> {
         let mut item = items::find(api, name).await?;
         let item_id = item.id.clone();
@@ -58,11 +105,12 @@ impl Publish {
             return Ok(json!({ "id": item.id, "name": item.name, "pages": pages, "manifest_url": null }));
         }
 
-        if !self.no_wait {
+        if !self.no_wait && !self.approved_only {
             item = jobs::settled(api, console, item).await?;
         }
         jobs::note_failed(console, &item);
-        let request = v1::PublishItemRequest { item_id, expected_revisions: Vec::new() };
+        let request =
+            v1::PublishItemRequest { item_id, expected_revisions: Vec::new(), approved_only: self.approved_only };
         let v1::PublishItemResponse { revisions, manifest_url } = api.call(rpc::PublishItem, request).await?;
         console.note(format_args!("Published {} of {}", counted(revisions.len(), "page"), item.name));
         if !self.json {

@@ -40,7 +40,8 @@ impl Found {
 }
 
 /// A path that does not exist is an error, before any work. What cannot be read below one is a reported failure.
-pub fn find(paths: &[PathBuf], console: &Console) -> anyhow::Result<Found> {
+/// Masters are images whatever their size, since only copies of them are sent.
+pub fn find(paths: &[PathBuf], are_masters: bool, console: &Console) -> anyhow::Result<Found> {
     let mut paths: Vec<_> = paths.iter().collect();
     // A shell expands `*.tif` to 1, 10, 2. Any other order was chosen by a person, and stays.
     if is_shell_order(&paths) {
@@ -71,7 +72,7 @@ pub fn find(paths: &[PathBuf], console: &Console) -> anyhow::Result<Found> {
                 continue;
             }
             let relative = path.strip_prefix(base)?.to_owned();
-            match classify(&path) {
+            match classify(&path, are_masters) {
                 Ok(Kind::Image) => found.scans.push(Scan { path, relative, was_named: !is_folder }),
                 Ok(Kind::Document) => found.documents.push(Scan { path, relative, was_named: !is_folder }),
                 Ok(Kind::Other) => found.others.push(path),
@@ -113,12 +114,13 @@ enum Kind {
     Other,
 }
 
-fn classify(path: &Path) -> io::Result<Kind> {
+fn classify(path: &Path, is_master: bool) -> io::Result<Kind> {
     let mut head = Vec::new();
     File::open(path)?.take(64).read_to_end(&mut head)?;
-    Ok(if scribe_imaging::is_document(path)? {
+    let is_image = Format::sniff(&head).is_ok();
+    Ok(if !(is_master && is_image) && scribe_imaging::is_document(path)? {
         Kind::Document
-    } else if has_image_extension(path) || Format::sniff(&head).is_ok() {
+    } else if is_image || has_image_extension(path) {
         Kind::Image
     } else {
         Kind::Other
@@ -156,7 +158,7 @@ mod tests {
     }
 
     fn names(paths: &[PathBuf]) -> Vec<String> {
-        let found = find(paths, &Console::default()).unwrap();
+        let found = find(paths, false, &Console::default()).unwrap();
         found.scans.iter().map(|scan| scan.relative.to_str().unwrap().to_owned()).collect()
     }
 

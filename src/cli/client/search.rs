@@ -21,6 +21,9 @@ pub struct Search {
     /// Only in the item with this id or name
     #[arg(long, value_name = "ITEM")]
     item: Option<String>,
+    /// Only in this collection or below it
+    #[arg(long, value_name = "PATH", conflicts_with = "item")]
+    collection: Option<String>,
     /// The most pages to show
     #[arg(long, default_value_t = 50, value_name = "N")]
     limit: usize,
@@ -42,6 +45,7 @@ impl Search {
             query: self.words.join(" "),
             fuzzy: self.fuzzy,
             item_id,
+            collection: self.collection.clone().unwrap_or_default(),
             page_size: 50,
             ..Default::default()
         };

@@ -14,10 +14,11 @@ use super::{
     console::{Console, counted},
     context::ContextChoice,
     export,
+    files::{self, PageFiles},
     format::{self, Format},
     jobs::{self, Watcher},
     scans::{self, Found, Scan},
-    upload::{PageFiles, Uploader},
+    upload::{Target, Uploader},
 };
 use crate::{cli::StopSignals, serve::Service, settings::Settings};
 
@@ -46,7 +47,7 @@ pub struct Transcribe {
 impl Transcribe {
     pub async fn run(self) -> anyhow::Result<()> {
         let console = Console::default();
-        let found = scans::find(&self.paths, &console)?;
+        let found = scans::find(&self.paths, false, &console)?;
         if found.is_empty() {
             return scans::none_found(&found, &console);
         }
@@ -114,12 +115,13 @@ impl Transcribe {
         found: &Found,
         outputs: &HashMap<&Path, PathBuf>,
     ) -> anyhow::Result<usize> {
-        let uploader = Uploader { api, console, context_id: self.context.resolve(api).await? };
+        let uploader = Uploader { api, console, context_id: self.context.resolve(api).await?, copier: None };
+        let target = Target { name: "Scans".into(), ..Target::default() };
         let watcher = Watcher::new(api, console, found.scans.len());
         let mut written = 0;
         for some in found.scans.chunks(AT_A_TIME) {
             let files: Vec<_> = some.iter().map(|scan| PageFiles { image: scan.path.clone(), ocr: None }).collect();
-            let uploaded = uploader.upload("Scans", None, &files).await?;
+            let uploaded = uploader.upload(&target, &files::measure_all(&files, false, console).await).await?;
             watcher.skip(some.len() - uploaded.pages.len());
             let Some(item_id) = uploaded.item_id else { continue };
             for page in uploaded.pages {

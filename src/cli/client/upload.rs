@@ -1,16 +1,12 @@
 //! Sends files as one item. A batch's id is a digest of what it declares, so the same command again finds the same
 //! batch and sends only what is missing. Nothing is remembered on the client.
 
-use std::{
-    fs::File,
-    io::Read,
-    path::{Path, PathBuf},
-};
+use std::path::{Path, PathBuf};
 
-use anyhow::{anyhow, bail, ensure};
-use bytes::Bytes;
+use anyhow::{bail, ensure};
 use futures::{StreamExt, TryStreamExt, stream};
-use scribe_domain::limits::{BATCH_FILES, IMAGE_BYTES, MIB, OCR_FILE_BYTES};
+use scribe_domain::limits::{BATCH_FILES, IMAGE_BYTES, OCR_FILE_BYTES};
+use scribe_imaging::Imaging;
 use scribe_proto::{
     Code, rpc,
     v1::{self, UploadBatchFileStatus as FileStatus, UploadBatchStatus as BatchStatus},
@@ -20,15 +16,18 @@ use sha2::{Digest, Sha256};
 use super::{
     api::Api,
     console::{Console, printable},
+    files::{self, AT_ONCE, Measured, PageFiles},
 };
 
-/// Each file in flight is held in memory.
-const AT_ONCE: usize = 4;
 const NAME_CHARS: usize = 255;
 
-pub struct PageFiles {
-    pub image: PathBuf,
-    pub ocr: Option<PathBuf>,
+/// The item that files go to: one that exists, or else a new one with this name and place.
+#[derive(Clone, Default)]
+pub struct Target {
+    pub item_id: Option<String>,
+    pub name: String,
+    pub collection: String,
+    pub folder: String,
 }
 
 pub struct Attached<'a> {
@@ -52,12 +51,16 @@ pub struct Uploader<'a> {
     pub api: &'a Api,
     pub console: &'a Console,
     pub context_id: u64,
+    /// Present when JPEG copies are sent in place of the files.
+    pub copier: Option<Imaging>,
 }
 
+/// What a batch declares of a page, and where those bytes are.
 struct Declared<'a> {
     files: &'a PageFiles,
+    path: PathBuf,
     input: v1::UploadBatchFileInput,
-    ocr_digest: String,
+    master: Option<v1::MasterFile>,
 }
 
 enum Sent<'a> {
@@ -70,22 +73,22 @@ enum Sent<'a> {
 
 impl Uploader<'_> {
     /// A file that fails is reported, and the others go on. An error means that none could, as when a quota is full.
-    pub async fn upload<'a>(
-        &self,
-        name: &str,
-        append_to: Option<&str>,
-        pages: &'a [PageFiles],
-    ) -> anyhow::Result<Uploaded<'a>> {
-        let declared = self.declare(pages).await;
-        let bar = self.console.byte_bar("Uploading", declared.iter().map(|page| page.input.size).sum());
-        let mut uploaded = Uploaded { item_id: append_to.map(str::to_owned), pages: Vec::new() };
+    pub async fn upload<'a>(&self, target: &Target, pages: &[Measured<'a>]) -> anyhow::Result<Uploaded<'a>> {
+        let mut uploaded = Uploaded { item_id: target.item_id.clone(), pages: Vec::new() };
         let mut resumable = false;
 
-        for part in declared.chunks(BATCH_FILES) {
-            let batch = self.start(name, uploaded.item_id.as_deref(), part).await?;
-            let sends = stream::iter(part.iter().zip(&batch.files)).map(async |(page, state)| {
+        for part in pages.chunks(BATCH_FILES) {
+            let copies = tempfile::Builder::new().prefix("scribe-copies-").tempdir()?;
+            let declared = self.declare(part, copies.path()).await;
+            if declared.is_empty() {
+                continue;
+            }
+            let target = Target { item_id: uploaded.item_id.clone(), ..target.clone() };
+            let batch = self.start(self.request(&target, part), &declared).await?;
+            let bar = self.console.byte_bar("Uploading", declared.iter().map(|page| page.input.size).sum());
+            let sends = stream::iter(declared.iter().zip(&batch.files)).map(async |(page, state)| {
                 bar.set_message(printable(&page.input.filename));
-                let sent = self.send(&batch, state, page.files).await;
+                let sent = self.send(&batch, state, page).await;
                 bar.inc(page.input.size);
                 sent
             });
@@ -107,7 +110,7 @@ impl Uploader<'_> {
 
         if uploaded.pages.is_empty()
             && let Some(item_id) = uploaded.item_id.take()
-            && append_to.is_none()
+            && target.item_id.is_none()
             && !resumable
             && self.api.item(&item_id).await.is_ok_and(|item| item.images.is_empty())
         {
@@ -117,52 +120,74 @@ impl Uploader<'_> {
         Ok(uploaded)
     }
 
-    async fn declare<'a>(&self, pages: &'a [PageFiles]) -> Vec<Declared<'a>> {
-        let bar = self.console.count_bar("Checking", pages.len());
-        let declarations = stream::iter(pages).map(async |files| {
-            let declared = async {
-                let (size, content_sha256) = measure(&files.image, IMAGE_BYTES).await?;
-                let ocr_digest = match &files.ocr {
-                    Some(ocr) => measure(ocr, OCR_FILE_BYTES).await.map_err(|e| anyhow!("{}: {e}", ocr.display()))?.1,
-                    None => String::new(),
-                };
-                let filename = files.image.file_name().unwrap_or_default().to_string_lossy().into_owned();
+    /// Whether an earlier run began to send exactly these files, and was cut off.
+    pub async fn is_unfinished(&self, target: &Target, pages: &[Measured<'_>]) -> anyhow::Result<bool> {
+        let batch_id = self.request(target, pages).batch_id;
+        match self.api.call(rpc::GetUploadBatch, v1::GetUploadBatchRequest { batch_id }).await {
+            Err(error) if error.code == Code::NotFound => Ok(false),
+            found => Ok(found?.batch.unwrap_or_default().status() == BatchStatus::InProgress),
+        }
+    }
+
+    /// Copies wait in `folder`, since a batch declares every digest before the first file is sent.
+    async fn declare<'a>(&self, pages: &[Measured<'a>], folder: &Path) -> Vec<Declared<'a>> {
+        let bar = self.copier.as_ref().map(|_| self.console.count_bar("Copying", pages.len()));
+        let declarations = stream::iter(pages.iter().enumerate()).map(async |(index, page)| {
+            let files = page.files;
+            let Some(bar) = &bar else {
+                return Some(Declared { files, path: files.image.clone(), input: page.input.clone(), master: None });
+            };
+            let copied = async {
+                let files::Contents { filename, bytes, master } = page.contents(self.copier.as_ref()).await?;
+                let (size, content_sha256) = (bytes.len() as u64, hex::encode(Sha256::digest(&bytes)));
+                let path = folder.join(index.to_string());
+                tokio::fs::write(&path, bytes).await?;
                 anyhow::Ok(Declared {
                     files,
+                    path,
                     input: v1::UploadBatchFileInput { filename, size, content_sha256 },
-                    ocr_digest,
+                    master,
                 })
             };
-            let declared = declared.await.inspect_err(|error| self.console.fail(files.image.display(), error));
+            let copied = copied.await.inspect_err(|error| self.console.fail(files.image.display(), error));
             bar.inc(1);
-            declared.ok()
+            copied.ok()
         });
         declarations.buffered(AT_ONCE).filter_map(std::future::ready).collect().await
+    }
+
+    /// Its id stands for the files as they are on disk, so it is known before any copy is made.
+    fn request(&self, target: &Target, pages: &[Measured<'_>]) -> v1::StartUploadBatchRequest {
+        let new = if target.item_id.is_none() { target.clone() } else { Target::default() };
+        let request = v1::StartUploadBatchRequest {
+            name: target.name.chars().take(NAME_CHARS).collect(),
+            context_id: self.context_id,
+            item_id: target.item_id.clone().unwrap_or_default(),
+            collection: new.collection,
+            folder: new.folder,
+            files: pages.iter().map(|page| page.input.clone()).collect(),
+            ..Default::default()
+        };
+        let ocr_digests: String = pages.iter().map(|page| page.ocr_digest.clone() + ",").collect();
+        let batch_id = fingerprint(&request, &format!("{ocr_digests}{}", self.copier.is_some()));
+        v1::StartUploadBatchRequest { batch_id, ..request }
     }
 
     /// A cancelled batch keeps its id for good, so the next id in a fixed series takes its place.
     async fn start(
         &self,
-        name: &str,
-        item_id: Option<&str>,
+        mut request: v1::StartUploadBatchRequest,
         pages: &[Declared<'_>],
     ) -> anyhow::Result<v1::UploadBatch> {
-        let mut request = v1::StartUploadBatchRequest {
-            name: name.chars().take(NAME_CHARS).collect(),
-            context_id: self.context_id,
-            item_id: item_id.unwrap_or_default().to_owned(),
-            files: pages.iter().map(|page| page.input.clone()).collect(),
-            ..Default::default()
-        };
-        let ocr_digests: String = pages.iter().map(|page| page.ocr_digest.clone() + ",").collect();
+        request.files = pages.iter().map(|page| page.input.clone()).collect();
         loop {
-            request.batch_id = fingerprint(&request, &ocr_digests);
             let mut batch = self.api.call(rpc::StartUploadBatch, request.clone()).await?.batch.unwrap_or_default();
             if batch.status() != BatchStatus::Canceled {
                 ensure!(batch.files.len() == pages.len(), "the service's batch does not match the files declared");
                 batch.files.sort_by_key(|file| file.sequence);
                 return Ok(batch);
             }
+            request.batch_id = fingerprint(&request, "");
         }
     }
 
@@ -170,8 +195,9 @@ impl Uploader<'_> {
         &self,
         batch: &v1::UploadBatch,
         state: &v1::UploadBatchFile,
-        files: &'a PageFiles,
+        page: &Declared<'a>,
     ) -> anyhow::Result<Sent<'a>> {
+        let files = page.files;
         let fail = |outcome, cause: &str| {
             let with = files.ocr.iter().map(|ocr| format!(" (with {})", ocr.display())).collect::<String>();
             self.console.fail(files.image.display(), format_args!("{cause}{with}"));
@@ -187,12 +213,23 @@ impl Uploader<'_> {
             return fail(Sent::Refused, cause);
         }
 
-        let (image_data, ocr) = match read(files).await {
+        let contents = async {
+            let ocr = match &files.ocr {
+                Some(ocr) => files::read(ocr, OCR_FILE_BYTES).await?,
+                None => Default::default(),
+            };
+            anyhow::Ok((files::read(&page.path, IMAGE_BYTES).await?, ocr))
+        };
+        let (image_data, ocr) = match contents.await {
             Ok(contents) => contents,
             Err(error) => return fail(Sent::Deferred, &error.to_string()),
         };
-        let (batch_id, sequence) = (batch.id.clone(), state.sequence);
-        match self.api.upload(v1::UploadItemImageRequest { batch_id, sequence, image_data, ocr, brief: true }).await {
+        let (batch_id, sequence, master) = (batch.id.clone(), state.sequence, page.master.clone());
+        match self
+            .api
+            .upload(v1::UploadItemImageRequest { batch_id, sequence, image_data, ocr, master, brief: true })
+            .await
+        {
             Ok(response) => {
                 for warning in &response.warnings {
                     self.console.note(format_args!("warning: {}: {warning}", files.image.display()));
@@ -224,32 +261,4 @@ pub fn fingerprint(request: &impl prost::Message, more: &str) -> String {
 
 fn is_exhausted(file: &v1::UploadBatchFile) -> bool {
     file.status() == FileStatus::Failed && file.attempt_count >= file.max_attempts
-}
-
-async fn read(files: &PageFiles) -> anyhow::Result<(Bytes, Bytes)> {
-    let (image, ocr) = (files.image.clone(), files.ocr.clone());
-    tokio::task::spawn_blocking(move || {
-        let ocr = ocr.map(|ocr| read_within(&ocr, OCR_FILE_BYTES)).transpose()?;
-        Ok((read_within(&image, IMAGE_BYTES)?, ocr.unwrap_or_default()))
-    })
-    .await?
-}
-
-/// A file's size and SHA-256.
-async fn measure(path: &Path, limit: usize) -> anyhow::Result<(u64, String)> {
-    let path = path.to_owned();
-    tokio::task::spawn_blocking(move || {
-        read_within(&path, limit).map(|bytes| (bytes.len() as u64, hex::encode(Sha256::digest(&bytes))))
-    })
-    .await?
-}
-
-pub fn read_within(path: &Path, limit: usize) -> anyhow::Result<Bytes> {
-    let file = File::open(path)?;
-    let size = file.metadata()?.len();
-    ensure!(size > 0, "the file is empty");
-    ensure!(size <= limit as u64, "the file is larger than the limit of {} MiB", limit / MIB);
-    let mut bytes = Vec::with_capacity(size as usize);
-    file.take(size).read_to_end(&mut bytes)?;
-    Ok(bytes.into())
 }

@@ -64,7 +64,7 @@ impl Inspect {
         let options = Options {
             max_canvases: self.max_manifest_canvases,
             skip_unusable_canvases: self.skip_unusable_canvases,
-            policy: &UrlPolicy { allow_origins: self.allow_origins.clone() },
+            policy: &UrlPolicy::new(self.allow_origins.clone(), None),
         };
         let Manifest { version, canvases, warnings, .. } = Manifest::read(bytes, options)?;
         Ok(json!({

@@ -15,7 +15,7 @@ use url::Url;
 const REQUEST_HEADERS: &str = "authorization, connect-accept-encoding, connect-content-encoding, \
     connect-protocol-version, connect-timeout-ms, content-encoding, content-type, grpc-timeout, if-none-match, \
     last-event-id, x-grpc-web, x-scribe-api-key, x-scribe-workspace-id, x-user-agent";
-const RESPONSE_HEADERS: &str = "content-disposition, etag, grpc-message, grpc-status, retry-after";
+const RESPONSE_HEADERS: &str = "content-disposition, etag, grpc-message, grpc-status, retry-after, x-request-id";
 
 #[derive(Clone)]
 pub struct Origins(Arc<[String]>);
@@ -35,7 +35,7 @@ pub async fn share(State(Origins(origins)): State<Origins>, request: Request, ne
     let listed = request.headers().get(ORIGIN).filter(|origin| origins.iter().any(|listed| listed == *origin)).cloned();
     let mut response = if listed.is_some() && request.method() == Method::OPTIONS {
         let allowed = [
-            (ACCESS_CONTROL_ALLOW_METHODS, "GET, HEAD, POST"),
+            (ACCESS_CONTROL_ALLOW_METHODS, "GET, HEAD, POST, PUT"),
             (ACCESS_CONTROL_ALLOW_HEADERS, REQUEST_HEADERS),
             (ACCESS_CONTROL_MAX_AGE, "7200"),
         ];

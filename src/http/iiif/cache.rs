@@ -12,7 +12,7 @@ use bytes::Bytes;
 use flate2::{Compression, write::GzEncoder};
 use http::HeaderValue;
 use scribe_actors::{blocking, publishing::Rendered};
-use scribe_document::presentation::{Resource, Searchable};
+use scribe_document::presentation::{CollectionId, Resource, Searchable};
 use scribe_store::publications::{self, Subject, Version};
 use sha2::{Digest, Sha256};
 
@@ -34,6 +34,8 @@ pub struct Cache {
     /// By the count of this replica's public changes.
     versions: moka::future::Cache<(Subject, u64), Option<Version>>,
     bodies: moka::future::Cache<(Resource, Version), Option<Arc<Public>>>,
+    /// These have no version, and so live as briefly as one.
+    collections: moka::future::Cache<(CollectionId, u64), Option<Arc<Public>>>,
     texts: moka::future::Cache<(Resource, Version), Arc<Searchable>>,
 }
 
@@ -48,14 +50,20 @@ pub struct Encoded {
     pub bytes: Bytes,
 }
 
+fn weight<K>(_: &K, public: &Option<Arc<Public>>) -> u32 {
+    (ENTRY_BYTES + public.as_ref().map_or(0, |it| it.plain.bytes.len() + it.gzip.bytes.len())) as u32
+}
+
 impl Default for Cache {
     fn default() -> Self {
-        let weight = |_: &_, public: &Option<Arc<Public>>| {
-            (ENTRY_BYTES + public.as_ref().map_or(0, |it| it.plain.bytes.len() + it.gzip.bytes.len())) as u32
-        };
         Self {
             versions: moka::future::Cache::builder().max_capacity(VERSIONS).time_to_live(VERSION_LIFETIME).build(),
             bodies: moka::future::Cache::builder().max_capacity(BODY_BYTES).weigher(weight).build(),
+            collections: moka::future::Cache::builder()
+                .max_capacity(BODY_BYTES)
+                .weigher(weight)
+                .time_to_live(VERSION_LIFETIME)
+                .build(),
             texts: moka::future::Cache::builder()
                 .max_capacity(TEXT_BYTES)
                 .time_to_idle(TEXT_LIFETIME)
@@ -74,6 +82,15 @@ impl Cache {
             blocking(move || rendered.map(Public::new).transpose()).await?
         };
         self.bodies.try_get_with((resource, version), render).await.map_err(Arc::unwrap_or_clone)
+    }
+
+    pub async fn collection(&self, app: &App, id: CollectionId) -> Reply<Option<Arc<Public>>> {
+        let key = (id.clone(), app.store.wakeups().public_changes.load(Ordering::Relaxed));
+        let render = async {
+            let rendered = app.actors.render_collection(id).await?;
+            blocking(move || rendered.map(Public::new).transpose()).await?
+        };
+        self.collections.try_get_with(key, render).await.map_err(Arc::unwrap_or_clone)
     }
 
     pub async fn searchable(&self, app: &App, manifest: Resource) -> Reply<Option<Arc<Searchable>>> {

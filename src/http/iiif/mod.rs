@@ -14,7 +14,10 @@ use axum::{
 };
 use cache::Cache;
 use http::{HeaderMap, HeaderValue, StatusCode, Uri, header::*};
-use scribe_document::{page::CONTEXT_DOCUMENT, presentation::Resource};
+use scribe_document::{
+    page::CONTEXT_DOCUMENT,
+    presentation::{CollectionId, Resource},
+};
 
 use super::{accepts_gzip, is_cached};
 use crate::{
@@ -48,7 +51,11 @@ async fn read(
     request: HeaderMap,
 ) -> Reply<Response> {
     let path = uri.path().strip_prefix(PREFIX).ok_or_else(nothing_published)?;
-    let Some(resource) = Resource::parse(path) else {
+    let public = if let Some(resource) = Resource::parse(path) {
+        cache.get(&app, resource).await?
+    } else if let Some(collection) = CollectionId::parse(path) {
+        cache.collection(&app, collection).await?
+    } else {
         let [owner, service @ ("search" | "autocomplete"), version] = path.split('/').collect::<Vec<_>>()[..] else {
             return Err(nothing_published());
         };
@@ -57,7 +64,7 @@ async fn read(
         )
         .into_response());
     };
-    let public = cache.get(&app, resource).await?.ok_or_else(nothing_published)?;
+    let public = public.ok_or_else(nothing_published)?;
     let gzip = accepts_gzip(&request);
     let encoded = if gzip { &public.gzip } else { &public.plain };
     let tag = [(ETAG, encoded.tag.clone())];

@@ -1,5 +1,5 @@
 use scribe_domain::{Role, WorkspaceId};
-use scribe_proto::{Rpc, rpc, v1 as pb};
+use scribe_proto::{rpc, v1 as pb};
 use scribe_store::identity::{
     members::{self, Member},
     workspaces::{self, Workspace},
@@ -8,7 +8,7 @@ use scribe_store::identity::{
 use super::role;
 use crate::{
     auth::membership,
-    rpc::{ApiError, Call, Reply, timestamp},
+    rpc::{Call, Reply, timestamp},
 };
 
 pub async fn list(call: Call, _: pb::ListWorkspacesRequest) -> Reply<pb::ListWorkspacesResponse> {
@@ -24,7 +24,7 @@ pub async fn create(call: Call, request: pb::CreateWorkspaceRequest) -> Reply<pb
 }
 
 pub async fn rename(call: Call, request: pb::UpdateWorkspaceRequest) -> Reply<pb::UpdateWorkspaceResponse> {
-    let workspace = named::<rpc::UpdateWorkspace>(&call, request.workspace_id)?;
+    let workspace = call.enter(rpc::UpdateWorkspace, request.workspace_id)?.workspace();
     let workspace = workspaces::rename(call.app.store.pool(), workspace, request.name.trim()).await?;
     Ok(pb::UpdateWorkspaceResponse { workspace: Some(describe(workspace)) })
 }
@@ -33,7 +33,7 @@ pub async fn list_members(
     call: Call,
     request: pb::ListWorkspaceMembersRequest,
 ) -> Reply<pb::ListWorkspaceMembersResponse> {
-    let workspace = named::<rpc::ListWorkspaceMembers>(&call, request.workspace_id)?;
+    let workspace = call.enter(rpc::ListWorkspaceMembers, request.workspace_id)?.workspace();
     let db = call.app.store.pool();
     Ok(pb::ListWorkspaceMembersResponse {
         workspace: workspaces::get(db, workspace).await?.map(describe),
@@ -42,7 +42,7 @@ pub async fn list_members(
 }
 
 pub async fn add_member(call: Call, request: pb::AddWorkspaceMemberRequest) -> Reply<pb::AddWorkspaceMemberResponse> {
-    let workspace = named::<rpc::AddWorkspaceMember>(&call, request.workspace_id)?;
+    let workspace = call.enter(rpc::AddWorkspaceMember, request.workspace_id)?.workspace();
     let mut tx = call.app.store.begin().await?;
     let added = membership::add(&mut tx, workspace, &request.email, role(&request.role)?).await?;
     tx.commit().await?;
@@ -53,7 +53,7 @@ pub async fn update_member(
     call: Call,
     request: pb::UpdateWorkspaceMemberRequest,
 ) -> Reply<pb::UpdateWorkspaceMemberResponse> {
-    let workspace = named::<rpc::UpdateWorkspaceMember>(&call, request.workspace_id)?;
+    let workspace = call.enter(rpc::UpdateWorkspaceMember, request.workspace_id)?.workspace();
     let mut tx = call.app.store.begin().await?;
     let changed = membership::set_role(&mut tx, workspace, request.user_id.into(), role(&request.role)?).await?;
     tx.commit().await?;
@@ -64,15 +64,11 @@ pub async fn delete_member(
     call: Call,
     request: pb::DeleteWorkspaceMemberRequest,
 ) -> Reply<pb::DeleteWorkspaceMemberResponse> {
-    let workspace = named::<rpc::DeleteWorkspaceMember>(&call, request.workspace_id)?;
+    let workspace = call.enter(rpc::DeleteWorkspaceMember, request.workspace_id)?.workspace();
     let mut tx = call.app.store.begin().await?;
     membership::remove(&mut tx, workspace, request.user_id.into()).await?;
     tx.commit().await?;
     Ok(pb::DeleteWorkspaceMemberResponse {})
-}
-
-fn named<R: Rpc>(call: &Call, workspace: u64) -> Result<WorkspaceId, ApiError> {
-    Ok(call.principal.enter(workspace.into(), &R::POLICY)?.workspace)
 }
 
 fn access((workspace, role): (Workspace, Role)) -> pb::WorkspaceAccess {

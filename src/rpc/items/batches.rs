@@ -6,7 +6,7 @@ use scribe_store::{
     images::{self, Select},
 };
 
-use crate::rpc::{ApiError, Call, Reply, timestamp};
+use crate::rpc::{ApiError, Call, Reply, collection, fields::master, timestamp};
 
 pub async fn start(call: Call, request: pb::StartUploadBatchRequest) -> Reply<pb::StartUploadBatchResponse> {
     let item = match request.item_id.as_str() {
@@ -26,6 +26,8 @@ pub async fn start(call: Call, request: pb::StartUploadBatchRequest) -> Reply<pb
         api_key: call.principal.key,
         name: request.name,
         item: item.map(|item| item.id),
+        collection: collection(&request.collection)?,
+        folder: collection(&request.folder)?.to_string(),
         files: files.collect(),
     };
     let batch = call.app.actors.start_batch(declaration).await?;
@@ -48,6 +50,7 @@ pub async fn upload(call: Call, request: pb::UploadItemImageRequest) -> Reply<pb
         author: call.author(),
         image: request.image_data,
         ocr: Some(request.ocr).filter(|ocr| !ocr.is_empty()),
+        master: master(request.master),
     };
     let uploaded = call.app.actors.upload(call.workspace(), upload).await?;
 

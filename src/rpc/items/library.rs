@@ -3,21 +3,27 @@ use std::collections::HashMap;
 use scribe_domain::Usage;
 use scribe_proto::v1 as pb;
 use scribe_store::{
+    descriptions::Amendment,
     images::{self, Select},
-    items, ledger,
+    items::{self, Filter},
+    ledger, progress,
 };
 
-use super::view::progress_view;
-use crate::rpc::{Call, Reply, document_type, timestamp};
+use super::view::{progress_view, withholding_view};
+use crate::rpc::{Call, Reply, collection, document_type, optional_id, timestamp};
 
 pub async fn list(call: Call, request: pb::ListItemsRequest) -> Reply<pb::ListItemsResponse> {
     let (db, workspace, query) = (call.app.store.pool(), call.workspace(), request.query.trim());
-    let paging = call.paging(&format!("items:{query}"), request.page_size, &request.page_token)?;
-    let mut found = items::list(db, workspace, query, paging.after, paging.limit()).await?;
+    let (collection, assignee, oldest_first) =
+        (collection(&request.collection)?, optional_id(request.assignee_id), request.oldest_first);
+    let list = format!("items:{collection:?}:{assignee:?}:{oldest_first}:{query}");
+    let paging = call.paging(&list, request.page_size, &request.page_token)?;
+    let filter = Filter { text: query, collection: &collection, assignee, oldest_first };
+    let mut found = items::list(db, workspace, filter, paging.after, paging.limit()).await?;
     let next_page_token = paging.finish(&mut found, |item| item.id);
 
     let ids: Vec<_> = found.iter().map(|item| item.id).collect();
-    let progress = items::progress(db, workspace, &ids).await?;
+    let progress = progress::of(&call.app.store, workspace, &ids).await?;
     let previews = images::states(db, workspace, &ids, Select::First).await?;
     let mut previews: HashMap<_, _> = previews.into_iter().map(|state| (state.image.key.item, state)).collect();
     let items = found.into_iter().zip(progress).map(|(item, progress)| pb::ItemSummary {
@@ -31,6 +37,11 @@ pub async fn list(call: Call, request: pb::ListItemsRequest) -> Reply<pb::ListIt
         external_reference_id: item.external_reference_id,
         progress: Some(progress_view(&progress)),
         manifest_url: call.manifest_url(item.id, &progress),
+        collection: item.collection.to_string(),
+        folder: item.folder,
+        assignee_id: item.assignee_id.map_or(0, Into::into),
+        assignee_name: item.assignee_name.unwrap_or_default(),
+        withheld: item.withheld.map(|it| withholding_view(it.0)),
     });
     Ok(pb::ListItemsResponse { items: items.collect(), next_page_token })
 }
@@ -44,7 +55,8 @@ pub async fn get(call: Call, request: pb::GetItemRequest) -> Reply<pb::GetItemRe
 
 pub async fn rename(call: Call, request: pb::RenameItemRequest) -> Reply<pb::RenameItemResponse> {
     let item = call.item(&request.item_id).await?;
-    call.app.actors.rename_item(call.workspace(), item.id, request.name.trim().to_owned()).await?;
+    let amendment = Amendment { title: Some(request.name.trim().to_owned()), ..Amendment::default() };
+    call.app.actors.describe_item(call.workspace(), item.id, amendment, call.author()).await?;
     Ok(pb::RenameItemResponse {})
 }
 

@@ -1,17 +1,18 @@
 use std::collections::HashMap;
 
 use scribe_actors::{blocking, pages::expect};
-use scribe_document::{file_names::PageNames, formats::Format};
-use scribe_proto::v1::{self as pb, AnnotationExportFormat as Asked};
+use scribe_document::file_names::PageNames;
+use scribe_proto::v1 as pb;
 use scribe_store::images::{self, Select};
 
 use crate::{
     export::{Edition, Ticket, page_name},
-    rpc::{ApiError, Call, Reply, optional_id, timestamp},
+    rpc::{ApiError, Call, Reply, fields::export_format, optional_id, timestamp},
 };
 
 pub async fn page(call: Call, request: pb::ExportAnnotationPageRequest) -> Reply<pb::ExportAnnotationPageResponse> {
-    let format = format(request.format()).ok_or(ApiError::invalid_argument("a PDF comes from PrepareItemExport"))?;
+    let format =
+        export_format(request.format()).ok_or(ApiError::invalid_argument("a PDF comes from PrepareItemExport"))?;
     let image = call.image(request.item_image_id).await?;
     let current = call.newest(&image).await?;
     expect(current.revision, request.expected_revision.into())?;
@@ -27,7 +28,7 @@ pub async fn page(call: Call, request: pb::ExportAnnotationPageRequest) -> Reply
 
 pub async fn prepare_item(call: Call, request: pb::PrepareItemExportRequest) -> Reply<pb::PrepareItemExportResponse> {
     let (format, only, item) =
-        (format(request.format()), optional_id(request.item_image_id), call.item(&request.item_id).await?);
+        (export_format(request.format()), optional_id(request.item_image_id), call.item(&request.item_id).await?);
     let pages =
         images::states(call.app.store.pool(), call.workspace(), &[item.id], only.map_or(Select::All, Select::Only))
             .await?;
@@ -42,7 +43,10 @@ pub async fn prepare_item(call: Call, request: pb::PrepareItemExportRequest) -> 
         let item_image_id = page.image.key.image.into();
         let revision = *expected.get(&item_image_id).ok_or_else(incomplete)?;
         expect(page.revision, revision.into())?;
-        revisions.push(pb::ItemImageRevision { item_image_id, revision });
+        revisions.extend((!page.is_withheld).then_some(pb::ItemImageRevision { item_image_id, revision }));
+    }
+    if revisions.is_empty() && !pages.is_empty() {
+        return Err(ApiError::failed_precondition("every page of this export is withheld"));
     }
     let ticket = Ticket::new(item.id, format, only, &pages);
     Ok(pb::PrepareItemExportResponse {
@@ -52,15 +56,4 @@ pub async fn prepare_item(call: Call, request: pb::PrepareItemExportRequest) -> 
         revisions,
         expires_at: timestamp(ticket.expires_at),
     })
-}
-
-/// `None` for a PDF.
-fn format(asked: Asked) -> Option<Format> {
-    match asked {
-        Asked::PlainText => Some(Format::Text),
-        Asked::Hocr => Some(Format::Hocr),
-        Asked::PageXml => Some(Format::Page),
-        Asked::AltoXml => Some(Format::Alto),
-        Asked::Pdf | Asked::Unspecified => None,
-    }
 }

@@ -41,7 +41,7 @@ impl Call {
         pages::get(self.app.store.pool(), &self.app.actors.site, image).await?.ok_or(ApiError::missing("image"))
     }
 
-    fn edit(&self, image: Image, expected_revision: u64) -> Edit {
+    pub(super) fn edit(&self, image: Image, expected_revision: u64) -> Edit {
         Edit { image, expected: expected_revision.into(), author: self.author() }
     }
 }

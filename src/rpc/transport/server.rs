@@ -8,7 +8,7 @@ use axum::{
     response::Response,
     routing::post,
 };
-use futures::FutureExt;
+use futures::{FutureExt, StreamExt};
 use http::{StatusCode, request::Parts};
 use scribe_domain::limits::{IMAGE_BYTES, MIB};
 use scribe_proto::{Code, ConnectError, Policy, rpc};
@@ -19,7 +19,7 @@ use tracing::Instrument;
 use super::{
     answer::{Format, error_response},
     body::{Budget, Incoming},
-    routes::{Route, Routes},
+    routes::{Reply, Route, Routes},
 };
 
 /// Decides from a request's head whether it may go on, and tells the handler who is calling.
@@ -30,6 +30,8 @@ pub trait Gate<C>: Send + Sync + 'static {
 pub struct Limits {
     /// Calls under way at once, uploads aside. The next is refused before it costs anything.
     pub calls: usize,
+    /// Streams open at once. Each keeps asking the database for as long as it lasts.
+    pub streams: usize,
     /// The bytes of uploads that may be held at once. Other requests share half as much again.
     pub body_budget: usize,
     /// How long a call waits for room in the budget before it is told to come back.
@@ -44,6 +46,7 @@ impl Default for Limits {
     fn default() -> Self {
         Self {
             calls: 256,
+            streams: 256,
             body_budget: 448 * MIB,
             budget_wait: Duration::from_secs(5),
             body_timeout: Duration::from_secs(30),
@@ -57,6 +60,7 @@ struct Server<C, G> {
     gate: G,
     budget: Budget,
     places: Semaphore,
+    streams: Arc<Semaphore>,
     limits: Limits,
 }
 
@@ -68,8 +72,14 @@ impl<C: Send + 'static> Routes<C> {
     pub fn into_router_with<G: Gate<C>>(self, gate: G, limits: Limits) -> Router {
         let services: BTreeSet<_> =
             rpc::ALL.iter().filter_map(|method| Some(method.path.rsplit_once('/')?.0)).collect();
-        let server =
-            Server { routes: self, gate, budget: Budget::new(&limits), places: Semaphore::new(limits.calls), limits };
+        let server = Server {
+            routes: self,
+            gate,
+            budget: Budget::new(&limits),
+            places: Semaphore::new(limits.calls),
+            streams: Arc::new(Semaphore::new(limits.streams)),
+            limits,
+        };
         services
             .into_iter()
             .fold(Router::new(), |router, service| router.route(&format!("{service}/{{method}}"), post(serve::<C, G>)))
@@ -122,6 +132,19 @@ impl<C: Send + 'static, G: Gate<C>> Server<C, G> {
             tracing::error!(rpc = route.method.path, "a handler panicked");
             ConnectError::internal()
         })??;
+        let reply = match reply {
+            Reply::Many(messages) => {
+                let place = self.streams.clone().try_acquire_owned().map_err(|_| busy())?;
+                Reply::Many(
+                    messages
+                        .inspect(move |_| {
+                            let _held = &place;
+                        })
+                        .boxed(),
+                )
+            }
+            one => one,
+        };
         format.answer(reply).await
     }
 }

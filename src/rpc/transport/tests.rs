@@ -9,6 +9,8 @@ use tokio::{net::TcpListener, sync::Notify};
 
 use super::*;
 
+const STREAMS: usize = 8;
+
 #[derive(Default)]
 struct Signals {
     started: Notify,
@@ -42,7 +44,9 @@ async fn watch(
     _: Call,
     request: v1::StreamTranscriptionJobRequest,
 ) -> Reply<impl Stream<Item = Reply<v1::StreamTranscriptionJobResponse>>> {
-    Ok(stream::iter(1..=request.job_id).map(|id| {
+    // The first job never ends.
+    let rest = stream::pending().take(usize::from(request.job_id == 1));
+    Ok(stream::iter(1..=request.job_id).chain(rest).map(|id| {
         assert!(id < 3);
         Ok(v1::StreamTranscriptionJobResponse { job: Some(v1::TranscriptionJob { id, ..Default::default() }) })
     }))
@@ -53,6 +57,7 @@ async fn start() -> (Client, Call) {
     let routes = Routes::new().unary(rpc::GetItem, get_item).unary(rpc::UploadItemImage, upload);
     let routes = routes.merge(Routes::new().stream(rpc::StreamTranscriptionJob, watch));
     let limits = Limits {
+        streams: STREAMS,
         body_budget: 1 << 20,
         budget_wait: Duration::ZERO,
         body_timeout: Duration::from_secs(2),
@@ -114,6 +119,23 @@ async fn a_stream_ends_cleanly_or_with_its_error() {
         assert_eq!(watch(3).await, [Ok(1), Ok(2), Err(Code::Internal)]);
         assert_eq!(watch(0).await, [Err(Code::InvalidArgument)]);
     }
+}
+
+#[tokio::test]
+async fn a_stream_past_the_limit_is_told_to_come_back() {
+    let (client, _) = start().await;
+    let open = async || {
+        let request = v1::StreamTranscriptionJobRequest { job_id: 1 };
+        let mut jobs = Box::pin(client.stream(rpc::StreamTranscriptionJob, request).await?);
+        jobs.next().await.unwrap().map(|_| jobs)
+    };
+    let held = futures::future::try_join_all((0..STREAMS).map(|_| open())).await.unwrap();
+
+    assert_eq!(open().await.err().map(|error| error.code), Some(Code::ResourceExhausted));
+    client.call(rpc::GetItem, item("a")).await.unwrap();
+
+    drop(held);
+    scribe_testkit::eventually("a place", async || open().await.ok().map(drop)).await;
 }
 
 #[tokio::test]

@@ -81,7 +81,7 @@ impl Line {
             confidence: fraction(word.confidence),
         };
         let mut words: Vec<_> = self.words.into_iter().map(word).filter(|word| !word.text.is_empty()).collect();
-        let spelled = words.iter().map(|word| word.text.as_str()).collect::<Vec<_>>().join(" ");
+        let spelled = crate::text::join(words.iter().map(|word| word.text.as_str()));
         let mut text = one_line(&self.text);
         if text.is_empty() {
             text = spelled;

@@ -1,5 +1,6 @@
 //! What a manifest says about its object.
 
+use scribe_domain::ItemRecord;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -97,9 +98,33 @@ impl Description {
         }
     }
 
+    /// Adds what people have said here. Their rights take the place of the source's.
+    pub fn add(&mut self, record: &ItemRecord) {
+        let standard = standard_rights(&record.rights.as_str().into());
+        let other_rights = if standard.is_some() { "" } else { &record.rights };
+        if !record.rights.is_empty() {
+            self.rights = standard;
+        }
+        let named = [("Identifier", &*record.identifier), ("Language", &record.language), ("Rights", other_rights)];
+        let named = named.into_iter().map(|(label, value)| (LanguageMap::in_language("en", label), value));
+        let free = record.fields.iter().map(|field| (LanguageMap::plain(&field.label), &*field.value));
+        let entries =
+            named.chain(free).map(|(label, value)| Entry { label, value: LanguageMap::plain(&as_text(value)) });
+        self.metadata.extend(entries.filter(|entry| !entry.value.is_empty()));
+    }
+
     /// Removes from the ranges each Canvas whose id fails the test, and each range that is then empty.
     pub fn retain_canvases(&mut self, keep: impl Fn(&str) -> bool) {
         self.structures.retain_mut(|each| range::retain_canvases(each, &keep));
+    }
+}
+
+/// Viewers read a metadata value as HTML, so text that could pass for a tag is sent as HTML that spells it.
+fn as_text(value: &str) -> String {
+    if value.contains('<') {
+        format!("<span>{}</span>", quick_xml::escape::partial_escape(value))
+    } else {
+        value.to_owned()
     }
 }
 

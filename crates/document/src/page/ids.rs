@@ -8,7 +8,7 @@ use sha2::{Digest, Sha256};
 use uuid::Uuid;
 
 use super::json::{BASE_MARK, Json};
-use crate::geometry::{CanvasSpace, Size};
+use crate::geometry::{CanvasSpace, Size, Turn};
 
 /// Defines Scribe's own terms. It is served at [`Site::context_id`].
 pub const CONTEXT_DOCUMENT: &str = r#"{
@@ -53,13 +53,9 @@ impl Site {
         format!("{}/item-{item}/manifest", self.base)
     }
 
-    pub fn image_manifest_id(&self, image: ImageId) -> String {
-        format!("{}/item-image-{image}/manifest", self.base)
-    }
-
     pub fn canvas(&self, image: ImageId, imported_uri: Option<&str>, size: Size<CanvasSpace>) -> Canvas {
         let own = format!("{}/item-image-{image}/canvas/page-1", self.base).into();
-        Canvas { site: self.clone(), image, own, imported: imported_uri.map(Arc::from), size }
+        Canvas { site: self.clone(), image, own, imported: imported_uri.map(Arc::from), size, turn: Turn::NONE }
     }
 }
 
@@ -71,6 +67,7 @@ pub struct Canvas {
     own: Arc<str>,
     imported: Option<Arc<str>>,
     size: Size<CanvasSpace>,
+    turn: Turn,
 }
 
 impl Canvas {
@@ -84,6 +81,16 @@ impl Canvas {
 
     pub fn size(&self) -> Size<CanvasSpace> {
         self.size
+    }
+
+    /// How far the Canvas has been turned since it was made.
+    pub fn turn(&self) -> Turn {
+        self.turn
+    }
+
+    /// The same Canvas, as it is after a turn or with another image.
+    pub fn framed(&self, size: Size<CanvasSpace>, turn: Turn) -> Self {
+        Self { size, turn, ..self.clone() }
     }
 
     pub fn uri(&self) -> &str {

@@ -18,6 +18,7 @@ mod merge;
 mod outline;
 mod placed;
 mod reconcile;
+mod reframe;
 mod rewrite;
 mod split;
 mod stored;

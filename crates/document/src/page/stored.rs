@@ -1,7 +1,7 @@
 //! The bytes that go to the database: lines of text, so that loading parses no JSON and a delta can copy whole lines.
 //!
 //! ```text
-//! scribe-page 1
+//! scribe-page 1 <the Canvas's width, height and quarter turns when this was written>
 //! <the page's JSON up to its annotations>
 //! <the page's JSON after them>
 //! <the boxes of deleted lines>
@@ -14,7 +14,7 @@ use super::{
     AnnotationKey, Canvas, Envelope, Page, PageError,
     annotation::{Annotation, Header, Item},
 };
-use crate::geometry::{CanvasSpace, Rect};
+use crate::geometry::{CanvasSpace, Rect, Size, Turn};
 
 const VERSION: &str = "scribe-page 1";
 
@@ -27,14 +27,17 @@ impl Page {
         out.into_bytes()
     }
 
+    /// A page from before its Canvas was turned or resized follows it, so history, baselines and publications do too.
     pub fn from_stored(canvas: &Canvas, bytes: &[u8]) -> Result<Self, PageError> {
         let read = || {
             let mut lines = str::from_utf8(bytes).ok()?.strip_suffix('\n')?.split('\n');
-            lines.next().filter(|&version| version == VERSION)?;
+            let mut frame = lines.next()?.strip_prefix(VERSION)?.strip_prefix(' ')?.split(',');
+            let mut next = || frame.next()?.parse::<u32>().ok();
+            let then = canvas.framed(Size::new(next()?, next()?), Turn::new(next()?.into()));
             let envelope = Arc::new(Envelope { head: lines.next()?.into(), tail: lines.next()?.into() });
             let deleted = lines.next()?.split_terminator(' ').map(read_rect).collect::<Option<_>>()?;
             let items = lines.map(read_annotation).collect::<Option<_>>()?;
-            Some(Self { canvas: canvas.clone(), envelope, items, deleted, lookup: Arc::default() })
+            Some(Self { canvas: then, envelope, items, deleted, lookup: Arc::default() }.reframed(canvas))
         };
         read().ok_or(PageError::Corrupt)
     }
@@ -42,7 +45,9 @@ impl Page {
     fn write(&self, out: &mut String) -> std::fmt::Result {
         let write_rect =
             |out: &mut String, r: Rect<CanvasSpace>| write!(out, "{},{},{},{} ", r.x, r.y, r.width, r.height);
-        writeln!(out, "{VERSION}\n{}\n{}", self.envelope.head, self.envelope.tail)?;
+        let Size { width, height, .. } = self.canvas.size();
+        writeln!(out, "{VERSION} {width},{height},{}", self.canvas.turn().quarters())?;
+        writeln!(out, "{}\n{}", self.envelope.head, self.envelope.tail)?;
         self.deleted.iter().try_for_each(|&rect| write_rect(out, rect))?;
         out.push('\n');
         for item in self.items.iter() {

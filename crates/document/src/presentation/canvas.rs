@@ -52,6 +52,8 @@ pub struct Upload {
     /// The path and size of each preview.
     pub display: (String, Size<ImageSpace>),
     pub thumb: (String, Size<ImageSpace>),
+    /// The previews then show the Canvas, and the file itself does not.
+    pub is_turned: bool,
 }
 
 impl Presenter {
@@ -62,9 +64,18 @@ impl Presenter {
     /// The image whose pixels are the Canvas's, as far as that is known.
     pub fn source_url(&self, leaf: &Leaf) -> String {
         match &leaf.picture {
-            Picture::Upload(upload) => format!("{}{}", self.public_url, upload.name.path()),
+            Picture::Upload(upload) if upload.is_turned => format!("{}{}", self.public_url, upload.display.0),
+            Picture::Upload(_) => self.file_url(leaf),
             Picture::Remote(url) => url.clone(),
             Picture::Imported(imported) => imported.image.display_url(),
+        }
+    }
+
+    /// The file that was ingested, before any turn.
+    pub fn file_url(&self, leaf: &Leaf) -> String {
+        match &leaf.picture {
+            Picture::Upload(upload) => format!("{}{}", self.public_url, upload.name.path()),
+            Picture::Remote(_) | Picture::Imported(_) => self.source_url(leaf),
         }
     }
 
@@ -120,7 +131,8 @@ impl Presenter {
                 // The public address holds no space, which alone this would spell as a plus sign.
                 let source: String = url::form_urlencoded::byte_serialize(self.source_url(leaf).as_bytes()).collect();
                 let service = format!("{prefix}/{source}");
-                let mut body = jpeg(format!("{service}/full/max/0/default.jpg"), leaf.size.cast());
+                let size = if upload.is_turned { upload.display.1 } else { leaf.size.cast() };
+                let mut body = jpeg(format!("{service}/full/max/0/default.jpg"), size);
                 body["service"] = json!([{ "id": service, "type": "ImageService3", "profile": "level2" }]);
                 body
             }

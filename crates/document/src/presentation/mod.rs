@@ -3,6 +3,7 @@
 //! The same input always gives the same bytes, so a digest of them is a strong ETag on every replica.
 
 mod canvas;
+mod collection;
 mod resource;
 mod search;
 #[cfg(test)]
@@ -11,6 +12,7 @@ mod tests;
 use std::{collections::HashSet, sync::Arc};
 
 pub use canvas::{CanvasDescription, Leaf, Picture, Upload};
+pub use collection::CollectionId;
 use indexmap::IndexMap;
 pub use resource::{ImagePart, Resource, TEXT_FORMATS};
 use scribe_domain::{ImageId, ItemId};
@@ -32,8 +34,8 @@ pub struct Work {
     pub item: ItemId,
     /// The label, unless the description has one.
     pub name: String,
-    /// Empty unless the item was imported from a manifest.
     pub description: Description,
+    pub collection: Option<CollectionId>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -60,6 +62,8 @@ struct Manifest {
     kind: &'static str,
     #[serde(flatten)]
     description: Description,
+    #[serde(rename = "partOf", skip_serializing_if = "Option::is_none")]
+    part_of: Option<[Value; 1]>,
     #[serde(skip_serializing_if = "Option::is_none")]
     service: Option<Value>,
     items: Vec<Value>,
@@ -89,6 +93,7 @@ impl Presenter {
     pub fn image_manifest(&self, mut work: Work, leaf: &Leaf) -> String {
         work.description.structures.clear();
         work.description.behavior.clear();
+        work.collection = None;
         self.manifest(
             Resource::Image(leaf.image, ImagePart::Manifest),
             work,
@@ -107,7 +112,8 @@ impl Presenter {
         let items = leaves.iter().map(|leaf| self.canvas_value(leaf, audience)).collect();
         let id = self.id(resource);
         let service = (audience == Audience::Public).then(|| search::services(id.trim_end_matches("/manifest")));
-        to_json(&Manifest { context: CONTEXT, id, kind: "Manifest", description, service, items })
+        let part_of = work.collection.filter(|_| audience == Audience::Public).map(|it| [self.collection_link(&it)]);
+        to_json(&Manifest { context: CONTEXT, id, kind: "Manifest", description, part_of, service, items })
     }
 
     /// `None` for an imported Canvas, which lives at its own URI.

@@ -12,7 +12,7 @@ fn presenter(image_api: Option<&str>) -> Presenter {
 fn upload(extension: &str) -> Leaf {
     let name = scribe_domain::UploadName::generate(&"a".repeat(64), extension);
     let (display, thumb) = (("/display.jpg".into(), Size::new(6000, 3000)), ("/thumb.jpg".into(), Size::new(400, 200)));
-    let picture = Picture::Upload(Upload { name, display, thumb });
+    let picture = Picture::Upload(Upload { name, display, thumb, is_turned: false });
     Leaf { image: ImageId(7), imported_uri: None, size: Size::new(8000, 4000), position: 3, label: " ".into(), picture }
 }
 
@@ -27,7 +27,7 @@ fn every_id_that_a_page_mints_parses_back_to_its_resource() {
 
     for (id, resource) in [
         (presenter.site().item_manifest_id(item), Resource::ItemManifest(item)),
-        (presenter.site().image_manifest_id(ImageId(7)), part(ImagePart::Manifest)),
+        (format!("{}/item-image-7/manifest", presenter.site().base()), part(ImagePart::Manifest)),
         (ids.uri().to_owned(), part(ImagePart::Canvas)),
         (ids.painting_page_id(), part(ImagePart::PaintingPage)),
         (ids.painting_id(), part(ImagePart::Painting)),
@@ -73,7 +73,7 @@ fn an_imported_description_is_kept_and_names_only_the_canvases_shown() {
     let mut read = manifest::Manifest::read(source.to_string().as_bytes(), options).unwrap();
     let picture = Picture::Imported(Box::new(read.canvases.remove(1).into()));
     let leaf = Leaf { imported_uri: Some(uri(2)), picture, ..upload("png") };
-    let work = Work { item: ItemId::generate(), name: "Book".into(), description: read.description };
+    let work = Work { item: ItemId::generate(), name: "Book".into(), description: read.description, collection: None };
 
     let whole = parsed(presenter(None).item_manifest(work.clone(), std::slice::from_ref(&leaf), Audience::Public));
     let one = parsed(presenter(None).image_manifest(work, &leaf));

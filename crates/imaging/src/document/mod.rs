@@ -55,7 +55,7 @@ pub enum PageText {
     Layer(Result<OcrPage, ReadError>),
 }
 
-fn head(path: &Path) -> io::Result<Vec<u8>> {
+pub(crate) fn head(path: &Path) -> io::Result<Vec<u8>> {
     let mut head = Vec::new();
     File::open(path)?.take(1024).read_to_end(&mut head)?;
     Ok(head)

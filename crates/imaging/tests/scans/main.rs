@@ -121,6 +121,14 @@ async fn several_real_pages_are_refused_with_their_count() {
 }
 
 #[tokio::test]
+async fn a_page_behind_too_many_reduced_copies_is_not_overlooked() {
+    let copies = (0..10_000).map(|_| Directory::grey(2, 2).with(254, &[1]));
+    let page = || [Directory::grey(WIDTH, HEIGHT)];
+
+    assert!(refusal(tiff(page().into_iter().chain(copies).chain(page()))).await.contains("more than 10000 images"));
+}
+
+#[tokio::test]
 async fn a_truncated_file_of_any_format_is_refused() {
     for extension in ["jpg", "png", "gif", "webp", "tif", "jp2", "heic"] {
         let whole = made(&["gaussnoise step.v 300 200", &format!("cast step.v out.{extension} uchar")]);

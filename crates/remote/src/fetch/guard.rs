@@ -20,11 +20,7 @@ pub(crate) struct Guard {
 impl Guard {
     pub fn new(policy: UrlPolicy, lookup: Arc<dyn Resolve>) -> Result<Self, SetupError> {
         let public = client::builder().dns_resolver(PublicOnly(lookup.clone())).build()?;
-        let listed = if policy.allow_origins.is_empty() {
-            public.clone()
-        } else {
-            client::builder().dns_resolver(lookup).build()?
-        };
+        let listed = if policy.lists_any() { client::builder().dns_resolver(lookup).build()? } else { public.clone() };
         Ok(Self { policy, public, listed })
     }
 
@@ -86,7 +82,7 @@ mod tests {
         let address = listener.local_addr().unwrap();
         tokio::spawn(axum::serve(listener, Router::new().route("/", get(async || "scan"))).into_future());
         let url = |name| Url::parse(&format!("http://{name}.test:{}/", address.port())).unwrap();
-        let policy = UrlPolicy { allow_origins: vec![url("intranet")] };
+        let policy = UrlPolicy::new(vec![url("intranet")], None);
         let guard = Guard::new(policy, Arc::new(Fixed(vec![address]))).unwrap();
         let get = |name| guard.client(&url(name)).get(url(name)).send();
 

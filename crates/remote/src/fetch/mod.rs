@@ -76,13 +76,22 @@ enum Hop {
 
 impl Fetcher {
     pub fn new(settings: &FetchSettings) -> Result<Self, SetupError> {
+        Self::build(settings, None)
+    }
+
+    /// For the service at `public_url`, whose own uploads no item may point at.
+    pub fn for_service(settings: &FetchSettings, public_url: &Url) -> Result<Self, SetupError> {
+        Self::build(settings, Some(public_url))
+    }
+
+    fn build(settings: &FetchSettings, public_url: Option<&Url>) -> Result<Self, SetupError> {
         for origin in &settings.allow_origins {
             client::check_base("fetch.allow_origins", origin)?;
             if origin.path() != "/" {
                 return Err(SetupError::setting("fetch.allow_origins", "allows whole origins; remove the path"));
             }
         }
-        let policy = UrlPolicy { allow_origins: settings.allow_origins.clone() };
+        let policy = UrlPolicy::new(settings.allow_origins.clone(), public_url);
         Ok(Self {
             guard: Arc::new(Guard::new(policy, Arc::new(SystemLookup))?),
             hosts: Arc::new(Gates::new(settings.per_host)),

@@ -73,11 +73,6 @@ impl Registry {
         }
     }
 
-    /// Whether a workspace's secret for this provider would ever be sent.
-    pub fn takes_secret(&self, provider: &str) -> bool {
-        self.provider(provider).is_some_and(Provider::takes_secret)
-    }
-
     /// Whether the choice names what is installed. Languages pass when their worker cannot be asked.
     pub async fn check(&self, caller: &Caller, choice: &ModelChoice) -> Result<(), ChoiceError> {
         let unknown = |field, name: &str, known| ChoiceError::Unknown { field, name: name.to_owned(), known };

@@ -5,6 +5,7 @@ use std::time::Instant;
 use bytes::Bytes;
 use scribe_document::htr::{Refusal, RefusalCode};
 use scribe_domain::{Failure, ModelChoice};
+use tracing::Instrument;
 
 use super::{
     CallAudit, CallError, Caller, Registry, Tokens,
@@ -70,7 +71,8 @@ impl Call<'_> {
         let _provider = self.provider.slots.acquire().await;
         let _process = self.registry.slots.acquire().await;
         let (started, mut tokens) = (Instant::now(), Tokens::default());
-        let answer = self.send(request).await;
+        let span = tracing::error_span!("model_call", provider = self.provider.id, model = self.model, operation);
+        let answer = self.send(request).instrument(span).await;
         let status = answer.as_ref().map_or_else(|error| error.status, |_| Some(200));
         let outcome = answer.and_then(|body| Ok(read(&body, &mut tokens)?));
         self.caller.record(CallAudit {

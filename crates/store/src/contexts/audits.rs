@@ -75,7 +75,7 @@ pub async fn record(
 pub async fn of_item(db: impl PgExecutor<'_>, workspace: WorkspaceId, item: ItemId, limit: i64) -> Result<Vec<Audit>> {
     let audits = sqlx::query_as!(
         Audit,
-        r#"SELECT a.id, a.image_id, m.position, m.label, a.run_id AS "run_id: RunId", a.context_id,
+        r#"SELECT a.id, a.image_id, m.position, coalesce(m.given_label, m.label) AS "label!", a.run_id AS "run_id: RunId", a.context_id,
                   to_jsonb(a) AS "call!: _", a.created_at
            FROM provider_audits a
            JOIN item_images m ON (m.workspace_id, m.item_id, m.id) = (a.workspace_id, a.item_id, a.image_id)

@@ -43,11 +43,12 @@ pub async fn put(tx: &mut Tx, workspace: WorkspaceId, user: UserId, role: Role) 
     Ok(())
 }
 
-/// The member's keys and personal secrets go too, so that adding them again revives nothing.
+/// The member's keys, personal secrets and assignments go too, so that adding them again revives nothing.
 pub async fn remove(tx: &mut Tx, workspace: WorkspaceId, user: UserId) -> Result<(), Error> {
     sqlx::query!(
         "with keys as (delete from api_keys where workspace_id = $1 and user_id = $2),
-              secrets as (delete from provider_secrets where workspace_id = $1 and user_id = $2)
+              secrets as (delete from provider_secrets where workspace_id = $1 and user_id = $2),
+              assigned as (update items set assignee_id = null where workspace_id = $1 and assignee_id = $2)
          delete from memberships where workspace_id = $1 and user_id = $2",
         workspace.0,
         user.0

@@ -8,7 +8,7 @@ use scribe_domain::{
 use serde_json::json;
 use sqlx::PgExecutor;
 
-use super::{ONE_JOB, stopped_event};
+use super::{ONE_JOB, Task, stopped_event};
 use crate::{Change, Event, Result};
 
 /// A job under a lease.
@@ -17,7 +17,7 @@ pub struct Claim {
     pub job: JobId,
     pub image: ImageKey,
     pub context: ContextSnapshot,
-    pub segments: bool,
+    pub task: Task,
     pub needs: Vec<String>,
     pub input_revision: Revision,
     /// From 1.
@@ -32,7 +32,7 @@ macro_rules! claim_from_row {
             job: $row.id,
             image: ImageKey { workspace: $row.workspace_id, item: $row.item_id, image: $row.image_id },
             context: $row.context.0,
-            segments: $row.segments,
+            task: Task::stored($row.segments, $row.replaces),
             needs: $row.needs,
             input_revision: $row.input_revision,
             attempt: $row.attempt_count,
@@ -68,7 +68,7 @@ pub async fn claim(db: impl PgExecutor<'_>, owner: &str, lease: Duration) -> Res
                WHERE o.workspace_id = claimed.workspace_id AND o.service = ANY (claimed.needs)
            )
            SELECT id AS "id!", workspace_id AS "workspace_id!", item_id AS "item_id!", image_id AS "image_id!",
-                  context AS "context!", segments AS "segments!", needs AS "needs!",
+                  context AS "context!", segments AS "segments!", replaces AS "replaces!", needs AS "needs!",
                   input_revision AS "input_revision!", attempt_count AS "attempt_count!",
                   max_attempts AS "max_attempts!", lease_token AS "token!"
            FROM claimed"#,
@@ -85,8 +85,8 @@ pub async fn seize_expired(db: impl PgExecutor<'_>, lease: Duration) -> Result<V
         r#"UPDATE jobs SET lease_token = gen_random_uuid(), lease_expires_at = now() + make_interval(secs => $1)
            WHERE id IN (SELECT id FROM jobs WHERE status = 'running' AND lease_expires_at < now()
                         LIMIT 100 FOR UPDATE SKIP LOCKED)
-           RETURNING id, workspace_id, item_id, image_id, context, segments, needs, input_revision, attempt_count,
-                     max_attempts, lease_token AS "token!""#,
+           RETURNING id, workspace_id, item_id, image_id, context, segments, replaces, needs, input_revision,
+                     attempt_count, max_attempts, lease_token AS "token!""#,
         lease.as_secs_f64()
     );
     Ok(rows.map(|row| claim_from_row!(row)).fetch_all(db).await?)

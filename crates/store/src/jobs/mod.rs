@@ -3,8 +3,9 @@
 pub mod attempts;
 pub mod outages;
 mod read;
+pub mod summary;
 
-pub use read::{Attempt, Job, Select, attempts_of, get, list};
+pub use read::{Attempt, Job, Latest, Select, attempts_of, get, latest, list};
 use scribe_domain::{ContextSnapshot, EventType, Failure, ImageKey, JobId, JobStatus, Revision, Usage};
 use serde_json::json;
 use sqlx::types::Json;
@@ -13,12 +14,32 @@ use crate::{Change, Event, Result};
 
 pub(crate) const ONE_JOB: Usage = Usage { active_jobs: 1, ..Usage::NONE };
 
+/// What a job does to its page.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Task {
+    /// Reads the lines that the page has.
+    Read,
+    /// Finds the lines too, and merges them with what people have drawn meanwhile.
+    Find,
+    /// Finds and reads them in place of the page's, unless the page changes first.
+    Replace,
+}
+
+impl Task {
+    pub(crate) fn stored(segments: bool, replaces: bool) -> Self {
+        match (segments, replaces) {
+            (_, true) => Self::Replace,
+            (true, false) => Self::Find,
+            (false, false) => Self::Read,
+        }
+    }
+}
+
 pub struct NewJob<'a> {
     pub image: ImageKey,
     pub context: &'a ContextSnapshot,
     pub input_revision: Revision,
-    /// Whether the job finds the lines itself.
-    pub segments: bool,
+    pub task: Task,
     /// The services whose outage it waits out.
     pub needs: Vec<String>,
     pub max_attempts: i32,
@@ -28,7 +49,7 @@ pub struct NewJob<'a> {
 pub async fn enqueue(change: &mut Change, job: NewJob<'_>) -> Result<JobId> {
     let ImageKey { workspace, item, image } = job.image;
     let active = sqlx::query!(
-        "SELECT id, context, input_revision FROM jobs
+        "SELECT id, context, input_revision, replaces FROM jobs
          WHERE (workspace_id, item_id, image_id) = ($1, $2, $3) AND status IN ('pending', 'running') FOR UPDATE",
         workspace.0,
         item.0,
@@ -37,23 +58,25 @@ pub async fn enqueue(change: &mut Change, job: NewJob<'_>) -> Result<JobId> {
     .fetch_optional(&mut **change)
     .await?;
     if let Some(active) = active {
-        if *active.context == *job.context && active.input_revision == job.input_revision {
+        let same_task = active.replaces == (job.task == Task::Replace);
+        if same_task && *active.context == *job.context && active.input_revision == job.input_revision {
             return Ok(active.id);
         }
         stop(change, &[active.id], JobStatus::Superseded).await?;
     }
 
     let id = sqlx::query_scalar!(
-        "INSERT INTO jobs (workspace_id, item_id, image_id, context, segments, needs, input_revision, max_attempts)
-         VALUES ($1, $2, $3, $4, $5, $6, $7, $8) RETURNING id",
+        "INSERT INTO jobs (workspace_id, item_id, image_id, context, segments, needs, input_revision, max_attempts, replaces)
+         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9) RETURNING id",
         workspace.0,
         item.0,
         image.0,
         Json(job.context) as _,
-        job.segments,
+        job.task != Task::Read,
         &job.needs,
         job.input_revision.0,
-        job.max_attempts
+        job.max_attempts,
+        job.task == Task::Replace
     )
     .fetch_one(&mut **change)
     .await?;
@@ -62,8 +85,8 @@ pub async fn enqueue(change: &mut Change, job: NewJob<'_>) -> Result<JobId> {
     Ok(id)
 }
 
-/// Cancels or supersedes those of `jobs` that are active, and takes their leases away.
-pub async fn stop(change: &mut Change, jobs: &[JobId], status: JobStatus) -> Result<()> {
+/// Cancels or supersedes those of `jobs` that are active, and takes their leases away. Answers how many.
+pub async fn stop(change: &mut Change, jobs: &[JobId], status: JobStatus) -> Result<usize> {
     let workspace = change.workspace();
     let failure = (status == JobStatus::Canceled).then_some(Failure::Canceled);
     let stopped = sqlx::query!(
@@ -90,12 +113,12 @@ pub async fn stop(change: &mut Change, jobs: &[JobId], status: JobStatus) -> Res
     .execute(&mut **change)
     .await?;
 
-    for job in stopped {
+    for job in &stopped {
         change.charge(-ONE_JOB);
         let image = ImageKey { workspace, item: job.item_id, image: job.image_id };
         change.emit(stopped_event(image, job.input_revision, job.id, job.attempt_count, status));
     }
-    Ok(())
+    Ok(stopped.len())
 }
 
 /// Clients learn of a superseded job as of a canceled one.

@@ -43,26 +43,29 @@ pub async fn set(change: &mut Change, image: ImageKey, marked: bool) -> Result<(
     Ok(())
 }
 
-/// In the order of items and their pages. `context` is that of the baseline.
+/// In the order of items and their pages. `context` is that of the baseline. What is withheld is left out.
 pub async fn list(
     db: impl PgExecutor<'_>,
     workspace: WorkspaceId,
     context: Option<ContextId>,
-    item: Option<ItemId>,
+    items: Option<&[ItemId]>,
     limit: i64,
 ) -> Result<Vec<Marked>> {
     let rows = sqlx::query!(
         r#"SELECT m.id, m.workspace_id, m.item_id, m.position, m.label, m.canvas_uri, m.width, m.height, m.upload_name,
-                  m.remote_url, NULL::text AS description, i.document_type, g.run_id, g.marked_at
+                  m.remote_url, m.given_label, m.turn, m.canvas_turn, m.master,
+                  NULL::text AS description, i.document_type, g.run_id, g.marked_at
            FROM ground_truth g
            JOIN item_images m ON (m.workspace_id, m.item_id, m.id) = (g.workspace_id, g.item_id, g.image_id)
            JOIN items i ON (i.workspace_id, i.id) = (g.workspace_id, g.item_id)
+           JOIN pages p ON (p.workspace_id, p.item_id, p.image_id) = (g.workspace_id, g.item_id, g.image_id)
            LEFT JOIN ocr_runs r ON (r.workspace_id, r.item_id, r.image_id, r.id) = ($1, g.item_id, g.image_id, g.run_id)
-           WHERE g.workspace_id = $1 AND ($2::bigint IS NULL OR r.context_id = $2) AND ($3::uuid IS NULL OR g.item_id = $3)
+           WHERE g.workspace_id = $1 AND ($2::bigint IS NULL OR r.context_id = $2) AND i.withheld IS NULL
+             AND p.withheld IS NULL AND ($3::uuid[] IS NULL OR g.item_id IN (SELECT unnest($3)))
            ORDER BY m.item_id, m.position LIMIT $4"#,
         workspace.0,
         context.map(|context| context.0),
-        item.map(|item| item.0),
+        items as _,
         limit
     );
     let marked = rows.map(|row| Marked {

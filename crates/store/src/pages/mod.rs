@@ -51,7 +51,7 @@ impl Row {
 }
 
 pub fn canvas(site: &Site, image: &Image) -> Canvas {
-    site.canvas(image.key.image, image.canvas_uri.as_deref(), image.size)
+    site.canvas(image.key.image, image.canvas_uri.as_deref(), image.size).framed(image.size, image.canvas_turn)
 }
 
 async fn decoded(row: Option<Row>, site: &Site, image: &Image) -> Result<Option<Current>> {

@@ -127,7 +127,14 @@ pub async fn commit(
     let row = sqlx::query!(
         r#"WITH page AS (
                UPDATE pages SET revision = $4, content = $5, updated_at = now(), indexed = false,
-                                corrected = $6 IN ('save', 'restore') OR corrected AND $6 <> 'reprocess'
+                                corrected = $6 IN ('save', 'restore') OR corrected AND $6 <> 'reprocess',
+                                state = CASE
+                                    WHEN $6 = 'blank' THEN 'blank'
+                                    WHEN $6 = 'reprocess' OR $6 = 'ingest' AND $12::uuid[] <> '{}' THEN 'machine_draft'
+                                    WHEN $6 = 'job' AND state IN ('untranscribed', 'blank') THEN 'machine_draft'
+                                    WHEN $6 IN ('save', 'restore') AND state <> 'needs_review' THEN 'in_progress'
+                                    WHEN state = 'approved' THEN 'needs_review'
+                                    ELSE state END
                WHERE (workspace_id, item_id, image_id) = ($1, $2, $3) AND revision = $4::bigint - 1
                RETURNING updated_at
            ), history AS (

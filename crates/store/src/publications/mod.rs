@@ -7,9 +7,9 @@ mod mirror;
 mod public;
 
 pub use mirror::{Subject, look_again, mirror_again, mirror_item, mirror_subjects, workspaces_with_images};
-pub use public::{About, Grant, Version, about, grant, images, snapshot, version};
+pub use public::{About, Grant, Version, about, grant, images, in_collection, snapshot, successor, version};
 use scribe_document::page::{Page, Site};
-use scribe_domain::{ImageId, ItemId, Revision, Usage};
+use scribe_domain::{ImageId, ItemId, PageState, Revision, Usage};
 
 use crate::{
     Change, Error, Result, Timestamp,
@@ -28,7 +28,7 @@ pub struct Snapshot {
 impl Snapshot {
     /// CPU-bound.
     pub fn page(&self, site: &Site) -> Result<Page> {
-        let canvas = site.canvas(self.image.key.image, self.image.canvas_uri.as_deref(), self.image.size);
+        let canvas = crate::pages::canvas(site, &self.image);
         let stored = zstd::decode_all(&*self.content).map_err(|_| Error::Corrupt("published page"))?;
         Page::from_stored(&canvas, &stored).map_err(|_| Error::Corrupt("published page"))
     }
@@ -39,6 +39,9 @@ pub struct Locked {
     pub image: ImageId,
     pub revision: Revision,
     pub published: Option<Revision>,
+    pub state: PageState,
+    /// By itself, or with its item.
+    pub is_withheld: bool,
 }
 
 /// Locks the pages of an item that the caller has touched, or `only` these, and answers them in the item's order.
@@ -46,10 +49,12 @@ pub async fn lock(change: &mut Change, item: ItemId, only: Option<&[ImageId]>) -
     let locked = sqlx::query_as!(
         Locked,
         r#"WITH p AS MATERIALIZED (
-               SELECT workspace_id, item_id, image_id, revision FROM pages
+               SELECT workspace_id, item_id, image_id, revision, state, withheld FROM pages
                WHERE workspace_id = $1 AND item_id = $2 AND ($3::bigint[] IS NULL OR image_id = ANY ($3))
                ORDER BY image_id FOR UPDATE)
-           SELECT m.id AS image, p.revision AS "revision!: Revision", b.revision AS "published?: Revision"
+           SELECT m.id AS image, p.revision AS "revision!: Revision", b.revision AS "published?: Revision",
+                  p.state AS "state!: PageState", p.withheld IS NOT NULL
+                      OR (SELECT withheld IS NOT NULL FROM items WHERE workspace_id = $1 AND id = $2) AS "is_withheld!"
            FROM p JOIN item_images m ON (m.workspace_id, m.item_id, m.id) = (p.workspace_id, p.item_id, p.image_id)
            LEFT JOIN publications b ON (b.workspace_id, b.item_id, b.image_id) = (m.workspace_id, m.item_id, m.id)
            ORDER BY m.position"#,
@@ -69,7 +74,8 @@ pub async fn publish(change: &mut Change, item: ItemId, pages: &[ImageId]) -> Re
                SELECT image_id, workspace_id, item_id, revision, content FROM pages
                WHERE workspace_id = $1 AND item_id = $2 AND image_id = ANY ($3) RETURNING *)
            SELECT m.id, m.workspace_id, m.item_id, m.position, m.label, m.canvas_uri, m.width, m.height, m.upload_name,
-                  m.remote_url, m.description, b.revision AS "revision!: Revision", b.published_at AS "published_at!",
+                  m.remote_url, m.given_label, m.turn, m.canvas_turn, m.master,
+                  m.description, b.revision AS "revision!: Revision", b.published_at AS "published_at!",
                   b.content AS "content!"
            FROM b JOIN item_images m ON (m.workspace_id, m.item_id, m.id) = (b.workspace_id, b.item_id, b.image_id)
            ORDER BY m.position"#,
@@ -101,11 +107,6 @@ pub async fn withdraw(change: &mut Change, item: ItemId, only: Option<&[ImageId]
     let removed = remove(change, item, only).await?;
     mirror_images(change, item, &removed.iter().map(|&(image, _)| image).collect::<Vec<_>>()).await?;
     Ok(removed)
-}
-
-/// For an item that is being deleted.
-pub async fn withdraw_item(change: &mut Change, item: ItemId) -> Result<()> {
-    withdraw(change, item, None).await.map(drop)
 }
 
 async fn remove(change: &mut Change, item: ItemId, only: Option<&[ImageId]>) -> Result<Vec<(ImageId, Revision)>> {

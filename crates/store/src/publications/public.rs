@@ -1,6 +1,6 @@
 //! What strangers may read. They name no workspace, so every read goes through the view `published_images`.
 
-use scribe_domain::{ImageId, ItemId, Revision, UploadName, WorkspaceId};
+use scribe_domain::{CollectionPath, ImageId, ItemId, ItemRecord, Revision, UploadName, WorkspaceId};
 use sqlx::PgExecutor;
 
 use super::{Snapshot, Subject};
@@ -21,6 +21,10 @@ pub struct About {
     pub name: String,
     /// JSON, from an imported manifest.
     pub description: Option<String>,
+    /// Whether the name takes the place of an imported label.
+    pub titled: bool,
+    pub record: ItemRecord,
+    pub collection: CollectionPath,
 }
 
 /// Who may read an upload.
@@ -56,7 +60,8 @@ pub async fn version(db: impl PgExecutor<'_>, subject: Subject) -> Result<Option
 pub async fn images(db: impl PgExecutor<'_>, item: ItemId) -> Result<Vec<Image>> {
     let rows = sqlx::query!(
         "SELECT m.id, m.workspace_id, m.item_id, m.position, m.label, m.canvas_uri, m.width, m.height, m.upload_name,
-                m.remote_url, m.description
+                m.remote_url, m.given_label, m.turn, m.canvas_turn, m.master,
+                m.description
          FROM published_images v JOIN item_images m ON m.id = v.image_id WHERE v.item_id = $1 ORDER BY m.position",
         item.0
     );
@@ -66,7 +71,8 @@ pub async fn images(db: impl PgExecutor<'_>, item: ItemId) -> Result<Vec<Image>>
 pub async fn snapshot(db: impl PgExecutor<'_>, image: ImageId) -> Result<Option<Snapshot>> {
     let row = sqlx::query!(
         r#"SELECT m.id, m.workspace_id, m.item_id, m.position, m.label, m.canvas_uri, m.width, m.height, m.upload_name,
-                  m.remote_url, m.description, b.revision AS "revision: Revision", b.published_at, b.content
+                  m.remote_url, m.given_label, m.turn, m.canvas_turn, m.master,
+                  m.description, b.revision AS "revision: Revision", b.published_at, b.content
            FROM published_images v JOIN item_images m ON m.id = v.image_id JOIN publications b ON b.image_id = m.id
            WHERE v.image_id = $1"#,
         image.0
@@ -80,13 +86,46 @@ pub async fn snapshot(db: impl PgExecutor<'_>, image: ImageId) -> Result<Option<
 }
 
 pub async fn about(db: impl PgExecutor<'_>, workspace: WorkspaceId, item: ItemId) -> Result<Option<About>> {
-    let about = sqlx::query_as!(
-        About,
-        "SELECT name, description FROM items WHERE workspace_id = $1 AND id = $2",
+    let row = sqlx::query!(
+        "SELECT name, description, titled, record, collection FROM items WHERE workspace_id = $1 AND id = $2",
         workspace.0,
         item.0
     );
-    Ok(about.fetch_optional(db).await?)
+    let Some(row) = row.fetch_optional(db).await? else { return Ok(None) };
+    let record = crate::descriptions::read_record(&row.record)?;
+    Ok(Some(About {
+        name: row.name,
+        description: row.description,
+        titled: row.titled,
+        record,
+        collection: row.collection,
+    }))
+}
+
+/// The items in or below a collection that have a public page, with their names and places.
+pub async fn in_collection(
+    db: impl PgExecutor<'_>,
+    workspace: WorkspaceId,
+    path: &CollectionPath,
+) -> Result<Vec<(ItemId, String, CollectionPath)>> {
+    let rows = sqlx::query!(
+        "SELECT id, name, collection FROM items i, LATERAL (SELECT FROM published_images WHERE item_id = i.id LIMIT 1) page
+         WHERE workspace_id = $1 AND in_collection(collection, $2) ORDER BY id",
+        workspace.0,
+        path.as_str()
+    );
+    Ok(rows.map(|row| (row.id, row.name, row.collection)).fetch_all(db).await?)
+}
+
+/// The upload that has taken the place of this one.
+pub async fn successor(db: impl PgExecutor<'_>, name: &UploadName) -> Result<Option<UploadName>> {
+    let now = sqlx::query_scalar!(
+        "SELECT m.upload_name FROM retired_files r
+         JOIN item_images m ON (m.workspace_id, m.item_id, m.id) = (r.workspace_id, r.item_id, r.image_id)
+         WHERE r.name = $1",
+        name.as_str()
+    );
+    Ok(now.fetch_optional(db).await?.flatten())
 }
 
 /// `None` unless the upload, its image and its item all belong to one workspace.

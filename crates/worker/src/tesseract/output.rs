@@ -9,6 +9,7 @@ use quick_xml::{
 use scribe_document::{
     geometry::{ImageSpace, Point, Rect, Size},
     layout::{Line, Region, Shape, Word},
+    text,
 };
 
 type Regions = Vec<Region<ImageSpace>>;
@@ -67,7 +68,7 @@ pub(super) fn line(
     baseline: Vec<Point<ImageSpace>>,
     words: Vec<Word<ImageSpace>>,
 ) -> Line<ImageSpace> {
-    let text = words.iter().map(|word| word.text.as_str()).collect::<Vec<_>>().join(" ");
+    let text = text::join(words.iter().map(|word| word.text.as_str()));
     let total: f32 = words.iter().filter_map(|word| word.confidence).sum();
     let confidence = (!words.is_empty()).then(|| (100.0 * total / words.len() as f32).round() / 100.0);
     Line { shape, baseline, text, confidence, words }
@@ -97,4 +98,26 @@ fn baseline(
     area: Rect<ImageSpace>,
 ) -> Vec<Point<ImageSpace>> {
     [left, right].map(|x| point(x, bottom + offset + slope * (x - left), area)).into()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn words_of_an_unspaced_script_gain_no_spaces() {
+        let read = |words: &[&str]| {
+            let words: String = words
+                .iter()
+                .map(|word| format!("<span class='ocrx_word' title='bbox 1 1 9 9'>{word}</span> "))
+                .collect();
+            let hocr = format!(
+                "<div class='ocr_page'><p class='ocr_par' title='bbox 1 1 9 9'>\
+                 <span class='ocr_line' title='bbox 1 1 9 9'>{words}</span></p></div>"
+            );
+            parse(hocr.as_bytes(), &[Rect::new(0, 0, 10, 10)]).unwrap()[0][0].lines[0].text.clone()
+        };
+
+        assert_eq!([read(&["東京", "都", "に"]), read(&["Dear", "Sir,"])], ["東京都に", "Dear Sir,"]);
+    }
 }

@@ -1,56 +1,40 @@
-//! Local files: the images of each folder become one item.
+//! Sends the local files of a plan, and of a folder that was ingested before only those that are new.
 
-use std::{
-    collections::HashMap,
-    path::{Path, PathBuf},
+use scribe_domain::limits::BATCH_FILES;
+use scribe_proto::{rpc, v1};
+
+use super::{
+    Ingested, Run,
+    earlier::{self, Earlier, Held},
+    plan::Plan,
 };
-
-use scribe_domain::limits::ITEM_IMAGES;
-use scribe_proto::v1;
-
-use super::{Ingested, Run, sidecars::Sidecars};
 use crate::cli::client::{
     console::counted,
-    scans::{self, Found, Scan},
-    upload::{PageFiles, Uploader},
+    files::{self, Measured, PageFiles},
+    upload::{Attached, Target, Uploaded, Uploader},
 };
 
 impl Run<'_> {
-    pub(super) async fn files(&mut self, found: Found, append_to: Option<&v1::Item>) -> anyhow::Result<()> {
-        let groups = match append_to.map(|item| &item.name).or(self.options.name.as_ref()) {
-            Some(name) => vec![(name.clone(), found.scans)],
-            None => by_folder(found.scans),
+    pub(super) async fn files(&mut self, plan: Plan) -> anyhow::Result<()> {
+        let uploader = Uploader {
+            api: self.api,
+            console: self.console,
+            context_id: self.context_id,
+            copier: self.options.copier(),
         };
-
-        let mut sidecars = Sidecars::default();
-        let mut items = Vec::new();
-        for (name, scans) in groups {
-            let mut pages = Vec::new();
-            for Scan { path: image, .. } in scans {
-                let ocr = if self.options.ignore_existing_ocr { None } else { sidecars.find(&image, self.console) };
-                pages.push(PageFiles { image, ocr });
-            }
-            items.push((name, pages));
+        let earlier = if plan.items.is_empty() { Earlier::default() } else { Earlier::list(self.api).await? };
+        for (target, pages) in &plan.items {
+            let measured = files::measure_all(pages, self.options.access_copy, self.console).await;
+            let uploaded = match earlier.item(self.api, target, &measured).await? {
+                Some(item) => add_new(&uploader, target, &item, &measured).await?,
+                None => uploader.upload(target, &measured).await?,
+            };
+            self.report(target, pages, uploaded)?;
         }
-        let unused: Vec<_> = found.others.into_iter().filter(|path| !sidecars.is_used(path)).collect();
-        scans::note_skipped(&unused, self.console);
-
-        for (name, pages) in &items {
-            for (index, part) in pages.chunks(ITEM_IMAGES).enumerate() {
-                let is_split = pages.len() > ITEM_IMAGES && append_to.is_none();
-                let name = if is_split { format!("{name}, part {}", index + 1) } else { name.clone() };
-                self.upload(name, append_to.map(|item| item.id.as_str()), part).await?;
-            }
-        }
-        for Scan { path, .. } in &found.documents {
-            let uploader = Uploader { api: self.api, console: self.console, context_id: self.context_id };
-            let name = self
-                .options
-                .name
-                .clone()
-                .unwrap_or_else(|| path.file_stem().unwrap_or_default().to_string_lossy().into_owned());
-            match uploader.document(path, &name, self.options.ignore_existing_ocr).await {
+        for (target, path) in &plan.documents {
+            match uploader.document(path, &target.name, self.options.ignore_existing_ocr).await {
                 Ok(item) => {
+                    self.file_under(&item.id, &target.collection).await;
                     let with_ocr = item.images.iter().filter(|image| image.job_id == 0).count();
                     self.record(self.imported(item, with_ocr))?;
                 }
@@ -60,16 +44,14 @@ impl Run<'_> {
         Ok(())
     }
 
-    async fn upload(&mut self, name: String, append_to: Option<&str>, pages: &[PageFiles]) -> anyhow::Result<()> {
-        let uploader = Uploader { api: self.api, console: self.console, context_id: self.context_id };
-        let uploaded = uploader.upload(&name, append_to, pages).await?;
+    fn report(&mut self, target: &Target, pages: &[PageFiles], uploaded: Uploaded<'_>) -> anyhow::Result<()> {
         let (Some(id), Some(first)) = (uploaded.item_id, uploaded.pages.first()) else { return Ok(()) };
-
+        let name = target.name.clone();
         let earlier = uploaded.pages.iter().filter(|page| page.was_there).count();
         if earlier > 0 {
             self.console.note(format_args!("{name}: an earlier run had sent {}", counted(earlier, "file")));
         }
-        if uploaded.pages.len() < pages.len() {
+        if uploaded.pages.len() < pages.len() && target.folder.is_empty() {
             self.console
                 .note(format_args!("{name}: to add a file once it is mended, `scribe ingest FILE --item {id}`"));
         }
@@ -85,29 +67,38 @@ impl Run<'_> {
     }
 }
 
-/// Each folder's images with a name for their item, in the order of their first image.
-fn by_folder(scans: Vec<Scan>) -> Vec<(String, Vec<Scan>)> {
-    let mut groups: Vec<Vec<Scan>> = Vec::new();
-    let mut places = HashMap::new();
-    for scan in scans {
-        let place = *places.entry(scan.path.with_file_name("")).or_insert(groups.len());
-        match groups.get_mut(place) {
-            Some(group) => group.push(scan),
-            None => groups.push(vec![scan]),
+/// A new file goes before the page of the next file that the item has.
+async fn add_new<'a>(
+    uploader: &Uploader<'_>,
+    target: &Target,
+    item: &v1::Item,
+    pages: &[Measured<'a>],
+) -> anyhow::Result<Uploaded<'a>> {
+    let existing = Target { item_id: Some(item.id.clone()), ..target.clone() };
+    let (held, mut attached, mut next) = (earlier::compare(item, pages), Vec::new(), 0);
+    for part in pages.chunks(BATCH_FILES) {
+        let (as_before, end) = (if next == 0 { target } else { &existing }, next + part.len());
+        if uploader.is_unfinished(as_before, part).await? {
+            attached.extend(uploader.upload(as_before, part).await?.pages);
+            next = end;
+        }
+        while next < end {
+            let (files, new) =
+                (pages[next].files, held[next..end].iter().take_while(|held| matches!(held, Held::New)).count());
+            if let Held::Page(image) = held[next] {
+                attached.push(Attached { files, image_id: image.id, job_id: image.job_id, was_there: true });
+            } else if let Some(cause) = held[next].refusal() {
+                uploader.console.fail(files.image.display(), cause);
+            }
+            for page in uploader.upload(&existing, &pages[next..next + new]).await?.pages {
+                if let Some(following) = held[next..].iter().find_map(Held::image) {
+                    let request = v1::MovePageRequest { item_image_id: page.image_id, before_image_id: following.id };
+                    uploader.api.call(rpc::MovePage, request).await?;
+                }
+                attached.push(page);
+            }
+            next += new.max(1);
         }
     }
-    groups.into_iter().map(|group| (item_name(&group).to_string_lossy().into_owned(), group)).collect()
-}
-
-/// `box/letter 1` for a folder below the one named; the file's own name for a file named alone.
-fn item_name(scans: &[Scan]) -> PathBuf {
-    let first = &scans[0];
-    if scans.len() == 1 && first.was_named {
-        return scans::stem(&first.relative);
-    }
-    let root = first.path.ancestors().nth(first.relative.iter().count()).filter(|root| *root != Path::new(""));
-    let root = root.unwrap_or(Path::new("."));
-    let real = root.canonicalize().unwrap_or_default();
-    let root_name = root.file_name().or(real.file_name()).unwrap_or("Scans".as_ref());
-    std::iter::once(root_name).chain(first.relative.parent().into_iter().flatten()).collect()
+    Ok(Uploaded { item_id: existing.item_id, pages: attached })
 }

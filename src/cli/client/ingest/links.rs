@@ -29,7 +29,7 @@ impl Run<'_> {
         };
         if scans::has_image_extension(url.path().as_ref()) {
             let outcome = self.image(address).await;
-            return self.settle(address, outcome);
+            return self.settle(address, outcome).await;
         }
 
         let outcome = self.manifest(address, self.options.name.as_deref()).await;
@@ -41,13 +41,13 @@ impl Run<'_> {
         {
             if scribe_imaging::Format::sniff(&fetched.bytes).is_ok() {
                 let outcome = self.image(address).await;
-                return self.settle(address, outcome);
+                return self.settle(address, outcome).await;
             }
             if let Ok(Collection { members, .. }) = Collection::read(&fetched.bytes) {
                 return self.collection(&fetcher, address, members).await;
             }
         }
-        self.settle(address, outcome)
+        self.settle(address, outcome).await
     }
 
     async fn collection(&mut self, fetcher: &Fetcher, address: &str, mut members: Vec<Member>) -> anyhow::Result<()> {
@@ -84,7 +84,7 @@ impl Run<'_> {
         let bar = self.console.count_bar("Importing", manifests.len());
         for url in &manifests {
             let outcome = self.manifest(url, None).await;
-            self.settle(url, outcome)?;
+            self.settle(url, outcome).await?;
             bar.inc(1);
         }
         let items = &self.items[before..];
@@ -133,9 +133,12 @@ impl Run<'_> {
     }
 
     /// A refused key would refuse every other address too, and ends the run.
-    fn settle(&mut self, url: &str, outcome: Result<Ingested, ConnectError>) -> anyhow::Result<()> {
+    async fn settle(&mut self, url: &str, outcome: Result<Ingested, ConnectError>) -> anyhow::Result<()> {
         match outcome {
-            Ok(item) => return self.record(item),
+            Ok(item) => {
+                self.file_under(&item.id, self.options.collection.clone().unwrap_or_default().as_str()).await;
+                return self.record(item);
+            }
             Err(error) if matches!(error.code, Code::Unauthenticated | Code::PermissionDenied) => bail!(error),
             Err(error) => self.console.fail(url, error.message),
         }

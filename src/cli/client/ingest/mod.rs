@@ -1,12 +1,18 @@
 //! `scribe ingest`: files, folders and addresses become items of a running service.
 
+mod dry_run;
+mod earlier;
 mod folders;
 mod links;
+mod plan;
 mod sidecars;
 
 use std::{ffi::OsString, path::PathBuf};
 
 use anyhow::ensure;
+use scribe_domain::CollectionPath;
+use scribe_imaging::Imaging;
+use scribe_proto::{rpc, v1};
 use serde::Serialize;
 use serde_json::json;
 
@@ -21,7 +27,8 @@ use super::{
 
 /// Add images, folders, IIIF manifests and IIIF Collections to a running service
 ///
-/// The images of each folder become one item. If the command is cut off, run it again: it sends only what is missing.
+/// The images of each folder become one item, and the folders above it its collection. Run the command again after it
+/// was cut off, or when there are more scans: it sends only what is missing.
 #[derive(clap::Args)]
 pub struct Ingest {
     /// An image, a PDF, a ZIP, a folder, or the address of an image, a manifest or a Collection
@@ -35,6 +42,18 @@ pub struct Ingest {
     /// Add the files to the end of the item with this id or name
     #[arg(long, value_name = "ITEM", conflicts_with = "name")]
     item: Option<String>,
+
+    /// Put the items in this collection, such as "Smith papers/Series 1"
+    #[arg(long, value_name = "PATH", conflicts_with = "item")]
+    collection: Option<CollectionPath>,
+
+    /// Send a JPEG of each image, and record the name and SHA-256 of the master that stays here
+    #[arg(long)]
+    access_copy: bool,
+
+    /// Send nothing: report unreadable files, sizes and the room in the quota
+    #[arg(long, conflicts_with = "wait")]
+    dry_run: bool,
 
     #[command(flatten)]
     context: ContextChoice,
@@ -91,7 +110,8 @@ impl Ingest {
             }
         }
         ensure!(self.item.is_none() || urls.is_empty(), "--item takes files; an address makes an item of its own");
-        let found = scans::find(&paths, &console)?;
+        ensure!(!self.dry_run || urls.is_empty(), "--dry-run takes files, and no addresses");
+        let found = scans::find(&paths, self.access_copy, &console)?;
         ensure!(
             self.item.is_none() || found.documents.is_empty(),
             "--item takes images; a document makes an item of its own"
@@ -105,10 +125,14 @@ impl Ingest {
             Some(item) => Some(items::find(&api, item).await?),
             None => None,
         };
+        let plan = plan::Plan::new(&self, found, append_to.as_ref(), &console);
+        if self.dry_run {
+            return dry_run::run(&self, &api, &console, plan).await;
+        }
         let context_id = self.context.resolve(&api).await?;
         let mut run = Run { options: &self, api: &api, console: &console, context_id, items: Vec::new() };
         let outcome = async {
-            run.files(found, append_to.as_ref()).await?;
+            run.files(plan).await?;
             for url in urls {
                 run.link(url).await?;
             }
@@ -122,9 +146,29 @@ impl Ingest {
         outcome.map_err(|error| anyhow::anyhow!("{error:#}; the same command carries on from here"))?;
         console.finish()
     }
+
+    fn copier(&self) -> Option<Imaging> {
+        self.access_copy.then(Imaging::default)
+    }
 }
 
 impl Run<'_> {
+    /// For an item that was made without a collection. One that a person has moved since stays where it is.
+    async fn file_under(&self, item_id: &str, collection: &str) {
+        let filed = async {
+            if !collection.is_empty() && self.api.item(item_id).await?.collection.is_empty() {
+                let (item_id, collection) = (item_id.to_owned(), Some(collection.to_owned()));
+                self.api
+                    .call(rpc::DescribeItem, v1::DescribeItemRequest { item_id, collection, ..Default::default() })
+                    .await?;
+            }
+            anyhow::Ok(())
+        };
+        if let Err(error) = filed.await {
+            self.console.note(format_args!("warning: {item_id} is in no collection: {error}"));
+        }
+    }
+
     fn record(&mut self, item: Ingested) -> anyhow::Result<()> {
         let kept = match item.pages_with_ocr {
             0 => String::new(),
@@ -140,7 +184,7 @@ impl Run<'_> {
         Ok(())
     }
 
-    fn imported(&self, item: scribe_proto::v1::Item, pages_with_ocr: usize) -> Ingested {
+    fn imported(&self, item: v1::Item, pages_with_ocr: usize) -> Ingested {
         let with_job = item.images.iter().filter(|image| image.job_id != 0);
         Ingested {
             jobs: with_job.map(|image| (image.job_id, jobs::page_name(&item, image))).collect(),

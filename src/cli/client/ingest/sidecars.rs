@@ -11,7 +11,7 @@ use scribe_document::{
 };
 use scribe_domain::limits::{MAX_ANNOTATIONS, OCR_FILE_BYTES};
 
-use crate::cli::client::{console::Console, scans, upload::read_within};
+use crate::cli::client::{console::Console, files::read_within, scans};
 
 #[derive(Default)]
 pub struct Sidecars {

@@ -73,7 +73,7 @@ fn an_image_must_be_at_a_public_or_listed_address() {
     let at = |id| body(json!({ "id": id, "type": "Image" }));
     assert!(refusal(&at("/static/uploads/a.jpg")).contains("not an absolute"));
     assert!(refusal(&at("http://127.0.0.1:8182/a.jpg")).contains("fetch.allow_origins"));
-    let policy = UrlPolicy { allow_origins: vec!["http://127.0.0.1:8182".parse().unwrap()] };
+    let policy = UrlPolicy::new(vec!["http://127.0.0.1:8182".parse().unwrap()], None);
     let options = Options { max_canvases: 1, skip_unusable_canvases: false, policy: &policy };
     assert!(Manifest::read(at("http://127.0.0.1:8182/a.jpg").to_string().as_bytes(), options).is_ok());
 }

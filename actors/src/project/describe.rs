@@ -1,0 +1,79 @@
+//! What people say of items, one at a time or from a spreadsheet.
+
+use bytes::Bytes;
+use scribe_document::sheet::Sheet;
+use scribe_domain::{Author, ItemId, Selection, WorkspaceId};
+use scribe_store::{
+    Change, Event, Limit,
+    descriptions::{self, Amendment},
+    items, publications,
+};
+
+use crate::{Actors, Error, Result, blocking};
+
+/// What a sheet's rows did.
+#[derive(Default)]
+pub struct Applied {
+    pub changed: usize,
+    pub unchanged: usize,
+    /// A sentence for each row that names no item.
+    pub unmatched: Vec<String>,
+}
+
+impl Actors {
+    /// Answers whether anything differs now.
+    pub async fn describe_item(
+        &self,
+        workspace: WorkspaceId,
+        item: ItemId,
+        amendment: Amendment,
+        author: Author,
+    ) -> Result<bool> {
+        self.on_item(workspace, item, |actors| async move {
+            let mut change = actors.begin_public_change(workspace, item).await?;
+            let changed = amend(&mut change, item, &amendment, &author).await?;
+            if changed {
+                change.commit(Limit::Correction).await?;
+            }
+            Ok(changed)
+        })
+        .await
+    }
+
+    /// One transaction for all rows, so it runs in no item's actor.
+    pub async fn apply_sheet(
+        &self,
+        workspace: WorkspaceId,
+        csv: Bytes,
+        dry_run: bool,
+        author: Author,
+    ) -> Result<Applied> {
+        let _admission = self.admit(workspace).await?;
+        let known = descriptions::list(self.store.pool(), workspace, &Selection::ALL).await?;
+        let matched = blocking(move || Sheet::read(&csv)?.match_with(&known)).await??;
+        let mut applied = Applied { unchanged: matched.unchanged, unmatched: matched.unmatched, changed: 0 };
+        if dry_run {
+            return Ok(Applied { changed: matched.changes.len(), ..applied });
+        }
+        let mut change = self.store.change(workspace).await?;
+        for (item, row) in matched.changes {
+            // Read again under the lock, so that a field which someone has just set, and the sheet lacks, stays.
+            items::touch(&mut change, item).await?;
+            let now = descriptions::list(&mut *change, workspace, &Selection::Item(item)).await?.pop();
+            let amendment = row.applied_to(&now.ok_or(Error::NotFound("item"))?)?.into();
+            let changed = amend(&mut change, item, &amendment, &author).await?;
+            *if changed { &mut applied.changed } else { &mut applied.unchanged } += 1;
+        }
+        change.commit(Limit::Correction).await?;
+        Ok(applied)
+    }
+}
+
+async fn amend(change: &mut Change, item: ItemId, amendment: &Amendment, author: &Author) -> Result<bool> {
+    let changed = descriptions::amend(change, item, amendment).await?;
+    if changed {
+        publications::mirror_item(change, item).await?;
+        change.emit(Event::item_changed(item, "described", None, author));
+    }
+    Ok(changed)
+}

@@ -1,0 +1,65 @@
+//! A collection of items as a IIIF Collection.
+
+use std::{collections::BTreeSet, fmt};
+
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
+use scribe_domain::{CollectionPath, ItemId, WorkspaceId};
+use serde_json::{Value, json};
+
+use super::{Presenter, label, standalone};
+use crate::file_names::natural_key;
+
+const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
+
+/// `Display` gives its path below `/presentation/v3/`. The top of a workspace has none.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct CollectionId {
+    pub workspace: WorkspaceId,
+    pub path: CollectionPath,
+}
+
+impl CollectionId {
+    pub fn new(workspace: WorkspaceId, path: CollectionPath) -> Option<Self> {
+        (!path.is_top()).then_some(Self { workspace, path })
+    }
+
+    pub fn parse(address: &str) -> Option<Self> {
+        let (workspace, path) = address.strip_prefix("collection-")?.split_once('/')?;
+        Self::new(WorkspaceId(workspace.parse().ok()?), percent_decode_str(path).decode_utf8().ok()?.parse().ok()?)
+    }
+}
+
+impl fmt::Display for CollectionId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "collection-{}", self.workspace)?;
+        self.path.names().try_for_each(|name| write!(f, "/{}", utf8_percent_encode(name, ESCAPED)))
+    }
+}
+
+impl Presenter {
+    pub fn collection_url(&self, id: &CollectionId) -> String {
+        format!("{}/{id}", self.site.base())
+    }
+
+    /// `published` has each item in or below the collection that has a public page, with its name and place.
+    pub fn collection(&self, id: &CollectionId, published: &[(ItemId, String, CollectionPath)]) -> String {
+        let inside: BTreeSet<_> = published.iter().filter_map(|(.., place)| place.child_of(&id.path)).collect();
+        let mut inside = Vec::from_iter(inside);
+        inside.sort_by_cached_key(|path| natural_key(path.name()));
+        let collections = inside.into_iter().map(|path| self.collection_link(&CollectionId { path, ..*id }));
+        let manifests = published.iter().filter(|(.., place)| *place == id.path).map(|(item, name, _)| {
+            json!({ "id": self.site.item_manifest_id(*item), "type": "Manifest", "label": label(name, "Untitled") })
+        });
+
+        let mut collection = self.collection_link(id);
+        if let Some(parent) = CollectionId::new(id.workspace, id.path.parent()) {
+            collection["partOf"] = json!([self.collection_link(&parent)]);
+        }
+        collection["items"] = collections.chain(manifests).collect();
+        standalone(collection)
+    }
+
+    pub(super) fn collection_link(&self, id: &CollectionId) -> Value {
+        json!({ "id": self.collection_url(id), "type": "Collection", "label": label(id.path.name(), "Untitled") })
+    }
+}

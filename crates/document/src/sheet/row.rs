@@ -1,0 +1,62 @@
+//! What one row says of its item.
+
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+use scribe_domain::{Described, ItemRecord, RecordField};
+
+use super::{SheetError, at, column::Column};
+
+const MAX_FIELDS: usize = 100;
+
+pub struct Row {
+    pub(super) line: u64,
+    /// A row that ends early says nothing of the remaining columns.
+    pub(super) cells: Vec<(Arc<Column>, String)>,
+}
+
+impl Row {
+    /// `None` for an empty cell.
+    pub(super) fn get(&self, wanted: &Column) -> Option<&str> {
+        self.cells.iter().find(|(column, text)| **column == *wanted && !text.is_empty()).map(|(_, text)| &**text)
+    }
+
+    /// An empty cell clears its field, but leaves the title and the collection.
+    pub fn applied_to(&self, item: &Described) -> Result<Described, SheetError> {
+        let mut item = item.clone();
+        let mut fields = IndexMap::<&str, Vec<&str>>::new();
+        for (column, text) in &self.cells {
+            match &**column {
+                Column::Id | Column::Folder => {}
+                Column::Title | Column::Collection if text.is_empty() => {}
+                Column::Title => item.title = text.replace(char::is_control, " "),
+                Column::Collection => item.collection = text.parse().map_err(|error| at(self.line, error))?,
+                Column::ExternalReference => item.external_reference_id.clone_from(text),
+                Column::Identifier => item.record.identifier.clone_from(text),
+                Column::Rights => item.record.rights.clone_from(text),
+                Column::Language => item.record.language.clone_from(text),
+                Column::Field(label) => {
+                    fields.entry(label).or_default().extend(Some(&**text).filter(|it| !it.is_empty()))
+                }
+            }
+        }
+        for (label, values) in fields {
+            set(&mut item.record.fields, label, &values);
+        }
+        if item.record.fields.len() > MAX_FIELDS || item.record.bytes() > ItemRecord::MAX_BYTES {
+            let kib = ItemRecord::MAX_BYTES >> 10;
+            return Err(at(self.line, format!("an item has at most {MAX_FIELDS} free fields, and {kib} KiB in all")));
+        }
+        Ok(item)
+    }
+}
+
+/// Replaces the fields with this label, where the first of them stood.
+fn set(fields: &mut Vec<RecordField>, label: &str, values: &[&str]) {
+    if fields.iter().filter(|field| field.label == label).map(|field| &field.value).eq(values) {
+        return;
+    }
+    let place = fields.iter().position(|field| field.label == label).unwrap_or(fields.len());
+    fields.retain(|field| field.label != label);
+    fields.splice(place..place, values.iter().map(|&value| RecordField { label: label.into(), value: value.into() }));
+}

@@ -1,0 +1,142 @@
+//! Changes to an item's images that keep their ids. The caller has touched the item.
+
+use scribe_domain::{ImageId, ImageKey, ItemId, UploadName, WorkspaceId};
+use sqlx::{PgExecutor, types::Json};
+
+use crate::{
+    Change, Result,
+    images::{Image, Source},
+    uploads,
+};
+
+/// Puts an image before another of its item, or last. The item's positions are only dealt anew, so those that are
+/// promised to a batch stay free. `false` means that one of the two is not in the item.
+pub async fn place(change: &mut Change, image: ImageKey, before: Option<ImageId>) -> Result<bool> {
+    let (mut order, positions) = order(change, image.item).await?;
+    let at = |order: &[ImageId], wanted| order.iter().position(|&id| id == wanted);
+    let (Some(from), Some(to)) = (at(&order, image.image), before.map_or(Some(order.len()), |id| at(&order, id)))
+    else {
+        return Ok(false);
+    };
+    order.remove(from);
+    order.insert(to - usize::from(from < to), image.image);
+    renumber(change, &order, &positions).await.map(|()| true)
+}
+
+/// Numbers the images from 1, unless a batch or a document still has positions promised.
+pub(crate) async fn close_gaps(change: &mut Change, item: ItemId) -> Result<()> {
+    let (order, _) = order(change, item).await?;
+    let settled = sqlx::query!(
+        "UPDATE items SET last_position = $3 WHERE workspace_id = $1 AND id = $2
+             AND NOT EXISTS (SELECT FROM upload_batches WHERE item_id = $2 AND status = 'in_progress')
+             AND NOT EXISTS (SELECT FROM documents WHERE item_id = $2 AND pages_done < pages)",
+        change.workspace().0,
+        item.0,
+        order.len() as i32
+    );
+    if settled.execute(&mut **change).await?.rows_affected() == 1 {
+        renumber(change, &order, &Vec::from_iter(1..=order.len() as i32)).await?;
+    }
+    Ok(())
+}
+
+async fn order(change: &mut Change, item: ItemId) -> Result<(Vec<ImageId>, Vec<i32>)> {
+    let rows = sqlx::query!(
+        "SELECT id, position FROM item_images WHERE workspace_id = $1 AND item_id = $2 ORDER BY position",
+        change.workspace().0,
+        item.0
+    );
+    Ok(rows.fetch_all(&mut **change).await?.into_iter().map(|row| (row.id, row.position)).unzip())
+}
+
+async fn renumber(change: &mut Change, images: &[ImageId], positions: &[i32]) -> Result<()> {
+    sqlx::query!(
+        "UPDATE item_images m SET position = new.position FROM unnest($2::bigint[], $3::integer[]) AS new (id, position)
+         WHERE m.workspace_id = $1 AND m.id = new.id AND m.position <> new.position",
+        change.workspace().0,
+        images as _,
+        positions
+    )
+    .execute(&mut **change)
+    .await?;
+    Ok(())
+}
+
+/// `None` brings back the label that it came with. `false` means that the image is gone.
+pub async fn relabel(change: &mut Change, image: ImageKey, label: Option<&str>) -> Result<bool> {
+    let set = sqlx::query!(
+        "UPDATE item_images SET given_label = $4 WHERE (workspace_id, item_id, id) = ($1, $2, $3)",
+        image.workspace.0,
+        image.item.0,
+        image.image.0,
+        label
+    );
+    Ok(set.execute(&mut **change).await?.rows_affected() == 1)
+}
+
+/// Records the size and turns that `image` has now.
+pub async fn set_frame(change: &mut Change, image: &Image) -> Result<()> {
+    sqlx::query!(
+        "UPDATE item_images SET width = $4::bigint, height = $5::bigint, turn = $6, canvas_turn = $7
+         WHERE (workspace_id, item_id, id) = ($1, $2, $3)",
+        image.key.workspace.0,
+        image.key.item.0,
+        image.key.image.0,
+        i64::from(image.size.width),
+        i64::from(image.size.height),
+        i16::from(image.turn.quarters()),
+        i16::from(image.canvas_turn.quarters())
+    )
+    .execute(&mut **change)
+    .await?;
+    Ok(())
+}
+
+/// Gives an image the staged upload that `new` names, and retires the one that it had. On `false` the new upload is
+/// already being removed, and the caller must roll back.
+pub async fn set_file(change: &mut Change, new: &Image) -> Result<bool> {
+    let Source::Upload(name) = &new.source else { return Ok(false) };
+    let Some(bytes) = uploads::attach(change, name).await? else { return Ok(false) };
+    retire_file(change, new.key).await?;
+    sqlx::query!(
+        "UPDATE item_images SET upload_name = $4, remote_url = NULL, storage_bytes = $5, label = $6, master = $7
+         WHERE (workspace_id, item_id, id) = ($1, $2, $3)",
+        new.key.workspace.0,
+        new.key.item.0,
+        new.key.image.0,
+        name.as_str(),
+        bytes,
+        new.filename,
+        new.master.as_ref().map(Json) as _
+    )
+    .execute(&mut **change)
+    .await?;
+    Ok(true)
+}
+
+/// Remembers the image's upload, if it has one, and promises its removal.
+pub(crate) async fn retire_file(change: &mut Change, image: ImageKey) -> Result<()> {
+    let retired = sqlx::query_scalar!(
+        r#"INSERT INTO retired_files (name, workspace_id, item_id, image_id, master_sha256)
+           SELECT upload_name, workspace_id, item_id, id, master ->> 'sha256' FROM item_images
+           WHERE (workspace_id, item_id, id) = ($1, $2, $3) AND upload_name IS NOT NULL
+           RETURNING name AS "name: UploadName""#,
+        image.workspace.0,
+        image.item.0,
+        image.image.0
+    );
+    let retired = retired.fetch_all(&mut **change).await?;
+    uploads::discard(change, &retired).await
+}
+
+/// The digests of the item's retired uploads and of their masters.
+pub async fn retired_digests(db: impl PgExecutor<'_>, workspace: WorkspaceId, item: ItemId) -> Result<Vec<String>> {
+    let digests = sqlx::query_scalar!(
+        r#"SELECT DISTINCT digest AS "digest!"
+           FROM retired_files, unnest(ARRAY[split_part(name, '-', 1), master_sha256]) AS digest
+           WHERE workspace_id = $1 AND item_id = $2 AND digest IS NOT NULL"#,
+        workspace.0,
+        item.0
+    );
+    Ok(digests.fetch_all(db).await?)
+}

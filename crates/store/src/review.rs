@@ -1,0 +1,154 @@
+//! Who works on what: the states that people set, assignments, and who has a page open.
+
+use scribe_domain::{Author, ImageId, ImageKey, ItemId, PageState, Revision, UserId, WorkspaceId};
+use serde::Deserialize;
+use sqlx::PgExecutor;
+
+use crate::{Change, Result, Store, Timestamp, images::Image};
+
+/// An editor says that it is still there more often than this.
+const VISIT_SECONDS: f64 = 60.0;
+
+/// The last time that a person set a page's state.
+#[derive(Clone, Debug, Deserialize)]
+pub struct Review {
+    pub state: PageState,
+    pub revision: Revision,
+    pub author: Author,
+    pub created_at: Timestamp,
+    pub note: String,
+}
+
+/// The caller has locked the page. Without a new `note`, the last one stays until the page is settled.
+pub async fn set_state(
+    change: &mut Change,
+    image: ImageKey,
+    state: PageState,
+    note: &str,
+    author: &Author,
+) -> Result<()> {
+    sqlx::query!(
+        "UPDATE pages SET state = $4, review = jsonb_build_object(
+             'state', $4::text, 'revision', revision, 'author', $5::jsonb, 'created_at', now(),
+             'note', coalesce($6::text, review ->> 'note', ''))
+         WHERE (workspace_id, item_id, image_id) = ($1, $2, $3)",
+        image.workspace.0,
+        image.item.0,
+        image.image.0,
+        state.as_str(),
+        serde_json::json!(author),
+        (state.is_settled() || !note.is_empty()).then_some(note)
+    )
+    .execute(&mut **change)
+    .await?;
+    Ok(())
+}
+
+/// Answers the items whose assignee is another now.
+pub async fn assign(change: &mut Change, items: &[ItemId], user: Option<UserId>) -> Result<Vec<ItemId>> {
+    let changed = sqlx::query_scalar!(
+        "UPDATE items SET assignee_id = $3 WHERE id IN (
+             SELECT id FROM items WHERE workspace_id = $1 AND id = ANY ($2) AND assignee_id IS DISTINCT FROM $3
+             ORDER BY id FOR UPDATE)
+         RETURNING id",
+        change.workspace().0,
+        items as _,
+        user.map(|user| user.0)
+    );
+    Ok(changed.fetch_all(&mut **change).await?)
+}
+
+/// Notes that `visitor` has the page open. Answers who else opened it before them and still has it.
+pub async fn visit(
+    db: impl PgExecutor<'_>,
+    workspace: WorkspaceId,
+    image: ImageId,
+    visitor: &Author,
+) -> Result<Option<String>> {
+    // The lock keeps a visit from outliving a page that is being removed.
+    let earlier = sqlx::query_scalar!(
+        "WITH mine AS (
+             INSERT INTO page_visits AS v (workspace_id, item_id, image_id, user_id, name, expires_at)
+             SELECT workspace_id, item_id, image_id, $3, $4, now() + make_interval(secs => $5) FROM pages
+             WHERE workspace_id = $1 AND image_id = $2 FOR KEY SHARE
+             ON CONFLICT (image_id, user_id) DO UPDATE SET name = excluded.name, expires_at = excluded.expires_at,
+                 opened_at = CASE WHEN v.expires_at > now() THEN v.opened_at ELSE now() END
+             RETURNING opened_at
+         )
+         SELECT v.name FROM page_visits v, mine
+         WHERE v.workspace_id = $1 AND v.image_id = $2 AND v.user_id <> $3 AND v.expires_at > now()
+           AND v.opened_at <= mine.opened_at
+         ORDER BY v.opened_at LIMIT 1",
+        workspace.0,
+        image.0,
+        visitor.user_id.0,
+        visitor.name,
+        VISIT_SECONDS
+    );
+    Ok(earlier.fetch_optional(db).await?)
+}
+
+pub async fn leave(db: impl PgExecutor<'_>, image: ImageKey, visitor: UserId) -> Result<()> {
+    sqlx::query!(
+        "DELETE FROM page_visits WHERE (workspace_id, image_id, user_id) = ($1, $2, $3)",
+        image.workspace.0,
+        image.image.0,
+        visitor.0
+    )
+    .execute(db)
+    .await?;
+    Ok(())
+}
+
+pub struct Wish<'a> {
+    pub items: &'a [ItemId],
+    /// The page that is being left.
+    pub after: Option<&'a Image>,
+    /// A page to review, instead of one to correct.
+    pub review: bool,
+}
+
+/// Finds a page and opens it. A workspace's searches take turns, so that two never find the same one.
+pub async fn next(store: &Store, workspace: WorkspaceId, visitor: &Author, wish: Wish<'_>) -> Result<Option<ImageId>> {
+    let mut tx = store.begin().await?;
+    sqlx::query!(
+        "SELECT FROM set_config('jit', 'off', true), pg_advisory_xact_lock(hashtextextended('next page', $1))",
+        workspace.0
+    )
+    .execute(&mut *tx)
+    .await?;
+    // Items are tried in order, and the first that has a page ends the search. The one being left is tried twice: for
+    // its later pages first, and for its earlier ones last.
+    let found = sqlx::query_scalar!(
+        r#"SELECT page.id AS "id!: ImageId" FROM (
+               SELECT i.id, round FROM items i, generate_series(1, 2) AS round
+               WHERE i.workspace_id = $1 AND i.id IN (SELECT unnest($2::uuid[])) AND i.withheld IS NULL
+                 AND ($4 OR coalesce(i.assignee_id, $3) = $3) AND CASE round WHEN 1 THEN i.id >= $5 ELSE i.id <= $5 END
+               ORDER BY i.assignee_id IS DISTINCT FROM $3 AND NOT $4, round, i.id
+           ) item, LATERAL (
+               SELECT m.id FROM item_images m JOIN pages p ON (p.workspace_id, p.image_id) = ($1, m.id)
+               WHERE m.workspace_id = $1 AND m.item_id = item.id AND p.withheld IS NULL
+                 AND (item.id <> $5 OR CASE round WHEN 1 THEN m.position > $6 ELSE m.position < $6 END)
+                 AND CASE WHEN $4 THEN p.state = 'needs_review'
+                          ELSE p.state IN ('untranscribed', 'machine_draft', 'in_progress') END
+                 AND NOT EXISTS (SELECT FROM jobs WHERE image_id = m.id AND status IN ('pending', 'running'))
+                 AND NOT EXISTS (SELECT FROM page_visits WHERE image_id = m.id AND user_id <> $3 AND expires_at > now())
+               ORDER BY m.position LIMIT 1
+           ) page LIMIT 1"#,
+        workspace.0,
+        wish.items as _,
+        visitor.user_id.0,
+        wish.review,
+        wish.after.map_or(uuid::Uuid::nil(), |image| image.key.item.0),
+        wish.after.map_or(0, |image| image.position)
+    );
+    let found = found.fetch_optional(&mut *tx).await?;
+    if let Some(image) = found {
+        visit(&mut *tx, workspace, image, visitor).await?;
+        if let Some(left) = wish.after {
+            leave(&mut *tx, left.key, visitor.user_id).await?;
+        }
+    }
+    tx.commit().await?;
+    Ok(found)
+}

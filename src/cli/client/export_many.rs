@@ -1,0 +1,70 @@
+//! `scribe export` of a collection, or of some pages only: one ZIP, with `pages.csv` for loading into a repository.
+
+use std::path::Path;
+
+use anyhow::Context;
+use scribe_proto::{rpc, v1};
+use serde_json::json;
+
+use super::{
+    api::Api,
+    console::{Console, counted},
+    export,
+    format::{self, Format},
+    selection::Selection,
+};
+
+#[derive(clap::Args)]
+pub struct Many {
+    /// Only pages that have changed since this day (in UTC) or RFC 3339 time
+    #[arg(long, value_name = "TIME")]
+    changed_since: Option<String>,
+    /// Only pages that are approved or blank
+    #[arg(long)]
+    approved_only: bool,
+    /// Measure boxes on the file that was ingested, or on its master, before any turn
+    #[arg(long)]
+    own_pixels: bool,
+}
+
+impl Many {
+    pub fn is_asked_for(&self) -> bool {
+        self.changed_since.is_some() || self.approved_only || self.own_pixels
+    }
+
+    pub async fn export(
+        &self,
+        api: &Api,
+        console: &Console,
+        selection: &Selection,
+        kind: Format,
+        out: Option<&Path>,
+    ) -> anyhow::Result<serde_json::Value> {
+        let out = out.filter(|out| export::has_extension(out, "zip")).context("this export needs --out FILE.zip")?;
+        let format =
+            kind.export().filter(|_| kind != Format::Pdf).context("this export takes text, hocr, alto or page")?;
+        let mut changed_since = self.changed_since.clone().unwrap_or_default();
+        if changed_since.len() == "2000-01-01".len() {
+            changed_since += "T00:00:00Z";
+        }
+        let request = v1::PrepareBulkExportRequest {
+            selection: selection.resolve(api).await?,
+            format: format.into(),
+            changed_since,
+            own_pixels: self.own_pixels,
+            approved_only: self.approved_only,
+        };
+        let v1::PrepareBulkExportResponse { download_url, pages, skipped_withheld, as_of, .. } =
+            api.call(rpc::PrepareBulkExport, request).await?;
+        export::write_file(out, async |file| format::follow(api, &download_url, file).await).await?;
+        console.note(format_args!(
+            "Wrote {} to {}; left out {skipped_withheld} withheld",
+            counted(pages as usize, "page"),
+            out.display()
+        ));
+        console.note(format_args!("For what changes from now on: --changed-since {as_of}"));
+        Ok(
+            json!({ "files": [out.to_string_lossy()], "pages": pages, "skipped_withheld": skipped_withheld, "as_of": as_of }),
+        )
+    }
+}

@@ -1,0 +1,75 @@
+//! `scribe metadata`.
+
+use std::path::PathBuf;
+
+use anyhow::Context;
+use scribe_domain::limits::MIB;
+use scribe_proto::{rpc, v1};
+use serde_json::json;
+
+use crate::cli::client::{
+    api::Connection,
+    console::{Console, counted},
+    files,
+    selection::Selection,
+};
+
+const SHEET_BYTES: usize = 16 * MIB;
+
+/// Describe items from a spreadsheet, or write one
+#[derive(clap::Args)]
+pub struct Metadata {
+    #[command(subcommand)]
+    action: Action,
+    #[command(flatten)]
+    connection: Connection,
+}
+
+#[derive(clap::Subcommand)]
+enum Action {
+    /// Apply a CSV file with a row for each item. A file with any fault changes nothing
+    Apply {
+        file: PathBuf,
+        /// Only say what would change
+        #[arg(long)]
+        dry_run: bool,
+        /// Print JSON
+        #[arg(long)]
+        json: bool,
+    },
+    /// Print a CSV file that can be edited and applied
+    Export(Selection),
+}
+
+impl Metadata {
+    pub async fn run(self) -> anyhow::Result<()> {
+        let (console, api) = (Console::default(), self.connection.open().await?);
+        match self.action {
+            Action::Export(selection) => {
+                let request = v1::ExportMetadataSheetRequest { selection: selection.resolve(&api).await? };
+                Ok(console.write(&api.call(rpc::ExportMetadataSheet, request).await?.csv)?)
+            }
+            Action::Apply { file, dry_run, json } => {
+                let applied = async {
+                    let csv = files::read(&file, SHEET_BYTES).await?;
+                    anyhow::Ok(api.call(rpc::ApplyMetadataSheet, v1::ApplyMetadataSheetRequest { csv, dry_run }).await?)
+                };
+                let v1::ApplyMetadataSheetResponse { changed, unchanged, unmatched, warnings } =
+                    applied.await.with_context(|| file.display().to_string())?;
+                for warning in &warnings {
+                    console.note(format_args!("warning: {}: {warning}", file.display()));
+                }
+                console.note(format_args!(
+                    "{} {}; {unchanged} unchanged, {} with no item",
+                    if dry_run { "Would change" } else { "Changed" },
+                    counted(changed as usize, "item"),
+                    counted(unmatched as usize, "row"),
+                ));
+                if json {
+                    console.json(&json!({ "changed": changed, "unchanged": unchanged, "unmatched": unmatched, "warnings": warnings }))?;
+                }
+                Ok(())
+            }
+        }
+    }
+}

@@ -1,0 +1,15 @@
+//! Commands for running a project: collections, metadata, page fixes, withholding, assignment and many jobs at once.
+
+mod assign;
+mod collections;
+mod jobs;
+mod metadata;
+mod page;
+mod withhold;
+
+pub use assign::Assign;
+pub use collections::Collections;
+pub use jobs::Jobs;
+pub use metadata::Metadata;
+pub use page::Page;
+pub use withhold::Withhold;

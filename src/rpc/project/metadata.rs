@@ -1,0 +1,70 @@
+use scribe_actors::blocking;
+use scribe_document::{file_names, sheet};
+use scribe_domain::{ItemRecord, RecordField, Selection};
+use scribe_proto::v1 as pb;
+use scribe_store::descriptions::{self, Amendment};
+
+use crate::rpc::{ApiError, Call, Reply, collection};
+
+const WARNINGS: usize = 100;
+
+pub async fn describe(call: Call, request: pb::DescribeItemRequest) -> Reply<pb::DescribeItemResponse> {
+    let item = call.item(&request.item_id).await?;
+    let amendment = Amendment {
+        title: request.title.map(trimmed),
+        collection: request.collection.as_deref().map(collection).transpose()?,
+        external_reference_id: request.external_reference_id.map(trimmed),
+        record: request.record.map(record).transpose()?,
+    };
+    if amendment.title.as_ref().is_some_and(String::is_empty) {
+        return Err(ApiError::invalid_argument("title must not be blank"));
+    }
+    let changed = call.app.actors.describe_item(call.workspace(), item.id, amendment, call.author()).await?;
+    Ok(pb::DescribeItemResponse { changed })
+}
+
+pub async fn apply_sheet(call: Call, request: pb::ApplyMetadataSheetRequest) -> Reply<pb::ApplyMetadataSheetResponse> {
+    let applied = call.app.actors.apply_sheet(call.workspace(), request.csv, request.dry_run, call.author()).await?;
+    Ok(pb::ApplyMetadataSheetResponse {
+        changed: applied.changed as u32,
+        unchanged: applied.unchanged as u32,
+        unmatched: applied.unmatched.len() as u32,
+        warnings: applied.unmatched.into_iter().take(WARNINGS).collect(),
+    })
+}
+
+pub async fn export_sheet(
+    call: Call,
+    request: pb::ExportMetadataSheetRequest,
+) -> Reply<pb::ExportMetadataSheetResponse> {
+    let selection = call.selection(request.selection).await?;
+    call.members(&selection).await?;
+    let items = descriptions::list(call.app.store.pool(), call.workspace(), &selection).await?;
+    let csv = blocking(move || sheet::write(&items)).await?.map_err(|_| ApiError::internal())?;
+    let filename = match selection {
+        Selection::Collection(path) if !path.is_top() => format!("{} metadata.csv", file_names::safe(path.name())),
+        _ => "metadata.csv".to_owned(),
+    };
+    Ok(pb::ExportMetadataSheetResponse { csv: csv.into(), filename })
+}
+
+fn trimmed(text: String) -> String {
+    text.trim().to_owned()
+}
+
+fn record(given: pb::ItemRecord) -> Reply<ItemRecord> {
+    let field = |field: pb::RecordField| RecordField {
+        label: field.label.split_whitespace().collect::<Vec<_>>().join(" "),
+        value: trimmed(field.value),
+    };
+    let record = ItemRecord {
+        identifier: trimmed(given.identifier),
+        rights: trimmed(given.rights),
+        language: trimmed(given.language),
+        fields: given.fields.into_iter().map(field).filter(|field| !field.value.is_empty()).collect(),
+    };
+    if record.bytes() > ItemRecord::MAX_BYTES {
+        return Err(ApiError::invalid_argument(format!("a record has at most {} KiB", ItemRecord::MAX_BYTES >> 10)));
+    }
+    Ok(record)
+}

@@ -1,0 +1,40 @@
+//! ProjectService.
+
+mod collections;
+mod fixes;
+mod jobs;
+mod metadata;
+mod release;
+mod review;
+mod selection;
+
+use scribe_proto::rpc;
+
+use super::{Call, transport::Routes};
+
+pub fn routes() -> Routes<Call> {
+    Routes::new()
+        .unary(rpc::ListCollections, collections::list)
+        .unary(rpc::DescribeItem, metadata::describe)
+        .unary(rpc::ApplyMetadataSheet, metadata::apply_sheet)
+        .unary(rpc::ExportMetadataSheet, metadata::export_sheet)
+        .unary(rpc::InsertPage, fixes::insert)
+        .unary(rpc::MovePage, fixes::reorder)
+        .unary(rpc::RelabelPage, fixes::relabel)
+        .unary(rpc::RemovePage, fixes::remove)
+        .unary(rpc::TurnPage, fixes::turn)
+        .unary(rpc::ReplacePageImage, fixes::replace)
+        .unary(rpc::SetPageState, review::set_state)
+        .unary(rpc::AssignItems, review::assign)
+        .unary(rpc::OpenPage, review::open)
+        .unary(rpc::NextPage, review::next)
+        .unary(rpc::GetJobSummary, jobs::summarize)
+        .unary(rpc::CancelJobs, jobs::cancel)
+        .unary(rpc::RetryJobs, jobs::retry)
+        .unary(rpc::ReprocessPages, jobs::reprocess)
+        .unary(rpc::Withhold, release::withhold)
+        .unary(rpc::LiftWithholding, release::lift)
+        .unary(rpc::PublishPages, release::publish)
+        .unary(rpc::PrepareBulkExport, release::prepare_export)
+        .stream(rpc::CompareContexts, jobs::compare)
+}
