@@ -10,6 +10,8 @@ mod harness;
 mod identity;
 mod ingest;
 mod models;
+mod operations;
 mod pages;
+mod project;
 mod publishing;
 mod search;

@@ -8,6 +8,7 @@ import { AuthService } from "./gen/scribe/v1/auth_pb";
 import { ContextService } from "./gen/scribe/v1/context_pb";
 import { ItemService } from "./gen/scribe/v1/item_pb";
 import { ImageProcessingService } from "./gen/scribe/v1/processing_pb";
+import { ProjectService } from "./gen/scribe/v1/project_pb";
 import { TranscriptionService } from "./gen/scribe/v1/transcription_pb";
 import { WebhookService } from "./gen/scribe/v1/webhook_pb";
 import { WorkspaceService } from "./gen/scribe/v1/workspace_pb";
@@ -18,6 +19,7 @@ const SERVICES = {
   contexts: ContextService,
   items: ItemService,
   processing: ImageProcessingService,
+  project: ProjectService,
   jobs: TranscriptionService,
   webhooks: WebhookService,
   workspaces: WorkspaceService,

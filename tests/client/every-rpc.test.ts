@@ -4,7 +4,7 @@ import { after, before, describe, it } from "node:test";
 import { Code } from "@connectrpc/connect";
 import { type Api, connect, RPCS } from "./api";
 import { AnnotationExportFormat, AnnotationGranularity } from "./gen/scribe/v1/annotation_pb";
-import { UploadBatchStatus } from "./gen/scribe/v1/item_pb";
+import { PageState, UploadBatchStatus } from "./gen/scribe/v1/item_pb";
 import { TranscriptionJobStatus } from "./gen/scribe/v1/transcription_pb";
 import { PAGE, type Repository, SIZE, startRepository } from "./repository";
 import { type Scribe, startScribe } from "./scribe";
@@ -226,6 +226,43 @@ for (const format of ["json", "binary"]) {
       assert.equal((await fetch(publicUrl)).status, 404);
       assert.equal((await fetch((await items.publishItem({ itemId })).manifestUrl)).status, 200);
       assert.equal((await items.unpublishItem({ itemId })).unpublishedImages, 1);
+    });
+
+    it("runs a project", async () => {
+      const { items, pages, project } = api;
+      const { itemId, itemImageId } = await withOcr();
+      const collection = `Box ${format}`;
+      const selection = { collection };
+      await project.describeItem({ itemId, collection });
+      assert.equal((await project.listCollections({ parent: collection })).whole?.items, 1);
+      assert.equal((await project.applyMetadataSheet(await project.exportMetadataSheet({ selection }).then(({ csv }) => ({ csv })))).unchanged, 1);
+      await pages.markGroundTruth({ itemImageId, expectedRevision: 1n, marked: true });
+      let compared = 0;
+      for await (const { pagesDone } of project.compareContexts({ selection, contexts: [{ contextId }] })) compared = pagesDone;
+      assert.equal(compared, 1);
+
+      const file = { filename: "page.png", imageData: PAGE };
+      const { image } = await project.insertPage({ ...file, itemId, contextId, idempotencyKey: randomUUID() });
+      await outcome(image!.jobId);
+      assert.equal((await project.getJobSummary({ selection })).completed, 1);
+      assert.equal((await project.cancelJobs({ selection })).canceled + (await project.retryJobs({ selection })).queued, 0);
+      await project.movePage({ itemImageId, beforeImageId: 0n });
+      await project.relabelPage({ itemImageId, label: "last" });
+      const { images } = (await items.getItem({ itemId })).item!;
+      assert.equal(images[1].label, "last");
+      await project.removePage({ itemImageId: images[0].id, expectedRevision: images[0].revision });
+      await project.turnPage({ itemImageId, expectedRevision: 1n, quarterTurns: 2 });
+      await project.replacePageImage({ ...file, itemImageId, expectedRevision: 2n });
+
+      assert.equal((await project.assignItems({ selection })).items, 1);
+      assert.equal((await project.nextPage({ selection })).image?.id, itemImageId);
+      await project.openPage({ itemImageId, close: true });
+      await project.setPageState({ itemImageId, expectedRevision: 3n, state: PageState.APPROVED });
+      assert.equal((await project.reprocessPages({ selection })).skippedEdited, 1);
+      await project.withhold({ itemId, reason: "Not yet" });
+      assert.equal((await project.publishPages({ selection })).skippedWithheld, 1);
+      await project.liftWithholding({ itemId });
+      assert.equal((await project.prepareBulkExport({ selection, format: AnnotationExportFormat.ALTO_XML })).pages, 1);
     });
 
     it("has had an answer from every RPC", () => {

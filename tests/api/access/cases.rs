@@ -71,6 +71,29 @@ ListTranscriptionJobs        awctr  transcription:read   {}
 GetTranscriptionJob          awctr  transcription:read   {"jobId": $job}
 StreamTranscriptionJob       awctr  transcription:read   {"jobId": $job}
 CancelTranscriptionJob       aw     transcription:write  {"jobId": $job}
+ListCollections              awctr  items:read           {}
+DescribeItem                 aw     items:write          {"itemId": $item, "collection": "Private"}
+ApplyMetadataSheet           aw     items:write          {"csv": "Zm9sZGVyLHRpdGxlCmEsYgo="}
+ExportMetadataSheet          awctr  items:read           {"selection": {"itemId": $item}}
+InsertPage                   aw     items:write          {"itemId": $item, "filename": "2.png", "imageData": IMAGE, "idempotencyKey": "x"}
+MovePage                     aw     items:write          {"itemImageId": $image}
+RelabelPage                  aw     items:write          {"itemImageId": $image, "label": "Private"}
+TurnPage                     aw     items:write          {"itemImageId": $spare, "expectedRevision": 1, "quarterTurns": 2}
+ReplacePageImage             aw     items:write          {"itemImageId": $spare, "expectedRevision": 2, "filename": "2.png", "imageData": IMAGE}
+SetPageState                 awt    annotations:write    {"itemImageId": $spare, "expectedRevision": 3, "state": 4}
+Withhold                     aw     annotations:write    {"itemImageId": $spare, "reason": "Private"}
+LiftWithholding              aw     annotations:write    {"itemImageId": $spare}
+AssignItems                  aw     items:write          {"selection": {"itemId": $item}}
+OpenPage                     awt    annotations:write    {"itemImageId": $image}
+NextPage                     awt    annotations:write    {"selection": {"itemId": $item}}
+GetJobSummary                awctr  transcription:read   {"selection": {"itemId": $item}}
+CancelJobs                   aw     transcription:write  {"selection": {"itemId": $item}}
+RetryJobs                    aw     transcription:write  {"selection": {"itemId": $item}}
+ReprocessPages               aw     items:write          {"selection": {"itemId": $item}, "dryRun": true}
+CompareContexts              aw     transcription:write  {"selection": {"itemId": $item}, "contexts": [{"contextId": $context}]}
+PublishPages                 aw     annotations:write    {"selection": {"itemId": $item}}
+PrepareBulkExport            awctr  annotations:read     {"selection": {"itemId": $item}, "format": 1}
+RemovePage                   aw     items:write          {"itemImageId": $spare, "expectedRevision": 3}
 CreateWebhook                a      admin:webhooks       {"workspaceId": $workspace, "targetUrl": "SOURCE", "secret": "SOURCE-and-more-than-32-characters"}
 ListWebhooks                 a      admin:webhooks       {"workspaceId": $workspace}
 ListWebhookDeliveries        a      admin:webhooks       {"workspaceId": $workspace, "webhookId": $webhook}

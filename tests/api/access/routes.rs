@@ -40,12 +40,16 @@ async fn every_route_refuses_strangers_other_workspaces_low_roles_and_narrow_sco
     let export =
         pb::PrepareItemExportRequest { item_image_id: 0, item_id: page.item.clone(), format: 1, expected_revisions };
     let export = app.client.call(rpc::PrepareItemExport, export).await.unwrap().download_url;
+    let selection = Some(pb::Selection { all: true, ..Default::default() });
+    let bulk = pb::PrepareBulkExportRequest { selection, format: 1, ..Default::default() };
+    let bulk = app.client.call(rpc::PrepareBulkExport, bulk).await.unwrap().download_url;
     let thumb = app.item(&page.item).await.images.remove(0).thumbnail_url;
     let mut covered = BTreeSet::from(OPEN.map(str::to_owned));
 
     // With the statuses for a stranger, another workspace, a key without the scope, and the lowest role.
     let reads = [
         ("/v1/events", format!("/v1/events?item_image_id={}", page.image), "transcription:read", [401, 404, 403, 200]),
+        ("/v1/bulk-exports/{token}", bulk, "annotations:read", [401, 404, 403, 200]),
         ("/v1/item-exports/{token}", export, "annotations:read", [401, 404, 403, 200]),
         (
             "/v1/item-images/{id}/annotations/revisions/{revision}/hocr",

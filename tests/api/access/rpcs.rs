@@ -52,6 +52,7 @@ async fn furnish(app: &TestApp, admin: &Client, source: &StandIn) -> impl Fn(&st
         ("$user", app.member(Role::Read).await.id.into()),
         ("$item", page.item.clone().into()),
         ("$image", page.image.into()),
+        ("$spare", app.page_with(&["Private too"]).await.image.into()),
         ("$job", app.upload("Private.png", &image).await.job.into()),
         ("$volume", app.send_document("k", "", image.clone()).await.unwrap().into()),
         ("$batch", "private".into()),

@@ -1,6 +1,7 @@
 //! The commands, as a person runs them.
 
 mod client;
+mod project;
 mod transcribe;
 
 use std::path::Path;

@@ -9,15 +9,6 @@ use crate::harness::{
     fixtures::{blank, declaration, file},
 };
 
-async fn batch(app: &TestApp, id: &str) -> pb::UploadBatch {
-    app.client
-        .call(rpc::GetUploadBatch, pb::GetUploadBatchRequest { batch_id: id.into() })
-        .await
-        .unwrap()
-        .batch
-        .unwrap()
-}
-
 fn states(batch: &pb::UploadBatch) -> Vec<File> {
     batch.files.iter().map(|file| file.status()).collect()
 }
@@ -31,8 +22,13 @@ async fn a_batch_keeps_its_declaration_and_order_and_replays_its_answers() {
     let upload = async |sequence, bytes| app.client.call(rpc::UploadItemImage, file("b", sequence, bytes)).await;
     let item = start(declaration.clone()).await.unwrap().item.unwrap();
     assert_eq!(start(declaration.clone()).await.unwrap().item.unwrap().id, item.id);
-    let renamed = pb::StartUploadBatchRequest { name: "Other".into(), ..declaration };
-    assert_eq!(code(start(renamed).await), Code::AlreadyExists);
+    for other in [
+        pb::StartUploadBatchRequest { name: "Other".into(), ..declaration.clone() },
+        pb::StartUploadBatchRequest { context_id: 1, ..declaration.clone() },
+        pb::StartUploadBatchRequest { files: declaration.files.iter().rev().cloned().collect(), ..declaration.clone() },
+    ] {
+        assert_eq!(code(start(other).await), Code::AlreadyExists);
+    }
 
     let mut altered = one.to_vec();
     altered[40] ^= 1;
@@ -40,7 +36,7 @@ async fn a_batch_keeps_its_declaration_and_order_and_replays_its_answers() {
     for (sequence, bytes) in [(1, &two), (1, &altered), (3, &one)] {
         assert_eq!(code(upload(sequence, bytes).await), Code::InvalidArgument);
     }
-    assert_eq!(batch(&app, "b").await.files[0].attempt_count, 0);
+    assert_eq!(app.batch("b").await.files[0].attempt_count, 0);
 
     let second = upload(2, &two).await.unwrap();
     assert_eq!(states(&second.batch.unwrap()), [File::Pending, File::Completed]);
@@ -59,6 +55,38 @@ async fn a_batch_keeps_its_declaration_and_order_and_replays_its_answers() {
 }
 
 #[tokio::test]
+async fn a_declaration_that_is_malformed_or_over_a_quota_makes_nothing() {
+    let quotas =
+        [("quota.workspace.upload_bytes", "10000"), ("quota.deployment.images", "3"), ("quota.deployment.items", "1")];
+    let app = TestApp::with(&[NO_JOBS, &quotas].concat()).await;
+    let sound = declaration("", &[("1.png", &blank(30, 20, "png"))]).files.remove(0);
+    let start = async |id: &str, files| {
+        app.client.call(rpc::StartUploadBatch, pb::StartUploadBatchRequest { files, ..declaration(id, &[]) }).await
+    };
+    let sized = |size| pb::UploadBatchFileInput { size, ..sound.clone() };
+    let shouted = pb::UploadBatchFileInput { content_sha256: sound.content_sha256.to_uppercase(), ..sound.clone() };
+
+    for files in [vec![], vec![shouted], vec![sized(0)], vec![sized((100 << 20) + 1)], vec![sized(1); 1001]] {
+        assert_eq!(code(start("b", files).await), Code::InvalidArgument);
+    }
+    start("first", vec![sized(1)]).await.unwrap();
+    let full = async |files, setting| {
+        let refusal = start("b", files).await.unwrap_err();
+        assert!(refusal.code == Code::ResourceExhausted && refusal.message.contains::<&str>(setting), "{refusal}");
+    };
+    full(vec![sized(10_000)], "quota.workspace.upload_bytes").await;
+    full(vec![sized(1)], "quota.deployment.items").await;
+    let item_id = app.batch("first").await.item_id;
+    let more = pb::StartUploadBatchRequest { item_id, files: vec![sized(1); 3], ..declaration("b", &[]) };
+    assert!(
+        app.client.call(rpc::StartUploadBatch, more).await.unwrap_err().message.contains("quota.deployment.images")
+    );
+
+    assert_eq!([app.count("items").await, app.count("upload_batches").await], [1, 1]);
+    app.assert_consistent().await;
+}
+
+#[tokio::test]
 async fn a_bad_file_runs_out_of_attempts_and_closing_keeps_the_others() {
     let app = TestApp::with(&[NO_JOBS, &[("ingest.max_attempts", "2")]].concat()).await;
     let (good, bad) = (blank(30, 20, "png"), Bytes::from("not an image"));
@@ -67,7 +95,7 @@ async fn a_bad_file_runs_out_of_attempts_and_closing_keeps_the_others() {
     for expected in [Code::InvalidArgument, Code::InvalidArgument, Code::FailedPrecondition] {
         assert_eq!(code(app.client.call(rpc::UploadItemImage, file("b", 2, &bad)).await), expected);
     }
-    let failed = &batch(&app, "b").await.files[1];
+    let failed = &app.batch("b").await.files[1];
     assert!(failed.status() == File::Failed && failed.attempt_count == 2 && !failed.error_message.is_empty());
 
     let closed =
@@ -100,7 +128,7 @@ async fn a_cancelled_batch_commits_nothing_more() {
 
     assert_eq!(code(late), Code::FailedPrecondition);
     assert_eq!(code(app.client.call(rpc::UploadItemImage, file("b", 3, &image)).await), Code::FailedPrecondition);
-    assert_eq!(states(&batch(&app, "b").await), [File::Completed, File::Canceled, File::Canceled]);
+    assert_eq!(states(&app.batch("b").await), [File::Completed, File::Canceled, File::Canceled]);
     assert_eq!(app.job(job).await.status(), pb::TranscriptionJobStatus::Canceled);
     app.assert_consistent().await;
     assert_eq!((app.count("item_images").await, app.usage().await.used.unwrap().upload_bytes), (1, image.len() as u64));
@@ -124,7 +152,12 @@ async fn items_are_listed_newest_first_in_pages_bound_to_their_filter() {
         app.client.call(rpc::StartUploadBatch, declaration(&name[name.len() - 1..], &[(name, &image)])).await.unwrap();
     }
     let list = async |query: &str, page_token| {
-        app.client.call(rpc::ListItems, pb::ListItemsRequest { page_size: 2, page_token, query: query.into() }).await
+        app.client
+            .call(
+                rpc::ListItems,
+                pb::ListItemsRequest { page_size: 2, page_token, query: query.into(), ..Default::default() },
+            )
+            .await
     };
     let first = list("%", String::new()).await.unwrap();
     let second = list("%", first.next_page_token.clone()).await.unwrap();

@@ -1,5 +1,7 @@
 //! The main path: batches, jobs, and what crashes and stops do to them.
 
+mod actors;
+mod atomicity;
 mod batches;
 mod crashes;
 mod jobs;

@@ -138,8 +138,9 @@ async fn a_bad_cursor_is_refused_and_one_older_than_retention_resyncs() {
 async fn a_stream_ends_with_its_credential() {
     let app = TestApp::with(&[NO_JOBS, &[("events.keep_alive", "50ms")]].concat()).await;
     let (mut stream, _) = Stream::open(&app.key_with(Role::Read, &["*"]).await, "", None).await;
+    assert!(stream.block().await.unwrap().starts_with(':'), "an idle stream is kept alive");
     app.sql("DELETE FROM api_keys WHERE name = 'test'").await;
-    assert!(stream.next().await.is_none() && stream.keep_alives > 0);
+    assert!(stream.next().await.is_none());
 }
 
 #[tokio::test]

@@ -69,3 +69,38 @@ async fn a_delivery_that_keeps_failing_is_kept_and_can_be_resent() {
     let ids: Vec<_> = receiver.asked("/").iter().map(|it| it.json()["id"].clone()).collect();
     assert_eq!(ids, [&*delivery.event_id; 4]);
 }
+
+#[tokio::test]
+async fn a_receiver_that_asks_for_a_pause_gets_it() {
+    let receiver = StandIn::start().await;
+    let app = TestApp::reaching(&receiver, &[]).await;
+    subscribe(&app, receiver.serve("/hook", (StatusCode::TOO_MANY_REQUESTS, [("retry-after", "900")])), &[])
+        .await
+        .unwrap();
+
+    app.page_with(&["one"]).await;
+
+    app.until_count("intents WHERE kind = 'webhook' AND run_at > now() + interval '10 minutes'", 1).await;
+    assert_eq!(receiver.asked("/").len(), 1);
+}
+
+#[tokio::test]
+async fn work_that_is_promised_again_while_it_runs_is_not_ended_by_that_run() {
+    let receiver = StandIn::start().await;
+    let app = TestApp::reaching(&receiver, &[]).await;
+    let (release, released) = tokio::sync::watch::channel(false);
+    let slow = receiver.on("/hook", move |_| {
+        let mut released = released.clone();
+        async move { drop(released.wait_for(|released| *released).await) }
+    });
+    let webhook_id = subscribe(&app, slow, &[]).await.unwrap();
+    app.page_with(&["one"]).await;
+    eventually("the delivery", async || receiver.asked("/").pop()).await;
+
+    let resend = pb::ResendWebhookDeliveryRequest { workspace_id: 1, delivery_id: 0, webhook_id };
+    app.client.call(rpc::ResendWebhookDelivery, resend).await.unwrap();
+    release.send_replace(true);
+
+    app.until_count("intents WHERE kind = 'webhook'", 0).await;
+    assert_eq!(receiver.asked("/").len(), 2);
+}

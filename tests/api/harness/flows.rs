@@ -1,5 +1,10 @@
 //! The steps that most tests begin with.
 
+use std::{
+    collections::BTreeMap,
+    io::{Cursor, read_to_string},
+};
+
 use bytes::Bytes;
 use scribe_proto::{Client, ConnectError, rpc, v1 as pb};
 
@@ -58,6 +63,15 @@ impl TestApp {
     pub async fn page_with(&self, lines: &[&str]) -> Uploaded {
         let (image, ocr) = (fixtures::blank(900, 400, "png"), fixtures::hocr(lines));
         Uploaded::item(&self.client, 0, &[("page.png", &image, &ocr)]).await.unwrap().remove(0)
+    }
+
+    pub async fn batch(&self, id: &str) -> pb::UploadBatch {
+        self.client
+            .call(rpc::GetUploadBatch, pb::GetUploadBatchRequest { batch_id: id.into() })
+            .await
+            .unwrap()
+            .batch
+            .unwrap()
     }
 
     pub async fn job(&self, job_id: u64) -> pb::TranscriptionJob {
@@ -170,4 +184,13 @@ pub async fn fetch(client: &Client, path: &str) -> String {
 
 pub fn header<'a>(response: &'a reqwest::Response, name: &str) -> &'a str {
     response.headers().get(name).map_or("", |value| value.to_str().unwrap())
+}
+
+pub fn unzip(bytes: &[u8]) -> BTreeMap<String, String> {
+    let mut zip = zip::ZipArchive::new(Cursor::new(bytes)).unwrap();
+    let entry = |index| {
+        let file = zip.by_index(index).unwrap();
+        (file.enclosed_name().unwrap().display().to_string(), read_to_string(file).unwrap())
+    };
+    (0..zip::ZipArchive::new(Cursor::new(bytes)).unwrap().len()).map(entry).collect()
 }

@@ -7,7 +7,7 @@ mod pooler;
 
 use std::path::Path;
 
-pub use flows::{Uploaded, annotations, fetch, header, import_request, status};
+pub use flows::{Uploaded, annotations, fetch, header, import_request, status, unzip};
 use scribe_proto::{Client, Code, ConnectError};
 pub use scribe_testkit::*;
 use sqlx::PgPool;
@@ -36,6 +36,11 @@ impl TestApp {
     }
 
     pub async fn with(settings: Overrides<'_>) -> Self {
+        Self::after(settings, async |_| {}).await
+    }
+
+    /// `prepare` gets the deployment's environment while its store is still empty.
+    pub async fn after(settings: Overrides<'_>, prepare: impl AsyncFnOnce(&[(String, String)])) -> Self {
         let database = cluster::Database::create().await;
         let folder = TempDir::new().unwrap();
         let weights = folder.path().join("models");
@@ -54,6 +59,7 @@ impl TestApp {
             ("outbox.max_attempts", "1000"),
         ];
         let environment: Vec<_> = variables(&base).chain(variables(settings)).collect();
+        prepare(&environment).await;
         // Both migrate the empty database at once, as replicas that start together do.
         let mut create_key = scribe(&environment, &["admin", "key", "create", "tests"]);
         let (server, key) = tokio::join!(Server::start(scribe(&environment, &["serve"])), stdout(&mut create_key));
@@ -105,6 +111,14 @@ impl TestApp {
         sqlx::raw_sql(sqlx::AssertSqlSafe(statements.to_owned())).execute(&self.db).await.unwrap();
     }
 
+    /// Runs `work` while the database refuses to write rows of `table` that meet `condition`.
+    pub async fn refusing<T>(&self, table: &str, condition: &str, work: impl Future<Output = T>) -> T {
+        self.sql(&format!("ALTER TABLE {table} ADD CONSTRAINT refused CHECK (NOT ({condition})) NOT VALID")).await;
+        let outcome = work.await;
+        self.sql(&format!("ALTER TABLE {table} DROP CONSTRAINT refused")).await;
+        outcome
+    }
+
     /// `rows` is what follows `FROM`.
     pub async fn count(&self, rows: &str) -> i64 {
         sqlx::query_scalar(sqlx::AssertSqlSafe(format!("SELECT count(*) FROM {rows}")))
@@ -138,6 +152,14 @@ impl TestApp {
 
 pub fn scribe(environment: &[(String, String)], arguments: &[&str]) -> Command {
     scribe_testkit::command(env!("CARGO_BIN_EXE_scribe").as_ref(), environment, arguments)
+}
+
+/// What a command that must exit with status 1 said.
+pub async fn refusal(command: &mut Command) -> String {
+    let output = command.output().await.unwrap();
+    let said = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
+    assert_eq!(output.status.code(), Some(1), "{said}");
+    said
 }
 
 /// The code of a call that must fail.

@@ -43,6 +43,7 @@ async fn only_listed_origins_may_call_from_a_page_and_never_with_a_cookie() {
         assert_eq!(header(&preflight, "access-control-allow-origin"), allowed);
         assert_eq!(header(&preflight, "access-control-allow-headers").contains("x-scribe-api-key"), origin == listed);
 
+        assert_eq!(header(&preflight, "access-control-allow-methods").contains("PUT"), origin == listed);
         let answer = page.request(Method::POST, LIST_ITEMS).json(&json!({})).send().await.unwrap();
         assert_eq!((answer.status().as_u16(), header(&answer, "access-control-allow-origin")), (200, allowed));
         assert!(answer.headers().get_all("vary").iter().any(|vary| vary == "origin"));

@@ -1,6 +1,6 @@
 //! Who gets in, and what they may do.
 
-mod browser;
+pub mod browser;
 mod guard;
 mod keys;
 mod oidc;

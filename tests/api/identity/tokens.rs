@@ -8,7 +8,7 @@ use super::{
     browser::{Browser, me},
     provider::Provider,
 };
-use crate::harness::{NO_JOBS, TestApp, code, eventually, stdout};
+use crate::harness::{NO_JOBS, TestApp, Uploaded, code, eventually, fixtures::blank, status, stdout};
 
 const REPOSITORY: &str = "https://repository.example.org";
 
@@ -91,6 +91,22 @@ async fn a_token_acts_as_its_service_user_in_its_workspace_with_its_first_mapped
 
     stdout(&mut deployment.app.scribe(&["admin", "user", "disable", "repository"])).await;
     assert_eq!(refusal(&curator).await, Some(Code::Unauthenticated));
+}
+
+#[tokio::test]
+async fn a_token_reads_sources_only_in_its_workspace_and_with_the_scope() {
+    let deployment = Deployment::start().await;
+    let (app, outsider) = (&deployment.app, deployment.app.outsider().await);
+    let ours = app.page_with(&["one"]).await.image_url;
+    let theirs =
+        Uploaded::item(&outsider, 0, &[("1.png", &blank(30, 20, "png"), "")]).await.unwrap().remove(0).image_url;
+    let staff = deployment.holder(json!({ "roles": "staff" })).await.with_header("x-scribe-workspace-id", "2");
+    let curator = deployment.holder(json!({})).await;
+
+    assert_eq!(
+        [status(&staff, &ours).await, status(&staff, &theirs).await, status(&curator, &ours).await],
+        [200, 404, 404]
+    );
 }
 
 #[tokio::test]

@@ -166,3 +166,55 @@ async fn a_manifest_past_a_limit_or_with_a_lost_leaf_is_refused_whole_and_names_
     assert_eq!(images.iter().map(|it| (it.sequence, &*it.label)).collect::<Vec<_>>(), [(1, "f. 1"), (2, "f. 3")]);
     assert!(imported.warnings[0].contains("f. 2"));
 }
+
+#[tokio::test]
+async fn only_version_3_is_kept_as_it_came_and_is_charged_once() {
+    let source = StandIn::start().await;
+    let app = TestApp::reaching(&source, &[]).await;
+    let used = async || app.usage().await.used.unwrap().database_bytes;
+    // About 16 kB when it is compressed, in a property that the import does not read.
+    let noise: String = (0..1000).map(|_| uuid::Uuid::new_v4().simple().to_string()).collect();
+    let mut three = source.manifest(3);
+    three["x-note"] = noise.clone().into();
+    let images = [json!({ "resource": { "@id": format!("{}/page.png", source.url) } })];
+    let canvas = json!({ "@id": format!("{}/canvas", source.url), "width": 900, "height": 400, "images": images });
+    let two = json!({ "@type": "sc:Manifest", "x-note": noise, "sequences": [{ "canvases": [canvas] }] });
+
+    let url = source.serve("/3", three.to_string());
+    let first = app.import(&url).await.unwrap();
+    let charged = used().await;
+    assert!((16_000..32_000).contains(&charged), "{charged}");
+    assert_eq!((app.import(&url).await.unwrap(), used().await), (first, charged));
+    for (key, expected) in [(&*url, Code::AlreadyExists), ("", Code::InvalidArgument)] {
+        let other =
+            pb::ImportManifestRequest { name: "Other".into(), idempotency_key: key.into(), ..import_request(&url) };
+        assert_eq!(code(app.client.call(rpc::ImportManifest, other).await), expected);
+    }
+
+    app.import(&source.serve("/2", two.to_string())).await.unwrap();
+    assert!(used().await - charged < 4000);
+    assert_eq!(app.count("items WHERE source_manifest IS NULL AND source_url LIKE '%/2'").await, 1);
+    app.assert_consistent().await;
+}
+
+#[tokio::test]
+async fn a_job_waits_for_the_image_service_and_never_reads_the_thumbnail_in_its_place() {
+    let source = StandIn::start().await;
+    let app = TestApp::with(&[("fetch.allow_origins", &source.url)]).await;
+    source.serve("/page.png", scan("Only a thumbnail"));
+    source.serve("/iiif/1/info.json", http::StatusCode::SERVICE_UNAVAILABLE);
+    source.serve("/iiif/1/full/max/0/default.jpg", scan("The whole page"));
+    let mut manifest = source.manifest(1);
+    manifest["items"][0]["items"][0]["items"][0]["body"]["service"] =
+        json!([{ "id": format!("{}/iiif/1", source.url), "type": "ImageService3", "profile": "level1" }]);
+
+    let image =
+        app.import(&source.serve("/manifest", manifest.to_string())).await.unwrap().item.unwrap().images.remove(0);
+    eventually("the job to wait", async || app.job(image.job_id).await.waiting_for.starts_with("host ").then_some(()))
+        .await;
+    source.serve("/iiif/1/info.json", json!({ "type": "ImageService3", "width": 900, "height": 400 }).to_string());
+    app.finished(image.job_id).await;
+
+    assert_eq!(app.text(image.id).await, "The whole page");
+    assert!(source.asked("/page.png").is_empty());
+}

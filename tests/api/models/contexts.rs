@@ -55,3 +55,21 @@ async fn rules_then_the_workspaces_default_choose_a_context_and_a_job_keeps_its_
     let catalog = format!("{:?}", app.client.call(rpc::GetModelCatalog, Default::default()).await.unwrap());
     assert!(catalog.contains("reader") && !catalog.contains("127.0.0.1") && !catalog.contains("planted"));
 }
+
+#[tokio::test]
+async fn an_items_document_type_overrides_its_contexts_and_old_audits_are_swept() {
+    let deployment = Deployment::start(1, &[("retention.interval", "100ms")]).await;
+    let Deployment { app, context, .. } = &deployment;
+    let page = deployment.upload(*context).await;
+    app.finished(page.job).await;
+    app.sql("UPDATE provider_audits SET created_at = now() - interval '91 days'").await;
+
+    let ledger = pb::SetItemDocumentTypeRequest { item_id: page.item.clone(), document_type: "ledger".into() };
+    app.client.call(rpc::SetItemDocumentType, ledger).await.unwrap();
+    let again = pb::CreateTranscriptionJobRequest { item_image_id: page.image, context_id: *context };
+    let job = app.finished(app.client.call(rpc::CreateTranscriptionJob, again).await.unwrap().job_id).await;
+
+    assert!(job.attempts[0].context_snapshot_json.contains(r#""document_type":"ledger""#));
+    app.until_count("provider_audits WHERE created_at < now() - interval '1 day'", 0).await;
+    assert_eq!(deployment.audits(&page.item).await.len(), 1);
+}

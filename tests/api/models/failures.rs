@@ -30,6 +30,9 @@ async fn each_failure_has_its_fixed_message_and_retries_and_quotes_nothing() {
         let page = deployment.upload(context_id).await;
         let job = app.finished(page.job).await;
         assert_eq!((job.status(), &*job.error_message, job.attempt_count), (Status::Failed, message, attempts));
+        let batch = sqlx::query_scalar::<_, String>("SELECT batch_id FROM upload_batch_files WHERE job_id = $1");
+        let batch = batch.bind(page.job as i64).fetch_one(&app.db).await.unwrap();
+        assert_eq!(app.batch(&batch).await.files[0].error_message, message);
         let audits = deployment.audits(&page.item).await;
         let tries = audits.iter().filter(|it| it.operation == "transcribe" && it.error_message == message).count();
         assert_eq!(tries as i32, attempts * attempts, "{message}");

@@ -3,4 +3,4 @@
 mod contexts;
 mod failures;
 mod reading;
-mod vendor;
+pub mod vendor;

@@ -9,7 +9,11 @@ use scribe_proto::{
 };
 
 use super::vendor::{CHAT, Deployment, KEY, add_secret, says};
-use crate::harness::{Uploaded, code, eventually, fixtures::blank, import_request};
+use crate::harness::{
+    Uploaded, code, eventually,
+    fixtures::{blank, declaration, file},
+    import_request,
+};
 
 #[tokio::test]
 async fn a_retried_job_does_not_pay_again_for_finished_lines() {
@@ -60,6 +64,64 @@ async fn a_reprocess_replaces_corrections_and_its_repeat_calls_no_model() {
     assert_eq!(reprocess(2).await.unwrap(), first);
     assert_eq!(deployment.vendor.asked("/").len(), calls);
     app.assert_consistent().await;
+}
+
+#[tokio::test]
+async fn a_reprocess_moves_the_pointer_with_its_key_and_leaves_earlier_baselines_alone() {
+    let deployment = Deployment::start(2, &[("jobs.concurrency", "0")]).await;
+    let (app, item_image_id) = (&deployment.app, deployment.app.page_with(&["one two"]).await.image);
+    let baseline = async || app.client.call(rpc::GetOcrRun, pb::GetOcrRunRequest { item_image_id }).await.unwrap();
+    let request = pb::ReprocessItemImageRequest { item_image_id, context_id: deployment.context, expected_revision: 1 };
+    let reprocess = || app.client.call(rpc::ReprocessItemImage, request);
+    let imported = baseline().await;
+    app.sql("UPDATE ocr_runs SET created_at = now() + interval '1 day'; CREATE TABLE earlier AS TABLE ocr_runs").await;
+
+    assert_eq!(code(app.refusing("operations", "result IS NOT NULL", reprocess()).await), Code::Internal);
+    assert_eq!((baseline().await.session_id, app.page(item_image_id).await.revision), (imported.session_id, 1));
+
+    let done = reprocess().await.unwrap();
+    app.correct(item_image_id, "", "my own words").await;
+    assert_eq!(baseline().await.session_id, done.session_id);
+    assert_eq!(app.count("(TABLE ocr_runs INTERSECT TABLE earlier) unchanged").await, 1);
+}
+
+#[tokio::test]
+async fn a_running_job_commits_nothing_once_its_batch_is_cancelled_or_its_item_deleted() {
+    let deployment = Deployment::start(1, &[("jobs.concurrency", "1")]).await;
+    let (app, image) = (&deployment.app, blank(900, 400, "png"));
+
+    for (batch_id, delete) in [("deleted", true), ("cancelled", false)] {
+        let (release, released) = tokio::sync::watch::channel(false);
+        deployment.vendor.on(CHAT, move |_| {
+            let mut released = released.clone();
+            async move { released.wait_for(|it| *it).await.map(|_| says("too late")).unwrap() }
+        });
+        let asked = deployment.vendor.asked(CHAT).len();
+        let files = declaration(batch_id, &[("1.png", &image), ("2.png", &image)]);
+        app.client
+            .call(rpc::StartUploadBatch, pb::StartUploadBatchRequest { context_id: deployment.context, ..files })
+            .await
+            .unwrap();
+        let page = app.client.call(rpc::UploadItemImage, file(batch_id, 1, &image)).await.unwrap().image.unwrap();
+        eventually("the model to be asked", async || (deployment.vendor.asked(CHAT).len() > asked).then_some(())).await;
+
+        if delete {
+            app.delete(&page.item_id).await;
+        } else {
+            app.client
+                .call(rpc::CancelUploadBatch, pb::CancelUploadBatchRequest { batch_id: batch_id.into() })
+                .await
+                .unwrap();
+            assert_eq!(app.job(page.job_id).await.attempts[0].outcome(), pb::TranscriptionJobAttemptOutcome::Canceled);
+        }
+        release.send_replace(true);
+
+        // There is one slot, so the next job ends only after that one.
+        deployment.answer(|_| says("a line"));
+        app.finished(deployment.upload(deployment.context).await.job).await;
+        assert_eq!(app.count(&format!("page_revisions WHERE image_id = {} AND revision > 1", page.id)).await, 0);
+        app.assert_consistent().await;
+    }
 }
 
 #[tokio::test]

@@ -28,6 +28,14 @@ pub fn says(text: &str) -> Response {
 impl Deployment {
     /// Every page has `lines` lines. The provider `hasty` is the same, with little patience.
     pub async fn start(lines: i32, settings: Overrides<'_>) -> Self {
+        let mut deployment = Self::after(lines, settings, async |_| {}).await;
+        add_secret(&deployment.app.member(Role::Admin).await.client, "workspace", KEY).await;
+        deployment.context = context_for(&deployment.app, "openai").await;
+        deployment
+    }
+
+    /// Without a secret or a context of its own. `prepare` is that of [`TestApp::after`].
+    pub async fn after(lines: i32, settings: Overrides<'_>, prepare: impl AsyncFnOnce(&[(String, String)])) -> Self {
         let vendor = StandIn::start().await;
         let line = |row| json!({ "X": 40, "Y": 40 + 60 * row, "Width": 500, "Height": 40, "Text": "a guess", "Confidence": 0.9 });
         vendor.serve(
@@ -51,9 +59,8 @@ impl Deployment {
             ("providers.hasty.api_key", KEY),
             ("providers.hasty.timeout", "200ms"),
         ];
-        let app = TestApp::with(&[&base, settings].concat()).await;
-        add_secret(&app.member(Role::Admin).await.client, "workspace", KEY).await;
-        let deployment = Self { context: context_for(&app, "openai").await, app, vendor };
+        let app = TestApp::after(&[&base, settings].concat(), prepare).await;
+        let deployment = Self { context: 0, app, vendor };
         deployment.answer(|_| says("a line"));
         deployment
     }

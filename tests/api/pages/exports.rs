@@ -1,8 +1,3 @@
-use std::{
-    collections::BTreeMap,
-    io::{Cursor, read_to_string},
-};
-
 use scribe_proto::{
     Code, ConnectError, rpc,
     v1::{self as pb, AnnotationExportFormat as Format},
@@ -11,17 +6,8 @@ use scribe_proto::{
 use crate::harness::{
     NO_JOBS, TestApp, Uploaded, code, fetch,
     fixtures::{blank, hocr},
-    header, status,
+    header, status, unzip,
 };
-
-fn unzip(bytes: &[u8]) -> BTreeMap<String, String> {
-    let mut zip = zip::ZipArchive::new(Cursor::new(bytes)).unwrap();
-    let entry = |index| {
-        let file = zip.by_index(index).unwrap();
-        (file.enclosed_name().unwrap().display().to_string(), read_to_string(file).unwrap())
-    };
-    (0..zip::ZipArchive::new(Cursor::new(bytes)).unwrap().len()).map(entry).collect()
-}
 
 async fn two_pages(app: &TestApp) -> Vec<Uploaded> {
     let image = blank(900, 400, "png");
@@ -63,6 +49,10 @@ async fn each_export_of_the_newest_revision_can_be_ingested_again() {
         let file = [("again.png", &blank(900, 400, "png"), str::from_utf8(&export.content).unwrap())];
         let again = Uploaded::item(&app.client, 0, &file).await.unwrap().remove(0);
         assert_eq!(app.text(again.image).await, "1 < 2 & \"שלום\"\nthree four");
+        let (hocr, image_data) = (file[0].2.to_owned(), file[0].1.clone());
+        let single =
+            pb::ProcessHocrRequest { hocr, image_data, idempotency_key: media_type.into(), ..Default::default() };
+        assert_eq!(app.client.call(rpc::ProcessHocr, single).await.unwrap().plain_text, app.text(again.image).await);
     }
     let route = |revision| format!("/v1/item-images/{item_image_id}/annotations/revisions/{revision}/hocr");
     assert!(fetch(&app.client, &route(1)).await.contains(">two<"));

@@ -146,7 +146,12 @@ async fn an_imported_manifest_keeps_its_description_for_its_published_canvases()
     let publish = async |revision| {
         let expected_revisions =
             [0, 2].map(|at| pb::ItemImageRevision { item_image_id: item.images[at].id, revision }).into();
-        app.client.call(rpc::PublishItem, pb::PublishItemRequest { item_id: item.id.clone(), expected_revisions }).await
+        app.client
+            .call(
+                rpc::PublishItem,
+                pb::PublishItemRequest { item_id: item.id.clone(), expected_revisions, approved_only: false },
+            )
+            .await
     };
     assert_eq!(code(publish(2).await), Code::Aborted);
 

@@ -1,0 +1,146 @@
+use std::{
+    fs,
+    os::unix::fs::MetadataExt,
+    path::{Path, PathBuf},
+};
+
+use nix::{
+    sys::signal::{Signal, kill},
+    unistd::Pid,
+};
+use scribe_proto::{Client, rpc};
+use tempfile::TempDir;
+use walkdir::WalkDir;
+
+use super::{admin, laptop};
+use crate::harness::{NO_JOBS, Overrides, S3, TestApp, eventually, fixtures::blank, refusal, scribe, stdout};
+
+impl TestApp {
+    /// Gives the new backup's folder.
+    pub(super) async fn back_up(&self, shelf: &Path, flags: &[&str]) -> PathBuf {
+        stdout(self.scribe(&["admin", "backup"]).args(flags).arg(shelf)).await.trim().into()
+    }
+
+    async fn restored(backup: &Path, settings: Overrides<'_>) -> Self {
+        let restore = async |environment: &[_]| drop(stdout(&mut admin(environment, &["restore"], backup)).await);
+        Self::after(&[NO_JOBS, settings].concat(), restore).await
+    }
+}
+
+fn sources(folder: &Path) -> Vec<PathBuf> {
+    let files = WalkDir::new(folder.join("blobs")).sort_by_file_name().into_iter().flatten();
+    files.filter(|file| file.file_name() == "source").map(walkdir::DirEntry::into_path).collect()
+}
+
+#[tokio::test]
+async fn a_backup_restores_elsewhere_with_the_same_history_publications_and_keys() {
+    let (app, shelf, s3) = (TestApp::with(NO_JOBS).await, TempDir::new().unwrap(), S3::start().await);
+    let page = app.page_with(&["tab\\there", "naïve"]).await;
+    app.correct(page.image, "naïve", "naive").await;
+    app.publish(page.image).await;
+    app.correct(page.image, "naive", "unpublished").await;
+    let person = app.member(scribe_domain::Role::Write).await;
+    app.back_up(shelf.path(), &[]).await;
+    let (before, key) = (app.holdings().await, app.key.clone());
+    app.page_with(&["too late"]).await;
+    drop(app);
+
+    let app = TestApp::restored(shelf.path(), &s3.as_ref().map(S3::settings).map_or(vec![], Vec::from)).await;
+
+    assert_eq!(app.holdings().await, before);
+    for client in [Client::new(app.url(), key), app.with_cookie(&person.cookie)] {
+        assert_eq!(client.call(rpc::ListItems, Default::default()).await.unwrap().items.len(), 1);
+    }
+    assert!(app.page_with(&["new"]).await.image > page.image);
+    app.assert_consistent().await;
+    let said = refusal(app.scribe(&["admin", "restore"]).arg(shelf.path())).await;
+    assert!(said.contains("overwrites nothing"), "{said}");
+}
+
+#[tokio::test]
+async fn an_item_that_is_deleted_during_a_backup_is_whole_in_it() {
+    let (app, shelf) = (TestApp::with(NO_JOBS).await, TempDir::new().unwrap());
+    let page = app.page_with(&["doomed"]).await;
+    let before = app.holdings().await;
+    let mut backup = app.scribe(&["admin", "backup"]);
+    let mut backup = backup.arg(shelf.path()).env("FAILPOINTS", "backup-uploads=return").spawn().unwrap();
+    // It has stopped itself between its moment of the database and the blobs.
+    let pid = backup.id().unwrap();
+    let is_stopped = || fs::read_to_string(format!("/proc/{pid}/status")).unwrap().contains("(stopped)");
+    eventually("the backup to stop", async || is_stopped().then_some(())).await;
+
+    app.delete(&page.item).await;
+    app.until_count("intents WHERE kind = 'remove_upload' AND run_at > now()", 1).await;
+    kill(Pid::from_raw(pid as i32), Signal::SIGCONT).unwrap();
+
+    assert!(backup.wait().await.unwrap().success());
+    app.expire_leases().await;
+    app.until_count("uploads", 0).await;
+    drop(app);
+    assert_eq!(TestApp::restored(shelf.path(), &[]).await.holdings().await, before);
+}
+
+#[tokio::test]
+async fn a_later_backup_copies_only_new_uploads_and_keep_removes_what_nothing_lists() {
+    let (app, shelf) = (TestApp::with(NO_JOBS).await, TempDir::new().unwrap());
+    let old = app.upload("1.png", &blank(30, 20, "png")).await;
+    let first = app.back_up(shelf.path(), &[]).await;
+    let copy = sources(shelf.path()).remove(0);
+    let inode = copy.metadata().unwrap().ino();
+    app.upload("2.png", &blank(31, 20, "png")).await;
+
+    let second = app.scribe(&["admin", "backup"]).arg(shelf.path()).output().await.unwrap();
+    assert!(String::from_utf8_lossy(&second.stderr).contains("2 uploads, 1 of them new"), "{second:?}");
+    assert_eq!(copy.metadata().unwrap().ino(), inode);
+
+    app.delete(&old.item).await;
+    app.assert_consistent().await;
+    app.back_up(shelf.path(), &["--keep", "2"]).await;
+    assert_eq!((first.exists(), copy.exists()), (false, true));
+    app.back_up(shelf.path(), &["--keep", "2"]).await;
+    assert_eq!((sources(shelf.path()).len(), copy.exists()), (1, false));
+    assert!(stdout(&mut admin(&[], &["backup", "--verify"], shelf.path())).await.contains("is sound"));
+
+    let said = refusal(app.scribe(&["admin", "backup"]).arg(app.folder())).await;
+    assert!(said.contains("holds other files"), "{said}");
+}
+
+#[tokio::test]
+async fn damage_is_found_by_name_and_a_restore_that_met_it_goes_on_once_it_is_mended() {
+    let (app, shelf, data) = (TestApp::with(NO_JOBS).await, TempDir::new().unwrap(), TempDir::new().unwrap());
+    app.page_with(&["one"]).await;
+    let backup = app.back_up(shelf.path(), &[]).await;
+    let laptop = laptop(data.path());
+    for file in [backup.join("pages.zst"), sources(shelf.path()).remove(0)] {
+        let sound = fs::read(&file).unwrap();
+        fs::write(&file, &sound[1..]).unwrap();
+        for task in [&["backup", "--verify"][..], &["restore"]] {
+            let said = refusal(&mut admin(&laptop, task, shelf.path())).await;
+            assert!(said.contains(&format!("{} has changed", file.display())), "{said}");
+        }
+        fs::write(&file, sound).unwrap();
+    }
+    let said = refusal(&mut scribe(&laptop, &["serve", "--listen", "127.0.0.1:0"])).await;
+    assert!(said.contains("a restore into it has not finished"), "{said}");
+
+    assert!(stdout(&mut admin(&laptop, &["restore"], &backup)).await.contains("The store is consistent."));
+}
+
+#[tokio::test]
+async fn a_restore_refuses_another_key_and_another_deployments_blobs() {
+    let (app, shelf) = (TestApp::with(NO_JOBS).await, TempDir::new().unwrap());
+    app.page_with(&["one"]).await;
+    app.back_up(shelf.path(), &[]).await;
+    drop(app);
+    let blobs = shelf.path().join("blobs");
+    let refusals = async |environment: &[_]| {
+        for (name, value, complaint) in [
+            ("SCRIBE_AUTH__SECRET_KEY", "another-key-of-more-than-32-characters", "only with its key"),
+            ("SCRIBE_BLOBS__DIR", blobs.to_str().unwrap(), "the blob store is not empty"),
+        ] {
+            let said = refusal(admin(environment, &["restore"], shelf.path()).env(name, value)).await;
+            assert!(said.contains(complaint), "{said}");
+        }
+    };
+    assert_eq!(TestApp::after(NO_JOBS, refusals).await.count("items").await, 0);
+}
