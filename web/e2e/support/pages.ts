@@ -56,6 +56,10 @@ function vips({ buffer }: Upload, operation: string, name: string, ...rest: stri
   return { name, buffer: converted };
 }
 
+export function upsideDown(page: Upload): Upload {
+  return vips(page, "rot", "turned.png", "d180");
+}
+
 export function asTiff(page: Upload): Upload {
   return vips(page, "copy", "letter.tif");
 }

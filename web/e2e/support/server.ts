@@ -11,13 +11,14 @@ export interface Server {
   stop: () => Promise<void>;
 }
 
+export const BINARY = process.env.SCRIBE_BIN ?? join(import.meta.dirname, "../../../target/debug/scribe");
+
 /** Starts the binary at `SCRIBE_BIN` on a free port and a temporary data folder. */
 export async function startServer(env: Record<string, string> = {}): Promise<Server> {
-  const binary = process.env.SCRIBE_BIN ?? join(import.meta.dirname, "../../../target/debug/scribe");
   const folder = await mkdtemp(join(tmpdir(), "scribe-e2e-"));
   // Under root, Postgres runs as another user, who must reach its folder.
   await chmod(folder, 0o755);
-  const child = spawn(binary, ["serve", "--data", join(folder, "data"), "--listen", "127.0.0.1:0"], { env: { ...process.env, ...env } });
+  const child = spawn(BINARY, ["serve", "--data", join(folder, "data"), "--listen", "127.0.0.1:0"], { env: { ...process.env, ...env } });
 
   async function stop(): Promise<void> {
     if (child.kill()) await once(child, "exit");

@@ -5,6 +5,7 @@ import { AuthService } from "../gen/scribe/v1/auth_pb";
 import { ContextService } from "../gen/scribe/v1/context_pb";
 import { ItemService } from "../gen/scribe/v1/item_pb";
 import { ImageProcessingService } from "../gen/scribe/v1/processing_pb";
+import { ProjectService } from "../gen/scribe/v1/project_pb";
 import { TranscriptionService } from "../gen/scribe/v1/transcription_pb";
 import { WebhookService } from "../gen/scribe/v1/webhook_pb";
 import { WorkspaceService } from "../gen/scribe/v1/workspace_pb";
@@ -30,6 +31,7 @@ export const api = {
   contexts: createClient(ContextService, transport),
   items: createClient(ItemService, transport),
   processing: createClient(ImageProcessingService, transport),
+  project: createClient(ProjectService, transport),
   transcription: createClient(TranscriptionService, transport),
   webhooks: createClient(WebhookService, transport),
   workspaces: createClient(WorkspaceService, transport),

@@ -18,7 +18,7 @@ export const PREFIX = "dev.scribe.";
 export const FREQUENT_EVENTS = ["annotations.saved", "transcription.task.started", "transcription.task.completed"];
 export const OCCASIONAL_EVENTS = [
   "items.created", "items.deleted", "transcription.completed", "transcription.failed", "transcription.canceled",
-  "annotations.reprocessed", "annotations.published", "annotations.unpublished",
+  "annotations.reprocessed", "annotations.published", "annotations.unpublished", "items.changed", "pages.reviewed",
 ];
 
 const FIRST_RETRY_MS = 500;

@@ -7,12 +7,15 @@ export interface EditorTarget {
   contextId?: bigint;
   /** The last segment of a line's annotation id. */
   line?: string;
+  /** Where the next page to work on is looked for. */
+  collection?: string;
 }
 
 export interface SearchTarget {
   q?: string;
   fuzzy?: boolean;
   itemId?: string;
+  collection?: string;
 }
 
 function linkTo(path: string, target: EditorTarget | SearchTarget): string {
@@ -29,6 +32,10 @@ export function editorLink(target: EditorTarget): string {
 
 export function searchLink(target: SearchTarget = {}): string {
   return linkTo("/search", target);
+}
+
+export function libraryLink(collection: string): string {
+  return linkTo("/", { collection });
 }
 
 /** A link cannot carry the workspace's header. */

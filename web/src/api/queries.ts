@@ -44,3 +44,7 @@ export const contextsQuery = queryOptions({
   queryKey: ["contexts"],
   queryFn: async () => (await allPages(api.contexts.listContexts)).flatMap((page) => page.contexts),
 });
+
+export function membersQuery(workspaceId: bigint) {
+  return queryOptions({ queryKey: ["members"], queryFn: () => api.workspaces.listWorkspaceMembers({ workspaceId }) });
+}

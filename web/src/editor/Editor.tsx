@@ -1,7 +1,8 @@
 import { type CSSProperties, type ReactNode, useCallback, useEffect, useMemo, useRef } from "react";
-import { useLocation } from "wouter";
+import { useLocation, useSearchParams } from "wouter";
 import { pageName } from "../api/items";
 import { editorLink } from "../api/links";
+import { DialogHost } from "../forms/dialogs";
 import type { ItemImage } from "../gen/scribe/v1/item_pb";
 import { usePreference } from "../theme";
 import { type Editing, onKey } from "./commands";
@@ -67,11 +68,12 @@ function Splitter({ share }: { share: number }): ReactNode {
 export function Editor({ opened }: { opened: OpenPage }): ReactNode {
   const { session, item, image, picture } = opened;
   const [, navigate] = useLocation();
+  const collection = useSearchParams()[0].get("collection") ?? "";
   const viewerRef = useRef<Viewer>(undefined);
   const { contrast, brightness, inverted } = usePreference(scanLook);
   const share = usePreference(scanShare);
 
-  const goTo = useCallback(({ id }: ItemImage) => navigate(editorLink({ itemImageId: id, contextId: session.linkedContextId })), [navigate, session]);
+  const goTo = useCallback(({ id }: ItemImage) => navigate(editorLink({ itemImageId: id, contextId: session.linkedContextId, collection })), [navigate, session, collection]);
   const editing = useMemo<Editing>(
     () => ({
       session,
@@ -100,12 +102,13 @@ export function Editor({ opened }: { opened: OpenPage }): ReactNode {
       <main className="panes">
         <div className="scan-pane">
           <Scan editing={editing} picture={picture} viewerRef={viewerRef} />
-          <Notices session={session} />
+          <Notices session={session} image={image} />
         </div>
         <Splitter share={share} />
         <Transcript editing={editing} picture={picture} />
       </main>
       <Dialogs {...opened} />
+      <DialogHost />
     </div>
   );
 }

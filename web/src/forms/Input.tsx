@@ -10,6 +10,10 @@ export function Input({ label, hint, ...rest }: Labelled & ComponentProps<"input
   return <Field label={label} hint={hint}><input className="input" autoComplete="off" {...rest} /></Field>;
 }
 
+export function TextArea({ label, hint, ...rest }: Labelled & ComponentProps<"textarea">): ReactNode {
+  return <Field label={label} hint={hint}><textarea className="input" dir="auto" rows={3} {...rest} /></Field>;
+}
+
 export function Select({ label, hint, options, ...rest }: Labelled & ComponentProps<"select"> & { options: { id: string | bigint; label: string }[] }): ReactNode {
   return (
     <Field label={label} hint={hint}>

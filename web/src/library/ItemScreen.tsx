@@ -12,7 +12,12 @@ import { Loaded } from "../forms/Loaded";
 import type { Item } from "../gen/scribe/v1/item_pb";
 import { AddDialog } from "../ingest/AddDialog";
 import { Unfinished } from "../ingest/Unfinished";
-import { Blank, Button, formatDate } from "../theme";
+import { Trail } from "../project/Collections";
+import { Overview } from "../project/Overview";
+import { Record } from "../project/Record";
+import { itemScope } from "../project/scope";
+import { Withheld } from "../project/states";
+import { Blank, Button, formatDate, Notice } from "../theme";
 import { ExportDialog, PublishDialog } from "./itemDialogs";
 import { ItemMenu } from "./ItemMenu";
 import { itemQuery, useLiveItems } from "./live";
@@ -22,11 +27,12 @@ import { Splitting } from "./Splitting";
 
 function Heading({ item }: { item: Item }): ReactNode {
   const { release } = useMember().rights;
-  const unpublished = item.images.some(({ revision, publishedRevision }) => publishedRevision < revision);
+  const unpublished = !item.withheld && item.images.some(({ revision, publishedRevision, withheld }) => !withheld && publishedRevision < revision);
   return (
     <div className="masthead">
       <div>
         <title>{`${item.name} · Scribe`}</title>
+        {item.collection && <Trail path={item.collection} />}
         <h1><bdi>{item.name}</bdi></h1>
         <p className="facts">{summaryOf(item.progress)} · Added {formatDate(item.createdAt)} <ProgressBadges progress={item.progress} /></p>
       </div>
@@ -57,6 +63,9 @@ export function ItemScreen({ itemId }: { itemId: string }): ReactNode {
         {(item) => (
           <>
             <Heading item={item} />
+            {item.withheld && <Notice tone="warning"><Withheld by={item.withheld} /></Notice>}
+            <Record item={item} />
+            <Overview scope={itemScope(item)} progress={item.progress} />
             {item.manifestUrl && (
               <div className="manifest">
                 <a href={item.manifestUrl} target="_blank" rel="noreferrer">Public IIIF manifest <ExternalLink aria-hidden /></a>

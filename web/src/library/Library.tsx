@@ -1,7 +1,7 @@
-import { keepPreviousData, useInfiniteQuery, useMutation } from "@tanstack/react-query";
+import { keepPreviousData, useInfiniteQuery, useMutation, useQuery } from "@tanstack/react-query";
 import { Plus } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { Link } from "wouter";
+import { Link, useSearchParams } from "wouter";
 import { api } from "../api/clients";
 import { itemLink, searchLink } from "../api/links";
 import { useMember } from "../app/member";
@@ -14,7 +14,12 @@ import { loneDocument, select } from "../ingest/files";
 import { isLone, startUpload } from "../ingest/FilesForm";
 import { addSample, sampleUrl } from "../ingest/sample";
 import { Unfinished } from "../ingest/Unfinished";
-import { Button } from "../theme";
+import { CollectionMenu } from "../project/CollectionMenu";
+import { Collections, Trail } from "../project/Collections";
+import { Overview } from "../project/Overview";
+import { collectionScope } from "../project/scope";
+import { StateBar } from "../project/states";
+import { Button, Check } from "../theme";
 import { ItemMenu } from "./ItemMenu";
 import { ITEMS, SPLITTING_POLL_MS, useLiveItems } from "./live";
 import { ProgressBadges, summaryOf } from "./Progress";
@@ -22,14 +27,13 @@ import { Thumbnail } from "./Thumbnail";
 import "./library.css";
 
 function ItemCard({ item }: { item: ItemSummary }): ReactNode {
-  const { images = 0, corrected = 0 } = item.progress ?? {};
   return (
     <li className="tile item">
       <Thumbnail image={item.previewImage} />
-      <progress aria-label="Pages corrected" max={images || 1} value={corrected} />
+      <StateBar progress={item.progress} />
       <div className="caption">
         <Link dir="auto" href={itemLink(item.id)} title={item.name}>{item.name}</Link>
-        <p className="muted">{summaryOf(item.progress)}</p>
+        <p className="muted">{summaryOf(item.progress)}{item.assigneeName && <> · <bdi>{item.assigneeName}</bdi></>}</p>
         <ItemMenu item={item} />
       </div>
       <ProgressBadges progress={item.progress} card />
@@ -62,9 +66,14 @@ export function Library(): ReactNode {
   const member = useMember();
   const [typed, setTyped] = useState("");
   const query = typed.trim();
+  const collection = useSearchParams()[0].get("collection") ?? "";
+  const [mine, setMine] = useState(false);
+  const listed = useQuery({ queryKey: [ITEMS, "collections", collection], queryFn: () => api.project.listCollections({ parent: collection }) }).data;
+  // Inside a collection, the order of its folders matters more than what is new.
+  const filter = { query, collection, assigneeId: mine ? member.user.id : 0n, oldestFirst: !!collection };
   const items = useInfiniteQuery({
-    queryKey: [ITEMS, "list", query],
-    queryFn: ({ pageParam, signal }) => api.items.listItems({ query, pageSize: 60, pageToken: pageParam }, { signal }),
+    queryKey: [ITEMS, "list", query, collection, mine],
+    queryFn: ({ pageParam, signal }) => api.items.listItems({ ...filter, pageSize: 60, pageToken: pageParam }, { signal }),
     initialPageParam: "",
     getNextPageParam: ({ nextPageToken }) => nextPageToken || undefined,
     select: ({ pages }) => pages.flatMap((page) => page.items),
@@ -78,21 +87,30 @@ export function Library(): ReactNode {
     else if (isLone(dropped)) startUpload(member, dropped.pages, 0n);
     else showDialog(<AddDialog dropped={dropped} />);
   });
-  const empty = !typed && items.data?.length === 0 && !items.isPlaceholderData;
+  const name = collection.split("/").at(-1) || "Library";
+  const empty = !typed && !collection && !mine && items.data?.length === 0 && !items.isPlaceholderData;
   return (
     <main className="screen" {...(member.rights.ingest && drop.target)}>
-      <title>Library · Scribe</title>
+      <title>{`${name} · Scribe`}</title>
       <div className="masthead">
-        <h1>Library</h1>
+        <div>
+          {collection && <Trail path={collection.split("/").slice(0, -1).join("/")} />}
+          <h1><bdi>{name}</bdi></h1>
+        </div>
+        {!empty && member.rights.edit && <Check label="Assigned to me" checked={mine} onChange={(event) => setMine(event.target.checked)} />}
         {!empty && <input className="input search" type="search" aria-label="Find by name" placeholder="Find by name" maxLength={200} value={typed} onChange={(event) => setTyped(event.target.value)} />}
         {member.rights.ingest && <Button variant={empty ? "plain" : "primary"} icon={Plus} onClick={() => showDialog(<AddDialog />)}>Add an item</Button>}
+        {!!listed?.whole?.items && <CollectionMenu collection={listed.whole} />}
       </div>
+      <Overview key={collection} scope={collectionScope(collection)} progress={listed?.whole?.progress} />
+      {listed && !query && !mine && <Collections collections={listed.collections} />}
       <Unfinished />
       <Failure error={drop.error} />
       <Loaded query={items}>
         {(found) => {
           if (empty) return <Welcome />;
-          if (!found.length) return query && <p className="loading muted"><span>No item has <q>{query}</q> in its name.</span> <Link href={searchLink({ q: query })}>Search the text</Link></p>;
+          if (!found.length && !query) return !items.isPlaceholderData && <p className="loading muted">{mine ? "Nothing here is assigned to you." : "No item is in this collection."}</p>;
+          if (!found.length) return <p className="loading muted"><span>No item has <q>{query}</q> in its name.</span> <Link href={searchLink({ q: query, collection })}>Search the text</Link></p>;
           return <ul className="tiles" aria-label="Items">{found.map((item) => <ItemCard key={item.id} item={item} />)}</ul>;
         }}
       </Loaded>

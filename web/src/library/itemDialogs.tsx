@@ -1,4 +1,4 @@
-import type { ReactNode } from "react";
+import { type ReactNode, useState } from "react";
 import { useLocation } from "wouter";
 import { api, SLOW_CALL } from "../api/clients";
 import { download, downloadFrom } from "../api/download";
@@ -10,7 +10,7 @@ import { FormDialog } from "../forms/FormDialog";
 import { Input, Select } from "../forms/Input";
 import { AnnotationExportFormat as Format } from "../gen/scribe/v1/annotation_pb";
 import type { Item, ItemSummary } from "../gen/scribe/v1/item_pb";
-import { count, Notice } from "../theme";
+import { Check, count, Notice } from "../theme";
 
 export interface ItemProps {
   item: Item | ItemSummary;
@@ -41,10 +41,14 @@ function StillSplitting({ item }: ItemProps): ReactNode {
 }
 
 export function PublishDialog({ item }: ItemProps): ReactNode {
-  const { images = 0, transcribing = 0 } = item.progress ?? {};
+  const { images = 0, transcribing = 0, withheld = 0 } = item.progress ?? {};
+  const [approvedOnly, setApprovedOnly] = useState(false);
+  const verb = approvedOnly ? "Publish the approved pages" : `Publish ${count(images - withheld, "page")}`;
   return (
-    <FormDialog title="Publish the item?" verb={`Publish ${count(images, "page")}`} submit={() => api.items.publishItem({ itemId: item.id }, SLOW_CALL)}>
+    <FormDialog title="Publish the item?" verb={verb} submit={() => api.items.publishItem({ itemId: item.id, approvedOnly }, SLOW_CALL)}>
       <p>Anyone will be able to read the scans and the text as they are saved now. Later corrections stay private until you publish again.</p>
+      <Check label="Only approved and blank pages" checked={approvedOnly} onChange={(event) => setApprovedOnly(event.target.checked)} />
+      {withheld > 0 && <Notice tone="info">{count(withheld, "withheld page")} will stay private.</Notice>}
       {transcribing > 0 && <Notice tone="warning">A model is still reading {count(transcribing, "page")}. That text will be missing.</Notice>}
       <StillSplitting item={item} />
     </FormDialog>

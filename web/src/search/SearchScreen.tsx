@@ -2,7 +2,7 @@ import { useInfiniteQuery, useQuery } from "@tanstack/react-query";
 import { Search } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { Link, useLocation, useSearchParams } from "wouter";
-import { itemLink, searchLink, type SearchTarget } from "../api/links";
+import { itemLink, libraryLink, searchLink, type SearchTarget } from "../api/links";
 import { queryClient } from "../api/queries";
 import { Loaded } from "../forms/Loaded";
 import { itemQuery } from "../library/live";
@@ -11,9 +11,10 @@ import { Hit } from "./Hit";
 import { hitsQuery } from "./hits";
 import "./search.css";
 
-function Scope({ itemId, ...rest }: SearchTarget & { itemId: string }): ReactNode {
-  const name = useQuery(itemQuery(itemId)).data?.name ?? "one item";
-  return <p>In <Link href={itemLink(itemId)}><bdi>{name}</bdi></Link> · <Link href={searchLink(rest)}>Search all items</Link></p>;
+function Scope({ itemId, collection, ...rest }: Required<SearchTarget>): ReactNode {
+  const name = useQuery({ ...itemQuery(itemId), enabled: !!itemId }).data?.name ?? "one item";
+  const scope = itemId ? <Link href={itemLink(itemId)}><bdi>{name}</bdi></Link> : <Link href={libraryLink(collection)}><bdi>{collection}</bdi></Link>;
+  return <p>In {scope} · <Link href={searchLink(rest)}>Search all items</Link></p>;
 }
 
 function SearchForm({ target }: { target: Required<SearchTarget> }): ReactNode {
@@ -81,14 +82,14 @@ function Results({ target }: { target: SearchTarget }): ReactNode {
 /** The address holds the whole search, so that it can be shared, and Back returns to it from the editor. */
 export function SearchScreen(): ReactNode {
   const [address] = useSearchParams();
-  const target = { q: address.get("q")?.trim() ?? "", fuzzy: address.get("fuzzy") === "true", itemId: address.get("itemId") ?? "" };
+  const target = { q: address.get("q")?.trim() ?? "", fuzzy: address.get("fuzzy") === "true", itemId: address.get("itemId") ?? "", collection: address.get("collection") ?? "" };
   return (
     <main className="screen searching">
       <title>{`${target.q || "Search"} · Scribe`}</title>
       <div className="masthead">
         <div>
           <h1>Search</h1>
-          {target.itemId ? <Scope {...target} /> : <p>In the text of every item in this workspace</p>}
+          {target.itemId || target.collection ? <Scope {...target} /> : <p>In the text of every item in this workspace</p>}
         </div>
       </div>
       <SearchForm target={target} />

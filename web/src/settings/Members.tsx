@@ -2,6 +2,7 @@ import { useQuery } from "@tanstack/react-query";
 import { Link2 } from "lucide-react";
 import type { ReactNode } from "react";
 import { api } from "../api/clients";
+import { membersQuery } from "../api/queries";
 import { ROLES } from "../api/roles";
 import { account, methodsQuery } from "../api/signin";
 import { useMember } from "../app/member";
@@ -54,7 +55,7 @@ function WorkspaceName(): ReactNode {
 
 export function Members(): ReactNode {
   const { user: me, workspace: { id: workspaceId }, rights: { admin } } = useMember();
-  const query = useQuery({ queryKey: ["members"], queryFn: () => api.workspaces.listWorkspaceMembers({ workspaceId }) });
+  const query = useQuery(membersQuery(workspaceId));
   const issuesLinks = useQuery(methodsQuery).data?.passwords && me.isAdmin;
   const change = useAction((member: { userId: bigint; role: string }) => api.workspaces.updateWorkspaceMember({ workspaceId, ...member }));
   return (

@@ -12,6 +12,7 @@ import type { OpenPage } from "../session/open";
 import { exportPage, markGroundTruth, publish, splitPageIntoWords, unpublish } from "../session/operations";
 import type { Session } from "../session/Session";
 import { useStore } from "../../state/Store";
+import { Review } from "./Review";
 import { SaveStatus } from "./SaveStatus";
 
 interface HeaderProps {
@@ -92,6 +93,7 @@ export function Header(props: HeaderProps): ReactNode {
         <hr />
         <CommandItem editing={editing} name="keys" />
       </Menu>
+      {session.review && <Review session={session} review={session.review} />}
       <Publication session={session} />
     </header>
   );

@@ -4,11 +4,13 @@ import { type ReactNode, useEffect } from "react";
 import { Link } from "wouter";
 import { download } from "../../api/download";
 import { editorLink, signInLink } from "../../api/links";
+import type { ItemImage } from "../../gen/scribe/v1/item_pb";
 import { Button, IconButton, Notice } from "../../theme";
 import { writePage } from "../model/page";
 import type { Session } from "../session/Session";
 import { strandedPages } from "../session/storage";
 import { useStore } from "../../state/Store";
+import { ReviewNotices } from "./ReviewNotices";
 
 const BRIEF_MS = 6000;
 
@@ -40,7 +42,7 @@ function Stranded({ session }: { session: Session }): ReactNode {
 }
 
 /** Floats over the scan, so that nothing moves under the caret. */
-export function Notices({ session }: { session: Session }): ReactNode {
+export function Notices({ session, image }: { session: Session; image: ItemImage }): ReactNode {
   const busy = useStore(session, (view) => view.busy);
   const message = useStore(session, (view) => view.message);
   useEffect(() => {
@@ -51,6 +53,7 @@ export function Notices({ session }: { session: Session }): ReactNode {
     <div className="notices">
       <Trouble session={session} />
       <Stranded session={session} />
+      {session.review && <ReviewNotices review={session.review} shown={image} />}
       {busy && <div className="slow"><Notice tone="info" busy>{busy}…</Notice></div>}
       {message && <Notice tone={message.tone} actions={<IconButton icon={X} label="Dismiss" onClick={() => session.set({ message: undefined })} />}>{message.text}</Notice>}
     </div>

@@ -43,7 +43,7 @@ function troubleOf(error: unknown): Trouble {
 export class PageSync extends Store<SyncState> {
   readonly itemImageId: bigint;
   /** Names the workspace, since the person may have moved to another before the last save is through. */
-  private readonly call: CallOptions;
+  readonly call: CallOptions;
   private timer?: ReturnType<typeof setTimeout>;
   private unsavedSince?: number;
   private retryMs = FIRST_RETRY_MS;

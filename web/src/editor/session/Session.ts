@@ -12,6 +12,7 @@ import { byKey, type Entries, type Entry, isLine, linesOf } from "../model/page"
 import { asOneLine, changedSpan, type Span } from "../model/words";
 import { JobWatch } from "./JobWatch";
 import type { PageSync } from "./PageSync";
+import type { ReviewWatch } from "./ReviewWatch";
 import { Store } from "../../state/Store";
 
 export type Tool = "read" | "adjust" | "line" | "word" | "region";
@@ -53,7 +54,8 @@ export class Session extends Store<View> {
   private burst = { id: 0, subject: "", at: 0 };
   private shown: [Entries?, Entries?] = [];
 
-  constructor(readonly page: PageSync, readonly rights: Rights) {
+  /** A reviewer who came by a link to one page has no `review`. */
+  constructor(readonly page: PageSync, readonly rights: Rights, readonly review?: ReviewWatch) {
     super({ lines: [], also: [], caret: START, wantsFocus: true, tool: "read", rotation: 0, finding: 0, palette: false });
     this.jobs = new JobWatch(page);
     page.subscribe(() => this.showLines());
@@ -86,6 +88,7 @@ export class Session extends Store<View> {
   /** Follows the server until the returned function is called. */
   connect(): () => void {
     const stops = [followEvents({ itemImageId: this.page.itemImageId }, (event) => this.onEvent(event)), this.jobs.watch()];
+    if (this.review && this.rights.edit) stops.push(this.review.attend());
     return () => {
       stops.forEach((stop) => stop());
       this.page.saveNow();
@@ -148,6 +151,7 @@ export class Session extends Store<View> {
     else {
       this.page.refresh().catch(() => undefined);
       void this.jobs.refresh();
+      void this.review?.refresh();
     }
   }
 

@@ -6,6 +6,7 @@ import type { GetAuthMeResponse } from "../../gen/scribe/v1/auth_pb";
 import type { Item, ItemImage } from "../../gen/scribe/v1/item_pb";
 import { loadPicture, type Picture } from "../scan/picture";
 import { PageSync } from "./PageSync";
+import { ReviewWatch } from "./ReviewWatch";
 import { Session } from "./Session";
 
 export interface OpenPage {
@@ -56,7 +57,7 @@ export async function openPage(itemImageId: bigint, signal: AbortSignal): Promis
     const page = new PageSync(place, `${item.name}, ${pageName(image)}`, stored, image);
     const rights = rightsOf(me.workspace?.role);
     if (rights.edit) await page.recover();
-    session = new Session(page, rights);
+    session = new Session(page, rights, me.authType === "review_session" ? undefined : new ReviewWatch(page, item, image));
     if (page.hasWork) session.say("info", "Your unsaved changes from last time are back.");
     sessions.set(itemImageId, session);
   }

@@ -1,0 +1,21 @@
+import { Archive, RefreshCw, Scale, UserRound } from "lucide-react";
+import type { ReactNode } from "react";
+import { useMember } from "../app/member";
+import { showDialog } from "../forms/dialogs";
+import { MenuItem } from "../theme";
+import { AssignDialog, ExportManyDialog } from "./bulkDialogs";
+import { CompareDialog, ReprocessDialog } from "./jobDialogs";
+import type { ScopeProps } from "./scope";
+
+/** The menu items that an item and a collection share. */
+export function BulkItems({ scope }: ScopeProps): ReactNode {
+  const { release } = useMember().rights;
+  return (
+    <>
+      <MenuItem icon={Archive} onSelect={() => showDialog(<ExportManyDialog scope={scope} />)}>Package for a repository…</MenuItem>
+      {release && <MenuItem icon={UserRound} onSelect={() => showDialog(<AssignDialog scope={scope} />)}>Assign…</MenuItem>}
+      {release && <MenuItem icon={RefreshCw} onSelect={() => showDialog(<ReprocessDialog scope={scope} />)}>Reprocess…</MenuItem>}
+      {release && <MenuItem icon={Scale} onSelect={() => showDialog(<CompareDialog scope={scope} />)}>Compare contexts…</MenuItem>}
+    </>
+  );
+}

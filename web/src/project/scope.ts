@@ -1,0 +1,28 @@
+/** Some items to work on at once: one item, a collection, or the whole workspace. */
+export interface Scope {
+  /** What to call it. */
+  name: string;
+  selection: { itemId?: string; collection?: string; all?: boolean };
+}
+
+export interface ScopeProps {
+  scope: Scope;
+}
+
+export const NOTHING_NEXT = "No page is free for you: the others are done, being read, or with a colleague.";
+
+export function collectionScope(collection: string): Scope {
+  return collection ? { name: collection, selection: { collection } } : { name: "the whole library", selection: { all: true } };
+}
+
+export function itemScope({ id, name }: { id: string; name: string }): Scope {
+  return { name, selection: { itemId: id } };
+}
+
+/** Repeats a call that takes some of the items each time, and adds up one of its counts on request. */
+export async function inParts<Part extends { nextPageToken: string }>(call: (pageToken: string) => Promise<Part>): Promise<(of: (part: Part) => number) => number> {
+  const parts: Part[] = [];
+  do parts.push(await call(parts.at(-1)?.nextPageToken ?? ""));
+  while (parts.at(-1)?.nextPageToken);
+  return (of) => parts.reduce((sum, part) => sum + of(part), 0);
+}
