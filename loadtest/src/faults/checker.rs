@@ -10,7 +10,8 @@ use tokio::time::{Duration, Instant, sleep};
 use super::{clients::Clients, journal::Outcome, world::World};
 
 /// What is wrong with the rows after `FROM`.
-const RULES: [(&str, &str); 4] = [
+const RULES: [(&str, &str); 5] = [
+    ("withheld pages that are public", "publications JOIN pages USING (image_id) WHERE withheld IS NOT NULL"),
     ("jobs that did not end, or failed", "jobs WHERE status IN ('pending', 'running', 'failed')"),
     ("promises that were not kept", "intents"),
     ("reservations that were not released", "reservations"),
@@ -64,7 +65,7 @@ async fn settle(world: &World, clients: &Clients<'_>) -> Result<()> {
 }
 
 async fn items(world: &World, clients: &Clients<'_>) -> Result<Vec<String>> {
-    let query = "SELECT idempotency_key, 'item_' || id, ARRAY (SELECT id FROM item_images WHERE item_id = i.id ORDER BY position) FROM items i";
+    let query = "SELECT idempotency_key, 'item_' || id, ARRAY (SELECT id FROM item_images WHERE item_id = i.id ORDER BY id) FROM items i";
     let stored: BTreeSet<(String, String, Vec<i64>)> =
         sqlx::query_as(query).fetch_all(&world.lab.db).await?.into_iter().collect();
     let public: BTreeMap<i64, i64> = sqlx::query_as("SELECT image_id, revision FROM publications")

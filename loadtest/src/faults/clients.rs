@@ -17,10 +17,10 @@ use super::{
 /// Most edits go to this many of the newest items, so that they collide with each other and with jobs.
 const BUSY_ITEMS: usize = 3;
 /// Shorter than a pause, so that a request is repeated elsewhere while its first try is still alive.
-const ANSWER_WITHIN: Duration = Duration::from_secs(2);
+pub const ANSWER_WITHIN: Duration = Duration::from_secs(2);
 
 pub struct Clients<'a> {
-    world: &'a World,
+    pub world: &'a World,
     pub replicas: Vec<Client>,
     pub journal: RefCell<Journal>,
     pub until: Instant,
@@ -39,7 +39,7 @@ impl<'a> Clients<'a> {
         Ok(Self { world, replicas, journal: RefCell::default(), until })
     }
 
-    async fn call<R: Rpc>(
+    pub async fn call<R: Rpc>(
         &self,
         random: &mut StdRng,
         rpc: R,
@@ -60,7 +60,7 @@ impl<'a> Clients<'a> {
     }
 
     /// Repeats a request until it succeeds, or what it is about is gone.
-    async fn insist<R>(&self, random: &mut StdRng, rpc: R, request: R::Request) -> Option<R::Response>
+    pub async fn insist<R>(&self, random: &mut StdRng, rpc: R, request: R::Request) -> Option<R::Response>
     where
         R: Rpc<Request: Clone> + Copy,
     {
@@ -78,12 +78,12 @@ impl<'a> Clients<'a> {
     }
 
     /// Whether there is time left after a pause of up to `most` milliseconds.
-    async fn rest(&self, random: &mut StdRng, most: u64) -> bool {
+    pub async fn rest(&self, random: &mut StdRng, most: u64) -> bool {
         sleep(Duration::from_millis(random.random_range(0..most))).await;
         Instant::now() < self.until
     }
 
-    fn busy_image(&self, random: &mut StdRng) -> Option<u64> {
+    pub fn busy_image(&self, random: &mut StdRng) -> Option<u64> {
         let journal = self.journal.borrow();
         // Now and then any item, because on a slow machine the newest have no text to edit yet.
         let first = if random.random_ratio(1, 4) { 0 } else { journal.items.len().saturating_sub(BUSY_ITEMS) };
@@ -103,7 +103,7 @@ impl<'a> Clients<'a> {
 
     async fn ingest_one(&self, random: &mut StdRng, key: &str) -> Option<(String, Vec<u64>)> {
         let (idempotency_key, scan, source) = (key.to_owned(), &self.world.scan, &self.world.source.url);
-        match random.random_range(0..4) {
+        match random.random_range(0..5) {
             0 => {
                 let request = pb::ProcessImageUrlRequest {
                     image_url: format!("{source}/page.png"),
@@ -130,6 +130,7 @@ impl<'a> Clients<'a> {
                 let item = self.insist(random, rpc::ImportManifest, request).await?.item?;
                 Some((item.id, item.images.iter().map(|image| image.id).collect()))
             }
+            3 => self.document(random, key).await,
             _ => {
                 let item = self
                     .insist(

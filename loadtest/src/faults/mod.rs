@@ -6,6 +6,7 @@ mod chaos;
 mod checker;
 mod clients;
 mod journal;
+mod project;
 mod valve;
 mod world;
 
@@ -38,6 +39,7 @@ impl Args {
                 join_all((10..13).map(|stream| clients.ingest(random(stream)))),
                 join_all((20..24).map(|stream| clients.edit(random(stream)))),
                 clients.manage(random(30)),
+                clients.fix(random(31)),
             );
             println!("seed {}: faults {:?}", self.seed, faults?);
             checker::check(&world, &clients).await

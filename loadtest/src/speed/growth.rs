@@ -14,7 +14,7 @@ use super::{
 use crate::lab::Lab;
 
 const RUNS: usize = 300;
-/// Adds items of 100 pages, each a copy of image 1 with its rows. A tenth of the jobs are pending.
+/// Adds items whose pages are each a copy of image 1 with its rows. A tenth of the jobs are pending.
 const FILL: &str = "
     CREATE TEMPORARY TABLE new_images AS
     WITH new_items AS (
@@ -22,7 +22,7 @@ const FILL: &str = "
         SELECT gen_random_uuid(), 1, 1, 'Volume ' || n, 'manifest', '', '', '', '' FROM generate_series(1, ITEMS) n RETURNING id
     ), images AS (
         INSERT INTO item_images (workspace_id, item_id, position, label, width, height, remote_url, storage_bytes)
-        SELECT 1, id, n, n, 2100, 1640, 'https://example.org/' || n, 0 FROM new_items, generate_series(1, 100) n RETURNING id, item_id
+        SELECT 1, id, n, n, 2100, 1640, 'https://example.org/' || n, 0 FROM new_items, generate_series(1, PAGES) n RETURNING id, item_id
     ) SELECT id AS image, item_id AS item FROM images;
     INSERT INTO pages (workspace_id, item_id, image_id, revision, content, indexed) SELECT 1, item, image, 1, content, true FROM new_images, pages WHERE image_id = 1;
     INSERT INTO page_revisions (workspace_id, item_id, image_id, revision, cause, previous, previous_is_whole) SELECT 1, item, image, 1, 'ingest', '', false FROM new_images;
@@ -36,8 +36,12 @@ const FILL: &str = "
     UPDATE ledgers SET active_jobs = (SELECT count(*) FROM jobs WHERE status = 'pending');
     DROP TABLE new_images;";
 
-pub async fn fill(lab: &Lab, items: i64) -> Result<()> {
-    for statements in [&FILL.replace("ITEMS", &items.to_string()), "VACUUM ANALYZE", "CHECKPOINT"] {
+pub async fn fill(lab: &Lab, items: i64, pages_each: i64) -> Result<()> {
+    for statements in [
+        &FILL.replace("ITEMS", &items.to_string()).replace("PAGES", &pages_each.to_string()),
+        "VACUUM ANALYZE",
+        "CHECKPOINT",
+    ] {
         lab.sql(statements).await?;
     }
     Ok(())
@@ -50,7 +54,7 @@ pub async fn stored(lab: &Lab) -> Result<()> {
     let mut editor = Editor::of_new_page(client.clone(), TYPICAL_LINES).await?;
     let mut times = Vec::new();
     for items in [100, 900] {
-        fill(lab, items).await?;
+        fill(lab, items, 100).await?;
         let list = async || Ok(client.call(rpc::ListItems, Default::default()).await.map(drop)?);
         let claim = async || {
             attempts::claim(&lab.db, "load", Duration::from_secs(3600)).await?.map(drop).context("no job was due")

@@ -3,6 +3,7 @@
 mod growth;
 mod memory;
 mod pages;
+mod project;
 mod reads;
 mod saves;
 mod scans;
@@ -40,6 +41,7 @@ enum Benchmark {
     Overload,
     Search,
     Book,
+    Project,
 }
 
 impl Args {
@@ -59,6 +61,7 @@ impl Args {
                 Idle => memory::idle(&lab).await?,
                 Search => volumes::search(&lab).await?,
                 Book => volumes::book(&lab).await?,
+                Project => project::run(&lab).await?,
                 Overload => memory::overload(&lab).await?,
             }
             lab.close().await;

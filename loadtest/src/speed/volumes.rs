@@ -24,7 +24,7 @@ type NthQuery<'a> = &'a dyn Fn(usize) -> String;
 pub async fn search(lab: &Lab) -> Result<()> {
     let server = lab.serve().await;
     let client = Editor::of_new_page(lab.client(&server), 1).await?.client;
-    fill(lab, PAGES / 100).await?;
+    fill(lab, PAGES / 100, 100).await?;
     lab.sql("TRUNCATE page_lines").await?;
     let mut random = StdRng::seed_from_u64(1);
     for first in (2..PAGES + 2).step_by(1000) {
