@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use anyhow::Result;
 use scribe_proto::{Client, rpc, v1 as pb};
 use scribe_testkit::PATIENCE;
+use serde_json::Value;
 use tokio::time::{Duration, Instant, sleep};
 
 use super::{clients::Clients, journal::Outcome, world::World};
@@ -99,6 +100,7 @@ async fn saves(client: &Client, clients: &Clients<'_>) -> Result<Vec<String>> {
         (std::mem::take(&mut clients.journal.borrow_mut().saves), Vec::new(), 0);
     for item_image_id in images {
         let newest = client.call(rpc::GetAnnotationPage, pb::GetAnnotationPageRequest { item_image_id }).await?;
+        let is_turned = clients.journal.borrow().turned.contains(&item_image_id);
         for save in saves.iter().filter(|save| save.image == item_image_id) {
             match (save.outcome, newest.annotation_page_json.contains(&format!("\"{}\"", save.word))) {
                 (Outcome::Succeeded, false) => {
@@ -111,7 +113,9 @@ async fn saves(client: &Client, clients: &Clients<'_>) -> Result<Vec<String>> {
                 let read = client
                     .call(rpc::GetPageRevision, pb::GetPageRevisionRequest { item_image_id, revision: *revision })
                     .await;
-                let is_kept = read.is_ok_and(|read| read.annotation_page_json == *json);
+                let is_kept = read.map(|read| read.annotation_page_json).is_ok_and(|read| {
+                    read == *json || is_turned && bodies(&read).is_some_and(|read| Some(read) == bodies(json))
+                });
                 broken.extend(
                     (!is_kept)
                         .then(|| format!("revision {revision} of image {item_image_id} is not what was acknowledged")),
@@ -122,6 +126,12 @@ async fn saves(client: &Client, clients: &Clients<'_>) -> Result<Vec<String>> {
     }
     broken.extend((acknowledged == 0).then(|| "no save was acknowledged, so the run shows nothing".to_owned()));
     Ok(broken)
+}
+
+/// Each annotation's id and text, without its place.
+fn bodies(page: &str) -> Option<Vec<[Value; 2]>> {
+    let page: Value = serde_json::from_str(page).ok()?;
+    Some(page["items"].as_array()?.iter().map(|item| [item["id"].clone(), item["body"].clone()]).collect())
 }
 
 async fn events(world: &World, clients: &Clients<'_>) -> Result<Vec<String>> {

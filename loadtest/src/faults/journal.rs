@@ -46,6 +46,8 @@ pub struct Journal {
     pub items: Vec<Item>,
     pub deleted: BTreeSet<String>,
     pub saves: Vec<Save>,
+    /// Pages that may have been turned. Their earlier revisions turn with them.
+    pub turned: BTreeSet<u64>,
     /// For each page, the revision that must be public or 0, unless a request about it went unanswered.
     pub published: HashMap<u64, Option<u64>>,
     /// The cursors that each stream was given.

@@ -47,6 +47,7 @@ impl Clients<'_> {
             let (filename, image_data) = ("new.png".to_owned(), self.world.scan.clone());
             let _ = match random.random_range(0..7) {
                 0 => {
+                    self.journal.borrow_mut().turned.insert(item_image_id);
                     let request = pb::TurnPageRequest {
                         item_image_id,
                         expected_revision,

@@ -55,7 +55,7 @@ test("a reader is offered nothing that would be refused", async ({ scribe, brows
   const app = new App(page);
   await page.goto("/");
   await app.button("Actions for Letter").click();
-  await expect(page.getByRole("menuitem")).toHaveText(["Export…"]);
+  await expect(page.getByRole("menuitem")).toHaveText(["Export…", "Package for a repository…"]);
   await expect(app.button("Add an item")).toBeHidden();
   await page.getByRole("link", { name: "Settings" }).click();
   await expect(page.getByRole("navigation", { name: "Settings" }).getByRole("link")).toHaveText(["Members", "Contexts", "Provider secrets", "Usage", "Your account"]);

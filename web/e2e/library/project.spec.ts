@@ -113,12 +113,14 @@ test("a small project, from folders and a spreadsheet to an export of what chang
   });
 
   await test.step("only what changed since is exported", async () => {
-    const since = await page.evaluate(() => new Date(Date.now() - new Date().getTimezoneOffset() * 60_000).toISOString().replace(/\.?0*Z$/, ""));
+    const since = await page.evaluate(() => Date.now() - new Date().getTimezoneOffset() * 60_000);
     const bens = new EditorPage(ben);
     await bens.append(1, ".");
     await bens.save();
     await app.choose("Actions for Papers", "Package for a repository");
-    const [download] = await Promise.all([page.waitForEvent("download"), app.submit("Download", { "Changed since": since })]);
+    // Typing would have to spell the fraction of a second as the browser does.
+    await app.dialog.getByLabel("Changed since").evaluate((input, time) => void (input.valueAsNumber = time), since);
+    const [download] = await Promise.all([page.waitForEvent("download"), app.submit("Download")]);
     const files = Object.entries(unzipSync(await readFile(await download.path()))).map(([name, bytes]) => [name, Buffer.from(bytes).toString()]);
     expect(Object.fromEntries(files)).toEqual({
       "pages/Papers/Box 1/Letter A/2.txt": "with forty sheep on board.\n",
