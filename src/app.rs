@@ -3,7 +3,8 @@ use scribe_store::Store;
 use url::Url;
 
 use crate::{
-    auth::{Authority, Keyring},
+    auth::{self, Authority, Keyring, Principal},
+    error::Reply,
     settings::Settings,
 };
 
@@ -16,4 +17,11 @@ pub struct App {
     pub authority: Authority,
     /// Every id is expanded from this, never from a `Host` header.
     pub public_url: Url,
+}
+
+impl App {
+    /// `None` for a stranger.
+    pub async fn authenticate(&self, request: &http::request::Parts) -> Reply<Option<Principal>> {
+        auth::authenticate(&self.authority, &self.store, &self.public_url, request).await
+    }
 }

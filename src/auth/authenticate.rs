@@ -4,14 +4,18 @@ use std::sync::Arc;
 
 use http::{HeaderMap, header::AUTHORIZATION, request::Parts};
 use scribe_domain::{Author, Role, ScopeSet, WorkspaceId};
-use scribe_store::identity::{Digest, keys, sessions, users};
+use scribe_store::{
+    Store,
+    identity::{Digest, keys, sessions, users},
+};
+use url::Url;
 
 use super::{
-    AuthType, Principal, cookies,
+    AuthType, Authority, Principal, cookies,
     origin::{self, Origin},
     principal::{NOWHERE, REVIEW_EXTRAS, REVIEW_SCOPES},
 };
-use crate::{app::App, rpc::ApiError};
+use crate::error::ApiError;
 
 const TOKEN_BYTES: usize = 16 * 1024;
 
@@ -23,18 +27,23 @@ pub(super) enum Credential {
 }
 
 /// `None` without a credential, and for a cookie whose session has ended. A bad key or token is an error.
-pub async fn authenticate(app: &App, request: &Parts) -> Result<Option<Principal>, ApiError> {
+pub async fn authenticate(
+    authority: &Authority,
+    store: &Store,
+    public_url: &Url,
+    request: &Parts,
+) -> Result<Option<Principal>, ApiError> {
     let Some(credential) = Credential::of(&request.headers) else { return Ok(None) };
     if !matches!(credential, Credential::Cookie(_)) {
         let refused = || ApiError::unauthenticated("the key or token is unknown, expired or revoked");
-        return credential.resolve(app).await?.ok_or_else(refused).map(Some);
+        return credential.resolve(authority, store).await?.ok_or_else(refused).map(Some);
     }
 
-    let origin = Origin::of(&request.headers, &app.public_url);
+    let origin = Origin::of(&request.headers, public_url);
     if origin == Origin::Foreign && !request.method.is_safe() {
         return Err(origin::foreign());
     }
-    let Some(mut principal) = credential.resolve(app).await? else { return Ok(None) };
+    let Some(mut principal) = credential.resolve(authority, store).await? else { return Ok(None) };
     principal.may_write = origin == Origin::Own;
     if principal.auth_type == AuthType::Session {
         principal = principal.within(chosen_workspace(request)?);
@@ -72,8 +81,8 @@ impl Credential {
         cookies::SESSION.read(headers).map(|session| Self::Cookie(Digest::of(&session)))
     }
 
-    pub(super) async fn resolve(self, app: &App) -> Result<Option<Principal>, ApiError> {
-        let db = app.store.pool();
+    pub(super) async fn resolve(self, authority: &Authority, store: &Store) -> Result<Option<Principal>, ApiError> {
+        let db = store.pool();
         let principal = |auth_type, user_id, name, scopes, reach| {
             let unplaced = Principal {
                 author: Author { user_id, name },
@@ -102,7 +111,7 @@ impl Credential {
                 }
             }),
             Self::Token(token) => {
-                let grant = app.authority.grant(token).await?;
+                let grant = authority.grant(token).await?;
                 let user = users::by_service_name(db, &grant.service_user).await?.filter(|user| !user.disabled);
                 let reach = vec![(grant.workspace, grant.role)];
                 user.map(|user| principal(AuthType::ExternalJwt, user.id, user.name, grant.scopes, reach))

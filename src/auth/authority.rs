@@ -9,7 +9,7 @@ use scribe_store::{Store, identity};
 use serde::Deserialize;
 
 use super::{Settings, password::Hasher, settings::JwtSettings};
-use crate::rpc::ApiError;
+use crate::error::ApiError;
 
 pub struct Authority {
     pub passwords: Hasher,

@@ -18,7 +18,7 @@ use scribe_store::{
 use url::Url;
 
 use super::profile;
-use crate::rpc::ApiError;
+use crate::error::ApiError;
 
 const PASSWORD_LINK_LIFETIME: Duration = Duration::from_secs(3 * 24 * 3600);
 

@@ -11,7 +11,7 @@ use scribe_store::{
 };
 
 use super::{issue::room_for_another, profile};
-use crate::rpc::ApiError;
+use crate::error::ApiError;
 
 /// Each workspace brings a quota of its own.
 const OWNED_WORKSPACES: i64 = 100;

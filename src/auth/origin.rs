@@ -6,7 +6,7 @@ use http::{
 };
 use url::Url;
 
-use crate::rpc::ApiError;
+use crate::error::ApiError;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Origin {

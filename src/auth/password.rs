@@ -6,14 +6,18 @@ use argon2::{
     Argon2,
     password_hash::{PasswordHasher, PasswordVerifier, phc::PasswordHash},
 };
-use scribe_store::identity::{
-    Digest, attempts,
-    users::{self, User},
+use scribe_store::{
+    Store,
+    identity::{
+        Digest, attempts,
+        users::{self, User},
+    },
 };
 use secrecy::{ExposeSecret, SecretString};
 use tokio::sync::Semaphore;
 
-use crate::{app::App, rpc::ApiError};
+use super::Authority;
+use crate::error::ApiError;
 
 const LENGTH: RangeInclusive<usize> = 12..=256;
 const WINDOW: Duration = Duration::from_secs(15 * 60);
@@ -68,12 +72,13 @@ fn hash(password: &SecretString) -> String {
 /// The person with this address and password. An attempt is counted before it is checked, so that guesses made at
 /// the same moment all count.
 pub async fn matching_user(
-    app: &App,
+    authority: &Authority,
+    store: &Store,
     client: IpAddr,
     email: &str,
     password: SecretString,
 ) -> Result<Option<User>, ApiError> {
-    let db = app.store.pool();
+    let db = store.pool();
     let email = email.to_ascii_lowercase();
     let counters =
         [(Digest::of(&format!("{client} {email}")), GUESSES_FROM_ONE_ADDRESS), (Digest::of(&email), GUESSES_FROM_ALL)];
@@ -86,7 +91,7 @@ pub async fn matching_user(
 
     let user = users::by_email(db, &email).await?.filter(|user| !user.disabled);
     let stored = user.as_ref().and_then(|user| user.password_hash.as_deref());
-    if !app.authority.passwords.verify(password, stored).await {
+    if !authority.passwords.verify(password, stored).await {
         return Ok(None);
     }
     for (counter, _) in &counters {

@@ -2,10 +2,10 @@
 
 use scribe_domain::{ApiKeyId, Author, ImageId, Role, Scope, ScopeSet, UserId, WorkspaceId};
 use scribe_proto::Policy;
-use scribe_store::Timestamp;
+use scribe_store::{Store, Timestamp};
 
-use super::{authenticate::Credential, origin};
-use crate::{app::App, rpc::ApiError};
+use super::{Authority, authenticate::Credential, origin};
+use crate::error::ApiError;
 
 /// The workspace of a signed-in person who has none, or who named one that is not theirs. No row has this id.
 pub(super) const NOWHERE: WorkspaceId = WorkspaceId(0);
@@ -129,17 +129,17 @@ impl Principal {
     /// time to time. A lower role need not end it: every role reads everything.
     ///
     /// `seen` is the count of revocations at the last check. While that stands, the database is not asked.
-    pub async fn recheck(&self, app: &App, seen: &mut Option<i64>) -> Result<(), ApiError> {
+    pub async fn recheck(&self, authority: &Authority, store: &Store, seen: &mut Option<i64>) -> Result<(), ApiError> {
         if let Credential::Token(token) = &self.credential {
-            app.authority.grant(token).await?;
+            authority.grant(token).await?;
         }
-        let revocations = Some(app.authority.revocations(&app.store).await?);
+        let revocations = Some(authority.revocations(store).await?);
         if std::mem::replace(seen, revocations) == revocations
             && self.expires_at.is_none_or(|end| end > chrono::Utc::now())
         {
             return Ok(());
         }
-        match self.credential.clone().resolve(app).await? {
+        match self.credential.clone().resolve(authority, store).await? {
             Some(now) if now.reach.iter().any(|(workspace, _)| *workspace == self.workspace) => Ok(()),
             _ => Err(ApiError::unauthenticated("the credential has been revoked or has expired")),
         }

@@ -1,6 +1,6 @@
 //! What a person's address and name may be, wherever they come from.
 
-use crate::rpc::ApiError;
+use crate::error::ApiError;
 
 const EMAIL_CHARS: usize = 254;
 const NAME_CHARS: usize = 255;

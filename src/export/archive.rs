@@ -10,7 +10,7 @@ use zip::{
     write::{SimpleFileOptions, StreamWriter},
 };
 
-use crate::rpc::{ApiError, Reply};
+use crate::error::{ApiError, Reply};
 
 pub struct Archive {
     zip: ZipWriter<StreamWriter<Sink>>,

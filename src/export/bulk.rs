@@ -19,7 +19,10 @@ use scribe_store::{
 use serde::{Deserialize, Serialize};
 
 use super::{Edition, LINK_LIFETIME, archive::Archive, expired, page_name};
-use crate::rpc::{ApiError, Call, Reply};
+use crate::{
+    call::Call,
+    error::{ApiError, Reply},
+};
 
 /// The ZIP's directory and the table stay in memory to the end.
 const MAX_PAGES: usize = 100_000;

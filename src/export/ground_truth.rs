@@ -7,7 +7,10 @@ use scribe_store::pages::{ground_truth, runs};
 use serde::Serialize;
 
 use super::{Edition, archive::Archive, page_name};
-use crate::rpc::{ApiError, Call, Reply};
+use crate::{
+    call::Call,
+    error::{ApiError, Reply},
+};
 
 const MAX_BYTES: usize = 32 * MIB;
 /// More than can fit, even if all are blank.

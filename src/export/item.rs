@@ -23,7 +23,8 @@ use sha2::{Digest, Sha256};
 use super::{Edition, LINK_LIFETIME, archive::Archive, expired, page_name};
 use crate::{
     app::App,
-    rpc::{ApiError, Call, Reply},
+    call::Call,
+    error::{ApiError, Reply},
 };
 
 #[derive(Serialize, Deserialize)]

@@ -27,7 +27,7 @@ use scribe_store::{
 
 use crate::{
     app::App,
-    rpc::{ApiError, Reply},
+    error::{ApiError, Reply},
 };
 
 const LINK_LIFETIME: Duration = Duration::from_secs(300);

@@ -69,7 +69,7 @@ async fn feed(call: &Call, mut follower: Follower, filter: Filter, sender: &mpsc
                 }
             }
         }
-        call.principal.recheck(&call.app, &mut revocations).await.ok()?;
+        call.recheck(&mut revocations).await.ok()?;
     }
 }
 

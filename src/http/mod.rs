@@ -6,7 +6,6 @@ mod exports;
 pub mod guard;
 mod health;
 mod iiif;
-mod negotiate;
 mod signin;
 mod sources;
 mod web;
@@ -14,7 +13,6 @@ mod web;
 use std::sync::Arc;
 
 use axum::Router;
-pub use negotiate::{accepts_gzip, is_cached};
 use tokio_util::task::TaskTracker;
 use tower_http::catch_panic::CatchPanicLayer;
 

@@ -19,11 +19,10 @@ use scribe_imaging::{Format, Preview};
 use scribe_proto::Code;
 use scribe_store::{blobs::Part, publications};
 
-use super::is_cached;
 use crate::{
     app::App,
-    auth,
     rpc::{ApiError, Reply},
+    transport::is_cached,
 };
 
 const RESOURCE_POLICY: HeaderName = HeaderName::from_static("cross-origin-resource-policy");
@@ -98,7 +97,7 @@ async fn admit(app: &App, request: &Parts, name: &str) -> Reply<Access> {
         }
     };
     if !grant.published {
-        let caller = auth::authenticate(app, request).await;
+        let caller = app.authenticate(request).await;
         let caller = caller.or_else(|error| if error.code() == Code::Unavailable { Err(error) } else { Ok(None) })?;
         caller
             .filter(|it| it.source_workspaces().contains(&grant.workspace) && it.sees(grant.image))

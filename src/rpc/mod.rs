@@ -3,8 +3,6 @@
 //! To add one, declare it with its policy in proto/, write a handler that decodes, calls and encodes, and add it to
 //! its group's routes. The access test then asks for its cases.
 
-mod call;
-mod error;
 mod fields;
 mod identity;
 pub mod items;
@@ -15,21 +13,20 @@ mod paging;
 mod project;
 mod publishing;
 mod search;
-pub mod transport;
 mod webhooks;
 
 use std::sync::Arc;
 
 use axum::Router;
-pub use call::{Call, Visitor};
-pub use error::ApiError;
 pub use fields::{check_metadata, collection, document_type, event_type, optional_id};
 pub use scribe_actors::timestamp;
 use tokio_util::task::TaskTracker;
 
-use crate::app::App;
-
-pub type Reply<T> = Result<T, ApiError>;
+use crate::{app::App, transport};
+pub use crate::{
+    call::{Call, Visitor},
+    error::{ApiError, Reply},
+};
 
 pub fn router(app: Arc<App>, handlers: TaskTracker) -> Router {
     let open = identity::open_routes();

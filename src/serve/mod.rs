@@ -19,7 +19,7 @@ use crate::{
     app::App,
     auth::{self, Authority},
     child::EmbeddedWorker,
-    cli::client::ClientFile,
+    client_file::ClientFile,
     http,
     settings::Settings,
     telemetry::{metrics::Metrics, requests, traces::Exporter},

@@ -1,6 +1,7 @@
 //! Settings: flags, then `SCRIBE_<SECTION>__<KEY>`, then a TOML file. docs/settings.md lists them.
 
 mod engines;
+pub mod http;
 #[cfg(test)]
 mod tests;
 
@@ -27,7 +28,7 @@ use scribe_store::{DatabaseSettings, blobs::BlobSettings};
 use serde::Deserialize;
 use url::Url;
 
-use crate::{auth, cli::client::default_data_dir, http::guard, telemetry::metrics};
+use crate::{auth, client_file::default_data_dir, telemetry::metrics};
 
 #[derive(Deserialize, Default)]
 #[serde(default, deny_unknown_fields)]
@@ -41,7 +42,7 @@ pub struct Settings {
     pub blobs: BlobSettings,
     pub quota: Quotas,
     pub auth: auth::Settings,
-    pub http: guard::Settings,
+    pub http: http::Settings,
     pub fetch: FetchSettings,
     pub images: engines::Images,
     pub worker: engines::Worker,

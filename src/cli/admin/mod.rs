@@ -6,7 +6,7 @@ mod upkeep;
 mod user;
 
 use crate::{
-    cli::client::ClientFile,
+    client_file::ClientFile,
     serve::{Access, Storage, local_url},
     settings::{Location, Settings},
 };

@@ -6,7 +6,7 @@ use anyhow::{Context, anyhow, bail, ensure};
 use scribe_domain::RetryPolicy;
 use scribe_proto::{Client, Code, ConnectError, Rpc, rpc, v1};
 
-use super::{ClientFile, default_data_dir};
+use crate::client_file::{ClientFile, default_data_dir};
 
 /// About half a minute in all.
 const OUTAGE: RetryPolicy =

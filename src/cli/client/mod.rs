@@ -1,7 +1,6 @@
 //! Commands that are clients of a service. They use the public API and nothing else.
 
 mod api;
-mod client_file;
 mod console;
 mod context;
 mod documents;
@@ -20,7 +19,6 @@ mod selection;
 mod transcribe;
 mod upload;
 
-pub use client_file::{ClientFile, default_data_dir};
 pub(super) use console::Console;
 pub use export::Export;
 pub use ingest::Ingest;

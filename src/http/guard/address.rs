@@ -1,27 +1,12 @@
 //! Who a request comes from, when proxies may stand between.
 
-use std::{
-    net::{IpAddr, Ipv6Addr, SocketAddr},
-    str::FromStr,
-};
+use std::net::{IpAddr, Ipv6Addr, SocketAddr};
 
 use http::HeaderMap;
-use ipnet::IpNet;
+
+use crate::settings::http::Network;
 
 pub const FORWARDED_FOR: &str = "x-forwarded-for";
-
-/// An address or a range.
-#[derive(Clone, Debug)]
-pub struct Network(IpNet);
-
-impl FromStr for Network {
-    type Err = String;
-
-    fn from_str(text: &str) -> Result<Self, String> {
-        let network = text.parse().or_else(|_| text.parse::<IpAddr>().map(IpNet::from));
-        network.map(Self).map_err(|_| format!("{text:?} is not an address or a range such as 10.0.0.0/8"))
-    }
-}
 
 /// What limits are counted by. One IPv6 client has a whole /64, so that is its address.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -17,11 +17,8 @@ use axum::{
 };
 use governor::{DefaultKeyedRateLimiter, Quota, RateLimiter, clock::Clock};
 
-use super::{
-    ClientAddress, Settings,
-    address::{FORWARDED_FOR, Network},
-};
-use crate::rpc::ApiError;
+use super::{ClientAddress, Settings, address::FORWARDED_FOR};
+use crate::{error::ApiError, settings::http::Network};
 
 /// At the default rate, a burst this long covers a grid of a few thousand thumbnails.
 const BURST_SECONDS: NonZeroU32 = NonZeroU32::new(20).unwrap();

@@ -19,10 +19,10 @@ use scribe_document::{
     presentation::{CollectionId, Resource},
 };
 
-use super::{accepts_gzip, is_cached};
 use crate::{
     app::App,
     rpc::{ApiError, Reply},
+    transport::{accepts_gzip, is_cached},
 };
 
 const PREFIX: &str = "/presentation/v3/";

@@ -18,11 +18,7 @@ use http::{HeaderValue, StatusCode, header::CACHE_CONTROL, request::Parts};
 use scribe_domain::UserId;
 use serde::de::DeserializeOwned;
 
-use crate::{
-    app::App,
-    auth::{self, origin},
-    rpc::ApiError,
-};
+use crate::{app::App, auth::origin, rpc::ApiError};
 
 const BODY_BYTES: usize = 16 * 1024;
 
@@ -64,7 +60,7 @@ impl<T: DeserializeOwned> FromRequest<Arc<App>> for Submitted<T> {
 }
 
 async fn signed_in(app: &App, request: &Parts) -> Result<UserId, ApiError> {
-    let principal = auth::authenticate(app, request).await?;
+    let principal = app.authenticate(request).await?;
     let principal = principal.ok_or_else(|| ApiError::unauthenticated("sign in first"))?;
     principal.person().ok_or_else(|| ApiError::permission_denied("only a signed-in person may do this"))
 }

@@ -40,7 +40,8 @@ pub async fn sign_in(
     Submitted(form): Submitted<SignIn>,
 ) -> SignedIn {
     require_passwords(&app)?;
-    let user = password::matching_user(&app, client, profile::email(&form.email)?, form.password).await?;
+    let user = password::matching_user(&app.authority, &app.store, client, profile::email(&form.email)?, form.password)
+        .await?;
     let user = user.ok_or_else(|| ApiError::unauthenticated("the email address or the password is wrong"))?;
     Ok((StatusCode::NO_CONTENT, session::start(&app, app.store.begin().await?, user.id).await?))
 }
@@ -118,7 +119,7 @@ pub async fn change(
     let user = users::get(app.store.pool(), signed_in(&app, &request).await?).await?;
     require_passwords(&app)?;
     let email = user.email.unwrap_or_default();
-    if password::matching_user(&app, client, &email, form.current_password).await?.is_none() {
+    if password::matching_user(&app.authority, &app.store, client, &email, form.current_password).await?.is_none() {
         return Err(ApiError::permission_denied("the current password is wrong"));
     }
     let hash = app.authority.passwords.hash(form.password).await?;

@@ -23,7 +23,6 @@ use serde_json::{Value, json};
 use crate::{
     app::App,
     auth::{
-        self,
         cookies::{SESSION, SetCookie},
         issue, origin,
     },
@@ -40,7 +39,7 @@ pub async fn start(app: &App, mut tx: Tx, user: UserId) -> Result<SetCookie, Api
 
 pub async fn methods(State(app): State<Arc<App>>, request: Parts) -> Result<Json<Value>, ApiError> {
     let (settings, db) = (&app.settings.auth, app.store.pool());
-    let (linked, has_password) = match auth::authenticate(&app, &request).await?.and_then(|caller| caller.person()) {
+    let (linked, has_password) = match app.authenticate(&request).await?.and_then(|caller| caller.person()) {
         Some(user) => (users::issuers(db, user).await?, users::get(db, user).await?.password_hash.is_some()),
         None => (Vec::new(), false),
     };

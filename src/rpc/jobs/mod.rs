@@ -86,7 +86,7 @@ impl Call {
             pause.await.ok_or(scribe_actors::Error::Draining)?;
             let job = self.job(seen.id.into()).await?;
             if job != *seen {
-                self.principal.recheck(&self.app, &mut None).await?;
+                self.recheck(&mut None).await?;
                 return Ok(job);
             }
         }

@@ -75,7 +75,7 @@ pub async fn compare(
         let mut seen = None;
         yield view(&comparison);
         while comparison.advance(&call.app.actors).await? {
-            call.principal.recheck(&call.app, &mut seen).await?;
+            call.recheck(&mut seen).await?;
             yield view(&comparison);
         }
     })

@@ -86,11 +86,6 @@ impl Page {
         self.all(Granularity::Line).next().is_some()
     }
 
-    /// Whether a person wrote any line.
-    pub fn has_corrections(&self) -> bool {
-        self.all(Granularity::Line).any(|line| line.written_by() == Some(Writer::Person))
-    }
-
     /// The AnnotationPage, with its ids under the public address.
     pub fn to_json(&self) -> String {
         let base = self.canvas.site().base();

@@ -59,5 +59,6 @@ fn reprocessing_replaces_corrections_and_keeps_comments() {
     let commented = saved(&corrected, |items| items.push(json!({"bodyValue": "note", "target": canvas().uri()})));
     let fresh = commented.with_ocr_of(&page(&["!new"])).unwrap();
     assert_eq!((fresh.text().as_str(), fresh.annotation_count()), ("new", 3));
-    assert!(commented.has_corrections() && !fresh.has_corrections());
+    let is_corrected = |page: &Page| page.items.iter().any(|line| line.written_by() == Some(Writer::Person));
+    assert!(is_corrected(&commented) && !is_corrected(&fresh));
 }

@@ -4,7 +4,7 @@ use bytes::Bytes;
 use flate2::{Compression, write::GzEncoder};
 use futures::{Stream, StreamExt, stream};
 use http::{Method, request::Parts};
-use scribe_proto::{Policy, Rpc, rpc, v1};
+use scribe_proto::{Client, Code, ConnectError, Policy, Rpc, rpc, v1};
 use tokio::{net::TcpListener, sync::Notify};
 
 use super::*;

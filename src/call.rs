@@ -11,10 +11,11 @@ use scribe_store::{
     items::{self, Item},
 };
 
-use super::{ApiError, Reply, transport::Gate};
 use crate::{
     app::App,
-    auth::{self, Principal},
+    auth::Principal,
+    error::{ApiError, Reply},
+    transport::Gate,
 };
 
 pub struct Call {
@@ -31,7 +32,7 @@ pub struct Visitor {
 impl Gate<Visitor> for Arc<App> {
     async fn admit(&self, head: &Parts, policy: &'static Policy) -> Result<Visitor, ConnectError> {
         assert!(policy.anonymous, "only an anonymous RPC can have a visitor");
-        Ok(Visitor { app: self.clone(), principal: auth::authenticate(self, head).await? })
+        Ok(Visitor { app: self.clone(), principal: self.authenticate(head).await? })
     }
 }
 
@@ -54,7 +55,7 @@ impl FromRequestParts<Arc<App>> for Call {
 
 impl Call {
     async fn identify(app: &Arc<App>, head: &Parts) -> Reply<Self> {
-        let principal = auth::authenticate(app, head).await?;
+        let principal = app.authenticate(head).await?;
         let principal =
             principal.ok_or(ApiError::unauthenticated("sign in, or send an API key in X-Scribe-API-Key"))?;
         Ok(Self { app: app.clone(), principal })
@@ -63,6 +64,11 @@ impl Call {
     /// The call in the workspace that its request names, if the caller's role there meets the RPC's policy.
     pub fn enter<R: scribe_proto::Rpc>(&self, _: R, workspace: u64) -> Reply<Self> {
         Ok(Self { app: self.app.clone(), principal: self.principal.enter(workspace.into(), &R::POLICY)? })
+    }
+
+    /// See [`Principal::recheck`].
+    pub async fn recheck(&self, seen: &mut Option<i64>) -> Reply<()> {
+        self.principal.recheck(&self.app.authority, &self.app.store, seen).await
     }
 
     pub fn workspace(&self) -> WorkspaceId {

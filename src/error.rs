@@ -6,7 +6,9 @@ use axum::response::{IntoResponse, Response};
 use scribe_actors::Error;
 use scribe_proto::{Code, ConnectError};
 
-use super::transport::error_response;
+use crate::transport::error_response;
+
+pub type Reply<T> = Result<T, ApiError>;
 
 const SHORTLY: Duration = Duration::from_secs(1);
 

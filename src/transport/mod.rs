@@ -5,12 +5,13 @@
 
 mod answer;
 mod body;
+mod negotiate;
 mod routes;
 mod server;
 #[cfg(test)]
 mod tests;
 
 pub use answer::error_response;
+pub use negotiate::{accepts_gzip, is_cached};
 pub use routes::Routes;
-pub use scribe_proto::{Client, Code, ConnectError};
 pub use server::{Gate, Limits};

@@ -39,7 +39,7 @@ impl Format {
             let (json, binary) = (content_type(Codec::Json), content_type(Codec::Binary));
             ConnectError::invalid_argument(format!("Content-Type must be {json} or {binary}"))
         })?;
-        Ok(Self { method, codec, accepts_gzip: crate::http::accepts_gzip(headers) })
+        Ok(Self { method, codec, accepts_gzip: super::accepts_gzip(headers) })
     }
 
     pub async fn answer(self, reply: Reply) -> Result<Response, ConnectError> {
