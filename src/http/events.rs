@@ -11,7 +11,7 @@ use axum::{
 };
 use http::HeaderMap;
 use scribe_actors::events::{Follower, Frame};
-use scribe_domain::{Cursor, EventType, ImageId, Scope};
+use scribe_domain::{Cursor, EventType, ImageId, ItemId, Scope};
 use serde_json::json;
 use tokio::{sync::mpsc, time::timeout};
 
@@ -89,6 +89,8 @@ struct Filter {
     /// Empty for all.
     kinds: Vec<EventType>,
     image: Option<ImageId>,
+    /// That image's item, whose changes concern it too. A review session may know only its page.
+    item: Option<ItemId>,
 }
 
 impl Filter {
@@ -108,15 +110,15 @@ impl Filter {
                 _ => {}
             }
         }
-        let image = match image {
-            Some(id) => Some(call.image(id).await?.key.image),
-            None => call.principal.only_image,
-        };
-        Ok(Self { kinds, image })
+        let only = call.principal.only_image;
+        let Some(id) = image else { return Ok(Self { kinds, image: only, item: None }) };
+        let key = call.image(id).await?.key;
+        Ok(Self { kinds, image: Some(key.image), item: only.is_none().then_some(key.item) })
     }
 
     fn passes(&self, frame: &Frame) -> bool {
         (self.kinds.is_empty() || self.kinds.contains(&frame.kind))
-            && self.image.is_none_or(|only| frame.image == Some(only))
+            && (self.image.is_none_or(|only| frame.image == Some(only))
+                || frame.kind == EventType::ItemChanged && self.item == Some(frame.item))
     }
 }

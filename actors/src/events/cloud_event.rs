@@ -4,7 +4,7 @@ use scribe_document::{
     geometry::Size,
     page::{AnnotationKey, Site},
 };
-use scribe_domain::{Cursor, EventType, ImageId};
+use scribe_domain::{Cursor, EventType, ImageId, ItemId};
 use scribe_store::events::StoredEvent;
 use serde::Serialize;
 use serde_json::{Map, Value, json, value::RawValue};
@@ -14,6 +14,7 @@ use uuid::Uuid;
 pub struct Frame {
     pub cursor: Cursor,
     pub kind: EventType,
+    pub item: ItemId,
     pub image: Option<ImageId>,
     /// On one line.
     pub json: String,
@@ -67,7 +68,7 @@ impl Frame {
                 metadata: event.metadata.and_then(|json| RawValue::from_string(json.replace(['\r', '\n'], " ")).ok()),
             },
         };
-        Self { cursor, kind, image, json: serde_json::to_string(&event).expect("every key is a string") }
+        Self { cursor, kind, item, image, json: serde_json::to_string(&event).expect("every key is a string") }
     }
 }
 

@@ -174,3 +174,18 @@ async fn a_client_that_stops_reading_loses_its_place_and_can_resume() {
     assert!(resumed.chunk().await.unwrap().unwrap().starts_with(format!("id: {}\n", last - 1).as_bytes()));
     assert_eq!(stalled.next().await.unwrap().id, 1);
 }
+
+#[tokio::test]
+async fn a_pages_stream_tells_of_changes_to_its_item_except_to_a_review_session() {
+    let app = TestApp::with(NO_JOBS).await;
+    let (page, other) = (app.page_with(&["one"]).await, app.page_with(&["two"]).await);
+    let query = format!("item_image_id={}", page.image);
+    let (mut members, _) = Stream::open(&app.client, &query, None).await;
+    let (mut reviewers, _) = Stream::open(&app.reviewer(&page).await, &query, None).await;
+    for (item_image_id, expected) in [(other.image, "stream.checkpoint"), (page.image, "items.changed")] {
+        let relabel = pb::RelabelPageRequest { item_image_id, label: "f. 1r".into() };
+        app.client.call(rpc::RelabelPage, relabel).await.unwrap();
+        assert_eq!(members.next().await.unwrap().event, expected);
+        assert_eq!(reviewers.next().await.unwrap().event, "stream.checkpoint");
+    }
+}
