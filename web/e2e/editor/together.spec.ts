@@ -77,6 +77,8 @@ test("work typed offline survives a reload, and is saved when the network return
   // Without a network the reload ends on an error page, and takes the draft in memory with it.
   await page.reload().catch(() => undefined);
   await expect(editor.line(1)).toBeHidden();
+  // That page would load the editor again by itself, as soon as there is a network.
+  await page.goto("about:blank");
   await scribe.rewrite(letter, (json) => json.replace(LETTER[3], "changed meanwhile"));
 
   await context.setOffline(false);
