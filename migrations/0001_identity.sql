@@ -5,6 +5,8 @@ create table installation (
     singleton boolean primary key default true check (singleton),
     -- Names the secret key, so that a replica with another key can refuse to start.
     key_id bytea not null,
+    -- Tells this store from one that was made anew with the same key.
+    id uuid not null default gen_random_uuid(),
     workspace_id bigint not null,
     operator_id bigint not null
 );

@@ -4,6 +4,8 @@ CREATE TABLE documents (
     workspace_id bigint NOT NULL,
     -- Null once every page has been taken out.
     upload_name text UNIQUE,
+    -- Of the file, by which a later ingest finds it.
+    sha256 text NOT NULL,
     author jsonb NOT NULL,
     context jsonb NOT NULL,
     keep_text boolean NOT NULL,
@@ -14,3 +16,4 @@ CREATE TABLE documents (
     warnings text[] NOT NULL,
     reservation_id uuid NOT NULL
 );
+CREATE INDEX documents_by_digest ON documents (workspace_id, sha256);

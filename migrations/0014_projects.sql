@@ -11,6 +11,7 @@ ALTER TABLE items
     ADD titled boolean NOT NULL DEFAULT false,
     ADD assignee_id bigint,
     ADD withheld jsonb,
+    ADD described_at timestamptz,
     -- When a withholding was last lifted.
     ADD released_at timestamptz;
 
@@ -24,6 +25,8 @@ ALTER TABLE item_images
     ADD turn smallint NOT NULL DEFAULT 0,
     -- The same from the first Canvas to this one, whatever files came between.
     ADD canvas_turn smallint NOT NULL DEFAULT 0,
+    -- When its position or label last changed.
+    ADD moved_at timestamptz,
     ADD master jsonb;
 
 -- Uploads that were replaced or removed. The old address leads to the page's new file, and an ingest leaves them out.

@@ -18,7 +18,7 @@ use scribe_store::{
 };
 
 use super::{
-    Snapshot, for_each_upload,
+    Snapshot, for_each_upload, sealed,
     snapshot::{SECRET_KEY, sound_parts, table_file},
 };
 use crate::auth::{self, Keyring};
@@ -46,7 +46,8 @@ pub async fn restore(snapshot: &Snapshot, into: Restore<'_>) -> anyhow::Result<V
         bail!(
             "the database is not empty, and a restore overwrites nothing; {}",
             match into.data {
-                Some(data) => format!("move {} aside, or name a new folder with --data", data.display()),
+                Some(data) if into.blobs.is_none() => format!("move {} aside", data.join("postgres").display()),
+                Some(data) => format!("move what {} holds aside, or name a new folder with --data", data.display()),
                 None => "make a new one, and set database.url to it".to_owned(),
             }
         );
@@ -130,7 +131,14 @@ async fn copy_upload(
 ) -> anyhow::Result<Option<String>> {
     let parts = match sound_parts(&folder) {
         Ok(parts) => parts,
-        Err(damage) => return Ok(Some(format!("{damage:#}"))),
+        Err(damage) => {
+            // A damaged preview must not cost the scan, whose name vouches for it.
+            let source = folder.join(Part::Source.file_name());
+            if sealed::sum(&source).is_ok_and(|sum| sum == name.sha256()) {
+                blobs.put_file(&name, &source).await?;
+            }
+            return Ok(Some(format!("{damage:#}")));
+        }
     };
     for part in parts {
         let file = folder.join(part.file_name());

@@ -90,16 +90,20 @@ pub fn check(folder: &Path) -> anyhow::Result<Vec<String>> {
     let mut names = Vec::new();
     for line in sums.lines() {
         let listed = line.split_once("  ").filter(|(_, name)| !name.contains('/'));
-        let (sum, name) = listed.with_context(|| unreadable(SUMS))?;
-        let mut hashed = Hashed(io::sink(), Sha256::new());
-        File::open(folder.join(name))
-            .and_then(|file| io::copy(&mut io::BufReader::with_capacity(1 << 18, file), &mut hashed))
-            .with_context(|| unreadable(name))?;
+        let (expected, name) = listed.with_context(|| unreadable(SUMS))?;
         let path = folder.join(name);
-        ensure!(hex::encode(hashed.1.finalize()) == sum, "{} has changed since it was written", path.display());
+        let found = sum(&path).with_context(|| unreadable(name))?;
+        ensure!(found == expected, "{} has changed since it was written", path.display());
         names.push(name.to_owned());
     }
     Ok(names)
+}
+
+/// The file's SHA-256, in hex.
+pub fn sum(file: &Path) -> io::Result<String> {
+    let mut hashed = Hashed(io::sink(), Sha256::new());
+    io::copy(&mut io::BufReader::with_capacity(1 << 18, File::open(file)?), &mut hashed)?;
+    Ok(hex::encode(hashed.1.finalize()))
 }
 
 pub fn create_private(folder: &Path) -> io::Result<()> {

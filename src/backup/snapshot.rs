@@ -28,8 +28,8 @@ pub struct Manifest {
     pub format: u32,
     pub release: String,
     pub taken_at: Timestamp,
-    /// Names the secret key, and so the deployment. In hex.
-    pub key_id: String,
+    /// Stays the same across restores.
+    pub store_id: String,
     pub has_blobs: bool,
     pub database: Contents,
 }

@@ -89,16 +89,19 @@ async fn write_database(
 ) -> anyhow::Result<(Manifest, Vec<UploadName>)> {
     let (mut dump, mut database) = Dump::begin(source.url).await.context("cannot read the database")?;
     let taken_at = chrono::Utc::now();
-    let key_id = dump.key_id().await?;
+    let (store_id, key_id) = dump.identity().await?;
     ensure!(
         key_id == Keyring::new(source.secret_key)?.id(),
         "the secret key is not the one that this database was set up with, so a backup could not be restored; \
          give this command the settings of `scribe serve`"
     );
-    let (key_id, has_blobs) = (hex::encode(key_id), source.blobs.is_some());
+    let has_blobs = source.blobs.is_some();
     // Otherwise `keep` would remove backups in favour of some that cannot stand in for them.
     if let Some(last) = shelf.backups()?.iter().rev().find_map(|(_, it)| snapshot::manifest::<Manifest>(it).ok()) {
-        ensure!(last.key_id == key_id, "the folder holds the backups of another Scribe; name a folder for each");
+        ensure!(
+            last.store_id == store_id,
+            "the folder holds the backups of another Scribe, or of a database that this one has lost; restore from it, or name a new folder"
+        );
         ensure!(last.has_blobs == has_blobs, "backups with and without --database-only need a folder each");
     }
 
@@ -112,7 +115,7 @@ async fn write_database(
     dump.close().await?;
 
     let release = env!("CARGO_PKG_VERSION").to_owned();
-    let manifest = Manifest { format: FORMAT, release, taken_at, key_id, has_blobs, database };
+    let manifest = Manifest { format: FORMAT, release, taken_at, store_id, has_blobs, database };
     draft.write(MANIFEST, &serde_json::to_vec_pretty(&manifest)?)?;
     draft.write(SECRET_KEY, format!("{}\n", source.secret_key.expose_secret().trim()).as_bytes())?;
     draft.write(UPLOADS, uploads.iter().flat_map(|name| [name.as_str(), "\n"]).collect::<String>().as_bytes())?;

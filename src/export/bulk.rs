@@ -18,7 +18,7 @@ use scribe_store::{
 };
 use serde::{Deserialize, Serialize};
 
-use super::{Edition, LINK_LIFETIME, archive::Archive, expired, page_name};
+use super::{Edition, LINK_LIFETIME, archive::Archive, expired, own_size, page_name};
 use crate::{
     call::Call,
     error::{ApiError, Reply},
@@ -26,7 +26,7 @@ use crate::{
 
 /// The ZIP's directory and the table stay in memory to the end.
 const MAX_PAGES: usize = 100_000;
-const COLUMNS: [&str; 12] = [
+const COLUMNS: [&str; 15] = [
     "file",
     "canvas",
     "image_url",
@@ -39,6 +39,9 @@ const COLUMNS: [&str; 12] = [
     "sequence",
     "label",
     "source_file",
+    "turn",
+    "width",
+    "height",
 ];
 
 #[derive(Serialize, Deserialize)]
@@ -104,7 +107,7 @@ impl BulkTicket {
                     if !is_allowed || !chosen.contains(&page.image.key.image) {
                         continue;
                     }
-                    table.write_record(row(&call, &path, &item, &page)?).map_err(|_| ApiError::internal())?;
+                    table.write_record(row(&call, &path, &item, &page, own_pixels)?).map_err(|_| ApiError::internal())?;
                     let edition = Edition::at(&call.app, &page.image, page.revision).await?;
                     let bytes;
                     (bytes, archive) = blocking(move || {
@@ -137,9 +140,16 @@ fn folder_of(item: &Described, taken: &mut HashSet<String>) -> String {
     if taken.insert(folder.to_lowercase()) { folder } else { format!("{folder}-{}", item.id) }
 }
 
-fn row(call: &Call, path: &str, item: &Described, page: &ImageState) -> Reply<[String; COLUMNS.len()]> {
+fn row(
+    call: &Call,
+    path: &str,
+    item: &Described,
+    page: &ImageState,
+    own_pixels: bool,
+) -> Reply<[String; COLUMNS.len()]> {
     let (actors, image) = (&call.app.actors, &page.image);
     let canvas = actors.canvas(image);
+    let (quarters, size) = if own_pixels { (0, own_size(image)) } else { (image.turn.quarters(), image.size) };
     let cells: [&str; _] = [
         path,
         canvas.uri(),
@@ -153,6 +163,9 @@ fn row(call: &Call, path: &str, item: &Described, page: &ImageState) -> Reply<[S
         &image.position.to_string(),
         image.label(),
         image.master.as_ref().map_or(&image.filename, |master| &master.filename),
+        &(90 * u32::from(quarters)).to_string(),
+        &size.width.to_string(),
+        &size.height.to_string(),
     ];
     Ok(cells.map(|cell| text_cell(cell).into_owned()))
 }

@@ -14,7 +14,7 @@ use scribe_actors::{blocking, timestamp};
 use scribe_document::{
     file_names::PageNames,
     formats::{self, Format},
-    geometry::Size,
+    geometry::{CanvasSpace, Size},
     page::Page,
     presentation::CanvasDescription,
 };
@@ -34,6 +34,14 @@ const LINK_LIFETIME: Duration = Duration::from_secs(300);
 
 fn expired() -> ApiError {
     ApiError::not_found("this export link is unknown or has expired; prepare the export again")
+}
+
+fn own_size(image: &Image) -> Size<CanvasSpace> {
+    let declared = || serde_json::from_str::<CanvasDescription>(image.description.as_deref()?).ok()?.image.size();
+    match &image.master {
+        Some(master) => Size::new(master.width, master.height),
+        None => declared().map_or(image.turn.size(image.size), Size::cast),
+    }
 }
 
 /// A page, with what a file says of its origin.
@@ -61,11 +69,7 @@ impl Edition {
 
     /// Measured on the file that was ingested, or on its master, before any turn. Blocks.
     fn in_own_pixels(self, image: &Image) -> Self {
-        let declared = || serde_json::from_str::<CanvasDescription>(image.description.as_deref()?).ok()?.image.size();
-        let size = match &image.master {
-            Some(master) => Size::new(master.width, master.height),
-            None => declared().map_or(image.turn.size(image.size), Size::cast),
-        };
+        let size = own_size(image);
         let page = self.page.reframed(&self.page.canvas().framed(size, image.canvas_turn - image.turn));
         Self { page, scan: image.master.as_ref().map_or(self.scan, |master| master.filename.clone()), ..self }
     }

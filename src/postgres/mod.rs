@@ -74,6 +74,11 @@ impl Postgres {
     }
 
     /// Stays the same across restarts of Postgres, and is good for as long as this value lives.
+    /// Whether another process runs it.
+    pub fn is_joined(&self) -> bool {
+        self.own.is_none()
+    }
+
     pub fn url(&self) -> String {
         self.socket.url()
     }

@@ -64,6 +64,10 @@ impl Database {
         self.private.as_ref().map(|(_, data)| &**data)
     }
 
+    fn may_be_in_use(&self) -> bool {
+        self.private.as_ref().is_none_or(|(postgres, _)| postgres.is_joined())
+    }
+
     pub async fn close(self) {
         if let Some((postgres, _)) = self.private {
             postgres.stop().await;
@@ -73,7 +77,17 @@ impl Database {
 
 impl Storage {
     pub async fn open(settings: &Settings, access: Access) -> anyhow::Result<Self> {
-        Self::over(Database::reach(settings, access).await?, settings).await
+        let database = Database::reach(settings, access).await?;
+        if matches!(access, Access::Visit) && database.may_be_in_use() {
+            let version = async { Schema::lock(&database.direct_url).await?.version().await };
+            let version = version.await.context("cannot open the store")?;
+            anyhow::ensure!(
+                version == 0 || version == schema::newest(),
+                "the store is an earlier release's, whose servers may still be running; stop them, and start \
+                 `scribe serve` of this release first"
+            );
+        }
+        Self::over(database, settings).await
     }
 
     pub async fn over(database: Database, settings: &Settings) -> anyhow::Result<Self> {
@@ -106,7 +120,7 @@ async fn upgrade(url: &str, data: &Path, secret_key: &SecretString) -> anyhow::R
     let version = match schema.version().await {
         Err(scribe_store::Error::Unusable(newer @ Unusable::Newer { .. })) if dump_of(schema::newest()).exists() => {
             anyhow::bail!(
-                "{newer}. To go back and lose what was done since, move {} aside and run \
+                "{newer}. To go back and lose what was done since, stop Scribe, move {} aside and run \
                  `scribe admin restore --database-only {}`",
                 data.join("postgres").display(),
                 dump_of(schema::newest()).display()

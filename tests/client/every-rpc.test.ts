@@ -252,7 +252,7 @@ for (const format of ["json", "binary"]) {
       assert.equal(images[1].label, "last");
       await project.removePage({ itemImageId: images[0].id, expectedRevision: images[0].revision });
       await project.turnPage({ itemImageId, expectedRevision: 1n, quarterTurns: 2 });
-      await project.replacePageImage({ ...file, itemImageId, expectedRevision: 2n });
+      await project.replacePageImage({ ...file, itemImageId, expectedRevision: 2n, keepTurn: true });
 
       assert.equal((await project.assignItems({ selection })).items, 1);
       assert.equal((await project.nextPage({ selection })).image?.id, itemImageId);

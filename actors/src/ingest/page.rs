@@ -67,16 +67,26 @@ impl Actors {
     }
 
     /// The image and the expected revision are the idempotency key.
-    pub async fn replace_image(&self, edit: Edit, Scan { filename, bytes, master }: Scan) -> Result<()> {
+    pub async fn replace_image(
+        &self,
+        edit: Edit,
+        Scan { filename, bytes, master }: Scan,
+        keep_turn: Option<bool>,
+    ) -> Result<()> {
         if edit.image.canvas_uri.is_some() {
             return Err(Error::Precondition(
                 "this Canvas belongs to an imported manifest, and so does its image".into(),
             ));
         }
+        if keep_turn.is_none() && edit.image.turn != Turn::NONE {
+            return Err(Error::Precondition(
+                "this page has been turned; say with keep_turn whether the new file needs the same turn".into(),
+            ));
+        }
         let (image, source) = (edit.image.key, Digested::of(bytes).await?);
         let hold = Hold { upload_bytes: source.bytes.len() as i64, ..Hold::default() };
         let key = format!("{}@{}:{}", image.image, edit.expected, source.sha256);
-        let key = Key::new(OperationKind::ReplaceImage, key, &(&filename, &master), hold);
+        let key = Key::new(OperationKind::ReplaceImage, key, &(&filename, &master, keep_turn), hold);
         self.once(image.workspace, key, |reservation| async move {
             let current = scribe_store::pages::get(self.store.pool(), &self.site, &edit.image).await?;
             expect(current.ok_or(Error::NotFound("image"))?.revision, edit.expected)?;
@@ -84,7 +94,10 @@ impl Actors {
                 self.on_image(image, move |actors| async move {
                     let mut change = reservation.begin(&actors).await?;
                     items::touch(&mut change, image.item).await?;
-                    let replaced = |old| Image { filename, master, size, source, turn: Turn::NONE, ..old };
+                    let replaced = |old: Image| {
+                        let turn = if keep_turn == Some(true) { old.turn } else { Turn::NONE };
+                        Image { filename, master, size: turn.size(size), source, turn, ..old }
+                    };
                     let (new, revision) = actors.reframe(&mut change, &edit, RevisionCause::Replace, replaced).await?;
                     fixes::set_file(&mut change, &new).await?.then_some(()).ok_or_else(Error::lease_lost)?;
                     reservation.commit(change, image.item, &revision).await.map(|()| revision)

@@ -40,10 +40,12 @@ impl Requeue {
     }
 
     /// Whether a job would cost people their work.
-    fn spares(self, page: &ImageState) -> bool {
+    fn spares(self, page: &ImageState, latest: Option<&Latest>) -> bool {
+        let is_edited = page.corrected || page.state.is_edited();
         match self {
-            Self::Retry => page.state.is_settled(),
-            Self::Reprocess { include_edited } => !include_edited && (page.corrected || page.state.is_edited()),
+            // Whoever cancelled a reprocess may have done so to save them.
+            Self::Retry => page.state.is_settled() || is_edited && latest.is_some_and(|job| job.task == Task::Replace),
+            Self::Reprocess { include_edited } => !include_edited && is_edited,
         }
     }
 }
@@ -71,14 +73,14 @@ impl Actors {
     ) -> Result<Requeued> {
         let mut pages = images::states(self.store.pool(), workspace, &[item], Select::All).await?;
         pages.retain(|page| which.wants(page));
-        let skipped_edited = pages.extract_if(.., |page| which.spares(page)).count();
+        let latest = match which {
+            Requeue::Retry if !pages.is_empty() => jobs::latest(self.store.pool(), workspace, item, None).await?,
+            _ => HashMap::new(),
+        };
+        let skipped_edited = pages.extract_if(.., |page| which.spares(page, latest.get(&page.image.key.image))).count();
         if dry_run || pages.is_empty() {
             return Ok(Requeued { queued: pages.len(), skipped_edited });
         }
-        let latest = match which {
-            Requeue::Retry => jobs::latest(self.store.pool(), workspace, item, None).await?,
-            Requeue::Reprocess { .. } => HashMap::new(),
-        };
         let (mut contexts, mut planned) = (HashMap::new(), HashMap::new());
         for page in pages {
             let job = latest.get(&page.image.key.image);

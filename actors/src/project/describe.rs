@@ -44,12 +44,13 @@ impl Actors {
     pub async fn apply_sheet(
         &self,
         workspace: WorkspaceId,
+        selection: &Selection,
         csv: Bytes,
         dry_run: bool,
         author: Author,
     ) -> Result<Applied> {
         let _admission = self.admit(workspace).await?;
-        let known = descriptions::list(self.store.pool(), workspace, &Selection::ALL).await?;
+        let known = descriptions::list(self.store.pool(), workspace, selection).await?;
         let matched = blocking(move || Sheet::read(&csv)?.match_with(&known)).await??;
         let mut applied = Applied { unchanged: matched.unchanged, unmatched: matched.unmatched, changed: 0 };
         if dry_run {

@@ -15,11 +15,13 @@ use crate::{
 };
 
 impl Actors {
+    /// Someone who may not approve can clear a page as blank, but that only hands it in.
     pub async fn set_page_state(
         &self,
         Edit { image, expected, author }: Edit,
         state: PageState,
         note: String,
+        may_approve: bool,
     ) -> Result<()> {
         let key = image.key;
         self.on_image(key, |actors| async move {
@@ -39,7 +41,8 @@ impl Actors {
                     change.emit(Event::image(EventType::Saved, key, revision, json!({ "author": author })));
                 }
             }
-            review::set_state(&mut change, key, state, &note, &author).await?;
+            let reached = if state.is_settled() && !may_approve { PageState::NeedsReview } else { state };
+            review::set_state(&mut change, key, reached, &note, &author).await?;
 
             // No job may undo what a person has just vouched for.
             let latest = jobs::latest(&mut *change, key.workspace, key.item, Some(key.image)).await?.remove(&key.image);
@@ -50,7 +53,7 @@ impl Actors {
                 EventType::PageReviewed,
                 key,
                 revision,
-                json!({ "state": state, "author": author }),
+                json!({ "state": reached, "author": author }),
             ));
             Ok(change.commit(Limit::Correction).await?)
         })

@@ -72,10 +72,14 @@ pub async fn drift(store: &Store) -> Result<Vec<String>> {
         found.extend((count > 0).then(|| format!("{what}: {count}")));
     }
     found.extend(miscounts(&mut moment).await?);
-    let uploads = sqlx::query!("SELECT upload_name, storage_bytes FROM item_images WHERE upload_name IS NOT NULL");
+    let uploads = sqlx::query!(
+        r#"SELECT upload_name AS "name!: UploadName", storage_bytes AS "bytes!", true AS "is_image!" FROM item_images
+           WHERE upload_name IS NOT NULL
+           UNION ALL SELECT name, bytes, false FROM documents JOIN uploads ON name = upload_name"#
+    );
     let uploads = uploads.fetch_all(&mut *moment).await?;
     moment.commit().await?;
-    let uploads = uploads.into_iter().filter_map(|row| Some((row.upload_name?, row.storage_bytes.unsigned_abs())));
+    let uploads = uploads.into_iter().map(|row| (row.name, (row.bytes.unsigned_abs(), row.is_image)));
     found.extend(blob_faults(store, uploads.collect()).await?);
     Ok(found)
 }
@@ -132,24 +136,24 @@ async fn miscounts(db: &mut PgConnection) -> Result<Vec<String>> {
     Ok(miscounts.fetch_all(db).await?)
 }
 
-/// `named` has the size of each upload that an image named before the blobs were listed.
-async fn blob_faults(store: &Store, named: BTreeMap<UploadName, u64>) -> Result<Vec<String>> {
+/// `named` has the size of each upload that a row named before the blobs were listed, and whether it has previews.
+async fn blob_faults(store: &Store, named: BTreeMap<UploadName, (u64, bool)>) -> Result<Vec<String>> {
     let mut stored: HashMap<UploadName, Vec<(Part, u64)>> = HashMap::new();
     let mut listing = store.blobs().list();
     while let Some((name, part, size)) = listing.try_next().await? {
         stored.entry(name).or_default().push((part, size));
     }
     let mut found = Vec::new();
-    for (name, size) in named {
+    for (name, (size, is_image)) in named {
         let parts = stored.remove(&name).unwrap_or_default();
-        let is_whole = parts.len() == Part::ALL.len() && parts.contains(&(Part::Source, size));
+        let is_whole = (!is_image || parts.len() == Part::ALL.len()) && parts.contains(&(Part::Source, size));
         if !is_whole && recorded(store, &name).await?.named {
             found.push(format!("the blob {name} is missing, incomplete or of the wrong size"));
         }
     }
     for (name, parts) in stored {
         if !recorded(store, &name).await?.known && store.blobs().stream(&name, parts[0].0, true).await?.is_some() {
-            found.push(format!("the blob {name} belongs to no upload"));
+            found.push(format!("the blob {name} belongs to no upload, and can be moved out of the blob store"));
         }
     }
     Ok(found)
@@ -164,7 +168,8 @@ async fn recorded(store: &Store, name: &UploadName) -> Result<Recorded> {
     let recorded = sqlx::query_as!(
         Recorded,
         r#"SELECT EXISTS (SELECT FROM uploads WHERE name = $1) AS "known!",
-                  EXISTS (SELECT FROM item_images WHERE upload_name = $1) AS "named!""#,
+                  EXISTS (SELECT FROM item_images WHERE upload_name = $1
+                          UNION ALL SELECT FROM documents WHERE upload_name = $1) AS "named!""#,
         name.as_str()
     );
     Ok(recorded.fetch_one(store.pool()).await?)

@@ -64,7 +64,7 @@ pub async fn list(db: impl PgExecutor<'_>, workspace: WorkspaceId, selection: &S
 pub async fn amend(change: &mut Change, item: ItemId, amendment: &Amendment) -> Result<bool> {
     let growth = sqlx::query_scalar!(
         r#"UPDATE items i SET name = new.name, titled = i.titled OR new.name <> i.name, collection = new.collection,
-                              external_reference_id = new.reference, record = new.record
+                              external_reference_id = new.reference, record = new.record, described_at = now()
            FROM (SELECT coalesce($3, name) AS name, coalesce($4, collection) AS collection,
                         coalesce($5, external_reference_id) AS reference, coalesce($6, record) AS record,
                         octet_length(record) AS old_bytes

@@ -50,8 +50,9 @@ pub async fn create(change: &mut Change, new: NewDocument<'_>) -> Result<bool> {
     }
     let reservation = ReservationId::generate();
     sqlx::query!(
-        "INSERT INTO documents (workspace_id, item_id, upload_name, author, context, keep_text, pages, warnings, reservation_id)
-         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)",
+        "INSERT INTO documents (workspace_id, item_id, upload_name, author, context, keep_text, pages, warnings, reservation_id,
+                                sha256)
+         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)",
         change.workspace().0,
         new.item.0,
         new.upload.as_str(),
@@ -60,7 +61,8 @@ pub async fn create(change: &mut Change, new: NewDocument<'_>) -> Result<bool> {
         new.keep_text,
         new.pages,
         &new.warnings,
-        reservation.0
+        reservation.0,
+        new.upload.sha256()
     )
     .execute(&mut **change)
     .await?;
@@ -74,6 +76,16 @@ pub async fn create(change: &mut Change, new: NewDocument<'_>) -> Result<bool> {
     ledger::reserve(change, reservation, Hold { images: new.pages.into(), ..Hold::default() }, RESERVATION_LIFETIME)
         .await?;
     Ok(true)
+}
+
+/// The oldest item that was made from a file with this digest.
+pub async fn find(db: impl PgExecutor<'_>, workspace: WorkspaceId, sha256: &str) -> Result<Option<ItemId>> {
+    let item = sqlx::query_scalar!(
+        "SELECT item_id FROM documents WHERE workspace_id = $1 AND sha256 = $2 ORDER BY item_id LIMIT 1",
+        workspace.0,
+        sha256
+    );
+    Ok(item.fetch_optional(db).await?.map(ItemId))
 }
 
 pub async fn get(db: impl PgExecutor<'_>, workspace: WorkspaceId, item: ItemId) -> Result<Option<Document>> {

@@ -51,7 +51,8 @@ async fn order(change: &mut Change, item: ItemId) -> Result<(Vec<ImageId>, Vec<i
 
 async fn renumber(change: &mut Change, images: &[ImageId], positions: &[i32]) -> Result<()> {
     sqlx::query!(
-        "UPDATE item_images m SET position = new.position FROM unnest($2::bigint[], $3::integer[]) AS new (id, position)
+        "UPDATE item_images m SET position = new.position, moved_at = now()
+         FROM unnest($2::bigint[], $3::integer[]) AS new (id, position)
          WHERE m.workspace_id = $1 AND m.id = new.id AND m.position <> new.position",
         change.workspace().0,
         images as _,
@@ -65,7 +66,7 @@ async fn renumber(change: &mut Change, images: &[ImageId], positions: &[i32]) ->
 /// `None` brings back the label that it came with. `false` means that the image is gone.
 pub async fn relabel(change: &mut Change, image: ImageKey, label: Option<&str>) -> Result<bool> {
     let set = sqlx::query!(
-        "UPDATE item_images SET given_label = $4 WHERE (workspace_id, item_id, id) = ($1, $2, $3)",
+        "UPDATE item_images SET given_label = $4, moved_at = now() WHERE (workspace_id, item_id, id) = ($1, $2, $3)",
         image.workspace.0,
         image.item.0,
         image.image.0,

@@ -48,7 +48,7 @@ pub struct Changed {
     pub is_withheld: bool,
 }
 
-/// The pages that got a revision or were released since a time. With `settled_only` those must be approved or blank,
+/// The pages that got a revision, a place, a label or a description, or were released, since a time. With `settled_only` those must be approved or blank,
 /// and becoming so counts as a change.
 pub async fn changed(
     db: impl PgExecutor<'_>,
@@ -62,8 +62,9 @@ pub async fn changed(
         r#"SELECT p.item_id, p.image_id, p.withheld IS NOT NULL OR i.withheld IS NOT NULL AS "is_withheld!"
            FROM unnest($2::uuid[]) AS chosen (id) JOIN items i USING (id)
            JOIN pages p ON (p.workspace_id, p.item_id) = (i.workspace_id, i.id)
+           JOIN item_images m ON m.id = p.image_id
            WHERE i.workspace_id = $1 AND (NOT $4 OR p.state IN ('approved', 'blank'))
-             AND greatest(p.updated_at, p.released_at, i.released_at,
+             AND greatest(p.updated_at, p.released_at, i.released_at, i.described_at, m.moved_at,
                           CASE WHEN $4 THEN (p.review ->> 'created_at')::timestamptz END)
                  >= coalesce($3::timestamptz, '-infinity')"#,
         workspace.0,

@@ -63,6 +63,7 @@ impl Clients<'_> {
                         filename,
                         image_data,
                         master: None,
+                        keep_turn: Some(true),
                     };
                     self.call(random, rpc::ReplacePageImage, request).await.is_ok()
                 }

@@ -69,10 +69,14 @@ pub async fn manifest(call: Call, request: pb::ImportManifestRequest) -> Reply<p
 }
 
 pub async fn document(call: Call, request: pb::GetDocumentRequest) -> Reply<pb::GetDocumentResponse> {
-    let item = call.item(&request.item_id).await?.id;
-    let document =
-        documents::get(call.app.store.pool(), call.workspace(), item).await?.ok_or(ApiError::missing("document"))?;
+    let (db, workspace) = (call.app.store.pool(), call.workspace());
+    let item = match &*request.item_id {
+        "" => documents::find(db, workspace, &request.sha256).await?.ok_or(ApiError::missing("document"))?,
+        id => call.item(id).await?.id,
+    };
+    let document = documents::get(db, workspace, item).await?.ok_or(ApiError::missing("document"))?;
     Ok(pb::GetDocumentResponse {
+        item_id: item.to_string(),
         pages: document.pages.unsigned_abs(),
         pages_done: document.pages_done.unsigned_abs(),
         pages_failed: document.pages_failed.unsigned_abs(),

@@ -47,6 +47,6 @@ pub async fn turn(call: Call, request: pb::TurnPageRequest) -> Reply<pb::TurnPag
 pub async fn replace(call: Call, request: pb::ReplacePageImageRequest) -> Reply<pb::ReplacePageImageResponse> {
     let edit = call.edit(call.image(request.item_image_id).await?, request.expected_revision);
     let scan = Scan { filename: request.filename, bytes: request.image_data, master: master(request.master) };
-    call.app.actors.replace_image(edit, scan).await?;
+    call.app.actors.replace_image(edit, scan, request.keep_turn).await?;
     Ok(pb::ReplacePageImageResponse { image: call.page_view(request.item_image_id.into()).await? })
 }

@@ -37,7 +37,11 @@ pub async fn cancel(call: Call, request: pb::CancelJobsRequest) -> Reply<pb::Can
 pub async fn retry(call: Call, request: pb::RetryJobsRequest) -> Reply<pb::RetryJobsResponse> {
     let (items, next_page_token) = call.portion("retry", request.selection, &request.page_token).await?;
     let done = requeue(&call, items, Requeue::Retry, request.context_id, false).await?;
-    Ok(pb::RetryJobsResponse { queued: done.queued as u32, next_page_token })
+    Ok(pb::RetryJobsResponse {
+        queued: done.queued as u32,
+        skipped_edited: done.skipped_edited as u32,
+        next_page_token,
+    })
 }
 
 pub async fn reprocess(call: Call, request: pb::ReprocessPagesRequest) -> Reply<pb::ReprocessPagesResponse> {

@@ -24,7 +24,9 @@ pub async fn describe(call: Call, request: pb::DescribeItemRequest) -> Reply<pb:
 }
 
 pub async fn apply_sheet(call: Call, request: pb::ApplyMetadataSheetRequest) -> Reply<pb::ApplyMetadataSheetResponse> {
-    let applied = call.app.actors.apply_sheet(call.workspace(), request.csv, request.dry_run, call.author()).await?;
+    let selection = if request.selection.is_some() { call.selection(request.selection).await? } else { Selection::ALL };
+    let applied =
+        call.app.actors.apply_sheet(call.workspace(), &selection, request.csv, request.dry_run, call.author()).await?;
     Ok(pb::ApplyMetadataSheetResponse {
         changed: applied.changed as u32,
         unchanged: applied.unchanged as u32,

@@ -16,7 +16,7 @@ pub async fn set_state(call: Call, request: pb::SetPageStateRequest) -> Reply<pb
     } else if !note.is_empty() && state != PageState::InProgress {
         return Err(ApiError::invalid_argument("a note goes with the state IN_PROGRESS, which returns the page"));
     }
-    call.app.actors.set_page_state(edit, state, note.to_owned()).await?;
+    call.app.actors.set_page_state(edit, state, note.to_owned(), call.principal.role.may_release()).await?;
     Ok(pb::SetPageStateResponse { image: call.page_view(request.item_image_id.into()).await? })
 }
 

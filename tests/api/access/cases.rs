@@ -79,7 +79,7 @@ InsertPage                   aw     items:write          {"itemId": $item, "file
 MovePage                     aw     items:write          {"itemImageId": $image}
 RelabelPage                  aw     items:write          {"itemImageId": $image, "label": "Private"}
 TurnPage                     aw     items:write          {"itemImageId": $spare, "expectedRevision": 1, "quarterTurns": 2}
-ReplacePageImage             aw     items:write          {"itemImageId": $spare, "expectedRevision": 2, "filename": "2.png", "imageData": IMAGE}
+ReplacePageImage             aw     items:write          {"itemImageId": $spare, "expectedRevision": 2, "filename": "2.png", "imageData": IMAGE, "keepTurn": true}
 SetPageState                 awt    annotations:write    {"itemImageId": $spare, "expectedRevision": 3, "state": 4}
 Withhold                     aw     annotations:write    {"itemImageId": $spare, "reason": "Private"}
 LiftWithholding              aw     annotations:write    {"itemImageId": $spare}

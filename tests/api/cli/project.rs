@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 use super::{run, write};
 use crate::harness::{
     NO_JOBS, TestApp,
-    fixtures::{blank, hocr, sha256},
+    fixtures::{blank, hocr, sha256, vips},
     unzip,
 };
 
@@ -160,4 +160,48 @@ async fn a_project_is_run_from_a_script() {
     assert_eq!(reqwest::get(published["collection_url"].as_str().unwrap()).await.unwrap().status(), 200);
     assert_eq!(desk.json("export --collection box --changed-since 2020-01-01 --out box.zip").await["pages"], 3);
     assert!(desk.try_to("jobs cancel --collection bxo").await.2.contains("there is no collection"));
+}
+
+#[tokio::test]
+async fn a_folder_that_was_renamed_or_rescanned_makes_no_second_item() {
+    let desk = Desk::new(&[]).await;
+    desk.scan("papers/box/3/1.png", 1);
+    desk.scan("papers/box/4/1.png", 2);
+    desk.out("ingest papers").await;
+
+    desk.out("ingest papers/box").await;
+    std::fs::rename(desk.folder.path().join("papers/box/3"), desk.folder.path().join("papers/box/03")).unwrap();
+    desk.scan("papers/box/4/1.png", 22);
+    let (status, _, notes) = desk.try_to("ingest papers").await;
+
+    assert!(status == 1 && notes.contains("came earlier as papers/box/3") && notes.contains("has changed"), "{notes}");
+    assert_eq!([desk.app.count("items").await, desk.app.count("item_images").await], [2, 2]);
+}
+
+#[tokio::test]
+async fn a_document_is_known_by_its_bytes_long_after_its_key_is_forgotten() {
+    let desk = Desk::new(&[]).await;
+    let tiff =
+        vips(&[&["black", "tall.v", "40", "80"], &["tiffsave", "tall.v", "2.tif", "--page-height", "40"]], "2.tif");
+    write(desk.folder.path(), "box/volume.tif", tiff);
+    desk.out("ingest box").await;
+    desk.app.sql("DELETE FROM operations").await;
+
+    assert_eq!(desk.json("ingest box --dry-run").await["forecast"]["new_items"], 0);
+    desk.out("ingest box --ignore-existing-ocr").await;
+
+    assert_eq!([desk.app.count("documents").await, desk.app.count("item_images").await], [1, 2]);
+}
+
+#[tokio::test]
+async fn a_sheet_for_one_collection_leaves_a_namesake_in_another_alone() {
+    let desk = Desk::new(&[]).await;
+    desk.scan("papers/1/letter/1.png", 1);
+    desk.scan("papers/2/note/1.png", 2);
+    write(desk.folder.path(), "sheet.csv", "folder,title\nletter,Not yet scanned\nnote,A note\n");
+    desk.out("ingest papers").await;
+
+    let applied = desk.json("metadata apply sheet.csv --collection papers/2").await;
+
+    assert_eq!([&applied["changed"], &applied["unmatched"]], [1, 1]);
 }

@@ -17,7 +17,10 @@ impl TestApp {
     /// Once it has been split.
     async fn document(&self, item_id: &str) -> pb::GetDocumentResponse {
         let get = async || {
-            self.client.call(rpc::GetDocument, pb::GetDocumentRequest { item_id: item_id.into() }).await.unwrap()
+            self.client
+                .call(rpc::GetDocument, pb::GetDocumentRequest { item_id: item_id.into(), ..Default::default() })
+                .await
+                .unwrap()
         };
         eventually("the last page", async || Some(get().await).filter(|it| it.pages_done == it.pages)).await
     }

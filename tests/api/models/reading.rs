@@ -193,3 +193,31 @@ async fn a_large_import_does_not_hold_up_another_workspaces_page() {
     );
     assert!(app.count(&earlier).await <= 1);
 }
+
+#[tokio::test]
+async fn a_call_that_outlasts_its_page_leaves_no_audit() {
+    let deployment = Deployment::start(1, &[]).await;
+    let (app, scan) = (&deployment.app, blank(900, 400, "png"));
+    let files = [("1.png", &scan, ""), ("2.png", &scan, "")];
+    let pages = Uploaded::item(&app.client, deployment.context, &files).await.unwrap();
+    for page in &pages {
+        app.finished(page.job).await;
+    }
+    let (client, item_image_id) = (app.client.clone(), pages[0].image);
+    deployment.vendor.on(CHAT, move |_| {
+        let client = client.clone();
+        async move {
+            client.call(rpc::RemovePage, pb::RemovePageRequest { item_image_id, expected_revision: 2 }).await.unwrap();
+            says("too late")
+        }
+    });
+    let enrich = pb::EnrichAnnotationRequest {
+        item_image_id,
+        scope: "page".into(),
+        annotation_json: app.page(item_image_id).await.annotation_page_json,
+        context_id: deployment.context,
+    };
+    assert!(app.client.call(rpc::EnrichAnnotation, enrich).await.unwrap().annotation_json.contains("too late"));
+    assert_eq!(app.count(&format!("provider_audits WHERE image_id = {item_image_id}")).await, 0);
+    app.assert_consistent().await;
+}

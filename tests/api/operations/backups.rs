@@ -144,3 +144,24 @@ async fn a_restore_refuses_another_key_and_another_deployments_blobs() {
     };
     assert_eq!(TestApp::after(NO_JOBS, refusals).await.count("items").await, 0);
 }
+
+#[tokio::test]
+async fn a_store_made_anew_with_the_same_key_cannot_displace_the_backups_of_the_lost_one() {
+    let (lost, anew, shelf) = (TestApp::with(NO_JOBS).await, TestApp::with(NO_JOBS).await, TempDir::new().unwrap());
+    let backup = lost.back_up(shelf.path(), &[]).await;
+    let said = refusal(anew.scribe(&["admin", "backup", "--keep", "1"]).arg(shelf.path())).await;
+    assert!(said.contains("a database that this one has lost") && backup.exists(), "{said}");
+}
+
+#[tokio::test]
+async fn a_damaged_preview_does_not_cost_its_scan() {
+    let (app, shelf, data) = (TestApp::with(NO_JOBS).await, TempDir::new().unwrap(), TempDir::new().unwrap());
+    app.page_with(&["one"]).await;
+    app.back_up(shelf.path(), &[]).await;
+    fs::write(sources(shelf.path())[0].with_file_name("thumb.jpg"), "rot").unwrap();
+
+    let said = refusal(&mut admin(&laptop(data.path()), &["restore", "--skip-damaged"], shelf.path())).await;
+
+    assert!(said.contains("thumb.jpg has changed"), "{said}");
+    assert_eq!(sources(data.path()).len(), 1);
+}

@@ -115,6 +115,7 @@ async fn furnish_pages(Deployment { app, vendor, context }: &Deployment) -> u64 
         filename,
         image_data,
         master: Some(master),
+        keep_turn: Some(false),
     };
     app.client.call(rpc::ReplacePageImage, replace).await.unwrap();
     app.correct(image, "naive words", "a draft").await;

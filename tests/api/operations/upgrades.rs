@@ -37,3 +37,11 @@ async fn a_store_of_a_newer_release_is_refused_with_the_steps_to_take() {
         assert!(said.contains("a newer Scribe: its schema is 9999") && said.contains("scribe admin restore"), "{said}");
     }
 }
+
+#[tokio::test]
+async fn a_command_does_not_migrate_a_store_that_an_earlier_release_may_be_serving() {
+    let app = TestApp::with(NO_JOBS).await;
+    app.sql("DELETE FROM _sqlx_migrations WHERE version = (SELECT max(version) FROM _sqlx_migrations)").await;
+    let said = refusal(&mut app.scribe(&["admin", "check"])).await;
+    assert!(said.contains("the store is an earlier release's"), "{said}");
+}

@@ -112,3 +112,34 @@ async fn an_export_of_what_changed_lists_each_file_for_the_repository() {
     let (canvas, image) = (app.page(pages[1].image).await.canvas_uri, format!("{}{}", app.url(), pages[1].image_url));
     assert!(row.starts_with(&format!("pages/Box 1/one/2.txt,{canvas},{image},,2,")), "{row}");
 }
+
+#[tokio::test]
+async fn a_retry_does_not_bring_back_a_cancelled_reprocess_of_edited_pages() {
+    let app = TestApp::with(NO_JOBS).await;
+    let pages = misread(&app).await;
+    app.correct(pages[1].image, "The fairy left", "A person wrote this").await;
+    let mistake = pb::ReprocessPagesRequest { selection: all(), include_edited: true, ..Default::default() };
+    app.client.call(rpc::ReprocessPages, mistake).await.unwrap();
+    app.client.call(rpc::CancelJobs, pb::CancelJobsRequest { selection: all() }).await.unwrap();
+
+    let retry = pb::RetryJobsRequest { selection: all(), ..Default::default() };
+    let retried = app.client.call(rpc::RetryJobs, retry).await.unwrap();
+
+    assert_eq!((retried.queued, retried.skipped_edited), (1, 1));
+}
+
+#[tokio::test]
+async fn a_new_place_label_or_description_counts_as_a_change() {
+    let app = TestApp::with(NO_JOBS).await;
+    let (pages, other) = (app.letter("", &["1", "2", "3", "4"]).await, app.letter("", &["5"]).await.remove(0));
+    let (_, changed_since) = app.package(Default::default()).await;
+    let swap = pb::MovePageRequest { item_image_id: pages[1].image, before_image_id: pages[0].image };
+    app.client.call(rpc::MovePage, swap).await.unwrap();
+    let label = pb::RelabelPageRequest { item_image_id: pages[3].image, label: "Back".into() };
+    app.client.call(rpc::RelabelPage, label).await.unwrap();
+    app.apply(format!("id,external reference\n{},node 7\n", other.item)).await.unwrap();
+
+    let (files, _) = app.package(pb::PrepareBulkExportRequest { changed_since, ..Default::default() }).await;
+
+    assert_eq!(texts(&files), ["1", "2", "4", "5"]);
+}

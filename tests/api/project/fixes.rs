@@ -110,7 +110,7 @@ async fn a_new_image_keeps_the_text_and_frees_the_old_file() {
         expected_revision: 2,
         filename: "rescan.png".into(),
         image_data: larger.clone(),
-        master: None,
+        ..Default::default()
     };
     let damaged = pb::ReplacePageImageRequest { image_data: larger.slice(..60), ..request.clone() };
     assert_eq!(code(app.client.call(rpc::ReplacePageImage, damaged).await), Code::InvalidArgument);
@@ -123,4 +123,29 @@ async fn a_new_image_keeps_the_text_and_frees_the_old_file() {
     assert_eq!(old.status(), 307);
     assert!(crate::harness::header(&old, "location").ends_with(&app.image(&page).await.image_url));
     assert_eq!(app.usage().await.used.unwrap().upload_bytes, larger.len() as u64);
+}
+
+#[tokio::test]
+async fn a_turned_page_takes_a_new_file_only_when_told_how_that_lies() {
+    let app = TestApp::with(NO_JOBS).await;
+    let page = app.letter("", &["one"]).await.remove(0);
+    app.client.call(rpc::TurnPage, turning(&page, 1, 1)).await.unwrap();
+    let (filename, image_data) = ("retouched.png".into(), blank(1800, 800, "png"));
+    let request = pb::ReplacePageImageRequest {
+        item_image_id: page.image,
+        expected_revision: 2,
+        filename,
+        image_data,
+        ..Default::default()
+    };
+    assert_eq!(code(app.client.call(rpc::ReplacePageImage, request.clone()).await), Code::FailedPrecondition);
+
+    app.client
+        .call(rpc::ReplacePageImage, pb::ReplacePageImageRequest { keep_turn: Some(true), ..request })
+        .await
+        .unwrap();
+
+    assert_eq!(first_box(&app, page.image).await, "640,80,80,200");
+    let (files, _) = app.package(Default::default()).await;
+    assert!(files["pages.csv"].trim_end().ends_with(",90,800,1800"), "{files:?}");
 }

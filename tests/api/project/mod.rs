@@ -65,7 +65,7 @@ impl TestApp {
 
     async fn apply(&self, csv: impl Into<bytes::Bytes>) -> Result<pb::ApplyMetadataSheetResponse, ConnectError> {
         self.client
-            .call(rpc::ApplyMetadataSheet, pb::ApplyMetadataSheetRequest { csv: csv.into(), dry_run: false })
+            .call(rpc::ApplyMetadataSheet, pb::ApplyMetadataSheetRequest { csv: csv.into(), ..Default::default() })
             .await
     }
 }

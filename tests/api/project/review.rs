@@ -109,3 +109,14 @@ async fn what_is_withheld_leaves_the_public_at_once_and_stays_out_until_lifted()
     let (files, _) = app.package(pb::PrepareBulkExportRequest { changed_since: as_of, ..Default::default() }).await;
     assert_eq!(texts(&files), ["secret"]);
 }
+
+#[tokio::test]
+async fn a_page_that_a_transcriber_calls_blank_waits_for_review() {
+    let app = TestApp::with(NO_JOBS).await;
+    let (page, transcriber) = (app.letter("", &["~,;"]).await.remove(0), app.member(Role::Transcriber).await.client);
+
+    transcriber.call(rpc::SetPageState, app.marking(&page, State::Blank, "").await).await.unwrap();
+
+    assert_eq!((app.image(&page).await.state(), &*app.text(page.image).await), (State::NeedsReview, ""));
+    assert_eq!(app.publish_all(true).await.published, 0);
+}

@@ -71,7 +71,7 @@ export function SheetDialog({ scope: { selection } }: ScopeProps): ReactNode {
   async function submit(fields: Fields): Promise<void> {
     const [file, dryRun] = [fields.file("sheet"), fields.checked("dryRun")];
     if (!file || file.size > SHEET_BYTES) throw new Error("Choose a CSV file of at most 16 MiB.");
-    const { changed, unchanged, unmatched, warnings } = await api.project.applyMetadataSheet({ csv: new Uint8Array(await file.arrayBuffer()), dryRun }, SLOW_CALL);
+    const { changed, unchanged, unmatched, warnings } = await api.project.applyMetadataSheet({ csv: new Uint8Array(await file.arrayBuffer()), dryRun, selection }, SLOW_CALL);
     const outcome = `${dryRun ? "It would change" : "Changed"} ${count(changed, "item")}; ${unchanged} unchanged, ${count(unmatched, "row")} with no item.`;
     report(dryRun ? "The spreadsheet can be applied" : "The spreadsheet is applied", <><p>{outcome}</p><Warnings warnings={warnings} /></>);
   }

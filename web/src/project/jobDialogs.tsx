@@ -23,7 +23,7 @@ export function CancelJobsDialog({ scope: { name, selection } }: ScopeProps): Re
 export function RetryJobsDialog({ scope: { name, selection } }: ScopeProps): ReactNode {
   return (
     <FormDialog title="Retry the jobs?" verb="Retry" submit={() => inParts((pageToken) => api.project.retryJobs({ selection, pageToken }, SLOW_CALL))}>
-      <p>Each job in <bdi>{name}</bdi> that failed or was cancelled is queued again, with its own context.</p>
+      <p>Each job in <bdi>{name}</bdi> that failed or was cancelled is queued again, with its own context, unless it would replace what people have edited.</p>
     </FormDialog>
   );
 }

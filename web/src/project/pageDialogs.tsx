@@ -4,7 +4,7 @@ import { pageName } from "../api/items";
 import type { Fields } from "../forms/action";
 import { FormDialog } from "../forms/FormDialog";
 import { Input, Select, TextArea } from "../forms/Input";
-import type { ItemImage } from "../gen/scribe/v1/item_pb";
+import { type ItemImage, PageState } from "../gen/scribe/v1/item_pb";
 import { ContextSelect } from "../ingest/ContextSelect";
 import { Check, Notice } from "../theme";
 
@@ -37,11 +37,15 @@ export function InsertDialog({ image }: PageProps): ReactNode {
   );
 }
 
-export function ReplaceDialog({ image: { id, revision } }: PageProps): ReactNode {
-  const submit = async (fields: Fields): Promise<unknown> => api.project.replacePageImage({ ...(await imageOf(fields)), itemImageId: id, expectedRevision: revision }, SLOW_CALL);
+const LIES = [{ id: "", label: "Choose…" }, { id: "upright", label: "Is upright" }, { id: "turned", label: "Lies as the old file did" }];
+
+export function ReplaceDialog({ image: { id, revision, quarterTurns } }: PageProps): ReactNode {
+  const submit = async (fields: Fields): Promise<unknown> =>
+    api.project.replacePageImage({ ...(await imageOf(fields)), itemImageId: id, expectedRevision: revision, keepTurn: fields.text("lies") === "turned" }, SLOW_CALL);
   return (
     <FormDialog title="Replace the image" verb="Replace" submit={submit}>
       <Input label="Image" hint="The text stays, and its boxes are scaled to the new size. The old file is deleted." name="image" type="file" required />
+      {quarterTurns > 0 && <Select label="The new file" hint="This page has been turned." name="lies" options={LIES} required />}
     </FormDialog>
   );
 }
@@ -75,7 +79,7 @@ export function TurnDialog({ image, revision = async () => image.revision, onDon
   return (
     <FormDialog title="Turn the page" verb="Turn" submit={submit} onDone={onDone}>
       <Select label="Turn" hint="For everyone: in the editor, in exports and in public." name="turn" options={TURNS} />
-      <Check label="Read it again" hint="A model replaces the text. The history keeps the old one." name="readAgain" defaultChecked={!image.corrected} />
+      <Check label="Read it again" hint="A model replaces the text. The history keeps the old one." name="readAgain" defaultChecked={!image.corrected && (image.state === PageState.UNTRANSCRIBED || image.state === PageState.MACHINE_DRAFT)} />
     </FormDialog>
   );
 }

@@ -38,3 +38,9 @@ pub(super) fn is_rounded(text: &str) -> bool {
     let is_number = |part: &str| !part.is_empty() && part.chars().all(|c| c.is_ascii_digit() || ".,".contains(c));
     text.split_once("E+").is_some_and(|(digits, power)| is_number(digits) && is_number(power))
 }
+
+/// Whether `text` is what a spreadsheet makes of `stored` by taking it for a number, as `123` of `00123`.
+pub(super) fn has_lost_zeros(stored: &str, text: &str) -> bool {
+    let number = |text: &str| text.parse::<f64>().ok().filter(|_| text.chars().all(|c| c.is_ascii_digit() || c == '.'));
+    text.len() < stored.len() && number(text).is_some_and(|it| Some(it) == number(stored))
+}

@@ -110,7 +110,7 @@ impl Header {
             };
             if text.chars().count() > column.max_chars() {
                 return Err(format!("{} has more than {} characters", column.header(), column.max_chars()));
-            } else if column.is_key() && cell::is_rounded(&text) {
+            } else if cell::is_rounded(&text) {
                 return Err(format!(
                     "a spreadsheet has rounded {} to {text}; format the column as text",
                     column.header()

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use scribe_domain::{Described, ItemRecord, RecordField};
 
-use super::{SheetError, at, column::Column};
+use super::{SheetError, at, cell::has_lost_zeros, column::Column};
 
 const MAX_FIELDS: usize = 100;
 
@@ -26,6 +26,13 @@ impl Row {
         let mut item = item.clone();
         let mut fields = IndexMap::<&str, Vec<&str>>::new();
         for (column, text) in &self.cells {
+            if let Some(stored) = values(&item, column).into_iter().find(|stored| has_lost_zeros(stored, text)) {
+                let fault = format!(
+                    "a spreadsheet has made {text} of {stored}; open the file with {} as text",
+                    column.header()
+                );
+                return Err(at(self.line, fault));
+            }
             match &**column {
                 Column::Id | Column::Folder => {}
                 Column::Title | Column::Collection if text.is_empty() => {}
@@ -48,6 +55,18 @@ impl Row {
             return Err(at(self.line, format!("an item has at most {MAX_FIELDS} free fields, and {kib} KiB in all")));
         }
         Ok(item)
+    }
+}
+
+fn values<'a>(item: &'a Described, column: &Column) -> Vec<&'a str> {
+    match column {
+        Column::Title => vec![&item.title],
+        Column::ExternalReference => vec![&item.external_reference_id],
+        Column::Identifier => vec![&item.record.identifier],
+        Column::Field(label) => {
+            item.record.fields.iter().filter(|it| it.label == *label).map(|it| &*it.value).collect()
+        }
+        _ => Vec::new(),
     }
 }
 

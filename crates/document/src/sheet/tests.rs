@@ -90,3 +90,17 @@ fn what_is_written_holds_no_formula_and_reads_back_unchanged() {
     assert!(table.records().all(|row| row.unwrap().iter().all(|cell| !cell.starts_with(['=', '+', '-', '@']))));
     assert_eq!(Sheet::read(&csv).unwrap().match_with(&items).unwrap().unchanged, 3);
 }
+
+#[test]
+fn text_that_a_spreadsheet_took_for_a_number_is_refused() {
+    let mut items = items();
+    items[1].record =
+        ItemRecord { identifier: "00123".into(), fields: fields(&[("Shelf", "1.10")]), ..Default::default() };
+    for (cells, cause) in
+        [("123,1.10", "made 123 of 00123"), ("00123,1.1", "made 1.1 of 1.10"), ("00123,3.9E+13", "rounded Shelf")]
+    {
+        let error = applied(format!("folder,identifier,Shelf\n002,{cells}\n"), &items).unwrap_err();
+        assert!(error.contains(cause), "{error}");
+    }
+    assert_eq!(applied("folder,identifier\n002,124\n", &items).unwrap()[1].record.identifier, "124");
+}

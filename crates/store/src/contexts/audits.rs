@@ -52,7 +52,8 @@ pub async fn record(
                  operation, http_status, failure, duration_ms, input_tokens, output_tokens, thought_tokens)
              SELECT $1, $2, $3, $4, $5, provider, model, operation, http_status, failure, duration_ms, input_tokens,
                     output_tokens, thought_tokens
-             FROM calls WHERE EXISTS (SELECT FROM items WHERE workspace_id = $1 AND id = $2 FOR KEY SHARE)
+             FROM calls
+             WHERE EXISTS (SELECT FROM pages WHERE (workspace_id, item_id, image_id) = ($1, $2, $3) FOR KEY SHARE)
          )
          INSERT INTO context_tokens AS t (workspace_id, context_id, input, output, thought)
          SELECT $1, $4, sum(input_tokens), sum(output_tokens), sum(thought_tokens) FROM calls

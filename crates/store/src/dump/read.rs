@@ -52,10 +52,10 @@ impl Dump {
         Ok((Self(db), Contents { migrations, tables, sequences }))
     }
 
-    /// Names the secret key that the database was set up with.
-    pub async fn key_id(&mut self) -> Result<Vec<u8>> {
-        let id = sqlx::query_scalar("SELECT key_id FROM installation").fetch_optional(&mut self.0).await?;
-        id.ok_or(Error::NoStore)
+    /// The store's own id, and that of the secret key that it was set up with.
+    pub async fn identity(&mut self) -> Result<(String, Vec<u8>)> {
+        let ids = sqlx::query_as("SELECT id::text, key_id FROM installation").fetch_optional(&mut self.0).await?;
+        ids.ok_or(Error::NoStore)
     }
 
     /// The blobs that rows may name. Any other is half written or half removed, and has an intent to remove it.

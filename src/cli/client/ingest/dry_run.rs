@@ -16,6 +16,7 @@ use super::{
 use crate::cli::client::{
     api::Api,
     console::{Console, counted, printable},
+    documents,
     files::{self, AT_ONCE, Measured},
 };
 
@@ -29,11 +30,11 @@ struct Forecast {
 }
 
 pub async fn run(options: &Ingest, api: &Api, console: &Console, plan: Plan) -> anyhow::Result<()> {
-    let (earlier, imaging, mut all) = (Earlier::list(api).await?, Imaging::default(), Forecast::default());
+    let (mut earlier, imaging, mut all) = (Earlier::list(api, &plan).await?, Imaging::default(), Forecast::default());
     imaging.check().await?;
     for (target, pages) in &plan.items {
         let pages = files::measure_all(pages, options.access_copy, console).await;
-        let item = earlier.item(api, target, &pages).await?;
+        let item = earlier.item(api, console, target, &pages).await?;
         let held = item.as_ref().map_or_else(|| vec![Held::New; pages.len()], |item| earlier::compare(item, &pages));
         let bar = console.count_bar("Decoding", pages.len());
         let checks = stream::iter(pages.iter().zip(&held)).map(async |(page, held)| {
@@ -57,8 +58,14 @@ pub async fn run(options: &Ingest, api: &Api, console: &Console, plan: Plan) -> 
         all.bytes += bytes;
     }
     for (_, path) in &plan.documents {
-        (all.documents, all.new_items) = (all.documents + 1, all.new_items + 1);
-        all.bytes += path.metadata()?.len();
+        match documents::digest(path).await {
+            Ok(sha256) if documents::earlier_document(api, &sha256).await?.is_some() => {}
+            Ok(_) => {
+                (all.documents, all.new_items) = (all.documents + 1, all.new_items + 1);
+                all.bytes += path.metadata()?.len();
+            }
+            Err(error) => console.fail(path.display(), error),
+        }
     }
 
     console.note(format_args!(

@@ -1,14 +1,26 @@
 //! What earlier runs made of a folder.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use scribe_proto::{Code, v1};
 
-use crate::cli::client::{api::Api, files::Measured, items, upload::Target};
+use super::plan::Plan;
+use crate::cli::client::{api::Api, console::Console, files::Measured, items, upload::Target};
 
-/// The ids of the items that came from each folder, oldest first.
 #[derive(Default)]
-pub struct Earlier(HashMap<String, Vec<String>>);
+pub struct Earlier {
+    /// The ids of the items that came from each of this run's folders, oldest first.
+    by_folder: HashMap<String, Vec<String>>,
+    /// Items from any other folder, which may have been renamed or moved since.
+    others: Vec<Other>,
+}
+
+struct Other {
+    id: String,
+    folder: String,
+    /// Of every file that it has had. Fetched when first needed.
+    digests: Option<HashSet<String>>,
+}
 
 /// What an item has of one file.
 #[derive(Clone, Copy)]
@@ -22,29 +34,68 @@ pub enum Held<'a> {
 }
 
 impl Earlier {
-    pub async fn list(api: &Api) -> anyhow::Result<Self> {
+    pub async fn list(api: &Api, plan: &Plan) -> anyhow::Result<Self> {
+        let mut earlier = Self::default();
+        earlier.by_folder.extend(plan.items.iter().map(|(target, _)| (target.folder.clone(), Vec::new())));
+        if plan.items.is_empty() {
+            return Ok(earlier);
+        }
         let items = match items::list(api, v1::ListItemsRequest { oldest_first: true, ..Default::default() }).await {
             // A key that may only create still finds its batches by their ids.
             Err(error) if error.code == Code::PermissionDenied => Vec::new(),
             items => items?,
         };
-        let mut earlier = Self::default();
         for item in items.into_iter().filter(|item| !item.folder.is_empty()) {
-            earlier.0.entry(item.folder).or_default().push(item.id);
+            match earlier.by_folder.get_mut(&item.folder) {
+                Some(ids) => ids.push(item.id),
+                None => earlier.others.push(Other { id: item.id, folder: item.folder, digests: None }),
+            }
         }
         Ok(earlier)
     }
 
-    /// Two unrelated folders may both be called `scans`, so the item must also have had one of the files.
-    pub async fn item(&self, api: &Api, target: &Target, pages: &[Measured<'_>]) -> anyhow::Result<Option<v1::Item>> {
-        for id in self.0.get(&target.folder).into_iter().flatten() {
+    pub async fn item(
+        &mut self,
+        api: &Api,
+        console: &Console,
+        target: &Target,
+        pages: &[Measured<'_>],
+    ) -> anyhow::Result<Option<v1::Item>> {
+        let mut same_names = None;
+        for id in self.by_folder.get(&target.folder).into_iter().flatten() {
             let item = api.item(id).await?;
-            if compare(&item, pages).iter().any(|held| matches!(held, Held::Page(_) | Held::Retired)) {
+            let held = compare(&item, pages);
+            if held.iter().any(|held| matches!(held, Held::Page(_) | Held::Retired)) {
                 return Ok(Some(item));
             }
+            // Two unrelated folders may both be called `scans`, but hardly `Box 1/Letter 3`.
+            if target.folder.contains('/') && held.iter().any(|held| matches!(held, Held::Changed(_))) {
+                same_names.get_or_insert(item);
+            }
         }
-        Ok(None)
+        for other in self.others.iter_mut().filter(|other| are_akin(&other.folder, &target.folder)) {
+            let digests = match &mut other.digests {
+                Some(digests) => digests,
+                unknown => unknown.insert(digests_of(api.item(&other.id).await?)),
+            };
+            if 2 * pages.iter().filter(|page| digests.contains(&page.input.content_sha256)).count() > pages.len() {
+                console.note(format_args!("{}: its files came earlier as {}", target.folder, other.folder));
+                return Ok(Some(api.item(&other.id).await?));
+            }
+        }
+        Ok(same_names)
     }
+}
+
+/// Whether two paths have their last name in common, or all the rest.
+fn are_akin(one: &str, other: &str) -> bool {
+    let [(parent, name), (other_parent, other_name)] = [one, other].map(|it| it.rsplit_once('/').unwrap_or(("", it)));
+    !other.is_empty() && (name == other_name || parent == other_parent)
+}
+
+fn digests_of(item: v1::Item) -> HashSet<String> {
+    let sources = item.images.into_iter().map(|image| image.master.map_or(image.sha256, |master| master.sha256));
+    sources.chain(item.retired_sha256).collect()
 }
 
 /// One answer for each of `pages`. A page stands for one file only, so two blank leaves with the same bytes stay two.

@@ -10,8 +10,8 @@ use super::{
 };
 use crate::cli::client::{
     console::counted,
-    files::{self, Measured, PageFiles},
-    upload::{Attached, Target, Uploaded, Uploader},
+    files::{self, Contents, Measured, PageFiles},
+    upload::{Attached, Target, Uploaded, Uploader, fingerprint},
 };
 
 impl Run<'_> {
@@ -22,17 +22,17 @@ impl Run<'_> {
             context_id: self.context_id,
             copier: self.options.copier(),
         };
-        let earlier = if plan.items.is_empty() { Earlier::default() } else { Earlier::list(self.api).await? };
+        let mut earlier = Earlier::list(self.api, &plan).await?;
         for (target, pages) in &plan.items {
             let measured = files::measure_all(pages, self.options.access_copy, self.console).await;
-            let uploaded = match earlier.item(self.api, target, &measured).await? {
+            let uploaded = match earlier.item(self.api, self.console, target, &measured).await? {
                 Some(item) => add_new(&uploader, target, &item, &measured).await?,
                 None => uploader.upload(target, &measured).await?,
             };
             self.report(target, pages, uploaded)?;
         }
         for (target, path) in &plan.documents {
-            match uploader.document(path, &target.name, self.options.ignore_existing_ocr).await {
+            match uploader.new_document(path, &target.name, self.options.ignore_existing_ocr).await {
                 Ok(item) => {
                     self.file_under(&item.id, &target.collection).await;
                     let with_ocr = item.images.iter().filter(|image| image.job_id == 0).count();
@@ -90,15 +90,54 @@ async fn add_new<'a>(
             } else if let Some(cause) = held[next].refusal() {
                 uploader.console.fail(files.image.display(), cause);
             }
-            for page in uploader.upload(&existing, &pages[next..next + new]).await?.pages {
-                if let Some(following) = held[next..].iter().find_map(Held::image) {
-                    let request = v1::MovePageRequest { item_image_id: page.image_id, before_image_id: following.id };
-                    uploader.api.call(rpc::MovePage, request).await?;
-                }
-                attached.push(page);
-            }
+            let (fresh, following) = (&pages[next..next + new], held[next..].iter().find_map(Held::image));
+            attached.extend(match following {
+                Some(following) => insert(uploader, &existing, following, fresh).await?,
+                None => uploader.upload(&existing, fresh).await?.pages,
+            });
             next += new.max(1);
         }
     }
     Ok(Uploaded { item_id: existing.item_id, pages: attached })
+}
+
+/// One at a time, so that a run which is cut off leaves them in order.
+async fn insert<'a>(
+    uploader: &Uploader<'_>,
+    item: &Target,
+    following: &v1::ItemImage,
+    pages: &[Measured<'a>],
+) -> anyhow::Result<Vec<Attached<'a>>> {
+    let mut attached = Vec::new();
+    for page in pages {
+        let (files, before_image_id) = (page.files, following.id);
+        // Only a batch carries an OCR file, and a batch appends.
+        if files.ocr.is_some() {
+            for page in uploader.upload(item, std::slice::from_ref(page)).await?.pages {
+                let request = v1::MovePageRequest { item_image_id: page.image_id, before_image_id };
+                uploader.api.call(rpc::MovePage, request).await?;
+                attached.push(page);
+            }
+            continue;
+        }
+        let inserted = async {
+            let Contents { filename, bytes: image_data, master } = page.contents(uploader.copier.as_ref()).await?;
+            let mut request = v1::InsertPageRequest {
+                item_id: following.item_id.clone(),
+                before_image_id,
+                context_id: uploader.context_id,
+                filename,
+                image_data,
+                master,
+                idempotency_key: String::new(),
+            };
+            request.idempotency_key = fingerprint(&request, "");
+            anyhow::Ok(uploader.api.import(rpc::InsertPage, request).await?.image.unwrap_or_default())
+        };
+        match inserted.await {
+            Ok(image) => attached.push(Attached { files, image_id: image.id, job_id: image.job_id, was_there: false }),
+            Err(error) => uploader.console.fail(files.image.display(), error),
+        }
+    }
+    Ok(attached)
 }

@@ -133,12 +133,14 @@ async fn status(api: &Api, selection: Option<v1::Selection>) -> anyhow::Result<R
 }
 
 async fn retry(api: &Api, mut request: v1::RetryJobsRequest) -> anyhow::Result<Report> {
-    let mut queued = 0;
+    let (mut queued, mut skipped) = (0, 0);
     loop {
         let part = api.call(rpc::RetryJobs, request.clone()).await?;
+        skipped += part.skipped_edited as usize;
         (queued, request.page_token) = (queued + part.queued as usize, part.next_page_token);
         if request.page_token.is_empty() {
-            return Ok((format!("Queued {}", counted(queued, "job")), json!({ "queued": queued })));
+            let said = format!("Queued {}; left {} alone", counted(queued, "job"), counted(skipped, "edited page"));
+            return Ok((said, json!({ "queued": queued, "skipped_edited": skipped })));
         }
     }
 }

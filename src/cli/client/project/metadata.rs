@@ -30,6 +30,9 @@ enum Action {
     /// Apply a CSV file with a row for each item. A file with any fault changes nothing
     Apply {
         file: PathBuf,
+        /// Let rows name only the items in this collection or below it
+        #[arg(long, value_name = "PATH", value_parser = clap::builder::NonEmptyStringValueParser::new())]
+        collection: Option<String>,
         /// Only say what would change
         #[arg(long)]
         dry_run: bool,
@@ -49,10 +52,14 @@ impl Metadata {
                 let request = v1::ExportMetadataSheetRequest { selection: selection.resolve(&api).await? };
                 Ok(console.write(&api.call(rpc::ExportMetadataSheet, request).await?.csv)?)
             }
-            Action::Apply { file, dry_run, json } => {
+            Action::Apply { file, collection, dry_run, json } => {
+                let selection = Selection { item: None, all: collection.is_none(), collection }.resolve(&api).await?;
                 let applied = async {
                     let csv = files::read(&file, SHEET_BYTES).await?;
-                    anyhow::Ok(api.call(rpc::ApplyMetadataSheet, v1::ApplyMetadataSheetRequest { csv, dry_run }).await?)
+                    anyhow::Ok(
+                        api.call(rpc::ApplyMetadataSheet, v1::ApplyMetadataSheetRequest { csv, dry_run, selection })
+                            .await?,
+                    )
                 };
                 let v1::ApplyMetadataSheetResponse { changed, unchanged, unmatched, warnings } =
                     applied.await.with_context(|| file.display().to_string())?;

@@ -72,6 +72,9 @@ enum Action {
         page: Which,
         #[command(flatten)]
         image: Image,
+        /// For a page that has been turned: whether the new file needs the same turn
+        #[arg(long, value_name = "yes|no", value_parser = clap::builder::BoolishValueParser::new(), hide_possible_values = true)]
+        keep_turn: Option<bool>,
     },
     /// Remove a page for good, with its history
     Remove(Which),
@@ -177,10 +180,20 @@ impl Action {
                     v1::TurnPageRequest { item_image_id, expected_revision, quarter_turns, read_again, context_id: 0 };
                 api.call(rpc::TurnPage, request).await?;
             }
-            Self::Replace { image, .. } => {
+            Self::Replace { image, keep_turn, .. } => {
+                anyhow::ensure!(
+                    keep_turn.is_some() || page.is_none_or(|page| page.quarter_turns == 0),
+                    "the page has been turned; add --keep-turn yes if the new file lies as the old one did, or --keep-turn no"
+                );
                 let Contents { filename, bytes: image_data, master } = image.read().await?;
-                let request =
-                    v1::ReplacePageImageRequest { item_image_id, expected_revision, filename, image_data, master };
+                let request = v1::ReplacePageImageRequest {
+                    item_image_id,
+                    expected_revision,
+                    filename,
+                    image_data,
+                    master,
+                    keep_turn,
+                };
                 api.call(rpc::ReplacePageImage, request).await?;
             }
             Self::Remove(_) => {

@@ -43,7 +43,7 @@ export function Review({ session, review }: { session: Session; review: ReviewWa
       <TextArea label="Note" hint="Whoever opens the page sees it until the page is approved. It is never published." name="note" maxLength={2000} />
     </FormDialog>
   );
-  const turn = <TurnDialog image={image} revision={() => session.page.savedRevision()} onDone={() => location.reload()} />;
+  const turn = (): ReactNode => <TurnDialog image={{ ...image, state, corrected: image.corrected || session.page.hasWork }} revision={() => session.page.savedRevision()} onDone={() => location.reload()} />;
   const withhold = <WithholdDialog target={{ itemImageId: image.id }} reason={image.withheld?.reason} />;
   return (
     <>
@@ -56,7 +56,7 @@ export function Review({ session, review }: { session: Session; review: ReviewWa
         <MenuItem icon={ArrowRight} onSelect={next(false)}>Skip to a page to correct</MenuItem>
         {release && <MenuItem icon={ArrowRight} onSelect={next(true)}>Skip to a page to review</MenuItem>}
         {release && <hr />}
-        {release && image.sha256 && <MenuItem icon={RotateCw} onSelect={() => showDialog(turn)}>Turn for everyone…</MenuItem>}
+        {release && image.sha256 && <MenuItem icon={RotateCw} onSelect={() => showDialog(turn())}>Turn for everyone…</MenuItem>}
         {release && <MenuItem icon={Lock} onSelect={() => showDialog(withhold)}>{image.withheld ? "Lift the withholding…" : "Withhold…"}</MenuItem>}
       </Menu>
       {!settled && (approving || state !== PageState.NEEDS_REVIEW) && (
