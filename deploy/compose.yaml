@@ -66,7 +66,7 @@ services:
     volumes: ["blobs:/data"]
     healthcheck:
       # A folder of the filer is a bucket, so this also makes it.
-      test: [CMD, wget, -qO-, --post-data, ready, "http://127.0.0.1:8888/buckets/scribe/ready"]
+      test: [CMD, weed, filer.copy, /etc/hostname, "http://127.0.0.1:8888/buckets/scribe/"]
       interval: 10s
 
   triplet:
