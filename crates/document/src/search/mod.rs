@@ -42,16 +42,26 @@ impl Text {
         self.readings.last().into_iter().flatten().map(|token| token.folded.as_str())
     }
 
-    /// Its words, and its pairs of neighbours. Without the pairs, a phrase of common words would match every page.
+    /// Its words, and its runs of neighbours. Without the runs, a phrase of common words would match every page.
     pub fn terms(&self) -> BTreeSet<String> {
         let words = self.readings.iter().flatten().map(|token| token.folded.clone());
-        let pairs = self.readings.iter().flat_map(|tokens| tokens.windows(2));
-        words.chain(pairs.map(|pair| pair_term(&pair[0].folded, &pair[1].folded))).collect()
+        let runs = self
+            .readings
+            .iter()
+            .flat_map(|tokens| run_terms(&tokens.iter().map(|token| Some(token.folded.as_str())).collect::<Vec<_>>()));
+        words.chain(runs).collect()
     }
 }
 
+/// For each two neighbours, and each three short ones, which are the commonest words. `None` is a word that may vary.
+fn run_terms(words: &[Option<&str>]) -> Vec<String> {
+    let is_short = |word: &Option<&str>| word.is_some_and(|word| word.chars().count() <= 4);
+    let runs = words.windows(2).chain(words.windows(3).filter(|run| run.iter().all(is_short)));
+    runs.filter_map(|run| Some(run_term(&run.iter().copied().collect::<Option<Vec<_>>>()?))).collect()
+}
+
 /// One of 2¹⁸, which keeps the index small and lets through one wrong page in several hundred. No word starts with `#`.
-fn pair_term(first: &str, second: &str) -> String {
-    let digest = Sha256::new().chain_update(first).chain_update(" ").chain_update(second).finalize();
+fn run_term(words: &[&str]) -> String {
+    let digest = Sha256::digest(words.join(" "));
     std::iter::once('#').chain(digest[..3].iter().map(|byte| char::from(b'0' + byte % 64))).collect()
 }

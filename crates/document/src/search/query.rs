@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{Span, Text, fuzzy, pair_term, tokens};
+use super::{Span, Text, fuzzy, run_terms, tokens};
 
 const MAX_WORDS: usize = 32;
 /// Each has several hundred spellings.
@@ -72,9 +72,8 @@ impl Query {
 
     /// What [`Text::terms`] has, for every page that matches.
     pub fn terms(&self) -> Vec<Term> {
-        let pair = |pair: &[Term]| Some(Term::AnyOf([pair_term(pair[0].exactly()?, pair[1].exactly()?)].into()));
-        let pairs = self.0.iter().flat_map(|phrase| phrase.windows(2)).filter_map(pair);
-        self.0.iter().flatten().cloned().chain(pairs).collect()
+        let runs = self.0.iter().flat_map(|phrase| run_terms(&phrase.iter().map(Term::exactly).collect::<Vec<_>>()));
+        self.0.iter().flatten().cloned().chain(runs.map(|run| Term::AnyOf([run].into()))).collect()
     }
 
     /// Each match, with a span for every line that it touches, in reading order. None unless all phrases match.

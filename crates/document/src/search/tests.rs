@@ -65,3 +65,13 @@ fn a_query_that_cannot_be_answered_says_why() {
         [QueryError::Empty, QueryError::ShortPrefix, QueryError::TooLong]
     );
 }
+
+#[test]
+fn the_index_tells_a_phrase_of_short_words_from_its_two_halves() {
+    let terms = Query::parse(r#""out of the""#, false).unwrap().terms();
+    let passes = |line| {
+        let filed = Text::of([line]).terms();
+        terms.iter().all(|term| matches!(term, Term::AnyOf(spellings) if !spellings.is_disjoint(&filed)))
+    };
+    assert_eq!([passes("out of the house"), passes("out of sight of the house")], [true, false]);
+}
