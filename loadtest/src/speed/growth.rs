@@ -22,7 +22,7 @@ const FILL: &str = "
         SELECT gen_random_uuid(), 1, 1, 'Volume ' || n, 'manifest', '', '', '', '' FROM generate_series(1, ITEMS) n RETURNING id
     ), images AS (
         INSERT INTO item_images (workspace_id, item_id, position, label, width, height, remote_url, storage_bytes)
-        SELECT 1, id, n, n, 2100, 1640, 'https://example.org/' || n, 0 FROM new_items, generate_series(1, PAGES) n RETURNING id, item_id
+        SELECT 1, id, n, n, 2100, 1640, 'https://example.org/' || n, 0 FROM new_items, generate_series(1, PAGES) n ORDER BY id, n RETURNING id, item_id
     ) SELECT id AS image, item_id AS item FROM images;
     INSERT INTO pages (workspace_id, item_id, image_id, revision, content, indexed) SELECT 1, item, image, 1, content, true FROM new_images, pages WHERE image_id = 1;
     INSERT INTO page_revisions (workspace_id, item_id, image_id, revision, cause, previous, previous_is_whole) SELECT 1, item, image, 1, 'ingest', '', false FROM new_images;

@@ -9,7 +9,7 @@ use scribe_testkit::{Server, fixtures};
 use tokio::{task::JoinSet, time::sleep};
 
 use super::{
-    WINDOW, figure,
+    TURNS, WINDOW, figure,
     pages::{Editor, TYPICAL_LINES},
     percentile, report,
 };
@@ -90,7 +90,7 @@ pub async fn overload(lab: &Lab) -> Result<()> {
         expected_revision: 1,
         format: pb::AnnotationExportFormat::AltoXml.into(),
     };
-    let before = capacity(&page.client, request).await?;
+    let before = capacity(&page.client, request, WINDOW / 2).await?;
 
     let (start, mut calls, mut sent, mut halfway) = (Instant::now(), JoinSet::new(), 0, None);
     while start.elapsed() < 2 * WINDOW {
@@ -112,26 +112,30 @@ pub async fn overload(lab: &Lab) -> Result<()> {
     let answered = outcomes.iter().filter(|(error, _)| error.is_none()).count();
     let (halfway, peak, slowest) =
         (halfway.context("no time passed")?, megabytes(&server, "VmHWM:")?, percentile(&mut refusals, 99));
-    let (failed, after) = (sent - answered - refusals.len(), capacity(&page.client, request).await?);
+    let (failed, rested, mut after, mut fresh) = (sent - answered - refusals.len(), lab.serve().await, 0.0, 0.0);
+    for _ in 0..TURNS {
+        after += capacity(&page.client, request, WINDOW / TURNS).await? / f64::from(TURNS);
+        fresh += capacity(&lab.client(&rested), request, WINDOW / TURNS).await? / f64::from(TURNS);
+    }
     report(
         "Ten times the load that it can serve",
         format!(
             "{answered} answered, {} refused (99% within {slowest:.0} ms), {failed} failed; peak {halfway:.0} MB half way, \
-             {peak:.0} MB at the end; {before:.0}/s before, {after:.0}/s after",
+             {peak:.0} MB at the end; {after:.0}/s afterwards, a new server {fresh:.0}/s",
             refusals.len()
         ),
         "refusals within 1 s, level memory, recovery",
-        failed == 0 && slowest < 1000.0 && peak < 1.25 * halfway && after > 0.85 * before,
+        failed == 0 && slowest < 1000.0 && peak < 1.25 * halfway && after > 0.85 * fresh,
     );
     Ok(())
 }
 
 /// Answers a second, to 16 clients.
-async fn capacity(client: &Client, request: pb::ExportAnnotationPageRequest) -> Result<f64> {
+async fn capacity(client: &Client, request: pb::ExportAnnotationPageRequest, time: Duration) -> Result<f64> {
     let start = Instant::now();
     let ask = async |_| {
         let mut answers = 0;
-        while start.elapsed() < WINDOW / 2 {
+        while start.elapsed() < time {
             client.call(rpc::ExportAnnotationPage, request).await?;
             answers += 1;
         }

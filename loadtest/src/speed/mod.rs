@@ -20,6 +20,8 @@ use crate::lab::Lab;
 
 /// How long a rate is measured for.
 const WINDOW: Duration = Duration::from_secs(10);
+/// Into how many parts a window is cut where it takes turns with its baseline.
+const TURNS: u32 = 5;
 const NO_JOBS: Overrides = &[("jobs.concurrency", "0"), ("worker.embedded", "false")];
 
 #[derive(clap::Args)]

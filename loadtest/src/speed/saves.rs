@@ -8,7 +8,7 @@ use scribe_testkit::stdout;
 use tokio::process::Command;
 
 use super::{
-    WINDOW, figure,
+    TURNS, WINDOW, figure,
     pages::{Editor, TYPICAL_LINES},
     report,
 };
@@ -39,17 +39,11 @@ pub async fn run(lab: &Lab) -> Result<()> {
                 Editor::of_new_page(lab.client(&server).with_header("x-scribe-api-key", key), TYPICAL_LINES).await?,
             );
         }
-        let (baseline, size) = (pgbench(lab, &editors[0].json, workspaces).await?, editors[0].json.len() / 1000);
-        lab.sql("CHECKPOINT").await?;
-        let start = Instant::now();
-        let work = |mut editor: Editor| async move {
-            while start.elapsed() < WINDOW {
-                editor.save().await?;
-            }
-            anyhow::Ok(editor.revision - 1)
-        };
-        let saves: u64 = try_join_all(editors.into_iter().map(work)).await?.iter().sum();
-        let rate = saves as f64 / start.elapsed().as_secs_f64();
+        let (mut baseline, mut rate, size) = (0.0, 0.0, editors[0].json.len() / 1000);
+        for _ in 0..TURNS {
+            baseline += pgbench(lab, &editors[0].json, workspaces).await? / f64::from(TURNS);
+            rate += saves_a_second(lab, &mut editors).await? / f64::from(TURNS);
+        }
         report(
             &format!(
                 "Save a page of {size} KB, {CLIENTS} clients, {}",
@@ -61,6 +55,20 @@ pub async fn run(lab: &Lab) -> Result<()> {
         );
     }
     Ok(())
+}
+
+async fn saves_a_second(lab: &Lab, editors: &mut [Editor]) -> Result<f64> {
+    lab.sql("CHECKPOINT").await?;
+    let start = Instant::now();
+    let work = async |editor: &mut Editor| {
+        let first = editor.revision;
+        while start.elapsed() < WINDOW / TURNS {
+            editor.save().await?;
+        }
+        anyhow::Ok(editor.revision - first)
+    };
+    let saves: u64 = try_join_all(editors.iter_mut().map(work)).await?.iter().sum();
+    Ok(saves as f64 / start.elapsed().as_secs_f64())
 }
 
 async fn pgbench(lab: &Lab, page: &str, workspaces: usize) -> Result<f64> {
@@ -80,7 +88,7 @@ async fn pgbench(lab: &Lab, page: &str, workspaces: usize) -> Result<f64> {
             "--protocol=prepared",
             "--jobs=2",
             &format!("--client={CLIENTS}"),
-            &format!("--time={}", WINDOW.as_secs()),
+            &format!("--time={}", (WINDOW / TURNS).as_secs()),
         ])
         .args(parts.map(|(name, text)| format!("--define={name}={text}")))
         .arg("--file")

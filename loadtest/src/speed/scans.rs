@@ -32,16 +32,18 @@ pub async fn run(lab: &Lab) -> Result<()> {
     let file = lab.folder().join("page.jpg");
     std::fs::write(&file, &scan)?;
 
-    let start = Instant::now();
     let read = async |_| {
         let settings =
             ["stdout", "-l", "eng", "--psm", "3", "-c", "thresholding_method=2", "-c", "tessedit_create_hocr=1"];
         stdout(Command::new("tesseract").arg(&file).args(settings).env("OMP_THREAD_LIMIT", "1")).await;
     };
-    stream::iter(0..SCANS)
-        .for_each_concurrent(std::thread::available_parallelism().map(NonZeroUsize::get).ok(), read)
-        .await;
-    let baseline = start.elapsed().as_secs_f64();
+    // Half before and half after, since a shared machine's speed drifts.
+    let half = async || {
+        let (start, cores) = (Instant::now(), std::thread::available_parallelism().map(NonZeroUsize::get).ok());
+        stream::iter(0..SCANS / 2).for_each_concurrent(cores, read).await;
+        start.elapsed().as_secs_f64()
+    };
+    let first_half = half().await;
 
     let server = lab.serve().await;
     let (client, start) = (lab.client(&server), Instant::now());
@@ -64,6 +66,7 @@ pub async fn run(lab: &Lab) -> Result<()> {
         ensure!(last.is_some_and(|job| job.completed_segments == TYPICAL_LINES as i32), "a scan was not read whole");
     }
     let taken = start.elapsed().as_secs_f64();
+    let baseline = first_half + half().await;
     report(
         &format!("{SCANS} scans, upload to text"),
         format!("{taken:.1} s; Tesseract {baseline:.1} s; {:.2}×", baseline / taken),
