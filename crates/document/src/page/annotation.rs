@@ -4,7 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use super::{
     ids::{AnnotationKey, Canvas},
-    json::{BASE_MARK, Json},
+    json::Json,
     target,
 };
 use crate::{
@@ -47,7 +47,7 @@ pub struct Header {
 #[derive(Debug)]
 pub struct Annotation {
     pub header: Header,
-    /// In stored form: compact, with [`BASE_MARK`] for the public address.
+    /// In stored form: compact, with [`super::json::BASE_MARK`] for the public address.
     pub json: Box<str>,
     content: OnceLock<Content>,
 }
@@ -139,14 +139,6 @@ impl Annotation {
 
     pub fn edit(&self) -> Edit<'_> {
         Edit { header: self.header, tree: self.tree() }
-    }
-
-    /// Whether `public` is this annotation, byte for byte.
-    pub fn is_spelled(&self, public: &str, base: &str) -> bool {
-        let mut pieces = self.json.split(BASE_MARK);
-        let rest = pieces.next().and_then(|first| public.strip_prefix(first));
-        rest.and_then(|rest| pieces.try_fold(rest, |rest, piece| rest.strip_prefix(base)?.strip_prefix(piece)))
-            == Some("")
     }
 
     fn content(&self) -> &Content {

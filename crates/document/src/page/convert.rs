@@ -154,8 +154,8 @@ pub(super) fn word_items(canvas: &Canvas, line: &Item, words: &[Word<CanvasSpace
 
 /// Reads an AnnotationPage from anywhere. It does not state its Canvas's size, so the layout just holds its boxes.
 pub fn read_layout(json: &str) -> Result<Layout<CanvasSpace>, PageError> {
-    let canvas_of = |text: &serde_json::value::RawValue| {
-        let tree = Json::parse(text.get()).ok().filter(|tree| tree.text("textGranularity").is_some())?;
+    let canvas_of = |text: &str| {
+        let tree = Json::parse(text).ok().filter(|tree| tree.text("textGranularity").is_some())?;
         let resource = target::resource(tree.get("target")?.list().first()?)?;
         Some(resource.rsplit_once("#xywh=").map_or(resource, |(uri, _)| uri).to_owned())
     };

@@ -1,11 +1,9 @@
 //! Reverse deltas for history: what it takes to get an older stored page back from the next newer one.
 //!
 //! A delta is lines of text. `=<first line> <count>` copies lines of the newer page, and `+<line>` adds one. It starts
-//! with a digest of the older page, so that applying it to the wrong revision fails instead of inventing a page.
+//! with a CRC-32 of the older page, so that applying it to the wrong revision fails instead of inventing a page.
 
 use std::collections::HashMap;
-
-use sha2::{Digest, Sha256};
 
 use super::PageError;
 
@@ -16,8 +14,8 @@ fn lines(bytes: &[u8]) -> impl Iterator<Item = &[u8]> {
     ends.map(move |end| &bytes[std::mem::replace(&mut start, end)..end]).filter(|line| !line.is_empty())
 }
 
-fn digest(page: &[u8]) -> String {
-    hex::encode(&Sha256::digest(page)[..8]) + "\n"
+fn checksum(page: &[u8]) -> String {
+    format!("{:08x}\n", crc32fast::hash(page))
 }
 
 /// Both pages are as [`super::Page::to_stored`] gave them.
@@ -25,7 +23,7 @@ pub fn between(newer: &[u8], older: &[u8]) -> Vec<u8> {
     // A line starts with its annotation's key, so hashing that start is enough to find it.
     let (source, start) = (lines(newer).collect::<Vec<_>>(), |line| <[u8]>::get(line, ..32).unwrap_or(line));
     let places: HashMap<_, _> = source.iter().enumerate().map(|(at, line)| (start(line), at)).collect();
-    let mut delta = digest(older).into_bytes();
+    let mut delta = checksum(older).into_bytes();
     let mut wanted =
         lines(older).map(|line| (line, places.get(start(line)).copied().filter(|&at| source[at] == line))).peekable();
     while let Some((line, place)) = wanted.next() {
@@ -59,7 +57,7 @@ pub fn apply(newer: &[u8], delta: &[u8]) -> Result<Vec<u8>, PageError> {
                 copied.iter().for_each(|line| older.extend_from_slice(line));
             }
         }
-        (digest(&older).as_bytes() == expected).then_some(older)
+        (checksum(&older).as_bytes() == expected).then_some(older)
     };
     rebuild().ok_or(PageError::Corrupt)
 }

@@ -12,7 +12,7 @@ use serde_json::value::RawValue;
 use super::{
     AnnotationKey, Canvas, Envelope, Granularity, Page, PageError,
     annotation::{self, Edit, Header, Item},
-    json::Json,
+    json::{Json, after},
     target,
 };
 use crate::geometry::Rect;
@@ -28,16 +28,37 @@ struct Items<'a> {
 }
 
 /// The text of each annotation, after checking the syntax of the whole page.
-pub fn annotations(json: &str) -> Result<Vec<&RawValue>, PageError> {
+pub fn annotations(json: &str) -> Result<Vec<&str>, PageError> {
     if json.len() > PAGE_BYTES {
         return Err(PageError::TooLarge);
     }
-    serde_json::from_str(json).map(|Items { items }| items).map_err(|error| PageError::Malformed(error.to_string()))
+    let Items { items } = serde_json::from_str(json).map_err(|error| PageError::Malformed(error.to_string()))?;
+    Ok(items.into_iter().map(RawValue::get).collect())
+}
+
+/// The same, for a compact draft in the stored page's envelope. What is spelled as stored needs no check, and comparing
+/// is several times quicker. `None` for any other draft, sound or not.
+fn annotations_like<'a>(stored: &Page, json: &'a str) -> Option<Vec<&'a str>> {
+    let base = stored.canvas.site().base();
+    let mut rest = after(json, &stored.envelope.head, base).filter(|_| json.len() <= PAGE_BYTES)?;
+    let mut texts = Vec::with_capacity(stored.items.len());
+    loop {
+        let parse = || {
+            let text = <&RawValue>::deserialize(&mut serde_json::Deserializer::from_str(rest)).ok()?;
+            rest.strip_prefix(text.get())
+        };
+        let next = stored.items.get(texts.len()).and_then(|item| after(rest, &item.json, base)).or_else(parse)?;
+        texts.push(&rest[..rest.len() - next.len()]);
+        match next.strip_prefix(',') {
+            Some(more) => rest = more,
+            None => return after(next, &stored.envelope.tail, base)?.is_empty().then_some(texts),
+        }
+    }
 }
 
 /// The draft as a page. Its words may not have lines yet, nor agree with them.
 pub fn read(stored: &Page, json: &str) -> Result<Page, PageError> {
-    let texts = annotations(json)?;
+    let texts = annotations_like(stored, json).map_or_else(|| annotations(json), Ok)?;
     if texts.len() > stored.room() {
         return Err(PageError::TooManyAnnotations { limit: stored.room() });
     }
@@ -46,8 +67,9 @@ pub fn read(stored: &Page, json: &str) -> Result<Page, PageError> {
         Intake { canvas: &stored.canvas, keys: HashSet::with_capacity(texts.len()), copies: HashMap::new() };
     let (mut items, mut comments) = (Vec::with_capacity(texts.len()), Vec::new());
     let mut expected = 0;
-    for (index, text) in texts.iter().map(|text| text.get()).enumerate() {
-        let same = stored.items.get(expected).filter(|item| item.is_spelled(text, stored.canvas.site().base()));
+    for (index, text) in texts.into_iter().enumerate() {
+        let same =
+            stored.items.get(expected).filter(|item| after(text, &item.json, stored.canvas.site().base()) == Some(""));
         if let Some(item) = same.filter(|item| intake.keys.insert(item.key)) {
             items.push(Some(item.clone()));
             expected += 1;
@@ -143,10 +165,10 @@ impl Intake<'_> {
     }
 }
 
-fn read_envelope(canvas: &Canvas, json: &str, items: &[&RawValue]) -> Result<Envelope, PageError> {
-    let start = |item: &RawValue| item.get().as_ptr().addr() - json.as_ptr().addr();
+fn read_envelope(canvas: &Canvas, json: &str, items: &[&str]) -> Result<Envelope, PageError> {
+    let start = |item: &str| item.as_ptr().addr() - json.as_ptr().addr();
     let without_items = match (items.first(), items.last()) {
-        (Some(first), Some(last)) => [&json[..start(first)], &json[start(last) + last.get().len()..]].concat(),
+        (Some(first), Some(last)) => [&json[..start(first)], &json[start(last) + last.len()..]].concat(),
         _ => json.to_owned(),
     };
     let tree = Json::parse(&without_items).map_err(|problem| PageError::Malformed(problem.into()))?;

@@ -6,6 +6,13 @@ use std::borrow::Cow;
 /// client sent can be mistaken for it.
 pub const BASE_MARK: char = '\u{1}';
 
+/// What follows, if `public` starts with exactly what `stored` stands for.
+pub fn after<'a>(public: &'a str, stored: &str, base: &str) -> Option<&'a str> {
+    let mut pieces = stored.split(BASE_MARK);
+    let rest = public.strip_prefix(pieces.next()?)?;
+    pieces.try_fold(rest, |rest, piece| rest.strip_prefix(base)?.strip_prefix(piece))
+}
+
 const MOST_DEPTH: usize = 64;
 const MOST_VALUES: usize = 200_000;
 

@@ -163,3 +163,16 @@ fn limits_refuse_people_and_imports_but_an_engine_only_loses_its_words() {
     let padded = try_saving(&page, |items| items[0]["padding"] = "x".repeat(PAGE_BYTES).into());
     assert_eq!(padded.map(drop), Err(PageError::TooLarge));
 }
+
+#[test]
+fn a_draft_that_is_nearly_the_stored_page_is_checked_like_any_other() {
+    let page = page(&["one two", "three"]);
+    let json = page.to_json();
+    for at in (0..json.len()).filter(|&at| b"{}[],:".contains(&json.as_bytes()[at])) {
+        let (before, after) = json.split_at(at);
+        for draft in [format!("{before}{}", &after[1..]), format!("{before},{after}"), format!("{before} {after}")] {
+            let read = |draft: &str| page.revise(draft).map(|page| page.text()).ok();
+            assert_eq!(read(&draft), read(&format!(" {draft}")), "{draft}");
+        }
+    }
+}
