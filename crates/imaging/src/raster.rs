@@ -1,9 +1,16 @@
 //! The upright 8-bit image, in memory.
 
+use std::{
+    fs::File,
+    io::{self, Write},
+    path::Path,
+};
+
 use bytes::Bytes;
 use image::{
     ExtendedColorType, ImageEncoder,
     codecs::{
+        bmp::BmpEncoder,
         jpeg::JpegEncoder,
         png::{CompressionType, FilterType, PngEncoder},
     },
@@ -109,10 +116,13 @@ impl Raster {
         self.samples.iter().zip(paper).all(|(sample, paper)| sample.abs_diff(*paper) <= 8)
     }
 
-    /// Writes a binary PGM or PPM, which costs no encoding.
-    pub fn write_pnm(&self, mut out: impl std::io::Write) -> std::io::Result<()> {
-        write!(out, "P{}\n{} {}\n255\n", if self.bands == 1 { 5 } else { 6 }, self.size.width, self.size.height)?;
-        out.write_all(&self.samples)
+    /// For Tesseract, which takes a PNM a byte at a time and so loses up to half a second a page.
+    pub fn write_bmp(&self, path: &Path) -> io::Result<()> {
+        let mut out = io::BufWriter::new(File::create(path)?);
+        BmpEncoder::new(&mut out)
+            .encode(&self.samples, self.size.width, self.size.height, self.colour())
+            .map_err(io::Error::other)?;
+        out.flush()
     }
 
     /// The whole page for a worker: the source itself where that is safe, else a PNG, else a JPEG that is small enough.

@@ -170,8 +170,8 @@ fn write_images(page: &Raster, areas: &[Rect<ImageSpace>]) -> io::Result<(TempDi
     for (place, &area) in areas.iter().enumerate() {
         let image = page.cut(area);
         if area.width.min(area.height) >= MIN_SIDE && !image.is_blank() {
-            image.write_pnm(fs::File::create(folder.path().join(format!("{place}.pnm")))?)?;
-            list += &format!("{place}.pnm\n");
+            image.write_bmp(&folder.path().join(format!("{place}.bmp")))?;
+            list += &format!("{place}.bmp\n");
             written.push((place, area));
         }
     }
