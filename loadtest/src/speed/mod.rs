@@ -7,6 +7,7 @@ mod project;
 mod reads;
 mod saves;
 mod scans;
+mod size;
 mod streams;
 mod volumes;
 
@@ -37,6 +38,7 @@ enum Benchmark {
     Scans,
     Streams,
     Stored,
+    Size,
     Annotations,
     Uploads,
     Idle,
@@ -58,6 +60,7 @@ impl Args {
                 Scans => scans::run(&lab).await?,
                 Streams => streams::run(&lab).await?,
                 Stored => growth::stored(&lab).await?,
+                Size => size::run(&lab).await?,
                 Annotations => growth::annotations(&lab).await?,
                 Uploads => memory::uploads(&lab).await?,
                 Idle => memory::idle(&lab).await?,

@@ -54,8 +54,12 @@ pub struct Editor {
 
 impl Editor {
     pub async fn of_new_page(client: Client, lines: usize) -> Result<Self> {
+        Self::of_seeded_page(client, lines, 1).await
+    }
+
+    pub async fn of_seeded_page(client: Client, lines: usize, seed: u64) -> Result<Self> {
         let request = pb::ProcessHocrRequest {
-            hocr: hocr(lines, 1),
+            hocr: hocr(lines, seed),
             image_data: fixtures::blank(2100, 40 + lines as u32 * 40, "png"),
             idempotency_key: rand::random::<u64>().to_string(),
             ..Default::default()
