@@ -7,8 +7,8 @@ use scribe_proto::{rpc, v1 as pb};
 use scribe_store::jobs::attempts;
 
 use super::{
-    median,
-    pages::{Editor, TYPICAL_LINES},
+    TURNS, median,
+    pages::{Editor, TYPICAL_LINES, hocr},
     report,
 };
 use crate::lab::Lab;
@@ -71,27 +71,42 @@ pub async fn stored(lab: &Lab) -> Result<()> {
 
 pub async fn annotations(lab: &Lab) -> Result<()> {
     let server = lab.serve().await;
-    let mut times = Vec::new();
+    let client = lab.client(&server);
     // A line and its ten words are eleven annotations.
-    for lines in [90, 900] {
-        let mut editor = Editor::of_new_page(lab.client(&server), lines).await?;
-        let save = median(30, async || editor.save().await).await?;
-        let (client, item_image_id, expected_revision) = (&editor.client, editor.image, editor.revision);
-        let read = async || {
-            Ok(client.call(rpc::GetAnnotationPage, pb::GetAnnotationPageRequest { item_image_id }).await.map(drop)?)
-        };
-        let export = pb::ExportAnnotationPageRequest {
-            item_image_id,
-            expected_revision,
+    let (few, many) = (90, 900);
+    let files = [few, many].map(|lines| hocr(lines, 1));
+    let mut editors =
+        [Editor::of_new_page(client.clone(), few).await?, Editor::of_new_page(client.clone(), many).await?];
+
+    let parse = async |size: usize| Ok(scribe_document::formats::read(files[size].as_bytes(), 10_000).map(drop)?);
+    let save = in_turns(async |size| editors[size].save().await).await?;
+    let read = async |size: usize| {
+        let request = pb::GetAnnotationPageRequest { item_image_id: editors[size].image };
+        Ok(client.call(rpc::GetAnnotationPage, request).await.map(drop)?)
+    };
+    let export = async |size: usize| {
+        let request = pb::ExportAnnotationPageRequest {
+            item_image_id: editors[size].image,
+            expected_revision: editors[size].revision,
             format: pb::AnnotationExportFormat::AltoXml.into(),
         };
-        let export = async || Ok(client.call(rpc::ExportAnnotationPage, export).await.map(drop)?);
-        let hocr = super::pages::hocr(lines, 1);
-        let parse = async || Ok(scribe_document::formats::read(hocr.as_bytes(), 10_000).map(drop)?);
-        times.push([median(30, parse).await?, median(30, read).await?, save, median(30, export).await?]);
-    }
+        Ok(client.call(rpc::ExportAnnotationPage, request).await.map(drop)?)
+    };
+    let pairs = [in_turns(parse).await?, in_turns(read).await?, save, in_turns(export).await?];
+    let times = [0, 1].map(|size| pairs.map(|pair| pair[size]));
     compare(["Parse hOCR of", "Read", "Save", "Export"], "9,901 annotations, against 991", &times, 15.0);
     Ok(())
+}
+
+/// The milliseconds of `work(0)` and of `work(1)`, which take turns so that both meet the same machine.
+async fn in_turns(mut work: impl AsyncFnMut(usize) -> Result<()>) -> Result<[f64; 2]> {
+    let mut times = [0.0; 2];
+    for _ in 0..TURNS {
+        for (size, time) in times.iter_mut().enumerate() {
+            *time += median(7, async || work(size).await).await? / f64::from(TURNS);
+        }
+    }
+    Ok(times)
 }
 
 fn compare<const N: usize>(names: [&str; N], what: &str, times: &[[f64; N]], most: f64) {

@@ -71,7 +71,7 @@ impl<'a> Watcher<'a> {
             Advice::Unspecified => None,
         };
         if let Some(finding) = finding {
-            let advice = ". For handwriting, use --context handwriting; for print in another language, --lang";
+            let advice = ". For English handwriting, use --context handwriting; for print in another language, --lang";
             let advice = if self.advised.replace(true) { "" } else { advice };
             self.console.note(format_args!("warning: {page}: {finding}{advice}"));
         }
