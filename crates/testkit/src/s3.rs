@@ -11,13 +11,29 @@ const KEY: &str = "only-for-tests";
 
 pub struct S3 {
     pub endpoint: String,
-    _server: Child,
+    server: Child,
     _folder: TempDir,
 }
 
 impl S3 {
     /// `None` after saying that the test is skipped.
     pub async fn start() -> Option<Self> {
+        // Another process may take a port between our choosing it and the server's binding it.
+        for _ in 0..3 {
+            let (mut s3, filer) = Self::spawn()?;
+            let is_ready = tokio::select! {
+                () = ready(&filer, &s3.endpoint) => true,
+                _ = s3.server.wait() => false,
+            };
+            if is_ready {
+                return Some(s3);
+            }
+        }
+        panic!("SeaweedFS exited at each start");
+    }
+
+    /// With its filer's address.
+    fn spawn() -> Option<(Self, String)> {
         let folder = TempDir::new().unwrap();
         let flags = [
             "master.port",
@@ -55,14 +71,8 @@ impl S3 {
             }
             server => server.unwrap(),
         };
-        let endpoint = format!("http://127.0.0.1:{}", ports[7]);
-        let http = reqwest::Client::builder().no_proxy().build().unwrap();
-        // A folder of the filer is a bucket, and a file that has been stored shows that the volume is ready.
-        let first_file = format!("http://127.0.0.1:{}/buckets/scribe/ready", ports[4]);
-        eventually("a bucket", async || http.put(&first_file).body("ready").send().await.ok()?.error_for_status().ok())
-            .await;
-        eventually("the S3 server", async || http.get(&endpoint).send().await.ok()).await;
-        Some(Self { endpoint, _server: server, _folder: folder })
+        let [filer, endpoint] = [ports[4], ports[7]].map(|port| format!("http://127.0.0.1:{port}"));
+        Some((Self { endpoint, server, _folder: folder }, filer))
     }
 
     /// All but the prefix.
@@ -74,4 +84,13 @@ impl S3 {
             ("blobs.s3.secret_access_key", KEY),
         ]
     }
+}
+
+async fn ready(filer: &str, endpoint: &str) {
+    let http = reqwest::Client::builder().no_proxy().build().unwrap();
+    // A folder of the filer is a bucket, and a file that has been stored shows that the volume is ready.
+    let first_file = format!("{filer}/buckets/scribe/ready");
+    eventually("a bucket", async || http.put(&first_file).body("ready").send().await.ok()?.error_for_status().ok())
+        .await;
+    eventually("the S3 server", async || http.get(endpoint).send().await.ok()).await;
 }
