@@ -92,8 +92,12 @@ impl<'a> Clients<'a> {
 
     pub async fn ingest(&self, mut random: StdRng) {
         while self.rest(&mut random, 5000).await {
-            let key = format!("key-{}", random.random::<u64>());
-            let Some((id, images)) = self.ingest_one(&mut random, &key).await else {
+            let (key, way) = (format!("key-{}", random.random::<u64>()), random.random_range(0..5));
+            // A client that dies before it notes the answer. Ingests are too few for the valves to lose many.
+            if random.random_ratio(1, 3) {
+                self.ingest_one(&mut random, &key, way).await;
+            }
+            let Some((id, images)) = self.ingest_one(&mut random, &key, way).await else {
                 self.journal.borrow_mut().wrong.push(format!("the ingest {key} could not be finished"));
                 continue;
             };
@@ -101,9 +105,9 @@ impl<'a> Clients<'a> {
         }
     }
 
-    async fn ingest_one(&self, random: &mut StdRng, key: &str) -> Option<(String, Vec<u64>)> {
+    async fn ingest_one(&self, random: &mut StdRng, key: &str, way: u8) -> Option<(String, Vec<u64>)> {
         let (idempotency_key, scan, source) = (key.to_owned(), &self.world.scan, &self.world.source.url);
-        match random.random_range(0..5) {
+        match way {
             0 => {
                 let request = pb::ProcessImageUrlRequest {
                     image_url: format!("{source}/page.png"),
