@@ -9,4 +9,7 @@ function findChromium(): string {
   return found;
 }
 
-export const browser = { launchOptions: { executablePath: findChromium(), args: ["--disable-gpu", "--disable-quic"] } };
+// Without a UTF-8 locale, Chromium cannot open a file whose name has an accent.
+const env = { ...process.env, LC_ALL: "C.UTF-8" };
+
+export const browser = { launchOptions: { executablePath: findChromium(), env, args: ["--disable-gpu", "--disable-quic"] } };
