@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { expect, test, vi } from "vitest";
 import { digestOf, keyOf } from "./digest";
-import { type Chosen, loneDocument, select, suggestedName } from "./files";
+import { type Chosen, fromDrop, loneDocument, select, suggestedName } from "./files";
 import { ocrText } from "./ocrText";
 import { batchesOf, type Plan } from "./plan";
 
@@ -73,4 +73,12 @@ test("an OCR file is decoded as it declares, and never by guessing", () => {
   expect(ocrText(Buffer.from(xml("ISO-8859-1"), "latin1"))).toBe(xml("UTF-8"));
   expect(ocrText(Buffer.from(`\ufeff${xml("UTF-16")}`, "utf16le"))).toBe(xml("UTF-8"));
   expect(() => ocrText(Buffer.from(xml("UTF-8"), "latin1"))).toThrow("cannot be read as utf-8");
+});
+
+test("a dropped file that the browser cannot read is named, and its folder is not taken without it", async () => {
+  const good = { isFile: true, fullPath: "/Diary/1.png", file: (found) => found(new File(["x"], "1.png")) };
+  const bad = { isFile: true, fullPath: "/Diary/2.png", file: (_, failed) => failed(new DOMException("A URI was malformed", "EncodingError")) };
+  const rounds = [[good, bad], []];
+  const folder = { fullPath: "/Diary", createReader: () => ({ readEntries: (found) => found(rounds.shift()) }) };
+  await expect(fromDrop({ items: [{ webkitGetAsEntry: () => folder }] })).rejects.toThrow("could not read Diary/2.png");
 });
