@@ -39,7 +39,11 @@ fn main() -> Result<()> {
 }
 
 fn prebuilt(folder: PathBuf) -> Result<PathBuf> {
-    ensure!(folder.join("index.html").is_file(), "SCRIBE_WEB_DIST names {}, which has no index.html", folder.display());
+    ensure!(
+        folder.join("index.html").is_file(),
+        "SCRIBE_WEB_DIST names {}, which has no index.html",
+        folder.display()
+    );
     println!("cargo::rerun-if-changed={}", folder.display());
     Ok(folder)
 }
@@ -54,17 +58,32 @@ fn build(out: &Path) -> Result<PathBuf> {
     for entry in fs::read_dir("web/src")? {
         sources.push(entry?.path());
     }
-    for source in sources.iter().filter(|source| *source != Path::new(GENERATED)) {
+    for source in sources
+        .iter()
+        .filter(|source| *source != Path::new(GENERATED))
+    {
         println!("cargo::rerun-if-changed={}", source.display());
-        copy(source, &tree.join(source)).with_context(|| format!("copying {}", source.display()))?;
+        copy(source, &tree.join(source))
+            .with_context(|| format!("copying {}", source.display()))?;
     }
 
-    let (lock, installed) = (fs::read(LOCK_FILE)?, packages.join("node_modules/.installed-lock"));
+    let (lock, installed) = (
+        fs::read(LOCK_FILE)?,
+        packages.join("node_modules/.installed-lock"),
+    );
     if fs::read(&installed).ok().as_ref() != Some(&lock) {
         for file in [".npmrc", "package.json", "package-lock.json"] {
             copy(&Path::new("web").join(file), &packages.join(file))?;
         }
-        npm(packages, &["ci", "--include=dev", "--ignore-scripts", "--prefer-offline"])?;
+        npm(
+            packages,
+            &[
+                "ci",
+                "--include=dev",
+                "--ignore-scripts",
+                "--prefer-offline",
+            ],
+        )?;
         fs::write(installed, lock)?;
     }
     npm(&tree.join("web"), &["run", "build"])?;
@@ -74,8 +93,9 @@ fn build(out: &Path) -> Result<PathBuf> {
 /// Copies contents alone: the files of a read-only checkout must not stay read-only.
 fn copy(from: &Path, to: &Path) -> std::io::Result<()> {
     if from.is_dir() {
-        return fs::read_dir(from)?
-            .try_for_each(|entry| entry.and_then(|entry| copy(&entry.path(), &to.join(entry.file_name()))));
+        return fs::read_dir(from)?.try_for_each(|entry| {
+            entry.and_then(|entry| copy(&entry.path(), &to.join(entry.file_name())))
+        });
     }
     to.parent().map_or(Ok(()), fs::create_dir_all)?;
     fs::write(to, fs::read(from)?)
@@ -94,6 +114,10 @@ fn npm(folder: &Path, arguments: &[&str]) -> Result<()> {
         .context(
             "npm could not be run. Install Node.js 20.19 or later, or set SCRIBE_WEB_DIST to a built copy of the browser app",
         )?;
-    ensure!(status.success(), "`npm {}` failed; its output is above", arguments.join(" "));
+    ensure!(
+        status.success(),
+        "`npm {}` failed; its output is above",
+        arguments.join(" ")
+    );
     Ok(())
 }

@@ -32,7 +32,10 @@ pub struct Visitor {
 impl Gate<Visitor> for Arc<App> {
     async fn admit(&self, head: &Parts, policy: &'static Policy) -> Result<Visitor, ConnectError> {
         assert!(policy.anonymous, "only an anonymous RPC can have a visitor");
-        Ok(Visitor { app: self.clone(), principal: self.authenticate(head).await? })
+        Ok(Visitor {
+            app: self.clone(),
+            principal: self.authenticate(head).await?,
+        })
     }
 }
 
@@ -56,19 +59,28 @@ impl FromRequestParts<Arc<App>> for Call {
 impl Call {
     async fn identify(app: &Arc<App>, head: &Parts) -> Reply<Self> {
         let principal = app.authenticate(head).await?;
-        let principal =
-            principal.ok_or(ApiError::unauthenticated("sign in, or send an API key in X-Scribe-API-Key"))?;
-        Ok(Self { app: app.clone(), principal })
+        let principal = principal.ok_or(ApiError::unauthenticated(
+            "sign in, or send an API key in X-Scribe-API-Key",
+        ))?;
+        Ok(Self {
+            app: app.clone(),
+            principal,
+        })
     }
 
     /// The call in the workspace that its request names, if the caller's role there meets the RPC's policy.
     pub fn enter<R: scribe_proto::Rpc>(&self, _: R, workspace: u64) -> Reply<Self> {
-        Ok(Self { app: self.app.clone(), principal: self.principal.enter(workspace.into(), &R::POLICY)? })
+        Ok(Self {
+            app: self.app.clone(),
+            principal: self.principal.enter(workspace.into(), &R::POLICY)?,
+        })
     }
 
     /// See [`Principal::recheck`].
     pub async fn recheck(&self, seen: &mut Option<i64>) -> Reply<()> {
-        self.principal.recheck(&self.app.authority, &self.app.store, seen).await
+        self.principal
+            .recheck(&self.app.authority, &self.app.store, seen)
+            .await
     }
 
     pub fn workspace(&self) -> WorkspaceId {
@@ -83,11 +95,15 @@ impl Call {
     pub async fn image(&self, id: u64) -> Reply<Image> {
         let id = ImageId::from(id);
         let image = images::get(self.app.store.pool(), self.workspace(), id).await?;
-        image.filter(|_| self.principal.sees(id)).ok_or(ApiError::missing("image"))
+        image
+            .filter(|_| self.principal.sees(id))
+            .ok_or(ApiError::missing("image"))
     }
 
     pub async fn item(&self, id: &str) -> Reply<Item> {
         let id = id.parse().map_err(|_| ApiError::missing("item"))?;
-        items::get(self.app.store.pool(), self.workspace(), id).await?.ok_or(ApiError::missing("item"))
+        items::get(self.app.store.pool(), self.workspace(), id)
+            .await?
+            .ok_or(ApiError::missing("item"))
     }
 }

@@ -12,7 +12,9 @@ const NAME: &str = "client.json";
 
 /// The data folder of a command that was given none.
 pub fn default_data_dir() -> anyhow::Result<PathBuf> {
-    Ok(dirs::data_local_dir().context("this user has no home folder; name a data folder with --data")?.join("scribe"))
+    Ok(dirs::data_local_dir()
+        .context("this user has no home folder; name a data folder with --data")?
+        .join("scribe"))
 }
 
 /// Not `Debug`, so that the key cannot reach a log.
@@ -30,8 +32,12 @@ impl ClientFile {
             Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
             read => read.with_context(|| format!("cannot read {}", path.display()))?,
         };
-        serde_json::from_slice(&bytes)
-            .with_context(|| format!("{} is damaged; delete it, and `scribe serve` writes a new one", path.display()))
+        serde_json::from_slice(&bytes).with_context(|| {
+            format!(
+                "{} is damaged; delete it, and `scribe serve` writes a new one",
+                path.display()
+            )
+        })
     }
 
     /// Replaces the file in one step. It has mode 0600 from its first byte.

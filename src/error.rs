@@ -77,7 +77,11 @@ impl From<Error> for ApiError {
             Error::Draining => (Code::Unavailable, true),
         };
         let answer = Self::new(code, error.to_string());
-        if retry { answer.with_retry_after(SHORTLY) } else { answer }
+        if retry {
+            answer.with_retry_after(SHORTLY)
+        } else {
+            answer
+        }
     }
 }
 
@@ -87,7 +91,8 @@ impl From<scribe_store::Error> for ApiError {
             scribe_store::Error::Quota { .. } => Self::resource_exhausted(error.to_string()),
             error if error.is_transient() => {
                 tracing::warn!(%error, "storage is unavailable");
-                Self::unavailable("storage is unavailable; try again shortly").with_retry_after(SHORTLY)
+                Self::unavailable("storage is unavailable; try again shortly")
+                    .with_retry_after(SHORTLY)
             }
             error => {
                 tracing::error!(%error, "a call failed");

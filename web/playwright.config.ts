@@ -9,5 +9,11 @@ export default defineConfig({
   expect: { timeout: 30_000 },
   forbidOnly: true,
   reporter: "list",
-  use: { ...browser, viewport: { width: 1280, height: 800 }, reducedMotion: "reduce", screenshot: "only-on-failure", actionTimeout: 30_000 },
+  use: {
+    ...browser,
+    viewport: { width: 1280, height: 800 },
+    reducedMotion: "reduce",
+    screenshot: "only-on-failure",
+    actionTimeout: 30_000,
+  },
 });

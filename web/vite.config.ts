@@ -11,7 +11,13 @@ export default defineConfig({
   build: { assetsInlineLimit: 0, chunkSizeWarningLimit: 600 },
   server: {
     // The server takes a signed-in write only from its own origin.
-    proxy: { [serverPaths]: { target, changeOrigin: true, headers: { origin: target } } },
+    proxy: {
+      [serverPaths]: {
+        target,
+        changeOrigin: true,
+        headers: { origin: target },
+      },
+    },
   },
   test: { include: ["src/**/*.test.ts"] },
 });

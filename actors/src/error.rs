@@ -1,4 +1,6 @@
-use scribe_document::{formats::ReadError, manifest::ManifestError, page::PageError, sheet::SheetError};
+use scribe_document::{
+    formats::ReadError, manifest::ManifestError, page::PageError, sheet::SheetError,
+};
 use scribe_domain::Revision;
 use scribe_imaging::ImageError;
 use scribe_remote::fetch::{FetchError, FetchFault};
@@ -18,7 +20,9 @@ pub enum Error {
     /// The state of something does not allow it.
     #[error("{0}")]
     Precondition(String),
-    #[error("the page has changed and is now at revision {current}; load it again and reapply your changes")]
+    #[error(
+        "the page has changed and is now at revision {current}; load it again and reapply your changes"
+    )]
     Stale { current: Revision },
     #[error("{0}")]
     TooLarge(String),
@@ -63,19 +67,29 @@ impl From<ReadError> for Error {
 
 impl From<SheetError> for Error {
     fn from(error: SheetError) -> Self {
-        Self::Invalid(format!("the sheet cannot be used, and nothing was changed: {error}"))
+        Self::Invalid(format!(
+            "the sheet cannot be used, and nothing was changed: {error}"
+        ))
     }
 }
 
 impl From<ManifestError> for Error {
     fn from(error: ManifestError) -> Self {
-        if error.is_over_limit() { Self::TooLarge(error.to_string()) } else { Self::Invalid(error.to_string()) }
+        if error.is_over_limit() {
+            Self::TooLarge(error.to_string())
+        } else {
+            Self::Invalid(error.to_string())
+        }
     }
 }
 
 impl From<ImageError> for Error {
     fn from(error: ImageError) -> Self {
-        if error.is_bad_input() { Self::Invalid(error.to_string()) } else { Self::Unavailable(error.to_string()) }
+        if error.is_bad_input() {
+            Self::Invalid(error.to_string())
+        } else {
+            Self::Unavailable(error.to_string())
+        }
     }
 }
 

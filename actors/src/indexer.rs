@@ -16,7 +16,11 @@ impl Actor for Indexer {
     type State = (Actors, AbortOnDropHandle<()>);
     type Arguments = Actors;
 
-    async fn pre_start(&self, myself: ActorRef<Index>, actors: Actors) -> Result<Self::State, ActorProcessingErr> {
+    async fn pre_start(
+        &self,
+        myself: ActorRef<Index>,
+        actors: Actors,
+    ) -> Result<Self::State, ActorProcessingErr> {
         let rounds = pulse(myself, Index, actors.settings.queues.poll, None);
         Ok((actors, rounds))
     }

@@ -59,7 +59,10 @@ struct Turns<W> {
 
 impl<W> Default for Turns<W> {
     fn default() -> Self {
-        Self { running: HashSet::new(), waiting: VecDeque::new() }
+        Self {
+            running: HashSet::new(),
+            waiting: VecDeque::new(),
+        }
     }
 }
 
@@ -86,12 +89,21 @@ impl<W> Turns<W> {
 impl Actors {
     /// Runs a use case in the item's actor, after earlier writes to the same image. It runs to its end even if the
     /// caller goes away. It must not ask for another turn, and should call no model.
-    pub(crate) async fn on_image<T, F>(&self, image: ImageKey, work: impl FnOnce(Actors) -> F) -> Result<T>
+    pub(crate) async fn on_image<T, F>(
+        &self,
+        image: ImageKey,
+        work: impl FnOnce(Actors) -> F,
+    ) -> Result<T>
     where
         T: Send + 'static,
         F: Future<Output = Result<T>> + Send + 'static,
     {
-        self.in_turn((image.workspace, image.item), Turn::Image(image.image), Box::pin(work(self.clone()))).await
+        self.in_turn(
+            (image.workspace, image.item),
+            Turn::Image(image.image),
+            Box::pin(work(self.clone())),
+        )
+        .await
     }
 
     /// Like [`Self::on_image`], with the whole item to itself.
@@ -105,7 +117,12 @@ impl Actors {
         T: Send + 'static,
         F: Future<Output = Result<T>> + Send + 'static,
     {
-        self.in_turn((workspace, item), Turn::WholeItem, Box::pin(work(self.clone()))).await
+        self.in_turn(
+            (workspace, item),
+            Turn::WholeItem,
+            Box::pin(work(self.clone())),
+        )
+        .await
     }
 
     async fn in_turn<T: Send + 'static>(
@@ -115,7 +132,10 @@ impl Actors {
         work: BoxFuture<'static, Result<T>>,
     ) -> Result<T> {
         let work = work.instrument(tracing::error_span!("write", item = %key.1));
-        self.ask::<Item, T>(key, |reply| Message::Run(turn, Box::pin(async { reply.send(work.await) }))).await
+        self.ask::<Item, T>(key, |reply| {
+            Message::Run(turn, Box::pin(async { reply.send(work.await) }))
+        })
+        .await
     }
 }
 
@@ -127,10 +147,20 @@ mod tests {
     fn images_proceed_together_and_the_whole_item_waits_its_turn() {
         let (one, two) = (Turn::Image(ImageId(1)), Turn::Image(ImageId(2)));
         let mut turns = Turns::default();
-        turns.waiting.extend([(one, 'a'), (one, 'b'), (two, 'c'), (Turn::WholeItem, 'd'), (two, 'e')]);
+        turns.waiting.extend([
+            (one, 'a'),
+            (one, 'b'),
+            (two, 'c'),
+            (Turn::WholeItem, 'd'),
+            (two, 'e'),
+        ]);
         let mut after = |done: &[Turn]| {
             turns.running.retain(|turn| !done.contains(turn));
-            turns.start().into_iter().map(|(_, name)| name).collect::<String>()
+            turns
+                .start()
+                .into_iter()
+                .map(|(_, name)| name)
+                .collect::<String>()
         };
 
         assert_eq!(after(&[]), "ac");

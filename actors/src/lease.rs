@@ -13,7 +13,11 @@ pub(crate) fn is_lost(renewal: scribe_store::Result<bool>) -> bool {
 }
 
 /// Runs `work`, renewing beside it. `None` means that the lease was lost and the work dropped.
-pub(crate) async fn keep<T, R>(lease: Duration, renew: impl Fn() -> R, work: impl Future<Output = T>) -> Option<T>
+pub(crate) async fn keep<T, R>(
+    lease: Duration,
+    renew: impl Fn() -> R,
+    work: impl Future<Output = T>,
+) -> Option<T>
 where
     R: Future<Output = scribe_store::Result<bool>>,
 {

@@ -117,7 +117,9 @@ impl Deref for Actors {
 
 /// Runs CPU-heavy work off the async threads.
 pub async fn blocking<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
-    tokio::task::spawn_blocking(work).await.map_err(|_| Error::Crashed)
+    tokio::task::spawn_blocking(work)
+        .await
+        .map_err(|_| Error::Crashed)
 }
 
 /// A time as every answer, event and file spells it.

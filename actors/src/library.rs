@@ -21,7 +21,12 @@ impl Actors {
     }
 
     /// Removes the item's rows and promises the removal of its blobs and mirrored copies, in one transaction.
-    pub async fn delete_item(&self, workspace: WorkspaceId, item: ItemId, author: Author) -> Result<()> {
+    pub async fn delete_item(
+        &self,
+        workspace: WorkspaceId,
+        item: ItemId,
+        author: Author,
+    ) -> Result<()> {
         self.on_item(workspace, item, |actors| async move {
             let mut change = actors.store.change(workspace).await?;
             found(deletion::delete_item(&mut change, item, &author).await?)?;

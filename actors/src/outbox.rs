@@ -17,7 +17,10 @@ pub(crate) trait Outbox: 'static {
     const LANES: usize;
 
     /// Runs at least once for each generation of an intent, and may be dropped half way, so it must be repeatable.
-    fn deliver(actors: &Actors, intent: &Intent) -> impl Future<Output = Result<(), Undelivered>> + Send;
+    fn deliver(
+        actors: &Actors,
+        intent: &Intent,
+    ) -> impl Future<Output = Result<(), Undelivered>> + Send;
 }
 
 /// Why an attempt failed.
@@ -35,7 +38,10 @@ impl<E: Into<Error>> From<E> for Undelivered {
             Error::Store(scribe_store::Error::Database(_)) => "the database failed".into(),
             error => error.to_string(),
         };
-        Self { reason, retry_after: None }
+        Self {
+            reason,
+            retry_after: None,
+        }
     }
 }
 
@@ -69,10 +75,23 @@ impl<O: Outbox> Actor for Dispatcher<O> {
     type State = State;
     type Arguments = Actors;
 
-    async fn pre_start(&self, myself: ActorRef<Message>, actors: Actors) -> Result<State, ActorProcessingErr> {
+    async fn pre_start(
+        &self,
+        myself: ActorRef<Message>,
+        actors: Actors,
+    ) -> Result<State, ActorProcessingErr> {
         let wakeups = actors.store.wakeups().intents.subscribe();
-        let polls = pulse(myself, Message::Poll, actors.settings.queues.poll, Some(wakeups));
-        Ok(State { actors, busy: Vec::new(), _polls: polls })
+        let polls = pulse(
+            myself,
+            Message::Poll,
+            actors.settings.queues.poll,
+            Some(wakeups),
+        );
+        Ok(State {
+            actors,
+            busy: Vec::new(),
+            _polls: polls,
+        })
     }
 
     async fn handle(
@@ -91,7 +110,14 @@ impl<O: Outbox> Actor for Dispatcher<O> {
         };
         let _claiming = actors.0.tasks.token();
         while busy.len() < O::LANES && !actors.draining().is_cancelled() {
-            let intent = match intents::claim(actors.store.pool(), O::KIND, busy, actors.settings.queues.lease).await {
+            let intent = match intents::claim(
+                actors.store.pool(),
+                O::KIND,
+                busy,
+                actors.settings.queues.lease,
+            )
+            .await
+            {
                 Ok(Some(intent)) => intent,
                 Err(error) if !error.is_transient() => return Err(error.into()),
                 Ok(None) | Err(_) => break,
@@ -110,12 +136,17 @@ impl<O: Outbox> Actor for Dispatcher<O> {
 }
 
 async fn attempt<O: Outbox>(actors: &Actors, intent: &Intent) -> scribe_store::Result<()> {
-    let (db, duration, policy) = (actors.store.pool(), actors.settings.queues.lease, actors.settings.outbox.retry());
+    let (db, duration, policy) = (
+        actors.store.pool(),
+        actors.settings.queues.lease,
+        actors.settings.outbox.retry(),
+    );
     let attempts = intent.attempts.unsigned_abs();
     if attempts > policy.max_attempts {
         return intents::fail(db, intent, Failure::LeaseExpired.message(), None).await;
     }
-    let span = tracing::error_span!("delivery", kind = %O::KIND, intent = intent.id, attempt = attempts);
+    let span =
+        tracing::error_span!("delivery", kind = %O::KIND, intent = intent.id, attempt = attempts);
     let delivery = AssertUnwindSafe(O::deliver(actors, intent).instrument(span)).catch_unwind();
     let kept = lease::keep(duration, || intents::renew(db, intent, duration), delivery);
     let Some(Some(outcome)) = actors.draining().run_until_cancelled(kept).await else {
@@ -124,8 +155,13 @@ async fn attempt<O: Outbox>(actors: &Actors, intent: &Intent) -> scribe_store::R
     match outcome.unwrap_or_else(|_| Err(Error::Crashed.into())) {
         Ok(()) if intents::complete(db, intent).await? => Ok(()),
         Ok(()) => intents::hand_back(db, intent).await,
-        Err(Undelivered { reason, retry_after }) => {
-            let retry = policy.retry_after(attempts).map(|delay| delay.max(retry_after.unwrap_or_default()));
+        Err(Undelivered {
+            reason,
+            retry_after,
+        }) => {
+            let retry = policy
+                .retry_after(attempts)
+                .map(|delay| delay.max(retry_after.unwrap_or_default()));
             tracing::warn!(kind = %O::KIND, intent = intent.id, attempts, parked = retry.is_none(), reason, "not delivered");
             intents::fail(db, intent, &reason, retry).await
         }

@@ -39,7 +39,9 @@ pub(crate) struct Recent(Cache<ImageKey, (usize, Current, Option<Page>)>);
 impl Default for Recent {
     fn default() -> Self {
         // In bytes of JSON. A page takes about three times that in memory.
-        let cache = Cache::builder().max_capacity(32 << 20).weigher(|_, (bytes, ..): &(usize, _, _)| *bytes as u32);
+        let cache = Cache::builder()
+            .max_capacity(32 << 20)
+            .weigher(|_, (bytes, ..): &(usize, _, _)| *bytes as u32);
         Self(cache.time_to_live(Duration::from_secs(60)).build())
     }
 }
@@ -47,16 +49,28 @@ impl Default for Recent {
 impl Actors {
     pub async fn save_page(&self, edit: Edit, draft: String) -> Result<Saved> {
         let next = move |stored: &Page| stored.revise(&draft);
-        self.on_image(edit.image.key, |actors| revise(actors, edit, RevisionCause::Save, next)).await
+        self.on_image(edit.image.key, |actors| {
+            revise(actors, edit, RevisionCause::Save, next)
+        })
+        .await
     }
 
     pub async fn restore_page(&self, edit: Edit, revision: Revision) -> Result<Saved> {
-        let earlier = history::page_at(self.store.pool(), &self.site, &edit.image, revision).await?;
+        let earlier =
+            history::page_at(self.store.pool(), &self.site, &edit.image, revision).await?;
         let earlier = earlier.ok_or(Error::NotFound("revision"))?;
-        self.on_image(edit.image.key, |actors| revise(actors, edit, RevisionCause::Restore, |_| Ok(earlier))).await
+        self.on_image(edit.image.key, |actors| {
+            revise(actors, edit, RevisionCause::Restore, |_| Ok(earlier))
+        })
+        .await
     }
 
-    pub async fn mark_ground_truth(&self, image: ImageKey, expected: Revision, marked: bool) -> Result<()> {
+    pub async fn mark_ground_truth(
+        &self,
+        image: ImageKey,
+        expected: Revision,
+        marked: bool,
+    ) -> Result<()> {
         self.on_image(image, |actors| async move {
             let mut change = actors.store.change(image.workspace).await?;
             expect(newest(&mut change, image).await?, expected)?;
@@ -69,44 +83,84 @@ impl Actors {
 
 /// Refuses work that was meant for another revision than the newest.
 pub fn expect(current: Revision, expected: Revision) -> Result<()> {
-    if current == expected { Ok(()) } else { Err(Error::Stale { current }) }
+    if current == expected {
+        Ok(())
+    } else {
+        Err(Error::Stale { current })
+    }
 }
 
 pub(crate) async fn newest(change: &mut Change, image: ImageKey) -> Result<Revision> {
-    pages::lock_revision(change, image).await?.ok_or(Error::NotFound("image"))
+    pages::lock_revision(change, image)
+        .await?
+        .ok_or(Error::NotFound("image"))
 }
 
 /// The new page is made before the transaction begins. A baseline changes only together with the revision, so the
 /// compare-and-swap also vouches for the correction distance.
 async fn revise(
     actors: Actors,
-    Edit { image, expected, author }: Edit,
+    Edit {
+        image,
+        expected,
+        author,
+    }: Edit,
     cause: RevisionCause,
     next: impl FnOnce(&Page) -> Result<Page, PageError> + Send + 'static,
 ) -> Result<Saved> {
-    let (current, baseline) =
-        match actors.0.recent.0.remove(&image.key).await.filter(|(_, page, _)| page.revision == expected) {
-            Some((_, current, baseline)) => (current, baseline),
-            None => pages::get_with_baseline(actors.store.pool(), &actors.site, &image)
-                .await?
-                .ok_or(Error::NotFound("image"))?,
-        };
+    let (current, baseline) = match actors
+        .0
+        .recent
+        .0
+        .remove(&image.key)
+        .await
+        .filter(|(_, page, _)| page.revision == expected)
+    {
+        Some((_, current, baseline)) => (current, baseline),
+        None => pages::get_with_baseline(actors.store.pool(), &actors.site, &image)
+            .await?
+            .ok_or(Error::NotFound("image"))?,
+    };
     expect(current.revision, expected)?;
     let prepared = blocking(move || -> Result<_> {
         let page = next(&current.page)?;
-        let correction = baseline.as_ref().map(|baseline| Correction::between(baseline, &page));
+        let correction = baseline
+            .as_ref()
+            .map(|baseline| Correction::between(baseline, &page));
         let mut next = current.prepare(&page)?;
         next.correction_distance = correction.map(|correction| correction.distance as i32);
-        Ok((page.to_json(), next.as_current(page), next, baseline, correction))
+        Ok((
+            page.to_json(),
+            next.as_current(page),
+            next,
+            baseline,
+            correction,
+        ))
     });
     let (json, saved, next, baseline, correction) = prepared.await??;
 
     let mut change = actors.store.change(image.key.workspace).await?;
     let Some(written) = pages::commit(&mut change, next, cause, Some(&author)).await? else {
-        return Err(Error::Stale { current: newest(&mut change, image.key).await? });
+        return Err(Error::Stale {
+            current: newest(&mut change, image.key).await?,
+        });
     };
-    change.emit(Event::image(EventType::Saved, image.key, written.revision, json!({ "author": author })));
+    change.emit(Event::image(
+        EventType::Saved,
+        image.key,
+        written.revision,
+        json!({ "author": author }),
+    ));
     change.commit(Limit::Correction).await?;
-    actors.0.recent.0.insert(image.key, (json.len(), saved, baseline)).await;
-    Ok(Saved { json, written, correction })
+    actors
+        .0
+        .recent
+        .0
+        .insert(image.key, (json.len(), saved, baseline))
+        .await;
+    Ok(Saved {
+        json,
+        written,
+        correction,
+    })
 }

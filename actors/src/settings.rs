@@ -36,7 +36,10 @@ pub struct Queues {
 
 impl Default for Queues {
     fn default() -> Self {
-        Self { lease: Duration::from_secs(30), poll: Duration::from_secs(1) }
+        Self {
+            lease: Duration::from_secs(30),
+            poll: Duration::from_secs(1),
+        }
     }
 }
 
@@ -70,7 +73,11 @@ impl Default for Jobs {
 impl Jobs {
     pub(crate) fn retry(&self, max_attempts: i32) -> RetryPolicy {
         let max_attempts = max_attempts.unsigned_abs();
-        RetryPolicy { max_attempts, first_delay: self.retry_delay, max_delay: self.max_retry_delay }
+        RetryPolicy {
+            max_attempts,
+            first_delay: self.retry_delay,
+            max_delay: self.max_retry_delay,
+        }
     }
 }
 
@@ -85,7 +92,12 @@ pub struct Ingest {
 
 impl Default for Ingest {
     fn default() -> Self {
-        const { Self { concurrency: NonZeroUsize::new(4).unwrap(), max_attempts: NonZeroU16::new(5).unwrap() } }
+        const {
+            Self {
+                concurrency: NonZeroUsize::new(4).unwrap(),
+                max_attempts: NonZeroU16::new(5).unwrap(),
+            }
+        }
     }
 }
 
@@ -167,7 +179,11 @@ impl Default for Outbox {
 impl Outbox {
     pub(crate) fn retry(&self) -> RetryPolicy {
         let max_attempts = self.max_attempts.get().into();
-        RetryPolicy { max_attempts, first_delay: self.retry_delay, max_delay: self.max_retry_delay }
+        RetryPolicy {
+            max_attempts,
+            first_delay: self.retry_delay,
+            max_delay: self.max_retry_delay,
+        }
     }
 }
 
@@ -187,6 +203,11 @@ pub struct Retention {
 
 impl Default for Retention {
     fn default() -> Self {
-        Self { events: days(7), audits: days(90), idempotency_keys: days(30), interval: Duration::from_secs(30) }
+        Self {
+            events: days(7),
+            audits: days(90),
+            idempotency_keys: days(30),
+            interval: Duration::from_secs(30),
+        }
     }
 }

@@ -29,12 +29,21 @@ impl Restarts {
     /// By part.
     pub fn all() -> BTreeMap<&'static str, u64> {
         let mut all = BTreeMap::from([(Self::ENTITY.0, 0), (Self::JOB.0, 0)]);
-        all.extend(RESTARTS.lock().unwrap_or_else(PoisonError::into_inner).iter());
+        all.extend(
+            RESTARTS
+                .lock()
+                .unwrap_or_else(PoisonError::into_inner)
+                .iter(),
+        );
         all
     }
 
     fn add(self, restarts: u64) -> Self {
-        *RESTARTS.lock().unwrap_or_else(PoisonError::into_inner).entry(self.0).or_default() += restarts;
+        *RESTARTS
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .entry(self.0)
+            .or_default() += restarts;
         self
     }
 }

@@ -48,7 +48,12 @@ pub(crate) struct Key {
 
 impl Key {
     pub fn new(kind: OperationKind, key: String, request: &impl Serialize, hold: Hold) -> Self {
-        Self { kind, key, request_sha256: fingerprint(request), hold }
+        Self {
+            kind,
+            key,
+            request_sha256: fingerprint(request),
+            hold,
+        }
     }
 }
 
@@ -59,7 +64,10 @@ pub(crate) fn fingerprint(request: &impl Serialize) -> [u8; 32] {
 
 pub(crate) enum Reserved {
     Replay(Value),
-    Fresh { reservation: Reservation, _held: oneshot::Sender<()> },
+    Fresh {
+        reservation: Reservation,
+        _held: oneshot::Sender<()>,
+    },
 }
 
 /// A leased idempotency key.
@@ -71,7 +79,11 @@ pub(crate) struct Reservation {
 
 impl Reservation {
     /// Runs the work before the commit, and drops it if the lease is lost or the process stops.
-    pub async fn guard<T>(&self, actors: &Actors, work: impl Future<Output = Result<T>>) -> Result<T> {
+    pub async fn guard<T>(
+        &self,
+        actors: &Actors,
+        work: impl Future<Output = Result<T>>,
+    ) -> Result<T> {
         tokio::select! {
             result = work => result,
             () = self.lost.cancelled() => Err(Error::lease_lost()),
@@ -82,11 +94,20 @@ impl Reservation {
     /// Begins the committing transaction, behind the key's fence.
     pub async fn begin(&self, actors: &Actors) -> Result<Change> {
         let mut change = actors.store.change(self.operation.workspace).await?;
-        if operations::lock(&mut change, &self.operation).await? { Ok(change) } else { Err(Error::lease_lost()) }
+        if operations::lock(&mut change, &self.operation).await? {
+            Ok(change)
+        } else {
+            Err(Error::lease_lost())
+        }
     }
 
     /// Commits, with the `result` that a repeat of the request will get.
-    pub async fn commit(&self, mut change: Change, item: ItemId, result: &impl Serialize) -> Result<()> {
+    pub async fn commit(
+        &self,
+        mut change: Change,
+        item: ItemId,
+        result: &impl Serialize,
+    ) -> Result<()> {
         let result = serde_json::to_value(result).map_err(|_| Error::Crashed)?;
         operations::complete(&mut change, &self.operation, item, result).await?;
         Ok(change.commit(Limit::Admission).await?)
@@ -112,7 +133,10 @@ impl Entity for Workspace {
             Message::Admit(reply) => self.waiting.push_back(reply),
             Message::Left => self.admitted -= 1,
             Message::Reserve(key, reply) => {
-                scope.spawn(hold_key(scope.actors.clone(), scope.key, key, reply), Message::Released);
+                scope.spawn(
+                    hold_key(scope.actors.clone(), scope.key, key, reply),
+                    Message::Released,
+                );
             }
             Message::Released => {}
         }
@@ -129,15 +153,32 @@ impl Entity for Workspace {
 
 /// Leases the key, and renews it for as long as the caller holds the answer.
 async fn hold_key(actors: Actors, workspace: WorkspaceId, key: Key, reply: Reply<Reserved>) {
-    let operation = Operation { workspace, kind: key.kind, key: key.key, token: LeaseToken::generate() };
+    let operation = Operation {
+        workspace,
+        kind: key.kind,
+        key: key.key,
+        token: LeaseToken::generate(),
+    };
     let duration = actors.settings.queues.lease;
     let claim = async {
         let mut change = actors.store.change(workspace).await?;
-        match operations::claim(&mut change, &operation, &key.request_sha256, key.hold, duration).await? {
+        match operations::claim(
+            &mut change,
+            &operation,
+            &key.request_sha256,
+            key.hold,
+            duration,
+        )
+        .await?
+        {
             Claim::Leased => Ok(change.commit(Limit::Admission).await.map(|()| None)?),
             Claim::Completed(result) => Ok(Some(result)),
-            Claim::Running => Err(Error::Taken("the same request is still running; ask again shortly".into())),
-            Claim::Different => Err(Error::Taken("this idempotency key was used for another request".into())),
+            Claim::Running => Err(Error::Taken(
+                "the same request is still running; ask again shortly".into(),
+            )),
+            Claim::Different => Err(Error::Taken(
+                "this idempotency key was used for another request".into(),
+            )),
         }
     };
     match claim.await {
@@ -145,10 +186,21 @@ async fn hold_key(actors: Actors, workspace: WorkspaceId, key: Key, reply: Reply
         Ok(Some(result)) => reply.send(Ok(Reserved::Replay(result))),
         Ok(None) => {
             let (held, dropped) = oneshot::channel();
-            let reservation = Reservation { operation: operation.clone(), lost: CancellationToken::new() };
+            let reservation = Reservation {
+                operation: operation.clone(),
+                lost: CancellationToken::new(),
+            };
             let _lost = reservation.lost.clone().drop_guard();
-            reply.send(Ok(Reserved::Fresh { reservation, _held: held }));
-            lease::keep(duration, || operations::renew(actors.store.pool(), &operation, duration), dropped).await;
+            reply.send(Ok(Reserved::Fresh {
+                reservation,
+                _held: held,
+            }));
+            lease::keep(
+                duration,
+                || operations::renew(actors.store.pool(), &operation, duration),
+                dropped,
+            )
+            .await;
         }
     }
 }
@@ -156,7 +208,9 @@ async fn hold_key(actors: Actors, workspace: WorkspaceId, key: Key, reply: Reply
 impl Actors {
     /// Waits for the workspace's turn at expensive work.
     pub(crate) async fn admit(&self, workspace: WorkspaceId) -> Result<Admission> {
-        let admitted = self.draining().run_until_cancelled(self.ask::<Workspace, _>(workspace, Message::Admit));
+        let admitted = self
+            .draining()
+            .run_until_cancelled(self.ask::<Workspace, _>(workspace, Message::Admit));
         admitted.await.ok_or(Error::Draining)?
     }
 
@@ -172,13 +226,16 @@ impl Actors {
         T: DeserializeOwned,
         F: Future<Output = Result<T>>,
     {
-        let (reservation, _held) =
-            match self.ask::<Workspace, _>(workspace, |reply| Message::Reserve(key, reply)).await? {
-                Reserved::Fresh { reservation, _held } => (reservation, _held),
-                Reserved::Replay(result) => {
-                    return serde_json::from_value(result).map_err(|_| scribe_store::Error::Corrupt("result").into());
-                }
-            };
+        let (reservation, _held) = match self
+            .ask::<Workspace, _>(workspace, |reply| Message::Reserve(key, reply))
+            .await?
+        {
+            Reserved::Fresh { reservation, _held } => (reservation, _held),
+            Reserved::Replay(result) => {
+                return serde_json::from_value(result)
+                    .map_err(|_| scribe_store::Error::Corrupt("result").into());
+            }
+        };
         let operation = reservation.operation.clone();
         let result = work(reservation).await;
         if result.is_err() {

@@ -3,7 +3,11 @@
 use scribe_document::manifest::{Collection, ImageApi, ImageInfo, ImageService, Manifest, Options};
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
-    let options = Options { max_canvases: 500, skip_unusable_canvases: true, policy: &Default::default() };
+    let options = Options {
+        max_canvases: 500,
+        skip_unusable_canvases: true,
+        policy: &Default::default(),
+    };
     if let Ok(manifest) = Manifest::read(input, options) {
         assert!(!manifest.canvases.is_empty());
         for canvas in &manifest.canvases {
@@ -13,7 +17,11 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
         }
     }
     if let Ok(info) = ImageInfo::read(input) {
-        let service = ImageService { id: "https://images.example/a".into(), api: ImageApi::V2, level: 1 };
+        let service = ImageService {
+            id: "https://images.example/a".into(),
+            api: ImageApi::V2,
+            level: 1,
+        };
         assert!(info.url(&service, None, 1_000_000).starts_with(&service.id));
     }
     drop(Collection::read(input));

@@ -1,3 +1,5 @@
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|input: &[u8]| scribe_fuzz::reads_soundly("<PcGts>", input, "</PcGts>"));
+libfuzzer_sys::fuzz_target!(|input: &[u8]| scribe_fuzz::reads_soundly(
+    "<PcGts>", input, "</PcGts>"
+));

@@ -37,7 +37,9 @@ impl Codec {
             Self::Json => json_values(&body),
         };
         if values > MAX_VALUES {
-            return Err(ConnectError::invalid_argument(format!("the request has more than {MAX_VALUES} values")));
+            return Err(ConnectError::invalid_argument(format!(
+                "the request has more than {MAX_VALUES} values"
+            )));
         }
         match self {
             Self::Binary => {
@@ -55,12 +57,19 @@ impl Codec {
     }
 
     /// Gives the form in which a binary message travels.
-    pub fn write(self, descriptor: MessageDescriptor, binary: Bytes) -> Result<Bytes, ConnectError> {
+    pub fn write(
+        self,
+        descriptor: MessageDescriptor,
+        binary: Bytes,
+    ) -> Result<Bytes, ConnectError> {
         match self {
             Self::Binary => Ok(binary),
             Self::Json => {
-                let message = DynamicMessage::decode(descriptor, binary).map_err(|_| ConnectError::internal())?;
-                serde_json::to_vec(&message).map(Bytes::from).map_err(|_| ConnectError::internal())
+                let message = DynamicMessage::decode(descriptor, binary)
+                    .map_err(|_| ConnectError::internal())?;
+                serde_json::to_vec(&message)
+                    .map(Bytes::from)
+                    .map_err(|_| ConnectError::internal())
             }
         }
     }
@@ -74,7 +83,10 @@ impl Codec {
 }
 
 fn not_binary(descriptor: &MessageDescriptor) -> ConnectError {
-    ConnectError::invalid_argument(format!("the body is not a binary {}", descriptor.full_name()))
+    ConnectError::invalid_argument(format!(
+        "the body is not a binary {}",
+        descriptor.full_name()
+    ))
 }
 
 fn parse_json(descriptor: MessageDescriptor, body: &[u8]) -> Result<DynamicMessage, ConnectError> {
@@ -84,16 +96,18 @@ fn parse_json(descriptor: MessageDescriptor, body: &[u8]) -> Result<DynamicMessa
     let options = DeserializeOptions::new().deny_unknown_fields(false);
     let tracked = serde_path_to_error::Deserializer::new(&mut json, &mut track);
     let parsed = DynamicMessage::deserialize_with_options(descriptor, tracked, &options);
-    parsed.and_then(|message| json.end().map(|()| message)).map_err(|error| {
-        let place = format!("line {}, column {}", error.line(), error.column());
-        // Only a field that the API defines can have the wrong type, so the path holds none of the caller's words.
-        let path = track.path();
-        ConnectError::invalid_argument(match (error.is_data(), path.iter().len()) {
-            (true, 0) => "the body must be a JSON object".to_owned(),
-            (true, _) => format!("{path} has a value that does not fit its type ({place})"),
-            (false, _) => format!("the body is not valid JSON ({place})"),
+    parsed
+        .and_then(|message| json.end().map(|()| message))
+        .map_err(|error| {
+            let place = format!("line {}, column {}", error.line(), error.column());
+            // Only a field that the API defines can have the wrong type, so the path holds none of the caller's words.
+            let path = track.path();
+            ConnectError::invalid_argument(match (error.is_data(), path.iter().len()) {
+                (true, 0) => "the body must be a JSON object".to_owned(),
+                (true, _) => format!("{path} has a value that does not fit its type ({place})"),
+                (false, _) => format!("the body is not valid JSON ({place})"),
+            })
         })
-    })
 }
 
 /// The commas outside strings.
@@ -116,7 +130,10 @@ fn binary_values(descriptor: &MessageDescriptor, mut body: &[u8]) -> Option<usiz
     let mut values = 0;
     while !body.is_empty() && values <= MAX_VALUES {
         let (number, wire_type) = decode_key(&mut body).ok()?;
-        match (wire_type, descriptor.get_field(number).map(|field| field.kind())) {
+        match (
+            wire_type,
+            descriptor.get_field(number).map(|field| field.kind()),
+        ) {
             (WireType::StartGroup, _) => return None,
             (WireType::LengthDelimited, Some(Kind::Message(inner))) => {
                 let length = usize::try_from(decode_varint(&mut body).ok()?).ok()?;
@@ -135,15 +152,23 @@ mod tests {
     use crate::{Rpc, Wire, rpc, v1};
 
     fn refusal(codec: Codec, body: impl Into<Bytes>) -> String {
-        codec.read_request(rpc::StartUploadBatch::METHOD, body.into()).unwrap_err().message
+        codec
+            .read_request(rpc::StartUploadBatch::METHOD, body.into())
+            .unwrap_err()
+            .message
     }
 
     #[test]
     fn json_takes_either_spelling_null_and_fields_from_a_newer_api() {
         let body = r#"{"item_image_id": 7, "canvasUri": null, "granularity": "ANNOTATION_GRANULARITY_LINE", "new": 1}"#;
-        let binary = Codec::Json.read_request(rpc::SearchAnnotations::METHOD, body.into()).unwrap();
+        let binary = Codec::Json
+            .read_request(rpc::SearchAnnotations::METHOD, body.into())
+            .unwrap();
         let request = v1::SearchAnnotationsRequest::from_wire(binary).unwrap();
-        assert_eq!((request.item_image_id, request.granularity()), (7, v1::AnnotationGranularity::Line));
+        assert_eq!(
+            (request.item_image_id, request.granularity()),
+            (7, v1::AnnotationGranularity::Line)
+        );
     }
 
     #[test]
@@ -152,16 +177,31 @@ mod tests {
             refusal(Codec::Json, r#"{"files": [{"size": "private"}]}"#),
             "files[0].size has a value that does not fit its type (line 1, column 29)"
         );
-        assert_eq!(refusal(Codec::Json, r#"{"private": ]"#), "the body is not valid JSON (line 1, column 13)");
-        assert_eq!(refusal(Codec::Json, r#""private""#), "the body must be a JSON object");
-        assert_eq!(refusal(Codec::Binary, "private"), "the body is not a binary scribe.v1.StartUploadBatchRequest");
+        assert_eq!(
+            refusal(Codec::Json, r#"{"private": ]"#),
+            "the body is not valid JSON (line 1, column 13)"
+        );
+        assert_eq!(
+            refusal(Codec::Json, r#""private""#),
+            "the body must be a JSON object"
+        );
+        assert_eq!(
+            refusal(Codec::Binary, "private"),
+            "the body is not a binary scribe.v1.StartUploadBatchRequest"
+        );
     }
 
     #[test]
     fn a_flood_of_tiny_values_is_refused_before_it_is_decoded() {
         let json = format!(r#"{{"files": [{}{{}}]}}"#, "{},".repeat(MAX_VALUES + 1));
-        assert_eq!(refusal(Codec::Json, json), "the request has more than 100000 values");
-        assert_eq!(refusal(Codec::Binary, [0x22, 0].repeat(MAX_VALUES + 1)), "the request has more than 100000 values");
+        assert_eq!(
+            refusal(Codec::Json, json),
+            "the request has more than 100000 values"
+        );
+        assert_eq!(
+            refusal(Codec::Binary, [0x22, 0].repeat(MAX_VALUES + 1)),
+            "the request has more than 100000 values"
+        );
         assert_eq!(json_values(br#"{"a": "\",\\", "b": ",,"}"#), 1);
     }
 }

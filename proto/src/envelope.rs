@@ -25,7 +25,10 @@ pub fn frame(flags: u8, payload: &[u8]) -> Bytes {
 }
 
 pub fn end(error: Option<ConnectError>) -> Bytes {
-    frame(END, &serde_json::to_vec(&End { error }).expect("an error is plain data"))
+    frame(
+        END,
+        &serde_json::to_vec(&End { error }).expect("an error is plain data"),
+    )
 }
 
 /// The flags and payload length of the frame that `bytes` starts with, once its head has arrived.

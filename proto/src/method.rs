@@ -53,7 +53,10 @@ impl Method {
 
     fn descriptor(&self) -> prost_reflect::MethodDescriptor {
         let found = self.path[1..].split_once('/').and_then(|(service, name)| {
-            DESCRIPTORS.get_service_by_name(service)?.methods().find(|method| method.name() == name)
+            DESCRIPTORS
+                .get_service_by_name(service)?
+                .methods()
+                .find(|method| method.name() == name)
         });
         found.expect("paths are generated from the descriptors")
     }
@@ -129,7 +132,11 @@ mod tests {
     fn a_transcriber_edits_but_does_not_ingest_approve_or_publish() {
         assert!(rpc::SaveAnnotationPage::POLICY.admits(Role::Transcriber));
         assert!(!rpc::SaveAnnotationPage::POLICY.admits(Role::Create));
-        for policy in [rpc::StartUploadBatch::POLICY, rpc::MarkGroundTruth::POLICY, rpc::PublishItem::POLICY] {
+        for policy in [
+            rpc::StartUploadBatch::POLICY,
+            rpc::MarkGroundTruth::POLICY,
+            rpc::PublishItem::POLICY,
+        ] {
             assert!(!policy.admits(Role::Transcriber) && policy.admits(Role::Write));
         }
     }
@@ -137,8 +144,13 @@ mod tests {
     #[test]
     fn every_rpc_is_closed_to_keys_or_has_a_scope_that_its_least_role_holds() {
         for &&Method { path, policy, .. } in rpc::ALL {
-            let by_scope = policy.scope.is_some_and(|scope| policy.least_role.scopes().contains(scope));
-            assert!(by_scope || (policy.scope.is_none() && (policy.session_only || policy.anonymous)), "{path}");
+            let by_scope = policy
+                .scope
+                .is_some_and(|scope| policy.least_role.scopes().contains(scope));
+            assert!(
+                by_scope || (policy.scope.is_none() && (policy.session_only || policy.anonymous)),
+                "{path}"
+            );
         }
     }
 }

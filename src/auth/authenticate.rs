@@ -33,17 +33,26 @@ pub async fn authenticate(
     public_url: &Url,
     request: &Parts,
 ) -> Result<Option<Principal>, ApiError> {
-    let Some(credential) = Credential::of(&request.headers) else { return Ok(None) };
+    let Some(credential) = Credential::of(&request.headers) else {
+        return Ok(None);
+    };
     if !matches!(credential, Credential::Cookie(_)) {
-        let refused = || ApiError::unauthenticated("the key or token is unknown, expired or revoked");
-        return credential.resolve(authority, store).await?.ok_or_else(refused).map(Some);
+        let refused =
+            || ApiError::unauthenticated("the key or token is unknown, expired or revoked");
+        return credential
+            .resolve(authority, store)
+            .await?
+            .ok_or_else(refused)
+            .map(Some);
     }
 
     let origin = Origin::of(&request.headers, public_url);
     if origin == Origin::Foreign && !request.method.is_safe() {
         return Err(origin::foreign());
     }
-    let Some(mut principal) = credential.resolve(authority, store).await? else { return Ok(None) };
+    let Some(mut principal) = credential.resolve(authority, store).await? else {
+        return Ok(None);
+    };
     principal.may_write = origin == Origin::Own;
     if principal.auth_type == AuthType::Session {
         principal = principal.within(chosen_workspace(request)?);
@@ -52,11 +61,21 @@ pub async fn authenticate(
 }
 
 fn chosen_workspace(request: &Parts) -> Result<Option<WorkspaceId>, ApiError> {
-    let header = request.headers.get("x-scribe-workspace-id").map(|value| String::from_utf8_lossy(value.as_bytes()));
+    let header = request
+        .headers
+        .get("x-scribe-workspace-id")
+        .map(|value| String::from_utf8_lossy(value.as_bytes()));
     let mut query = url::form_urlencoded::parse(request.uri.query().unwrap_or_default().as_bytes());
     let parameter = query.find_map(|(name, value)| (name == "workspace_id").then_some(value));
-    let Some(chosen) = header.into_iter().chain(parameter).find(|id| !id.is_empty()) else { return Ok(None) };
-    let malformed = |_| ApiError::invalid_argument("X-Scribe-Workspace-ID and workspace_id take a number");
+    let Some(chosen) = header
+        .into_iter()
+        .chain(parameter)
+        .find(|id| !id.is_empty())
+    else {
+        return Ok(None);
+    };
+    let malformed =
+        |_| ApiError::invalid_argument("X-Scribe-Workspace-ID and workspace_id take a number");
     Ok(Some(chosen.parse::<u64>().map_err(malformed)?.into()))
 }
 
@@ -76,12 +95,22 @@ impl Credential {
         {
             let bearer = bearer.trim();
             let is_jwt = bearer.len() <= TOKEN_BYTES && bearer.split('.').count() == 3;
-            return Some(if is_jwt { Self::Token(bearer.into()) } else { Self::Key(Digest::of(bearer)) });
+            return Some(if is_jwt {
+                Self::Token(bearer.into())
+            } else {
+                Self::Key(Digest::of(bearer))
+            });
         }
-        cookies::SESSION.read(headers).map(|session| Self::Cookie(Digest::of(&session)))
+        cookies::SESSION
+            .read(headers)
+            .map(|session| Self::Cookie(Digest::of(&session)))
     }
 
-    pub(super) async fn resolve(self, authority: &Authority, store: &Store) -> Result<Option<Principal>, ApiError> {
+    pub(super) async fn resolve(
+        self,
+        authority: &Authority,
+        store: &Store,
+    ) -> Result<Option<Principal>, ApiError> {
         let db = store.pool();
         let principal = |auth_type, user_id, name, scopes, reach| {
             let unplaced = Principal {
@@ -101,9 +130,13 @@ impl Credential {
         };
         Ok(match &self {
             Self::Key(digest) => keys::live(db, digest).await?.map(|key| {
-                let role = key.creator_role.map_or(key.role, |creator| key.role.capped_by(creator));
-                let (scopes, reach) =
-                    (ScopeSet::parse(&key.scopes).unwrap_or_default(), vec![(key.workspace_id, role)]);
+                let role = key
+                    .creator_role
+                    .map_or(key.role, |creator| key.role.capped_by(creator));
+                let (scopes, reach) = (
+                    ScopeSet::parse(&key.scopes).unwrap_or_default(),
+                    vec![(key.workspace_id, role)],
+                );
                 Principal {
                     key: Some(key.id),
                     expires_at: key.expires_at,
@@ -112,9 +145,19 @@ impl Credential {
             }),
             Self::Token(token) => {
                 let grant = authority.grant(token).await?;
-                let user = users::by_service_name(db, &grant.service_user).await?.filter(|user| !user.disabled);
+                let user = users::by_service_name(db, &grant.service_user)
+                    .await?
+                    .filter(|user| !user.disabled);
                 let reach = vec![(grant.workspace, grant.role)];
-                user.map(|user| principal(AuthType::ExternalJwt, user.id, user.name, grant.scopes, reach))
+                user.map(|user| {
+                    principal(
+                        AuthType::ExternalJwt,
+                        user.id,
+                        user.name,
+                        grant.scopes,
+                        reach,
+                    )
+                })
             }
             Self::Cookie(digest) => sessions::live(db, digest).await?.map(|session| Principal {
                 expires_at: Some(session.expires_at),
@@ -127,12 +170,22 @@ impl Credential {
                         session.memberships,
                     ),
                     Some(review) => {
-                        let extras =
-                            REVIEW_EXTRAS.into_iter().filter(|scope| review.scopes.contains(&scope.to_string()));
+                        let extras = REVIEW_EXTRAS
+                            .into_iter()
+                            .filter(|scope| review.scopes.contains(&scope.to_string()));
                         let scopes = REVIEW_SCOPES.into_iter().chain(extras).collect();
                         let reach = vec![(review.workspace, Role::Write)];
-                        let reviewer = principal(AuthType::ReviewSession, session.user, review.name, scopes, reach);
-                        Principal { only_image: Some(review.image), ..reviewer }
+                        let reviewer = principal(
+                            AuthType::ReviewSession,
+                            session.user,
+                            review.name,
+                            scopes,
+                            reach,
+                        );
+                        Principal {
+                            only_image: Some(review.image),
+                            ..reviewer
+                        }
                     }
                 }
             }),

@@ -60,49 +60,88 @@ impl Authority {
     /// Dials nothing, so an issuer that is down does not keep Scribe from starting.
     pub fn new(settings: &Settings) -> anyhow::Result<Self> {
         let providers = settings.oidc.iter().map(|(name, oidc)| {
-            let plain = name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte));
-            ensure!(plain, "the name in auth.oidc.{name} may have only letters, digits, - and _");
+            let plain = name
+                .bytes()
+                .all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte));
+            ensure!(
+                plain,
+                "the name in auth.oidc.{name} may have only letters, digits, - and _"
+            );
             let issuer = Issuer::new(&format!("auth.oidc.{name}"), &oidc.issuer, None)?;
             let (client_id, client_secret) = (oidc.client_id.clone(), oidc.client_secret.clone());
-            Ok((name.clone(), Provider { issuer, client_id, client_secret }))
+            Ok((
+                name.clone(),
+                Provider {
+                    issuer,
+                    client_id,
+                    client_secret,
+                },
+            ))
         });
-        let issuers = settings.jwt.iter().map(|(name, jwt)| TrustedIssuer::new(&format!("auth.jwt.{name}"), jwt));
+        let issuers = settings
+            .jwt
+            .iter()
+            .map(|(name, jwt)| TrustedIssuer::new(&format!("auth.jwt.{name}"), jwt));
         Ok(Self {
             passwords: Hasher::default(),
             providers: providers.collect::<anyhow::Result<_>>()?,
             issuers: issuers.collect::<anyhow::Result<_>>()?,
-            revocations: moka::future::Cache::builder().time_to_live(Duration::from_secs(1)).build(),
+            revocations: moka::future::Cache::builder()
+                .time_to_live(Duration::from_secs(1))
+                .build(),
         })
     }
 
     /// How many there have been, up to a second ago.
     pub(super) async fn revocations(&self, store: &Store) -> Result<i64, ApiError> {
         let count = async { Ok::<_, ApiError>(identity::revocations(store.pool()).await?) };
-        self.revocations.try_get_with((), count).await.map_err(Arc::unwrap_or_clone)
+        self.revocations
+            .try_get_with((), count)
+            .await
+            .map_err(Arc::unwrap_or_clone)
     }
 
     pub(super) async fn grant(&self, token: &str) -> Result<&TokenGrant, ApiError> {
         let trusted = Issuer::unverified::<Claims>(token).and_then(|claims| {
-            let named =
-                |known: &&TrustedIssuer| known.issuer.name() == claims.iss && claims.aud.contains(&known.audience);
+            let named = |known: &&TrustedIssuer| {
+                known.issuer.name() == claims.iss && claims.aud.contains(&known.audience)
+            };
             self.issuers.iter().find(named)
         });
-        let trusted = trusted
-            .ok_or_else(|| ApiError::unauthenticated("the token's issuer and audience match no entry in auth.jwt"))?;
-        let claims: Claims = trusted.issuer.verify(token, &trusted.audience).await.map_err(|error| match error {
-            oidc::Error::Token(_) => ApiError::unauthenticated(error.to_string()),
-            _ => ApiError::unavailable("the token's issuer is unavailable"),
+        let trusted = trusted.ok_or_else(|| {
+            ApiError::unauthenticated("the token's issuer and audience match no entry in auth.jwt")
         })?;
-        let held = |claim| claims.roles.as_ref().is_some_and(|roles| roles.contains(claim));
-        let grant = trusted.grants.iter().find_map(|(claim, grant)| held(claim).then_some(grant));
-        grant.ok_or_else(|| ApiError::permission_denied("none of the token's roles is mapped to a role here"))
+        let claims: Claims = trusted
+            .issuer
+            .verify(token, &trusted.audience)
+            .await
+            .map_err(|error| match error {
+                oidc::Error::Token(_) => ApiError::unauthenticated(error.to_string()),
+                _ => ApiError::unavailable("the token's issuer is unavailable"),
+            })?;
+        let held = |claim| {
+            claims
+                .roles
+                .as_ref()
+                .is_some_and(|roles| roles.contains(claim))
+        };
+        let grant = trusted
+            .grants
+            .iter()
+            .find_map(|(claim, grant)| held(claim).then_some(grant));
+        grant.ok_or_else(|| {
+            ApiError::permission_denied("none of the token's roles is mapped to a role here")
+        })
     }
 }
 
 impl TrustedIssuer {
     fn new(setting: &str, jwt: &JwtSettings) -> anyhow::Result<Self> {
         let grants = jwt.roles.iter().map(|mapping| {
-            let scopes = mapping.scopes.as_deref().map_or(Ok(ScopeSet::all()), ScopeSet::parse);
+            let scopes = mapping
+                .scopes
+                .as_deref()
+                .map_or(Ok(ScopeSet::all()), ScopeSet::parse);
             let grant = TokenGrant {
                 workspace: jwt.workspace,
                 service_user: jwt.service_user.clone(),

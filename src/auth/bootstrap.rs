@@ -24,7 +24,11 @@ const LOCAL_KEY: &str = "client.json";
 const FIRST_LINK_LIFETIME: Duration = Duration::from_secs(24 * 3600);
 
 /// Makes the first workspace and the service users if they are missing, and refuses another database's secret key.
-pub async fn bootstrap(store: &Store, keyring: &Keyring, settings: &Settings) -> anyhow::Result<Installation> {
+pub async fn bootstrap(
+    store: &Store,
+    keyring: &Keyring,
+    settings: &Settings,
+) -> anyhow::Result<Installation> {
     let mut tx = store.begin().await?;
     installation::lock(&mut tx).await?;
     let installation = match installation::get(&mut *tx).await? {
@@ -32,7 +36,11 @@ pub async fn bootstrap(store: &Store, keyring: &Keyring, settings: &Settings) ->
         None => {
             let operator = users::ensure_service(&mut *tx, OPERATOR).await?;
             let workspace = workspaces::create(&mut tx, "Library", operator).await?.id;
-            let installation = Installation { key_id: keyring.id(), workspace, operator };
+            let installation = Installation {
+                key_id: keyring.id(),
+                workspace,
+                operator,
+            };
             installation::record(&mut tx, &installation).await?;
             installation
         }
@@ -45,7 +53,11 @@ pub async fn bootstrap(store: &Store, keyring: &Keyring, settings: &Settings) ->
     for (name, jwt) in &settings.jwt {
         // Otherwise the issuer would gain whichever workspace is given that id later.
         let exists = workspaces::get(&mut *tx, jwt.workspace).await?.is_some();
-        ensure!(exists, "auth.jwt.{name}.workspace is {}, but there is no such workspace", jwt.workspace);
+        ensure!(
+            exists,
+            "auth.jwt.{name}.workspace is {}, but there is no such workspace",
+            jwt.workspace
+        );
         users::ensure_service(&mut *tx, &jwt.service_user).await?;
     }
     tx.commit().await?;
@@ -57,12 +69,24 @@ pub async fn first_link(store: &Store, public_url: &Url) -> anyhow::Result<Optio
     if users::any_admin(store.pool()).await? {
         return Ok(None);
     }
-    Ok(Some(issue::link(store, public_url, &Link::FirstAdmin, FIRST_LINK_LIFETIME).await?.0))
+    Ok(Some(
+        issue::link(store, public_url, &Link::FirstAdmin, FIRST_LINK_LIFETIME)
+            .await?
+            .0,
+    ))
 }
 
 /// The admin key for `client.json`: the one `kept` there if it still works, or a new one that replaces it.
-pub async fn local_key(store: &Store, installation: &Installation, kept: Option<&str>) -> anyhow::Result<String> {
-    let &Installation { workspace, operator, .. } = installation;
+pub async fn local_key(
+    store: &Store,
+    installation: &Installation,
+    kept: Option<&str>,
+) -> anyhow::Result<String> {
+    let &Installation {
+        workspace,
+        operator,
+        ..
+    } = installation;
     if let Some(kept) = kept
         && keys::live(store.pool(), &Digest::of(kept)).await?.is_some()
     {
@@ -75,7 +99,14 @@ pub async fn local_key(store: &Store, installation: &Installation, kept: Option<
         }
     }
     let (name, scopes) = (LOCAL_KEY.to_owned(), vec!["*".to_owned()]);
-    let new = NewKey { workspace, creator: operator, name, role: Role::Admin, scopes, expires_at: None };
+    let new = NewKey {
+        workspace,
+        creator: operator,
+        name,
+        role: Role::Admin,
+        scopes,
+        expires_at: None,
+    };
     // The limit on keys is not applied: a full workspace must not keep the service from starting.
     let key = issue::key_text();
     keys::insert(&mut tx, &new, &key).await?;

@@ -9,9 +9,15 @@ use http::{
 };
 use url::Url;
 
-pub const SESSION: Cookie = Cookie { name: "scribe_session", path: "/" };
+pub const SESSION: Cookie = Cookie {
+    name: "scribe_session",
+    path: "/",
+};
 /// Ties an OpenID provider's answer to the browser that asked for it.
-pub const SIGN_IN: Cookie = Cookie { name: "scribe_sign_in", path: "/auth/oidc" };
+pub const SIGN_IN: Cookie = Cookie {
+    name: "scribe_sign_in",
+    path: "/auth/oidc",
+};
 
 pub type SetCookie = [(HeaderName, String); 1];
 
@@ -25,7 +31,9 @@ impl Cookie {
         // Another program on this host may have set a cookie that is not ASCII.
         headers.get_all(COOKIE).iter().find_map(|line| {
             let line = String::from_utf8_lossy(line.as_bytes());
-            let found = cookie::Cookie::split_parse(&*line).flatten().find(|cookie| cookie.name() == self.name)?;
+            let found = cookie::Cookie::split_parse(&*line)
+                .flatten()
+                .find(|cookie| cookie.name() == self.name)?;
             Some(found.value().to_owned())
         })
     }

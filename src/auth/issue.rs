@@ -32,9 +32,12 @@ pub(super) fn key_text() -> String {
 }
 
 pub async fn key(tx: &mut Tx, new: &NewKey) -> Result<(ApiKey, String), ApiError> {
-    ScopeSet::parse(&new.scopes).map_err(|unknown| ApiError::invalid_argument(unknown.to_string()))?;
+    ScopeSet::parse(&new.scopes)
+        .map_err(|unknown| ApiError::invalid_argument(unknown.to_string()))?;
     if new.expires_at.is_some_and(|expiry| expiry <= Utc::now()) {
-        return Err(ApiError::invalid_argument("the key's expiry must be in the future"));
+        return Err(ApiError::invalid_argument(
+            "the key's expiry must be in the future",
+        ));
     }
     if !workspaces::lock(tx, new.workspace).await? {
         return Err(ApiError::not_found("there is no such workspace"));
@@ -45,7 +48,12 @@ pub async fn key(tx: &mut Tx, new: &NewKey) -> Result<(ApiKey, String), ApiError
 }
 
 /// The value of a new session's cookie.
-pub async fn session(tx: &mut Tx, user: UserId, review: Option<&Review>, lifetime: Duration) -> Result<String, Error> {
+pub async fn session(
+    tx: &mut Tx,
+    user: UserId,
+    review: Option<&Review>,
+    lifetime: Duration,
+) -> Result<String, Error> {
     let session = random();
     sessions::insert(&mut **tx, &Digest::of(&session), user, review, lifetime).await?;
     Ok(session)
@@ -61,24 +69,43 @@ pub async fn link(
     let token = random();
     let expires_at = links::insert(store.pool(), &Digest::of(&token), link, lifetime).await?;
     let mut url = public_url.clone();
-    url.set_path(if matches!(link, Link::Review(..)) { "/auth/review" } else { "/set-password" });
+    url.set_path(if matches!(link, Link::Review(..)) {
+        "/auth/review"
+    } else {
+        "/set-password"
+    });
     url.query_pairs_mut().append_pair("token", &token);
     Ok((url, expires_at))
 }
 
-pub async fn password_link(store: &Store, public_url: &Url, email: &str) -> Result<(Url, DateTime<Utc>), ApiError> {
+pub async fn password_link(
+    store: &Store,
+    public_url: &Url,
+    email: &str,
+) -> Result<(Url, DateTime<Utc>), ApiError> {
     let user = users::by_email(store.pool(), profile::email(email)?).await?;
-    let user = user.ok_or_else(|| ApiError::not_found("nobody has this address; add them to a workspace first"))?;
+    let user = user.ok_or_else(|| {
+        ApiError::not_found("nobody has this address; add them to a workspace first")
+    })?;
     if user.disabled {
-        return Err(ApiError::failed_precondition("this user is disabled; enable them first"));
+        return Err(ApiError::failed_precondition(
+            "this user is disabled; enable them first",
+        ));
     }
-    Ok(link(store, public_url, &Link::SetPassword(user.id), PASSWORD_LINK_LIFETIME).await?)
+    Ok(link(
+        store,
+        public_url,
+        &Link::SetPassword(user.id),
+        PASSWORD_LINK_LIFETIME,
+    )
+    .await?)
 }
 
 pub fn room_for_another(records: &str, count: usize) -> Result<(), ApiError> {
     if count < WORKSPACE_RECORDS as usize {
         return Ok(());
     }
-    let message = format!("a workspace has at most {WORKSPACE_RECORDS} {records}; remove one first");
+    let message =
+        format!("a workspace has at most {WORKSPACE_RECORDS} {records}; remove one first");
     Err(ApiError::resource_exhausted(message))
 }

@@ -16,7 +16,11 @@ use crate::error::ApiError;
 /// Each workspace brings a quota of its own.
 const OWNED_WORKSPACES: i64 = 100;
 
-pub async fn found_workspace(tx: &mut Tx, name: &str, owner: UserId) -> Result<Workspace, ApiError> {
+pub async fn found_workspace(
+    tx: &mut Tx,
+    name: &str,
+    owner: UserId,
+) -> Result<Workspace, ApiError> {
     if workspaces::count_owned(tx, owner).await? >= OWNED_WORKSPACES {
         let message = format!("one person can make at most {OWNED_WORKSPACES} workspaces");
         return Err(ApiError::resource_exhausted(message));
@@ -27,12 +31,20 @@ pub async fn found_workspace(tx: &mut Tx, name: &str, owner: UserId) -> Result<W
 }
 
 /// Adding someone again with the role that they have changes nothing, so a lost answer can be retried.
-pub async fn add(tx: &mut Tx, workspace: WorkspaceId, email: &str, role: Role) -> Result<Member, ApiError> {
+pub async fn add(
+    tx: &mut Tx,
+    workspace: WorkspaceId,
+    email: &str,
+    role: Role,
+) -> Result<Member, ApiError> {
     let present = locked_members(tx, workspace).await?;
     let user = users::invite(&mut **tx, profile::email(email)?).await?.id;
     match present.iter().find(|member| member.user_id == user) {
         Some(member) if member.role != role => {
-            let message = format!("this person is already a member, as {}; change their role instead", member.role);
+            let message = format!(
+                "this person is already a member, as {}; change their role instead",
+                member.role
+            );
             return Err(ApiError::already_exists(message));
         }
         Some(_) => {}
@@ -42,7 +54,12 @@ pub async fn add(tx: &mut Tx, workspace: WorkspaceId, email: &str, role: Role) -
     find(members::list(&mut **tx, workspace).await?, user)
 }
 
-pub async fn set_role(tx: &mut Tx, workspace: WorkspaceId, user: UserId, role: Role) -> Result<Member, ApiError> {
+pub async fn set_role(
+    tx: &mut Tx,
+    workspace: WorkspaceId,
+    user: UserId,
+    role: Role,
+) -> Result<Member, ApiError> {
     let present = locked_members(tx, workspace).await?;
     if role != Role::Admin {
         keep_an_admin(&present, user)?;
@@ -77,7 +94,9 @@ fn keep_an_admin(members: &[Member], leaving: UserId) -> Result<(), ApiError> {
     if admins().any(|admin| admin.user_id == leaving)
         && admins().all(|admin| admin.user_id == leaving || admin.disabled)
     {
-        return Err(ApiError::failed_precondition("this is the workspace's last admin; make another first"));
+        return Err(ApiError::failed_precondition(
+            "this is the workspace's last admin; make another first",
+        ));
     }
     Ok(())
 }

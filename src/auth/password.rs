@@ -37,7 +37,11 @@ impl Default for Hasher {
 impl Hasher {
     pub async fn hash(&self, password: SecretString) -> Result<String, ApiError> {
         if !LENGTH.contains(&password.expose_secret().chars().count()) {
-            let message = format!("a password has {} to {} characters", LENGTH.start(), LENGTH.end());
+            let message = format!(
+                "a password has {} to {} characters",
+                LENGTH.start(),
+                LENGTH.end()
+            );
             return Err(ApiError::invalid_argument(message));
         }
         Ok(self.run(move || hash(&password)).await)
@@ -47,7 +51,9 @@ impl Hasher {
     async fn verify(&self, password: SecretString, stored: Option<&str>) -> bool {
         let stored = stored.and_then(|stored| PasswordHash::new(stored).ok());
         self.run(move || match stored {
-            Some(stored) => Argon2::default().verify_password(password.expose_secret().as_bytes(), &stored).is_ok(),
+            Some(stored) => Argon2::default()
+                .verify_password(password.expose_secret().as_bytes(), &stored)
+                .is_ok(),
             None => {
                 std::hint::black_box(hash(&password));
                 false
@@ -58,7 +64,12 @@ impl Hasher {
 
     async fn run<T: Send + 'static>(&self, work: impl FnOnce() -> T + Send + 'static) -> T {
         // The work holds the permit: it goes on if the caller hangs up.
-        let permit = self.0.clone().acquire_owned().await.expect("the semaphore is never closed");
+        let permit = self
+            .0
+            .clone()
+            .acquire_owned()
+            .await
+            .expect("the semaphore is never closed");
         let work = tokio::task::spawn_blocking(move || (work(), permit).0);
         work.await.expect("hashing does not panic")
     }
@@ -80,16 +91,26 @@ pub async fn matching_user(
 ) -> Result<Option<User>, ApiError> {
     let db = store.pool();
     let email = email.to_ascii_lowercase();
-    let counters =
-        [(Digest::of(&format!("{client} {email}")), GUESSES_FROM_ONE_ADDRESS), (Digest::of(&email), GUESSES_FROM_ALL)];
+    let counters = [
+        (
+            Digest::of(&format!("{client} {email}")),
+            GUESSES_FROM_ONE_ADDRESS,
+        ),
+        (Digest::of(&email), GUESSES_FROM_ALL),
+    ];
     for (counter, allowed) in &counters {
         if let Some(wait) = attempts::count(db, counter, *allowed, WINDOW).await? {
-            let message = format!("too many wrong passwords; try again in {} minutes", wait.as_secs().div_ceil(60));
+            let message = format!(
+                "too many wrong passwords; try again in {} minutes",
+                wait.as_secs().div_ceil(60)
+            );
             return Err(ApiError::resource_exhausted(message).with_retry_after(wait));
         }
     }
 
-    let user = users::by_email(db, &email).await?.filter(|user| !user.disabled);
+    let user = users::by_email(db, &email)
+        .await?
+        .filter(|user| !user.disabled);
     let stored = user.as_ref().and_then(|user| user.password_hash.as_deref());
     if !authority.passwords.verify(password, stored).await {
         return Ok(None);

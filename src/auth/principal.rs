@@ -11,8 +11,12 @@ use crate::error::ApiError;
 pub(super) const NOWHERE: WorkspaceId = WorkspaceId(0);
 
 /// What every reviewer may do to their image.
-pub(super) const REVIEW_SCOPES: [Scope; 4] =
-    [Scope::ItemsRead, Scope::AnnotationsRead, Scope::AnnotationsWrite, Scope::TranscriptionRead];
+pub(super) const REVIEW_SCOPES: [Scope; 4] = [
+    Scope::ItemsRead,
+    Scope::AnnotationsRead,
+    Scope::AnnotationsWrite,
+    Scope::TranscriptionRead,
+];
 /// These run models and so cost money. A reviewer has them only if the token that asked for the link had them.
 pub const REVIEW_EXTRAS: [Scope; 2] = [Scope::ItemsWrite, Scope::TranscriptionWrite];
 
@@ -70,7 +74,9 @@ impl Principal {
             ));
         }
         if self.only_image.is_some() && !policy.review {
-            return Err(ApiError::permission_denied("a review link reaches only its own image"));
+            return Err(ApiError::permission_denied(
+                "a review link reaches only its own image",
+            ));
         }
         if policy.least_role != Role::Read && !self.may_write {
             return Err(origin::foreign());
@@ -97,7 +103,9 @@ impl Principal {
         } else if self.scopes.contains(scope) {
             Err(self.role_too_low())
         } else {
-            Err(ApiError::permission_denied(format!("this needs the scope {scope}, which the credential lacks")))
+            Err(ApiError::permission_denied(format!(
+                "this needs the scope {scope}, which the credential lacks"
+            )))
         }
     }
 
@@ -121,15 +129,28 @@ impl Principal {
     /// The workspaces whose source images the caller may read. An image server forwards a cookie but not the choice
     /// of workspace, so for a person these are all of theirs.
     pub fn source_workspaces(&self) -> Vec<WorkspaceId> {
-        let reads = |role: Role| self.scopes.intersection(role.scopes()).contains(Scope::AnnotationsRead);
-        self.reach.iter().filter(|(_, role)| reads(*role)).map(|(workspace, _)| *workspace).collect()
+        let reads = |role: Role| {
+            self.scopes
+                .intersection(role.scopes())
+                .contains(Scope::AnnotationsRead)
+        };
+        self.reach
+            .iter()
+            .filter(|(_, role)| reads(*role))
+            .map(|(workspace, _)| *workspace)
+            .collect()
     }
 
     /// Fails once the credential is revoked or expired, or no longer reaches the workspace. A long stream asks from
     /// time to time. A lower role need not end it: every role reads everything.
     ///
     /// `seen` is the count of revocations at the last check. While that stands, the database is not asked.
-    pub async fn recheck(&self, authority: &Authority, store: &Store, seen: &mut Option<i64>) -> Result<(), ApiError> {
+    pub async fn recheck(
+        &self,
+        authority: &Authority,
+        store: &Store,
+        seen: &mut Option<i64>,
+    ) -> Result<(), ApiError> {
         if let Credential::Token(token) = &self.credential {
             authority.grant(token).await?;
         }
@@ -140,14 +161,26 @@ impl Principal {
             return Ok(());
         }
         match self.credential.clone().resolve(authority, store).await? {
-            Some(now) if now.reach.iter().any(|(workspace, _)| *workspace == self.workspace) => Ok(()),
-            _ => Err(ApiError::unauthenticated("the credential has been revoked or has expired")),
+            Some(now)
+                if now
+                    .reach
+                    .iter()
+                    .any(|(workspace, _)| *workspace == self.workspace) =>
+            {
+                Ok(())
+            }
+            _ => Err(ApiError::unauthenticated(
+                "the credential has been revoked or has expired",
+            )),
         }
     }
 
     /// Moves to the chosen workspace, or without a choice to the first.
     pub(super) fn within(mut self, chosen: Option<WorkspaceId>) -> Self {
-        let found = self.reach.iter().find(|(workspace, _)| chosen.is_none_or(|chosen| chosen == *workspace));
+        let found = self
+            .reach
+            .iter()
+            .find(|(workspace, _)| chosen.is_none_or(|chosen| chosen == *workspace));
         (self.workspace, self.role) = found.copied().unwrap_or((NOWHERE, Role::Read));
         self
     }
@@ -168,10 +201,17 @@ impl Principal {
     }
 
     fn require_workspace(&self) -> Result<(), ApiError> {
-        if self.in_workspace() { Ok(()) } else { Err(ApiError::not_found("you have no such workspace")) }
+        if self.in_workspace() {
+            Ok(())
+        } else {
+            Err(ApiError::not_found("you have no such workspace"))
+        }
     }
 
     fn role_too_low(&self) -> ApiError {
-        ApiError::permission_denied(format!("the role {} may not do this; a workspace admin can change it", self.role))
+        ApiError::permission_denied(format!(
+            "the role {} may not do this; a workspace admin can change it",
+            self.role
+        ))
     }
 }

@@ -8,7 +8,9 @@ const NAME_CHARS: usize = 255;
 pub fn email(text: &str) -> Result<&str, ApiError> {
     let text = text.trim();
     if text.chars().count() > EMAIL_CHARS || !scribe_proto::is_email(text) {
-        return Err(ApiError::invalid_argument("give an email address such as name@example.org"));
+        return Err(ApiError::invalid_argument(
+            "give an email address such as name@example.org",
+        ));
     }
     Ok(text)
 }

@@ -26,7 +26,9 @@ pub fn keep_secret_key(data: &Path, new: &SecretString) -> anyhow::Result<Secret
     if !path.try_exists()? {
         write(data, &path, new).with_context(|| format!("could not write {}", path.display()))?;
     }
-    let secret = fs::read_to_string(&path).with_context(|| format!("could not read {}", path.display()))?.into();
+    let secret = fs::read_to_string(&path)
+        .with_context(|| format!("could not read {}", path.display()))?
+        .into();
     Keyring::new(&secret).with_context(|| format!("in {}", path.display()))?;
     Ok(secret)
 }

@@ -28,7 +28,10 @@ pub use take::{Source, take};
 const AT_ONCE: usize = 8;
 
 /// Runs `work` for each upload, on threads where it may block, and gathers what it answers.
-async fn for_each_upload<T, F>(names: &[UploadName], work: impl Fn(UploadName) -> F) -> anyhow::Result<Vec<T>>
+async fn for_each_upload<T, F>(
+    names: &[UploadName],
+    work: impl Fn(UploadName) -> F,
+) -> anyhow::Result<Vec<T>>
 where
     T: Send + 'static,
     F: Future<Output = anyhow::Result<T>> + Send + 'static,
@@ -37,9 +40,17 @@ where
     let outcomes = stream::iter(names).map(|name| {
         let (work, runtime) = (work(name.clone()), tokio::runtime::Handle::current());
         let running = tokio::task::spawn_blocking(move || runtime.block_on(work));
-        async move { running.await?.with_context(|| format!("cannot copy or read the upload {name}")) }
+        async move {
+            running
+                .await?
+                .with_context(|| format!("cannot copy or read the upload {name}"))
+        }
     });
-    let outcomes = outcomes.buffered(AT_ONCE).inspect(|_| progress.inc(1)).try_collect().await;
+    let outcomes = outcomes
+        .buffered(AT_ONCE)
+        .inspect(|_| progress.inc(1))
+        .try_collect()
+        .await;
     progress.finish_and_clear();
     outcomes
 }

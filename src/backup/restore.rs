@@ -40,14 +40,20 @@ type Present = HashMap<(UploadName, Part), u64>;
 
 /// Answers one sentence for each thing that was left out.
 pub async fn restore(snapshot: &Snapshot, into: Restore<'_>) -> anyhow::Result<Vec<String>> {
-    let mut target = Target::lock(into.url).await.context("cannot open the database")?;
+    let mut target = Target::lock(into.url)
+        .await
+        .context("cannot open the database")?;
     let standing = target.standing().await?;
     if standing == Standing::Occupied {
         bail!(
             "the database is not empty, and a restore overwrites nothing; {}",
             match into.data {
-                Some(data) if into.blobs.is_none() => format!("move {} aside", data.join("postgres").display()),
-                Some(data) => format!("move what {} holds aside, or name a new folder with --data", data.display()),
+                Some(data) if into.blobs.is_none() =>
+                    format!("move {} aside", data.join("postgres").display()),
+                Some(data) => format!(
+                    "move what {} holds aside, or name a new folder with --data",
+                    data.display()
+                ),
                 None => "make a new one, and set database.url to it".to_owned(),
             }
         );
@@ -62,8 +68,20 @@ pub async fn restore(snapshot: &Snapshot, into: Restore<'_>) -> anyhow::Result<V
     let mut left_out = Vec::new();
     if let Some(blobs) = into.blobs {
         let present = Arc::new(present);
-        let copy = |name: UploadName| copy_upload(blobs.clone(), present.clone(), snapshot.shelf.upload(&name), name);
-        left_out.extend(for_each_upload(&snapshot.uploads, copy).await?.into_iter().flatten());
+        let copy = |name: UploadName| {
+            copy_upload(
+                blobs.clone(),
+                present.clone(),
+                snapshot.shelf.upload(&name),
+                name,
+            )
+        };
+        left_out.extend(
+            for_each_upload(&snapshot.uploads, copy)
+                .await?
+                .into_iter()
+                .flatten(),
+        );
     }
     ensure!(
         left_out.is_empty() || into.skip_damaged,
@@ -80,7 +98,11 @@ pub async fn restore(snapshot: &Snapshot, into: Restore<'_>) -> anyhow::Result<V
             let loaded = load.copy(table, File::open(&path)?).await;
             loaded.with_context(|| format!("cannot load {}", path.display()))?;
         } else {
-            left_out.push(format!("the table {} is not Scribe's; its rows are in {}", table.name, path.display()));
+            left_out.push(format!(
+                "the table {} is not Scribe's; its rows are in {}",
+                table.name,
+                path.display()
+            ));
         }
     }
     load.commit().await?;
@@ -89,8 +111,16 @@ pub async fn restore(snapshot: &Snapshot, into: Restore<'_>) -> anyhow::Result<V
 }
 
 /// Refuses any other blobs: they may be those of a running Scribe, and each would remove what the other still needs.
-async fn left_by_this_restore(blobs: &Blobs, snapshot: &Snapshot, standing: Standing) -> anyhow::Result<Present> {
-    let ours: HashSet<_> = snapshot.uploads.iter().filter(|_| standing == Standing::Interrupted).collect();
+async fn left_by_this_restore(
+    blobs: &Blobs,
+    snapshot: &Snapshot,
+    standing: Standing,
+) -> anyhow::Result<Present> {
+    let ours: HashSet<_> = snapshot
+        .uploads
+        .iter()
+        .filter(|_| standing == Standing::Interrupted)
+        .collect();
     let (mut present, mut listing) = (Present::new(), blobs.list());
     while let Some((name, part, size)) = listing.try_next().await? {
         ensure!(
@@ -105,7 +135,9 @@ async fn left_by_this_restore(blobs: &Blobs, snapshot: &Snapshot, standing: Stan
 
 fn adopt_key(snapshot: &Snapshot, into: &Restore<'_>) -> anyhow::Result<()> {
     let secret = snapshot.secret_key()?;
-    let fits = |ours: anyhow::Result<_>| anyhow::Ok(Keyring::new(&ours?)?.id() == Keyring::new(&secret)?.id());
+    let fits = |ours: anyhow::Result<_>| {
+        anyhow::Ok(Keyring::new(&ours?)?.id() == Keyring::new(&secret)?.id())
+    };
     match (into.data, &into.auth.secret_key) {
         (Some(data), None) => ensure!(
             fits(auth::keep_secret_key(data, &secret))?,
@@ -113,7 +145,8 @@ fn adopt_key(snapshot: &Snapshot, into: &Restore<'_>) -> anyhow::Result<()> {
             data.display()
         ),
         (_, set) => ensure!(
-            set.clone().is_some_and(|ours| fits(Ok(ours)).unwrap_or(false)),
+            set.clone()
+                .is_some_and(|ours| fits(Ok(ours)).unwrap_or(false)),
             "the backup's secrets can be read only with its key; set auth.secret_key (SCRIBE_AUTH__SECRET_KEY) to \
              the line in {}, here and on every replica",
             snapshot.folder.join(SECRET_KEY).display()
@@ -145,7 +178,11 @@ async fn copy_upload(
         match part {
             _ if present.get(&(name.clone(), part)) == Some(&file.metadata()?.len()) => {}
             Part::Source => blobs.put_file(&name, &file).await?,
-            preview => blobs.put(&name, preview, std::fs::read(file)?.into()).await?,
+            preview => {
+                blobs
+                    .put(&name, preview, std::fs::read(file)?.into())
+                    .await?
+            }
         }
     }
     Ok(None)

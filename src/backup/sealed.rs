@@ -27,16 +27,32 @@ pub struct Entry {
 impl Draft {
     pub fn create(folder: PathBuf) -> io::Result<Self> {
         create_private(&folder)?;
-        Ok(Self { folder, sums: String::new() })
+        Ok(Self {
+            folder,
+            sums: String::new(),
+        })
     }
 
     pub fn entry(&self, name: &str) -> io::Result<Entry> {
-        let file = File::options().write(true).create_new(true).mode(0o600).open(self.folder.join(name))?;
-        Ok(Entry { name: name.to_owned(), hashed: Hashed(file, Sha256::new()) })
+        let file = File::options()
+            .write(true)
+            .create_new(true)
+            .mode(0o600)
+            .open(self.folder.join(name))?;
+        Ok(Entry {
+            name: name.to_owned(),
+            hashed: Hashed(file, Sha256::new()),
+        })
     }
 
     /// Answers the file's SHA-256, in hex.
-    pub fn add(&mut self, Entry { name, hashed: Hashed(file, hash) }: Entry) -> io::Result<String> {
+    pub fn add(
+        &mut self,
+        Entry {
+            name,
+            hashed: Hashed(file, hash),
+        }: Entry,
+    ) -> io::Result<String> {
         file.sync_all()?;
         let sum = hex::encode(hash.finalize());
         self.sums += &format!("{sum}  {name}\n");
@@ -89,11 +105,17 @@ pub fn check(folder: &Path) -> anyhow::Result<Vec<String>> {
     let sums = fs::read_to_string(folder.join(SUMS)).with_context(|| unreadable(SUMS))?;
     let mut names = Vec::new();
     for line in sums.lines() {
-        let listed = line.split_once("  ").filter(|(_, name)| !name.contains('/'));
+        let listed = line
+            .split_once("  ")
+            .filter(|(_, name)| !name.contains('/'));
         let (expected, name) = listed.with_context(|| unreadable(SUMS))?;
         let path = folder.join(name);
         let found = sum(&path).with_context(|| unreadable(name))?;
-        ensure!(found == expected, "{} has changed since it was written", path.display());
+        ensure!(
+            found == expected,
+            "{} has changed since it was written",
+            path.display()
+        );
         names.push(name.to_owned());
     }
     Ok(names)
@@ -102,7 +124,10 @@ pub fn check(folder: &Path) -> anyhow::Result<Vec<String>> {
 /// The file's SHA-256, in hex.
 pub fn sum(file: &Path) -> io::Result<String> {
     let mut hashed = Hashed(io::sink(), Sha256::new());
-    io::copy(&mut io::BufReader::with_capacity(1 << 18, File::open(file)?), &mut hashed)?;
+    io::copy(
+        &mut io::BufReader::with_capacity(1 << 18, File::open(file)?),
+        &mut hashed,
+    )?;
     Ok(hex::encode(hashed.1.finalize()))
 }
 

@@ -27,7 +27,8 @@ impl Shelf {
 
     /// Beside other readers. The folder may be read-only.
     pub fn read(root: &Path) -> anyhow::Result<Self> {
-        let mark = File::open(root.join(MARK)).with_context(|| format!("{} holds no backups", root.display()))?;
+        let mark = File::open(root.join(MARK))
+            .with_context(|| format!("{} holds no backups", root.display()))?;
         Self::locked(root, mark.try_lock_shared(), mark)
     }
 
@@ -35,9 +36,19 @@ impl Shelf {
     pub fn write(root: &Path) -> anyhow::Result<Self> {
         let unwritable = || format!("cannot write to {}", root.display());
         sealed::create_private(root).with_context(unwritable)?;
-        let is_empty = names(root)?.iter().all(|name| name == "lost+found" || name.starts_with('.'));
-        ensure!(is_empty || Self::is_at(root), "{} holds other files; name a new or empty folder", root.display());
-        let mark = File::options().create(true).append(true).open(root.join(MARK)).with_context(unwritable)?;
+        let is_empty = names(root)?
+            .iter()
+            .all(|name| name == "lost+found" || name.starts_with('.'));
+        ensure!(
+            is_empty || Self::is_at(root),
+            "{} holds other files; name a new or empty folder",
+            root.display()
+        );
+        let mark = File::options()
+            .create(true)
+            .append(true)
+            .open(root.join(MARK))
+            .with_context(unwritable)?;
         let shelf = Self::locked(root, mark.try_lock(), mark)?;
         shelf.clear_unfinished().with_context(unwritable)?;
         Ok(shelf)
@@ -45,11 +56,19 @@ impl Shelf {
 
     fn locked(root: &Path, attempt: Result<(), TryLockError>, mark: File) -> anyhow::Result<Self> {
         match attempt {
-            Ok(()) => Ok(Self { root: root.to_owned(), _lock: mark }),
+            Ok(()) => Ok(Self {
+                root: root.to_owned(),
+                _lock: mark,
+            }),
             Err(TryLockError::WouldBlock) => {
-                bail!("{} is in use by another backup or restore; try again when that has ended", root.display())
+                bail!(
+                    "{} is in use by another backup or restore; try again when that has ended",
+                    root.display()
+                )
             }
-            Err(TryLockError::Error(error)) => Err(error).with_context(|| format!("cannot lock {}", root.display())),
+            Err(TryLockError::Error(error)) => {
+                Err(error).with_context(|| format!("cannot lock {}", root.display()))
+            }
         }
     }
 
@@ -59,14 +78,19 @@ impl Shelf {
             let (number, _) = name.strip_suffix('Z')?.split_once('-')?;
             Some((number.parse().ok()?, self.root.join(&name)))
         };
-        let mut backups: Vec<_> = names(&self.root)?.into_iter().filter_map(numbered).collect();
+        let mut backups: Vec<_> = names(&self.root)?
+            .into_iter()
+            .filter_map(numbered)
+            .collect();
         backups.sort();
         Ok(backups)
     }
 
     pub fn next_backup(&self, time: scribe_store::Timestamp) -> anyhow::Result<PathBuf> {
         let number = self.backups()?.last().map_or(1, |(last, _)| last + 1);
-        Ok(self.root.join(format!("{number:06}-{}", time.format("%Y%m%dT%H%M%SZ"))))
+        Ok(self
+            .root
+            .join(format!("{number:06}-{}", time.format("%Y%m%dT%H%M%SZ"))))
     }
 
     pub fn blobs(&self) -> PathBuf {
@@ -102,9 +126,18 @@ impl Shelf {
         }
         sealed::sync(&self.root)?;
         sealed::create_private(&self.blobs())?;
-        for entry in WalkDir::new(self.blobs()).min_depth(2).max_depth(2).sort_by_file_name() {
+        for entry in WalkDir::new(self.blobs())
+            .min_depth(2)
+            .max_depth(2)
+            .sort_by_file_name()
+        {
             let entry = entry?;
-            if entry.file_name().to_string_lossy().parse().is_ok_and(|name: UploadName| !listed.contains(&name)) {
+            if entry
+                .file_name()
+                .to_string_lossy()
+                .parse()
+                .is_ok_and(|name: UploadName| !listed.contains(&name))
+            {
                 self.discard(entry.path())?;
             }
         }
@@ -121,6 +154,10 @@ impl Shelf {
 
 fn names(folder: &Path) -> anyhow::Result<Vec<String>> {
     fs::read_dir(folder)
-        .and_then(|entries| entries.map(|entry| Ok(entry?.file_name().to_string_lossy().into_owned())).collect())
+        .and_then(|entries| {
+            entries
+                .map(|entry| Ok(entry?.file_name().to_string_lossy().into_owned()))
+                .collect()
+        })
         .with_context(|| format!("cannot read {}", folder.display()))
 }

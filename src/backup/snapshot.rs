@@ -45,16 +45,28 @@ pub struct Snapshot {
 impl Snapshot {
     /// `path` is one backup, or the folder whose newest is meant.
     pub fn open(path: &Path) -> anyhow::Result<Self> {
-        let path = path.canonicalize().with_context(|| format!("cannot read {}", path.display()))?;
+        let path = path
+            .canonicalize()
+            .with_context(|| format!("cannot read {}", path.display()))?;
         let (shelf, folder) = match path.parent().filter(|parent| Shelf::is_at(parent)) {
             Some(parent) => (Shelf::read(parent)?, path),
             None => {
                 let shelf = Shelf::read(&path)?;
                 let newest = shelf.backups()?.pop();
-                (shelf, newest.with_context(|| format!("{} holds no finished backup", path.display()))?.1)
+                (
+                    shelf,
+                    newest
+                        .with_context(|| format!("{} holds no finished backup", path.display()))?
+                        .1,
+                )
             }
         };
-        let damaged = || format!("the backup {} is damaged, so name an earlier one", folder.display());
+        let damaged = || {
+            format!(
+                "the backup {} is damaged, so name an earlier one",
+                folder.display()
+            )
+        };
         let files = sealed::check(&folder).with_context(damaged)?;
 
         #[derive(Deserialize)]
@@ -63,12 +75,20 @@ impl Snapshot {
             release: String,
         }
         let Head { format, release } = manifest(&folder)?;
-        ensure!(format <= FORMAT, "the backup was written by Scribe {release}; use that release or a later one");
+        ensure!(
+            format <= FORMAT,
+            "the backup was written by Scribe {release}; use that release or a later one"
+        );
         let manifest: Manifest = manifest(&folder)?;
         let tables = manifest.database.tables.iter().map(table_file);
         let mut needed = tables.chain([MANIFEST, SECRET_KEY, UPLOADS].map(str::to_owned));
         ensure!(needed.all(|file| files.contains(&file)), damaged());
-        Ok(Self { uploads: uploads(&folder)?, folder, manifest, shelf })
+        Ok(Self {
+            uploads: uploads(&folder)?,
+            folder,
+            manifest,
+            shelf,
+        })
     }
 
     pub(super) fn secret_key(&self) -> anyhow::Result<SecretString> {
@@ -93,7 +113,12 @@ pub(super) fn manifest<T: DeserializeOwned>(backup: &Path) -> anyhow::Result<T> 
 
 pub(super) fn uploads(backup: &Path) -> anyhow::Result<Vec<UploadName>> {
     let path = backup.join(UPLOADS);
-    let read = || fs::read_to_string(&path)?.lines().map(|name| Ok(name.parse()?)).collect::<anyhow::Result<_>>();
+    let read = || {
+        fs::read_to_string(&path)?
+            .lines()
+            .map(|name| Ok(name.parse()?))
+            .collect::<anyhow::Result<_>>()
+    };
     read().with_context(|| format!("cannot read {}", path.display()))
 }
 
@@ -108,6 +133,10 @@ pub(super) fn sound_parts(folder: &Path) -> anyhow::Result<Vec<Part>> {
     let is_listed = |part: &Part| files.iter().any(|file| file == part.file_name());
     let is_accounted_for = |part: Part| is_listed(&part) || !folder.join(part.file_name()).exists();
     let is_whole = is_listed(&Part::Source) && Part::ALL.into_iter().all(is_accounted_for);
-    ensure!(is_whole, "{} has lost some of its checksums", folder.display());
+    ensure!(
+        is_whole,
+        "{} has lost some of its checksums",
+        folder.display()
+    );
     Ok(Part::ALL.into_iter().filter(is_listed).collect())
 }

@@ -43,7 +43,11 @@ pub struct Taken {
 }
 
 /// With `keep`, only that many backups remain after one without faults.
-pub async fn take(source: Source<'_>, root: &Path, keep: Option<NonZeroUsize>) -> anyhow::Result<Taken> {
+pub async fn take(
+    source: Source<'_>,
+    root: &Path,
+    keep: Option<NonZeroUsize>,
+) -> anyhow::Result<Taken> {
     let shelf = Shelf::write(root)?;
     let hold = match source.blobs {
         Some(blobs) => Some((blobs, Hold::take(source.url).await?)),
@@ -59,27 +63,55 @@ pub async fn take(source: Source<'_>, root: &Path, keep: Option<NonZeroUsize>) -
 
     let (mut new, mut faults) = (Vec::new(), Vec::new());
     if let Some((blobs, mut hold)) = hold {
-        new.extend(uploads.iter().filter(|name| !shelf.upload(name).is_dir()).cloned());
+        new.extend(
+            uploads
+                .iter()
+                .filter(|name| !shelf.upload(name).is_dir())
+                .cloned(),
+        );
         sealed::create_private(&shelf.blobs())?;
         let copy = |name: UploadName| {
-            copy_upload(blobs.clone(), shelf.unfinished().join(name.as_str()), shelf.upload(&name), name)
+            copy_upload(
+                blobs.clone(),
+                shelf.unfinished().join(name.as_str()),
+                shelf.upload(&name),
+                name,
+            )
         };
         faults.extend(for_each_upload(&new, copy).await?.into_iter().flatten());
         sealed::sync(&shelf.blobs())?;
         if !faults.is_empty() {
-            hold.confirm().await.context("uploads were removed while the database was away; back up again")?;
+            hold.confirm()
+                .await
+                .context("uploads were removed while the database was away; back up again")?;
         }
     }
 
     let folder = shelf.next_backup(manifest.taken_at)?;
-    draft.seal(&folder).with_context(|| format!("cannot write {}", folder.display()))?;
+    draft
+        .seal(&folder)
+        .with_context(|| format!("cannot write {}", folder.display()))?;
     shelf.clear_unfinished()?;
     let pruned = match keep.filter(|_| faults.is_empty()) {
-        Some(keep) => shelf.prune(keep.get()).context("the backup is finished, but the old ones were not removed")?,
+        Some(keep) => shelf
+            .prune(keep.get())
+            .context("the backup is finished, but the old ones were not removed")?,
         None => 0,
     };
-    let rows = manifest.database.tables.iter().map(|table| table.rows).sum();
-    Ok(Taken { folder, rows, uploads: uploads.len(), copied: new.len() - faults.len(), faults, pruned })
+    let rows = manifest
+        .database
+        .tables
+        .iter()
+        .map(|table| table.rows)
+        .sum();
+    Ok(Taken {
+        folder,
+        rows,
+        uploads: uploads.len(),
+        copied: new.len() - faults.len(),
+        faults,
+        pruned,
+    })
 }
 
 async fn write_database(
@@ -87,7 +119,9 @@ async fn write_database(
     shelf: &Shelf,
     draft: &mut Draft,
 ) -> anyhow::Result<(Manifest, Vec<UploadName>)> {
-    let (mut dump, mut database) = Dump::begin(source.url).await.context("cannot read the database")?;
+    let (mut dump, mut database) = Dump::begin(source.url)
+        .await
+        .context("cannot read the database")?;
     let taken_at = chrono::Utc::now();
     let (store_id, key_id) = dump.identity().await?;
     ensure!(
@@ -97,12 +131,20 @@ async fn write_database(
     );
     let has_blobs = source.blobs.is_some();
     // Otherwise `keep` would remove backups in favour of some that cannot stand in for them.
-    if let Some(last) = shelf.backups()?.iter().rev().find_map(|(_, it)| snapshot::manifest::<Manifest>(it).ok()) {
+    if let Some(last) = shelf
+        .backups()?
+        .iter()
+        .rev()
+        .find_map(|(_, it)| snapshot::manifest::<Manifest>(it).ok())
+    {
         ensure!(
             last.store_id == store_id,
             "the folder holds the backups of another Scribe, or of a database that this one has lost; restore from it, or name a new folder"
         );
-        ensure!(last.has_blobs == has_blobs, "backups with and without --database-only need a folder each");
+        ensure!(
+            last.has_blobs == has_blobs,
+            "backups with and without --database-only need a folder each"
+        );
     }
 
     for table in &mut database.tables {
@@ -111,24 +153,52 @@ async fn write_database(
         copied.with_context(|| format!("cannot copy the table {}", table.name))?;
         draft.add(entry)?;
     }
-    let uploads = if has_blobs { dump.uploads().await? } else { Vec::new() };
+    let uploads = if has_blobs {
+        dump.uploads().await?
+    } else {
+        Vec::new()
+    };
     dump.close().await?;
 
     let release = env!("CARGO_PKG_VERSION").to_owned();
-    let manifest = Manifest { format: FORMAT, release, taken_at, store_id, has_blobs, database };
+    let manifest = Manifest {
+        format: FORMAT,
+        release,
+        taken_at,
+        store_id,
+        has_blobs,
+        database,
+    };
     draft.write(MANIFEST, &serde_json::to_vec_pretty(&manifest)?)?;
-    draft.write(SECRET_KEY, format!("{}\n", source.secret_key.expose_secret().trim()).as_bytes())?;
-    draft.write(UPLOADS, uploads.iter().flat_map(|name| [name.as_str(), "\n"]).collect::<String>().as_bytes())?;
+    draft.write(
+        SECRET_KEY,
+        format!("{}\n", source.secret_key.expose_secret().trim()).as_bytes(),
+    )?;
+    draft.write(
+        UPLOADS,
+        uploads
+            .iter()
+            .flat_map(|name| [name.as_str(), "\n"])
+            .collect::<String>()
+            .as_bytes(),
+    )?;
     Ok((manifest, uploads))
 }
 
 /// Answers what is wrong with it, if anything. A damaged one is not kept, so that the next backup looks again.
-async fn copy_upload(blobs: Blobs, draft: PathBuf, place: PathBuf, name: UploadName) -> anyhow::Result<Option<String>> {
+async fn copy_upload(
+    blobs: Blobs,
+    draft: PathBuf,
+    place: PathBuf,
+    name: UploadName,
+) -> anyhow::Result<Option<String>> {
     let mut draft = Draft::create(draft)?;
     for part in Part::ALL {
         let mut blob = match blobs.stream(&name, part, false).await? {
             Some(blob) => blob,
-            None if part == Part::Source => return Ok(Some(format!("the store has lost the upload {name}"))),
+            None if part == Part::Source => {
+                return Ok(Some(format!("the store has lost the upload {name}")));
+            }
             None => continue,
         };
         let mut entry = draft.entry(part.file_name())?;
@@ -137,7 +207,9 @@ async fn copy_upload(blobs: Blobs, draft: PathBuf, place: PathBuf, name: UploadN
         }
         let sum = draft.add(entry)?;
         if part == Part::Source && !name.as_str().starts_with(&sum) {
-            return Ok(Some(format!("the upload {name} has changed in the store since it was received")));
+            return Ok(Some(format!(
+                "the upload {name} has changed in the store since it was received"
+            )));
         }
     }
     place.parent().map_or(Ok(()), sealed::create_private)?;

@@ -35,14 +35,21 @@ impl Process {
         let (keep, released) = mpsc::channel();
         let (report, spawned) = oneshot::channel();
         let runtime = Handle::current();
-        std::thread::Builder::new().name("child-parent".into()).spawn(move || {
-            let _runtime = runtime.enter();
-            let _ = report.send(command.spawn());
-            drop(command);
-            let _ = released.recv();
-        })?;
+        std::thread::Builder::new()
+            .name("child-parent".into())
+            .spawn(move || {
+                let _runtime = runtime.enter();
+                let _ = report.send(command.spawn());
+                drop(command);
+                let _ = released.recv();
+            })?;
         let mut child = spawned.await.map_err(io::Error::other)??;
-        Ok(Self { _stdin: child.stdin.take(), child, stop_signal, _keeps_parent_thread: keep })
+        Ok(Self {
+            _stdin: child.stdin.take(),
+            child,
+            stop_signal,
+            _keeps_parent_thread: keep,
+        })
     }
 
     pub fn take_stdout(&mut self) -> Option<ChildStdout> {
@@ -55,7 +62,10 @@ impl Process {
 
     pub async fn stop(mut self) {
         self.signal();
-        if tokio::time::timeout(GRACE, self.child.wait()).await.is_err() {
+        if tokio::time::timeout(GRACE, self.child.wait())
+            .await
+            .is_err()
+        {
             let _ = self.child.kill().await;
         }
     }
@@ -82,7 +92,11 @@ fn signal_when_orphaned(command: &mut Command, signal: Signal) {
     unsafe {
         command.pre_exec(move || {
             nix::sys::prctl::set_pdeathsig(signal)?;
-            if Pid::parent() == parent { Ok(()) } else { Err(nix::errno::Errno::ESRCH.into()) }
+            if Pid::parent() == parent {
+                Ok(())
+            } else {
+                Err(nix::errno::Errno::ESRCH.into())
+            }
         });
     }
 }

@@ -11,8 +11,11 @@ use tokio_util::sync::{CancellationToken, DropGuard};
 use super::Process;
 
 /// More than a job's attempts, so that one page which crashes the worker cannot end the service.
-const BUDGET: RetryPolicy =
-    RetryPolicy { max_attempts: 10, first_delay: Duration::from_millis(100), max_delay: Duration::from_secs(10) };
+const BUDGET: RetryPolicy = RetryPolicy {
+    max_attempts: 10,
+    first_delay: Duration::from_millis(100),
+    max_delay: Duration::from_secs(10),
+};
 /// A child that has run this long has its whole budget again.
 const HEALTHY_AFTER: Duration = Duration::from_secs(60);
 
@@ -52,14 +55,26 @@ impl Supervisor {
                 report.send_replace(Some(cause));
             }
         });
-        Ok(Self { stop: stop.drop_guard(), failure, name: P::NAME })
+        Ok(Self {
+            stop: stop.drop_guard(),
+            failure,
+            name: P::NAME,
+        })
     }
 
     /// Resolves when the restart budget is spent.
     pub async fn failed(&self) -> anyhow::Error {
         let mut failure = self.failure.clone();
-        let cause = failure.wait_for(Option::is_some).await.ok().and_then(|cause| cause.clone());
-        anyhow!("{} keeps failing: {}", self.name, cause.as_deref().unwrap_or("its supervisor panicked"))
+        let cause = failure
+            .wait_for(Option::is_some)
+            .await
+            .ok()
+            .and_then(|cause| cause.clone());
+        anyhow!(
+            "{} keeps failing: {}",
+            self.name,
+            cause.as_deref().unwrap_or("its supervisor panicked")
+        )
     }
 
     pub async fn stop(mut self) {
@@ -92,7 +107,9 @@ async fn keep_alive<P: Program>(
         }
         process = loop {
             failures += 1;
-            let Some(delay) = budget.retry_after(failures) else { return Err(cause) };
+            let Some(delay) = budget.retry_after(failures) else {
+                return Err(cause);
+            };
             restarts.count();
             tracing::warn!(child = P::NAME, cause, ?delay, "restarting a child process");
             let relaunch = async {
@@ -135,10 +152,19 @@ mod tests {
     #[tokio::test]
     async fn a_child_that_keeps_crashing_spends_its_budget_and_is_reported() {
         let launches = Arc::new(AtomicU32::new(0));
-        let budget = RetryPolicy { max_attempts: 3, first_delay: Duration::ZERO, max_delay: Duration::ZERO };
-        let supervisor = Supervisor::start_with(Crashing(launches.clone()), budget).await.unwrap();
+        let budget = RetryPolicy {
+            max_attempts: 3,
+            first_delay: Duration::ZERO,
+            max_delay: Duration::ZERO,
+        };
+        let supervisor = Supervisor::start_with(Crashing(launches.clone()), budget)
+            .await
+            .unwrap();
 
-        assert_eq!(supervisor.failed().await.to_string(), "the crasher keeps failing: exit status: 1");
+        assert_eq!(
+            supervisor.failed().await.to_string(),
+            "the crasher keeps failing: exit status: 1"
+        );
         assert_eq!(launches.load(Ordering::Relaxed), 3);
         supervisor.stop().await;
     }

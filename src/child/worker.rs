@@ -27,8 +27,16 @@ impl EmbeddedWorker {
     pub async fn start(arguments: Vec<OsString>) -> anyhow::Result<Self> {
         let executable = std::env::current_exe().context("cannot find Scribe's own executable")?;
         let (announce, endpoint) = watch::channel(None);
-        let supervisor = Supervisor::start(Worker { executable, arguments, announce }).await?;
-        Ok(Self { supervisor, endpoint })
+        let supervisor = Supervisor::start(Worker {
+            executable,
+            arguments,
+            announce,
+        })
+        .await?;
+        Ok(Self {
+            supervisor,
+            endpoint,
+        })
     }
 
     /// `None` while the worker is down. Address and token change with each restart.
@@ -66,18 +74,35 @@ impl Program for Worker {
             .stdin(Stdio::piped())
             .stdout(Stdio::piped());
         // SIGINT stops it at once. The service has drained by then, so nobody waits for what it is reading.
-        let mut process = Process::spawn(command, Signal::SIGINT).await.context("cannot run the model worker")?;
+        let mut process = Process::spawn(command, Signal::SIGINT)
+            .await
+            .context("cannot run the model worker")?;
 
-        let mut lines = BufReader::new(process.take_stdout().context("the model worker has no output")?).lines();
-        let first = timeout(READY_WITHIN, lines.next_line()).await.context("the model worker did not get ready")??;
-        let Some(url) = first.as_deref().and_then(|line| line.strip_prefix(READY_PREFIX)) else {
+        let mut lines = BufReader::new(
+            process
+                .take_stdout()
+                .context("the model worker has no output")?,
+        )
+        .lines();
+        let first = timeout(READY_WITHIN, lines.next_line())
+            .await
+            .context("the model worker did not get ready")??;
+        let Some(url) = first
+            .as_deref()
+            .and_then(|line| line.strip_prefix(READY_PREFIX))
+        else {
             bail!("the model worker did not start; its own message is above");
         };
-        let url = url.parse().context("the model worker announced an invalid address")?;
+        let url = url
+            .parse()
+            .context("the model worker announced an invalid address")?;
         // A closed pipe would fail the worker's next print.
         tokio::spawn(async move { while let Ok(Some(_)) = lines.next_line().await {} });
 
-        self.announce.send_replace(Some(WorkerEndpoint { url, token: token.into() }));
+        self.announce.send_replace(Some(WorkerEndpoint {
+            url,
+            token: token.into(),
+        }));
         Ok(process)
     }
 

@@ -16,7 +16,12 @@ impl Args {
     pub fn run(self) -> anyhow::Result<()> {
         // The generator panics at a closed pipe.
         let mut script = Vec::new();
-        clap_complete::generate(self.shell, &mut super::Command::command(), "scribe", &mut script);
+        clap_complete::generate(
+            self.shell,
+            &mut super::Command::command(),
+            "scribe",
+            &mut script,
+        );
         Ok(std::io::stdout().write_all(&script)?)
     }
 }

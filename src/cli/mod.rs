@@ -82,7 +82,10 @@ struct StopSignals(Signal, Signal);
 
 impl StopSignals {
     fn listen() -> std::io::Result<Self> {
-        Ok(Self(signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?))
+        Ok(Self(
+            signal(SignalKind::terminate())?,
+            signal(SignalKind::interrupt())?,
+        ))
     }
 
     async fn received(&mut self) {
@@ -96,7 +99,11 @@ impl StopSignals {
 pub fn main() -> ExitCode {
     let command = Command::parse();
     // The supervisors report what ractor would, without the text of a panic.
-    let default = if matches!(command, Command::Serve(_)) { "warn,scribe=info,ractor=off" } else { "warn,ractor=off" };
+    let default = if matches!(command, Command::Serve(_)) {
+        "warn,scribe=info,ractor=off"
+    } else {
+        "warn,ractor=off"
+    };
     let format = match logs::start(default) {
         Ok(format) => format,
         Err(error) => return fail_with(&error, logs::Format::Text),
@@ -104,11 +111,13 @@ pub fn main() -> ExitCode {
     // Only a build for the tests has fail points.
     let _scenario = fail::has_failpoints().then(fail::FailScenario::setup);
 
-    let outcome = tokio::runtime::Runtime::new().map_err(Into::into).and_then(|runtime| {
-        let outcome = runtime.block_on(command.run());
-        runtime.shutdown_timeout(std::time::Duration::from_secs(1));
-        outcome
-    });
+    let outcome = tokio::runtime::Runtime::new()
+        .map_err(Into::into)
+        .and_then(|runtime| {
+            let outcome = runtime.block_on(command.run());
+            runtime.shutdown_timeout(std::time::Duration::from_secs(1));
+            outcome
+        });
     outcome.map_or_else(|error| fail_with(&error, format), |()| ExitCode::SUCCESS)
 }
 

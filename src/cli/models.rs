@@ -53,8 +53,14 @@ enum Action {
 struct Wanted(Vec<&'static Model>);
 
 fn wanted(name: &str) -> Result<Wanted, String> {
-    let names = || MODELS.map(|model| format!("{}, {}", model.context, model.name)).join(", ");
-    Model::meant_by(name).map(Wanted).ok_or_else(|| format!("choose from {}", names()))
+    let names = || {
+        MODELS
+            .map(|model| format!("{}, {}", model.context, model.name))
+            .join(", ")
+    };
+    Model::meant_by(name)
+        .map(Wanted)
+        .ok_or_else(|| format!("choose from {}", names()))
 }
 
 impl Args {
@@ -64,16 +70,25 @@ impl Args {
             Action::List { json } => list(&folder, json, &console),
             Action::Pull { names, force } => {
                 let hub = Hub::from_environment()?;
-                for model in MODELS.into_iter().filter(|model| names.iter().any(|name| name.0.contains(model))) {
+                for model in MODELS
+                    .into_iter()
+                    .filter(|model| names.iter().any(|name| name.0.contains(model)))
+                {
                     if let Err(error) = pull(&hub, model, &folder, force, &console).await {
                         console.fail(model.name, error);
                     }
                 }
                 console.finish()
             }
-            Action::Add { name, folder: source } => {
-                add(&name.map_or(MODELS.into(), |it| it.0), &source, &folder, &console)
-            }
+            Action::Add {
+                name,
+                folder: source,
+            } => add(
+                &name.map_or(MODELS.into(), |it| it.0),
+                &source,
+                &folder,
+                &console,
+            ),
         }
     }
 }
@@ -87,34 +102,82 @@ fn list(folder: &Folder, json: bool, console: &Console) -> anyhow::Result<()> {
             })
         }));
     }
-    console.line(format_args!("{:7}{:13}{:>8}  {:11}SOURCE", "MODEL", "CONTEXT", "SIZE", "STATE"))?;
-    for model @ Model { name, context, source, .. } in MODELS {
-        let (size, state) = (megabytes(model.bytes()), if folder.has(model) { "installed" } else { "missing" });
-        console.line(format_args!("{name:7}{context:13}{size:>8}  {state:11}{source}"))?;
+    console.line(format_args!(
+        "{:7}{:13}{:>8}  {:11}SOURCE",
+        "MODEL", "CONTEXT", "SIZE", "STATE"
+    ))?;
+    for model @ Model {
+        name,
+        context,
+        source,
+        ..
+    } in MODELS
+    {
+        let (size, state) = (
+            megabytes(model.bytes()),
+            if folder.has(model) {
+                "installed"
+            } else {
+                "missing"
+            },
+        );
+        console.line(format_args!(
+            "{name:7}{context:13}{size:>8}  {state:11}{source}"
+        ))?;
     }
-    console.note(format_args!("Weights are kept in {}", folder.path().display()));
+    console.note(format_args!(
+        "Weights are kept in {}",
+        folder.path().display()
+    ));
     Ok(())
 }
 
-async fn pull(hub: &Hub, model: &'static Model, folder: &Folder, force: bool, console: &Console) -> anyhow::Result<()> {
-    let is_pinned = || model.files.iter().all(|file| file.is_at(&folder.of(model).join(file.name)));
+async fn pull(
+    hub: &Hub,
+    model: &'static Model,
+    folder: &Folder,
+    force: bool,
+    console: &Console,
+) -> anyhow::Result<()> {
+    let is_pinned = || {
+        model
+            .files
+            .iter()
+            .all(|file| file.is_at(&folder.of(model).join(file.name)))
+    };
     if folder.has(model) && (!force || is_pinned()) {
         console.note(format_args!("{} is installed already", model.name));
         return Ok(());
     }
     let staging = folder.stage(model)?;
-    console.note(format_args!("Getting {}: {}, {}", model.name, model.source, megabytes(model.bytes())));
+    console.note(format_args!(
+        "Getting {}: {}, {}",
+        model.name,
+        model.source,
+        megabytes(model.bytes())
+    ));
     let bar = console.byte_bar("Downloading", model.bytes());
     hub.pull(&staging, |bytes| bar.set_position(bytes)).await?;
     staging.install()?;
-    console.note(format_args!("Installed {} in {}", model.name, folder.of(model).display()));
+    console.note(format_args!(
+        "Installed {} in {}",
+        model.name,
+        folder.of(model).display()
+    ));
     Ok(())
 }
 
-fn add(models: &[&'static Model], source: &Path, folder: &Folder, console: &Console) -> anyhow::Result<()> {
+fn add(
+    models: &[&'static Model],
+    source: &Path,
+    folder: &Folder,
+    console: &Console,
+) -> anyhow::Result<()> {
     let mut added = 0;
     for &model in models {
-        let Some(found) = Found::search(model, source)? else { continue };
+        let Some(found) = Found::search(model, source)? else {
+            continue;
+        };
         let staging = folder.stage(model)?;
         let are_pinned = found.copy_to(&staging)?;
         if !are_pinned && let Err(error) = scribe_worker::check_weights(model, staging.path()) {
@@ -122,8 +185,16 @@ fn add(models: &[&'static Model], source: &Path, folder: &Folder, console: &Cons
             return Err(error).context(format!("these are not weights of {}", model.name));
         }
         staging.install()?;
-        let remark = if are_pinned { "" } else { ". They are not the pinned files, but they load" };
-        console.note(format_args!("Installed {} in {}{remark}", model.name, folder.of(model).display()));
+        let remark = if are_pinned {
+            ""
+        } else {
+            ". They are not the pinned files, but they load"
+        };
+        console.note(format_args!(
+            "Installed {} in {}{remark}",
+            model.name,
+            folder.of(model).display()
+        ));
         added += 1;
     }
     let needs = |model: &&Model| {

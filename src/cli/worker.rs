@@ -45,11 +45,18 @@ pub struct Args {
 impl Args {
     pub async fn run(self) -> anyhow::Result<()> {
         Imaging::default().check().await?;
-        let token = std::env::var_os(TOKEN_VARIABLE).map(|token| token.to_string_lossy().trim().to_owned());
+        let token =
+            std::env::var_os(TOKEN_VARIABLE).map(|token| token.to_string_lossy().trim().to_owned());
         // A secret that failed to mount must not leave the worker open.
-        anyhow::ensure!(token.as_deref() != Some(""), "{TOKEN_VARIABLE} is empty; give it a value, or unset it");
+        anyhow::ensure!(
+            token.as_deref() != Some(""),
+            "{TOKEN_VARIABLE} is empty; give it a value, or unset it"
+        );
         if token.is_none() && !self.listen.ip().is_loopback() {
-            tracing::warn!("{TOKEN_VARIABLE} is not set, so anyone who can reach {} can use this worker", self.listen);
+            tracing::warn!(
+                "{TOKEN_VARIABLE} is not set, so anyone who can reach {} can use this worker",
+                self.listen
+            );
         }
         let router = scribe_worker::router(Options {
             token: token.map(Into::into),
@@ -58,14 +65,21 @@ impl Args {
             max_pixels: self.max_pixels,
             weights: self.location.folder(self.models)?,
         });
-        let listener = TcpListener::bind(self.listen)
-            .await
-            .with_context(|| format!("cannot listen on {}; choose another address with --listen", self.listen))?;
-        let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
+        let listener = TcpListener::bind(self.listen).await.with_context(|| {
+            format!(
+                "cannot listen on {}; choose another address with --listen",
+                self.listen
+            )
+        })?;
+        let (mut terminate, mut interrupt) = (
+            signal(SignalKind::terminate())?,
+            signal(SignalKind::interrupt())?,
+        );
         println!("Worker is ready at http://{}", listener.local_addr()?);
 
         let (drain, draining) = oneshot::channel();
-        let server = axum::serve(listener, router).with_graceful_shutdown(async { draining.await.unwrap_or_default() });
+        let server = axum::serve(listener, router)
+            .with_graceful_shutdown(async { draining.await.unwrap_or_default() });
         let drained = async {
             terminate.recv().await;
             drain.send(()).unwrap_or_default();

@@ -21,7 +21,10 @@ struct Sink(mpsc::Sender<Vec<u8>>);
 
 impl Write for Sink {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.0.send(bytes.to_vec()).map(|()| bytes.len()).map_err(io::Error::other)
+        self.0
+            .send(bytes.to_vec())
+            .map(|()| bytes.len())
+            .map_err(io::Error::other)
     }
 
     fn flush(&mut self) -> io::Result<()> {
@@ -32,15 +35,22 @@ impl Write for Sink {
 impl Default for Archive {
     fn default() -> Self {
         let (sink, written) = mpsc::channel();
-        Self { zip: ZipWriter::new_stream(Sink(sink)), written }
+        Self {
+            zip: ZipWriter::new_stream(Sink(sink)),
+            written,
+        }
     }
 }
 
 /// Both block, and answer the next bytes of the file.
 impl Archive {
     pub fn add(&mut self, name: &str, content: &[u8]) -> Reply<Vec<u8>> {
-        self.zip.start_file(name, SimpleFileOptions::default()).map_err(|_| ApiError::internal())?;
-        self.zip.write_all(content).map_err(|_| ApiError::internal())?;
+        self.zip
+            .start_file(name, SimpleFileOptions::default())
+            .map_err(|_| ApiError::internal())?;
+        self.zip
+            .write_all(content)
+            .map_err(|_| ApiError::internal())?;
         Ok(self.written.try_iter().collect::<Vec<_>>().concat())
     }
 

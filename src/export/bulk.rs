@@ -57,12 +57,21 @@ impl BulkTicket {
     /// The token of the link, and when it expires.
     pub fn sign(&self, call: &Call) -> (String, Timestamp) {
         let expires_at = Utc::now() + LINK_LIFETIME;
-        (call.app.keyring.sign(&purpose(call), &(self, expires_at)), expires_at)
+        (
+            call.app.keyring.sign(&purpose(call), &(self, expires_at)),
+            expires_at,
+        )
     }
 
     pub fn verify(call: &Call, token: &str) -> Reply<Self> {
-        let signed = call.app.keyring.verify::<(Self, Timestamp)>(&purpose(call), token);
-        signed.filter(|&(_, expires_at)| expires_at > Utc::now()).map(|(ticket, _)| ticket).ok_or_else(expired)
+        let signed = call
+            .app
+            .keyring
+            .verify::<(Self, Timestamp)>(&purpose(call), token);
+        signed
+            .filter(|&(_, expires_at)| expires_at > Utc::now())
+            .map(|(ticket, _)| ticket)
+            .ok_or_else(expired)
     }
 
     pub fn filename(&self) -> String {
@@ -70,14 +79,25 @@ impl BulkTicket {
             Selection::Item(item) => item.to_string(),
             Selection::Collection(path) => file_names::safe(path.name()),
         };
-        format!("{}.{}.zip", if name.is_empty() { "pages" } else { &name }, self.format.name())
+        format!(
+            "{}.{}.zip",
+            if name.is_empty() { "pages" } else { &name },
+            self.format.name()
+        )
     }
 
     /// The pages that match now, withheld or not.
     pub async fn pages(&self, call: &Call) -> Reply<Vec<Changed>> {
         let (db, workspace) = (call.app.store.pool(), call.workspace());
         let items = selections::ids(db, workspace, &self.selection).await?;
-        let pages = selections::changed(db, workspace, &items, self.changed_since, self.approved_only).await?;
+        let pages = selections::changed(
+            db,
+            workspace,
+            &items,
+            self.changed_since,
+            self.approved_only,
+        )
+        .await?;
         if pages.len() > MAX_PAGES {
             return Err(ApiError::resource_exhausted(format!(
                 "an export has at most {MAX_PAGES} pages; ask for one collection at a time"
@@ -87,13 +107,28 @@ impl BulkTicket {
     }
 
     pub async fn download(self, call: Call) -> Reply<impl Stream<Item = Reply<Vec<u8>>>> {
-        let (chosen, with_pages): (HashSet<_>, HashSet<_>) =
-            self.pages(&call).await?.into_iter().map(|page| (page.image_id, page.item_id)).unzip();
-        let items = descriptions::list(call.app.store.pool(), call.workspace(), &self.selection).await?;
-        let (mut archive, mut table, mut folders) =
-            (Archive::default(), csv::Writer::from_writer(Vec::new()), HashSet::new());
-        table.write_record(COLUMNS).map_err(|_| ApiError::internal())?;
-        let Self { format, own_pixels, approved_only, .. } = self;
+        let (chosen, with_pages): (HashSet<_>, HashSet<_>) = self
+            .pages(&call)
+            .await?
+            .into_iter()
+            .map(|page| (page.image_id, page.item_id))
+            .unzip();
+        let items =
+            descriptions::list(call.app.store.pool(), call.workspace(), &self.selection).await?;
+        let (mut archive, mut table, mut folders) = (
+            Archive::default(),
+            csv::Writer::from_writer(Vec::new()),
+            HashSet::new(),
+        );
+        table
+            .write_record(COLUMNS)
+            .map_err(|_| ApiError::internal())?;
+        let Self {
+            format,
+            own_pixels,
+            approved_only,
+            ..
+        } = self;
         Ok(async_stream::try_stream! {
             // What is left out is named too, so that a page has the same path in a whole export and in one of changes.
             for item in items {
@@ -132,12 +167,23 @@ fn purpose(call: &Call) -> String {
 /// The path that the item was ingested from, or else its collection and title.
 fn folder_of(item: &Described, taken: &mut HashSet<String>) -> String {
     let names: Vec<_> = match &*item.folder {
-        "" => item.collection.names().chain([file_names::stem(&item.title)]).collect(),
+        "" => item
+            .collection
+            .names()
+            .chain([file_names::stem(&item.title)])
+            .collect(),
         folder => folder.split('/').collect(),
     };
-    let names = names.into_iter().map(file_names::safe).filter(|name| !name.is_empty());
+    let names = names
+        .into_iter()
+        .map(file_names::safe)
+        .filter(|name| !name.is_empty());
     let folder = names.fold("pages".to_owned(), |path, name| format!("{path}/{name}"));
-    if taken.insert(folder.to_lowercase()) { folder } else { format!("{folder}-{}", item.id) }
+    if taken.insert(folder.to_lowercase()) {
+        folder
+    } else {
+        format!("{folder}-{}", item.id)
+    }
 }
 
 fn row(
@@ -149,7 +195,11 @@ fn row(
 ) -> Reply<[String; COLUMNS.len()]> {
     let (actors, image) = (&call.app.actors, &page.image);
     let canvas = actors.canvas(image);
-    let (quarters, size) = if own_pixels { (0, own_size(image)) } else { (image.turn.quarters(), image.size) };
+    let (quarters, size) = if own_pixels {
+        (0, own_size(image))
+    } else {
+        (image.turn.quarters(), image.size)
+    };
     let cells: [&str; _] = [
         path,
         canvas.uri(),
@@ -162,7 +212,10 @@ fn row(
         &item.title,
         &image.position.to_string(),
         image.label(),
-        image.master.as_ref().map_or(&image.filename, |master| &master.filename),
+        image
+            .master
+            .as_ref()
+            .map_or(&image.filename, |master| &master.filename),
         &(90 * u32::from(quarters)).to_string(),
         &size.width.to_string(),
         &size.height.to_string(),

@@ -26,14 +26,30 @@ struct Row {
     transcript: String,
 }
 
-pub async fn ground_truth(call: &Call, context: Option<ContextId>, item: Option<ItemId>) -> Reply<Vec<u8>> {
+pub async fn ground_truth(
+    call: &Call,
+    context: Option<ContextId>,
+    item: Option<ItemId>,
+) -> Reply<Vec<u8>> {
     let (db, site) = (call.app.store.pool(), &call.app.actors.site);
-    let (mut archive, mut zip, mut table) = (Archive::default(), Vec::new(), csv::Writer::from_writer(Vec::new()));
-    for marked in
-        ground_truth::list(db, call.workspace(), context, item.as_ref().map(std::slice::from_ref), MAX_PAGES).await?
+    let (mut archive, mut zip, mut table) = (
+        Archive::default(),
+        Vec::new(),
+        csv::Writer::from_writer(Vec::new()),
+    );
+    for marked in ground_truth::list(
+        db,
+        call.workspace(),
+        context,
+        item.as_ref().map(std::slice::from_ref),
+        MAX_PAGES,
+    )
+    .await?
     {
         let image = &marked.image;
-        let Some(approved) = ground_truth::page(db, site, image).await? else { continue };
+        let Some(approved) = ground_truth::page(db, site, image).await? else {
+            continue;
+        };
         let approved = Edition::new(image, approved, marked.marked_at);
         let original = match marked.run {
             Some(run) => runs::get(db, site, image, Some(run)).await?,
@@ -41,11 +57,18 @@ pub async fn ground_truth(call: &Call, context: Option<ContextId>, item: Option<
         };
         let original = original.map(|run| Edition::new(image, run.baseline, run.created_at));
 
-        let name = format!("{}-{}", image.key.image, page_name(&mut PageNames::default(), image));
+        let name = format!(
+            "{}-{}",
+            image.key.image,
+            page_name(&mut PageNames::default(), image)
+        );
         let path = |folder, format: Format| format!("{folder}/{name}.{}", format.extension());
         let row = Row {
             ground_truth: path("truth", Format::Page),
-            segmentation: original.as_ref().map(|_| path("model", Format::Page)).unwrap_or_default(),
+            segmentation: original
+                .as_ref()
+                .map(|_| path("model", Format::Page))
+                .unwrap_or_default(),
             profile: marked.document_type.unwrap_or_default().as_str(),
             image: call.app.actors.presenter.source_url(&leaf(image)?),
             transcript: path("text", Format::Text),
@@ -67,9 +90,14 @@ pub async fn ground_truth(call: &Call, context: Option<ContextId>, item: Option<
         .await??;
     }
     if zip.is_empty() {
-        return Err(ApiError::failed_precondition("no such page is marked as ground truth"));
+        return Err(ApiError::failed_precondition(
+            "no such page is marked as ground truth",
+        ));
     }
-    zip.extend(archive.add("pages.csv", &table.into_inner().map_err(|_| ApiError::internal())?)?);
+    zip.extend(archive.add(
+        "pages.csv",
+        &table.into_inner().map_err(|_| ApiError::internal())?,
+    )?);
     zip.extend(archive.finish()?);
     within_limit(zip)
 }

@@ -39,8 +39,19 @@ pub struct Ticket {
 }
 
 impl Ticket {
-    pub fn new(item: ItemId, format: Option<Format>, only: Option<ImageId>, pages: &[ImageState]) -> Self {
-        Self { item, format, only, digest: digest(pages), expires_at: Utc::now() + LINK_LIFETIME }
+    pub fn new(
+        item: ItemId,
+        format: Option<Format>,
+        only: Option<ImageId>,
+        pages: &[ImageState],
+    ) -> Self {
+        Self {
+            item,
+            format,
+            only,
+            digest: digest(pages),
+            expires_at: Utc::now() + LINK_LIFETIME,
+        }
     }
 
     pub fn sign(&self, call: &Call) -> String {
@@ -48,12 +59,17 @@ impl Ticket {
     }
 
     pub fn verify(call: &Call, token: &str) -> Reply<Self> {
-        let ticket = call.app.keyring.verify::<Self>(&purpose(call), token).filter(|it| it.expires_at > Utc::now());
+        let ticket = call
+            .app
+            .keyring
+            .verify::<Self>(&purpose(call), token)
+            .filter(|it| it.expires_at > Utc::now());
         ticket.ok_or_else(expired)
     }
 
     pub fn filename(&self, item_name: &str) -> String {
-        let name = Some(file_names::safe(file_names::stem(item_name))).filter(|name| !name.is_empty());
+        let name =
+            Some(file_names::safe(file_names::stem(item_name))).filter(|name| !name.is_empty());
         let name = name.unwrap_or_else(|| self.item.to_string());
         match self.format {
             None => format!("{name}.pdf"),
@@ -82,7 +98,9 @@ impl Ticket {
         pages: Vec<ImageState>,
     ) -> Reply<impl Stream<Item = Reply<Vec<u8>>>> {
         if digest(&pages) != self.digest {
-            return Err(ApiError::aborted("the item has changed since this export was prepared; prepare it again"));
+            return Err(ApiError::aborted(
+                "the item has changed since this export was prepared; prepare it again",
+            ));
         }
         let mut file = match self.format {
             None => File::Pdf(Pdf::default()),
@@ -113,12 +131,21 @@ impl File {
     fn add(&mut self, image: &Image, edition: &Edition, scan: &[u8]) -> Reply<Vec<u8>> {
         match self {
             Self::Text { is_begun } => {
-                let page_break = if std::mem::replace(is_begun, true) { "\u{c}" } else { "" };
+                let page_break = if std::mem::replace(is_begun, true) {
+                    "\u{c}"
+                } else {
+                    ""
+                };
                 Ok(format!("{page_break}{}", edition.write(Format::Text)).into_bytes())
             }
-            Self::Zip(format, archive, names) => archive
-                .add(&format!("{}.{}", page_name(names, image), format.extension()), edition.write(*format).as_bytes()),
-            Self::Pdf(pdf) => Ok(pdf.add_page(&edition.page, describe_jpeg(scan).map_err(|_| ApiError::internal())?)),
+            Self::Zip(format, archive, names) => archive.add(
+                &format!("{}.{}", page_name(names, image), format.extension()),
+                edition.write(*format).as_bytes(),
+            ),
+            Self::Pdf(pdf) => Ok(pdf.add_page(
+                &edition.page,
+                describe_jpeg(scan).map_err(|_| ApiError::internal())?,
+            )),
         }
     }
 
@@ -136,7 +163,14 @@ fn purpose(call: &Call) -> String {
 }
 
 fn digest(pages: &[ImageState]) -> String {
-    let add =
-        |digest: Sha256, page: &ImageState| digest.chain_update(format!("{}@{},", page.image.key.image, page.revision));
-    hex::encode(pages.iter().filter(|page| !page.is_withheld).fold(Sha256::new(), add).finalize())
+    let add = |digest: Sha256, page: &ImageState| {
+        digest.chain_update(format!("{}@{},", page.image.key.image, page.revision))
+    };
+    hex::encode(
+        pages
+            .iter()
+            .filter(|page| !page.is_withheld)
+            .fold(Sha256::new(), add)
+            .finalize(),
+    )
 }

@@ -37,7 +37,12 @@ fn expired() -> ApiError {
 }
 
 fn own_size(image: &Image) -> Size<CanvasSpace> {
-    let declared = || serde_json::from_str::<CanvasDescription>(image.description.as_deref()?).ok()?.image.size();
+    let declared = || {
+        serde_json::from_str::<CanvasDescription>(image.description.as_deref()?)
+            .ok()?
+            .image
+            .size()
+    };
     match &image.master {
         Some(master) => Size::new(master.width, master.height),
         None => declared().map_or(image.turn.size(image.size), Size::cast),
@@ -58,7 +63,11 @@ impl Edition {
             Source::Upload(_) => image.filename.clone(),
             Source::Remote(url) => url.clone(),
         };
-        Self { page, scan, modified: timestamp(modified) }
+        Self {
+            page,
+            scan,
+            modified: timestamp(modified),
+        }
     }
 
     pub async fn at(app: &App, image: &Image, revision: Revision) -> Reply<Self> {
@@ -70,13 +79,31 @@ impl Edition {
     /// Measured on the file that was ingested, or on its master, before any turn. Blocks.
     fn in_own_pixels(self, image: &Image) -> Self {
         let size = own_size(image);
-        let page = self.page.reframed(&self.page.canvas().framed(size, image.canvas_turn - image.turn));
-        Self { page, scan: image.master.as_ref().map_or(self.scan, |master| master.filename.clone()), ..self }
+        let page = self.page.reframed(
+            &self
+                .page
+                .canvas()
+                .framed(size, image.canvas_turn - image.turn),
+        );
+        Self {
+            page,
+            scan: image
+                .master
+                .as_ref()
+                .map_or(self.scan, |master| master.filename.clone()),
+            ..self
+        }
     }
 
     /// Blocks.
     pub fn write(&self, format: Format) -> String {
-        format.write(&self.page.to_layout(), formats::Source { image: &self.scan, modified: &self.modified })
+        format.write(
+            &self.page.to_layout(),
+            formats::Source {
+                image: &self.scan,
+                modified: &self.modified,
+            },
+        )
     }
 
     pub async fn hocr_and_text(self) -> Reply<(String, String)> {
@@ -85,5 +112,9 @@ impl Edition {
 }
 
 pub fn page_name(names: &mut PageNames, image: &Image) -> String {
-    names.next(image.position.unsigned_abs(), &image.filename, image.canvas_uri.is_some())
+    names.next(
+        image.position.unsigned_abs(),
+        &image.filename,
+        image.canvas_uri.is_some(),
+    )
 }

@@ -48,20 +48,40 @@ async fn receive(
     body: Body,
 ) -> Reply<Json<Value>> {
     call.principal.permit(&rpc::StartUploadBatch::POLICY)?;
-    let Query(options) = options.map_err(|refusal| ApiError::invalid_argument(refusal.body_text()))?;
-    let size = body.size_hint().exact().ok_or(ApiError::invalid_argument("send the file with a Content-Length"))?;
-    for (name, value, most) in [("the key", &key, 256), ("external_reference_id", &options.external_reference_id, 512)]
-    {
+    let Query(options) =
+        options.map_err(|refusal| ApiError::invalid_argument(refusal.body_text()))?;
+    let size = body.size_hint().exact().ok_or(ApiError::invalid_argument(
+        "send the file with a Content-Length",
+    ))?;
+    for (name, value, most) in [
+        ("the key", &key, 256),
+        ("external_reference_id", &options.external_reference_id, 512),
+    ] {
         if value.contains('\0') || value.chars().count() > most {
-            return Err(ApiError::invalid_argument(format!("{name} has at most {most} characters, and no NUL")));
+            return Err(ApiError::invalid_argument(format!(
+                "{name} has at most {most} characters, and no NUL"
+            )));
         }
     }
-    let intake = call.intake(key, options.context_id, options.metadata, options.external_reference_id)?;
-    let upload = DocumentUpload { intake, name: options.name, keep_text: !options.ignore_existing_ocr, size };
+    let intake = call.intake(
+        key,
+        options.context_id,
+        options.metadata,
+        options.external_reference_id,
+    )?;
+    let upload = DocumentUpload {
+        intake,
+        name: options.name,
+        keep_text: !options.ignore_existing_ocr,
+        size,
+    };
     // A task of its own, so that a caller who hangs up frees the key at once.
-    let received = tokio::spawn(async move { call.app.actors.receive_document(upload, paced(body)).await });
+    let received =
+        tokio::spawn(async move { call.app.actors.receive_document(upload, paced(body)).await });
     let received = received.await.map_err(|_| ApiError::internal())??;
-    Ok(Json(json!({ "itemId": received.item, "pages": received.pages })))
+    Ok(Json(
+        json!({ "itemId": received.item, "pages": received.pages }),
+    ))
 }
 
 fn paced(body: Body) -> BoxStream<'static, Result<bytes::Bytes, Error>> {

@@ -28,35 +28,62 @@ pub fn routes() -> Router<Arc<App>> {
     Router::new()
         .route("/v1/item-exports/{token}", get(item))
         .route("/v1/bulk-exports/{token}", get(bulk))
-        .route("/v1/item-images/{id}/annotations/revisions/{revision}/hocr", get(hocr))
+        .route(
+            "/v1/item-images/{id}/annotations/revisions/{revision}/hocr",
+            get(hocr),
+        )
 }
 
 async fn item(call: Call, Path(token): Path<String>) -> Reply<Response> {
     may_export(&call)?;
     let ticket = Ticket::verify(&call, &token)?;
     let item = call.item(&ticket.item.to_string()).await?;
-    let pages = images::states(call.app.store.pool(), call.workspace(), &[item.id], ticket.select()).await?;
+    let pages = images::states(
+        call.app.store.pool(),
+        call.workspace(),
+        &[item.id],
+        ticket.select(),
+    )
+    .await?;
     let headers = [
-        (CONTENT_TYPE, ticket.media_type().replace("text/plain", "text/plain; charset=utf-8")),
-        (CONTENT_DISPOSITION, attachment(&ticket.filename(&item.name))),
+        (
+            CONTENT_TYPE,
+            ticket
+                .media_type()
+                .replace("text/plain", "text/plain; charset=utf-8"),
+        ),
+        (
+            CONTENT_DISPOSITION,
+            attachment(&ticket.filename(&item.name)),
+        ),
         (CACHE_CONTROL, PRIVATE.to_owned()),
     ];
     // An error breaks the connection, so a file that is cut short never looks whole.
-    Ok((headers, Body::from_stream(ticket.download(call.app, item.name, pages)?)).into_response())
+    Ok((
+        headers,
+        Body::from_stream(ticket.download(call.app, item.name, pages)?),
+    )
+        .into_response())
 }
 
 async fn bulk(call: Call, Path(token): Path<String>) -> Reply<Response> {
     may_export(&call)?;
     let ticket = BulkTicket::verify(&call, &token)?;
     let name = attachment(&ticket.filename());
-    let headers = [(CONTENT_TYPE, "application/zip"), (CONTENT_DISPOSITION, &name), (CACHE_CONTROL, PRIVATE)];
+    let headers = [
+        (CONTENT_TYPE, "application/zip"),
+        (CONTENT_DISPOSITION, &name),
+        (CACHE_CONTROL, PRIVATE),
+    ];
     Ok((headers, Body::from_stream(ticket.download(call).await?)).into_response())
 }
 
 fn may_export(call: &Call) -> Reply<()> {
     call.principal.require(Scope::AnnotationsRead)?;
     match call.principal.only_image {
-        Some(_) => Err(ApiError::permission_denied("a review link reaches only its own image")),
+        Some(_) => Err(ApiError::permission_denied(
+            "a review link reaches only its own image",
+        )),
         None => Ok(()),
     }
 }
@@ -65,12 +92,26 @@ async fn hocr(call: Call, Path((image, revision)): Path<(u64, u64)>) -> Reply<Re
     call.principal.require(Scope::AnnotationsRead)?;
     let edition = Edition::at(&call.app, &call.image(image).await?, revision.into()).await?;
     let content_type = format!("{}; charset=utf-8", Format::Hocr.media_type());
-    let headers = [(CONTENT_TYPE, &*content_type), (CACHE_CONTROL, PRIVATE), (CONTENT_SECURITY_POLICY, "sandbox")];
-    Ok((headers, blocking(move || edition.write(Format::Hocr)).await?).into_response())
+    let headers = [
+        (CONTENT_TYPE, &*content_type),
+        (CACHE_CONTROL, PRIVATE),
+        (CONTENT_SECURITY_POLICY, "sandbox"),
+    ];
+    Ok((
+        headers,
+        blocking(move || edition.write(Format::Hocr)).await?,
+    )
+        .into_response())
 }
 
 /// The plain name is for clients that do not read RFC 8187.
 fn attachment(name: &str) -> String {
-    let plain = name.replace(|c: char| !c.is_ascii_alphanumeric() && !" .-_".contains(c), "_");
-    format!("attachment; filename=\"{plain}\"; filename*=UTF-8''{}", utf8_percent_encode(name, NON_ALPHANUMERIC))
+    let plain = name.replace(
+        |c: char| !c.is_ascii_alphanumeric() && !" .-_".contains(c),
+        "_",
+    );
+    format!(
+        "attachment; filename=\"{plain}\"; filename*=UTF-8''{}",
+        utf8_percent_encode(name, NON_ALPHANUMERIC)
+    )
 }

@@ -31,5 +31,9 @@ pub fn router(app: &Arc<App>, handlers: TaskTracker) -> Router {
         .merge(web::routes())
         .layer(CatchPanicLayer::new())
         .with_state(app.clone());
-    guard::protect(plain.merge(rpc::router(app.clone(), handlers)), &app.settings.http, &app.public_url)
+    guard::protect(
+        plain.merge(rpc::router(app.clone(), handlers)),
+        &app.settings.http,
+        &app.public_url,
+    )
 }

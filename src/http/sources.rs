@@ -32,16 +32,28 @@ type Turned = moka::future::Cache<(UploadName, String), Bytes>;
 const TURNED_BYTES: u64 = 64 << 20;
 
 pub fn routes() -> Router<Arc<App>> {
-    let turned = Turned::builder().max_capacity(TURNED_BYTES).weigher(|_, jpeg| jpeg.len() as u32);
+    let turned = Turned::builder()
+        .max_capacity(TURNED_BYTES)
+        .weigher(|_, jpeg| jpeg.len() as u32);
     Router::new()
         .route("/static/uploads/{name}", get(source))
         .route("/static/previews/{name}/{file}", get(preview))
-        .layer(Extension(turned.time_to_live(Duration::from_secs(600)).build()))
+        .layer(Extension(
+            turned.time_to_live(Duration::from_secs(600)).build(),
+        ))
         .layer(map_response(private_unless_published))
 }
 
-async fn source(State(app): State<Arc<App>>, Path(name): Path<String>, request: Parts) -> Reply<Response> {
-    let Access { name, public, successor } = admit(&app, &request, &name).await?;
+async fn source(
+    State(app): State<Arc<App>>,
+    Path(name): Path<String>,
+    request: Parts,
+) -> Reply<Response> {
+    let Access {
+        name,
+        public,
+        successor,
+    } = admit(&app, &request, &name).await?;
     match successor {
         Some(now) => Ok((public, Redirect::temporary(&now.path())).into_response()),
         None => serve(&app, &request, &name, Part::Source, public).await,
@@ -54,12 +66,27 @@ async fn preview(
     Path((name, file)): Path<(String, String)>,
     request: Parts,
 ) -> Reply<Response> {
-    let previews = [(Preview::Display, Part::Display), (Preview::Thumb, Part::Thumb)];
-    let mut all = previews.into_iter().flat_map(|(preview, part)| Turn::ALL.map(|turn| (preview, part, turn)));
-    let (preview, part, turn) = all.find(|&(preview, _, turn)| preview.file_name(turn) == file).ok_or_else(refused)?;
-    let Access { name, public, successor } = admit(&app, &request, &name).await?;
+    let previews = [
+        (Preview::Display, Part::Display),
+        (Preview::Thumb, Part::Thumb),
+    ];
+    let mut all = previews
+        .into_iter()
+        .flat_map(|(preview, part)| Turn::ALL.map(|turn| (preview, part, turn)));
+    let (preview, part, turn) = all
+        .find(|&(preview, _, turn)| preview.file_name(turn) == file)
+        .ok_or_else(refused)?;
+    let Access {
+        name,
+        public,
+        successor,
+    } = admit(&app, &request, &name).await?;
     if let Some(now) = successor {
-        return Ok((public, Redirect::temporary(&now.preview_path(&preview.file_name(Turn::NONE)))).into_response());
+        return Ok((
+            public,
+            Redirect::temporary(&now.preview_path(&preview.file_name(Turn::NONE))),
+        )
+            .into_response());
     } else if turn == Turn::NONE {
         return serve(&app, &request, &name, part, public).await;
     }
@@ -69,10 +96,27 @@ async fn preview(
     }
     let make = async {
         let upright = app.store.blobs().read(&name, part).await?;
-        Ok::<_, ApiError>(app.actors.imaging.turn(upright, turn).await.map_err(scribe_actors::Error::from)?)
+        Ok::<_, ApiError>(
+            app.actors
+                .imaging
+                .turn(upright, turn)
+                .await
+                .map_err(scribe_actors::Error::from)?,
+        )
     };
-    let jpeg = turned.try_get_with((name.clone(), file), make).await.map_err(Arc::unwrap_or_clone)?;
-    Ok((public, [(CONTENT_TYPE, Format::Jpeg.media_type()), (ETAG, &tag), (ACCEPT_RANGES, "none")], jpeg)
+    let jpeg = turned
+        .try_get_with((name.clone(), file), make)
+        .await
+        .map_err(Arc::unwrap_or_clone)?;
+    Ok((
+        public,
+        [
+            (CONTENT_TYPE, Format::Jpeg.media_type()),
+            (ETAG, &tag),
+            (ACCEPT_RANGES, "none"),
+        ],
+        jpeg,
+    )
         .into_response())
 }
 
@@ -87,18 +131,33 @@ struct Access {
 }
 
 async fn admit(app: &App, request: &Parts, name: &str) -> Reply<Access> {
-    let name: UploadName = name.parse().ok().filter(|_| request.uri.query().is_none()).ok_or_else(refused)?;
+    let name: UploadName = name
+        .parse()
+        .ok()
+        .filter(|_| request.uri.query().is_none())
+        .ok_or_else(refused)?;
     let db = app.store.pool();
     let (grant, successor) = match publications::grant(db, &name).await? {
         Some(grant) => (grant, None),
         None => {
-            let now = publications::successor(db, &name).await?.ok_or_else(refused)?;
-            (publications::grant(db, &now).await?.ok_or_else(refused)?, Some(now))
+            let now = publications::successor(db, &name)
+                .await?
+                .ok_or_else(refused)?;
+            (
+                publications::grant(db, &now).await?.ok_or_else(refused)?,
+                Some(now),
+            )
         }
     };
     if !grant.published {
         let caller = app.authenticate(request).await;
-        let caller = caller.or_else(|error| if error.code() == Code::Unavailable { Err(error) } else { Ok(None) })?;
+        let caller = caller.or_else(|error| {
+            if error.code() == Code::Unavailable {
+                Err(error)
+            } else {
+                Ok(None)
+            }
+        })?;
         caller
             .filter(|it| it.source_workspaces().contains(&grant.workspace) && it.sees(grant.image))
             .ok_or_else(refused)?;
@@ -108,21 +167,51 @@ async fn admit(app: &App, request: &Parts, name: &str) -> Reply<Access> {
         (ACCESS_CONTROL_ALLOW_ORIGIN, "*"),
         (RESOURCE_POLICY, "cross-origin"),
     ]);
-    Ok(Access { name, public, successor })
+    Ok(Access {
+        name,
+        public,
+        successor,
+    })
 }
 
-async fn serve(app: &App, request: &Parts, name: &UploadName, part: Part, public: Public) -> Reply<Response> {
+async fn serve(
+    app: &App,
+    request: &Parts,
+    name: &UploadName,
+    part: Part,
+    public: Public,
+) -> Reply<Response> {
     let tag = format!("\"{name}-{}\"", part as u8);
     if is_cached(&request.headers, &tag) {
         return Ok((StatusCode::NOT_MODIFIED, public, [(ETAG, tag)], ()).into_response());
     }
 
-    let blob = app.store.blobs().stream(name, part, request.method == Method::HEAD).await?.ok_or_else(refused)?;
-    let format = if part == Part::Source { Format::from_extension(name.extension()) } else { Some(Format::Jpeg) };
+    let blob = app
+        .store
+        .blobs()
+        .stream(name, part, request.method == Method::HEAD)
+        .await?
+        .ok_or_else(refused)?;
+    let format = if part == Part::Source {
+        Format::from_extension(name.extension())
+    } else {
+        Some(Format::Jpeg)
+    };
     let headers = [
-        (CONTENT_TYPE, format.ok_or_else(ApiError::internal)?.media_type().to_owned()),
+        (
+            CONTENT_TYPE,
+            format
+                .ok_or_else(ApiError::internal)?
+                .media_type()
+                .to_owned(),
+        ),
         (CONTENT_LENGTH, blob.size.to_string()),
-        (LAST_MODIFIED, blob.modified.format("%a, %d %b %Y %H:%M:%S GMT").to_string()),
+        (
+            LAST_MODIFIED,
+            blob.modified
+                .format("%a, %d %b %Y %H:%M:%S GMT")
+                .to_string(),
+        ),
         (ETAG, tag),
         (ACCEPT_RANGES, "none".to_owned()),
     ];
@@ -139,10 +228,16 @@ async fn private_unless_published(mut response: Response) -> Response {
     let defaults = [
         (CACHE_CONTROL, "private, no-store"),
         (RESOURCE_POLICY, "same-origin"),
-        (VARY, "Authorization, Cookie, X-Scribe-API-Key, X-Scribe-Workspace-ID"),
+        (
+            VARY,
+            "Authorization, Cookie, X-Scribe-API-Key, X-Scribe-Workspace-ID",
+        ),
     ];
     for (name, value) in defaults {
-        response.headers_mut().entry(name).or_insert(HeaderValue::from_static(value));
+        response
+            .headers_mut()
+            .entry(name)
+            .or_insert(HeaderValue::from_static(value));
     }
     response
 }

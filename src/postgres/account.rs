@@ -19,7 +19,11 @@ pub struct Account {
 
 /// Makes the database's files private to the account that will run it. `None` is Scribe's own.
 pub fn take_over(folder: &Folder) -> anyhow::Result<Option<Account>> {
-    let account = if geteuid().is_root() { Some(choose(folder)?) } else { None };
+    let account = if geteuid().is_root() {
+        Some(choose(folder)?)
+    } else {
+        None
+    };
     // A copy or a restore may have come with other owners and modes. The top is changed last, as the mark of a
     // finished job.
     if let Some(Account { uid, gid }) = account
@@ -43,12 +47,18 @@ fn choose(folder: &Folder) -> anyhow::Result<Account> {
     for path in [&folder.home(), folder.root()] {
         let owner = fs::metadata(path)?;
         if owner.uid() != 0 {
-            return Ok(Account { uid: owner.uid(), gid: owner.gid() });
+            return Ok(Account {
+                uid: owner.uid(),
+                gid: owner.gid(),
+            });
         }
     }
     let user = ["postgres", "nobody"]
         .into_iter()
         .find_map(|name| User::from_name(name).ok().flatten())
         .context("Postgres cannot run as root, and there is no user `postgres`; run Scribe as an ordinary user")?;
-    Ok(Account { uid: user.uid.as_raw(), gid: user.gid.as_raw() })
+    Ok(Account {
+        uid: user.uid.as_raw(),
+        gid: user.gid.as_raw(),
+    })
 }

@@ -34,7 +34,11 @@ const PREDECESSOR_GONE_WITHIN: Duration = Duration::from_secs(60);
 /// Relative to the cluster, so that the length of the data folder's path does not matter.
 const SOCKET_DIR: &str = "..";
 /// Letters beyond ASCII need a UTF-8 locale to change case. Sorting stays by bytes, which no system update changes.
-const CTYPE: &str = if cfg!(target_os = "macos") { "en_US.UTF-8" } else { "C.UTF-8" };
+const CTYPE: &str = if cfg!(target_os = "macos") {
+    "en_US.UTF-8"
+} else {
+    "C.UTF-8"
+};
 /// Flags win over `postgresql.conf`, where an operator may tune everything else.
 const SETTINGS: [&str; 9] = [
     "listen_addresses=",
@@ -59,12 +63,20 @@ impl Cluster {
     /// The caller holds the folder's lock.
     pub async fn prepare(folder: Folder) -> anyhow::Result<Self> {
         let exists = folder.has_cluster()?;
-        let programs = if exists { binaries::matching(&folder.data()).await? } else { binaries::newest().await? };
+        let programs = if exists {
+            binaries::matching(&folder.data()).await?
+        } else {
+            binaries::newest().await?
+        };
         folder.create_home()?;
-        let account =
-            account::take_over(&folder).with_context(|| format!("cannot prepare {}", folder.home().display()))?;
+        let account = account::take_over(&folder)
+            .with_context(|| format!("cannot prepare {}", folder.home().display()))?;
         remove_if_present(fs::remove_file(folder.log()))?;
-        let cluster = Self { folder, programs, account };
+        let cluster = Self {
+            folder,
+            programs,
+            account,
+        };
         if !exists {
             cluster.create().await?;
         }
@@ -78,10 +90,22 @@ impl Cluster {
         remove_if_present(fs::remove_dir_all(&unfinished))?;
 
         let mut initdb = self.command("initdb", home, UNFINISHED)?;
-        initdb.args(["--username", ROLE, "--auth=trust", "--encoding=UTF8", "--locale=C", "--lc-ctype", CTYPE]);
+        initdb.args([
+            "--username",
+            ROLE,
+            "--auth=trust",
+            "--encoding=UTF8",
+            "--locale=C",
+            "--lc-ctype",
+            CTYPE,
+        ]);
         initdb.arg("--data-checksums");
-        let mut process = Process::spawn(initdb, STOP).await.context("cannot run initdb")?;
-        let status = timeout(READY_WITHIN, process.exited()).await.context("initdb did not finish")??;
+        let mut process = Process::spawn(initdb, STOP)
+            .await
+            .context("cannot run initdb")?;
+        let status = timeout(READY_WITHIN, process.exited())
+            .await
+            .context("initdb did not finish")??;
         if !status.success() {
             return Err(self.failure("cannot create the database"));
         }
@@ -103,7 +127,9 @@ impl Cluster {
             match home.try_lock() {
                 Ok(()) => return Ok(home),
                 Err(TryLockError::WouldBlock) => {}
-                Err(TryLockError::Error(error)) => bail!("cannot lock {}: {error}", self.folder.home().display()),
+                Err(TryLockError::Error(error)) => {
+                    bail!("cannot lock {}: {error}", self.folder.home().display())
+                }
             }
             // Only Linux tells a child that its parent was killed.
             if let Some(pid) = orphan.take().filter(|_| cfg!(not(target_os = "linux"))) {
@@ -128,10 +154,20 @@ impl Cluster {
                 path = format!("/proc/self/fd/{}", home.as_raw_fd()).into();
             }
         }
-        let log = File::options().create(true).append(true).open(self.folder.log())?;
+        let log = File::options()
+            .create(true)
+            .append(true)
+            .open(self.folder.log())?;
         command.arg("-D").arg(path.join(cluster));
-        command.env_clear().env("LC_ALL", "C").env("TZ", "UTC").current_dir("/");
-        command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(log);
+        command
+            .env_clear()
+            .env("LC_ALL", "C")
+            .env("TZ", "UTC")
+            .current_dir("/");
+        command
+            .stdin(Stdio::null())
+            .stdout(Stdio::null())
+            .stderr(log);
         inherit(&mut command, home);
         Ok(command)
     }
@@ -141,7 +177,10 @@ impl Cluster {
         let log = String::from_utf8_lossy(&log);
         let lines: Vec<_> = log.lines().collect();
         let last = lines[lines.len().saturating_sub(5)..].join("\n");
-        anyhow!("{what} in {}; Postgres said:\n{last}", self.folder.root().display())
+        anyhow!(
+            "{what} in {}; Postgres said:\n{last}",
+            self.folder.root().display()
+        )
     }
 }
 
@@ -153,16 +192,22 @@ impl Program for Cluster {
         let home = self.claim_home().await?;
         let data = self.folder.data();
         // A server that someone started by hand does not hold our lock. Postgres judges that one's file itself.
-        let foreign = PidFile::read(&data).socket_dir().is_some_and(|dir| dir != SOCKET_DIR);
+        let foreign = PidFile::read(&data)
+            .socket_dir()
+            .is_some_and(|dir| dir != SOCKET_DIR);
         if !foreign {
             remove_if_present(fs::remove_file(data.join(pid_file::NAME)))?;
         }
-        remove_if_present(fs::remove_file(self.folder.home().join(socket_name() + ".lock")))?;
+        remove_if_present(fs::remove_file(
+            self.folder.home().join(socket_name() + ".lock"),
+        ))?;
 
         let mut postgres = self.command("postgres", home, "data")?;
         postgres.args(["-k", SOCKET_DIR, "-p", &PORT.to_string()]);
         postgres.args(SETTINGS.iter().flat_map(|setting| ["-c", setting]));
-        let mut process = Process::spawn(postgres, STOP).await.context("cannot run postgres")?;
+        let mut process = Process::spawn(postgres, STOP)
+            .await
+            .context("cannot run postgres")?;
 
         let deadline = Instant::now() + READY_WITHIN;
         loop {
@@ -187,5 +232,11 @@ fn inherit(command: &mut Command, file: File) {
 }
 
 fn remove_if_present(removal: std::io::Result<()>) -> std::io::Result<()> {
-    removal.or_else(|error| if error.kind() == ErrorKind::NotFound { Ok(()) } else { Err(error) })
+    removal.or_else(|error| {
+        if error.kind() == ErrorKind::NotFound {
+            Ok(())
+        } else {
+            Err(error)
+        }
+    })
 }

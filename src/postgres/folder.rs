@@ -29,7 +29,8 @@ pub struct FolderLock {
 
 impl Folder {
     pub fn create(dir: &Path) -> anyhow::Result<Self> {
-        create_private(dir).with_context(|| format!("cannot create the data folder {}", dir.display()))?;
+        create_private(dir)
+            .with_context(|| format!("cannot create the data folder {}", dir.display()))?;
         Ok(Self(dir.canonicalize()?))
     }
 
@@ -69,7 +70,11 @@ impl Folder {
 
     /// `None` when another process holds it.
     pub fn try_lock(&self) -> anyhow::Result<Option<FolderLock>> {
-        let mut file = File::options().create(true).append(true).open(self.lock()).with_context(|| self.unusable())?;
+        let mut file = File::options()
+            .create(true)
+            .append(true)
+            .open(self.lock())
+            .with_context(|| self.unusable())?;
         match file.try_lock() {
             Ok(()) => {}
             Err(TryLockError::WouldBlock) => return Ok(None),
@@ -89,11 +94,21 @@ impl Folder {
         if let Some(dir) = home.to_str()
             && home.join(socket_name()).as_os_str().as_bytes().len() <= SOCKET_PATH_BYTES
         {
-            return Ok(Socket { dir: dir.to_owned(), _alias: None });
+            return Ok(Socket {
+                dir: dir.to_owned(),
+                _alias: None,
+            });
         }
-        ensure!(cfg!(target_os = "linux"), "{} is too long a path for a socket; use a shorter one", home.display());
+        ensure!(
+            cfg!(target_os = "linux"),
+            "{} is too long a path for a socket; use a shorter one",
+            home.display()
+        );
         let alias = File::open(&home).with_context(|| self.unusable())?;
-        Ok(Socket { dir: format!("/proc/{}/fd/{}", std::process::id(), alias.as_raw_fd()), _alias: Some(alias) })
+        Ok(Socket {
+            dir: format!("/proc/{}/fd/{}", std::process::id(), alias.as_raw_fd()),
+            _alias: Some(alias),
+        })
     }
 
     fn lock(&self) -> PathBuf {
@@ -101,7 +116,10 @@ impl Folder {
     }
 
     fn unusable(&self) -> String {
-        format!("cannot use the data folder {}; run Scribe as the user who made it", self.0.display())
+        format!(
+            "cannot use the data folder {}; run Scribe as the user who made it",
+            self.0.display()
+        )
     }
 }
 
@@ -118,7 +136,9 @@ impl Socket {
     }
 
     pub async fn answers(&self) -> bool {
-        tokio::net::UnixStream::connect(Path::new(&self.dir).join(socket_name())).await.is_ok()
+        tokio::net::UnixStream::connect(Path::new(&self.dir).join(socket_name()))
+            .await
+            .is_ok()
     }
 }
 

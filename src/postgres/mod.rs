@@ -62,7 +62,11 @@ impl Postgres {
             if pid_file::PidFile::read(&folder.data()).is_ready() && socket.answers().await {
                 return Ok(Self { socket, own: None });
             }
-            ensure!(Instant::now() < deadline, "the database in {} is in use but does not answer", dir.display());
+            ensure!(
+                Instant::now() < deadline,
+                "the database in {} is in use but does not answer",
+                dir.display()
+            );
             sleep(POLL).await;
         }
     }
@@ -70,7 +74,10 @@ impl Postgres {
     async fn run(folder: Folder, lock: FolderLock) -> anyhow::Result<Self> {
         let cluster = Cluster::prepare(folder.clone()).await?;
         let socket = folder.socket()?;
-        Ok(Self { socket, own: Some((Supervisor::start(cluster).await?, lock)) })
+        Ok(Self {
+            socket,
+            own: Some((Supervisor::start(cluster).await?, lock)),
+        })
     }
 
     /// Stays the same across restarts of Postgres, and is good for as long as this value lives.

@@ -15,7 +15,11 @@ impl PidFile {
     }
 
     pub fn pid(&self) -> Option<Pid> {
-        self.line(1)?.parse().ok().filter(|pid| *pid > 1).map(Pid::from_raw)
+        self.line(1)?
+            .parse()
+            .ok()
+            .filter(|pid| *pid > 1)
+            .map(Pid::from_raw)
     }
 
     pub fn socket_dir(&self) -> Option<&str> {
@@ -27,6 +31,10 @@ impl PidFile {
     }
 
     fn line(&self, number: usize) -> Option<&str> {
-        self.0.lines().nth(number - 1).map(str::trim).filter(|line| !line.is_empty())
+        self.0
+            .lines()
+            .nth(number - 1)
+            .map(str::trim)
+            .filter(|line| !line.is_empty())
     }
 }

@@ -6,7 +6,9 @@ use sqlx::{Connection, PgConnection};
 use super::{pid_file::PidFile, *};
 
 async fn ask(postgres: &Postgres, sql: &'static str) -> sqlx::Result<String> {
-    sqlx::query_scalar(sql).fetch_one(&mut PgConnection::connect(&postgres.url()).await?).await
+    sqlx::query_scalar(sql)
+        .fetch_one(&mut PgConnection::connect(&postgres.url()).await?)
+        .await
 }
 
 fn refusal(result: anyhow::Result<Postgres>) -> String {
@@ -23,15 +25,32 @@ async fn the_database_keeps_its_rows_through_every_mishap() {
     fs::create_dir_all(dir.join("postgres/data.new/left by an interrupted initdb")).unwrap();
 
     let postgres = Postgres::start(&dir).await.unwrap();
-    assert_eq!(ask(&postgres, "select lower('ÄÖ') || current_setting('fsync')").await.unwrap(), "äöon");
+    assert_eq!(
+        ask(&postgres, "select lower('ÄÖ') || current_setting('fsync')")
+            .await
+            .unwrap(),
+        "äöon"
+    );
     let mut connection = PgConnection::connect(&postgres.url()).await.unwrap();
-    sqlx::query("create table kept as select 'still here' as note").execute(&mut connection).await.unwrap();
+    sqlx::query("create table kept as select 'still here' as note")
+        .execute(&mut connection)
+        .await
+        .unwrap();
 
     let second = refusal(Postgres::start(&dir).await);
-    assert!(second.contains(&format!("in use by another Scribe (process {})", std::process::id())), "{second}");
+    assert!(
+        second.contains(&format!(
+            "in use by another Scribe (process {})",
+            std::process::id()
+        )),
+        "{second}"
+    );
 
     let guest = Postgres::join_or_start(&dir).await.unwrap();
-    assert_eq!(ask(&guest, "select note from kept").await.unwrap(), "still here");
+    assert_eq!(
+        ask(&guest, "select note from kept").await.unwrap(),
+        "still here"
+    );
     guest.stop().await;
 
     let killed = PidFile::read(&data).pid().unwrap();
@@ -43,14 +62,24 @@ async fn the_database_keeps_its_rows_through_every_mishap() {
         }
     };
     tokio::select! { () = restarted => {}, error = postgres.failed() => panic!("{error}") }
-    assert_eq!(ask(&postgres, "select note from kept").await.unwrap(), "still here");
+    assert_eq!(
+        ask(&postgres, "select note from kept").await.unwrap(),
+        "still here"
+    );
     postgres.stop().await;
     assert!(!data.join(pid_file::NAME).exists());
 
     // After a power cut, the process id in the file may belong to something else.
-    fs::write(data.join(pid_file::NAME), stale.replacen(&killed.to_string(), "1", 1)).unwrap();
+    fs::write(
+        data.join(pid_file::NAME),
+        stale.replacen(&killed.to_string(), "1", 1),
+    )
+    .unwrap();
     let alone = Postgres::join_or_start(&dir).await.unwrap();
-    assert_eq!(ask(&alone, "select note from kept").await.unwrap(), "still here");
+    assert_eq!(
+        ask(&alone, "select note from kept").await.unwrap(),
+        "still here"
+    );
     alone.stop().await;
 }
 

@@ -19,7 +19,9 @@ pub fn check_metadata(metadata: &str) -> Reply<()> {
     match serde_json::from_str::<HashMap<String, IgnoredAny>>(metadata) {
         Err(error) if !metadata.is_empty() => {
             let (line, column) = (error.line(), error.column());
-            Err(ApiError::invalid_argument(format!("metadata is not a JSON object: line {line}, column {column}")))
+            Err(ApiError::invalid_argument(format!(
+                "metadata is not a JSON object: line {line}, column {column}"
+            )))
         }
         _ => Ok(()),
     }
@@ -27,10 +29,16 @@ pub fn check_metadata(metadata: &str) -> Reply<()> {
 
 /// `None` for an empty name.
 pub fn document_type(name: &str) -> Reply<Option<DocumentType>> {
-    (!name.is_empty()).then(|| name.parse()).transpose().map_err(|_| {
-        let known: Vec<_> = DocumentType::ALL.iter().map(|kind| kind.as_str()).collect();
-        ApiError::invalid_argument(format!("document_type must be empty or one of {}", known.join(", ")))
-    })
+    (!name.is_empty())
+        .then(|| name.parse())
+        .transpose()
+        .map_err(|_| {
+            let known: Vec<_> = DocumentType::ALL.iter().map(|kind| kind.as_str()).collect();
+            ApiError::invalid_argument(format!(
+                "document_type must be empty or one of {}",
+                known.join(", ")
+            ))
+        })
 }
 
 pub fn event_type(name: &str) -> Reply<EventType> {
@@ -41,11 +49,24 @@ pub fn event_type(name: &str) -> Reply<EventType> {
 }
 
 pub fn collection(path: &str) -> Reply<CollectionPath> {
-    path.parse().map_err(|error: BadCollection| ApiError::invalid_argument(error.to_string()))
+    path.parse()
+        .map_err(|error: BadCollection| ApiError::invalid_argument(error.to_string()))
 }
 
 pub fn master(file: Option<pb::MasterFile>) -> Option<MasterFile> {
-    file.map(|pb::MasterFile { filename, sha256, width, height }| MasterFile { filename, sha256, width, height })
+    file.map(
+        |pb::MasterFile {
+             filename,
+             sha256,
+             width,
+             height,
+         }| MasterFile {
+            filename,
+            sha256,
+            width,
+            height,
+        },
+    )
 }
 
 /// `None` for a PDF.

@@ -42,7 +42,13 @@ pub fn router(app: Arc<App>, handlers: TaskTracker) -> Router {
         .merge(webhooks::routes())
         .into_router_with(
             app.clone(),
-            transport::Limits { calls: app.settings.server.max_calls.get(), tasks: handlers, ..Default::default() },
+            transport::Limits {
+                calls: app.settings.server.max_calls.get(),
+                tasks: handlers,
+                ..Default::default()
+            },
         );
-    paths.into_iter().fold(router, |router, path| router.route_service(path, open.clone().into_service()))
+    paths.into_iter().fold(router, |router, path| {
+        router.route_service(path, open.clone().into_service())
+    })
 }

@@ -16,16 +16,29 @@ pub struct Paging<'a, K> {
 
 impl Call {
     /// `list` names the list and every filter on it.
-    pub fn paging<K: DeserializeOwned>(&self, list: &str, size: u32, token: &str) -> Reply<Paging<'_, K>> {
+    pub fn paging<K: DeserializeOwned>(
+        &self,
+        list: &str,
+        size: u32,
+        token: &str,
+    ) -> Reply<Paging<'_, K>> {
         let purpose = format!("page token:{}:{list}", self.workspace());
-        let after =
-            match token {
-                "" => None,
-                token => Some(self.app.keyring.verify(&purpose, token).ok_or_else(|| {
-                    ApiError::invalid_argument("page_token is not from this list, workspace and filter")
-                })?),
-            };
-        Ok(Paging { call: self, purpose, size: if size == 0 { DEFAULT_SIZE } else { size as usize }, after })
+        let after = match token {
+            "" => None,
+            token => Some(self.app.keyring.verify(&purpose, token).ok_or_else(|| {
+                ApiError::invalid_argument("page_token is not from this list, workspace and filter")
+            })?),
+        };
+        Ok(Paging {
+            call: self,
+            purpose,
+            size: if size == 0 {
+                DEFAULT_SIZE
+            } else {
+                size as usize
+            },
+            after,
+        })
     }
 }
 

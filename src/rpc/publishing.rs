@@ -20,7 +20,11 @@ async fn publish_page(
     request: pb::PublishItemImageEditsRequest,
 ) -> Reply<pb::PublishItemImageEditsResponse> {
     let image = call.image(request.item_image_id).await?;
-    let public = call.app.actors.publish_page(image.key, request.expected_revision.into()).await?;
+    let public = call
+        .app
+        .actors
+        .publish_page(image.key, request.expected_revision.into())
+        .await?;
     let canvas = call.app.actors.canvas(&image);
     Ok(pb::PublishItemImageEditsResponse {
         item_image_id: request.item_image_id,
@@ -28,52 +32,113 @@ async fn publish_page(
         published_at: timestamp(public.published_at),
         published_revision: public.revision.into(),
         public_url: canvas.page_id(),
-        annotation_page_json: blocking(move || public.page(canvas.site()).map(|page| page.to_json())).await??,
+        annotation_page_json: blocking(move || {
+            public.page(canvas.site()).map(|page| page.to_json())
+        })
+        .await??,
     })
 }
 
-async fn unpublish_page(call: Call, request: pb::UnpublishItemImageRequest) -> Reply<pb::UnpublishItemImageResponse> {
+async fn unpublish_page(
+    call: Call,
+    request: pb::UnpublishItemImageRequest,
+) -> Reply<pb::UnpublishItemImageResponse> {
     let image = call.image(request.item_image_id).await?.key;
-    call.app.actors.unpublish(image.workspace, image.item, Some(image.image), call.author()).await?;
+    call.app
+        .actors
+        .unpublish(
+            image.workspace,
+            image.item,
+            Some(image.image),
+            call.author(),
+        )
+        .await?;
     Ok(pb::UnpublishItemImageResponse {})
 }
 
-async fn publish_item(call: Call, request: pb::PublishItemRequest) -> Reply<pb::PublishItemResponse> {
+async fn publish_item(
+    call: Call,
+    request: pb::PublishItemRequest,
+) -> Reply<pb::PublishItemResponse> {
     let item = call.item(&request.item_id).await?.id;
-    let expected = request.expected_revisions.iter().map(|page| (page.item_image_id.into(), page.revision.into()));
-    let Release { published, unapproved, withheld } =
-        call.app.actors.publish_item(call.workspace(), item, expected.collect(), request.approved_only).await?;
+    let expected = request
+        .expected_revisions
+        .iter()
+        .map(|page| (page.item_image_id.into(), page.revision.into()));
+    let Release {
+        published,
+        unapproved,
+        withheld,
+    } = call
+        .app
+        .actors
+        .publish_item(
+            call.workspace(),
+            item,
+            expected.collect(),
+            request.approved_only,
+        )
+        .await?;
     if published.is_empty() {
         let why = if unapproved + withheld > 0 {
             format!(": {withheld} withheld, {unapproved} not approved")
         } else {
             String::new()
         };
-        return Err(ApiError::failed_precondition(format!("the item has no page to publish{why}")));
+        return Err(ApiError::failed_precondition(format!(
+            "the item has no page to publish{why}"
+        )));
     }
     let revisions = published
         .into_iter()
-        .map(|(image, revision)| pb::ItemImageRevision { item_image_id: image.into(), revision: revision.into() });
+        .map(|(image, revision)| pb::ItemImageRevision {
+            item_image_id: image.into(),
+            revision: revision.into(),
+        });
     Ok(pb::PublishItemResponse {
         revisions: revisions.collect(),
         manifest_url: call.app.actors.site.item_manifest_id(item),
     })
 }
 
-async fn unpublish_item(call: Call, request: pb::UnpublishItemRequest) -> Reply<pb::UnpublishItemResponse> {
+async fn unpublish_item(
+    call: Call,
+    request: pb::UnpublishItemRequest,
+) -> Reply<pb::UnpublishItemResponse> {
     let item = call.item(&request.item_id).await?.id;
-    let withdrawn = call.app.actors.unpublish(call.workspace(), item, None, call.author()).await?;
-    Ok(pb::UnpublishItemResponse { unpublished_images: withdrawn as u32 })
+    let withdrawn = call
+        .app
+        .actors
+        .unpublish(call.workspace(), item, None, call.author())
+        .await?;
+    Ok(pb::UnpublishItemResponse {
+        unpublished_images: withdrawn as u32,
+    })
 }
 
-async fn editor_manifest(call: Call, request: pb::GetEditorManifestRequest) -> Reply<pb::GetEditorManifestResponse> {
+async fn editor_manifest(
+    call: Call,
+    request: pb::GetEditorManifestRequest,
+) -> Reply<pb::GetEditorManifestResponse> {
     let image = call.image(request.item_image_id).await?;
     let select = call.principal.only_image.map_or(Select::All, Select::Only);
-    let pages = images::states(call.app.store.pool(), call.workspace(), &[image.key.item], select).await?;
-    let manifest_json =
-        call.app.actors.editor_manifest(image.key, pages.into_iter().map(|it| it.image).collect()).await?;
+    let pages = images::states(
+        call.app.store.pool(),
+        call.workspace(),
+        &[image.key.item],
+        select,
+    )
+    .await?;
+    let manifest_json = call
+        .app
+        .actors
+        .editor_manifest(image.key, pages.into_iter().map(|it| it.image).collect())
+        .await?;
     Ok(pb::GetEditorManifestResponse {
-        item: Some(call.item_view(call.item(&image.key.item.to_string()).await?, Some(select)).await?),
+        item: Some(
+            call.item_view(call.item(&image.key.item.to_string()).await?, Some(select))
+                .await?,
+        ),
         manifest_json,
         selected_canvas_id: call.app.actors.canvas(&image).uri().to_owned(),
     })

@@ -32,34 +32,68 @@ struct Found {
 }
 
 async fn find(call: Call, request: pb::SearchRequest) -> Reply<pb::SearchResponse> {
-    let query =
-        Query::parse(&request.query, request.fuzzy).map_err(|error| ApiError::invalid_argument(error.to_string()))?;
+    let query = Query::parse(&request.query, request.fuzzy)
+        .map_err(|error| ApiError::invalid_argument(error.to_string()))?;
     let item = match request.item_id.as_str() {
         "" => None,
         id => Some(call.item(id).await?.id),
     };
     let collection = collection(&request.collection)?;
-    let wanted = if request.page_size == 0 { DEFAULT_PAGES } else { request.page_size };
+    let wanted = if request.page_size == 0 {
+        DEFAULT_PAGES
+    } else {
+        request.page_size
+    };
     let paging = call.paging(
-        &format!("search:{item:?}:{collection:?}:{}:{}", request.fuzzy, request.query),
+        &format!(
+            "search:{item:?}:{collection:?}:{}:{}",
+            request.fuzzy, request.query
+        ),
         wanted,
         &request.page_token,
     )?;
-    let (terms, mut within) =
-        (query.terms(), Within { workspace: call.workspace(), item, collection: &collection, after: paging.after });
+    let (terms, mut within) = (
+        query.terms(),
+        Within {
+            workspace: call.workspace(),
+            item,
+            collection: &collection,
+            after: paging.after,
+        },
+    );
     let mut found = Vec::new();
     for round in 1..=ROUNDS {
         // Nearly every candidate matches, unless it has yet to be indexed.
         let limit = paging.limit() * round.min(5) as i64;
         let candidates = search::candidates(&call.app.store, within, &terms, limit).await?;
-        within.after = candidates.last().copied().filter(|_| candidates.len() == limit as usize);
-        let (mut lines, query) = (search::lines(call.app.store.pool(), &candidates).await?, query.clone());
+        within.after = candidates
+            .last()
+            .copied()
+            .filter(|_| candidates.len() == limit as usize);
+        let (mut lines, query) = (
+            search::lines(call.app.store.pool(), &candidates).await?,
+            query.clone(),
+        );
         let verify = move |image| {
             let lines = lines.remove(&image)?;
-            let spans = query.find(&Text::of(lines.iter().map(|line| line.text.as_str()))).concat();
-            (!spans.is_empty()).then_some(Found { image, lines, spans })
+            let spans = query
+                .find(&Text::of(lines.iter().map(|line| line.text.as_str())))
+                .concat();
+            (!spans.is_empty()).then_some(Found {
+                image,
+                lines,
+                spans,
+            })
         };
-        found.extend(blocking(move || candidates.into_iter().filter_map(verify).collect::<Vec<_>>()).await?);
+        found.extend(
+            blocking(move || {
+                candidates
+                    .into_iter()
+                    .filter_map(verify)
+                    .collect::<Vec<_>>()
+            })
+            .await?,
+        );
         if found.len() > wanted as usize || within.after.is_none() {
             break;
         }
@@ -68,23 +102,44 @@ async fn find(call: Call, request: pb::SearchRequest) -> Reply<pb::SearchRespons
         Some(examined) if found.len() <= wanted as usize => paging.token(&examined),
         _ => paging.finish(&mut found, |page| page.image),
     };
-    Ok(pb::SearchResponse { hits: call.hits(found).await?, next_page_token })
+    Ok(pb::SearchResponse {
+        hits: call.hits(found).await?,
+        next_page_token,
+    })
 }
 
 impl Call {
     async fn hits(&self, found: Vec<Found>) -> Reply<Vec<pb::SearchHit>> {
-        let (db, ids) = (self.app.store.pool(), found.iter().map(|page| page.image).collect::<Vec<_>>());
+        let (db, ids) = (
+            self.app.store.pool(),
+            found.iter().map(|page| page.image).collect::<Vec<_>>(),
+        );
         let mut states = images::states_of(db, self.workspace(), &ids).await?;
-        let names =
-            items::names(db, self.workspace(), &states.values().map(|it| it.image.key.item).collect::<Vec<_>>())
-                .await?;
-        let hit = |Found { image, lines, mut spans }| {
+        let names = items::names(
+            db,
+            self.workspace(),
+            &states
+                .values()
+                .map(|it| it.image.key.item)
+                .collect::<Vec<_>>(),
+        )
+        .await?;
+        let hit = |Found {
+                       image,
+                       lines,
+                       mut spans,
+                   }| {
             let state = states.remove(&image)?;
-            let (canvas, item_name) = (self.app.actors.canvas(&state.image), names.get(&state.image.key.item)?.clone());
+            let (canvas, item_name) = (
+                self.app.actors.canvas(&state.image),
+                names.get(&state.image.key.item)?.clone(),
+            );
             spans.sort_by_key(|span| (span.line, span.range.start));
             let by_line: Vec<_> = spans.chunk_by(|one, next| one.line == next.line).collect();
-            let shown =
-                by_line.iter().take(LINES_OF_A_HIT).map(|spans| line_view(&canvas, &lines[spans[0].line], spans));
+            let shown = by_line
+                .iter()
+                .take(LINES_OF_A_HIT)
+                .map(|spans| line_view(&canvas, &lines[spans[0].line], spans));
             Some(pb::SearchHit {
                 item_name,
                 image: Some(self.image_view(state)),
@@ -99,7 +154,10 @@ impl Call {
 fn line_view(canvas: &Canvas, line: &Line, spans: &[Span]) -> pb::SearchLine {
     let (mut pieces, mut done) = (Vec::new(), 0);
     let mut add = |range: Range<usize>, matched| {
-        pieces.extend((!range.is_empty()).then(|| pb::SearchPiece { text: line.text[range].to_owned(), matched }))
+        pieces.extend((!range.is_empty()).then(|| pb::SearchPiece {
+            text: line.text[range].to_owned(),
+            matched,
+        }))
     };
     for Span { range, .. } in spans {
         add(done..range.start, false);

@@ -40,8 +40,11 @@ pub struct Service {
 
 /// Where a program on this machine reaches a server that listens on `address`.
 pub fn local_url(address: SocketAddr) -> anyhow::Result<Url> {
-    let host =
-        if address.ip().is_unspecified() { format!("localhost:{}", address.port()) } else { address.to_string() };
+    let host = if address.ip().is_unspecified() {
+        format!("localhost:{}", address.port())
+    } else {
+        address.to_string()
+    };
     Ok(format!("http://{host}").parse()?)
 }
 
@@ -53,19 +56,27 @@ impl Service {
         let worker = async {
             match settings.worker.embedded {
                 true => {
-                    EmbeddedWorker::start(settings.worker.flags(&settings.images, &settings.models)).await.map(Some)
+                    EmbeddedWorker::start(settings.worker.flags(&settings.images, &settings.models))
+                        .await
+                        .map(Some)
                 }
                 false => Ok(None),
             }
         };
         let (storage, worker, ()) =
-            tokio::try_join!(Storage::open(&settings, Access::Own), worker, async { Ok(imaging.check().await?) })?;
+            tokio::try_join!(Storage::open(&settings, Access::Own), worker, async {
+                Ok(imaging.check().await?)
+            })?;
 
         let address = settings.listen_address();
         let listener = TcpListener::bind(address).await;
-        let listener = listener.with_context(|| format!("cannot listen on {address}; choose another with --listen"))?;
+        let listener = listener
+            .with_context(|| format!("cannot listen on {address}; choose another with --listen"))?;
         let local_url = local_url(listener.local_addr()?)?;
-        let public_url = settings.public_url.clone().unwrap_or_else(|| local_url.clone());
+        let public_url = settings
+            .public_url
+            .clone()
+            .unwrap_or_else(|| local_url.clone());
         let client = match storage.postgres {
             Some(_) => Some(write_client_file(&settings, &storage, &local_url).await?),
             None => None,
@@ -74,35 +85,72 @@ impl Service {
         let authority = Authority::new(&settings.auth)?;
         let actor_settings = settings.for_actors();
         let embedded = worker.as_ref().map(EmbeddedWorker::endpoint);
-        let site = Site::new(public_url.as_str()).with_max_annotations(actor_settings.iiif.max_annotations);
-        let image_api = settings.triplet.as_ref().map(|triplet| triplet.image_api(&public_url));
+        let site = Site::new(public_url.as_str())
+            .with_max_annotations(actor_settings.iiif.max_annotations);
+        let image_api = settings
+            .triplet
+            .as_ref()
+            .map(|triplet| triplet.image_api(&public_url));
         let tree = Tree::start(Services {
             store: storage.store.clone(),
             imaging,
-            registry: Registry::new(settings.reading.clone(), settings.providers.clone(), embedded)?
-                .with_weights(settings.models.folder()),
+            registry: Registry::new(
+                settings.reading.clone(),
+                settings.providers.clone(),
+                embedded,
+            )?
+            .with_weights(settings.models.folder()),
             fetcher: Fetcher::for_service(&settings.fetch, &public_url)?,
             triplet: settings.triplet.as_ref().map(Triplet::new).transpose()?,
             keyring: storage.keyring.clone(),
-            presenter: Presenter::new(site.clone(), public_url.as_str(), image_api.as_ref().map(Url::as_str)),
+            presenter: Presenter::new(
+                site.clone(),
+                public_url.as_str(),
+                image_api.as_ref().map(Url::as_str),
+            ),
             site,
             public_url: public_url.clone(),
             settings: actor_settings,
         })
         .await?;
 
-        let (store, keyring, actors) = (storage.store.clone(), storage.keyring.clone(), tree.actors().clone());
-        let app = Arc::new(App { settings, store, actors, keyring, authority, public_url });
+        let (store, keyring, actors) = (
+            storage.store.clone(),
+            storage.keyring.clone(),
+            tree.actors().clone(),
+        );
+        let app = Arc::new(App {
+            settings,
+            store,
+            actors,
+            keyring,
+            authority,
+            public_url,
+        });
         let handlers = TaskTracker::new();
         let metrics = Metrics::serve(&app.settings.metrics, app.actors.clone()).await?;
         let router = http::router(&app, handlers.clone())
-            .layer(from_fn_with_state(metrics.as_ref().map(|metrics| metrics.requests.clone()), requests::observe))
+            .layer(from_fn_with_state(
+                metrics.as_ref().map(|metrics| metrics.requests.clone()),
+                requests::observe,
+            ))
             .into_make_service_with_connect_info::<SocketAddr>();
         let listener = listener.tap_io(|connection| drop(connection.set_nodelay(true)));
-        let serving =
-            axum::serve(listener, router).with_graceful_shutdown(app.actors.draining().clone().cancelled_owned());
+        let serving = axum::serve(listener, router)
+            .with_graceful_shutdown(app.actors.draining().clone().cancelled_owned());
         let server = tokio::spawn(async { drop(serving.await) });
-        Ok(Self { app, local_url, client, storage, worker, tree, server, handlers, traces, _metrics: metrics })
+        Ok(Self {
+            app,
+            local_url,
+            client,
+            storage,
+            worker,
+            tree,
+            server,
+            handlers,
+            traces,
+            _metrics: metrics,
+        })
     }
 
     /// Where it listens, which a proxy may hide behind `public_url`.
@@ -142,7 +190,9 @@ impl Service {
         if tokio::time::timeout_at(deadline, calls).await.is_err() {
             self.server.abort();
         }
-        self.tree.stop(deadline.duration_since(tokio::time::Instant::now())).await;
+        self.tree
+            .stop(deadline.duration_since(tokio::time::Instant::now()))
+            .await;
         if let Some(worker) = self.worker {
             worker.stop().await;
         }
@@ -153,11 +203,21 @@ impl Service {
     }
 }
 
-async fn write_client_file(settings: &Settings, storage: &Storage, url: &Url) -> anyhow::Result<ClientFile> {
+async fn write_client_file(
+    settings: &Settings,
+    storage: &Storage,
+    url: &Url,
+) -> anyhow::Result<ClientFile> {
     let data = settings.data_dir()?;
-    let kept = ClientFile::read(&data).ok().flatten().map(|file| file.api_key);
+    let kept = ClientFile::read(&data)
+        .ok()
+        .flatten()
+        .map(|file| file.api_key);
     let api_key = auth::local_key(&storage.store, &storage.installation, kept.as_deref()).await?;
-    let file = ClientFile { url: url.as_str().trim_end_matches('/').to_owned(), api_key };
+    let file = ClientFile {
+        url: url.as_str().trim_end_matches('/').to_owned(),
+        api_key,
+    };
     file.write(&data)?;
     Ok(file)
 }

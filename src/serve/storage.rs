@@ -48,15 +48,27 @@ pub struct Database {
 impl Database {
     pub async fn reach(settings: &Settings, access: Access) -> anyhow::Result<Self> {
         if let Some(url) = settings.database.url.clone() {
-            let direct_url = settings.database.direct_url.clone().unwrap_or_else(|| url.clone());
-            return Ok(Self { url, direct_url, private: None });
+            let direct_url = settings
+                .database
+                .direct_url
+                .clone()
+                .unwrap_or_else(|| url.clone());
+            return Ok(Self {
+                url,
+                direct_url,
+                private: None,
+            });
         }
         let data = settings.data_dir()?;
         let postgres = match access {
             Access::Own => Postgres::start(&data).await?,
             Access::Visit => Postgres::join_or_start(&data).await?,
         };
-        Ok(Self { url: postgres.url(), direct_url: postgres.url(), private: Some((postgres, data)) })
+        Ok(Self {
+            url: postgres.url(),
+            direct_url: postgres.url(),
+            private: Some((postgres, data)),
+        })
     }
 
     /// The folder of a private database.
@@ -65,7 +77,9 @@ impl Database {
     }
 
     fn may_be_in_use(&self) -> bool {
-        self.private.as_ref().is_none_or(|(postgres, _)| postgres.is_joined())
+        self.private
+            .as_ref()
+            .is_none_or(|(postgres, _)| postgres.is_joined())
     }
 
     pub async fn close(self) {
@@ -95,12 +109,19 @@ impl Storage {
         let keyring = Keyring::new(&secret_key)?;
         let blobs = Blobs::open(&settings.blobs, &settings.data_dir()?)?;
         if let Some(data) = database.data() {
-            upgrade(&database.direct_url, data, &secret_key).await.context("cannot open the store")?;
+            upgrade(&database.direct_url, data, &secret_key)
+                .await
+                .context("cannot open the store")?;
         }
         let store = Store::open(&database.url, &settings.database, blobs, settings.quota).await;
         let store = store.context("cannot open the store")?;
         let installation = auth::bootstrap(&store, &keyring, &settings.auth).await?;
-        Ok(Self { store, keyring, installation, postgres: database.private.map(|(postgres, _)| postgres) })
+        Ok(Self {
+            store,
+            keyring,
+            installation,
+            postgres: database.private.map(|(postgres, _)| postgres),
+        })
     }
 
     pub async fn close(self) {
@@ -118,7 +139,9 @@ async fn upgrade(url: &str, data: &Path, secret_key: &SecretString) -> anyhow::R
     let dump_of = |version| data.join(format!("before-upgrade-{version}"));
     let mut schema = Schema::lock(url).await?;
     let version = match schema.version().await {
-        Err(scribe_store::Error::Unusable(newer @ Unusable::Newer { .. })) if dump_of(schema::newest()).exists() => {
+        Err(scribe_store::Error::Unusable(newer @ Unusable::Newer { .. }))
+            if dump_of(schema::newest()).exists() =>
+        {
             anyhow::bail!(
                 "{newer}. To go back and lose what was done since, stop Scribe, move {} aside and run \
                  `scribe admin restore --database-only {}`",
@@ -129,8 +152,19 @@ async fn upgrade(url: &str, data: &Path, secret_key: &SecretString) -> anyhow::R
         version => version?,
     };
     if version < schema::newest() && schema.is_set_up().await? {
-        tracing::info!(from = version, to = schema::newest(), "dumping the database before its upgrade");
-        let (source, folder) = (backup::Source { url, secret_key, blobs: None }, dump_of(version));
+        tracing::info!(
+            from = version,
+            to = schema::newest(),
+            "dumping the database before its upgrade"
+        );
+        let (source, folder) = (
+            backup::Source {
+                url,
+                secret_key,
+                blobs: None,
+            },
+            dump_of(version),
+        );
         let dumped = backup::take(source, &folder, Some(NonZeroUsize::MIN)).await;
         dumped.context("the database was not upgraded, because it could not be dumped first")?;
     }

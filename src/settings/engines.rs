@@ -30,7 +30,11 @@ pub struct WeightsLocation {
 
 impl WeightsLocation {
     pub fn folder(&self, flag: Option<PathBuf>) -> anyhow::Result<Folder> {
-        Ok(if flag.is_some() { Folder::new(flag) } else { Settings::read(self.config.as_deref())?.models.folder() })
+        Ok(if flag.is_some() {
+            Folder::new(flag)
+        } else {
+            Settings::read(self.config.as_deref())?.models.folder()
+        })
     }
 }
 
@@ -49,7 +53,9 @@ impl Images {
         Limits {
             max_pixels: self.max_pixels.unwrap_or(default.max_pixels),
             timeout: self.timeout.unwrap_or(default.timeout),
-            concurrency: self.concurrency.map_or(default.concurrency, NonZeroUsize::get),
+            concurrency: self
+                .concurrency
+                .map_or(default.concurrency, NonZeroUsize::get),
         }
     }
 }
@@ -66,7 +72,11 @@ pub struct Worker {
 
 impl Default for Worker {
     fn default() -> Self {
-        Self { embedded: true, concurrency: None, timeout: None }
+        Self {
+            embedded: true,
+            concurrency: None,
+            timeout: None,
+        }
     }
 }
 
@@ -74,11 +84,20 @@ impl Worker {
     /// The flags of `scribe worker` that say the same.
     pub fn flags(&self, images: &Images, models: &Models) -> Vec<OsString> {
         let flags = [
-            self.concurrency.map(|pages| format!("--concurrency={pages}")),
-            self.timeout.map(|timeout| format!("--timeout={}", timeout.as_secs())),
-            images.max_pixels.map(|pixels| format!("--max-pixels={pixels}")),
+            self.concurrency
+                .map(|pages| format!("--concurrency={pages}")),
+            self.timeout
+                .map(|timeout| format!("--timeout={}", timeout.as_secs())),
+            images
+                .max_pixels
+                .map(|pixels| format!("--max-pixels={pixels}")),
         ];
         let weights = ["--models".into(), models.folder().path().into()];
-        flags.into_iter().flatten().map(OsString::from).chain(weights).collect()
+        flags
+            .into_iter()
+            .flatten()
+            .map(OsString::from)
+            .chain(weights)
+            .collect()
     }
 }

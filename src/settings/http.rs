@@ -23,7 +23,12 @@ pub struct Settings {
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { trusted_proxies: vec![], cors_origins: vec![], requests_per_second: 200, sign_ins_per_minute: 120 }
+        Self {
+            trusted_proxies: vec![],
+            cors_origins: vec![],
+            requests_per_second: 200,
+            sign_ins_per_minute: 120,
+        }
     }
 }
 
@@ -35,7 +40,11 @@ impl FromStr for Network {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        let network = text.parse().or_else(|_| text.parse::<IpAddr>().map(IpNet::from));
-        network.map(Self).map_err(|_| format!("{text:?} is not an address or a range such as 10.0.0.0/8"))
+        let network = text
+            .parse()
+            .or_else(|_| text.parse::<IpAddr>().map(IpNet::from));
+        network
+            .map(Self)
+            .map_err(|_| format!("{text:?} is not an address or a range such as 10.0.0.0/8"))
     }
 }

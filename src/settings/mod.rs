@@ -14,7 +14,9 @@ use std::{
 };
 
 use anyhow::{Context, ensure};
-use config::{Config, ConfigBuilder, ConfigError, Environment, File, FileFormat, builder::DefaultState};
+use config::{
+    Config, ConfigBuilder, ConfigError, Environment, File, FileFormat, builder::DefaultState,
+};
 pub use engines::WeightsLocation;
 use scribe_actors::settings as actors;
 use scribe_domain::{Quotas, limits};
@@ -73,7 +75,10 @@ pub struct Server {
 
 impl Default for Server {
     fn default() -> Self {
-        Self { drain_timeout: Duration::from_secs(20), max_calls: const { NonZeroUsize::new(256).unwrap() } }
+        Self {
+            drain_timeout: Duration::from_secs(20),
+            max_calls: const { NonZeroUsize::new(256).unwrap() },
+        }
     }
 }
 
@@ -110,7 +115,16 @@ impl Location {
 impl Settings {
     /// For a run that is thrown away. It keeps how pages are read, and nothing that would reach a real deployment.
     pub fn scratch(config: Option<&Path>, data: &Path) -> anyhow::Result<Self> {
-        let Self { images, worker, models, reading, providers, jobs, iiif, .. } = Self::read(config)?;
+        let Self {
+            images,
+            worker,
+            models,
+            reading,
+            providers,
+            jobs,
+            iiif,
+            ..
+        } = Self::read(config)?;
         Ok(Self {
             data: Some(data.to_owned()),
             listen: Some((Ipv4Addr::LOCALHOST, 0).into()),
@@ -119,7 +133,11 @@ impl Settings {
             models,
             reading,
             providers,
-            jobs: actors::Jobs { concurrency: jobs.concurrency.max(1), max_outage: Duration::from_secs(60), ..jobs },
+            jobs: actors::Jobs {
+                concurrency: jobs.concurrency.max(1),
+                max_outage: Duration::from_secs(60),
+                ..jobs
+            },
             iiif,
             ..Self::default()
         })
@@ -134,7 +152,9 @@ impl Settings {
         let variables = std::env::vars_os()
             .filter_map(|(name, value)| Some((name.into_string().ok()?, value.into_string().ok()?)))
             .filter(|(name, _)| name.contains("__"));
-        let environment = Environment::with_prefix("SCRIBE").prefix_separator("_").separator("__");
+        let environment = Environment::with_prefix("SCRIBE")
+            .prefix_separator("_")
+            .separator("__");
         let settings: Self = sources
             .add_source(environment.source(Some(variables.collect())))
             .build()
@@ -142,15 +162,39 @@ impl Settings {
             .context("the settings cannot be used")?;
 
         let most = limits::MAX_ANNOTATIONS;
-        ensure!((1..=most).contains(&settings.iiif.max_annotations), "iiif.max_annotations must be from 1 to {most}");
+        ensure!(
+            (1..=most).contains(&settings.iiif.max_annotations),
+            "iiif.max_annotations must be from 1 to {most}"
+        );
         let most = limits::ITEM_IMAGES;
-        ensure!(settings.iiif.max_manifest_canvases <= most, "iiif.max_manifest_canvases must be at most {most}");
-        ensure!(settings.queues.lease >= Duration::from_secs(1), "queues.lease must be at least 1s");
-        ensure!(!settings.queues.poll.is_zero(), "queues.poll must be more than 0s");
-        ensure!(!settings.events.poll.is_zero(), "events.poll must be more than 0s");
-        ensure!(!settings.events.keep_alive.is_zero(), "events.keep_alive must be more than 0s");
-        ensure!(!settings.retention.interval.is_zero(), "retention.interval must be more than 0s");
-        ensure!(settings.database.max_connections >= 2, "database.max_connections must be at least 2");
+        ensure!(
+            settings.iiif.max_manifest_canvases <= most,
+            "iiif.max_manifest_canvases must be at most {most}"
+        );
+        ensure!(
+            settings.queues.lease >= Duration::from_secs(1),
+            "queues.lease must be at least 1s"
+        );
+        ensure!(
+            !settings.queues.poll.is_zero(),
+            "queues.poll must be more than 0s"
+        );
+        ensure!(
+            !settings.events.poll.is_zero(),
+            "events.poll must be more than 0s"
+        );
+        ensure!(
+            !settings.events.keep_alive.is_zero(),
+            "events.keep_alive must be more than 0s"
+        );
+        ensure!(
+            !settings.retention.interval.is_zero(),
+            "retention.interval must be more than 0s"
+        );
+        ensure!(
+            settings.database.max_connections >= 2,
+            "database.max_connections must be at least 2"
+        );
         Ok(settings)
     }
 
@@ -177,5 +221,10 @@ impl Settings {
 
 /// A quota's two tables have different defaults, which serde cannot tell apart.
 fn defaults() -> Result<ConfigBuilder<DefaultState>, ConfigError> {
-    Ok(Config::builder().add_source(Config::try_from(&BTreeMap::from([("quota", Quotas::default())]))?))
+    Ok(
+        Config::builder().add_source(Config::try_from(&BTreeMap::from([(
+            "quota",
+            Quotas::default(),
+        )]))?),
+    )
 }

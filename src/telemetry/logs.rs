@@ -25,10 +25,22 @@ pub fn start(default_filter: &str) -> anyhow::Result<Format> {
     let filter = filter.context("SCRIBE_LOG must be a filter such as warn,scribe=debug")?;
     let log = tracing_subscriber::registry().with(filter).with(Recorder);
     match format {
-        Format::Text => log.with(fmt::layer().with_ansi(stderr().is_terminal()).with_writer(stderr)).init(),
-        Format::Json => {
-            log.with(fmt::layer().json().flatten_event(true).with_current_span(false).with_writer(stderr)).init()
-        }
+        Format::Text => log
+            .with(
+                fmt::layer()
+                    .with_ansi(stderr().is_terminal())
+                    .with_writer(stderr),
+            )
+            .init(),
+        Format::Json => log
+            .with(
+                fmt::layer()
+                    .json()
+                    .flatten_event(true)
+                    .with_current_span(false)
+                    .with_writer(stderr),
+            )
+            .init(),
     }
     Ok(format)
 }

@@ -30,21 +30,37 @@ pub(super) struct Format {
 
 impl Format {
     pub fn negotiate(method: &'static Method, headers: &HeaderMap) -> Result<Self, ConnectError> {
-        let text = |name| headers.get(name).and_then(|value| value.to_str().ok()).unwrap_or_default();
-        let media_type = text(header::CONTENT_TYPE).split(';').next().unwrap_or_default().trim();
+        let text = |name| {
+            headers
+                .get(name)
+                .and_then(|value| value.to_str().ok())
+                .unwrap_or_default()
+        };
+        let media_type = text(header::CONTENT_TYPE)
+            .split(';')
+            .next()
+            .unwrap_or_default()
+            .trim();
         let content_type = |codec: Codec| codec.content_type(method.streaming);
-        let codec =
-            [Codec::Json, Codec::Binary].into_iter().find(|&one| media_type.eq_ignore_ascii_case(content_type(one)));
+        let codec = [Codec::Json, Codec::Binary]
+            .into_iter()
+            .find(|&one| media_type.eq_ignore_ascii_case(content_type(one)));
         let codec = codec.ok_or_else(|| {
             let (json, binary) = (content_type(Codec::Json), content_type(Codec::Binary));
             ConnectError::invalid_argument(format!("Content-Type must be {json} or {binary}"))
         })?;
-        Ok(Self { method, codec, accepts_gzip: super::accepts_gzip(headers) })
+        Ok(Self {
+            method,
+            codec,
+            accepts_gzip: super::accepts_gzip(headers),
+        })
     }
 
     pub async fn answer(self, reply: Reply) -> Result<Response, ConnectError> {
         match reply {
-            Reply::One(message) => convert(message.len() > INLINE_BYTES, move || self.unary(message)).await,
+            Reply::One(message) => {
+                convert(message.len() > INLINE_BYTES, move || self.unary(message)).await
+            }
             Reply::Many(messages) => Ok(self.streamed(messages)),
         }
     }
@@ -52,7 +68,10 @@ impl Format {
     /// A stream carries its error in its last frame, under status 200.
     pub fn refuse(self, error: ConnectError) -> Response {
         if self.method.streaming {
-            with_retry_after(self.response(envelope::end(Some(error.clone())).into()), &error)
+            with_retry_after(
+                self.response(envelope::end(Some(error.clone())).into()),
+                &error,
+            )
         } else {
             error_response(&error)
         }
@@ -64,9 +83,14 @@ impl Format {
             return Ok(self.response(body.into()));
         }
         let mut encoder = GzEncoder::new(Vec::new(), Compression::fast());
-        let packed = encoder.write_all(&body).and_then(|()| encoder.finish()).map_err(|_| ConnectError::internal())?;
+        let packed = encoder
+            .write_all(&body)
+            .and_then(|()| encoder.finish())
+            .map_err(|_| ConnectError::internal())?;
         let mut response = self.response(packed.into());
-        response.headers_mut().insert(header::CONTENT_ENCODING, HeaderValue::from_static("gzip"));
+        response
+            .headers_mut()
+            .insert(header::CONTENT_ENCODING, HeaderValue::from_static("gzip"));
         Ok(response)
     }
 
@@ -85,23 +109,38 @@ impl Format {
         };
         let mut response = self.response(Body::from_stream(frames.map(Ok::<_, Infallible>)));
         // Without it nginx holds frames back until its buffer is full.
-        response.headers_mut().insert("x-accel-buffering", HeaderValue::from_static("no"));
+        response
+            .headers_mut()
+            .insert("x-accel-buffering", HeaderValue::from_static("no"));
         response
     }
 
     fn response(self, body: Body) -> Response {
-        ([(header::CONTENT_TYPE, self.codec.content_type(self.method.streaming))], body).into_response()
+        (
+            [(
+                header::CONTENT_TYPE,
+                self.codec.content_type(self.method.streaming),
+            )],
+            body,
+        )
+            .into_response()
     }
 }
 
 /// An error as Connect writes it, which plain HTTP routes use too.
 pub fn error_response(error: &ConnectError) -> Response {
-    with_retry_after((error.code.http_status(), Json(error)).into_response(), error)
+    with_retry_after(
+        (error.code.http_status(), Json(error)).into_response(),
+        error,
+    )
 }
 
 fn with_retry_after(mut response: Response, error: &ConnectError) -> Response {
     if let Some(delay) = error.retry_after {
-        response.headers_mut().insert(header::RETRY_AFTER, (delay.as_secs_f64().ceil() as u64).max(1).into());
+        response.headers_mut().insert(
+            header::RETRY_AFTER,
+            (delay.as_secs_f64().ceil() as u64).max(1).into(),
+        );
     }
     response
 }
@@ -112,7 +151,9 @@ pub(super) async fn convert<T: Send + 'static>(
     conversion: impl FnOnce() -> Result<T, ConnectError> + Send + 'static,
 ) -> Result<T, ConnectError> {
     if heavy {
-        tokio::task::spawn_blocking(conversion).await.unwrap_or_else(|_| Err(ConnectError::internal()))
+        tokio::task::spawn_blocking(conversion)
+            .await
+            .unwrap_or_else(|_| Err(ConnectError::internal()))
     } else {
         conversion()
     }

@@ -40,7 +40,10 @@ struct Lane {
 
 impl Budget {
     pub fn new(limits: &Limits) -> Self {
-        let lane = |bytes| Lane { free: Arc::new(Semaphore::new(bytes)), bytes };
+        let lane = |bytes| Lane {
+            free: Arc::new(Semaphore::new(bytes)),
+            bytes,
+        };
         Self {
             uploads: lane(limits.body_budget),
             ordinary: lane(limits.body_budget / 2),
@@ -49,18 +52,34 @@ impl Budget {
         }
     }
 
-    async fn take(&self, policy: &Policy, bytes: usize) -> Result<OwnedSemaphorePermit, ConnectError> {
+    async fn take(
+        &self,
+        policy: &Policy,
+        bytes: usize,
+    ) -> Result<OwnedSemaphorePermit, ConnectError> {
         let lane = match policy {
-            Policy { anonymous: true, .. } => &self.anonymous,
-            Policy { body_bytes: IMAGE_BYTES.., .. } => &self.uploads,
+            Policy {
+                anonymous: true, ..
+            } => &self.anonymous,
+            Policy {
+                body_bytes: IMAGE_BYTES..,
+                ..
+            } => &self.uploads,
             _ => &self.ordinary,
         };
         // A body larger than its whole lane gets the lane to itself.
-        let permits = if bytes <= FREE_BYTES { 0 } else { bytes.min(lane.bytes) as u32 };
+        let permits = if bytes <= FREE_BYTES {
+            0
+        } else {
+            bytes.min(lane.bytes) as u32
+        };
         let room = timeout(self.wait, lane.free.clone().acquire_many_owned(permits)).await;
         room.ok().and_then(Result::ok).ok_or_else(|| {
-            ConnectError::new(Code::ResourceExhausted, "the server is busy with other large requests; try again")
-                .with_retry_after(Duration::from_secs(2))
+            ConnectError::new(
+                Code::ResourceExhausted,
+                "the server is busy with other large requests; try again",
+            )
+            .with_retry_after(Duration::from_secs(2))
         })
     }
 }
@@ -76,7 +95,10 @@ pub(super) struct Incoming {
 impl Incoming {
     pub fn new(head: &Parts, body: Body) -> Self {
         Self {
-            declared_bytes: body.size_hint().exact().map(|bytes| bytes.try_into().unwrap_or(usize::MAX)),
+            declared_bytes: body
+                .size_hint()
+                .exact()
+                .map(|bytes| bytes.try_into().unwrap_or(usize::MAX)),
             chunks: Some(body.into_data_stream()),
             waits_to_send: head.headers.contains_key(header::EXPECT),
         }
@@ -92,7 +114,11 @@ impl Incoming {
     ) -> Result<(Bytes, OwnedSemaphorePermit), ConnectError> {
         let Format { method, codec, .. } = format;
         let policy = &method.policy;
-        let gzip = match headers.get(if method.streaming { "connect-content-encoding" } else { "content-encoding" }) {
+        let gzip = match headers.get(if method.streaming {
+            "connect-content-encoding"
+        } else {
+            "content-encoding"
+        }) {
             Some(encoding) if encoding == "gzip" => true,
             Some(encoding) if encoding != "identity" => {
                 return Err(ConnectError::new(
@@ -102,32 +128,61 @@ impl Incoming {
             }
             _ => false,
         };
-        if self.declared_bytes.is_some_and(|bytes| bytes > policy.body_bytes) {
+        if self
+            .declared_bytes
+            .is_some_and(|bytes| bytes > policy.body_bytes)
+        {
             return Err(too_large(policy));
         }
-        let mut room = budget.take(policy, self.declared_bytes.filter(|_| !gzip).unwrap_or(policy.body_bytes)).await?;
+        let mut room = budget
+            .take(
+                policy,
+                self.declared_bytes
+                    .filter(|_| !gzip)
+                    .unwrap_or(policy.body_bytes),
+            )
+            .await?;
         let body = self.receive(policy, patience).await?;
-        let (body, gzip) = if method.streaming { unwrap_frame(body, gzip)? } else { (body, gzip) };
+        let (body, gzip) = if method.streaming {
+            unwrap_frame(body, gzip)?
+        } else {
+            (body, gzip)
+        };
         convert(gzip || body.len() > INLINE_BYTES, move || {
-            let request = codec.read_request(method, if gzip { inflate(&body, policy)? } else { body })?;
+            let request =
+                codec.read_request(method, if gzip { inflate(&body, policy)? } else { body })?;
             drop(room.split(room.num_permits().saturating_sub(request.len())));
             Ok((request, room))
         })
         .await
     }
 
-    async fn receive(&mut self, policy: &Policy, patience: Duration) -> Result<Bytes, ConnectError> {
+    async fn receive(
+        &mut self,
+        policy: &Policy,
+        patience: Duration,
+    ) -> Result<Bytes, ConnectError> {
         let start = Instant::now();
         let mut body = Vec::with_capacity(self.declared_bytes.unwrap_or_default());
         self.waits_to_send = false;
         while let Some(chunks) = &mut self.chunks {
-            let earned = start + Duration::from_secs_f64(body.len() as f64 / LEAST_BYTES_PER_SECOND);
+            let earned =
+                start + Duration::from_secs_f64(body.len() as f64 / LEAST_BYTES_PER_SECOND);
             match timeout_at(earned.min(Instant::now()) + patience, chunks.next()).await {
-                Ok(Some(Ok(chunk))) if body.len() + chunk.len() > policy.body_bytes => return Err(too_large(policy)),
+                Ok(Some(Ok(chunk))) if body.len() + chunk.len() > policy.body_bytes => {
+                    return Err(too_large(policy));
+                }
                 Ok(Some(Ok(chunk))) => body.extend_from_slice(&chunk),
-                Ok(Some(Err(_))) => return Err(ConnectError::new(Code::Canceled, "the request was cut off")),
+                Ok(Some(Err(_))) => {
+                    return Err(ConnectError::new(Code::Canceled, "the request was cut off"));
+                }
                 Ok(None) => self.chunks = None,
-                Err(_) => return Err(ConnectError::new(Code::DeadlineExceeded, "the request arrived too slowly")),
+                Err(_) => {
+                    return Err(ConnectError::new(
+                        Code::DeadlineExceeded,
+                        "the request arrived too slowly",
+                    ));
+                }
             }
         }
         Ok(body.into())
@@ -141,7 +196,10 @@ impl Drop for Incoming {
         if let Some(chunks) = self.chunks.take().filter(|_| !self.waits_to_send)
             && let Ok(runtime) = tokio::runtime::Handle::try_current()
         {
-            runtime.spawn(timeout(LINGER, chunks.all(|chunk| std::future::ready(chunk.is_ok()))));
+            runtime.spawn(timeout(
+                LINGER,
+                chunks.all(|chunk| std::future::ready(chunk.is_ok())),
+            ));
         }
     }
 }
@@ -153,20 +211,34 @@ fn unwrap_frame(body: Bytes, gzip: bool) -> Result<(Bytes, bool), ConnectError> 
             if length == body.len() - envelope::HEAD_BYTES
                 && (flags == 0 || (gzip && flags == envelope::COMPRESSED)) =>
         {
-            Ok((body.slice(envelope::HEAD_BYTES..), flags == envelope::COMPRESSED))
+            Ok((
+                body.slice(envelope::HEAD_BYTES..),
+                flags == envelope::COMPRESSED,
+            ))
         }
-        _ => Err(ConnectError::invalid_argument("a streaming call takes exactly one enveloped message")),
+        _ => Err(ConnectError::invalid_argument(
+            "a streaming call takes exactly one enveloped message",
+        )),
     }
 }
 
 fn inflate(body: &[u8], policy: &Policy) -> Result<Bytes, ConnectError> {
     let mut plain = Vec::new();
-    let read = MultiGzDecoder::new(body).take(policy.body_bytes as u64 + 1).read_to_end(&mut plain);
+    let read = MultiGzDecoder::new(body)
+        .take(policy.body_bytes as u64 + 1)
+        .read_to_end(&mut plain);
     read.map_err(|_| ConnectError::invalid_argument("the body is not valid gzip"))?;
-    if plain.len() > policy.body_bytes { Err(too_large(policy)) } else { Ok(plain.into()) }
+    if plain.len() > policy.body_bytes {
+        Err(too_large(policy))
+    } else {
+        Ok(plain.into())
+    }
 }
 
 fn too_large(policy: &Policy) -> ConnectError {
     let limit = policy.body_bytes / MIB;
-    ConnectError::new(Code::ResourceExhausted, format!("the request is larger than this RPC's limit of {limit} MiB"))
+    ConnectError::new(
+        Code::ResourceExhausted,
+        format!("the request is larger than this RPC's limit of {limit} MiB"),
+    )
 }

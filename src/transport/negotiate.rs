@@ -8,13 +8,19 @@ use http::{
 pub fn accepts_gzip(request: &HeaderMap) -> bool {
     entries(request, ACCEPT_ENCODING).any(|entry| {
         let (encoding, weight) = entry.split_once(';').unwrap_or((entry, "q=1"));
-        encoding.trim() == "gzip" && weight.trim().strip_prefix("q=").and_then(|q| q.parse().ok()) != Some(0.0)
+        encoding.trim() == "gzip"
+            && weight
+                .trim()
+                .strip_prefix("q=")
+                .and_then(|q| q.parse().ok())
+                != Some(0.0)
     })
 }
 
 /// Whether the client has what `tag` names.
 pub fn is_cached(request: &HeaderMap, tag: impl AsRef<[u8]>) -> bool {
-    entries(request, IF_NONE_MATCH).any(|held| held == "*" || held.trim_start_matches("W/").as_bytes() == tag.as_ref())
+    entries(request, IF_NONE_MATCH)
+        .any(|held| held == "*" || held.trim_start_matches("W/").as_bytes() == tag.as_ref())
 }
 
 fn entries(request: &HeaderMap, name: HeaderName) -> impl Iterator<Item = &str> {

@@ -14,7 +14,8 @@ pub(super) enum Reply {
     Many(Messages),
 }
 
-type Handler<C> = Box<dyn Fn(C, Bytes) -> BoxFuture<'static, Result<Reply, ConnectError>> + Send + Sync>;
+type Handler<C> =
+    Box<dyn Fn(C, Bytes) -> BoxFuture<'static, Result<Reply, ConnectError>> + Send + Sync>;
 
 pub(super) struct Route<C> {
     pub method: &'static Method,
@@ -36,7 +37,11 @@ impl<C: Send + 'static> Routes<C> {
     }
 
     #[must_use]
-    pub fn unary<R, F, E>(self, _: R, handler: impl Fn(C, R::Request) -> F + Copy + Send + Sync + 'static) -> Self
+    pub fn unary<R, F, E>(
+        self,
+        _: R,
+        handler: impl Fn(C, R::Request) -> F + Copy + Send + Sync + 'static,
+    ) -> Self
     where
         R: Rpc,
         F: Future<Output = Result<R::Response, E>> + Send + 'static,
@@ -45,19 +50,28 @@ impl<C: Send + 'static> Routes<C> {
         const { assert!(!R::METHOD.streaming, "this RPC streams") };
         let handler: Handler<C> = Box::new(move |call, request| {
             Box::pin(async move {
-                let Ok(request) = R::Request::from_wire(request) else { return Err(ConnectError::internal()) };
+                let Ok(request) = R::Request::from_wire(request) else {
+                    return Err(ConnectError::internal());
+                };
                 match handler(call, request).await {
                     Ok(response) => Ok(Reply::One(response.into_wire())),
                     Err(error) => Err(error.into()),
                 }
             })
         });
-        self.add(Route { method: R::METHOD, handler })
+        self.add(Route {
+            method: R::METHOD,
+            handler,
+        })
     }
 
     /// The stream that the handler returns is dropped when the caller hangs up.
     #[must_use]
-    pub fn stream<R, F, S, E>(self, _: R, handler: impl Fn(C, R::Request) -> F + Copy + Send + Sync + 'static) -> Self
+    pub fn stream<R, F, S, E>(
+        self,
+        _: R,
+        handler: impl Fn(C, R::Request) -> F + Copy + Send + Sync + 'static,
+    ) -> Self
     where
         R: Rpc,
         F: Future<Output = Result<S, E>> + Send + 'static,
@@ -67,12 +81,21 @@ impl<C: Send + 'static> Routes<C> {
         const { assert!(R::METHOD.streaming, "this RPC does not stream") };
         let handler: Handler<C> = Box::new(move |call, request| {
             Box::pin(async move {
-                let Ok(request) = R::Request::from_wire(request) else { return Err(ConnectError::internal()) };
+                let Ok(request) = R::Request::from_wire(request) else {
+                    return Err(ConnectError::internal());
+                };
                 let responses = handler(call, request).await.map_err(E::into)?;
-                Ok(Reply::Many(responses.map(|response| response.map(Wire::into_wire).map_err(E::into)).boxed()))
+                Ok(Reply::Many(
+                    responses
+                        .map(|response| response.map(Wire::into_wire).map_err(E::into))
+                        .boxed(),
+                ))
             })
         });
-        self.add(Route { method: R::METHOD, handler })
+        self.add(Route {
+            method: R::METHOD,
+            handler,
+        })
     }
 
     #[must_use]
@@ -86,7 +109,10 @@ impl<C: Send + 'static> Routes<C> {
 
     fn add(mut self, route: Route<C>) -> Self {
         let path = route.method.path;
-        assert!(self.0.insert(path, route).is_none(), "{path} has two handlers");
+        assert!(
+            self.0.insert(path, route).is_none(),
+            "{path} has two handlers"
+        );
         self
     }
 }

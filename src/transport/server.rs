@@ -24,7 +24,11 @@ use super::{
 
 /// Decides from a request's head whether it may go on, and tells the handler who is calling.
 pub trait Gate<C>: Send + Sync + 'static {
-    fn admit(&self, head: &Parts, policy: &'static Policy) -> impl Future<Output = Result<C, ConnectError>> + Send;
+    fn admit(
+        &self,
+        head: &Parts,
+        policy: &'static Policy,
+    ) -> impl Future<Output = Result<C, ConnectError>> + Send;
 }
 
 pub struct Limits {
@@ -70,8 +74,10 @@ impl<C: Send + 'static> Routes<C> {
     }
 
     pub fn into_router_with<G: Gate<C>>(self, gate: G, limits: Limits) -> Router {
-        let services: BTreeSet<_> =
-            rpc::ALL.iter().filter_map(|method| Some(method.path.rsplit_once('/')?.0)).collect();
+        let services: BTreeSet<_> = rpc::ALL
+            .iter()
+            .filter_map(|method| Some(method.path.rsplit_once('/')?.0))
+            .collect();
         let server = Server {
             routes: self,
             gate,
@@ -82,21 +88,33 @@ impl<C: Send + 'static> Routes<C> {
         };
         services
             .into_iter()
-            .fold(Router::new(), |router, service| router.route(&format!("{service}/{{method}}"), post(serve::<C, G>)))
+            .fold(Router::new(), |router, service| {
+                router.route(&format!("{service}/{{method}}"), post(serve::<C, G>))
+            })
             .with_state(Arc::new(server))
     }
 }
 
-async fn serve<C: Send + 'static, G: Gate<C>>(State(server): State<Arc<Server<C, G>>>, request: Request) -> Response {
+async fn serve<C: Send + 'static, G: Gate<C>>(
+    State(server): State<Arc<Server<C, G>>>,
+    request: Request,
+) -> Response {
     let (head, body) = request.into_parts();
     let body = Incoming::new(&head, body);
     let Some(route) = server.routes.0.get(head.uri.path()) else {
-        return error_response(&ConnectError::new(Code::Unimplemented, "this server has no such RPC"));
+        return error_response(&ConnectError::new(
+            Code::Unimplemented,
+            "this server has no such RPC",
+        ));
     };
     match Format::negotiate(route.method, &head.headers) {
         Ok(format) => {
-            let answer = AssertUnwindSafe(server.call(route, format, head, body)).catch_unwind().await;
-            answer.unwrap_or_else(|_| Err(ConnectError::internal())).unwrap_or_else(|error| format.refuse(error))
+            let answer = AssertUnwindSafe(server.call(route, format, head, body))
+                .catch_unwind()
+                .await;
+            answer
+                .unwrap_or_else(|_| Err(ConnectError::internal()))
+                .unwrap_or_else(|error| format.refuse(error))
         }
         Err(error) => {
             let mut response = error_response(&error);
@@ -122,19 +140,35 @@ impl<C: Send + 'static, G: Gate<C>> Server<C, G> {
         let call = self.gate.admit(&head, &route.method.policy).await?;
         // Uploads take long and have the budget to hold them back, so they must not use up the places of saves.
         let _place = (route.method.policy.body_bytes < IMAGE_BYTES).then_some(place);
-        let (request, room) = body.read(&head.headers, format, &self.budget, self.limits.body_timeout).await?;
+        let (request, room) = body
+            .read(
+                &head.headers,
+                format,
+                &self.budget,
+                self.limits.body_timeout,
+            )
+            .await?;
         let handling = (route.handler)(call, request);
         let task = async move {
             let _room = room;
             handling.await
         };
-        let reply = self.limits.tasks.spawn(task.in_current_span()).await.map_err(|_| {
-            tracing::error!(rpc = route.method.path, "a handler panicked");
-            ConnectError::internal()
-        })??;
+        let reply = self
+            .limits
+            .tasks
+            .spawn(task.in_current_span())
+            .await
+            .map_err(|_| {
+                tracing::error!(rpc = route.method.path, "a handler panicked");
+                ConnectError::internal()
+            })??;
         let reply = match reply {
             Reply::Many(messages) => {
-                let place = self.streams.clone().try_acquire_owned().map_err(|_| busy())?;
+                let place = self
+                    .streams
+                    .clone()
+                    .try_acquire_owned()
+                    .map_err(|_| busy())?;
                 Reply::Many(
                     messages
                         .inspect(move |_| {

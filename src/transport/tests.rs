@@ -24,13 +24,21 @@ type Reply<T> = Result<T, ConnectError>;
 impl Gate<Call> for Call {
     async fn admit(&self, head: &Parts, _: &'static Policy) -> Reply<Call> {
         let known = head.headers.contains_key("x-scribe-api-key");
-        known.then(|| self.clone()).ok_or(ConnectError::new(Code::Unauthenticated, "who?"))
+        known
+            .then(|| self.clone())
+            .ok_or(ConnectError::new(Code::Unauthenticated, "who?"))
     }
 }
 
 async fn get_item(_: Call, request: v1::GetItemRequest) -> Reply<v1::GetItemResponse> {
     assert_ne!(request.item_id, "panic");
-    Ok(v1::GetItemResponse { item: Some(v1::Item { id: request.item_id, ..Default::default() }), ..Default::default() })
+    Ok(v1::GetItemResponse {
+        item: Some(v1::Item {
+            id: request.item_id,
+            ..Default::default()
+        }),
+        ..Default::default()
+    })
 }
 
 async fn upload(call: Call, _: v1::UploadItemImageRequest) -> Reply<v1::UploadItemImageResponse> {
@@ -48,13 +56,20 @@ async fn watch(
     let rest = stream::pending().take(usize::from(request.job_id == 1));
     Ok(stream::iter(1..=request.job_id).chain(rest).map(|id| {
         assert!(id < 3);
-        Ok(v1::StreamTranscriptionJobResponse { job: Some(v1::TranscriptionJob { id, ..Default::default() }) })
+        Ok(v1::StreamTranscriptionJobResponse {
+            job: Some(v1::TranscriptionJob {
+                id,
+                ..Default::default()
+            }),
+        })
     }))
 }
 
 async fn start() -> (Client, Call) {
     let signals = Call::default();
-    let routes = Routes::new().unary(rpc::GetItem, get_item).unary(rpc::UploadItemImage, upload);
+    let routes = Routes::new()
+        .unary(rpc::GetItem, get_item)
+        .unary(rpc::UploadItemImage, upload);
     let routes = routes.merge(Routes::new().stream(rpc::StreamTranscriptionJob, watch));
     let limits = Limits {
         streams: STREAMS,
@@ -65,7 +80,9 @@ async fn start() -> (Client, Call) {
     };
     let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
     let client = Client::new(format!("http://{}", listener.local_addr().unwrap()), "key");
-    tokio::spawn(axum::serve(listener, routes.into_router_with(signals.clone(), limits)).into_future());
+    tokio::spawn(
+        axum::serve(listener, routes.into_router_with(signals.clone(), limits)).into_future(),
+    );
     (client, signals)
 }
 
@@ -83,11 +100,20 @@ fn image(bytes: usize) -> v1::UploadItemImageRequest {
 }
 
 fn post_json(client: &Client) -> reqwest::RequestBuilder {
-    client.request(Method::POST, rpc::GetItem::PATH).header("content-type", "application/json; charset=utf-8")
+    client
+        .request(Method::POST, rpc::GetItem::PATH)
+        .header("content-type", "application/json; charset=utf-8")
 }
 
 async fn code_of(request: reqwest::RequestBuilder) -> Code {
-    request.send().await.unwrap().json::<ConnectError>().await.unwrap().code
+    request
+        .send()
+        .await
+        .unwrap()
+        .json::<ConnectError>()
+        .await
+        .unwrap()
+        .code
 }
 
 #[tokio::test]
@@ -95,12 +121,34 @@ async fn json_and_binary_carry_answers_and_errors_alike() {
     let (client, _) = start().await;
     for client in [client.clone(), client.json()] {
         for id in ["é".to_owned(), "long".repeat(50_000)] {
-            assert_eq!(client.call(rpc::GetItem, item(&id)).await.unwrap().item.unwrap().id, id);
+            assert_eq!(
+                client
+                    .call(rpc::GetItem, item(&id))
+                    .await
+                    .unwrap()
+                    .item
+                    .unwrap()
+                    .id,
+                id
+            );
         }
         let refusal = client.call(rpc::GetItem, item("")).await.unwrap_err();
-        assert_eq!(refusal.to_string(), "item_id is required (invalid_argument)");
-        assert_eq!(client.call(rpc::GetItem, item("panic")).await.unwrap_err(), ConnectError::internal());
-        assert_eq!(client.call(rpc::ListItems, Default::default()).await.unwrap_err().code, Code::Unimplemented);
+        assert_eq!(
+            refusal.to_string(),
+            "item_id is required (invalid_argument)"
+        );
+        assert_eq!(
+            client.call(rpc::GetItem, item("panic")).await.unwrap_err(),
+            ConnectError::internal()
+        );
+        assert_eq!(
+            client
+                .call(rpc::ListItems, Default::default())
+                .await
+                .unwrap_err()
+                .code,
+            Code::Unimplemented
+        );
     }
 }
 
@@ -109,9 +157,17 @@ async fn a_stream_ends_cleanly_or_with_its_error() {
     let (client, _) = start().await;
     for client in [client.clone(), client.json()] {
         let watch = async |job_id| {
-            let jobs = client.stream(rpc::StreamTranscriptionJob, v1::StreamTranscriptionJobRequest { job_id }).await;
+            let jobs = client
+                .stream(
+                    rpc::StreamTranscriptionJob,
+                    v1::StreamTranscriptionJobRequest { job_id },
+                )
+                .await;
             jobs.unwrap()
-                .map(|job| job.map(|job| job.job.unwrap().id).map_err(|error| error.code))
+                .map(|job| {
+                    job.map(|job| job.job.unwrap().id)
+                        .map_err(|error| error.code)
+                })
                 .collect::<Vec<_>>()
                 .await
         };
@@ -129,9 +185,14 @@ async fn a_stream_past_the_limit_is_told_to_come_back() {
         let mut jobs = Box::pin(client.stream(rpc::StreamTranscriptionJob, request).await?);
         jobs.next().await.unwrap().map(|_| jobs)
     };
-    let held = futures::future::try_join_all((0..STREAMS).map(|_| open())).await.unwrap();
+    let held = futures::future::try_join_all((0..STREAMS).map(|_| open()))
+        .await
+        .unwrap();
 
-    assert_eq!(open().await.err().map(|error| error.code), Some(Code::ResourceExhausted));
+    assert_eq!(
+        open().await.err().map(|error| error.code),
+        Some(Code::ResourceExhausted)
+    );
     client.call(rpc::GetItem, item("a")).await.unwrap();
 
     drop(held);
@@ -145,8 +206,14 @@ async fn the_gate_answers_before_the_body_arrives_and_a_stalled_body_times_out()
         let start = stream::iter([Ok::<_, std::io::Error>(Bytes::from("{"))]);
         reqwest::Body::wrap_stream(start.chain(stream::pending()))
     };
-    assert_eq!(code_of(post_json(&Client::anonymous(client.url())).body(stalled())).await, Code::Unauthenticated);
-    assert_eq!(code_of(post_json(&client).body(stalled())).await, Code::DeadlineExceeded);
+    assert_eq!(
+        code_of(post_json(&Client::anonymous(client.url())).body(stalled())).await,
+        Code::Unauthenticated
+    );
+    assert_eq!(
+        code_of(post_json(&client).body(stalled())).await,
+        Code::DeadlineExceeded
+    );
 }
 
 #[tokio::test]
@@ -155,18 +222,32 @@ async fn the_size_limit_counts_after_decompression_and_reaches_a_caller_who_is_s
     let gzipped = |id_bytes| {
         let mut encoder = GzEncoder::new(Vec::new(), Compression::fast());
         write!(encoder, r#"{{"itemId": "{}"}}"#, "a".repeat(id_bytes)).unwrap();
-        post_json(&client).header("content-encoding", "gzip").body(encoder.finish().unwrap())
+        post_json(&client)
+            .header("content-encoding", "gzip")
+            .body(encoder.finish().unwrap())
     };
-    assert_eq!(gzipped(2).send().await.unwrap().text().await.unwrap(), r#"{"item":{"id":"aa"}}"#);
+    assert_eq!(
+        gzipped(2).send().await.unwrap().text().await.unwrap(),
+        r#"{"item":{"id":"aa"}}"#
+    );
     assert_eq!(code_of(gzipped(5 << 20)).await, Code::ResourceExhausted);
-    let refusal = client.call(rpc::GetItem, item(&"a".repeat(30 << 20))).await.unwrap_err();
-    assert_eq!(refusal.message, "the request is larger than this RPC's limit of 4 MiB");
+    let refusal = client
+        .call(rpc::GetItem, item(&"a".repeat(30 << 20)))
+        .await
+        .unwrap_err();
+    assert_eq!(
+        refusal.message,
+        "the request is larger than this RPC's limit of 4 MiB"
+    );
 }
 
 #[tokio::test]
 async fn a_form_post_is_refused_by_its_media_type() {
     let (client, _) = start().await;
-    let post = client.request(Method::POST, rpc::GetItem::PATH).header("content-type", "text/plain").body("{}");
+    let post = client
+        .request(Method::POST, rpc::GetItem::PATH)
+        .header("content-type", "text/plain")
+        .body("{}");
     assert_eq!(post.send().await.unwrap().status(), 415);
 }
 
@@ -178,12 +259,24 @@ async fn an_abandoned_upload_keeps_its_room_until_its_handler_ends_and_holds_up_
         () = signals.started.notified() => {}
     }
 
-    let busy = client.call(rpc::UploadItemImage, image(900_000)).await.unwrap_err();
-    assert_eq!((busy.code, busy.retry_after), (Code::ResourceExhausted, Some(Duration::from_secs(2))));
-    client.call(rpc::GetItem, item(&"a".repeat(200_000))).await.unwrap();
+    let busy = client
+        .call(rpc::UploadItemImage, image(900_000))
+        .await
+        .unwrap_err();
+    assert_eq!(
+        (busy.code, busy.retry_after),
+        (Code::ResourceExhausted, Some(Duration::from_secs(2)))
+    );
+    client
+        .call(rpc::GetItem, item(&"a".repeat(200_000)))
+        .await
+        .unwrap();
 
     signals.proceed.notify_one();
     signals.finished.notified().await;
     signals.proceed.notify_one();
-    client.call(rpc::UploadItemImage, image(900_000)).await.unwrap();
+    client
+        .call(rpc::UploadItemImage, image(900_000))
+        .await
+        .unwrap();
 }

@@ -1,8 +1,15 @@
 /** Generated clients that note each RPC which has answered without an error. */
 
 import type { DescService } from "@bufbuild/protobuf";
-import { type Client, createClient, type Interceptor } from "@connectrpc/connect";
-import { compressionGzip, createConnectTransport } from "@connectrpc/connect-node";
+import {
+  type Client,
+  createClient,
+  type Interceptor,
+} from "@connectrpc/connect";
+import {
+  compressionGzip,
+  createConnectTransport,
+} from "@connectrpc/connect-node";
 import { AnnotationService } from "./gen/scribe/v1/annotation_pb";
 import { AuthService } from "./gen/scribe/v1/auth_pb";
 import { ContextService } from "./gen/scribe/v1/context_pb";
@@ -25,13 +32,23 @@ const SERVICES = {
   workspaces: WorkspaceService,
 };
 
-export const RPCS: string[] = Object.values<DescService>(SERVICES).flatMap(({ methods }) => methods.map(({ name }) => name));
+export const RPCS: string[] = Object.values<DescService>(SERVICES).flatMap(
+  ({ methods }) => methods.map(({ name }) => name),
+);
 
-export type Api = { [Name in keyof typeof SERVICES]: Client<(typeof SERVICES)[Name]> };
+export type Api = {
+  [Name in keyof typeof SERVICES]: Client<(typeof SERVICES)[Name]>;
+};
 
-export function connect(baseUrl: string, binary: boolean, headers: Record<string, string>, answered: Set<string>): Api {
+export function connect(
+  baseUrl: string,
+  binary: boolean,
+  headers: Record<string, string>,
+  answered: Set<string>,
+): Api {
   const interceptor: Interceptor = (next) => async (request) => {
-    for (const [name, value] of Object.entries(headers)) request.header.set(name, value);
+    for (const [name, value] of Object.entries(headers))
+      request.header.set(name, value);
     const response = await next(request);
     answered.add(request.method.name);
     return response;
@@ -44,6 +61,8 @@ export function connect(baseUrl: string, binary: boolean, headers: Record<string
     jsonOptions: { ignoreUnknownFields: false },
     interceptors: [interceptor],
   });
-  const clients = Object.entries<DescService>(SERVICES).map(([name, service]) => [name, createClient(service, transport)]);
+  const clients = Object.entries<DescService>(SERVICES).map(
+    ([name, service]) => [name, createClient(service, transport)],
+  );
   return Object.fromEntries(clients) as Api;
 }

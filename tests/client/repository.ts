@@ -16,24 +16,43 @@ export interface Repository {
   settings: string;
   token: string;
   /** Answers the next webhook call with `status`. */
-  nextDelivery(status: number): Promise<{ headers: IncomingHttpHeaders; body: string }>;
+  nextDelivery(
+    status: number,
+  ): Promise<{ headers: IncomingHttpHeaders; body: string }>;
   stop(): void;
 }
 
 export async function startRepository(): Promise<Repository> {
-  const { publicKey, privateKey } = generateKeyPairSync("rsa", { modulusLength: 2048 });
+  const { publicKey, privateKey } = generateKeyPairSync("rsa", {
+    modulusLength: 2048,
+  });
   const deliveries = new EventEmitter();
   const server = createServer(async (request, response) => {
-    const json = (value: object) => response.setHeader("content-type", "application/json").end(JSON.stringify(value));
+    const json = (value: object) =>
+      response
+        .setHeader("content-type", "application/json")
+        .end(JSON.stringify(value));
     switch (request.url) {
       case "/page.png":
         return response.setHeader("content-type", "image/png").end(PAGE);
       case "/manifest":
         return json(manifest(url));
       case "/jwks":
-        return json({ keys: [{ ...publicKey.export({ format: "jwk" }), kid: "one", alg: "RS256" }] });
+        return json({
+          keys: [
+            {
+              ...publicKey.export({ format: "jwk" }),
+              kid: "one",
+              alg: "RS256",
+            },
+          ],
+        });
       case "/hook":
-        return deliveries.emit("delivery", { headers: request.headers, body: await text(request) }, response);
+        return deliveries.emit(
+          "delivery",
+          { headers: request.headers, body: await text(request) },
+          response,
+        );
       default:
         return response.writeHead(404).end();
     }
@@ -41,8 +60,15 @@ export async function startRepository(): Promise<Repository> {
   await once(server.listen(0, "127.0.0.1"), "listening");
   const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
 
-  const claims = { iss: url, aud: "scribe", exp: Math.floor(Date.now() / 1000) + 3600, roles: ["curator"] };
-  const parts = [{ alg: "RS256", kid: "one" }, claims].map((part) => Buffer.from(JSON.stringify(part)));
+  const claims = {
+    iss: url,
+    aud: "scribe",
+    exp: Math.floor(Date.now() / 1000) + 3600,
+    roles: ["curator"],
+  };
+  const parts = [{ alg: "RS256", kid: "one" }, claims].map((part) =>
+    Buffer.from(JSON.stringify(part)),
+  );
   const signed = parts.map((part) => part.toString("base64url")).join(".");
   return {
     url,
@@ -67,9 +93,24 @@ export async function startRepository(): Promise<Repository> {
 
 function manifest(url: string): object {
   const canvas = `${url}/canvas`;
-  const body = { id: `${url}/page.png`, type: "Image", format: "image/png", ...SIZE };
-  const painting = { id: `${canvas}/image`, type: "Annotation", motivation: "painting", target: canvas, body };
-  const page = { id: `${canvas}/page`, type: "AnnotationPage", items: [painting] };
+  const body = {
+    id: `${url}/page.png`,
+    type: "Image",
+    format: "image/png",
+    ...SIZE,
+  };
+  const painting = {
+    id: `${canvas}/image`,
+    type: "Annotation",
+    motivation: "painting",
+    target: canvas,
+    body,
+  };
+  const page = {
+    id: `${canvas}/page`,
+    type: "AnnotationPage",
+    items: [painting],
+  };
   return {
     "@context": "http://iiif.io/api/presentation/3/context.json",
     id: `${url}/manifest`,

@@ -16,7 +16,9 @@ export interface Scribe {
   stop(): Promise<void>;
 }
 
-const BINARY = process.env.SCRIBE_BIN ?? fileURLToPath(new URL("../../target/debug/scribe", import.meta.url));
+const BINARY =
+  process.env.SCRIBE_BIN ??
+  fileURLToPath(new URL("../../target/debug/scribe", import.meta.url));
 
 export async function startScribe(settings: string): Promise<Scribe> {
   const folder = await mkdtemp(join(tmpdir(), "scribe-client-"));
@@ -24,10 +26,22 @@ export async function startScribe(settings: string): Promise<Scribe> {
   await chmod(folder, 0o755);
   const config = join(folder, "scribe.toml");
   await writeFile(config, settings);
-  const server = spawn(BINARY, ["serve", "--data", join(folder, "data"), "--listen", "127.0.0.1:0", "--config", config], {
-    // Without weights, whatever this user has pulled, Tesseract is the default.
-    env: { ...process.env, SCRIBE_MODELS__DIR: join(folder, "models") },
-  });
+  const server = spawn(
+    BINARY,
+    [
+      "serve",
+      "--data",
+      join(folder, "data"),
+      "--listen",
+      "127.0.0.1:0",
+      "--config",
+      config,
+    ],
+    {
+      // Without weights, whatever this user has pulled, Tesseract is the default.
+      env: { ...process.env, SCRIBE_MODELS__DIR: join(folder, "models") },
+    },
+  );
   const closed = once(server, "close");
   process.once("exit", () => server.kill());
 
@@ -40,20 +54,33 @@ export async function startScribe(settings: string): Promise<Scribe> {
           if (found) resolve(found[1]);
         });
       }
-      closed.then(() => reject(new Error(`the server stopped:\n${output}`)), reject);
+      closed.then(
+        () => reject(new Error(`the server stopped:\n${output}`)),
+        reject,
+      );
     });
   server.stderr.on("data", (chunk) => (output += chunk));
-  const [url, token] = await Promise.all([printed(/Scribe is ready at (\S+?)\/?$/), printed(/[?&]token=([\w-]+)/)]);
+  const [url, token] = await Promise.all([
+    printed(/Scribe is ready at (\S+?)\/?$/),
+    printed(/[?&]token=([\w-]+)/),
+  ]);
 
   const signedIn = await fetch(`${url}/auth/set-password`, {
     method: "POST",
     headers: { "content-type": "application/json", origin: url },
-    body: JSON.stringify({ token, email: "admin@example.org", password: "a long enough password" }),
+    body: JSON.stringify({
+      token,
+      email: "admin@example.org",
+      password: "a long enough password",
+    }),
   });
   assert.equal(signedIn.status, 204, await signedIn.text());
   return {
     url,
-    session: { cookie: signedIn.headers.getSetCookie()[0].split(";")[0], origin: url },
+    session: {
+      cookie: signedIn.headers.getSetCookie()[0].split(";")[0],
+      origin: url,
+    },
     async stop() {
       server.kill();
       await closed;

@@ -13,8 +13,14 @@ const server = createServer().listen(0, "127.0.0.1");
 await once(server, "listening");
 const issuer = `http://127.0.0.1:${server.address().port}`;
 
-const newKey = () => ({ kid: randomUUID(), ...generateKeyPairSync("rsa", { modulusLength: 2048 }) });
-const jwk = (key, half) => ({ kid: key.kid, ...key[half].export({ format: "jwk" }) });
+const newKey = () => ({
+  kid: randomUUID(),
+  ...generateKeyPairSync("rsa", { modulusLength: 2048 }),
+});
+const jwk = (key, half) => ({
+  kid: key.kid,
+  ...key[half].export({ format: "jwk" }),
+});
 let key = newKey();
 const accounts = new Map();
 
@@ -33,37 +39,61 @@ const provider = new Provider(issuer, {
   claims: { email: ["email", "email_verified"], profile: ["name", "picture"] },
   cookies: { keys: [randomUUID()] },
   features: { devInteractions: { enabled: false } },
-  findAccount: (_, accountId) => ({ accountId, claims: () => accounts.get(accountId) }),
+  findAccount: (_, accountId) => ({
+    accountId,
+    claims: () => accounts.get(accountId),
+  }),
   jwks: { keys: [jwk(key, "privateKey")] },
   pkce: { required: () => true },
-  ttl: { AccessToken: 60, Grant: 60, IdToken: 60, Interaction: 60, Session: 60 },
+  ttl: {
+    AccessToken: 60,
+    Grant: 60,
+    IdToken: 60,
+    Interaction: 60,
+    Session: 60,
+  },
 });
 const protocol = provider.callback();
 
 async function interact(request, response) {
   const { params } = await provider.interactionDetails(request, response);
   const claims = JSON.parse(request.headers["x-account"]);
-  if (!claims) return provider.interactionFinished(request, response, { error: "access_denied" });
+  if (!claims)
+    return provider.interactionFinished(request, response, {
+      error: "access_denied",
+    });
   accounts.set(claims.sub, claims);
-  const grant = new provider.Grant({ accountId: claims.sub, clientId: params.client_id });
+  const grant = new provider.Grant({
+    accountId: claims.sub,
+    clientId: params.client_id,
+  });
   grant.addOIDCScope(params.scope);
-  const result = { login: { accountId: claims.sub }, consent: { grantId: await grant.save() } };
+  const result = {
+    login: { accountId: claims.sub },
+    consent: { grantId: await grant.save() },
+  };
   return provider.interactionFinished(request, response, result);
 }
 
 function token(claims) {
-  const part = (value) => Buffer.from(JSON.stringify(value)).toString("base64url");
+  const part = (value) =>
+    Buffer.from(JSON.stringify(value)).toString("base64url");
   const signed = `${part({ alg: "RS256", kid: key.kid })}.${part(claims)}`;
   return `${signed}.${sign("sha256", Buffer.from(signed), key.privateKey).toString("base64url")}`;
 }
 
 server.on("request", async (request, response) => {
-  if (request.url.startsWith("/interaction/")) return interact(request, response);
+  if (request.url.startsWith("/interaction/"))
+    return interact(request, response);
   switch (request.url) {
     case "/repository/sign":
       return response.end(token(await json(request)));
     case "/repository/keys":
-      return response.end(JSON.stringify({ keys: [{ kty: "unheard-of" }, jwk(key, "publicKey")] }));
+      return response.end(
+        JSON.stringify({
+          keys: [{ kty: "unheard-of" }, jwk(key, "publicKey")],
+        }),
+      );
     case "/repository/rotate":
       key = newKey();
       return response.end();

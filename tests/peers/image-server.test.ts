@@ -17,7 +17,10 @@ test("an Image API server makes a tile of a private upload with its owner's cred
       return Readable.from(Buffer.from(await answer.arrayBuffer()));
     };
     try {
-      const result = await new Processor(images.url + request.url, source).execute();
+      const result = await new Processor(
+        images.url + request.url,
+        source,
+      ).execute();
       assert.ok(result.type === "content");
       response.setHeader("content-type", result.contentType).end(result.body);
     } catch (error) {
@@ -25,16 +28,34 @@ test("an Image API server makes a tile of a private upload with its owner's cred
     }
   });
   t.after(images.stop);
-  const scribe = await startScribe(`[triplet]\nurl = "${images.url}"\ntoken = "t"\nimage_api = "${images.url}/iiif/3"`);
+  const scribe = await startScribe(
+    `[triplet]\nurl = "${images.url}"\ntoken = "t"\nimage_api = "${images.url}/iiif/3"`,
+  );
   t.after(scribe.stop);
 
   const { itemId, itemImageId } = await upload(scribe);
-  const manifest = JSON.parse((await call(scribe, "ItemService/GetEditorManifest", { itemImageId })).manifestJson);
-  const tile = (headers = {}) => fetch(`${manifest.items[0].items[0].items[0].body.service[0].id}/0,0,256,128/128,/0/default.jpg`, { headers });
-  const { key } = await call(scribe, "AuthService/CreateAPIKey", { name: "viewer", role: "read", scopes: ["annotations:read"] });
+  const manifest = JSON.parse(
+    (await call(scribe, "ItemService/GetEditorManifest", { itemImageId }))
+      .manifestJson,
+  );
+  const tile = (headers = {}) =>
+    fetch(
+      `${manifest.items[0].items[0].items[0].body.service[0].id}/0,0,256,128/128,/0/default.jpg`,
+      { headers },
+    );
+  const { key } = await call(scribe, "AuthService/CreateAPIKey", {
+    name: "viewer",
+    role: "read",
+    scopes: ["annotations:read"],
+  });
 
-  for (const headers of [{ cookie: scribe.session.cookie }, { authorization: `Bearer ${key}` }]) {
-    const { width, height, format } = await sharp(Buffer.from(await (await tile(headers)).arrayBuffer())).metadata();
+  for (const headers of [
+    { cookie: scribe.session.cookie },
+    { authorization: `Bearer ${key}` },
+  ]) {
+    const { width, height, format } = await sharp(
+      Buffer.from(await (await tile(headers)).arrayBuffer()),
+    ).metadata();
     assert.deepEqual([width, height, format], [128, 64, "jpeg"]);
   }
   const refused = await tile();

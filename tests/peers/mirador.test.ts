@@ -12,10 +12,18 @@ let site: Awaited<ReturnType<typeof listen>>;
 let manifestId: string;
 
 before(async () => {
-  const mirador = readFileSync(new URL("node_modules/mirador/dist/mirador.min.js", import.meta.url));
-  const html = '<!doctype html><meta charset="utf-8"><div id="viewer"></div><script src="/mirador.js"></script>';
-  site = await listen((request, response) => response.end(request.url === "/mirador.js" ? mirador : html));
-  [scribe, browser] = await Promise.all([startScribe(""), chromium.launch(settings.launchOptions)]);
+  const mirador = readFileSync(
+    new URL("node_modules/mirador/dist/mirador.min.js", import.meta.url),
+  );
+  const html =
+    '<!doctype html><meta charset="utf-8"><div id="viewer"></div><script src="/mirador.js"></script>';
+  site = await listen((request, response) =>
+    response.end(request.url === "/mirador.js" ? mirador : html),
+  );
+  [scribe, browser] = await Promise.all([
+    startScribe(""),
+    chromium.launch(settings.launchOptions),
+  ]);
   manifestId = await publish(scribe, (await upload(scribe)).itemId);
 });
 
@@ -26,12 +34,21 @@ after(async () => {
 
 /** Mirador on another origin, without credentials, once it has the image. */
 async function open(sideBarPanel: string): Promise<Page> {
-  const page = await browser.newPage({ viewport: { width: 1200, height: 700 } });
+  const page = await browser.newPage({
+    viewport: { width: 1200, height: 700 },
+  });
   page.setDefaultTimeout(120_000);
   await page.goto(site.url);
-  const image = page.waitForResponse((response) => response.url().endsWith("/display.jpg") && response.ok());
+  const image = page.waitForResponse(
+    (response) => response.url().endsWith("/display.jpg") && response.ok(),
+  );
   const annotations = { filteredMotivations: ["supplementing"] };
-  const config = { id: "viewer", annotations, window: { sideBarOpen: true, defaultSideBarPanel: sideBarPanel }, windows: [{ manifestId }] };
+  const config = {
+    id: "viewer",
+    annotations,
+    window: { sideBarOpen: true, defaultSideBarPanel: sideBarPanel },
+    windows: [{ manifestId }],
+  };
   await page.evaluate(`void Mirador.viewer(${JSON.stringify(config)})`);
   await image;
   return page;
@@ -41,8 +58,12 @@ test("Mirador shows a published item and its annotations", async () => {
   const page = await open("annotations");
   await page.getByRole("heading", { name: "Harbour notes" }).first().waitFor();
   await page.getByRole("menuitem", { name: LINE }).waitFor();
-  assert.equal(await page.getByRole("menuitem", { name: "opens", exact: true }).count(), 1);
-  if (process.env.SCREENSHOTS) await page.screenshot({ path: `${process.env.SCREENSHOTS}/mirador.png` });
+  assert.equal(
+    await page.getByRole("menuitem", { name: "opens", exact: true }).count(),
+    1,
+  );
+  if (process.env.SCREENSHOTS)
+    await page.screenshot({ path: `${process.env.SCREENSHOTS}/mirador.png` });
 });
 
 test("Mirador searches a published item, and marks the word where it stands", async () => {
@@ -55,6 +76,11 @@ test("Mirador searches a published item, and marks the word where it stands", as
   await page.getByRole("combobox").fill("op");
   await page.getByRole("option", { name: "opens" }).click();
   await page.getByText("The harbour").first().waitFor();
-  await page.waitForFunction(`marks.includes("${[WORD.x, WORD.y, WORD.width, WORD.height].join()}")`);
-  if (process.env.SCREENSHOTS) await page.screenshot({ path: `${process.env.SCREENSHOTS}/mirador-search.png` });
+  await page.waitForFunction(
+    `marks.includes("${[WORD.x, WORD.y, WORD.width, WORD.height].join()}")`,
+  );
+  if (process.env.SCREENSHOTS)
+    await page.screenshot({
+      path: `${process.env.SCREENSHOTS}/mirador-search.png`,
+    });
 });

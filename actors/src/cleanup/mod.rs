@@ -19,7 +19,10 @@ impl Outbox for Removals {
     const LANES: usize = 4;
 
     async fn deliver(actors: &Actors, intent: &Intent) -> Result<(), Undelivered> {
-        let name: UploadName = intent.subject.parse().map_err(|_| scribe_store::Error::Corrupt("upload name"))?;
+        let name: UploadName = intent
+            .subject
+            .parse()
+            .map_err(|_| scribe_store::Error::Corrupt("upload name"))?;
         let mut change = actors.store.change(intent.workspace).await?;
         if uploads::postpone_for_backup(&mut change, &name).await? {
             return Ok(change.commit(Limit::None).await?);

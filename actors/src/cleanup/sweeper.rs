@@ -15,7 +15,11 @@ impl Actor for Sweeper {
     type State = (Actors, AbortOnDropHandle<()>);
     type Arguments = Actors;
 
-    async fn pre_start(&self, myself: ActorRef<Sweep>, actors: Actors) -> Result<Self::State, ActorProcessingErr> {
+    async fn pre_start(
+        &self,
+        myself: ActorRef<Sweep>,
+        actors: Actors,
+    ) -> Result<Self::State, ActorProcessingErr> {
         let sweeps = pulse(myself, Sweep, actors.settings.retention.interval, None);
         Ok((actors, sweeps))
     }

@@ -44,35 +44,76 @@ struct Data {
 
 impl Frame {
     pub(super) fn new(site: &Site, event: StoredEvent) -> Self {
-        let StoredEvent { cursor, kind, image, item, .. } = event;
-        let mut facts =
-            Map::from_iter([("workspaceId".into(), json!(event.workspace)), ("itemId".into(), json!(item))]);
+        let StoredEvent {
+            cursor,
+            kind,
+            image,
+            item,
+            ..
+        } = event;
+        let mut facts = Map::from_iter([
+            ("workspaceId".into(), json!(event.workspace)),
+            ("itemId".into(), json!(item)),
+        ]);
         facts.extend(event.data.0);
-        let given = [("externalReferenceId", event.external_reference_id), ("idempotencyKey", event.idempotency_key)];
-        facts.extend(given.into_iter().filter_map(|(name, value)| Some((name.to_owned(), value?.into()))));
+        let given = [
+            ("externalReferenceId", event.external_reference_id),
+            ("idempotencyKey", event.idempotency_key),
+        ];
+        facts.extend(
+            given
+                .into_iter()
+                .filter_map(|(name, value)| Some((name.to_owned(), value?.into()))),
+        );
         if let Some(image) = image {
-            facts.extend([("itemImageId".into(), json!(image)), ("revision".into(), json!(event.revision))]);
-            add_addresses(&mut facts, site, kind, image, event.imported_canvas.as_deref());
+            facts.extend([
+                ("itemImageId".into(), json!(image)),
+                ("revision".into(), json!(event.revision)),
+            ]);
+            add_addresses(
+                &mut facts,
+                site,
+                kind,
+                image,
+                event.imported_canvas.as_deref(),
+            );
         }
         let event = CloudEvent {
             specversion: "1.0",
             id: event.id,
             source: "/scribe",
             kind,
-            subject: image.map_or_else(|| format!("items/{item}"), |image| format!("item-images/{image}")),
+            subject: image.map_or_else(
+                || format!("items/{item}"),
+                |image| format!("item-images/{image}"),
+            ),
             time: crate::timestamp(event.created_at),
             datacontenttype: "application/json",
             // In JSON, a line break is only ever white space.
             data: Data {
                 facts,
-                metadata: event.metadata.and_then(|json| RawValue::from_string(json.replace(['\r', '\n'], " ")).ok()),
+                metadata: event
+                    .metadata
+                    .and_then(|json| RawValue::from_string(json.replace(['\r', '\n'], " ")).ok()),
             },
         };
-        Self { cursor, kind, item, image, json: serde_json::to_string(&event).expect("every key is a string") }
+        Self {
+            cursor,
+            kind,
+            item,
+            image,
+            json: serde_json::to_string(&event).expect("every key is a string"),
+        }
     }
 }
 
-fn add_addresses(facts: &mut Map<String, Value>, site: &Site, kind: EventType, image: ImageId, imported: Option<&str>) {
+fn add_addresses(
+    facts: &mut Map<String, Value>,
+    site: &Site,
+    kind: EventType,
+    image: ImageId,
+    imported: Option<&str>,
+) {
     // Only its ids are used, which its size has no part in.
     let canvas = site.canvas(image, imported, Size::new(1, 1));
     facts.insert("canvasUri".into(), canvas.uri().into());

@@ -27,7 +27,12 @@ pub(crate) struct Window {
 
 impl Window {
     fn after(start: Cursor) -> Self {
-        Self { start, head: start, frames: VecDeque::new(), bytes: 0 }
+        Self {
+            start,
+            head: start,
+            frames: VecDeque::new(),
+            bytes: 0,
+        }
     }
 
     fn push(&mut self, frame: Arc<Frame>) {
@@ -52,7 +57,10 @@ pub(crate) struct EventTail {
 }
 
 pub(crate) enum Message {
-    Follow { head: Cursor, reply: Reply<watch::Receiver<Window>> },
+    Follow {
+        head: Cursor,
+        reply: Reply<watch::Receiver<Window>>,
+    },
     ReaderEnded,
 }
 
@@ -72,7 +80,10 @@ impl Entity for EventTail {
 
     fn handle(&mut self, message: Message, scope: &Scope<Self>) {
         let read = |window: &watch::Sender<Window>| {
-            scope.spawn(read(scope.actors.clone(), scope.key, window.clone()), Message::ReaderEnded);
+            scope.spawn(
+                read(scope.actors.clone(), scope.key, window.clone()),
+                Message::ReaderEnded,
+            );
         };
         match (message, &self.window) {
             (Message::Follow { head, reply }, None) => {
@@ -81,11 +92,18 @@ impl Entity for EventTail {
                 reply.send(Ok(receiver));
             }
             (Message::Follow { reply, .. }, Some(window)) => {
-                let has_room = window.receiver_count() < scope.actors.settings.events.max_workspace_streams;
-                reply.send(if has_room { Ok(window.subscribe()) } else { Err(Error::TooManyStreams) });
+                let has_room =
+                    window.receiver_count() < scope.actors.settings.events.max_workspace_streams;
+                reply.send(if has_room {
+                    Ok(window.subscribe())
+                } else {
+                    Err(Error::TooManyStreams)
+                });
             }
             // A stream came just as the reader saw the last one go.
-            (Message::ReaderEnded, Some(window)) if !window.is_closed() && !scope.actors.draining().is_cancelled() => {
+            (Message::ReaderEnded, Some(window))
+                if !window.is_closed() && !scope.actors.draining().is_cancelled() =>
+            {
                 read(window)
             }
             (Message::ReaderEnded, _) => self.window = None,
@@ -102,13 +120,16 @@ async fn read(actors: Actors, workspace: WorkspaceId, window: watch::Sender<Wind
             let head = window.borrow().head;
             match frames(&actors, workspace, head, Cursor(i64::MAX)).await {
                 Ok(frames) if !frames.is_empty() => {
-                    window.send_modify(|window| frames.into_iter().for_each(|frame| window.push(frame)));
+                    window.send_modify(|window| {
+                        frames.into_iter().for_each(|frame| window.push(frame))
+                    });
                     continue;
                 }
                 Ok(_) => {}
                 Err(error) => tracing::warn!(%error, "events could not be read"),
             }
-            let hinted = async { while hints.recv().await.is_ok_and(|changed| changed != workspace) {} };
+            let hinted =
+                async { while hints.recv().await.is_ok_and(|changed| changed != workspace) {} };
             let _ = tokio::time::timeout(actors.settings.events.poll, hinted).await;
         }
     };
@@ -119,9 +140,17 @@ async fn read(actors: Actors, workspace: WorkspaceId, window: watch::Sender<Wind
     }
 }
 
-async fn frames(services: &Services, workspace: WorkspaceId, after: Cursor, until: Cursor) -> Result<Vec<Arc<Frame>>> {
+async fn frames(
+    services: &Services,
+    workspace: WorkspaceId,
+    after: Cursor,
+    until: Cursor,
+) -> Result<Vec<Arc<Frame>>> {
     let events = events::between(services.store.pool(), workspace, after, until).await?;
-    Ok(events.into_iter().map(|event| Arc::new(Frame::new(&services.site, event))).collect())
+    Ok(events
+        .into_iter()
+        .map(|event| Arc::new(Frame::new(&services.site, event)))
+        .collect())
 }
 
 /// One stream's place in the outbox.
@@ -138,15 +167,31 @@ pub struct Follower {
 impl Actors {
     /// Follows the events after `after`, or with none those from now on.
     pub async fn follow(&self, workspace: WorkspaceId, after: Option<Cursor>) -> Result<Follower> {
-        let place = self.0.streams.clone().try_acquire_owned().map_err(|_| Error::TooManyStreams)?;
+        let place = self
+            .0
+            .streams
+            .clone()
+            .try_acquire_owned()
+            .map_err(|_| Error::TooManyStreams)?;
         let events::Bounds { pruned, head } = events::bounds(self.store.pool(), workspace).await?;
         if after.is_some_and(|after| after > head) {
-            return Err(Error::Invalid("Last-Event-ID is later than this workspace's last event".into()));
+            return Err(Error::Invalid(
+                "Last-Event-ID is later than this workspace's last event".into(),
+            ));
         }
-        let window = self.ask::<EventTail, _>(workspace, |reply| Message::Follow { head, reply }).await?;
+        let window = self
+            .ask::<EventTail, _>(workspace, |reply| Message::Follow { head, reply })
+            .await?;
         let resync = after.is_some_and(|after| after < pruned);
         let cursor = after.filter(|_| !resync).unwrap_or(head);
-        Ok(Follower { actors: self.clone(), workspace, window, cursor, resync, _place: place })
+        Ok(Follower {
+            actors: self.clone(),
+            workspace,
+            window,
+            cursor,
+            resync,
+            _place: place,
+        })
     }
 }
 
@@ -161,13 +206,19 @@ impl Follower {
     pub async fn next(&mut self) -> Option<Vec<Arc<Frame>>> {
         let cursor = self.cursor;
         let in_window = {
-            let window = self.window.wait_for(|window| window.head > cursor).await.ok()?;
+            let window = self
+                .window
+                .wait_for(|window| window.head > cursor)
+                .await
+                .ok()?;
             let skipped = usize::try_from(cursor.0 - window.start.0).map_err(|_| window.start);
             skipped.map(|skipped| window.frames.range(skipped..).cloned().collect())
         };
         let frames: Vec<_> = match in_window {
             Ok(frames) => frames,
-            Err(start) => frames(&self.actors, self.workspace, cursor, start).await.ok()?,
+            Err(start) => frames(&self.actors, self.workspace, cursor, start)
+                .await
+                .ok()?,
         };
         let last = frames.last()?.cursor;
         // Retention may have overtaken a stream that was catching up.

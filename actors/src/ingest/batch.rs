@@ -63,22 +63,44 @@ impl Entity for BatchActor {
                 if !self.in_flight.insert(sequence) {
                     return reply.send(Err(file::in_progress()));
                 }
-                let work = async move { reply.send(file::process(&actors, workspace, *verified, ended).await) };
-                scope.spawn(work, Message::Done { sequence: Some(sequence) });
+                let work = async move {
+                    reply.send(file::process(&actors, workspace, *verified, ended).await)
+                };
+                scope.spawn(
+                    work,
+                    Message::Done {
+                        sequence: Some(sequence),
+                    },
+                );
             }
             Message::End(batch, status, reply) => {
-                let work =
-                    async move { reply.send(end(&actors, workspace, &batch, status).await.map(|()| ended.cancel())) };
+                let work = async move {
+                    reply.send(
+                        end(&actors, workspace, &batch, status)
+                            .await
+                            .map(|()| ended.cancel()),
+                    )
+                };
                 scope.spawn(work, Message::Done { sequence: None });
             }
-            Message::Done { sequence } => self.in_flight.retain(|&running| Some(running) != sequence),
+            Message::Done { sequence } => {
+                self.in_flight.retain(|&running| Some(running) != sequence)
+            }
         }
     }
 }
 
-async fn end(actors: &Actors, workspace: WorkspaceId, batch: &Batch, wanted: BatchStatus) -> Result<()> {
+async fn end(
+    actors: &Actors,
+    workspace: WorkspaceId,
+    batch: &Batch,
+    wanted: BatchStatus,
+) -> Result<()> {
     let mut change = actors.store.change(workspace).await?;
-    match batches::lock(&mut change, batch).await?.ok_or(Error::NotFound("batch"))? {
+    match batches::lock(&mut change, batch)
+        .await?
+        .ok_or(Error::NotFound("batch"))?
+    {
         BatchStatus::InProgress => {}
         status if status == wanted => return Ok(()),
         status => return Err(has_ended(status)),
@@ -98,12 +120,19 @@ impl Actors {
     /// The same declaration again gives the same batch.
     pub async fn start_batch(&self, declaration: Declaration) -> Result<Batch> {
         let key = (declaration.intake.workspace, declaration.id());
-        self.ask::<BatchActor, _>(key, |reply| Message::Declare(Box::new(declaration), reply)).await
+        self.ask::<BatchActor, _>(key, |reply| Message::Declare(Box::new(declaration), reply))
+            .await
     }
 
     /// Gives up the files that have not arrived. `Canceled` stops the jobs of the others too.
-    pub async fn end_batch(&self, workspace: WorkspaceId, batch: Batch, status: BatchStatus) -> Result<()> {
+    pub async fn end_batch(
+        &self,
+        workspace: WorkspaceId,
+        batch: Batch,
+        status: BatchStatus,
+    ) -> Result<()> {
         let key = (workspace, batch.id.clone());
-        self.ask::<BatchActor, _>(key, |reply| Message::End(Box::new(batch), status, reply)).await
+        self.ask::<BatchActor, _>(key, |reply| Message::End(Box::new(batch), status, reply))
+            .await
     }
 }

@@ -31,7 +31,15 @@ impl Declaration {
 }
 
 pub(super) async fn declare(actors: &Actors, declaration: &Declaration) -> Result<Batch> {
-    let Declaration { intake, name, item, files, collection, folder, .. } = declaration;
+    let Declaration {
+        intake,
+        name,
+        item,
+        files,
+        collection,
+        folder,
+        ..
+    } = declaration;
     let digest = fingerprint(&(intake.identity(), name, item, files, collection, folder));
     let id = declaration.id();
     let existing = || batches::get(actors.store.pool(), intake.workspace, &id);
@@ -40,41 +48,68 @@ pub(super) async fn declare(actors: &Actors, declaration: &Declaration) -> Resul
         None => {
             // Another replica may declare it first, and then may even have taken the last of the quota.
             let created = create(actors, declaration, &digest).await;
-            existing().await?.ok_or_else(|| created.err().unwrap_or(Error::NotFound("batch")))?
+            existing()
+                .await?
+                .ok_or_else(|| created.err().unwrap_or(Error::NotFound("batch")))?
         }
     };
     if batch.declaration_sha256 != digest {
-        return Err(Error::Taken("this batch id was used for another declaration; choose a new id".into()));
+        return Err(Error::Taken(
+            "this batch id was used for another declaration; choose a new id".into(),
+        ));
     }
     Ok(batch)
 }
 
 async fn create(actors: &Actors, declaration: &Declaration, digest: &[u8]) -> Result<()> {
     let Declaration { intake, files, .. } = declaration;
-    if let Some(file) = files.iter().find(|file| file.size > limits::IMAGE_BYTES as i64) {
+    if let Some(file) = files
+        .iter()
+        .find(|file| file.size > limits::IMAGE_BYTES as i64)
+    {
         let limit = limits::IMAGE_BYTES / limits::MIB;
-        return Err(Error::Invalid(format!("{:?} is larger than {limit} MiB, the limit for one image", file.filename)));
+        return Err(Error::Invalid(format!(
+            "{:?} is larger than {limit} MiB, the limit for one image",
+            file.filename
+        )));
     }
     let existing = match declaration.item {
-        Some(id) => Some(items::get(actors.store.pool(), intake.workspace, id).await?.ok_or(Error::NotFound("item"))?),
+        Some(id) => Some(
+            items::get(actors.store.pool(), intake.workspace, id)
+                .await?
+                .ok_or(Error::NotFound("item"))?,
+        ),
         None => None,
     };
-    let metadata = existing.as_ref().map_or(&intake.metadata, |item| &item.metadata);
-    let mut context = actors.choose_context(intake.workspace, intake.context, metadata).await?;
+    let metadata = existing
+        .as_ref()
+        .map_or(&intake.metadata, |item| &item.metadata);
+    let mut context = actors
+        .choose_context(intake.workspace, intake.context, metadata)
+        .await?;
 
     let mut change = actors.store.change(intake.workspace).await?;
     let item = match existing {
         Some(item) => {
-            context.models.document_type = item.document_type.unwrap_or(context.models.document_type);
+            context.models.document_type =
+                item.document_type.unwrap_or(context.models.document_type);
             item.id
         }
         None => {
-            let names = std::iter::once(&declaration.name).chain(files.iter().map(|file| &file.filename));
-            let name = names.map(|name| name.trim()).find(|name| !name.is_empty()).unwrap_or("Untitled");
+            let names =
+                std::iter::once(&declaration.name).chain(files.iter().map(|file| &file.filename));
+            let name = names
+                .map(|name| name.trim())
+                .find(|name| !name.is_empty())
+                .unwrap_or("Untitled");
             let (collection, folder) = (declaration.collection.clone(), declaration.folder.clone());
             items::create(
                 &mut change,
-                &NewItem { collection, folder, ..intake.item(SourceType::Upload, name.to_owned()) },
+                &NewItem {
+                    collection,
+                    folder,
+                    ..intake.item(SourceType::Upload, name.to_owned())
+                },
             )
             .await?
         }
@@ -82,7 +117,10 @@ async fn create(actors: &Actors, declaration: &Declaration, digest: &[u8]) -> Re
     let taken = items::take_positions(&mut change, item, files.len() as i32).await?;
     let position_offset = taken.ok_or(Error::NotFound("item"))?;
     if position_offset as usize + files.len() > limits::ITEM_IMAGES {
-        return Err(Error::TooLarge(format!("an item holds at most {} images; start another", limits::ITEM_IMAGES)));
+        return Err(Error::TooLarge(format!(
+            "an item holds at most {} images; start another",
+            limits::ITEM_IMAGES
+        )));
     }
     let batch = NewBatch {
         id: &declaration.id(),

@@ -43,12 +43,23 @@ type Body = BoxStream<'static, Result<Bytes>>;
 
 impl Actors {
     pub async fn receive_document(&self, upload: DocumentUpload, body: Body) -> Result<Received> {
-        let DocumentUpload { intake, name, keep_text, size } = &upload;
+        let DocumentUpload {
+            intake,
+            name,
+            keep_text,
+            size,
+        } = &upload;
         if *size > DOCUMENT_BYTES {
-            return Err(Error::TooLarge("a document is at most 2 GiB; split it".into()));
+            return Err(Error::TooLarge(
+                "a document is at most 2 GiB; split it".into(),
+            ));
         }
         let _place = self.0.documents.try_acquire().map_err(|_| Error::Busy)?;
-        let hold = Hold { upload_bytes: *size as i64, items: 1, images: 0 };
+        let hold = Hold {
+            upload_bytes: *size as i64,
+            items: 1,
+            images: 0,
+        };
         let key = Key::new(
             OperationKind::Document,
             intake.idempotency_key.clone(),
@@ -57,13 +68,17 @@ impl Actors {
         );
         let mut unread = Some(body);
         let received = self
-            .once(intake.workspace, key, |reservation| self.store_document(reservation, &upload, unread.take()))
+            .once(intake.workspace, key, |reservation| {
+                self.store_document(reservation, &upload, unread.take())
+            })
             .await?;
         // The key and the quota are held before the bytes are known, so a repeat's bytes are compared afterwards.
         if let Some(body) = unread
             && copy(body, tokio::io::sink()).await? != received.sha256
         {
-            return Err(Error::Taken("this idempotency key was used for another file".into()));
+            return Err(Error::Taken(
+                "this idempotency key was used for another file".into(),
+            ));
         }
         Ok(received)
     }
@@ -75,17 +90,31 @@ impl Actors {
         body: Option<Body>,
     ) -> Result<Received> {
         let (intake, spool) = (&upload.intake, Spool::new().map_err(disk)?);
-        let (path, context) =
-            (spool.path(), self.choose_context(intake.workspace, intake.context, &intake.metadata).await?);
+        let (path, context) = (
+            spool.path(),
+            self.choose_context(intake.workspace, intake.context, &intake.metadata)
+                .await?,
+        );
         let open = async {
-            let sha256 = copy(body.ok_or(Error::Crashed)?, tokio::fs::File::create(&path).await.map_err(disk)?).await?;
+            let sha256 = copy(
+                body.ok_or(Error::Crashed)?,
+                tokio::fs::File::create(&path).await.map_err(disk)?,
+            )
+            .await?;
             Ok((sha256, self.imaging.open_document(spool).await?))
         };
         let (sha256, document) = reservation.guard(self, open).await?;
-        let (name, pages) = (UploadName::generate(&sha256, document.extension()), document.pages());
+        let (name, pages) = (
+            UploadName::generate(&sha256, document.extension()),
+            document.pages(),
+        );
 
         let commit = async {
-            reservation.guard(self, async { Ok(self.store.blobs().put_file(&name, &path).await?) }).await?;
+            reservation
+                .guard(self, async {
+                    Ok(self.store.blobs().put_file(&name, &path).await?)
+                })
+                .await?;
             let mut change = reservation.begin(self).await?;
             let title = label(&upload.name).unwrap_or_else(|| "Untitled".to_owned());
             let item = items::create(&mut change, &intake.item(SourceType::Upload, title)).await?;
@@ -111,11 +140,22 @@ impl Actors {
             if !documents::create(&mut change, new).await? {
                 return Err(Error::lease_lost());
             }
-            let received = Received { item, pages, sha256: sha256.clone() };
+            let received = Received {
+                item,
+                pages,
+                sha256: sha256.clone(),
+            };
             reservation.commit(change, item, &received).await?;
             Ok(received)
         };
-        self.staged(intake.workspace, reservation.operation.reservation(), &name, upload.size as i64, commit).await
+        self.staged(
+            intake.workspace,
+            reservation.operation.reservation(),
+            &name,
+            upload.size as i64,
+            commit,
+        )
+        .await
     }
 }
 

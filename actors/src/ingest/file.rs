@@ -3,7 +3,8 @@
 use bytes::Bytes;
 use scribe_document::geometry::{CanvasSpace, Size};
 use scribe_domain::{
-    Author, BatchStatus, Failure, FileStatus, ImageId, JobId, LeaseToken, MasterFile, UploadName, WorkspaceId,
+    Author, BatchStatus, Failure, FileStatus, ImageId, JobId, LeaseToken, MasterFile, UploadName,
+    WorkspaceId,
 };
 use scribe_store::{
     Limit,
@@ -52,15 +53,31 @@ pub(crate) struct Verified {
 impl Actors {
     /// Sending a completed file again replays its answer.
     pub async fn upload(&self, workspace: WorkspaceId, upload: Upload) -> Result<Uploaded> {
-        let Upload { batch, sequence, author, image, ocr, master } = upload;
-        let file = files::list(self.store.pool(), workspace, &batch.id, Some(sequence)).await?.pop();
-        let file = file.ok_or_else(|| Error::Invalid(format!("the batch declares no file {sequence}")))?;
+        let Upload {
+            batch,
+            sequence,
+            author,
+            image,
+            ocr,
+            master,
+        } = upload;
+        let file = files::list(self.store.pool(), workspace, &batch.id, Some(sequence))
+            .await?
+            .pop();
+        let file =
+            file.ok_or_else(|| Error::Invalid(format!("the batch declares no file {sequence}")))?;
         if image.len() as i64 != file.size {
-            return Err(Error::Invalid(format!("{} bytes were sent, but {} were declared", image.len(), file.size)));
+            return Err(Error::Invalid(format!(
+                "{} bytes were sent, but {} were declared",
+                image.len(),
+                file.size
+            )));
         }
         let source = Digested::of(image).await?;
         if source.sha256 != file.sha256 {
-            return Err(Error::Invalid("the bytes do not have the SHA-256 that was declared".into()));
+            return Err(Error::Invalid(
+                "the bytes do not have the SHA-256 that was declared".into(),
+            ));
         }
         if let Some(answer) = answer_without_work(&batch, &file) {
             return answer;
@@ -72,22 +89,35 @@ impl Actors {
             None => None,
         };
         let key = (workspace, batch.id.clone());
-        let verified = Box::new(Verified { file, batch, author, source, ocr, master, _admission: admission });
-        self.ask::<BatchActor, _>(key, |reply| Message::Process(verified, reply)).await
+        let verified = Box::new(Verified {
+            file,
+            batch,
+            author,
+            source,
+            ocr,
+            master,
+            _admission: admission,
+        });
+        self.ask::<BatchActor, _>(key, |reply| Message::Process(verified, reply))
+            .await
     }
 }
 
 /// The replay or refusal that a file's state calls for. `None` when it can be processed.
 fn answer_without_work(batch: &Batch, file: &File) -> Option<Result<Uploaded>> {
     Some(match (batch.status, file.status, file.image_id) {
-        (BatchStatus::InProgress | BatchStatus::Completed, _, Some(image)) => {
-            Ok(Uploaded { image, job: file.job_id, warnings: Vec::new() })
-        }
-        (BatchStatus::InProgress | BatchStatus::Completed, FileStatus::Completed, None) => {
-            Err(Error::Precondition("the file was added, and its page has been removed since".into()))
-        }
+        (BatchStatus::InProgress | BatchStatus::Completed, _, Some(image)) => Ok(Uploaded {
+            image,
+            job: file.job_id,
+            warnings: Vec::new(),
+        }),
+        (BatchStatus::InProgress | BatchStatus::Completed, FileStatus::Completed, None) => Err(
+            Error::Precondition("the file was added, and its page has been removed since".into()),
+        ),
         (BatchStatus::Canceled | BatchStatus::Completed, ..) => Err(has_ended(batch.status)),
-        (_, FileStatus::Canceled, _) => Err(Error::Precondition("the batch has ended without this file".into())),
+        (_, FileStatus::Canceled, _) => Err(Error::Precondition(
+            "the batch has ended without this file".into(),
+        )),
         (_, FileStatus::Processing, _) => Err(in_progress()),
         _ if file.attempt_count >= batch.max_attempts => Err(Error::Precondition(format!(
             "the file has used its {} attempts; close the batch to keep the other files",
@@ -107,12 +137,26 @@ pub(super) async fn process(
     verified: Verified,
     ended: CancellationToken,
 ) -> Result<Uploaded> {
-    let Verified { file, batch, author, source, ocr, master, _admission } = verified;
+    let Verified {
+        file,
+        batch,
+        author,
+        source,
+        ocr,
+        master,
+        _admission,
+    } = verified;
     let (db, duration) = (actors.store.pool(), actors.settings.queues.lease);
-    let lease =
-        FileLease { workspace, batch: batch.id.clone(), sequence: file.sequence, token: LeaseToken::generate() };
+    let lease = FileLease {
+        workspace,
+        batch: batch.id.clone(),
+        sequence: file.sequence,
+        token: LeaseToken::generate(),
+    };
     if !files::claim(db, &batch, &lease, duration).await? {
-        let file = files::list(db, workspace, &batch.id, Some(file.sequence)).await?.pop();
+        let file = files::list(db, workspace, &batch.id, Some(file.sequence))
+            .await?
+            .pop();
         let file = file.ok_or(Error::NotFound("batch"))?;
         return answer_without_work(&batch, &file).unwrap_or_else(|| Err(in_progress()));
     }
@@ -135,10 +179,15 @@ pub(super) async fn process(
             ocr,
             master,
         };
-        actors.with_upload(workspace, batch.reservation_id, source, image, |name| attach(actors, arrival, name)).await
+        actors
+            .with_upload(workspace, batch.reservation_id, source, image, |name| {
+                attach(actors, arrival, name)
+            })
+            .await
     };
     let mut work = std::pin::pin!(work);
-    let result = match lease::keep(duration, || files::renew(db, &lease, duration), &mut work).await {
+    let result = match lease::keep(duration, || files::renew(db, &lease, duration), &mut work).await
+    {
         Some(result) => result,
         None => {
             lost.cancel();
@@ -148,8 +197,13 @@ pub(super) async fn process(
 
     if let Err(error) = &result {
         let (message, spent) = match error {
-            Error::Draining | Error::Store(scribe_store::Error::Quota { .. }) => (error.to_string(), false),
-            Error::Store(cause) => (Failure::Internal.message().to_owned(), !cause.is_transient()),
+            Error::Draining | Error::Store(scribe_store::Error::Quota { .. }) => {
+                (error.to_string(), false)
+            }
+            Error::Store(cause) => (
+                Failure::Internal.message().to_owned(),
+                !cause.is_transient(),
+            ),
             error => (error.to_string(), true),
         };
         if let Err(error) = files::fail(db, &lease, &message, spent).await {
@@ -170,7 +224,15 @@ struct Arrival<'a> {
 }
 
 async fn attach(actors: &Actors, arrival: Arrival<'_>, name: UploadName) -> Result<Uploaded> {
-    let Arrival { batch, lease, author, label, size, ocr, master } = arrival;
+    let Arrival {
+        batch,
+        lease,
+        author,
+        label,
+        size,
+        ocr,
+        master,
+    } = arrival;
     let mut change = actors.store.change(lease.workspace).await?;
     let held = batches::lock(&mut change, batch).await? == Some(BatchStatus::InProgress)
         && files::lock(&mut change, lease).await?
@@ -180,10 +242,18 @@ async fn attach(actors: &Actors, arrival: Arrival<'_>, name: UploadName) -> Resu
     }
 
     let position = batch.position_offset + lease.sequence;
-    let image = NewImage { master, ..NewImage::new(position, label, size, Source::Upload(name)) };
-    let warnings = ocr.as_ref().map(|ocr| ocr.warnings.clone()).unwrap_or_default();
+    let image = NewImage {
+        master,
+        ..NewImage::new(position, label, size, Source::Upload(name))
+    };
+    let warnings = ocr
+        .as_ref()
+        .map(|ocr| ocr.warnings.clone())
+        .unwrap_or_default();
     let text = ocr.map_or(Text::Job(&batch.context), Text::Imported);
-    let added = actors.add_image(&mut change, batch.item_id, image, text, author).await?;
+    let added = actors
+        .add_image(&mut change, batch.item_id, image, text, author)
+        .await?;
     files::complete(&mut change, lease, added.image.key.image, added.job).await?;
 
     let counts = files::count(&mut *change, lease.workspace, &batch.id).await?;
@@ -192,5 +262,9 @@ async fn attach(actors: &Actors, arrival: Arrival<'_>, name: UploadName) -> Resu
     }
     change.draw_on(batch.reservation_id);
     change.commit(Limit::Admission).await?;
-    Ok(Uploaded { image: added.image.key.image, job: added.job, warnings })
+    Ok(Uploaded {
+        image: added.image.key.image,
+        job: added.job,
+        warnings,
+    })
 }

@@ -55,11 +55,33 @@ struct Fetched {
 
 impl Actors {
     pub async fn import_manifest(&self, import: Import) -> Result<Imported> {
-        let Import { intake, url, name, ignore_existing_ocr, skip_unusable_canvases } = &import;
-        let context = self.choose_context(intake.workspace, intake.context, &intake.metadata).await;
-        let request = (intake.identity(), url, name, ignore_existing_ocr, skip_unusable_canvases);
-        let hold = Hold { items: 1, ..Hold::default() };
-        let key = Key::new(OperationKind::ImportManifest, intake.idempotency_key.clone(), &request, hold);
+        let Import {
+            intake,
+            url,
+            name,
+            ignore_existing_ocr,
+            skip_unusable_canvases,
+        } = &import;
+        let context = self
+            .choose_context(intake.workspace, intake.context, &intake.metadata)
+            .await;
+        let request = (
+            intake.identity(),
+            url,
+            name,
+            ignore_existing_ocr,
+            skip_unusable_canvases,
+        );
+        let hold = Hold {
+            items: 1,
+            ..Hold::default()
+        };
+        let key = Key::new(
+            OperationKind::ImportManifest,
+            intake.idempotency_key.clone(),
+            &request,
+            hold,
+        );
         // A completed import replays even if its context has been deleted since.
         self.once(intake.workspace, key, |reservation| async {
             let context = context?;
@@ -79,21 +101,52 @@ impl Actors {
     async fn fetch_manifest(&self, import: &Import) -> Result<Fetched> {
         let budget = ByteBudget::new(self.settings.iiif.max_manifest_import_bytes);
         let accept = r#"application/ld+json;profile="http://iiif.io/api/presentation/3/context.json", application/ld+json;q=0.9, application/json;q=0.9, */*;q=0.1"#;
-        let download = Download { limit: MANIFEST_BYTES, accept, budget: Some(&budget) };
-        let bytes = self.fetcher.get(&import.url, download).await.map_err(|error| self.fetch_failed(error))?.bytes;
+        let download = Download {
+            limit: MANIFEST_BYTES,
+            accept,
+            budget: Some(&budget),
+        };
+        let bytes = self
+            .fetcher
+            .get(&import.url, download)
+            .await
+            .map_err(|error| self.fetch_failed(error))?
+            .bytes;
 
         let (actors, skip_unusable_canvases) = (self.clone(), import.skip_unusable_canvases);
         let read = blocking(move || -> Result<_> {
-            let (max_canvases, policy) = (actors.settings.iiif.max_manifest_canvases, actors.fetcher.policy());
-            let manifest = Manifest::read(&bytes, manifest::Options { max_canvases, skip_unusable_canvases, policy })?;
-            let provenance = (manifest.version == Version::Three).then(|| items::compress_manifest(&bytes));
+            let (max_canvases, policy) = (
+                actors.settings.iiif.max_manifest_canvases,
+                actors.fetcher.policy(),
+            );
+            let manifest = Manifest::read(
+                &bytes,
+                manifest::Options {
+                    max_canvases,
+                    skip_unusable_canvases,
+                    policy,
+                },
+            )?;
+            let provenance =
+                (manifest.version == Version::Three).then(|| items::compress_manifest(&bytes));
             Ok((manifest, provenance.transpose()?))
         });
         let (manifest, provenance) = read.await??;
 
-        let files: Vec<_> = manifest.canvases.iter().map(|canvas| self.fetch_ocr(import, canvas, &budget)).collect();
-        let ocr = stream::iter(files).buffered(OCR_FILES_AT_ONCE).try_collect().await?;
-        Ok(Fetched { manifest, provenance, ocr })
+        let files: Vec<_> = manifest
+            .canvases
+            .iter()
+            .map(|canvas| self.fetch_ocr(import, canvas, &budget))
+            .collect();
+        let ocr = stream::iter(files)
+            .buffered(OCR_FILES_AT_ONCE)
+            .try_collect()
+            .await?;
+        Ok(Fetched {
+            manifest,
+            provenance,
+            ocr,
+        })
     }
 
     /// One file that is missing or damaged costs only that page its text. A limit of the import ends the import.
@@ -103,18 +156,38 @@ impl Actors {
         canvas: &Canvas,
         budget: &ByteBudget,
     ) -> Result<Option<Result<Ocr, String>>> {
-        let Some(link) = canvas.ocr.as_ref().filter(|_| !import.ignore_existing_ocr) else { return Ok(None) };
+        let Some(link) = canvas.ocr.as_ref().filter(|_| !import.ignore_existing_ocr) else {
+            return Ok(None);
+        };
         let accept = "text/vnd.hocr+html, application/xml, text/xml, */*;q=0.1";
-        let bytes =
-            match self.fetcher.get(&link.url, Download { limit: OCR_FILE_BYTES, accept, budget: Some(budget) }).await {
-                Ok(fetched) => fetched.bytes,
-                Err(error @ (FetchError::OverBudget | FetchError::TooSlow)) => return Err(self.fetch_failed(error)),
-                Err(error) => return Ok(Some(Err(error.to_string()))),
-            };
+        let bytes = match self
+            .fetcher
+            .get(
+                &link.url,
+                Download {
+                    limit: OCR_FILE_BYTES,
+                    accept,
+                    budget: Some(budget),
+                },
+            )
+            .await
+        {
+            Ok(fetched) => fetched.bytes,
+            Err(error @ (FetchError::OverBudget | FetchError::TooSlow)) => {
+                return Err(self.fetch_failed(error));
+            }
+            Err(error) => return Ok(Some(Err(error.to_string()))),
+        };
         match self.parse_ocr(bytes).await? {
-            Ok(ocr) => Ok(Some(Ok(Ocr { image: canvas.image.size(), ..ocr }))),
+            Ok(ocr) => Ok(Some(Ok(Ocr {
+                image: canvas.image.size(),
+                ..ocr
+            }))),
             Err(error @ ReadError::TooManyAnnotations { .. }) if !import.skip_unusable_canvases => {
-                Err(Error::Invalid(format!("the OCR file of Canvas {} cannot be used: {error}", canvas.position)))
+                Err(Error::Invalid(format!(
+                    "the OCR file of Canvas {} cannot be used: {error}",
+                    canvas.position
+                )))
             }
             Err(error) => Ok(Some(Err(error.to_string()))),
         }
@@ -136,15 +209,27 @@ impl Actors {
         reservation: Reservation,
         import: &Import,
         context: &ContextSnapshot,
-        Fetched { manifest, provenance, ocr }: Fetched,
+        Fetched {
+            manifest,
+            provenance,
+            ocr,
+        }: Fetched,
     ) -> Result<Imported> {
-        let Manifest { description, canvases, mut warnings, .. } = manifest;
+        let Manifest {
+            description,
+            canvases,
+            mut warnings,
+            ..
+        } = manifest;
         let name = label(&import.name).or_else(|| label(&description.label.text()?));
         let new = NewItem {
             source_url: import.url.trim().to_owned(),
             description: Some(to_json(&description)),
             source_manifest: provenance,
-            ..import.intake.item(SourceType::Manifest, name.unwrap_or_else(|| "Untitled".to_owned()))
+            ..import.intake.item(
+                SourceType::Manifest,
+                name.unwrap_or_else(|| "Untitled".to_owned()),
+            )
         };
         let mut change = reservation.begin(self).await?;
         let item = items::create(&mut change, &new).await?;
@@ -157,7 +242,9 @@ impl Actors {
                 Some(Ok(ocr)) => {
                     pages_with_ocr += 1;
                     about_ocr.extend(
-                        ocr.warnings.iter().map(|warning| format!("the OCR file of Canvas {place}: {warning}")),
+                        ocr.warnings
+                            .iter()
+                            .map(|warning| format!("the OCR file of Canvas {place}: {warning}")),
                     );
                     Text::Imported(ocr)
                 }
@@ -168,20 +255,35 @@ impl Actors {
                 }
                 None => Text::Job(context),
             };
-            self.add_image(&mut change, item, image_of(canvas, position), text, &new.author).await.map_err(
-                |error| match error {
-                    Error::Invalid(cause) => Error::Invalid(format!("Canvas {place}: {cause}")),
-                    error => error,
-                },
-            )?;
+            self.add_image(
+                &mut change,
+                item,
+                image_of(canvas, position),
+                text,
+                &new.author,
+            )
+            .await
+            .map_err(|error| match error {
+                Error::Invalid(cause) => Error::Invalid(format!("Canvas {place}: {cause}")),
+                error => error,
+            })?;
         }
         let unnamed = about_ocr.len().saturating_sub(NAMED_WARNINGS);
         warnings.extend(about_ocr.into_iter().take(NAMED_WARNINGS));
-        warnings.extend((unnamed > 0).then(|| format!("{unnamed} more repairs were made to OCR files")));
+        warnings.extend(
+            (unnamed > 0).then(|| format!("{unnamed} more repairs were made to OCR files")),
+        );
         // A warning may quote a label, and Postgres cannot store NUL.
-        let warnings = warnings.iter().map(|warning| warning.replace(char::is_control, " ")).collect();
+        let warnings = warnings
+            .iter()
+            .map(|warning| warning.replace(char::is_control, " "))
+            .collect();
 
-        let done = Imported { item, warnings, pages_with_ocr };
+        let done = Imported {
+            item,
+            warnings,
+            pages_with_ocr,
+        };
         reservation.commit(change, item, &done).await?;
         Ok(done)
     }
@@ -190,7 +292,11 @@ impl Actors {
 fn image_of(canvas: Canvas, position: i32) -> NewImage {
     NewImage {
         position,
-        label: canvas.label.text().and_then(|text| label(&text)).unwrap_or_else(|| position.to_string()),
+        label: canvas
+            .label
+            .text()
+            .and_then(|text| label(&text))
+            .unwrap_or_else(|| position.to_string()),
         canvas_uri: Some(canvas.id.clone()),
         size: canvas.size,
         source: Source::Remote(canvas.image.display_url()),

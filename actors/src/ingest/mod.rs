@@ -23,7 +23,8 @@ use scribe_document::{
     page::Page,
 };
 use scribe_domain::{
-    Author, CollectionPath, ContextId, ContextSnapshot, ItemId, JobId, Revision, RunId, SourceType, WorkspaceId,
+    Author, CollectionPath, ContextId, ContextSnapshot, ItemId, JobId, Revision, RunId, SourceType,
+    WorkspaceId,
 };
 use scribe_store::{
     Change,
@@ -76,7 +77,12 @@ impl Intake {
 
 /// Someone else's text as a name: on one line, and short. `None` if it is blank.
 fn label(text: &str) -> Option<String> {
-    let label: String = text.replace(char::is_control, " ").trim().chars().take(255).collect();
+    let label: String = text
+        .replace(char::is_control, " ")
+        .trim()
+        .chars()
+        .take(255)
+        .collect();
     (!label.is_empty()).then_some(label)
 }
 
@@ -112,7 +118,12 @@ impl Actors {
         let limit = self.settings.iiif.max_annotations;
         blocking(move || {
             let mut file = formats::read(&bytes, limit)?;
-            Ok(Ocr { page: file.single_page()?, origin: file.format.name(), warnings: file.warnings, image: None })
+            Ok(Ocr {
+                page: file.single_page()?,
+                origin: file.format.name(),
+                warnings: file.warnings,
+                image: None,
+            })
         })
         .await
     }
@@ -126,20 +137,40 @@ impl Actors {
         text: Text<'_>,
         author: &Author,
     ) -> Result<Added> {
-        let image = images::create(change, item, image).await?.ok_or_else(Error::lease_lost)?;
+        let image = images::create(change, item, image)
+            .await?
+            .ok_or_else(Error::lease_lost)?;
         let canvas = self.canvas(&image);
         match text {
             Text::Job(context) => {
                 pages::create(change, &image, &Page::empty(&canvas), author).await?;
-                let job = self.queue_job(change, &image, context, Revision::FIRST, Task::Find).await?;
-                Ok(Added { run: crate::reading::run_of(image.key.workspace, job), image, job: Some(job) })
+                let job = self
+                    .queue_job(change, &image, context, Revision::FIRST, Task::Find)
+                    .await?;
+                Ok(Added {
+                    run: crate::reading::run_of(image.key.workspace, job),
+                    image,
+                    job: Some(job),
+                })
             }
-            Text::Imported(Ocr { origin, page, image: size, .. }) => {
-                let page = blocking(move || Page::from_import(&canvas, page.on_canvas(canvas.size(), size))).await??;
+            Text::Imported(Ocr {
+                origin,
+                page,
+                image: size,
+                ..
+            }) => {
+                let page = blocking(move || {
+                    Page::from_import(&canvas, page.on_canvas(canvas.size(), size))
+                })
+                .await??;
                 let run = RunId::generate();
                 pages::create(change, &image, &page, author).await?;
                 pages::runs::record(change, &image, run, &page, None, "import", origin).await?;
-                Ok(Added { image, job: None, run })
+                Ok(Added {
+                    image,
+                    job: None,
+                    run,
+                })
             }
         }
     }

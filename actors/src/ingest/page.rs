@@ -3,7 +3,8 @@
 use bytes::Bytes;
 use scribe_document::geometry::{CanvasSpace, Size, Turn};
 use scribe_domain::{
-    Author, ContextId, ImageId, ItemId, MasterFile, OperationKind, RevisionCause, WorkspaceId, limits::ITEM_IMAGES,
+    Author, ContextId, ImageId, ItemId, MasterFile, OperationKind, RevisionCause, WorkspaceId,
+    limits::ITEM_IMAGES,
 };
 use scribe_store::{
     Event, fixes,
@@ -37,10 +38,29 @@ pub struct Insertion {
 }
 
 impl Actors {
-    pub async fn insert_page(&self, insertion: Insertion, Scan { filename, bytes, master }: Scan) -> Result<ImageId> {
-        let Insertion { workspace, item, before, context, idempotency_key, author } = insertion;
+    pub async fn insert_page(
+        &self,
+        insertion: Insertion,
+        Scan {
+            filename,
+            bytes,
+            master,
+        }: Scan,
+    ) -> Result<ImageId> {
+        let Insertion {
+            workspace,
+            item,
+            before,
+            context,
+            idempotency_key,
+            author,
+        } = insertion;
         let source = Digested::of(bytes).await?;
-        let hold = Hold { upload_bytes: source.bytes.len() as i64, items: 0, images: 1 };
+        let hold = Hold {
+            upload_bytes: source.bytes.len() as i64,
+            items: 0,
+            images: 1,
+        };
         let request = (item, before, context, &filename, &source.sha256, &master);
         let key = Key::new(OperationKind::InsertPage, idempotency_key, &request, hold);
         self.once(workspace, key, |reservation| async move {
@@ -48,17 +68,38 @@ impl Actors {
             self.with_scan(&reservation.clone(), source, |source, size| {
                 self.on_item(workspace, item, move |actors| async move {
                     let mut change = reservation.begin(&actors).await?;
-                    let last = items::take_positions(&mut change, item, 1).await?.ok_or(Error::NotFound("item"))?;
+                    let last = items::take_positions(&mut change, item, 1)
+                        .await?
+                        .ok_or(Error::NotFound("item"))?;
                     if last as usize >= ITEM_IMAGES {
-                        return Err(Error::TooLarge(format!("an item holds at most {ITEM_IMAGES} images")));
+                        return Err(Error::TooLarge(format!(
+                            "an item holds at most {ITEM_IMAGES} images"
+                        )));
                     }
-                    let image = NewImage { master, ..NewImage::new(last + 1, filename, size, source) };
-                    let image =
-                        actors.add_image(&mut change, item, image, Text::Job(&context), &author).await?.image.key;
-                    fixes::place(&mut change, image, before).await?.then_some(()).ok_or(Error::NotFound("image"))?;
+                    let image = NewImage {
+                        master,
+                        ..NewImage::new(last + 1, filename, size, source)
+                    };
+                    let image = actors
+                        .add_image(&mut change, item, image, Text::Job(&context), &author)
+                        .await?
+                        .image
+                        .key;
+                    fixes::place(&mut change, image, before)
+                        .await?
+                        .then_some(())
+                        .ok_or(Error::NotFound("image"))?;
                     publications::mirror_item(&mut change, item).await?;
-                    change.emit(Event::item_changed(item, "inserted", Some(image.image), &author));
-                    reservation.commit(change, item, &image.image).await.map(|()| image.image)
+                    change.emit(Event::item_changed(
+                        item,
+                        "inserted",
+                        Some(image.image),
+                        &author,
+                    ));
+                    reservation
+                        .commit(change, item, &image.image)
+                        .await
+                        .map(|()| image.image)
                 })
             })
             .await
@@ -70,7 +111,11 @@ impl Actors {
     pub async fn replace_image(
         &self,
         edit: Edit,
-        Scan { filename, bytes, master }: Scan,
+        Scan {
+            filename,
+            bytes,
+            master,
+        }: Scan,
         keep_turn: Option<bool>,
     ) -> Result<()> {
         if edit.image.canvas_uri.is_some() {
@@ -84,23 +129,54 @@ impl Actors {
             ));
         }
         let (image, source) = (edit.image.key, Digested::of(bytes).await?);
-        let hold = Hold { upload_bytes: source.bytes.len() as i64, ..Hold::default() };
+        let hold = Hold {
+            upload_bytes: source.bytes.len() as i64,
+            ..Hold::default()
+        };
         let key = format!("{}@{}:{}", image.image, edit.expected, source.sha256);
-        let key = Key::new(OperationKind::ReplaceImage, key, &(&filename, &master, keep_turn), hold);
+        let key = Key::new(
+            OperationKind::ReplaceImage,
+            key,
+            &(&filename, &master, keep_turn),
+            hold,
+        );
         self.once(image.workspace, key, |reservation| async move {
-            let current = scribe_store::pages::get(self.store.pool(), &self.site, &edit.image).await?;
-            expect(current.ok_or(Error::NotFound("image"))?.revision, edit.expected)?;
+            let current =
+                scribe_store::pages::get(self.store.pool(), &self.site, &edit.image).await?;
+            expect(
+                current.ok_or(Error::NotFound("image"))?.revision,
+                edit.expected,
+            )?;
             self.with_scan(&reservation.clone(), source, |source, size| {
                 self.on_image(image, move |actors| async move {
                     let mut change = reservation.begin(&actors).await?;
                     items::touch(&mut change, image.item).await?;
                     let replaced = |old: Image| {
-                        let turn = if keep_turn == Some(true) { old.turn } else { Turn::NONE };
-                        Image { filename, master, size: turn.size(size), source, turn, ..old }
+                        let turn = if keep_turn == Some(true) {
+                            old.turn
+                        } else {
+                            Turn::NONE
+                        };
+                        Image {
+                            filename,
+                            master,
+                            size: turn.size(size),
+                            source,
+                            turn,
+                            ..old
+                        }
                     };
-                    let (new, revision) = actors.reframe(&mut change, &edit, RevisionCause::Replace, replaced).await?;
-                    fixes::set_file(&mut change, &new).await?.then_some(()).ok_or_else(Error::lease_lost)?;
-                    reservation.commit(change, image.item, &revision).await.map(|()| revision)
+                    let (new, revision) = actors
+                        .reframe(&mut change, &edit, RevisionCause::Replace, replaced)
+                        .await?;
+                    fixes::set_file(&mut change, &new)
+                        .await?
+                        .then_some(())
+                        .ok_or_else(Error::lease_lost)?;
+                    reservation
+                        .commit(change, image.item, &revision)
+                        .await
+                        .map(|()| revision)
                 })
             })
             .await
@@ -116,10 +192,20 @@ impl Actors {
         source: Digested,
         commit: impl FnOnce(Source, Size<CanvasSpace>) -> F,
     ) -> Result<T> {
-        let (workspace, quota) = (reservation.operation.workspace, reservation.operation.reservation());
+        let (workspace, quota) = (
+            reservation.operation.workspace,
+            reservation.operation.reservation(),
+        );
         let _admission = reservation.guard(self, self.admit(workspace)).await?;
-        let image = reservation.guard(self, async { Ok(self.imaging.ingest(source.bytes.clone()).await?) }).await?;
+        let image = reservation
+            .guard(self, async {
+                Ok(self.imaging.ingest(source.bytes.clone()).await?)
+            })
+            .await?;
         let size = image.size.cast();
-        self.with_upload(workspace, quota, source, image, |name| commit(Source::Upload(name), size)).await
+        self.with_upload(workspace, quota, source, image, |name| {
+            commit(Source::Upload(name), size)
+        })
+        .await
     }
 }

@@ -3,7 +3,9 @@
 use bytes::Bytes;
 use percent_encoding::percent_decode_str;
 use scribe_document::geometry::{CanvasSpace, Size};
-use scribe_domain::{ContextSnapshot, ImageId, JobId, OperationKind, RunId, SourceType, limits::IMAGE_BYTES};
+use scribe_domain::{
+    ContextSnapshot, ImageId, JobId, OperationKind, RunId, SourceType, limits::IMAGE_BYTES,
+};
 use scribe_imaging::{Format, Ingested};
 use scribe_store::{
     images::{NewImage, Source},
@@ -66,7 +68,15 @@ struct Prepared {
 }
 
 impl Actors {
-    pub async fn process_single(&self, Single { intake, image, filename, ocr }: Single) -> Result<Processed> {
+    pub async fn process_single(
+        &self,
+        Single {
+            intake,
+            image,
+            filename,
+            ocr,
+        }: Single,
+    ) -> Result<Processed> {
         let (origin, identity, upload_bytes) = match image {
             Given::Url(url) => (Origin::Url(url.trim().to_owned()), url, IMAGE_BYTES),
             Given::Bytes(bytes) => {
@@ -75,20 +85,36 @@ impl Actors {
             }
         };
         let (kind, ocr_sha256) = match &ocr {
-            Some(ocr) => (OperationKind::ProcessHocr, Some(Digested::of(ocr.clone()).await?.sha256)),
+            Some(ocr) => (
+                OperationKind::ProcessHocr,
+                Some(Digested::of(ocr.clone()).await?.sha256),
+            ),
             None => (OperationKind::ProcessImageUrl, None),
         };
-        let hold = Hold { upload_bytes: upload_bytes as i64, items: 1, images: 1 };
-        let key =
-            Key::new(kind, intake.idempotency_key.clone(), &(intake.identity(), identity, &filename, ocr_sha256), hold);
+        let hold = Hold {
+            upload_bytes: upload_bytes as i64,
+            items: 1,
+            images: 1,
+        };
+        let key = Key::new(
+            kind,
+            intake.idempotency_key.clone(),
+            &(intake.identity(), identity, &filename, ocr_sha256),
+            hold,
+        );
         self.once(intake.workspace, key, |reservation| async move {
-            let (picture, prepared) = reservation.guard(self, self.prepare(&intake, origin, &filename, ocr)).await?;
+            let (picture, prepared) = reservation
+                .guard(self, self.prepare(&intake, origin, &filename, ocr))
+                .await?;
             let commit = |source| self.commit_single(&reservation, prepared, source);
             match picture {
                 Picture::Reference(url) => commit(Source::Remote(url)).await,
                 Picture::Copy(bytes, image) => {
                     let quota = reservation.operation.reservation();
-                    self.with_upload(intake.workspace, quota, bytes, image, |name| commit(Source::Upload(name))).await
+                    self.with_upload(intake.workspace, quota, bytes, image, |name| {
+                        commit(Source::Upload(name))
+                    })
+                    .await
                 }
             }
         })
@@ -104,17 +130,39 @@ impl Actors {
     ) -> Result<(Picture, Prepared)> {
         let admission = self.admit(intake.workspace).await?;
         let (content, source_type) = match ocr {
-            Some(bytes) => (Content::Imported(self.read_ocr(bytes).await?), SourceType::Hocr),
+            Some(bytes) => (
+                Content::Imported(self.read_ocr(bytes).await?),
+                SourceType::Hocr,
+            ),
             None => {
-                let context = self.choose_context(intake.workspace, intake.context, &intake.metadata).await?;
+                let context = self
+                    .choose_context(intake.workspace, intake.context, &intake.metadata)
+                    .await?;
                 (Content::Unread(context), SourceType::Url)
             }
         };
-        let source_url = if let Origin::Url(url) = &origin { url.clone() } else { String::new() };
+        let source_url = if let Origin::Url(url) = &origin {
+            url.clone()
+        } else {
+            String::new()
+        };
         let (picture, size) = self.picture(origin).await?;
-        let name = label(filename).or_else(|| name_in(&source_url)).unwrap_or_else(|| "Untitled".to_owned());
-        let item = NewItem { source_url, ..intake.item(source_type, name) };
-        Ok((picture, Prepared { item, size, content, _admission: admission }))
+        let name = label(filename)
+            .or_else(|| name_in(&source_url))
+            .unwrap_or_else(|| "Untitled".to_owned());
+        let item = NewItem {
+            source_url,
+            ..intake.item(source_type, name)
+        };
+        Ok((
+            picture,
+            Prepared {
+                item,
+                size,
+                content,
+                _admission: admission,
+            },
+        ))
     }
 
     /// An image stays where it is if a browser on one of Scribe's pages can show it from there.
@@ -127,7 +175,10 @@ impl Actors {
                 let is_mixed = !is_plain(&self.public_url)
                     && (is_plain(&fetched.url) || url.parse().is_ok_and(|url| is_plain(&url)));
                 if !is_mixed && Format::sniff(&fetched.bytes)?.shown_by_browsers() {
-                    return Ok((Picture::Reference(url), self.imaging.probe(fetched.bytes).await?.size.cast()));
+                    return Ok((
+                        Picture::Reference(url),
+                        self.imaging.probe(fetched.bytes).await?.size.cast(),
+                    ));
                 }
                 Digested::of(fetched.bytes).await?
             }
@@ -137,8 +188,18 @@ impl Actors {
         Ok((Picture::Copy(source, image), size))
     }
 
-    async fn commit_single(&self, reservation: &Reservation, prepared: Prepared, source: Source) -> Result<Processed> {
-        let Prepared { item: new, size, content, _admission } = prepared;
+    async fn commit_single(
+        &self,
+        reservation: &Reservation,
+        prepared: Prepared,
+        source: Source,
+    ) -> Result<Processed> {
+        let Prepared {
+            item: new,
+            size,
+            content,
+            _admission,
+        } = prepared;
         let mut change = reservation.begin(self).await?;
         let item = items::create(&mut change, &new).await?;
         items::take_positions(&mut change, item, 1).await?;
@@ -150,8 +211,15 @@ impl Actors {
                 (Text::Imported(ocr), warnings)
             }
         };
-        let added = self.add_image(&mut change, item, image, text, &new.author).await?;
-        let done = Processed { image: added.image.key.image, job: added.job, run: added.run, warnings };
+        let added = self
+            .add_image(&mut change, item, image, text, &new.author)
+            .await?;
+        let done = Processed {
+            image: added.image.key.image,
+            job: added.job,
+            run: added.run,
+            warnings,
+        };
         reservation.commit(change, item, &done).await?;
         Ok(done)
     }
@@ -160,7 +228,10 @@ impl Actors {
 /// The file's name, or for an Image API request the image's identifier.
 fn name_in(url: &str) -> Option<String> {
     let url = Url::parse(url).ok()?;
-    let parts: Vec<_> = url.path_segments()?.filter(|part| !part.is_empty()).collect();
+    let parts: Vec<_> = url
+        .path_segments()?
+        .filter(|part| !part.is_empty())
+        .collect();
     let name = match parts[..] {
         [.., identifier, _, _, "0", quality] if quality.starts_with("default.") => identifier,
         [.., last] => last,

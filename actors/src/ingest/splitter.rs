@@ -30,9 +30,17 @@ impl Outbox for Splitter {
     const LANES: usize = 2;
 
     async fn deliver(actors: &Actors, intent: &Intent) -> Result<(), Undelivered> {
-        let item: ItemId = intent.subject.parse().map_err(|_| scribe_store::Error::Corrupt("document intent"))?;
-        let Some(record) = documents::get(actors.store.pool(), intent.workspace, item).await? else { return Ok(()) };
-        let Some(name) = &record.upload_name else { return Ok(()) };
+        let item: ItemId = intent
+            .subject
+            .parse()
+            .map_err(|_| scribe_store::Error::Corrupt("document intent"))?;
+        let Some(record) = documents::get(actors.store.pool(), intent.workspace, item).await?
+        else {
+            return Ok(());
+        };
+        let Some(name) = &record.upload_name else {
+            return Ok(());
+        };
         let document = open(actors, name).await?;
         if document.pages() != record.pages as usize {
             return Err(Error::Precondition(
@@ -40,7 +48,12 @@ impl Outbox for Splitter {
             )
             .into());
         }
-        let split = Split { actors, workspace: intent.workspace, record, document };
+        let split = Split {
+            actors,
+            workspace: intent.workspace,
+            record,
+            document,
+        };
         for page in split.record.pages_done..split.record.pages {
             split.page(page).await?;
         }
@@ -49,9 +62,18 @@ impl Outbox for Splitter {
 }
 
 async fn open(actors: &Actors, name: &UploadName) -> Result<Document> {
-    let blob = actors.store.blobs().stream(name, Part::Source, false).await?.ok_or(Error::NotFound("document"))?;
+    let blob = actors
+        .store
+        .blobs()
+        .stream(name, Part::Source, false)
+        .await?
+        .ok_or(Error::NotFound("document"))?;
     let spool = Spool::new().map_err(disk)?;
-    copy(blob.body.err_into().boxed(), tokio::fs::File::create(spool.path()).await.map_err(disk)?).await?;
+    copy(
+        blob.body.err_into().boxed(),
+        tokio::fs::File::create(spool.path()).await.map_err(disk)?,
+    )
+    .await?;
     Ok(actors.imaging.open_document(spool).await?)
 }
 
@@ -68,31 +90,48 @@ impl Split<'_> {
         let Self { actors, record, .. } = self;
         let name = self.document.name(page as usize).and_then(label);
         let warning = |cause: &dyn std::fmt::Display| {
-            format!("{}: {cause}", name.clone().unwrap_or_else(|| format!("page {}", page + 1)))
+            format!(
+                "{}: {cause}",
+                name.clone().unwrap_or_else(|| format!("page {}", page + 1))
+            )
         };
         let (source, image, text) = match self.extract(page).await {
             Ok(extracted) => extracted,
             Err(error) if error.is_bad_input() || matches!(error, ImageError::TooSlow(_)) => {
-                return Ok(self.begin(page, true, &[warning(&error)]).await?.commit(Limit::None).await?);
+                return Ok(self
+                    .begin(page, true, &[warning(&error)])
+                    .await?
+                    .commit(Limit::None)
+                    .await?);
             }
             Err(error) => return Err(error.into()),
         };
         let ocr = match text {
             Some(PageText::File(bytes)) => Some(actors.parse_ocr(bytes).await?),
-            Some(PageText::Layer(layer)) => {
-                Some(layer.map(|page| Ocr { origin: "pdf", page, warnings: Vec::new(), image: None }))
-            }
+            Some(PageText::Layer(layer)) => Some(layer.map(|page| Ocr {
+                origin: "pdf",
+                page,
+                warnings: Vec::new(),
+                image: None,
+            })),
             None => None,
         };
         let limit = actors.settings.iiif.max_annotations;
         let (text, warnings) = match ocr {
-            Some(Ok(ocr)) if ocr.page.layout.annotation_count() <= limit => (Text::Imported(ocr), Vec::new()),
-            Some(Ok(_)) => {
-                (Text::Job(&record.context), vec![warning(&"its text passes iiif.max_annotations, so a job reads it")])
+            Some(Ok(ocr)) if ocr.page.layout.annotation_count() <= limit => {
+                (Text::Imported(ocr), Vec::new())
             }
+            Some(Ok(_)) => (
+                Text::Job(&record.context),
+                vec![warning(
+                    &"its text passes iiif.max_annotations, so a job reads it",
+                )],
+            ),
             Some(Err(cause)) => (
                 Text::Job(&record.context),
-                vec![warning(&format_args!("its text is not used, so a job reads it: {cause}"))],
+                vec![warning(&format_args!(
+                    "its text is not used, so a job reads it: {cause}"
+                ))],
             ),
             None => (Text::Job(&record.context), Vec::new()),
         };
@@ -105,15 +144,35 @@ impl Split<'_> {
         let attach = |upload| async {
             let mut change = self.begin(page, false, &warnings).await?;
             let image = NewImage::new(page + 1, label, size, Source::Upload(upload));
-            actors.add_image(&mut change, record.item_id, image, text, &record.author).await?;
+            actors
+                .add_image(&mut change, record.item_id, image, text, &record.author)
+                .await?;
             Ok(change.commit(Limit::Admission).await?)
         };
-        actors.with_upload(self.workspace, record.reservation_id, Digested::of(source).await?, image, attach).await
+        actors
+            .with_upload(
+                self.workspace,
+                record.reservation_id,
+                Digested::of(source).await?,
+                image,
+                attach,
+            )
+            .await
     }
 
-    async fn extract(&self, page: i32) -> Result<(bytes::Bytes, Ingested, Option<PageText>), ImageError> {
-        let page = self.document.page(page as usize, self.record.keep_text).await?;
-        Ok((page.image.clone(), self.actors.imaging.ingest(page.image).await?, page.text))
+    async fn extract(
+        &self,
+        page: i32,
+    ) -> Result<(bytes::Bytes, Ingested, Option<PageText>), ImageError> {
+        let page = self
+            .document
+            .page(page as usize, self.record.keep_text)
+            .await?;
+        Ok((
+            page.image.clone(),
+            self.actors.imaging.ingest(page.image).await?,
+            page.text,
+        ))
     }
 
     /// Begins a page's transaction, behind the document's fence.
@@ -121,6 +180,10 @@ impl Split<'_> {
         let mut change = self.actors.store.change(self.workspace).await?;
         let held = items::touch(&mut change, self.record.item_id).await?
             && documents::advance(&mut change, &self.record, page, failed, warnings).await?;
-        if held { Ok(change) } else { Err(Error::lease_lost()) }
+        if held {
+            Ok(change)
+        } else {
+            Err(Error::lease_lost())
+        }
     }
 }

@@ -22,7 +22,11 @@ pub(super) struct Digested {
 
 impl Digested {
     pub async fn of(bytes: Bytes) -> Result<Self> {
-        blocking(move || Self { sha256: hex::encode(Sha256::digest(&bytes)), bytes }).await
+        blocking(move || Self {
+            sha256: hex::encode(Sha256::digest(&bytes)),
+            bytes,
+        })
+        .await
     }
 }
 
@@ -53,7 +57,8 @@ impl Actors {
             source.and(display).and(thumb)?;
             commit(name.clone()).await
         };
-        self.staged(workspace, reservation, &name, size, write).await
+        self.staged(workspace, reservation, &name, size, write)
+            .await
     }
 
     /// The same for any blob: `write` stores and attaches it.

@@ -28,11 +28,20 @@ impl Actor for Claimer {
     type State = State;
     type Arguments = Actors;
 
-    async fn pre_start(&self, myself: ActorRef<Poll>, actors: Actors) -> Result<State, ActorProcessingErr> {
+    async fn pre_start(
+        &self,
+        myself: ActorRef<Poll>,
+        actors: Actors,
+    ) -> Result<State, ActorProcessingErr> {
         let wakeups = actors.store.wakeups().jobs.subscribe();
         let polls = pulse(myself, Poll, actors.settings.queues.poll, Some(wakeups));
         let owner = format!("scribe-{}", LeaseToken::generate());
-        Ok(State { actors, owner, running: HashMap::new(), _polls: polls })
+        Ok(State {
+            actors,
+            owner,
+            running: HashMap::new(),
+            _polls: polls,
+        })
     }
 
     async fn handle(
@@ -42,7 +51,12 @@ impl Actor for Claimer {
         state: &mut State,
     ) -> Result<(), ActorProcessingErr> {
         fail::fail_point!("claimer");
-        let State { actors, owner, running, .. } = state;
+        let State {
+            actors,
+            owner,
+            running,
+            ..
+        } = state;
         let (db, lease) = (actors.store.pool(), actors.settings.queues.lease);
         let _claiming = actors.0.tasks.token();
 
@@ -53,7 +67,13 @@ impl Actor for Claimer {
             && !actors.draining().is_cancelled()
             && let Some(claim) = waiting_out(attempts::claim(db, owner, lease).await)?
         {
-            let (job, _) = Actor::spawn_linked(None, Job, (actors.clone(), claim.clone()), myself.get_cell()).await?;
+            let (job, _) = Actor::spawn_linked(
+                None,
+                Job,
+                (actors.clone(), claim.clone()),
+                myself.get_cell(),
+            )
+            .await?;
             running.insert(job.get_id(), claim);
         }
         Ok(())
@@ -85,5 +105,11 @@ impl Actor for Claimer {
 
 /// A database outage reads as an empty queue.
 fn waiting_out<T: Default>(result: scribe_store::Result<T>) -> scribe_store::Result<T> {
-    result.or_else(|error| if error.is_transient() { Ok(T::default()) } else { Err(error) })
+    result.or_else(|error| {
+        if error.is_transient() {
+            Ok(T::default())
+        } else {
+            Err(error)
+        }
+    })
 }

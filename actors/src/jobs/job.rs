@@ -41,12 +41,22 @@ impl Actor for Job {
     ) -> Result<State, ActorProcessingErr> {
         let period = lease::renewal_period(actors.settings.queues.lease);
         let renewals = pulse(myself.clone(), Message::Renew, period, None);
-        let span = tracing::error_span!(parent: None, "job", job = %claim.job, attempt = claim.attempt);
-        let attempt = AssertUnwindSafe(attempt(actors.clone(), claim.clone()).instrument(span)).catch_unwind();
+        let span =
+            tracing::error_span!(parent: None, "job", job = %claim.job, attempt = claim.attempt);
+        let attempt = AssertUnwindSafe(attempt(actors.clone(), claim.clone()).instrument(span))
+            .catch_unwind();
         let work = actors.0.tasks.spawn(async move {
-            let _ = myself.cast(if attempt.await.is_ok() { Message::Ended } else { Message::Panicked });
+            let _ = myself.cast(if attempt.await.is_ok() {
+                Message::Ended
+            } else {
+                Message::Panicked
+            });
         });
-        Ok(State { actors, claim, _tasks: [renewals, AbortOnDropHandle::new(work)] })
+        Ok(State {
+            actors,
+            claim,
+            _tasks: [renewals, AbortOnDropHandle::new(work)],
+        })
     }
 
     async fn handle(
@@ -58,7 +68,9 @@ impl Actor for Job {
         let State { actors, claim, .. } = state;
         match message {
             Message::Renew(_answer) => {
-                if lease::is_lost(attempts::renew(actors.store.pool(), claim, actors.settings.queues.lease).await) {
+                if lease::is_lost(
+                    attempts::renew(actors.store.pool(), claim, actors.settings.queues.lease).await,
+                ) {
                     myself.stop(None);
                 }
             }
@@ -77,10 +89,16 @@ async fn attempt(actors: Actors, claim: Claim) {
 }
 
 async fn read_and_commit(actors: &Actors, claim: &Claim) -> Result<(), Setback> {
-    let read = actors.draining().run_until_cancelled(reading::read(actors, claim));
+    let read = actors
+        .draining()
+        .run_until_cancelled(reading::read(actors, claim));
     let reading = read.await.ok_or(crate::Error::Draining)??;
     outages::clear(actors.store.pool(), claim.image.workspace, &claim.needs).await?;
 
     let claim = claim.clone();
-    Ok(actors.on_image(claim.image, |actors| async move { reading::commit(&actors, &claim, reading).await }).await?)
+    Ok(actors
+        .on_image(claim.image, |actors| async move {
+            reading::commit(&actors, &claim, reading).await
+        })
+        .await?)
 }

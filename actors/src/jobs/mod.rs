@@ -25,10 +25,18 @@ impl Actors {
         asked: Option<ContextId>,
         metadata: &str,
     ) -> Result<ContextSnapshot> {
-        let context =
-            contexts::resolve(&self.store, workspace, asked, metadata, self.registry.system_default()).await?;
+        let context = contexts::resolve(
+            &self.store,
+            workspace,
+            asked,
+            metadata,
+            self.registry.system_default(),
+        )
+        .await?;
         let context = context.ok_or(Error::NotFound("context"))?;
-        self.registry.require_weights(&context.models).map_err(|missing| Error::Precondition(missing.to_string()))?;
+        self.registry
+            .require_weights(&context.models)
+            .map_err(|missing| Error::Precondition(missing.to_string()))?;
         Ok(context)
     }
 
@@ -39,20 +47,34 @@ impl Actors {
         item: ItemId,
         asked: Option<ContextId>,
     ) -> Result<ContextSnapshot> {
-        let item = items::get(self.store.pool(), workspace, item).await?.ok_or(Error::NotFound("item"))?;
-        let mut context = self.choose_context(workspace, asked, &item.metadata).await?;
+        let item = items::get(self.store.pool(), workspace, item)
+            .await?
+            .ok_or(Error::NotFound("item"))?;
+        let mut context = self
+            .choose_context(workspace, asked, &item.metadata)
+            .await?;
         context.models.document_type = item.document_type.unwrap_or(context.models.document_type);
         Ok(context)
     }
 
     /// Queues a job, which finds the lines itself only if the page has none.
     pub async fn create_job(&self, image: Image, context: Option<ContextId>) -> Result<JobId> {
-        let context = self.context_for(image.key.workspace, image.key.item, context).await?;
+        let context = self
+            .context_for(image.key.workspace, image.key.item, context)
+            .await?;
         self.on_image(image.key, |actors| async move {
             let mut change = actors.store.change(image.key.workspace).await?;
-            let stored = pages::lock(&mut change, &actors.site, &image).await?.ok_or(Error::NotFound("image"))?;
-            let task = if stored.page.has_lines() { Task::Read } else { Task::Find };
-            let job = actors.queue_job(&mut change, &image, &context, stored.revision, task).await?;
+            let stored = pages::lock(&mut change, &actors.site, &image)
+                .await?
+                .ok_or(Error::NotFound("image"))?;
+            let task = if stored.page.has_lines() {
+                Task::Read
+            } else {
+                Task::Find
+            };
+            let job = actors
+                .queue_job(&mut change, &image, &context, stored.revision, task)
+                .await?;
             change.commit(Limit::Admission).await?;
             Ok(job)
         })
@@ -73,7 +95,14 @@ impl Actors {
             needs.push(setback::BLOB_STORE.to_owned());
         }
         let max_attempts = self.settings.jobs.max_attempts.get().into();
-        let job = NewJob { image: image.key, context, input_revision, task, needs, max_attempts };
+        let job = NewJob {
+            image: image.key,
+            context,
+            input_revision,
+            task,
+            needs,
+            max_attempts,
+        };
         Ok(jobs::enqueue(change, job).await?)
     }
 

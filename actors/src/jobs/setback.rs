@@ -31,7 +31,11 @@ pub(crate) struct Setback {
 
 impl From<Failure> for Setback {
     fn from(failure: Failure) -> Self {
-        Self { failure, service: None, retry_after: None }
+        Self {
+            failure,
+            service: None,
+            retry_after: None,
+        }
     }
 }
 
@@ -43,7 +47,11 @@ impl From<scribe_store::Error> for Setback {
 
 impl From<Error> for Setback {
     fn from(error: Error) -> Self {
-        let blame = |failure, service: &str| Self { failure, service: Some(service.to_owned()), retry_after: None };
+        let blame = |failure, service: &str| Self {
+            failure,
+            service: Some(service.to_owned()),
+            retry_after: None,
+        };
         match error {
             Error::Busy | Error::Draining => blame(Failure::Internal, SCRIBE),
             Error::Store(error) => {
@@ -74,7 +82,9 @@ pub(super) async fn settle(actors: &Actors, claim: &Claim, setback: Setback) {
 async fn try_settle(actors: &Actors, claim: &Claim, setback: &Setback) -> scribe_store::Result<()> {
     let (settings, failure) = (&actors.settings.jobs, setback.failure);
     let policy = settings.retry(claim.max_attempts);
-    let retry = policy.retry_after(claim.attempt.unsigned_abs()).filter(|_| failure.is_transient());
+    let retry = policy
+        .retry_after(claim.attempt.unsigned_abs())
+        .filter(|_| failure.is_transient());
     let mut change = actors.store.change(claim.image.workspace).await?;
 
     let ending = match setback.service.as_deref() {
@@ -82,11 +92,25 @@ async fn try_settle(actors: &Actors, claim: &Claim, setback: &Setback) -> scribe
         Some(service) if failure.is_transient() => {
             let outage = outages::record(&mut change, service, failure).await?;
             let asked = setback.retry_after.unwrap_or_default();
-            outages::pause(&mut change, service, policy.delay(outage.failures.unsigned_abs()).max(asked)).await?;
+            outages::pause(
+                &mut change,
+                service,
+                policy.delay(outage.failures.unsigned_abs()).max(asked),
+            )
+            .await?;
             let waiting = outage.failures > 1 && outage.seconds < settings.max_outage.as_secs_f64();
-            if waiting { Ending::HandedBack { failure: Some(failure) } } else { Ending::Failed { failure, retry } }
+            if waiting {
+                Ending::HandedBack {
+                    failure: Some(failure),
+                }
+            } else {
+                Ending::Failed { failure, retry }
+            }
         }
-        _ if failure == Failure::LeaseExpired => Ending::Failed { failure, retry: retry.map(|_| Duration::ZERO) },
+        _ if failure == Failure::LeaseExpired => Ending::Failed {
+            failure,
+            retry: retry.map(|_| Duration::ZERO),
+        },
         _ => {
             // No service is to blame, so the next job need not wait to find out how they are.
             outages::clear(&mut *change, claim.image.workspace, &claim.needs).await?;

@@ -31,10 +31,19 @@ pub enum Draft {
 impl Actors {
     /// A line that cannot be read keeps its text. It is an error only if none can.
     pub async fn enrich(&self, request: Enrich) -> Result<String> {
-        let Enrich { image, context, person, draft } = request;
-        let context = self.context_for(image.key.workspace, image.key.item, context).await?;
+        let Enrich {
+            image,
+            context,
+            person,
+            draft,
+        } = request;
+        let context = self
+            .context_for(image.key.workspace, image.key.item, context)
+            .await?;
         let _admission = self.admit(image.key.workspace).await?;
-        let stored = pages::get(self.store.pool(), &self.site, &image).await?.ok_or(Error::NotFound("image"))?;
+        let stored = pages::get(self.store.pool(), &self.site, &image)
+            .await?
+            .ok_or(Error::NotFound("image"))?;
         let one_line = matches!(draft, Draft::Line(_));
         let (page, lines) = blocking(move || draft.parse(&stored.page)).await??;
 
@@ -54,13 +63,23 @@ impl Actors {
                     }
                 }
             }
-            failure.filter(|_| readings.is_empty()).map_or(Ok(readings), |error| Err(error.into()))
+            failure
+                .filter(|_| readings.is_empty())
+                .map_or(Ok(readings), |error| Err(error.into()))
         };
-        let readings = self.draining().run_until_cancelled(read).await.ok_or(Error::Draining)??;
+        let readings = self
+            .draining()
+            .run_until_cancelled(read)
+            .await
+            .ok_or(Error::Draining)??;
 
         blocking(move || {
             let page = page.with_readings(readings)?;
-            if one_line { page.annotation_json(lines[0].key).ok_or(Error::Crashed) } else { Ok(page.to_json()) }
+            if one_line {
+                page.annotation_json(lines[0].key).ok_or(Error::Crashed)
+            } else {
+                Ok(page.to_json())
+            }
         })
         .await?
     }
@@ -72,16 +91,21 @@ impl Draft {
         let page = match &self {
             Self::Page(json) => stored.revise(json)?,
             Self::Line(json) => {
-                let line: &RawValue = serde_json::from_str(json)
-                    .map_err(|error| Error::Invalid(format!("annotation_json is not JSON: {error}")))?;
+                let line: &RawValue = serde_json::from_str(json).map_err(|error| {
+                    Error::Invalid(format!("annotation_json is not JSON: {error}"))
+                })?;
                 Page::empty(stored.canvas()).revise(&format!(r#"{{"items":[{line}]}}"#))?
             }
         };
         let lines = page.lines();
         match lines.len() {
-            0 => Err(Error::Invalid("annotation_json holds no annotation whose textGranularity is line".into())),
+            0 => Err(Error::Invalid(
+                "annotation_json holds no annotation whose textGranularity is line".into(),
+            )),
             1..=MAX_LINES => Ok((page, lines)),
-            _ => Err(Error::Invalid(format!("at most {MAX_LINES} lines can be enriched at once; start a job instead"))),
+            _ => Err(Error::Invalid(format!(
+                "at most {MAX_LINES} lines can be enriched at once; start a job instead"
+            ))),
         }
     }
 }

@@ -1,7 +1,8 @@
 //! Finds a page's lines again, in place of all its OCR annotations, and starts a job to read them.
 
 use scribe_domain::{
-    Author, ContextId, ContextSnapshot, EventType, JobId, OperationKind, Revision, RevisionCause, RunId,
+    Author, ContextId, ContextSnapshot, EventType, JobId, OperationKind, Revision, RevisionCause,
+    RunId,
 };
 use scribe_store::{Event, images::Image, jobs::Task, ledger::Hold, pages};
 use serde::{Deserialize, Serialize};
@@ -35,18 +36,34 @@ impl Actors {
     pub async fn reprocess(&self, request: Reprocess) -> Result<Reprocessed> {
         let image = request.image.key;
         let key = format!("{}@{}", image.image, request.expected);
-        let key = Key::new(OperationKind::Reprocess, key, &request.context, Hold::default());
+        let key = Key::new(
+            OperationKind::Reprocess,
+            key,
+            &request.context,
+            Hold::default(),
+        );
         self.once(image.workspace, key, |reservation| async move {
             let run = RunId::generate();
-            let (context, plan) = reservation.guard(self, self.segment_again(&request, run)).await?;
-            self.on_image(image, |actors| commit(actors, reservation, request, context, plan, run)).await
+            let (context, plan) = reservation
+                .guard(self, self.segment_again(&request, run))
+                .await?;
+            self.on_image(image, |actors| {
+                commit(actors, reservation, request, context, plan, run)
+            })
+            .await
         })
         .await
     }
 
-    async fn segment_again(&self, request: &Reprocess, run: RunId) -> Result<(ContextSnapshot, Plan)> {
+    async fn segment_again(
+        &self,
+        request: &Reprocess,
+        run: RunId,
+    ) -> Result<(ContextSnapshot, Plan)> {
         let image = &request.image;
-        let context = self.context_for(image.key.workspace, image.key.item, request.context).await?;
+        let context = self
+            .context_for(image.key.workspace, image.key.item, request.context)
+            .await?;
         let _admission = self.admit(image.key.workspace).await?;
         request.check(pages::get(self.store.pool(), &self.site, image).await?)?;
 
@@ -83,17 +100,35 @@ async fn commit(
     });
     let (next, annotations) = replaced.await??;
 
-    let written = pages::commit(&mut change, next, RevisionCause::Reprocess, Some(&request.author)).await?;
+    let written = pages::commit(
+        &mut change,
+        next,
+        RevisionCause::Reprocess,
+        Some(&request.author),
+    )
+    .await?;
     let revision = written.ok_or(Error::NotFound("image"))?.revision;
     record_run(&actors, &mut change, image, run, &plan.page, &context).await?;
-    let job = actors.queue_job(&mut change, image, &context, revision, Task::Read).await?;
+    let job = actors
+        .queue_job(&mut change, image, &context, revision, Task::Read)
+        .await?;
     if plan.text_is_read {
         plan.save(&mut change, image.key, job).await?;
     }
     let data = json!({ "annotationCount": annotations, "canonicalRevision": revision });
-    change.emit(Event::image(EventType::Reprocessed, image.key, revision, data));
+    change.emit(Event::image(
+        EventType::Reprocessed,
+        image.key,
+        revision,
+        data,
+    ));
 
-    let done = Reprocessed { run, context: context.id, job, revision };
+    let done = Reprocessed {
+        run,
+        context: context.id,
+        job,
+        revision,
+    };
     reservation.commit(change, image.key.item, &done).await?;
     Ok(done)
 }

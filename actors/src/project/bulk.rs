@@ -34,7 +34,10 @@ pub struct Requeued {
 impl Requeue {
     fn wants(self, page: &ImageState) -> bool {
         match self {
-            Self::Retry => matches!(page.latest_job, Some((_, JobStatus::Failed | JobStatus::Canceled))),
+            Self::Retry => matches!(
+                page.latest_job,
+                Some((_, JobStatus::Failed | JobStatus::Canceled))
+            ),
             Self::Reprocess { .. } => true,
         }
     }
@@ -44,7 +47,10 @@ impl Requeue {
         let is_edited = page.corrected || page.state.is_edited();
         match self {
             // Whoever cancelled a reprocess may have done so to save them.
-            Self::Retry => page.state.is_settled() || is_edited && latest.is_some_and(|job| job.task == Task::Replace),
+            Self::Retry => {
+                page.state.is_settled()
+                    || is_edited && latest.is_some_and(|job| job.task == Task::Replace)
+            }
             Self::Reprocess { include_edited } => !include_edited && is_edited,
         }
     }
@@ -54,7 +60,10 @@ impl Actors {
     /// Answers how many were stopped.
     pub async fn cancel_jobs(&self, workspace: WorkspaceId, items: &[ItemId]) -> Result<usize> {
         let mut stopped = 0;
-        for some in summary::active(self.store.pool(), workspace, items).await?.chunks(STOPPED_AT_ONCE) {
+        for some in summary::active(self.store.pool(), workspace, items)
+            .await?
+            .chunks(STOPPED_AT_ONCE)
+        {
             let mut change = self.store.change(workspace).await?;
             stopped += jobs::stop(&mut change, some, JobStatus::Canceled).await?;
             change.commit(Limit::None).await?;
@@ -74,12 +83,21 @@ impl Actors {
         let mut pages = images::states(self.store.pool(), workspace, &[item], Select::All).await?;
         pages.retain(|page| which.wants(page));
         let latest = match which {
-            Requeue::Retry if !pages.is_empty() => jobs::latest(self.store.pool(), workspace, item, None).await?,
+            Requeue::Retry if !pages.is_empty() => {
+                jobs::latest(self.store.pool(), workspace, item, None).await?
+            }
             _ => HashMap::new(),
         };
-        let skipped_edited = pages.extract_if(.., |page| which.spares(page, latest.get(&page.image.key.image))).count();
+        let skipped_edited = pages
+            .extract_if(.., |page| {
+                which.spares(page, latest.get(&page.image.key.image))
+            })
+            .count();
         if dry_run || pages.is_empty() {
-            return Ok(Requeued { queued: pages.len(), skipped_edited });
+            return Ok(Requeued {
+                queued: pages.len(),
+                skipped_edited,
+            });
         }
         let (mut contexts, mut planned) = (HashMap::new(), HashMap::new());
         for page in pages {
@@ -89,19 +107,28 @@ impl Actors {
                 entry.insert(self.context_again(workspace, item, context, job).await?);
             }
             // A retry starts from where its job did, so that what people have corrected since then stays theirs.
-            let (task, input) = job.map_or((Task::Replace, page.revision), |job| (job.task, job.input_revision));
+            let (task, input) = job.map_or((Task::Replace, page.revision), |job| {
+                (job.task, job.input_revision)
+            });
             planned.insert(page.image.key.image, (page, earlier, task, input));
         }
         self.on_item(workspace, item, |actors| async move {
             let mut change = actors.store.change(workspace).await?;
-            let mut done = Requeued { queued: 0, skipped_edited };
+            let mut done = Requeued {
+                queued: 0,
+                skipped_edited,
+            };
             for now in publications::lock(&mut change, item, None).await? {
-                let Some((page, earlier, task, input)) = planned.get(&now.image) else { continue };
+                let Some((page, earlier, task, input)) = planned.get(&now.image) else {
+                    continue;
+                };
                 let has_moved_on = |state: PageState| state != page.state && state.is_edited();
                 if has_moved_on(now.state) || *task == Task::Replace && *input != now.revision {
                     done.skipped_edited += 1;
                 } else {
-                    actors.queue_job(&mut change, &page.image, &contexts[earlier], *input, *task).await?;
+                    actors
+                        .queue_job(&mut change, &page.image, &contexts[earlier], *input, *task)
+                        .await?;
                     done.queued += 1;
                 }
             }
@@ -119,8 +146,13 @@ impl Actors {
         asked: Option<ContextId>,
         earlier: Option<&Latest>,
     ) -> Result<ContextSnapshot> {
-        match self.context_for(workspace, item, asked.or(earlier.map(|job| job.context.id))).await {
-            Err(Error::NotFound("context")) if asked.is_none() => self.context_for(workspace, item, None).await,
+        match self
+            .context_for(workspace, item, asked.or(earlier.map(|job| job.context.id)))
+            .await
+        {
+            Err(Error::NotFound("context")) if asked.is_none() => {
+                self.context_for(workspace, item, None).await
+            }
             chosen => chosen,
         }
     }

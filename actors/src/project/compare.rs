@@ -39,17 +39,36 @@ impl Comparison {
     ) -> Result<Self> {
         let mut contexts = Vec::new();
         for &context in asked {
-            contexts.push((actors.choose_context(workspace, Some(context), "").await?, Score::default()));
+            contexts.push((
+                actors.choose_context(workspace, Some(context), "").await?,
+                Score::default(),
+            ));
         }
-        let all = ground_truth::list(actors.store.pool(), workspace, None, Some(items), CANDIDATES).await?;
+        let all = ground_truth::list(
+            actors.store.pool(),
+            workspace,
+            None,
+            Some(items),
+            CANDIDATES,
+        )
+        .await?;
         if all.is_empty() {
             return Err(Error::Precondition(
                 "no page here is marked as ground truth; correct and mark a few first".into(),
             ));
         }
         let count = all.len();
-        let evenly = all.into_iter().enumerate().filter(|(at, _)| at * size % count < size).map(|(_, page)| page);
-        Ok(Self { contexts, done: 0, warnings: Vec::new(), sample: evenly.collect() })
+        let evenly = all
+            .into_iter()
+            .enumerate()
+            .filter(|(at, _)| at * size % count < size)
+            .map(|(_, page)| page);
+        Ok(Self {
+            contexts,
+            done: 0,
+            warnings: Vec::new(),
+            sample: evenly.collect(),
+        })
     }
 
     pub fn pages(&self) -> usize {
@@ -58,11 +77,26 @@ impl Comparison {
 
     /// Has every context read one more page. `false` means that none was left.
     pub async fn advance(&mut self, actors: &Actors) -> Result<bool> {
-        let Some(page) = self.sample.get(self.done) else { return Ok(false) };
+        let Some(page) = self.sample.get(self.done) else {
+            return Ok(false);
+        };
         let _admission = actors.admit(page.image.key.workspace).await?;
-        match actors.draining().run_until_cancelled(self.score(actors, page)).await.ok_or(Error::Draining)? {
+        match actors
+            .draining()
+            .run_until_cancelled(self.score(actors, page))
+            .await
+            .ok_or(Error::Draining)?
+        {
             Ok(scores) => {
-                for ((_, sum), Score { characters, words, time }) in self.contexts.iter_mut().zip(scores) {
+                for (
+                    (_, sum),
+                    Score {
+                        characters,
+                        words,
+                        time,
+                    },
+                ) in self.contexts.iter_mut().zip(scores)
+                {
                     *sum = Score {
                         characters: sum.characters + characters,
                         words: sum.words + words,
@@ -71,15 +105,28 @@ impl Comparison {
                 }
             }
             Err(error @ (Error::Store(_) | Error::Crashed)) => return Err(error),
-            Err(error) => self.warnings.push(format!("{}: {error}", page.image.label())),
+            Err(error) => self
+                .warnings
+                .push(format!("{}: {error}", page.image.label())),
         }
         self.done += 1;
         Ok(true)
     }
 
-    async fn score(&self, actors: &Actors, Marked { image, document_type, .. }: &Marked) -> Result<Vec<Score>> {
+    async fn score(
+        &self,
+        actors: &Actors,
+        Marked {
+            image,
+            document_type,
+            ..
+        }: &Marked,
+    ) -> Result<Vec<Score>> {
         let truth = ground_truth::page(actors.store.pool(), &actors.site, image).await?;
-        let (truth, raster) = (truth.ok_or(Error::NotFound("ground truth"))?.text(), scan::load(actors, image).await?);
+        let (truth, raster) = (
+            truth.ok_or(Error::NotFound("ground truth"))?.text(),
+            scan::load(actors, image).await?,
+        );
         let mut scores = Vec::new();
         for (context, _) in &self.contexts {
             let (mut context, started) = (context.clone(), Instant::now());
@@ -89,12 +136,20 @@ impl Comparison {
             reader.record_audits().await;
             let text = match page {
                 Err(error @ Error::Store(_)) => return Err(error),
-                Err(error) => return Err(Error::Precondition(format!("{} could not read it: {error}", context.name))),
+                Err(error) => {
+                    return Err(Error::Precondition(format!(
+                        "{} could not read it: {error}",
+                        context.name
+                    )));
+                }
                 Ok(page) => page.text(),
             };
             let (truth, time) = (truth.clone(), started.elapsed());
-            let score =
-                move || Score { characters: character_errors(&truth, &text), words: word_errors(&truth, &text), time };
+            let score = move || Score {
+                characters: character_errors(&truth, &text),
+                words: word_errors(&truth, &text),
+                time,
+            };
             scores.push(blocking(score).await?);
         }
         Ok(scores)

@@ -52,25 +52,43 @@ impl Actors {
         let _admission = self.admit(workspace).await?;
         let known = descriptions::list(self.store.pool(), workspace, selection).await?;
         let matched = blocking(move || Sheet::read(&csv)?.match_with(&known)).await??;
-        let mut applied = Applied { unchanged: matched.unchanged, unmatched: matched.unmatched, changed: 0 };
+        let mut applied = Applied {
+            unchanged: matched.unchanged,
+            unmatched: matched.unmatched,
+            changed: 0,
+        };
         if dry_run {
-            return Ok(Applied { changed: matched.changes.len(), ..applied });
+            return Ok(Applied {
+                changed: matched.changes.len(),
+                ..applied
+            });
         }
         let mut change = self.store.change(workspace).await?;
         for (item, row) in matched.changes {
             // Read again under the lock, so that a field which someone has just set, and the sheet lacks, stays.
             items::touch(&mut change, item).await?;
-            let now = descriptions::list(&mut *change, workspace, &Selection::Item(item)).await?.pop();
+            let now = descriptions::list(&mut *change, workspace, &Selection::Item(item))
+                .await?
+                .pop();
             let amendment = row.applied_to(&now.ok_or(Error::NotFound("item"))?)?.into();
             let changed = amend(&mut change, item, &amendment, &author).await?;
-            *if changed { &mut applied.changed } else { &mut applied.unchanged } += 1;
+            *if changed {
+                &mut applied.changed
+            } else {
+                &mut applied.unchanged
+            } += 1;
         }
         change.commit(Limit::Correction).await?;
         Ok(applied)
     }
 }
 
-async fn amend(change: &mut Change, item: ItemId, amendment: &Amendment, author: &Author) -> Result<bool> {
+async fn amend(
+    change: &mut Change,
+    item: ItemId,
+    amendment: &Amendment,
+    author: &Author,
+) -> Result<bool> {
     let changed = descriptions::amend(change, item, amendment).await?;
     if changed {
         publications::mirror_item(change, item).await?;

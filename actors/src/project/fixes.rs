@@ -1,7 +1,9 @@
 //! Fixes to a page that keep its id, its history and its public addresses.
 
 use scribe_document::geometry::Turn;
-use scribe_domain::{Author, ContextId, EventType, ImageId, ImageKey, JobStatus, Revision, RevisionCause};
+use scribe_domain::{
+    Author, ContextId, EventType, ImageId, ImageKey, JobStatus, Revision, RevisionCause,
+};
 use scribe_store::{
     Change, Event, Limit, deletion, fixes,
     images::{self, Image, Source},
@@ -17,33 +19,67 @@ use crate::{
 
 impl Actors {
     /// `before` is another page of the item, or `None` for the end.
-    pub async fn move_page(&self, image: ImageKey, before: Option<ImageId>, author: Author) -> Result<()> {
+    pub async fn move_page(
+        &self,
+        image: ImageKey,
+        before: Option<ImageId>,
+        author: Author,
+    ) -> Result<()> {
         self.on_item(image.workspace, image.item, |actors| async move {
-            let mut change = actors.begin_public_change(image.workspace, image.item).await?;
-            fixes::place(&mut change, image, before).await?.then_some(()).ok_or(Error::NotFound("image"))?;
+            let mut change = actors
+                .begin_public_change(image.workspace, image.item)
+                .await?;
+            fixes::place(&mut change, image, before)
+                .await?
+                .then_some(())
+                .ok_or(Error::NotFound("image"))?;
             publications::mirror_item(&mut change, image.item).await?;
-            change.emit(Event::item_changed(image.item, "moved", Some(image.image), &author));
+            change.emit(Event::item_changed(
+                image.item,
+                "moved",
+                Some(image.image),
+                &author,
+            ));
             Ok(change.commit(Limit::None).await?)
         })
         .await
     }
 
     /// `None` brings back the label that the page came with.
-    pub async fn relabel_page(&self, image: ImageKey, label: Option<String>, author: Author) -> Result<()> {
+    pub async fn relabel_page(
+        &self,
+        image: ImageKey,
+        label: Option<String>,
+        author: Author,
+    ) -> Result<()> {
         self.on_image(image, |actors| async move {
-            let mut change = actors.begin_public_change(image.workspace, image.item).await?;
+            let mut change = actors
+                .begin_public_change(image.workspace, image.item)
+                .await?;
             fixes::relabel(&mut change, image, label.as_deref())
                 .await?
                 .then_some(())
                 .ok_or(Error::NotFound("image"))?;
             mirror_page(&mut change, image).await?;
-            change.emit(Event::item_changed(image.item, "relabelled", Some(image.image), &author));
+            change.emit(Event::item_changed(
+                image.item,
+                "relabelled",
+                Some(image.image),
+                &author,
+            ));
             Ok(change.commit(Limit::None).await?)
         })
         .await
     }
 
-    pub async fn remove_page(&self, Edit { image, expected, author }: Edit) -> Result<()> {
+    pub async fn remove_page(
+        &self,
+        Edit {
+            image,
+            expected,
+            author,
+        }: Edit,
+    ) -> Result<()> {
         let image = image.key;
         self.on_item(image.workspace, image.item, |actors| async move {
             let mut change = actors.store.change(image.workspace).await?;
@@ -51,21 +87,38 @@ impl Actors {
             expect(newest(&mut change, image).await?, expected)?;
             deletion::delete_page(&mut change, image).await?;
             publications::mirror_item(&mut change, image.item).await?;
-            change.emit(Event::item_changed(image.item, "removed", Some(image.image), &author));
+            change.emit(Event::item_changed(
+                image.item,
+                "removed",
+                Some(image.image),
+                &author,
+            ));
             Ok(change.commit(Limit::None).await?)
         })
         .await
     }
 
     /// With `read_again`, a job replaces the text. It runs in `context`, or else in that of the page's latest job.
-    pub async fn turn_page(&self, edit: Edit, turn: Turn, read_again: bool, context: Option<ContextId>) -> Result<()> {
+    pub async fn turn_page(
+        &self,
+        edit: Edit,
+        turn: Turn,
+        read_again: bool,
+        context: Option<ContextId>,
+    ) -> Result<()> {
         let key = edit.image.key;
         if let Source::Remote(_) = edit.image.source {
-            return Err(Error::Precondition("this image is kept on another server, so Scribe cannot turn it".into()));
+            return Err(Error::Precondition(
+                "this image is kept on another server, so Scribe cannot turn it".into(),
+            ));
         }
         let context = if read_again {
-            let latest = jobs::latest(self.store.pool(), key.workspace, key.item, Some(key.image)).await?;
-            Some(self.context_again(key.workspace, key.item, context, latest.get(&key.image)).await?)
+            let latest =
+                jobs::latest(self.store.pool(), key.workspace, key.item, Some(key.image)).await?;
+            Some(
+                self.context_again(key.workspace, key.item, context, latest.get(&key.image))
+                    .await?,
+            )
         } else {
             None
         };
@@ -77,11 +130,21 @@ impl Actors {
                 canvas_turn: old.canvas_turn + turn,
                 ..old
             };
-            let (image, revision) = actors.reframe(&mut change, &edit, RevisionCause::Turn, turned).await?;
+            let (image, revision) = actors
+                .reframe(&mut change, &edit, RevisionCause::Turn, turned)
+                .await?;
             if let Some(context) = &context {
-                actors.queue_job(&mut change, &image, context, revision, Task::Replace).await?;
+                actors
+                    .queue_job(&mut change, &image, context, revision, Task::Replace)
+                    .await?;
             }
-            Ok(change.commit(if read_again { Limit::Admission } else { Limit::Correction }).await?)
+            Ok(change
+                .commit(if read_again {
+                    Limit::Admission
+                } else {
+                    Limit::Correction
+                })
+                .await?)
         })
         .await
     }
@@ -97,35 +160,66 @@ impl Actors {
     ) -> Result<(Image, Revision)> {
         let key = edit.image.key;
         expect(newest(change, key).await?, edit.expected)?;
-        let old = images::get(&mut **change, key.workspace, key.image).await?.ok_or(Error::NotFound("image"))?;
-        let current = pages::get(&mut **change, &self.site, &old).await?.ok_or(Error::NotFound("image"))?;
+        let old = images::get(&mut **change, key.workspace, key.image)
+            .await?
+            .ok_or(Error::NotFound("image"))?;
+        let current = pages::get(&mut **change, &self.site, &old)
+            .await?
+            .ok_or(Error::NotFound("image"))?;
         let image = changed(old);
         let canvas = self.canvas(&image);
         let next = blocking(move || current.prepare(&current.page.reframed(&canvas))).await??;
-        let revision =
-            pages::commit(change, next, cause, Some(&edit.author)).await?.ok_or(Error::NotFound("image"))?.revision;
+        let revision = pages::commit(change, next, cause, Some(&edit.author))
+            .await?
+            .ok_or(Error::NotFound("image"))?
+            .revision;
         fixes::set_frame(change, &image).await?;
 
         // A job in flight has measured the old frame. Its successor starts from the same revision, so that lines which
         // people have corrected since then stay theirs.
-        let latest = jobs::latest(&mut **change, key.workspace, key.item, Some(key.image)).await?.remove(&key.image);
+        let latest = jobs::latest(&mut **change, key.workspace, key.item, Some(key.image))
+            .await?
+            .remove(&key.image);
         if let Some(job) = latest
             && jobs::stop(change, &[job.id], JobStatus::Superseded).await? > 0
         {
             let is_unchanged = job.input_revision == edit.expected;
-            let input = if is_unchanged { revision } else { job.input_revision };
-            self.queue_job(change, &image, &job.context, input, job.task).await?;
+            let input = if is_unchanged {
+                revision
+            } else {
+                job.input_revision
+            };
+            self.queue_job(change, &image, &job.context, input, job.task)
+                .await?;
         }
         mirror_page(change, key).await?;
-        change.emit(Event::image(EventType::Saved, key, revision, json!({ "author": edit.author })));
-        let what = if cause == RevisionCause::Turn { "turned" } else { "replaced" };
-        change.emit(Event::item_changed(key.item, what, Some(key.image), &edit.author));
+        change.emit(Event::image(
+            EventType::Saved,
+            key,
+            revision,
+            json!({ "author": edit.author }),
+        ));
+        let what = if cause == RevisionCause::Turn {
+            "turned"
+        } else {
+            "replaced"
+        };
+        change.emit(Event::item_changed(
+            key.item,
+            what,
+            Some(key.image),
+            &edit.author,
+        ));
         Ok((image, revision))
     }
 }
 
 async fn mirror_page(change: &mut Change, image: ImageKey) -> Result<()> {
-    if pages::marks(&mut **change, image).await?.published.is_some() {
+    if pages::marks(&mut **change, image)
+        .await?
+        .published
+        .is_some()
+    {
         publications::mirror_images(change, image.item, &[image.image]).await?;
     }
     Ok(())

@@ -1,7 +1,9 @@
 //! The states that people give to pages, and who works on which item.
 
 use scribe_document::page::Page;
-use scribe_domain::{Author, EventType, ItemId, JobStatus, PageState, RevisionCause, UserId, WorkspaceId};
+use scribe_domain::{
+    Author, EventType, ItemId, JobStatus, PageState, RevisionCause, UserId, WorkspaceId,
+};
 use scribe_store::{
     Event, Limit,
     jobs::{self, Task},
@@ -18,7 +20,11 @@ impl Actors {
     /// Someone who may not approve can clear a page as blank, but that only hands it in.
     pub async fn set_page_state(
         &self,
-        Edit { image, expected, author }: Edit,
+        Edit {
+            image,
+            expected,
+            author,
+        }: Edit,
         state: PageState,
         note: String,
         may_approve: bool,
@@ -26,27 +32,45 @@ impl Actors {
         let key = image.key;
         self.on_image(key, |actors| async move {
             let mut change = actors.store.change(key.workspace).await?;
-            let current = pages::lock(&mut change, &actors.site, &image).await?.ok_or(Error::NotFound("image"))?;
+            let current = pages::lock(&mut change, &actors.site, &image)
+                .await?
+                .ok_or(Error::NotFound("image"))?;
             let mut revision = current.revision;
             expect(revision, expected)?;
             if state == PageState::Blank {
                 let cleared = blocking(move || -> Result<_> {
-                    let page = current.page.with_ocr_of(&Page::empty(current.page.canvas()))?;
+                    let page = current
+                        .page
+                        .with_ocr_of(&Page::empty(current.page.canvas()))?;
                     let had_text = page.annotation_count() < current.page.annotation_count();
                     Ok(had_text.then(|| current.prepare(&page)).transpose()?)
                 });
                 if let Some(next) = cleared.await?? {
-                    let written = pages::commit(&mut change, next, RevisionCause::Blank, Some(&author)).await?;
+                    let written =
+                        pages::commit(&mut change, next, RevisionCause::Blank, Some(&author))
+                            .await?;
                     revision = written.ok_or(Error::NotFound("image"))?.revision;
-                    change.emit(Event::image(EventType::Saved, key, revision, json!({ "author": author })));
+                    change.emit(Event::image(
+                        EventType::Saved,
+                        key,
+                        revision,
+                        json!({ "author": author }),
+                    ));
                 }
             }
-            let reached = if state.is_settled() && !may_approve { PageState::NeedsReview } else { state };
+            let reached = if state.is_settled() && !may_approve {
+                PageState::NeedsReview
+            } else {
+                state
+            };
             review::set_state(&mut change, key, reached, &note, &author).await?;
 
             // No job may undo what a person has just vouched for.
-            let latest = jobs::latest(&mut *change, key.workspace, key.item, Some(key.image)).await?.remove(&key.image);
-            if let Some(job) = latest.filter(|job| state.is_settled() || job.task == Task::Replace) {
+            let latest = jobs::latest(&mut *change, key.workspace, key.item, Some(key.image))
+                .await?
+                .remove(&key.image);
+            if let Some(job) = latest.filter(|job| state.is_settled() || job.task == Task::Replace)
+            {
                 jobs::stop(&mut change, &[job.id], JobStatus::Superseded).await?;
             }
             change.emit(Event::image(

@@ -25,15 +25,22 @@ impl Outbox for Mirror {
     const LANES: usize = 4;
 
     async fn deliver(actors: &Actors, intent: &Intent) -> Result<(), Undelivered> {
-        let Some(triplet) = &actors.triplet else { return Ok(()) };
-        let subject: Subject = intent.lane.parse().map_err(|_| scribe_store::Error::Corrupt("mirror intent"))?;
+        let Some(triplet) = &actors.triplet else {
+            return Ok(());
+        };
+        let subject: Subject = intent
+            .lane
+            .parse()
+            .map_err(|_| scribe_store::Error::Corrupt("mirror intent"))?;
         let mut seen = Vec::new();
         for resource in resources(subject) {
             seen.push((resource, triplet.version(&resource.to_string()).await?));
         }
 
         let mut change = actors.store.change(intent.workspace).await?;
-        let promise = publications::look_again(&mut change, intent, intent.token, triplet.settling_time()).await?;
+        let promise =
+            publications::look_again(&mut change, intent, intent.token, triplet.settling_time())
+                .await?;
         change.commit(Limit::None).await?;
 
         let outcome = copy(actors, triplet, subject, &seen).await?;
@@ -41,7 +48,13 @@ impl Outbox for Mirror {
         let mut change = actors.store.change(intent.workspace).await?;
         if matches!(outcome, Err(TripletError::Unavailable { .. })) {
             // One name for all unanswered writes of a subject, or an outage would multiply its intents.
-            publications::look_again(&mut change, intent, "an unanswered write", triplet.settling_time()).await?;
+            publications::look_again(
+                &mut change,
+                intent,
+                "an unanswered write",
+                triplet.settling_time(),
+            )
+            .await?;
         }
         intents::withdraw(&mut change, IntentKind::Mirror, &promise).await?;
         if outcome == Ok(Write::Stale) {
@@ -55,9 +68,9 @@ impl Outbox for Mirror {
 fn resources(subject: Subject) -> Vec<Resource> {
     match subject {
         Subject::Item(item) => vec![Resource::ItemManifest(item)],
-        Subject::Image(image) => {
-            [ImagePart::Page, ImagePart::Canvas, ImagePart::Manifest].map(|part| Resource::Image(image, part)).into()
-        }
+        Subject::Image(image) => [ImagePart::Page, ImagePart::Canvas, ImagePart::Manifest]
+            .map(|part| Resource::Image(image, part))
+            .into(),
     }
 }
 
@@ -80,12 +93,23 @@ async fn copy(
             return Ok(write);
         }
     }
-    Ok(Ok(if state().await? == before { Write::Applied } else { Write::Stale }))
+    Ok(Ok(if state().await? == before {
+        Write::Applied
+    } else {
+        Write::Stale
+    }))
 }
 
 impl From<TripletError> for Undelivered {
     fn from(error: TripletError) -> Self {
-        let retry_after = if let TripletError::Unavailable { retry_after } = error { retry_after } else { None };
-        Self { reason: error.to_string(), retry_after }
+        let retry_after = if let TripletError::Unavailable { retry_after } = error {
+            retry_after
+        } else {
+            None
+        };
+        Self {
+            reason: error.to_string(),
+            retry_after,
+        }
     }
 }

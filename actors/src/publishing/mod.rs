@@ -8,7 +8,9 @@ use std::collections::HashMap;
 pub(crate) use mirror::Mirror;
 pub use render::{Rendered, leaf};
 use scribe_document::page::{Page, Site};
-use scribe_domain::{Author, EventType, ImageId, ImageKey, ItemId, Revision, WorkspaceId, limits::MAX_ANNOTATIONS};
+use scribe_domain::{
+    Author, EventType, ImageId, ImageKey, ItemId, Revision, WorkspaceId, limits::MAX_ANNOTATIONS,
+};
 use scribe_store::{
     Change, Event, Limit, items,
     publications::{self, Locked, Snapshot},
@@ -33,17 +35,28 @@ impl Actors {
     /// Answers what is public afterwards. A repeat changes nothing, also after the draft has moved on.
     pub async fn publish_page(&self, image: ImageKey, expected: Revision) -> Result<Snapshot> {
         self.on_image(image, |actors| async move {
-            let mut change = actors.begin_public_change(image.workspace, image.item).await?;
+            let mut change = actors
+                .begin_public_change(image.workspace, image.item)
+                .await?;
             let page = publications::lock(&mut change, image.item, Some(&[image.image])).await?;
-            let &Locked { revision, published, is_withheld, .. } = page.first().ok_or(Error::NotFound("image"))?;
+            let &Locked {
+                revision,
+                published,
+                is_withheld,
+                ..
+            } = page.first().ok_or(Error::NotFound("image"))?;
             if is_withheld {
-                return Err(Error::Precondition("the page is withheld; lift that first".into()));
+                return Err(Error::Precondition(
+                    "the page is withheld; lift that first".into(),
+                ));
             }
             if published != Some(expected) {
                 expect(revision, expected)?;
                 actors.snapshot(&mut change, image.item, &page).await?;
             }
-            let public = publications::snapshot(&mut *change, image.image).await?.ok_or(Error::NotFound("image"))?;
+            let public = publications::snapshot(&mut *change, image.image)
+                .await?
+                .ok_or(Error::NotFound("image"))?;
             if published != Some(expected) {
                 change.commit(Limit::Correction).await?;
             }
@@ -64,20 +77,32 @@ impl Actors {
         self.on_item(workspace, item, |actors| async move {
             let mut change = actors.begin_public_change(workspace, item).await?;
             let only: Vec<_> = expected.keys().copied().collect();
-            let mut pages = publications::lock(&mut change, item, Some(&*only).filter(|only| !only.is_empty())).await?;
+            let mut pages = publications::lock(
+                &mut change,
+                item,
+                Some(&*only).filter(|only| !only.is_empty()),
+            )
+            .await?;
             if pages.len() < only.len() {
                 return Err(Error::NotFound("image"));
             }
             for page in &pages {
-                expected.get(&page.image).map_or(Ok(()), |&expected| expect(page.revision, expected))?;
+                expected
+                    .get(&page.image)
+                    .map_or(Ok(()), |&expected| expect(page.revision, expected))?;
             }
             let withheld = pages.extract_if(.., |page| page.is_withheld).count();
-            let unapproved = pages.extract_if(.., |page| approved_only && !page.state.is_settled()).count();
+            let unapproved = pages
+                .extract_if(.., |page| approved_only && !page.state.is_settled())
+                .count();
             if actors.snapshot(&mut change, item, &pages).await? {
                 change.commit(Limit::Correction).await?;
             }
             Ok(Release {
-                published: pages.iter().map(|page| (page.image, page.revision)).collect(),
+                published: pages
+                    .iter()
+                    .map(|page| (page.image, page.revision))
+                    .collect(),
                 unapproved,
                 withheld,
             })
@@ -115,13 +140,28 @@ impl Actors {
     ) -> Result<usize> {
         self.on_item(workspace, item, |actors| async move {
             let mut change = actors.begin_public_change(workspace, item).await?;
-            if !withholdings::set(&mut change, item, only, reason.as_deref().map(|reason| (reason, &author))).await? {
+            if !withholdings::set(
+                &mut change,
+                item,
+                only,
+                reason.as_deref().map(|reason| (reason, &author)),
+            )
+            .await?
+            {
                 return Ok(0);
             }
-            let withdrawn = if reason.is_some() { withdraw(&mut change, item, only, &author).await? } else { 0 };
+            let withdrawn = if reason.is_some() {
+                withdraw(&mut change, item, only, &author).await?
+            } else {
+                0
+            };
             change.emit(Event::item_changed(
                 item,
-                if reason.is_some() { "withheld" } else { "released" },
+                if reason.is_some() {
+                    "withheld"
+                } else {
+                    "released"
+                },
                 only,
                 &author,
             ));
@@ -132,29 +172,67 @@ impl Actors {
     }
 
     /// Begins a change that the public may see, by locking its item and giving that a new version.
-    pub(crate) async fn begin_public_change(&self, workspace: WorkspaceId, item: ItemId) -> Result<Change> {
+    pub(crate) async fn begin_public_change(
+        &self,
+        workspace: WorkspaceId,
+        item: ItemId,
+    ) -> Result<Change> {
         let mut change = self.store.change(workspace).await?;
-        if items::touch(&mut change, item).await? { Ok(change) } else { Err(Error::NotFound("item")) }
+        if items::touch(&mut change, item).await? {
+            Ok(change)
+        } else {
+            Err(Error::NotFound("item"))
+        }
     }
 
     /// Publishes those of the locked pages whose draft is ahead. Answers whether there were any.
     async fn snapshot(&self, change: &mut Change, item: ItemId, pages: &[Locked]) -> Result<bool> {
-        let ahead: Vec<_> = pages.iter().filter(|it| it.published != Some(it.revision)).map(|it| it.image).collect();
+        let ahead: Vec<_> = pages
+            .iter()
+            .filter(|it| it.published != Some(it.revision))
+            .map(|it| it.image)
+            .collect();
         for some in ahead.chunks(PAGES_AT_ONCE) {
-            let (snapshots, site) = (publications::publish(change, item, some).await?, self.site.clone());
-            let events = blocking(move || snapshots.iter().map(|it| validate(it, &site)).collect::<Result<Vec<_>>>());
-            events.await??.into_iter().for_each(|event| change.emit(event));
+            let (snapshots, site) = (
+                publications::publish(change, item, some).await?,
+                self.site.clone(),
+            );
+            let events = blocking(move || {
+                snapshots
+                    .iter()
+                    .map(|it| validate(it, &site))
+                    .collect::<Result<Vec<_>>>()
+            });
+            events
+                .await??
+                .into_iter()
+                .for_each(|event| change.emit(event));
         }
         publications::mirror_images(change, item, &ahead).await?;
         Ok(!ahead.is_empty())
     }
 }
 
-async fn withdraw(change: &mut Change, item: ItemId, only: Option<ImageId>, author: &Author) -> Result<usize> {
-    let withdrawn = publications::withdraw(change, item, only.as_ref().map(std::slice::from_ref)).await?;
+async fn withdraw(
+    change: &mut Change,
+    item: ItemId,
+    only: Option<ImageId>,
+    author: &Author,
+) -> Result<usize> {
+    let withdrawn =
+        publications::withdraw(change, item, only.as_ref().map(std::slice::from_ref)).await?;
     for &(image, revision) in &withdrawn {
-        let image = ImageKey { workspace: change.workspace(), item, image };
-        change.emit(Event::image(EventType::Unpublished, image, revision, json!({ "author": author })));
+        let image = ImageKey {
+            workspace: change.workspace(),
+            item,
+            image,
+        };
+        change.emit(Event::image(
+            EventType::Unpublished,
+            image,
+            revision,
+            json!({ "author": author }),
+        ));
     }
     Ok(withdrawn.len())
 }
@@ -163,13 +241,23 @@ async fn withdraw(change: &mut Change, item: ItemId, only: Option<ImageId>, auth
 fn validate(snapshot: &Snapshot, site: &Site) -> Result<Event> {
     // A limit that was lowered since the page was saved is no reason to keep it private.
     let page = snapshot.page(&site.clone().with_max_annotations(MAX_ANNOTATIONS))?;
-    Page::empty(page.canvas()).revise(&page.to_json()).map_err(|error| {
-        Error::Precondition(format!("page {} cannot be published: {error}", snapshot.image.position))
-    })?;
+    Page::empty(page.canvas())
+        .revise(&page.to_json())
+        .map_err(|error| {
+            Error::Precondition(format!(
+                "page {} cannot be published: {error}",
+                snapshot.image.position
+            ))
+        })?;
     let data = json!({
         "annotationCount": page.annotation_count(),
         "publishedRevision": snapshot.revision,
         "publishedAt": crate::timestamp(snapshot.published_at),
     });
-    Ok(Event::image(EventType::Published, snapshot.image.key, snapshot.revision, data))
+    Ok(Event::image(
+        EventType::Published,
+        snapshot.image.key,
+        snapshot.revision,
+        data,
+    ))
 }

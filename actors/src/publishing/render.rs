@@ -5,8 +5,8 @@ use scribe_document::{
     geometry::Turn,
     manifest::{Description, LanguageMap},
     presentation::{
-        Audience, CanvasDescription, CollectionId, ImagePart, Leaf, Picture, Presenter, Resource, Searchable, Upload,
-        Work,
+        Audience, CanvasDescription, CollectionId, ImagePart, Leaf, Picture, Presenter, Resource,
+        Searchable, Upload, Work,
     },
 };
 use scribe_domain::{ImageKey, ItemId, WorkspaceId};
@@ -19,7 +19,8 @@ use scribe_store::{
 
 use crate::{Error, Result, Services, blocking, timestamp};
 
-const IIIF: &str = r#"application/ld+json;profile="http://iiif.io/api/presentation/3/context.json""#;
+const IIIF: &str =
+    r#"application/ld+json;profile="http://iiif.io/api/presentation/3/context.json""#;
 
 pub struct Rendered {
     pub content_type: String,
@@ -28,7 +29,10 @@ pub struct Rendered {
 
 impl Rendered {
     fn iiif(body: String) -> Self {
-        Self { content_type: IIIF.to_owned(), body }
+        Self {
+            content_type: IIIF.to_owned(),
+            body,
+        }
     }
 }
 
@@ -39,13 +43,25 @@ impl Services {
         match resource {
             Resource::ItemManifest(item) => {
                 let images = publications::images(self.store.pool(), item).await?;
-                let Some(first) = images.first() else { return Ok(None) };
-                let Some(work) = self.work(first.key).await? else { return Ok(None) };
-                Ok(Some(Rendered::iiif(self.manifest(work, images, Audience::Public).await?)))
+                let Some(first) = images.first() else {
+                    return Ok(None);
+                };
+                let Some(work) = self.work(first.key).await? else {
+                    return Ok(None);
+                };
+                Ok(Some(Rendered::iiif(
+                    self.manifest(work, images, Audience::Public).await?,
+                )))
             }
             Resource::Image(image, part) => {
-                let Some(snapshot) = publications::snapshot(self.store.pool(), image).await? else { return Ok(None) };
-                let work = if part == ImagePart::Manifest { self.work(snapshot.image.key).await? } else { None };
+                let Some(snapshot) = publications::snapshot(self.store.pool(), image).await? else {
+                    return Ok(None);
+                };
+                let work = if part == ImagePart::Manifest {
+                    self.work(snapshot.image.key).await?
+                } else {
+                    None
+                };
                 blocking(move || render_part(&presenter, &snapshot, work, part)).await?
             }
         }
@@ -53,24 +69,38 @@ impl Services {
 
     /// `None` unless something in or below the collection is public now.
     pub async fn render_collection(&self, id: CollectionId) -> Result<Option<Rendered>> {
-        let published = publications::in_collection(self.store.pool(), id.workspace, &id.path).await?;
+        let published =
+            publications::in_collection(self.store.pool(), id.workspace, &id.path).await?;
         let presenter = self.presenter.clone();
-        blocking(move || (!published.is_empty()).then(|| Rendered::iiif(presenter.collection(&id, &published)))).await
+        blocking(move || {
+            (!published.is_empty()).then(|| Rendered::iiif(presenter.collection(&id, &published)))
+        })
+        .await
     }
 
     /// The published text of a manifest's Canvases.
     pub async fn searchable(&self, manifest: Resource) -> Result<Searchable> {
         let images = match manifest {
-            Resource::ItemManifest(item) => {
-                publications::images(self.store.pool(), item).await?.iter().map(|it| it.key.image).collect()
-            }
+            Resource::ItemManifest(item) => publications::images(self.store.pool(), item)
+                .await?
+                .iter()
+                .map(|it| it.key.image)
+                .collect(),
             Resource::Image(image, _) => vec![image],
         };
         let mut pages = Searchable::default();
         for image in images {
-            let Some(snapshot) = publications::snapshot(self.store.pool(), image).await? else { continue };
+            let Some(snapshot) = publications::snapshot(self.store.pool(), image).await? else {
+                continue;
+            };
             let site = self.site.clone();
-            pages = blocking(move || snapshot.page(&site).map(|page| pages.add(&page)).map(|()| pages)).await??;
+            pages = blocking(move || {
+                snapshot
+                    .page(&site)
+                    .map(|page| pages.add(&page))
+                    .map(|()| pages)
+            })
+            .await??;
         }
         Ok(pages)
     }
@@ -90,7 +120,12 @@ impl Services {
         .await?
     }
 
-    async fn work(&self, ImageKey { workspace, item, .. }: ImageKey) -> Result<Option<Work>> {
+    async fn work(
+        &self,
+        ImageKey {
+            workspace, item, ..
+        }: ImageKey,
+    ) -> Result<Option<Work>> {
         publications::about(self.store.pool(), workspace, item)
             .await?
             .map(|about| work(workspace, item, about))
@@ -99,13 +134,24 @@ impl Services {
 }
 
 fn work(workspace: WorkspaceId, item: ItemId, about: About) -> Result<Work> {
-    let imported = about.description.as_deref().map(serde_json::from_str).transpose();
-    let mut description: Description = imported.map_err(|_| Corrupt("item description"))?.unwrap_or_default();
+    let imported = about
+        .description
+        .as_deref()
+        .map(serde_json::from_str)
+        .transpose();
+    let mut description: Description = imported
+        .map_err(|_| Corrupt("item description"))?
+        .unwrap_or_default();
     description.add(&about.record);
     if about.titled {
         description.label = LanguageMap::default();
     }
-    Ok(Work { item, name: about.name, description, collection: CollectionId::new(workspace, about.collection) })
+    Ok(Work {
+        item,
+        name: about.name,
+        description,
+        collection: CollectionId::new(workspace, about.collection),
+    })
 }
 
 fn render_part(
@@ -123,9 +169,21 @@ fn render_part(
         ImagePart::Page => Some(page()?.to_json()),
         ImagePart::Annotation(key) => presenter.annotation(&page()?, key),
         ImagePart::Text(format) => {
-            let (image, modified) = (presenter.source_url(&leaf), timestamp(snapshot.published_at));
-            let body = format.write(&page()?.to_layout(), formats::Source { image: &image, modified: &modified });
-            return Ok(Some(Rendered { content_type: format!("{}; charset=utf-8", format.media_type()), body }));
+            let (image, modified) = (
+                presenter.source_url(&leaf),
+                timestamp(snapshot.published_at),
+            );
+            let body = format.write(
+                &page()?.to_layout(),
+                formats::Source {
+                    image: &image,
+                    modified: &modified,
+                },
+            );
+            return Ok(Some(Rendered {
+                content_type: format!("{}; charset=utf-8", format.media_type()),
+                body,
+            }));
         }
     };
     Ok(json.map(Rendered::iiif))
@@ -135,8 +193,12 @@ fn render_part(
 pub fn leaf(image: &Image) -> Result<Leaf> {
     let picture = match (&image.source, &image.description) {
         (Source::Upload(name), _) => {
-            let preview =
-                |preview: Preview| (name.preview_path(&preview.file_name(image.turn)), preview.size(image.size.cast()));
+            let preview = |preview: Preview| {
+                (
+                    name.preview_path(&preview.file_name(image.turn)),
+                    preview.size(image.size.cast()),
+                )
+            };
             Picture::Upload(Upload {
                 name: name.clone(),
                 display: preview(Preview::Display),

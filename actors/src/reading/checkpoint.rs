@@ -37,43 +37,82 @@ impl Plan {
     }
 }
 
-pub(super) async fn save_lines(change: &mut Change, claim: &Claim, lines: &[&Finished]) -> Result<()> {
+pub(super) async fn save_lines(
+    change: &mut Change,
+    claim: &Claim,
+    lines: &[&Finished],
+) -> Result<()> {
     let store = |reading: &Reading| {
         let word = |word: &Word<_>| {
-            let Rect { x, y, width, height, .. } = word.shape.bounds;
+            let Rect {
+                x,
+                y,
+                width,
+                height,
+                ..
+            } = word.shape.bounds;
             (word.text.clone(), word.confidence, [x, y, width, height])
         };
         let words = reading.words.iter().map(word).collect();
-        StoredLine { text: reading.text.clone(), confidence: reading.confidence, words }
+        StoredLine {
+            text: reading.text.clone(),
+            confidence: reading.confidence,
+            words,
+        }
     };
-    let lines: Vec<_> = lines.iter().map(|(key, outcome)| (key, outcome.as_ref().map(store))).collect();
+    let lines: Vec<_> = lines
+        .iter()
+        .map(|(key, outcome)| (key, outcome.as_ref().map(store)))
+        .collect();
     let content = serde_json::to_vec(&lines).expect("a list of plain values");
     Ok(checkpoints::add(change, claim.image, claim.job, &content).await?)
 }
 
 /// `None` when there is nothing, or nothing that this version can read: the job then starts over.
-pub(super) async fn load(actors: &Actors, claim: &Claim, input: &Page) -> Result<Option<(Plan, Vec<Finished>)>> {
+pub(super) async fn load(
+    actors: &Actors,
+    claim: &Claim,
+    input: &Page,
+) -> Result<Option<(Plan, Vec<Finished>)>> {
     let parts = checkpoints::load(actors.store.pool(), claim.image, claim.job).await?;
     let canvas = input.canvas().clone();
     blocking(move || {
         let (plan, groups) = parts.split_first()?;
         let (&text_is_read, page) = plan.split_first()?;
-        let plan = Plan { page: Page::from_stored(&canvas, page).ok()?, text_is_read: text_is_read == 1 };
+        let plan = Plan {
+            page: Page::from_stored(&canvas, page).ok()?,
+            text_is_read: text_is_read == 1,
+        };
         let mut finished = Vec::new();
         for group in groups {
-            let lines: Vec<(AnnotationKey, Result<StoredLine, Failure>)> = serde_json::from_slice(group).ok()?;
-            finished.extend(lines.into_iter().map(|(key, outcome)| (key, outcome.map(restore))));
+            let lines: Vec<(AnnotationKey, Result<StoredLine, Failure>)> =
+                serde_json::from_slice(group).ok()?;
+            finished.extend(
+                lines
+                    .into_iter()
+                    .map(|(key, outcome)| (key, outcome.map(restore))),
+            );
         }
         Some((plan, finished))
     })
     .await
 }
 
-fn restore(StoredLine { text, confidence, words }: StoredLine) -> Reading {
+fn restore(
+    StoredLine {
+        text,
+        confidence,
+        words,
+    }: StoredLine,
+) -> Reading {
     let word = |(text, confidence, [x, y, width, height]): (_, _, [u32; 4])| Word {
         shape: Rect::new(x, y, width, height).into(),
         text,
         confidence,
     };
-    Reading { text, confidence, words: words.into_iter().map(word).collect() }
+    Reading {
+        text,
+        confidence,
+        words: words.into_iter().map(word).collect(),
+    }
 }

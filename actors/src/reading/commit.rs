@@ -29,14 +29,24 @@ pub(crate) struct Reading {
 }
 
 pub(crate) async fn commit(actors: &Actors, claim: &Claim, reading: Reading) -> Result<()> {
-    let Reading { image, run, input, result, segments } = reading;
+    let Reading {
+        image,
+        run,
+        input,
+        result,
+        segments,
+    } = reading;
     let mut change = actors.store.change(image.key.workspace).await?;
-    let newest = pages::lock(&mut change, &actors.site, &image).await?.ok_or(Error::NotFound("image"))?;
+    let newest = pages::lock(&mut change, &actors.site, &image)
+        .await?
+        .ok_or(Error::NotFound("image"))?;
     let (baseline, task, started_from) = (result.clone(), claim.task, claim.input_revision);
     let merged = blocking(move || -> Result<_> {
         let page = match task {
             Task::Read | Task::Find => newest.page.merge_job(&input, &result)?,
-            Task::Replace => (newest.revision == started_from).then(|| newest.page.with_ocr_of(&result)).transpose()?,
+            Task::Replace => (newest.revision == started_from)
+                .then(|| newest.page.with_ocr_of(&result))
+                .transpose()?,
         };
         let Some(page) = page else { return Ok(None) };
         Ok(Some((newest.prepare(&page)?, advice(&result))))
@@ -45,11 +55,19 @@ pub(crate) async fn commit(actors: &Actors, claim: &Claim, reading: Reading) -> 
     let ending = match merged.await?? {
         None => Ending::Superseded,
         Some((next, advice)) => {
-            let cause = if task == Task::Replace { RevisionCause::Reprocess } else { RevisionCause::Job };
+            let cause = if task == Task::Replace {
+                RevisionCause::Reprocess
+            } else {
+                RevisionCause::Job
+            };
             let written = pages::commit(&mut change, next, cause, None).await?;
             let revision = written.ok_or(Error::NotFound("image"))?.revision;
             record_run(actors, &mut change, &image, run, &baseline, &claim.context).await?;
-            Ending::Completed { revision, segments, advice }
+            Ending::Completed {
+                revision,
+                segments,
+                advice,
+            }
         }
     };
     if !attempts::end(&mut change, claim, ending).await? {
@@ -62,7 +80,10 @@ pub(crate) async fn commit(actors: &Actors, claim: &Claim, reading: Reading) -> 
 fn advice(result: &Page) -> Option<Advice> {
     let mut read = result.lines();
     read.retain(|line| line.written_by != Some(Writer::Person) && !line.text.is_empty());
-    let doubtful = read.iter().filter(|line| line.confidence.is_some_and(|it| it < DOUBTFUL)).count();
+    let doubtful = read
+        .iter()
+        .filter(|line| line.confidence.is_some_and(|it| it < DOUBTFUL))
+        .count();
     match read.len() {
         0 => Some(Advice::NoTextFound),
         lines => (2 * doubtful > lines).then_some(Advice::MostlyDoubtful),

@@ -34,7 +34,10 @@ const REPORT_PERIOD: Duration = Duration::from_millis(250);
 
 /// The outside services that a job depends on, as a waiting job shows them.
 pub(crate) fn needs(context: &ContextSnapshot, source: &Source) -> Vec<String> {
-    [segmenter(context), provider(context)].into_iter().chain(scan::host(source)).collect()
+    [segmenter(context), provider(context)]
+        .into_iter()
+        .chain(scan::host(source))
+        .collect()
 }
 
 fn segmenter(context: &ContextSnapshot) -> String {
@@ -46,7 +49,11 @@ fn provider(context: &ContextSnapshot) -> String {
 }
 
 fn setback(error: CallError, service: String) -> Setback {
-    Setback { failure: error.failure, service: error.outage.then_some(service), retry_after: error.retry_after }
+    Setback {
+        failure: error.failure,
+        service: error.outage.then_some(service),
+        retry_after: error.retry_after,
+    }
 }
 
 /// The same in every attempt, so that the audits of all of them name the run that they led to.
@@ -56,12 +63,20 @@ pub(crate) fn run_of(workspace: WorkspaceId, job: JobId) -> RunId {
 
 pub(crate) async fn read(actors: &Actors, claim: &Claim) -> Result<Reading, Setback> {
     let db = actors.store.pool();
-    let image = images::get(db, claim.image.workspace, claim.image.image).await?.ok_or(Error::NotFound("image"))?;
+    let image = images::get(db, claim.image.workspace, claim.image.image)
+        .await?
+        .ok_or(Error::NotFound("image"))?;
     let input = pages::history::page_at(db, &actors.site, &image, claim.input_revision).await?;
     let input = input.ok_or(Error::NotFound("revision"))?;
     let run = run_of(claim.image.workspace, claim.job);
     let reader = Reader::new(actors, &image, &claim.context, None, Some(run)).await?;
-    let mut attempt = Attempt { actors, claim, image: &image, reader: &reader, raster: None };
+    let mut attempt = Attempt {
+        actors,
+        claim,
+        image: &image,
+        reader: &reader,
+        raster: None,
+    };
     let progress = attempt.run(&input).await;
     reader.record_audits().await;
     Ok(progress?.into_reading(image.clone(), run, input).await?)
@@ -85,10 +100,21 @@ impl<'a> Attempt<'a> {
                 let found = self.reader.segment(&self.raster().await?).await;
                 let layout = found.map_err(|error| setback(error, segmenter(&claim.context)))?;
                 // A layout that no page can hold would be the same at every attempt.
-                let plan = self.reader.plan(layout).await.map_err(|_| Failure::BadAnswer)?;
+                let plan = self
+                    .reader
+                    .plan(layout)
+                    .await
+                    .map_err(|_| Failure::BadAnswer)?;
                 Progress::new(actors, claim, plan)
             }
-            None => Progress::new(actors, claim, Plan { page: input.clone(), text_is_read: false }),
+            None => Progress::new(
+                actors,
+                claim,
+                Plan {
+                    page: input.clone(),
+                    text_is_read: false,
+                },
+            ),
         };
         if !progress.waiting().is_empty() {
             let outcome = self.transcribe(&mut progress).await;
@@ -126,7 +152,9 @@ impl<'a> Attempt<'a> {
         if let Some(raster) = &self.raster {
             return Ok(raster.clone());
         }
-        let raster = scan::load(self.actors, self.image).await.map_err(|error| error.setback(&self.image.source))?;
+        let raster = scan::load(self.actors, self.image)
+            .await
+            .map_err(|error| error.setback(&self.image.source))?;
         Ok(self.raster.insert(raster).clone())
     }
 }

@@ -35,18 +35,39 @@ pub(super) struct Progress<'a> {
 
 impl<'a> Progress<'a> {
     pub fn new(actors: &'a Actors, claim: &'a Claim, plan: Plan) -> Self {
-        Self { plan_is_saved: false, ..Self::resumed(actors, claim, plan, Vec::new()) }
+        Self {
+            plan_is_saved: false,
+            ..Self::resumed(actors, claim, plan, Vec::new())
+        }
     }
 
-    pub fn resumed(actors: &'a Actors, claim: &'a Claim, plan: Plan, finished: Vec<Finished>) -> Self {
+    pub fn resumed(
+        actors: &'a Actors,
+        claim: &'a Claim,
+        plan: Plan,
+        finished: Vec<Finished>,
+    ) -> Self {
         let mut waiting = plan.page.lines();
         waiting.retain(|line| line.written_by != Some(Writer::Person));
         let total = waiting.len();
         let known: HashSet<_> = finished.iter().map(|(key, _)| *key).collect();
-        waiting.retain(|line| !known.contains(&line.key) && (!plan.text_is_read || line.text.is_empty()));
-        let failed = finished.iter().filter(|(_, outcome)| outcome.is_err()).count();
-        let [total, completed, failed] = [total, total - waiting.len() - failed, failed].map(|count| count as i32);
-        let (segments, resumed) = (Segments { total, completed, failed }, finished.len());
+        waiting.retain(|line| {
+            !known.contains(&line.key) && (!plan.text_is_read || line.text.is_empty())
+        });
+        let failed = finished
+            .iter()
+            .filter(|(_, outcome)| outcome.is_err())
+            .count();
+        let [total, completed, failed] =
+            [total, total - waiting.len() - failed, failed].map(|count| count as i32);
+        let (segments, resumed) = (
+            Segments {
+                total,
+                completed,
+                failed,
+            },
+            finished.len(),
+        );
         Self {
             actors,
             claim,
@@ -67,38 +88,68 @@ impl<'a> Progress<'a> {
 
     /// `at` is the line's place in [`Self::waiting`].
     pub fn finish(&mut self, at: usize, outcome: Result<page::Reading, Failure>) {
-        *(if outcome.is_ok() { &mut self.segments.completed } else { &mut self.segments.failed }) += 1;
+        *(if outcome.is_ok() {
+            &mut self.segments.completed
+        } else {
+            &mut self.segments.failed
+        }) += 1;
         self.finished.push((self.waiting[at].key, outcome));
     }
 
     /// Writes what is new in one transaction, behind the attempt's fence. `in_flight` lines are being read now.
     pub async fn report(&mut self, in_flight: usize) -> Result<()> {
         let news = &self.finished[self.reported..];
-        let started = (self.finished.len() - self.resumed + in_flight).clamp(self.started, self.waiting.len());
+        let started = (self.finished.len() - self.resumed + in_flight)
+            .clamp(self.started, self.waiting.len());
         if news.is_empty() && started == self.started && self.plan_is_saved {
             return Ok(());
         }
         let unread = page::Reading::default();
-        let line = |key, reading| self.plan.page.stored_line_with(key, reading).map(|json| (key, json));
-        let begun: Vec<_> = self.waiting[self.started..started].iter().filter_map(|it| line(it.key, &unread)).collect();
-        let read: Vec<_> = news.iter().filter_map(|(key, outcome)| line(*key, outcome.as_ref().ok()?)).collect();
-        let current = self.waiting[..started].last().filter(|_| in_flight > 0).and_then(|it| line(it.key, &unread));
+        let line = |key, reading| {
+            self.plan
+                .page
+                .stored_line_with(key, reading)
+                .map(|json| (key, json))
+        };
+        let begun: Vec<_> = self.waiting[self.started..started]
+            .iter()
+            .filter_map(|it| line(it.key, &unread))
+            .collect();
+        let read: Vec<_> = news
+            .iter()
+            .filter_map(|(key, outcome)| line(*key, outcome.as_ref().ok()?))
+            .collect();
+        let current = self.waiting[..started]
+            .last()
+            .filter(|_| in_flight > 0)
+            .and_then(|it| line(it.key, &unread));
 
         let mut change = self.actors.store.change(self.claim.image.workspace).await?;
-        let [current, last] = [current.as_ref(), read.last()].map(|line| line.map(|(_, json)| json.as_str()));
+        let [current, last] =
+            [current.as_ref(), read.last()].map(|line| line.map(|(_, json)| json.as_str()));
         if !attempts::report(&mut change, self.claim, self.segments, current, last).await? {
             return Err(Error::lease_lost());
         }
         if !self.plan_is_saved {
-            self.plan.save(&mut change, self.claim.image, self.claim.job).await?;
+            self.plan
+                .save(&mut change, self.claim.image, self.claim.job)
+                .await?;
         }
         // A line whose failure may pass is left for the next attempt.
-        let settled: Vec<_> = news.iter().filter(|(_, it)| !it.as_ref().is_err_and(|it| it.is_transient())).collect();
+        let settled: Vec<_> = news
+            .iter()
+            .filter(|(_, it)| !it.as_ref().is_err_and(|it| it.is_transient()))
+            .collect();
         if !settled.is_empty() {
             checkpoint::save_lines(&mut change, self.claim, &settled).await?;
         }
-        for (kind, lines) in [(EventType::TaskStarted, begun), (EventType::TaskCompleted, read)] {
-            lines.into_iter().for_each(|(key, json)| change.emit(self.event(kind, key, json)));
+        for (kind, lines) in [
+            (EventType::TaskStarted, begun),
+            (EventType::TaskCompleted, read),
+        ] {
+            lines
+                .into_iter()
+                .for_each(|(key, json)| change.emit(self.event(kind, key, json)));
         }
         change.commit(Limit::None).await?;
         (self.plan_is_saved, self.started, self.reported) = (true, started, self.finished.len());
@@ -120,16 +171,37 @@ impl<'a> Progress<'a> {
 
     /// Whether the job should complete with what it has. Lines that are all blank are a result, not a failure.
     pub fn verdict(&self) -> Result<(), Setback> {
-        let failures = || self.finished.iter().filter_map(|(_, outcome)| outcome.as_ref().err().copied());
-        let worth_retrying = failures().find(|it| it.is_transient() && self.claim.attempt < self.claim.max_attempts);
-        let nothing_read = failures().find(|&it| it != Failure::BlankAnswer && self.segments.completed == 0);
-        worth_retrying.or(nothing_read).map_or(Ok(()), |failure| Err(failure.into()))
+        let failures = || {
+            self.finished
+                .iter()
+                .filter_map(|(_, outcome)| outcome.as_ref().err().copied())
+        };
+        let worth_retrying =
+            failures().find(|it| it.is_transient() && self.claim.attempt < self.claim.max_attempts);
+        let nothing_read =
+            failures().find(|&it| it != Failure::BlankAnswer && self.segments.completed == 0);
+        worth_retrying
+            .or(nothing_read)
+            .map_or(Ok(()), |failure| Err(failure.into()))
     }
 
     pub async fn into_reading(self, image: Image, run: RunId, input: Page) -> Result<Reading> {
-        let Self { plan, finished, segments, .. } = self;
-        let readings = finished.into_iter().filter_map(|(key, outcome)| Some((key, outcome.ok()?)));
+        let Self {
+            plan,
+            finished,
+            segments,
+            ..
+        } = self;
+        let readings = finished
+            .into_iter()
+            .filter_map(|(key, outcome)| Some((key, outcome.ok()?)));
         let result = blocking(move || plan.page.with_readings(readings)).await??;
-        Ok(Reading { image, run, input, result, segments })
+        Ok(Reading {
+            image,
+            run,
+            input,
+            result,
+            segments,
+        })
     }
 }

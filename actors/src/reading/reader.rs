@@ -33,7 +33,11 @@ pub(crate) struct Reader<'a> {
 /// Whether every other line would fail in the same way.
 pub(crate) fn stops_the_page(error: CallError) -> bool {
     use Failure::*;
-    error.outage || matches!(error.failure, Authentication | MissingCredential | UnknownModel | UnreadableImage)
+    error.outage
+        || matches!(
+            error.failure,
+            Authentication | MissingCredential | UnknownModel | UnreadableImage
+        )
 }
 
 impl<'a> Reader<'a> {
@@ -47,14 +51,24 @@ impl<'a> Reader<'a> {
     ) -> Result<Self> {
         let (db, workspace, mut found) = (actors.store.pool(), image.key.workspace, HashMap::new());
         for provider in actors.registry.secret_names(&context.models) {
-            let secret = secrets::for_provider(db, &actors.keyring, workspace, person, provider).await?;
+            let secret =
+                secrets::for_provider(db, &actors.keyring, workspace, person, provider).await?;
             found.extend(secret.map(|secret| (provider.to_owned(), secret)));
         }
-        Ok(Self { actors, image, context, run, caller: Caller::new(workspace, found) })
+        Ok(Self {
+            actors,
+            image,
+            context,
+            run,
+            caller: Caller::new(workspace, found),
+        })
     }
 
     pub async fn segment(&self, raster: &Raster) -> Result<Layout<ImageSpace>, CallError> {
-        self.actors.registry.segment(&self.caller, &self.context.models, raster).await
+        self.actors
+            .registry
+            .segment(&self.caller, &self.context.models, raster)
+            .await
     }
 
     /// The page of a layout. Its text is dropped unless the context's transcriber wrote it, so that no other
@@ -67,12 +81,21 @@ impl<'a> Reader<'a> {
             }
         }
         let canvas = self.actors.canvas(self.image);
-        Ok(Plan { page: blocking(move || Page::from_engine(&canvas, layout)).await??, text_is_read })
+        Ok(Plan {
+            page: blocking(move || Page::from_engine(&canvas, layout)).await??,
+            text_is_read,
+        })
     }
 
     pub fn shapes(&self, raster: &Raster, lines: &[PageLine]) -> Vec<Shape<ImageSpace>> {
-        let scale = Scale { from: self.image.size, to: raster.size() };
-        lines.iter().map(|line| scaled(&line.shape, scale)).collect()
+        let scale = Scale {
+            from: self.image.size,
+            to: raster.size(),
+        };
+        lines
+            .iter()
+            .map(|line| scaled(&line.shape, scale))
+            .collect()
     }
 
     /// Yields each line once, as it ends, with its index in `shapes`.
@@ -81,12 +104,33 @@ impl<'a> Reader<'a> {
         raster: &'b Raster,
         shapes: &'b [Shape<ImageSpace>],
     ) -> BoxStream<'b, (usize, Result<Reading, CallError>)> {
-        let scale = Scale { from: raster.size(), to: self.image.size };
-        let word = move |Word { shape, text, confidence }| Word { shape: scaled(&shape, scale), text, confidence };
-        let lines = self.actors.registry.transcribe(&self.caller, &self.context.models, raster, shapes);
+        let scale = Scale {
+            from: raster.size(),
+            to: self.image.size,
+        };
+        let word = move |Word {
+                             shape,
+                             text,
+                             confidence,
+                         }| Word {
+            shape: scaled(&shape, scale),
+            text,
+            confidence,
+        };
+        let lines =
+            self.actors
+                .registry
+                .transcribe(&self.caller, &self.context.models, raster, shapes);
         let readings = lines.map(move |(at, line)| {
             let words = |words: Vec<_>| words.into_iter().map(word).collect();
-            (at, line.map(|line| Reading { text: line.text, confidence: line.confidence, words: words(line.words) }))
+            (
+                at,
+                line.map(|line| Reading {
+                    text: line.text,
+                    confidence: line.confidence,
+                    words: words(line.words),
+                }),
+            )
         });
         readings.boxed()
     }
@@ -111,8 +155,14 @@ impl<'a> Reader<'a> {
     pub async fn record_audits(&self) {
         let calls: Vec<_> = self.caller.take_audits().into_iter().map(stored).collect();
         if !calls.is_empty()
-            && let Err(error) =
-                audits::record(self.actors.store.pool(), self.image.key, self.context.id, self.run, &calls).await
+            && let Err(error) = audits::record(
+                self.actors.store.pool(),
+                self.image.key,
+                self.context.id,
+                self.run,
+                &calls,
+            )
+            .await
         {
             tracing::warn!(%error, calls = calls.len(), "provider calls could not be audited");
         }
@@ -129,12 +179,27 @@ pub(crate) async fn record_run(
     context: &ContextSnapshot,
 ) -> Result<()> {
     let models = &context.models;
-    let model = actors.registry.transcription_model(models).unwrap_or(&models.transcription_model);
-    Ok(runs::record(change, image, run, baseline, Some(context.id), &models.transcription_provider, model).await?)
+    let model = actors
+        .registry
+        .transcription_model(models)
+        .unwrap_or(&models.transcription_model);
+    Ok(runs::record(
+        change,
+        image,
+        run,
+        baseline,
+        Some(context.id),
+        &models.transcription_provider,
+        model,
+    )
+    .await?)
 }
 
 fn scaled<A: Space, B: Space>(shape: &Shape<A>, scale: Scale<A, B>) -> Shape<B> {
-    Shape { bounds: scale.rect(shape.bounds), outline: scale.points(&shape.outline) }
+    Shape {
+        bounds: scale.rect(shape.bounds),
+        outline: scale.points(&shape.outline),
+    }
 }
 
 fn stored(audit: CallAudit) -> ProviderCall {

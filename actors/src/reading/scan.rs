@@ -22,8 +22,16 @@ use crate::{Actors, Error, jobs::Setback};
 
 /// Enough for a broadsheet at 300 dpi. More costs the source and the engine time, and reads no better.
 const SERVICE_PIXELS: u64 = 64_000_000;
-const INFO: Download = Download { limit: MIB, accept: "application/ld+json, application/json", budget: None };
-pub(crate) const IMAGE: Download = Download { limit: IMAGE_BYTES, accept: "image/*, */*;q=0.1", budget: None };
+const INFO: Download = Download {
+    limit: MIB,
+    accept: "application/ld+json, application/json",
+    budget: None,
+};
+pub(crate) const IMAGE: Download = Download {
+    limit: IMAGE_BYTES,
+    accept: "image/*, */*;q=0.1",
+    budget: None,
+};
 
 pub(crate) enum ScanError {
     Store(scribe_store::Error),
@@ -37,8 +45,13 @@ impl ScanError {
             Self::Store(error) => error.into(),
             Self::Image(error) => error.failure().into(),
             Self::Fetch(error) => {
-                let service = host(source).filter(|_| error.failure() == Failure::SourceUnavailable);
-                Setback { failure: error.failure(), service, retry_after: error.retry_after() }
+                let service =
+                    host(source).filter(|_| error.failure() == Failure::SourceUnavailable);
+                Setback {
+                    failure: error.failure(),
+                    service,
+                    retry_after: error.retry_after(),
+                }
             }
         }
     }
@@ -56,7 +69,9 @@ impl From<ScanError> for Error {
 
 /// The name under which jobs wait for a remote image's server.
 pub(super) fn host(source: &Source) -> Option<String> {
-    let Source::Remote(url) = source else { return None };
+    let Source::Remote(url) = source else {
+        return None;
+    };
     Some(format!("host {}", Url::parse(url).ok()?.authority()))
 }
 
@@ -69,22 +84,45 @@ struct Painted {
 /// The size is that of what arrived, which need not be the Canvas's or the one that a manifest declared.
 pub(crate) async fn load(actors: &Actors, image: &Image) -> Result<Raster, ScanError> {
     let bytes = match &image.source {
-        Source::Upload(name) => actors.store.blobs().read(name, Part::Source).await.map_err(ScanError::Store)?,
-        Source::Remote(url) => fetch(actors, url, image.description.as_deref()).await.map_err(ScanError::Fetch)?,
+        Source::Upload(name) => actors
+            .store
+            .blobs()
+            .read(name, Part::Source)
+            .await
+            .map_err(ScanError::Store)?,
+        Source::Remote(url) => fetch(actors, url, image.description.as_deref())
+            .await
+            .map_err(ScanError::Fetch)?,
     };
-    Ok(actors.imaging.decode(bytes).await.map_err(ScanError::Image)?.turned(image.turn).await)
+    Ok(actors
+        .imaging
+        .decode(bytes)
+        .await
+        .map_err(ScanError::Image)?
+        .turned(image.turn)
+        .await)
 }
 
 impl Actors {
     /// An upright JPEG of the whole Canvas.
     pub async fn display_copy(&self, image: &Image) -> Result<Bytes, Error> {
         Ok(match &image.source {
-            Source::Upload(name) if image.turn == Turn::NONE => self.store.blobs().read(name, Part::Display).await?,
+            Source::Upload(name) if image.turn == Turn::NONE => {
+                self.store.blobs().read(name, Part::Display).await?
+            }
             Source::Upload(name) => {
-                self.imaging.turn(self.store.blobs().read(name, Part::Display).await?, image.turn).await?
+                self.imaging
+                    .turn(
+                        self.store.blobs().read(name, Part::Display).await?,
+                        image.turn,
+                    )
+                    .await?
             }
             Source::Remote(url) => {
-                self.imaging.ingest(fetch(self, url, image.description.as_deref()).await?).await?.display
+                self.imaging
+                    .ingest(fetch(self, url, image.description.as_deref()).await?)
+                    .await?
+                    .display
             }
         })
     }
@@ -93,16 +131,32 @@ impl Actors {
 /// Prefers the image service, since the declared URL is often a thumbnail.
 async fn fetch(actors: &Actors, url: &str, description: Option<&str>) -> Result<Bytes, FetchError> {
     let painted = description.and_then(|json| serde_json::from_str::<Painted>(json).ok());
-    if let Some(Painted { image: manifest::Image { service: Some(service), crop, .. } }) = painted {
+    if let Some(Painted {
+        image:
+            manifest::Image {
+                service: Some(service),
+                crop,
+                ..
+            },
+    }) = painted
+    {
         let largest = async {
             let info = actors.fetcher.get(&service.info_url(), INFO).await?;
-            let Ok(info) = ImageInfo::read(&info.bytes) else { return Ok(None) };
-            actors.fetcher.get(&info.url(&service, crop, SERVICE_PIXELS), IMAGE).await.map(Some)
+            let Ok(info) = ImageInfo::read(&info.bytes) else {
+                return Ok(None);
+            };
+            actors
+                .fetcher
+                .get(&info.url(&service, crop, SERVICE_PIXELS), IMAGE)
+                .await
+                .map(Some)
         };
         match largest.await {
             Ok(Some(fetched)) => return Ok(fetched.bytes),
             // A service that is down for now must not cause a thumbnail to be read in its place.
-            Err(error) if matches!(error.kind(), FetchFault::Unavailable | FetchFault::TooSlow) => return Err(error),
+            Err(error) if matches!(error.kind(), FetchFault::Unavailable | FetchFault::TooSlow) => {
+                return Err(error);
+            }
             Ok(None) | Err(_) => {}
         }
     }

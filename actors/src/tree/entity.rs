@@ -18,7 +18,8 @@ use std::{
 use dashmap::DashMap;
 use futures::FutureExt;
 use ractor::{
-    Actor, ActorCell, ActorProcessingErr, ActorRef, ActorRuntime, ActorStatus, RpcReplyPort, SupervisionEvent,
+    Actor, ActorCell, ActorProcessingErr, ActorRef, ActorRuntime, ActorStatus, RpcReplyPort,
+    SupervisionEvent,
 };
 use scribe_domain::WorkspaceId;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, oneshot};
@@ -78,7 +79,10 @@ impl<E: Entity> Scope<E> {
         let (myself, share) = (self.myself.clone(), self.mailbox.upgrade());
         self.actors.0.tasks.spawn(async move {
             let _ = AssertUnwindSafe(work).catch_unwind().await;
-            let _ = myself.cast(Envelope::Message { message: done, _share: share });
+            let _ = myself.cast(Envelope::Message {
+                message: done,
+                _share: share,
+            });
         });
     }
 }
@@ -95,14 +99,24 @@ pub(crate) struct Directory<E: Entity> {
 
 impl<E: Entity> Default for Directory<E> {
     fn default() -> Self {
-        Self { addresses: DashMap::new(), refused: AtomicU64::new(0) }
+        Self {
+            addresses: DashMap::new(),
+            refused: AtomicU64::new(0),
+        }
     }
 }
 
 impl<E: Entity> Directory<E> {
     pub fn mailboxes(&self) -> Mailboxes {
-        let mut all = Mailboxes { refused: self.refused.load(Ordering::Relaxed), ..Mailboxes::default() };
-        for calls in self.addresses.iter().map(|address| E::MAILBOX - address.mailbox.available_permits()) {
+        let mut all = Mailboxes {
+            refused: self.refused.load(Ordering::Relaxed),
+            ..Mailboxes::default()
+        };
+        for calls in self
+            .addresses
+            .iter()
+            .map(|address| E::MAILBOX - address.mailbox.available_permits())
+        {
             all.actors += 1;
             all.calls += calls;
             all.fullest = all.fullest.max(calls as f64 / E::MAILBOX as f64);
@@ -121,15 +135,22 @@ impl<E: Entity> Directory<E> {
             };
             let mailbox = Arc::new(Semaphore::new(E::MAILBOX));
             let arguments = (actors.clone(), key.clone(), Arc::downgrade(&mailbox), share);
-            let (actor, _) = ActorRuntime::spawn_linked_instant(None, Host(PhantomData), arguments, parent)
-                .map_err(|_| Error::Busy)?;
+            let (actor, _) =
+                ActorRuntime::spawn_linked_instant(None, Host(PhantomData), arguments, parent)
+                    .map_err(|_| Error::Busy)?;
             Ok::<_, Error>(Address { actor, mailbox })
         };
-        let mut address = self.addresses.entry(key.clone()).or_try_insert_with(start)?;
+        let mut address = self
+            .addresses
+            .entry(key.clone())
+            .or_try_insert_with(start)?;
         if address.actor.get_status() >= ActorStatus::Draining {
             *address = start()?;
         }
-        Ok(Address { actor: address.actor.clone(), mailbox: address.mailbox.clone() })
+        Ok(Address {
+            actor: address.actor.clone(),
+            mailbox: address.mailbox.clone(),
+        })
     }
 }
 
@@ -146,14 +167,25 @@ impl Actors {
             return Err(Error::Busy);
         };
         let (sender, answer) = oneshot::channel();
-        let message = message(Reply { sender, _place: place });
-        actor.cast(Envelope::Message { message, _share: None }).map_err(|_| Error::Busy)?;
+        let message = message(Reply {
+            sender,
+            _place: place,
+        });
+        actor
+            .cast(Envelope::Message {
+                message,
+                _share: None,
+            })
+            .map_err(|_| Error::Busy)?;
         answer.await.map_err(|_| Error::Crashed)?
     }
 }
 
 enum Envelope<E: Entity> {
-    Message { message: E::Message, _share: Option<Arc<Semaphore>> },
+    Message {
+        message: E::Message,
+        _share: Option<Arc<Semaphore>>,
+    },
     IdleCheck(RpcReplyPort<()>),
 }
 
@@ -169,9 +201,17 @@ struct Hosted<E: Entity> {
 
 impl<E: Entity> Hosted<E> {
     fn leave_if(&self, condition: impl FnOnce(&Address<E>) -> bool) -> bool {
-        let Scope { actors, key, myself, .. } = &self.scope;
+        let Scope {
+            actors,
+            key,
+            myself,
+            ..
+        } = &self.scope;
         let mine = |address: &Address<E>| address.actor.get_id() == myself.get_id();
-        E::directory(actors).addresses.remove_if(key, |_, address| mine(address) && condition(address)).is_some()
+        E::directory(actors)
+            .addresses
+            .remove_if(key, |_, address| mine(address) && condition(address))
+            .is_some()
     }
 }
 
@@ -196,7 +236,12 @@ impl<E: Entity> Actor for Host<E> {
             active: true,
             _parent_share: parent_share,
             _idle_checks: super::pulse(myself.clone(), Envelope::IdleCheck, idle_period(), None),
-            scope: Scope { actors, key, myself, mailbox },
+            scope: Scope {
+                actors,
+                key,
+                myself,
+                mailbox,
+            },
         })
     }
 

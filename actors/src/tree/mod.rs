@@ -7,7 +7,8 @@ use std::{sync::RwLock, time::Duration};
 
 pub(crate) use entity::{Directory, Entity, Reply, Scope};
 use ractor::{
-    Actor, ActorCell, ActorProcessingErr, ActorRef, RpcReplyPort, SpawnErr, SupervisionEvent, rpc::CallResult,
+    Actor, ActorCell, ActorProcessingErr, ActorRef, RpcReplyPort, SpawnErr, SupervisionEvent,
+    rpc::CallResult,
 };
 use supervisor::{Child, Supervisor};
 use tokio::{sync::watch, time::sleep};
@@ -35,22 +36,37 @@ impl Tree {
         let actors = Actors::new(services);
         let outboxes = Supervisor::of([
             Child::new("mirror", Dispatcher::<Mirror>::default(), actors.clone()),
-            Child::new("webhooks", Dispatcher::<Webhooks>::default(), actors.clone()),
+            Child::new(
+                "webhooks",
+                Dispatcher::<Webhooks>::default(),
+                actors.clone(),
+            ),
         ]);
         let cleanup = Supervisor::of([
-            Child::new("removals", Dispatcher::<Removals>::default(), actors.clone()),
+            Child::new(
+                "removals",
+                Dispatcher::<Removals>::default(),
+                actors.clone(),
+            ),
             Child::new("sweeper", Sweeper, actors.clone()),
         ]);
         let root = Supervisor::of([
             Child::new("workspaces", Workspaces, actors.clone()),
             Child::new("jobs", Claimer, actors.clone()),
-            Child::new("splitter", Dispatcher::<Splitter>::default(), actors.clone()),
+            Child::new(
+                "splitter",
+                Dispatcher::<Splitter>::default(),
+                actors.clone(),
+            ),
             Child::new("indexer", Indexer, actors.clone()),
             Child::new("outboxes", outboxes, ()),
             Child::new("cleanup", cleanup, ()),
         ]);
         let (root, _) = Actor::spawn(None, root, ()).await?;
-        Ok(Self { actors, root: root.get_cell() })
+        Ok(Self {
+            actors,
+            root: root.get_cell(),
+        })
     }
 
     pub fn actors(&self) -> &Actors {
@@ -67,8 +83,14 @@ impl Tree {
         let shared = &self.actors.0;
         shared.draining.cancel();
         shared.tasks.close();
-        if tokio::time::timeout(patience, shared.tasks.wait()).await.is_err() {
-            tracing::warn!(tasks = shared.tasks.len(), "stopping with work unfinished; its leases will expire");
+        if tokio::time::timeout(patience, shared.tasks.wait())
+            .await
+            .is_err()
+        {
+            tracing::warn!(
+                tasks = shared.tasks.len(),
+                "stopping with work unfinished; its leases will expire"
+            );
         }
         let _ = self.root.kill_and_wait(None).await;
     }
@@ -93,8 +115,17 @@ impl Actor for Workspaces {
     type State = ();
     type Arguments = Actors;
 
-    async fn pre_start(&self, myself: ActorRef<()>, actors: Actors) -> Result<(), ActorProcessingErr> {
-        *actors.0.roster.0.write().map_err(|_| "the roster is poisoned")? = Some(myself.get_cell());
+    async fn pre_start(
+        &self,
+        myself: ActorRef<()>,
+        actors: Actors,
+    ) -> Result<(), ActorProcessingErr> {
+        *actors
+            .0
+            .roster
+            .0
+            .write()
+            .map_err(|_| "the roster is poisoned")? = Some(myself.get_cell());
         Ok(())
     }
 
@@ -118,7 +149,9 @@ pub(crate) fn pulse<M: ractor::Message>(
     mut wakeups: Option<watch::Receiver<()>>,
 ) -> AbortOnDropHandle<()> {
     AbortOnDropHandle::new(tokio::spawn(async move {
-        while let Ok(CallResult::Success(()) | CallResult::SenderError) = actor.call(message, None).await {
+        while let Ok(CallResult::Success(()) | CallResult::SenderError) =
+            actor.call(message, None).await
+        {
             match &mut wakeups {
                 Some(wakeups) => drop(tokio::time::timeout(period, wakeups.changed()).await),
                 None => sleep(period).await,

@@ -10,8 +10,11 @@ use tokio::time::Instant;
 use crate::vitals::Restarts;
 
 /// Five restarts within [`WINDOW`] are allowed.
-const RESTARTS: RetryPolicy =
-    RetryPolicy { max_attempts: 6, first_delay: Duration::from_millis(100), max_delay: Duration::from_secs(5) };
+const RESTARTS: RetryPolicy = RetryPolicy {
+    max_attempts: 6,
+    first_delay: Duration::from_millis(100),
+    max_delay: Duration::from_secs(5),
+};
 const WINDOW: Duration = Duration::from_secs(60);
 
 type Start = dyn Fn(ActorCell) -> BoxFuture<'static, Result<ActorId, SpawnErr>> + Send + Sync;
@@ -31,7 +34,11 @@ impl Child {
             let starting = Actor::spawn_linked(None, actor.clone(), arguments.clone(), parent);
             Box::pin(async { Ok(starting.await?.0.get_id()) })
         };
-        Self { name, start: Box::new(start), restarts: Restarts::of(name) }
+        Self {
+            name,
+            start: Box::new(start),
+            restarts: Restarts::of(name),
+        }
     }
 }
 
@@ -57,10 +64,15 @@ impl Actor for Supervisor {
     type State = State;
     type Arguments = ();
 
-    async fn pre_start(&self, myself: ActorRef<Restart>, (): ()) -> Result<State, ActorProcessingErr> {
+    async fn pre_start(
+        &self,
+        myself: ActorRef<Restart>,
+        (): (),
+    ) -> Result<State, ActorProcessingErr> {
         let mut state = State::default();
         for index in 0..self.0.len() {
-            self.handle(myself.clone(), Restart(index), &mut state).await?;
+            self.handle(myself.clone(), Restart(index), &mut state)
+                .await?;
         }
         Ok(state)
     }
@@ -71,7 +83,9 @@ impl Actor for Supervisor {
         Restart(index): Restart,
         state: &mut State,
     ) -> Result<(), ActorProcessingErr> {
-        state.running.insert((self.0[index].start)(myself.get_cell()).await?, index);
+        state
+            .running
+            .insert((self.0[index].start)(myself.get_cell()).await?, index);
         Ok(())
     }
 
@@ -81,18 +95,29 @@ impl Actor for Supervisor {
         event: SupervisionEvent,
         state: &mut State,
     ) -> Result<(), ActorProcessingErr> {
-        let (SupervisionEvent::ActorFailed(child, _) | SupervisionEvent::ActorTerminated(child, ..)) = event else {
+        let (SupervisionEvent::ActorFailed(child, _)
+        | SupervisionEvent::ActorTerminated(child, ..)) = event
+        else {
             return Ok(());
         };
-        let Some(index) = state.running.remove(&child.get_id()) else { return Ok(()) };
+        let Some(index) = state.running.remove(&child.get_id()) else {
+            return Ok(());
+        };
         let name = self.0[index].name;
         state.failures.retain(|failure| failure.elapsed() < WINDOW);
         state.failures.push(Instant::now());
         let Some(delay) = RESTARTS.retry_after(state.failures.len() as u32) else {
-            tracing::error!(actor = name, "an actor keeps failing; its supervisor gives up");
+            tracing::error!(
+                actor = name,
+                "an actor keeps failing; its supervisor gives up"
+            );
             return Err(format!("{name} keeps failing").into());
         };
-        tracing::error!(actor = name, ?delay, "an actor failed and will be restarted");
+        tracing::error!(
+            actor = name,
+            ?delay,
+            "an actor failed and will be restarted"
+        );
         self.0[index].restarts.count();
         myself.send_after(delay, move || Restart(index));
         Ok(())
@@ -113,11 +138,20 @@ mod tests {
         type State = ();
         type Arguments = mpsc::UnboundedSender<ActorRef<()>>;
 
-        async fn pre_start(&self, myself: ActorRef<()>, starts: Self::Arguments) -> Result<(), ActorProcessingErr> {
+        async fn pre_start(
+            &self,
+            myself: ActorRef<()>,
+            starts: Self::Arguments,
+        ) -> Result<(), ActorProcessingErr> {
             Ok(starts.send(myself)?)
         }
 
-        async fn handle(&self, _: ActorRef<()>, (): (), _: &mut ()) -> Result<(), ActorProcessingErr> {
+        async fn handle(
+            &self,
+            _: ActorRef<()>,
+            (): (),
+            _: &mut (),
+        ) -> Result<(), ActorProcessingErr> {
             panic!("as asked")
         }
     }

@@ -6,28 +6,53 @@ use std::collections::HashSet;
 const STEM_BYTES: usize = 220;
 
 /// What file managers, archivers and network drives leave behind, besides names that start with a dot.
-const LITTER: [&str; 6] = ["Thumbs.db", "ehthumbs.db", "desktop.ini", "__MACOSX", "@eaDir", "$RECYCLE.BIN"];
+const LITTER: [&str; 6] = [
+    "Thumbs.db",
+    "ehthumbs.db",
+    "desktop.ini",
+    "__MACOSX",
+    "@eaDir",
+    "$RECYCLE.BIN",
+];
 
 /// Where an image's OCR file is looked for: beside it, or in a subfolder as Transkribus exports them.
 pub const OCR_FOLDERS: [&str; 4] = ["", "page", "alto", "hocr"];
 /// The richest format comes first.
-pub const OCR_ENDINGS: [&str; 7] = [".page.xml", ".alto.xml", ".xml", ".hocr", ".hocr.html", ".html", ".xhtml"];
+pub const OCR_ENDINGS: [&str; 7] = [
+    ".page.xml",
+    ".alto.xml",
+    ".xml",
+    ".hocr",
+    ".hocr.html",
+    ".html",
+    ".xhtml",
+];
 
 pub fn is_litter(name: &str) -> bool {
-    name.starts_with('.') || LITTER.iter().any(|litter| name.eq_ignore_ascii_case(litter))
+    name.starts_with('.')
+        || LITTER
+            .iter()
+            .any(|litter| name.eq_ignore_ascii_case(litter))
 }
 
 /// Numbers compare by value however they are padded, and `7` comes before `7a` and `7-verso`.
 pub fn natural_key(name: &str) -> impl Ord + use<> {
     let stem = stem(name).to_lowercase();
-    let runs = stem.as_bytes().chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit()).map(|run| {
-        if run[0].is_ascii_digit() {
-            let digits: Vec<_> = run.iter().copied().skip_while(|digit| *digit == b'0').collect();
-            (digits.len(), digits)
-        } else {
-            (usize::MAX, run.to_vec())
-        }
-    });
+    let runs = stem
+        .as_bytes()
+        .chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit())
+        .map(|run| {
+            if run[0].is_ascii_digit() {
+                let digits: Vec<_> = run
+                    .iter()
+                    .copied()
+                    .skip_while(|digit| *digit == b'0')
+                    .collect();
+                (digits.len(), digits)
+            } else {
+                (usize::MAX, run.to_vec())
+            }
+        });
     (runs.collect::<Vec<_>>(), name.to_owned())
 }
 
@@ -35,15 +60,25 @@ pub fn natural_key(name: &str) -> impl Ord + use<> {
 pub fn safe(name: &str) -> String {
     let name = name.replace(|c: char| c.is_control() || r#"/\:*?"<>|"#.contains(c), "_");
     let name = name.trim_start_matches(['.', ' ']);
-    name[..name.floor_char_boundary(STEM_BYTES)].trim_end().to_owned()
+    name[..name.floor_char_boundary(STEM_BYTES)]
+        .trim_end()
+        .to_owned()
 }
 
 /// `name` without the extension of a scan. Any other dot is part of the name.
 pub fn stem(name: &str) -> &str {
-    const SCANS: [&str; 13] =
-        ["jpg", "jpeg", "png", "gif", "webp", "tif", "tiff", "jp2", "j2k", "jpx", "jpf", "heic", "heif"];
-    let is_scan = |(_, extension): &(&str, &str)| SCANS.iter().any(|known| extension.eq_ignore_ascii_case(known));
-    name.rsplit_once('.').filter(is_scan).map_or(name, |(stem, _)| stem)
+    const SCANS: [&str; 13] = [
+        "jpg", "jpeg", "png", "gif", "webp", "tif", "tiff", "jp2", "j2k", "jpx", "jpf", "heic",
+        "heif",
+    ];
+    let is_scan = |(_, extension): &(&str, &str)| {
+        SCANS
+            .iter()
+            .any(|known| extension.eq_ignore_ascii_case(known))
+    };
+    name.rsplit_once('.')
+        .filter(is_scan)
+        .map_or(name, |(stem, _)| stem)
 }
 
 /// Names the pages of one item, without extensions.
@@ -55,7 +90,9 @@ impl PageNames {
     pub fn next(&mut self, position: u32, label: &str, imported: bool) -> String {
         let mut name = safe(stem(label));
         if imported || name.is_empty() {
-            name = format!("{position:04}-{name}").trim_end_matches('-').to_owned();
+            name = format!("{position:04}-{name}")
+                .trim_end_matches('-')
+                .to_owned();
         }
         while !self.0.insert(name.to_lowercase()) {
             name = format!("{name}-{position}");
@@ -71,8 +108,20 @@ mod tests {
     #[test]
     fn names_are_distinct_and_stay_in_their_folder() {
         let mut names = PageNames::default();
-        let labels = [("Été 1.5.TIF", false), ("été 1.5.jpg", false), ("", false), ("f. 1r", true), ("../../x", true)];
-        let named: Vec<_> = (1..).zip(labels).map(|(at, (label, imported))| names.next(at, label, imported)).collect();
-        assert_eq!(named, ["Été 1.5", "été 1.5-2", "0003", "0004-f. 1r", "0005-_.._x"]);
+        let labels = [
+            ("Été 1.5.TIF", false),
+            ("été 1.5.jpg", false),
+            ("", false),
+            ("f. 1r", true),
+            ("../../x", true),
+        ];
+        let named: Vec<_> = (1..)
+            .zip(labels)
+            .map(|(at, (label, imported))| names.next(at, label, imported))
+            .collect();
+        assert_eq!(
+            named,
+            ["Été 1.5", "été 1.5-2", "0003", "0004-f. 1r", "0005-_.._x"]
+        );
     }
 }

@@ -31,7 +31,11 @@ pub struct Size<S> {
 
 impl<S: Space> Size<S> {
     pub const fn new(width: u32, height: u32) -> Self {
-        Self { width, height, space: PhantomData }
+        Self {
+            width,
+            height,
+            space: PhantomData,
+        }
     }
 
     /// The same numbers in another space, where one defines the other: an upload's Canvas is the size of its image.
@@ -49,7 +53,11 @@ pub struct Point<S> {
 
 impl<S: Space> Point<S> {
     pub const fn new(x: u32, y: u32) -> Self {
-        Self { x, y, space: PhantomData }
+        Self {
+            x,
+            y,
+            space: PhantomData,
+        }
     }
 
     pub fn clamped(self, size: Size<S>) -> Self {
@@ -68,16 +76,30 @@ pub struct Rect<S> {
 
 impl<S: Space> Rect<S> {
     pub const fn new(x: u32, y: u32, width: u32, height: u32) -> Self {
-        Self { x, y, width, height, space: PhantomData }
+        Self {
+            x,
+            y,
+            width,
+            height,
+            space: PhantomData,
+        }
     }
 
     /// The box with these opposite corners, in either order.
     pub fn between(a: Point<S>, b: Point<S>) -> Self {
-        Self::new(a.x.min(b.x), a.y.min(b.y), a.x.abs_diff(b.x), a.y.abs_diff(b.y))
+        Self::new(
+            a.x.min(b.x),
+            a.y.min(b.y),
+            a.x.abs_diff(b.x),
+            a.y.abs_diff(b.y),
+        )
     }
 
     pub fn around(points: &[Point<S>]) -> Option<Self> {
-        points.iter().map(|&point| Self::between(point, point)).reduce(Self::union)
+        points
+            .iter()
+            .map(|&point| Self::between(point, point))
+            .reduce(Self::union)
     }
 
     pub fn right(self) -> u32 {
@@ -95,26 +117,42 @@ impl<S: Space> Rect<S> {
     pub fn union(self, other: Self) -> Self {
         Self::between(
             Point::new(self.x.min(other.x), self.y.min(other.y)),
-            Point::new(self.right().max(other.right()), self.bottom().max(other.bottom())),
+            Point::new(
+                self.right().max(other.right()),
+                self.bottom().max(other.bottom()),
+            ),
         )
     }
 
     /// The area that the two boxes share.
     pub fn overlap(self, other: Self) -> u64 {
-        let width = self.right().min(other.right()).saturating_sub(self.x.max(other.x));
-        let height = self.bottom().min(other.bottom()).saturating_sub(self.y.max(other.y));
+        let width = self
+            .right()
+            .min(other.right())
+            .saturating_sub(self.x.max(other.x));
+        let height = self
+            .bottom()
+            .min(other.bottom())
+            .saturating_sub(self.y.max(other.y));
         u64::from(width) * u64::from(height)
     }
 
     /// Intersection over union, from 0 to 1.
     pub fn iou(self, other: Self) -> f64 {
         let shared = self.overlap(other) as f64;
-        if shared == 0.0 { 0.0 } else { shared / (self.area() as f64 + other.area() as f64 - shared) }
+        if shared == 0.0 {
+            0.0
+        } else {
+            shared / (self.area() as f64 + other.area() as f64 - shared)
+        }
     }
 
     /// The nearest box that lies inside `outer` and is not empty. Neither may `outer` be.
     pub fn inside(self, outer: Self) -> Self {
-        let start = Point::new(self.x.clamp(outer.x, outer.right() - 1), self.y.clamp(outer.y, outer.bottom() - 1));
+        let start = Point::new(
+            self.x.clamp(outer.x, outer.right() - 1),
+            self.y.clamp(outer.y, outer.bottom() - 1),
+        );
         let end = Point::new(
             self.right().clamp(start.x + 1, outer.right()),
             self.bottom().clamp(start.y + 1, outer.bottom()),
@@ -126,7 +164,12 @@ impl<S: Space> Rect<S> {
     pub fn clamped(self, size: Size<S>) -> Self {
         let x = self.x.min(size.width.saturating_sub(1));
         let y = self.y.min(size.height.saturating_sub(1));
-        Self::new(x, y, (self.right().min(size.width) - x).max(1), (self.bottom().min(size.height) - y).max(1))
+        Self::new(
+            x,
+            y,
+            (self.right().min(size.width) - x).max(1),
+            (self.bottom().min(size.height) - y).max(1),
+        )
     }
 }
 
@@ -139,8 +182,9 @@ pub struct Scale<From, To> {
 
 impl<From: Space, To: Space> Scale<From, To> {
     pub fn point(self, point: Point<From>) -> Point<To> {
-        let along =
-            |value: u32, from: u32, to: u32| (f64::from(value) * f64::from(to) / f64::from(from.max(1))).round();
+        let along = |value: u32, from: u32, to: u32| {
+            (f64::from(value) * f64::from(to) / f64::from(from.max(1))).round()
+        };
         let x = along(point.x, self.from.width, self.to.width);
         let y = along(point.y, self.from.height, self.to.height);
         Point::new(x as u32, y as u32).clamped(self.to)
@@ -151,7 +195,10 @@ impl<From: Space, To: Space> Scale<From, To> {
     }
 
     pub fn rect(self, rect: Rect<From>) -> Rect<To> {
-        let (start, end) = (Point::new(rect.x, rect.y), Point::new(rect.right(), rect.bottom()));
+        let (start, end) = (
+            Point::new(rect.x, rect.y),
+            Point::new(rect.right(), rect.bottom()),
+        );
         Rect::between(self.point(start), self.point(end)).clamped(self.to)
     }
 }
@@ -177,7 +224,11 @@ impl Turn {
     }
 
     pub fn size<S: Space>(self, size: Size<S>) -> Size<S> {
-        if self.0.is_multiple_of(2) { size } else { Size::new(size.height, size.width) }
+        if self.0.is_multiple_of(2) {
+            size
+        } else {
+            Size::new(size.height, size.width)
+        }
     }
 
     /// Where a point ends up when a page of this `size` is turned.

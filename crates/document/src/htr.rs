@@ -91,7 +91,9 @@ pub enum RefusalCode {
 /// Says that a Tesseract language pack is missing, and how to install it.
 pub fn missing_language(code: &str) -> String {
     if code.len() < 3 || code.contains('-') {
-        return format!("{code:?} is not one of Tesseract's language codes, which look like eng, fra and chi_sim");
+        return format!(
+            "{code:?} is not one of Tesseract's language codes, which look like eng, fra and chi_sim"
+        );
     }
     let package = code.to_ascii_lowercase().replace('_', "-");
     format!(
@@ -170,13 +172,21 @@ pub struct Region {
 pub struct Line {
     #[serde(flatten)]
     pub place: Place,
-    #[serde(default, deserialize_with = "list", skip_serializing_if = "Vec::is_empty")]
+    #[serde(
+        default,
+        deserialize_with = "list",
+        skip_serializing_if = "Vec::is_empty"
+    )]
     pub baseline: Vec<Point>,
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub text: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub confidence: Option<f32>,
-    #[serde(default, deserialize_with = "list", skip_serializing_if = "Vec::is_empty")]
+    #[serde(
+        default,
+        deserialize_with = "list",
+        skip_serializing_if = "Vec::is_empty"
+    )]
     pub words: Vec<Word>,
 }
 
@@ -194,7 +204,11 @@ pub struct Word {
 pub struct Place {
     #[serde(rename = "box")]
     pub corners: Corners,
-    #[serde(default, deserialize_with = "list", skip_serializing_if = "Vec::is_empty")]
+    #[serde(
+        default,
+        deserialize_with = "list",
+        skip_serializing_if = "Vec::is_empty"
+    )]
     pub polygon: Vec<Point>,
 }
 
@@ -213,6 +227,8 @@ pub struct Point {
 }
 
 /// Workers written in Go spell an empty list `null`.
-fn list<'de, D: Deserializer<'de>, T: Deserialize<'de>>(deserializer: D) -> Result<Vec<T>, D::Error> {
+fn list<'de, D: Deserializer<'de>, T: Deserialize<'de>>(
+    deserializer: D,
+) -> Result<Vec<T>, D::Error> {
     Ok(Option::deserialize(deserializer)?.unwrap_or_default())
 }

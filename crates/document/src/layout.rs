@@ -46,13 +46,19 @@ pub struct Shape<S> {
 
 impl<S> From<Rect<S>> for Shape<S> {
     fn from(bounds: Rect<S>) -> Self {
-        Self { bounds, outline: Vec::new() }
+        Self {
+            bounds,
+            outline: Vec::new(),
+        }
     }
 }
 
 impl<S: Space> Layout<S> {
     pub fn empty(size: Size<S>) -> Self {
-        Self { size, regions: Vec::new() }
+        Self {
+            size,
+            regions: Vec::new(),
+        }
     }
 
     pub fn lines(&self) -> impl Iterator<Item = &Line<S>> {
@@ -70,9 +76,19 @@ impl<S: Space> Layout<S> {
 
     /// The same page in another space, with every shape inside `size`.
     pub fn scaled<T: Space>(self, size: Size<T>) -> Layout<T> {
-        let scale = Scale { from: self.size, to: size };
-        let shape = |shape: Shape<S>| Shape { bounds: scale.rect(shape.bounds), outline: scale.points(&shape.outline) };
-        let word = |word: Word<S>| Word { shape: shape(word.shape), text: word.text, confidence: word.confidence };
+        let scale = Scale {
+            from: self.size,
+            to: size,
+        };
+        let shape = |shape: Shape<S>| Shape {
+            bounds: scale.rect(shape.bounds),
+            outline: scale.points(&shape.outline),
+        };
+        let word = |word: Word<S>| Word {
+            shape: shape(word.shape),
+            text: word.text,
+            confidence: word.confidence,
+        };
         let line = |line: Line<S>| Line {
             shape: shape(line.shape),
             baseline: scale.points(&line.baseline),
@@ -85,6 +101,9 @@ impl<S: Space> Layout<S> {
             shape: shape(region.shape),
             lines: region.lines.into_iter().map(line).collect(),
         };
-        Layout { size, regions: self.regions.into_iter().map(region).collect() }
+        Layout {
+            size,
+            regions: self.regions.into_iter().map(region).collect(),
+        }
     }
 }

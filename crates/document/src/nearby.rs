@@ -19,13 +19,20 @@ impl<S: Space> Nearby<S> {
         let mut boxes: Vec<_> = boxes.into_iter().enumerate().collect();
         boxes.sort_by_key(|(_, rect)| rect.y);
         let band = (boxes.len() / FAN_OUT).isqrt().max(1) * FAN_OUT;
-        boxes.chunks_mut(band).for_each(|band| band.sort_by_key(|(_, rect)| rect.x));
+        boxes
+            .chunks_mut(band)
+            .for_each(|band| band.sort_by_key(|(_, rect)| rect.x));
         let (order, leaves): (Vec<_>, Vec<_>) = boxes.into_iter().unzip();
         let above = |level: &Vec<Rect<S>>| {
-            let groups = level.chunks(FAN_OUT).filter_map(|group| group.iter().copied().reduce(Rect::union));
+            let groups = level
+                .chunks(FAN_OUT)
+                .filter_map(|group| group.iter().copied().reduce(Rect::union));
             (level.len() > 1).then(|| groups.collect())
         };
-        Self { order, levels: std::iter::successors(Some(leaves), above).collect() }
+        Self {
+            order,
+            levels: std::iter::successors(Some(leaves), above).collect(),
+        }
     }
 
     /// The index and box of those that overlap `query`, in no particular order.
@@ -33,9 +40,16 @@ impl<S: Space> Nearby<S> {
         let mut pending = vec![(self.levels.len() - 1, 0)];
         let next = move || {
             while let Some((level, at)) = pending.pop() {
-                match self.levels[level].get(at).filter(|rect| rect.overlap(query) > 0) {
+                match self.levels[level]
+                    .get(at)
+                    .filter(|rect| rect.overlap(query) > 0)
+                {
                     Some(&rect) if level == 0 => return Some((self.order[at], rect)),
-                    Some(_) => pending.extend((0..FAN_OUT).rev().map(|child| (level - 1, at * FAN_OUT + child))),
+                    Some(_) => pending.extend(
+                        (0..FAN_OUT)
+                            .rev()
+                            .map(|child| (level - 1, at * FAN_OUT + child)),
+                    ),
                     None => {}
                 }
             }

@@ -13,7 +13,10 @@ pub fn is_unspaced(character: char) -> bool {
         ..'\u{e00}' => false,
         // Punctuation, length marks and full-width forms, which Unicode gives to no one script.
         '\u{3001}'..='\u{30ff}' | '\u{ff01}'..='\u{ff9f}' => true,
-        _ => matches!(character.script(), Han | Hiragana | Katakana | Thai | Lao | Khmer | Myanmar | Tibetan | Yi),
+        _ => matches!(
+            character.script(),
+            Han | Hiragana | Katakana | Thai | Lao | Khmer | Myanmar | Tibetan | Yi
+        ),
     }
 }
 
@@ -27,7 +30,9 @@ pub fn visual_order(word: &str) -> String {
     if word.is_ascii() {
         return word.to_owned();
     }
-    unicode_bidi::ParagraphBidiInfo::new(word, None).reorder_line(0..word.len()).into_owned()
+    unicode_bidi::ParagraphBidiInfo::new(word, None)
+        .reorder_line(0..word.len())
+        .into_owned()
 }
 
 /// What stands between two words: a space, or nothing next to an unspaced script.
@@ -40,10 +45,13 @@ pub fn separator(before: &str, after: &str) -> &'static str {
 
 /// The line that these words make. Blank words are left out.
 pub fn join<'a>(words: impl IntoIterator<Item = &'a str>) -> String {
-    words.into_iter().map(str::trim).fold(String::new(), |mut line, word| {
-        line.push_str(separator(&line, word));
-        line + word
-    })
+    words
+        .into_iter()
+        .map(str::trim)
+        .fold(String::new(), |mut line, word| {
+            line.push_str(separator(&line, word));
+            line + word
+        })
 }
 
 /// The words of a line. Unspaced writing is cut where Unicode allows, which is mostly between characters.
@@ -56,7 +64,9 @@ pub fn word_spans(line: &str) -> impl Iterator<Item = Range<usize>> {
     line.split_whitespace().flat_map(move |run| {
         let offset = run.as_ptr().addr() - line.as_ptr().addr();
         let mut cuts = run.split_word_bound_indices().filter(move |&(at, piece)| {
-            piece.starts_with(char::is_alphanumeric) && at > 0 && separator(&run[..at], piece).is_empty()
+            piece.starts_with(char::is_alphanumeric)
+                && at > 0
+                && separator(&run[..at], piece).is_empty()
         });
         let unspaced = run.contains(is_unspaced);
         let mut start = 0;
@@ -72,12 +82,21 @@ pub fn word_spans(line: &str) -> impl Iterator<Item = Range<usize>> {
 /// Whether the words are the line's text, white space aside.
 pub fn spells<'a>(words: impl IntoIterator<Item = &'a str>, line: &str) -> bool {
     let inked = |character: &char| !character.is_whitespace();
-    words.into_iter().flat_map(str::chars).filter(inked).eq(line.chars().filter(inked))
+    words
+        .into_iter()
+        .flat_map(str::chars)
+        .filter(inked)
+        .eq(line.chars().filter(inked))
 }
 
 /// Where each word stands in the line, if the words spell it. No word may be blank.
-pub fn locate<'a>(words: impl IntoIterator<Item = &'a str>, line: &str) -> Option<Vec<Range<usize>>> {
-    let mut rest = line.char_indices().filter(|(_, character)| !character.is_whitespace());
+pub fn locate<'a>(
+    words: impl IntoIterator<Item = &'a str>,
+    line: &str,
+) -> Option<Vec<Range<usize>>> {
+    let mut rest = line
+        .char_indices()
+        .filter(|(_, character)| !character.is_whitespace());
     let mut spans = Vec::new();
     for word in words {
         let mut span: Option<Range<usize>> = None;
@@ -93,7 +112,11 @@ pub fn locate<'a>(words: impl IntoIterator<Item = &'a str>, line: &str) -> Optio
 /// The form in which texts are compared: NFC, with each run of white space as one space, and none at the ends.
 pub fn normalize(text: &str) -> String {
     let collapsed = text.split_whitespace().collect::<Vec<_>>().join(" ");
-    if is_nfc_quick(collapsed.chars()) == IsNormalized::Yes { collapsed } else { collapsed.nfc().collect() }
+    if is_nfc_quick(collapsed.chars()) == IsNormalized::Yes {
+        collapsed
+    } else {
+        collapsed.nfc().collect()
+    }
 }
 
 #[cfg(test)]
@@ -110,13 +133,22 @@ mod tests {
 
     #[test]
     fn unspaced_text_is_cut_between_characters_and_keeps_its_punctuation() {
-        assert_eq!(words(" well-known, isn't\tit "), ["well-known,", "isn't", "it"]);
-        assert_eq!(words("東京タワー。PDF版"), ["東", "京", "タワー。", "PDF", "版"]);
+        assert_eq!(
+            words(" well-known, isn't\tit "),
+            ["well-known,", "isn't", "it"]
+        );
+        assert_eq!(
+            words("東京タワー。PDF版"),
+            ["東", "京", "タワー。", "PDF", "版"]
+        );
     }
 
     #[test]
     fn words_are_located_only_when_they_spell_the_line() {
-        assert_eq!(locate(["New York", ","], "New  York,"), Some(vec![0..9, 9..10]));
+        assert_eq!(
+            locate(["New York", ","], "New  York,"),
+            Some(vec![0..9, 9..10])
+        );
         assert_eq!(locate(["New"], "New York"), None);
     }
 }

@@ -8,7 +8,17 @@ word_enum! {
     pub enum Role { Admin, Write, Create, Transcriber, Read }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString, strum::IntoStaticStr, VariantArray)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    strum::Display,
+    strum::EnumString,
+    strum::IntoStaticStr,
+    VariantArray,
+)]
 pub enum Scope {
     #[strum(serialize = "items:read")]
     ItemsRead,
@@ -48,11 +58,22 @@ pub struct UnknownScope(pub String);
 impl ScopeSet {
     /// Reads scope names, `<area>:*` and `*`.
     pub fn parse<S: AsRef<str>>(patterns: &[S]) -> Result<Self, UnknownScope> {
-        patterns.iter().map(AsRef::as_ref).try_fold(Self::default(), |set, pattern| {
-            let prefix = pattern.strip_suffix('*').filter(|area| area.is_empty() || area.ends_with(':'));
-            let named = Self::matching(|name| prefix.map_or(name == pattern, |area| name.starts_with(area)));
-            if named.0 == 0 { Err(UnknownScope(pattern.to_owned())) } else { Ok(Self(set.0 | named.0)) }
-        })
+        patterns
+            .iter()
+            .map(AsRef::as_ref)
+            .try_fold(Self::default(), |set, pattern| {
+                let prefix = pattern
+                    .strip_suffix('*')
+                    .filter(|area| area.is_empty() || area.ends_with(':'));
+                let named = Self::matching(|name| {
+                    prefix.map_or(name == pattern, |area| name.starts_with(area))
+                });
+                if named.0 == 0 {
+                    Err(UnknownScope(pattern.to_owned()))
+                } else {
+                    Ok(Self(set.0 | named.0))
+                }
+            })
     }
 
     pub fn all() -> Self {
@@ -68,13 +89,21 @@ impl ScopeSet {
     }
 
     fn matching(wanted: impl Fn(&str) -> bool) -> Self {
-        Scope::VARIANTS.iter().copied().filter(|&scope| wanted(scope.into())).collect()
+        Scope::VARIANTS
+            .iter()
+            .copied()
+            .filter(|&scope| wanted(scope.into()))
+            .collect()
     }
 }
 
 impl FromIterator<Scope> for ScopeSet {
     fn from_iter<I: IntoIterator<Item = Scope>>(scopes: I) -> Self {
-        Self(scopes.into_iter().fold(0, |bits, scope| bits | 1 << scope as u16))
+        Self(
+            scopes
+                .into_iter()
+                .fold(0, |bits, scope| bits | 1 << scope as u16),
+        )
     }
 }
 
@@ -92,7 +121,10 @@ impl Role {
     /// The role that may do only what both may. `create` and `transcriber` share nothing but reading.
     pub fn capped_by(self, other: Self) -> Self {
         match (self, other) {
-            (Self::Admin, role) | (role, Self::Admin) | (Self::Write, role) | (role, Self::Write) => role,
+            (Self::Admin, role)
+            | (role, Self::Admin)
+            | (Self::Write, role)
+            | (role, Self::Write) => role,
             (one, other) if one == other => one,
             _ => Self::Read,
         }
@@ -121,7 +153,10 @@ mod tests {
     fn a_capped_role_has_exactly_the_scopes_that_both_roles_have() {
         for &one in Role::ALL {
             for &other in Role::ALL {
-                assert_eq!(one.capped_by(other).scopes(), one.scopes().intersection(other.scopes()));
+                assert_eq!(
+                    one.capped_by(other).scopes(),
+                    one.scopes().intersection(other.scopes())
+                );
             }
         }
     }

@@ -41,7 +41,12 @@ impl CollectionPath {
 
     /// The top is its own parent.
     pub fn parent(&self) -> Self {
-        Self(self.0.rsplit_once('/').map_or("", |(parent, _)| parent).to_owned())
+        Self(
+            self.0
+                .rsplit_once('/')
+                .map_or("", |(parent, _)| parent)
+                .to_owned(),
+        )
     }
 
     /// The collection directly inside `ancestor` that leads here. `None` for `ancestor` itself.
@@ -58,9 +63,17 @@ impl FromStr for CollectionPath {
     /// names of folders and a keyboard does not.
     fn from_str(path: &str) -> Result<Self, BadCollection> {
         use unicode_normalization::UnicodeNormalization;
-        let names: Vec<_> = path.split('/').map(str::trim).filter(|name| !name.is_empty()).collect();
-        let is_sound = |name: &&str| ![".", ".."].contains(name) && !name.contains(char::is_control);
-        if path.chars().count() > MAX_CHARS || names.len() > MAX_DEPTH || !names.iter().all(is_sound) {
+        let names: Vec<_> = path
+            .split('/')
+            .map(str::trim)
+            .filter(|name| !name.is_empty())
+            .collect();
+        let is_sound =
+            |name: &&str| ![".", ".."].contains(name) && !name.contains(char::is_control);
+        if path.chars().count() > MAX_CHARS
+            || names.len() > MAX_DEPTH
+            || !names.iter().all(is_sound)
+        {
             return Err(BadCollection);
         }
         Ok(Self(names.join("/").nfc().collect()))
@@ -99,8 +112,13 @@ mod tests {
     #[test]
     fn a_path_has_one_spelling() {
         let path = |text: &str| text.parse::<CollectionPath>();
-        assert_eq!(path(" /Boi\u{302}te 1 //Letters/").unwrap().as_str(), "Boîte 1/Letters");
-        assert!(path("a/../b").is_err() && path("a\nb").is_err() && path(&"a/".repeat(33)).is_err());
+        assert_eq!(
+            path(" /Boi\u{302}te 1 //Letters/").unwrap().as_str(),
+            "Boîte 1/Letters"
+        );
+        assert!(
+            path("a/../b").is_err() && path("a\nb").is_err() && path(&"a/".repeat(33)).is_err()
+        );
 
         let deep = path("a/b/c").unwrap();
         assert_eq!(deep.child_of(&path("").unwrap()), path("a").ok());

@@ -19,10 +19,14 @@ impl Failure {
             Self::Unavailable => "the provider is unavailable",
             Self::BadAnswer => "the provider's answer was too large or malformed",
             Self::BlankAnswer => "the provider's answer was blank, cut off or a refusal",
-            Self::MissingCredential => "the workspace has no secret for this provider; an admin can add one",
+            Self::MissingCredential => {
+                "the workspace has no secret for this provider; an admin can add one"
+            }
             Self::UnknownModel => "the context names a model or language that is not installed",
             Self::SourceUnavailable => "the image's source is unavailable",
-            Self::SourceRefused => "the image's source refused the request, or its address is not allowed",
+            Self::SourceRefused => {
+                "the image's source refused the request, or its address is not allowed"
+            }
             Self::UnreadableImage => "the image could not be read",
             Self::LeaseExpired => "the server that did this work stopped before it finished",
             Self::Canceled => "the work was canceled",
@@ -33,6 +37,9 @@ impl Failure {
     /// Whether the same request can succeed later without anyone changing anything.
     pub fn is_transient(self) -> bool {
         use Failure::*;
-        matches!(self, Timeout | RateLimit | Unavailable | SourceUnavailable | LeaseExpired | Internal)
+        matches!(
+            self,
+            Timeout | RateLimit | Unavailable | SourceUnavailable | LeaseExpired | Internal
+        )
     }
 }

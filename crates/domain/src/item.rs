@@ -93,7 +93,11 @@ impl FromStr for UploadName {
             && Uuid::try_parse(id).is_ok()
             && (1..=8).contains(&extension.len())
             && extension.bytes().all(|byte| byte.is_ascii_alphanumeric());
-        if sound { Ok(Self(name.to_owned())) } else { Err(MalformedId) }
+        if sound {
+            Ok(Self(name.to_owned()))
+        } else {
+            Err(MalformedId)
+        }
     }
 }
 

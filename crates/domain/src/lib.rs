@@ -24,7 +24,9 @@ pub use context::{ContextSnapshot, DocumentType, ModelChoice};
 pub use event::EventType;
 pub use failure::Failure;
 pub use ids::*;
-pub use item::{Author, IntentKind, OperationKind, PageState, RevisionCause, SourceType, UploadName};
+pub use item::{
+    Author, IntentKind, OperationKind, PageState, RevisionCause, SourceType, UploadName,
+};
 pub use job::{Advice, AttemptOutcome, JobStatus};
 pub use quota::{Quotas, Resource, Usage};
 pub use record::{Described, ItemRecord, MasterFile, RecordField};

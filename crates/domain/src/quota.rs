@@ -21,10 +21,19 @@ pub struct Usage {
 }
 
 impl Usage {
-    pub const NONE: Self = Self { upload_bytes: 0, database_bytes: 0, items: 0, images: 0, active_jobs: 0 };
+    pub const NONE: Self = Self {
+        upload_bytes: 0,
+        database_bytes: 0,
+        items: 0,
+        images: 0,
+        active_jobs: 0,
+    };
 
     pub fn database_bytes(bytes: i64) -> Self {
-        Self { database_bytes: bytes, ..Self::NONE }
+        Self {
+            database_bytes: bytes,
+            ..Self::NONE
+        }
     }
 
     pub fn get(&self, resource: Resource) -> i64 {
@@ -40,7 +49,10 @@ impl Usage {
     /// The first resource that `growth` took past `limit`, `self` being the total afterwards. What did not grow is
     /// not judged, so that a full workspace can still shrink.
     pub fn excess(&self, growth: &Self, limit: &Self) -> Option<Resource> {
-        Resource::ALL.iter().copied().find(|&one| growth.get(one) > 0 && self.get(one) > limit.get(one))
+        Resource::ALL
+            .iter()
+            .copied()
+            .find(|&one| growth.get(one) > 0 && self.get(one) > limit.get(one))
     }
 
     pub fn zip(self, other: Self, combine: impl Fn(i64, i64) -> i64) -> Self {
@@ -71,7 +83,10 @@ impl Default for Quotas {
             images: 500_000,
             active_jobs: 50_000,
         };
-        Self { workspace, deployment: workspace.zip(Usage::NONE, |limit, _| limit * 10) }
+        Self {
+            workspace,
+            deployment: workspace.zip(Usage::NONE, |limit, _| limit * 10),
+        }
     }
 }
 

@@ -26,7 +26,11 @@ impl ItemRecord {
     pub const MAX_BYTES: usize = 64 << 10;
 
     pub fn bytes(&self) -> usize {
-        let fields: usize = self.fields.iter().map(|field| field.label.len() + field.value.len()).sum();
+        let fields: usize = self
+            .fields
+            .iter()
+            .map(|field| field.label.len() + field.value.len())
+            .sum();
         self.identifier.len() + self.rights.len() + self.language.len() + fields
     }
 }

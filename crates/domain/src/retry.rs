@@ -11,7 +11,9 @@ pub struct RetryPolicy {
 impl RetryPolicy {
     /// The pause after the `failures`th failure in a row.
     pub fn delay(&self, failures: u32) -> Duration {
-        self.first_delay.saturating_mul(2u32.saturating_pow(failures.saturating_sub(1))).min(self.max_delay)
+        self.first_delay
+            .saturating_mul(2u32.saturating_pow(failures.saturating_sub(1)))
+            .min(self.max_delay)
     }
 
     /// The pause before another attempt, or `None` when `attempts` was the last.

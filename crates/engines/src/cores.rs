@@ -23,7 +23,9 @@ impl Cores {
     pub fn new(count: NonZeroUsize) -> Self {
         let pool = ThreadPool::with_num_threads(count.get());
         // On Linux a priority belongs to one thread. The call fails where it is lower already.
-        pool.run(|| rayon::broadcast(|_| rustix::process::setpriority_process(None, NICENESS).is_ok()));
+        pool.run(|| {
+            rayon::broadcast(|_| rustix::process::setpriority_process(None, NICENESS).is_ok())
+        });
         Self(Arc::new(pool))
     }
 
@@ -47,6 +49,10 @@ impl Stop {
     }
 
     pub(crate) fn check(&self) -> Result<()> {
-        if self.0.load(Ordering::Relaxed) { Err(EngineError::Stopped) } else { Ok(()) }
+        if self.0.load(Ordering::Relaxed) {
+            Err(EngineError::Stopped)
+        } else {
+            Ok(())
+        }
     }
 }

@@ -18,7 +18,11 @@ pub enum EngineError {
 impl EngineError {
     pub(crate) fn weights(file: &Path, problem: impl Display) -> Self {
         Self::Weights {
-            file: file.file_name().unwrap_or_default().to_string_lossy().into_owned(),
+            file: file
+                .file_name()
+                .unwrap_or_default()
+                .to_string_lossy()
+                .into_owned(),
             problem: problem.to_string(),
         }
     }

@@ -24,15 +24,26 @@ pub(crate) struct Planes {
 
 impl Planes {
     /// Red, green and blue, from 0 to 1.
-    pub const PLAIN: Self = Self { bands: [0, 1, 2], mean: [0.0; 3], deviation: [1.0; 3] };
+    pub const PLAIN: Self = Self {
+        bands: [0, 1, 2],
+        mean: [0.0; 3],
+        deviation: [1.0; 3],
+    };
 }
 
 impl<'a> Picture<'a> {
     /// Panics unless there are one or three samples for each pixel.
     pub fn new(size: Size<ImageSpace>, samples: &'a [u8]) -> Self {
         let pixels = size.width as usize * size.height as usize;
-        assert!(pixels > 0 && [pixels, 3 * pixels].contains(&samples.len()), "the samples do not match the size");
-        Self { size, bands: samples.len() / pixels, samples }
+        assert!(
+            pixels > 0 && [pixels, 3 * pixels].contains(&samples.len()),
+            "the samples do not match the size"
+        );
+        Self {
+            size,
+            bands: samples.len() / pixels,
+            samples,
+        }
     }
 
     pub(crate) fn size(&self) -> Size<ImageSpace> {
@@ -40,14 +51,24 @@ impl<'a> Picture<'a> {
     }
 
     /// The strip, level and scaled to `width` by `height`, as three planes. The page's edge continues beyond it.
-    pub(crate) fn cut(&self, strip: &Strip, width: usize, height: usize, planes: &Planes) -> Vec<f32> {
+    pub(crate) fn cut(
+        &self,
+        strip: &Strip,
+        width: usize,
+        height: usize,
+        planes: &Planes,
+    ) -> Vec<f32> {
         let steps = [strip.length / width as f32, strip.height / height as f32];
         let [across, down] = steps.map(|step| step.round().clamp(1.0, MAX_TAPS) as usize);
-        let (right, below) = (turn([steps[0], 0.0], strip.angle), turn([0.0, steps[1]], strip.angle));
+        let (right, below) = (
+            turn([steps[0], 0.0], strip.angle),
+            turn([0.0, steps[1]], strip.angle),
+        );
         let offset = |u: f32, v: f32| [0, 1].map(|axis| u * right[axis] + v * below[axis]);
         let spread = |tap: usize, taps: usize| (tap as f32 + 0.5) / taps as f32;
-        let taps: Vec<At> =
-            (0..across * down).map(|tap| offset(spread(tap % across, across), spread(tap / across, down))).collect();
+        let taps: Vec<At> = (0..across * down)
+            .map(|tap| offset(spread(tap % across, across), spread(tap / across, down)))
+            .collect();
         // Where many samples are averaged, interpolating each of them adds nothing.
         let coarse = across.min(down) >= 3;
 
@@ -59,7 +80,11 @@ impl<'a> Picture<'a> {
                 let mut sum = [0.0; 3];
                 for tap in &taps {
                     let (x, y) = (origin[0] + x + tap[0], origin[1] + y + tap[1]);
-                    let colour = if coarse { self.pixel(x as usize, y as usize) } else { self.between(x, y) };
+                    let colour = if coarse {
+                        self.pixel(x as usize, y as usize)
+                    } else {
+                        self.between(x, y)
+                    };
                     sum = [0, 1, 2].map(|band| sum[band] + colour[band]);
                 }
                 for (plane, &band) in planes.bands.iter().enumerate() {
@@ -85,8 +110,16 @@ impl<'a> Picture<'a> {
     fn between(&self, x: f32, y: f32) -> [f32; 3] {
         let (x, y) = ((x - 0.5).max(0.0), (y - 0.5).max(0.0));
         let (left, top) = (x as u32, y as u32);
-        let mix = |a: [f32; 3], b: [f32; 3], share: f32| [0, 1, 2].map(|band| a[band] + (b[band] - a[band]) * share);
-        let row = |top: usize| mix(self.pixel(left as usize, top), self.pixel(left as usize + 1, top), x - left as f32);
+        let mix = |a: [f32; 3], b: [f32; 3], share: f32| {
+            [0, 1, 2].map(|band| a[band] + (b[band] - a[band]) * share)
+        };
+        let row = |top: usize| {
+            mix(
+                self.pixel(left as usize, top),
+                self.pixel(left as usize + 1, top),
+                x - left as f32,
+            )
+        };
         mix(row(top as usize), row(top as usize + 1), y - top as f32)
     }
 }
@@ -98,8 +131,15 @@ mod tests {
     #[test]
     fn a_sloping_band_is_cut_out_level() {
         let on_band = |at: usize| (at / 200).abs_diff(50 + at % 200 / 4) <= 5;
-        let samples: Vec<u8> = (0..200 * 200).map(|at| if on_band(at) { 0 } else { 255 }).collect();
-        let strip = Strip { centre: [100.0, 75.0], angle: 0.25_f32.atan(), length: 180.0, height: 30.0 };
+        let samples: Vec<u8> = (0..200 * 200)
+            .map(|at| if on_band(at) { 0 } else { 255 })
+            .collect();
+        let strip = Strip {
+            centre: [100.0, 75.0],
+            angle: 0.25_f32.atan(),
+            length: 180.0,
+            height: 30.0,
+        };
 
         let cut = Picture::new(Size::new(200, 200), &samples).cut(&strip, 30, 5, &Planes::PLAIN);
 

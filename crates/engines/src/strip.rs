@@ -28,7 +28,12 @@ pub(crate) fn turn([x, y]: At, angle: f32) -> At {
 
 impl Strip {
     pub fn upright(left: f32, top: f32, length: f32, height: f32) -> Self {
-        Self { centre: [left + length / 2.0, top + height / 2.0], angle: 0.0, length, height }
+        Self {
+            centre: [left + length / 2.0, top + height / 2.0],
+            angle: 0.0,
+            length,
+            height,
+        }
     }
 
     /// The smallest strip at `angle` that holds the points.
@@ -45,10 +50,17 @@ impl Strip {
 
     /// Where to read a line that anyone may have drawn. An outline from [`Self::shape`] keeps its direction.
     pub fn of(shape: &Shape<ImageSpace>) -> Self {
-        let points: Vec<At> = shape.outline.iter().map(|point| [point.x as f32, point.y as f32]).collect();
+        let points: Vec<At> = shape
+            .outline
+            .iter()
+            .map(|point| [point.x as f32, point.y as f32])
+            .collect();
         let heading = |from: At, to: At| (to[1] - from[1]).atan2(to[0] - from[0]);
         if let [a, b, c, d] = points[..] {
-            let strip = Self::around([a, b, c, d], heading([a[0] + d[0], a[1] + d[1]], [b[0] + c[0], b[1] + c[1]]));
+            let strip = Self::around(
+                [a, b, c, d],
+                heading([a[0] + d[0], a[1] + d[1]], [b[0] + c[0], b[1] + c[1]]),
+            );
             let clockwise = (b[0] - a[0]) * (d[1] - a[1]) > (b[1] - a[1]) * (d[0] - a[0]);
             if clockwise && strip.length >= strip.height {
                 return strip;
@@ -56,13 +68,23 @@ impl Strip {
         }
         let edges = points.windows(2).step_by(points.len() / DIRECTIONS + 1);
         let level = |angle: f32| angle - (angle / FRAC_PI_2).round() * FRAC_PI_2;
-        let fits = edges.map(|edge| Self::around(points.iter().copied(), level(heading(edge[0], edge[1]))));
+        let fits = edges
+            .map(|edge| Self::around(points.iter().copied(), level(heading(edge[0], edge[1]))));
         let tightest = fits.min_by(|a, b| (a.length * a.height).total_cmp(&(b.length * b.height)));
-        tightest.filter(|strip| strip.length.min(strip.height) >= 1.0).unwrap_or_else(|| {
-            let Rect { x, y, width, height, .. } = shape.bounds;
-            // A bare box is drawn close to the ink, and the models have learnt from lines with a margin.
-            Self::upright(x as f32, y as f32, width as f32, height as f32).grown(width.min(height) as f32 / 10.0)
-        })
+        tightest
+            .filter(|strip| strip.length.min(strip.height) >= 1.0)
+            .unwrap_or_else(|| {
+                let Rect {
+                    x,
+                    y,
+                    width,
+                    height,
+                    ..
+                } = shape.bounds;
+                // A bare box is drawn close to the ink, and the models have learnt from lines with a margin.
+                Self::upright(x as f32, y as f32, width as f32, height as f32)
+                    .grown(width.min(height) as f32 / 10.0)
+            })
     }
 
     /// The point that is `along` the writing from the centre, and `down` from its middle line.
@@ -73,35 +95,63 @@ impl Strip {
 
     /// Clockwise, from above the first letter.
     pub fn corners(&self) -> [At; 4] {
-        [(-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)].map(|(u, v)| self.at(u * self.length, v * self.height))
+        [(-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)]
+            .map(|(u, v)| self.at(u * self.length, v * self.height))
     }
 
     /// The part between two fractions of the length.
     pub fn part(&self, from: f32, to: f32) -> Self {
-        Self { centre: self.at((from + to - 1.0) / 2.0 * self.length, 0.0), length: (to - from) * self.length, ..*self }
+        Self {
+            centre: self.at((from + to - 1.0) / 2.0 * self.length, 0.0),
+            length: (to - from) * self.length,
+            ..*self
+        }
     }
 
     pub fn grown(self, margin: f32) -> Self {
-        Self { length: self.length + 2.0 * margin, height: self.height + 2.0 * margin, ..self }
+        Self {
+            length: self.length + 2.0 * margin,
+            height: self.height + 2.0 * margin,
+            ..self
+        }
     }
 
     /// With the whole page turned about its origin.
     pub fn turned(self, angle: f32) -> Self {
-        Self { centre: turn(self.centre, angle), angle: self.angle + angle, ..self }
+        Self {
+            centre: turn(self.centre, angle),
+            angle: self.angle + angle,
+            ..self
+        }
     }
 
     /// The same area, written in the direction nearest to `angle` of the four that it could have.
     pub fn facing(self, angle: f32) -> Self {
         let quarters = ((angle - self.angle) / FRAC_PI_2).round();
-        let (length, height) =
-            if quarters % 2.0 == 0.0 { (self.length, self.height) } else { (self.height, self.length) };
-        Self { angle: self.angle + quarters * FRAC_PI_2, length, height, ..self }
+        let (length, height) = if quarters % 2.0 == 0.0 {
+            (self.length, self.height)
+        } else {
+            (self.height, self.length)
+        };
+        Self {
+            angle: self.angle + quarters * FRAC_PI_2,
+            length,
+            height,
+            ..self
+        }
     }
 
     pub fn shape(&self, page: Size<ImageSpace>) -> Shape<ImageSpace> {
-        let outline = self.corners().map(|[x, y]| Point::new(x.round() as u32, y.round() as u32).clamped(page));
-        let bounds = Rect::around(&outline).expect("a strip has corners").clamped(page);
-        Shape { bounds, outline: outline.into() }
+        let outline = self
+            .corners()
+            .map(|[x, y]| Point::new(x.round() as u32, y.round() as u32).clamped(page));
+        let bounds = Rect::around(&outline)
+            .expect("a strip has corners")
+            .clamped(page);
+        Shape {
+            bounds,
+            outline: outline.into(),
+        }
     }
 }
 
@@ -112,21 +162,38 @@ mod tests {
     const PAGE: Size<ImageSpace> = Size::new(1000, 1000);
 
     fn assert_near(found: Strip, wanted: Strip) {
-        let mut pairs = found.corners().into_iter().flatten().zip(wanted.corners().into_iter().flatten());
-        assert!(pairs.all(|(a, b)| (a - b).abs() < 2.0), "{found:?} is not {wanted:?}");
+        let mut pairs = found
+            .corners()
+            .into_iter()
+            .flatten()
+            .zip(wanted.corners().into_iter().flatten());
+        assert!(
+            pairs.all(|(a, b)| (a - b).abs() < 2.0),
+            "{found:?} is not {wanted:?}"
+        );
     }
 
     #[test]
     fn an_outline_keeps_the_direction_of_its_writing() {
         for angle in [0.0, 0.2, -0.2, 1.6, 3.1, -1.5] {
-            let strip = Strip { centre: [500.0, 500.0], angle, length: 600.0, height: 40.0 };
+            let strip = Strip {
+                centre: [500.0, 500.0],
+                angle,
+                length: 600.0,
+                height: 40.0,
+            };
             assert_near(Strip::of(&strip.shape(PAGE)), strip);
         }
     }
 
     #[test]
     fn an_outline_of_any_other_make_is_read_left_to_right_along_its_slope() {
-        let strip = Strip { centre: [500.0, 500.0], angle: -0.1, length: 600.0, height: 40.0 };
+        let strip = Strip {
+            centre: [500.0, 500.0],
+            angle: -0.1,
+            length: 600.0,
+            height: 40.0,
+        };
         let mut shape = strip.shape(PAGE);
         shape.outline.reverse();
         assert_near(Strip::of(&shape), strip);

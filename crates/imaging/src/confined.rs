@@ -31,7 +31,11 @@ impl Confined {
             .args(["-c", APPLY_LIMITS, "sh", &(memory_bytes / 1024).to_string()])
             .args([&cpu_time.as_secs().max(1).to_string(), program])
             .env_clear()
-            .envs(INHERITED.iter().filter_map(|name| Some((name, std::env::var_os(name)?))))
+            .envs(
+                INHERITED
+                    .iter()
+                    .filter_map(|name| Some((name, std::env::var_os(name)?))),
+            )
             .env("TMPDIR", folder)
             .current_dir(folder)
             // A terminal's Ctrl-C must start a drain, not kill a decoder and make a sound file look damaged.
@@ -78,20 +82,34 @@ mod tests {
     use super::*;
 
     fn program(name: &str) -> Confined {
-        Confined::new(name, &std::env::temp_dir(), 64 << 20, Duration::from_secs(7))
+        Confined::new(
+            name,
+            &std::env::temp_dir(),
+            64 << 20,
+            Duration::from_secs(7),
+        )
     }
 
     #[tokio::test]
     async fn a_child_has_the_limits_and_not_the_environment() {
         let script = r#"ulimit -d; ulimit -t; echo "[$CARGO_MANIFEST_DIR]""#;
 
-        assert_eq!(program("sh").args(["-c", script]).output().await.unwrap(), b"65536\n7\n[]\n");
+        assert_eq!(
+            program("sh").args(["-c", script]).output().await.unwrap(),
+            b"65536\n7\n[]\n"
+        );
     }
 
     #[tokio::test]
     async fn a_missing_program_is_told_from_one_that_fails() {
-        assert!(matches!(program("scribe-no-such-program").output().await, Err(ProgramError::Missing)));
-        assert!(matches!(program("false").output().await, Err(ProgramError::Failed)));
+        assert!(matches!(
+            program("scribe-no-such-program").output().await,
+            Err(ProgramError::Missing)
+        ));
+        assert!(matches!(
+            program("false").output().await,
+            Err(ProgramError::Failed)
+        ));
     }
 
     #[tokio::test]
@@ -99,13 +117,22 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let pipe = folder.path().join("pipe");
         program("mkfifo").args([&pipe]).output().await.unwrap();
-        let holds_the_pipe = program("sh").args(["-c", r#"exec sleep 600 >"$0""#]).args([&pipe]).output();
+        let holds_the_pipe = program("sh")
+            .args(["-c", r#"exec sleep 600 >"$0""#])
+            .args([&pipe])
+            .output();
 
         let mut pipe = tokio::select! {
             _ = holds_the_pipe => panic!("the child ended by itself"),
             opened = tokio::fs::File::open(&pipe) => opened.unwrap(),
         };
 
-        assert_eq!(tokio::time::timeout(Duration::from_secs(60), pipe.read(&mut [0])).await.unwrap().unwrap(), 0);
+        assert_eq!(
+            tokio::time::timeout(Duration::from_secs(60), pipe.read(&mut [0]))
+                .await
+                .unwrap()
+                .unwrap(),
+            0
+        );
     }
 }

@@ -19,7 +19,9 @@ pub enum ImageError {
     TooManyBytes,
     #[error("the image is {width} × {height} pixels, over the limit of {} megapixels; scale it down", *limit as f64 / 1e6)]
     TooManyPixels { width: u32, height: u32, limit: u64 },
-    #[error("the {format} file holds {pages} pages; send it as a document, or save each page as a file of its own")]
+    #[error(
+        "the {format} file holds {pages} pages; send it as a document, or save each page as a file of its own"
+    )]
     SeveralPages { format: Format, pages: usize },
     #[error(
         "the {0} file is truncated or damaged, or uses a feature that libvips cannot read; copy or export it again"
@@ -27,9 +29,13 @@ pub enum ImageError {
     Damaged(Format),
     #[error("the image was not decoded within {0:?}; try again, or save it at a lower resolution")]
     TooSlow(Duration),
-    #[error("libvips is not installed; on Debian or Ubuntu, run `sudo apt-get install libvips-tools`")]
+    #[error(
+        "libvips is not installed; on Debian or Ubuntu, run `sudo apt-get install libvips-tools`"
+    )]
     VipsMissing,
-    #[error("Poppler is not installed; on Debian or Ubuntu, run `sudo apt-get install poppler-utils`")]
+    #[error(
+        "Poppler is not installed; on Debian or Ubuntu, run `sudo apt-get install poppler-utils`"
+    )]
     PopplerMissing,
     /// What is wrong with a file of several pages.
     #[error("{0}")]
@@ -41,10 +47,17 @@ pub enum ImageError {
 impl ImageError {
     /// Whether the fault is the file's, so that no retry can help.
     pub fn is_bad_input(&self) -> bool {
-        !matches!(self, Self::TooSlow(_) | Self::VipsMissing | Self::PopplerMissing | Self::Io(_))
+        !matches!(
+            self,
+            Self::TooSlow(_) | Self::VipsMissing | Self::PopplerMissing | Self::Io(_)
+        )
     }
 
     pub fn failure(&self) -> Failure {
-        if self.is_bad_input() { Failure::UnreadableImage } else { Failure::Internal }
+        if self.is_bad_input() {
+            Failure::UnreadableImage
+        } else {
+            Failure::Internal
+        }
     }
 }

@@ -18,7 +18,11 @@ pub enum Format {
 impl Format {
     /// The first 64 bytes of a file are enough.
     pub fn sniff(bytes: &[u8]) -> Result<Self, ImageError> {
-        let at = |offset: usize, mark: &[u8]| bytes.get(offset..).is_some_and(|rest| rest.starts_with(mark));
+        let at = |offset: usize, mark: &[u8]| {
+            bytes
+                .get(offset..)
+                .is_some_and(|rest| rest.starts_with(mark))
+        };
         let starts = |marks: &[&[u8]]| marks.iter().any(|mark| at(0, mark));
         let branded = |brands: &[&[u8]]| at(4, b"ftyp") && brands.iter().any(|brand| at(8, brand));
         match () {
@@ -33,7 +37,9 @@ impl Format {
             () if branded(&[b"avif", b"avis"]) => Err(ImageError::OtherFormat("an AVIF")),
             () if at(0, b"%PDF") => Err(ImageError::OtherFormat("a PDF")),
             () if at(0, b"PK\x03\x04") => Err(ImageError::OtherFormat("a ZIP archive")),
-            () if bytes.trim_ascii_start().starts_with(b"<") => Err(ImageError::OtherFormat("HTML, SVG or other XML")),
+            () if bytes.trim_ascii_start().starts_with(b"<") => {
+                Err(ImageError::OtherFormat("HTML, SVG or other XML"))
+            }
             () => Err(ImageError::Unrecognised),
         }
     }

@@ -42,7 +42,11 @@ pub struct Limits {
 impl Default for Limits {
     fn default() -> Self {
         let concurrency = std::thread::available_parallelism().map_or(1, usize::from);
-        Self { max_pixels: 250_000_000, timeout: Duration::from_secs(120), concurrency }
+        Self {
+            max_pixels: 250_000_000,
+            timeout: Duration::from_secs(120),
+            concurrency,
+        }
     }
 }
 
@@ -78,7 +82,11 @@ impl Preview {
             Self::Display => "display",
             Self::Thumb => "thumb",
         };
-        if turn == Turn::NONE { format!("{name}.jpg") } else { format!("{name}-{}.jpg", turn.degrees()) }
+        if turn == Turn::NONE {
+            format!("{name}.jpg")
+        } else {
+            format!("{name}-{}.jpg", turn.degrees())
+        }
     }
 
     /// The exact size of this copy of an image. An image is never enlarged.
@@ -108,7 +116,10 @@ impl Default for Imaging {
 
 impl Imaging {
     pub fn new(limits: Limits) -> Self {
-        Self { limits, turns: Arc::new(Semaphore::new(limits.concurrency.max(1))) }
+        Self {
+            limits,
+            turns: Arc::new(Semaphore::new(limits.concurrency.max(1))),
+        }
     }
 
     /// Fails if libvips is not installed, so that a service can say so when it starts.
@@ -126,7 +137,12 @@ impl Imaging {
     pub async fn ingest(&self, bytes: Bytes) -> Result<Ingested, ImageError> {
         self.with_source(bytes, async |source| {
             let (display, thumb) = source.previews().await?;
-            Ok(Ingested { format: source.format, size: source.size(), display, thumb })
+            Ok(Ingested {
+                format: source.format,
+                size: source.size(),
+                display,
+                thumb,
+            })
         })
         .await
     }
@@ -134,7 +150,9 @@ impl Imaging {
     /// A JPEG of a master file of any size, with the master's own upright size.
     pub async fn jpeg_of(&self, master: &Path) -> Result<(Bytes, Size<ImageSpace>), ImageError> {
         let format = Format::sniff(&document::head(master)?)?;
-        let page = (format == Format::Tiff).then(|| tiff::only_page(&std::fs::File::open(master)?)).transpose()?;
+        let page = (format == Format::Tiff)
+            .then(|| tiff::only_page(&std::fs::File::open(master)?))
+            .transpose()?;
         self.in_turn(async {
             let source = Source::link(master, page, format, self.limits).await?;
             Ok((source.jpeg().await?, source.size()))
@@ -143,11 +161,13 @@ impl Imaging {
     }
 
     pub async fn decode(&self, bytes: Bytes) -> Result<Raster, ImageError> {
-        self.with_source(bytes, async |source| source.raster().await).await
+        self.with_source(bytes, async |source| source.raster().await)
+            .await
     }
 
     pub async fn turn(&self, preview: Bytes, turn: Turn) -> Result<Bytes, ImageError> {
-        self.with_source(preview, async |source| source.turned(turn).await).await
+        self.with_source(preview, async |source| source.turned(turn).await)
+            .await
     }
 
     async fn with_source<T, F: Future<Output = Result<T, ImageError>>>(
@@ -156,18 +176,34 @@ impl Imaging {
         work: impl FnOnce(Source) -> F,
     ) -> Result<T, ImageError> {
         let format = Format::sniff(&bytes)?;
-        self.in_turn(async { work(Source::open(bytes, format, self.limits).await?).await }).await
+        self.in_turn(async { work(Source::open(bytes, format, self.limits).await?).await })
+            .await
     }
 
-    async fn in_turn<T>(&self, work: impl Future<Output = Result<T, ImageError>>) -> Result<T, ImageError> {
-        let _turn = self.turns.acquire().await.expect("the semaphore is never closed");
-        tokio::time::timeout(self.limits.timeout, work).await.map_err(|_| ImageError::TooSlow(self.limits.timeout))?
+    async fn in_turn<T>(
+        &self,
+        work: impl Future<Output = Result<T, ImageError>>,
+    ) -> Result<T, ImageError> {
+        let _turn = self
+            .turns
+            .acquire()
+            .await
+            .expect("the semaphore is never closed");
+        tokio::time::timeout(self.limits.timeout, work)
+            .await
+            .map_err(|_| ImageError::TooSlow(self.limits.timeout))?
     }
 }
 
 /// The header of a display copy, as a PDF needs it.
 pub fn describe_jpeg(bytes: &[u8]) -> Result<Jpeg<'_>, ImageError> {
-    let header = JpegDecoder::new(std::io::Cursor::new(bytes)).map_err(|_| ImageError::Damaged(Format::Jpeg))?;
+    let header = JpegDecoder::new(std::io::Cursor::new(bytes))
+        .map_err(|_| ImageError::Damaged(Format::Jpeg))?;
     let (width, height) = header.dimensions();
-    Ok(Jpeg { bytes, width, height, is_grey: !header.color_type().has_color() })
+    Ok(Jpeg {
+        bytes,
+        width,
+        height,
+        is_grey: !header.color_type().has_color(),
+    })
 }

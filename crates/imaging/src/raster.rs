@@ -46,7 +46,9 @@ impl Raster {
         bands: usize,
         original: Option<Encoded>,
     ) -> Option<Self> {
-        let header = pnm.len().checked_sub(size.width as usize * size.height as usize * bands)?;
+        let header = pnm
+            .len()
+            .checked_sub(size.width as usize * size.height as usize * bands)?;
         let expected = format!("\n{} {}\n255\n", size.width, size.height);
         pnm[..header].ends_with(expected.as_bytes()).then(|| Self {
             size,
@@ -68,7 +70,10 @@ impl Raster {
     pub fn with_margin(&self, line: Rect<ImageSpace>) -> Rect<ImageSpace> {
         let margin = (line.width.min(line.height) / 10).max(2);
         let start = Point::new(line.x.saturating_sub(margin), line.y.saturating_sub(margin));
-        let end = Point::new(line.right().saturating_add(margin), line.bottom().saturating_add(margin));
+        let end = Point::new(
+            line.right().saturating_add(margin),
+            line.bottom().saturating_add(margin),
+        );
         Rect::between(start, end).clamped(self.size)
     }
 
@@ -79,9 +84,14 @@ impl Raster {
             return self.clone();
         }
         let columns = area.x as usize * self.bands..area.right() as usize * self.bands;
-        let rows = self.samples.chunks_exact(self.size.width as usize * self.bands);
-        let rows: Vec<_> =
-            rows.skip(area.y as usize).take(area.height as usize).map(|row| &row[columns.clone()]).collect();
+        let rows = self
+            .samples
+            .chunks_exact(self.size.width as usize * self.bands);
+        let rows: Vec<_> = rows
+            .skip(area.y as usize)
+            .take(area.height as usize)
+            .map(|row| &row[columns.clone()])
+            .collect();
         Self {
             size: Size::new(area.width, area.height),
             bands: self.bands,
@@ -96,16 +106,28 @@ impl Raster {
         }
         off_thread(move || {
             // Pixels are counted by their centres, so the last one is the edge.
-            let (size, last) = (turn.size(self.size), Size::new(self.size.width - 1, self.size.height - 1));
+            let (size, last) = (
+                turn.size(self.size),
+                Size::new(self.size.width - 1, self.size.height - 1),
+            );
             let mut samples = vec![0; self.samples.len()];
-            for (row, y) in self.samples.chunks_exact(self.size.width as usize * self.bands).zip(0..) {
+            for (row, y) in self
+                .samples
+                .chunks_exact(self.size.width as usize * self.bands)
+                .zip(0..)
+            {
                 for (pixel, x) in row.chunks_exact(self.bands).zip(0..) {
                     let to: Point<ImageSpace> = turn.point(Point::new(x, y), last);
                     let at = (to.y as usize * size.width as usize + to.x as usize) * self.bands;
                     samples[at..at + self.bands].copy_from_slice(pixel);
                 }
             }
-            Self { size, bands: self.bands, samples: samples.into(), original: None }
+            Self {
+                size,
+                bands: self.bands,
+                samples: samples.into(),
+                original: None,
+            }
         })
         .await
     }
@@ -113,14 +135,22 @@ impl Raster {
     /// Whether every pixel is so near to the first that nothing is written here, even faintly.
     pub fn is_blank(&self) -> bool {
         let paper = self.samples[..self.bands].iter().cycle();
-        self.samples.iter().zip(paper).all(|(sample, paper)| sample.abs_diff(*paper) <= 8)
+        self.samples
+            .iter()
+            .zip(paper)
+            .all(|(sample, paper)| sample.abs_diff(*paper) <= 8)
     }
 
     /// For Tesseract, which takes a PNM a byte at a time and so loses up to half a second a page.
     pub fn write_bmp(&self, path: &Path) -> io::Result<()> {
         let mut out = io::BufWriter::new(File::create(path)?);
         BmpEncoder::new(&mut out)
-            .encode(&self.samples, self.size.width, self.size.height, self.colour())
+            .encode(
+                &self.samples,
+                self.size.width,
+                self.size.height,
+                self.colour(),
+            )
             .map_err(io::Error::other)?;
         out.flush()
     }
@@ -146,31 +176,57 @@ impl Raster {
         if fits(&png) {
             return png;
         }
-        [92, 75, 40].into_iter().filter_map(|quality| self.jpeg(quality)).find(fits).unwrap_or(png)
+        [92, 75, 40]
+            .into_iter()
+            .filter_map(|quality| self.jpeg(quality))
+            .find(fits)
+            .unwrap_or(png)
     }
 
     fn png(&self) -> Encoded {
         let mut bytes = Vec::new();
         PngEncoder::new_with_quality(&mut bytes, CompressionType::Fast, FilterType::Up)
-            .write_image(&self.samples, self.size.width, self.size.height, self.colour())
+            .write_image(
+                &self.samples,
+                self.size.width,
+                self.size.height,
+                self.colour(),
+            )
             .expect("the samples match the size, and memory takes every write");
-        Encoded { bytes: bytes.into(), media_type: Format::Png.media_type() }
+        Encoded {
+            bytes: bytes.into(),
+            media_type: Format::Png.media_type(),
+        }
     }
 
     /// `None` for a side longer than JPEG allows.
     fn jpeg(&self, quality: u8) -> Option<Encoded> {
         let mut bytes = Vec::new();
         JpegEncoder::new_with_quality(&mut bytes, quality)
-            .write_image(&self.samples, self.size.width, self.size.height, self.colour())
+            .write_image(
+                &self.samples,
+                self.size.width,
+                self.size.height,
+                self.colour(),
+            )
             .ok()?;
-        Some(Encoded { bytes: bytes.into(), media_type: Format::Jpeg.media_type() })
+        Some(Encoded {
+            bytes: bytes.into(),
+            media_type: Format::Jpeg.media_type(),
+        })
     }
 
     fn colour(&self) -> ExtendedColorType {
-        if self.bands == 1 { ExtendedColorType::L8 } else { ExtendedColorType::Rgb8 }
+        if self.bands == 1 {
+            ExtendedColorType::L8
+        } else {
+            ExtendedColorType::Rgb8
+        }
     }
 }
 
 async fn off_thread<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> T {
-    tokio::task::spawn_blocking(work).await.expect("work on pixels does not panic")
+    tokio::task::spawn_blocking(work)
+        .await
+        .expect("work on pixels does not panic")
 }

@@ -25,7 +25,11 @@ impl ByteBudget {
     }
 
     fn take(&self, bytes: usize) -> bool {
-        self.0.fetch_update(Ordering::Relaxed, Ordering::Relaxed, |left| left.checked_sub(bytes)).is_ok()
+        self.0
+            .fetch_update(Ordering::Relaxed, Ordering::Relaxed, |left| {
+                left.checked_sub(bytes)
+            })
+            .is_ok()
     }
 }
 
@@ -39,7 +43,10 @@ pub(crate) async fn read_within(
     limit: usize,
     budget: Option<&ByteBudget>,
 ) -> Result<Bytes, BodyError> {
-    if response.content_length().is_some_and(|declared| declared > limit as u64) {
+    if response
+        .content_length()
+        .is_some_and(|declared| declared > limit as u64)
+    {
         return Err(BodyError::TooLarge);
     }
     let mut body = Vec::new();

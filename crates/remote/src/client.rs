@@ -13,13 +13,18 @@ pub(crate) const LONGEST_RETRY_AFTER: Duration = Duration::from_secs(3600);
 pub enum SetupError {
     #[error("the setting {key} {problem}")]
     Setting { key: String, problem: String },
-    #[error("the HTTP client could not start; check that the system's CA certificates are installed")]
+    #[error(
+        "the HTTP client could not start; check that the system's CA certificates are installed"
+    )]
     Client(#[from] reqwest::Error),
 }
 
 impl SetupError {
     pub(crate) fn setting(key: impl Into<String>, problem: impl Into<String>) -> Self {
-        Self::Setting { key: key.into(), problem: problem.into() }
+        Self::Setting {
+            key: key.into(),
+            problem: problem.into(),
+        }
     }
 }
 
@@ -38,13 +43,20 @@ pub(crate) fn check_base(key: &str, url: &Url) -> Result<(), SetupError> {
     if matches!(url.scheme(), "http" | "https") && bare && url.fragment().is_none() {
         return Ok(());
     }
-    Err(SetupError::setting(key, "must be an http or https URL without credentials, query or fragment"))
+    Err(SetupError::setting(
+        key,
+        "must be an http or https URL without credentials, query or fragment",
+    ))
 }
 
 /// `path` below `base`, whether or not that ends in a slash.
 pub(crate) fn below(base: &Url, path: &str) -> Url {
     let mut url = base.clone();
-    url.set_path(&format!("{}/{}", base.path().trim_end_matches('/'), path.trim_start_matches('/')));
+    url.set_path(&format!(
+        "{}/{}",
+        base.path().trim_end_matches('/'),
+        path.trim_start_matches('/')
+    ));
     url
 }
 
@@ -53,7 +65,10 @@ pub(crate) fn retry_after(headers: &HeaderMap) -> Option<Duration> {
     let value = headers.get(RETRY_AFTER)?.to_str().ok()?.trim();
     let pause = match value.parse() {
         Ok(seconds) => Duration::from_secs(seconds),
-        Err(_) => httpdate::parse_http_date(value).ok()?.duration_since(SystemTime::now()).unwrap_or_default(),
+        Err(_) => httpdate::parse_http_date(value)
+            .ok()?
+            .duration_since(SystemTime::now())
+            .unwrap_or_default(),
     };
     Some(pause.min(LONGEST_RETRY_AFTER))
 }
@@ -64,11 +79,19 @@ mod tests {
 
     #[test]
     fn retry_after_is_read_as_seconds_or_a_date_and_capped() {
-        let read = |value: &str| retry_after(&HeaderMap::from_iter([(RETRY_AFTER, value.parse().unwrap())]));
+        let read = |value: &str| {
+            retry_after(&HeaderMap::from_iter([(
+                RETRY_AFTER,
+                value.parse().unwrap(),
+            )]))
+        };
         assert_eq!(read("7"), Some(Duration::from_secs(7)));
         assert_eq!(read("18446744073709551615"), Some(LONGEST_RETRY_AFTER));
         assert_eq!(read("Sun, 06 Nov 1994 08:49:37 GMT"), Some(Duration::ZERO));
-        assert_eq!(read("Fri, 01 Jan 2500 00:00:00 GMT"), Some(LONGEST_RETRY_AFTER));
+        assert_eq!(
+            read("Fri, 01 Jan 2500 00:00:00 GMT"),
+            Some(LONGEST_RETRY_AFTER)
+        );
         assert_eq!(read("soon"), None);
     }
 }

@@ -25,7 +25,11 @@ pub struct TraceSettings {
 
 impl Default for TraceSettings {
     fn default() -> Self {
-        Self { url: None, authorization: None, sample: 1.0 }
+        Self {
+            url: None,
+            authorization: None,
+            sample: 1.0,
+        }
     }
 }
 
@@ -37,13 +41,22 @@ pub struct Collector {
 
 impl Collector {
     pub fn new(settings: &TraceSettings) -> Result<Option<Self>, SetupError> {
-        let Some(url) = &settings.url else { return Ok(None) };
+        let Some(url) = &settings.url else {
+            return Ok(None);
+        };
         client::check_base("traces.url", url)?;
         if !(0.0..=1.0).contains(&settings.sample) {
             return Err(SetupError::setting("traces.sample", "must be from 0 to 1"));
         }
-        let (client, url) = (client::builder().timeout(TIMEOUT).build()?, client::below(url, "v1/traces"));
-        Ok(Some(Self { client, url, authorization: settings.authorization.clone() }))
+        let (client, url) = (
+            client::builder().timeout(TIMEOUT).build()?,
+            client::below(url, "v1/traces"),
+        );
+        Ok(Some(Self {
+            client,
+            url,
+            authorization: settings.authorization.clone(),
+        }))
     }
 
     /// One try at an `ExportTraceServiceRequest`. The answer's body is never read.

@@ -12,7 +12,10 @@ pub(crate) struct Gates<K> {
 
 impl<K: Eq + Hash> Gates<K> {
     pub fn new(width: NonZeroU16) -> Self {
-        Self { width, open: DashMap::new() }
+        Self {
+            width,
+            open: DashMap::new(),
+        }
     }
 
     /// Waits for a place, in order of arrival.
@@ -21,7 +24,11 @@ impl<K: Eq + Hash> Gates<K> {
             // Holders and waiters share their gate, so the map stays as small as the work in flight.
             self.open.retain(|_, gate| Arc::strong_count(gate) > 1);
         }
-        let gate = self.open.entry(key).or_insert_with(|| Arc::new(Semaphore::new(self.width.get().into()))).clone();
+        let gate = self
+            .open
+            .entry(key)
+            .or_insert_with(|| Arc::new(Semaphore::new(self.width.get().into())))
+            .clone();
         gate.acquire_owned().await.expect("a gate is never closed")
     }
 }

@@ -34,7 +34,9 @@ pub struct TripletSettings {
 
 impl TripletSettings {
     pub fn image_api(&self, public_url: &Url) -> Url {
-        self.image_api.clone().unwrap_or_else(|| client::below(public_url, "iiif/3"))
+        self.image_api
+            .clone()
+            .unwrap_or_else(|| client::below(public_url, "iiif/3"))
     }
 }
 
@@ -82,7 +84,10 @@ impl Triplet {
     pub fn new(settings: &TripletSettings) -> Result<Self, SetupError> {
         client::check_base("triplet.url", &settings.url)?;
         // A proxy that compresses also weakens the ETag, and a weak tag never matches.
-        let client = client::builder().no_gzip().timeout(settings.timeout).build()?;
+        let client = client::builder()
+            .no_gzip()
+            .timeout(settings.timeout)
+            .build()?;
         Ok(Self {
             client,
             base: client::below(&settings.url, "presentation/v3"),
@@ -100,14 +105,27 @@ impl Triplet {
     pub async fn version(&self, path: &str) -> Result<Version, TripletError> {
         let answer = send(self.request(Method::HEAD, path)).await?;
         match answer.status().as_u16() {
-            200 => answer.headers().get(ETAG).cloned().map(Version::Tagged).ok_or(TripletError::NoTag),
+            200 => answer
+                .headers()
+                .get(ETAG)
+                .cloned()
+                .map(Version::Tagged)
+                .ok_or(TripletError::NoTag),
             404 => Ok(Version::Absent),
             _ => Err(refusal(&answer)),
         }
     }
 
-    pub async fn put(&self, path: &str, seen: &Version, json: Bytes) -> Result<Write, TripletError> {
-        let request = self.request(Method::PUT, path).header(CONTENT_TYPE, "application/ld+json").body(json);
+    pub async fn put(
+        &self,
+        path: &str,
+        seen: &Version,
+        json: Bytes,
+    ) -> Result<Write, TripletError> {
+        let request = self
+            .request(Method::PUT, path)
+            .header(CONTENT_TYPE, "application/ld+json")
+            .body(json);
         write(match seen {
             Version::Absent => request.header(IF_NONE_MATCH, "*"),
             Version::Tagged(tag) => request.header(IF_MATCH, tag),
@@ -116,7 +134,9 @@ impl Triplet {
     }
 
     pub async fn delete(&self, path: &str, seen: &Version) -> Result<Write, TripletError> {
-        let Version::Tagged(tag) = seen else { return Ok(Write::Applied) };
+        let Version::Tagged(tag) = seen else {
+            return Ok(Write::Applied);
+        };
         match write(self.request(Method::DELETE, path).header(IF_MATCH, tag)).await? {
             // Triplet answers 412 for a resource that is already gone, too.
             Write::Stale if self.version(path).await? == Version::Absent => Ok(Write::Applied),
@@ -125,12 +145,17 @@ impl Triplet {
     }
 
     fn request(&self, method: Method, path: &str) -> RequestBuilder {
-        self.client.request(method, client::below(&self.base, path)).bearer_auth(self.token.expose_secret())
+        self.client
+            .request(method, client::below(&self.base, path))
+            .bearer_auth(self.token.expose_secret())
     }
 }
 
 async fn send(request: RequestBuilder) -> Result<Response, TripletError> {
-    request.send().await.map_err(|_| TripletError::Unavailable { retry_after: None })
+    request
+        .send()
+        .await
+        .map_err(|_| TripletError::Unavailable { retry_after: None })
 }
 
 async fn write(request: RequestBuilder) -> Result<Write, TripletError> {
@@ -146,7 +171,9 @@ fn refusal(answer: &Response) -> TripletError {
     match answer.status().as_u16() {
         401 | 403 => TripletError::Authentication,
         409 => TripletError::WrongPublicUrl,
-        408 | 429 | 500.. => TripletError::Unavailable { retry_after: client::retry_after(answer.headers()) },
+        408 | 429 | 500.. => TripletError::Unavailable {
+            retry_after: client::retry_after(answer.headers()),
+        },
         status => TripletError::Rejected(status),
     }
 }

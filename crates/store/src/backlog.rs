@@ -54,10 +54,15 @@ pub async fn queues(db: impl PgExecutor<'_>) -> Result<Vec<Queue>> {
            ) work GROUP BY name"#
     );
     let mut queues = busy.fetch_all(db).await?;
-    for name in ["job", "index", "upload", "operation"].into_iter().chain(IntentKind::ALL.iter().map(|it| it.as_str()))
+    for name in ["job", "index", "upload", "operation"]
+        .into_iter()
+        .chain(IntentKind::ALL.iter().map(|it| it.as_str()))
     {
         if !queues.iter().any(|queue| queue.name == name) {
-            queues.push(Queue { name: name.to_owned(), ..Queue::default() });
+            queues.push(Queue {
+                name: name.to_owned(),
+                ..Queue::default()
+            });
         }
     }
     Ok(queues)
@@ -65,5 +70,9 @@ pub async fn queues(db: impl PgExecutor<'_>) -> Result<Vec<Queue>> {
 
 /// Pairs of a workspace and a service that is failing for it.
 pub async fn outages(db: impl PgExecutor<'_>) -> Result<i64> {
-    Ok(sqlx::query_scalar!(r#"SELECT count(*) AS "count!" FROM outages"#).fetch_one(db).await?)
+    Ok(
+        sqlx::query_scalar!(r#"SELECT count(*) AS "count!" FROM outages"#)
+            .fetch_one(db)
+            .await?,
+    )
 }

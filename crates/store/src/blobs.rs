@@ -11,8 +11,8 @@ use std::{
 use bytes::Bytes;
 use futures::{StreamExt, TryStreamExt, stream::BoxStream};
 use object_store::{
-    ClientOptions, GetOptions, ObjectStore, ObjectStoreExt, RetryConfig, aws::AmazonS3Builder, buffered::BufWriter,
-    local::LocalFileSystem, path::Path, prefix::PrefixStore,
+    ClientOptions, GetOptions, ObjectStore, ObjectStoreExt, RetryConfig, aws::AmazonS3Builder,
+    buffered::BufWriter, local::LocalFileSystem, path::Path, prefix::PrefixStore,
 };
 use scribe_domain::UploadName;
 use secrecy::{ExposeSecret, SecretString};
@@ -82,12 +82,19 @@ pub struct Blobs {
 impl Blobs {
     pub fn open(settings: &BlobSettings, data: &FilePath) -> Result<Self> {
         if let Some(s3) = &settings.s3 {
-            return Ok(Self { objects: Arc::new(PrefixStore::new(connect(s3)?, &*s3.prefix)), folder: None });
+            return Ok(Self {
+                objects: Arc::new(PrefixStore::new(connect(s3)?, &*s3.prefix)),
+                folder: None,
+            });
         }
         let folder = settings.dir.clone().unwrap_or_else(|| data.join("blobs"));
-        std::fs::create_dir_all(&folder).map_err(|error| failure(format!("{}: {error}", folder.display())))?;
+        std::fs::create_dir_all(&folder)
+            .map_err(|error| failure(format!("{}: {error}", folder.display())))?;
         let objects = Arc::new(LocalFileSystem::new_with_prefix(&folder)?.with_fsync(true));
-        Ok(Self { objects, folder: Some(folder) })
+        Ok(Self {
+            objects,
+            folder: Some(folder),
+        })
     }
 
     /// The bytes are durable when this returns.
@@ -98,7 +105,8 @@ impl Blobs {
 
     /// A source of any size, in parts.
     pub async fn put_file(&self, name: &UploadName, file: &FilePath) -> Result<()> {
-        let mut writer = BufWriter::new(self.objects.clone(), path(name, Part::Source)).with_max_concurrency(2);
+        let mut writer =
+            BufWriter::new(self.objects.clone(), path(name, Part::Source)).with_max_concurrency(2);
         let written = async {
             tokio::io::copy_buf(
                 &mut BufReader::with_capacity(1 << 20, tokio::fs::File::open(file).await?),
@@ -116,7 +124,17 @@ impl Blobs {
 
     /// A blob to stream, or `None` if it is not there. With `head`, the body is not fetched.
     pub async fn stream(&self, name: &UploadName, part: Part, head: bool) -> Result<Option<Blob>> {
-        match self.objects.get_opts(&path(name, part), GetOptions { head, ..GetOptions::default() }).await {
+        match self
+            .objects
+            .get_opts(
+                &path(name, part),
+                GetOptions {
+                    head,
+                    ..GetOptions::default()
+                },
+            )
+            .await
+        {
             Ok(found) => Ok(Some(Blob {
                 size: found.meta.size,
                 modified: found.meta.last_modified,
@@ -132,7 +150,9 @@ impl Blobs {
         if let Some(folder) = &self.folder {
             // The whole folder, since a write that was cut off leaves a temporary file that the store does not list.
             return match tokio::fs::remove_dir_all(folder.join(directory(name))).await {
-                Err(error) if error.kind() != ErrorKind::NotFound => Err(failure(error.to_string()).into()),
+                Err(error) if error.kind() != ErrorKind::NotFound => {
+                    Err(failure(error.to_string()).into())
+                }
                 _ => Ok(()),
             };
         }
@@ -147,12 +167,18 @@ impl Blobs {
 
     /// Every part of every upload, with its size. Files that Scribe did not name are left out.
     pub fn list(&self) -> BoxStream<'static, Result<(UploadName, Part, u64)>> {
-        let parts = self.objects.list(None).err_into().try_filter_map(|object| async move {
-            let mut segments = object.location.as_ref().rsplit('/');
-            let part = segments.next().and_then(|file| Part::ALL.into_iter().find(|part| part.file_name() == file));
-            let name = segments.next().and_then(|name| name.parse().ok());
-            Ok(name.zip(part).map(|(name, part)| (name, part, object.size)))
-        });
+        let parts = self
+            .objects
+            .list(None)
+            .err_into()
+            .try_filter_map(|object| async move {
+                let mut segments = object.location.as_ref().rsplit('/');
+                let part = segments
+                    .next()
+                    .and_then(|file| Part::ALL.into_iter().find(|part| part.file_name() == file));
+                let name = segments.next().and_then(|name| name.parse().ok());
+                Ok(name.zip(part).map(|(name, part)| (name, part, object.size)))
+            });
         parts.boxed()
     }
 }
@@ -167,9 +193,9 @@ fn path(name: &UploadName, part: Part) -> Path {
 
 fn connect(settings: &S3Settings) -> object_store::Result<impl ObjectStore + use<>> {
     let mut builder = match (&settings.access_key_id, &settings.secret_access_key) {
-        (Some(id), Some(secret)) => {
-            AmazonS3Builder::new().with_access_key_id(id).with_secret_access_key(secret.expose_secret())
-        }
+        (Some(id), Some(secret)) => AmazonS3Builder::new()
+            .with_access_key_id(id)
+            .with_secret_access_key(secret.expose_secret()),
         _ if settings.ambient_credentials => AmazonS3Builder::from_env(),
         _ => {
             return Err(failure(
@@ -185,11 +211,22 @@ fn connect(settings: &S3Settings) -> object_store::Result<impl ObjectStore + use
     }
     builder
         .with_bucket_name(&settings.bucket)
-        .with_client_options(ClientOptions::new().with_timeout(TIMEOUT).with_allow_http(true))
-        .with_retry(RetryConfig { max_retries: 2, retry_timeout: TIMEOUT, ..RetryConfig::default() })
+        .with_client_options(
+            ClientOptions::new()
+                .with_timeout(TIMEOUT)
+                .with_allow_http(true),
+        )
+        .with_retry(RetryConfig {
+            max_retries: 2,
+            retry_timeout: TIMEOUT,
+            ..RetryConfig::default()
+        })
         .build()
 }
 
 fn failure(message: String) -> object_store::Error {
-    object_store::Error::Generic { store: "blob", source: message.into() }
+    object_store::Error::Generic {
+        store: "blob",
+        source: message.into(),
+    }
 }

@@ -6,7 +6,9 @@ use std::{
     sync::atomic::Ordering,
 };
 
-use scribe_domain::{Author, EventType, ImageId, ImageKey, ItemId, ReservationId, Revision, Usage, WorkspaceId};
+use scribe_domain::{
+    Author, EventType, ImageId, ImageKey, ItemId, ReservationId, Revision, Usage, WorkspaceId,
+};
 use serde::Serialize;
 use serde_json::Value;
 use sqlx::PgConnection;
@@ -26,11 +28,23 @@ pub struct Event {
 impl Event {
     /// `data` is an object with what this kind of event adds. It holds no public URL.
     pub fn image(kind: EventType, image: ImageKey, revision: Revision, data: Value) -> Self {
-        Self { kind, item_id: image.item.0, image_id: Some(image.image), revision: Some(revision), data }
+        Self {
+            kind,
+            item_id: image.item.0,
+            image_id: Some(image.image),
+            revision: Some(revision),
+            data,
+        }
     }
 
     pub fn item(kind: EventType, item: ItemId, data: Value) -> Self {
-        Self { kind, item_id: item.0, image_id: None, revision: None, data }
+        Self {
+            kind,
+            item_id: item.0,
+            image_id: None,
+            revision: None,
+            data,
+        }
     }
 
     /// `what` is one of the words in docs/events.md. The page, if it is about one, may be gone.
@@ -109,7 +123,13 @@ impl Change {
     }
 
     pub async fn commit(self, limit: Limit) -> Result<()> {
-        let Self { store, mut tx, workspace, mut usage, .. } = self;
+        let Self {
+            store,
+            mut tx,
+            workspace,
+            mut usage,
+            ..
+        } = self;
         if let Some(reservation) = self.drawn_on {
             usage += -ledger::draw(&mut tx, workspace, reservation, usage).await?;
         }
@@ -119,7 +139,9 @@ impl Change {
 
         let quotas = store.quotas();
         let within = |scope, total: Usage, limit: Usage| {
-            total.excess(&usage, &limit).map_or(Ok(()), |resource| Err(Error::Quota { scope, resource }))
+            total
+                .excess(&usage, &limit)
+                .map_or(Ok(()), |resource| Err(Error::Quota { scope, resource }))
         };
         let deployment = match limit {
             Limit::Admission => Some(ledger::lock_deployment(&mut tx).await?),
@@ -131,7 +153,11 @@ impl Change {
             queued_intent |= posted.deliveries;
             match limit {
                 Limit::Admission => within("workspace", posted.total, quotas.workspace)?,
-                Limit::Correction => within("workspace", posted.total, quotas.workspace + quotas.workspace)?,
+                Limit::Correction => within(
+                    "workspace",
+                    posted.total,
+                    quotas.workspace + quotas.workspace,
+                )?,
                 Limit::None => {}
             }
         }

@@ -67,8 +67,9 @@ pub async fn drift(store: &Store) -> Result<Vec<String>> {
     rules.extend(INVARIANTS.map(|(what, rows)| (what.to_owned(), rows.to_owned())));
     let mut found = Vec::new();
     for (what, rows) in rules {
-        let count: i64 =
-            sqlx::query_scalar(AssertSqlSafe(format!("SELECT count(*) FROM {rows}"))).fetch_one(&mut *moment).await?;
+        let count: i64 = sqlx::query_scalar(AssertSqlSafe(format!("SELECT count(*) FROM {rows}")))
+            .fetch_one(&mut *moment)
+            .await?;
         found.extend((count > 0).then(|| format!("{what}: {count}")));
     }
     found.extend(miscounts(&mut moment).await?);
@@ -79,7 +80,9 @@ pub async fn drift(store: &Store) -> Result<Vec<String>> {
     );
     let uploads = uploads.fetch_all(&mut *moment).await?;
     moment.commit().await?;
-    let uploads = uploads.into_iter().map(|row| (row.name, (row.bytes.unsigned_abs(), row.is_image)));
+    let uploads = uploads
+        .into_iter()
+        .map(|row| (row.name, (row.bytes.unsigned_abs(), row.is_image)));
     found.extend(blob_faults(store, uploads.collect()).await?);
     Ok(found)
 }
@@ -99,8 +102,11 @@ async fn ownership_rules(db: &mut PgConnection) -> Result<Vec<(String, String)>>
     for (table, columns) in &tables {
         for (key, owner) in OWNERS.into_iter().filter(|(key, _)| columns.contains(*key)) {
             let shared = ["workspace_id", "item_id", "image_id"].into_iter();
-            let shared = shared.filter(|&column| columns.contains(column) && tables[owner].contains(column));
-            let agree: String = shared.map(|column| format!(" AND o.{column} = t.{column}")).collect();
+            let shared =
+                shared.filter(|&column| columns.contains(column) && tables[owner].contains(column));
+            let agree: String = shared
+                .map(|column| format!(" AND o.{column} = t.{column}"))
+                .collect();
             rules.push((
                 format!("rows of {table} that match no row of {owner}"),
                 format!("{table} t WHERE {key} IS NOT NULL AND NOT EXISTS (SELECT FROM {owner} o WHERE o.id = t.{key}{agree})"),
@@ -137,7 +143,10 @@ async fn miscounts(db: &mut PgConnection) -> Result<Vec<String>> {
 }
 
 /// `named` has the size of each upload that a row named before the blobs were listed, and whether it has previews.
-async fn blob_faults(store: &Store, named: BTreeMap<UploadName, (u64, bool)>) -> Result<Vec<String>> {
+async fn blob_faults(
+    store: &Store,
+    named: BTreeMap<UploadName, (u64, bool)>,
+) -> Result<Vec<String>> {
     let mut stored: HashMap<UploadName, Vec<(Part, u64)>> = HashMap::new();
     let mut listing = store.blobs().list();
     while let Some((name, part, size)) = listing.try_next().await? {
@@ -146,14 +155,25 @@ async fn blob_faults(store: &Store, named: BTreeMap<UploadName, (u64, bool)>) ->
     let mut found = Vec::new();
     for (name, (size, is_image)) in named {
         let parts = stored.remove(&name).unwrap_or_default();
-        let is_whole = (!is_image || parts.len() == Part::ALL.len()) && parts.contains(&(Part::Source, size));
+        let is_whole =
+            (!is_image || parts.len() == Part::ALL.len()) && parts.contains(&(Part::Source, size));
         if !is_whole && recorded(store, &name).await?.named {
-            found.push(format!("the blob {name} is missing, incomplete or of the wrong size"));
+            found.push(format!(
+                "the blob {name} is missing, incomplete or of the wrong size"
+            ));
         }
     }
     for (name, parts) in stored {
-        if !recorded(store, &name).await?.known && store.blobs().stream(&name, parts[0].0, true).await?.is_some() {
-            found.push(format!("the blob {name} belongs to no upload, and can be moved out of the blob store"));
+        if !recorded(store, &name).await?.known
+            && store
+                .blobs()
+                .stream(&name, parts[0].0, true)
+                .await?
+                .is_some()
+        {
+            found.push(format!(
+                "the blob {name} belongs to no upload, and can be moved out of the blob store"
+            ));
         }
     }
     Ok(found)

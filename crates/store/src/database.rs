@@ -29,7 +29,12 @@ pub struct DatabaseSettings {
 
 impl Default for DatabaseSettings {
     fn default() -> Self {
-        Self { url: None, direct_url: None, max_connections: 20, connect_timeout: Duration::from_secs(15) }
+        Self {
+            url: None,
+            direct_url: None,
+            max_connections: 20,
+            connect_timeout: Duration::from_secs(15),
+        }
     }
 }
 
@@ -54,8 +59,16 @@ struct Parts {
 
 impl Store {
     /// Connects to `url` and brings its schema up to date. Replicas that start together take turns under a lock.
-    pub async fn open(url: &str, settings: &DatabaseSettings, blobs: Blobs, quotas: Quotas) -> Result<Self> {
-        Schema::lock(settings.direct_url.as_deref().unwrap_or(url)).await?.migrate().await?;
+    pub async fn open(
+        url: &str,
+        settings: &DatabaseSettings,
+        blobs: Blobs,
+        quotas: Quotas,
+    ) -> Result<Self> {
+        Schema::lock(settings.direct_url.as_deref().unwrap_or(url))
+            .await?
+            .migrate()
+            .await?;
 
         let pool = PgPoolOptions::new()
             .max_connections(settings.max_connections)
@@ -63,9 +76,10 @@ impl Store {
             // A connection that has only just been used is not worth a round trip to test.
             .test_before_acquire(false)
             .before_acquire(|connection, since| {
-                Box::pin(
-                    async move { Ok(since.idle_for < Duration::from_millis(100) || connection.ping().await.is_ok()) },
-                )
+                Box::pin(async move {
+                    Ok(since.idle_for < Duration::from_millis(100)
+                        || connection.ping().await.is_ok())
+                })
             })
             .connect_lazy_with(options(url)?);
         let wakeups = Wakeups {
@@ -74,7 +88,12 @@ impl Store {
             events: broadcast::Sender::new(1024),
             public_changes: AtomicU64::new(0),
         };
-        Ok(Self(Arc::new(Parts { pool, blobs, quotas, wakeups })))
+        Ok(Self(Arc::new(Parts {
+            pool,
+            blobs,
+            quotas,
+            wakeups,
+        })))
     }
 
     pub fn pool(&self) -> &PgPool {
@@ -95,12 +114,18 @@ impl Store {
 
     /// A replica that freezes, or is cut off, in the middle of one must not keep its locks from the others for good.
     pub async fn begin(&self) -> Result<Tx> {
-        Ok(self.pool().begin_with("BEGIN; SET LOCAL idle_in_transaction_session_timeout = '30s'").await?)
+        Ok(self
+            .pool()
+            .begin_with("BEGIN; SET LOCAL idle_in_transaction_session_timeout = '30s'")
+            .await?)
     }
 
     /// A transaction whose reads all see one moment. Compiling a query of many small steps costs more than running it.
     pub async fn snapshot(&self) -> Result<Tx> {
-        Ok(self.pool().begin_with("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; SET LOCAL jit = off").await?)
+        Ok(self
+            .pool()
+            .begin_with("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; SET LOCAL jit = off")
+            .await?)
     }
 
     pub async fn change(&self, workspace: WorkspaceId) -> Result<Change> {
@@ -117,5 +142,8 @@ impl Store {
 }
 
 pub(crate) fn options(url: &str) -> Result<PgConnectOptions> {
-    Ok(url.parse::<PgConnectOptions>()?.application_name("scribe").disable_statement_logging())
+    Ok(url
+        .parse::<PgConnectOptions>()?
+        .application_name("scribe")
+        .disable_statement_logging())
 }

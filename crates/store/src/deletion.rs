@@ -1,6 +1,8 @@
 //! Removing an item or a page. There are no foreign keys, so a new table about items or images must be added here.
 
-use scribe_domain::{Author, EventType, ImageId, ImageKey, IntentKind, ItemId, JobStatus, UploadName, Usage};
+use scribe_domain::{
+    Author, EventType, ImageId, ImageKey, IntentKind, ItemId, JobStatus, UploadName, Usage,
+};
 use serde_json::json;
 
 use crate::{Change, Event, Result, fixes, intents, jobs, publications, uploads};
@@ -53,7 +55,10 @@ pub async fn delete_item(change: &mut Change, item: ItemId, author: &Author) -> 
     for reservation in gone.reservations {
         change.release(reservation.into());
     }
-    change.charge(-Usage { items: 1, ..Usage::database_bytes(gone.bytes) });
+    change.charge(-Usage {
+        items: 1,
+        ..Usage::database_bytes(gone.bytes)
+    });
     let mut data = json!({ "author": author });
     if !gone.reference.is_empty() {
         data["externalReferenceId"] = gone.reference.into();
@@ -83,7 +88,11 @@ pub async fn delete_page(change: &mut Change, image: ImageKey) -> Result<()> {
 }
 
 /// The pages are locked. Answers their uploads.
-async fn delete_images(change: &mut Change, item: ItemId, images: &[ImageId]) -> Result<Vec<UploadName>> {
+async fn delete_images(
+    change: &mut Change,
+    item: ItemId,
+    images: &[ImageId],
+) -> Result<Vec<UploadName>> {
     let workspace = change.workspace().0;
     let jobs = sqlx::query_scalar!(
         "SELECT id FROM jobs WHERE workspace_id = $1 AND item_id = $2 AND image_id = ANY ($3)",
@@ -127,6 +136,13 @@ async fn delete_images(change: &mut Change, item: ItemId, images: &[ImageId]) ->
     )
     .fetch_one(&mut **change)
     .await?;
-    change.charge(-Usage { images: gone.images, ..Usage::database_bytes(gone.bytes) });
-    Ok(gone.uploads.iter().filter_map(|name| name.parse().ok()).collect())
+    change.charge(-Usage {
+        images: gone.images,
+        ..Usage::database_bytes(gone.bytes)
+    });
+    Ok(gone
+        .uploads
+        .iter()
+        .filter_map(|name| name.parse().ok())
+        .collect())
 }

@@ -33,11 +33,19 @@ pub fn read_record(stored: &str) -> Result<ItemRecord> {
 }
 
 fn stored(record: &ItemRecord) -> String {
-    if *record == ItemRecord::default() { String::new() } else { serde_json::json!(record).to_string() }
+    if *record == ItemRecord::default() {
+        String::new()
+    } else {
+        serde_json::json!(record).to_string()
+    }
 }
 
 /// Oldest first.
-pub async fn list(db: impl PgExecutor<'_>, workspace: WorkspaceId, selection: &Selection) -> Result<Vec<Described>> {
+pub async fn list(
+    db: impl PgExecutor<'_>,
+    workspace: WorkspaceId,
+    selection: &Selection,
+) -> Result<Vec<Described>> {
     let (first, last, collection) = selections::parameters(selection);
     let rows = sqlx::query!(
         "SELECT id, name, collection, folder, external_reference_id, record FROM items

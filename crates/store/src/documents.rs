@@ -2,7 +2,9 @@
 
 use std::time::Duration;
 
-use scribe_domain::{Author, ContextSnapshot, IntentKind, ItemId, ReservationId, UploadName, WorkspaceId};
+use scribe_domain::{
+    Author, ContextSnapshot, IntentKind, ItemId, ReservationId, UploadName, WorkspaceId,
+};
 use sqlx::{PgExecutor, types::Json};
 
 use crate::{
@@ -73,13 +75,25 @@ pub async fn create(change: &mut Change, new: NewDocument<'_>) -> Result<bool> {
         Duration::ZERO,
     )
     .await?;
-    ledger::reserve(change, reservation, Hold { images: new.pages.into(), ..Hold::default() }, RESERVATION_LIFETIME)
-        .await?;
+    ledger::reserve(
+        change,
+        reservation,
+        Hold {
+            images: new.pages.into(),
+            ..Hold::default()
+        },
+        RESERVATION_LIFETIME,
+    )
+    .await?;
     Ok(true)
 }
 
 /// The oldest item that was made from a file with this digest.
-pub async fn find(db: impl PgExecutor<'_>, workspace: WorkspaceId, sha256: &str) -> Result<Option<ItemId>> {
+pub async fn find(
+    db: impl PgExecutor<'_>,
+    workspace: WorkspaceId,
+    sha256: &str,
+) -> Result<Option<ItemId>> {
     let item = sqlx::query_scalar!(
         "SELECT item_id FROM documents WHERE workspace_id = $1 AND sha256 = $2 ORDER BY item_id LIMIT 1",
         workspace.0,
@@ -88,7 +102,11 @@ pub async fn find(db: impl PgExecutor<'_>, workspace: WorkspaceId, sha256: &str)
     Ok(item.fetch_optional(db).await?.map(ItemId))
 }
 
-pub async fn get(db: impl PgExecutor<'_>, workspace: WorkspaceId, item: ItemId) -> Result<Option<Document>> {
+pub async fn get(
+    db: impl PgExecutor<'_>,
+    workspace: WorkspaceId,
+    item: ItemId,
+) -> Result<Option<Document>> {
     let document = sqlx::query_as!(
         Document,
         r#"SELECT item_id, upload_name AS "upload_name: UploadName", author AS "author: _", context AS "context: _", keep_text,

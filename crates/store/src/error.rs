@@ -21,7 +21,10 @@ pub enum Error {
         "the {scope} has no room left for {resource}; delete items that are no longer needed, \
          or ask the operator to raise quota.{scope}.{resource}"
     )]
-    Quota { scope: &'static str, resource: Resource },
+    Quota {
+        scope: &'static str,
+        resource: Resource,
+    },
     /// Names what could not be read, never its content.
     #[error("a stored {0} cannot be read")]
     Corrupt(&'static str),
@@ -33,13 +36,18 @@ impl Error {
         match self {
             Self::Database(sqlx::Error::Database(error)) => {
                 // Connection, idle for too long, rollback, resources, operator intervention.
-                error
-                    .code()
-                    .is_some_and(|code| ["08", "25P03", "40", "53", "57"].iter().any(|class| code.starts_with(class)))
+                error.code().is_some_and(|code| {
+                    ["08", "25P03", "40", "53", "57"]
+                        .iter()
+                        .any(|class| code.starts_with(class))
+                })
             }
             Self::Database(error) => {
                 use sqlx::Error::*;
-                matches!(error, Io(_) | Tls(_) | Protocol(_) | PoolTimedOut | PoolClosed)
+                matches!(
+                    error,
+                    Io(_) | Tls(_) | Protocol(_) | PoolTimedOut | PoolClosed
+                )
             }
             Self::Blobs(error) => !matches!(error, object_store::Error::NotFound { .. }),
             _ => false,

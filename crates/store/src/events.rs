@@ -43,7 +43,10 @@ pub async fn bounds(db: impl PgExecutor<'_>, workspace: WorkspaceId) -> Result<B
         "SELECT pruned_cursor AS pruned, event_cursor AS head FROM ledgers WHERE workspace_id = $1",
         workspace.0
     );
-    Ok(bounds.fetch_optional(db).await?.unwrap_or(Bounds { pruned: Cursor(0), head: Cursor(0) }))
+    Ok(bounds.fetch_optional(db).await?.unwrap_or(Bounds {
+        pruned: Cursor(0),
+        head: Cursor(0),
+    }))
 }
 
 /// The first events after `after` and up to `until`, in order: at least one if there is any.
@@ -53,7 +56,11 @@ pub async fn between(
     after: Cursor,
     until: Cursor,
 ) -> Result<Vec<StoredEvent>> {
-    let frequent: Vec<_> = EventType::ALL.iter().filter(|kind| kind.is_frequent()).map(|kind| kind.as_str()).collect();
+    let frequent: Vec<_> = EventType::ALL
+        .iter()
+        .filter(|kind| kind.is_frequent())
+        .map(|kind| kind.as_str())
+        .collect();
     let rows = sqlx::query!(
         r#"SELECT cursor AS "cursor!: Cursor", id AS "id!", kind AS "kind!", item_id AS "item!: ItemId",
                   image_id AS "image?: ImageId", revision AS "revision?: Revision",
@@ -87,7 +94,10 @@ pub async fn between(
             workspace,
             cursor: row.cursor,
             id: row.id,
-            kind: row.kind.parse().map_err(|_| crate::Error::Corrupt("event type"))?,
+            kind: row
+                .kind
+                .parse()
+                .map_err(|_| crate::Error::Corrupt("event type"))?,
             item: row.item,
             image: row.image,
             revision: row.revision,
@@ -102,6 +112,12 @@ pub async fn between(
     events.collect()
 }
 
-pub async fn get(db: impl PgExecutor<'_>, workspace: WorkspaceId, cursor: Cursor) -> Result<Option<StoredEvent>> {
-    Ok(between(db, workspace, Cursor(cursor.0 - 1), cursor).await?.pop())
+pub async fn get(
+    db: impl PgExecutor<'_>,
+    workspace: WorkspaceId,
+    cursor: Cursor,
+) -> Result<Option<StoredEvent>> {
+    Ok(between(db, workspace, Cursor(cursor.0 - 1), cursor)
+        .await?
+        .pop())
 }

@@ -14,8 +14,10 @@ use crate::{
 pub async fn place(change: &mut Change, image: ImageKey, before: Option<ImageId>) -> Result<bool> {
     let (mut order, positions) = order(change, image.item).await?;
     let at = |order: &[ImageId], wanted| order.iter().position(|&id| id == wanted);
-    let (Some(from), Some(to)) = (at(&order, image.image), before.map_or(Some(order.len()), |id| at(&order, id)))
-    else {
+    let (Some(from), Some(to)) = (
+        at(&order, image.image),
+        before.map_or(Some(order.len()), |id| at(&order, id)),
+    ) else {
         return Ok(false);
     };
     order.remove(from);
@@ -46,7 +48,12 @@ async fn order(change: &mut Change, item: ItemId) -> Result<(Vec<ImageId>, Vec<i
         change.workspace().0,
         item.0
     );
-    Ok(rows.fetch_all(&mut **change).await?.into_iter().map(|row| (row.id, row.position)).unzip())
+    Ok(rows
+        .fetch_all(&mut **change)
+        .await?
+        .into_iter()
+        .map(|row| (row.id, row.position))
+        .unzip())
 }
 
 async fn renumber(change: &mut Change, images: &[ImageId], positions: &[i32]) -> Result<()> {
@@ -96,8 +103,12 @@ pub async fn set_frame(change: &mut Change, image: &Image) -> Result<()> {
 /// Gives an image the staged upload that `new` names, and retires the one that it had. On `false` the new upload is
 /// already being removed, and the caller must roll back.
 pub async fn set_file(change: &mut Change, new: &Image) -> Result<bool> {
-    let Source::Upload(name) = &new.source else { return Ok(false) };
-    let Some(bytes) = uploads::attach(change, name).await? else { return Ok(false) };
+    let Source::Upload(name) = &new.source else {
+        return Ok(false);
+    };
+    let Some(bytes) = uploads::attach(change, name).await? else {
+        return Ok(false);
+    };
     retire_file(change, new.key).await?;
     sqlx::query!(
         "UPDATE item_images SET upload_name = $4, remote_url = NULL, storage_bytes = $5, label = $6, master = $7
@@ -131,7 +142,11 @@ pub(crate) async fn retire_file(change: &mut Change, image: ImageKey) -> Result<
 }
 
 /// The digests of the item's retired uploads and of their masters.
-pub async fn retired_digests(db: impl PgExecutor<'_>, workspace: WorkspaceId, item: ItemId) -> Result<Vec<String>> {
+pub async fn retired_digests(
+    db: impl PgExecutor<'_>,
+    workspace: WorkspaceId,
+    item: ItemId,
+) -> Result<Vec<String>> {
     let digests = sqlx::query_scalar!(
         r#"SELECT DISTINCT digest AS "digest!"
            FROM retired_files, unnest(ARRAY[split_part(name, '-', 1), master_sha256]) AS digest

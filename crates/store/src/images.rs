@@ -4,11 +4,14 @@ use std::collections::HashMap;
 
 use scribe_document::geometry::{CanvasSpace, Size, Turn};
 use scribe_domain::{
-    ImageId, ImageKey, ItemId, JobId, JobStatus, MasterFile, PageState, Revision, UploadName, Usage, WorkspaceId,
+    ImageId, ImageKey, ItemId, JobId, JobStatus, MasterFile, PageState, Revision, UploadName,
+    Usage, WorkspaceId,
 };
 use sqlx::{PgExecutor, types::Json};
 
-use crate::{Change, Result, ledger::ROW_BYTES, review::Review, uploads, withholdings::Withholding};
+use crate::{
+    Change, Result, ledger::ROW_BYTES, review::Review, uploads, withholdings::Withholding,
+};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Source {
@@ -34,7 +37,15 @@ pub struct NewImage {
 impl NewImage {
     /// On a Canvas that Scribe mints.
     pub fn new(position: i32, label: String, size: Size<CanvasSpace>, source: Source) -> Self {
-        Self { position, label, canvas_uri: None, size, source, description: None, master: None }
+        Self {
+            position,
+            label,
+            canvas_uri: None,
+            size,
+            source,
+            description: None,
+            master: None,
+        }
     }
 }
 
@@ -83,7 +94,11 @@ pub struct ImageState {
 macro_rules! image_from_row {
     ($row:ident) => {
         $crate::images::Image {
-            key: scribe_domain::ImageKey { workspace: $row.workspace_id, item: $row.item_id, image: $row.id },
+            key: scribe_domain::ImageKey {
+                workspace: $row.workspace_id,
+                item: $row.item_id,
+                image: $row.id,
+            },
             position: $row.position,
             filename: $row.label,
             given_label: $row.given_label,
@@ -91,7 +106,10 @@ macro_rules! image_from_row {
             canvas_turn: scribe_document::geometry::Turn::new($row.canvas_turn.into()),
             master: $row.master.map(|master| master.0),
             canvas_uri: $row.canvas_uri,
-            size: scribe_document::geometry::Size::new($row.width.unsigned_abs(), $row.height.unsigned_abs()),
+            size: scribe_document::geometry::Size::new(
+                $row.width.unsigned_abs(),
+                $row.height.unsigned_abs(),
+            ),
             source: match $row.upload_name {
                 Some(name) => $crate::images::Source::Upload(name),
                 None => $crate::images::Source::Remote($row.remote_url.unwrap_or_default()),
@@ -133,13 +151,22 @@ pub async fn create(change: &mut Change, item: ItemId, image: NewImage) -> Resul
     )
     .fetch_one(&mut **change)
     .await?;
-    let payload = image.description.map_or(0, |description| description.len() as i64);
-    change.charge(Usage { images: 1, ..Usage::database_bytes(ROW_BYTES + payload) });
+    let payload = image
+        .description
+        .map_or(0, |description| description.len() as i64);
+    change.charge(Usage {
+        images: 1,
+        ..Usage::database_bytes(ROW_BYTES + payload)
+    });
     Ok(Some(image_from_row!(row)))
 }
 
 /// An image whose item is missing from the same workspace is not found.
-pub async fn get(db: impl PgExecutor<'_>, workspace: WorkspaceId, image: ImageId) -> Result<Option<Image>> {
+pub async fn get(
+    db: impl PgExecutor<'_>,
+    workspace: WorkspaceId,
+    image: ImageId,
+) -> Result<Option<Image>> {
     let row = sqlx::query!(
         "SELECT m.id, m.workspace_id, m.item_id, m.position, m.label, m.canvas_uri, m.width, m.height, m.upload_name,
                 m.remote_url, m.given_label, m.turn, m.canvas_turn, m.master,
@@ -149,7 +176,10 @@ pub async fn get(db: impl PgExecutor<'_>, workspace: WorkspaceId, image: ImageId
         workspace.0,
         image.0
     );
-    Ok(row.fetch_optional(db).await?.map(|row| image_from_row!(row)))
+    Ok(row
+        .fetch_optional(db)
+        .await?
+        .map(|row| image_from_row!(row)))
 }
 
 /// Which images of an item to read.

@@ -21,8 +21,16 @@ pub struct Intent {
 }
 
 /// Promises work on each `(lane, subject)`. One that is promised already starts over, after any run in progress.
-pub async fn enqueue(change: &mut Change, kind: IntentKind, work: &[(String, String)], delay: Duration) -> Result<()> {
-    let (lanes, subjects): (Vec<_>, Vec<_>) = work.iter().map(|(lane, subject)| (&**lane, &**subject)).unzip();
+pub async fn enqueue(
+    change: &mut Change,
+    kind: IntentKind,
+    work: &[(String, String)],
+    delay: Duration,
+) -> Result<()> {
+    let (lanes, subjects): (Vec<_>, Vec<_>) = work
+        .iter()
+        .map(|(lane, subject)| (&**lane, &**subject))
+        .unzip();
     sqlx::query!(
         "INSERT INTO intents AS i (kind, workspace_id, lane, subject, run_at)
          SELECT $1, $2, lane, subject, now() + make_interval(secs => $5)
@@ -115,7 +123,12 @@ pub async fn hand_back(db: impl PgExecutor<'_>, intent: &Intent) -> Result<()> {
 }
 
 /// Schedules another attempt, or without `retry` parks the intent. A newer generation keeps its own schedule.
-pub async fn fail(db: impl PgExecutor<'_>, intent: &Intent, error: &str, retry: Option<Duration>) -> Result<()> {
+pub async fn fail(
+    db: impl PgExecutor<'_>,
+    intent: &Intent,
+    error: &str,
+    retry: Option<Duration>,
+) -> Result<()> {
     sqlx::query!(
         "UPDATE intents SET lease_token = NULL, last_error = $4,
              run_at = CASE WHEN generation = $3 THEN now() + make_interval(secs => coalesce($5::float8, 0))

@@ -2,11 +2,15 @@
 
 use std::collections::HashMap;
 
-use scribe_domain::{Author, CollectionPath, DocumentType, EventType, ItemId, SourceType, Usage, UserId, WorkspaceId};
+use scribe_domain::{
+    Author, CollectionPath, DocumentType, EventType, ItemId, SourceType, Usage, UserId, WorkspaceId,
+};
 use serde_json::json;
 use sqlx::{PgExecutor, types::Json};
 
-use crate::{Change, Error, Event, Result, Timestamp, ledger::ROW_BYTES, withholdings::Withholding};
+use crate::{
+    Change, Error, Event, Result, Timestamp, ledger::ROW_BYTES, withholdings::Withholding,
+};
 
 #[derive(Clone, Debug)]
 pub struct NewItem {
@@ -98,8 +102,15 @@ pub async fn create(change: &mut Change, item: &NewItem) -> Result<ItemId> {
     let payload = item.metadata.len()
         + item.description.as_ref().map_or(0, String::len)
         + item.source_manifest.as_ref().map_or(0, Vec::len);
-    change.charge(Usage { items: 1, ..Usage::database_bytes(ROW_BYTES + payload as i64) });
-    change.emit(Event::item(EventType::ItemCreated, id, json!({ "author": item.author })));
+    change.charge(Usage {
+        items: 1,
+        ..Usage::database_bytes(ROW_BYTES + payload as i64)
+    });
+    change.emit(Event::item(
+        EventType::ItemCreated,
+        id,
+        json!({ "author": item.author }),
+    ));
     Ok(id)
 }
 
@@ -120,7 +131,11 @@ pub async fn touch(change: &mut Change, item: ItemId) -> Result<bool> {
     Ok(take_positions(change, item, 0).await?.is_some())
 }
 
-pub async fn set_document_type(change: &mut Change, item: ItemId, kind: Option<DocumentType>) -> Result<bool> {
+pub async fn set_document_type(
+    change: &mut Change,
+    item: ItemId,
+    kind: Option<DocumentType>,
+) -> Result<bool> {
     let set = sqlx::query!(
         "UPDATE items SET document_type = $3, updated_at = now() WHERE workspace_id = $1 AND id = $2",
         change.workspace().0,
@@ -130,7 +145,11 @@ pub async fn set_document_type(change: &mut Change, item: ItemId, kind: Option<D
     Ok(set.execute(&mut **change).await?.rows_affected() == 1)
 }
 
-pub async fn get(db: impl PgExecutor<'_>, workspace: WorkspaceId, item: ItemId) -> Result<Option<Item>> {
+pub async fn get(
+    db: impl PgExecutor<'_>,
+    workspace: WorkspaceId,
+    item: ItemId,
+) -> Result<Option<Item>> {
     let found = sqlx::query_as!(
         Item,
         "SELECT id, user_id, name, source_type, source_url, metadata, external_reference_id, document_type, record,
@@ -148,9 +167,17 @@ pub async fn names(
     workspace: WorkspaceId,
     items: &[ItemId],
 ) -> Result<HashMap<ItemId, String>> {
-    let rows =
-        sqlx::query!("SELECT id, name FROM items WHERE workspace_id = $1 AND id = ANY ($2)", workspace.0, items as _);
-    Ok(rows.fetch_all(db).await?.into_iter().map(|row| (row.id, row.name)).collect())
+    let rows = sqlx::query!(
+        "SELECT id, name FROM items WHERE workspace_id = $1 AND id = ANY ($2)",
+        workspace.0,
+        items as _
+    );
+    Ok(rows
+        .fetch_all(db)
+        .await?
+        .into_iter()
+        .map(|row| (row.id, row.name))
+        .collect())
 }
 
 /// Ids grow with time, and so give the order.
@@ -177,7 +204,14 @@ pub async fn list(
                   created_at, updated_at
            FROM chosen JOIN items i USING (id) ORDER BY CASE WHEN $7 THEN i.id END, i.id DESC"#,
         workspace.0,
-        after.map_or(if filter.oldest_first { uuid::Uuid::nil() } else { uuid::Uuid::max() }, |item| item.0),
+        after.map_or(
+            if filter.oldest_first {
+                uuid::Uuid::nil()
+            } else {
+                uuid::Uuid::max()
+            },
+            |item| item.0
+        ),
         filter.text,
         limit,
         filter.collection.as_str(),

@@ -28,14 +28,22 @@ pub async fn balance(db: impl PgExecutor<'_>, workspace: WorkspaceId) -> Result<
     )
     .fetch_optional(db)
     .await?;
-    let Some(row) = row else { return Ok(Balance { used: Usage::NONE, reserved: Usage::NONE }) };
+    let Some(row) = row else {
+        return Ok(Balance {
+            used: Usage::NONE,
+            reserved: Usage::NONE,
+        });
+    };
     let reserved = held(row.held_bytes, row.held_items, row.held_images);
     let total = Usage {
         database_bytes: row.database_bytes,
         active_jobs: row.active_jobs,
         ..held(row.upload_bytes, row.items, row.images)
     };
-    Ok(Balance { used: total - reserved, reserved })
+    Ok(Balance {
+        used: total - reserved,
+        reserved,
+    })
 }
 
 /// The part of [`Usage`] that can be known, and so reserved, before the work is done.
@@ -47,11 +55,21 @@ pub struct Hold {
 }
 
 fn held(upload_bytes: i64, items: i64, images: i64) -> Usage {
-    Usage { upload_bytes, items, images, ..Usage::NONE }
+    Usage {
+        upload_bytes,
+        items,
+        images,
+        ..Usage::NONE
+    }
 }
 
 /// Makes a reservation, or gives an existing one a new size.
-pub async fn reserve(change: &mut Change, id: ReservationId, hold: Hold, lifetime: Duration) -> Result<()> {
+pub async fn reserve(
+    change: &mut Change,
+    id: ReservationId,
+    hold: Hold,
+    lifetime: Duration,
+) -> Result<()> {
     let workspace = change.workspace();
     let before = release(change, workspace, id).await?;
     sqlx::query!(
@@ -72,8 +90,13 @@ pub async fn reserve(change: &mut Change, id: ReservationId, hold: Hold, lifetim
 
 /// Reservations whose owner has gone quiet.
 pub async fn expired(db: impl PgExecutor<'_>) -> Result<Vec<(WorkspaceId, ReservationId)>> {
-    let rows = sqlx::query!("SELECT workspace_id, id FROM reservations WHERE expires_at < now() LIMIT 100");
-    Ok(rows.map(|row| (row.workspace_id, row.id)).fetch_all(db).await?)
+    let rows = sqlx::query!(
+        "SELECT workspace_id, id FROM reservations WHERE expires_at < now() LIMIT 100"
+    );
+    Ok(rows
+        .map(|row| (row.workspace_id, row.id))
+        .fetch_all(db)
+        .await?)
 }
 
 /// Takes up to `wanted` out of a reservation, and answers how much there was to take.
@@ -98,21 +121,31 @@ pub(crate) async fn draw(
         wanted.items,
         wanted.images
     );
-    Ok(taken.fetch_optional(db).await?.map_or(Usage::NONE, |row| held(row.upload_bytes, row.items, row.images)))
+    Ok(taken.fetch_optional(db).await?.map_or(Usage::NONE, |row| {
+        held(row.upload_bytes, row.items, row.images)
+    }))
 }
 
-pub(crate) async fn release(db: &mut PgConnection, workspace: WorkspaceId, id: ReservationId) -> Result<Usage> {
+pub(crate) async fn release(
+    db: &mut PgConnection,
+    workspace: WorkspaceId,
+    id: ReservationId,
+) -> Result<Usage> {
     let left = sqlx::query!(
         "DELETE FROM reservations WHERE workspace_id = $1 AND id = $2 RETURNING upload_bytes, items, images",
         workspace.0,
         id.0
     );
-    Ok(left.fetch_optional(db).await?.map_or(Usage::NONE, |row| held(row.upload_bytes, row.items, row.images)))
+    Ok(left.fetch_optional(db).await?.map_or(Usage::NONE, |row| {
+        held(row.upload_bytes, row.items, row.images)
+    }))
 }
 
 /// Waits for other admissions, and answers the sum of all ledgers.
 pub(crate) async fn lock_deployment(db: &mut PgConnection) -> Result<Usage> {
-    sqlx::query!("SELECT FROM deployment FOR UPDATE").execute(&mut *db).await?;
+    sqlx::query!("SELECT FROM deployment FOR UPDATE")
+        .execute(&mut *db)
+        .await?;
     // A statement of its own, so that it sees what the lock's last holder committed.
     let total = sqlx::query_as!(
         Usage,
@@ -137,8 +170,11 @@ pub(crate) async fn post(
     usage: Usage,
     events: &[Event],
 ) -> Result<Posted> {
-    let by_default: Vec<_> =
-        events.iter().filter(|event| !event.kind.is_frequent()).map(|event| EventType::as_str(event.kind)).collect();
+    let by_default: Vec<_> = events
+        .iter()
+        .filter(|event| !event.kind.is_frequent())
+        .map(|event| EventType::as_str(event.kind))
+        .collect();
     let row = sqlx::query!(
         r#"WITH ledger AS (
                INSERT INTO ledgers AS l
@@ -182,5 +218,8 @@ pub(crate) async fn post(
         active_jobs: row.active_jobs,
         ..held(row.upload_bytes, row.items, row.images)
     };
-    Ok(Posted { total, deliveries: row.deliveries })
+    Ok(Posted {
+        total,
+        deliveries: row.deliveries,
+    })
 }

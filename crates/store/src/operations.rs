@@ -42,7 +42,12 @@ pub async fn claim(
     hold: Hold,
     lease: Duration,
 ) -> Result<Claim> {
-    let Operation { workspace, kind, key, token } = operation;
+    let Operation {
+        workspace,
+        kind,
+        key,
+        token,
+    } = operation;
     // The update changes nothing, but locks and returns the row that was there.
     let row = sqlx::query!(
         r#"INSERT INTO operations AS o (workspace_id, kind, key, request_sha256) VALUES ($1, $2, $3, $4)
@@ -85,7 +90,11 @@ pub async fn claim(
 }
 
 /// Whether the lease was still held.
-pub async fn renew(db: impl PgExecutor<'_>, operation: &Operation, lease: Duration) -> Result<bool> {
+pub async fn renew(
+    db: impl PgExecutor<'_>,
+    operation: &Operation,
+    lease: Duration,
+) -> Result<bool> {
     let held = sqlx::query_scalar!(
         r#"WITH renewed AS (
                UPDATE operations SET lease_expires_at = now() + make_interval(secs => $5)
@@ -117,7 +126,12 @@ pub async fn lock(change: &mut Change, operation: &Operation) -> Result<bool> {
 }
 
 /// Records what a repeat will be answered with: ids and counts, no document text. The caller holds [`lock`].
-pub async fn complete(change: &mut Change, operation: &Operation, item: ItemId, result: Value) -> Result<()> {
+pub async fn complete(
+    change: &mut Change,
+    operation: &Operation,
+    item: ItemId,
+    result: Value,
+) -> Result<()> {
     end(change, operation, Some((item, result))).await
 }
 
@@ -126,7 +140,11 @@ pub async fn fail(change: &mut Change, operation: &Operation) -> Result<()> {
     end(change, operation, None).await
 }
 
-async fn end(change: &mut Change, operation: &Operation, outcome: Option<(ItemId, Value)>) -> Result<()> {
+async fn end(
+    change: &mut Change,
+    operation: &Operation,
+    outcome: Option<(ItemId, Value)>,
+) -> Result<()> {
     let (item, result) = outcome.unzip();
     sqlx::query!(
         "UPDATE operations SET lease_token = NULL, item_id = $5, result = $6, updated_at = now()

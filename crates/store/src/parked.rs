@@ -33,18 +33,24 @@ pub async fn list(db: impl PgExecutor<'_>) -> Result<Vec<Parked>> {
 
 /// Makes every parked intent due, with all its attempts. Answers how many there were.
 pub async fn requeue_intents(db: impl PgExecutor<'_>) -> Result<u64> {
-    let requeued =
-        sqlx::query!("UPDATE intents SET attempts = 0, run_at = now(), parked_at = NULL WHERE parked_at IS NOT NULL");
+    let requeued = sqlx::query!(
+        "UPDATE intents SET attempts = 0, run_at = now(), parked_at = NULL WHERE parked_at IS NOT NULL"
+    );
     Ok(requeued.execute(db).await?.rows_affected())
 }
 
 /// Gives each failed job that is still its page's latest so many more `attempts`. Answers how many there were.
 pub async fn requeue_jobs(store: &Store, attempts: i32) -> Result<u64> {
-    let failed =
-        sqlx::query!("SELECT id, workspace_id, item_id, image_id FROM jobs WHERE status = 'failed' ORDER BY id");
+    let failed = sqlx::query!(
+        "SELECT id, workspace_id, item_id, image_id FROM jobs WHERE status = 'failed' ORDER BY id"
+    );
     let mut requeued = 0;
     for job in failed.fetch_all(store.pool()).await? {
-        let image = ImageKey { workspace: job.workspace_id, item: job.item_id, image: job.image_id };
+        let image = ImageKey {
+            workspace: job.workspace_id,
+            item: job.item_id,
+            image: job.image_id,
+        };
         requeued += requeue_job(store, image, job.id, attempts).await?;
     }
     Ok(requeued)
@@ -63,7 +69,9 @@ async fn requeue_job(store: &Store, image: ImageKey, job: JobId, attempts: i32) 
         job.0,
         attempts
     );
-    let Some(lines_read) = lines_read.fetch_optional(&mut *change).await? else { return Ok(0) };
+    let Some(lines_read) = lines_read.fetch_optional(&mut *change).await? else {
+        return Ok(0);
+    };
     // Checkpoints also record which lines were refused, and those are what is to be tried again.
     if lines_read == 0 {
         checkpoints::clear(&mut change, image).await?;

@@ -43,7 +43,11 @@ pub async fn prune_events(db: &PgPool, keep: Duration) -> Result<()> {
 }
 
 /// Old idempotency keys, audits and visits, and outages that no job waits for any more.
-pub async fn prune_records(db: impl PgExecutor<'_>, keys: Duration, audits: Duration) -> Result<()> {
+pub async fn prune_records(
+    db: impl PgExecutor<'_>,
+    keys: Duration,
+    audits: Duration,
+) -> Result<()> {
     sqlx::query!(
         "WITH keys AS (
              DELETE FROM operations WHERE (workspace_id, kind, key) IN (

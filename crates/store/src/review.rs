@@ -45,7 +45,11 @@ pub async fn set_state(
 }
 
 /// Answers the items whose assignee is another now.
-pub async fn assign(change: &mut Change, items: &[ItemId], user: Option<UserId>) -> Result<Vec<ItemId>> {
+pub async fn assign(
+    change: &mut Change,
+    items: &[ItemId],
+    user: Option<UserId>,
+) -> Result<Vec<ItemId>> {
     let changed = sqlx::query_scalar!(
         "UPDATE items SET assignee_id = $3 WHERE id IN (
              SELECT id FROM items WHERE workspace_id = $1 AND id = ANY ($2) AND assignee_id IS DISTINCT FROM $3
@@ -109,7 +113,12 @@ pub struct Wish<'a> {
 }
 
 /// Finds a page and opens it. A workspace's searches take turns, so that two never find the same one.
-pub async fn next(store: &Store, workspace: WorkspaceId, visitor: &Author, wish: Wish<'_>) -> Result<Option<ImageId>> {
+pub async fn next(
+    store: &Store,
+    workspace: WorkspaceId,
+    visitor: &Author,
+    wish: Wish<'_>,
+) -> Result<Option<ImageId>> {
     let mut tx = store.begin().await?;
     sqlx::query!(
         "SELECT FROM set_config('jit', 'off', true), pg_advisory_xact_lock(hashtextextended('next page', $1))",
@@ -139,7 +148,8 @@ pub async fn next(store: &Store, workspace: WorkspaceId, visitor: &Author, wish:
         wish.items as _,
         visitor.user_id.0,
         wish.review,
-        wish.after.map_or(uuid::Uuid::nil(), |image| image.key.item.0),
+        wish.after
+            .map_or(uuid::Uuid::nil(), |image| image.key.item.0),
         wish.after.map_or(0, |image| image.position)
     );
     let found = found.fetch_optional(&mut *tx).await?;

@@ -30,7 +30,9 @@ pub enum Unusable {
         newest()
     )]
     Newer { found: i64 },
-    #[error("its migration {0} is not this release's; it was written by a modified Scribe, which alone can read it")]
+    #[error(
+        "its migration {0} is not this release's; it was written by a modified Scribe, which alone can read it"
+    )]
     Modified(i64),
     #[error(
         "the server is PostgreSQL {0}, and Scribe needs {OLDEST_POSTGRES} or later; upgrade it, or set database.url \
@@ -43,19 +45,32 @@ pub enum Unusable {
 
 /// The schema that this release writes.
 pub fn newest() -> i64 {
-    MIGRATOR.iter().map(|migration| migration.version).max().unwrap_or(0)
+    MIGRATOR
+        .iter()
+        .map(|migration| migration.version)
+        .max()
+        .unwrap_or(0)
 }
 
 /// The schema that these migrations make, unless this release does not know them all.
 pub fn version(applied: &[Migration]) -> Result<i64, Unusable> {
-    let found = applied.iter().map(|migration| migration.version).max().unwrap_or(0);
+    let found = applied
+        .iter()
+        .map(|migration| migration.version)
+        .max()
+        .unwrap_or(0);
     if found > newest() {
         return Err(Unusable::Newer { found });
     }
     let is_known = |theirs: &Migration| {
-        MIGRATOR.iter().any(|ours| ours.version == theirs.version && hex::encode(&ours.checksum) == theirs.checksum)
+        MIGRATOR.iter().any(|ours| {
+            ours.version == theirs.version && hex::encode(&ours.checksum) == theirs.checksum
+        })
     };
-    applied.iter().find(|one| !is_known(one)).map_or(Ok(found), |odd| Err(Unusable::Modified(odd.version)))
+    applied
+        .iter()
+        .find(|one| !is_known(one))
+        .map_or(Ok(found), |odd| Err(Unusable::Modified(odd.version)))
 }
 
 /// A connection that holds the lock under which migrations and restores take turns.
@@ -65,7 +80,9 @@ impl Schema {
     /// `url` must not lead through a pooler.
     pub async fn lock(url: &str) -> Result<Self> {
         let mut db = options(url)?.connect().await?;
-        let major = db.server_version_num().map_or(OLDEST_POSTGRES, |number| number / 10_000);
+        let major = db
+            .server_version_num()
+            .map_or(OLDEST_POSTGRES, |number| number / 10_000);
         if major < OLDEST_POSTGRES {
             return Err(Unusable::OldPostgres(major).into());
         }
@@ -102,10 +119,20 @@ pub(crate) async fn applied(db: &mut PgConnection) -> Result<Vec<Migration>> {
     } else if !has_table(db, "_sqlx_migrations").await? {
         return Ok(Vec::new());
     }
-    let rows = sqlx::query_as("SELECT version, encode(checksum, 'hex') FROM _sqlx_migrations ORDER BY version");
-    Ok(rows.fetch_all(db).await?.into_iter().map(|(version, checksum)| Migration { version, checksum }).collect())
+    let rows = sqlx::query_as(
+        "SELECT version, encode(checksum, 'hex') FROM _sqlx_migrations ORDER BY version",
+    );
+    Ok(rows
+        .fetch_all(db)
+        .await?
+        .into_iter()
+        .map(|(version, checksum)| Migration { version, checksum })
+        .collect())
 }
 
 async fn has_table(db: &mut PgConnection, name: &str) -> Result<bool> {
-    Ok(sqlx::query_scalar("SELECT to_regclass($1) IS NOT NULL").bind(name).fetch_one(db).await?)
+    Ok(sqlx::query_scalar("SELECT to_regclass($1) IS NOT NULL")
+        .bind(name)
+        .fetch_one(db)
+        .await?)
 }

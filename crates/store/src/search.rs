@@ -36,10 +36,20 @@ pub struct Within<'a> {
 }
 
 /// The first pages that may match, in the order in which they were added.
-pub async fn candidates(store: &Store, within: Within<'_>, terms: &[Term], limit: i64) -> Result<Vec<ImageId>> {
-    let (workspace, item, after) =
-        (within.workspace.0, within.item.map(|item| item.0), within.after.map_or(0, |image| image.0));
-    let owner = within.item.map_or_else(|| owner_term(within.workspace), owner_term);
+pub async fn candidates(
+    store: &Store,
+    within: Within<'_>,
+    terms: &[Term],
+    limit: i64,
+) -> Result<Vec<ImageId>> {
+    let (workspace, item, after) = (
+        within.workspace.0,
+        within.item.map(|item| item.0),
+        within.after.map_or(0, |image| image.0),
+    );
+    let owner = within
+        .item
+        .map_or_else(|| owner_term(within.workspace), owner_term);
     let query = format!(
         "{} & ({} | '{EVERYTHING}')",
         quoted(&owner),
@@ -47,7 +57,9 @@ pub async fn candidates(store: &Store, within: Within<'_>, terms: &[Term], limit
     );
     let mut moment = store.snapshot().await?;
     // The planner does not know what it costs to fetch the terms of every page.
-    sqlx::query!("SET LOCAL enable_seqscan = off").execute(&mut *moment).await?;
+    sqlx::query!("SET LOCAL enable_seqscan = off")
+        .execute(&mut *moment)
+        .await?;
     let nearest = sqlx::query_scalar!(
         r#"SELECT image_id AS "image!" FROM (
                SELECT image_id, item_id, terms FROM page_terms WHERE workspace_id = $1 AND image_id > $2 ORDER BY image_id LIMIT $3) nearest
@@ -91,7 +103,11 @@ pub async fn candidates(store: &Store, within: Within<'_>, terms: &[Term], limit
     moment.commit().await?;
     found.sort_unstable();
     found.dedup();
-    Ok(found.into_iter().take(limit as usize).map(ImageId).collect())
+    Ok(found
+        .into_iter()
+        .take(limit as usize)
+        .map(ImageId)
+        .collect())
 }
 
 fn owner_term(owner: impl std::fmt::Display) -> String {
@@ -102,7 +118,14 @@ fn condition(term: &Term) -> String {
     match term {
         Term::Prefix(start) => format!("{}:*", quoted(start)),
         Term::AnyOf(spellings) => {
-            format!("({})", spellings.iter().map(|word| quoted(word)).collect::<Vec<_>>().join("|"))
+            format!(
+                "({})",
+                spellings
+                    .iter()
+                    .map(|word| quoted(word))
+                    .collect::<Vec<_>>()
+                    .join("|")
+            )
         }
     }
 }
@@ -112,20 +135,36 @@ fn quoted(term: &str) -> String {
 }
 
 /// The lines of these pages, each page's in reading order. One without text is left out.
-pub async fn lines(db: impl PgExecutor<'_>, images: &[ImageId]) -> Result<HashMap<ImageId, Vec<Line>>> {
-    let rows =
-        sqlx::query!("SELECT image_id, key, next, text, bounds FROM page_lines WHERE image_id = ANY ($1)", images as _);
+pub async fn lines(
+    db: impl PgExecutor<'_>,
+    images: &[ImageId],
+) -> Result<HashMap<ImageId, Vec<Line>>> {
+    let rows = sqlx::query!(
+        "SELECT image_id, key, next, text, bounds FROM page_lines WHERE image_id = ANY ($1)",
+        images as _
+    );
     let mut pages: HashMap<_, HashMap<_, _>> = HashMap::new();
     for row in rows.fetch_all(db).await? {
-        pages.entry(ImageId(row.image_id)).or_default().insert(row.key, row);
+        pages
+            .entry(ImageId(row.image_id))
+            .or_default()
+            .insert(row.key, row);
     }
     let in_order = pages.into_iter().map(|(image, mut rows)| {
         let followers: HashSet<_> = rows.values().filter_map(|row| row.next).collect();
-        let (mut next, mut lines) = (rows.keys().copied().find(|key| !followers.contains(key)), Vec::new());
+        let (mut next, mut lines) = (
+            rows.keys().copied().find(|key| !followers.contains(key)),
+            Vec::new(),
+        );
         while let Some(row) = next.and_then(|key| rows.remove(&key)) {
-            let [x, y, width, height] = std::array::from_fn(|at| row.bounds.get(at).map_or(0, |&it| it as u32));
+            let [x, y, width, height] =
+                std::array::from_fn(|at| row.bounds.get(at).map_or(0, |&it| it as u32));
             next = row.next;
-            lines.push(Line { key: AnnotationKey(row.key), text: row.text, bounds: Rect::new(x, y, width, height) });
+            lines.push(Line {
+                key: AnnotationKey(row.key),
+                text: row.text,
+                bounds: Rect::new(x, y, width, height),
+            });
         }
         (image, lines)
     });
@@ -143,11 +182,21 @@ pub async fn index_some(store: &Store) -> Result<bool> {
     if due.is_empty() {
         return Ok(false);
     }
-    let lines = lines(store.pool(), &due.iter().map(|page| page.image_id).collect::<Vec<_>>()).await?;
+    let lines = lines(
+        store.pool(),
+        &due.iter().map(|page| page.image_id).collect::<Vec<_>>(),
+    )
+    .await?;
     let filed = off_thread(move || {
         let filed = due.iter().map(|page| {
-            let mut terms =
-                Text::of(lines.get(&page.image_id).into_iter().flatten().map(|line| line.text.as_str())).terms();
+            let mut terms = Text::of(
+                lines
+                    .get(&page.image_id)
+                    .into_iter()
+                    .flatten()
+                    .map(|line| line.text.as_str()),
+            )
+            .terms();
             if terms.iter().map(|term| term.len() + 4).sum::<usize>() > TERM_BYTES {
                 terms = [EVERYTHING.to_owned()].into();
             }

@@ -24,7 +24,11 @@ pub(crate) fn parameters(selection: &Selection) -> (Uuid, Uuid, &str) {
 }
 
 /// Oldest first. The quota on items bounds how many there are.
-pub async fn items(db: impl PgExecutor<'_>, workspace: WorkspaceId, selection: &Selection) -> Result<Vec<Selected>> {
+pub async fn items(
+    db: impl PgExecutor<'_>,
+    workspace: WorkspaceId,
+    selection: &Selection,
+) -> Result<Vec<Selected>> {
     let (first, last, collection) = parameters(selection);
     let found = sqlx::query_as!(
         Selected,
@@ -38,8 +42,16 @@ pub async fn items(db: impl PgExecutor<'_>, workspace: WorkspaceId, selection: &
     Ok(found.fetch_all(db).await?)
 }
 
-pub async fn ids(db: impl PgExecutor<'_>, workspace: WorkspaceId, selection: &Selection) -> Result<Vec<ItemId>> {
-    Ok(items(db, workspace, selection).await?.into_iter().map(|item| item.id).collect())
+pub async fn ids(
+    db: impl PgExecutor<'_>,
+    workspace: WorkspaceId,
+    selection: &Selection,
+) -> Result<Vec<ItemId>> {
+    Ok(items(db, workspace, selection)
+        .await?
+        .into_iter()
+        .map(|item| item.id)
+        .collect())
 }
 
 pub struct Changed {

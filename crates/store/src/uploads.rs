@@ -13,7 +13,12 @@ pub(crate) const REMOVAL_LOCK: i64 = i64::from_be_bytes(*b"removals");
 const POSTPONEMENT: Duration = Duration::from_secs(60);
 
 /// Records a blob that is about to be written. Unless it is attached within `patience`, it is removed.
-pub async fn stage(change: &mut Change, name: &UploadName, bytes: i64, patience: Duration) -> Result<()> {
+pub async fn stage(
+    change: &mut Change,
+    name: &UploadName,
+    bytes: i64,
+    patience: Duration,
+) -> Result<()> {
     sqlx::query!(
         "INSERT INTO uploads (name, workspace_id, bytes, state) VALUES ($1, $2, $3, 'staged')",
         name.as_str(),
@@ -22,7 +27,10 @@ pub async fn stage(change: &mut Change, name: &UploadName, bytes: i64, patience:
     )
     .execute(&mut **change)
     .await?;
-    change.charge(Usage { upload_bytes: bytes, ..Usage::NONE });
+    change.charge(Usage {
+        upload_bytes: bytes,
+        ..Usage::NONE
+    });
     intents::enqueue(change, IntentKind::RemoveUpload, &[removal(name)], patience).await
 }
 
@@ -52,18 +60,32 @@ fn removal(name: &UploadName) -> (String, String) {
 
 /// Puts the removal off and answers `true` while a backup runs. Otherwise none starts before `change` has ended.
 pub async fn postpone_for_backup(change: &mut Change, name: &UploadName) -> Result<bool> {
-    let free = sqlx::query_scalar!(r#"SELECT pg_try_advisory_xact_lock_shared($1) AS "free!""#, REMOVAL_LOCK);
+    let free = sqlx::query_scalar!(
+        r#"SELECT pg_try_advisory_xact_lock_shared($1) AS "free!""#,
+        REMOVAL_LOCK
+    );
     if free.fetch_one(&mut **change).await? {
         return Ok(false);
     }
-    intents::enqueue(change, IntentKind::RemoveUpload, &[removal(name)], POSTPONEMENT).await?;
+    intents::enqueue(
+        change,
+        IntentKind::RemoveUpload,
+        &[removal(name)],
+        POSTPONEMENT,
+    )
+    .await?;
     Ok(true)
 }
 
 /// Sets the tombstone and answers `true`, unless an image or a document names the blob.
 pub async fn condemn(change: &mut Change, name: &UploadName) -> Result<bool> {
     // The lock waits for whoever is attaching. The next statement then sees their image.
-    sqlx::query!("SELECT FROM uploads WHERE name = $1 FOR UPDATE", name.as_str()).execute(&mut **change).await?;
+    sqlx::query!(
+        "SELECT FROM uploads WHERE name = $1 FOR UPDATE",
+        name.as_str()
+    )
+    .execute(&mut **change)
+    .await?;
     let unreferenced = sqlx::query_scalar!(
         r#"WITH blob AS (
                SELECT NOT EXISTS (SELECT FROM item_images WHERE upload_name = $1)
@@ -84,6 +106,9 @@ pub async fn forget(change: &mut Change, name: &UploadName) -> Result<()> {
     )
     .fetch_optional(&mut **change)
     .await?;
-    change.charge(Usage { upload_bytes: -bytes.unwrap_or(0), ..Usage::NONE });
+    change.charge(Usage {
+        upload_bytes: -bytes.unwrap_or(0),
+        ..Usage::NONE
+    });
     Ok(())
 }

@@ -30,11 +30,24 @@ pub struct NewWebhook<'a> {
 }
 
 /// `None` when the workspace has as many webhooks as it may.
-pub async fn create(change: &mut Change, keyring: &Keyring, webhook: NewWebhook<'_>) -> Result<Option<Webhook>> {
+pub async fn create(
+    change: &mut Change,
+    keyring: &Keyring,
+    webhook: NewWebhook<'_>,
+) -> Result<Option<Webhook>> {
     let workspace = change.workspace();
     // Whoever counts must wait for whoever is adding.
-    sqlx::query!("SELECT FROM workspaces WHERE id = $1 FOR NO KEY UPDATE", workspace.0).execute(&mut **change).await?;
-    let event_types: Vec<_> = webhook.event_types.iter().map(|kind| kind.as_str()).collect();
+    sqlx::query!(
+        "SELECT FROM workspaces WHERE id = $1 FOR NO KEY UPDATE",
+        workspace.0
+    )
+    .execute(&mut **change)
+    .await?;
+    let event_types: Vec<_> = webhook
+        .event_types
+        .iter()
+        .map(|kind| kind.as_str())
+        .collect();
     let created = sqlx::query_as!(
         Webhook,
         r#"INSERT INTO webhooks (workspace_id, target_url, secret, event_types)
@@ -63,8 +76,16 @@ pub async fn list(db: impl PgExecutor<'_>, workspace: WorkspaceId) -> Result<Vec
     Ok(webhooks.fetch_all(db).await?)
 }
 
-pub async fn exists(db: impl PgExecutor<'_>, workspace: WorkspaceId, id: WebhookId) -> Result<bool> {
-    let found = sqlx::query!("SELECT id FROM webhooks WHERE workspace_id = $1 AND id = $2", workspace.0, id.0);
+pub async fn exists(
+    db: impl PgExecutor<'_>,
+    workspace: WorkspaceId,
+    id: WebhookId,
+) -> Result<bool> {
+    let found = sqlx::query!(
+        "SELECT id FROM webhooks WHERE workspace_id = $1 AND id = $2",
+        workspace.0,
+        id.0
+    );
     Ok(found.fetch_optional(db).await?.is_some())
 }
 
@@ -88,9 +109,14 @@ pub struct Parcel {
 }
 
 /// `None` when the webhook has been deleted.
-pub async fn parcel(db: impl PgExecutor<'_>, keyring: &Keyring, intent: &Intent) -> Result<Option<Parcel>> {
+pub async fn parcel(
+    db: impl PgExecutor<'_>,
+    keyring: &Keyring,
+    intent: &Intent,
+) -> Result<Option<Parcel>> {
     let subject = intent.subject.split_once(':');
-    let ids = subject.and_then(|(id, cursor)| Some((WebhookId(id.parse().ok()?), Cursor(cursor.parse().ok()?))));
+    let ids = subject
+        .and_then(|(id, cursor)| Some((WebhookId(id.parse().ok()?), Cursor(cursor.parse().ok()?))));
     let (webhook, cursor) = ids.ok_or(Error::Corrupt("delivery"))?;
     let workspace = intent.workspace;
     let row = sqlx::query!(
@@ -98,13 +124,25 @@ pub async fn parcel(db: impl PgExecutor<'_>, keyring: &Keyring, intent: &Intent)
         workspace.0,
         webhook.0
     );
-    let Some(row) = row.fetch_optional(db).await? else { return Ok(None) };
-    let secret =
-        keyring.decrypt(SECRET_PURPOSE, workspace, &row.secret).map_err(|_| Error::Corrupt("webhook secret"))?;
-    Ok(Some(Parcel { webhook, target_url: row.target_url, secret, cursor }))
+    let Some(row) = row.fetch_optional(db).await? else {
+        return Ok(None);
+    };
+    let secret = keyring
+        .decrypt(SECRET_PURPOSE, workspace, &row.secret)
+        .map_err(|_| Error::Corrupt("webhook secret"))?;
+    Ok(Some(Parcel {
+        webhook,
+        target_url: row.target_url,
+        secret,
+        cursor,
+    }))
 }
 
-pub async fn note_delivered(db: impl PgExecutor<'_>, workspace: WorkspaceId, id: WebhookId) -> Result<()> {
+pub async fn note_delivered(
+    db: impl PgExecutor<'_>,
+    workspace: WorkspaceId,
+    id: WebhookId,
+) -> Result<()> {
     sqlx::query!(
         "UPDATE webhooks SET last_delivered_at = now() WHERE workspace_id = $1 AND id = $2",
         workspace.0,

@@ -11,8 +11,16 @@ use tempfile::TempDir;
 pub fn vips(commands: &[&[&str]], result: &str) -> Bytes {
     let folder = TempDir::new().unwrap();
     for arguments in commands {
-        let output = Command::new("vips").args(*arguments).current_dir(&folder).output().unwrap();
-        assert!(output.status.success(), "vips {arguments:?}: {}", String::from_utf8_lossy(&output.stderr));
+        let output = Command::new("vips")
+            .args(*arguments)
+            .current_dir(&folder)
+            .output()
+            .unwrap();
+        assert!(
+            output.status.success(),
+            "vips {arguments:?}: {}",
+            String::from_utf8_lossy(&output.stderr)
+        );
     }
     std::fs::read(folder.path().join(result)).unwrap().into()
 }
@@ -21,7 +29,17 @@ pub fn vips(commands: &[&[&str]], result: &str) -> Bytes {
 pub fn scan(text: &str) -> Bytes {
     vips(
         &[
-            &["text", "ink.v", text, "--font", "DejaVu Serif 12", "--dpi", "200", "--spacing", "20"],
+            &[
+                "text",
+                "ink.v",
+                text,
+                "--font",
+                "DejaVu Serif 12",
+                "--dpi",
+                "200",
+                "--spacing",
+                "20",
+            ],
             &["embed", "ink.v", "page.v", "40", "40", "900", "400"],
             &["invert", "page.v", "page.png"],
         ],
@@ -32,7 +50,10 @@ pub fn scan(text: &str) -> Bytes {
 /// A black image in the format of `extension`.
 pub fn blank(width: u32, height: u32, extension: &str) -> Bytes {
     let name = format!("blank.{extension}");
-    vips(&[&["black", &name, &width.to_string(), &height.to_string()]], &name)
+    vips(
+        &[&["black", &name, &width.to_string(), &height.to_string()]],
+        &name,
+    )
 }
 
 /// hOCR for a [`scan`]: each line 60 pixels below the last, each word 100 pixels wide.
@@ -40,11 +61,16 @@ pub fn hocr(lines: &[&str]) -> String {
     let mut body = String::new();
     for (row, line) in lines.iter().enumerate() {
         let (top, bottom, count) = (40 + row * 60, 80 + row * 60, line.split(' ').count());
-        body += &format!("<span class='ocr_line' title='bbox 40 {top} {} {bottom}'>", 30 + count * 110);
+        body += &format!(
+            "<span class='ocr_line' title='bbox 40 {top} {} {bottom}'>",
+            30 + count * 110
+        );
         for (column, word) in line.split(' ').enumerate() {
             let left = 40 + column * 110;
-            body +=
-                &format!("<span class='ocrx_word' title='bbox {left} {top} {} {bottom}'>{word}</span> ", left + 100);
+            body += &format!(
+                "<span class='ocrx_word' title='bbox {left} {top} {} {bottom}'>{word}</span> ",
+                left + 100
+            );
         }
         body += "</span>";
     }
@@ -61,9 +87,18 @@ pub fn declaration(batch: &str, files: &[(&str, &Bytes)]) -> pb::StartUploadBatc
         size: bytes.len() as u64,
         content_sha256: sha256(bytes),
     });
-    pb::StartUploadBatchRequest { batch_id: batch.into(), files: files.collect(), ..Default::default() }
+    pb::StartUploadBatchRequest {
+        batch_id: batch.into(),
+        files: files.collect(),
+        ..Default::default()
+    }
 }
 
 pub fn file(batch: &str, sequence: u32, bytes: &Bytes) -> pb::UploadItemImageRequest {
-    pb::UploadItemImageRequest { batch_id: batch.into(), sequence, image_data: bytes.clone(), ..Default::default() }
+    pb::UploadItemImageRequest {
+        batch_id: batch.into(),
+        sequence,
+        image_data: bytes.clone(),
+        ..Default::default()
+    }
 }

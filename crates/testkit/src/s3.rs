@@ -45,7 +45,9 @@ impl S3 {
             "s3.port.grpc",
             "s3.port",
         ];
-        let ports = flags.map(|_| TcpListener::bind("127.0.0.1:0").unwrap()).map(|it| it.local_addr().unwrap().port());
+        let ports = flags
+            .map(|_| TcpListener::bind("127.0.0.1:0").unwrap())
+            .map(|it| it.local_addr().unwrap().port());
         let mut command = Command::new("weed");
         command
             .args([
@@ -57,8 +59,17 @@ impl S3 {
                 "-master.volumeSizeLimitMB=64",
                 "-volume.max=64",
             ])
-            .args(["-master.telemetry=false", "-s3.port.iceberg=0", "-master.peers=none"])
-            .args(flags.iter().zip(ports).map(|(flag, port)| format!("-{flag}={port}")))
+            .args([
+                "-master.telemetry=false",
+                "-s3.port.iceberg=0",
+                "-master.peers=none",
+            ])
+            .args(
+                flags
+                    .iter()
+                    .zip(ports)
+                    .map(|(flag, port)| format!("-{flag}={port}")),
+            )
             .envs([("AWS_ACCESS_KEY_ID", KEY), ("AWS_SECRET_ACCESS_KEY", KEY)])
             .current_dir(&folder)
             .stdout(Stdio::null())
@@ -72,7 +83,14 @@ impl S3 {
             server => server.unwrap(),
         };
         let [filer, endpoint] = [ports[4], ports[7]].map(|port| format!("http://127.0.0.1:{port}"));
-        Some((Self { endpoint, server, _folder: folder }, filer))
+        Some((
+            Self {
+                endpoint,
+                server,
+                _folder: folder,
+            },
+            filer,
+        ))
     }
 
     /// All but the prefix.
@@ -90,7 +108,18 @@ async fn ready(filer: &str, endpoint: &str) {
     let http = reqwest::Client::builder().no_proxy().build().unwrap();
     // A folder of the filer is a bucket, and a file that has been stored shows that the volume is ready.
     let first_file = format!("{filer}/buckets/scribe/ready");
-    eventually("a bucket", async || http.put(&first_file).body("ready").send().await.ok()?.error_for_status().ok())
-        .await;
-    eventually("the S3 server", async || http.get(endpoint).send().await.ok()).await;
+    eventually("a bucket", async || {
+        http.put(&first_file)
+            .body("ready")
+            .send()
+            .await
+            .ok()?
+            .error_for_status()
+            .ok()
+    })
+    .await;
+    eventually("the S3 server", async || {
+        http.get(endpoint).send().await.ok()
+    })
+    .await;
 }

@@ -27,19 +27,43 @@ pub struct Server {
 impl Server {
     pub async fn start(mut command: Command) -> Self {
         let log = NamedTempFile::new().unwrap();
-        if !command.as_std().get_envs().any(|(name, value)| name == "SCRIBE_LISTEN" && value.is_some()) {
+        if !command
+            .as_std()
+            .get_envs()
+            .any(|(name, value)| name == "SCRIBE_LISTEN" && value.is_some())
+        {
             command.env("SCRIBE_LISTEN", "127.0.0.1:0");
         }
-        let mut child = command.stdout(Stdio::piped()).stderr(log.reopen().unwrap()).spawn().unwrap();
+        let mut child = command
+            .stdout(Stdio::piped())
+            .stderr(log.reopen().unwrap())
+            .spawn()
+            .unwrap();
         let stdout = BufReader::new(child.stdout.take().unwrap()).lines();
-        let mut server = Self { url: String::new(), child, stdout, log };
-        server.url = server.next_line().await.split_once(" is ready at ").unwrap().1.trim_end_matches('/').to_owned();
+        let mut server = Self {
+            url: String::new(),
+            child,
+            stdout,
+            log,
+        };
+        server.url = server
+            .next_line()
+            .await
+            .split_once(" is ready at ")
+            .unwrap()
+            .1
+            .trim_end_matches('/')
+            .to_owned();
         server
     }
 
     /// The next line on stdout. After the first comes the first administrator's link, while there is none.
     pub async fn next_line(&mut self) -> String {
-        timeout(PATIENCE, self.stdout.next_line()).await.unwrap().unwrap().expect("the server ended")
+        timeout(PATIENCE, self.stdout.next_line())
+            .await
+            .unwrap()
+            .unwrap()
+            .expect("the server ended")
     }
 
     pub fn log(&self) -> String {
@@ -80,10 +104,15 @@ impl Drop for Server {
 pub type Overrides<'a> = &'a [(&'a str, &'a str)];
 
 pub fn variables(settings: Overrides<'_>) -> impl Iterator<Item = (String, String)> {
-    settings.iter().map(|&(name, value)| match name == name.to_uppercase() {
-        true => (name.to_owned(), value.to_owned()),
-        false => (format!("SCRIBE_{}", name.replace('.', "__").to_uppercase()), value.to_owned()),
-    })
+    settings
+        .iter()
+        .map(|&(name, value)| match name == name.to_uppercase() {
+            true => (name.to_owned(), value.to_owned()),
+            false => (
+                format!("SCRIBE_{}", name.replace('.', "__").to_uppercase()),
+                value.to_owned(),
+            ),
+        })
 }
 
 /// The binary, with none of the settings or weights of whoever runs the tests.
@@ -93,14 +122,24 @@ pub fn command(binary: &Path, environment: &[(String, String)], arguments: &[&st
         command.env_remove(name);
     }
     command.env("SCRIBE_MODELS__DIR", binary.with_file_name("no-weights"));
-    command.args(arguments).envs(environment.iter().cloned()).kill_on_drop(true);
+    command
+        .args(arguments)
+        .envs(environment.iter().cloned())
+        .kill_on_drop(true);
     command
 }
 
 /// The output of a command that must succeed.
 pub async fn stdout(command: &mut Command) -> String {
     let output = command.output().await.unwrap();
-    let (out, err) = (String::from_utf8_lossy(&output.stdout), String::from_utf8_lossy(&output.stderr));
-    assert!(output.status.success(), "{:?} failed:\n{out}{err}", command.as_std().get_args());
+    let (out, err) = (
+        String::from_utf8_lossy(&output.stdout),
+        String::from_utf8_lossy(&output.stderr),
+    );
+    assert!(
+        output.status.success(),
+        "{:?} failed:\n{out}{err}",
+        command.as_std().get_args()
+    );
     out.into_owned()
 }

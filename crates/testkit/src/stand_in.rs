@@ -27,7 +27,9 @@ pub struct Asked {
 
 impl Asked {
     pub fn header(&self, name: &str) -> &str {
-        self.headers.get(name).map_or("", |value| value.to_str().unwrap())
+        self.headers
+            .get(name)
+            .map_or("", |value| value.to_str().unwrap())
     }
 
     pub fn json(&self) -> Value {
@@ -54,11 +56,20 @@ impl StandIn {
         let state = Arc::new(Mutex::new(State::default()));
         let shared = state.clone();
         let answer = async move |method: Method, uri: Uri, headers: HeaderMap, body: Bytes| {
-            let asked = Asked { method, path: uri.path().to_owned(), headers, body };
+            let asked = Asked {
+                method,
+                path: uri.path().to_owned(),
+                headers,
+                body,
+            };
             let answer = {
                 let mut state = shared.lock().unwrap();
                 state.asked.push(asked.clone());
-                state.answers.get(&asked.path).or(state.answers.get("*")).cloned()
+                state
+                    .answers
+                    .get(&asked.path)
+                    .or(state.answers.get("*"))
+                    .cloned()
             };
             match answer {
                 Some(answer) => answer(asked).await,
@@ -67,8 +78,16 @@ impl StandIn {
         };
         let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
         let url = format!("http://{}", listener.local_addr().unwrap());
-        let router = Router::new().fallback(answer).layer(DefaultBodyLimit::disable());
-        Self { url, state, _server: AbortOnDropHandle::new(tokio::spawn(axum::serve(listener, router).into_future())) }
+        let router = Router::new()
+            .fallback(answer)
+            .layer(DefaultBodyLimit::disable());
+        Self {
+            url,
+            state,
+            _server: AbortOnDropHandle::new(tokio::spawn(
+                axum::serve(listener, router).into_future(),
+            )),
+        }
     }
 
     /// From now on `path`, or with `*` any other path, is answered so. Gives its address.
@@ -76,18 +95,34 @@ impl StandIn {
     where
         F: Future<Output: IntoResponse> + Send + 'static,
     {
-        let answer: Answer = Arc::new(move |asked| answer(asked).map(IntoResponse::into_response).boxed());
-        self.state.lock().unwrap().answers.insert(path.to_owned(), answer);
+        let answer: Answer =
+            Arc::new(move |asked| answer(asked).map(IntoResponse::into_response).boxed());
+        self.state
+            .lock()
+            .unwrap()
+            .answers
+            .insert(path.to_owned(), answer);
         format!("{}{path}", self.url)
     }
 
-    pub fn serve(&self, path: &str, answer: impl IntoResponse + Clone + Send + Sync + 'static) -> String {
+    pub fn serve(
+        &self,
+        path: &str,
+        answer: impl IntoResponse + Clone + Send + Sync + 'static,
+    ) -> String {
         self.on(path, move |_| std::future::ready(answer.clone()))
     }
 
     /// The requests so far whose path starts with `prefix`.
     pub fn asked(&self, prefix: &str) -> Vec<Asked> {
-        self.state.lock().unwrap().asked.iter().filter(|asked| asked.path.starts_with(prefix)).cloned().collect()
+        self.state
+            .lock()
+            .unwrap()
+            .asked
+            .iter()
+            .filter(|asked| asked.path.starts_with(prefix))
+            .cloned()
+            .collect()
     }
 
     /// A Presentation 3 manifest of Canvases that are 900 by 400 and show `/page.png`.

@@ -21,16 +21,30 @@ pub struct Stream {
 impl Stream {
     /// With its first frame.
     pub async fn open(client: &Client, query: &str, after: Option<i64>) -> (Self, Frame) {
-        Self::try_open(client, query, after).await.expect("the stream did not open")
+        Self::try_open(client, query, after)
+            .await
+            .expect("the stream did not open")
     }
 
-    pub async fn try_open(client: &Client, query: &str, after: Option<i64>) -> Option<(Self, Frame)> {
+    pub async fn try_open(
+        client: &Client,
+        query: &str,
+        after: Option<i64>,
+    ) -> Option<(Self, Frame)> {
         let request = client.get(&format!("/v1/events?{query}"));
-        let request = after.into_iter().fold(request, |request, id| request.header("last-event-id", id));
+        let request = after
+            .into_iter()
+            .fold(request, |request, id| request.header("last-event-id", id));
         let response = request.send().await.ok()?.error_for_status().ok()?;
-        let mut stream = Self { response, buffer: Vec::new() };
+        let mut stream = Self {
+            response,
+            buffer: Vec::new(),
+        };
         let ready = stream.next().await?;
-        assert_eq!((&*ready.event, &ready.data["cursor"]), ("stream.ready", &Value::from(ready.id.to_string())));
+        assert_eq!(
+            (&*ready.event, &ready.data["cursor"]),
+            ("stream.ready", &Value::from(ready.id.to_string()))
+        );
         Some((stream, ready))
     }
 
@@ -40,9 +54,15 @@ impl Stream {
             let text = self.block().await?;
             let field = |name| text.lines().find_map(|line| line.strip_prefix(name));
             let Some(id) = field("id: ") else { continue };
-            let (event, data) =
-                (field("event: dev.scribe.").unwrap().into(), field("data: ").unwrap().parse().unwrap());
-            return Some(Frame { id: id.parse().unwrap(), event, data });
+            let (event, data) = (
+                field("event: dev.scribe.").unwrap().into(),
+                field("data: ").unwrap().parse().unwrap(),
+            );
+            return Some(Frame {
+                id: id.parse().unwrap(),
+                event,
+                data,
+            });
         }
     }
 
@@ -52,7 +72,12 @@ impl Stream {
             if let Some(end) = self.buffer.windows(2).position(|pair| pair == b"\n\n") {
                 return Some(String::from_utf8(self.buffer.drain(..end + 2).collect()).unwrap());
             }
-            self.buffer.extend(tokio::time::timeout(PATIENCE, self.response.chunk()).await.unwrap().ok()??);
+            self.buffer.extend(
+                tokio::time::timeout(PATIENCE, self.response.chunk())
+                    .await
+                    .unwrap()
+                    .ok()??,
+            );
         }
     }
 }

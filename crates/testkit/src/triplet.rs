@@ -23,19 +23,34 @@ pub struct Triplet {
 impl Triplet {
     /// Its token is `token`.
     pub async fn start(public_url: &str) -> (StandIn, Arc<Mutex<Self>>) {
-        let triplet = Arc::new(Mutex::new(Self { public_url: public_url.to_owned(), ..Self::default() }));
+        let triplet = Arc::new(Mutex::new(Self {
+            public_url: public_url.to_owned(),
+            ..Self::default()
+        }));
         let (server, shared) = (StandIn::start().await, triplet.clone());
-        server.on("*", move |asked| std::future::ready(shared.lock().unwrap().answer(asked)));
+        server.on("*", move |asked| {
+            std::future::ready(shared.lock().unwrap().answer(asked))
+        });
         (server, triplet)
     }
 
     pub fn answer(&mut self, asked: Asked) -> Response {
-        let tag = self.stored.get(&asked.path).map(|bytes| format!("\"{}\"", sha256(bytes)));
+        let tag = self
+            .stored
+            .get(&asked.path)
+            .map(|bytes| format!("\"{}\"", sha256(bytes)));
         let (if_match, if_none_match) = (asked.header("if-match"), asked.header("if-none-match"));
-        let holds = tag.as_ref().map_or(if_none_match == "*", |tag| [tag, "*"].contains(&if_match));
+        let holds = tag
+            .as_ref()
+            .map_or(if_none_match == "*", |tag| [tag, "*"].contains(&if_match));
         let status = match asked.method.as_str() {
             _ if self.down => 503,
-            "HEAD" => return tag.map(|tag| [("etag", tag)]).ok_or(StatusCode::NOT_FOUND).into_response(),
+            "HEAD" => {
+                return tag
+                    .map(|tag| [("etag", tag)])
+                    .ok_or(StatusCode::NOT_FOUND)
+                    .into_response();
+            }
             _ if asked.header("authorization") != "Bearer token" => 401,
             _ if if_match.is_empty() == if_none_match.is_empty() => 428,
             _ if let Some(delayed) = &mut self.delayed => {
@@ -46,7 +61,10 @@ impl Triplet {
             "DELETE" => self.stored.remove(&asked.path).map_or(412, |_| 204),
             "PUT" if asked.header("content-type") != "application/ld+json" => 415,
             "PUT" if asked.json()["id"] != format!("{}{}", self.public_url, asked.path) => 409,
-            "PUT" => self.stored.insert(asked.path, asked.body).map_or(201, |_| 204),
+            "PUT" => self
+                .stored
+                .insert(asked.path, asked.body)
+                .map_or(201, |_| 204),
             _ => 405,
         };
         StatusCode::from_u16(status).unwrap().into_response()

@@ -21,22 +21,43 @@ impl Found {
     /// `None` unless the folder, with its subfolders, has every file that the model needs.
     pub fn search(model: &'static Model, folder: &Path) -> Result<Option<Self>> {
         fs::read_dir(folder).map_err(at(folder))?;
-        let is_shown =
-            |entry: &walkdir::DirEntry| entry.depth() == 0 || !entry.file_name().to_string_lossy().starts_with('.');
-        let walk = WalkDir::new(folder).max_depth(DEPTH).follow_links(true).sort_by_file_name().into_iter();
-        let entries = walk.filter_entry(is_shown).take(MAX_ENTRIES).flatten();
-        let paths: Vec<_> = entries.filter(|entry| entry.file_type().is_file()).map(|it| it.into_path()).collect();
-        let candidates = |file: &'static Pinned| {
-            paths.iter().filter(|path| could_be(file, path.strip_prefix(folder).unwrap_or(path))).cloned()
+        let is_shown = |entry: &walkdir::DirEntry| {
+            entry.depth() == 0 || !entry.file_name().to_string_lossy().starts_with('.')
         };
-        if model.files.iter().any(|file| !file.optional && candidates(file).next().is_none()) {
+        let walk = WalkDir::new(folder)
+            .max_depth(DEPTH)
+            .follow_links(true)
+            .sort_by_file_name()
+            .into_iter();
+        let entries = walk.filter_entry(is_shown).take(MAX_ENTRIES).flatten();
+        let paths: Vec<_> = entries
+            .filter(|entry| entry.file_type().is_file())
+            .map(|it| it.into_path())
+            .collect();
+        let candidates = |file: &'static Pinned| {
+            paths
+                .iter()
+                .filter(|path| could_be(file, path.strip_prefix(folder).unwrap_or(path)))
+                .cloned()
+        };
+        if model
+            .files
+            .iter()
+            .any(|file| !file.optional && candidates(file).next().is_none())
+        {
             return Ok(None);
         }
         let mut found = Vec::new();
         for file in model.files {
             let mut candidates = candidates(file);
             match (candidates.next(), candidates.next()) {
-                (Some(one), Some(other)) => return Err(WeightsError::Ambiguous { name: file.name, one, other }),
+                (Some(one), Some(other)) => {
+                    return Err(WeightsError::Ambiguous {
+                        name: file.name,
+                        one,
+                        other,
+                    });
+                }
                 (only, _) => found.extend(only.map(|path| (file, path))),
             }
         }
@@ -48,9 +69,14 @@ impl Found {
         staging.clear()?;
         let mut are_pinned = self.0.len() == staging.model.files.len();
         for (file, source) in &self.0 {
-            let (mut original, copy) = (File::open(source).map_err(at(source))?, staging.path().join(file.name));
+            let (mut original, copy) = (
+                File::open(source).map_err(at(source))?,
+                staging.path().join(file.name),
+            );
             // Not `fs::copy`, which would keep a mode that hides the file from the worker's user.
-            File::create(&copy).and_then(|mut copy| io::copy(&mut original, &mut copy)).map_err(at(&copy))?;
+            File::create(&copy)
+                .and_then(|mut copy| io::copy(&mut original, &mut copy))
+                .map_err(at(&copy))?;
             are_pinned = are_pinned && file.is_at(&copy);
         }
         Ok(are_pinned)
@@ -64,6 +90,9 @@ fn could_be(file: &Pinned, path: &Path) -> bool {
         return path.ends_with(file.name);
     }
     let (network, extension) = file.name.split_once('.').unwrap_or_default();
-    let has_word = path.to_string_lossy().split(|c: char| !c.is_alphanumeric()).any(|word| word == network);
+    let has_word = path
+        .to_string_lossy()
+        .split(|c: char| !c.is_alphanumeric())
+        .any(|word| word == network);
     has_word && path.extension().is_some_and(|it| it == extension)
 }

@@ -69,8 +69,19 @@ pub static PPOCR: Model = Model {
 };
 
 const fn trocr(name: &'static str, bytes: u64, sha256: &'static str) -> Pinned {
-    let (repository, revision) = ("microsoft/trocr-base-handwritten", "eaacaf452b06415df8f10bb6fad3a4c11e609406");
-    Pinned { name, repository, revision, path: name, bytes, sha256, optional: false }
+    let (repository, revision) = (
+        "microsoft/trocr-base-handwritten",
+        "eaacaf452b06415df8f10bb6fad3a4c11e609406",
+    );
+    Pinned {
+        name,
+        repository,
+        revision,
+        path: name,
+        bytes,
+        sha256,
+        optional: false,
+    }
 }
 
 pub static TROCR: Model = Model {
@@ -78,9 +89,21 @@ pub static TROCR: Model = Model {
     context: "handwriting",
     source: "TrOCR base handwritten, by Microsoft (MIT)",
     files: &[
-        trocr("config.json", 4165, "4c779f24e063c437c3dafd5b2e6c9f59f2fa2bd1dbb4ae6a30153bbbbf19e647"),
-        trocr("vocab.json", 898_822, "06b4d46c8e752d410213d9548eb27a54db70fda0319b6271fb8d59dead5e1cab"),
-        trocr("model.safetensors", 1_333_384_464, "25a40cddc7e6120140a3d5b9e3dd3878a92ada7b4f312953ab22edc19c2a5acc"),
+        trocr(
+            "config.json",
+            4165,
+            "4c779f24e063c437c3dafd5b2e6c9f59f2fa2bd1dbb4ae6a30153bbbbf19e647",
+        ),
+        trocr(
+            "vocab.json",
+            898_822,
+            "06b4d46c8e752d410213d9548eb27a54db70fda0319b6271fb8d59dead5e1cab",
+        ),
+        trocr(
+            "model.safetensors",
+            1_333_384_464,
+            "25a40cddc7e6120140a3d5b9e3dd3878a92ada7b4f312953ab22edc19c2a5acc",
+        ),
     ],
     languages: &[LATIN_SCRIPT],
 };
@@ -95,7 +118,12 @@ impl Model {
         let Some(reader) = MODELS.into_iter().find(|model| model.context == name) else {
             return Self::named(name).map(|model| vec![model]);
         };
-        Some(MODELS.into_iter().filter(|&model| model == &PPOCR || model == reader).collect())
+        Some(
+            MODELS
+                .into_iter()
+                .filter(|&model| model == &PPOCR || model == reader)
+                .collect(),
+        )
     }
 
     pub fn bytes(&self) -> u64 {

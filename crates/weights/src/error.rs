@@ -18,15 +18,24 @@ pub enum WeightsError {
          else fetch the files another way and run `scribe models add FOLDER`"
     )]
     Refused { file: String, status: u16 },
-    #[error("the download of {file} broke off ({cause}); run the command again, and it goes on from there")]
+    #[error(
+        "the download of {file} broke off ({cause}); run the command again, and it goes on from there"
+    )]
     Interrupted { file: String, cause: String },
     #[error("{0} from the hub does not have the pinned size and SHA-256, and was removed")]
     Altered(String),
     #[error("both {} and {} could be {name}; name a folder that has only one", one.display(), other.display())]
-    Ambiguous { name: &'static str, one: PathBuf, other: PathBuf },
+    Ambiguous {
+        name: &'static str,
+        one: PathBuf,
+        other: PathBuf,
+    },
 }
 
 /// For `map_err`.
 pub(crate) fn at(path: &Path) -> impl Fn(io::Error) -> WeightsError {
-    move |error| WeightsError::File { path: path.to_owned(), error }
+    move |error| WeightsError::File {
+        path: path.to_owned(),
+        error,
+    }
 }

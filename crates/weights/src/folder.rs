@@ -15,13 +15,19 @@ pub struct Folder(PathBuf);
 /// Outside the data folder, so that every service and `scribe transcribe` share one copy.
 impl Default for Folder {
     fn default() -> Self {
-        Self(dirs::cache_dir().unwrap_or_else(|| "/var/cache".into()).join("scribe/models"))
+        Self(
+            dirs::cache_dir()
+                .unwrap_or_else(|| "/var/cache".into())
+                .join("scribe/models"),
+        )
     }
 }
 
 impl Folder {
     pub fn new(path: Option<PathBuf>) -> Self {
-        path.map_or_else(Self::default, |path| Self(std::path::absolute(&path).unwrap_or(path)))
+        path.map_or_else(Self::default, |path| {
+            Self(std::path::absolute(&path).unwrap_or(path))
+        })
     }
 
     pub fn path(&self) -> &Path {
@@ -33,13 +39,29 @@ impl Folder {
     }
 
     pub fn has(&self, model: &Model) -> bool {
-        model.files.iter().all(|file| file.optional || self.of(model).join(file.name).is_file())
+        model
+            .files
+            .iter()
+            .all(|file| file.optional || self.of(model).join(file.name).is_file())
     }
 
-    pub fn require(&self, models: impl IntoIterator<Item = &'static Model>) -> std::result::Result<(), Missing> {
-        let mut models: Vec<_> = models.into_iter().filter(|model| !self.has(model)).collect();
+    pub fn require(
+        &self,
+        models: impl IntoIterator<Item = &'static Model>,
+    ) -> std::result::Result<(), Missing> {
+        let mut models: Vec<_> = models
+            .into_iter()
+            .filter(|model| !self.has(model))
+            .collect();
         models.dedup();
-        if models.is_empty() { Ok(()) } else { Err(Missing { models, folder: self.clone() }) }
+        if models.is_empty() {
+            Ok(())
+        } else {
+            Err(Missing {
+                models,
+                folder: self.clone(),
+            })
+        }
     }
 
     /// It keeps what an earlier attempt left.
@@ -53,7 +75,12 @@ impl Folder {
         })?;
         let path = self.0.join(format!(".{}.partial", model.name));
         fs::create_dir_all(&path).map_err(at(&path))?;
-        Ok(Staging { model, path, target: self.of(model), _lock: lock })
+        Ok(Staging {
+            model,
+            path,
+            target: self.of(model),
+            _lock: lock,
+        })
     }
 }
 
@@ -73,7 +100,9 @@ impl Staging {
     /// Replaces what was installed.
     pub fn install(self) -> Result<()> {
         for entry in fs::read_dir(&self.path).map_err(at(&self.path))? {
-            entry.and_then(|entry| File::open(entry.path())?.sync_all()).map_err(at(&self.path))?;
+            entry
+                .and_then(|entry| File::open(entry.path())?.sync_all())
+                .map_err(at(&self.path))?;
         }
         match fs::remove_dir_all(&self.target) {
             Err(error) if error.kind() != ErrorKind::NotFound => Err(at(&self.target)(error)),
@@ -82,7 +111,9 @@ impl Staging {
     }
 
     pub fn clear(&self) -> Result<()> {
-        fs::remove_dir_all(&self.path).and_then(|()| fs::create_dir(&self.path)).map_err(at(&self.path))
+        fs::remove_dir_all(&self.path)
+            .and_then(|()| fs::create_dir(&self.path))
+            .map_err(at(&self.path))
     }
 }
 
@@ -105,6 +136,10 @@ impl fmt::Display for Missing {
         if self.folder != Folder::default() {
             write!(out, " --dir '{}'", self.folder.0.display())?;
         }
-        write!(out, "`, which downloads {}", megabytes(self.models.iter().map(|model| model.bytes()).sum()))
+        write!(
+            out,
+            "`, which downloads {}",
+            megabytes(self.models.iter().map(|model| model.bytes()).sum())
+        )
     }
 }

@@ -20,7 +20,8 @@ const PAUSE: Duration = Duration::from_millis(250);
 impl Pinned {
     pub fn is_at(&self, path: &Path) -> bool {
         let digest = || {
-            let (mut file, mut hasher, mut chunk) = (File::open(path).ok()?, Sha256::new(), vec![0; 1 << 20]);
+            let (mut file, mut hasher, mut chunk) =
+                (File::open(path).ok()?, Sha256::new(), vec![0; 1 << 20]);
             while let count @ 1.. = file.read(&mut chunk).ok()? {
                 hasher.update(&chunk[..count]);
             }
@@ -45,7 +46,10 @@ impl Hub {
     pub async fn pull(&self, staging: &Staging, progress: impl Fn(u64)) -> Result<()> {
         let mut done = 0;
         for file in staging.model.files {
-            self.fetch(file, &staging.path().join(file.name), |bytes| progress(done + bytes)).await?;
+            self.fetch(file, &staging.path().join(file.name), |bytes| {
+                progress(done + bytes)
+            })
+            .await?;
             done += file.bytes;
             progress(done);
         }
@@ -59,7 +63,11 @@ impl Hub {
         let mut tries = 0;
         loop {
             let is_resumed = length(path) > 0;
-            let outcome = if length(path) < file.bytes { self.download(file, path, &progress).await } else { Ok(()) };
+            let outcome = if length(path) < file.bytes {
+                self.download(file, path, &progress).await
+            } else {
+                Ok(())
+            };
             tries += 1;
             match outcome {
                 Ok(()) if file.is_at(path) => return Ok(()),
@@ -80,7 +88,10 @@ impl Hub {
 
     /// Adds to the file until the answer ends, or has gone beyond the pinned size.
     async fn download(&self, file: &Pinned, path: &Path, progress: impl Fn(u64)) -> Result<()> {
-        let interrupted = |cause: String| WeightsError::Interrupted { file: file.label(), cause };
+        let interrupted = |cause: String| WeightsError::Interrupted {
+            file: file.label(),
+            cause,
+        };
         let broken = |error: reqwest::Error| {
             let error = error.without_url();
             let causes = std::iter::successors(Some(&error as &dyn Error), |&error| error.source());
@@ -97,9 +108,18 @@ impl Hub {
             status if status.is_server_error() || matches!(status.as_u16(), 408 | 429) => {
                 return Err(interrupted(format!("the hub answered {status}")));
             }
-            status => return Err(WeightsError::Refused { file: file.label(), status: status.as_u16() }),
+            status => {
+                return Err(WeightsError::Refused {
+                    file: file.label(),
+                    status: status.as_u16(),
+                });
+            }
         }
-        let mut out = File::options().create(true).append(true).open(path).map_err(at(path))?;
+        let mut out = File::options()
+            .create(true)
+            .append(true)
+            .open(path)
+            .map_err(at(path))?;
         out.set_len(have).map_err(at(path))?;
         while have <= file.bytes
             && let Some(chunk) = answer.chunk().await.map_err(broken)?

@@ -30,7 +30,10 @@ impl Engine {
         }
         Model::named(name).map(Self::Neural).ok_or_else(|| {
             let others = MODELS.map(|model| model.name).join(", ");
-            WorkerError::new(RefusalCode::UnknownModel, format!("this worker's models are {TESSERACT}, {others}"))
+            WorkerError::new(
+                RefusalCode::UnknownModel,
+                format!("this worker's models are {TESSERACT}, {others}"),
+            )
         })
     }
 }
@@ -50,7 +53,11 @@ impl Engines {
     pub fn new(options: &Options) -> Self {
         let concurrency = options.concurrency.get();
         Self {
-            imaging: Imaging::new(Limits { max_pixels: options.max_pixels, concurrency, ..Limits::default() }),
+            imaging: Imaging::new(Limits {
+                max_pixels: options.max_pixels,
+                concurrency,
+                ..Limits::default()
+            }),
             tesseract: Tesseract::new(options.timeout),
             neural: Arc::new(Neural::new(options.weights.clone(), options.concurrency)),
             tesseract_turns: Semaphore::new(concurrency),
@@ -63,12 +70,20 @@ impl Engines {
     /// The models that are installed.
     pub async fn catalog(&self) -> Catalog {
         let languages = self.tesseract.installed_languages().await.ok();
-        let tesseract = languages.map(|languages| htr::Model { name: TESSERACT.to_owned(), languages });
-        let neural = MODELS.into_iter().filter(|model| self.neural.weights.has(model)).map(|model| htr::Model {
-            name: model.name.to_owned(),
-            languages: model.languages().map(String::from).collect(),
+        let tesseract = languages.map(|languages| htr::Model {
+            name: TESSERACT.to_owned(),
+            languages,
         });
-        Catalog { models: tesseract.into_iter().chain(neural).collect() }
+        let neural = MODELS
+            .into_iter()
+            .filter(|model| self.neural.weights.has(model))
+            .map(|model| htr::Model {
+                name: model.name.to_owned(),
+                languages: model.languages().map(String::from).collect(),
+            });
+        Catalog {
+            models: tesseract.into_iter().chain(neural).collect(),
+        }
     }
 
     pub fn capabilities(&self, model: &str) -> Result<Capabilities, WorkerError> {
@@ -83,27 +98,44 @@ impl Engines {
             Engine::Tesseract => (TESSERACT, TESSERACT),
             Engine::Neural(model) => ("scribe", model.name),
         };
-        Ok(Provenance { provider: provider.to_owned(), model: model.to_owned() })
+        Ok(Provenance {
+            provider: provider.to_owned(),
+            model: model.to_owned(),
+        })
     }
 
     pub async fn page(&self, form: &Form) -> Result<Layout<ImageSpace>, WorkerError> {
         match Engine::named(&form.model)? {
-            Engine::Neural(model) => self.in_turn(form, |page| self.neural.page(model, page)).await,
+            Engine::Neural(model) => {
+                self.in_turn(form, |page| self.neural.page(model, page))
+                    .await
+            }
             Engine::Tesseract => {
                 let languages = self.tesseract.languages(&form.hints.languages).await?;
-                self.in_turn(form, |page| self.tesseract.page(page, &languages)).await
+                self.in_turn(form, |page| self.tesseract.page(page, &languages))
+                    .await
             }
         }
     }
 
     /// The text of an image that is one line.
     pub async fn crop(&self, form: &Form) -> Result<String, WorkerError> {
-        let read = self.read(form, |crop| vec![Rect::new(0, 0, crop.width, crop.height).into()]).await?;
+        let read = self
+            .read(form, |crop| {
+                vec![Rect::new(0, 0, crop.width, crop.height).into()]
+            })
+            .await?;
         Ok(read.into_iter().map(|line| line.text).collect())
     }
 
     pub async fn lines(&self, form: &Form) -> Result<Vec<Line<ImageSpace>>, WorkerError> {
-        self.read(form, |page| form.lines.iter().map(|line| line.place.shape(page)).collect()).await
+        self.read(form, |page| {
+            form.lines
+                .iter()
+                .map(|line| line.place.shape(page))
+                .collect()
+        })
+        .await
     }
 
     async fn read(
@@ -113,11 +145,18 @@ impl Engines {
     ) -> Result<Vec<Line<ImageSpace>>, WorkerError> {
         match Engine::named(&form.model)? {
             Engine::Neural(model) => {
-                self.in_turn(form, |page| self.neural.lines(model, page.clone(), shapes(page.size()))).await
+                self.in_turn(form, |page| {
+                    self.neural.lines(model, page.clone(), shapes(page.size()))
+                })
+                .await
             }
             Engine::Tesseract => {
                 let languages = self.tesseract.languages(&form.hints.languages).await?;
-                self.in_turn(form, |page| self.tesseract.lines(page.clone(), shapes(page.size()), &languages)).await
+                self.in_turn(form, |page| {
+                    self.tesseract
+                        .lines(page.clone(), shapes(page.size()), &languages)
+                })
+                .await
             }
         }
     }
@@ -133,10 +172,19 @@ impl Engines {
             Engine::Neural(model) if model == &TROCR => &self.trocr_turns,
             Engine::Neural(_) => &self.ppocr_turns,
         };
-        let _turn = turns.acquire().await.expect("the semaphore is never closed");
+        let _turn = turns
+            .acquire()
+            .await
+            .expect("the semaphore is never closed");
         let whole = async { read(self.imaging.decode(form.image.clone()).await?).await };
-        let late =
-            |_| WorkerError::new(RefusalCode::Timeout, format!("the page was not read within {:?}", self.timeout));
-        tokio::time::timeout(self.timeout, whole).await.map_err(late)?
+        let late = |_| {
+            WorkerError::new(
+                RefusalCode::Timeout,
+                format!("the page was not read within {:?}", self.timeout),
+            )
+        };
+        tokio::time::timeout(self.timeout, whole)
+            .await
+            .map_err(late)?
     }
 }

@@ -15,7 +15,10 @@ pub(crate) struct WorkerError(Refusal);
 
 impl WorkerError {
     pub fn new(code: RefusalCode, message: impl Into<String>) -> Self {
-        Self(Refusal { code, message: message.into() })
+        Self(Refusal {
+            code,
+            message: message.into(),
+        })
     }
 }
 
@@ -39,11 +42,16 @@ impl From<Missing> for WorkerError {
 impl From<EngineError> for WorkerError {
     fn from(error: EngineError) -> Self {
         match error {
-            EngineError::Weights { .. } => {
-                Self::new(RefusalCode::UnknownModel, format!("{error}; `scribe models pull --force` replaces weights"))
+            EngineError::Weights { .. } => Self::new(
+                RefusalCode::UnknownModel,
+                format!("{error}; `scribe models pull --force` replaces weights"),
+            ),
+            EngineError::TooManyLines(_) => {
+                Self::new(RefusalCode::UnreadableImage, error.to_string())
             }
-            EngineError::TooManyLines(_) => Self::new(RefusalCode::UnreadableImage, error.to_string()),
-            EngineError::Model(_) | EngineError::Stopped => Self::new(RefusalCode::Internal, error.to_string()),
+            EngineError::Model(_) | EngineError::Stopped => {
+                Self::new(RefusalCode::Internal, error.to_string())
+            }
         }
     }
 }
@@ -51,16 +59,25 @@ impl From<EngineError> for WorkerError {
 impl From<MultipartError> for WorkerError {
     fn from(error: MultipartError) -> Self {
         if error.status() == StatusCode::PAYLOAD_TOO_LARGE {
-            Self::new(RefusalCode::TooLarge, format!("an image may be at most {} MiB", IMAGE_BYTES / MIB))
+            Self::new(
+                RefusalCode::TooLarge,
+                format!("an image may be at most {} MiB", IMAGE_BYTES / MIB),
+            )
         } else {
-            Self::new(RefusalCode::BadRequest, "the multipart body is malformed or incomplete")
+            Self::new(
+                RefusalCode::BadRequest,
+                "the multipart body is malformed or incomplete",
+            )
         }
     }
 }
 
 impl From<std::io::Error> for WorkerError {
     fn from(error: std::io::Error) -> Self {
-        Self::new(RefusalCode::Internal, format!("the engine could not run: {error}"))
+        Self::new(
+            RefusalCode::Internal,
+            format!("the engine could not run: {error}"),
+        )
     }
 }
 
@@ -69,12 +86,20 @@ impl IntoResponse for WorkerError {
         use RefusalCode::*;
         let Self(refusal) = self;
         let (status, header) = match refusal.code {
-            Unauthenticated => (StatusCode::UNAUTHORIZED, Some((header::WWW_AUTHENTICATE, "Bearer"))),
+            Unauthenticated => (
+                StatusCode::UNAUTHORIZED,
+                Some((header::WWW_AUTHENTICATE, "Bearer")),
+            ),
             BadRequest => (StatusCode::BAD_REQUEST, None),
             TooLarge => (StatusCode::PAYLOAD_TOO_LARGE, None),
             // Not 404, which tells a client to fall back to version 1.
-            UnknownModel | MissingLanguage | UnreadableImage => (StatusCode::UNPROCESSABLE_ENTITY, None),
-            Busy => (StatusCode::SERVICE_UNAVAILABLE, Some((header::RETRY_AFTER, "2"))),
+            UnknownModel | MissingLanguage | UnreadableImage => {
+                (StatusCode::UNPROCESSABLE_ENTITY, None)
+            }
+            Busy => (
+                StatusCode::SERVICE_UNAVAILABLE,
+                Some((header::RETRY_AFTER, "2")),
+            ),
             Timeout => (StatusCode::GATEWAY_TIMEOUT, None),
             Internal => (StatusCode::INTERNAL_SERVER_ERROR, None),
         };
@@ -82,7 +107,9 @@ impl IntoResponse for WorkerError {
             tracing::warn!(cause = refusal.message, "a page was not read");
         }
         let mut response = (status, Json(refusal)).into_response();
-        response.headers_mut().extend(header.map(|(name, value)| (name, HeaderValue::from_static(value))));
+        response
+            .headers_mut()
+            .extend(header.map(|(name, value)| (name, HeaderValue::from_static(value))));
         response
     }
 }

@@ -31,7 +31,9 @@ impl<S: Send + Sync> FromRequest<S> for Form {
             .await
             .map_err(|_| bad("send the request as multipart/form-data"))?;
         let late = |_| WorkerError::new(RefusalCode::Timeout, "the request did not arrive in time");
-        tokio::time::timeout(UPLOAD_TIME, Self::read(multipart)).await.map_err(late)?
+        tokio::time::timeout(UPLOAD_TIME, Self::read(multipart))
+            .await
+            .map_err(late)?
     }
 }
 
@@ -51,7 +53,10 @@ impl Form {
             return Err(bad("the file `image` is missing or empty"));
         }
         if form.lines.len() > htr::MAX_LINES {
-            return Err(bad(format!("send at most {} lines in one request", htr::MAX_LINES)));
+            return Err(bad(format!(
+                "send at most {} lines in one request",
+                htr::MAX_LINES
+            )));
         }
         Ok(form)
     }
@@ -61,10 +66,17 @@ async fn json<T: DeserializeOwned>(field: Field<'_>) -> Result<T, WorkerError> {
     let name = field.name().unwrap_or_default().to_owned();
     let bytes = field.bytes().await?;
     if bytes.len() > JSON_BYTES {
-        return Err(bad(format!("`{name}` is larger than {} MiB", JSON_BYTES / MIB)));
+        return Err(bad(format!(
+            "`{name}` is larger than {} MiB",
+            JSON_BYTES / MIB
+        )));
     }
     serde_json::from_slice(&bytes).map_err(|error| {
-        bad(format!("`{name}` is not the expected JSON, at line {}, column {}", error.line(), error.column()))
+        bad(format!(
+            "`{name}` is not the expected JSON, at line {}, column {}",
+            error.line(),
+            error.column()
+        ))
     })
 }
 

@@ -30,16 +30,30 @@ pub(crate) struct Neural {
 /// Whether the worker could load `folder` as this model's weights.
 pub fn check_weights(model: &Model, folder: &Path) -> Result<(), EngineError> {
     let cores = Cores::new(crate::Options::default().concurrency);
-    if model == &TROCR { TrOcr::load(folder, &cores).map(drop) } else { PpOcr::load(folder, &cores).map(drop) }
+    if model == &TROCR {
+        TrOcr::load(folder, &cores).map(drop)
+    } else {
+        PpOcr::load(folder, &cores).map(drop)
+    }
 }
 
 impl Neural {
     pub fn new(weights: Folder, threads: NonZeroUsize) -> Self {
-        Self { weights, threads, cores: OnceLock::new(), ppocr: Slot::default(), trocr: Slot::default() }
+        Self {
+            weights,
+            threads,
+            cores: OnceLock::new(),
+            ppocr: Slot::default(),
+            trocr: Slot::default(),
+        }
     }
 
     pub fn capabilities(model: &Model) -> Capabilities {
-        let levels = if model == &TROCR { &["region", "line"][..] } else { &["region", "line", "word"] };
+        let levels = if model == &TROCR {
+            &["region", "line"][..]
+        } else {
+            &["region", "line", "word"]
+        };
         Capabilities {
             levels: levels.iter().map(ToString::to_string).collect(),
             polygons: true,
@@ -59,7 +73,9 @@ impl Neural {
     ) -> Result<Layout<ImageSpace>, WorkerError> {
         self.weights.require([&PPOCR, model])?;
         self.run(page, move |engines, picture, stop| {
-            let mut layout = engines.loaded(&engines.ppocr, &PPOCR, PpOcr::load)?.page(picture, stop)?;
+            let mut layout = engines
+                .loaded(&engines.ppocr, &PPOCR, PpOcr::load)?
+                .page(picture, stop)?;
             if model != &PPOCR {
                 let shapes: Vec<_> = layout.lines().map(|line| line.shape.clone()).collect();
                 layout
@@ -79,7 +95,10 @@ impl Neural {
         shapes: Vec<Shape<ImageSpace>>,
     ) -> Result<Vec<Line<ImageSpace>>, WorkerError> {
         self.weights.require([model])?;
-        self.run(page, move |engines, picture, stop| engines.read(model, picture, &shapes, stop)).await
+        self.run(page, move |engines, picture, stop| {
+            engines.read(model, picture, &shapes, stop)
+        })
+        .await
     }
 
     fn read(
@@ -90,9 +109,11 @@ impl Neural {
         stop: &Stop,
     ) -> Result<Vec<Line<ImageSpace>>, EngineError> {
         if model == &TROCR {
-            self.loaded(&self.trocr, model, TrOcr::load)?.lines(picture, shapes, stop)
+            self.loaded(&self.trocr, model, TrOcr::load)?
+                .lines(picture, shapes, stop)
         } else {
-            self.loaded(&self.ppocr, model, PpOcr::load)?.lines(picture, shapes, stop)
+            self.loaded(&self.ppocr, model, PpOcr::load)?
+                .lines(picture, shapes, stop)
         }
     }
 
@@ -106,7 +127,10 @@ impl Neural {
         let mut slot = slot.lock().unwrap_or_else(PoisonError::into_inner);
         let engine = match slot.take() {
             Some(engine) => engine,
-            None => Arc::new(load(&self.weights.of(model), self.cores.get_or_init(|| Cores::new(self.threads)))?),
+            None => Arc::new(load(
+                &self.weights.of(model),
+                self.cores.get_or_init(|| Cores::new(self.threads)),
+            )?),
         };
         Ok(slot.insert(engine).clone())
     }
@@ -119,9 +143,12 @@ impl Neural {
     ) -> Result<T, WorkerError> {
         let guard = StopOnDrop(Stop::default());
         let (engines, stop) = (self.clone(), guard.0.clone());
-        let task =
-            tokio::task::spawn_blocking(move || work(&engines, Picture::new(page.size(), page.samples()), &stop));
-        Ok(task.await.map_err(|_| WorkerError::new(RefusalCode::Internal, "the engine failed on this image"))??)
+        let task = tokio::task::spawn_blocking(move || {
+            work(&engines, Picture::new(page.size(), page.samples()), &stop)
+        });
+        Ok(task.await.map_err(|_| {
+            WorkerError::new(RefusalCode::Internal, "the engine failed on this image")
+        })??)
     }
 }
 

@@ -31,7 +31,10 @@ type Shared = State<Arc<Engines>>;
 
 pub fn router(options: Options) -> Router {
     let places = Arc::new(Semaphore::new(options.concurrency.get() * QUEUE_DEPTH));
-    let token = options.token.as_ref().map(|token| digest(token.expose_secret()));
+    let token = options
+        .token
+        .as_ref()
+        .map(|token| digest(token.expose_secret()));
     Router::new()
         .route(route::SEGMENT_V1, post(segment_v1))
         .route(route::TRANSCRIBE_V1, post(transcribe))
@@ -56,41 +59,75 @@ async fn authenticate(
     request: Request,
     next: Next,
 ) -> Result<Response, WorkerError> {
-    let credential =
-        request.headers().get(header::AUTHORIZATION).and_then(|value| value.to_str().ok()?.split_once(' '));
-    let given = credential.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer")).map(|(_, token)| digest(token));
+    let credential = request
+        .headers()
+        .get(header::AUTHORIZATION)
+        .and_then(|value| value.to_str().ok()?.split_once(' '));
+    let given = credential
+        .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"))
+        .map(|(_, token)| digest(token));
     if token.is_some() && given != token {
-        return Err(WorkerError::new(RefusalCode::Unauthenticated, "send the worker's token as a bearer token"));
+        return Err(WorkerError::new(
+            RefusalCode::Unauthenticated,
+            "send the worker's token as a bearer token",
+        ));
     }
     Ok(next.run(request).await)
 }
 
-async fn admit(State(places): State<Arc<Semaphore>>, request: Request, next: Next) -> Result<Response, WorkerError> {
-    let _place = places.try_acquire().map_err(|_| WorkerError::new(RefusalCode::Busy, "the worker's queue is full"))?;
+async fn admit(
+    State(places): State<Arc<Semaphore>>,
+    request: Request,
+    next: Next,
+) -> Result<Response, WorkerError> {
+    let _place = places
+        .try_acquire()
+        .map_err(|_| WorkerError::new(RefusalCode::Busy, "the worker's queue is full"))?;
     Ok(next.run(request).await)
 }
 
 async fn segment_v1(State(engines): Shared, form: Form) -> Reply<htr::Segments> {
     let provenance = engines.provenance(&form.model)?;
-    Ok(Json(htr::Segments::new(&engines.page(&form).await?, &provenance.provider)))
+    Ok(Json(htr::Segments::new(
+        &engines.page(&form).await?,
+        &provenance.provider,
+    )))
 }
 
 async fn transcribe(State(engines): Shared, form: Form) -> Reply<htr::Transcription> {
     let htr::Provenance { provider, model } = engines.provenance(&form.model)?;
-    Ok(Json(htr::Transcription { provider, model, text: engines.crop(&form).await? }))
+    Ok(Json(htr::Transcription {
+        provider,
+        model,
+        text: engines.crop(&form).await?,
+    }))
 }
 
 async fn segment(State(engines): Shared, form: Form) -> Reply<htr::Page> {
     let provenance = engines.provenance(&form.model)?;
-    Ok(Json(htr::Page::new(&engines.page(&form).await?, provenance)))
+    Ok(Json(htr::Page::new(
+        &engines.page(&form).await?,
+        provenance,
+    )))
 }
 
 async fn lines(State(engines): Shared, form: Form) -> Reply<htr::Lines> {
     let provenance = engines.provenance(&form.model)?;
     if form.lines.is_empty() {
-        return Err(WorkerError::new(RefusalCode::BadRequest, "`lines` is missing or empty"));
+        return Err(WorkerError::new(
+            RefusalCode::BadRequest,
+            "`lines` is missing or empty",
+        ));
     }
-    Ok(Json(htr::Lines { provenance, lines: engines.lines(&form).await?.iter().map(htr::Line::from).collect() }))
+    Ok(Json(htr::Lines {
+        provenance,
+        lines: engines
+            .lines(&form)
+            .await?
+            .iter()
+            .map(htr::Line::from)
+            .collect(),
+    }))
 }
 
 #[derive(Deserialize)]
@@ -99,7 +136,10 @@ struct Chosen {
     model: String,
 }
 
-async fn capabilities(State(engines): Shared, Query(chosen): Query<Chosen>) -> Reply<htr::Capabilities> {
+async fn capabilities(
+    State(engines): Shared,
+    Query(chosen): Query<Chosen>,
+) -> Reply<htr::Capabilities> {
     engines.capabilities(&chosen.model).map(Json)
 }
 

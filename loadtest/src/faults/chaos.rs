@@ -36,13 +36,25 @@ pub async fn run(
     let (mut counts, mut deck) = (BTreeMap::new(), Vec::new());
     while Instant::now() < until {
         if deck.is_empty() {
-            deck.extend([Kill, Kill, Kill, Pause, Pause, Pause, CrashPostgres, LoseAnswers, LoseAnswers]);
+            deck.extend([
+                Kill,
+                Kill,
+                Kill,
+                Pause,
+                Pause,
+                Pause,
+                CrashPostgres,
+                LoseAnswers,
+                LoseAnswers,
+            ]);
             deck.extend((0..world.services.len()).map(Outage));
             deck.shuffle(&mut random);
         }
         sleep(Duration::from_millis(random.random_range(200..1200))).await;
-        let (replica, length) =
-            (random.random_range(0..replicas.len()), Duration::from_millis(random.random_range(500..3000)));
+        let (replica, length) = (
+            random.random_range(0..replicas.len()),
+            Duration::from_millis(random.random_range(500..3000)),
+        );
         let name = match deck.pop().expect("it was just filled") {
             Kill => {
                 replicas[replica].kill().await;
@@ -58,11 +70,17 @@ pub async fn run(
             }
             CrashPostgres if counts.get("Postgres") == Some(&POSTGRES_CRASHES) => continue,
             CrashPostgres => {
-                let started = "SELECT (extract(epoch FROM pg_postmaster_start_time()) * 1000)::bigint";
+                let started =
+                    "SELECT (extract(epoch FROM pg_postmaster_start_time()) * 1000)::bigint";
                 let before = world.lab.number(started).await?;
                 world.lab.crash_postgres()?;
                 eventually("Postgres to recover", async || {
-                    world.lab.number(started).await.ok().filter(|&now| now != before)
+                    world
+                        .lab
+                        .number(started)
+                        .await
+                        .ok()
+                        .filter(|&now| now != before)
                 })
                 .await;
                 "Postgres"
@@ -75,7 +93,11 @@ pub async fn run(
             }
             Outage(service) => {
                 let (name, valve) = &world.services[service];
-                valve.set(if random.random() { Flow::Closed } else { Flow::LosingAnswers });
+                valve.set(if random.random() {
+                    Flow::Closed
+                } else {
+                    Flow::LosingAnswers
+                });
                 sleep(length).await;
                 valve.set(Flow::Open);
                 name

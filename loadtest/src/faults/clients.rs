@@ -28,7 +28,11 @@ pub struct Clients<'a> {
 
 impl<'a> Clients<'a> {
     pub async fn new(world: &'a World, until: Instant) -> Result<Self> {
-        let replicas: Vec<_> = world.fronts.iter().map(|front| Client::new(&front.url, &world.lab.key)).collect();
+        let replicas: Vec<_> = world
+            .fronts
+            .iter()
+            .map(|front| Client::new(&front.url, &world.lab.key))
+            .collect();
         let webhook = pb::CreateWebhookRequest {
             workspace_id: 1,
             target_url: world.webhook_url.clone(),
@@ -36,7 +40,12 @@ impl<'a> Clients<'a> {
             ..Default::default()
         };
         replicas[0].call(rpc::CreateWebhook, webhook).await?;
-        Ok(Self { world, replicas, journal: RefCell::default(), until })
+        Ok(Self {
+            world,
+            replicas,
+            journal: RefCell::default(),
+            until,
+        })
     }
 
     pub async fn call<R: Rpc>(
@@ -52,7 +61,10 @@ impl<'a> Clients<'a> {
         let mut journal = self.journal.borrow_mut();
         *journal.tally.entry(Outcome::of(&result)).or_default() += 1;
         if let Err(error) = &result
-            && matches!(error.code, Code::Internal | Code::InvalidArgument | Code::Unauthenticated)
+            && matches!(
+                error.code,
+                Code::Internal | Code::InvalidArgument | Code::Unauthenticated
+            )
         {
             journal.wrong.push(format!("{} answered {error}", R::PATH));
         }
@@ -60,7 +72,12 @@ impl<'a> Clients<'a> {
     }
 
     /// Repeats a request until it succeeds, or what it is about is gone.
-    pub async fn insist<R>(&self, random: &mut StdRng, rpc: R, request: R::Request) -> Option<R::Response>
+    pub async fn insist<R>(
+        &self,
+        random: &mut StdRng,
+        rpc: R,
+        request: R::Request,
+    ) -> Option<R::Response>
     where
         R: Rpc<Request: Clone> + Copy,
     {
@@ -69,7 +86,10 @@ impl<'a> Clients<'a> {
                 Ok(response) => return Some(response),
                 Err(error) if matches!(error.code, Code::NotFound | Code::Aborted) => return None,
                 Err(error) if Instant::now() > self.until + PATIENCE => {
-                    self.journal.borrow_mut().wrong.push(format!("{} never got past {error}", R::PATH));
+                    self.journal
+                        .borrow_mut()
+                        .wrong
+                        .push(format!("{} never got past {error}", R::PATH));
                     return None;
                 }
                 Err(_) => sleep(Duration::from_millis(150)).await,
@@ -86,27 +106,50 @@ impl<'a> Clients<'a> {
     pub fn busy_image(&self, random: &mut StdRng) -> Option<u64> {
         let journal = self.journal.borrow();
         // Now and then any item, because on a slow machine the newest have no text to edit yet.
-        let first = if random.random_ratio(1, 4) { 0 } else { journal.items.len().saturating_sub(BUSY_ITEMS) };
-        journal.items[first..].choose(random)?.images.choose(random).copied()
+        let first = if random.random_ratio(1, 4) {
+            0
+        } else {
+            journal.items.len().saturating_sub(BUSY_ITEMS)
+        };
+        journal.items[first..]
+            .choose(random)?
+            .images
+            .choose(random)
+            .copied()
     }
 
     pub async fn ingest(&self, mut random: StdRng) {
         while self.rest(&mut random, 5000).await {
-            let (key, way) = (format!("key-{}", random.random::<u64>()), random.random_range(0..5));
+            let (key, way) = (
+                format!("key-{}", random.random::<u64>()),
+                random.random_range(0..5),
+            );
             // A client that dies before it notes the answer. Ingests are too few for the valves to lose many.
             if random.random_ratio(1, 3) {
                 self.ingest_one(&mut random, &key, way).await;
             }
             let Some((id, images)) = self.ingest_one(&mut random, &key, way).await else {
-                self.journal.borrow_mut().wrong.push(format!("the ingest {key} could not be finished"));
+                self.journal
+                    .borrow_mut()
+                    .wrong
+                    .push(format!("the ingest {key} could not be finished"));
                 continue;
             };
-            self.journal.borrow_mut().items.push(Item { key, id, images });
+            self.journal
+                .borrow_mut()
+                .items
+                .push(Item { key, id, images });
         }
     }
 
-    async fn ingest_one(&self, random: &mut StdRng, key: &str, way: u8) -> Option<(String, Vec<u64>)> {
-        let (idempotency_key, scan, source) = (key.to_owned(), &self.world.scan, &self.world.source.url);
+    async fn ingest_one(
+        &self,
+        random: &mut StdRng,
+        key: &str,
+        way: u8,
+    ) -> Option<(String, Vec<u64>)> {
+        let (idempotency_key, scan, source) =
+            (key.to_owned(), &self.world.scan, &self.world.source.url);
         match way {
             0 => {
                 let request = pb::ProcessImageUrlRequest {
@@ -114,7 +157,9 @@ impl<'a> Clients<'a> {
                     idempotency_key,
                     ..Default::default()
                 };
-                self.insist(random, rpc::ProcessImageUrl, request).await.map(|it| (it.item_id, vec![it.item_image_id]))
+                self.insist(random, rpc::ProcessImageUrl, request)
+                    .await
+                    .map(|it| (it.item_id, vec![it.item_image_id]))
             }
             1 => {
                 let request = pb::ProcessHocrRequest {
@@ -123,7 +168,9 @@ impl<'a> Clients<'a> {
                     idempotency_key,
                     ..Default::default()
                 };
-                self.insist(random, rpc::ProcessHocr, request).await.map(|it| (it.item_id, vec![it.item_image_id]))
+                self.insist(random, rpc::ProcessHocr, request)
+                    .await
+                    .map(|it| (it.item_id, vec![it.item_image_id]))
             }
             2 => {
                 let request = pb::ImportManifestRequest {
@@ -131,7 +178,10 @@ impl<'a> Clients<'a> {
                     idempotency_key,
                     ..Default::default()
                 };
-                let item = self.insist(random, rpc::ImportManifest, request).await?.item?;
+                let item = self
+                    .insist(random, rpc::ImportManifest, request)
+                    .await?
+                    .item?;
                 Some((item.id, item.images.iter().map(|image| image.id).collect()))
             }
             3 => self.document(random, key).await,
@@ -147,7 +197,14 @@ impl<'a> Clients<'a> {
                 let mut images = Vec::new();
                 for sequence in [1, 2] {
                     images.push(
-                        self.insist(random, rpc::UploadItemImage, fixtures::file(key, sequence, scan)).await?.image?.id,
+                        self.insist(
+                            random,
+                            rpc::UploadItemImage,
+                            fixtures::file(key, sequence, scan),
+                        )
+                        .await?
+                        .image?
+                        .id,
                     );
                 }
                 Some((item.id, images))
@@ -157,41 +214,75 @@ impl<'a> Clients<'a> {
 
     pub async fn edit(&self, mut random: StdRng) {
         while self.rest(&mut random, 300).await {
-            let Some(item_image_id) = self.busy_image(&mut random) else { continue };
-            let Ok(page) =
-                self.call(&mut random, rpc::GetAnnotationPage, pb::GetAnnotationPageRequest { item_image_id }).await
+            let Some(item_image_id) = self.busy_image(&mut random) else {
+                continue;
+            };
+            let Ok(page) = self
+                .call(
+                    &mut random,
+                    rpc::GetAnnotationPage,
+                    pb::GetAnnotationPageRequest { item_image_id },
+                )
+                .await
             else {
                 continue;
             };
             let word = format!("w{}", random.random::<u32>());
-            let Some(annotation_page_json) = with_word(&page.annotation_page_json, &word) else { continue };
+            let Some(annotation_page_json) = with_word(&page.annotation_page_json, &word) else {
+                continue;
+            };
             self.rest(&mut random, 100).await;
-            let save =
-                pb::SaveAnnotationPageRequest { item_image_id, annotation_page_json, expected_revision: page.revision };
+            let save = pb::SaveAnnotationPageRequest {
+                item_image_id,
+                annotation_page_json,
+                expected_revision: page.revision,
+            };
             let result = self.call(&mut random, rpc::SaveAnnotationPage, save).await;
-            let (outcome, stored) =
-                (Outcome::of(&result), result.ok().map(|it| (it.revision, it.annotation_page_json)));
-            self.journal.borrow_mut().saves.push(Save { image: item_image_id, word, outcome, stored });
+            let (outcome, stored) = (
+                Outcome::of(&result),
+                result.ok().map(|it| (it.revision, it.annotation_page_json)),
+            );
+            self.journal.borrow_mut().saves.push(Save {
+                image: item_image_id,
+                word,
+                outcome,
+                stored,
+            });
         }
     }
 
     /// Publishes, withdraws, transcribes again and deletes.
     pub async fn manage(&self, mut random: StdRng) {
         while self.rest(&mut random, 800).await {
-            let Some(item_image_id) = self.busy_image(&mut random) else { continue };
+            let Some(item_image_id) = self.busy_image(&mut random) else {
+                continue;
+            };
             let public = match random.random_range(0..10) {
                 0..4 => {
                     let Ok(page) = self
-                        .call(&mut random, rpc::GetAnnotationPage, pb::GetAnnotationPageRequest { item_image_id })
+                        .call(
+                            &mut random,
+                            rpc::GetAnnotationPage,
+                            pb::GetAnnotationPageRequest { item_image_id },
+                        )
                         .await
                     else {
                         continue;
                     };
-                    let request = pb::PublishItemImageEditsRequest { item_image_id, expected_revision: page.revision };
-                    self.call(&mut random, rpc::PublishItemImageEdits, request).await.map(|_| page.revision)
+                    let request = pb::PublishItemImageEditsRequest {
+                        item_image_id,
+                        expected_revision: page.revision,
+                    };
+                    self.call(&mut random, rpc::PublishItemImageEdits, request)
+                        .await
+                        .map(|_| page.revision)
                 }
                 4..6 => self
-                    .call(&mut random, rpc::UnpublishItemImage, pb::UnpublishItemImageRequest { item_image_id })
+                    .call(
+                        &mut random,
+                        rpc::UnpublishItemImage,
+                        pb::UnpublishItemImageRequest { item_image_id },
+                    )
                     .await
                     .map(|_| 0),
                 6..9 => {
@@ -199,7 +290,10 @@ impl<'a> Clients<'a> {
                         .call(
                             &mut random,
                             rpc::CreateTranscriptionJob,
-                            pb::CreateTranscriptionJobRequest { item_image_id, context_id: 0 },
+                            pb::CreateTranscriptionJobRequest {
+                                item_image_id,
+                                context_id: 0,
+                            },
                         )
                         .await;
                     continue;
@@ -212,10 +306,15 @@ impl<'a> Clients<'a> {
             // A request without an answer may land at any later time, so its page is no longer predictable.
             let mut journal = self.journal.borrow_mut();
             match public {
-                Ok(revision) => {
-                    journal.published.entry(item_image_id).or_insert(Some(0)).iter_mut().for_each(|it| *it = revision)
+                Ok(revision) => journal
+                    .published
+                    .entry(item_image_id)
+                    .or_insert(Some(0))
+                    .iter_mut()
+                    .for_each(|it| *it = revision),
+                _ if Outcome::of(&public) == Outcome::Unknown => {
+                    drop(journal.published.insert(item_image_id, None))
                 }
-                _ if Outcome::of(&public) == Outcome::Unknown => drop(journal.published.insert(item_image_id, None)),
                 Err(_) => {}
             }
         }
@@ -224,9 +323,16 @@ impl<'a> Clients<'a> {
     async fn delete(&self, random: &mut StdRng) {
         let item = {
             let items = &mut self.journal.borrow_mut().items;
-            items.remove(random.random_range(items.len().saturating_sub(2 * BUSY_ITEMS)..items.len()))
+            items.remove(
+                random.random_range(items.len().saturating_sub(2 * BUSY_ITEMS)..items.len()),
+            )
         };
-        self.insist(random, rpc::DeleteItem, pb::DeleteItemRequest { item_id: item.id }).await;
+        self.insist(
+            random,
+            rpc::DeleteItem,
+            pb::DeleteItemRequest { item_id: item.id },
+        )
+        .await;
         self.journal.borrow_mut().deleted.insert(item.key);
     }
 
@@ -237,7 +343,10 @@ impl<'a> Clients<'a> {
             streams.len() - 1
         };
         loop {
-            let after = self.journal.borrow().streams[own].last().copied().unwrap_or(0);
+            let after = self.journal.borrow().streams[own]
+                .last()
+                .copied()
+                .unwrap_or(0);
             let replica = &self.replicas[random.random_range(0..self.replicas.len())];
             let follow = async {
                 let (mut stream, _) = Stream::try_open(replica, "", Some(after)).await?;
@@ -246,7 +355,11 @@ impl<'a> Clients<'a> {
                 }
                 Some(())
             };
-            let _ = timeout(Duration::from_millis(random.random_range(200..4000)), follow).await;
+            let _ = timeout(
+                Duration::from_millis(random.random_range(200..4000)),
+                follow,
+            )
+            .await;
             self.rest(&mut random, 200).await;
         }
     }
@@ -255,7 +368,10 @@ impl<'a> Clients<'a> {
 /// `None` while the page has no line.
 fn with_word(page: &str, word: &str) -> Option<String> {
     let mut page: Value = serde_json::from_str(page).ok()?;
-    let line = page["items"].as_array_mut()?.iter_mut().find(|item| item["textGranularity"] == "line")?;
+    let line = page["items"]
+        .as_array_mut()?
+        .iter_mut()
+        .find(|item| item["textGranularity"] == "line")?;
     let text = &mut line["body"][0]["value"];
     *text = format!("{} {word}", text.as_str()?).into();
     Some(page.to_string())

@@ -17,7 +17,9 @@ impl Outcome {
     pub fn of<T>(result: &Result<T, ConnectError>) -> Self {
         match result.as_ref().map_err(|error| error.code) {
             Ok(_) => Self::Succeeded,
-            Err(Code::Unavailable | Code::Internal | Code::Unknown | Code::DeadlineExceeded) => Self::Unknown,
+            Err(Code::Unavailable | Code::Internal | Code::Unknown | Code::DeadlineExceeded) => {
+                Self::Unknown
+            }
             Err(_) => Self::Failed,
         }
     }

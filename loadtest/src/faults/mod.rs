@@ -31,7 +31,8 @@ pub struct Args {
 impl Args {
     pub async fn run(self) -> Result<()> {
         let (world, mut replicas) = World::start().await?;
-        let clients = Clients::new(&world, Instant::now() + Duration::from_secs(self.seconds)).await?;
+        let clients =
+            Clients::new(&world, Instant::now() + Duration::from_secs(self.seconds)).await?;
         let random = |stream: u64| StdRng::seed_from_u64(self.seed * 1000 + stream);
         let work = async {
             let (faults, ..) = tokio::join!(
@@ -48,16 +49,27 @@ impl Args {
             broken = work => broken?,
             _ = join_all((40..42).map(|stream| clients.stream(random(stream)))) => unreachable!("streams go on until they are dropped"),
         };
-        println!("seed {}: calls {:?}", self.seed, clients.journal.borrow().tally);
+        println!(
+            "seed {}: calls {:?}",
+            self.seed,
+            clients.journal.borrow().tally
+        );
         for promise in &broken {
             println!("seed {}: BROKEN: {promise}", self.seed);
         }
         if !broken.is_empty() {
-            replicas.iter().for_each(|replica| eprintln!("--- log of {} ---\n{}", replica.url, replica.log()));
+            replicas
+                .iter()
+                .for_each(|replica| eprintln!("--- log of {} ---\n{}", replica.url, replica.log()));
         }
         drop((clients, replicas));
         world.lab.close().await;
-        ensure!(broken.is_empty(), "seed {} broke {} promises", self.seed, broken.len());
+        ensure!(
+            broken.is_empty(),
+            "seed {} broke {} promises",
+            self.seed,
+            broken.len()
+        );
         println!("seed {}: every promise held", self.seed);
         Ok(())
     }

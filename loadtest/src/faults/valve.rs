@@ -24,14 +24,20 @@ pub struct Valve {
 impl Valve {
     pub async fn before(url: &str) -> std::io::Result<Self> {
         let listener = TcpListener::bind("127.0.0.1:0").await?;
-        let (own_url, (state, watching)) =
-            (format!("http://{}", listener.local_addr()?), watch::channel((Flow::Open, url.to_owned())));
+        let (own_url, (state, watching)) = (
+            format!("http://{}", listener.local_addr()?),
+            watch::channel((Flow::Open, url.to_owned())),
+        );
         let accepting = tokio::spawn(async move {
             while let Ok((client, _)) = listener.accept().await {
                 tokio::spawn(relay(client, watching.clone()));
             }
         });
-        Ok(Self { url: own_url, state, _accepting: AbortOnDropHandle::new(accepting) })
+        Ok(Self {
+            url: own_url,
+            state,
+            _accepting: AbortOnDropHandle::new(accepting),
+        })
     }
 
     pub fn set(&self, flow: Flow) {
@@ -43,11 +49,15 @@ impl Valve {
     }
 }
 
-async fn relay(mut client: TcpStream, mut state: watch::Receiver<(Flow, String)>) -> std::io::Result<()> {
+async fn relay(
+    mut client: TcpStream,
+    mut state: watch::Receiver<(Flow, String)>,
+) -> std::io::Result<()> {
     let address = state.borrow().1.trim_start_matches("http://").to_owned();
     let mut server = TcpStream::connect(address).await?;
     client.set_nodelay(true).and(server.set_nodelay(true))?;
-    let ((mut requests, mut to_client), (mut answers, mut to_server)) = (client.split(), server.split());
+    let ((mut requests, mut to_client), (mut answers, mut to_server)) =
+        (client.split(), server.split());
     let now = state.clone();
     let answer = async {
         let mut buffer = vec![0; 64 << 10];

@@ -34,23 +34,38 @@ pub struct World {
 impl World {
     pub async fn start() -> Result<(Self, Vec<Server>)> {
         let scan = fixtures::scan("The harbour opens at dawn\nand the ships come home");
-        let (source, receiver, s3) = (repository(&scan).await, StandIn::start().await, S3::start().await);
+        let (source, receiver, s3) = (
+            repository(&scan).await,
+            StandIn::start().await,
+            S3::start().await,
+        );
         receiver.serve("/", StatusCode::NO_CONTENT);
         let (triplet_server, triplet) = Triplet::start(PUBLIC_URL).await;
-        let mut worker = scribe_testkit::command(&crate::lab::binary(), &[], &["worker", "--listen", "127.0.0.1:0"]);
+        let mut worker = scribe_testkit::command(
+            &crate::lab::binary(),
+            &[],
+            &["worker", "--listen", "127.0.0.1:0"],
+        );
         worker.env("SCRIBE_WORKER_TOKEN", WORKER_TOKEN);
         let worker = Server::start(worker).await;
 
         let mut services = Vec::new();
         let blobs = s3.as_ref().map(|s3| ("blob store", &s3.endpoint));
-        for (name, url) in [("worker", &worker.url), ("Triplet", &triplet_server.url), ("receiver", &receiver.url)]
-            .into_iter()
-            .chain(blobs)
+        for (name, url) in [
+            ("worker", &worker.url),
+            ("Triplet", &triplet_server.url),
+            ("receiver", &receiver.url),
+        ]
+        .into_iter()
+        .chain(blobs)
         {
             services.push((name, Valve::before(url).await?));
         }
         let [worker_url, triplet_url, webhook_url] = [0, 1, 2].map(|at| services[at].1.url.clone());
-        let (origins, lease) = (format!("{},{webhook_url}", source.url), format!("{}s", LEASE.as_secs()));
+        let (origins, lease) = (
+            format!("{},{webhook_url}", source.url),
+            format!("{}s", LEASE.as_secs()),
+        );
         let mut settings = vec![
             ("SCRIBE_PUBLIC_URL", PUBLIC_URL),
             ("fetch.allow_origins", &origins),
@@ -82,9 +97,25 @@ impl World {
         }
         let lab = Lab::start(&settings).await?;
         let replicas = futures::future::join_all((0..3).map(|_| lab.serve())).await;
-        let fronts = futures::future::try_join_all(replicas.iter().map(|replica| Valve::before(&replica.url))).await?;
+        let fronts = futures::future::try_join_all(
+            replicas.iter().map(|replica| Valve::before(&replica.url)),
+        )
+        .await?;
         let _running = (s3, worker, triplet_server);
-        Ok((Self { lab, fronts, services, source, receiver, webhook_url, triplet, scan, _running }, replicas))
+        Ok((
+            Self {
+                lab,
+                fronts,
+                services,
+                source,
+                receiver,
+                webhook_url,
+                triplet,
+                scan,
+                _running,
+            },
+            replicas,
+        ))
     }
 }
 
@@ -94,7 +125,10 @@ async fn repository(scan: &Bytes) -> StandIn {
     let mut manifest = source.manifest(2);
     let ocr = source.serve("/1.hocr", fixtures::hocr(&["one two", "three four"]));
     manifest["items"][0]["seeAlso"] = json!([{ "id": ocr, "format": "text/vnd.hocr+html" }]);
-    for (path, body) in [("/manifest", manifest.to_string().into()), ("/page.png", scan.clone())] {
+    for (path, body) in [
+        ("/manifest", manifest.to_string().into()),
+        ("/page.png", scan.clone()),
+    ] {
         source.on(path, move |_| {
             let body: Bytes = body.clone();
             async {

@@ -38,7 +38,9 @@ const FILL: &str = "
 
 pub async fn fill(lab: &Lab, items: i64, pages_each: i64) -> Result<()> {
     for statements in [
-        &FILL.replace("ITEMS", &items.to_string()).replace("PAGES", &pages_each.to_string()),
+        &FILL
+            .replace("ITEMS", &items.to_string())
+            .replace("PAGES", &pages_each.to_string()),
         "VACUUM ANALYZE",
         "CHECKPOINT",
     ] {
@@ -55,9 +57,17 @@ pub async fn stored(lab: &Lab) -> Result<()> {
     let mut times = Vec::new();
     for items in [100, 900] {
         fill(lab, items, 100).await?;
-        let list = async || Ok(client.call(rpc::ListItems, Default::default()).await.map(drop)?);
+        let list = async || {
+            Ok(client
+                .call(rpc::ListItems, Default::default())
+                .await
+                .map(drop)?)
+        };
         let claim = async || {
-            attempts::claim(&lab.db, "load", Duration::from_secs(3600)).await?.map(drop).context("no job was due")
+            attempts::claim(&lab.db, "load", Duration::from_secs(3600))
+                .await?
+                .map(drop)
+                .context("no job was due")
         };
         times.push([
             median(RUNS, async || editor.save().await).await?,
@@ -65,7 +75,12 @@ pub async fn stored(lab: &Lab) -> Result<()> {
             median(RUNS, claim).await?,
         ]);
     }
-    compare(["Save", "List", "Claim"], "with 100,000 pages stored, against 10,000", &times, 1.3);
+    compare(
+        ["Save", "List", "Claim"],
+        "with 100,000 pages stored, against 10,000",
+        &times,
+        1.3,
+    );
     Ok(())
 }
 
@@ -75,14 +90,23 @@ pub async fn annotations(lab: &Lab) -> Result<()> {
     // A line and its ten words are eleven annotations.
     let (few, many) = (90, 900);
     let files = [few, many].map(|lines| hocr(lines, 1));
-    let mut editors =
-        [Editor::of_new_page(client.clone(), few).await?, Editor::of_new_page(client.clone(), many).await?];
+    let mut editors = [
+        Editor::of_new_page(client.clone(), few).await?,
+        Editor::of_new_page(client.clone(), many).await?,
+    ];
 
-    let parse = async |size: usize| Ok(scribe_document::formats::read(files[size].as_bytes(), 10_000).map(drop)?);
+    let parse = async |size: usize| {
+        Ok(scribe_document::formats::read(files[size].as_bytes(), 10_000).map(drop)?)
+    };
     let save = in_turns(async |size| editors[size].save().await).await?;
     let read = async |size: usize| {
-        let request = pb::GetAnnotationPageRequest { item_image_id: editors[size].image };
-        Ok(client.call(rpc::GetAnnotationPage, request).await.map(drop)?)
+        let request = pb::GetAnnotationPageRequest {
+            item_image_id: editors[size].image,
+        };
+        Ok(client
+            .call(rpc::GetAnnotationPage, request)
+            .await
+            .map(drop)?)
     };
     let export = async |size: usize| {
         let request = pb::ExportAnnotationPageRequest {
@@ -90,11 +114,24 @@ pub async fn annotations(lab: &Lab) -> Result<()> {
             expected_revision: editors[size].revision,
             format: pb::AnnotationExportFormat::AltoXml.into(),
         };
-        Ok(client.call(rpc::ExportAnnotationPage, request).await.map(drop)?)
+        Ok(client
+            .call(rpc::ExportAnnotationPage, request)
+            .await
+            .map(drop)?)
     };
-    let pairs = [in_turns(parse).await?, in_turns(read).await?, save, in_turns(export).await?];
+    let pairs = [
+        in_turns(parse).await?,
+        in_turns(read).await?,
+        save,
+        in_turns(export).await?,
+    ];
     let times = [0, 1].map(|size| pairs.map(|pair| pair[size]));
-    compare(["Parse hOCR of", "Read", "Save", "Export"], "9,901 annotations, against 991", &times, 15.0);
+    compare(
+        ["Parse hOCR of", "Read", "Save", "Export"],
+        "9,901 annotations, against 991",
+        &times,
+        15.0,
+    );
     Ok(())
 }
 

@@ -52,8 +52,17 @@ impl Args {
     pub async fn run(self) -> Result<()> {
         use Benchmark::*;
         println!("| Work | Measured | Target | |\n|---|---|---|---|");
-        for benchmark in if self.benchmarks.is_empty() { Benchmark::value_variants() } else { &self.benchmarks } {
-            let lab = Lab::start(if matches!(benchmark, Scans | Idle | Book) { &[] } else { NO_JOBS }).await?;
+        for benchmark in if self.benchmarks.is_empty() {
+            Benchmark::value_variants()
+        } else {
+            &self.benchmarks
+        } {
+            let lab = Lab::start(if matches!(benchmark, Scans | Idle | Book) {
+                &[]
+            } else {
+                NO_JOBS
+            })
+            .await?;
             match benchmark {
                 Saves => saves::run(&lab).await?,
                 Reads => reads::run(&lab).await?,
@@ -76,13 +85,18 @@ impl Args {
 }
 
 fn report(work: &str, measured: String, target: &str, reached: bool) {
-    println!("| {work} | {measured} | {target} | {} |", if reached { "reached" } else { "missed" });
+    println!(
+        "| {work} | {measured} | {target} | {} |",
+        if reached { "reached" } else { "missed" }
+    );
 }
 
 /// In milliseconds.
 fn percentile(times: &mut [Duration], percent: usize) -> f64 {
     times.sort_unstable();
-    times.get(times.len() * percent / 100).map_or(f64::NAN, |time| time.as_secs_f64() * 1000.0)
+    times
+        .get(times.len() * percent / 100)
+        .map_or(f64::NAN, |time| time.as_secs_f64() * 1000.0)
 }
 
 /// The median of `count` runs, in milliseconds.
@@ -98,6 +112,8 @@ async fn median(count: usize, mut work: impl AsyncFnMut() -> Result<()>) -> Resu
 
 /// The number that follows `label` in a program's output.
 fn figure(output: &str, label: &str) -> Result<f64> {
-    let number = output.split_once(label).and_then(|(_, rest)| rest.split_whitespace().next()?.parse().ok());
+    let number = output
+        .split_once(label)
+        .and_then(|(_, rest)| rest.split_whitespace().next()?.parse().ok());
     number.ok_or_else(|| anyhow::anyhow!("no {label:?} in:\n{output}"))
 }

@@ -13,8 +13,8 @@ const COUNTER: &str = r#""value":"edit"#;
 /// Made-up words, of which a few are very common and most are rare, as in real text.
 pub fn words(random: &mut StdRng, count: usize) -> Vec<String> {
     const SYLLABLES: [&str; 20] = [
-        "an", "be", "cor", "di", "en", "fa", "gel", "ho", "in", "ka", "lo", "men", "no", "or", "pa", "ri", "sen",
-        "ter", "ul", "ve",
+        "an", "be", "cor", "di", "en", "fa", "gel", "ho", "in", "ka", "lo", "men", "no", "or",
+        "pa", "ri", "sen", "ter", "ul", "ve",
     ];
     let word = |_| {
         let rank = 100_000_f64.powf(random.random()) as usize;
@@ -31,9 +31,18 @@ pub fn hocr(lines: usize, seed: u64) -> String {
     let mut body = String::new();
     for row in 0..lines {
         let (top, bottom) = (20 + row * 40, 50 + row * 40);
-        body += &format!("<span class='ocr_line' title='bbox 40 {top} 2040 {bottom}; baseline 0.001 -5'>");
+        body += &format!(
+            "<span class='ocr_line' title='bbox 40 {top} 2040 {bottom}; baseline 0.001 -5'>"
+        );
         for (column, word) in words(&mut random, 10).iter().enumerate() {
-            let (left, word) = (40 + column * 200, if row + column == 0 { "edit000000" } else { word });
+            let (left, word) = (
+                40 + column * 200,
+                if row + column == 0 {
+                    "edit000000"
+                } else {
+                    word
+                },
+            );
             let confidence = random.random_range(60..100);
             body += &format!(
                 "<span class='ocrx_word' title='bbox {left} {top} {} {bottom}; x_wconf {confidence}'>{word}</span> ",
@@ -42,7 +51,10 @@ pub fn hocr(lines: usize, seed: u64) -> String {
         }
         body += "</span>";
     }
-    format!("<html><body><div class='ocr_page' title='bbox 0 0 2100 {}'>{body}</div></body></html>", 40 + lines * 40)
+    format!(
+        "<html><body><div class='ocr_page' title='bbox 0 0 2100 {}'>{body}</div></body></html>",
+        40 + lines * 40
+    )
 }
 
 pub struct Editor {
@@ -65,14 +77,29 @@ impl Editor {
             ..Default::default()
         };
         let image = client.call(rpc::ProcessHocr, request).await?.item_image_id;
-        let page = client.call(rpc::GetAnnotationPage, pb::GetAnnotationPageRequest { item_image_id: image }).await?;
-        Ok(Self { client, image, revision: page.revision, json: page.annotation_page_json })
+        let page = client
+            .call(
+                rpc::GetAnnotationPage,
+                pb::GetAnnotationPageRequest {
+                    item_image_id: image,
+                },
+            )
+            .await?;
+        Ok(Self {
+            client,
+            image,
+            revision: page.revision,
+            json: page.annotation_page_json,
+        })
     }
 
     /// Changes a word of the first line, and saves.
     pub async fn save(&mut self) -> Result<()> {
         let mut annotation_page_json = std::mem::take(&mut self.json);
-        let at = annotation_page_json.find(COUNTER).context("the page has lost its counter")? + COUNTER.len();
+        let at = annotation_page_json
+            .find(COUNTER)
+            .context("the page has lost its counter")?
+            + COUNTER.len();
         annotation_page_json.replace_range(at..at + 6, &format!("{:06}", self.revision));
         let request = pb::SaveAnnotationPageRequest {
             item_image_id: self.image,

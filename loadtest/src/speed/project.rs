@@ -23,20 +23,43 @@ pub async fn run(lab: &Lab) -> Result<()> {
     growth::fill(lab, 3000, 4).await?;
     lab.sql(ARRANGE).await?;
     lab.sql("VACUUM ANALYZE").await?;
-    let selection = Some(pb::Selection { collection: "Papers".into(), ..Default::default() });
+    let selection = Some(pb::Selection {
+        collection: "Papers".into(),
+        ..Default::default()
+    });
 
     let library = async || {
-        let request = pb::ListItemsRequest { collection: "Papers".into(), page_size: 60, ..Default::default() };
+        let request = pb::ListItemsRequest {
+            collection: "Papers".into(),
+            page_size: 60,
+            ..Default::default()
+        };
         Ok(client.call(rpc::ListItems, request).await.map(drop)?)
     };
     let progress = async || {
-        let listed = client.call(rpc::ListCollections, pb::ListCollectionsRequest { parent: "Papers".into() }).await?;
-        ensure!(listed.collections.len() == 40, "{} boxes", listed.collections.len());
+        let listed = client
+            .call(
+                rpc::ListCollections,
+                pb::ListCollectionsRequest {
+                    parent: "Papers".into(),
+                },
+            )
+            .await?;
+        ensure!(
+            listed.collections.len() == 40,
+            "{} boxes",
+            listed.collections.len()
+        );
         Ok(())
     };
     let jobs = async || {
         Ok(client
-            .call(rpc::GetJobSummary, pb::GetJobSummaryRequest { selection: selection.clone() })
+            .call(
+                rpc::GetJobSummary,
+                pb::GetJobSummaryRequest {
+                    selection: selection.clone(),
+                },
+            )
             .await
             .map(drop)?)
     };
@@ -45,13 +68,26 @@ pub async fn run(lab: &Lab) -> Result<()> {
         ("Progress by box", median(RUNS, progress).await?),
         ("Job status", median(RUNS, jobs).await?),
     ] {
-        report(&format!("{view}, with 12,000 pages"), format!("{time:.0} ms"), "200 ms", time <= 200.0);
+        report(
+            &format!("{view}, with 12,000 pages"),
+            format!("{time:.0} ms"),
+            "200 ms",
+            time <= 200.0,
+        );
     }
 
     let start = Instant::now();
-    let canceled = client.call(rpc::CancelJobs, pb::CancelJobsRequest { selection }).await?.canceled;
+    let canceled = client
+        .call(rpc::CancelJobs, pb::CancelJobsRequest { selection })
+        .await?
+        .canceled;
     let seconds = start.elapsed().as_secs_f64();
     ensure!(canceled == 12_000, "{canceled} jobs were cancelled");
-    report("Cancel 12,000 jobs", format!("{seconds:.1} s"), "under 10 s", seconds < 10.0);
+    report(
+        "Cancel 12,000 jobs",
+        format!("{seconds:.1} s"),
+        "under 10 s",
+        seconds < 10.0,
+    );
     Ok(())
 }

@@ -22,12 +22,22 @@ use crate::lab::Lab;
 pub async fn run(lab: &Lab) -> Result<()> {
     let server = lab.serve().await;
     let page = Editor::of_new_page(lab.client(&server), TYPICAL_LINES).await?;
-    let publish = pb::PublishItemImageEditsRequest { item_image_id: page.image, expected_revision: page.revision };
-    let url = page.client.call(rpc::PublishItemImageEdits, publish).await?.public_url;
+    let publish = pb::PublishItemImageEditsRequest {
+        item_image_id: page.image,
+        expected_revision: page.revision,
+    };
+    let url = page
+        .client
+        .call(rpc::PublishItemImageEdits, publish)
+        .await?
+        .public_url;
     let (baseline, rate) = (nginx(&page.json).await?, wrk(&url).await?);
     report(
         "Read a published page, gzip",
-        format!("{rate:.0}/s; nginx {baseline:.0}/s; {:.2}×", rate / baseline),
+        format!(
+            "{rate:.0}/s; nginx {baseline:.0}/s; {:.2}×",
+            rate / baseline
+        ),
         "0.4×",
         rate >= 0.4 * baseline,
     );
@@ -36,9 +46,18 @@ pub async fn run(lab: &Lab) -> Result<()> {
 
 async fn wrk(url: &str) -> Result<f64> {
     let seconds = WINDOW.as_secs().to_string();
-    let output =
-        stdout(Command::new("wrk").args(["-t", "1", "-c", "64", "-d", &seconds, "-H", "Accept-Encoding: gzip", url]))
-            .await;
+    let output = stdout(Command::new("wrk").args([
+        "-t",
+        "1",
+        "-c",
+        "64",
+        "-d",
+        &seconds,
+        "-H",
+        "Accept-Encoding: gzip",
+        url,
+    ]))
+    .await;
     ensure!(!output.contains("Non-2xx"), "{output}");
     figure(&output, "Requests/sec:")
 }
@@ -46,7 +65,10 @@ async fn wrk(url: &str) -> Result<f64> {
 async fn nginx(page: &str) -> Result<f64> {
     let folder = tempfile::tempdir()?;
     std::fs::set_permissions(&folder, PermissionsExt::from_mode(0o755))?;
-    let mut packed = GzEncoder::new(std::fs::File::create(folder.path().join("page.json.gz"))?, Compression::default());
+    let mut packed = GzEncoder::new(
+        std::fs::File::create(folder.path().join("page.json.gz"))?,
+        Compression::default(),
+    );
     packed.write_all(page.as_bytes())?;
     packed.finish()?;
     let address = TcpListener::bind("127.0.0.1:0")?.local_addr()?;
@@ -55,9 +77,14 @@ async fn nginx(page: &str) -> Result<f64> {
          http {{ access_log off; keepalive_requests 1000000; server {{ listen {address}; root .; gzip_static always; }} }}"
     );
     std::fs::write(folder.path().join("nginx.conf"), settings)?;
-    let mut nginx =
-        Command::new("nginx").args(["-c", "nginx.conf", "-e", "stderr", "-p"]).arg(folder.path()).spawn()?;
-    eventually("nginx", async || tokio::net::TcpStream::connect(address).await.ok()).await;
+    let mut nginx = Command::new("nginx")
+        .args(["-c", "nginx.conf", "-e", "stderr", "-p"])
+        .arg(folder.path())
+        .spawn()?;
+    eventually("nginx", async || {
+        tokio::net::TcpStream::connect(address).await.ok()
+    })
+    .await;
     let rate = wrk(&format!("http://{address}/page.json")).await;
     if let Some(pid) = nginx.id() {
         kill(Pid::from_raw(pid as i32), Signal::SIGTERM)?;

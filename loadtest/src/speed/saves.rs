@@ -34,9 +34,17 @@ pub async fn run(lab: &Lab) -> Result<()> {
     for workspaces in [CLIENTS, 1] {
         let mut editors = Vec::new();
         for _ in 0..CLIENTS {
-            let key = if workspaces == 1 { lab.key.clone() } else { lab.new_workspace().await? };
+            let key = if workspaces == 1 {
+                lab.key.clone()
+            } else {
+                lab.new_workspace().await?
+            };
             editors.push(
-                Editor::of_new_page(lab.client(&server).with_header("x-scribe-api-key", key), TYPICAL_LINES).await?,
+                Editor::of_new_page(
+                    lab.client(&server).with_header("x-scribe-api-key", key),
+                    TYPICAL_LINES,
+                )
+                .await?,
             );
         }
         let (mut baseline, mut rate, size) = (0.0, 0.0, editors[0].json.len() / 1000);
@@ -47,9 +55,16 @@ pub async fn run(lab: &Lab) -> Result<()> {
         report(
             &format!(
                 "Save a page of {size} KB, {CLIENTS} clients, {}",
-                if workspaces == 1 { "one workspace" } else { "a workspace each" }
+                if workspaces == 1 {
+                    "one workspace"
+                } else {
+                    "a workspace each"
+                }
             ),
-            format!("{rate:.0}/s; pgbench {baseline:.0}/s; {:.2}×", rate / baseline),
+            format!(
+                "{rate:.0}/s; pgbench {baseline:.0}/s; {:.2}×",
+                rate / baseline
+            ),
             "0.4×",
             rate >= 0.4 * baseline,
         );
@@ -67,7 +82,10 @@ async fn saves_a_second(lab: &Lab, editors: &mut [Editor]) -> Result<f64> {
         }
         anyhow::Ok(editor.revision - first)
     };
-    let saves: u64 = try_join_all(editors.iter_mut().map(work)).await?.iter().sum();
+    let saves: u64 = try_join_all(editors.iter_mut().map(work))
+        .await?
+        .iter()
+        .sum();
     Ok(saves as f64 / start.elapsed().as_secs_f64())
 }
 

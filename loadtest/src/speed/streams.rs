@@ -37,15 +37,27 @@ pub async fn run(lab: &Lab) -> Result<()> {
 }
 
 /// Each event's delay to each stream, from the start of its transaction, and the database's transactions a second.
-async fn measure(lab: &Lab, editor: &mut Editor, client: Client, count: usize) -> Result<(Vec<Duration>, f64)> {
-    let streams: Vec<_> = stream::iter(0..count).map(|_| Stream::open(&client, "", None)).buffered(16).collect().await;
+async fn measure(
+    lab: &Lab,
+    editor: &mut Editor,
+    client: Client,
+    count: usize,
+) -> Result<(Vec<Duration>, f64)> {
+    let streams: Vec<_> = stream::iter(0..count)
+        .map(|_| Stream::open(&client, "", None))
+        .buffered(16)
+        .collect()
+        .await;
     let saves = WINDOW.div_duration_f64(BETWEEN_SAVES) as usize;
     let listen = move |(mut stream, _): (Stream, _)| {
         tokio::spawn(async move {
             let mut delays = Vec::new();
             while delays.len() < 2 * saves {
                 let frame = stream.next().await.context("a stream ended")?;
-                let time: DateTime<Utc> = frame.data["time"].as_str().context("an event has no time")?.parse()?;
+                let time: DateTime<Utc> = frame.data["time"]
+                    .as_str()
+                    .context("an event has no time")?
+                    .parse()?;
                 delays.push((Utc::now() - time).to_std()?);
             }
             anyhow::Ok(delays.split_off(saves))
@@ -59,8 +71,18 @@ async fn measure(lab: &Lab, editor: &mut Editor, client: Client, count: usize) -
             ticks.tick().await;
             editor.save().await?;
         }
-        totals.push(lab.number("SELECT sum(xact_commit + xact_rollback)::bigint FROM pg_stat_database").await?);
+        totals.push(
+            lab.number("SELECT sum(xact_commit + xact_rollback)::bigint FROM pg_stat_database")
+                .await?,
+        );
     }
-    let delays = try_join_all(listeners).await?.into_iter().collect::<Result<Vec<_>>>()?.concat();
-    Ok((delays, (totals[1] - totals[0]) as f64 / WINDOW.as_secs_f64()))
+    let delays = try_join_all(listeners)
+        .await?
+        .into_iter()
+        .collect::<Result<Vec<_>>>()?
+        .concat();
+    Ok((
+        delays,
+        (totals[1] - totals[0]) as f64 / WINDOW.as_secs_f64(),
+    ))
 }

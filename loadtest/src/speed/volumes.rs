@@ -28,14 +28,28 @@ pub async fn search(lab: &Lab) -> Result<()> {
     lab.sql("TRUNCATE page_lines").await?;
     let mut random = StdRng::seed_from_u64(1);
     for first in (2..PAGES + 2).step_by(1000) {
-        let lines: Vec<_> = (0..1000 * TYPICAL_LINES).map(|_| words(&mut random, 10).join(" ")).collect();
+        let lines: Vec<_> = (0..1000 * TYPICAL_LINES)
+            .map(|_| words(&mut random, 10).join(" "))
+            .collect();
         let insert = "INSERT INTO page_lines (workspace_id, item_id, image_id, key, next, text, bounds)
             SELECT 1, item_id, id, lpad((n % $3)::text, 32, '0')::uuid, lpad(nullif(n % $3 + 1, $3)::text, 32, '0')::uuid, text, '{1,1,9,9}'
             FROM (SELECT text, ordinality - 1 AS n FROM unnest($2::text[]) WITH ORDINALITY text) l JOIN item_images ON id = $1 + n / $3";
-        sqlx::query(insert).bind(first).bind(lines).bind(TYPICAL_LINES as i64).execute(&lab.db).await?;
-        lab.sql(&format!("UPDATE pages SET indexed = false WHERE image_id BETWEEN {first} AND {first} + 999")).await?;
+        sqlx::query(insert)
+            .bind(first)
+            .bind(lines)
+            .bind(TYPICAL_LINES as i64)
+            .execute(&lab.db)
+            .await?;
+        lab.sql(&format!(
+            "UPDATE pages SET indexed = false WHERE image_id BETWEEN {first} AND {first} + 999"
+        ))
+        .await?;
     }
-    while lab.number("SELECT count(*) FROM pages WHERE NOT indexed").await? > 0 {
+    while lab
+        .number("SELECT count(*) FROM pages WHERE NOT indexed")
+        .await?
+        > 0
+    {
         sleep(Duration::from_secs(1)).await;
     }
     lab.sql("VACUUM ANALYZE").await?;
@@ -48,10 +62,18 @@ pub async fn search(lab: &Lab) -> Result<()> {
     let kinds: [(&str, bool, NthQuery); 7] = [
         ("a word on every page", false, &|at| common[at].clone()),
         ("a rare word", false, &|at| rare[at].clone()),
-        ("any two words", false, &|at| format!("{} {}", any[at], any[at + QUERIES])),
-        ("a phrase of common words", false, &|at| format!("\"{} {} {}\"", common[at], common[at + 1], common[at + 2])),
-        ("a phrase of any words", false, &|at| format!("\"{} {}\"", any[at], any[at + 1])),
-        ("a prefix", false, &|at| format!("{}*", &rare[at][..2 + at % 6])),
+        ("any two words", false, &|at| {
+            format!("{} {}", any[at], any[at + QUERIES])
+        }),
+        ("a phrase of common words", false, &|at| {
+            format!("\"{} {} {}\"", common[at], common[at + 1], common[at + 2])
+        }),
+        ("a phrase of any words", false, &|at| {
+            format!("\"{} {}\"", any[at], any[at + 1])
+        }),
+        ("a prefix", false, &|at| {
+            format!("{}*", &rare[at][..2 + at % 6])
+        }),
         ("a fuzzy word", true, &|at| rare[at].clone()),
     ];
     for (kind, fuzzy, query) in kinds {
@@ -59,7 +81,14 @@ pub async fn search(lab: &Lab) -> Result<()> {
         for at in 0..QUERIES {
             let start = Instant::now();
             hits += client
-                .call(rpc::Search, pb::SearchRequest { query: query(at), fuzzy, ..Default::default() })
+                .call(
+                    rpc::Search,
+                    pb::SearchRequest {
+                        query: query(at),
+                        fuzzy,
+                        ..Default::default()
+                    },
+                )
                 .await?
                 .hits
                 .len();
@@ -67,7 +96,12 @@ pub async fn search(lab: &Lab) -> Result<()> {
         }
         ensure!(hits > 0, "nothing was found for {kind}");
         let slow = percentile(&mut times, 95);
-        report(&format!("Search 50,000 pages for {kind}"), format!("95% within {slow:.0} ms"), "100 ms", slow <= 100.0);
+        report(
+            &format!("Search 50,000 pages for {kind}"),
+            format!("95% within {slow:.0} ms"),
+            "100 ms",
+            slow <= 100.0,
+        );
     }
     Ok(())
 }
@@ -76,16 +110,46 @@ pub async fn book(lab: &Lab) -> Result<()> {
     let mut server = lab.serve().await;
     let scribe = |server: &scribe_testkit::Server, arguments: &[&str]| {
         let mut command = lab.scribe(arguments);
-        command.env("SCRIBE_URL", &server.url).env("SCRIBE_API_KEY", &lab.key).current_dir(lab.folder());
+        command
+            .env("SCRIBE_URL", &server.url)
+            .env("SCRIBE_API_KEY", &lab.key)
+            .current_dir(lab.folder());
         command
     };
-    std::fs::write(lab.folder().join("leaf.png"), fixtures::scan("The harbour opens at dawn"))?;
-    stdout(&mut scribe(&server, &["ingest", "leaf.png", "--context", "tesseract"])).await;
-    stdout(&mut scribe(&server, &["export", "leaf", "--format", "pdf", "--out", "leaf.pdf"])).await;
-    let bind = ["--empty", "--pages", "leaf.pdf", &["1"; 300].join(","), "--", "book.pdf"];
+    std::fs::write(
+        lab.folder().join("leaf.png"),
+        fixtures::scan("The harbour opens at dawn"),
+    )?;
+    stdout(&mut scribe(
+        &server,
+        &["ingest", "leaf.png", "--context", "tesseract"],
+    ))
+    .await;
+    stdout(&mut scribe(
+        &server,
+        &["export", "leaf", "--format", "pdf", "--out", "leaf.pdf"],
+    ))
+    .await;
+    let bind = [
+        "--empty",
+        "--pages",
+        "leaf.pdf",
+        &["1"; 300].join(","),
+        "--",
+        "book.pdf",
+    ];
     stdout(Command::new("qpdf").args(bind).current_dir(lab.folder())).await;
 
-    let (start, ingest) = (Instant::now(), ["ingest", "book.pdf", "--context", "tesseract", "--ignore-existing-ocr"]);
+    let (start, ingest) = (
+        Instant::now(),
+        [
+            "ingest",
+            "book.pdf",
+            "--context",
+            "tesseract",
+            "--ignore-existing-ocr",
+        ],
+    );
     let mut cut_off = scribe(&server, &ingest).spawn()?;
     while lab.number("SELECT count(*) FROM item_images").await? <= 150 {
         sleep(Duration::from_millis(200)).await;
@@ -95,11 +159,31 @@ pub async fn book(lab: &Lab) -> Result<()> {
     cut_off.kill().await?;
     server = lab.serve().await;
     stdout(&mut scribe(&server, &ingest)).await;
-    stdout(&mut scribe(&server, &["export", "book", "--format", "pdf", "--out", "out.pdf"])).await;
+    stdout(&mut scribe(
+        &server,
+        &["export", "book", "--format", "pdf", "--out", "out.pdf"],
+    ))
+    .await;
 
-    let text = stdout(Command::new("pdftotext").args(["out.pdf", "-"]).current_dir(lab.folder())).await;
-    let (read, peak) = (text.matches("harbour opens").count(), megabytes(&server, "VmHWM:")?.max(before));
-    let measured = format!("{read} pages searchable in {:.0} s; {peak:.0} MB", start.elapsed().as_secs_f64());
-    report("A PDF of 300 pages, with a kill half way", measured, "400 MB", read == 300 && peak < 400.0);
+    let text = stdout(
+        Command::new("pdftotext")
+            .args(["out.pdf", "-"])
+            .current_dir(lab.folder()),
+    )
+    .await;
+    let (read, peak) = (
+        text.matches("harbour opens").count(),
+        megabytes(&server, "VmHWM:")?.max(before),
+    );
+    let measured = format!(
+        "{read} pages searchable in {:.0} s; {peak:.0} MB",
+        start.elapsed().as_secs_f64()
+    );
+    report(
+        "A PDF of 300 pages, with a kill half way",
+        measured,
+        "400 MB",
+        read == 300 && peak < 400.0,
+    );
     Ok(())
 }

@@ -43,10 +43,17 @@ impl Backup {
     async fn take(self, settings: &Settings, database: &Database) -> anyhow::Result<()> {
         let secret_key = auth::secret_key(&settings.auth, database.data())?;
         let blobs = blobs(settings, self.database_only)?;
-        let source = backup::Source { url: &database.direct_url, secret_key: &secret_key, blobs: blobs.as_ref() };
+        let source = backup::Source {
+            url: &database.direct_url,
+            secret_key: &secret_key,
+            blobs: blobs.as_ref(),
+        };
         let taken = backup::take(source, &self.folder, self.keep).await?;
         println!("{}", taken.folder.display());
-        eprintln!("Backed up {} rows and {} uploads, {} of them new.", taken.rows, taken.uploads, taken.copied);
+        eprintln!(
+            "Backed up {} rows and {} uploads, {} of them new.",
+            taken.rows, taken.uploads, taken.copied
+        );
         if taken.pruned > 0 {
             eprintln!("Old backups removed: {}.", taken.pruned);
         }
@@ -72,7 +79,11 @@ async fn verify(snapshot: &Snapshot) -> anyhow::Result<()> {
         "the backup {} is not sound; remove the folders of those uploads, and the next backup copies them again",
         snapshot.folder.display()
     );
-    println!("The backup {} is sound, with {} uploads.", snapshot.folder.display(), snapshot.uploads.len());
+    println!(
+        "The backup {} is sound, with {} uploads.",
+        snapshot.folder.display(),
+        snapshot.uploads.len()
+    );
     Ok(())
 }
 
@@ -93,15 +104,20 @@ impl Restore {
     pub async fn run(self, settings: &Settings) -> anyhow::Result<()> {
         let snapshot = Snapshot::open(&self.folder)?;
         let manifest = &snapshot.manifest;
-        schema::version(&manifest.database.migrations)
-            .with_context(|| format!("this release cannot read the backup, which is Scribe {}'s", manifest.release))?;
+        schema::version(&manifest.database.migrations).with_context(|| {
+            format!(
+                "this release cannot read the backup, which is Scribe {}'s",
+                manifest.release
+            )
+        })?;
         ensure!(
             manifest.has_blobs || self.database_only,
             "the backup holds no uploads; add --database-only to use the ones that are still in place"
         );
         let data = settings.data_dir()?;
         ensure!(
-            data.metadata().map_or(true, |folder| folder.uid() == nix::unistd::geteuid().as_raw())
+            data.metadata().map_or(true, |folder| folder.uid()
+                == nix::unistd::geteuid().as_raw())
                 || settings.database.url.is_some(),
             "{} belongs to another user, who could not use what this one restores; run the restore as that user",
             data.display()
@@ -117,13 +133,18 @@ impl Restore {
             skip_damaged: self.skip_damaged,
         };
         match backup::restore(&snapshot, into).await {
-            Ok(left_out) => left_out.iter().for_each(|what| eprintln!("left out: {what}")),
+            Ok(left_out) => left_out
+                .iter()
+                .for_each(|what| eprintln!("left out: {what}")),
             Err(error) => {
                 database.close().await;
                 return Err(error);
             }
         }
-        println!("Restored the backup of {}.", manifest.taken_at.format("%F %T UTC"));
+        println!(
+            "Restored the backup of {}.",
+            manifest.taken_at.format("%F %T UTC")
+        );
 
         let storage = Storage::over(database, settings).await?;
         let outcome = upkeep::check(&storage.store).await;
@@ -133,5 +154,9 @@ impl Restore {
 }
 
 fn blobs(settings: &Settings, database_only: bool) -> anyhow::Result<Option<Blobs>> {
-    Ok(if database_only { None } else { Some(Blobs::open(&settings.blobs, &settings.data_dir()?)?) })
+    Ok(if database_only {
+        None
+    } else {
+        Some(Blobs::open(&settings.blobs, &settings.data_dir()?)?)
+    })
 }

@@ -29,7 +29,12 @@ enum Action {
         #[arg(long, default_value = "admin")]
         role: Role,
         /// A scope such as items:read or items:*; repeat it for more
-        #[arg(long = "scope", value_name = "SCOPE", default_value = "*", value_delimiter = ',')]
+        #[arg(
+            long = "scope",
+            value_name = "SCOPE",
+            default_value = "*",
+            value_delimiter = ','
+        )]
         scopes: Vec<String>,
         /// When the key stops working, such as 2030-01-31T00:00:00Z
         #[arg(long, value_name = "TIME")]
@@ -45,8 +50,20 @@ impl Args {
     pub async fn run(self, store: &Store, installation: &Installation) -> anyhow::Result<()> {
         let workspace = self.workspace.map_or(installation.workspace, WorkspaceId);
         match self.action {
-            Action::Create { name, role, scopes, expires } => {
-                let new = NewKey { workspace, creator: installation.operator, name, role, scopes, expires_at: expires };
+            Action::Create {
+                name,
+                role,
+                scopes,
+                expires,
+            } => {
+                let new = NewKey {
+                    workspace,
+                    creator: installation.operator,
+                    name,
+                    role,
+                    scopes,
+                    expires_at: expires,
+                };
                 let mut tx = store.begin().await?;
                 let (_, key) = issue::key(&mut tx, &new).await?;
                 tx.commit().await?;
@@ -54,14 +71,25 @@ impl Args {
             }
             Action::List => {
                 for key in keys::list(store.pool(), workspace).await? {
-                    let expiry = key.expires_at.map_or("never".to_owned(), crate::rpc::timestamp);
-                    let (scopes, name) = (key.scopes.join(","), key.name.replace(char::is_control, " "));
-                    println!("{}\t{}\t{}\t{scopes}\t{expiry}\t{name}", key.id, key.prefix, key.role);
+                    let expiry = key
+                        .expires_at
+                        .map_or("never".to_owned(), crate::rpc::timestamp);
+                    let (scopes, name) = (
+                        key.scopes.join(","),
+                        key.name.replace(char::is_control, " "),
+                    );
+                    println!(
+                        "{}\t{}\t{}\t{scopes}\t{expiry}\t{name}",
+                        key.id, key.prefix, key.role
+                    );
                 }
             }
             Action::Delete { id } => {
                 let deleted = keys::delete(store.pool(), workspace, ApiKeyId(id)).await?;
-                ensure!(deleted, "workspace {workspace} has no key {id}; `scribe admin key list` shows the ids");
+                ensure!(
+                    deleted,
+                    "workspace {workspace} has no key {id}; `scribe admin key list` shows the ids"
+                );
             }
         }
         Ok(())

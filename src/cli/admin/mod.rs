@@ -68,7 +68,11 @@ impl Args {
 
 impl Task {
     async fn run(self, settings: &Settings, storage: &Storage) -> anyhow::Result<()> {
-        let Storage { store, installation, .. } = storage;
+        let Storage {
+            store,
+            installation,
+            ..
+        } = storage;
         match self {
             Self::User(args) => args.run(store, installation, &public_url(settings)?).await,
             Self::Key(args) => args.run(store, installation).await,
@@ -82,7 +86,10 @@ impl Task {
 
 /// Without the setting, where the data folder's server last listened.
 fn public_url(settings: &Settings) -> anyhow::Result<url::Url> {
-    match (&settings.public_url, ClientFile::read(&settings.data_dir()?)?) {
+    match (
+        &settings.public_url,
+        ClientFile::read(&settings.data_dir()?)?,
+    ) {
         (Some(url), _) => Ok(url.clone()),
         (None, Some(client)) => Ok(client.url.parse()?),
         (None, None) => local_url(settings.listen_address()),

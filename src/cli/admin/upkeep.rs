@@ -26,14 +26,17 @@ pub async fn check(store: &Store) -> anyhow::Result<()> {
 
 pub async fn retry(store: &Store, settings: &Settings) -> anyhow::Result<()> {
     let intents = parked::requeue_intents(store.pool()).await?;
-    let jobs = parked::requeue_jobs(store, settings.for_actors().jobs.max_attempts.get().into()).await?;
+    let jobs =
+        parked::requeue_jobs(store, settings.for_actors().jobs.max_attempts.get().into()).await?;
     println!("Queued again: {jobs} of the jobs, and {intents} of the deliveries and removals.");
     Ok(())
 }
 
 pub async fn reindex(store: &Store, public_url: &url::Url) -> anyhow::Result<()> {
     let pages = pages::reindex(store, &Site::new(public_url.as_str())).await?;
-    println!("Pages read again: {pages}. Searches are slower until a running server has filed them all.");
+    println!(
+        "Pages read again: {pages}. Searches are slower until a running server has filed them all."
+    );
     Ok(())
 }
 

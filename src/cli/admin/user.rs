@@ -53,18 +53,40 @@ enum Action {
 }
 
 impl Args {
-    pub async fn run(self, store: &Store, installation: &Installation, public_url: &Url) -> anyhow::Result<()> {
+    pub async fn run(
+        self,
+        store: &Store,
+        installation: &Installation,
+        public_url: &Url,
+    ) -> anyhow::Result<()> {
         let db = store.pool();
-        let disabled = |disabled| Change { disabled: Some(disabled), ..Change::default() };
-        let admin = |admin| Change { is_admin: Some(admin), ..Change::default() };
+        let disabled = |disabled| Change {
+            disabled: Some(disabled),
+            ..Change::default()
+        };
+        let admin = |admin| Change {
+            is_admin: Some(admin),
+            ..Change::default()
+        };
         match self.action {
-            Action::Add { email, name, admin, workspace, role } => {
+            Action::Add {
+                email,
+                name,
+                admin,
+                workspace,
+                role,
+            } => {
                 let workspace = workspace.map_or(installation.workspace, WorkspaceId);
                 let role = role.unwrap_or(if admin { Role::Admin } else { Role::Write });
-                let change =
-                    Change { name: profile::name(&name)?, is_admin: admin.then_some(true), ..Change::default() };
+                let change = Change {
+                    name: profile::name(&name)?,
+                    is_admin: admin.then_some(true),
+                    ..Change::default()
+                };
                 let mut tx = store.begin().await?;
-                let user = membership::add(&mut tx, workspace, &email, role).await?.user_id;
+                let user = membership::add(&mut tx, workspace, &email, role)
+                    .await?
+                    .user_id;
                 users::change(&mut *tx, user, change).await?;
                 tx.commit().await?;
                 eprintln!("Added to workspace {workspace} as {role}.");
@@ -73,15 +95,26 @@ impl Args {
                 }
             }
             Action::Link { email } => print_link(store, public_url, &email).await?,
-            Action::Disable { user } => users::change(db, find(store, &user).await?.id, disabled(true)).await?,
-            Action::Enable { user } => users::change(db, find(store, &user).await?.id, disabled(false)).await?,
+            Action::Disable { user } => {
+                users::change(db, find(store, &user).await?.id, disabled(true)).await?
+            }
+            Action::Enable { user } => {
+                users::change(db, find(store, &user).await?.id, disabled(false)).await?
+            }
             Action::Promote { email } => {
                 let user = find(store, &email).await?;
-                ensure!(user.email.is_some(), "{email} is a service user, who cannot sign in");
+                ensure!(
+                    user.email.is_some(),
+                    "{email} is a service user, who cannot sign in"
+                );
                 users::change(db, user.id, admin(true)).await?;
             }
-            Action::Demote { email } => users::change(db, find(store, &email).await?.id, admin(false)).await?,
-            Action::Unlink { email } => users::remove_provider_accounts(db, find(store, &email).await?.id).await?,
+            Action::Demote { email } => {
+                users::change(db, find(store, &email).await?.id, admin(false)).await?
+            }
+            Action::Unlink { email } => {
+                users::remove_provider_accounts(db, find(store, &email).await?.id).await?
+            }
             Action::List => {
                 for user in users::list(db).await? {
                     let email = user.email.as_deref().unwrap_or("-");
@@ -95,7 +128,10 @@ impl Args {
 
 async fn print_link(store: &Store, public_url: &Url, email: &str) -> anyhow::Result<()> {
     let (link, expires_at) = issue::password_link(store, public_url, email).await?;
-    eprintln!("This link sets their password. It works once, until {}:", expires_at.format("%F %R UTC"));
+    eprintln!(
+        "This link sets their password. It works once, until {}:",
+        expires_at.format("%F %R UTC")
+    );
     println!("{link}");
     Ok(())
 }
@@ -105,7 +141,9 @@ async fn find(store: &Store, name: &str) -> anyhow::Result<User> {
         None => users::by_service_name(store.pool(), name).await?,
         person => person,
     };
-    user.with_context(|| format!("there is no user {name}; `scribe admin user list` shows who there is"))
+    user.with_context(|| {
+        format!("there is no user {name}; `scribe admin user list` shows who there is")
+    })
 }
 
 fn standing(user: &User) -> &'static str {

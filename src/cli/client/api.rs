@@ -9,11 +9,17 @@ use scribe_proto::{Client, Code, ConnectError, Rpc, rpc, v1};
 use crate::client_file::{ClientFile, default_data_dir};
 
 /// About half a minute in all.
-const OUTAGE: RetryPolicy =
-    RetryPolicy { max_attempts: 8, first_delay: Duration::from_millis(250), max_delay: Duration::from_secs(8) };
+const OUTAGE: RetryPolicy = RetryPolicy {
+    max_attempts: 8,
+    first_delay: Duration::from_millis(250),
+    max_delay: Duration::from_secs(8),
+};
 /// About five minutes in all, which outlasts the lease of a request that was cut off.
-const LEASE_HELD: RetryPolicy =
-    RetryPolicy { max_attempts: 35, first_delay: Duration::from_millis(250), max_delay: Duration::from_secs(10) };
+const LEASE_HELD: RetryPolicy = RetryPolicy {
+    max_attempts: 35,
+    first_delay: Duration::from_millis(250),
+    max_delay: Duration::from_secs(10),
+};
 const CONNECT_WITHIN: Duration = Duration::from_secs(10);
 
 #[derive(clap::Args)]
@@ -29,30 +35,50 @@ pub struct Connection {
 impl Connection {
     pub async fn open(&self) -> anyhow::Result<Api> {
         let api = Api::new(&self.locate()?);
-        let probe = api.client.get("/livez").timeout(CONNECT_WITHIN).send().await;
+        let probe = api
+            .client
+            .get("/livez")
+            .timeout(CONNECT_WITHIN)
+            .send()
+            .await;
         let url = api.url();
         let answer = probe.map_err(|error| {
             let cause = anyhow!(error).root_cause().to_string();
             anyhow!("no Scribe answers at {url} ({cause}); start one with `scribe serve`")
         })?;
-        ensure!(answer.status().is_success(), "{url} is not a running Scribe: /livez answered {}", answer.status());
+        ensure!(
+            answer.status().is_success(),
+            "{url} is not a running Scribe: /livez answered {}",
+            answer.status()
+        );
         Ok(api)
     }
 
     fn locate(&self) -> anyhow::Result<ClientFile> {
-        let variable =
-            |name| env::var(name).ok().map(|value| value.trim().to_owned()).filter(|value| !value.is_empty());
+        let variable = |name| {
+            env::var(name)
+                .ok()
+                .map(|value| value.trim().to_owned())
+                .filter(|value| !value.is_empty())
+        };
         let key = variable("SCRIBE_API_KEY");
         let dir = match (self.data.clone(), variable("SCRIBE_URL")) {
             (Some(dir), _) => dir,
             // The key in client.json is never sent to an address from elsewhere.
             (None, Some(url)) => {
-                ensure!(url.starts_with("http"), "SCRIBE_URL must start with https:// or http://");
+                ensure!(
+                    url.starts_with("http"),
+                    "SCRIBE_URL must start with https:// or http://"
+                );
                 let api_key = key.context("SCRIBE_URL is set, so SCRIBE_API_KEY must be too")?;
                 return Ok(ClientFile { url, api_key });
             }
-            (None, None) if key.is_some() => bail!("SCRIBE_API_KEY is set, so SCRIBE_URL must be too"),
-            (None, None) => variable("SCRIBE_DATA").map_or_else(default_data_dir, |dir| Ok(dir.into()))?,
+            (None, None) if key.is_some() => {
+                bail!("SCRIBE_API_KEY is set, so SCRIBE_URL must be too")
+            }
+            (None, None) => {
+                variable("SCRIBE_DATA").map_or_else(default_data_dir, |dir| Ok(dir.into()))?
+            }
         };
         ClientFile::read(&dir)?.with_context(|| {
             format!(
@@ -70,7 +96,9 @@ pub struct Api {
 
 impl Api {
     pub fn new(service: &ClientFile) -> Self {
-        Self { client: Client::new(&service.url, &service.api_key) }
+        Self {
+            client: Client::new(&service.url, &service.api_key),
+        }
     }
 
     /// For streams, which are not repeated.
@@ -91,7 +119,10 @@ impl Api {
     }
 
     pub fn editor_url(&self, item_id: &str, image_id: u64) -> String {
-        format!("{}/editor?itemImageId={image_id}&itemId={item_id}", self.url())
+        format!(
+            "{}/editor?itemImageId={image_id}&itemId={item_id}",
+            self.url()
+        )
     }
 
     /// For requests that are safe to repeat.
@@ -99,7 +130,11 @@ impl Api {
     where
         R: Rpc<Request: Clone> + Copy,
     {
-        repeat(async || self.client.call(rpc, request.clone()).await, |error| is_outage(error).then_some(OUTAGE)).await
+        repeat(
+            async || self.client.call(rpc, request.clone()).await,
+            |error| is_outage(error).then_some(OUTAGE),
+        )
+        .await
     }
 
     /// For an upload, whose file may still be leased to the request of a run that was cut off.
@@ -107,14 +142,25 @@ impl Api {
         &self,
         request: v1::UploadItemImageRequest,
     ) -> Result<v1::UploadItemImageResponse, ConnectError> {
-        self.insist(async || self.client.call(rpc::UploadItemImage, request.clone()).await).await
+        self.insist(async || {
+            self.client
+                .call(rpc::UploadItemImage, request.clone())
+                .await
+        })
+        .await
     }
 
     /// The same patience, for any request that sends a file.
-    pub async fn insist<T>(&self, send: impl AsyncFn() -> Result<T, ConnectError>) -> Result<T, ConnectError> {
+    pub async fn insist<T>(
+        &self,
+        send: impl AsyncFn() -> Result<T, ConnectError>,
+    ) -> Result<T, ConnectError> {
         let policy = |error: &ConnectError| match error.code {
             Code::AlreadyExists => Some(LEASE_HELD),
-            Code::Internal => Some(RetryPolicy { max_attempts: 2, ..OUTAGE }),
+            Code::Internal => Some(RetryPolicy {
+                max_attempts: 2,
+                ..OUTAGE
+            }),
             _ => is_outage(error).then_some(OUTAGE),
         };
         repeat(send, policy).await
@@ -127,14 +173,27 @@ impl Api {
     {
         let policy = |error: &ConnectError| match error.code {
             Code::AlreadyExists => Some(LEASE_HELD),
-            _ => is_outage(error).then_some(RetryPolicy { max_attempts: 2, ..OUTAGE }),
+            _ => is_outage(error).then_some(RetryPolicy {
+                max_attempts: 2,
+                ..OUTAGE
+            }),
         };
-        repeat(async || self.client.call(rpc, request.clone()).await, policy).await
+        repeat(
+            async || self.client.call(rpc, request.clone()).await,
+            policy,
+        )
+        .await
     }
 
     pub async fn item(&self, item_id: &str) -> Result<v1::Item, ConnectError> {
-        let request = v1::GetItemRequest { item_id: item_id.to_owned() };
-        Ok(self.call(rpc::GetItem, request).await?.item.unwrap_or_default())
+        let request = v1::GetItemRequest {
+            item_id: item_id.to_owned(),
+        };
+        Ok(self
+            .call(rpc::GetItem, request)
+            .await?
+            .item
+            .unwrap_or_default())
     }
 }
 
@@ -149,13 +208,19 @@ async fn repeat<T>(
             Ok(response) => return Ok(response),
             Err(error) => error,
         };
-        let Some(delay) = policy(&error).and_then(|policy| policy.retry_after(attempts)) else { return Err(error) };
-        let asked = error.retry_after.unwrap_or_default().min(Duration::from_secs(60));
+        let Some(delay) = policy(&error).and_then(|policy| policy.retry_after(attempts)) else {
+            return Err(error);
+        };
+        let asked = error
+            .retry_after
+            .unwrap_or_default()
+            .min(Duration::from_secs(60));
         tokio::time::sleep(delay.max(asked)).await;
     }
 }
 
 /// A full quota is `resource_exhausted` too, but comes without a time to try again.
 fn is_outage(error: &ConnectError) -> bool {
-    error.code == Code::Unavailable || (error.code == Code::ResourceExhausted && error.retry_after.is_some())
+    error.code == Code::Unavailable
+        || (error.code == Code::ResourceExhausted && error.retry_after.is_some())
 }

@@ -25,41 +25,74 @@ pub struct Console {
 
 impl Console {
     pub fn count_bar(&self, doing: &'static str, total: usize) -> ProgressBar {
-        self.bar(doing, total as u64, "{prefix:>12} [{bar:30}] {pos}/{len}, {eta} left  {wide_msg}")
+        self.bar(
+            doing,
+            total as u64,
+            "{prefix:>12} [{bar:30}] {pos}/{len}, {eta} left  {wide_msg}",
+        )
     }
 
     pub fn byte_bar(&self, doing: &'static str, total: u64) -> ProgressBar {
-        self.bar(doing, total, "{prefix:>12} [{bar:30}] {bytes}/{total_bytes}, {eta} left  {wide_msg}")
+        self.bar(
+            doing,
+            total,
+            "{prefix:>12} [{bar:30}] {bytes}/{total_bytes}, {eta} left  {wide_msg}",
+        )
     }
 
     fn bar(&self, doing: &'static str, total: u64, template: &'static str) -> ProgressBar {
-        let style = ProgressStyle::with_template(template).expect("the templates are fixed").progress_chars("=> ");
-        self.bars
-            .add(ProgressBar::new(total).with_style(style).with_prefix(doing).with_finish(ProgressFinish::AndClear))
+        let style = ProgressStyle::with_template(template)
+            .expect("the templates are fixed")
+            .progress_chars("=> ");
+        self.bars.add(
+            ProgressBar::new(total)
+                .with_style(style)
+                .with_prefix(doing)
+                .with_finish(ProgressFinish::AndClear),
+        )
     }
 
     pub fn note(&self, text: impl Display) {
-        let _ = self.bars.suspend(|| writeln!(io::stderr(), "{}", printable(&text.to_string())));
+        let _ = self
+            .bars
+            .suspend(|| writeln!(io::stderr(), "{}", printable(&text.to_string())));
     }
 
     /// Reports one input as failed. The command goes on with the others, and [`Self::finish`] fails.
     pub fn fail(&self, source: impl Display, error: impl Display) {
-        let failure = Failure { source: source.to_string(), error: format!("{error:#}") };
+        let failure = Failure {
+            source: source.to_string(),
+            error: format!("{error:#}"),
+        };
         self.note(format_args!("error: {}: {}", failure.source, failure.error));
-        self.failures.lock().unwrap_or_else(PoisonError::into_inner).push(failure);
+        self.failures
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .push(failure);
     }
 
     pub fn failures(&self) -> Vec<Failure> {
-        self.failures.lock().unwrap_or_else(PoisonError::into_inner).clone()
+        self.failures
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .clone()
     }
 
     pub fn finish(&self) -> anyhow::Result<()> {
         let failures = self.failures();
-        let names: Vec<_> = failures.iter().take(3).map(|failure| printable(&failure.source)).collect();
+        let names: Vec<_> = failures
+            .iter()
+            .take(3)
+            .map(|failure| printable(&failure.source))
+            .collect();
         match failures.len() {
             0 => Ok(()),
             1..=3 => bail!("failed: {}", names.join(", ")),
-            count => bail!("failed: {} and {} more", names.join(", "), count - names.len()),
+            count => bail!(
+                "failed: {} and {} more",
+                names.join(", "),
+                count - names.len()
+            ),
         }
     }
 

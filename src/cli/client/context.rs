@@ -25,9 +25,18 @@ pub struct ContextChoice {
 struct Codes(Vec<String>);
 
 fn codes(list: &str) -> Result<Codes, String> {
-    let codes: Vec<_> = list.split(['+', ',']).map(|code| code.trim().to_owned()).collect();
-    let is_code = |code: &String| code.len() >= 3 && code.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
-    if codes.iter().all(is_code) { Ok(Codes(codes)) } else { Err("use codes such as eng, deu, fra or chi_sim".into()) }
+    let codes: Vec<_> = list
+        .split(['+', ','])
+        .map(|code| code.trim().to_owned())
+        .collect();
+    let is_code = |code: &String| {
+        code.len() >= 3 && code.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+    };
+    if codes.iter().all(is_code) {
+        Ok(Codes(codes))
+    } else {
+        Err("use codes such as eng, deu, fra or chi_sim".into())
+    }
 }
 
 impl ContextChoice {
@@ -47,27 +56,57 @@ impl ContextChoice {
         let base = match &self.context {
             Some(name) => named(&contexts, name)?.clone(),
             None => {
-                let default = api.call(rpc::ResolveContext, Default::default()).await?.context.unwrap_or_default();
+                let default = api
+                    .call(rpc::ResolveContext, Default::default())
+                    .await?
+                    .context
+                    .unwrap_or_default();
                 // So that `--lang rus` goes on working once `print` has become the system's default.
                 let is_unread = |code: &String| !PPOCR.languages().any(|known| known == code);
-                let falls_back =
-                    default.user_id == 0 && default.name == PPOCR.context && languages.iter().any(is_unread);
-                if falls_back { named(&contexts, EMBEDDED)?.clone() } else { default }
+                let falls_back = default.user_id == 0
+                    && default.name == PPOCR.context
+                    && languages.iter().any(is_unread);
+                if falls_back {
+                    named(&contexts, EMBEDDED)?.clone()
+                } else {
+                    default
+                }
             }
         };
         if languages.is_empty() || languages == base.languages {
             return Ok(base.id);
         }
 
-        let wanted = v1::Context { languages, ..models(&base) };
-        if let Some(existing) = contexts.iter().filter(|context| models(context) == wanted).min_by_key(|c| c.id) {
+        let wanted = v1::Context {
+            languages,
+            ..models(&base)
+        };
+        if let Some(existing) = contexts
+            .iter()
+            .filter(|context| models(context) == wanted)
+            .min_by_key(|c| c.id)
+        {
             return Ok(existing.id);
         }
         let stem = format!("{} ({})", base.name, wanted.languages.join("+"));
-        let is_taken = |name: &String| contexts.iter().any(|context| context.name.eq_ignore_ascii_case(name));
-        let name = std::iter::once(stem.clone()).chain((2..).map(|n| format!("{stem} {n}"))).find(|n| !is_taken(n));
-        let request = v1::CreateContextRequest { context: Some(v1::Context { name: name.unwrap_or(stem), ..wanted }) };
-        let created = api.call(rpc::CreateContext, request).await.context("cannot make a context for --lang")?;
+        let is_taken = |name: &String| {
+            contexts
+                .iter()
+                .any(|context| context.name.eq_ignore_ascii_case(name))
+        };
+        let name = std::iter::once(stem.clone())
+            .chain((2..).map(|n| format!("{stem} {n}")))
+            .find(|n| !is_taken(n));
+        let request = v1::CreateContextRequest {
+            context: Some(v1::Context {
+                name: name.unwrap_or(stem),
+                ..wanted
+            }),
+        };
+        let created = api
+            .call(rpc::CreateContext, request)
+            .await
+            .context("cannot make a context for --lang")?;
         Ok(created.context.unwrap_or_default().id)
     }
 }
@@ -87,11 +126,16 @@ fn models(context: &v1::Context) -> v1::Context {
 }
 
 pub fn named<'a>(contexts: &'a [v1::Context], name: &str) -> anyhow::Result<&'a v1::Context> {
-    let is_match = |context: &&v1::Context| context.name.eq_ignore_ascii_case(name) || name.parse() == Ok(context.id);
+    let is_match = |context: &&v1::Context| {
+        context.name.eq_ignore_ascii_case(name) || name.parse() == Ok(context.id)
+    };
     match contexts.iter().filter(is_match).collect::<Vec<_>>()[..] {
         [context] => Ok(context),
         [] => {
-            let names: Vec<_> = contexts.iter().map(|context| context.name.as_str()).collect();
+            let names: Vec<_> = contexts
+                .iter()
+                .map(|context| context.name.as_str())
+                .collect();
             bail!("no context is named {name:?}; there are {names:?}")
         }
         ref several => {
@@ -103,9 +147,15 @@ pub fn named<'a>(contexts: &'a [v1::Context], name: &str) -> anyhow::Result<&'a 
 
 pub async fn list(api: &Api) -> anyhow::Result<Vec<v1::Context>> {
     let mut contexts = Vec::new();
-    let mut request = v1::ListContextsRequest { page_size: 100, ..Default::default() };
+    let mut request = v1::ListContextsRequest {
+        page_size: 100,
+        ..Default::default()
+    };
     loop {
-        let page = api.call(rpc::ListContexts, request.clone()).await.context("cannot list the contexts")?;
+        let page = api
+            .call(rpc::ListContexts, request.clone())
+            .await
+            .context("cannot list the contexts")?;
         contexts.extend(page.contexts);
         if page.next_page_token.is_empty() {
             return Ok(contexts);

@@ -16,20 +16,38 @@ const CHUNK_BYTES: usize = 1 << 20;
 
 impl Uploader<'_> {
     /// The item, once it has all its pages. The same file and options find the same item again.
-    pub async fn document(&self, path: &Path, name: &str, ignore_existing_ocr: bool) -> anyhow::Result<v1::Item> {
-        let item_id = self.send_document(path, &digest(path).await?, name, ignore_existing_ocr).await?;
+    pub async fn document(
+        &self,
+        path: &Path,
+        name: &str,
+        ignore_existing_ocr: bool,
+    ) -> anyhow::Result<v1::Item> {
+        let item_id = self
+            .send_document(path, &digest(path).await?, name, ignore_existing_ocr)
+            .await?;
         self.split(path, item_id).await
     }
 
     /// Sends nothing if an item was ever made from these bytes, whatever its options were.
-    pub async fn new_document(&self, path: &Path, name: &str, ignore_existing_ocr: bool) -> anyhow::Result<v1::Item> {
+    pub async fn new_document(
+        &self,
+        path: &Path,
+        name: &str,
+        ignore_existing_ocr: bool,
+    ) -> anyhow::Result<v1::Item> {
         let sha256 = digest(path).await?;
         let item_id = match earlier_document(self.api, &sha256).await? {
             Some(item_id) => {
-                self.console.note(format_args!("{}: an earlier run had sent it", path.display()));
+                self.console.note(format_args!(
+                    "{}: an earlier run had sent it",
+                    path.display()
+                ));
                 item_id
             }
-            None => self.send_document(path, &sha256, name, ignore_existing_ocr).await?,
+            None => {
+                self.send_document(path, &sha256, name, ignore_existing_ocr)
+                    .await?
+            }
         };
         self.split(path, item_id).await
     }
@@ -47,15 +65,31 @@ impl Uploader<'_> {
             ("context_id", self.context_id.to_string()),
             ("ignore_existing_ocr", ignore_existing_ocr.to_string()),
         ];
-        let route = format!("/v1/documents/{}", hex::encode(Sha256::digest(serde_json::to_vec(&(&options, sha256))?)));
+        let route = format!(
+            "/v1/documents/{}",
+            hex::encode(Sha256::digest(serde_json::to_vec(&(&options, sha256))?))
+        );
 
         let bar = self.console.byte_bar("Uploading", size);
         let send = async || {
-            let (bar, chunks) =
-                (bar.clone(), read(path).await.map_err(|error| ConnectError::invalid_argument(error.to_string()))?);
+            let (bar, chunks) = (
+                bar.clone(),
+                read(path)
+                    .await
+                    .map_err(|error| ConnectError::invalid_argument(error.to_string()))?,
+            );
             bar.set_position(0);
-            let body = reqwest::Body::wrap_stream(chunks.inspect_ok(move |chunk| bar.inc(chunk.len() as u64)));
-            scribe_proto::send(self.api.put(&route).query(&options).header("content-length", size).body(body)).await
+            let body = reqwest::Body::wrap_stream(
+                chunks.inspect_ok(move |chunk| bar.inc(chunk.len() as u64)),
+            );
+            scribe_proto::send(
+                self.api
+                    .put(&route)
+                    .query(&options)
+                    .header("content-length", size)
+                    .body(body),
+            )
+            .await
         };
         let answer: serde_json::Value = self.api.insist(send).await?.json().await?;
         bar.finish_and_clear();
@@ -63,7 +97,10 @@ impl Uploader<'_> {
     }
 
     async fn split(&self, path: &Path, item_id: String) -> anyhow::Result<v1::Item> {
-        let request = v1::GetDocumentRequest { item_id: item_id.clone(), sha256: String::new() };
+        let request = v1::GetDocumentRequest {
+            item_id: item_id.clone(),
+            sha256: String::new(),
+        };
         let bar = self.console.count_bar("Splitting", 0);
         let document = loop {
             let document = self.api.call(rpc::GetDocument, request.clone()).await?;
@@ -82,12 +119,16 @@ impl Uploader<'_> {
             tokio::time::sleep(POLL).await;
         };
         for warning in &document.warnings {
-            self.console.note(format_args!("warning: {}: {warning}", path.display()));
+            self.console
+                .note(format_args!("warning: {}: {warning}", path.display()));
         }
         if document.pages_failed > 0 {
             self.console.fail(
                 path.display(),
-                format_args!("{} of its {} pages could not be read", document.pages_failed, document.pages),
+                format_args!(
+                    "{} of its {} pages could not be read",
+                    document.pages_failed, document.pages
+                ),
             );
         }
         Ok(self.api.item(&item_id).await?)
@@ -95,18 +136,37 @@ impl Uploader<'_> {
 }
 
 async fn read(path: &Path) -> std::io::Result<ReaderStream<tokio::fs::File>> {
-    Ok(ReaderStream::with_capacity(tokio::fs::File::open(path).await?, CHUNK_BYTES))
+    Ok(ReaderStream::with_capacity(
+        tokio::fs::File::open(path).await?,
+        CHUNK_BYTES,
+    ))
 }
 
 pub async fn digest(path: &Path) -> anyhow::Result<String> {
-    ensure!(path.metadata()?.len() <= DOCUMENT_BYTES, "the file is larger than the limit of 2 GiB");
-    let digest = read(path).await?.try_fold(Sha256::new(), async |digest, chunk| Ok(digest.chain_update(chunk)));
+    ensure!(
+        path.metadata()?.len() <= DOCUMENT_BYTES,
+        "the file is larger than the limit of 2 GiB"
+    );
+    let digest = read(path)
+        .await?
+        .try_fold(Sha256::new(), async |digest, chunk| {
+            Ok(digest.chain_update(chunk))
+        });
     Ok(hex::encode(digest.await?.finalize()))
 }
 
 /// The id of the item that has this file.
 pub async fn earlier_document(api: &Api, sha256: &str) -> anyhow::Result<Option<String>> {
-    match api.call(rpc::GetDocument, v1::GetDocumentRequest { sha256: sha256.into(), item_id: String::new() }).await {
+    match api
+        .call(
+            rpc::GetDocument,
+            v1::GetDocumentRequest {
+                sha256: sha256.into(),
+                item_id: String::new(),
+            },
+        )
+        .await
+    {
         Err(error) if matches!(error.code, Code::NotFound | Code::PermissionDenied) => Ok(None),
         found => Ok(Some(found?.item_id)),
     }

@@ -56,34 +56,70 @@ impl Export {
     pub async fn run(self) -> anyhow::Result<()> {
         let console = Console::default();
         let api = self.connection.open().await?;
-        let Some(name) = self.selection.item.as_ref().filter(|_| !self.many.is_asked_for()) else {
-            let written = self.many.export(&api, &console, &self.selection, self.format, self.out.as_deref()).await?;
-            return if self.json { console.json(&written) } else { Ok(()) };
+        let Some(name) = self
+            .selection
+            .item
+            .as_ref()
+            .filter(|_| !self.many.is_asked_for())
+        else {
+            let written = self
+                .many
+                .export(
+                    &api,
+                    &console,
+                    &self.selection,
+                    self.format,
+                    self.out.as_deref(),
+                )
+                .await?;
+            return if self.json {
+                console.json(&written)
+            } else {
+                Ok(())
+            };
         };
         let mut item = items::find(&api, name).await?;
-        ensure!(item.withheld.is_none(), "{:?} is withheld; `scribe withhold --lift` ends that", item.name);
+        ensure!(
+            item.withheld.is_none(),
+            "{:?} is withheld; `scribe withhold --lift` ends that",
+            item.name
+        );
         ensure!(!item.images.is_empty(), "{:?} has no pages", item.name);
         if !self.no_wait {
             item = jobs::settled(&api, &console, item).await?;
         }
         jobs::note_failed(&console, &item);
-        let pages = item.images.iter().filter(|image| image.withheld.is_none()).count();
+        let pages = item
+            .images
+            .iter()
+            .filter(|image| image.withheld.is_none())
+            .count();
         if pages < item.images.len() {
-            console.note(format_args!("Left out {}", counted(item.images.len() - pages, "withheld page")));
+            console.note(format_args!(
+                "Left out {}",
+                counted(item.images.len() - pages, "withheld page")
+            ));
         }
 
         let Some(out) = &self.out else {
             print(&api, &console, self.format, &item).await?;
             return console.finish();
         };
-        let is_file = !out.is_dir() && ["txt", "zip", "pdf"].iter().any(|extension| has_extension(out, extension));
+        let is_file = !out.is_dir()
+            && ["txt", "zip", "pdf"]
+                .iter()
+                .any(|extension| has_extension(out, extension));
         let files = if is_file {
             write_whole(&api, self.format, &item, out).await?;
             vec![out.clone()]
         } else {
             write_pages(&api, &console, self.format, &item, out).await?
         };
-        console.note(format_args!("Wrote {} to {}", counted(pages, "page"), out.display()));
+        console.note(format_args!(
+            "Wrote {} to {}",
+            counted(pages, "page"),
+            out.display()
+        ));
         if self.json {
             let files: Vec<_> = files.iter().map(|file| file.to_string_lossy()).collect();
             console.json(&json!({ "id": item.id, "name": item.name, "files": files }))?;
@@ -92,12 +128,22 @@ impl Export {
     }
 }
 
-pub(super) async fn print(api: &Api, console: &Console, kind: Format, item: &v1::Item) -> anyhow::Result<()> {
+pub(super) async fn print(
+    api: &Api,
+    console: &Console,
+    kind: Format,
+    item: &v1::Item,
+) -> anyhow::Result<()> {
     let mut stdout = std::io::stdout();
     match kind.export() {
-        Some(format) if kind == Format::Text => download(api, &item.id, &item.images, format, &mut stdout).await,
+        Some(format) if kind == Format::Text => {
+            download(api, &item.id, &item.images, format, &mut stdout).await
+        }
         Some(format) if kind == Format::Pdf || item.images.len() > 1 => {
-            ensure!(!stdout.is_terminal(), "the result is no text; name a file or a folder with --out");
+            ensure!(
+                !stdout.is_terminal(),
+                "the result is no text; name a file or a folder with --out"
+            );
             download(api, &item.id, &item.images, format, &mut stdout).await
         }
         _ => {
@@ -109,12 +155,29 @@ pub(super) async fn print(api: &Api, console: &Console, kind: Format, item: &v1:
     }
 }
 
-pub(super) async fn write_whole(api: &Api, kind: Format, item: &v1::Item, out: &Path) -> anyhow::Result<()> {
-    let Some(format) = kind.export() else { bail!("iiif is a file a page; name a folder with --out") };
-    let extension = if kind.binds() { kind.extension() } else { "zip" };
-    ensure!(has_extension(out, extension), "in this format, --out is a folder or a .{extension} file");
+pub(super) async fn write_whole(
+    api: &Api,
+    kind: Format,
+    item: &v1::Item,
+    out: &Path,
+) -> anyhow::Result<()> {
+    let Some(format) = kind.export() else {
+        bail!("iiif is a file a page; name a folder with --out")
+    };
+    let extension = if kind.binds() {
+        kind.extension()
+    } else {
+        "zip"
+    };
+    ensure!(
+        has_extension(out, extension),
+        "in this format, --out is a folder or a .{extension} file"
+    );
 
-    write_file(out, async |file| download(api, &item.id, &item.images, format, file).await).await
+    write_file(out, async |file| {
+        download(api, &item.id, &item.images, format, file).await
+    })
+    .await
 }
 
 /// An export that breaks off must not look whole, nor replace an earlier one.
@@ -123,7 +186,10 @@ pub(super) async fn write_file(
     fill: impl AsyncFnOnce(&mut File) -> anyhow::Result<()>,
 ) -> anyhow::Result<()> {
     let partial = out.with_added_extension("partial");
-    let created = out.parent().map_or(Ok(()), std::fs::create_dir_all).and_then(|()| File::create(&partial));
+    let created = out
+        .parent()
+        .map_or(Ok(()), std::fs::create_dir_all)
+        .and_then(|()| File::create(&partial));
     let mut file = created.with_context(|| format!("cannot write {}", out.display()))?;
     if let Err(error) = fill(&mut file).await {
         let _ = std::fs::remove_file(&partial);
@@ -141,19 +207,29 @@ pub(super) async fn write_pages(
 ) -> anyhow::Result<Vec<PathBuf>> {
     let bar = console.count_bar("Exporting", item.images.len());
     let mut names = PageNames::default();
-    let stems =
-        item.images.iter().map(|image| names.next(image.sequence, &image.filename, item.source_type == "manifest"));
-    let writes = stream::iter(item.images.iter().zip(stems).filter(|(image, _)| image.withheld.is_none())).map(
-        async |(image, stem)| {
-            let path = out.join(format!("{stem}.{}", kind.extension()));
-            format::save(&path, &kind.fetch(api, &item.id, image.id).await?)?;
-            bar.inc(1);
-            Ok(path)
-        },
-    );
+    let stems = item.images.iter().map(|image| {
+        names.next(
+            image.sequence,
+            &image.filename,
+            item.source_type == "manifest",
+        )
+    });
+    let writes = stream::iter(
+        item.images
+            .iter()
+            .zip(stems)
+            .filter(|(image, _)| image.withheld.is_none()),
+    )
+    .map(async |(image, stem)| {
+        let path = out.join(format!("{stem}.{}", kind.extension()));
+        format::save(&path, &kind.fetch(api, &item.id, image.id).await?)?;
+        bar.inc(1);
+        Ok(path)
+    });
     writes.buffered(PAGES_AT_ONCE).try_collect().await
 }
 
 pub(super) fn has_extension(path: &Path, extension: &str) -> bool {
-    path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension))
+    path.extension()
+        .is_some_and(|own| own.eq_ignore_ascii_case(extension))
 }

@@ -40,9 +40,13 @@ impl Many {
         kind: Format,
         out: Option<&Path>,
     ) -> anyhow::Result<serde_json::Value> {
-        let out = out.filter(|out| export::has_extension(out, "zip")).context("this export needs --out FILE.zip")?;
-        let format =
-            kind.export().filter(|_| kind != Format::Pdf).context("this export takes text, hocr, alto or page")?;
+        let out = out
+            .filter(|out| export::has_extension(out, "zip"))
+            .context("this export needs --out FILE.zip")?;
+        let format = kind
+            .export()
+            .filter(|_| kind != Format::Pdf)
+            .context("this export takes text, hocr, alto or page")?;
         let mut changed_since = self.changed_since.clone().unwrap_or_default();
         if changed_since.len() == "2000-01-01".len() {
             changed_since += "T00:00:00Z";
@@ -54,15 +58,25 @@ impl Many {
             own_pixels: self.own_pixels,
             approved_only: self.approved_only,
         };
-        let v1::PrepareBulkExportResponse { download_url, pages, skipped_withheld, as_of, .. } =
-            api.call(rpc::PrepareBulkExport, request).await?;
-        export::write_file(out, async |file| format::follow(api, &download_url, file).await).await?;
+        let v1::PrepareBulkExportResponse {
+            download_url,
+            pages,
+            skipped_withheld,
+            as_of,
+            ..
+        } = api.call(rpc::PrepareBulkExport, request).await?;
+        export::write_file(out, async |file| {
+            format::follow(api, &download_url, file).await
+        })
+        .await?;
         console.note(format_args!(
             "Wrote {} to {}; left out {skipped_withheld} withheld",
             counted(pages as usize, "page"),
             out.display()
         ));
-        console.note(format_args!("For what changes from now on: --changed-since {as_of}"));
+        console.note(format_args!(
+            "For what changes from now on: --changed-since {as_of}"
+        ));
         Ok(
             json!({ "files": [out.to_string_lossy()], "pages": pages, "skipped_withheld": skipped_withheld, "as_of": as_of }),
         )

@@ -40,14 +40,36 @@ pub struct Contents {
 impl PageFiles {
     /// A master is never sent, so it may be as large as a document.
     pub async fn measure(&self, is_master: bool) -> anyhow::Result<Measured<'_>> {
-        let limit = if is_master { DOCUMENT_BYTES as usize } else { IMAGE_BYTES };
+        let limit = if is_master {
+            DOCUMENT_BYTES as usize
+        } else {
+            IMAGE_BYTES
+        };
         let (size, content_sha256) = digest(&self.image, limit).await?;
         let ocr_digest = match &self.ocr {
-            Some(ocr) => digest(ocr, OCR_FILE_BYTES).await.map_err(|error| anyhow!("{}: {error}", ocr.display()))?.1,
+            Some(ocr) => {
+                digest(ocr, OCR_FILE_BYTES)
+                    .await
+                    .map_err(|error| anyhow!("{}: {error}", ocr.display()))?
+                    .1
+            }
             None => String::new(),
         };
-        let filename = self.image.file_name().unwrap_or_default().to_string_lossy().into_owned();
-        Ok(Measured { files: self, input: v1::UploadBatchFileInput { filename, size, content_sha256 }, ocr_digest })
+        let filename = self
+            .image
+            .file_name()
+            .unwrap_or_default()
+            .to_string_lossy()
+            .into_owned();
+        Ok(Measured {
+            files: self,
+            input: v1::UploadBatchFileInput {
+                filename,
+                size,
+                content_sha256,
+            },
+            ocr_digest,
+        })
     }
 }
 
@@ -55,25 +77,49 @@ impl Measured<'_> {
     pub async fn contents(&self, copier: Option<&Imaging>) -> anyhow::Result<Contents> {
         let (path, filename) = (&self.files.image, self.input.filename.clone());
         let Some(copier) = copier else {
-            return Ok(Contents { filename, bytes: read(path, IMAGE_BYTES).await?, master: None });
+            return Ok(Contents {
+                filename,
+                bytes: read(path, IMAGE_BYTES).await?,
+                master: None,
+            });
         };
         let (bytes, size) = copier.jpeg_of(path).await?;
         let copy_name = format!("{}.jpg", super::scans::stem(filename.as_ref()).display());
         let sha256 = self.input.content_sha256.clone();
-        let master = v1::MasterFile { filename, sha256, width: size.width, height: size.height };
-        Ok(Contents { filename: copy_name, bytes, master: Some(master) })
+        let master = v1::MasterFile {
+            filename,
+            sha256,
+            width: size.width,
+            height: size.height,
+        };
+        Ok(Contents {
+            filename: copy_name,
+            bytes,
+            master: Some(master),
+        })
     }
 }
 
 /// A file that cannot be measured is reported and left out.
-pub async fn measure_all<'a>(pages: &'a [PageFiles], are_masters: bool, console: &Console) -> Vec<Measured<'a>> {
+pub async fn measure_all<'a>(
+    pages: &'a [PageFiles],
+    are_masters: bool,
+    console: &Console,
+) -> Vec<Measured<'a>> {
     let bar = console.count_bar("Checking", pages.len());
     let measures = stream::iter(pages).map(async |files| {
-        let measured = files.measure(are_masters).await.inspect_err(|error| console.fail(files.image.display(), error));
+        let measured = files
+            .measure(are_masters)
+            .await
+            .inspect_err(|error| console.fail(files.image.display(), error));
         bar.inc(1);
         measured.ok()
     });
-    measures.buffered(AT_ONCE).filter_map(std::future::ready).collect().await
+    measures
+        .buffered(AT_ONCE)
+        .filter_map(std::future::ready)
+        .collect()
+        .await
 }
 
 pub async fn read(path: &Path, limit: usize) -> anyhow::Result<Bytes> {
@@ -93,7 +139,11 @@ async fn digest(path: &Path, limit: usize) -> anyhow::Result<(u64, String)> {
     let path = path.to_owned();
     tokio::task::spawn_blocking(move || {
         let file = open_within(&path, limit)?;
-        let (size, mut digest, mut file) = (file.limit(), Sha256::new(), BufReader::with_capacity(MIB, file));
+        let (size, mut digest, mut file) = (
+            file.limit(),
+            Sha256::new(),
+            BufReader::with_capacity(MIB, file),
+        );
         while let chunk @ [_, ..] = file.fill_buf()? {
             digest.update(chunk);
             let length = chunk.len();
@@ -108,6 +158,10 @@ fn open_within(path: &Path, limit: usize) -> anyhow::Result<std::io::Take<File>>
     let file = File::open(path)?;
     let size = file.metadata()?.len();
     ensure!(size > 0, "the file is empty");
-    ensure!(size <= limit as u64, "the file is larger than the limit of {} MiB", limit / MIB);
+    ensure!(
+        size <= limit as u64,
+        "the file is larger than the limit of {} MiB",
+        limit / MIB
+    );
     Ok(file.take(size))
 }

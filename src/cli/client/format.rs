@@ -58,17 +58,38 @@ impl Format {
     }
 
     /// The newest revision of an image's page.
-    pub async fn fetch(self, api: &Api, item_id: &str, item_image_id: u64) -> anyhow::Result<Bytes> {
-        let page = api.call(rpc::GetAnnotationPage, v1::GetAnnotationPageRequest { item_image_id }).await?;
-        let Some(format) = self.export() else { return Ok((page.annotation_page_json + "\n").into()) };
+    pub async fn fetch(
+        self,
+        api: &Api,
+        item_id: &str,
+        item_image_id: u64,
+    ) -> anyhow::Result<Bytes> {
+        let page = api
+            .call(
+                rpc::GetAnnotationPage,
+                v1::GetAnnotationPageRequest { item_image_id },
+            )
+            .await?;
+        let Some(format) = self.export() else {
+            return Ok((page.annotation_page_json + "\n").into());
+        };
         if self == Self::Pdf {
-            let (page, mut pdf) =
-                (v1::ItemImage { id: item_image_id, revision: page.revision, ..Default::default() }, Vec::new());
+            let (page, mut pdf) = (
+                v1::ItemImage {
+                    id: item_image_id,
+                    revision: page.revision,
+                    ..Default::default()
+                },
+                Vec::new(),
+            );
             download(api, item_id, &[page], format, &mut pdf).await?;
             return Ok(pdf.into());
         }
-        let request =
-            v1::ExportAnnotationPageRequest { item_image_id, expected_revision: page.revision, format: format.into() };
+        let request = v1::ExportAnnotationPageRequest {
+            item_image_id,
+            expected_revision: page.revision,
+            format: format.into(),
+        };
         Ok(api.call(rpc::ExportAnnotationPage, request).await?.content)
     }
 }
@@ -81,24 +102,48 @@ pub async fn download(
     format: v1::AnnotationExportFormat,
     to: &mut impl Write,
 ) -> anyhow::Result<()> {
-    let expected_revisions =
-        pages.iter().map(|image| v1::ItemImageRevision { item_image_id: image.id, revision: image.revision });
+    let expected_revisions = pages.iter().map(|image| v1::ItemImageRevision {
+        item_image_id: image.id,
+        revision: image.revision,
+    });
     let request = v1::PrepareItemExportRequest {
         item_id: item_id.to_owned(),
         item_image_id: if let [only] = pages { only.id } else { 0 },
         format: format.into(),
         expected_revisions: expected_revisions.collect(),
     };
-    follow(api, &api.call(rpc::PrepareItemExport, request).await?.download_url, to).await
+    follow(
+        api,
+        &api.call(rpc::PrepareItemExport, request)
+            .await?
+            .download_url,
+        to,
+    )
+    .await
 }
 
 pub async fn follow(api: &Api, link: &str, to: &mut impl Write) -> anyhow::Result<()> {
     const BROKE_OFF: &str = "the download broke off; export again";
-    let response = timeout(SILENCE, api.get(link).send()).await.context(BROKE_OFF)?;
-    let mut response = response.map_err(reqwest::Error::without_url).context(BROKE_OFF)?;
-    ensure!(response.status() != http::StatusCode::CONFLICT, "a page was changed meanwhile; export again");
-    ensure!(response.status().is_success(), "the download failed with {}", response.status());
-    while let Some(chunk) = timeout(SILENCE, response.chunk()).await.context(BROKE_OFF)?.context(BROKE_OFF)? {
+    let response = timeout(SILENCE, api.get(link).send())
+        .await
+        .context(BROKE_OFF)?;
+    let mut response = response
+        .map_err(reqwest::Error::without_url)
+        .context(BROKE_OFF)?;
+    ensure!(
+        response.status() != http::StatusCode::CONFLICT,
+        "a page was changed meanwhile; export again"
+    );
+    ensure!(
+        response.status().is_success(),
+        "the download failed with {}",
+        response.status()
+    );
+    while let Some(chunk) = timeout(SILENCE, response.chunk())
+        .await
+        .context(BROKE_OFF)?
+        .context(BROKE_OFF)?
+    {
         to.write_all(&chunk)?;
     }
     Ok(to.flush()?)
@@ -106,5 +151,7 @@ pub async fn follow(api: &Api, link: &str, to: &mut impl Write) -> anyhow::Resul
 
 pub fn save(path: &Path, content: &[u8]) -> anyhow::Result<()> {
     let folder = path.parent().map_or(Ok(()), std::fs::create_dir_all);
-    folder.and_then(|()| std::fs::write(path, content)).with_context(|| format!("cannot write {}", path.display()))
+    folder
+        .and_then(|()| std::fs::write(path, content))
+        .with_context(|| format!("cannot write {}", path.display()))
 }

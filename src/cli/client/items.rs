@@ -18,7 +18,12 @@ pub struct Items {
     query: Option<String>,
 
     /// Only items in this collection or below it
-    #[arg(long, value_name = "PATH", default_value = "", hide_default_value = true)]
+    #[arg(
+        long,
+        value_name = "PATH",
+        default_value = "",
+        hide_default_value = true
+    )]
     collection: String,
 
     /// Print JSON instead of a table
@@ -35,17 +40,38 @@ impl Items {
         let api = self.connection.open().await?;
         let (query, collection) = (self.query.unwrap_or_default(), self.collection);
         let is_filtered = !query.is_empty() || !collection.is_empty();
-        let items = list(&api, v1::ListItemsRequest { query, collection, ..Default::default() }).await?;
+        let items = list(
+            &api,
+            v1::ListItemsRequest {
+                query,
+                collection,
+                ..Default::default()
+            },
+        )
+        .await?;
         if self.json {
             return console.json(&items.iter().map(describe).collect::<Vec<_>>());
         }
         if items.is_empty() {
-            console.note(if is_filtered { "No item matches." } else { "No items yet; `scribe ingest` adds some." });
+            console.note(if is_filtered {
+                "No item matches."
+            } else {
+                "No items yet; `scribe ingest` adds some."
+            });
             return Ok(());
         }
-        console.line(format_args!("{:41}  PAGES  QUEUED  FAILED  CORRECTED  PUBLISHED  NAME", "ID"))?;
+        console.line(format_args!(
+            "{:41}  PAGES  QUEUED  FAILED  CORRECTED  PUBLISHED  NAME",
+            "ID"
+        ))?;
         for item in items {
-            let v1::ItemProgress { transcribing, failed, corrected, published, .. } = item.progress.unwrap_or_default();
+            let v1::ItemProgress {
+                transcribing,
+                failed,
+                corrected,
+                published,
+                ..
+            } = item.progress.unwrap_or_default();
             let (name, id, pages) = (printable(&path_of(&item)), item.id, item.image_count);
             console.line(format_args!(
                 "{id:41}  {pages:5}  {transcribing:6}  {failed:6}  {corrected:9}  {published:9}  {name}"
@@ -75,7 +101,11 @@ fn describe(item: &v1::ItemSummary) -> serde_json::Value {
 
 /// Its collection and its name.
 fn path_of(item: &v1::ItemSummary) -> String {
-    if item.collection.is_empty() { item.name.clone() } else { format!("{}/{}", item.collection, item.name) }
+    if item.collection.is_empty() {
+        item.name.clone()
+    } else {
+        format!("{}/{}", item.collection, item.name)
+    }
 }
 
 /// The item with this id, or else the only one with exactly this name, alone or after its collection.
@@ -84,20 +114,44 @@ pub async fn find(api: &Api, id_or_name: &str) -> anyhow::Result<v1::Item> {
         Err(error) if error.code == Code::NotFound => {}
         found => return Ok(found?),
     }
-    let query = id_or_name.rsplit('/').next().unwrap_or_default().chars().take(QUERY_CHARS).collect();
-    let similar = list(api, v1::ListItemsRequest { query, ..Default::default() }).await?;
-    let named = similar.iter().filter(|item| item.name == id_or_name || path_of(item) == id_or_name);
+    let query = id_or_name
+        .rsplit('/')
+        .next()
+        .unwrap_or_default()
+        .chars()
+        .take(QUERY_CHARS)
+        .collect();
+    let similar = list(
+        api,
+        v1::ListItemsRequest {
+            query,
+            ..Default::default()
+        },
+    )
+    .await?;
+    let named = similar
+        .iter()
+        .filter(|item| item.name == id_or_name || path_of(item) == id_or_name);
     let ids: Vec<_> = named.map(|item| item.id.as_str()).collect();
     match ids[..] {
         [id] => Ok(api.item(id).await?),
         [] => bail!("no item has the id or name {id_or_name:?}; `scribe items` lists them"),
-        _ => bail!("several items are named {id_or_name:?}; use one of the ids {}", ids.join(", ")),
+        _ => bail!(
+            "several items are named {id_or_name:?}; use one of the ids {}",
+            ids.join(", ")
+        ),
     }
 }
 
-pub async fn list(api: &Api, filter: v1::ListItemsRequest) -> Result<Vec<v1::ItemSummary>, ConnectError> {
+pub async fn list(
+    api: &Api,
+    filter: v1::ListItemsRequest,
+) -> Result<Vec<v1::ItemSummary>, ConnectError> {
     let mut items = Vec::new();
-    let mut request = v1::ListItemsRequest { page_size: 100, ..filter };
+    let mut request = v1::ListItemsRequest {
+        page_size: 100,
+        ..filter
+    };
     loop {
         let page = api.call(rpc::ListItems, request.clone()).await?;
         items.extend(page.items);

@@ -24,7 +24,12 @@ pub struct Watcher<'a> {
 
 impl<'a> Watcher<'a> {
     pub fn new(api: &'a Api, console: &'a Console, pages: usize) -> Self {
-        Self { api, console, bar: console.count_bar("Transcribing", pages), advised: Cell::new(false) }
+        Self {
+            api,
+            console,
+            bar: console.count_bar("Transcribing", pages),
+            advised: Cell::new(false),
+        }
     }
 
     /// Whether the page has a result. A failure is reported under the page's name.
@@ -32,17 +37,27 @@ impl<'a> Watcher<'a> {
         let mut waiting_for = String::new();
         let job = loop {
             let request = v1::GetTranscriptionJobRequest { job_id };
-            let job = self.api.call(rpc::GetTranscriptionJob, request).await?.job.unwrap_or_default();
+            let job = self
+                .api
+                .call(rpc::GetTranscriptionJob, request)
+                .await?
+                .job
+                .unwrap_or_default();
             if !is_active(job.status()) {
                 break job;
             }
             if !job.waiting_for.is_empty() && job.waiting_for != waiting_for {
-                self.console.note(format_args!("{page} is waiting: {}", job.waiting_for));
+                self.console
+                    .note(format_args!("{page} is waiting: {}", job.waiting_for));
                 waiting_for = job.waiting_for;
             }
             self.bar.set_message(match job.total_segments {
                 0 => printable(page),
-                total => format!("{}, line {} of {total}", printable(page), job.completed_segments),
+                total => format!(
+                    "{}, line {} of {total}",
+                    printable(page),
+                    job.completed_segments
+                ),
             });
             tokio::time::sleep(POLL).await;
         };
@@ -61,7 +76,10 @@ impl<'a> Watcher<'a> {
             Status::Canceled => self.console.fail(page, "its transcription was cancelled"),
             _ if job.failed_segments > 0 => {
                 let (failed, total) = (job.failed_segments, job.total_segments);
-                self.console.fail(page, format_args!("{failed} of its {total} lines could not be read, and are empty"));
+                self.console.fail(
+                    page,
+                    format_args!("{failed} of its {total} lines could not be read, and are empty"),
+                );
             }
             _ => {}
         }
@@ -72,17 +90,30 @@ impl<'a> Watcher<'a> {
         };
         if let Some(finding) = finding {
             let advice = ". For English handwriting, use --context handwriting; for print in another language, --lang";
-            let advice = if self.advised.replace(true) { "" } else { advice };
-            self.console.note(format_args!("warning: {page}: {finding}{advice}"));
+            let advice = if self.advised.replace(true) {
+                ""
+            } else {
+                advice
+            };
+            self.console
+                .note(format_args!("warning: {page}: {finding}{advice}"));
         }
         !matches!(job.status(), Status::Failed | Status::Canceled)
     }
 }
 
 /// Waits until none of an item's pages is being transcribed, and returns the item as it is then.
-pub async fn settled(api: &Api, console: &Console, mut item: v1::Item) -> Result<v1::Item, ConnectError> {
+pub async fn settled(
+    api: &Api,
+    console: &Console,
+    mut item: v1::Item,
+) -> Result<v1::Item, ConnectError> {
     loop {
-        let active: Vec<_> = item.images.iter().filter(|image| is_active(image.job_status())).collect();
+        let active: Vec<_> = item
+            .images
+            .iter()
+            .filter(|image| is_active(image.job_status()))
+            .collect();
         if active.is_empty() {
             return Ok(item);
         }
@@ -96,7 +127,11 @@ pub async fn settled(api: &Api, console: &Console, mut item: v1::Item) -> Result
 
 /// So that a page without text is not taken for a blank one.
 pub fn note_failed(console: &Console, item: &v1::Item) {
-    for image in item.images.iter().filter(|image| image.job_status() == Status::Failed && !image.corrected) {
+    for image in item
+        .images
+        .iter()
+        .filter(|image| image.job_status() == Status::Failed && !image.corrected)
+    {
         console.note(format_args!(
             "warning: {}: its transcription failed, so it may have no text",
             page_name(item, image)

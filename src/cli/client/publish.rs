@@ -66,10 +66,18 @@ impl Publish {
     }
 
     async fn publish_many(&self, api: &Api, console: &Console) -> anyhow::Result<()> {
-        let selection =
-            Selection { item: None, collection: self.collection.clone(), all: self.all }.resolve(api).await?;
-        let mut request =
-            v1::PublishPagesRequest { selection, approved_only: self.approved_only, page_token: String::new() };
+        let selection = Selection {
+            item: None,
+            collection: self.collection.clone(),
+            all: self.all,
+        }
+        .resolve(api)
+        .await?;
+        let mut request = v1::PublishPagesRequest {
+            selection,
+            approved_only: self.approved_only,
+            page_token: String::new(),
+        };
         let (mut pages, mut unapproved, mut withheld) = (0, 0, 0);
         loop {
             let part = api.call(rpc::PublishPages, request.clone()).await?;
@@ -86,8 +94,13 @@ impl Publish {
             counted(pages, "page")
         ));
         let parent = self.collection.clone().unwrap_or_default();
-        let whole = api.call(rpc::ListCollections, v1::ListCollectionsRequest { parent }).await?.whole;
-        let url = whole.map(|whole| whole.iiif_url).filter(|url| !url.is_empty());
+        let whole = api
+            .call(rpc::ListCollections, v1::ListCollectionsRequest { parent })
+            .await?
+            .whole;
+        let url = whole
+            .map(|whole| whole.iiif_url)
+            .filter(|url| !url.is_empty());
         if self.json {
             console.json(&json!({ "pages": pages, "skipped_unapproved": unapproved, "skipped_withheld": withheld, "collection_url": url }))?;
         } else if let Some(url) = url {
@@ -96,26 +109,52 @@ impl Publish {
         Ok(())
     }
 
-    async fn publish(&self, api: &Api, console: &Console, name: &str) -> anyhow::Result<serde_json::Value> {
+    async fn publish(
+        &self,
+        api: &Api,
+        console: &Console,
+        name: &str,
+    ) -> anyhow::Result<serde_json::Value> {
         let mut item = items::find(api, name).await?;
         let item_id = item.id.clone();
         if self.withdraw {
-            let pages = api.call(rpc::UnpublishItem, v1::UnpublishItemRequest { item_id }).await?.unpublished_images;
-            console.note(format_args!("Withdrew {} of {}", counted(pages as usize, "page"), item.name));
-            return Ok(json!({ "id": item.id, "name": item.name, "pages": pages, "manifest_url": null }));
+            let pages = api
+                .call(rpc::UnpublishItem, v1::UnpublishItemRequest { item_id })
+                .await?
+                .unpublished_images;
+            console.note(format_args!(
+                "Withdrew {} of {}",
+                counted(pages as usize, "page"),
+                item.name
+            ));
+            return Ok(
+                json!({ "id": item.id, "name": item.name, "pages": pages, "manifest_url": null }),
+            );
         }
 
         if !self.no_wait && !self.approved_only {
             item = jobs::settled(api, console, item).await?;
         }
         jobs::note_failed(console, &item);
-        let request =
-            v1::PublishItemRequest { item_id, expected_revisions: Vec::new(), approved_only: self.approved_only };
-        let v1::PublishItemResponse { revisions, manifest_url } = api.call(rpc::PublishItem, request).await?;
-        console.note(format_args!("Published {} of {}", counted(revisions.len(), "page"), item.name));
+        let request = v1::PublishItemRequest {
+            item_id,
+            expected_revisions: Vec::new(),
+            approved_only: self.approved_only,
+        };
+        let v1::PublishItemResponse {
+            revisions,
+            manifest_url,
+        } = api.call(rpc::PublishItem, request).await?;
+        console.note(format_args!(
+            "Published {} of {}",
+            counted(revisions.len(), "page"),
+            item.name
+        ));
         if !self.json {
             console.line(&manifest_url)?;
         }
-        Ok(json!({ "id": item.id, "name": item.name, "pages": revisions.len(), "manifest_url": manifest_url }))
+        Ok(
+            json!({ "id": item.id, "name": item.name, "pages": revisions.len(), "manifest_url": manifest_url }),
+        )
     }
 }

@@ -16,7 +16,9 @@ use walkdir::WalkDir;
 use super::console::{Console, counted, printable};
 
 /// Images that Scribe cannot read. They are refused by name, since skipping one would lose a page in silence.
-const UNREADABLE_EXTENSIONS: [&str; 10] = ["avif", "jxl", "bmp", "pbm", "pgm", "ppm", "pnm", "psd", "dng", "djvu"];
+const UNREADABLE_EXTENSIONS: [&str; 10] = [
+    "avif", "jxl", "bmp", "pbm", "pgm", "ppm", "pnm", "psd", "dng", "djvu",
+];
 pub struct Scan {
     pub path: PathBuf,
     /// The path below the folder that was named; for a file that was named itself, its name.
@@ -51,17 +53,31 @@ pub fn find(paths: &[PathBuf], are_masters: bool, console: &Console) -> anyhow::
     let mut found = Found::default();
     let mut seen = HashSet::new();
     for root in paths {
-        let is_folder = root.metadata().with_context(|| format!("cannot read {}", root.display()))?.is_dir();
-        let base = if is_folder { root } else { root.parent().unwrap_or(root) };
-        let walk = WalkDir::new(root).follow_links(true).sort_by_key(|entry| natural_key(entry.file_name()));
-        for entry in walk.into_iter().filter_entry(|entry| entry.depth() == 0 || !is_litter(entry.file_name())) {
+        let is_folder = root
+            .metadata()
+            .with_context(|| format!("cannot read {}", root.display()))?
+            .is_dir();
+        let base = if is_folder {
+            root
+        } else {
+            root.parent().unwrap_or(root)
+        };
+        let walk = WalkDir::new(root)
+            .follow_links(true)
+            .sort_by_key(|entry| natural_key(entry.file_name()));
+        for entry in walk
+            .into_iter()
+            .filter_entry(|entry| entry.depth() == 0 || !is_litter(entry.file_name()))
+        {
             let path = match entry {
                 Ok(entry) if entry.file_type().is_file() => entry.into_path(),
                 Ok(_) => continue,
                 Err(error) => {
                     let path = error.path().unwrap_or(root).to_owned();
                     match error.into_io_error() {
-                        Some(cause) if !path.file_name().is_some_and(is_litter) => console.fail(path.display(), cause),
+                        Some(cause) if !path.file_name().is_some_and(is_litter) => {
+                            console.fail(path.display(), cause)
+                        }
                         // A link back to a folder above has nothing new in it.
                         _ => {}
                     }
@@ -73,8 +89,16 @@ pub fn find(paths: &[PathBuf], are_masters: bool, console: &Console) -> anyhow::
             }
             let relative = path.strip_prefix(base)?.to_owned();
             match classify(&path, are_masters) {
-                Ok(Kind::Image) => found.scans.push(Scan { path, relative, was_named: !is_folder }),
-                Ok(Kind::Document) => found.documents.push(Scan { path, relative, was_named: !is_folder }),
+                Ok(Kind::Image) => found.scans.push(Scan {
+                    path,
+                    relative,
+                    was_named: !is_folder,
+                }),
+                Ok(Kind::Document) => found.documents.push(Scan {
+                    path,
+                    relative,
+                    was_named: !is_folder,
+                }),
                 Ok(Kind::Other) => found.others.push(path),
                 Err(error) => console.fail(path.display(), error),
             }
@@ -94,18 +118,30 @@ pub fn note_skipped(others: &[PathBuf], console: &Console) {
     if let Some(first) = others.first() {
         let such_as = if others.len() == 1 { ":" } else { ", such as" };
         let first = printable(&first.to_string_lossy());
-        console.note(format_args!("Skipped {} with no image{such_as} {first}", counted(others.len(), "file")));
+        console.note(format_args!(
+            "Skipped {} with no image{such_as} {first}",
+            counted(others.len(), "file")
+        ));
     }
 }
 
 pub fn has_image_extension(path: &Path) -> bool {
-    let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
-    Format::from_extension(&extension).is_some() || UNREADABLE_EXTENSIONS.contains(&extension.as_str())
+    let extension = path
+        .extension()
+        .unwrap_or_default()
+        .to_string_lossy()
+        .to_lowercase();
+    Format::from_extension(&extension).is_some()
+        || UNREADABLE_EXTENSIONS.contains(&extension.as_str())
 }
 
 /// A name without its image extension. In `letter 1.5` the `.5` is no extension, and stays.
 pub fn stem(name: &Path) -> PathBuf {
-    if has_image_extension(name) { name.with_extension("") } else { name.to_owned() }
+    if has_image_extension(name) {
+        name.with_extension("")
+    } else {
+        name.to_owned()
+    }
 }
 
 enum Kind {
@@ -118,13 +154,15 @@ fn classify(path: &Path, is_master: bool) -> io::Result<Kind> {
     let mut head = Vec::new();
     File::open(path)?.take(64).read_to_end(&mut head)?;
     let is_image = Format::sniff(&head).is_ok();
-    Ok(if !(is_master && is_image) && scribe_imaging::is_document(path)? {
-        Kind::Document
-    } else if is_image || has_image_extension(path) {
-        Kind::Image
-    } else {
-        Kind::Other
-    })
+    Ok(
+        if !(is_master && is_image) && scribe_imaging::is_document(path)? {
+            Kind::Document
+        } else if is_image || has_image_extension(path) {
+            Kind::Image
+        } else {
+            Kind::Other
+        },
+    )
 }
 
 fn is_litter(name: &OsStr) -> bool {
@@ -137,7 +175,11 @@ fn natural_key(name: &OsStr) -> impl Ord + use<> {
 
 /// Sorted by bytes, or without regard to case and punctuation as most locales do.
 fn is_shell_order(paths: &[&PathBuf]) -> bool {
-    let letters = |path: &&PathBuf| path.to_string_lossy().to_lowercase().replace(|c: char| !c.is_alphanumeric(), "");
+    let letters = |path: &&PathBuf| {
+        path.to_string_lossy()
+            .to_lowercase()
+            .replace(|c: char| !c.is_alphanumeric(), "")
+    };
     paths.is_sorted_by_key(|path| path.as_os_str()) || paths.is_sorted_by_key(letters)
 }
 
@@ -152,20 +194,47 @@ mod tests {
         for name in names {
             let path = dir.path().join(name);
             fs::create_dir_all(path.parent().unwrap()).unwrap();
-            fs::write(path, if name.contains("bare") { &b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR"[..] } else { b"x" }).unwrap();
+            fs::write(
+                path,
+                if name.contains("bare") {
+                    &b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR"[..]
+                } else {
+                    b"x"
+                },
+            )
+            .unwrap();
         }
         dir
     }
 
     fn names(paths: &[PathBuf]) -> Vec<String> {
         let found = find(paths, false, &Console::default()).unwrap();
-        found.scans.iter().map(|scan| scan.relative.to_str().unwrap().to_owned()).collect()
+        found
+            .scans
+            .iter()
+            .map(|scan| scan.relative.to_str().unwrap().to_owned())
+            .collect()
     }
 
     #[test]
     fn a_folder_is_read_in_natural_order_without_its_litter() {
-        let pages = ["1.TIF", "1-verso.tif", "0002.jpg", "00010.jpg", "bare", "Box 2/é.png", "box 10/1.png"];
-        let litter = [".DS_Store", "._1.TIF", "Thumbs.db", "__MACOSX/1.TIF", "@eaDir/1.TIF/thumb.jpg", "notes.txt"];
+        let pages = [
+            "1.TIF",
+            "1-verso.tif",
+            "0002.jpg",
+            "00010.jpg",
+            "bare",
+            "Box 2/é.png",
+            "box 10/1.png",
+        ];
+        let litter = [
+            ".DS_Store",
+            "._1.TIF",
+            "Thumbs.db",
+            "__MACOSX/1.TIF",
+            "@eaDir/1.TIF/thumb.jpg",
+            "notes.txt",
+        ];
         let dir = folder(&[&pages[..], &litter[..]].concat());
         std::os::unix::fs::symlink(dir.path(), dir.path().join("Box 2/loop")).unwrap();
 
@@ -177,7 +246,13 @@ mod tests {
         let dir = folder(&["1.png", "2.png", "10.png"]);
         let paths = |order: [&str; 3]| order.map(|name| dir.path().join(name));
 
-        assert_eq!(names(&paths(["1.png", "10.png", "2.png"])), ["1.png", "2.png", "10.png"]);
-        assert_eq!(names(&paths(["10.png", "2.png", "1.png"])), ["10.png", "2.png", "1.png"]);
+        assert_eq!(
+            names(&paths(["1.png", "10.png", "2.png"])),
+            ["1.png", "2.png", "10.png"]
+        );
+        assert_eq!(
+            names(&paths(["10.png", "2.png", "1.png"])),
+            ["10.png", "2.png", "1.png"]
+        );
     }
 }

@@ -58,20 +58,41 @@ impl Search {
                 break;
             }
         }
-        let more = if hits.len() > self.limit { "; there are more, which --limit shows" } else { "" };
+        let more = if hits.len() > self.limit {
+            "; there are more, which --limit shows"
+        } else {
+            ""
+        };
         hits.truncate(self.limit);
         let mut pages = Vec::new();
-        for v1::SearchHit { item_name, image, lines, .. } in hits {
+        for v1::SearchHit {
+            item_name,
+            image,
+            lines,
+            ..
+        } in hits
+        {
             let image = image.unwrap_or_default();
-            let lines: Vec<String> =
-                lines.into_iter().map(|line| line.pieces.into_iter().map(|piece| piece.text).collect()).collect();
+            let lines: Vec<String> = lines
+                .into_iter()
+                .map(|line| line.pieces.into_iter().map(|piece| piece.text).collect())
+                .collect();
             for line in lines.iter().filter(|_| !self.json) {
-                console.line(format_args!("{}\t{}\t{}", printable(&item_name), image.sequence, printable(line)))?;
+                console.line(format_args!(
+                    "{}\t{}\t{}",
+                    printable(&item_name),
+                    image.sequence,
+                    printable(line)
+                ))?;
             }
             let editor_url = api.editor_url(&image.item_id, image.id);
             pages.push(json!({ "id": image.item_id, "name": item_name, "page": image.sequence, "lines": lines, "editor_url": editor_url }));
         }
         console.note(format_args!("Found {}{more}", counted(pages.len(), "page")));
-        if self.json { console.json(&pages) } else { Ok(()) }
+        if self.json {
+            console.json(&pages)
+        } else {
+            Ok(())
+        }
     }
 }

@@ -20,14 +20,26 @@ pub struct Selection {
 impl Selection {
     /// A collection with no items is taken for a typing error.
     pub async fn resolve(&self, api: &Api) -> anyhow::Result<Option<v1::Selection>> {
-        let (mut item_id, collection) = (String::new(), self.collection.clone().unwrap_or_default());
+        let (mut item_id, collection) =
+            (String::new(), self.collection.clone().unwrap_or_default());
         if let Some(item) = &self.item {
             item_id = items::find(api, item).await?.id;
         } else if !self.all {
-            let request = v1::ListItemsRequest { collection: collection.clone(), page_size: 1, ..Default::default() };
+            let request = v1::ListItemsRequest {
+                collection: collection.clone(),
+                page_size: 1,
+                ..Default::default()
+            };
             let is_empty = api.call(rpc::ListItems, request).await?.items.is_empty();
-            anyhow::ensure!(!is_empty, "there is no collection {collection:?}; `scribe collections` lists them");
+            anyhow::ensure!(
+                !is_empty,
+                "there is no collection {collection:?}; `scribe collections` lists them"
+            );
         }
-        Ok(Some(v1::Selection { item_id, collection, all: self.all }))
+        Ok(Some(v1::Selection {
+            item_id,
+            collection,
+            all: self.all,
+        }))
     }
 }

@@ -55,10 +55,18 @@ impl Transcribe {
         let outputs = self.outputs(&found)?;
 
         let mut signals = StopSignals::listen()?;
-        let data = tempfile::Builder::new().prefix("scribe-").tempdir().context("cannot make a temporary folder")?;
-        let service = Service::start(Settings::scratch(self.config.as_deref(), data.path())?).await?;
+        let data = tempfile::Builder::new()
+            .prefix("scribe-")
+            .tempdir()
+            .context("cannot make a temporary folder")?;
+        let service =
+            Service::start(Settings::scratch(self.config.as_deref(), data.path())?).await?;
         let work = async {
-            let api = Api::new(service.client().context("the temporary service has no key")?);
+            let api = Api::new(
+                service
+                    .client()
+                    .context("the temporary service has no key")?,
+            );
             self.read(&api, &console, &found, &outputs).await
         };
         let outcome = tokio::select! {
@@ -69,7 +77,11 @@ impl Transcribe {
         service.stop().await;
         let written = outcome?;
         if let Some(out) = &self.out {
-            console.note(format_args!("Wrote {} to {}", counted(written, "file"), out.display()));
+            console.note(format_args!(
+                "Wrote {} to {}",
+                counted(written, "file"),
+                out.display()
+            ));
         }
         console.finish()
     }
@@ -77,9 +89,12 @@ impl Transcribe {
     /// Where each scan's result goes. It is empty without `--out`.
     fn outputs<'a>(&self, found: &'a Found) -> anyhow::Result<HashMap<&'a Path, PathBuf>> {
         let Some(out) = &self.out else {
-            let is_one_file =
-                found.scans.len() + found.documents.len() == 1 && (found.documents.is_empty() || self.format.binds());
-            ensure!(self.format == Format::Text || is_one_file, "several pages in this format need --out DIR");
+            let is_one_file = found.scans.len() + found.documents.len() == 1
+                && (found.documents.is_empty() || self.format.binds());
+            ensure!(
+                self.format == Format::Text || is_one_file,
+                "several pages in this format need --out DIR"
+            );
             ensure!(
                 self.format != Format::Pdf || !std::io::stdout().is_terminal(),
                 "a PDF needs --out DIR, or a redirection to a file"
@@ -88,22 +103,43 @@ impl Transcribe {
         };
         let (mut outputs, mut taken) = (HashMap::new(), HashMap::new());
         let file = |stem: PathBuf| out.join(stem).with_added_extension(self.format.extension());
-        let of_images = found.scans.iter().map(|scan| (scan, file(scans::stem(&scan.relative))));
-        let of_documents = found.documents.iter().map(|scan| (scan, scan.relative.with_extension("")));
-        for (scan, output) in of_images.chain(
-            of_documents.map(|(scan, stem)| (scan, if self.format.binds() { file(stem) } else { out.join(stem) })),
-        ) {
-            let is_the_input =
-                output.canonicalize().is_ok_and(|output| scan.path.canonicalize().is_ok_and(|input| input == output));
-            ensure!(!is_the_input, "the result would replace {}; choose another --out", scan.path.display());
+        let of_images = found
+            .scans
+            .iter()
+            .map(|scan| (scan, file(scans::stem(&scan.relative))));
+        let of_documents = found
+            .documents
+            .iter()
+            .map(|scan| (scan, scan.relative.with_extension("")));
+        for (scan, output) in of_images.chain(of_documents.map(|(scan, stem)| {
+            (
+                scan,
+                if self.format.binds() {
+                    file(stem)
+                } else {
+                    out.join(stem)
+                },
+            )
+        })) {
+            let is_the_input = output
+                .canonicalize()
+                .is_ok_and(|output| scan.path.canonicalize().is_ok_and(|input| input == output));
+            ensure!(
+                !is_the_input,
+                "the result would replace {}; choose another --out",
+                scan.path.display()
+            );
             // Many file systems ignore case.
             if let Some(other) = taken.insert(output.to_string_lossy().to_lowercase(), &scan.path) {
                 let (one, other, output) = (other.display(), scan.path.display(), output.display());
-                bail!("{one} and {other} would both be written to {output}; rename one, or transcribe them apart");
+                bail!(
+                    "{one} and {other} would both be written to {output}; rename one, or transcribe them apart"
+                );
             }
             outputs.insert(&*scan.path, output);
         }
-        std::fs::create_dir_all(out).with_context(|| format!("cannot write to {}", out.display()))?;
+        std::fs::create_dir_all(out)
+            .with_context(|| format!("cannot write to {}", out.display()))?;
         Ok(outputs)
     }
 
@@ -115,17 +151,38 @@ impl Transcribe {
         found: &Found,
         outputs: &HashMap<&Path, PathBuf>,
     ) -> anyhow::Result<usize> {
-        let uploader = Uploader { api, console, context_id: self.context.resolve(api).await?, copier: None };
-        let target = Target { name: "Scans".into(), ..Target::default() };
+        let uploader = Uploader {
+            api,
+            console,
+            context_id: self.context.resolve(api).await?,
+            copier: None,
+        };
+        let target = Target {
+            name: "Scans".into(),
+            ..Target::default()
+        };
         let watcher = Watcher::new(api, console, found.scans.len());
         let mut written = 0;
         for some in found.scans.chunks(AT_A_TIME) {
-            let files: Vec<_> = some.iter().map(|scan| PageFiles { image: scan.path.clone(), ocr: None }).collect();
-            let uploaded = uploader.upload(&target, &files::measure_all(&files, false, console).await).await?;
+            let files: Vec<_> = some
+                .iter()
+                .map(|scan| PageFiles {
+                    image: scan.path.clone(),
+                    ocr: None,
+                })
+                .collect();
+            let uploaded = uploader
+                .upload(&target, &files::measure_all(&files, false, console).await)
+                .await?;
             watcher.skip(some.len() - uploaded.pages.len());
-            let Some(item_id) = uploaded.item_id else { continue };
+            let Some(item_id) = uploaded.item_id else {
+                continue;
+            };
             for page in uploaded.pages {
-                if !watcher.wait(page.job_id, &page.files.image.display().to_string()).await? {
+                if !watcher
+                    .wait(page.job_id, &page.files.image.display().to_string())
+                    .await?
+                {
                     continue;
                 }
                 let result = self.format.fetch(api, &item_id, page.image_id).await?;
@@ -135,7 +192,8 @@ impl Transcribe {
                 }
                 written += 1;
             }
-            api.call(rpc::DeleteItem, v1::DeleteItemRequest { item_id }).await?;
+            api.call(rpc::DeleteItem, v1::DeleteItemRequest { item_id })
+                .await?;
         }
         drop(watcher);
         for Scan { path, .. } in &found.documents {
@@ -150,13 +208,20 @@ impl Transcribe {
             };
             let watcher = Watcher::new(api, console, item.images.len());
             for image in &item.images {
-                watcher.wait(image.job_id, &jobs::page_name(&item, image)).await?;
+                watcher
+                    .wait(image.job_id, &jobs::page_name(&item, image))
+                    .await?;
             }
             let item = api.item(&item.id).await?;
             match outputs.get(&**path) {
-                Some(output) if self.format.binds() => export::write_whole(api, self.format, &item, output).await?,
+                Some(output) if self.format.binds() => {
+                    export::write_whole(api, self.format, &item, output).await?
+                }
                 Some(output) => {
-                    written += export::write_pages(api, console, self.format, &item, output).await?.len() - 1
+                    written += export::write_pages(api, console, self.format, &item, output)
+                        .await?
+                        .len()
+                        - 1
                 }
                 None => {
                     console.write(page_break(written))?;
@@ -164,7 +229,8 @@ impl Transcribe {
                 }
             }
             written += 1;
-            api.call(rpc::DeleteItem, v1::DeleteItemRequest { item_id: item.id }).await?;
+            api.call(rpc::DeleteItem, v1::DeleteItemRequest { item_id: item.id })
+                .await?;
         }
         Ok(written)
     }

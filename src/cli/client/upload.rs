@@ -73,57 +73,92 @@ enum Sent<'a> {
 
 impl Uploader<'_> {
     /// A file that fails is reported, and the others go on. An error means that none could, as when a quota is full.
-    pub async fn upload<'a>(&self, target: &Target, pages: &[Measured<'a>]) -> anyhow::Result<Uploaded<'a>> {
-        let mut uploaded = Uploaded { item_id: target.item_id.clone(), pages: Vec::new() };
+    pub async fn upload<'a>(
+        &self,
+        target: &Target,
+        pages: &[Measured<'a>],
+    ) -> anyhow::Result<Uploaded<'a>> {
+        let mut uploaded = Uploaded {
+            item_id: target.item_id.clone(),
+            pages: Vec::new(),
+        };
         let mut resumable = false;
 
         for part in pages.chunks(BATCH_FILES) {
-            let copies = tempfile::Builder::new().prefix("scribe-copies-").tempdir()?;
+            let copies = tempfile::Builder::new()
+                .prefix("scribe-copies-")
+                .tempdir()?;
             let declared = self.declare(part, copies.path()).await;
             if declared.is_empty() {
                 continue;
             }
-            let target = Target { item_id: uploaded.item_id.clone(), ..target.clone() };
+            let target = Target {
+                item_id: uploaded.item_id.clone(),
+                ..target.clone()
+            };
             let batch = self.start(self.request(&target, part), &declared).await?;
-            let bar = self.console.byte_bar("Uploading", declared.iter().map(|page| page.input.size).sum());
-            let sends = stream::iter(declared.iter().zip(&batch.files)).map(async |(page, state)| {
-                bar.set_message(printable(&page.input.filename));
-                let sent = self.send(&batch, state, page).await;
-                bar.inc(page.input.size);
-                sent
-            });
+            let bar = self.console.byte_bar(
+                "Uploading",
+                declared.iter().map(|page| page.input.size).sum(),
+            );
+            let sends =
+                stream::iter(declared.iter().zip(&batch.files)).map(async |(page, state)| {
+                    bar.set_message(printable(&page.input.filename));
+                    let sent = self.send(&batch, state, page).await;
+                    bar.inc(page.input.size);
+                    sent
+                });
             let outcomes: Vec<_> = sends.buffered(AT_ONCE).try_collect().await?;
 
             let deferred = outcomes.iter().any(|sent| matches!(sent, Sent::Deferred));
             let refused = outcomes.iter().any(|sent| matches!(sent, Sent::Refused));
             if refused && !deferred && batch.status() == BatchStatus::InProgress {
-                let request = v1::CloseUploadBatchRequest { batch_id: batch.id.clone() };
+                let request = v1::CloseUploadBatchRequest {
+                    batch_id: batch.id.clone(),
+                };
                 self.api.call(rpc::CloseUploadBatch, request).await?;
             }
             resumable |= deferred;
             uploaded.item_id = Some(batch.item_id.clone());
-            uploaded.pages.extend(outcomes.into_iter().filter_map(|sent| match sent {
-                Sent::Attached(page) => Some(page),
-                Sent::Refused | Sent::Deferred => None,
-            }));
+            uploaded
+                .pages
+                .extend(outcomes.into_iter().filter_map(|sent| match sent {
+                    Sent::Attached(page) => Some(page),
+                    Sent::Refused | Sent::Deferred => None,
+                }));
         }
 
         if uploaded.pages.is_empty()
             && let Some(item_id) = uploaded.item_id.take()
             && target.item_id.is_none()
             && !resumable
-            && self.api.item(&item_id).await.is_ok_and(|item| item.images.is_empty())
+            && self
+                .api
+                .item(&item_id)
+                .await
+                .is_ok_and(|item| item.images.is_empty())
         {
             // A key that may only create cannot tidy up, and an empty item does no harm.
-            let _ = self.api.call(rpc::DeleteItem, v1::DeleteItemRequest { item_id }).await;
+            let _ = self
+                .api
+                .call(rpc::DeleteItem, v1::DeleteItemRequest { item_id })
+                .await;
         }
         Ok(uploaded)
     }
 
     /// Whether an earlier run began to send exactly these files, and was cut off.
-    pub async fn is_unfinished(&self, target: &Target, pages: &[Measured<'_>]) -> anyhow::Result<bool> {
+    pub async fn is_unfinished(
+        &self,
+        target: &Target,
+        pages: &[Measured<'_>],
+    ) -> anyhow::Result<bool> {
         let batch_id = self.request(target, pages).batch_id;
-        match self.api.call(rpc::GetUploadBatch, v1::GetUploadBatchRequest { batch_id }).await {
+        match self
+            .api
+            .call(rpc::GetUploadBatch, v1::GetUploadBatchRequest { batch_id })
+            .await
+        {
             Err(error) if error.code == Code::NotFound => Ok(false),
             found => Ok(found?.batch.unwrap_or_default().status() == BatchStatus::InProgress),
         }
@@ -131,34 +166,61 @@ impl Uploader<'_> {
 
     /// Copies wait in `folder`, since a batch declares every digest before the first file is sent.
     async fn declare<'a>(&self, pages: &[Measured<'a>], folder: &Path) -> Vec<Declared<'a>> {
-        let bar = self.copier.as_ref().map(|_| self.console.count_bar("Copying", pages.len()));
+        let bar = self
+            .copier
+            .as_ref()
+            .map(|_| self.console.count_bar("Copying", pages.len()));
         let declarations = stream::iter(pages.iter().enumerate()).map(async |(index, page)| {
             let files = page.files;
             let Some(bar) = &bar else {
-                return Some(Declared { files, path: files.image.clone(), input: page.input.clone(), master: None });
+                return Some(Declared {
+                    files,
+                    path: files.image.clone(),
+                    input: page.input.clone(),
+                    master: None,
+                });
             };
             let copied = async {
-                let files::Contents { filename, bytes, master } = page.contents(self.copier.as_ref()).await?;
-                let (size, content_sha256) = (bytes.len() as u64, hex::encode(Sha256::digest(&bytes)));
+                let files::Contents {
+                    filename,
+                    bytes,
+                    master,
+                } = page.contents(self.copier.as_ref()).await?;
+                let (size, content_sha256) =
+                    (bytes.len() as u64, hex::encode(Sha256::digest(&bytes)));
                 let path = folder.join(index.to_string());
                 tokio::fs::write(&path, bytes).await?;
                 anyhow::Ok(Declared {
                     files,
                     path,
-                    input: v1::UploadBatchFileInput { filename, size, content_sha256 },
+                    input: v1::UploadBatchFileInput {
+                        filename,
+                        size,
+                        content_sha256,
+                    },
                     master,
                 })
             };
-            let copied = copied.await.inspect_err(|error| self.console.fail(files.image.display(), error));
+            let copied = copied
+                .await
+                .inspect_err(|error| self.console.fail(files.image.display(), error));
             bar.inc(1);
             copied.ok()
         });
-        declarations.buffered(AT_ONCE).filter_map(std::future::ready).collect().await
+        declarations
+            .buffered(AT_ONCE)
+            .filter_map(std::future::ready)
+            .collect()
+            .await
     }
 
     /// Its id stands for the files as they are on disk, so it is known before any copy is made.
     fn request(&self, target: &Target, pages: &[Measured<'_>]) -> v1::StartUploadBatchRequest {
-        let new = if target.item_id.is_none() { target.clone() } else { Target::default() };
+        let new = if target.item_id.is_none() {
+            target.clone()
+        } else {
+            Target::default()
+        };
         let request = v1::StartUploadBatchRequest {
             name: target.name.chars().take(NAME_CHARS).collect(),
             context_id: self.context_id,
@@ -168,9 +230,15 @@ impl Uploader<'_> {
             files: pages.iter().map(|page| page.input.clone()).collect(),
             ..Default::default()
         };
-        let ocr_digests: String = pages.iter().map(|page| page.ocr_digest.clone() + ",").collect();
+        let ocr_digests: String = pages
+            .iter()
+            .map(|page| page.ocr_digest.clone() + ",")
+            .collect();
         let batch_id = fingerprint(&request, &format!("{ocr_digests}{}", self.copier.is_some()));
-        v1::StartUploadBatchRequest { batch_id, ..request }
+        v1::StartUploadBatchRequest {
+            batch_id,
+            ..request
+        }
     }
 
     /// A cancelled batch keeps its id for good, so the next id in a fixed series takes its place.
@@ -181,9 +249,17 @@ impl Uploader<'_> {
     ) -> anyhow::Result<v1::UploadBatch> {
         request.files = pages.iter().map(|page| page.input.clone()).collect();
         loop {
-            let mut batch = self.api.call(rpc::StartUploadBatch, request.clone()).await?.batch.unwrap_or_default();
+            let mut batch = self
+                .api
+                .call(rpc::StartUploadBatch, request.clone())
+                .await?
+                .batch
+                .unwrap_or_default();
             if batch.status() != BatchStatus::Canceled {
-                ensure!(batch.files.len() == pages.len(), "the service's batch does not match the files declared");
+                ensure!(
+                    batch.files.len() == pages.len(),
+                    "the service's batch does not match the files declared"
+                );
                 batch.files.sort_by_key(|file| file.sequence);
                 return Ok(batch);
             }
@@ -199,17 +275,30 @@ impl Uploader<'_> {
     ) -> anyhow::Result<Sent<'a>> {
         let files = page.files;
         let fail = |outcome, cause: &str| {
-            let with = files.ocr.iter().map(|ocr| format!(" (with {})", ocr.display())).collect::<String>();
-            self.console.fail(files.image.display(), format_args!("{cause}{with}"));
+            let with = files
+                .ocr
+                .iter()
+                .map(|ocr| format!(" (with {})", ocr.display()))
+                .collect::<String>();
+            self.console
+                .fail(files.image.display(), format_args!("{cause}{with}"));
             Ok(outcome)
         };
         if state.status() == FileStatus::Completed {
             let (image_id, job_id) = (state.item_image_id, state.transcription_job_id);
-            return Ok(Sent::Attached(Attached { files, image_id, job_id, was_there: true }));
+            return Ok(Sent::Attached(Attached {
+                files,
+                image_id,
+                job_id,
+                was_there: true,
+            }));
         }
         if batch.status() == BatchStatus::Completed || is_exhausted(state) {
-            let cause =
-                if state.error_message.is_empty() { "an earlier run left it out" } else { &state.error_message };
+            let cause = if state.error_message.is_empty() {
+                "an earlier run left it out"
+            } else {
+                &state.error_message
+            };
             return fail(Sent::Refused, cause);
         }
 
@@ -227,36 +316,70 @@ impl Uploader<'_> {
         let (batch_id, sequence, master) = (batch.id.clone(), state.sequence, page.master.clone());
         match self
             .api
-            .upload(v1::UploadItemImageRequest { batch_id, sequence, image_data, ocr, master, brief: true })
+            .upload(v1::UploadItemImageRequest {
+                batch_id,
+                sequence,
+                image_data,
+                ocr,
+                master,
+                brief: true,
+            })
             .await
         {
             Ok(response) => {
                 for warning in &response.warnings {
-                    self.console.note(format_args!("warning: {}: {warning}", files.image.display()));
+                    self.console.note(format_args!(
+                        "warning: {}: {warning}",
+                        files.image.display()
+                    ));
                 }
-                let (image_id, job_id) = (response.image.unwrap_or_default().id, response.transcription_job_id);
-                Ok(Sent::Attached(Attached { files, image_id, job_id, was_there: false }))
+                let (image_id, job_id) = (
+                    response.image.unwrap_or_default().id,
+                    response.transcription_job_id,
+                );
+                Ok(Sent::Attached(Attached {
+                    files,
+                    image_id,
+                    job_id,
+                    was_there: false,
+                }))
             }
             Err(error) => match error.code {
                 Code::InvalidArgument => fail(Sent::Refused, &error.message),
-                Code::FailedPrecondition if self.is_canceled(batch).await? => bail!("the upload was cancelled"),
-                Code::FailedPrecondition | Code::Internal | Code::AlreadyExists | Code::DeadlineExceeded => {
-                    fail(Sent::Deferred, &error.message)
+                Code::FailedPrecondition if self.is_canceled(batch).await? => {
+                    bail!("the upload was cancelled")
                 }
+                Code::FailedPrecondition
+                | Code::Internal
+                | Code::AlreadyExists
+                | Code::DeadlineExceeded => fail(Sent::Deferred, &error.message),
                 _ => bail!("stopped at {}: {}", files.image.display(), error.message),
             },
         }
     }
 
     async fn is_canceled(&self, batch: &v1::UploadBatch) -> anyhow::Result<bool> {
-        let now = self.api.call(rpc::GetUploadBatch, v1::GetUploadBatchRequest { batch_id: batch.id.clone() }).await?;
+        let now = self
+            .api
+            .call(
+                rpc::GetUploadBatch,
+                v1::GetUploadBatchRequest {
+                    batch_id: batch.id.clone(),
+                },
+            )
+            .await?;
         Ok(now.batch.unwrap_or_default().status() == BatchStatus::Canceled)
     }
 }
 
 /// 64 hex digits that stand for a request, as a batch id or an idempotency key.
 pub fn fingerprint(request: &impl prost::Message, more: &str) -> String {
-    hex::encode(Sha256::new().chain_update(request.encode_length_delimited_to_vec()).chain_update(more).finalize())
+    hex::encode(
+        Sha256::new()
+            .chain_update(request.encode_length_delimited_to_vec())
+            .chain_update(more)
+            .finalize(),
+    )
 }
 
 fn is_exhausted(file: &v1::UploadBatchFile) -> bool {

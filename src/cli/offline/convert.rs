@@ -41,21 +41,35 @@ enum Target {
 
 impl Convert {
     pub async fn run(self) -> anyhow::Result<()> {
-        print(&self.converted().with_context(|| self.file.display().to_string())?)
+        print(
+            &self
+                .converted()
+                .with_context(|| self.file.display().to_string())?,
+        )
     }
 
     fn converted(&self) -> anyhow::Result<String> {
         // Nothing is stored, so only the readers' own limits apply.
         let read = Transcription::read(&input::load(&self.file)?, usize::MAX)?;
-        let Transcription { mut pages, warnings, .. } =
-            read.context("the file is not hOCR, ALTO, PAGE XML or a IIIF AnnotationPage")?;
-        warnings.iter().for_each(|warning| eprintln!("warning: {warning}"));
+        let Transcription {
+            mut pages,
+            warnings,
+            ..
+        } = read.context("the file is not hOCR, ALTO, PAGE XML or a IIIF AnnotationPage")?;
+        warnings
+            .iter()
+            .for_each(|warning| eprintln!("warning: {warning}"));
         let page = match (self.page.map(NonZeroUsize::get), pages.len()) {
-            (Some(number), count) if number > count => bail!("there is no page {number}; the file has {count}"),
+            (Some(number), count) if number > count => {
+                bail!("there is no page {number}; the file has {count}")
+            }
             (Some(number), _) => pages.swap_remove(number - 1),
             (None, 1) => pages.swap_remove(0),
             (None, _) if self.to == Target::Text => {
-                let texts: Vec<_> = pages.iter().map(|page| formats::plain_text(&page.layout)).collect();
+                let texts: Vec<_> = pages
+                    .iter()
+                    .map(|page| formats::plain_text(&page.layout))
+                    .collect();
                 return Ok(texts.join("\u{C}\n"));
             }
             (None, count) => bail!("the file has {count} pages; choose one with --page"),
@@ -72,13 +86,23 @@ impl Convert {
         }
         let modified = DateTime::<Utc>::from(self.file.metadata()?.modified()?);
         let modified = &modified.to_rfc3339_opts(SecondsFormat::Secs, true);
-        Ok(format.write(&page.layout, Source { image: page.image.as_deref().unwrap_or_default(), modified }))
+        Ok(format.write(
+            &page.layout,
+            Source {
+                image: page.image.as_deref().unwrap_or_default(),
+                modified,
+            },
+        ))
     }
 
     /// The ids are placeholders, which a service replaces when the page is saved to it.
     fn annotation_page(&self, page: OcrPage) -> anyhow::Result<String> {
         let site = Site::new("https://scribe.invalid").with_max_annotations(MAX_ANNOTATIONS);
-        let canvas = site.canvas(ImageId(1), self.canvas.as_ref().map(Url::as_str), page.layout.size.cast());
+        let canvas = site.canvas(
+            ImageId(1),
+            self.canvas.as_ref().map(Url::as_str),
+            page.layout.size.cast(),
+        );
         Ok(Page::from_import(&canvas, page.layout)?.to_json() + "\n")
     }
 }

@@ -14,11 +14,17 @@ use serde::Deserialize;
 pub(super) fn load(path: &Path) -> anyhow::Result<Vec<u8>> {
     let mut bytes = Vec::new();
     let mut file = File::open(path)?;
-    (&mut file).take(MANIFEST_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+    (&mut file)
+        .take(MANIFEST_BYTES as u64 + 1)
+        .read_to_end(&mut bytes)?;
     if is_image(&bytes) {
-        file.take((IMAGE_BYTES - MANIFEST_BYTES) as u64).read_to_end(&mut bytes)?;
+        file.take((IMAGE_BYTES - MANIFEST_BYTES) as u64)
+            .read_to_end(&mut bytes)?;
     }
-    ensure!(!bytes.is_empty() || path.extension().is_some_and(|extension| extension == "txt"), "the file is empty");
+    ensure!(
+        !bytes.is_empty() || path.extension().is_some_and(|extension| extension == "txt"),
+        "the file is empty"
+    );
     Ok(bytes)
 }
 
@@ -41,7 +47,9 @@ pub(super) fn is_annotation_page(bytes: &[u8]) -> bool {
     struct Typed {
         r#type: String,
     }
-    let typed = utf8(bytes).ok().and_then(|json| serde_json::from_str::<Typed>(json).ok());
+    let typed = utf8(bytes)
+        .ok()
+        .and_then(|json| serde_json::from_str::<Typed>(json).ok());
     typed.is_some_and(|typed| typed.r#type == "AnnotationPage")
 }
 
@@ -61,11 +69,23 @@ impl Transcription {
             }
             let layout = page::read_layout(utf8(bytes)?)?;
             let size = layout.size.cast();
-            let page = OcrPage { layout: layout.scaled(size), size_unknown: true, image: None };
-            return Ok(Some(Self { kind: "iiif", pages: vec![page], warnings: Vec::new() }));
+            let page = OcrPage {
+                layout: layout.scaled(size),
+                size_unknown: true,
+                image: None,
+            };
+            return Ok(Some(Self {
+                kind: "iiif",
+                pages: vec![page],
+                warnings: Vec::new(),
+            }));
         }
         match formats::read(bytes, max_annotations) {
-            Ok(file) => Ok(Some(Self { kind: file.format.name(), pages: file.pages, warnings: file.warnings })),
+            Ok(file) => Ok(Some(Self {
+                kind: file.format.name(),
+                pages: file.pages,
+                warnings: file.warnings,
+            })),
             Err(ReadError::UnknownFormat) => Ok(None),
             Err(error) => Err(error.into()),
         }

@@ -27,13 +27,21 @@ pub struct Inspect {
     #[arg(long, value_name = "N", env = "SCRIBE_IIIF__MAX_ANNOTATIONS", default_value_t = DEFAULT_ANNOTATIONS)]
     max_annotations: usize,
     /// Private origins that a manifest may point to
-    #[arg(long, value_name = "URL", env = "SCRIBE_FETCH__ALLOW_ORIGINS", value_delimiter = ',')]
+    #[arg(
+        long,
+        value_name = "URL",
+        env = "SCRIBE_FETCH__ALLOW_ORIGINS",
+        value_delimiter = ','
+    )]
     allow_origins: Vec<Url>,
 }
 
 impl Inspect {
     pub async fn run(self) -> anyhow::Result<()> {
-        let report = self.report().await.with_context(|| self.file.display().to_string())?;
+        let report = self
+            .report()
+            .await
+            .with_context(|| self.file.display().to_string())?;
         print(&format!("{report:#}\n"))
     }
 
@@ -42,15 +50,29 @@ impl Inspect {
         if input::is_image(&bytes) {
             // An import refuses an image with several pages, and so does the probe.
             let size = Imaging::default().probe(bytes.into()).await?.size;
-            return Ok(json!({ "kind": "image", "width": size.width, "height": size.height, "pages": 1 }));
+            return Ok(
+                json!({ "kind": "image", "width": size.width, "height": size.height, "pages": 1 }),
+            );
         }
         if input::is_json(&bytes) && !input::is_annotation_page(&bytes) {
             return Ok(self.manifest(&bytes)?);
         }
-        let Some(Transcription { kind, pages, warnings }) = Transcription::read(&bytes, self.max_annotations)? else {
-            bail!("the file is not a IIIF manifest, an OCR file (hOCR, ALTO or PAGE) or an image that Scribe reads");
+        let Some(Transcription {
+            kind,
+            pages,
+            warnings,
+        }) = Transcription::read(&bytes, self.max_annotations)?
+        else {
+            bail!(
+                "the file is not a IIIF manifest, an OCR file (hOCR, ALTO or PAGE) or an image that Scribe reads"
+            );
         };
-        let lines = || pages.iter().flat_map(|page| page.layout.lines()).filter(|line| !line.text.is_empty());
+        let lines = || {
+            pages
+                .iter()
+                .flat_map(|page| page.layout.lines())
+                .filter(|line| !line.text.is_empty())
+        };
         Ok(json!({
             "kind": kind,
             "pages": pages.len(),
@@ -66,7 +88,12 @@ impl Inspect {
             skip_unusable_canvases: self.skip_unusable_canvases,
             policy: &UrlPolicy::new(self.allow_origins.clone(), None),
         };
-        let Manifest { version, canvases, warnings, .. } = Manifest::read(bytes, options)?;
+        let Manifest {
+            version,
+            canvases,
+            warnings,
+            ..
+        } = Manifest::read(bytes, options)?;
         Ok(json!({
             "kind": "manifest",
             "version": version as u8,

@@ -16,7 +16,10 @@ impl ClientAddress {
     /// Each proxy appends its own peer, so the list is true from the right, up to the first untrusted address.
     pub(super) fn of(peer: IpAddr, headers: &HeaderMap, proxies: &[Network]) -> Self {
         let lines = headers.get_all(FORWARDED_FOR).iter();
-        let mut hops = lines.rev().flat_map(|line| line.as_bytes().rsplit(|&byte| byte == b',')).map(hop);
+        let mut hops = lines
+            .rev()
+            .flat_map(|line| line.as_bytes().rsplit(|&byte| byte == b','))
+            .map(hop);
         let mut client = peer.to_canonical();
         while proxies.iter().any(|proxy| proxy.0.contains(&client))
             && let Some(earlier) = hops.next().flatten()
@@ -33,7 +36,9 @@ impl ClientAddress {
 /// Some proxies add the port.
 fn hop(bytes: &[u8]) -> Option<IpAddr> {
     let text = str::from_utf8(bytes).ok()?.trim();
-    text.parse().or_else(|_| text.parse().map(|address: SocketAddr| address.ip())).ok()
+    text.parse()
+        .or_else(|_| text.parse().map(|address: SocketAddr| address.ip()))
+        .ok()
 }
 
 #[cfg(test)]
@@ -41,15 +46,26 @@ mod tests {
     use super::*;
 
     fn client(peer: &str, lines: &[&str]) -> String {
-        let headers = lines.iter().map(|line| (FORWARDED_FOR.parse().unwrap(), line.parse().unwrap())).collect();
+        let headers = lines
+            .iter()
+            .map(|line| (FORWARDED_FOR.parse().unwrap(), line.parse().unwrap()))
+            .collect();
         let proxies = ["10.0.0.0/8".parse().unwrap(), "127.0.0.1".parse().unwrap()];
-        ClientAddress::of(peer.parse().unwrap(), &headers, &proxies).0.to_string()
+        ClientAddress::of(peer.parse().unwrap(), &headers, &proxies)
+            .0
+            .to_string()
     }
 
     #[test]
     fn only_what_trusted_proxies_appended_is_believed() {
         assert_eq!(client("192.0.2.1", &["192.0.2.2"]), "192.0.2.1");
-        assert_eq!(client("::ffff:127.0.0.1", &["192.0.2.9, 192.0.2.2:4711", "10.1.1.1"]), "192.0.2.2");
+        assert_eq!(
+            client(
+                "::ffff:127.0.0.1",
+                &["192.0.2.9, 192.0.2.2:4711", "10.1.1.1"]
+            ),
+            "192.0.2.2"
+        );
         assert_eq!(client("10.0.0.1", &["192.0.2.9, unknown"]), "10.0.0.1");
         assert_eq!(client("10.0.0.1", &[]), "10.0.0.1");
     }

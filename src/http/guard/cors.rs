@@ -15,7 +15,8 @@ use url::Url;
 const REQUEST_HEADERS: &str = "authorization, connect-accept-encoding, connect-content-encoding, \
     connect-protocol-version, connect-timeout-ms, content-encoding, content-type, grpc-timeout, if-none-match, \
     last-event-id, x-grpc-web, x-scribe-api-key, x-scribe-workspace-id, x-user-agent";
-const RESPONSE_HEADERS: &str = "content-disposition, etag, grpc-message, grpc-status, retry-after, x-request-id";
+const RESPONSE_HEADERS: &str =
+    "content-disposition, etag, grpc-message, grpc-status, retry-after, x-request-id";
 
 #[derive(Clone)]
 pub struct Origins(Arc<[String]>);
@@ -28,11 +29,19 @@ impl Origins {
     }
 }
 
-pub async fn share(State(Origins(origins)): State<Origins>, request: Request, next: Next) -> Response {
+pub async fn share(
+    State(Origins(origins)): State<Origins>,
+    request: Request,
+    next: Next,
+) -> Response {
     if origins.is_empty() {
         return next.run(request).await;
     }
-    let listed = request.headers().get(ORIGIN).filter(|origin| origins.iter().any(|listed| listed == *origin)).cloned();
+    let listed = request
+        .headers()
+        .get(ORIGIN)
+        .filter(|origin| origins.iter().any(|listed| listed == *origin))
+        .cloned();
     let mut response = if listed.is_some() && request.method() == Method::OPTIONS {
         let allowed = [
             (ACCESS_CONTROL_ALLOW_METHODS, "GET, HEAD, POST, PUT"),
@@ -49,7 +58,10 @@ pub async fn share(State(Origins(origins)): State<Origins>, request: Request, ne
         headers.append(VARY, HeaderValue::from_static("origin"));
         if let Some(origin) = listed {
             headers.insert(ACCESS_CONTROL_ALLOW_ORIGIN, origin);
-            headers.insert(ACCESS_CONTROL_EXPOSE_HEADERS, HeaderValue::from_static(RESPONSE_HEADERS));
+            headers.insert(
+                ACCESS_CONTROL_EXPOSE_HEADERS,
+                HeaderValue::from_static(RESPONSE_HEADERS),
+            );
         }
     }
     response

@@ -22,8 +22,14 @@ pub async fn add(State(https): State<bool>, request: Request, next: Next) -> Res
         // Addresses hold one-time tokens and item ids, which are not for the hosts of imported images.
         (REFERRER_POLICY, "same-origin"),
     ];
-    for (name, value) in always.into_iter().chain(https.then_some((STRICT_TRANSPORT_SECURITY, "max-age=31536000"))) {
-        response.headers_mut().entry(name).or_insert(HeaderValue::from_static(value));
+    for (name, value) in always
+        .into_iter()
+        .chain(https.then_some((STRICT_TRANSPORT_SECURITY, "max-age=31536000")))
+    {
+        response
+            .headers_mut()
+            .entry(name)
+            .or_insert(HeaderValue::from_static(value));
     }
     response
 }

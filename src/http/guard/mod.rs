@@ -16,7 +16,16 @@ use crate::settings::http::Settings;
 /// The result must be served with `ConnectInfo<SocketAddr>`.
 pub fn protect(router: Router, settings: &Settings, public_url: &Url) -> Router {
     router
-        .layer(from_fn_with_state(Arc::new(rate::Limits::new(settings)), rate::limit))
-        .layer(from_fn_with_state(cors::Origins::new(&settings.cors_origins), cors::share))
-        .layer(from_fn_with_state(public_url.scheme() == "https", headers::add))
+        .layer(from_fn_with_state(
+            Arc::new(rate::Limits::new(settings)),
+            rate::limit,
+        ))
+        .layer(from_fn_with_state(
+            cors::Origins::new(&settings.cors_origins),
+            cors::share,
+        ))
+        .layer(from_fn_with_state(
+            public_url.scheme() == "https",
+            headers::add,
+        ))
 }

@@ -37,12 +37,19 @@ struct Limit {
 
 impl Limits {
     pub fn new(settings: &Settings) -> Self {
-        let limit = |quota| Limit { buckets: RateLimiter::keyed(quota), checks: AtomicU32::new(1) };
+        let limit = |quota| Limit {
+            buckets: RateLimiter::keyed(quota),
+            checks: AtomicU32::new(1),
+        };
         let bursty = |rate| Quota::per_second(rate).allow_burst(rate.saturating_mul(BURST_SECONDS));
         Self {
             proxies: settings.trusted_proxies.clone(),
-            requests: NonZeroU32::new(settings.requests_per_second).map(bursty).map(limit),
-            sign_ins: NonZeroU32::new(settings.sign_ins_per_minute).map(Quota::per_minute).map(limit),
+            requests: NonZeroU32::new(settings.requests_per_second)
+                .map(bursty)
+                .map(limit),
+            sign_ins: NonZeroU32::new(settings.sign_ins_per_minute)
+                .map(Quota::per_minute)
+                .map(limit),
         }
     }
 }
@@ -50,7 +57,11 @@ impl Limits {
 impl Limit {
     fn check(&self, client: ClientAddress) -> Result<(), ApiError> {
         // Forgets the addresses whose buckets are full again, so that memory follows the recent clients.
-        if self.checks.fetch_add(1, Ordering::Relaxed).is_multiple_of(CHECKS_BETWEEN_SWEEPS) {
+        if self
+            .checks
+            .fetch_add(1, Ordering::Relaxed)
+            .is_multiple_of(CHECKS_BETWEEN_SWEEPS)
+        {
             self.buckets.retain_recent();
         }
         self.buckets.check_key(&client).map_err(|refusal| {
@@ -68,7 +79,8 @@ pub async fn limit(
     next: Next,
 ) -> Result<Response, ApiError> {
     let client = ClientAddress::of(peer.ip(), request.headers(), &limits.proxies);
-    let local = peer.ip().to_canonical().is_loopback() && !request.headers().contains_key(FORWARDED_FOR);
+    let local =
+        peer.ip().to_canonical().is_loopback() && !request.headers().contains_key(FORWARDED_FOR);
     let limit = match request.uri().path() {
         path if path.starts_with("/auth/") => &limits.sign_ins,
         // Probes may share an address with clients, and a refused one would have the replica restarted.

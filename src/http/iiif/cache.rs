@@ -51,14 +51,23 @@ pub struct Encoded {
 }
 
 fn weight<K>(_: &K, public: &Option<Arc<Public>>) -> u32 {
-    (ENTRY_BYTES + public.as_ref().map_or(0, |it| it.plain.bytes.len() + it.gzip.bytes.len())) as u32
+    (ENTRY_BYTES
+        + public
+            .as_ref()
+            .map_or(0, |it| it.plain.bytes.len() + it.gzip.bytes.len())) as u32
 }
 
 impl Default for Cache {
     fn default() -> Self {
         Self {
-            versions: moka::future::Cache::builder().max_capacity(VERSIONS).time_to_live(VERSION_LIFETIME).build(),
-            bodies: moka::future::Cache::builder().max_capacity(BODY_BYTES).weigher(weight).build(),
+            versions: moka::future::Cache::builder()
+                .max_capacity(VERSIONS)
+                .time_to_live(VERSION_LIFETIME)
+                .build(),
+            bodies: moka::future::Cache::builder()
+                .max_capacity(BODY_BYTES)
+                .weigher(weight)
+                .build(),
             collections: moka::future::Cache::builder()
                 .max_capacity(BODY_BYTES)
                 .weigher(weight)
@@ -67,7 +76,9 @@ impl Default for Cache {
             texts: moka::future::Cache::builder()
                 .max_capacity(TEXT_BYTES)
                 .time_to_idle(TEXT_LIFETIME)
-                .weigher(|_, text: &Arc<Searchable>| (ENTRY_BYTES + text.bytes()).try_into().unwrap_or(u32::MAX))
+                .weigher(|_, text: &Arc<Searchable>| {
+                    (ENTRY_BYTES + text.bytes()).try_into().unwrap_or(u32::MAX)
+                })
                 .build(),
         }
     }
@@ -76,27 +87,48 @@ impl Default for Cache {
 impl Cache {
     /// Readers who miss together share one query.
     pub async fn get(&self, app: &App, resource: Resource) -> Reply<Option<Arc<Public>>> {
-        let Some(version) = self.version(app, resource).await? else { return Ok(None) };
+        let Some(version) = self.version(app, resource).await? else {
+            return Ok(None);
+        };
         let render = async {
             let rendered = app.actors.render(resource).await?;
             blocking(move || rendered.map(Public::new).transpose()).await?
         };
-        self.bodies.try_get_with((resource, version), render).await.map_err(Arc::unwrap_or_clone)
+        self.bodies
+            .try_get_with((resource, version), render)
+            .await
+            .map_err(Arc::unwrap_or_clone)
     }
 
     pub async fn collection(&self, app: &App, id: CollectionId) -> Reply<Option<Arc<Public>>> {
-        let key = (id.clone(), app.store.wakeups().public_changes.load(Ordering::Relaxed));
+        let key = (
+            id.clone(),
+            app.store.wakeups().public_changes.load(Ordering::Relaxed),
+        );
         let render = async {
             let rendered = app.actors.render_collection(id).await?;
             blocking(move || rendered.map(Public::new).transpose()).await?
         };
-        self.collections.try_get_with(key, render).await.map_err(Arc::unwrap_or_clone)
+        self.collections
+            .try_get_with(key, render)
+            .await
+            .map_err(Arc::unwrap_or_clone)
     }
 
-    pub async fn searchable(&self, app: &App, manifest: Resource) -> Reply<Option<Arc<Searchable>>> {
-        let Some(version) = self.version(app, manifest).await? else { return Ok(None) };
+    pub async fn searchable(
+        &self,
+        app: &App,
+        manifest: Resource,
+    ) -> Reply<Option<Arc<Searchable>>> {
+        let Some(version) = self.version(app, manifest).await? else {
+            return Ok(None);
+        };
         let read = async { Ok::<_, ApiError>(Arc::new(app.actors.searchable(manifest).await?)) };
-        self.texts.try_get_with((manifest, version), read).await.map(Some).map_err(Arc::unwrap_or_clone)
+        self.texts
+            .try_get_with((manifest, version), read)
+            .await
+            .map(Some)
+            .map_err(Arc::unwrap_or_clone)
     }
 
     async fn version(&self, app: &App, resource: Resource) -> Reply<Option<Version>> {
@@ -105,8 +137,12 @@ impl Cache {
             Resource::Image(image, _) => Subject::Image(image),
         };
         let changes = app.store.wakeups().public_changes.load(Ordering::Relaxed);
-        let version = async { Ok::<_, ApiError>(publications::version(app.store.pool(), subject).await?) };
-        self.versions.try_get_with((subject, changes), version).await.map_err(Arc::unwrap_or_clone)
+        let version =
+            async { Ok::<_, ApiError>(publications::version(app.store.pool(), subject).await?) };
+        self.versions
+            .try_get_with((subject, changes), version)
+            .await
+            .map_err(Arc::unwrap_or_clone)
     }
 }
 
@@ -115,12 +151,20 @@ impl Public {
         let header = |text: String| HeaderValue::try_from(text).map_err(|_| ApiError::internal());
         let digest = hex::encode(&Sha256::digest(&body)[..16]);
         let mut encoder = GzEncoder::new(Vec::new(), Compression::default());
-        let packed =
-            encoder.write_all(body.as_bytes()).and_then(|()| encoder.finish()).map_err(|_| ApiError::internal())?;
+        let packed = encoder
+            .write_all(body.as_bytes())
+            .and_then(|()| encoder.finish())
+            .map_err(|_| ApiError::internal())?;
         Ok(Arc::new(Self {
             content_type: header(content_type)?,
-            plain: Encoded { tag: header(format!("\"{digest}\""))?, bytes: body.into() },
-            gzip: Encoded { tag: header(format!("\"{digest}-gzip\""))?, bytes: packed.into() },
+            plain: Encoded {
+                tag: header(format!("\"{digest}\""))?,
+                bytes: body.into(),
+            },
+            gzip: Encoded {
+                tag: header(format!("\"{digest}-gzip\""))?,
+                bytes: packed.into(),
+            },
         }))
     }
 }

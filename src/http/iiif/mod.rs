@@ -38,7 +38,10 @@ pub fn routes() -> Router<Arc<App>> {
     );
     let context = get(([(CONTENT_TYPE, "application/ld+json")], CONTEXT_DOCUMENT));
     Router::new()
-        .route("/presentation/v3/context.json", context.options(preflight.clone()))
+        .route(
+            "/presentation/v3/context.json",
+            context.options(preflight.clone()),
+        )
         .route("/presentation/v3/{*path}", get(read).options(preflight))
         .layer(Extension(Arc::new(Cache::default())))
         .layer(map_response(open_to_all))
@@ -50,17 +53,28 @@ async fn read(
     uri: Uri,
     request: HeaderMap,
 ) -> Reply<Response> {
-    let path = uri.path().strip_prefix(PREFIX).ok_or_else(nothing_published)?;
+    let path = uri
+        .path()
+        .strip_prefix(PREFIX)
+        .ok_or_else(nothing_published)?;
     let public = if let Some(resource) = Resource::parse(path) {
         cache.get(&app, resource).await?
     } else if let Some(collection) = CollectionId::parse(path) {
         cache.collection(&app, collection).await?
     } else {
-        let [owner, service @ ("search" | "autocomplete"), version] = path.split('/').collect::<Vec<_>>()[..] else {
+        let [owner, service @ ("search" | "autocomplete"), version] =
+            path.split('/').collect::<Vec<_>>()[..]
+        else {
             return Err(nothing_published());
         };
         return Ok(Json(
-            search::answer(app, &cache, [owner, service, version], uri.query().unwrap_or_default()).await?,
+            search::answer(
+                app,
+                &cache,
+                [owner, service, version],
+                uri.query().unwrap_or_default(),
+            )
+            .await?,
         )
         .into_response());
     };
@@ -71,8 +85,10 @@ async fn read(
     if is_cached(&request, encoded.tag.as_bytes()) {
         return Ok((StatusCode::NOT_MODIFIED, tag).into_response());
     }
-    let (content_type, encoding) =
-        ([(CONTENT_TYPE, public.content_type.clone())], gzip.then_some([(CONTENT_ENCODING, "gzip")]));
+    let (content_type, encoding) = (
+        [(CONTENT_TYPE, public.content_type.clone())],
+        gzip.then_some([(CONTENT_ENCODING, "gzip")]),
+    );
     Ok((tag, content_type, encoding, encoded.bytes.clone()).into_response())
 }
 
@@ -89,6 +105,8 @@ async fn open_to_all(mut response: Response) -> Response {
         (VARY, "Accept-Encoding"),
         (CONTENT_SECURITY_POLICY, "sandbox"),
     ];
-    response.headers_mut().extend(always.map(|(name, value)| (name, HeaderValue::from_static(value))));
+    response
+        .headers_mut()
+        .extend(always.map(|(name, value)| (name, HeaderValue::from_static(value))));
     response
 }

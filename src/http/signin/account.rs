@@ -61,11 +61,16 @@ pub async fn resolve(
 ) -> Result<UserId, Refusal> {
     let subject = &profile.subject;
     if subject.is_empty() || subject.len() > SUBJECT_BYTES || subject.contains('\0') {
-        tracing::warn!(issuer = provider.issuer, "a sign-in failed: the subject is empty, too long or holds NUL");
+        tracing::warn!(
+            issuer = provider.issuer,
+            "a sign-in failed: the subject is empty, too long or holds NUL"
+        );
         return Err(Refusal::Provider);
     }
     let user = match users::by_provider_account(&mut **tx, &provider.issuer, subject).await? {
-        Some(user) if linking.is_some_and(|linking| linking != user.id) => return Err(Refusal::AlreadyLinked),
+        Some(user) if linking.is_some_and(|linking| linking != user.id) => {
+            return Err(Refusal::AlreadyLinked);
+        }
         Some(user) => user,
         None => {
             let user = match linking {
@@ -84,17 +89,36 @@ pub async fn resolve(
 
     // A name that the person or an administrator chose stays.
     let name = name(profile).filter(|_| user.email.as_ref() == Some(&user.name));
-    let picture = profile.picture.as_deref().and_then(|url| url::Url::parse(url).ok());
-    let picture = picture.filter(|url| url.scheme() == "https" && url.as_str().len() <= PICTURE_URL_BYTES);
-    let change = Change { name, picture_url: picture.as_ref().map(url::Url::as_str), ..Change::default() };
+    let picture = profile
+        .picture
+        .as_deref()
+        .and_then(|url| url::Url::parse(url).ok());
+    let picture =
+        picture.filter(|url| url.scheme() == "https" && url.as_str().len() <= PICTURE_URL_BYTES);
+    let change = Change {
+        name,
+        picture_url: picture.as_ref().map(url::Url::as_str),
+        ..Change::default()
+    };
     users::change(&mut **tx, user.id, change).await?;
     Ok(user.id)
 }
 
-async fn by_email(tx: &mut Tx, provider: &OidcSettings, profile: &Profile) -> Result<User, Refusal> {
-    let email = profile.email.as_deref().and_then(|email| profile::email(email).ok()).ok_or(Refusal::Unverified)?;
+async fn by_email(
+    tx: &mut Tx,
+    provider: &OidcSettings,
+    profile: &Profile,
+) -> Result<User, Refusal> {
+    let email = profile
+        .email
+        .as_deref()
+        .and_then(|email| profile::email(email).ok())
+        .ok_or(Refusal::Unverified)?;
     let domain = email.rsplit('@').next().unwrap_or_default();
-    let trusted = provider.trusted_domains.iter().any(|trusted| trusted.eq_ignore_ascii_case(domain));
+    let trusted = provider
+        .trusted_domains
+        .iter()
+        .any(|trusted| trusted.eq_ignore_ascii_case(domain));
     if !profile.email_verified().unwrap_or(trusted) {
         return Err(Refusal::Unverified);
     }
@@ -102,7 +126,11 @@ async fn by_email(tx: &mut Tx, provider: &OidcSettings, profile: &Profile) -> Re
     if let Some(user) = users::by_email(&mut **tx, email).await? {
         // Otherwise any configured provider could take over any account by vouching for its address.
         let claimed = users::is_claimed(&mut **tx, user.id).await?;
-        return if claimed && !trusted { Err(Refusal::LinkFirst) } else { Ok(user) };
+        return if claimed && !trusted {
+            Err(Refusal::LinkFirst)
+        } else {
+            Ok(user)
+        };
     }
     match provider.sign_up {
         SignUp::Anyone => {}

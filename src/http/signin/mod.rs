@@ -30,14 +30,22 @@ pub fn routes() -> Router<Arc<App>> {
         .route("/auth/set-password", post(passwords::set))
         .route("/auth/change-password", post(passwords::change))
         .route("/auth/password-links", post(passwords::issue_link))
-        .route("/auth/oidc/{name}", get(oidc::begin).post(oidc::begin_linking))
+        .route(
+            "/auth/oidc/{name}",
+            get(oidc::begin).post(oidc::begin_linking),
+        )
         .route("/auth/oidc/{name}/callback", get(oidc::finish))
         // A mail filter that probes the link with HEAD must not use it up.
-        .route("/auth/review", get(session::review).head(StatusCode::NO_CONTENT))
+        .route(
+            "/auth/review",
+            get(session::review).head(StatusCode::NO_CONTENT),
+        )
         .route("/logout", post(session::sign_out))
         .layer(DefaultBodyLimit::max(BODY_BYTES))
         .layer(map_response(async |mut response: Response| {
-            response.headers_mut().insert(CACHE_CONTROL, HeaderValue::from_static("no-store"));
+            response
+                .headers_mut()
+                .insert(CACHE_CONTROL, HeaderValue::from_static("no-store"));
             response
         }))
 }
@@ -52,7 +60,9 @@ impl<T: DeserializeOwned> FromRequest<Arc<App>> for Submitted<T> {
         origin::require_own(request.headers(), &app.public_url)?;
         // The parser's own message would quote a password.
         let body = axum::Json::from_request(request, app).await.map_err(|_| {
-            let message = format!("send application/json of at most {BODY_BYTES} bytes, with this endpoint's fields");
+            let message = format!(
+                "send application/json of at most {BODY_BYTES} bytes, with this endpoint's fields"
+            );
             ApiError::invalid_argument(message)
         })?;
         Ok(Self(body.0))
@@ -62,5 +72,7 @@ impl<T: DeserializeOwned> FromRequest<Arc<App>> for Submitted<T> {
 async fn signed_in(app: &App, request: &Parts) -> Result<UserId, ApiError> {
     let principal = app.authenticate(request).await?;
     let principal = principal.ok_or_else(|| ApiError::unauthenticated("sign in first"))?;
-    principal.person().ok_or_else(|| ApiError::permission_denied("only a signed-in person may do this"))
+    principal
+        .person()
+        .ok_or_else(|| ApiError::permission_denied("only a signed-in person may do this"))
 }

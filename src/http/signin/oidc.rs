@@ -64,10 +64,12 @@ pub async fn begin(
     Path(name): Path<String>,
     Query(query): Query<Begin>,
 ) -> Result<Response, ApiError> {
-    Ok(match depart(&app, provider(&app, &name)?, name, &query.next, None).await {
-        Ok((cookie, url)) => (cookie, Redirect::to(url.as_str())).into_response(),
-        Err(refusal) => refusal.into_response(),
-    })
+    Ok(
+        match depart(&app, provider(&app, &name)?, name, &query.next, None).await {
+            Ok((cookie, url)) => (cookie, Redirect::to(url.as_str())).into_response(),
+            Err(refusal) => refusal.into_response(),
+        },
+    )
 }
 
 pub async fn begin_linking(
@@ -79,7 +81,8 @@ pub async fn begin_linking(
     origin::require_own(&request.headers, &app.public_url)?;
     let user = signed_in(&app, &request).await?;
     let departure = depart(&app, provider(&app, &name)?, name, &query.next, Some(user)).await;
-    let (cookie, url) = departure.map_err(|_| ApiError::unavailable("the provider is unavailable"))?;
+    let (cookie, url) =
+        departure.map_err(|_| ApiError::unavailable("the provider is unavailable"))?;
     Ok((cookie, Json(json!({ "url": url }))).into_response())
 }
 
@@ -90,14 +93,27 @@ pub async fn finish(
     request: Parts,
 ) -> Result<Response, ApiError> {
     let provider = provider(&app, &name)?;
-    let pending = SIGN_IN.read(&request.headers).and_then(|cookie| app.keyring.verify::<Pending>(PURPOSE, &cookie));
+    let pending = SIGN_IN
+        .read(&request.headers)
+        .and_then(|cookie| app.keyring.verify::<Pending>(PURPOSE, &cookie));
     let pending = pending.filter(|pending| {
-        pending.provider == name && pending.attempt.state == callback.state && pending.expires_at > Utc::now()
+        pending.provider == name
+            && pending.attempt.state == callback.state
+            && pending.expires_at > Utc::now()
     });
-    let Some(pending) = pending else { return Ok(Refusal::Expired.into_response()) };
-    let mut response = arrive(&app, provider, pending, callback.code, &request).await.into_response();
+    let Some(pending) = pending else {
+        return Ok(Refusal::Expired.into_response());
+    };
+    let mut response = arrive(&app, provider, pending, callback.code, &request)
+        .await
+        .into_response();
     let [(header, cleared)] = SIGN_IN.clear(&app.public_url);
-    response.headers_mut().append(header, cleared.parse().expect("a cookie without a value is a valid header"));
+    response.headers_mut().append(
+        header,
+        cleared
+            .parse()
+            .expect("a cookie without a value is a valid header"),
+    );
     Ok(response)
 }
 
@@ -108,10 +124,26 @@ async fn depart(
     next: &str,
     linking: Option<UserId>,
 ) -> Result<(SetCookie, Url), Refusal> {
-    let (url, attempt) = provider.begin(&callback(app, &name)).await.map_err(|error| failed(&name, &error))?;
+    let (url, attempt) = provider
+        .begin(&callback(app, &name))
+        .await
+        .map_err(|error| failed(&name, &error))?;
     let next = own_page(&app.public_url, next);
-    let pending = Pending { provider: name, attempt, next, linking, expires_at: Utc::now() + LIFETIME };
-    Ok((SIGN_IN.set(&app.public_url, &app.keyring.sign(PURPOSE, &pending), LIFETIME), url))
+    let pending = Pending {
+        provider: name,
+        attempt,
+        next,
+        linking,
+        expires_at: Utc::now() + LIFETIME,
+    };
+    Ok((
+        SIGN_IN.set(
+            &app.public_url,
+            &app.keyring.sign(PURPOSE, &pending),
+            LIFETIME,
+        ),
+        url,
+    ))
 }
 
 async fn arrive(
@@ -127,16 +159,30 @@ async fn arrive(
     if pending.linking.is_some() && signed_in(app, request).await.ok() != pending.linking {
         return Err(Refusal::Expired);
     }
-    let profile = provider.finish(&callback(app, name), &pending.attempt, &code).await;
+    let profile = provider
+        .finish(&callback(app, name), &pending.attempt, &code)
+        .await;
     let profile = profile.map_err(|error| failed(name, &error))?;
 
     let mut tx = app.store.begin().await?;
-    let user = account::resolve(&mut tx, &app.settings.auth.oidc[name], &profile, pending.linking).await?;
-    Ok((session::start(app, tx, user).await?, Redirect::to(pending.next.as_str())))
+    let user = account::resolve(
+        &mut tx,
+        &app.settings.auth.oidc[name],
+        &profile,
+        pending.linking,
+    )
+    .await?;
+    Ok((
+        session::start(app, tx, user).await?,
+        Redirect::to(pending.next.as_str()),
+    ))
 }
 
 fn provider<'a>(app: &'a App, name: &str) -> Result<&'a Provider, ApiError> {
-    app.authority.providers.get(name).ok_or_else(|| ApiError::not_found("there is no such provider"))
+    app.authority
+        .providers
+        .get(name)
+        .ok_or_else(|| ApiError::not_found("there is no such provider"))
 }
 
 fn callback(app: &App, name: &str) -> Url {
@@ -145,8 +191,13 @@ fn callback(app: &App, name: &str) -> Url {
 
 /// `path` under the public address, or the front page if it leads anywhere else.
 fn own_page(public_url: &Url, path: &str) -> Url {
-    let page = public_url.join(path).ok().filter(|page| page.as_str().len() <= NEXT_BYTES);
-    let own = |page: &Url| page.scheme() == public_url.scheme() && page.authority() == public_url.authority();
+    let page = public_url
+        .join(path)
+        .ok()
+        .filter(|page| page.as_str().len() <= NEXT_BYTES);
+    let own = |page: &Url| {
+        page.scheme() == public_url.scheme() && page.authority() == public_url.authority()
+    };
     page.filter(own).unwrap_or_else(|| public_url.clone())
 }
 
@@ -162,8 +213,18 @@ mod tests {
     #[test]
     fn a_sign_in_never_ends_on_another_site() {
         let home: Url = "https://scribe.test/".parse().unwrap();
-        assert_eq!(own_page(&home, "/editor?itemImageId=1").as_str(), "https://scribe.test/editor?itemImageId=1");
-        for next in ["//other.test", "/\\other.test", "https://other.test", "javascript:1", "http://scribe.test", ""] {
+        assert_eq!(
+            own_page(&home, "/editor?itemImageId=1").as_str(),
+            "https://scribe.test/editor?itemImageId=1"
+        );
+        for next in [
+            "//other.test",
+            "/\\other.test",
+            "https://other.test",
+            "javascript:1",
+            "http://scribe.test",
+            "",
+        ] {
             assert_eq!(own_page(&home, next), home, "{next}");
         }
     }

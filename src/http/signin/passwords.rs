@@ -40,10 +40,20 @@ pub async fn sign_in(
     Submitted(form): Submitted<SignIn>,
 ) -> SignedIn {
     require_passwords(&app)?;
-    let user = password::matching_user(&app.authority, &app.store, client, profile::email(&form.email)?, form.password)
-        .await?;
-    let user = user.ok_or_else(|| ApiError::unauthenticated("the email address or the password is wrong"))?;
-    Ok((StatusCode::NO_CONTENT, session::start(&app, app.store.begin().await?, user.id).await?))
+    let user = password::matching_user(
+        &app.authority,
+        &app.store,
+        client,
+        profile::email(&form.email)?,
+        form.password,
+    )
+    .await?;
+    let user = user
+        .ok_or_else(|| ApiError::unauthenticated("the email address or the password is wrong"))?;
+    Ok((
+        StatusCode::NO_CONTENT,
+        session::start(&app, app.store.begin().await?, user.id).await?,
+    ))
 }
 
 #[derive(Deserialize)]
@@ -84,14 +94,20 @@ pub async fn set(State(app): State<Arc<App>>, Submitted(form): Submitted<SetPass
         true => Some(app.authority.passwords.hash(form.password).await?),
         false => None,
     };
-    let mut change = Change { name, password_hash: hash.as_deref(), ..Change::default() };
+    let mut change = Change {
+        name,
+        password_hash: hash.as_deref(),
+        ..Change::default()
+    };
 
     let mut tx = app.store.begin().await?;
     installation::lock(&mut tx).await?;
     let user = match take_link(&mut tx, &form.token).await? {
         Some(user) => require_passwords(&app).map(|()| user)?,
         None => {
-            let user = users::invite(&mut *tx, profile::email(&form.email)?).await?.id;
+            let user = users::invite(&mut *tx, profile::email(&form.email)?)
+                .await?
+                .id;
             if let Some(installation) = installation::get(&mut *tx).await? {
                 members::put(&mut tx, installation.workspace, user, Role::Admin).await?;
             }
@@ -100,7 +116,10 @@ pub async fn set(State(app): State<Arc<App>>, Submitted(form): Submitted<SetPass
         }
     };
     users::change(&mut *tx, user, change).await?;
-    Ok((StatusCode::NO_CONTENT, session::start(&app, tx, user).await?))
+    Ok((
+        StatusCode::NO_CONTENT,
+        session::start(&app, tx, user).await?,
+    ))
 }
 
 #[derive(Deserialize)]
@@ -119,13 +138,33 @@ pub async fn change(
     let user = users::get(app.store.pool(), signed_in(&app, &request).await?).await?;
     require_passwords(&app)?;
     let email = user.email.unwrap_or_default();
-    if password::matching_user(&app.authority, &app.store, client, &email, form.current_password).await?.is_none() {
+    if password::matching_user(
+        &app.authority,
+        &app.store,
+        client,
+        &email,
+        form.current_password,
+    )
+    .await?
+    .is_none()
+    {
         return Err(ApiError::permission_denied("the current password is wrong"));
     }
     let hash = app.authority.passwords.hash(form.password).await?;
     let mut tx = app.store.begin().await?;
-    users::change(&mut *tx, user.id, Change { password_hash: Some(&hash), ..Change::default() }).await?;
-    Ok((StatusCode::NO_CONTENT, session::start(&app, tx, user.id).await?))
+    users::change(
+        &mut *tx,
+        user.id,
+        Change {
+            password_hash: Some(&hash),
+            ..Change::default()
+        },
+    )
+    .await?;
+    Ok((
+        StatusCode::NO_CONTENT,
+        session::start(&app, tx, user.id).await?,
+    ))
 }
 
 #[derive(Deserialize)]
@@ -139,8 +178,13 @@ pub async fn issue_link(
     Submitted(form): Submitted<Recipient>,
 ) -> Result<Json<Value>, ApiError> {
     let db = app.store.pool();
-    if !users::get(db, signed_in(&app, &request).await?).await?.is_admin {
-        return Err(ApiError::permission_denied("only a system administrator issues set-password links"));
+    if !users::get(db, signed_in(&app, &request).await?)
+        .await?
+        .is_admin
+    {
+        return Err(ApiError::permission_denied(
+            "only a system administrator issues set-password links",
+        ));
     }
     require_passwords(&app)?;
     let (url, expires_at) = issue::password_link(&app.store, &app.public_url, &form.email).await?;
@@ -152,13 +196,14 @@ async fn take_link(tx: &mut Tx, token: &str) -> Result<Option<UserId>, ApiError>
     match links::take(tx, &Digest::of(token)).await? {
         Some(Link::FirstAdmin) => Ok(None),
         Some(Link::SetPassword(user)) => Ok(Some(user)),
-        Some(Link::Review(..)) | None => {
-            Err(ApiError::not_found("this link has been used or has expired; ask an administrator for another"))
-        }
+        Some(Link::Review(..)) | None => Err(ApiError::not_found(
+            "this link has been used or has expired; ask an administrator for another",
+        )),
     }
 }
 
 fn require_passwords(app: &App) -> Result<(), ApiError> {
-    let off = || ApiError::failed_precondition("passwords are turned off; sign in through a provider");
+    let off =
+        || ApiError::failed_precondition("passwords are turned off; sign in through a provider");
     app.settings.auth.passwords.then_some(()).ok_or_else(off)
 }

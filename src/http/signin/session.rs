@@ -39,8 +39,15 @@ pub async fn start(app: &App, mut tx: Tx, user: UserId) -> Result<SetCookie, Api
 
 pub async fn methods(State(app): State<Arc<App>>, request: Parts) -> Result<Json<Value>, ApiError> {
     let (settings, db) = (&app.settings.auth, app.store.pool());
-    let (linked, has_password) = match app.authenticate(&request).await?.and_then(|caller| caller.person()) {
-        Some(user) => (users::issuers(db, user).await?, users::get(db, user).await?.password_hash.is_some()),
+    let (linked, has_password) = match app
+        .authenticate(&request)
+        .await?
+        .and_then(|caller| caller.person())
+    {
+        Some(user) => (
+            users::issuers(db, user).await?,
+            users::get(db, user).await?.password_hash.is_some(),
+        ),
         None => (Vec::new(), false),
     };
     let providers = settings.oidc.iter().map(|(name, provider)| {
@@ -52,7 +59,9 @@ pub async fn methods(State(app): State<Arc<App>>, request: Parts) -> Result<Json
         })
     });
     let providers: Vec<_> = providers.collect();
-    Ok(Json(json!({ "passwords": settings.passwords, "providers": providers, "hasPassword": has_password })))
+    Ok(Json(
+        json!({ "passwords": settings.passwords, "providers": providers, "hasPassword": has_password }),
+    ))
 }
 
 #[derive(Deserialize)]
@@ -61,20 +70,33 @@ pub struct ReviewLink {
     token: String,
 }
 
-pub async fn review(State(app): State<Arc<App>>, Query(link): Query<ReviewLink>) -> Result<Response, ApiError> {
+pub async fn review(
+    State(app): State<Arc<App>>,
+    Query(link): Query<ReviewLink>,
+) -> Result<Response, ApiError> {
     let mut tx = app.store.begin().await?;
-    let Some(Link::Review(user, review)) = links::take(&mut tx, &Digest::of(&link.token)).await? else {
+    let Some(Link::Review(user, review)) = links::take(&mut tx, &Digest::of(&link.token)).await?
+    else {
         return Ok(Redirect::to("/sign-in?error=review_link").into_response());
     };
     let lifetime = Duration::from_secs(review.session_seconds.into());
     let session = issue::session(&mut tx, user, Some(&review), lifetime).await?;
     tx.commit().await?;
-    let editor =
-        format!("/editor?itemImageId={}&workspace_id={}&itemId={}", review.image, review.workspace, review.item);
-    Ok((SESSION.set(&app.public_url, &session, lifetime), Redirect::to(&editor)).into_response())
+    let editor = format!(
+        "/editor?itemImageId={}&workspace_id={}&itemId={}",
+        review.image, review.workspace, review.item
+    );
+    Ok((
+        SESSION.set(&app.public_url, &session, lifetime),
+        Redirect::to(&editor),
+    )
+        .into_response())
 }
 
-pub async fn sign_out(State(app): State<Arc<App>>, headers: HeaderMap) -> Result<(StatusCode, SetCookie), ApiError> {
+pub async fn sign_out(
+    State(app): State<Arc<App>>,
+    headers: HeaderMap,
+) -> Result<(StatusCode, SetCookie), ApiError> {
     origin::require_own(&headers, &app.public_url)?;
     if let Some(session) = SESSION.read(&headers) {
         sessions::delete(app.store.pool(), &Digest::of(&session)).await?;

@@ -9,12 +9,21 @@ use crate::{
 
 pub async fn list(call: Call, _: pb::ListApiKeysRequest) -> Reply<pb::ListApiKeysResponse> {
     let keys = keys::list(call.app.store.pool(), call.principal.workspace).await?;
-    Ok(pb::ListApiKeysResponse { api_keys: keys.into_iter().map(record).collect() })
+    Ok(pb::ListApiKeysResponse {
+        api_keys: keys.into_iter().map(record).collect(),
+    })
 }
 
-pub async fn create(call: Call, request: pb::CreateApiKeyRequest) -> Reply<pb::CreateApiKeyResponse> {
-    let expiry = Some(request.expires_at.trim()).filter(|time| !time.is_empty()).map(str::parse).transpose();
-    let malformed = |_| ApiError::invalid_argument("expires_at must be a time such as 2030-01-31T00:00:00Z");
+pub async fn create(
+    call: Call,
+    request: pb::CreateApiKeyRequest,
+) -> Reply<pb::CreateApiKeyResponse> {
+    let expiry = Some(request.expires_at.trim())
+        .filter(|time| !time.is_empty())
+        .map(str::parse)
+        .transpose();
+    let malformed =
+        |_| ApiError::invalid_argument("expires_at must be a time such as 2030-01-31T00:00:00Z");
     let new = NewKey {
         workspace: call.principal.workspace,
         creator: call.principal.author.user_id,
@@ -26,11 +35,23 @@ pub async fn create(call: Call, request: pb::CreateApiKeyRequest) -> Reply<pb::C
     let mut tx = call.app.store.begin().await?;
     let (stored, key) = issue::key(&mut tx, &new).await?;
     tx.commit().await?;
-    Ok(pb::CreateApiKeyResponse { api_key: Some(record(stored)), key })
+    Ok(pb::CreateApiKeyResponse {
+        api_key: Some(record(stored)),
+        key,
+    })
 }
 
-pub async fn delete(call: Call, request: pb::DeleteApiKeyRequest) -> Reply<pb::DeleteApiKeyResponse> {
-    if !keys::delete(call.app.store.pool(), call.principal.workspace, request.key_id.into()).await? {
+pub async fn delete(
+    call: Call,
+    request: pb::DeleteApiKeyRequest,
+) -> Reply<pb::DeleteApiKeyResponse> {
+    if !keys::delete(
+        call.app.store.pool(),
+        call.principal.workspace,
+        request.key_id.into(),
+    )
+    .await?
+    {
         return Err(ApiError::not_found("the workspace has no such key"));
     }
     Ok(pb::DeleteApiKeyResponse {})

@@ -4,9 +4,14 @@ use scribe_store::identity::{users, workspaces};
 use crate::rpc::{Reply, Visitor};
 
 pub async fn get(call: Visitor, _: pb::GetAuthMeRequest) -> Reply<pb::GetAuthMeResponse> {
-    let stranger =
-        pb::GetAuthMeResponse { login_url: "/sign-in".into(), logout_url: "/logout".into(), ..Default::default() };
-    let Some(caller) = &call.principal else { return Ok(stranger) };
+    let stranger = pb::GetAuthMeResponse {
+        login_url: "/sign-in".into(),
+        logout_url: "/logout".into(),
+        ..Default::default()
+    };
+    let Some(caller) = &call.principal else {
+        return Ok(stranger);
+    };
     let db = call.app.store.pool();
 
     let mut user = pb::AuthUser {
@@ -21,11 +26,19 @@ pub async fn get(call: Visitor, _: pb::GetAuthMeRequest) -> Reply<pb::GetAuthMeR
         user.email = person.email.unwrap_or_default();
         (user.picture_url, user.is_admin) = (person.picture_url, person.is_admin);
     }
-    let workspace = workspaces::get(db, caller.workspace).await?.map(|workspace| pb::AuthWorkspace {
-        id: workspace.id.into(),
-        name: workspace.name,
-        role: caller.role.to_string(),
-    });
+    let workspace = workspaces::get(db, caller.workspace)
+        .await?
+        .map(|workspace| pb::AuthWorkspace {
+            id: workspace.id.into(),
+            name: workspace.name,
+            role: caller.role.to_string(),
+        });
     let auth_type = caller.auth_type.as_str().into();
-    Ok(pb::GetAuthMeResponse { authenticated: true, auth_type, user: Some(user), workspace, ..stranger })
+    Ok(pb::GetAuthMeResponse {
+        authenticated: true,
+        auth_type,
+        user: Some(user),
+        workspace,
+        ..stranger
+    })
 }

@@ -34,5 +34,6 @@ pub fn routes() -> Routes<Call> {
 }
 
 fn role(name: &str) -> Result<Role, ApiError> {
-    name.parse().map_err(|_| ApiError::invalid_argument("role is not one of Scribe's roles"))
+    name.parse()
+        .map_err(|_| ApiError::invalid_argument("role is not one of Scribe's roles"))
 }

@@ -18,7 +18,9 @@ pub async fn create_token(
     let caller = &call.principal;
     // The caller vouches for the reviewer's name, which only a system that the operator trusts may do.
     if caller.auth_type != AuthType::ExternalJwt {
-        return Err(ApiError::permission_denied("only a caller with an external JWT makes review links"));
+        return Err(ApiError::permission_denied(
+            "only a caller with an external JWT makes review links",
+        ));
     }
     let image = call.image(request.item_image_id).await?.key;
     let or = |asked, default| if asked == 0 { default } else { asked };
@@ -29,12 +31,17 @@ pub async fn create_token(
         subject: request.reviewer_subject,
         name: request.reviewer_name.trim().to_owned(),
         email: request.reviewer_email,
-        scopes: REVIEW_EXTRAS.into_iter().filter(|&scope| caller.has(scope)).map(|scope| scope.to_string()).collect(),
+        scopes: REVIEW_EXTRAS
+            .into_iter()
+            .filter(|&scope| caller.has(scope))
+            .map(|scope| scope.to_string())
+            .collect(),
         session_seconds: or(request.session_ttl_seconds, SESSION_SECONDS),
     };
     let link = Link::Review(caller.author.user_id, review);
     let lifetime = Duration::from_secs(or(request.token_ttl_seconds, LINK_SECONDS).into());
-    let (url, expires_at) = issue::link(&call.app.store, &call.app.public_url, &link, lifetime).await?;
+    let (url, expires_at) =
+        issue::link(&call.app.store, &call.app.public_url, &link, lifetime).await?;
     Ok(pb::CreateEditorReviewTokenResponse {
         review_url: url.into(),
         expires_at: timestamp(expires_at),

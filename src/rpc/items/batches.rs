@@ -8,12 +8,18 @@ use scribe_store::{
 
 use crate::rpc::{ApiError, Call, Reply, collection, fields::master, timestamp};
 
-pub async fn start(call: Call, request: pb::StartUploadBatchRequest) -> Reply<pb::StartUploadBatchResponse> {
+pub async fn start(
+    call: Call,
+    request: pb::StartUploadBatchRequest,
+) -> Reply<pb::StartUploadBatchResponse> {
     let item = match request.item_id.as_str() {
         "" => None,
         id => Some(call.item(id).await?),
     };
-    if item.as_ref().is_some_and(|item| item.user_id != call.principal.author.user_id) {
+    if item
+        .as_ref()
+        .is_some_and(|item| item.user_id != call.principal.author.user_id)
+    {
         call.principal.require(Scope::ItemsWrite)?;
     }
     let files = request.files.into_iter().map(|file| DeclaredFile {
@@ -22,7 +28,12 @@ pub async fn start(call: Call, request: pb::StartUploadBatchRequest) -> Reply<pb
         sha256: file.content_sha256,
     });
     let declaration = Declaration {
-        intake: call.intake(request.batch_id, request.context_id, request.metadata, request.external_reference_id)?,
+        intake: call.intake(
+            request.batch_id,
+            request.context_id,
+            request.metadata,
+            request.external_reference_id,
+        )?,
         api_key: call.principal.key,
         name: request.name,
         item: item.map(|item| item.id),
@@ -35,13 +46,19 @@ pub async fn start(call: Call, request: pb::StartUploadBatchRequest) -> Reply<pb
     Ok(pb::StartUploadBatchResponse { item, batch })
 }
 
-pub async fn get(call: Call, request: pb::GetUploadBatchRequest) -> Reply<pb::GetUploadBatchResponse> {
+pub async fn get(
+    call: Call,
+    request: pb::GetUploadBatchRequest,
+) -> Reply<pb::GetUploadBatchResponse> {
     let batch = call.batch(request.batch_id, Scope::ItemsRead).await?;
     let (item, batch) = call.batch_view(&batch.id, Detail::Full).await?;
     Ok(pb::GetUploadBatchResponse { item, batch })
 }
 
-pub async fn upload(call: Call, request: pb::UploadItemImageRequest) -> Reply<pb::UploadItemImageResponse> {
+pub async fn upload(
+    call: Call,
+    request: pb::UploadItemImageRequest,
+) -> Reply<pb::UploadItemImageResponse> {
     let batch = call.batch(request.batch_id, Scope::ItemsWrite).await?;
     let (id, item) = (batch.id.clone(), batch.item_id);
     let upload = Upload {
@@ -54,8 +71,23 @@ pub async fn upload(call: Call, request: pb::UploadItemImageRequest) -> Reply<pb
     };
     let uploaded = call.app.actors.upload(call.workspace(), upload).await?;
 
-    let image = images::states(call.app.store.pool(), call.workspace(), &[item], Select::Only(uploaded.image)).await?;
-    let (item, batch) = call.batch_view(&id, if request.brief { Detail::Brief } else { Detail::Full }).await?;
+    let image = images::states(
+        call.app.store.pool(),
+        call.workspace(),
+        &[item],
+        Select::Only(uploaded.image),
+    )
+    .await?;
+    let (item, batch) = call
+        .batch_view(
+            &id,
+            if request.brief {
+                Detail::Brief
+            } else {
+                Detail::Full
+            },
+        )
+        .await?;
     Ok(pb::UploadItemImageResponse {
         item,
         batch,
@@ -65,13 +97,23 @@ pub async fn upload(call: Call, request: pb::UploadItemImageRequest) -> Reply<pb
     })
 }
 
-pub async fn cancel(call: Call, request: pb::CancelUploadBatchRequest) -> Reply<pb::CancelUploadBatchResponse> {
-    let (_, batch) = call.end_batch(request.batch_id, BatchStatus::Canceled).await?;
+pub async fn cancel(
+    call: Call,
+    request: pb::CancelUploadBatchRequest,
+) -> Reply<pb::CancelUploadBatchResponse> {
+    let (_, batch) = call
+        .end_batch(request.batch_id, BatchStatus::Canceled)
+        .await?;
     Ok(pb::CancelUploadBatchResponse { batch })
 }
 
-pub async fn close(call: Call, request: pb::CloseUploadBatchRequest) -> Reply<pb::CloseUploadBatchResponse> {
-    let (item, batch) = call.end_batch(request.batch_id, BatchStatus::Completed).await?;
+pub async fn close(
+    call: Call,
+    request: pb::CloseUploadBatchRequest,
+) -> Reply<pb::CloseUploadBatchResponse> {
+    let (item, batch) = call
+        .end_batch(request.batch_id, BatchStatus::Completed)
+        .await?;
     Ok(pb::CloseUploadBatchResponse { item, batch })
 }
 
@@ -89,7 +131,8 @@ impl Call {
     async fn batch(&self, id: String, scope: Scope) -> Reply<Batch> {
         let batch = batches::get(self.app.store.pool(), self.workspace(), &BatchId(id)).await?;
         let batch = batch.ok_or(ApiError::missing("batch"))?;
-        let started = (batch.user_id, batch.api_key_id) == (self.principal.author.user_id, self.principal.key);
+        let started = (batch.user_id, batch.api_key_id)
+            == (self.principal.author.user_id, self.principal.key);
         if !(started && self.principal.has(Scope::ItemsCreate)) {
             self.principal.require(scope)?;
         }
@@ -99,21 +142,31 @@ impl Call {
     async fn end_batch(&self, id: String, status: BatchStatus) -> Reply<View> {
         let batch = self.batch(id, Scope::ItemsWrite).await?;
         let id = batch.id.clone();
-        self.app.actors.end_batch(self.workspace(), batch, status).await?;
+        self.app
+            .actors
+            .end_batch(self.workspace(), batch, status)
+            .await?;
         self.batch_view(&id, Detail::Full).await
     }
 
     async fn batch_view(&self, id: &BatchId, detail: Detail) -> Reply<View> {
         let workspace = self.workspace();
         let mut moment = self.app.store.snapshot().await?;
-        let batch = batches::get(&mut *moment, workspace, id).await?.ok_or(ApiError::missing("batch"))?;
+        let batch = batches::get(&mut *moment, workspace, id)
+            .await?
+            .ok_or(ApiError::missing("batch"))?;
         let counts = files::count(&mut *moment, workspace, id).await?;
-        let files =
-            if detail == Detail::Full { files::list(&mut *moment, workspace, id, None).await? } else { Vec::new() };
+        let files = if detail == Detail::Full {
+            files::list(&mut *moment, workspace, id, None).await?
+        } else {
+            Vec::new()
+        };
         moment.commit().await?;
 
         let item = self.item(&batch.item_id.to_string()).await?;
-        let item = self.item_view(item, (detail == Detail::Full).then_some(Select::All)).await?;
+        let item = self
+            .item_view(item, (detail == Detail::Full).then_some(Select::All))
+            .await?;
         let status = match batch.status {
             BatchStatus::InProgress => pb::UploadBatchStatus::InProgress,
             BatchStatus::Completed => pb::UploadBatchStatus::Completed,
@@ -123,7 +176,10 @@ impl Call {
             item_id: batch.item_id.to_string(),
             context_id: batch.context.id.into(),
             status: status.into(),
-            files: files.into_iter().map(|file| file_view(file, batch.max_attempts)).collect(),
+            files: files
+                .into_iter()
+                .map(|file| file_view(file, batch.max_attempts))
+                .collect(),
             completed_files: counts.completed as u32,
             failed_files: counts.failed as u32,
             created_at: timestamp(batch.created_at),

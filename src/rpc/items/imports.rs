@@ -11,10 +11,22 @@ use crate::{
     rpc::{ApiError, Call, Reply},
 };
 
-pub async fn image(call: Call, request: pb::ProcessImageUrlRequest) -> Reply<pb::ProcessImageUrlResponse> {
-    let intake =
-        call.intake(request.idempotency_key, request.context_id, request.metadata, request.external_reference_id)?;
-    let single = Single { intake, image: Given::Url(request.image_url), filename: String::new(), ocr: None };
+pub async fn image(
+    call: Call,
+    request: pb::ProcessImageUrlRequest,
+) -> Reply<pb::ProcessImageUrlResponse> {
+    let intake = call.intake(
+        request.idempotency_key,
+        request.context_id,
+        request.metadata,
+        request.external_reference_id,
+    )?;
+    let single = Single {
+        intake,
+        image: Given::Url(request.image_url),
+        filename: String::new(),
+        ocr: None,
+    };
     let pb::ProcessHocrResponse {
         item_id,
         item_image_id,
@@ -36,17 +48,41 @@ pub async fn image(call: Call, request: pb::ProcessImageUrlRequest) -> Reply<pb:
     })
 }
 
-pub async fn with_ocr(call: Call, request: pb::ProcessHocrRequest) -> Reply<pb::ProcessHocrResponse> {
-    let intake = call.intake(request.idempotency_key, 0, request.metadata, request.external_reference_id)?;
-    let image =
-        if request.image_url.is_empty() { Given::Bytes(request.image_data) } else { Given::Url(request.image_url) };
+pub async fn with_ocr(
+    call: Call,
+    request: pb::ProcessHocrRequest,
+) -> Reply<pb::ProcessHocrResponse> {
+    let intake = call.intake(
+        request.idempotency_key,
+        0,
+        request.metadata,
+        request.external_reference_id,
+    )?;
+    let image = if request.image_url.is_empty() {
+        Given::Bytes(request.image_data)
+    } else {
+        Given::Url(request.image_url)
+    };
     // The text has been decoded already. The mark overrules whatever encoding its declaration still names.
-    let mark = if request.hocr.starts_with("<?xml") { "\u{feff}" } else { "" };
+    let mark = if request.hocr.starts_with("<?xml") {
+        "\u{feff}"
+    } else {
+        ""
+    };
     let ocr = Some(format!("{mark}{}", request.hocr).into());
-    call.process(Single { intake, image, filename: request.filename, ocr }).await
+    call.process(Single {
+        intake,
+        image,
+        filename: request.filename,
+        ocr,
+    })
+    .await
 }
 
-pub async fn manifest(call: Call, request: pb::ImportManifestRequest) -> Reply<pb::ImportManifestResponse> {
+pub async fn manifest(
+    call: Call,
+    request: pb::ImportManifestRequest,
+) -> Reply<pb::ImportManifestResponse> {
     let import = Import {
         intake: call.intake(
             request.idempotency_key,
@@ -60,7 +96,12 @@ pub async fn manifest(call: Call, request: pb::ImportManifestRequest) -> Reply<p
         skip_unusable_canvases: request.skip_unusable_canvases,
     };
     let imported = call.app.actors.import_manifest(import).await?;
-    let item = call.item_view(call.item(&imported.item.to_string()).await?, Some(Select::All)).await?;
+    let item = call
+        .item_view(
+            call.item(&imported.item.to_string()).await?,
+            Some(Select::All),
+        )
+        .await?;
     Ok(pb::ImportManifestResponse {
         item: Some(item),
         warnings: imported.warnings,
@@ -68,13 +109,20 @@ pub async fn manifest(call: Call, request: pb::ImportManifestRequest) -> Reply<p
     })
 }
 
-pub async fn document(call: Call, request: pb::GetDocumentRequest) -> Reply<pb::GetDocumentResponse> {
+pub async fn document(
+    call: Call,
+    request: pb::GetDocumentRequest,
+) -> Reply<pb::GetDocumentResponse> {
     let (db, workspace) = (call.app.store.pool(), call.workspace());
     let item = match &*request.item_id {
-        "" => documents::find(db, workspace, &request.sha256).await?.ok_or(ApiError::missing("document"))?,
+        "" => documents::find(db, workspace, &request.sha256)
+            .await?
+            .ok_or(ApiError::missing("document"))?,
         id => call.item(id).await?.id,
     };
-    let document = documents::get(db, workspace, item).await?.ok_or(ApiError::missing("document"))?;
+    let document = documents::get(db, workspace, item)
+        .await?
+        .ok_or(ApiError::missing("document"))?;
     Ok(pb::GetDocumentResponse {
         item_id: item.to_string(),
         pages: document.pages.unsigned_abs(),
@@ -89,9 +137,17 @@ pub async fn document(call: Call, request: pb::GetDocumentRequest) -> Reply<pb::
 impl Call {
     /// The answer shows the first revision, so that a replay is the same as the first answer.
     async fn process(&self, single: Single) -> Reply<pb::ProcessHocrResponse> {
-        let Processed { image, job, run, warnings } = self.app.actors.process_single(single).await?;
+        let Processed {
+            image,
+            job,
+            run,
+            warnings,
+        } = self.app.actors.process_single(single).await?;
         let image = self.image(image.into()).await?;
-        let (hocr, plain_text) = Edition::at(&self.app, &image, Revision::FIRST).await?.hocr_and_text().await?;
+        let (hocr, plain_text) = Edition::at(&self.app, &image, Revision::FIRST)
+            .await?
+            .hocr_and_text()
+            .await?;
         Ok(pb::ProcessHocrResponse {
             item_id: image.key.item.to_string(),
             item_image_id: image.key.image.into(),

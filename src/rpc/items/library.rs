@@ -13,50 +13,86 @@ use super::view::{progress_view, withholding_view};
 use crate::rpc::{Call, Reply, collection, document_type, optional_id, timestamp};
 
 pub async fn list(call: Call, request: pb::ListItemsRequest) -> Reply<pb::ListItemsResponse> {
-    let (db, workspace, query) = (call.app.store.pool(), call.workspace(), request.query.trim());
-    let (collection, assignee, oldest_first) =
-        (collection(&request.collection)?, optional_id(request.assignee_id), request.oldest_first);
+    let (db, workspace, query) = (
+        call.app.store.pool(),
+        call.workspace(),
+        request.query.trim(),
+    );
+    let (collection, assignee, oldest_first) = (
+        collection(&request.collection)?,
+        optional_id(request.assignee_id),
+        request.oldest_first,
+    );
     let list = format!("items:{collection:?}:{assignee:?}:{oldest_first}:{query}");
     let paging = call.paging(&list, request.page_size, &request.page_token)?;
-    let filter = Filter { text: query, collection: &collection, assignee, oldest_first };
+    let filter = Filter {
+        text: query,
+        collection: &collection,
+        assignee,
+        oldest_first,
+    };
     let mut found = items::list(db, workspace, filter, paging.after, paging.limit()).await?;
     let next_page_token = paging.finish(&mut found, |item| item.id);
 
     let ids: Vec<_> = found.iter().map(|item| item.id).collect();
     let progress = progress::of(&call.app.store, workspace, &ids).await?;
     let previews = images::states(db, workspace, &ids, Select::First).await?;
-    let mut previews: HashMap<_, _> = previews.into_iter().map(|state| (state.image.key.item, state)).collect();
-    let items = found.into_iter().zip(progress).map(|(item, progress)| pb::ItemSummary {
-        id: item.id.to_string(),
-        name: item.name,
-        source_type: item.source_type.to_string(),
-        image_count: progress.images.unsigned_abs(),
-        preview_image: previews.remove(&item.id).map(|image| call.image_view(image)),
-        created_at: timestamp(item.created_at),
-        updated_at: timestamp(item.updated_at),
-        external_reference_id: item.external_reference_id,
-        progress: Some(progress_view(&progress)),
-        manifest_url: call.manifest_url(item.id, &progress),
-        collection: item.collection.to_string(),
-        folder: item.folder,
-        assignee_id: item.assignee_id.map_or(0, Into::into),
-        assignee_name: item.assignee_name.unwrap_or_default(),
-        withheld: item.withheld.map(|it| withholding_view(it.0)),
-    });
-    Ok(pb::ListItemsResponse { items: items.collect(), next_page_token })
+    let mut previews: HashMap<_, _> = previews
+        .into_iter()
+        .map(|state| (state.image.key.item, state))
+        .collect();
+    let items = found
+        .into_iter()
+        .zip(progress)
+        .map(|(item, progress)| pb::ItemSummary {
+            id: item.id.to_string(),
+            name: item.name,
+            source_type: item.source_type.to_string(),
+            image_count: progress.images.unsigned_abs(),
+            preview_image: previews
+                .remove(&item.id)
+                .map(|image| call.image_view(image)),
+            created_at: timestamp(item.created_at),
+            updated_at: timestamp(item.updated_at),
+            external_reference_id: item.external_reference_id,
+            progress: Some(progress_view(&progress)),
+            manifest_url: call.manifest_url(item.id, &progress),
+            collection: item.collection.to_string(),
+            folder: item.folder,
+            assignee_id: item.assignee_id.map_or(0, Into::into),
+            assignee_name: item.assignee_name.unwrap_or_default(),
+            withheld: item.withheld.map(|it| withholding_view(it.0)),
+        });
+    Ok(pb::ListItemsResponse {
+        items: items.collect(),
+        next_page_token,
+    })
 }
 
 pub async fn get(call: Call, request: pb::GetItemRequest) -> Reply<pb::GetItemResponse> {
-    let item = call.item_view(call.item(&request.item_id).await?, Some(Select::All)).await?;
-    let revisions =
-        item.images.iter().map(|image| pb::ItemImageRevision { item_image_id: image.id, revision: image.revision });
-    Ok(pb::GetItemResponse { annotation_revisions: revisions.collect(), item: Some(item) })
+    let item = call
+        .item_view(call.item(&request.item_id).await?, Some(Select::All))
+        .await?;
+    let revisions = item.images.iter().map(|image| pb::ItemImageRevision {
+        item_image_id: image.id,
+        revision: image.revision,
+    });
+    Ok(pb::GetItemResponse {
+        annotation_revisions: revisions.collect(),
+        item: Some(item),
+    })
 }
 
 pub async fn rename(call: Call, request: pb::RenameItemRequest) -> Reply<pb::RenameItemResponse> {
     let item = call.item(&request.item_id).await?;
-    let amendment = Amendment { title: Some(request.name.trim().to_owned()), ..Amendment::default() };
-    call.app.actors.describe_item(call.workspace(), item.id, amendment, call.author()).await?;
+    let amendment = Amendment {
+        title: Some(request.name.trim().to_owned()),
+        ..Amendment::default()
+    };
+    call.app
+        .actors
+        .describe_item(call.workspace(), item.id, amendment, call.author())
+        .await?;
     Ok(pb::RenameItemResponse {})
 }
 
@@ -66,13 +102,19 @@ pub async fn set_document_type(
 ) -> Reply<pb::SetItemDocumentTypeResponse> {
     let item = call.item(&request.item_id).await?;
     let kind = document_type(&request.document_type)?;
-    call.app.actors.set_document_type(call.workspace(), item.id, kind).await?;
+    call.app
+        .actors
+        .set_document_type(call.workspace(), item.id, kind)
+        .await?;
     Ok(pb::SetItemDocumentTypeResponse {})
 }
 
 pub async fn delete(call: Call, request: pb::DeleteItemRequest) -> Reply<pb::DeleteItemResponse> {
     let item = call.item(&request.item_id).await?;
-    call.app.actors.delete_item(call.workspace(), item.id, call.author()).await?;
+    call.app
+        .actors
+        .delete_item(call.workspace(), item.id, call.author())
+        .await?;
     Ok(pb::DeleteItemResponse {})
 }
 
@@ -89,5 +131,9 @@ pub async fn usage(call: Call, _: pb::GetUsageRequest) -> Reply<pb::GetUsageResp
     };
     let balance = ledger::balance(call.app.store.pool(), call.workspace()).await?;
     let limit = amounts(call.app.store.quotas().workspace);
-    Ok(pb::GetUsageResponse { used: amounts(balance.used), reserved: amounts(balance.reserved), limit })
+    Ok(pb::GetUsageResponse {
+        used: amounts(balance.used),
+        reserved: amounts(balance.reserved),
+        limit,
+    })
 }

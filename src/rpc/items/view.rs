@@ -26,7 +26,9 @@ pub fn image_url(source: &Source) -> String {
 /// A small picture of an imported Canvas, if its image service can make one.
 fn thumbnail(image: &Image) -> Option<String> {
     let canvas: CanvasDescription = serde_json::from_str(image.description.as_deref()?).ok()?;
-    canvas.image.scaled_url(Preview::Thumb.size(image.size.cast()).width)
+    canvas
+        .image
+        .scaled_url(Preview::Thumb.size(image.size.cast()).width)
 }
 
 impl Call {
@@ -36,7 +38,9 @@ impl Call {
         let (images, progress, retired_sha256) = match select {
             Some(select) => (
                 images::states(db, workspace, &[item.id], select).await?,
-                progress::of(&self.app.store, workspace, &[item.id]).await?.pop(),
+                progress::of(&self.app.store, workspace, &[item.id])
+                    .await?
+                    .pop(),
                 fixes::retired_digests(db, workspace, item.id).await?,
             ),
             None => (Vec::new(), None, Vec::new()),
@@ -49,18 +53,30 @@ impl Call {
             source_type: item.source_type.to_string(),
             source_url: item.source_url,
             metadata: item.metadata,
-            images: images.into_iter().map(|image| self.image_view(image)).collect(),
+            images: images
+                .into_iter()
+                .map(|image| self.image_view(image))
+                .collect(),
             created_at: timestamp(item.created_at),
             updated_at: timestamp(item.updated_at),
             external_reference_id: item.external_reference_id,
-            document_type: item.document_type.map(|kind| kind.to_string()).unwrap_or_default(),
-            manifest_url: progress.as_ref().map(|progress| self.manifest_url(item.id, progress)).unwrap_or_default(),
+            document_type: item
+                .document_type
+                .map(|kind| kind.to_string())
+                .unwrap_or_default(),
+            manifest_url: progress
+                .as_ref()
+                .map(|progress| self.manifest_url(item.id, progress))
+                .unwrap_or_default(),
             progress: progress.as_ref().map(progress_view),
             collection: item.collection.to_string(),
             folder: item.folder,
             assignee_id: item.assignee_id.filter(|_| is_member).map_or(0, Into::into),
             assignee_name: item.assignee_name.filter(|_| is_member).unwrap_or_default(),
-            withheld: item.withheld.filter(|_| is_member).map(|it| withholding_view(it.0)),
+            withheld: item
+                .withheld
+                .filter(|_| is_member)
+                .map(|it| withholding_view(it.0)),
             record: Some(record_view(descriptions::read_record(&item.record)?)),
             retired_sha256,
         })
@@ -70,9 +86,9 @@ impl Call {
         let (image, is_member) = (state.image, self.is_member());
         let picture = |preview: Preview| match &image.source {
             Source::Upload(name) => name.preview_path(&preview.file_name(image.turn)),
-            Source::Remote(url) => {
-                thumbnail(&image).filter(|_| matches!(preview, Preview::Thumb)).unwrap_or_else(|| url.clone())
-            }
+            Source::Remote(url) => thumbnail(&image)
+                .filter(|_| matches!(preview, Preview::Thumb))
+                .unwrap_or_else(|| url.clone()),
         };
         pb::ItemImage {
             id: image.key.image.into(),
@@ -92,24 +108,42 @@ impl Call {
             label: image.label().to_owned(),
             state: state_view(state.state).into(),
             review: state.review.filter(|_| is_member).map(review_view),
-            withheld: state.withholding.filter(|_| is_member).map(withholding_view),
+            withheld: state
+                .withholding
+                .filter(|_| is_member)
+                .map(withholding_view),
             open_by: state.open_by.filter(|_| is_member).unwrap_or_default(),
             quarter_turns: image.turn.quarters().into(),
-            sha256: if let Source::Upload(name) = &image.source { name.sha256().to_owned() } else { String::new() },
-            master: image.master.map(|MasterFile { filename, sha256, width, height }| pb::MasterFile {
-                filename,
-                sha256,
-                width,
-                height,
-            }),
+            sha256: if let Source::Upload(name) = &image.source {
+                name.sha256().to_owned()
+            } else {
+                String::new()
+            },
+            master: image.master.map(
+                |MasterFile {
+                     filename,
+                     sha256,
+                     width,
+                     height,
+                 }| pb::MasterFile {
+                    filename,
+                    sha256,
+                    width,
+                    height,
+                },
+            ),
             filename: image.filename,
         }
     }
 
     /// The page as it is now.
     pub async fn page_view(&self, image: ImageId) -> Reply<Option<pb::ItemImage>> {
-        let state = images::states_of(self.app.store.pool(), self.workspace(), &[image]).await?.remove(&image);
-        Ok(Some(self.image_view(state.ok_or(ApiError::missing("image"))?)))
+        let state = images::states_of(self.app.store.pool(), self.workspace(), &[image])
+            .await?
+            .remove(&image);
+        Ok(Some(
+            self.image_view(state.ok_or(ApiError::missing("image"))?),
+        ))
     }
 
     /// Someone who came by a review link sees no notes, reasons or names.
@@ -118,7 +152,11 @@ impl Call {
     }
 
     pub(super) fn manifest_url(&self, item: ItemId, progress: &Progress) -> String {
-        if progress.published > 0 { self.app.actors.site.item_manifest_id(item) } else { String::new() }
+        if progress.published > 0 {
+            self.app.actors.site.item_manifest_id(item)
+        } else {
+            String::new()
+        }
     }
 }
 
@@ -161,11 +199,36 @@ fn review_view(review: Review) -> pb::PageReview {
     }
 }
 
-pub(super) fn withholding_view(Withholding { reason, author, created_at }: Withholding) -> pb::Withholding {
-    pb::Withholding { reason, author_name: author.name, created_at: timestamp(created_at) }
+pub(super) fn withholding_view(
+    Withholding {
+        reason,
+        author,
+        created_at,
+    }: Withholding,
+) -> pb::Withholding {
+    pb::Withholding {
+        reason,
+        author_name: author.name,
+        created_at: timestamp(created_at),
+    }
 }
 
-fn record_view(ItemRecord { identifier, rights, language, fields }: ItemRecord) -> pb::ItemRecord {
-    let fields = fields.into_iter().map(|field| pb::RecordField { label: field.label, value: field.value });
-    pb::ItemRecord { identifier, rights, language, fields: fields.collect() }
+fn record_view(
+    ItemRecord {
+        identifier,
+        rights,
+        language,
+        fields,
+    }: ItemRecord,
+) -> pb::ItemRecord {
+    let fields = fields.into_iter().map(|field| pb::RecordField {
+        label: field.label,
+        value: field.value,
+    });
+    pb::ItemRecord {
+        identifier,
+        rights,
+        language,
+        fields: fields.collect(),
+    }
 }

@@ -23,30 +23,62 @@ pub fn routes() -> Routes<Call> {
         .stream(rpc::StreamTranscriptionJob, stream)
 }
 
-async fn create(call: Call, request: pb::CreateTranscriptionJobRequest) -> Reply<pb::CreateTranscriptionJobResponse> {
+async fn create(
+    call: Call,
+    request: pb::CreateTranscriptionJobRequest,
+) -> Reply<pb::CreateTranscriptionJobResponse> {
     let image = call.image(request.item_image_id).await?;
-    let job = call.app.actors.create_job(image, optional_id(request.context_id)).await?;
+    let job = call
+        .app
+        .actors
+        .create_job(image, optional_id(request.context_id))
+        .await?;
     Ok(pb::CreateTranscriptionJobResponse { job_id: job.into() })
 }
 
-async fn cancel(call: Call, request: pb::CancelTranscriptionJobRequest) -> Reply<pb::CancelTranscriptionJobResponse> {
+async fn cancel(
+    call: Call,
+    request: pb::CancelTranscriptionJobRequest,
+) -> Reply<pb::CancelTranscriptionJobResponse> {
     let job = call.job(request.job_id).await?;
-    let image = ImageKey { workspace: call.workspace(), item: job.item_id, image: job.image_id };
+    let image = ImageKey {
+        workspace: call.workspace(),
+        item: job.item_id,
+        image: job.image_id,
+    };
     call.app.actors.cancel_job(image, job.id).await?;
-    Ok(pb::CancelTranscriptionJobResponse { job: Some(call.job_view(call.job(request.job_id).await?).await?) })
+    Ok(pb::CancelTranscriptionJobResponse {
+        job: Some(call.job_view(call.job(request.job_id).await?).await?),
+    })
 }
 
-async fn get(call: Call, request: pb::GetTranscriptionJobRequest) -> Reply<pb::GetTranscriptionJobResponse> {
-    Ok(pb::GetTranscriptionJobResponse { job: Some(call.job_view(call.job(request.job_id).await?).await?) })
+async fn get(
+    call: Call,
+    request: pb::GetTranscriptionJobRequest,
+) -> Reply<pb::GetTranscriptionJobResponse> {
+    Ok(pb::GetTranscriptionJobResponse {
+        job: Some(call.job_view(call.job(request.job_id).await?).await?),
+    })
 }
 
-async fn list(call: Call, request: pb::ListTranscriptionJobsRequest) -> Reply<pb::ListTranscriptionJobsResponse> {
+async fn list(
+    call: Call,
+    request: pb::ListTranscriptionJobsRequest,
+) -> Reply<pb::ListTranscriptionJobsResponse> {
     let image = match request.item_image_id {
         0 => call.principal.only_image,
         id => Some(call.image(id).await?.key.image),
     };
-    let paging = call.paging(&format!("jobs:{}", request.item_image_id), request.page_size, &request.page_token)?;
-    let select = Select { image, before: paging.after, limit: paging.limit() };
+    let paging = call.paging(
+        &format!("jobs:{}", request.item_image_id),
+        request.page_size,
+        &request.page_token,
+    )?;
+    let select = Select {
+        image,
+        before: paging.after,
+        limit: paging.limit(),
+    };
     let mut found = jobs::list(call.app.store.pool(), call.workspace(), select).await?;
     let next_page_token = paging.finish(&mut found, |job| job.id);
 
@@ -54,7 +86,10 @@ async fn list(call: Call, request: pb::ListTranscriptionJobsRequest) -> Reply<pb
     for job in &found {
         jobs.push(call.job_summary(job).await?);
     }
-    Ok(pb::ListTranscriptionJobsResponse { jobs, next_page_token })
+    Ok(pb::ListTranscriptionJobsResponse {
+        jobs,
+        next_page_token,
+    })
 }
 
 async fn stream(
@@ -76,13 +111,18 @@ async fn stream(
 impl Call {
     async fn job(&self, id: u64) -> Reply<Job> {
         let job = jobs::get(self.app.store.pool(), self.workspace(), id.into()).await?;
-        job.filter(|job| self.principal.sees(job.image_id)).ok_or(ApiError::missing("job"))
+        job.filter(|job| self.principal.sees(job.image_id))
+            .ok_or(ApiError::missing("job"))
     }
 
     /// Waits until the job differs from `seen`. A credential that was revoked meanwhile does not get to see it.
     async fn next_state(&self, seen: &Job) -> Reply<Job> {
         loop {
-            let pause = self.app.actors.draining().run_until_cancelled(tokio::time::sleep(STREAM_POLL));
+            let pause = self
+                .app
+                .actors
+                .draining()
+                .run_until_cancelled(tokio::time::sleep(STREAM_POLL));
             pause.await.ok_or(scribe_actors::Error::Draining)?;
             let job = self.job(seen.id.into()).await?;
             if job != *seen {

@@ -31,18 +31,30 @@ struct Shown {
 
 impl Call {
     async fn show(&self, job: &Job, stored: Option<&str>) -> Reply<Shown> {
-        let Some(stored) = stored else { return Ok(Shown::default()) };
-        let canvas = self.app.actors.canvas(&self.image(job.image_id.into()).await?);
+        let Some(stored) = stored else {
+            return Ok(Shown::default());
+        };
+        let canvas = self
+            .app
+            .actors
+            .canvas(&self.image(job.image_id.into()).await?);
         let json = canvas.expand_annotation(stored);
-        let annotation: serde_json::Value = serde_json::from_str(&json).map_err(|_| ApiError::internal())?;
-        Ok(Shown { id: annotation["id"].as_str().unwrap_or_default().to_owned(), json })
+        let annotation: serde_json::Value =
+            serde_json::from_str(&json).map_err(|_| ApiError::internal())?;
+        Ok(Shown {
+            id: annotation["id"].as_str().unwrap_or_default().to_owned(),
+            json,
+        })
     }
 
     pub(super) async fn job_summary(&self, job: &Job) -> Reply<pb::TranscriptionJobSummary> {
-        let advice = job.advice.map_or(pb::TranscriptionAdvice::Unspecified, |advice| match advice {
-            Advice::NoTextFound => pb::TranscriptionAdvice::NoTextFound,
-            Advice::MostlyDoubtful => pb::TranscriptionAdvice::MostlyDoubtful,
-        });
+        let advice = job.advice.map_or(
+            pb::TranscriptionAdvice::Unspecified,
+            |advice| match advice {
+                Advice::NoTextFound => pb::TranscriptionAdvice::NoTextFound,
+                Advice::MostlyDoubtful => pb::TranscriptionAdvice::MostlyDoubtful,
+            },
+        );
         Ok(pb::TranscriptionJobSummary {
             id: job.id.into(),
             item_image_id: job.image_id.into(),
@@ -68,9 +80,18 @@ impl Call {
         let attempts = jobs::attempts_of(self.app.store.pool(), self.workspace(), job.id).await?;
         let context = serde_json::to_string(&job.context).map_err(|_| ApiError::internal())?;
         Ok(pb::TranscriptionJob {
-            current_annotation_json: self.show(&job, job.current_annotation.as_deref()).await?.json,
-            last_result_annotation_json: self.show(&job, job.last_annotation.as_deref()).await?.json,
-            attempts: attempts.into_iter().map(|attempt| attempt_view(&job, attempt, context.clone())).collect(),
+            current_annotation_json: self
+                .show(&job, job.current_annotation.as_deref())
+                .await?
+                .json,
+            last_result_annotation_json: self
+                .show(&job, job.last_annotation.as_deref())
+                .await?
+                .json,
+            attempts: attempts
+                .into_iter()
+                .map(|attempt| attempt_view(&job, attempt, context.clone()))
+                .collect(),
             id: summary.id,
             item_image_id: summary.item_image_id,
             context_id: summary.context_id,
@@ -91,7 +112,11 @@ impl Call {
     }
 }
 
-fn attempt_view(job: &Job, attempt: Attempt, context_snapshot_json: String) -> pb::TranscriptionJobAttempt {
+fn attempt_view(
+    job: &Job,
+    attempt: Attempt,
+    context_snapshot_json: String,
+) -> pb::TranscriptionJobAttempt {
     use pb::TranscriptionJobAttemptOutcome::*;
     let outcome = match attempt.outcome {
         AttemptOutcome::Running => Running,

@@ -15,14 +15,36 @@ use crate::{
 
 const DEFAULT_AUDITS: u32 = 100;
 
-pub async fn reprocess(call: Call, request: pb::ReprocessItemImageRequest) -> Reply<pb::ReprocessItemImageResponse> {
+pub async fn reprocess(
+    call: Call,
+    request: pb::ReprocessItemImageRequest,
+) -> Reply<pb::ReprocessItemImageResponse> {
     let image = call.image(request.item_image_id).await?;
-    let (context, expected) = (optional_id(request.context_id), request.expected_revision.into());
-    let done =
-        call.app.actors.reprocess(Reprocess { image: image.clone(), context, expected, author: call.author() }).await?;
-    let run = runs::get(call.app.store.pool(), &call.app.actors.site, &image, Some(done.run)).await?;
+    let (context, expected) = (
+        optional_id(request.context_id),
+        request.expected_revision.into(),
+    );
+    let done = call
+        .app
+        .actors
+        .reprocess(Reprocess {
+            image: image.clone(),
+            context,
+            expected,
+            author: call.author(),
+        })
+        .await?;
+    let run = runs::get(
+        call.app.store.pool(),
+        &call.app.actors.site,
+        &image,
+        Some(done.run),
+    )
+    .await?;
     let run = run.ok_or(ApiError::missing("image"))?;
-    let (hocr, plain_text) = Edition::new(&image, run.baseline, run.created_at).hocr_and_text().await?;
+    let (hocr, plain_text) = Edition::new(&image, run.baseline, run.created_at)
+        .hocr_and_text()
+        .await?;
     Ok(pb::ReprocessItemImageResponse {
         session_id: done.run.to_string(),
         item_image_id: request.item_image_id,
@@ -37,7 +59,10 @@ pub async fn reprocess(call: Call, request: pb::ReprocessItemImageRequest) -> Re
     })
 }
 
-pub async fn enrich(call: Call, request: pb::EnrichAnnotationRequest) -> Reply<pb::EnrichAnnotationResponse> {
+pub async fn enrich(
+    call: Call,
+    request: pb::EnrichAnnotationRequest,
+) -> Reply<pb::EnrichAnnotationResponse> {
     let enrich = Enrich {
         image: call.image(request.item_image_id).await?,
         context: optional_id(request.context_id),
@@ -48,7 +73,9 @@ pub async fn enrich(call: Call, request: pb::EnrichAnnotationRequest) -> Reply<p
             Draft::Page(request.annotation_json)
         },
     };
-    Ok(pb::EnrichAnnotationResponse { annotation_json: call.app.actors.enrich(enrich).await? })
+    Ok(pb::EnrichAnnotationResponse {
+        annotation_json: call.app.actors.enrich(enrich).await?,
+    })
 }
 
 pub async fn audits(
@@ -56,8 +83,21 @@ pub async fn audits(
     request: pb::ListItemProviderCallAuditsRequest,
 ) -> Reply<pb::ListItemProviderCallAuditsResponse> {
     let item = call.item(&request.item_id).await?.id;
-    let limit = if request.limit == 0 { DEFAULT_AUDITS } else { request.limit };
-    let view = |Audit { id, image_id, position, label, run_id, context_id, call, created_at }| pb::ProviderCallAudit {
+    let limit = if request.limit == 0 {
+        DEFAULT_AUDITS
+    } else {
+        request.limit
+    };
+    let view = |Audit {
+                    id,
+                    image_id,
+                    position,
+                    label,
+                    run_id,
+                    context_id,
+                    call,
+                    created_at,
+                }| pb::ProviderCallAudit {
         id: id.unsigned_abs(),
         item_id: item.to_string(),
         item_image_id: Some(image_id.into()),
@@ -77,6 +117,9 @@ pub async fn audits(
         model: call.0.model,
         operation: call.0.operation,
     };
-    let found = audits::of_item(call.app.store.pool(), call.workspace(), item, limit.into()).await?;
-    Ok(pb::ListItemProviderCallAuditsResponse { audits: found.into_iter().map(view).collect() })
+    let found =
+        audits::of_item(call.app.store.pool(), call.workspace(), item, limit.into()).await?;
+    Ok(pb::ListItemProviderCallAuditsResponse {
+        audits: found.into_iter().map(view).collect(),
+    })
 }

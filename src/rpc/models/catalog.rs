@@ -20,15 +20,22 @@ pub async fn get(call: Call, _: pb::GetModelCatalogRequest) -> Reply<pb::GetMode
     };
     Ok(pb::GetModelCatalogResponse {
         transcription_providers: catalog.providers.into_iter().map(provider).collect(),
-        segmentation_models: models(
-            catalog.segmenters.into_iter().map(|id| ModelEntry { id, supports_temperature: false }),
-        ),
+        segmentation_models: models(catalog.segmenters.into_iter().map(|id| ModelEntry {
+            id,
+            supports_temperature: false,
+        })),
         document_types: DocumentType::ALL.iter().map(document_type).collect(),
     })
 }
 
 fn models(entries: impl IntoIterator<Item = ModelEntry>) -> Vec<pb::ModelDescriptor> {
-    let model = |(index, ModelEntry { id, supports_temperature })| pb::ModelDescriptor {
+    let model = |(
+        index,
+        ModelEntry {
+            id,
+            supports_temperature,
+        },
+    )| pb::ModelDescriptor {
         label: id.clone(),
         id,
         is_default: index == 0,

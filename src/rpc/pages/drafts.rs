@@ -10,9 +10,15 @@ pub async fn split_line_into_words(
     call: Call,
     request: pb::SplitLineIntoWordsRequest,
 ) -> Reply<pb::SplitLineIntoWordsResponse> {
-    let edit = move |page: Page| page.split_line_into_words(key(&request.selected_annotation_id), &request.words);
-    let annotation_page_json = call.transform(request.item_image_id, request.annotation_page_json, edit).await?;
-    Ok(pb::SplitLineIntoWordsResponse { annotation_page_json })
+    let edit = move |page: Page| {
+        page.split_line_into_words(key(&request.selected_annotation_id), &request.words)
+    };
+    let annotation_page_json = call
+        .transform(request.item_image_id, request.annotation_page_json, edit)
+        .await?;
+    Ok(pb::SplitLineIntoWordsResponse {
+        annotation_page_json,
+    })
 }
 
 pub async fn split_page_into_words(
@@ -20,30 +26,53 @@ pub async fn split_page_into_words(
     request: pb::SplitPageIntoWordsRequest,
 ) -> Reply<pb::SplitPageIntoWordsResponse> {
     let edit = |page: Page| page.split_page_into_words();
-    let annotation_page_json = call.transform(request.item_image_id, request.annotation_page_json, edit).await?;
-    Ok(pb::SplitPageIntoWordsResponse { annotation_page_json })
+    let annotation_page_json = call
+        .transform(request.item_image_id, request.annotation_page_json, edit)
+        .await?;
+    Ok(pb::SplitPageIntoWordsResponse {
+        annotation_page_json,
+    })
 }
 
 pub async fn split_line_in_two(
     call: Call,
     request: pb::SplitLineIntoTwoLinesRequest,
 ) -> Reply<pb::SplitLineIntoTwoLinesResponse> {
-    let edit =
-        move |page: Page| page.split_line_in_two(key(&request.selected_annotation_id), request.split_at_word as usize);
-    let annotation_page_json = call.transform(request.item_image_id, request.annotation_page_json, edit).await?;
-    Ok(pb::SplitLineIntoTwoLinesResponse { annotation_page_json })
+    let edit = move |page: Page| {
+        page.split_line_in_two(
+            key(&request.selected_annotation_id),
+            request.split_at_word as usize,
+        )
+    };
+    let annotation_page_json = call
+        .transform(request.item_image_id, request.annotation_page_json, edit)
+        .await?;
+    Ok(pb::SplitLineIntoTwoLinesResponse {
+        annotation_page_json,
+    })
 }
 
 pub async fn join_lines(call: Call, request: pb::JoinLinesRequest) -> Reply<pb::JoinLinesResponse> {
     let edit = move |page: Page| page.join_lines(&keys(&request.selected_annotation_ids));
-    let annotation_page_json = call.transform(request.item_image_id, request.annotation_page_json, edit).await?;
-    Ok(pb::JoinLinesResponse { annotation_page_json })
+    let annotation_page_json = call
+        .transform(request.item_image_id, request.annotation_page_json, edit)
+        .await?;
+    Ok(pb::JoinLinesResponse {
+        annotation_page_json,
+    })
 }
 
-pub async fn join_words(call: Call, request: pb::JoinWordsIntoLineRequest) -> Reply<pb::JoinWordsIntoLineResponse> {
+pub async fn join_words(
+    call: Call,
+    request: pb::JoinWordsIntoLineRequest,
+) -> Reply<pb::JoinWordsIntoLineResponse> {
     let edit = move |page: Page| page.join_words_into_line(&keys(&request.selected_annotation_ids));
-    let annotation_page_json = call.transform(request.item_image_id, request.annotation_page_json, edit).await?;
-    Ok(pb::JoinWordsIntoLineResponse { annotation_page_json })
+    let annotation_page_json = call
+        .transform(request.item_image_id, request.annotation_page_json, edit)
+        .await?;
+    Ok(pb::JoinWordsIntoLineResponse {
+        annotation_page_json,
+    })
 }
 
 fn key(id: &str) -> AnnotationKey {

@@ -10,9 +10,13 @@ use crate::{
     rpc::{ApiError, Call, Reply, fields::export_format, optional_id, timestamp},
 };
 
-pub async fn page(call: Call, request: pb::ExportAnnotationPageRequest) -> Reply<pb::ExportAnnotationPageResponse> {
-    let format =
-        export_format(request.format()).ok_or(ApiError::invalid_argument("a PDF comes from PrepareItemExport"))?;
+pub async fn page(
+    call: Call,
+    request: pb::ExportAnnotationPageRequest,
+) -> Reply<pb::ExportAnnotationPageResponse> {
+    let format = export_format(request.format()).ok_or(ApiError::invalid_argument(
+        "a PDF comes from PrepareItemExport",
+    ))?;
     let image = call.image(request.item_image_id).await?;
     let current = call.newest(&image).await?;
     expect(current.revision, request.expected_revision.into())?;
@@ -22,19 +26,40 @@ pub async fn page(call: Call, request: pb::ExportAnnotationPageRequest) -> Reply
         revision: current.revision.into(),
         media_type: format.media_type().to_owned(),
         content: blocking(move || edition.write(format)).await?.into(),
-        filename: format!("{}.{}", page_name(&mut PageNames::default(), &image), format.extension()),
+        filename: format!(
+            "{}.{}",
+            page_name(&mut PageNames::default(), &image),
+            format.extension()
+        ),
     })
 }
 
-pub async fn prepare_item(call: Call, request: pb::PrepareItemExportRequest) -> Reply<pb::PrepareItemExportResponse> {
-    let (format, only, item) =
-        (export_format(request.format()), optional_id(request.item_image_id), call.item(&request.item_id).await?);
-    let pages =
-        images::states(call.app.store.pool(), call.workspace(), &[item.id], only.map_or(Select::All, Select::Only))
-            .await?;
-    let expected: HashMap<_, _> = request.expected_revisions.iter().map(|it| (it.item_image_id, it.revision)).collect();
-    let incomplete =
-        || ApiError::invalid_argument("expected_revisions must name each image of the item once, as GetItem does");
+pub async fn prepare_item(
+    call: Call,
+    request: pb::PrepareItemExportRequest,
+) -> Reply<pb::PrepareItemExportResponse> {
+    let (format, only, item) = (
+        export_format(request.format()),
+        optional_id(request.item_image_id),
+        call.item(&request.item_id).await?,
+    );
+    let pages = images::states(
+        call.app.store.pool(),
+        call.workspace(),
+        &[item.id],
+        only.map_or(Select::All, Select::Only),
+    )
+    .await?;
+    let expected: HashMap<_, _> = request
+        .expected_revisions
+        .iter()
+        .map(|it| (it.item_image_id, it.revision))
+        .collect();
+    let incomplete = || {
+        ApiError::invalid_argument(
+            "expected_revisions must name each image of the item once, as GetItem does",
+        )
+    };
     if request.expected_revisions.len() != pages.len() {
         return Err(incomplete());
     }
@@ -43,10 +68,15 @@ pub async fn prepare_item(call: Call, request: pb::PrepareItemExportRequest) -> 
         let item_image_id = page.image.key.image.into();
         let revision = *expected.get(&item_image_id).ok_or_else(incomplete)?;
         expect(page.revision, revision.into())?;
-        revisions.extend((!page.is_withheld).then_some(pb::ItemImageRevision { item_image_id, revision }));
+        revisions.extend((!page.is_withheld).then_some(pb::ItemImageRevision {
+            item_image_id,
+            revision,
+        }));
     }
     if revisions.is_empty() && !pages.is_empty() {
-        return Err(ApiError::failed_precondition("every page of this export is withheld"));
+        return Err(ApiError::failed_precondition(
+            "every page of this export is withheld",
+        ));
     }
     let ticket = Ticket::new(item.id, format, only, &pages);
     Ok(pb::PrepareItemExportResponse {

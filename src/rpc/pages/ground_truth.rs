@@ -5,17 +5,32 @@ use crate::{
     rpc::{Call, Reply, optional_id},
 };
 
-pub async fn mark(call: Call, request: pb::MarkGroundTruthRequest) -> Reply<pb::MarkGroundTruthResponse> {
+pub async fn mark(
+    call: Call,
+    request: pb::MarkGroundTruthRequest,
+) -> Reply<pb::MarkGroundTruthResponse> {
     let image = call.image(request.item_image_id).await?;
-    call.app.actors.mark_ground_truth(image.key, request.expected_revision.into(), request.marked).await?;
-    Ok(pb::MarkGroundTruthResponse { marked: request.marked, revision: request.expected_revision })
+    call.app
+        .actors
+        .mark_ground_truth(image.key, request.expected_revision.into(), request.marked)
+        .await?;
+    Ok(pb::MarkGroundTruthResponse {
+        marked: request.marked,
+        revision: request.expected_revision,
+    })
 }
 
-pub async fn export(call: Call, request: pb::ExportGroundTruthRequest) -> Reply<pb::ExportGroundTruthResponse> {
+pub async fn export(
+    call: Call,
+    request: pb::ExportGroundTruthRequest,
+) -> Reply<pb::ExportGroundTruthResponse> {
     let item = match request.item_id.as_str() {
         "" => None,
         id => Some(call.item(id).await?.id),
     };
     let content = export::ground_truth(&call, optional_id(request.context_id), item).await?;
-    Ok(pb::ExportGroundTruthResponse { content: content.into(), filename: "ground-truth.zip".into() })
+    Ok(pb::ExportGroundTruthResponse {
+        content: content.into(),
+        filename: "ground-truth.zip".into(),
+    })
 }

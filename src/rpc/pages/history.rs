@@ -13,25 +13,58 @@ use crate::{
     rpc::{ApiError, Call, Reply, items::view::image_url, timestamp},
 };
 
-pub async fn list(call: Call, request: pb::ListPageRevisionsRequest) -> Reply<pb::ListPageRevisionsResponse> {
+pub async fn list(
+    call: Call,
+    request: pb::ListPageRevisionsRequest,
+) -> Reply<pb::ListPageRevisionsResponse> {
     let image = call.image(request.item_image_id).await?.key;
-    let paging = call.paging(&format!("revisions:{}", image.image), request.page_size, &request.page_token)?;
-    let mut entries = history::list(call.app.store.pool(), image, paging.after, paging.limit()).await?;
+    let paging = call.paging(
+        &format!("revisions:{}", image.image),
+        request.page_size,
+        &request.page_token,
+    )?;
+    let mut entries =
+        history::list(call.app.store.pool(), image, paging.after, paging.limit()).await?;
     let next_page_token = paging.finish(&mut entries, |entry| entry.revision);
-    Ok(pb::ListPageRevisionsResponse { revisions: entries.into_iter().map(entry_view).collect(), next_page_token })
+    Ok(pb::ListPageRevisionsResponse {
+        revisions: entries.into_iter().map(entry_view).collect(),
+        next_page_token,
+    })
 }
 
-pub async fn get(call: Call, request: pb::GetPageRevisionRequest) -> Reply<pb::GetPageRevisionResponse> {
+pub async fn get(
+    call: Call,
+    request: pb::GetPageRevisionRequest,
+) -> Reply<pb::GetPageRevisionResponse> {
     let image = call.image(request.item_image_id).await?;
-    let found = history::read(call.app.store.pool(), &call.app.actors.site, &image, request.revision.into()).await?;
+    let found = history::read(
+        call.app.store.pool(),
+        &call.app.actors.site,
+        &image,
+        request.revision.into(),
+    )
+    .await?;
     let (entry, page) = found.ok_or(ApiError::missing("revision"))?;
     let annotation_page_json = blocking(move || page.to_json()).await?;
-    Ok(pb::GetPageRevisionResponse { revision: Some(entry_view(entry)), annotation_page_json })
+    Ok(pb::GetPageRevisionResponse {
+        revision: Some(entry_view(entry)),
+        annotation_page_json,
+    })
 }
 
-pub async fn restore(call: Call, request: pb::RestorePageRevisionRequest) -> Reply<pb::RestorePageRevisionResponse> {
-    let edit = call.edit(call.image(request.item_image_id).await?, request.expected_revision);
-    let saved = call.app.actors.restore_page(edit, request.revision.into()).await?;
+pub async fn restore(
+    call: Call,
+    request: pb::RestorePageRevisionRequest,
+) -> Reply<pb::RestorePageRevisionResponse> {
+    let edit = call.edit(
+        call.image(request.item_image_id).await?,
+        request.expected_revision,
+    );
+    let saved = call
+        .app
+        .actors
+        .restore_page(edit, request.revision.into())
+        .await?;
     Ok(pb::RestorePageRevisionResponse {
         annotation_page_json: saved.json,
         revision: saved.written.revision.into(),
@@ -42,10 +75,13 @@ pub async fn restore(call: Call, request: pb::RestorePageRevisionRequest) -> Rep
 pub async fn baseline(call: Call, request: pb::GetOcrRunRequest) -> Reply<pb::GetOcrRunResponse> {
     let image = call.image(request.item_image_id).await?;
     let run = runs::get(call.app.store.pool(), &call.app.actors.site, &image, None).await?;
-    let run = run.ok_or(ApiError::not_found("the image has no OCR run yet; its first job makes one"))?;
+    let run = run.ok_or(ApiError::not_found(
+        "the image has no OCR run yet; its first job makes one",
+    ))?;
     let current = call.newest(&image).await?;
-    let (original_hocr, original_text) =
-        Edition::new(&image, run.baseline.clone(), run.created_at).hocr_and_text().await?;
+    let (original_hocr, original_text) = Edition::new(&image, run.baseline.clone(), run.created_at)
+        .hocr_and_text()
+        .await?;
     let correction = blocking(move || Correction::between(&run.baseline, &current.page)).await?;
     Ok(pb::GetOcrRunResponse {
         session_id: run.id.to_string(),

@@ -38,10 +38,16 @@ pub fn routes() -> Routes<Call> {
 
 impl Call {
     async fn newest(&self, image: &Image) -> Reply<Current> {
-        pages::get(self.app.store.pool(), &self.app.actors.site, image).await?.ok_or(ApiError::missing("image"))
+        pages::get(self.app.store.pool(), &self.app.actors.site, image)
+            .await?
+            .ok_or(ApiError::missing("image"))
     }
 
     pub(super) fn edit(&self, image: Image, expected_revision: u64) -> Edit {
-        Edit { image, expected: expected_revision.into(), author: self.author() }
+        Edit {
+            image,
+            expected: expected_revision.into(),
+            author: self.author(),
+        }
     }
 }

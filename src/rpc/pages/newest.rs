@@ -7,7 +7,10 @@ use scribe_store::pages;
 
 use crate::rpc::{ApiError, Call, Reply, timestamp};
 
-pub async fn get(call: Call, request: pb::GetAnnotationPageRequest) -> Reply<pb::GetAnnotationPageResponse> {
+pub async fn get(
+    call: Call,
+    request: pb::GetAnnotationPageRequest,
+) -> Reply<pb::GetAnnotationPageResponse> {
     let image = call.image(request.item_image_id).await?;
     let current = call.newest(&image).await?;
     let marks = pages::marks(call.app.store.pool(), image.key).await?;
@@ -22,30 +25,48 @@ pub async fn get(call: Call, request: pb::GetAnnotationPageRequest) -> Reply<pb:
     })
 }
 
-pub async fn save(call: Call, request: pb::SaveAnnotationPageRequest) -> Reply<pb::SaveAnnotationPageResponse> {
+pub async fn save(
+    call: Call,
+    request: pb::SaveAnnotationPageRequest,
+) -> Reply<pb::SaveAnnotationPageResponse> {
     let image = call.image(request.item_image_id).await?;
     let canvas_uri = call.app.actors.canvas(&image).uri().to_owned();
-    let saved =
-        call.app.actors.save_page(call.edit(image, request.expected_revision), request.annotation_page_json).await?;
+    let saved = call
+        .app
+        .actors
+        .save_page(
+            call.edit(image, request.expected_revision),
+            request.annotation_page_json,
+        )
+        .await?;
     Ok(pb::SaveAnnotationPageResponse {
         item_image_id: request.item_image_id,
         canvas_uri,
         annotation_page_json: saved.json,
         revision: saved.written.revision.into(),
         updated_at: timestamp(saved.written.updated_at),
-        correction: saved.correction.map(|correction| pb::AnnotationCorrectionMetric {
-            levenshtein_distance: correction.distance as i32,
-            baseline_characters: correction.baseline_characters as i32,
-            corrected_characters: correction.corrected_characters as i32,
-            segmentation_json: correction.segmentation.to_json(),
-        }),
+        correction: saved
+            .correction
+            .map(|correction| pb::AnnotationCorrectionMetric {
+                levenshtein_distance: correction.distance as i32,
+                baseline_characters: correction.baseline_characters as i32,
+                corrected_characters: correction.corrected_characters as i32,
+                segmentation_json: correction.segmentation.to_json(),
+            }),
     })
 }
 
-pub async fn filter(call: Call, request: pb::SearchAnnotationsRequest) -> Reply<pb::SearchAnnotationsResponse> {
-    let current = call.newest(&call.image(request.item_image_id).await?).await?;
+pub async fn filter(
+    call: Call,
+    request: pb::SearchAnnotationsRequest,
+) -> Reply<pb::SearchAnnotationsResponse> {
+    let current = call
+        .newest(&call.image(request.item_image_id).await?)
+        .await?;
     if !request.canvas_uri.is_empty() && request.canvas_uri.trim() != current.page.canvas().uri() {
-        return Err(ApiError::invalid_argument("canvas_uri is not the Canvas of this image"));
+        return Err(ApiError::invalid_argument(
+            "canvas_uri is not the Canvas of this image",
+        ));
     }
     let granularity = match request.granularity() {
         Asked::Unspecified | Asked::All => None,
@@ -57,12 +78,27 @@ pub async fn filter(call: Call, request: pb::SearchAnnotationsRequest) -> Reply<
         Asked::Glyph => Some(Granularity::Glyph),
     };
     let (revision, page) = (current.revision.into(), current.page);
-    let json = blocking(move || granularity.map_or_else(|| page.to_json(), |only| page.only(only).to_json())).await?;
-    Ok(pb::SearchAnnotationsResponse { annotation_page_json: json, revision })
+    let json = blocking(move || {
+        granularity.map_or_else(|| page.to_json(), |only| page.only(only).to_json())
+    })
+    .await?;
+    Ok(pb::SearchAnnotationsResponse {
+        annotation_page_json: json,
+        revision,
+    })
 }
 
-pub async fn annotation(call: Call, request: pb::GetAnnotationRequest) -> Reply<pb::GetAnnotationResponse> {
-    let current = call.newest(&call.image(request.item_image_id).await?).await?;
-    let json = current.page.annotation_json(AnnotationKey::of(request.id.trim()));
-    Ok(pb::GetAnnotationResponse { annotation_json: json.ok_or(ApiError::missing("annotation"))? })
+pub async fn annotation(
+    call: Call,
+    request: pb::GetAnnotationRequest,
+) -> Reply<pb::GetAnnotationResponse> {
+    let current = call
+        .newest(&call.image(request.item_image_id).await?)
+        .await?;
+    let json = current
+        .page
+        .annotation_json(AnnotationKey::of(request.id.trim()));
+    Ok(pb::GetAnnotationResponse {
+        annotation_json: json.ok_or(ApiError::missing("annotation"))?,
+    })
 }

@@ -10,10 +10,23 @@ use scribe_store::{
 
 use crate::rpc::{Call, Reply, collection, items::view::progress_view};
 
-pub async fn list(call: Call, request: pb::ListCollectionsRequest) -> Reply<pb::ListCollectionsResponse> {
+pub async fn list(
+    call: Call,
+    request: pb::ListCollectionsRequest,
+) -> Reply<pb::ListCollectionsResponse> {
     let (store, parent) = (&call.app.store, collection(&request.parent)?);
-    let items = selections::items(store.pool(), call.workspace(), &Selection::Collection(parent.clone())).await?;
-    let progress = progress::of(store, call.workspace(), &Vec::from_iter(items.iter().map(|item| item.id))).await?;
+    let items = selections::items(
+        store.pool(),
+        call.workspace(),
+        &Selection::Collection(parent.clone()),
+    )
+    .await?;
+    let progress = progress::of(
+        store,
+        call.workspace(),
+        &Vec::from_iter(items.iter().map(|item| item.id)),
+    )
+    .await?;
 
     let mut inside = HashMap::<_, Vec<_>>::new();
     for (item, &progress) in items.iter().zip(&progress) {
@@ -21,19 +34,28 @@ pub async fn list(call: Call, request: pb::ListCollectionsRequest) -> Reply<pb::
             inside.entry(child).or_default().push(progress);
         }
     }
-    let mut collections: Vec<_> = inside.into_iter().map(|(path, items)| view(&call, path, items)).collect();
+    let mut collections: Vec<_> = inside
+        .into_iter()
+        .map(|(path, items)| view(&call, path, items))
+        .collect();
     collections.sort_by_cached_key(|collection| natural_key(&collection.name));
-    Ok(pb::ListCollectionsResponse { whole: Some(view(&call, parent, progress)), collections })
+    Ok(pb::ListCollectionsResponse {
+        whole: Some(view(&call, parent, progress)),
+        collections,
+    })
 }
 
 fn view(call: &Call, path: CollectionPath, items: Vec<Progress>) -> pb::Collection {
     let (count, progress) = (items.len() as u32, items.into_iter().sum::<Progress>());
-    let public = CollectionId::new(call.workspace(), path.clone()).filter(|_| progress.published > 0);
+    let public =
+        CollectionId::new(call.workspace(), path.clone()).filter(|_| progress.published > 0);
     pb::Collection {
         name: path.name().to_owned(),
         path: path.to_string(),
         items: count,
         progress: Some(progress_view(&progress)),
-        iiif_url: public.map(|id| call.app.actors.presenter.collection_url(&id)).unwrap_or_default(),
+        iiif_url: public
+            .map(|id| call.app.actors.presenter.collection_url(&id))
+            .unwrap_or_default(),
     }
 }

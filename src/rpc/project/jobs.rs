@@ -9,12 +9,29 @@ use crate::rpc::{Call, Reply, optional_id};
 
 const DEFAULT_SAMPLE: u32 = 10;
 
-pub async fn summarize(call: Call, request: pb::GetJobSummaryRequest) -> Reply<pb::GetJobSummaryResponse> {
-    let summary = summary::of(&call.app.store, call.workspace(), &call.selected(request.selection).await?).await?;
-    let with = |status| summary.groups.iter().filter(move |group| group.status == status);
+pub async fn summarize(
+    call: Call,
+    request: pb::GetJobSummaryRequest,
+) -> Reply<pb::GetJobSummaryResponse> {
+    let summary = summary::of(
+        &call.app.store,
+        call.workspace(),
+        &call.selected(request.selection).await?,
+    )
+    .await?;
+    let with = |status| {
+        summary
+            .groups
+            .iter()
+            .filter(move |group| group.status == status)
+    };
     let count = |status| with(status).map(|group| group.jobs as u32).sum();
     let failures = with(JobStatus::Failed).map(|group| pb::JobFailureCount {
-        error_message: group.failure.unwrap_or(Failure::Internal).message().to_owned(),
+        error_message: group
+            .failure
+            .unwrap_or(Failure::Internal)
+            .message()
+            .to_owned(),
         jobs: group.jobs as u32,
     });
     Ok(pb::GetJobSummaryResponse {
@@ -30,12 +47,20 @@ pub async fn summarize(call: Call, request: pb::GetJobSummaryRequest) -> Reply<p
 }
 
 pub async fn cancel(call: Call, request: pb::CancelJobsRequest) -> Reply<pb::CancelJobsResponse> {
-    let canceled = call.app.actors.cancel_jobs(call.workspace(), &call.selected(request.selection).await?).await?;
-    Ok(pb::CancelJobsResponse { canceled: canceled as u32 })
+    let canceled = call
+        .app
+        .actors
+        .cancel_jobs(call.workspace(), &call.selected(request.selection).await?)
+        .await?;
+    Ok(pb::CancelJobsResponse {
+        canceled: canceled as u32,
+    })
 }
 
 pub async fn retry(call: Call, request: pb::RetryJobsRequest) -> Reply<pb::RetryJobsResponse> {
-    let (items, next_page_token) = call.portion("retry", request.selection, &request.page_token).await?;
+    let (items, next_page_token) = call
+        .portion("retry", request.selection, &request.page_token)
+        .await?;
     let done = requeue(&call, items, Requeue::Retry, request.context_id, false).await?;
     Ok(pb::RetryJobsResponse {
         queued: done.queued as u32,
@@ -44,9 +69,16 @@ pub async fn retry(call: Call, request: pb::RetryJobsRequest) -> Reply<pb::Retry
     })
 }
 
-pub async fn reprocess(call: Call, request: pb::ReprocessPagesRequest) -> Reply<pb::ReprocessPagesResponse> {
-    let (items, next_page_token) = call.portion("reprocess", request.selection, &request.page_token).await?;
-    let which = Requeue::Reprocess { include_edited: request.include_edited };
+pub async fn reprocess(
+    call: Call,
+    request: pb::ReprocessPagesRequest,
+) -> Reply<pb::ReprocessPagesResponse> {
+    let (items, next_page_token) = call
+        .portion("reprocess", request.selection, &request.page_token)
+        .await?;
+    let which = Requeue::Reprocess {
+        include_edited: request.include_edited,
+    };
     let done = requeue(&call, items, which, request.context_id, request.dry_run).await?;
     Ok(pb::ReprocessPagesResponse {
         queued: done.queued as u32,
@@ -55,11 +87,20 @@ pub async fn reprocess(call: Call, request: pb::ReprocessPagesRequest) -> Reply<
     })
 }
 
-async fn requeue(call: &Call, items: Vec<ItemId>, which: Requeue, context: u64, dry_run: bool) -> Reply<Requeued> {
+async fn requeue(
+    call: &Call,
+    items: Vec<ItemId>,
+    which: Requeue,
+    context: u64,
+    dry_run: bool,
+) -> Reply<Requeued> {
     let mut sum = Requeued::default();
     for item in items {
         let done = unless_deleted(
-            call.app.actors.requeue(call.workspace(), item, which, optional_id(context), dry_run).await,
+            call.app
+                .actors
+                .requeue(call.workspace(), item, which, optional_id(context), dry_run)
+                .await,
         )?;
         sum.queued += done.queued;
         sum.skipped_edited += done.skipped_edited;
@@ -72,9 +113,24 @@ pub async fn compare(
     request: pb::CompareContextsRequest,
 ) -> Reply<impl Stream<Item = Reply<pb::CompareContextsResponse>>> {
     let items = call.selected(request.selection).await?;
-    let contexts: Vec<_> = request.contexts.iter().map(|context| context.context_id.into()).collect();
-    let size = if request.sample == 0 { DEFAULT_SAMPLE } else { request.sample };
-    let mut comparison = Comparison::new(&call.app.actors, call.workspace(), &items, &contexts, size as usize).await?;
+    let contexts: Vec<_> = request
+        .contexts
+        .iter()
+        .map(|context| context.context_id.into())
+        .collect();
+    let size = if request.sample == 0 {
+        DEFAULT_SAMPLE
+    } else {
+        request.sample
+    };
+    let mut comparison = Comparison::new(
+        &call.app.actors,
+        call.workspace(),
+        &items,
+        &contexts,
+        size as usize,
+    )
+    .await?;
     Ok(async_stream::try_stream! {
         let mut seen = None;
         yield view(&comparison);
@@ -86,15 +142,18 @@ pub async fn compare(
 }
 
 fn view(comparison: &Comparison) -> pb::CompareContextsResponse {
-    let scores = comparison.contexts.iter().map(|(context, score)| pb::ContextScore {
-        context_id: context.id.into(),
-        name: context.name.clone(),
-        character_errors: score.characters.distance as u64,
-        characters: score.characters.length as u64,
-        word_errors: score.words.distance as u64,
-        words: score.words.length as u64,
-        seconds: score.time.as_secs_f64(),
-    });
+    let scores = comparison
+        .contexts
+        .iter()
+        .map(|(context, score)| pb::ContextScore {
+            context_id: context.id.into(),
+            name: context.name.clone(),
+            character_errors: score.characters.distance as u64,
+            characters: score.characters.length as u64,
+            word_errors: score.words.distance as u64,
+            words: score.words.length as u64,
+            seconds: score.time.as_secs_f64(),
+        });
     pb::CompareContextsResponse {
         pages_done: comparison.done as u32,
         pages: comparison.pages() as u32,

@@ -8,7 +8,10 @@ use crate::rpc::{ApiError, Call, Reply, collection};
 
 const WARNINGS: usize = 100;
 
-pub async fn describe(call: Call, request: pb::DescribeItemRequest) -> Reply<pb::DescribeItemResponse> {
+pub async fn describe(
+    call: Call,
+    request: pb::DescribeItemRequest,
+) -> Reply<pb::DescribeItemResponse> {
     let item = call.item(&request.item_id).await?;
     let amendment = Amendment {
         title: request.title.map(trimmed),
@@ -19,14 +22,34 @@ pub async fn describe(call: Call, request: pb::DescribeItemRequest) -> Reply<pb:
     if amendment.title.as_ref().is_some_and(String::is_empty) {
         return Err(ApiError::invalid_argument("title must not be blank"));
     }
-    let changed = call.app.actors.describe_item(call.workspace(), item.id, amendment, call.author()).await?;
+    let changed = call
+        .app
+        .actors
+        .describe_item(call.workspace(), item.id, amendment, call.author())
+        .await?;
     Ok(pb::DescribeItemResponse { changed })
 }
 
-pub async fn apply_sheet(call: Call, request: pb::ApplyMetadataSheetRequest) -> Reply<pb::ApplyMetadataSheetResponse> {
-    let selection = if request.selection.is_some() { call.selection(request.selection).await? } else { Selection::ALL };
-    let applied =
-        call.app.actors.apply_sheet(call.workspace(), &selection, request.csv, request.dry_run, call.author()).await?;
+pub async fn apply_sheet(
+    call: Call,
+    request: pb::ApplyMetadataSheetRequest,
+) -> Reply<pb::ApplyMetadataSheetResponse> {
+    let selection = if request.selection.is_some() {
+        call.selection(request.selection).await?
+    } else {
+        Selection::ALL
+    };
+    let applied = call
+        .app
+        .actors
+        .apply_sheet(
+            call.workspace(),
+            &selection,
+            request.csv,
+            request.dry_run,
+            call.author(),
+        )
+        .await?;
     Ok(pb::ApplyMetadataSheetResponse {
         changed: applied.changed as u32,
         unchanged: applied.unchanged as u32,
@@ -42,12 +65,19 @@ pub async fn export_sheet(
     let selection = call.selection(request.selection).await?;
     call.members(&selection).await?;
     let items = descriptions::list(call.app.store.pool(), call.workspace(), &selection).await?;
-    let csv = blocking(move || sheet::write(&items)).await?.map_err(|_| ApiError::internal())?;
+    let csv = blocking(move || sheet::write(&items))
+        .await?
+        .map_err(|_| ApiError::internal())?;
     let filename = match selection {
-        Selection::Collection(path) if !path.is_top() => format!("{} metadata.csv", file_names::safe(path.name())),
+        Selection::Collection(path) if !path.is_top() => {
+            format!("{} metadata.csv", file_names::safe(path.name()))
+        }
         _ => "metadata.csv".to_owned(),
     };
-    Ok(pb::ExportMetadataSheetResponse { csv: csv.into(), filename })
+    Ok(pb::ExportMetadataSheetResponse {
+        csv: csv.into(),
+        filename,
+    })
 }
 
 fn trimmed(text: String) -> String {
@@ -63,10 +93,18 @@ fn record(given: pb::ItemRecord) -> Reply<ItemRecord> {
         identifier: trimmed(given.identifier),
         rights: trimmed(given.rights),
         language: trimmed(given.language),
-        fields: given.fields.into_iter().map(field).filter(|field| !field.value.is_empty()).collect(),
+        fields: given
+            .fields
+            .into_iter()
+            .map(field)
+            .filter(|field| !field.value.is_empty())
+            .collect(),
     };
     if record.bytes() > ItemRecord::MAX_BYTES {
-        return Err(ApiError::invalid_argument(format!("a record has at most {} KiB", ItemRecord::MAX_BYTES >> 10)));
+        return Err(ApiError::invalid_argument(format!(
+            "a record has at most {} KiB",
+            ItemRecord::MAX_BYTES >> 10
+        )));
     }
     Ok(record)
 }

@@ -14,30 +14,68 @@ use crate::{
 
 pub async fn withhold(call: Call, request: pb::WithholdRequest) -> Reply<pb::WithholdResponse> {
     let reason = request.reason.trim().to_owned();
-    let withdrawn = set_withholding(&call, &request.item_id, request.item_image_id, Some(reason)).await?;
-    Ok(pb::WithholdResponse { unpublished_images: withdrawn as u32 })
+    let withdrawn =
+        set_withholding(&call, &request.item_id, request.item_image_id, Some(reason)).await?;
+    Ok(pb::WithholdResponse {
+        unpublished_images: withdrawn as u32,
+    })
 }
 
-pub async fn lift(call: Call, request: pb::LiftWithholdingRequest) -> Reply<pb::LiftWithholdingResponse> {
+pub async fn lift(
+    call: Call,
+    request: pb::LiftWithholdingRequest,
+) -> Reply<pb::LiftWithholdingResponse> {
     set_withholding(&call, &request.item_id, request.item_image_id, None).await?;
     Ok(pb::LiftWithholdingResponse {})
 }
 
-async fn set_withholding(call: &Call, item: &str, image: u64, reason: Option<String>) -> Reply<usize> {
+async fn set_withholding(
+    call: &Call,
+    item: &str,
+    image: u64,
+    reason: Option<String>,
+) -> Reply<usize> {
     let (item, only) = match (item, image) {
         (item, 0) => (call.item(item).await?.id, None),
-        ("", image) => call.image(image).await.map(|image| (image.key.item, Some(image.key.image)))?,
-        _ => return Err(ApiError::invalid_argument("give item_id or item_image_id, not both")),
+        ("", image) => call
+            .image(image)
+            .await
+            .map(|image| (image.key.item, Some(image.key.image)))?,
+        _ => {
+            return Err(ApiError::invalid_argument(
+                "give item_id or item_image_id, not both",
+            ));
+        }
     };
-    Ok(call.app.actors.withhold(call.workspace(), item, only, reason, call.author()).await?)
+    Ok(call
+        .app
+        .actors
+        .withhold(call.workspace(), item, only, reason, call.author())
+        .await?)
 }
 
-pub async fn publish(call: Call, request: pb::PublishPagesRequest) -> Reply<pb::PublishPagesResponse> {
-    let (items, next_page_token) = call.portion("publish", request.selection, &request.page_token).await?;
-    let mut sum = pb::PublishPagesResponse { next_page_token, ..Default::default() };
+pub async fn publish(
+    call: Call,
+    request: pb::PublishPagesRequest,
+) -> Reply<pb::PublishPagesResponse> {
+    let (items, next_page_token) = call
+        .portion("publish", request.selection, &request.page_token)
+        .await?;
+    let mut sum = pb::PublishPagesResponse {
+        next_page_token,
+        ..Default::default()
+    };
     for item in items {
         let done = unless_deleted(
-            call.app.actors.publish_item(call.workspace(), item, HashMap::new(), request.approved_only).await,
+            call.app
+                .actors
+                .publish_item(
+                    call.workspace(),
+                    item,
+                    HashMap::new(),
+                    request.approved_only,
+                )
+                .await,
         )?;
         sum.published += done.published.len() as u32;
         sum.skipped_unapproved += done.unapproved as u32;
@@ -46,14 +84,22 @@ pub async fn publish(call: Call, request: pb::PublishPagesRequest) -> Reply<pb::
     Ok(sum)
 }
 
-pub async fn prepare_export(call: Call, request: pb::PrepareBulkExportRequest) -> Reply<pb::PrepareBulkExportResponse> {
-    let since = Some(request.changed_since.trim()).filter(|time| !time.is_empty()).map(DateTime::parse_from_rfc3339);
+pub async fn prepare_export(
+    call: Call,
+    request: pb::PrepareBulkExportRequest,
+) -> Reply<pb::PrepareBulkExportResponse> {
+    let since = Some(request.changed_since.trim())
+        .filter(|time| !time.is_empty())
+        .map(DateTime::parse_from_rfc3339);
     let since = since.transpose().map_err(|_| {
-        ApiError::invalid_argument("changed_since must be a time with its zone, such as 2026-03-01T00:00:00Z")
+        ApiError::invalid_argument(
+            "changed_since must be a time with its zone, such as 2026-03-01T00:00:00Z",
+        )
     })?;
     let ticket = BulkTicket {
-        format: export_format(request.format())
-            .ok_or(ApiError::invalid_argument("a PDF comes from PrepareItemExport"))?,
+        format: export_format(request.format()).ok_or(ApiError::invalid_argument(
+            "a PDF comes from PrepareItemExport",
+        ))?,
         selection: call.selection(request.selection).await?,
         changed_since: since.map(|time| time.to_utc()),
         own_pixels: request.own_pixels,

@@ -7,28 +7,60 @@ use scribe_store::{
 
 use crate::rpc::{ApiError, Call, Reply, items::view::state_view, optional_id};
 
-pub async fn set_state(call: Call, request: pb::SetPageStateRequest) -> Reply<pb::SetPageStateResponse> {
-    let edit = call.edit(call.image(request.item_image_id).await?, request.expected_revision);
-    let state = PageState::ALL.iter().copied().find(|&state| state_view(state) == request.state());
-    let (state, note) = (state.ok_or(ApiError::invalid_argument("state is unknown"))?, request.note.trim());
+pub async fn set_state(
+    call: Call,
+    request: pb::SetPageStateRequest,
+) -> Reply<pb::SetPageStateResponse> {
+    let edit = call.edit(
+        call.image(request.item_image_id).await?,
+        request.expected_revision,
+    );
+    let state = PageState::ALL
+        .iter()
+        .copied()
+        .find(|&state| state_view(state) == request.state());
+    let (state, note) = (
+        state.ok_or(ApiError::invalid_argument("state is unknown"))?,
+        request.note.trim(),
+    );
     if (state == PageState::Approved || !note.is_empty()) && !call.principal.role.may_release() {
-        return Err(ApiError::permission_denied("a transcriber can hand a page in, but not approve or return it"));
+        return Err(ApiError::permission_denied(
+            "a transcriber can hand a page in, but not approve or return it",
+        ));
     } else if !note.is_empty() && state != PageState::InProgress {
-        return Err(ApiError::invalid_argument("a note goes with the state IN_PROGRESS, which returns the page"));
+        return Err(ApiError::invalid_argument(
+            "a note goes with the state IN_PROGRESS, which returns the page",
+        ));
     }
-    call.app.actors.set_page_state(edit, state, note.to_owned(), call.principal.role.may_release()).await?;
-    Ok(pb::SetPageStateResponse { image: call.page_view(request.item_image_id.into()).await? })
+    call.app
+        .actors
+        .set_page_state(
+            edit,
+            state,
+            note.to_owned(),
+            call.principal.role.may_release(),
+        )
+        .await?;
+    Ok(pb::SetPageStateResponse {
+        image: call.page_view(request.item_image_id.into()).await?,
+    })
 }
 
 pub async fn assign(call: Call, request: pb::AssignItemsRequest) -> Reply<pb::AssignItemsResponse> {
-    let (items, mut user) = (call.selected(request.selection).await?, optional_id(request.user_id));
+    let (items, mut user) = (
+        call.selected(request.selection).await?,
+        optional_id(request.user_id),
+    );
     if user.is_some() || !request.email.is_empty() {
         let members = members::list(call.app.store.pool(), call.workspace()).await?;
         let is_meant = |member: &&members::Member| match user {
             Some(user) => member.user_id == user,
             None => member.email.eq_ignore_ascii_case(request.email.trim()),
         };
-        let member = members.iter().find(is_meant).ok_or(ApiError::missing("member"))?;
+        let member = members
+            .iter()
+            .find(is_meant)
+            .ok_or(ApiError::missing("member"))?;
         user = Some(member.user_id);
         if matches!(member.role, Role::Read | Role::Create) {
             return Err(ApiError::failed_precondition(format!(
@@ -37,18 +69,31 @@ pub async fn assign(call: Call, request: pb::AssignItemsRequest) -> Reply<pb::As
             )));
         }
     }
-    call.app.actors.assign(call.workspace(), &items, user, call.author()).await?;
-    Ok(pb::AssignItemsResponse { items: items.len() as u32 })
+    call.app
+        .actors
+        .assign(call.workspace(), &items, user, call.author())
+        .await?;
+    Ok(pb::AssignItemsResponse {
+        items: items.len() as u32,
+    })
 }
 
 pub async fn open(call: Call, request: pb::OpenPageRequest) -> Reply<pb::OpenPageResponse> {
-    let (image, db, visitor) = (call.image(request.item_image_id).await?.key, call.app.store.pool(), call.author());
+    let (image, db, visitor) = (
+        call.image(request.item_image_id).await?.key,
+        call.app.store.pool(),
+        call.author(),
+    );
     let earlier = if request.close {
-        review::leave(db, image, visitor.user_id).await.map(|()| None)?
+        review::leave(db, image, visitor.user_id)
+            .await
+            .map(|()| None)?
     } else {
         review::visit(db, image.workspace, image.image, &visitor).await?
     };
-    Ok(pb::OpenPageResponse { open_by: earlier.unwrap_or_default() })
+    Ok(pb::OpenPageResponse {
+        open_by: earlier.unwrap_or_default(),
+    })
 }
 
 pub async fn next(call: Call, request: pb::NextPageRequest) -> Reply<pb::NextPageResponse> {
@@ -57,7 +102,11 @@ pub async fn next(call: Call, request: pb::NextPageRequest) -> Reply<pb::NextPag
         0 => None,
         id => Some(call.image(id).await?),
     };
-    let wish = Wish { items: &items, after: after.as_ref(), review: request.review };
+    let wish = Wish {
+        items: &items,
+        after: after.as_ref(),
+        review: request.review,
+    };
     let image = match review::next(&call.app.store, call.workspace(), &call.author(), wish).await? {
         Some(image) => call.page_view(image).await?,
         None => None,

@@ -15,19 +15,32 @@ impl Call {
         let path = collection(&asked.collection)?;
         match (&*asked.item_id, path.is_top(), asked.all) {
             ("", true, true) | ("", false, false) => Ok(Selection::Collection(path)),
-            (item, true, false) if !item.is_empty() => Ok(Selection::Item(self.item(item).await?.id)),
-            _ => Err(ApiError::invalid_argument("a selection has exactly one of item_id, collection and all")),
+            (item, true, false) if !item.is_empty() => {
+                Ok(Selection::Item(self.item(item).await?.id))
+            }
+            _ => Err(ApiError::invalid_argument(
+                "a selection has exactly one of item_id, collection and all",
+            )),
         }
     }
 
     /// Oldest first. A collection without items is most likely misspelt, and is not found.
     pub(super) async fn members(&self, selection: &Selection) -> Reply<Vec<selections::Selected>> {
         let items = selections::items(self.app.store.pool(), self.workspace(), selection).await?;
-        if items.is_empty() && *selection != Selection::ALL { Err(ApiError::missing("collection")) } else { Ok(items) }
+        if items.is_empty() && *selection != Selection::ALL {
+            Err(ApiError::missing("collection"))
+        } else {
+            Ok(items)
+        }
     }
 
     pub(super) async fn selected(&self, asked: Option<pb::Selection>) -> Reply<Vec<ItemId>> {
-        Ok(self.members(&self.selection(asked).await?).await?.into_iter().map(|item| item.id).collect())
+        Ok(self
+            .members(&self.selection(asked).await?)
+            .await?
+            .into_iter()
+            .map(|item| item.id)
+            .collect())
     }
 
     /// The items for one call of `work`, and the token of the next call.
@@ -39,14 +52,22 @@ impl Call {
     ) -> Reply<(Vec<ItemId>, String)> {
         let selection = self.selection(asked).await?;
         let paging = self.paging::<ItemId>(&format!("{work}:{selection:?}"), 0, token)?;
-        let mut left =
-            self.members(&selection).await?.into_iter().filter(|item| Some(item.id) > paging.after).peekable();
+        let mut left = self
+            .members(&selection)
+            .await?
+            .into_iter()
+            .filter(|item| Some(item.id) > paging.after)
+            .peekable();
         let (mut items, mut pages) = (Vec::new(), 0);
         while let Some(item) = left.next_if(|_| pages < PAGES_OF_A_CALL) {
             pages += item.last_position.max(1);
             items.push(item.id);
         }
-        let token = left.peek().and(items.last()).map(|last| paging.token(last)).unwrap_or_default();
+        let token = left
+            .peek()
+            .and(items.last())
+            .map(|last| paging.token(last))
+            .unwrap_or_default();
         Ok((items, token))
     }
 }

@@ -45,11 +45,19 @@ pub struct Exporter {
 impl Exporter {
     /// `None` unless the settings ask for traces. A process has one.
     pub fn start(settings: &TraceSettings) -> anyhow::Result<Option<Self>> {
-        let Some(collector) = Collector::new(settings)? else { return Ok(None) };
+        let Some(collector) = Collector::new(settings)? else {
+            return Ok(None);
+        };
         let (queue, spans) = mpsc::channel(QUEUE);
-        anyhow::ensure!(OUTLET.set((queue, settings.sample)).is_ok(), "traces are being sent already");
+        anyhow::ensure!(
+            OUTLET.set((queue, settings.sample)).is_ok(),
+            "traces are being sent already"
+        );
         let stop = CancellationToken::new();
-        Ok(Some(Self { task: tokio::spawn(send(collector, spans, stop.clone())), stop }))
+        Ok(Some(Self {
+            task: tokio::spawn(send(collector, spans, stop.clone())),
+            stop,
+        }))
     }
 
     /// Sends what waits, unless the collector fails.
@@ -62,8 +70,13 @@ impl Exporter {
 async fn send(collector: Collector, mut spans: mpsc::Receiver<Recording>, stop: CancellationToken) {
     let (mut failing, mut last_round) = (false, false);
     while !last_round {
-        last_round = stop.run_until_cancelled(tokio::time::sleep(PAUSE)).await.is_none();
-        let waiting: Vec<_> = std::iter::from_fn(|| spans.try_recv().ok()).take(QUEUE).collect();
+        last_round = stop
+            .run_until_cancelled(tokio::time::sleep(PAUSE))
+            .await
+            .is_none();
+        let waiting: Vec<_> = std::iter::from_fn(|| spans.try_recv().ok())
+            .take(QUEUE)
+            .collect();
         for batch in waiting.chunks(BATCH) {
             let outcome = collector.export(&request(batch)).await;
             if let (Err(error), false) = (&outcome, failing) {
@@ -78,7 +91,10 @@ async fn send(collector: Collector, mut spans: mpsc::Receiver<Recording>, stop: 
 }
 
 fn request(batch: &[Recording]) -> Value {
-    let service = [("service.name", "scribe"), ("service.version", env!("CARGO_PKG_VERSION"))];
+    let service = [
+        ("service.name", "scribe"),
+        ("service.version", env!("CARGO_PKG_VERSION")),
+    ];
     json!({ "resourceSpans": [{
         "resource": { "attributes": service.map(|(key, value)| attribute(key, &value.into())) },
         "scopeSpans": [{ "scope": { "name": "scribe" }, "spans": batch.iter().map(span).collect::<Vec<_>>() }],
@@ -86,11 +102,27 @@ fn request(batch: &[Recording]) -> Value {
 }
 
 fn span(recording: &Recording) -> Value {
-    let Recording { name, context, parent, started, ended, fields: super::Fields(fields), failed } = recording;
-    let nanoseconds =
-        |time: &SystemTime| time.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default().as_nanos().to_string();
+    let Recording {
+        name,
+        context,
+        parent,
+        started,
+        ended,
+        fields: super::Fields(fields),
+        failed,
+    } = recording;
+    let nanoseconds = |time: &SystemTime| {
+        time.duration_since(SystemTime::UNIX_EPOCH)
+            .unwrap_or_default()
+            .as_nanos()
+            .to_string()
+    };
     let route = fields.get("route").and_then(Value::as_str);
-    let failed = *failed || fields.get("status").and_then(Value::as_u64).is_some_and(|status| status >= 500);
+    let failed = *failed
+        || fields
+            .get("status")
+            .and_then(Value::as_u64)
+            .is_some_and(|status| status >= 500);
     json!({
         "traceId": format!("{:032x}", context.trace),
         "spanId": format!("{:016x}", context.span),
@@ -110,7 +142,10 @@ fn attribute(key: &str, value: &Value) -> Value {
         "status" => "http.response.status_code",
         key => key,
     };
-    let value =
-        if value.is_number() { json!({ "intValue": value.to_string() }) } else { json!({ "stringValue": value }) };
+    let value = if value.is_number() {
+        json!({ "intValue": value.to_string() })
+    } else {
+        json!({ "stringValue": value })
+    };
     json!({ "key": key, "value": value })
 }

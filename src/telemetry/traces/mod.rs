@@ -24,11 +24,17 @@ pub struct Context {
 impl Context {
     /// Reads a W3C `traceparent`.
     pub fn parse(header: &str) -> Option<Self> {
-        let ["00", trace, span, flags] = header.split('-').collect::<Vec<_>>()[..] else { return None };
+        let ["00", trace, span, flags] = header.split('-').collect::<Vec<_>>()[..] else {
+            return None;
+        };
         let trace = u128::from_be_bytes(hex::FromHex::from_hex(trace).ok()?);
         let span = u64::from_be_bytes(hex::FromHex::from_hex(span).ok()?);
         let [flags]: [u8; 1] = hex::FromHex::from_hex(flags).ok()?;
-        (trace != 0 && span != 0).then_some(Self { trace, span, sampled: flags & 1 == 1 })
+        (trace != 0 && span != 0).then_some(Self {
+            trace,
+            span,
+            sampled: flags & 1 == 1,
+        })
     }
 }
 
@@ -68,20 +74,46 @@ pub struct Recorder;
 
 impl<S: Subscriber + for<'a> LookupSpan<'a>> Layer<S> for Recorder {
     fn on_new_span(&self, attributes: &Attributes<'_>, id: &Id, spans: layer::Context<'_, S>) {
-        let Some(share) = export::share().filter(|_| attributes.metadata().target().starts_with("scribe")) else {
+        let Some(share) =
+            export::share().filter(|_| attributes.metadata().target().starts_with("scribe"))
+        else {
             return;
         };
         let Some(span) = spans.span(id) else { return };
         let mut fields = Fields::default();
         attributes.record(&mut fields);
-        let caller = fields.0.remove("traceparent").and_then(|header| Context::parse(header.as_str()?));
+        let caller = fields
+            .0
+            .remove("traceparent")
+            .and_then(|header| Context::parse(header.as_str()?));
         let parent = caller.or_else(|| {
-            span.scope().skip(1).find_map(|above| above.extensions().get::<Recording>().map(|it| it.context))
+            span.scope()
+                .skip(1)
+                .find_map(|above| above.extensions().get::<Recording>().map(|it| it.context))
         });
-        let new_trace = || Context { trace: rand::random(), span: 0, sampled: rand::random_bool(share) };
-        let context = Context { span: rand::random(), ..parent.unwrap_or_else(new_trace) };
-        let (name, parent, now) = (span.name(), parent.map(|parent| parent.span), SystemTime::now());
-        let recording = Recording { name, context, parent, started: now, ended: now, fields, failed: false };
+        let new_trace = || Context {
+            trace: rand::random(),
+            span: 0,
+            sampled: rand::random_bool(share),
+        };
+        let context = Context {
+            span: rand::random(),
+            ..parent.unwrap_or_else(new_trace)
+        };
+        let (name, parent, now) = (
+            span.name(),
+            parent.map(|parent| parent.span),
+            SystemTime::now(),
+        );
+        let recording = Recording {
+            name,
+            context,
+            parent,
+            started: now,
+            ended: now,
+            fields,
+            failed: false,
+        };
         span.extensions_mut().insert(recording);
     }
 
@@ -90,7 +122,10 @@ impl<S: Subscriber + for<'a> LookupSpan<'a>> Layer<S> for Recorder {
     }
 
     fn on_event(&self, event: &Event<'_>, spans: layer::Context<'_, S>) {
-        if let Some(span) = spans.event_span(event).filter(|_| *event.metadata().level() == Level::ERROR) {
+        if let Some(span) = spans
+            .event_span(event)
+            .filter(|_| *event.metadata().level() == Level::ERROR)
+        {
             update(&span.id(), &spans, |recording| recording.failed = true);
         }
     }
@@ -101,7 +136,9 @@ impl<S: Subscriber + for<'a> LookupSpan<'a>> Layer<S> for Recorder {
 
     fn on_close(&self, id: Id, spans: layer::Context<'_, S>) {
         if is_on()
-            && let Some(recording) = spans.span(&id).and_then(|span| span.extensions_mut().remove::<Recording>())
+            && let Some(recording) = spans
+                .span(&id)
+                .and_then(|span| span.extensions_mut().remove::<Recording>())
             && recording.context.sampled
         {
             export::queue(recording);
@@ -128,9 +165,24 @@ mod tests {
     #[test]
     fn only_a_whole_traceparent_is_followed() {
         let header = |trace: &str, rest: &str| Context::parse(&format!("00-{trace:0>32}-{rest}"));
-        assert_eq!(header("a", "00000000000000ff-01"), Some(Context { trace: 10, span: 255, sampled: true }));
-        assert_eq!(header("a", "00000000000000ff-02").map(|it| it.sampled), Some(false));
-        for (trace, rest) in [("0", "00000000000000ff-01"), ("a", "ff-01"), ("g", "00000000000000ff-01"), ("a", "")] {
+        assert_eq!(
+            header("a", "00000000000000ff-01"),
+            Some(Context {
+                trace: 10,
+                span: 255,
+                sampled: true
+            })
+        );
+        assert_eq!(
+            header("a", "00000000000000ff-02").map(|it| it.sampled),
+            Some(false)
+        );
+        for (trace, rest) in [
+            ("0", "00000000000000ff-01"),
+            ("a", "ff-01"),
+            ("g", "00000000000000ff-01"),
+            ("a", ""),
+        ] {
             assert_eq!(header(trace, rest), None);
         }
     }

@@ -13,8 +13,11 @@ use crate::harness::TestApp;
 impl TestApp {
     /// An admin key with every scope but these.
     async fn key_without(&self, lacking: &[&str]) -> Client {
-        let scopes: Vec<&str> =
-            Scope::VARIANTS.iter().map(Into::into).filter(|scope| !lacking.contains(scope)).collect();
+        let scopes: Vec<&str> = Scope::VARIANTS
+            .iter()
+            .map(Into::into)
+            .filter(|scope| !lacking.contains(scope))
+            .collect();
         self.key_with(Role::Admin, &scopes).await
     }
 }

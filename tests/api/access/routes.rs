@@ -24,10 +24,26 @@ const OPEN: [&str; 12] = [
 
 /// axum cannot list its routes, so they are read from the source.
 fn declared() -> BTreeSet<String> {
-    let files = walkdir::WalkDir::new(concat!(env!("CARGO_MANIFEST_DIR"), "/src/http")).into_iter().flatten();
-    let source: String = files.filter_map(|file| std::fs::read_to_string(file.path()).ok()).collect();
-    let literal = |call: &str| Some(call.trim_start().strip_prefix('"')?.split('"').next()?.to_owned());
-    source.split(".route(").skip(1).filter_map(literal).collect()
+    let files = walkdir::WalkDir::new(concat!(env!("CARGO_MANIFEST_DIR"), "/src/http"))
+        .into_iter()
+        .flatten();
+    let source: String = files
+        .filter_map(|file| std::fs::read_to_string(file.path()).ok())
+        .collect();
+    let literal = |call: &str| {
+        Some(
+            call.trim_start()
+                .strip_prefix('"')?
+                .split('"')
+                .next()?
+                .to_owned(),
+        )
+    };
+    source
+        .split(".route(")
+        .skip(1)
+        .filter_map(literal)
+        .collect()
 }
 
 #[tokio::test]
@@ -36,35 +52,104 @@ async fn every_route_refuses_strangers_other_workspaces_low_roles_and_narrow_sco
     let page = app.page_with(&["private"]).await;
     let (outsider, reader) = (app.outsider().await, app.member(Role::Read).await.client);
     let reviewer = app.reviewer(&app.page_with(&["to review"]).await).await;
-    let expected_revisions = vec![pb::ItemImageRevision { item_image_id: page.image, revision: 1 }];
-    let export =
-        pb::PrepareItemExportRequest { item_image_id: 0, item_id: page.item.clone(), format: 1, expected_revisions };
-    let export = app.client.call(rpc::PrepareItemExport, export).await.unwrap().download_url;
-    let selection = Some(pb::Selection { all: true, ..Default::default() });
-    let bulk = pb::PrepareBulkExportRequest { selection, format: 1, ..Default::default() };
-    let bulk = app.client.call(rpc::PrepareBulkExport, bulk).await.unwrap().download_url;
+    let expected_revisions = vec![pb::ItemImageRevision {
+        item_image_id: page.image,
+        revision: 1,
+    }];
+    let export = pb::PrepareItemExportRequest {
+        item_image_id: 0,
+        item_id: page.item.clone(),
+        format: 1,
+        expected_revisions,
+    };
+    let export = app
+        .client
+        .call(rpc::PrepareItemExport, export)
+        .await
+        .unwrap()
+        .download_url;
+    let selection = Some(pb::Selection {
+        all: true,
+        ..Default::default()
+    });
+    let bulk = pb::PrepareBulkExportRequest {
+        selection,
+        format: 1,
+        ..Default::default()
+    };
+    let bulk = app
+        .client
+        .call(rpc::PrepareBulkExport, bulk)
+        .await
+        .unwrap()
+        .download_url;
     let thumb = app.item(&page.item).await.images.remove(0).thumbnail_url;
     let mut covered = BTreeSet::from(OPEN.map(str::to_owned));
 
     // With the statuses for a stranger, another workspace, a key without the scope, and the lowest role.
     let reads = [
-        ("/v1/events", format!("/v1/events?item_image_id={}", page.image), "transcription:read", [401, 404, 403, 200]),
-        ("/v1/bulk-exports/{token}", bulk, "annotations:read", [401, 404, 403, 200]),
-        ("/v1/item-exports/{token}", export, "annotations:read", [401, 404, 403, 200]),
         (
-            "/v1/item-images/{id}/annotations/revisions/{revision}/hocr",
-            format!("/v1/item-images/{}/annotations/revisions/1/hocr", page.image),
+            "/v1/events",
+            format!("/v1/events?item_image_id={}", page.image),
+            "transcription:read",
+            [401, 404, 403, 200],
+        ),
+        (
+            "/v1/bulk-exports/{token}",
+            bulk,
             "annotations:read",
             [401, 404, 403, 200],
         ),
-        ("/static/uploads/{name}", page.image_url.clone(), "annotations:read", [404, 404, 404, 200]),
-        ("/static/previews/{name}/{file}", thumb, "annotations:read", [404, 404, 404, 200]),
-        ("/presentation/v3/{*path}", format!("/presentation/v3/item-image-{}/manifest", page.image), "", [404; 4]),
+        (
+            "/v1/item-exports/{token}",
+            export,
+            "annotations:read",
+            [401, 404, 403, 200],
+        ),
+        (
+            "/v1/item-images/{id}/annotations/revisions/{revision}/hocr",
+            format!(
+                "/v1/item-images/{}/annotations/revisions/1/hocr",
+                page.image
+            ),
+            "annotations:read",
+            [401, 404, 403, 200],
+        ),
+        (
+            "/static/uploads/{name}",
+            page.image_url.clone(),
+            "annotations:read",
+            [404, 404, 404, 200],
+        ),
+        (
+            "/static/previews/{name}/{file}",
+            thumb,
+            "annotations:read",
+            [404, 404, 404, 200],
+        ),
+        (
+            "/presentation/v3/{*path}",
+            format!("/presentation/v3/item-image-{}/manifest", page.image),
+            "",
+            [404; 4],
+        ),
     ];
     for (route, path, scope, expected) in reads {
-        let callers = [&app.stranger(), &outsider, &app.key_without(&[scope]).await, &reader];
-        assert_eq!(futures::future::join_all(callers.map(|caller| status(caller, &path))).await, expected, "{route}");
-        assert!([403, 404].contains(&status(&reviewer, &path).await), "{route} as a reviewer");
+        let callers = [
+            &app.stranger(),
+            &outsider,
+            &app.key_without(&[scope]).await,
+            &reader,
+        ];
+        assert_eq!(
+            futures::future::join_all(callers.map(|caller| status(caller, &path))).await,
+            expected,
+            "{route}"
+        );
+        assert!(
+            [403, 404].contains(&status(&reviewer, &path).await),
+            "{route} as a reviewer"
+        );
         covered.insert(route.to_owned());
     }
 
@@ -72,17 +157,39 @@ async fn every_route_refuses_strangers_other_workspaces_low_roles_and_narrow_sco
     let form = serde_json::json!({ "email": "x@example.org", "currentPassword": "a wrong password", "password": "a long enough password" });
     let admin = app.member(Role::Admin).await.client;
     for route in ["/auth/password-links", "/auth/change-password"] {
-        for (caller, expected) in [(&app.stranger(), 401), (&outsider, 403), (&app.client, 403), (&admin, 403)] {
-            let answer =
-                caller.request(Method::POST, route).header("origin", app.url()).json(&form).send().await.unwrap();
+        for (caller, expected) in [
+            (&app.stranger(), 401),
+            (&outsider, 403),
+            (&app.client, 403),
+            (&admin, 403),
+        ] {
+            let answer = caller
+                .request(Method::POST, route)
+                .header("origin", app.url())
+                .json(&form)
+                .send()
+                .await
+                .unwrap();
             assert_eq!(answer.status(), expected, "{route}");
         }
         covered.insert(route.to_owned());
     }
-    for (caller, expected) in
-        [(&app.stranger(), 401), (&reader, 403), (&reviewer, 403), (&app.key_without(&["items:create"]).await, 403)]
-    {
-        assert_eq!(caller.request(Method::PUT, "/v1/documents/k").body("x").send().await.unwrap().status(), expected);
+    for (caller, expected) in [
+        (&app.stranger(), 401),
+        (&reader, 403),
+        (&reviewer, 403),
+        (&app.key_without(&["items:create"]).await, 403),
+    ] {
+        assert_eq!(
+            caller
+                .request(Method::PUT, "/v1/documents/k")
+                .body("x")
+                .send()
+                .await
+                .unwrap()
+                .status(),
+            expected
+        );
     }
     covered.insert("/v1/documents/{key}".to_owned());
     assert_eq!(covered, declared());

@@ -18,33 +18,62 @@ use crate::harness::{
 const MARK: &[u8] = b"Private";
 
 fn method(name: &str) -> &'static Method {
-    rpc::ALL.iter().find(|method| method.path.ends_with(&format!("/{name}"))).unwrap_or_else(|| panic!("no RPC {name}"))
+    rpc::ALL
+        .iter()
+        .find(|method| method.path.ends_with(&format!("/{name}")))
+        .unwrap_or_else(|| panic!("no RPC {name}"))
 }
 
 async fn call(client: &Client, name: &str, json: &str) -> Result<Bytes, ConnectError> {
-    let request = DynamicMessage::deserialize(method(name).request(), &mut serde_json::Deserializer::from_str(json));
+    let request = DynamicMessage::deserialize(
+        method(name).request(),
+        &mut serde_json::Deserializer::from_str(json),
+    );
     client
-        .call_binary(method(name), request.unwrap_or_else(|error| panic!("{name}: {error}")).encode_to_vec().into())
+        .call_binary(
+            method(name),
+            request
+                .unwrap_or_else(|error| panic!("{name}: {error}"))
+                .encode_to_vec()
+                .into(),
+        )
         .await
 }
 
 fn cases() -> impl Iterator<Item = [&'static str; 4]> {
     CASES.trim().lines().map(|line| {
         let (words, request) = line.split_at(line.find('{').unwrap());
-        words.split_whitespace().chain([request]).collect::<Vec<_>>().try_into().unwrap()
+        words
+            .split_whitespace()
+            .chain([request])
+            .collect::<Vec<_>>()
+            .try_into()
+            .unwrap()
     })
 }
 
 /// Gives the first workspace one of everything. Answers what the requests' placeholders stand for.
-async fn furnish(app: &TestApp, admin: &Client, source: &StandIn) -> impl Fn(&str) -> String + use<> {
+async fn furnish(
+    app: &TestApp,
+    admin: &Client,
+    source: &StandIn,
+) -> impl Fn(&str) -> String + use<> {
     let image = blank(900, 400, "png");
     source.serve("/page.png", image.clone());
     source.serve("/manifest", source.manifest(1).to_string());
     let page = app.page_with(&["Private words", "more words"]).await;
     let json = app.page(page.image).await.annotation_page_json;
-    let ids = |granularity| annotations(&json, granularity).iter().map(|it| it["id"].clone()).collect::<Vec<_>>();
+    let ids = |granularity| {
+        annotations(&json, granularity)
+            .iter()
+            .map(|it| it["id"].clone())
+            .collect::<Vec<_>>()
+    };
     app.client
-        .call(rpc::StartUploadBatch, declaration("private", &[("Private.png", &image), ("2.png", &image)]))
+        .call(
+            rpc::StartUploadBatch,
+            declaration("private", &[("Private.png", &image), ("2.png", &image)]),
+        )
         .await
         .unwrap();
     let values: Vec<(&str, Value)> = vec![
@@ -54,7 +83,13 @@ async fn furnish(app: &TestApp, admin: &Client, source: &StandIn) -> impl Fn(&st
         ("$image", page.image.into()),
         ("$spare", app.page_with(&["Private too"]).await.image.into()),
         ("$job", app.upload("Private.png", &image).await.job.into()),
-        ("$volume", app.send_document("k", "", image.clone()).await.unwrap().into()),
+        (
+            "$volume",
+            app.send_document("k", "", image.clone())
+                .await
+                .unwrap()
+                .into(),
+        ),
         ("$batch", "private".into()),
         ("$lines", ids("line").into()),
         ("$line", ids("line").remove(0)),
@@ -67,21 +102,42 @@ async fn furnish(app: &TestApp, admin: &Client, source: &StandIn) -> impl Fn(&st
         ("$key", (app.count("api_keys").await + 1).into()),
         ("HOCR", hocr(&["one"]).into()),
         ("IMAGE", STANDARD.encode(&image).into()),
-        ("FILE", json!({ "filename": "1.png", "size": image.len(), "contentSha256": sha256(&image) })),
+        (
+            "FILE",
+            json!({ "filename": "1.png", "size": image.len(), "contentSha256": sha256(&image) }),
+        ),
     ];
     let url = source.url.clone();
     let fill = move |request: &str| {
-        let request =
-            request.replace("MODELS", r#""segmentationModel": "tesseract", "transcriptionProvider": "tesseract""#);
+        let request = request.replace(
+            "MODELS",
+            r#""segmentationModel": "tesseract", "transcriptionProvider": "tesseract""#,
+        );
         values
             .iter()
-            .fold(request.replace("SOURCE", &url), |request, (name, value)| request.replace(name, &value.to_string()))
+            .fold(request.replace("SOURCE", &url), |request, (name, value)| {
+                request.replace(name, &value.to_string())
+            })
     };
-    for name in ["CreateContext", "CreateSelectionRule", "CreateWebhook", "CreateProviderSecret", "CreateAPIKey"] {
+    for name in [
+        "CreateContext",
+        "CreateSelectionRule",
+        "CreateWebhook",
+        "CreateProviderSecret",
+        "CreateAPIKey",
+    ] {
         let request = cases().find(|case| case[0] == name).unwrap()[3];
-        call(admin, name, &fill(&request.replace("\"x\"", "\"Private\"").replace("\"user\"", "\"workspace\"")))
-            .await
-            .unwrap();
+        call(
+            admin,
+            name,
+            &fill(
+                &request
+                    .replace("\"x\"", "\"Private\"")
+                    .replace("\"user\"", "\"workspace\""),
+            ),
+        )
+        .await
+        .unwrap();
     }
     fill
 }
@@ -97,7 +153,11 @@ async fn every_rpc_refuses_strangers_other_workspaces_low_roles_and_narrow_scope
     let source = StandIn::start().await;
     let app = TestApp::reaching(
         &source,
-        &[("providers.openai.url", &source.url), ("providers.openai.models", "m"), ("worker.embedded", "true")],
+        &[
+            ("providers.openai.url", &source.url),
+            ("providers.openai.models", "m"),
+            ("worker.embedded", "true"),
+        ],
     )
     .await;
     let mut members = Vec::new();
@@ -108,12 +168,20 @@ async fn every_rpc_refuses_strangers_other_workspaces_low_roles_and_narrow_scope
     let fill = furnish(&app, admin, &source).await;
     let elsewhere = app.new_workspace().await;
     let neighbour = app.member_of(elsewhere, Role::Admin).await.client;
-    let neighbours_key = app.key_in(elsewhere, Role::Admin, &["*"]).await.with_header("x-scribe-workspace-id", "1");
+    let neighbours_key = app
+        .key_in(elsewhere, Role::Admin, &["*"])
+        .await
+        .with_header("x-scribe-workspace-id", "1");
     let reviewer = app.reviewer(&app.page_with(&["to review"]).await).await;
 
     for [name, roles, scope, template] in cases() {
         let request = fill(template);
-        let refusal = async |client: &Client| call(client, name, &request).await.err().map(|error| error.code);
+        let refusal = async |client: &Client| {
+            call(client, name, &request)
+                .await
+                .err()
+                .map(|error| error.code)
+        };
         assert_eq!(
             refusal(&app.stranger()).await,
             (scope != "open").then_some(Code::Unauthenticated),
@@ -122,38 +190,71 @@ async fn every_rpc_refuses_strangers_other_workspaces_low_roles_and_narrow_scope
 
         for (client, is_shut_out) in [(&neighbour, false), (&neighbours_key, scope == "session")] {
             match call(client, name, &request).await {
-                refused if is_shut_out || roles == "-" => assert_eq!(code(refused), Code::PermissionDenied, "{name}"),
-                refused if template.contains('$') => {
-                    assert_eq!(refused.err().map(|it| it.code), Some(Code::NotFound), "{name}")
+                refused if is_shut_out || roles == "-" => {
+                    assert_eq!(code(refused), Code::PermissionDenied, "{name}")
                 }
-                Ok(answer) => assert!(!answer.windows(MARK.len()).any(|text| text == MARK), "{name} leaks"),
+                refused if template.contains('$') => {
+                    assert_eq!(
+                        refused.err().map(|it| it.code),
+                        Some(Code::NotFound),
+                        "{name}"
+                    )
+                }
+                Ok(answer) => assert!(
+                    !answer.windows(MARK.len()).any(|text| text == MARK),
+                    "{name} leaks"
+                ),
                 Err(error) => assert_eq!(error.code, Code::AlreadyExists, "{name}"),
             }
         }
         assert_eq!(
-            refusal(&neighbour.clone().with_header("x-scribe-workspace-id", "1")).await.is_none(),
+            refusal(&neighbour.clone().with_header("x-scribe-workspace-id", "1"))
+                .await
+                .is_none(),
             ["GetAuthMe", "ListWorkspaces"].contains(&name),
             "{name}"
         );
 
-        for (role, member) in members.iter().filter(|(role, _)| !roles.contains(&role.as_str()[..1])) {
-            assert_eq!(refusal(member).await, Some(Code::PermissionDenied), "{name} as {role}");
+        for (role, member) in members
+            .iter()
+            .filter(|(role, _)| !roles.contains(&role.as_str()[..1]))
+        {
+            assert_eq!(
+                refusal(member).await,
+                Some(Code::PermissionDenied),
+                "{name} as {role}"
+            );
         }
         if scope != "open" {
-            let narrow = if scope == "session" { app.client.clone() } else { app.key_without(&[scope]).await };
-            assert_eq!(refusal(&narrow).await, Some(Code::PermissionDenied), "{name} without {scope}");
+            let narrow = if scope == "session" {
+                app.client.clone()
+            } else {
+                app.key_without(&[scope]).await
+            };
+            assert_eq!(
+                refusal(&narrow).await,
+                Some(Code::PermissionDenied),
+                "{name} without {scope}"
+            );
             let as_reviewer = refusal(&reviewer).await;
             assert!(
-                matches!(as_reviewer, Some(Code::PermissionDenied | Code::NotFound)) || name == "ListTranscriptionJobs",
+                matches!(as_reviewer, Some(Code::PermissionDenied | Code::NotFound))
+                    || name == "ListTranscriptionJobs",
                 "{name} as a reviewer"
             );
         }
 
         // The request itself was sound: the least of its roles gets past every gate.
-        if let Some((role, member)) = members.iter().rfind(|(role, _)| roles.contains(&role.as_str()[..1])) {
+        if let Some((role, member)) = members
+            .iter()
+            .rfind(|(role, _)| roles.contains(&role.as_str()[..1]))
+        {
             let outcome = call(member, name, &request).await;
             assert!(
-                outcome.as_ref().err().is_none_or(|error| error.code == Code::FailedPrecondition),
+                outcome
+                    .as_ref()
+                    .err()
+                    .is_none_or(|error| error.code == Code::FailedPrecondition),
                 "{name} as {role}: {outcome:?}"
             );
         }

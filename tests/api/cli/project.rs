@@ -15,17 +15,28 @@ struct Desk {
 
 impl Desk {
     async fn new(settings: &[(&str, &str)]) -> Self {
-        Self { app: TestApp::with(&[NO_JOBS, settings].concat()).await, folder: tempfile::tempdir().unwrap() }
+        Self {
+            app: TestApp::with(&[NO_JOBS, settings].concat()).await,
+            folder: tempfile::tempdir().unwrap(),
+        }
     }
 
     /// Images of different heights differ.
     fn scan(&self, name: &str, height: u32) {
-        write(self.folder.path(), name, blank(900, height, name.rsplit('.').next().unwrap()));
+        write(
+            self.folder.path(),
+            name,
+            blank(900, height, name.rsplit('.').next().unwrap()),
+        );
     }
 
     /// The words of `line` are its arguments.
     async fn try_to(&self, line: &str) -> (i32, String, String) {
-        run(self.app.scribe(&line.split(' ').collect::<Vec<_>>()).current_dir(&self.folder)).await
+        run(self
+            .app
+            .scribe(&line.split(' ').collect::<Vec<_>>())
+            .current_dir(&self.folder))
+        .await
     }
 
     async fn out(&self, line: &str) -> String {
@@ -50,30 +61,51 @@ impl Desk {
 #[tokio::test]
 async fn a_second_ingest_adds_only_what_is_new_and_puts_it_in_its_place() {
     let desk = Desk::new(&[]).await;
-    [("papers/box/a/1.png", 1), ("papers/box/a/3.png", 3), ("papers/box/a/4.png", 4)]
-        .into_iter()
-        .for_each(|(name, height)| desk.scan(name, height));
+    [
+        ("papers/box/a/1.png", 1),
+        ("papers/box/a/3.png", 3),
+        ("papers/box/a/4.png", 4),
+    ]
+    .into_iter()
+    .for_each(|(name, height)| desk.scan(name, height));
     desk.out("ingest papers").await;
     desk.out("page remove papers/box/a 3").await;
-    [("papers/box/a/2.png", 2), ("papers/box/a/5.png", 1), ("papers/box/b/1.png", 1)]
-        .into_iter()
-        .for_each(|(name, height)| desk.scan(name, height));
+    [
+        ("papers/box/a/2.png", 2),
+        ("papers/box/a/5.png", 1),
+        ("papers/box/b/1.png", 1),
+    ]
+    .into_iter()
+    .for_each(|(name, height)| desk.scan(name, height));
 
     let forecast = desk.json("ingest papers --dry-run").await;
     desk.out("ingest papers").await;
     desk.out("ingest papers").await;
 
-    assert_eq!([&forecast["forecast"]["new_items"], &forecast["forecast"]["new_pages"]], [1, 3]);
+    assert_eq!(
+        [
+            &forecast["forecast"]["new_items"],
+            &forecast["forecast"]["new_pages"]
+        ],
+        [1, 3]
+    );
     assert_eq!(desk.labels("a").await, ["1.png", "2.png", "3.png", "5.png"]);
     let collections = desk.json("collections papers").await;
     assert_eq!(
-        (&collections[1]["path"], &collections[1]["items"], &collections[1]["pages"]),
+        (
+            &collections[1]["path"],
+            &collections[1]["items"],
+            &collections[1]["pages"]
+        ),
         (&json!("papers/box"), &json!(2), &json!(5))
     );
 
     desk.scan("papers/box/a/3.png", 33);
     let (status, _, notes) = desk.try_to("ingest papers").await;
-    assert!(status == 1 && notes.contains("has changed since it became page 3"), "{notes}");
+    assert!(
+        status == 1 && notes.contains("has changed since it became page 3"),
+        "{notes}"
+    );
     desk.out("page replace a 3 papers/box/a/3.png").await;
     desk.out("ingest papers").await;
     assert_eq!(desk.app.count("item_images").await, 5);
@@ -96,12 +128,23 @@ async fn a_dry_run_names_unreadable_files_and_a_quota_that_is_too_small() {
     let desk = Desk::new(&[("quota.workspace.images", "1")]).await;
     desk.scan("box/1.png", 1);
     desk.scan("box/2.png", 2);
-    write(desk.folder.path(), "box/3.png", blank(900, 400, "png").slice(..100));
+    write(
+        desk.folder.path(),
+        "box/3.png",
+        blank(900, 400, "png").slice(..100),
+    );
 
     let (status, table, notes) = desk.try_to("ingest box --dry-run").await;
 
-    assert!(status == 1 && table.starts_with("box\t2 new pages\t"), "{table}{notes}");
-    assert!(notes.contains("box/3.png") && notes.contains("the quota images: 2 are needed, and 1 are free"), "{notes}");
+    assert!(
+        status == 1 && table.starts_with("box\t2 new pages\t"),
+        "{table}{notes}"
+    );
+    assert!(
+        notes.contains("box/3.png")
+            && notes.contains("the quota images: 2 are needed, and 1 are free"),
+        "{notes}"
+    );
     assert_eq!(desk.app.count("items").await, 0);
 }
 
@@ -115,15 +158,31 @@ async fn an_access_copy_records_its_master_and_exports_in_its_pixels() {
     let item = desk.json("ingest box --access-copy").await;
     desk.out("ingest box --access-copy").await;
 
-    let [image] = &desk.app.item(item["items"][0]["id"].as_str().unwrap()).await.images[..] else { panic!() };
+    let [image] = &desk
+        .app
+        .item(item["items"][0]["id"].as_str().unwrap())
+        .await
+        .images[..]
+    else {
+        panic!()
+    };
     let recorded = image.master.as_ref().unwrap();
     assert_eq!(
-        (&*image.filename, image.width, &*recorded.filename, &*recorded.sha256),
+        (
+            &*image.filename,
+            image.width,
+            &*recorded.filename,
+            &*recorded.sha256
+        ),
         ("1.jpg", 6000, "1.tif", &*sha256(&master))
     );
-    desk.out("export box --format hocr --own-pixels --out box.zip").await;
+    desk.out("export box --format hocr --own-pixels --out box.zip")
+        .await;
     let files = unzip(&std::fs::read(desk.folder.path().join("box.zip")).unwrap());
-    assert!(files["pages/box/1.hocr"].contains("bbox 0 0 9000 4000"), "{files:?}");
+    assert!(
+        files["pages/box/1.hocr"].contains("bbox 0 0 9000 4000"),
+        "{files:?}"
+    );
 }
 
 #[tokio::test]
@@ -138,28 +197,70 @@ async fn a_project_is_run_from_a_script() {
     desk.out("ingest box").await;
 
     assert_eq!(desk.json("metadata apply sheet.csv").await["changed"], 1);
-    assert!(desk.out("metadata export --collection box").await.contains("Ada"));
+    assert!(
+        desk.out("metadata export --collection box")
+            .await
+            .contains("Ada")
+    );
     let member = desk.app.member(Role::Transcriber).await;
     desk.out(&format!("assign b --to {}", member.email)).await;
-    assert_eq!(desk.app.count("items WHERE assignee_id IS NOT NULL").await, 1);
-    for line in
-        ["page insert a missed.png --before 2", "page move a 3 --before 1", "page label a 1 cover", "page turn a 1 90"]
-    {
+    assert_eq!(
+        desk.app.count("items WHERE assignee_id IS NOT NULL").await,
+        1
+    );
+    for line in [
+        "page insert a missed.png --before 2",
+        "page move a 3 --before 1",
+        "page label a 1 cover",
+        "page turn a 1 90",
+    ] {
         desk.out(line).await;
     }
     assert_eq!(desk.labels("a").await, ["cover", "1.png", "missed.png"]);
-    assert_eq!(desk.json("jobs cancel --collection box").await["canceled"], 1);
+    assert_eq!(
+        desk.json("jobs cancel --collection box").await["canceled"],
+        1
+    );
     assert_eq!(desk.json("jobs retry a").await["queued"], 1);
     assert_eq!(desk.json("jobs status --all").await["pending"], 1);
-    for line in ["page mark a 1 approved", "page mark b 1 approved", "withhold b --reason private"] {
+    for line in [
+        "page mark a 1 approved",
+        "page mark b 1 approved",
+        "withhold b --reason private",
+    ] {
         desk.out(line).await;
     }
-    assert_eq!(desk.json("jobs reprocess --all --dry-run").await["skipped_edited"], 2);
+    assert_eq!(
+        desk.json("jobs reprocess --all --dry-run").await["skipped_edited"],
+        2
+    );
     let published = desk.json("publish --collection box --approved-only").await;
-    assert_eq!([&published["pages"], &published["skipped_unapproved"], &published["skipped_withheld"]], [1, 2, 1]);
-    assert_eq!(reqwest::get(published["collection_url"].as_str().unwrap()).await.unwrap().status(), 200);
-    assert_eq!(desk.json("export --collection box --changed-since 2020-01-01 --out box.zip").await["pages"], 3);
-    assert!(desk.try_to("jobs cancel --collection bxo").await.2.contains("there is no collection"));
+    assert_eq!(
+        [
+            &published["pages"],
+            &published["skipped_unapproved"],
+            &published["skipped_withheld"]
+        ],
+        [1, 2, 1]
+    );
+    assert_eq!(
+        reqwest::get(published["collection_url"].as_str().unwrap())
+            .await
+            .unwrap()
+            .status(),
+        200
+    );
+    assert_eq!(
+        desk.json("export --collection box --changed-since 2020-01-01 --out box.zip")
+            .await["pages"],
+        3
+    );
+    assert!(
+        desk.try_to("jobs cancel --collection bxo")
+            .await
+            .2
+            .contains("there is no collection")
+    );
 }
 
 #[tokio::test]
@@ -170,27 +271,56 @@ async fn a_folder_that_was_renamed_or_rescanned_makes_no_second_item() {
     desk.out("ingest papers").await;
 
     desk.out("ingest papers/box").await;
-    std::fs::rename(desk.folder.path().join("papers/box/3"), desk.folder.path().join("papers/box/03")).unwrap();
+    std::fs::rename(
+        desk.folder.path().join("papers/box/3"),
+        desk.folder.path().join("papers/box/03"),
+    )
+    .unwrap();
     desk.scan("papers/box/4/1.png", 22);
     let (status, _, notes) = desk.try_to("ingest papers").await;
 
-    assert!(status == 1 && notes.contains("came earlier as papers/box/3") && notes.contains("has changed"), "{notes}");
-    assert_eq!([desk.app.count("items").await, desk.app.count("item_images").await], [2, 2]);
+    assert!(
+        status == 1
+            && notes.contains("came earlier as papers/box/3")
+            && notes.contains("has changed"),
+        "{notes}"
+    );
+    assert_eq!(
+        [
+            desk.app.count("items").await,
+            desk.app.count("item_images").await
+        ],
+        [2, 2]
+    );
 }
 
 #[tokio::test]
 async fn a_document_is_known_by_its_bytes_long_after_its_key_is_forgotten() {
     let desk = Desk::new(&[]).await;
-    let tiff =
-        vips(&[&["black", "tall.v", "40", "80"], &["tiffsave", "tall.v", "2.tif", "--page-height", "40"]], "2.tif");
+    let tiff = vips(
+        &[
+            &["black", "tall.v", "40", "80"],
+            &["tiffsave", "tall.v", "2.tif", "--page-height", "40"],
+        ],
+        "2.tif",
+    );
     write(desk.folder.path(), "box/volume.tif", tiff);
     desk.out("ingest box").await;
     desk.app.sql("DELETE FROM operations").await;
 
-    assert_eq!(desk.json("ingest box --dry-run").await["forecast"]["new_items"], 0);
+    assert_eq!(
+        desk.json("ingest box --dry-run").await["forecast"]["new_items"],
+        0
+    );
     desk.out("ingest box --ignore-existing-ocr").await;
 
-    assert_eq!([desk.app.count("documents").await, desk.app.count("item_images").await], [1, 2]);
+    assert_eq!(
+        [
+            desk.app.count("documents").await,
+            desk.app.count("item_images").await
+        ],
+        [1, 2]
+    );
 }
 
 #[tokio::test]
@@ -198,10 +328,16 @@ async fn a_sheet_for_one_collection_leaves_a_namesake_in_another_alone() {
     let desk = Desk::new(&[]).await;
     desk.scan("papers/1/letter/1.png", 1);
     desk.scan("papers/2/note/1.png", 2);
-    write(desk.folder.path(), "sheet.csv", "folder,title\nletter,Not yet scanned\nnote,A note\n");
+    write(
+        desk.folder.path(),
+        "sheet.csv",
+        "folder,title\nletter,Not yet scanned\nnote,A note\n",
+    );
     desk.out("ingest papers").await;
 
-    let applied = desk.json("metadata apply sheet.csv --collection papers/2").await;
+    let applied = desk
+        .json("metadata apply sheet.csv --collection papers/2")
+        .await;
 
     assert_eq!([&applied["changed"], &applied["unmatched"]], [1, 1]);
 }

@@ -11,12 +11,23 @@ use crate::harness::{
 const TEXT: &str = "The harbour opens at dawn";
 
 fn outcomes(job: &pb::TranscriptionJob) -> Vec<Outcome> {
-    job.attempts.iter().map(|attempt| attempt.outcome()).collect()
+    job.attempts
+        .iter()
+        .map(|attempt| attempt.outcome())
+        .collect()
 }
 
 async fn assert_read_once(app: &TestApp, image: u64) {
-    assert_eq!((app.text(image).await, app.page(image).await.revision), (TEXT.to_owned(), 2));
-    for rows in ["item_images", "jobs", "ocr_runs", "events WHERE kind = 'dev.scribe.transcription.completed'"] {
+    assert_eq!(
+        (app.text(image).await, app.page(image).await.revision),
+        (TEXT.to_owned(), 2)
+    );
+    for rows in [
+        "item_images",
+        "jobs",
+        "ocr_runs",
+        "events WHERE kind = 'dev.scribe.transcription.completed'",
+    ] {
         assert_eq!(app.count(rows).await, 1, "{rows}");
     }
     app.assert_consistent().await;
@@ -26,19 +37,32 @@ async fn assert_read_once(app: &TestApp, image: u64) {
 async fn a_kill_during_the_upload_and_another_during_the_job_end_in_one_image_read_once() {
     let mut app = TestApp::start().await;
     let image = scan(TEXT);
-    app.client.call(rpc::StartUploadBatch, declaration("b", &[("1.png", &image)])).await.unwrap();
+    app.client
+        .call(
+            rpc::StartUploadBatch,
+            declaration("b", &[("1.png", &image)]),
+        )
+        .await
+        .unwrap();
     let mut attach = app.pause("BEFORE INSERT ON item_images").await;
     let mut commit = app.pause("BEFORE INSERT ON ocr_runs").await;
     let client = app.client.clone();
-    let (cut_off, ()) = tokio::join!(client.call(rpc::UploadItemImage, file("b", 1, &image)), async {
-        attach.reached().await;
-        app.restart(&[]).await;
-    });
+    let (cut_off, ()) = tokio::join!(
+        client.call(rpc::UploadItemImage, file("b", 1, &image)),
+        async {
+            attach.reached().await;
+            app.restart(&[]).await;
+        }
+    );
     assert_eq!(code(cut_off), Code::Unavailable);
     attach.resume().await;
     app.expire_leases().await;
 
-    let uploaded = app.client.call(rpc::UploadItemImage, file("b", 1, &image)).await.unwrap();
+    let uploaded = app
+        .client
+        .call(rpc::UploadItemImage, file("b", 1, &image))
+        .await
+        .unwrap();
     commit.reached().await;
     app.restart(&[]).await;
     commit.resume().await;
@@ -57,7 +81,8 @@ async fn a_worker_that_lost_its_lease_cannot_commit() {
     let page = app.upload("1.png", &scan(TEXT)).await;
     stalled.reached().await;
     eventually("another attempt to begin", async || {
-        app.sql("UPDATE jobs SET lease_expires_at = now() - interval '1s' WHERE attempt_count = 1").await;
+        app.sql("UPDATE jobs SET lease_expires_at = now() - interval '1s' WHERE attempt_count = 1")
+            .await;
         (app.job(page.job).await.attempt_count == 2).then_some(())
     })
     .await;
@@ -66,7 +91,13 @@ async fn a_worker_that_lost_its_lease_cannot_commit() {
 
     let job = app.finished(page.job).await;
     assert_eq!(outcomes(&job), [Outcome::LeaseExpired, Outcome::Completed]);
-    assert_eq!((job.attempts[0].result_revision, job.attempts[1].result_revision), (0, 2));
+    assert_eq!(
+        (
+            job.attempts[0].result_revision,
+            job.attempts[1].result_revision
+        ),
+        (0, 2)
+    );
     assert_read_once(&app, page.image).await;
 }
 
@@ -76,12 +107,18 @@ async fn a_job_that_panics_is_retried_within_its_attempts_and_the_tree_lives_on(
     let app = TestApp::with(&[("FAILPOINTS", "job=7*panic"), ("jobs.max_attempts", "4")]).await;
     let doomed = app.upload("1.png", &scan(TEXT)).await;
     let job = app.finished(doomed.job).await;
-    assert_eq!((job.status(), job.attempt_count, &*job.error_message), (Status::Failed, 4, "internal error"));
+    assert_eq!(
+        (job.status(), job.attempt_count, &*job.error_message),
+        (Status::Failed, 4, "internal error")
+    );
     app.delete(&doomed.item).await;
 
     let page = app.upload("1.png", &scan(TEXT)).await;
     let job = app.finished(page.job).await;
-    assert_eq!(outcomes(&job), [&[Outcome::RetryableFailed; 3][..], &[Outcome::Completed]].concat());
+    assert_eq!(
+        outcomes(&job),
+        [&[Outcome::RetryableFailed; 3][..], &[Outcome::Completed]].concat()
+    );
     assert_read_once(&app, page.image).await;
 }
 
@@ -100,9 +137,17 @@ async fn a_panic_in_an_items_actor_fails_only_that_call() {
     let app = TestApp::with(&[NO_JOBS, &[("FAILPOINTS", "item-actor=1*panic")]].concat()).await;
     let page = app.page_with(&["one two"]).await;
     let save = app.correction(page.image, "one two", "one three").await;
-    assert_eq!(code(app.client.call(rpc::SaveAnnotationPage, save.clone()).await), Code::Internal);
-    let saved =
-        eventually("a new actor", async || app.client.call(rpc::SaveAnnotationPage, save.clone()).await.ok()).await;
+    assert_eq!(
+        code(app.client.call(rpc::SaveAnnotationPage, save.clone()).await),
+        Code::Internal
+    );
+    let saved = eventually("a new actor", async || {
+        app.client
+            .call(rpc::SaveAnnotationPage, save.clone())
+            .await
+            .ok()
+    })
+    .await;
     assert_eq!(saved.revision, 2);
 }
 

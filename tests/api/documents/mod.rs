@@ -18,22 +18,46 @@ impl TestApp {
     async fn document(&self, item_id: &str) -> pb::GetDocumentResponse {
         let get = async || {
             self.client
-                .call(rpc::GetDocument, pb::GetDocumentRequest { item_id: item_id.into(), ..Default::default() })
+                .call(
+                    rpc::GetDocument,
+                    pb::GetDocumentRequest {
+                        item_id: item_id.into(),
+                        ..Default::default()
+                    },
+                )
                 .await
                 .unwrap()
         };
-        eventually("the last page", async || Some(get().await).filter(|it| it.pages_done == it.pages)).await
+        eventually("the last page", async || {
+            Some(get().await).filter(|it| it.pages_done == it.pages)
+        })
+        .await
     }
 
     async fn pdf(&self, item: &str) -> Bytes {
-        self.scribe(&["export", item, "--format", "pdf"]).output().await.unwrap().stdout.into()
+        self.scribe(&["export", item, "--format", "pdf"])
+            .output()
+            .await
+            .unwrap()
+            .stdout
+            .into()
     }
 
     /// A PDF whose pages are blank scans with these lines as their text.
     async fn pdf_of(&self, pages: &[&str]) -> Bytes {
-        let (image, files) = (blank(900, 400, "png"), pages.iter().map(|line| hocr(&[line])).collect::<Vec<_>>());
-        let files: Vec<_> = files.iter().map(|ocr| ("page.png", &image, ocr.as_str())).collect();
-        let item = Uploaded::item(&self.client, 0, &files).await.unwrap().remove(0).item;
+        let (image, files) = (
+            blank(900, 400, "png"),
+            pages.iter().map(|line| hocr(&[line])).collect::<Vec<_>>(),
+        );
+        let files: Vec<_> = files
+            .iter()
+            .map(|ocr| ("page.png", &image, ocr.as_str()))
+            .collect();
+        let item = Uploaded::item(&self.client, 0, &files)
+            .await
+            .unwrap()
+            .remove(0)
+            .item;
         let pdf = self.pdf(&item).await;
         self.delete(&item).await;
         pdf
@@ -44,6 +68,13 @@ impl TestApp {
 async fn tool(pdf: &[u8], command: &[&str]) -> Bytes {
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join("in.pdf"), pdf).unwrap();
-    let printed = stdout(Command::new(command[0]).args(&command[1..]).current_dir(&folder)).await;
-    std::fs::read(folder.path().join("out.pdf")).unwrap_or(printed.into_bytes()).into()
+    let printed = stdout(
+        Command::new(command[0])
+            .args(&command[1..])
+            .current_dir(&folder),
+    )
+    .await;
+    std::fs::read(folder.path().join("out.pdf"))
+        .unwrap_or(printed.into_bytes())
+        .into()
 }

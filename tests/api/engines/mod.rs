@@ -13,7 +13,11 @@ use crate::harness::TestApp;
 /// The folder, if it has what this system context needs.
 fn weights_for(context: &str) -> Option<String> {
     let folder = std::env::var("SCRIBE_TEST_MODELS").ok();
-    let has = |folder: &String| Folder::new(Some(folder.into())).require(Model::meant_by(context).unwrap()).is_ok();
+    let has = |folder: &String| {
+        Folder::new(Some(folder.into()))
+            .require(Model::meant_by(context).unwrap())
+            .is_ok()
+    };
     let folder = folder.filter(has);
     if folder.is_none() {
         eprintln!("skipped: SCRIBE_TEST_MODELS names no folder with the weights for {context}");
@@ -22,10 +26,22 @@ fn weights_for(context: &str) -> Option<String> {
 }
 
 async fn system_contexts(app: &TestApp) -> Vec<pb::Context> {
-    let request = pb::ListContextsRequest { system_only: true, ..Default::default() };
-    app.client.call(rpc::ListContexts, request).await.unwrap().contexts
+    let request = pb::ListContextsRequest {
+        system_only: true,
+        ..Default::default()
+    };
+    app.client
+        .call(rpc::ListContexts, request)
+        .await
+        .unwrap()
+        .contexts
 }
 
 async fn context_id(app: &TestApp, name: &str) -> u64 {
-    system_contexts(app).await.iter().find(|context| context.name == name).unwrap().id
+    system_contexts(app)
+        .await
+        .iter()
+        .find(|context| context.name == name)
+        .unwrap()
+        .id
 }

@@ -44,60 +44,127 @@ fn newspaper(degrees: &str) -> Bytes {
 
 async fn segment(weights: &str, model: &str, image: Bytes) -> htr::Page {
     let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
-    let url = format!("http://{}{}", listener.local_addr().unwrap(), route::SEGMENT_V2);
-    let options = scribe_worker::Options { weights: Folder::new(Some(weights.into())), ..Default::default() };
+    let url = format!(
+        "http://{}{}",
+        listener.local_addr().unwrap(),
+        route::SEGMENT_V2
+    );
+    let options = scribe_worker::Options {
+        weights: Folder::new(Some(weights.into())),
+        ..Default::default()
+    };
     tokio::spawn(async { axum::serve(listener, scribe_worker::router(options)).await });
     let image = reqwest::multipart::Part::stream(image).file_name("page.png");
-    let form = reqwest::multipart::Form::new().text("model", model.to_owned()).part("image", image);
-    let answer = reqwest::Client::builder().no_proxy().build().unwrap().post(url).multipart(form).send().await;
-    answer.unwrap().error_for_status().unwrap().json().await.unwrap()
+    let form = reqwest::multipart::Form::new()
+        .text("model", model.to_owned())
+        .part("image", image);
+    let answer = reqwest::Client::builder()
+        .no_proxy()
+        .build()
+        .unwrap()
+        .post(url)
+        .multipart(form)
+        .send()
+        .await;
+    answer
+        .unwrap()
+        .error_for_status()
+        .unwrap()
+        .json()
+        .await
+        .unwrap()
 }
 
 fn lines(page: &htr::Page) -> Vec<&htr::Line> {
-    page.regions.iter().flat_map(|region| &region.lines).collect()
+    page.regions
+        .iter()
+        .flat_map(|region| &region.lines)
+        .collect()
 }
 
 #[tokio::test]
 async fn print_is_read_column_by_column_however_the_page_is_turned() {
-    let Some(weights) = weights_for("print") else { return };
+    let Some(weights) = weights_for("print") else {
+        return;
+    };
 
     for degrees in ["0", "7", "90", "183", "270"] {
         let page = segment(&weights, "ppocr", newspaper(degrees)).await;
 
         let text: Vec<_> = lines(&page).iter().map(|line| line.text.as_str()).collect();
-        assert_eq!(text, [&[HEADING][..], &LEFT, &RIGHT].concat(), "at {degrees} degrees");
-        assert_eq!(page.regions.iter().map(|it| it.kind.as_str()).collect::<Vec<_>>(), ["heading", "text", "text"]);
+        assert_eq!(
+            text,
+            [&[HEADING][..], &LEFT, &RIGHT].concat(),
+            "at {degrees} degrees"
+        );
+        assert_eq!(
+            page.regions
+                .iter()
+                .map(|it| it.kind.as_str())
+                .collect::<Vec<_>>(),
+            ["heading", "text", "text"]
+        );
     }
 }
 
 #[tokio::test]
 async fn print_has_outlines_confidence_and_the_word_boxes_that_tesseract_finds() {
-    let Some(weights) = weights_for("print") else { return };
+    let Some(weights) = weights_for("print") else {
+        return;
+    };
     let scan = fixtures::scan("Dear Margaret, the harvest is in.");
 
-    let (page, reference) =
-        (segment(&weights, "ppocr", scan.clone()).await, segment(&weights, "tesseract", scan).await);
+    let (page, reference) = (
+        segment(&weights, "ppocr", scan.clone()).await,
+        segment(&weights, "tesseract", scan).await,
+    );
 
     let (line, reference) = (lines(&page)[0], lines(&reference)[0]);
-    assert!(line.place.polygon.len() == 4 && line.confidence > Some(0.9), "{line:?}");
+    assert!(
+        line.place.polygon.len() == 4 && line.confidence > Some(0.9),
+        "{line:?}"
+    );
     assert_eq!(line.words.len(), 6);
     for (word, other) in line.words.iter().zip(&reference.words) {
         let (found, wanted) = (word.place.corners, other.place.corners);
         // A letter is about 20 pixels wide.
-        assert!(found.x1.abs_diff(wanted.x1) < 15 && found.x2.abs_diff(wanted.x2) < 15, "{word:?} is not at {other:?}");
-        assert!(found.y1 <= wanted.y1 && wanted.y2 <= found.y2 && word.confidence > Some(0.5), "{word:?}");
+        assert!(
+            found.x1.abs_diff(wanted.x1) < 15 && found.x2.abs_diff(wanted.x2) < 15,
+            "{word:?} is not at {other:?}"
+        );
+        assert!(
+            found.y1 <= wanted.y1 && wanted.y2 <= found.y2 && word.confidence > Some(0.5),
+            "{word:?}"
+        );
     }
-    assert_eq!(segment(&weights, "ppocr", fixtures::blank(300, 1, "png")).await.regions, []);
+    assert_eq!(
+        segment(&weights, "ppocr", fixtures::blank(300, 1, "png"))
+            .await
+            .regions,
+        []
+    );
 }
 
 #[tokio::test]
 async fn a_handwriting_job_reads_sloping_lines_of_unequal_length_with_confidence() {
-    let Some(weights) = weights_for("handwriting") else { return };
+    let Some(weights) = weights_for("handwriting") else {
+        return;
+    };
     let app = TestApp::with(&[("models.dir", &weights)]).await;
     let text = "my dear friend\nwe shall come to see you in the spring\nif the weather is good";
     let letter = fixtures::vips(
         &[
-            &["text", "ink.v", text, "--font", "DejaVu Sans 12", "--dpi", "200", "--spacing", "30"],
+            &[
+                "text",
+                "ink.v",
+                text,
+                "--font",
+                "DejaVu Sans 12",
+                "--dpi",
+                "200",
+                "--spacing",
+                "30",
+            ],
             &["embed", "ink.v", "level.v", "40", "40", "800", "300"],
             &["rotate", "level.v", "page.v", "6"],
             &["invert", "page.v", "page.png"],
@@ -106,31 +173,62 @@ async fn a_handwriting_job_reads_sloping_lines_of_unequal_length_with_confidence
     );
 
     let context = context_id(&app, "handwriting").await;
-    let page = Uploaded::item(&app.client, context, &[("letter.png", &letter, "")]).await.unwrap().remove(0);
+    let page = Uploaded::item(&app.client, context, &[("letter.png", &letter, "")])
+        .await
+        .unwrap()
+        .remove(0);
     let job = app.finished(page.job).await;
 
     assert_eq!(app.text(page.image).await, text, "{job:?}");
-    assert_eq!((job.completed_segments, app.count("ocr_runs WHERE model = 'trocr'").await), (3, 1));
-    assert_eq!(app.page(page.image).await.annotation_page_json.matches("\"confidence\":").count(), 3);
+    assert_eq!(
+        (
+            job.completed_segments,
+            app.count("ocr_runs WHERE model = 'trocr'").await
+        ),
+        (3, 1)
+    );
+    assert_eq!(
+        app.page(page.image)
+            .await
+            .annotation_page_json
+            .matches("\"confidence\":")
+            .count(),
+        3
+    );
 }
 
 /// The character error rate of `scribe transcribe` on one page of the corpus, by `scribe eval`.
 async fn error_rate(weights: &str, context: &str, image: &Path) -> f64 {
     let (folder, truth) = (TempDir::new().unwrap(), image.with_extension("txt"));
-    let mut transcribe = scribe(&[], &["transcribe", "--context", context, image.to_str().unwrap()]);
+    let mut transcribe = scribe(
+        &[],
+        &["transcribe", "--context", context, image.to_str().unwrap()],
+    );
     let result = folder.path().join("result.txt");
-    fs::write(&result, stdout(transcribe.env("SCRIBE_MODELS__DIR", weights)).await).unwrap();
+    fs::write(
+        &result,
+        stdout(transcribe.env("SCRIBE_MODELS__DIR", weights)).await,
+    )
+    .unwrap();
     let report = stdout(scribe(&[], &["eval", "--json"]).args([truth, result])).await;
-    serde_json::from_str::<serde_json::Value>(&report).unwrap().pointer("/total/cer").unwrap().as_f64().unwrap()
+    serde_json::from_str::<serde_json::Value>(&report)
+        .unwrap()
+        .pointer("/total/cer")
+        .unwrap()
+        .as_f64()
+        .unwrap()
 }
 
 #[tokio::test]
 async fn real_pages_of_print_in_columns_and_of_handwriting_are_mostly_right() {
-    let (Some(corpus), Some(weights)) = (corpus(), weights_for("handwriting")) else { return };
+    let (Some(corpus), Some(weights)) = (corpus(), weights_for("handwriting")) else {
+        return;
+    };
 
-    for (context, page, most) in
-        [("print", "print/fr-1910-twocol-argus-11.jpg", 0.04), ("handwriting", "hand/en-1905-letter-058.jpg", 0.25)]
-    {
+    for (context, page, most) in [
+        ("print", "print/fr-1910-twocol-argus-11.jpg", 0.04),
+        ("handwriting", "hand/en-1905-letter-058.jpg", 0.25),
+    ] {
         let rate = error_rate(&weights, context, &corpus.join("pages").join(page)).await;
         assert!(rate <= most, "{page}: {rate}");
     }

@@ -22,17 +22,24 @@ static CLUSTER: LazyLock<(String, Option<u16>)> = LazyLock::new(|| {
     let (sender, url) = std::sync::mpsc::channel();
     // Each test's runtime ends with its test, so the cluster has one of its own.
     std::thread::spawn(move || {
-        tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap().block_on(async {
-            remove_earlier_clusters();
-            let folder = std::env::temp_dir().join(format!("{FOLDER_PREFIX}{}", std::process::id()));
-            let postgres = Postgres::start(&folder).await.unwrap();
-            // The tests kill Scribe, never the machine.
-            run(&postgres.url(), "ALTER SYSTEM SET fsync = off").await;
-            run(&postgres.url(), "SELECT pg_reload_conf()").await;
-            let pooler = super::pooler::Pooler::start(&folder).await;
-            sender.send((postgres.url(), pooler.as_ref().map(|pooler| pooler.port))).unwrap();
-            std::future::pending::<()>().await;
-        })
+        tokio::runtime::Builder::new_current_thread()
+            .enable_all()
+            .build()
+            .unwrap()
+            .block_on(async {
+                remove_earlier_clusters();
+                let folder =
+                    std::env::temp_dir().join(format!("{FOLDER_PREFIX}{}", std::process::id()));
+                let postgres = Postgres::start(&folder).await.unwrap();
+                // The tests kill Scribe, never the machine.
+                run(&postgres.url(), "ALTER SYSTEM SET fsync = off").await;
+                run(&postgres.url(), "SELECT pg_reload_conf()").await;
+                let pooler = super::pooler::Pooler::start(&folder).await;
+                sender
+                    .send((postgres.url(), pooler.as_ref().map(|pooler| pooler.port)))
+                    .unwrap();
+                std::future::pending::<()>().await;
+            })
     });
     url.recv().expect("Postgres did not start")
 });
@@ -50,7 +57,10 @@ fn remove_earlier_clusters() {
 
 async fn run(url: &str, statement: &str) {
     let mut connection = PgConnection::connect(url).await.unwrap();
-    sqlx::raw_sql(AssertSqlSafe(statement.to_owned())).execute(&mut connection).await.unwrap();
+    sqlx::raw_sql(AssertSqlSafe(statement.to_owned()))
+        .execute(&mut connection)
+        .await
+        .unwrap();
     connection.close().await.unwrap();
 }
 
@@ -77,8 +87,15 @@ impl Database {
         run(&CLUSTER.0, &format!("CREATE DATABASE {name}")).await;
         let mut url = url::Url::parse(&CLUSTER.0).unwrap();
         url.set_path(&name);
-        let pooled_url = CLUSTER.1.map_or(url.to_string(), |port| format!("postgres://scribe@127.0.0.1:{port}/{name}"));
-        Self { url: url.into(), pooled_url, name, _turn: turn }
+        let pooled_url = CLUSTER.1.map_or(url.to_string(), |port| {
+            format!("postgres://scribe@127.0.0.1:{port}/{name}")
+        });
+        Self {
+            url: url.into(),
+            pooled_url,
+            name,
+            _turn: turn,
+        }
     }
 }
 

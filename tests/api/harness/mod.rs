@@ -40,7 +40,10 @@ impl TestApp {
     }
 
     /// `prepare` gets the deployment's environment while its store is still empty.
-    pub async fn after(settings: Overrides<'_>, prepare: impl AsyncFnOnce(&[(String, String)])) -> Self {
+    pub async fn after(
+        settings: Overrides<'_>,
+        prepare: impl AsyncFnOnce(&[(String, String)]),
+    ) -> Self {
         let database = cluster::Database::create().await;
         let folder = TempDir::new().unwrap();
         let weights = folder.path().join("models");
@@ -62,10 +65,24 @@ impl TestApp {
         prepare(&environment).await;
         // Both migrate the empty database at once, as replicas that start together do.
         let mut create_key = scribe(&environment, &["admin", "key", "create", "tests"]);
-        let (server, key) = tokio::join!(Server::start(scribe(&environment, &["serve"])), stdout(&mut create_key));
+        let (server, key) = tokio::join!(
+            Server::start(scribe(&environment, &["serve"])),
+            stdout(&mut create_key)
+        );
         let key = key.trim().to_owned();
-        let db = sqlx::postgres::PgPoolOptions::new().max_connections(4).connect_lazy(&database.url).unwrap();
-        Self { client: Client::new(&server.url, &key), server, key, db, environment, folder, _database: database }
+        let db = sqlx::postgres::PgPoolOptions::new()
+            .max_connections(4)
+            .connect_lazy(&database.url)
+            .unwrap();
+        Self {
+            client: Client::new(&server.url, &key),
+            server,
+            key,
+            db,
+            environment,
+            folder,
+            _database: database,
+        }
     }
 
     /// Without a trailing slash.
@@ -80,7 +97,11 @@ impl TestApp {
     /// Another server on the same database and blobs, with the first one's public address.
     pub async fn replica(&self, settings: Overrides<'_>) -> Server {
         let mut command = scribe(&self.environment, &["serve"]);
-        if !self.environment.iter().any(|(name, _)| name == "SCRIBE_PUBLIC_URL") {
+        if !self
+            .environment
+            .iter()
+            .any(|(name, _)| name == "SCRIBE_PUBLIC_URL")
+        {
             command.env("SCRIBE_PUBLIC_URL", self.url());
         }
         command.envs(variables(settings));
@@ -102,20 +123,34 @@ impl TestApp {
     /// A `scribe` command that finds this deployment, as its client or its operator.
     pub fn scribe(&self, arguments: &[&str]) -> Command {
         let mut command = scribe(&self.environment, arguments);
-        command.env("SCRIBE_URL", self.url()).env("SCRIBE_API_KEY", &self.key);
+        command
+            .env("SCRIBE_URL", self.url())
+            .env("SCRIBE_API_KEY", &self.key);
         command
     }
 
     /// Runs one or more statements.
     pub async fn sql(&self, statements: &str) {
-        sqlx::raw_sql(sqlx::AssertSqlSafe(statements.to_owned())).execute(&self.db).await.unwrap();
+        sqlx::raw_sql(sqlx::AssertSqlSafe(statements.to_owned()))
+            .execute(&self.db)
+            .await
+            .unwrap();
     }
 
     /// Runs `work` while the database refuses to write rows of `table` that meet `condition`.
-    pub async fn refusing<T>(&self, table: &str, condition: &str, work: impl Future<Output = T>) -> T {
-        self.sql(&format!("ALTER TABLE {table} ADD CONSTRAINT refused CHECK (NOT ({condition})) NOT VALID")).await;
+    pub async fn refusing<T>(
+        &self,
+        table: &str,
+        condition: &str,
+        work: impl Future<Output = T>,
+    ) -> T {
+        self.sql(&format!(
+            "ALTER TABLE {table} ADD CONSTRAINT refused CHECK (NOT ({condition})) NOT VALID"
+        ))
+        .await;
         let outcome = work.await;
-        self.sql(&format!("ALTER TABLE {table} DROP CONSTRAINT refused")).await;
+        self.sql(&format!("ALTER TABLE {table} DROP CONSTRAINT refused"))
+            .await;
         outcome
     }
 
@@ -128,7 +163,10 @@ impl TestApp {
     }
 
     pub async fn until_count(&self, rows: &str, wanted: i64) {
-        eventually(&format!("{wanted} rows in {rows}"), async || (self.count(rows).await == wanted).then_some(())).await
+        eventually(&format!("{wanted} rows in {rows}"), async || {
+            (self.count(rows).await == wanted).then_some(())
+        })
+        .await
     }
 
     /// Moves the clock past every lease, reservation and staging period, as if their holders had been gone that long.
@@ -139,19 +177,28 @@ impl TestApp {
             ))
             .await;
         }
-        self.sql("UPDATE intents SET run_at = now() WHERE kind = 'remove_upload'").await;
+        self.sql("UPDATE intents SET run_at = now() WHERE kind = 'remove_upload'")
+            .await;
         self.sql("UPDATE reservations SET expires_at = now() WHERE id IN (SELECT lease_token FROM operations)").await;
     }
 
     /// Waits for blob removals that are due, then asserts that `scribe admin check` finds nothing.
     pub async fn assert_consistent(&self) {
-        self.until_count("intents WHERE kind = 'remove_upload' AND run_at <= now()", 0).await;
+        self.until_count(
+            "intents WHERE kind = 'remove_upload' AND run_at <= now()",
+            0,
+        )
+        .await;
         stdout(&mut self.scribe(&["admin", "check"])).await;
     }
 }
 
 pub fn scribe(environment: &[(String, String)], arguments: &[&str]) -> Command {
-    scribe_testkit::command(env!("CARGO_BIN_EXE_scribe").as_ref(), environment, arguments)
+    scribe_testkit::command(
+        env!("CARGO_BIN_EXE_scribe").as_ref(),
+        environment,
+        arguments,
+    )
 }
 
 /// What a command that must exit with status 1 said.

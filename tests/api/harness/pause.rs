@@ -22,7 +22,11 @@ impl TestApp {
         static NEXT: AtomicI32 = AtomicI32::new(1);
         let key = NEXT.fetch_add(1, Ordering::Relaxed);
         let mut holder = self.db.acquire().await.unwrap().detach();
-        sqlx::query("SELECT pg_advisory_lock(1, $1)").bind(key).execute(&mut holder).await.unwrap();
+        sqlx::query("SELECT pg_advisory_lock(1, $1)")
+            .bind(key)
+            .execute(&mut holder)
+            .await
+            .unwrap();
         self.sql(&format!(
             "CREATE FUNCTION pause_{key}() RETURNS trigger LANGUAGE plpgsql AS
                  $$ BEGIN PERFORM pg_advisory_xact_lock_shared(1, {key}); RETURN coalesce(NEW, OLD); END $$;
@@ -38,7 +42,12 @@ impl Pause {
     pub async fn reached(&mut self) {
         let waiting = "SELECT 1 FROM pg_locks WHERE locktype = 'advisory' AND classid = 1 AND database = (SELECT oid FROM pg_database WHERE datname = current_database()) AND objid = $1::oid AND NOT granted";
         eventually("the pause to be reached", async || {
-            sqlx::query(waiting).bind(self.key).fetch_optional(&mut self.holder).await.unwrap().map(drop)
+            sqlx::query(waiting)
+                .bind(self.key)
+                .fetch_optional(&mut self.holder)
+                .await
+                .unwrap()
+                .map(drop)
         })
         .await
     }

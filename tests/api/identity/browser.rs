@@ -20,7 +20,11 @@ pub struct Browser {
 
 impl Browser {
     pub fn on(url: &str) -> Self {
-        Self { home: url.parse().unwrap(), cookies: BTreeMap::new(), headers: vec![("origin", url.to_owned())] }
+        Self {
+            home: url.parse().unwrap(),
+            cookies: BTreeMap::new(),
+            headers: vec![("origin", url.to_owned())],
+        }
     }
 
     /// Has an operator add a person, who follows their link and sets [`PASSWORD`].
@@ -33,7 +37,11 @@ impl Browser {
     }
 
     pub async fn sign_in(&mut self, email: &str, password: &str) -> Response {
-        self.post("/auth/sign-in", json!({ "email": email, "password": password })).await
+        self.post(
+            "/auth/sign-in",
+            json!({ "email": email, "password": password }),
+        )
+        .await
     }
 
     pub async fn post(&mut self, path: &str, form: Value) -> Response {
@@ -42,7 +50,8 @@ impl Browser {
     }
 
     pub async fn get(&mut self, url: &str) -> Response {
-        self.send(self.request(Method::GET, &self.home.join(url).unwrap())).await
+        self.send(self.request(Method::GET, &self.home.join(url).unwrap()))
+            .await
     }
 
     /// Follows redirects up to the first address whose path `arrived` accepts, without loading it.
@@ -51,7 +60,11 @@ impl Browser {
         while !arrived(url.path()) {
             let response = self.get(url.as_str()).await;
             let Some(location) = response.headers().get(header::LOCATION) else {
-                panic!("{url} answered {}: {}", response.status(), response.text().await.unwrap());
+                panic!(
+                    "{url} answered {}: {}",
+                    response.status(),
+                    response.text().await.unwrap()
+                );
             };
             url = url.join(location.to_str().unwrap()).unwrap();
         }
@@ -60,7 +73,11 @@ impl Browser {
 
     /// The page of the app, with its query, that the redirects from `url` end on.
     pub async fn visit(&mut self, url: &str) -> String {
-        let page = self.follow(url, |path| !path.starts_with("/auth") && !path.starts_with("/interaction")).await;
+        let page = self
+            .follow(url, |path| {
+                !path.starts_with("/auth") && !path.starts_with("/interaction")
+            })
+            .await;
         assert_eq!(page.origin(), self.home.origin());
         page[url::Position::BeforePath..].to_owned()
     }
@@ -74,13 +91,21 @@ impl Browser {
     }
 
     fn client_at(&self, url: &Url) -> Client {
-        let cookies: Vec<_> = self.cookies.iter().map(|(name, value)| format!("{name}={value}")).collect();
-        let client = Client::anonymous(url.origin().ascii_serialization()).with_header("cookie", cookies.join("; "));
-        self.headers.iter().fold(client, |client, (name, value)| client.with_header(name, value))
+        let cookies: Vec<_> = self
+            .cookies
+            .iter()
+            .map(|(name, value)| format!("{name}={value}"))
+            .collect();
+        let client = Client::anonymous(url.origin().ascii_serialization())
+            .with_header("cookie", cookies.join("; "));
+        self.headers.iter().fold(client, |client, (name, value)| {
+            client.with_header(name, value)
+        })
     }
 
     fn request(&self, method: Method, url: &Url) -> RequestBuilder {
-        self.client_at(url).request(method, &url[url::Position::BeforePath..])
+        self.client_at(url)
+            .request(method, &url[url::Position::BeforePath..])
     }
 
     async fn send(&mut self, request: RequestBuilder) -> Response {
@@ -89,7 +114,9 @@ impl Browser {
             let cookie = cookie::Cookie::parse(line.to_str().unwrap()).unwrap();
             match cookie.value() {
                 "" => self.cookies.remove(cookie.name()),
-                value => self.cookies.insert(cookie.name().to_owned(), value.to_owned()),
+                value => self
+                    .cookies
+                    .insert(cookie.name().to_owned(), value.to_owned()),
             };
         }
         response
@@ -97,7 +124,10 @@ impl Browser {
 }
 
 pub async fn me(client: &Client) -> pb::GetAuthMeResponse {
-    client.call(rpc::GetAuthMe, pb::GetAuthMeRequest {}).await.unwrap()
+    client
+        .call(rpc::GetAuthMe, pb::GetAuthMeRequest {})
+        .await
+        .unwrap()
 }
 
 /// The token of the link that ends a line.

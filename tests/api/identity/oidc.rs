@@ -14,11 +14,17 @@ async fn start(settings: Overrides<'_>) -> (TestApp, Provider) {
         ("auth.oidc.campus.issuer", provider.issuer.as_str()),
         ("auth.oidc.campus.client_id", "campus"),
         ("auth.oidc.campus.client_secret", "s3cret +/%:&="),
-        ("auth.oidc.campus.trusted_domains", "example.edu,example.net"),
+        (
+            "auth.oidc.campus.trusted_domains",
+            "example.edu,example.net",
+        ),
         ("auth.oidc.public.issuer", &provider.issuer),
         ("auth.oidc.public.client_id", "public"),
     ];
-    (TestApp::with(&[NO_JOBS, &clients, settings].concat()).await, provider)
+    (
+        TestApp::with(&[NO_JOBS, &clients, settings].concat()).await,
+        provider,
+    )
 }
 
 fn browser_of(app: &TestApp, claims: Value) -> Browser {
@@ -44,10 +50,18 @@ async fn an_invited_person_signs_in_and_is_known_by_subject_from_then_on() {
     let invited = app.member(Role::Transcriber).await;
 
     let mut browser = browser_of(&app, verified("z", &invited.email.to_uppercase()));
-    assert_eq!(browser.visit("/auth/oidc/campus?next=%2Feditor%3FitemImageId%3D7").await, "/editor?itemImageId=7");
+    assert_eq!(
+        browser
+            .visit("/auth/oidc/campus?next=%2Feditor%3FitemImageId%3D7")
+            .await,
+        "/editor?itemImageId=7"
+    );
     let me = browser.me().await;
     let user = me.user.unwrap();
-    assert_eq!((user.id, &*user.name, &*me.workspace.unwrap().role), (invited.id, "Zoe Test", "transcriber"));
+    assert_eq!(
+        (user.id, &*user.name, &*me.workspace.unwrap().role),
+        (invited.id, "Zoe Test", "transcriber")
+    );
     assert!(!browser.cookies.contains_key("scribe_sign_in"));
 
     let mut renamed = browser_of(&app, json!({ "sub": "z", "email": "new@example.org" }));
@@ -55,7 +69,10 @@ async fn an_invited_person_signs_in_and_is_known_by_subject_from_then_on() {
     assert_eq!(renamed.me().await.user.unwrap().id, invited.id);
 
     stdout(&mut app.scribe(&["admin", "user", "disable", &invited.email])).await;
-    assert_eq!(outcome(&app, "campus", verified("z", &invited.email)).await, "disabled");
+    assert_eq!(
+        outcome(&app, "campus", verified("z", &invited.email)).await,
+        "disabled"
+    );
 }
 
 #[tokio::test]
@@ -64,18 +81,41 @@ async fn only_a_verified_address_claims_an_invitation() {
     let email = "invited@example.edu";
     stdout(&mut app.scribe(&["admin", "user", "add", email])).await;
 
-    assert_eq!(outcome(&app, "campus", verified("s", "stranger@example.edu")).await, "not_invited");
-    assert_eq!(outcome(&app, "campus", json!({ "sub": "a" })).await, "unverified");
     assert_eq!(
-        outcome(&app, "campus", json!({ "sub": "a", "email": email, "email_verified": false })).await,
+        outcome(&app, "campus", verified("s", "stranger@example.edu")).await,
+        "not_invited"
+    );
+    assert_eq!(
+        outcome(&app, "campus", json!({ "sub": "a" })).await,
         "unverified"
     );
-    assert_eq!(outcome(&app, "public", json!({ "sub": "a", "email": email })).await, "unverified");
-    assert_eq!(outcome(&app, "campus", json!({ "sub": "a", "email": email })).await, "/");
+    assert_eq!(
+        outcome(
+            &app,
+            "campus",
+            json!({ "sub": "a", "email": email, "email_verified": false })
+        )
+        .await,
+        "unverified"
+    );
+    assert_eq!(
+        outcome(&app, "public", json!({ "sub": "a", "email": email })).await,
+        "unverified"
+    );
+    assert_eq!(
+        outcome(&app, "campus", json!({ "sub": "a", "email": email })).await,
+        "/"
+    );
 
-    assert_eq!(outcome(&app, "campus", verified("successor", email)).await, "already_linked");
+    assert_eq!(
+        outcome(&app, "campus", verified("successor", email)).await,
+        "already_linked"
+    );
     stdout(&mut app.scribe(&["admin", "user", "unlink", email])).await;
-    assert_eq!(outcome(&app, "campus", verified("successor", email)).await, "/");
+    assert_eq!(
+        outcome(&app, "campus", verified("successor", email)).await,
+        "/"
+    );
 }
 
 #[tokio::test]
@@ -83,20 +123,39 @@ async fn an_existing_account_is_linked_by_its_owner_or_by_an_issuer_trusted_for_
     let (app, _provider) = start(&[]).await;
     Browser::with_password(&app, "staff@example.edu", &[]).await;
     let mut guest = Browser::with_password(&app, "guest@example.org", &[]).await;
-    assert_eq!(outcome(&app, "campus", verified("staff", "staff@example.edu")).await, "/");
-    assert_eq!(outcome(&app, "campus", verified("guest", "guest@example.org")).await, "link_first");
+    assert_eq!(
+        outcome(&app, "campus", verified("staff", "staff@example.edu")).await,
+        "/"
+    );
+    assert_eq!(
+        outcome(&app, "campus", verified("guest", "guest@example.org")).await,
+        "link_first"
+    );
 
     let link = async |browser: &mut Browser, subject: &str, sign_out: bool| {
         browser.cookies.retain(|name, _| name == "scribe_session");
-        browser.headers.push(("x-account", json!({ "sub": subject }).to_string()));
-        let answer: Value = browser.post("/auth/oidc/campus?next=/settings", json!({})).await.json().await.unwrap();
+        browser
+            .headers
+            .push(("x-account", json!({ "sub": subject }).to_string()));
+        let answer: Value = browser
+            .post("/auth/oidc/campus?next=/settings", json!({}))
+            .await
+            .json()
+            .await
+            .unwrap();
         if sign_out {
             browser.post("/logout", json!({})).await;
         }
         browser.visit(answer["url"].as_str().unwrap()).await
     };
-    assert_eq!(link(&mut guest, "staff", false).await, "/sign-in?error=already_linked");
-    assert_eq!(link(&mut guest, "next-at-this-desk", true).await, "/sign-in?error=expired");
+    assert_eq!(
+        link(&mut guest, "staff", false).await,
+        "/sign-in?error=already_linked"
+    );
+    assert_eq!(
+        link(&mut guest, "next-at-this-desk", true).await,
+        "/sign-in?error=expired"
+    );
     guest.sign_in("guest@example.org", PASSWORD).await;
     assert_eq!(link(&mut guest, "guest", false).await, "/settings");
 
@@ -105,20 +164,35 @@ async fn an_existing_account_is_linked_by_its_owner_or_by_an_issuer_trusted_for_
         methods["providers"][0],
         json!({ "name": "campus", "label": "campus", "url": "/auth/oidc/campus", "linked": true })
     );
-    assert_eq!(outcome(&app, "campus", json!({ "sub": "guest" })).await, "/");
+    assert_eq!(
+        outcome(&app, "campus", json!({ "sub": "guest" })).await,
+        "/"
+    );
 }
 
 #[tokio::test]
 async fn open_sign_up_gives_a_newcomer_a_workspace_of_their_own() {
-    let (app, _provider) =
-        start(&[("auth.oidc.campus.sign_up", "trusted_domains"), ("auth.oidc.public.sign_up", "anyone")]).await;
-    assert_eq!(outcome(&app, "campus", verified("a", "a@example.org")).await, "not_invited");
-    assert_eq!(outcome(&app, "public", verified("a", "a@example.org")).await, "/");
+    let (app, _provider) = start(&[
+        ("auth.oidc.campus.sign_up", "trusted_domains"),
+        ("auth.oidc.public.sign_up", "anyone"),
+    ])
+    .await;
+    assert_eq!(
+        outcome(&app, "campus", verified("a", "a@example.org")).await,
+        "not_invited"
+    );
+    assert_eq!(
+        outcome(&app, "public", verified("a", "a@example.org")).await,
+        "/"
+    );
 
     let mut browser = browser_of(&app, verified("b", "b@example.net"));
     assert_eq!(browser.visit("/auth/oidc/campus").await, "/");
     let workspace = browser.me().await.workspace.unwrap();
-    assert_eq!((workspace.id, &*workspace.name, &*workspace.role), (3, "Zoe Test", "admin"));
+    assert_eq!(
+        (workspace.id, &*workspace.name, &*workspace.role),
+        (3, "Zoe Test", "admin")
+    );
 }
 
 #[tokio::test]
@@ -126,24 +200,48 @@ async fn a_providers_answer_works_once_and_only_in_the_browser_that_asked() {
     let (app, mut provider) = start(&[]).await;
     let claims = verified("z", &app.member(Role::Read).await.email);
     let at_callback = |path: &str| path.ends_with("/callback");
-    let (mut asker, mut other) = (browser_of(&app, claims.clone()), browser_of(&app, claims.clone()));
+    let (mut asker, mut other) = (
+        browser_of(&app, claims.clone()),
+        browser_of(&app, claims.clone()),
+    );
     let answer = asker.follow("/auth/oidc/campus", at_callback).await;
 
     assert_eq!(other.visit(answer.as_str()).await, "/sign-in?error=expired");
     let mut own_answer = other.follow("/auth/oidc/campus", at_callback).await;
     assert_eq!(other.visit(answer.as_str()).await, "/sign-in?error=expired");
     // With the right state, only PKCE tells that the code is another attempt's.
-    let part = |url: &url::Url, name: &str| url.query_pairs().find(|pair| pair.0 == name).unwrap().1.into_owned();
-    own_answer.set_query(Some(&format!("code={}&state={}", part(&answer, "code"), part(&own_answer, "state"))));
-    assert_eq!(other.visit(own_answer.as_str()).await, "/sign-in?error=provider");
+    let part = |url: &url::Url, name: &str| {
+        url.query_pairs()
+            .find(|pair| pair.0 == name)
+            .unwrap()
+            .1
+            .into_owned()
+    };
+    own_answer.set_query(Some(&format!(
+        "code={}&state={}",
+        part(&answer, "code"),
+        part(&own_answer, "state")
+    )));
+    assert_eq!(
+        other.visit(own_answer.as_str()).await,
+        "/sign-in?error=provider"
+    );
     assert!(!other.me().await.authenticated);
 
     let answer = asker.follow("/auth/oidc/campus", at_callback).await;
     let before = asker.cookies.clone();
-    assert_eq!(asker.visit(&answer.as_str().replace("/campus/", "/public/")).await, "/sign-in?error=expired");
+    assert_eq!(
+        asker
+            .visit(&answer.as_str().replace("/campus/", "/public/"))
+            .await,
+        "/sign-in?error=expired"
+    );
     assert_eq!(asker.visit(answer.as_str()).await, "/");
     asker.cookies = before;
-    assert_eq!(asker.visit(answer.as_str()).await, "/sign-in?error=provider");
+    assert_eq!(
+        asker.visit(answer.as_str()).await,
+        "/sign-in?error=provider"
+    );
 
     assert_eq!(outcome(&app, "campus", Value::Null).await, "denied");
     provider.stop().await;

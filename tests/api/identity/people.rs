@@ -5,7 +5,9 @@ use std::time::Duration;
 use scribe::auth::{REVIEW_EXTRAS, issue};
 use scribe_domain::{Role, UserId, WorkspaceId};
 use scribe_proto::Client;
-use scribe_store::identity::{installation, keys::NewKey, members, sessions::Review, users, workspaces};
+use scribe_store::identity::{
+    installation, keys::NewKey, members, sessions::Review, users, workspaces,
+};
 
 use crate::harness::{TestApp, Uploaded};
 
@@ -32,10 +34,20 @@ impl TestApp {
         let email = format!("{}@example.org", uuid::Uuid::new_v4());
         let mut tx = self.db.begin().await.unwrap();
         let user = users::invite(&mut *tx, &email).await.unwrap().id;
-        members::put(&mut tx, workspace.into(), user, role).await.unwrap();
-        let cookie = format!("scribe_session={}", issue::session(&mut tx, user, None, HOUR).await.unwrap());
+        members::put(&mut tx, workspace.into(), user, role)
+            .await
+            .unwrap();
+        let cookie = format!(
+            "scribe_session={}",
+            issue::session(&mut tx, user, None, HOUR).await.unwrap()
+        );
         tx.commit().await.unwrap();
-        Person { id: user.into(), email, client: self.with_cookie(&cookie), cookie }
+        Person {
+            id: user.into(),
+            email,
+            client: self.with_cookie(&cookie),
+            cookie,
+        }
     }
 
     /// A new key in the first workspace.
@@ -46,7 +58,14 @@ impl TestApp {
     pub async fn key_in(&self, workspace: u64, role: Role, scopes: &[&str]) -> Client {
         let (workspace, creator) = (workspace.into(), self.operator().await);
         let scopes = scopes.iter().map(|scope| scope.to_string()).collect();
-        let new = NewKey { workspace, creator, name: "test".into(), role, scopes, expires_at: None };
+        let new = NewKey {
+            workspace,
+            creator,
+            name: "test".into(),
+            role,
+            scopes,
+            expires_at: None,
+        };
         let mut tx = self.db.begin().await.unwrap();
         let (_, key) = issue::key(&mut tx, &new).await.unwrap();
         tx.commit().await.unwrap();
@@ -57,14 +76,17 @@ impl TestApp {
     pub async fn new_workspace(&self) -> u64 {
         let owner = self.operator().await;
         let mut tx = self.db.begin().await.unwrap();
-        let workspace = workspaces::create(&mut tx, "Elsewhere", owner).await.unwrap();
+        let workspace = workspaces::create(&mut tx, "Elsewhere", owner)
+            .await
+            .unwrap();
         tx.commit().await.unwrap();
         workspace.id.into()
     }
 
     /// An admin key with every scope, in a workspace of its own.
     pub async fn outsider(&self) -> Client {
-        self.key_in(self.new_workspace().await, Role::Admin, &["*"]).await
+        self.key_in(self.new_workspace().await, Role::Admin, &["*"])
+            .await
     }
 
     /// A review session for an image of the first workspace, with all that a reviewer can be allowed.
@@ -81,7 +103,9 @@ impl TestApp {
         };
         let user = self.operator().await;
         let mut tx = self.db.begin().await.unwrap();
-        let session = issue::session(&mut tx, user, Some(&review), HOUR).await.unwrap();
+        let session = issue::session(&mut tx, user, Some(&review), HOUR)
+            .await
+            .unwrap();
         tx.commit().await.unwrap();
         self.with_cookie(&format!("scribe_session={session}"))
     }
@@ -92,7 +116,9 @@ impl TestApp {
 
     /// A browser on one of Scribe's own pages.
     pub fn with_cookie(&self, cookie: &str) -> Client {
-        self.stranger().with_header("cookie", cookie).with_header("origin", self.url())
+        self.stranger()
+            .with_header("cookie", cookie)
+            .with_header("origin", self.url())
     }
 
     async fn operator(&self) -> UserId {

@@ -17,14 +17,37 @@ pub struct Provider {
 impl Provider {
     pub async fn start() -> Self {
         let mut node = Command::new("node");
-        node.arg(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/oidc/provider.js")).kill_on_drop(true);
-        let mut process = node.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
-        let issuer = BufReader::new(process.stdout.as_mut().unwrap()).lines().next_line().await.unwrap();
-        Self { issuer: issuer.expect("the provider did not start; run `npm ci --prefix tests/oidc`"), process }
+        node.arg(concat!(
+            env!("CARGO_MANIFEST_DIR"),
+            "/tests/oidc/provider.js"
+        ))
+        .kill_on_drop(true);
+        let mut process = node
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::null())
+            .spawn()
+            .unwrap();
+        let issuer = BufReader::new(process.stdout.as_mut().unwrap())
+            .lines()
+            .next_line()
+            .await
+            .unwrap();
+        Self {
+            issuer: issuer.expect("the provider did not start; run `npm ci --prefix tests/oidc`"),
+            process,
+        }
     }
 
     pub async fn sign(&self, claims: Value) -> String {
-        self.post("/repository/sign").json(&claims).send().await.unwrap().text().await.unwrap()
+        self.post("/repository/sign")
+            .json(&claims)
+            .send()
+            .await
+            .unwrap()
+            .text()
+            .await
+            .unwrap()
     }
 
     /// Replaces the key at `/repository/keys`.

@@ -22,20 +22,30 @@ pub struct Deployment {
 
 pub fn says(text: &str) -> Response {
     let choice = json!({ "message": { "content": text }, "finish_reason": "stop" });
-    Json(json!({ "choices": [choice], "usage": { "prompt_tokens": 10, "completion_tokens": 3 } })).into_response()
+    Json(json!({ "choices": [choice], "usage": { "prompt_tokens": 10, "completion_tokens": 3 } }))
+        .into_response()
 }
 
 impl Deployment {
     /// Every page has `lines` lines. The provider `hasty` is the same, with little patience.
     pub async fn start(lines: i32, settings: Overrides<'_>) -> Self {
         let mut deployment = Self::after(lines, settings, async |_| {}).await;
-        add_secret(&deployment.app.member(Role::Admin).await.client, "workspace", KEY).await;
+        add_secret(
+            &deployment.app.member(Role::Admin).await.client,
+            "workspace",
+            KEY,
+        )
+        .await;
         deployment.context = context_for(&deployment.app, "openai").await;
         deployment
     }
 
     /// Without a secret or a context of its own. `prepare` is that of [`TestApp::after`].
-    pub async fn after(lines: i32, settings: Overrides<'_>, prepare: impl AsyncFnOnce(&[(String, String)])) -> Self {
+    pub async fn after(
+        lines: i32,
+        settings: Overrides<'_>,
+        prepare: impl AsyncFnOnce(&[(String, String)]),
+    ) -> Self {
         let vendor = StandIn::start().await;
         let line = |row| json!({ "X": 40, "Y": 40 + 60 * row, "Width": 500, "Height": 40, "Text": "a guess", "Confidence": 0.9 });
         vendor.serve(
@@ -60,7 +70,11 @@ impl Deployment {
             ("providers.hasty.timeout", "200ms"),
         ];
         let app = TestApp::after(&[&base, settings].concat(), prepare).await;
-        let deployment = Self { context: 0, app, vendor };
+        let deployment = Self {
+            context: 0,
+            app,
+            vendor,
+        };
         deployment.answer(|_| says("a line"));
         deployment
     }
@@ -69,27 +83,48 @@ impl Deployment {
     pub fn answer(&self, answer: impl Fn(&Asked) -> Response + Send + Sync + 'static) {
         self.vendor.on(CHAT, move |asked| {
             let body = asked.json();
-            let parts =
-                body["messages"].as_array().and_then(|messages| messages.last()?["content"].as_array().cloned());
+            let parts = body["messages"]
+                .as_array()
+                .and_then(|messages| messages.last()?["content"].as_array().cloned());
             let is_image = |part: &serde_json::Value| {
-                part["image_url"]["url"].as_str().is_some_and(|url| url.starts_with("data:image/"))
+                part["image_url"]["url"]
+                    .as_str()
+                    .is_some_and(|url| url.starts_with("data:image/"))
             };
-            let is_sound = body["model"] == "reader" && parts.is_some_and(|parts| parts.iter().any(is_image));
-            std::future::ready(match asked.header("authorization").starts_with("Bearer planted-") {
-                false => StatusCode::UNAUTHORIZED.into_response(),
-                true if !is_sound => StatusCode::BAD_REQUEST.into_response(),
-                true => answer(&asked),
-            })
+            let is_sound =
+                body["model"] == "reader" && parts.is_some_and(|parts| parts.iter().any(is_image));
+            std::future::ready(
+                match asked.header("authorization").starts_with("Bearer planted-") {
+                    false => StatusCode::UNAUTHORIZED.into_response(),
+                    true if !is_sound => StatusCode::BAD_REQUEST.into_response(),
+                    true => answer(&asked),
+                },
+            )
         });
     }
 
     pub async fn upload(&self, context: u64) -> Uploaded {
-        Uploaded::item(&self.app.client, context, &[("1.png", &blank(900, 400, "png"), "")]).await.unwrap().remove(0)
+        Uploaded::item(
+            &self.app.client,
+            context,
+            &[("1.png", &blank(900, 400, "png"), "")],
+        )
+        .await
+        .unwrap()
+        .remove(0)
     }
 
     pub async fn audits(&self, item: &str) -> Vec<pb::ProviderCallAudit> {
-        let request = pb::ListItemProviderCallAuditsRequest { item_id: item.into(), limit: 0 };
-        self.app.client.call(rpc::ListItemProviderCallAudits, request).await.unwrap().audits
+        let request = pb::ListItemProviderCallAuditsRequest {
+            item_id: item.into(),
+            limit: 0,
+        };
+        self.app
+            .client
+            .call(rpc::ListItemProviderCallAudits, request)
+            .await
+            .unwrap()
+            .audits
     }
 }
 
@@ -101,7 +136,12 @@ pub async fn context_for(app: &TestApp, provider: &str) -> u64 {
         ..Default::default()
     };
     app.client
-        .call(rpc::CreateContext, pb::CreateContextRequest { context: Some(context) })
+        .call(
+            rpc::CreateContext,
+            pb::CreateContextRequest {
+                context: Some(context),
+            },
+        )
         .await
         .unwrap()
         .context
@@ -116,5 +156,8 @@ pub async fn add_secret(person: &Client, scope: &str, key: &str) {
         api_key: key.into(),
         scope: scope.into(),
     };
-    person.call(rpc::CreateProviderSecret, secret).await.unwrap();
+    person
+        .call(rpc::CreateProviderSecret, secret)
+        .await
+        .unwrap();
 }

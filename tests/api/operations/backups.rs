@@ -13,28 +13,45 @@ use tempfile::TempDir;
 use walkdir::WalkDir;
 
 use super::{admin, laptop};
-use crate::harness::{NO_JOBS, Overrides, S3, TestApp, eventually, fixtures::blank, refusal, scribe, stdout};
+use crate::harness::{
+    NO_JOBS, Overrides, S3, TestApp, eventually, fixtures::blank, refusal, scribe, stdout,
+};
 
 impl TestApp {
     /// Gives the new backup's folder.
     pub(super) async fn back_up(&self, shelf: &Path, flags: &[&str]) -> PathBuf {
-        stdout(self.scribe(&["admin", "backup"]).args(flags).arg(shelf)).await.trim().into()
+        stdout(self.scribe(&["admin", "backup"]).args(flags).arg(shelf))
+            .await
+            .trim()
+            .into()
     }
 
     async fn restored(backup: &Path, settings: Overrides<'_>) -> Self {
-        let restore = async |environment: &[_]| drop(stdout(&mut admin(environment, &["restore"], backup)).await);
+        let restore = async |environment: &[_]| {
+            drop(stdout(&mut admin(environment, &["restore"], backup)).await)
+        };
         Self::after(&[NO_JOBS, settings].concat(), restore).await
     }
 }
 
 fn sources(folder: &Path) -> Vec<PathBuf> {
-    let files = WalkDir::new(folder.join("blobs")).sort_by_file_name().into_iter().flatten();
-    files.filter(|file| file.file_name() == "source").map(walkdir::DirEntry::into_path).collect()
+    let files = WalkDir::new(folder.join("blobs"))
+        .sort_by_file_name()
+        .into_iter()
+        .flatten();
+    files
+        .filter(|file| file.file_name() == "source")
+        .map(walkdir::DirEntry::into_path)
+        .collect()
 }
 
 #[tokio::test]
 async fn a_backup_restores_elsewhere_with_the_same_history_publications_and_keys() {
-    let (app, shelf, s3) = (TestApp::with(NO_JOBS).await, TempDir::new().unwrap(), S3::start().await);
+    let (app, shelf, s3) = (
+        TestApp::with(NO_JOBS).await,
+        TempDir::new().unwrap(),
+        S3::start().await,
+    );
     let page = app.page_with(&["tab\\there", "naïve"]).await;
     app.correct(page.image, "naïve", "naive").await;
     app.publish(page.image).await;
@@ -45,11 +62,23 @@ async fn a_backup_restores_elsewhere_with_the_same_history_publications_and_keys
     app.page_with(&["too late"]).await;
     drop(app);
 
-    let app = TestApp::restored(shelf.path(), &s3.as_ref().map(S3::settings).map_or(vec![], Vec::from)).await;
+    let app = TestApp::restored(
+        shelf.path(),
+        &s3.as_ref().map(S3::settings).map_or(vec![], Vec::from),
+    )
+    .await;
 
     assert_eq!(app.holdings().await, before);
     for client in [Client::new(app.url(), key), app.with_cookie(&person.cookie)] {
-        assert_eq!(client.call(rpc::ListItems, Default::default()).await.unwrap().items.len(), 1);
+        assert_eq!(
+            client
+                .call(rpc::ListItems, Default::default())
+                .await
+                .unwrap()
+                .items
+                .len(),
+            1
+        );
     }
     assert!(app.page_with(&["new"]).await.image > page.image);
     app.assert_consistent().await;
@@ -63,21 +92,33 @@ async fn an_item_that_is_deleted_during_a_backup_is_whole_in_it() {
     let page = app.page_with(&["doomed"]).await;
     let before = app.holdings().await;
     let mut backup = app.scribe(&["admin", "backup"]);
-    let mut backup = backup.arg(shelf.path()).env("FAILPOINTS", "backup-uploads=return").spawn().unwrap();
+    let mut backup = backup
+        .arg(shelf.path())
+        .env("FAILPOINTS", "backup-uploads=return")
+        .spawn()
+        .unwrap();
     // It has stopped itself between its moment of the database and the blobs.
     let pid = backup.id().unwrap();
-    let is_stopped = || fs::read_to_string(format!("/proc/{pid}/status")).unwrap().contains("(stopped)");
+    let is_stopped = || {
+        fs::read_to_string(format!("/proc/{pid}/status"))
+            .unwrap()
+            .contains("(stopped)")
+    };
     eventually("the backup to stop", async || is_stopped().then_some(())).await;
 
     app.delete(&page.item).await;
-    app.until_count("intents WHERE kind = 'remove_upload' AND run_at > now()", 1).await;
+    app.until_count("intents WHERE kind = 'remove_upload' AND run_at > now()", 1)
+        .await;
     kill(Pid::from_raw(pid as i32), Signal::SIGCONT).unwrap();
 
     assert!(backup.wait().await.unwrap().success());
     app.expire_leases().await;
     app.until_count("uploads", 0).await;
     drop(app);
-    assert_eq!(TestApp::restored(shelf.path(), &[]).await.holdings().await, before);
+    assert_eq!(
+        TestApp::restored(shelf.path(), &[]).await.holdings().await,
+        before
+    );
 }
 
 #[tokio::test]
@@ -89,8 +130,16 @@ async fn a_later_backup_copies_only_new_uploads_and_keep_removes_what_nothing_li
     let inode = copy.metadata().unwrap().ino();
     app.upload("2.png", &blank(31, 20, "png")).await;
 
-    let second = app.scribe(&["admin", "backup"]).arg(shelf.path()).output().await.unwrap();
-    assert!(String::from_utf8_lossy(&second.stderr).contains("2 uploads, 1 of them new"), "{second:?}");
+    let second = app
+        .scribe(&["admin", "backup"])
+        .arg(shelf.path())
+        .output()
+        .await
+        .unwrap();
+    assert!(
+        String::from_utf8_lossy(&second.stderr).contains("2 uploads, 1 of them new"),
+        "{second:?}"
+    );
     assert_eq!(copy.metadata().unwrap().ino(), inode);
 
     app.delete(&old.item).await;
@@ -99,7 +148,11 @@ async fn a_later_backup_copies_only_new_uploads_and_keep_removes_what_nothing_li
     assert_eq!((first.exists(), copy.exists()), (false, true));
     app.back_up(shelf.path(), &["--keep", "2"]).await;
     assert_eq!((sources(shelf.path()).len(), copy.exists()), (1, false));
-    assert!(stdout(&mut admin(&[], &["backup", "--verify"], shelf.path())).await.contains("is sound"));
+    assert!(
+        stdout(&mut admin(&[], &["backup", "--verify"], shelf.path()))
+            .await
+            .contains("is sound")
+    );
 
     let said = refusal(app.scribe(&["admin", "backup"]).arg(app.folder())).await;
     assert!(said.contains("holds other files"), "{said}");
@@ -107,7 +160,11 @@ async fn a_later_backup_copies_only_new_uploads_and_keep_removes_what_nothing_li
 
 #[tokio::test]
 async fn damage_is_found_by_name_and_a_restore_that_met_it_goes_on_once_it_is_mended() {
-    let (app, shelf, data) = (TestApp::with(NO_JOBS).await, TempDir::new().unwrap(), TempDir::new().unwrap());
+    let (app, shelf, data) = (
+        TestApp::with(NO_JOBS).await,
+        TempDir::new().unwrap(),
+        TempDir::new().unwrap(),
+    );
     app.page_with(&["one"]).await;
     let backup = app.back_up(shelf.path(), &[]).await;
     let laptop = laptop(data.path());
@@ -116,14 +173,24 @@ async fn damage_is_found_by_name_and_a_restore_that_met_it_goes_on_once_it_is_me
         fs::write(&file, &sound[1..]).unwrap();
         for task in [&["backup", "--verify"][..], &["restore"]] {
             let said = refusal(&mut admin(&laptop, task, shelf.path())).await;
-            assert!(said.contains(&format!("{} has changed", file.display())), "{said}");
+            assert!(
+                said.contains(&format!("{} has changed", file.display())),
+                "{said}"
+            );
         }
         fs::write(&file, sound).unwrap();
     }
     let said = refusal(&mut scribe(&laptop, &["serve", "--listen", "127.0.0.1:0"])).await;
-    assert!(said.contains("a restore into it has not finished"), "{said}");
+    assert!(
+        said.contains("a restore into it has not finished"),
+        "{said}"
+    );
 
-    assert!(stdout(&mut admin(&laptop, &["restore"], &backup)).await.contains("The store is consistent."));
+    assert!(
+        stdout(&mut admin(&laptop, &["restore"], &backup))
+            .await
+            .contains("The store is consistent.")
+    );
 }
 
 #[tokio::test]
@@ -135,32 +202,64 @@ async fn a_restore_refuses_another_key_and_another_deployments_blobs() {
     let blobs = shelf.path().join("blobs");
     let refusals = async |environment: &[_]| {
         for (name, value, complaint) in [
-            ("SCRIBE_AUTH__SECRET_KEY", "another-key-of-more-than-32-characters", "only with its key"),
-            ("SCRIBE_BLOBS__DIR", blobs.to_str().unwrap(), "the blob store is not empty"),
+            (
+                "SCRIBE_AUTH__SECRET_KEY",
+                "another-key-of-more-than-32-characters",
+                "only with its key",
+            ),
+            (
+                "SCRIBE_BLOBS__DIR",
+                blobs.to_str().unwrap(),
+                "the blob store is not empty",
+            ),
         ] {
-            let said = refusal(admin(environment, &["restore"], shelf.path()).env(name, value)).await;
+            let said =
+                refusal(admin(environment, &["restore"], shelf.path()).env(name, value)).await;
             assert!(said.contains(complaint), "{said}");
         }
     };
-    assert_eq!(TestApp::after(NO_JOBS, refusals).await.count("items").await, 0);
+    assert_eq!(
+        TestApp::after(NO_JOBS, refusals).await.count("items").await,
+        0
+    );
 }
 
 #[tokio::test]
 async fn a_store_made_anew_with_the_same_key_cannot_displace_the_backups_of_the_lost_one() {
-    let (lost, anew, shelf) = (TestApp::with(NO_JOBS).await, TestApp::with(NO_JOBS).await, TempDir::new().unwrap());
+    let (lost, anew, shelf) = (
+        TestApp::with(NO_JOBS).await,
+        TestApp::with(NO_JOBS).await,
+        TempDir::new().unwrap(),
+    );
     let backup = lost.back_up(shelf.path(), &[]).await;
-    let said = refusal(anew.scribe(&["admin", "backup", "--keep", "1"]).arg(shelf.path())).await;
-    assert!(said.contains("a database that this one has lost") && backup.exists(), "{said}");
+    let said = refusal(
+        anew.scribe(&["admin", "backup", "--keep", "1"])
+            .arg(shelf.path()),
+    )
+    .await;
+    assert!(
+        said.contains("a database that this one has lost") && backup.exists(),
+        "{said}"
+    );
 }
 
 #[tokio::test]
 async fn a_damaged_preview_does_not_cost_its_scan() {
-    let (app, shelf, data) = (TestApp::with(NO_JOBS).await, TempDir::new().unwrap(), TempDir::new().unwrap());
+    let (app, shelf, data) = (
+        TestApp::with(NO_JOBS).await,
+        TempDir::new().unwrap(),
+        TempDir::new().unwrap(),
+    );
     app.page_with(&["one"]).await;
     app.back_up(shelf.path(), &[]).await;
     fs::write(sources(shelf.path())[0].with_file_name("thumb.jpg"), "rot").unwrap();
 
-    let said = refusal(&mut admin(&laptop(data.path()), &["restore", "--skip-damaged"], shelf.path())).await;
+    let said = refusal(&mut admin(
+        &laptop(data.path()),
+        &["restore", "--skip-damaged"],
+        shelf.path(),
+    ))
+    .await;
 
     assert!(said.contains("thumb.jpg has changed"), "{said}");
     assert_eq!(sources(data.path()).len(), 1);

@@ -11,7 +11,10 @@ async fn bash_completes_a_command_from_the_generated_script() {
     let press_tab = r#"COMP_WORDS=(scribe admin ba) COMP_CWORD=2; _scribe scribe ba admin; echo "${COMPREPLY[@]}""#;
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, script + press_tab).unwrap();
-    assert_eq!(stdout(Command::new("bash").arg(file.path())).await, "backup\n");
+    assert_eq!(
+        stdout(Command::new("bash").arg(file.path())).await,
+        "backup\n"
+    );
 }
 
 #[tokio::test]
@@ -20,13 +23,21 @@ async fn a_missing_program_is_named_with_the_command_that_installs_it() {
     std::fs::write(folder.path().join("page.png"), scan("words")).unwrap();
     let path = std::env::var_os("PATH").unwrap();
     let link = |program: &str| {
-        let found = std::env::split_paths(&path).map(|dir| dir.join(program)).find(|it| Path::exists(it));
+        let found = std::env::split_paths(&path)
+            .map(|dir| dir.join(program))
+            .find(|it| Path::exists(it));
         symlink(found.unwrap(), folder.path().join(program)).unwrap();
     };
-    for (package, programs) in [("libvips-tools", &["vips", "vipsheader"][..]), ("tesseract-ocr", &[])] {
+    for (package, programs) in [
+        ("libvips-tools", &["vips", "vipsheader"][..]),
+        ("tesseract-ocr", &[]),
+    ] {
         let mut transcribe = scribe(&[], &["transcribe", "page.png"]);
         let said = refusal(transcribe.current_dir(&folder).env("PATH", folder.path())).await;
-        assert!(said.contains(&format!("sudo apt-get install {package}`")), "{said}");
+        assert!(
+            said.contains(&format!("sudo apt-get install {package}`")),
+            "{said}"
+        );
         programs.iter().for_each(|program| link(program));
     }
 }

@@ -22,5 +22,9 @@ fn admin(environment: &[(String, String)], task: &[&str], folder: &Path) -> Comm
 
 /// The environment of a Scribe with its own Postgres.
 fn laptop(data: &Path) -> Vec<(String, String)> {
-    crate::harness::variables(&[("SCRIBE_DATA", data.to_str().unwrap()), ("worker.embedded", "false")]).collect()
+    crate::harness::variables(&[
+        ("SCRIBE_DATA", data.to_str().unwrap()),
+        ("worker.embedded", "false"),
+    ])
+    .collect()
 }

@@ -1,40 +1,73 @@
 import { expect, expectAccessible, LETTER, printedPage } from "../support";
 import { test } from "./editor";
 
-test("an upload's text arrives, is corrected and published by keyboard alone, and is read anonymously", async ({ editor, page, scribe, browser, playwright }) => {
-  const pages = await scribe.upload("Letters", await printedPage(browser), await printedPage(browser, ["A second sheet of paper"], "second.png"));
+test("an upload's text arrives, is corrected and published by keyboard alone, and is read anonymously", async ({
+  editor,
+  page,
+  scribe,
+  browser,
+  playwright,
+}) => {
+  const pages = await scribe.upload(
+    "Letters",
+    await printedPage(browser),
+    await printedPage(browser, ["A second sheet of paper"], "second.png"),
+  );
   await editor.open(pages[0]);
   await editor.expectLines(LETTER);
   await expect(page.getByRole("progressbar")).toBeHidden();
   await expect(editor.line(1)).toBeFocused();
   await expect(editor.status).toHaveText("No changes");
 
-  await editor.press("Enter", "ArrowDown", "Delete", "Delete", "Delete", "Delete");
+  await editor.press(
+    "Enter",
+    "ArrowDown",
+    "Delete",
+    "Delete",
+    "Delete",
+    "Delete",
+  );
   await page.keyboard.type("Snow");
   await editor.press("Enter");
   await expect(editor.status).toHaveText("Saved");
-  await expect(editor.line(3)).toHaveAccessibleDescription("Edited by a person");
+  await expect(editor.line(3)).toHaveAccessibleDescription(
+    "Edited by a person",
+  );
   await expect(editor.line(2)).toHaveAccessibleDescription("");
 
   await editor.press("ControlOrMeta+Shift+Enter");
-  const address = await page.getByRole("link", { name: "Published" }).getAttribute("href");
-  const read = async () => (await (await playwright.request.newContext()).get(address!)).text();
+  const address = await page
+    .getByRole("link", { name: "Published" })
+    .getAttribute("href");
+  const read = async () =>
+    (await (await playwright.request.newContext()).get(address!)).text();
   expect(await read()).toContain("Snow came over the hills before noon");
 
   await page.keyboard.type("Secret ");
   await expect(page.getByText("Draft is ahead")).toBeVisible();
   await editor.press("PageDown");
   await editor.expectLines(["A second sheet of paper"]);
-  await expect.poll(() => scribe.texts(pages[0])).toContain(`Secret ${LETTER[3]}`);
+  await expect
+    .poll(() => scribe.texts(pages[0]))
+    .toContain(`Secret ${LETTER[3]}`);
   expect(await read()).not.toContain("Secret");
   await editor.press("PageUp");
   await expect(editor.line(4)).toHaveValue(`Secret ${LETTER[3]}`);
 });
 
-test("Tab goes from one doubtful word to the next, and then leaves the transcript", async ({ editor, page, scribe, letter }) => {
+test("Tab goes from one doubtful word to the next, and then leaves the transcript", async ({
+  editor,
+  page,
+  scribe,
+  letter,
+}) => {
   await scribe.rewrite(letter, (json) => {
     const stored = JSON.parse(json);
-    for (const item of stored.items) if (item.textGranularity === "word") item.confidence = ["sheep", "mill"].includes(item.body[0].value) ? 0.3 : 0.99;
+    for (const item of stored.items)
+      if (item.textGranularity === "word")
+        item.confidence = ["sheep", "mill"].includes(item.body[0].value)
+          ? 0.3
+          : 0.99;
     return JSON.stringify(stored);
   });
   await editor.open(letter);
@@ -42,16 +75,24 @@ test("Tab goes from one doubtful word to the next, and then leaves the transcrip
   await editor.press("Tab");
   await page.keyboard.type("goats");
   await editor.press("Tab", "Tab");
-  await expect(editor.line(2)).toHaveValue("with forty goats and the morning post");
+  await expect(editor.line(2)).toHaveValue(
+    "with forty goats and the morning post",
+  );
   await expect(page.locator("mark.doubtful")).toHaveText(["mill"]);
   await expect(editor.line(4)).not.toBeFocused();
 });
 
-test("find and replace changes every line, and undoes as one step", async ({ editor, page, letter }) => {
+test("find and replace changes every line, and undoes as one step", async ({
+  editor,
+  page,
+  letter,
+}) => {
   await editor.open(letter);
   await editor.press("ControlOrMeta+f");
   await page.keyboard.type("THE");
-  await expect(page.getByRole("search").getByRole("status")).toHaveText("1 of 6");
+  await expect(page.getByRole("search").getByRole("status")).toHaveText(
+    "1 of 6",
+  );
   await editor.button("Match case").click();
   await page.getByRole("textbox", { name: "Find" }).fill("the");
   await page.getByRole("textbox", { name: "Replace with" }).fill("ye");
@@ -62,12 +103,23 @@ test("find and replace changes every line, and undoes as one step", async ({ edi
   await editor.expectLines(LETTER);
 });
 
-test("an input method, the palette and right-to-left text all reach the server", async ({ editor, page, scribe, letter }) => {
+test("an input method, the palette and right-to-left text all reach the server", async ({
+  editor,
+  page,
+  scribe,
+  letter,
+}) => {
   await editor.open(letter);
   const browser = await page.context().newCDPSession(page);
-  await browser.send("Input.imeSetComposition", { text: "とうきょう", selectionStart: 5, selectionEnd: 5 });
+  await browser.send("Input.imeSetComposition", {
+    text: "とうきょう",
+    selectionStart: 5,
+    selectionEnd: 5,
+  });
   await expect(editor.status).toHaveText("Saved");
-  await editor.line(1).dispatchEvent("keydown", { key: "Enter", isComposing: true });
+  await editor
+    .line(1)
+    .dispatchEvent("keydown", { key: "Enter", isComposing: true });
   await browser.send("Input.insertText", { text: "東京" });
   await expect(editor.line(1)).toBeFocused();
 
@@ -81,12 +133,25 @@ test("an input method, the palette and right-to-left text all reach the server",
   await editor.press("ArrowLeft");
   await expect(editor.line(4)).toBeFocused();
   await editor.save();
-  expect(await scribe.texts(letter)).toEqual([`東京${LETTER[0]}`, `ß${LETTER[1]}`, "שלום עולם", LETTER[3]]);
+  expect(await scribe.texts(letter)).toEqual([
+    `東京${LETTER[0]}`,
+    `ß${LETTER[1]}`,
+    "שלום עולם",
+    LETTER[3],
+  ]);
 });
 
-test("markup in a name or a line stays text", async ({ editor, page, scribe, browser }) => {
+test("markup in a name or a line stays text", async ({
+  editor,
+  page,
+  scribe,
+  browser,
+}) => {
   const markup = `<img src=x onerror="document.title='run'"><b>&amp;`;
-  const [uploaded] = await scribe.transcribe(markup, await printedPage(browser));
+  const [uploaded] = await scribe.transcribe(
+    markup,
+    await printedPage(browser),
+  );
   await editor.open(uploaded);
   await editor.line(1).fill(markup);
   await editor.save();
@@ -98,17 +163,32 @@ test("markup in a name or a line stays text", async ({ editor, page, scribe, bro
   await expect(page.locator("img, b")).toHaveCount(0);
 });
 
-test("unknown properties and big numbers survive the browser", async ({ editor, scribe, letter }) => {
+test("unknown properties and big numbers survive the browser", async ({
+  editor,
+  scribe,
+  letter,
+}) => {
   const extra = `"x:ledger":{"id":12345678901234567890123,"sum":1.50,"tiny":1E-400}`;
-  await scribe.rewrite(letter, (json) => json.replace(`"textGranularity":"line"`, `${extra},$&`).replace(`"items":`, `${extra},$&`));
+  await scribe.rewrite(letter, (json) =>
+    json
+      .replace(`"textGranularity":"line"`, `${extra},$&`)
+      .replace(`"items":`, `${extra},$&`),
+  );
   await editor.open(letter);
   await editor.append(1, " sharp");
   await editor.save();
   expect((await scribe.texts(letter))[0]).toBe(`${LETTER[0]} sharp`);
-  expect((await scribe.page(letter)).annotationPageJson.split(extra)).toHaveLength(3);
+  expect(
+    (await scribe.page(letter)).annotationPageJson.split(extra),
+  ).toHaveLength(3);
 });
 
-test("history shows each changed character, and restores a revision", async ({ editor, page, scribe, letter }) => {
+test("history shows each changed character, and restores a revision", async ({
+  editor,
+  page,
+  scribe,
+  letter,
+}) => {
   await editor.open(letter);
   await editor.line(1).fill(LETTER[0].replace("ferry", "wherry"));
   await editor.save();
@@ -122,26 +202,48 @@ test("history shows each changed character, and restores a revision", async ({ e
   expect(await scribe.texts(letter)).toEqual(LETTER);
 });
 
-test("a page is marked as ground truth and downloaded with what was just typed", async ({ editor, page, scribe, letter }) => {
+test("a page is marked as ground truth and downloaded with what was just typed", async ({
+  editor,
+  page,
+  scribe,
+  letter,
+}) => {
   await editor.open(letter);
   await editor.append(1, " sharp");
   await editor.choose("Mark as ground truth");
   await expect(page.getByText("Ground truth", { exact: true })).toBeVisible();
   expect((await scribe.page(letter)).groundTruth).toBe(true);
-  const [download] = await Promise.all([page.waitForEvent("download"), editor.choose("Download plain text")]);
-  expect(String(Buffer.concat(await (await download.createReadStream()).toArray()))).toContain("seven sharp");
+  const [download] = await Promise.all([
+    page.waitForEvent("download"),
+    editor.choose("Download plain text"),
+  ]);
+  expect(
+    String(Buffer.concat(await (await download.createReadStream()).toArray())),
+  ).toContain("seven sharp");
 });
 
-test("a reader cannot edit, and a transcriber cannot publish", async ({ colleague, letter }) => {
-  for (const [role, editable] of [["read", false], ["transcriber", true]] as const) {
+test("a reader cannot edit, and a transcriber cannot publish", async ({
+  colleague,
+  letter,
+}) => {
+  for (const [role, editable] of [
+    ["read", false],
+    ["transcriber", true],
+  ] as const) {
     const { page } = await colleague(role);
     await page.goto(letter.link);
-    await expect(page.getByRole("textbox", { name: "Line 1" })).toBeEditable({ editable });
+    await expect(page.getByRole("textbox", { name: "Line 1" })).toBeEditable({
+      editable,
+    });
     await expect(page.getByRole("button", { name: "Publish" })).toHaveCount(0);
   }
 });
 
-test("? lists the keys, and the editor fits a tablet", async ({ editor, page, letter }) => {
+test("? lists the keys, and the editor fits a tablet", async ({
+  editor,
+  page,
+  letter,
+}) => {
   await page.setViewportSize({ width: 768, height: 1024 });
   await editor.open(letter);
   await expect(editor.button("Publish")).toBeInViewport({ ratio: 1 });
@@ -159,5 +261,7 @@ test("? lists the keys, and the editor fits a tablet", async ({ editor, page, le
 
 test("a link to a page that is not there says so", async ({ page }) => {
   await page.goto("/editor?itemImageId=999999");
-  await expect(page.getByRole("main")).toContainText("It was deleted, or it belongs to another workspace.");
+  await expect(page.getByRole("main")).toContainText(
+    "It was deleted, or it belongs to another workspace.",
+  );
 });

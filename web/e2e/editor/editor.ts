@@ -7,12 +7,18 @@ export class EditorPage {
 
   async open({ link }: Uploaded): Promise<this> {
     await this.page.goto(link);
-    await expect(this.page.locator(".scan")).toHaveAttribute("data-status", "shown");
+    await expect(this.page.locator(".scan")).toHaveAttribute(
+      "data-status",
+      "shown",
+    );
     return this;
   }
 
   line(number: number): Locator {
-    return this.page.getByRole("textbox", { name: `Line ${number}`, exact: true });
+    return this.page.getByRole("textbox", {
+      name: `Line ${number}`,
+      exact: true,
+    });
   }
 
   button(name: string): Locator {
@@ -44,15 +50,28 @@ export class EditorPage {
   }
 
   expectLines(texts: string[]): Promise<void> {
-    return expect.poll(() => this.page.locator("textarea").evaluateAll((inputs: HTMLTextAreaElement[]) => inputs.map(({ value }) => value))).toEqual(texts);
+    return expect
+      .poll(() =>
+        this.page
+          .locator("textarea")
+          .evaluateAll((inputs: HTMLTextAreaElement[]) =>
+            inputs.map(({ value }) => value),
+          ),
+      )
+      .toEqual(texts);
   }
 
   /** Where a point of the Canvas is in the window. */
   onScreen(x: number, y: number): Promise<[number, number]> {
-    return this.page.locator(".overlay > g").evaluate((layer: SVGGElement, point) => {
-      const shown = new DOMPoint(...point).matrixTransform(layer.getScreenCTM()!);
-      return [shown.x, shown.y] as [number, number];
-    }, [x, y]);
+    return this.page.locator(".overlay > g").evaluate(
+      (layer: SVGGElement, point) => {
+        const shown = new DOMPoint(...point).matrixTransform(
+          layer.getScreenCTM()!,
+        );
+        return [shown.x, shown.y] as [number, number];
+      },
+      [x, y],
+    );
   }
 
   async click(x: number, y: number): Promise<void> {
@@ -70,12 +89,15 @@ export class EditorPage {
   async holdSaves(): Promise<() => void> {
     let release = () => {};
     const released = new Promise<void>((resolve) => (release = resolve));
-    await this.page.route("**/SaveAnnotationPage", (route) => released.then(() => route.continue()));
+    await this.page.route("**/SaveAnnotationPage", (route) =>
+      released.then(() => route.continue()),
+    );
     return release;
   }
 }
 
 export const test = base.extend<{ letter: Uploaded; editor: EditorPage }>({
-  letter: async ({ scribe, browser }, use) => use((await scribe.transcribe("Letter", await printedPage(browser)))[0]),
+  letter: async ({ scribe, browser }, use) =>
+    use((await scribe.transcribe("Letter", await printedPage(browser)))[0]),
   editor: ({ page }, use) => use(new EditorPage(page)),
 });

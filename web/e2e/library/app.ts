@@ -11,7 +11,9 @@ export class App {
 
   /** Of the library, or of an item. */
   get tiles(): Locator {
-    return this.page.getByRole("list", { name: /^(Items|Pages)$/ }).getByRole("link");
+    return this.page
+      .getByRole("list", { name: /^(Items|Pages)$/ })
+      .getByRole("link");
   }
 
   button(name: string): Locator {
@@ -24,10 +26,17 @@ export class App {
   }
 
   /** Fills the open dialog's fields by the start of their labels, and presses its button. */
-  async submit(verb: string, fields: Record<string, string> = {}): Promise<void> {
+  async submit(
+    verb: string,
+    fields: Record<string, string> = {},
+  ): Promise<void> {
     for (const [label, value] of Object.entries(fields)) {
-      const field = this.dialog.getByLabel(new RegExp(`^${label}`)).and(this.page.locator("input:not([type=radio]), select"));
-      await ((await field.evaluate(({ tagName }) => tagName)) === "SELECT" ? field.selectOption(value) : field.fill(value));
+      const field = this.dialog
+        .getByLabel(new RegExp(`^${label}`))
+        .and(this.page.locator("input:not([type=radio]), select"));
+      await ((await field.evaluate(({ tagName }) => tagName)) === "SELECT"
+        ? field.selectOption(value)
+        : field.fill(value));
     }
     await this.dialog.getByRole("button", { name: verb, exact: true }).click();
   }
@@ -47,16 +56,30 @@ export class App {
   }
 
   async pick(files: Upload[] | string, button = "Choose files"): Promise<void> {
-    const [chooser] = await Promise.all([this.page.waitForEvent("filechooser"), this.button(button).click()]);
-    await chooser.setFiles(typeof files === "string" ? files : files.map((file) => ({ ...file, mimeType: "application/octet-stream" })));
+    const [chooser] = await Promise.all([
+      this.page.waitForEvent("filechooser"),
+      this.button(button).click(),
+    ]);
+    await chooser.setFiles(
+      typeof files === "string"
+        ? files
+        : files.map((file) => ({
+            ...file,
+            mimeType: "application/octet-stream",
+          })),
+    );
   }
 
   /** Lets the first `passing` files through to the server, and leaves the others hanging until the returned function is called. */
   async stallUploads(passing: number): Promise<() => Promise<void>> {
     let seen = 0;
-    await this.page.route("**/UploadItemImage", (route) => (seen++ < passing ? route.continue() : undefined));
+    await this.page.route("**/UploadItemImage", (route) =>
+      seen++ < passing ? route.continue() : undefined,
+    );
     return () => this.page.unroute("**/UploadItemImage");
   }
 }
 
-export const test = base.extend<{ app: App }>({ app: ({ page }, use) => use(new App(page)) });
+export const test = base.extend<{ app: App }>({
+  app: ({ page }, use) => use(new App(page)),
+});

@@ -1,11 +1,28 @@
 import { EditorPage } from "../editor/editor";
-import { expect, expectAccessible, LETTER, printedPage, SIZE } from "../support";
+import {
+  expect,
+  expectAccessible,
+  LETTER,
+  printedPage,
+  SIZE,
+} from "../support";
 import { test } from "./app";
 
-const hocr = (text: string) => `<html><body><div class="ocr_page" title="bbox 0 0 1200 800"><span class="ocr_line" title="bbox 100 100 900 160">${text}</span></div></body></html>`;
+const hocr = (text: string) =>
+  `<html><body><div class="ocr_page" title="bbox 0 0 1200 800"><span class="ocr_line" title="bbox 100 100 900 160">${text}</span></div></body></html>`;
 
-test("an image URL opens in the editor, and importing it again makes no second item", async ({ app, page, scribe, browser, elsewhere }) => {
-  const url = elsewhere.serve("/letter.png", "image/png", (await printedPage(browser)).buffer);
+test("an image URL opens in the editor, and importing it again makes no second item", async ({
+  app,
+  page,
+  scribe,
+  browser,
+  elsewhere,
+}) => {
+  const url = elsewhere.serve(
+    "/letter.png",
+    "image/png",
+    (await printedPage(browser)).buffer,
+  );
   for (const typed of [url, ` ${url} `]) {
     await app.add("Image URL");
     await app.submit("Import", { "Image URL": typed });
@@ -15,50 +32,145 @@ test("an image URL opens in the editor, and importing it again makes no second i
   expect(await scribe.items()).toHaveLength(1);
 });
 
-test("a manifest with a lost leaf is refused, then imported with a warning, with its OCR or without", async ({ app, page, browser, elsewhere }) => {
+test("a manifest with a lost leaf is refused, then imported with a warning, with its OCR or without", async ({
+  app,
+  page,
+  browser,
+  elsewhere,
+}) => {
   const [id, leaf] = [`${elsewhere.origin}/book`, `${elsewhere.origin}/book/1`];
   // An image service whose one tile is the whole page.
-  const service = { id: `${elsewhere.origin}/images/1`, type: "ImageService3", profile: "level0" };
-  const info = { "@context": "http://iiif.io/api/image/3/context.json", protocol: "http://iiif.io/api/image", ...service, ...SIZE, tiles: [{ width: 2048, scaleFactors: [1] }] };
-  elsewhere.serve("/images/1/info.json", "application/json", JSON.stringify(info));
-  elsewhere.serve("/images/1/full/", "image/png", (await printedPage(browser)).buffer);
-  const body = { id: `${service.id}/full/max/0/default.jpg`, type: "Image", format: "image/jpeg", service: [service], ...SIZE };
+  const service = {
+    id: `${elsewhere.origin}/images/1`,
+    type: "ImageService3",
+    profile: "level0",
+  };
+  const info = {
+    "@context": "http://iiif.io/api/image/3/context.json",
+    protocol: "http://iiif.io/api/image",
+    ...service,
+    ...SIZE,
+    tiles: [{ width: 2048, scaleFactors: [1] }],
+  };
+  elsewhere.serve(
+    "/images/1/info.json",
+    "application/json",
+    JSON.stringify(info),
+  );
+  elsewhere.serve(
+    "/images/1/full/",
+    "image/png",
+    (await printedPage(browser)).buffer,
+  );
+  const body = {
+    id: `${service.id}/full/max/0/default.jpg`,
+    type: "Image",
+    format: "image/jpeg",
+    service: [service],
+    ...SIZE,
+  };
   const items = [
     {
-      id: leaf, type: "Canvas", label: { en: ["Folio 1"] }, ...SIZE,
-      seeAlso: [{ id: elsewhere.serve("/book/1.hocr", "text/vnd.hocr+html", hocr("Their own text")), type: "Dataset", format: "text/vnd.hocr+html" }],
-      items: [{ id: `${leaf}/page`, type: "AnnotationPage", items: [{ id: `${leaf}/image`, type: "Annotation", motivation: "painting", target: leaf, body }] }],
+      id: leaf,
+      type: "Canvas",
+      label: { en: ["Folio 1"] },
+      ...SIZE,
+      seeAlso: [
+        {
+          id: elsewhere.serve(
+            "/book/1.hocr",
+            "text/vnd.hocr+html",
+            hocr("Their own text"),
+          ),
+          type: "Dataset",
+          format: "text/vnd.hocr+html",
+        },
+      ],
+      items: [
+        {
+          id: `${leaf}/page`,
+          type: "AnnotationPage",
+          items: [
+            {
+              id: `${leaf}/image`,
+              type: "Annotation",
+              motivation: "painting",
+              target: leaf,
+              body,
+            },
+          ],
+        },
+      ],
     },
-    { id: `${id}/2`, type: "Canvas", label: { en: ["Lost leaf"] }, ...SIZE, items: [] },
+    {
+      id: `${id}/2`,
+      type: "Canvas",
+      label: { en: ["Lost leaf"] },
+      ...SIZE,
+      items: [],
+    },
   ];
-  elsewhere.serve("/book", "application/json", JSON.stringify({ "@context": "http://iiif.io/api/presentation/3/context.json", id, type: "Manifest", label: { en: ["A book"] }, items }));
+  elsewhere.serve(
+    "/book",
+    "application/json",
+    JSON.stringify({
+      "@context": "http://iiif.io/api/presentation/3/context.json",
+      id,
+      type: "Manifest",
+      label: { en: ["A book"] },
+      items,
+    }),
+  );
 
-  for (const [ignoreOcr, lines] of [[false, ["Their own text"]], [true, LETTER]] as const) {
+  for (const [ignoreOcr, lines] of [
+    [false, ["Their own text"]],
+    [true, LETTER],
+  ] as const) {
     await app.add("IIIF manifest");
     await page.getByLabel("Ignore existing OCR").setChecked(ignoreOcr);
     await app.submit("Import", { "Manifest URL": id });
-    await expect(app.dialog.getByRole("alert")).toContainText("skip_unusable_canvases");
+    await expect(app.dialog.getByRole("alert")).toContainText(
+      "skip_unusable_canvases",
+    );
     if (ignoreOcr) await expectAccessible(page);
     await page.getByLabel("Skip unusable canvases").check();
     await app.submit("Import");
-    await expect(page.getByRole("list", { name: "Warnings" })).toContainText(/Lost leaf|Canvas 2/i);
+    await expect(page.getByRole("list", { name: "Warnings" })).toContainText(
+      /Lost leaf|Canvas 2/i,
+    );
     await app.dialog.getByRole("link", { name: "Open" }).click();
     await expect(page.getByRole("heading", { level: 1 })).toHaveText("A book");
     await expect(app.tiles).toHaveText(["Folio 1"]);
-    await Promise.all([page.waitForResponse(`${service.id}/info.json`), app.tiles.click()]);
+    await Promise.all([
+      page.waitForResponse(`${service.id}/info.json`),
+      app.tiles.click(),
+    ]);
     await new EditorPage(page).expectLines([...lines]);
     await expect(page.locator(".scan")).toHaveAttribute("data-status", "shown");
   }
 });
 
-test("an OCR file with its image opens with that text, whatever its encoding", async ({ app, page, browser }) => {
+test("an OCR file with its image opens with that text, whatever its encoding", async ({
+  app,
+  page,
+  browser,
+}) => {
   await app.add("Existing OCR");
-  const buffer = Buffer.from(`<?xml version="1.0" encoding="ISO-8859-1"?>${hocr("Un été à Paris")}`, "latin1");
-  await page.getByLabel("OCR file").setInputFiles({ name: "letter.hocr", mimeType: "text/html", buffer });
+  const buffer = Buffer.from(
+    `<?xml version="1.0" encoding="ISO-8859-1"?>${hocr("Un été à Paris")}`,
+    "latin1",
+  );
+  await page
+    .getByLabel("OCR file")
+    .setInputFiles({ name: "letter.hocr", mimeType: "text/html", buffer });
   await app.submit("Import");
-  await expect(app.dialog.getByRole("alert")).toHaveText("Give the image either as a file or as a URL.");
+  await expect(app.dialog.getByRole("alert")).toHaveText(
+    "Give the image either as a file or as a URL.",
+  );
   await expectAccessible(page);
-  await page.getByLabel("Image file").setInputFiles({ ...(await printedPage(browser)), mimeType: "image/png" });
+  await page
+    .getByLabel("Image file")
+    .setInputFiles({ ...(await printedPage(browser)), mimeType: "image/png" });
   await app.submit("Import");
   await new EditorPage(page).expectLines(["Un été à Paris"]);
 });

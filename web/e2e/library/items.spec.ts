@@ -1,16 +1,34 @@
-import { expect, expectAccessible, LETTER, numberedPages, printedPage } from "../support";
+import {
+  expect,
+  expectAccessible,
+  LETTER,
+  numberedPages,
+  printedPage,
+} from "../support";
 import { App, test } from "./app";
 
-test("the library follows the workspace, and an item is found, renamed, exported, published and deleted", async ({ app, page, scribe, browser, playwright }) => {
+test("the library follows the workspace, and an item is found, renamed, exported, published and deleted", async ({
+  app,
+  page,
+  scribe,
+  browser,
+  playwright,
+}) => {
   await page.setViewportSize({ width: 768, height: 1024 });
   await page.goto("/");
   await expect(page.getByText("Nothing here yet")).toBeVisible();
-  const [first] = await scribe.transcribe("Letters", ...(await numberedPages(browser, "a.png", "b.png")));
+  const [first] = await scribe.transcribe(
+    "Letters",
+    ...(await numberedPages(browser, "a.png", "b.png")),
+  );
   await scribe.upload("Ledger", await printedPage(browser));
   await scribe.rewrite(first, (json) => json.replace(LETTER[0], "Corrected"));
   await expect(app.tiles).toHaveText(["Ledger", "Letters"]);
   await expect(page.getByText("2 pages, 1 corrected")).toBeVisible();
-  await expect(page.locator(".thumbnail img").last()).toHaveJSProperty("naturalWidth", 400);
+  await expect(page.locator(".thumbnail img").last()).toHaveJSProperty(
+    "naturalWidth",
+    400,
+  );
   await expectAccessible(page);
   await page.getByRole("searchbox").fill("lett");
   await expect(app.tiles).toHaveText(["Letters"]);
@@ -22,18 +40,32 @@ test("the library follows the workspace, and an item is found, renamed, exported
   await app.complete("Rename", { Name: markup });
   await expect(page.getByRole("heading", { level: 1 })).toHaveText(markup);
 
-  for (const [Format, start] of [["Plain text", `Corrected\n${LETTER[1]}`], ["Searchable PDF", "%PDF-"]]) {
+  for (const [Format, start] of [
+    ["Plain text", `Corrected\n${LETTER[1]}`],
+    ["Searchable PDF", "%PDF-"],
+  ]) {
     await app.button("Export").click();
-    const [download] = await Promise.all([page.waitForEvent("download"), app.complete("Download", { Format })]);
-    expect(String(Buffer.concat(await (await download.createReadStream()).toArray())).slice(0, start.length)).toBe(start);
+    const [download] = await Promise.all([
+      page.waitForEvent("download"),
+      app.complete("Download", { Format }),
+    ]);
+    expect(
+      String(
+        Buffer.concat(await (await download.createReadStream()).toArray()),
+      ).slice(0, start.length),
+    ).toBe(start);
   }
 
   await app.button("Publish").click();
   await app.complete("Publish 2 pages");
-  const address = await page.getByRole("link", { name: "Public IIIF manifest" }).getAttribute("href");
+  const address = await page
+    .getByRole("link", { name: "Public IIIF manifest" })
+    .getAttribute("href");
   const anyone = await playwright.request.newContext();
   expect((await (await anyone.get(address!)).json()).items).toHaveLength(2);
-  await scribe.rewrite(first, (json) => json.replace(LETTER[1], "Corrected later"));
+  await scribe.rewrite(first, (json) =>
+    json.replace(LETTER[1], "Corrected later"),
+  );
   await expect(page.getByText("Draft is ahead")).toHaveCount(1);
   await expect(app.button("Publish changes")).toBeInViewport({ ratio: 1 });
   await expectAccessible(page);
@@ -46,24 +78,46 @@ test("the library follows the workspace, and an item is found, renamed, exported
   await app.complete("Delete");
   await expect(app.tiles).toHaveText(["Ledger"]);
   await page.goto(`/items/${first.itemId}`);
-  await expect(page.getByRole("heading")).toHaveText("This item cannot be opened");
+  await expect(page.getByRole("heading")).toHaveText(
+    "This item cannot be opened",
+  );
 });
 
-test("a reader is offered nothing that would be refused", async ({ scribe, browser, colleague }) => {
+test("a reader is offered nothing that would be refused", async ({
+  scribe,
+  browser,
+  colleague,
+}) => {
   await scribe.upload("Letter", await printedPage(browser));
   const { page } = await colleague("read");
   const app = new App(page);
   await page.goto("/");
   await app.button("Actions for Letter").click();
-  await expect(page.getByRole("menuitem")).toHaveText(["Export…", "Package for a repository…"]);
+  await expect(page.getByRole("menuitem")).toHaveText([
+    "Export…",
+    "Package for a repository…",
+  ]);
   await expect(app.button("Add an item")).toBeHidden();
   await page.getByRole("link", { name: "Settings" }).click();
-  await expect(page.getByRole("navigation", { name: "Settings" }).getByRole("link")).toHaveText(["Members", "Contexts", "Provider secrets", "Usage", "Your account"]);
+  await expect(
+    page.getByRole("navigation", { name: "Settings" }).getByRole("link"),
+  ).toHaveText([
+    "Members",
+    "Contexts",
+    "Provider secrets",
+    "Usage",
+    "Your account",
+  ]);
   await expect(page.getByRole("row")).toHaveCount(3);
   await expect(page.getByRole("main").getByRole("button")).toHaveCount(0);
 });
 
-test("each workspace has a library of its own, and a link leads into the right one", async ({ app, page, scribe, browser }) => {
+test("each workspace has a library of its own, and a link leads into the right one", async ({
+  app,
+  page,
+  scribe,
+  browser,
+}) => {
   await scribe.upload("Letter", await printedPage(browser));
   await page.goto("/");
   const link = await app.tiles.getAttribute("href");
@@ -81,5 +135,7 @@ test("each workspace has a library of its own, and a link leads into the right o
   await app.choose(home, "Maps");
   await expect(page.getByText("Nothing here yet")).toBeVisible();
   await page.goto("/?workspace_id=999999");
-  await expect(page.getByRole("heading")).toHaveText("You are not a member of this workspace");
+  await expect(page.getByRole("heading")).toHaveText(
+    "You are not a member of this workspace",
+  );
 });

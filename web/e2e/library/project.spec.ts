@@ -16,15 +16,27 @@ async function start(page: Page, button: string): Promise<EditorPage> {
   return new EditorPage(page);
 }
 
-test("a small project, from folders and a spreadsheet to an export of what changed", async ({ page, app, scribe, colleague, browser }, info) => {
+test("a small project, from folders and a spreadsheet to an export of what changed", async ({
+  page,
+  app,
+  scribe,
+  colleague,
+  browser,
+}, info) => {
   test.slow();
   const printed = (text: string) => printedPage(browser, [text]);
   const scans = {
     "Papers/Box 1/Letter A/1.png": await printed("The ferry left the harbour"),
-    "Papers/Box 1/Letter A/3.png": upsideDown(await printed("Rain came over the hills")),
+    "Papers/Box 1/Letter A/3.png": upsideDown(
+      await printed("Rain came over the hills"),
+    ),
     "Papers/Box 2/Letter B/1.png": await printed("The doctor wrote in private"),
   };
-  const tile = (name: string) => page.getByRole("list", { name: "Pages" }).getByRole("listitem").filter({ hasText: name });
+  const tile = (name: string) =>
+    page
+      .getByRole("list", { name: "Pages" })
+      .getByRole("listitem")
+      .filter({ hasText: name });
   const progress = page.getByRole("list", { name: "Progress" });
 
   await test.step("nested folders and a spreadsheet come in", async () => {
@@ -32,16 +44,30 @@ test("a small project, from folders and a spreadsheet to an export of what chang
       await mkdir(dirname(info.outputPath(name)), { recursive: true });
       await writeFile(info.outputPath(name), buffer);
     }
-    const { key } = await scribe.call("AuthService/CreateAPIKey", { name: "ingest", role: "write", scopes: ["*"] });
+    const { key } = await scribe.call("AuthService/CreateAPIKey", {
+      name: "ingest",
+      role: "write",
+      scopes: ["*"],
+    });
     const env = { ...process.env, SCRIBE_URL: scribe.url, SCRIBE_API_KEY: key };
-    await promisify(execFile)(BINARY, ["ingest", info.outputPath("Papers"), "--context", "tesseract", "--wait"], { env });
+    await promisify(execFile)(
+      BINARY,
+      ["ingest", info.outputPath("Papers"), "--context", "tesseract", "--wait"],
+      { env },
+    );
 
     await page.goto("/");
     await page.getByRole("link", { name: "Papers" }).click();
-    await expect(page.getByRole("list", { name: "Collections" }).getByRole("link")).toHaveText(["Box 1", "Box 2"]);
+    await expect(
+      page.getByRole("list", { name: "Collections" }).getByRole("link"),
+    ).toHaveText(["Box 1", "Box 2"]);
     await app.choose("Actions for Papers", "Apply a spreadsheet");
-    const buffer = Buffer.from("Folder,Title,Creator\r\nBox 1/Letter A,=To Ada,Émile\r\nBox 2/Letter B,From the doctor,\r\n");
-    await app.dialog.getByLabel("CSV file").setInputFiles({ name: "boxes.csv", mimeType: "text/csv", buffer });
+    const buffer = Buffer.from(
+      "Folder,Title,Creator\r\nBox 1/Letter A,=To Ada,Émile\r\nBox 2/Letter B,From the doctor,\r\n",
+    );
+    await app.dialog
+      .getByLabel("CSV file")
+      .setInputFiles({ name: "boxes.csv", mimeType: "text/csv", buffer });
     await app.submit("Apply");
     await expect(app.dialog).toContainText("Changed 2 items");
     await app.complete("Done");
@@ -55,16 +81,29 @@ test("a small project, from folders and a spreadsheet to an export of what chang
     await app.choose("Actions for page 3.png", "Turn");
     await app.complete("Turn", { Turn: "Upside down" });
     await app.choose("Actions for page 3.png", "Insert a page before");
-    await app.dialog.getByLabel("Image").setInputFiles({ ...(await printed("with forty sheep on board")), name: "2.png", mimeType: "image/png" });
+    await app.dialog.getByLabel("Image").setInputFiles({
+      ...(await printed("with forty sheep on board")),
+      name: "2.png",
+      mimeType: "image/png",
+    });
     await app.complete("Insert", { Context: "tesseract" });
     await expect(app.tiles).toHaveText(["1.png", "2.png", "3.png"]);
-    for (const name of ["2.png", "3.png"]) await expect(tile(name)).toContainText("Machine draft", { timeout: 60_000 });
+    for (const name of ["2.png", "3.png"])
+      await expect(tile(name)).toContainText("Machine draft", {
+        timeout: 60_000,
+      });
     await expectAccessible(page);
   });
 
-  const [ann, ben] = [(await colleague("transcriber")).page, (await colleague("transcriber")).page];
+  const [ann, ben] = [
+    (await colleague("transcriber")).page,
+    (await colleague("transcriber")).page,
+  ];
   await test.step("two transcribers are kept on different pages", async () => {
-    const [anns, bens] = [await start(ann, "Start correcting"), await start(ben, "Start correcting")];
+    const [anns, bens] = [
+      await start(ann, "Start correcting"),
+      await start(ben, "Start correcting"),
+    ];
     await expect(anns.line(1)).toHaveValue("The ferry left the harbour");
     await expect(bens.line(1)).toHaveValue("with forty sheep on board");
     await anns.append(1, ",");
@@ -73,7 +112,8 @@ test("a small project, from folders and a spreadsheet to an export of what chang
     await bens.button("Hand in").click();
     await expect(bens.line(1)).toHaveValue("The doctor wrote in private");
     await expectAccessible(ben);
-    for (const person of [ann, ben]) await person.getByRole("link", { name: "Back to the item" }).click();
+    for (const person of [ann, ben])
+      await person.getByRole("link", { name: "Back to the item" }).click();
   });
 
   await test.step("one page is approved, one returned, and one withheld", async () => {
@@ -85,7 +125,9 @@ test("a small project, from folders and a spreadsheet to an export of what chang
     await app.dialog.getByLabel("Note").fill("A full stop is missing");
     await app.complete("Return");
     await ben.goto(page.url());
-    await expect(ben.getByText("Returned: A full stop is missing")).toBeVisible();
+    await expect(
+      ben.getByText("Returned: A full stop is missing"),
+    ).toBeVisible();
 
     await page.goto("/?collection=Papers");
     await app.tiles.last().click();
@@ -94,17 +136,33 @@ test("a small project, from folders and a spreadsheet to an export of what chang
     await app.choose("Approved", "Withhold");
     await app.dialog.getByLabel("Reason").fill("Medical details");
     await app.complete("Withhold");
-    await expect(page.getByText(/Withheld by Administrator .*Medical details/)).toBeVisible();
+    await expect(
+      page.getByText(/Withheld by Administrator .*Medical details/),
+    ).toBeVisible();
   });
 
   await test.step("the approved pages are published", async () => {
     await page.goto("/?collection=Papers");
-    await expect(progress.getByRole("listitem")).toHaveText(["2 approved", "1 in progress", "1 machine draft", "1 withheld"]);
+    await expect(progress.getByRole("listitem")).toHaveText([
+      "2 approved",
+      "1 in progress",
+      "1 machine draft",
+      "1 withheld",
+    ]);
     await app.choose("Actions for Papers", "Publish");
     await app.submit("Publish");
-    await expect(app.dialog).toContainText("Published 1 page. Left out 2 unapproved and 1 withheld.");
+    await expect(app.dialog).toContainText(
+      "Published 1 page. Left out 2 unapproved and 1 withheld.",
+    );
     await app.complete("Done");
-    let resource = { id: (await scribe.call("ProjectService/ListCollections", { parent: "Papers" })).whole.iiifUrl, type: "Collection" };
+    let resource = {
+      id: (
+        await scribe.call("ProjectService/ListCollections", {
+          parent: "Papers",
+        })
+      ).whole.iiifUrl,
+      type: "Collection",
+    };
     for (const type of ["Collection", "Manifest", "Canvas"]) {
       const { items } = await (await fetch(resource.id)).json();
       expect(items).toMatchObject([{ type }]);
@@ -113,15 +171,24 @@ test("a small project, from folders and a spreadsheet to an export of what chang
   });
 
   await test.step("only what changed since is exported", async () => {
-    const since = await page.evaluate(() => Date.now() - new Date().getTimezoneOffset() * 60_000);
+    const since = await page.evaluate(
+      () => Date.now() - new Date().getTimezoneOffset() * 60_000,
+    );
     const bens = new EditorPage(ben);
     await bens.append(1, ".");
     await bens.save();
     await app.choose("Actions for Papers", "Package for a repository");
     // Typing would have to spell the fraction of a second as the browser does.
-    await app.dialog.getByLabel("Changed since").evaluate((input, time) => void (input.valueAsNumber = time), since);
-    const [download] = await Promise.all([page.waitForEvent("download"), app.submit("Download")]);
-    const files = Object.entries(unzipSync(await readFile(await download.path()))).map(([name, bytes]) => [name, Buffer.from(bytes).toString()]);
+    await app.dialog
+      .getByLabel("Changed since")
+      .evaluate((input, time) => void (input.valueAsNumber = time), since);
+    const [download] = await Promise.all([
+      page.waitForEvent("download"),
+      app.submit("Download"),
+    ]);
+    const files = Object.entries(
+      unzipSync(await readFile(await download.path())),
+    ).map(([name, bytes]) => [name, Buffer.from(bytes).toString()]);
     expect(Object.fromEntries(files)).toEqual({
       "pages/Papers/Box 1/Letter A/2.txt": "with forty sheep on board.\n",
       "pages.csv": expect.stringContaining("'=To Ada"),

@@ -2,16 +2,33 @@ import { createHmac } from "node:crypto";
 import { expect, expectAccessible, LETTER, printedPage } from "../support";
 import { test } from "./app";
 
-test("a member's role changes and they are removed, but the last admin stays", async ({ app, page, scribe }) => {
-  await scribe.call("WorkspaceService/AddWorkspaceMember", { workspaceId: scribe.workspaceId, email: "ada@example.org", role: "read" });
+test("a member's role changes and they are removed, but the last admin stays", async ({
+  app,
+  page,
+  scribe,
+}) => {
+  await scribe.call("WorkspaceService/AddWorkspaceMember", {
+    workspaceId: scribe.workspaceId,
+    email: "ada@example.org",
+    role: "read",
+  });
   await page.goto("/settings/members");
   await page.getByLabel("Role of ada@example.org").selectOption("transcriber");
-  await expect(page.getByLabel("Role of ada@example.org")).toHaveValue("transcriber");
+  await expect(page.getByLabel("Role of ada@example.org")).toHaveValue(
+    "transcriber",
+  );
   await page.getByLabel("Role of Administrator").selectOption("read");
   await expect(page.getByRole("alert")).toContainText("admin");
   await expect(page.getByLabel("Role of Administrator")).toHaveValue("admin");
   await expectAccessible(page);
-  const members = async () => (await scribe.call("WorkspaceService/ListWorkspaceMembers", { workspaceId: scribe.workspaceId })).members.map(({ role }: { role: string }) => role).sort();
+  const members = async () =>
+    (
+      await scribe.call("WorkspaceService/ListWorkspaceMembers", {
+        workspaceId: scribe.workspaceId,
+      })
+    ).members
+      .map(({ role }: { role: string }) => role)
+      .sort();
   expect(await members()).toEqual(["admin", "transcriber"]);
   await app.button("Remove ada@example.org").click();
   await app.complete("Remove");
@@ -19,30 +36,55 @@ test("a member's role changes and they are removed, but the last admin stays", a
 
   await app.button("Rename").click();
   await app.complete("Rename", { Name: "Parish records" });
-  await expect(page.getByTitle("Switch workspace")).toHaveText("Parish records");
+  await expect(page.getByTitle("Switch workspace")).toHaveText(
+    "Parish records",
+  );
 });
 
-test("a key is shown once, has the chosen scopes, and stops when it is revoked", async ({ app, page, request }) => {
+test("a key is shown once, has the chosen scopes, and stops when it is revoked", async ({
+  app,
+  page,
+  request,
+}) => {
   await page.goto("/settings/keys");
   await app.button("New key").click();
   await page.getByLabel("Every scope").uncheck();
   await page.getByLabel("items:read").check();
   await expectAccessible(page);
   await app.submit("Create", { Name: "Harvester", "Last day": "2999-01-01" });
-  const key = await page.getByRole("textbox", { name: "Your API key" }).inputValue();
+  const key = await page
+    .getByRole("textbox", { name: "Your API key" })
+    .inputValue();
   await app.complete("Done");
-  await expect(page.getByRole("row").last()).toContainText(`Harvester${key.slice(0, 16)}…readitems:read`);
-  const status = async (method: string) => (await request.post(`/scribe.v1.${method}`, { data: {}, headers: { "X-Scribe-API-Key": key } })).status();
-  expect([await status("ItemService/ListItems"), await status("ContextService/ListContexts")]).toEqual([200, 403]);
+  await expect(page.getByRole("row").last()).toContainText(
+    `Harvester${key.slice(0, 16)}…readitems:read`,
+  );
+  const status = async (method: string) =>
+    (
+      await request.post(`/scribe.v1.${method}`, {
+        data: {},
+        headers: { "X-Scribe-API-Key": key },
+      })
+    ).status();
+  expect([
+    await status("ItemService/ListItems"),
+    await status("ContextService/ListContexts"),
+  ]).toEqual([200, 403]);
   await app.button("Revoke Harvester").click();
   await app.complete("Revoke");
   expect(await status("ItemService/ListItems")).toBe(401);
 });
 
-test("a provider secret is stored, shown only by its hint, and deleted", async ({ app, page }) => {
+test("a provider secret is stored, shown only by its hint, and deleted", async ({
+  app,
+  page,
+}) => {
   await page.goto("/settings/secrets");
   await app.button("Add a secret").click();
-  await app.complete("Add", { Name: "Pilot", "The provider’s API key": "made-up-for-a-test-1234" });
+  await app.complete("Add", {
+    Name: "Pilot",
+    "The provider’s API key": "made-up-for-a-test-1234",
+  });
   await expect(page.getByRole("row").last()).toContainText("Pilot…1234");
   await expectAccessible(page);
   await app.button("Delete Pilot").click();
@@ -50,41 +92,86 @@ test("a provider secret is stored, shown only by its hint, and deleted", async (
   await expect(page.getByText("There are no secrets.")).toBeVisible();
 });
 
-test("contexts show their results, usage counts the page, and a rule picks a new context", async ({ app, page, scribe, browser }) => {
-  const [letter] = await scribe.transcribe("Letter", await printedPage(browser));
-  await scribe.rewrite(letter, (json) => json.replace(LETTER[0], `${LETTER[0]}ty`));
+test("contexts show their results, usage counts the page, and a rule picks a new context", async ({
+  app,
+  page,
+  scribe,
+  browser,
+}) => {
+  const [letter] = await scribe.transcribe(
+    "Letter",
+    await printedPage(browser),
+  );
+  await scribe.rewrite(letter, (json) =>
+    json.replace(LETTER[0], `${LETTER[0]}ty`),
+  );
   await page.goto("/settings/usage");
-  await expect(page.getByRole("listitem").filter({ hasText: "Pages" })).toContainText("1 of 500,000");
+  await expect(
+    page.getByRole("listitem").filter({ hasText: "Pages" }),
+  ).toContainText("1 of 500,000");
   await expectAccessible(page);
   await page.getByRole("link", { name: "Contexts" }).click();
-  await expect(page.getByRole("row", { name: /^tesseract/ })).toContainText("1 page read, 1 corrected2 characters changed on average");
+  await expect(page.getByRole("row", { name: /^tesseract/ })).toContainText(
+    "1 page read, 1 corrected2 characters changed on average",
+  );
 
   await app.button("New context").click();
   await expectAccessible(page);
-  await app.complete("Create", { Name: "Ledgers", "Finds lines with": "tesseract", "Reads with": "tesseract", Languages: "eng" });
+  await app.complete("Create", {
+    Name: "Ledgers",
+    "Finds lines with": "tesseract",
+    "Reads with": "tesseract",
+    Languages: "eng",
+  });
   await app.button("Edit Ledgers").click();
   await app.complete("Save", { "Document type": "ledger" });
   await app.button("New rule").click();
-  await app.complete("Create", { Field: "genre", Comparison: "starts with", Value: "account", "Use the context": "Ledgers" });
-  await expect(page.getByRole("region", { name: "Rules" })).toContainText("genre starts with account");
+  await app.complete("Create", {
+    Field: "genre",
+    Comparison: "starts with",
+    Value: "account",
+    "Use the context": "Ledgers",
+  });
+  await expect(page.getByRole("region", { name: "Rules" })).toContainText(
+    "genre starts with account",
+  );
   await expectAccessible(page);
-  const resolved = async () => (await scribe.call("ContextService/ResolveContext", { metadataJson: `{"genre": "accounts"}` })).context;
-  expect(await resolved()).toMatchObject({ name: "Ledgers", documentType: "ledger", languages: ["eng"] });
+  const resolved = async () =>
+    (
+      await scribe.call("ContextService/ResolveContext", {
+        metadataJson: `{"genre": "accounts"}`,
+      })
+    ).context;
+  expect(await resolved()).toMatchObject({
+    name: "Ledgers",
+    documentType: "ledger",
+    languages: ["eng"],
+  });
   await app.button("Delete Ledgers").click();
   await app.complete("Delete");
   await expect(page.getByText("There are no rules")).toBeVisible();
 });
 
-test("a webhook's undelivered event is shown, sent again, and signed with the secret that was shown", async ({ app, page, scribe, browser, elsewhere }) => {
+test("a webhook's undelivered event is shown, sent again, and signed with the secret that was shown", async ({
+  app,
+  page,
+  scribe,
+  browser,
+  elsewhere,
+}) => {
   const path = `/hooks/${scribe.workspaceId}`;
   await page.goto("/settings/webhooks");
   await app.button("New webhook").click();
   await app.submit("Create", { URL: elsewhere.origin + path });
-  const secret = await page.getByRole("textbox", { name: "Signing secret" }).inputValue();
+  const secret = await page
+    .getByRole("textbox", { name: "Signing secret" })
+    .inputValue();
   await scribe.upload("Letter", await printedPage(browser));
   await page.reload();
   await app.button("Review").click();
-  await expect(page.getByRole("list", { name: "Deliveries" })).toContainText("items.created");
+  await expect(page.getByRole("list", { name: "Deliveries" })).toContainText(
+    "items.created",
+  );
   await expectAccessible(page);
 
   elsewhere.serve(path, "text/plain", "");
@@ -92,7 +179,9 @@ test("a webhook's undelivered event is shown, sent again, and signed with the se
   const received = () => elsewhere.posts.find((post) => post.path === path);
   await expect.poll(received).toBeDefined();
   const { headers, body } = received()!;
-  expect(headers["x-scribe-signature"]).toBe(`v1=${createHmac("sha256", secret).update(`${headers["x-scribe-timestamp"]}.${body}`).digest("hex")}`);
+  expect(headers["x-scribe-signature"]).toBe(
+    `v1=${createHmac("sha256", secret).update(`${headers["x-scribe-timestamp"]}.${body}`).digest("hex")}`,
+  );
   await app.button("Delete this webhook").click();
   await app.complete("Delete");
   await expect(page.getByText("There are no webhooks.")).toBeVisible();

@@ -1,18 +1,34 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { EditorPage } from "../editor/editor";
-import { expect, expectAccessible, LETTER, numberedPages, printedPage } from "../support";
+import {
+  expect,
+  expectAccessible,
+  LETTER,
+  numberedPages,
+  printedPage,
+} from "../support";
 import { test } from "./app";
 
-test("an empty library offers a sample page, which opens in the editor with its text", async ({ app, page }) => {
+test("an empty library offers a sample page, which opens in the editor with its text", async ({
+  app,
+  page,
+}) => {
   await page.goto("/");
   await expect(app.button("Try a sample page")).toBeVisible();
   await expectAccessible(page);
   await app.button("Try a sample page").click();
-  await expect(page.getByRole("textbox", { name: "Line 2", exact: true })).toHaveValue("The Ferry at Withy Sound");
+  await expect(
+    page.getByRole("textbox", { name: "Line 2", exact: true }),
+  ).toHaveValue("The Ferry at Withy Sound");
 });
 
-test("one chosen file uploads at once, can be cancelled, and the next time opens the editor on its job", async ({ app, page, scribe, browser }) => {
+test("one chosen file uploads at once, can be cancelled, and the next time opens the editor on its job", async ({
+  app,
+  page,
+  scribe,
+  browser,
+}) => {
   const letter = await printedPage(browser);
   await app.add();
   await expectAccessible(page);
@@ -27,7 +43,9 @@ test("one chosen file uploads at once, can be cancelled, and the next time opens
   await flow();
   await app.add();
   await app.pick([letter]);
-  await expect(page).toHaveURL(/\/editor\?itemImageId=\d+&itemId=item_.+&jobId=\d+&workspace_id=\d+$/);
+  await expect(page).toHaveURL(
+    /\/editor\?itemImageId=\d+&itemId=item_.+&jobId=\d+&workspace_id=\d+$/,
+  );
   await new EditorPage(page).expectLines(LETTER);
 
   const link = page.url();
@@ -37,9 +55,18 @@ test("one chosen file uploads at once, can be cancelled, and the next time opens
   expect(await scribe.items()).toHaveLength(1);
 });
 
-test("a dropped folder shows its pages in natural order before it uploads", async ({ app, page, browser }, { outputDir }) => {
+test("a dropped folder shows its pages in natural order before it uploads", async ({
+  app,
+  page,
+  browser,
+}, { outputDir }) => {
   const names = ["1.png", "2.PNG", "10.png", "annexe é/1.png"];
-  for (const { name, buffer } of await numberedPages(browser, ...names, "notes.txt", ".DS_Store")) {
+  for (const { name, buffer } of await numberedPages(
+    browser,
+    ...names,
+    "notes.txt",
+    ".DS_Store",
+  )) {
     const path = join(outputDir, "Diary", name);
     mkdirSync(dirname(path), { recursive: true });
     writeFileSync(path, buffer);
@@ -48,9 +75,20 @@ test("a dropped folder shows its pages in natural order before it uploads", asyn
   await expect(app.button("Try a sample page")).toBeVisible();
   const session = await page.context().newCDPSession(page);
   for (const type of ["dragEnter", "dragOver", "drop"] as const) {
-    await session.send("Input.dispatchDragEvent", { type, x: 600, y: 400, data: { items: [], files: [join(outputDir, "Diary")], dragOperationsMask: 1 } });
+    await session.send("Input.dispatchDragEvent", {
+      type,
+      x: 600,
+      y: 400,
+      data: {
+        items: [],
+        files: [join(outputDir, "Diary")],
+        dragOperationsMask: 1,
+      },
+    });
   }
-  await expect(page.getByRole("list", { name: "Pages, in order" }).locator("bdi")).toHaveText(names);
+  await expect(
+    page.getByRole("list", { name: "Pages, in order" }).locator("bdi"),
+  ).toHaveText(names);
   await expect(app.dialog).toContainText("1 file left out");
   await expectAccessible(page);
   await app.submit("Upload 4 pages", { Context: "tesseract" });
@@ -58,23 +96,37 @@ test("a dropped folder shows its pages in natural order before it uploads", asyn
   await expect(app.tiles).toHaveText(["1.png", "2.PNG", "10.png", "1.png"]);
 });
 
-test("after a reload a batch asks for the same files, and sends only the missing ones", async ({ app, page, scribe, browser }) => {
+test("after a reload a batch asks for the same files, and sends only the missing ones", async ({
+  app,
+  page,
+  scribe,
+  browser,
+}) => {
   const files = await numberedPages(browser, "1.png", "2.png", "3.png");
   await app.add();
   const flow = await app.stallUploads(1);
   await app.pick(files);
   await app.submit("Upload 3 pages", { Name: "Ledger" });
-  await expect(app.dialog.getByRole("status")).toHaveText("1 of 3 files uploaded");
+  await expect(app.dialog.getByRole("status")).toHaveText(
+    "1 of 3 files uploaded",
+  );
   await page.reload();
   await flow();
 
-  await expect(page.getByText("Ledger is unfinished. 1 of 3 files uploaded.")).toBeVisible();
+  await expect(
+    page.getByText("Ledger is unfinished. 1 of 3 files uploaded."),
+  ).toBeVisible();
   await app.button("Resume").click();
-  const missing = page.getByRole("list", { name: "Missing files" }).getByRole("listitem");
+  const missing = page
+    .getByRole("list", { name: "Missing files" })
+    .getByRole("listitem");
   await expect(missing).toHaveCount(2);
   await expectAccessible(page);
   let sent = 0;
-  page.on("request", (request) => (sent += Number(request.url().endsWith("/UploadItemImage"))));
+  page.on(
+    "request",
+    (request) => (sent += Number(request.url().endsWith("/UploadItemImage"))),
+  );
   await app.pick(files);
   await expect(app.tiles).toHaveText(["1.png", "2.png", "3.png"]);
   expect([sent, (await scribe.items()).length]).toEqual([2, 1]);
@@ -83,33 +135,59 @@ test("after a reload a batch asks for the same files, and sends only the missing
   await expect(app.button("Resume")).toBeHidden();
 });
 
-test("a cancelled batch keeps what had arrived, and the same files can be uploaded again", async ({ app, page, scribe, browser }) => {
+test("a cancelled batch keeps what had arrived, and the same files can be uploaded again", async ({
+  app,
+  page,
+  scribe,
+  browser,
+}) => {
   const files = await numberedPages(browser, "1.png", "2.png");
   await app.add();
   const flow = await app.stallUploads(1);
   await app.pick(files);
   await app.submit("Upload 2 pages");
-  await expect(app.dialog.getByRole("status")).toHaveText("1 of 2 files uploaded");
+  await expect(app.dialog.getByRole("status")).toHaveText(
+    "1 of 2 files uploaded",
+  );
   await app.complete("Continue in the background");
   await app.button("Show").click();
   await app.submit("Cancel upload");
-  await expect(app.dialog).toContainText("The item keeps the 1 page that had arrived.");
+  await expect(app.dialog).toContainText(
+    "The item keeps the 1 page that had arrived.",
+  );
 
   await flow();
   await app.add();
   await app.pick(files);
   await app.submit("Upload 2 pages");
   await expect(page).toHaveURL(/\/items\//);
-  expect((await scribe.items()).map(({ imageCount }) => imageCount)).toEqual(["2", "1"]);
+  expect((await scribe.items()).map(({ imageCount }) => imageCount)).toEqual([
+    "2",
+    "1",
+  ]);
 });
 
-test("a lost answer is made good, a damaged file is named, and the batch finishes without it", async ({ app, page, browser }) => {
+test("a lost answer is made good, a damaged file is named, and the batch finishes without it", async ({
+  app,
+  page,
+  browser,
+}) => {
   const [first, last] = await numberedPages(browser, "1.png", "3.png");
   await app.add();
-  await page.route("**/UploadItemImage", (route) => route.fetch().then(() => route.abort()), { times: 1 });
-  await app.pick([first, { name: "2.png", buffer: Buffer.from("%PDF-1.7") }, last]);
+  await page.route(
+    "**/UploadItemImage",
+    (route) => route.fetch().then(() => route.abort()),
+    { times: 1 },
+  );
+  await app.pick([
+    first,
+    { name: "2.png", buffer: Buffer.from("%PDF-1.7") },
+    last,
+  ]);
   await app.submit("Upload 3 pages");
-  await expect(page.getByRole("list", { name: "Missing files" }).getByRole("listitem")).toHaveText([/^2\.png.*PDF/]);
+  await expect(
+    page.getByRole("list", { name: "Missing files" }).getByRole("listitem"),
+  ).toHaveText([/^2\.png.*PDF/]);
   await app.submit("Finish without the rest");
   await expect(app.tiles).toHaveText(["1.png", "3.png"]);
 

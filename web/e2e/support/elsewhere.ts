@@ -4,15 +4,33 @@ import type { AddressInfo } from "node:net";
 
 /** Another institution's server: it holds images and manifests, and receives webhooks. */
 export class Elsewhere {
-  readonly posts: { path: string; headers: IncomingHttpHeaders; body: string }[] = [];
-  private readonly files = new Map<string, { type: string; content: Buffer | string }>();
+  readonly posts: {
+    path: string;
+    headers: IncomingHttpHeaders;
+    body: string;
+  }[] = [];
+  private readonly files = new Map<
+    string,
+    { type: string; content: Buffer | string }
+  >();
   private readonly server = createServer(async (request, response) => {
     const { url: path = "", headers, method } = request;
     const body = String(Buffer.concat(await request.toArray()));
-    const file = this.files.get(path) ?? [...this.files].find(([folder]) => folder.endsWith("/") && path.startsWith(folder))?.[1];
+    const file =
+      this.files.get(path) ??
+      [...this.files].find(
+        ([folder]) => folder.endsWith("/") && path.startsWith(folder),
+      )?.[1];
     if (!file) return void response.writeHead(404).end();
     if (method === "POST") this.posts.push({ path, headers, body });
-    response.writeHead(200, { "content-type": file.type, ...(path.endsWith("/info.json") && { "access-control-allow-origin": "*" }) }).end(file.content);
+    response
+      .writeHead(200, {
+        "content-type": file.type,
+        ...(path.endsWith("/info.json") && {
+          "access-control-allow-origin": "*",
+        }),
+      })
+      .end(file.content);
   });
 
   get origin(): string {

@@ -2,7 +2,13 @@
 import { randomUUID } from "node:crypto";
 import { join } from "node:path";
 import { AxeBuilder } from "@axe-core/playwright";
-import { test as base, type BrowserContext, type BrowserContextOptions, expect, type Page } from "@playwright/test";
+import {
+  test as base,
+  type BrowserContext,
+  type BrowserContextOptions,
+  expect,
+  type Page,
+} from "@playwright/test";
 import { Elsewhere } from "./elsewhere";
 import { PASSWORD, Scribe } from "./scribe";
 import { type Server, startServer } from "./server";
@@ -21,29 +27,61 @@ interface TestFixtures {
 interface WorkerFixtures {
   elsewhere: Elsewhere;
   server: Server;
-  admin: { state: Exclude<BrowserContextOptions["storageState"], string | undefined>; api: Scribe };
+  admin: {
+    state: Exclude<BrowserContextOptions["storageState"], string | undefined>;
+    api: Scribe;
+  };
 }
 
 /**
  * Serves the app from a build on disk in place of the binary's own, so that a change to it needs no Rust build.
  * Chromium lets such a page load no image from `elsewhere`, so the two tests that do fail this way.
  */
-async function serveAppFrom(context: BrowserContext, folder: string): Promise<void> {
-  await context.route(/\/(assets\/.*|favicon\.svg)$/, (route) => route.fulfill({ path: join(folder, new URL(route.request().url()).pathname) }));
-  await context.route(({ pathname }) => !/^\/(assets|auth|logout|presentation|scribe\.v1|static|v1|favicon)\b/.test(pathname), (route) =>
-    route.fulfill({ path: join(folder, "index.html") }),
+async function serveAppFrom(
+  context: BrowserContext,
+  folder: string,
+): Promise<void> {
+  await context.route(/\/(assets\/.*|favicon\.svg)$/, (route) =>
+    route.fulfill({
+      path: join(folder, new URL(route.request().url()).pathname),
+    }),
+  );
+  await context.route(
+    ({ pathname }) =>
+      !/^\/(assets|auth|logout|presentation|scribe\.v1|static|v1|favicon)\b/.test(
+        pathname,
+      ),
+    (route) => route.fulfill({ path: join(folder, "index.html") }),
   );
 }
 
 /** Fails the test on an uncaught error, on anything that the content security policy stops, and on a request to another server. */
-async function guard(context: BrowserContext, scribe: Scribe): Promise<() => void> {
+async function guard(
+  context: BrowserContext,
+  scribe: Scribe,
+): Promise<() => void> {
   const faults: string[] = [];
-  if (process.env.SCRIBE_E2E_APP) await serveAppFrom(context, process.env.SCRIBE_E2E_APP);
+  if (process.env.SCRIBE_E2E_APP)
+    await serveAppFrom(context, process.env.SCRIBE_E2E_APP);
   context.on("weberror", (error) => faults.push(String(error.error().stack)));
-  context.on("console", (message) => /Content Security Policy/i.test(message.text()) && faults.push(message.text()));
-  context.on("request", (request) => /^https?:\/\/(?!127\.0\.0\.1[:/])/.test(request.url()) && faults.push(request.url()));
+  context.on(
+    "console",
+    (message) =>
+      /Content Security Policy/i.test(message.text()) &&
+      faults.push(message.text()),
+  );
+  context.on(
+    "request",
+    (request) =>
+      /^https?:\/\/(?!127\.0\.0\.1[:/])/.test(request.url()) &&
+      faults.push(request.url()),
+  );
   await context.addInitScript((id) => {
-    if (location.protocol === "http:" && !localStorage.getItem("scribe.workspace")) localStorage.setItem("scribe.workspace", JSON.stringify(id));
+    if (
+      location.protocol === "http:" &&
+      !localStorage.getItem("scribe.workspace")
+    )
+      localStorage.setItem("scribe.workspace", JSON.stringify(id));
   }, scribe.workspaceId);
   return () => expect(faults).toEqual([]);
 }
@@ -74,21 +112,39 @@ export const test = base.extend<TestFixtures, WorkerFixtures>({
     // The first link works once, so this is also the test of its screen.
     async ({ server, browser, playwright }, use) => {
       const context = await browser.newContext();
-      if (process.env.SCRIBE_E2E_APP) await serveAppFrom(context, process.env.SCRIBE_E2E_APP);
+      if (process.env.SCRIBE_E2E_APP)
+        await serveAppFrom(context, process.env.SCRIBE_E2E_APP);
       const page = await context.newPage();
       await page.goto(server.firstAdminLink);
-      for (const [label, value] of Object.entries({ Email: "admin@example.org", Name: "Administrator", Password: PASSWORD })) await page.getByLabel(label).fill(value);
+      for (const [label, value] of Object.entries({
+        Email: "admin@example.org",
+        Name: "Administrator",
+        Password: PASSWORD,
+      }))
+        await page.getByLabel(label).fill(value);
       await page.getByRole("button", { name: "Create the account" }).click();
-      await expect(page.getByRole("heading", { name: "Library" })).toBeVisible();
+      await expect(
+        page.getByRole("heading", { name: "Library" }),
+      ).toBeVisible();
       const state = await context.storageState();
       await context.close();
-      await use({ api: new Scribe(await playwright.request.newContext({ storageState: { ...state, origins: [] } }), server.url), state });
+      await use({
+        api: new Scribe(
+          await playwright.request.newContext({
+            storageState: { ...state, origins: [] },
+          }),
+          server.url,
+        ),
+        state,
+      });
     },
     { scope: "worker" },
   ],
   baseURL: ({ server }, use) => use(server.url),
   scribe: async ({ admin: { api } }, use) => {
-    const { workspace } = await api.call("WorkspaceService/CreateWorkspace", { name: `Test ${randomUUID().slice(0, 8)}` });
+    const { workspace } = await api.call("WorkspaceService/CreateWorkspace", {
+      name: `Test ${randomUUID().slice(0, 8)}`,
+    });
     await use(new Scribe(api.request, api.url, workspace.workspace.id));
   },
   // Every test shares this session, so one that signs out does so as a `colleague`.
@@ -102,11 +158,21 @@ export const test = base.extend<TestFixtures, WorkerFixtures>({
     const opened: [BrowserContext, () => void][] = [];
     await use(async (role = "write") => {
       const email = `${randomUUID()}@example.org`;
-      await scribe.call("WorkspaceService/AddWorkspaceMember", { workspaceId: scribe.workspaceId, email, role });
-      const token = new URL((await scribe.post("/auth/password-links", { email })).url).searchParams.get("token");
+      await scribe.call("WorkspaceService/AddWorkspaceMember", {
+        workspaceId: scribe.workspaceId,
+        email,
+        role,
+      });
+      const token = new URL(
+        (await scribe.post("/auth/password-links", { email })).url,
+      ).searchParams.get("token");
       const context = await browser.newContext();
       opened.push([context, await guard(context, scribe)]);
-      await new Scribe(context.request, scribe.url).post("/auth/set-password", { token, password: PASSWORD, name: "Colleague" });
+      await new Scribe(context.request, scribe.url).post("/auth/set-password", {
+        token,
+        password: PASSWORD,
+        name: "Colleague",
+      });
       return { page: await context.newPage(), email };
     });
     for (const [context, check] of opened) {
@@ -120,8 +186,19 @@ export const test = base.extend<TestFixtures, WorkerFixtures>({
 export async function expectAccessible(page: Page): Promise<void> {
   for (const colorScheme of ["dark", "light"] as const) {
     await page.emulateMedia({ colorScheme });
-    const { violations } = await new AxeBuilder({ page }).setLegacyMode().analyze();
-    const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
-    expect(serious.flatMap(({ id, nodes }) => nodes.map(({ target, failureSummary }) => `${colorScheme} ${id} ${target.join(" ")}: ${failureSummary}`))).toEqual([]);
+    const { violations } = await new AxeBuilder({ page })
+      .setLegacyMode()
+      .analyze();
+    const serious = violations.filter(
+      ({ impact }) => impact === "serious" || impact === "critical",
+    );
+    expect(
+      serious.flatMap(({ id, nodes }) =>
+        nodes.map(
+          ({ target, failureSummary }) =>
+            `${colorScheme} ${id} ${target.join(" ")}: ${failureSummary}`,
+        ),
+      ),
+    ).toEqual([]);
   }
 }

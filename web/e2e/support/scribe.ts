@@ -18,13 +18,24 @@ export const PASSWORD = "a long enough password";
 
 /** The API as one signed-in person sees it, in one workspace: for setting a scene and checking what was stored. */
 export class Scribe {
-  constructor(readonly request: APIRequestContext, readonly url: string, readonly workspaceId = "") {}
+  constructor(
+    readonly request: APIRequestContext,
+    readonly url: string,
+    readonly workspaceId = "",
+  ) {}
 
   async post(path: string, data: object = {}) {
-    const headers = { origin: this.url, ...(this.workspaceId && { "X-Scribe-Workspace-ID": this.workspaceId }) };
-    const response = await this.request.post(this.url + path, { data, headers });
+    const headers = {
+      origin: this.url,
+      ...(this.workspaceId && { "X-Scribe-Workspace-ID": this.workspaceId }),
+    };
+    const response = await this.request.post(this.url + path, {
+      data,
+      headers,
+    });
     const text = await response.text();
-    if (!response.ok()) throw new Error(`${path} answered ${response.status()}: ${text}`);
+    if (!response.ok())
+      throw new Error(`${path} answered ${response.status()}: ${text}`);
     return JSON.parse(text || "{}");
   }
 
@@ -39,23 +50,48 @@ export class Scribe {
 
   /** One item with a page for each file, read by Tesseract. */
   async upload(name: string, ...files: Upload[]): Promise<Uploaded[]> {
-    const { contexts } = await this.call("ContextService/ListContexts", { systemOnly: true });
-    const contextId = contexts.find((context: { name: string }) => context.name === "tesseract").id;
+    const { contexts } = await this.call("ContextService/ListContexts", {
+      systemOnly: true,
+    });
+    const contextId = contexts.find(
+      (context: { name: string }) => context.name === "tesseract",
+    ).id;
     const batchId = randomUUID();
-    const declared = files.map((file) => ({ filename: file.name, size: file.buffer.length, contentSha256: createHash("sha256").update(file.buffer).digest("hex") }));
-    await this.call("ItemService/StartUploadBatch", { batchId, name, contextId, files: declared });
+    const declared = files.map((file) => ({
+      filename: file.name,
+      size: file.buffer.length,
+      contentSha256: createHash("sha256").update(file.buffer).digest("hex"),
+    }));
+    await this.call("ItemService/StartUploadBatch", {
+      batchId,
+      name,
+      contextId,
+      files: declared,
+    });
     const pages: Uploaded[] = [];
     for (const [at, { buffer }] of files.entries()) {
-      const { image, transcriptionJobId } = await this.call("ItemService/UploadItemImage", { batchId, sequence: at + 1, imageData: buffer.toString("base64") });
+      const { image, transcriptionJobId } = await this.call(
+        "ItemService/UploadItemImage",
+        { batchId, sequence: at + 1, imageData: buffer.toString("base64") },
+      );
       const link = `/editor?itemImageId=${image.id}&workspace_id=${this.workspaceId}`;
-      pages.push({ itemId: image.itemId, itemImageId: image.id, jobId: transcriptionJobId, link });
+      pages.push({
+        itemId: image.itemId,
+        itemImageId: image.id,
+        jobId: transcriptionJobId,
+        link,
+      });
     }
     return pages;
   }
 
   async waitForJob(jobId: string): Promise<void> {
-    const status = async () => (await this.call("TranscriptionService/GetTranscriptionJob", { jobId })).job.status;
-    await expect.poll(status, { timeout: 90_000, intervals: [200] }).toBe("TRANSCRIPTION_JOB_STATUS_COMPLETED");
+    const status = async () =>
+      (await this.call("TranscriptionService/GetTranscriptionJob", { jobId }))
+        .job.status;
+    await expect
+      .poll(status, { timeout: 90_000, intervals: [200] })
+      .toBe("TRANSCRIPTION_JOB_STATUS_COMPLETED");
   }
 
   /** Uploads, and waits for the text. */
@@ -71,17 +107,28 @@ export class Scribe {
 
   /** The stored annotations of one granularity. */
   async annotations(page: Uploaded, granularity = "line"): Promise<Stored[]> {
-    return JSON.parse((await this.page(page)).annotationPageJson).items.filter((item: Stored) => item.textGranularity === granularity);
+    return JSON.parse((await this.page(page)).annotationPageJson).items.filter(
+      (item: Stored) => item.textGranularity === granularity,
+    );
   }
 
   async texts(page: Uploaded, granularity = "line"): Promise<string[]> {
-    return (await this.annotations(page, granularity)).map(({ body }) => body[0].value);
+    return (await this.annotations(page, granularity)).map(
+      ({ body }) => body[0].value,
+    );
   }
 
   /** Saves what `change` makes of the page's JSON text. */
-  async rewrite(page: Uploaded, change: (json: string) => string): Promise<void> {
+  async rewrite(
+    page: Uploaded,
+    change: (json: string) => string,
+  ): Promise<void> {
     const { annotationPageJson, revision } = await this.page(page);
-    await this.call("AnnotationService/SaveAnnotationPage", { itemImageId: page.itemImageId, expectedRevision: revision, annotationPageJson: change(annotationPageJson) });
+    await this.call("AnnotationService/SaveAnnotationPage", {
+      itemImageId: page.itemImageId,
+      expectedRevision: revision,
+      annotationPageJson: change(annotationPageJson),
+    });
   }
 }
 
@@ -93,7 +140,15 @@ export interface Stored {
   confidence?: number;
 }
 
-export function boxOf({ target }: Stored): { x: number; y: number; w: number; h: number } {
-  const [x, y, w, h] = /xywh=([\d,]+)/.exec(JSON.stringify(target))![1].split(",").map(Number);
+export function boxOf({ target }: Stored): {
+  x: number;
+  y: number;
+  w: number;
+  h: number;
+} {
+  const [x, y, w, h] = /xywh=([\d,]+)/
+    .exec(JSON.stringify(target))![1]
+    .split(",")
+    .map(Number);
   return { x, y, w, h };
 }

@@ -22,7 +22,12 @@ const inWorkspace: Interceptor = (next) => (request) => {
 export const SLOW_CALL = { timeoutMs: 15 * 60_000 };
 
 // Binary, because JSON would escape every quote of a page and inflate an image by a third.
-export const TRANSPORT = { baseUrl: "/", useBinaryFormat: true, defaultTimeoutMs: 60_000, interceptors: [inWorkspace] };
+export const TRANSPORT = {
+  baseUrl: "/",
+  useBinaryFormat: true,
+  defaultTimeoutMs: 60_000,
+  interceptors: [inWorkspace],
+};
 const transport = createConnectTransport(TRANSPORT);
 
 export const api = {

@@ -4,7 +4,12 @@ import { workspaceHeaders } from "./workspace";
 export interface ScribeEvent {
   /** Without the `dev.scribe.` prefix. `stream.ready` opens every connection: reload what you show when it comes. */
   type: string;
-  data: { itemId?: string; itemImageId?: number; revision?: number; jobId?: number } & Record<string, unknown>;
+  data: {
+    itemId?: string;
+    itemImageId?: number;
+    revision?: number;
+    jobId?: number;
+  } & Record<string, unknown>;
 }
 
 export interface EventFilter {
@@ -15,10 +20,22 @@ export interface EventFilter {
 
 export const PREFIX = "dev.scribe.";
 /** These come with every save or line. */
-export const FREQUENT_EVENTS = ["annotations.saved", "transcription.task.started", "transcription.task.completed"];
+export const FREQUENT_EVENTS = [
+  "annotations.saved",
+  "transcription.task.started",
+  "transcription.task.completed",
+];
 export const OCCASIONAL_EVENTS = [
-  "items.created", "items.deleted", "transcription.completed", "transcription.failed", "transcription.canceled",
-  "annotations.reprocessed", "annotations.published", "annotations.unpublished", "items.changed", "pages.reviewed",
+  "items.created",
+  "items.deleted",
+  "transcription.completed",
+  "transcription.failed",
+  "transcription.canceled",
+  "annotations.reprocessed",
+  "annotations.published",
+  "annotations.unpublished",
+  "items.changed",
+  "pages.reviewed",
 ];
 
 const FIRST_RETRY_MS = 500;
@@ -32,10 +49,15 @@ const SILENCE_MS = 60_000;
  * A hidden tab lets go of its stream: over HTTP/1.1 a browser has six connections to a server, and six open tabs
  * would leave none for saving.
  */
-export function followEvents(filter: EventFilter, onEvent: (event: ScribeEvent) => void): () => void {
+export function followEvents(
+  filter: EventFilter,
+  onEvent: (event: ScribeEvent) => void,
+): () => void {
   const query = new URLSearchParams();
-  if (filter.itemImageId) query.set("item_image_id", String(filter.itemImageId));
-  if (filter.types) query.set("type", filter.types.map((type) => PREFIX + type).join(","));
+  if (filter.itemImageId)
+    query.set("item_image_id", String(filter.itemImageId));
+  if (filter.types)
+    query.set("type", filter.types.map((type) => PREFIX + type).join(","));
   let cursor = "";
   let delay = FIRST_RETRY_MS;
   let connection: AbortController | undefined;
@@ -47,8 +69,15 @@ export function followEvents(filter: EventFilter, onEvent: (event: ScribeEvent) 
   }
 
   async function read(signal: AbortSignal): Promise<void> {
-    const headers = { ...workspaceHeaders(), ...(cursor && { "Last-Event-ID": cursor }) };
-    const response = await fetch(`/v1/events?${query}`, { headers, signal, cache: "no-store" });
+    const headers = {
+      ...workspaceHeaders(),
+      ...(cursor && { "Last-Event-ID": cursor }),
+    };
+    const response = await fetch(`/v1/events?${query}`, {
+      headers,
+      signal,
+      cache: "no-store",
+    });
     // A cursor from before the database was restored lies in the future.
     if (response.status === 400) cursor = "";
     if (!response.ok || !response.body) return;
@@ -60,8 +89,14 @@ export function followEvents(filter: EventFilter, onEvent: (event: ScribeEvent) 
         onEvent({ type: event.slice(PREFIX.length), data: payload.data ?? {} });
       },
     });
-    const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
-    for (let chunk = await reader.read(); !chunk.done && !signal.aborted; chunk = await reader.read()) {
+    const reader = response.body
+      .pipeThrough(new TextDecoderStream())
+      .getReader();
+    for (
+      let chunk = await reader.read();
+      !chunk.done && !signal.aborted;
+      chunk = await reader.read()
+    ) {
       restartAfter(SILENCE_MS);
       parser.feed(chunk.value);
     }

@@ -2,7 +2,12 @@ import { AnnotationExportFormat as Format } from "../gen/scribe/v1/annotation_pb
 import type { ItemImage } from "../gen/scribe/v1/item_pb";
 
 /** What both one page and a whole item can be exported as. */
-export const TEXT_FORMATS = [["plain text", Format.PLAIN_TEXT], ["hOCR", Format.HOCR], ["ALTO", Format.ALTO_XML], ["PAGE XML", Format.PAGE_XML]] as const;
+export const TEXT_FORMATS = [
+  ["plain text", Format.PLAIN_TEXT],
+  ["hOCR", Format.HOCR],
+  ["ALTO", Format.ALTO_XML],
+  ["PAGE XML", Format.PAGE_XML],
+] as const;
 
 /** A document's pages are labelled with their bare numbers. */
 export function pageName({ label, sequence }: ItemImage): string {

@@ -20,7 +20,10 @@ export interface SearchTarget {
 
 function linkTo(path: string, target: EditorTarget | SearchTarget): string {
   const query = new URLSearchParams();
-  for (const [name, value] of Object.entries({ ...target, workspace_id: workspaceId() })) {
+  for (const [name, value] of Object.entries({
+    ...target,
+    workspace_id: workspaceId(),
+  })) {
     if (value) query.set(name, String(value));
   }
   return `${path}?${query}`;
@@ -40,7 +43,9 @@ export function libraryLink(collection: string): string {
 
 /** A link cannot carry the workspace's header. */
 export function inWorkspace(path: string): string {
-  return workspaceId() ? `${path}?${new URLSearchParams({ workspace_id: workspaceId() })}` : path;
+  return workspaceId()
+    ? `${path}?${new URLSearchParams({ workspace_id: workspaceId() })}`
+    : path;
 }
 
 export function itemLink(itemId: string): string {

@@ -7,12 +7,17 @@ import { settleWorkspace } from "./workspace";
 export const queryClient: QueryClient = new QueryClient({
   // Asking who is signed in then leads to the sign-in screen.
   queryCache: new QueryCache({
-    onError: (error, { queryKey }) => queryKey[0] !== "me" && hasCode(error, Code.Unauthenticated) && queryClient.invalidateQueries(meQuery),
+    onError: (error, { queryKey }) =>
+      queryKey[0] !== "me" &&
+      hasCode(error, Code.Unauthenticated) &&
+      queryClient.invalidateQueries(meQuery),
   }),
   defaultOptions: {
     queries: {
       // A refusal would only be refused again.
-      retry: (failures, error) => failures < 2 && (isUnreachable(error) || hasCode(error, Code.ResourceExhausted)),
+      retry: (failures, error) =>
+        failures < 2 &&
+        (isUnreachable(error) || hasCode(error, Code.ResourceExhausted)),
       // A server on this machine answers without a network.
       networkMode: "always",
     },
@@ -30,21 +35,38 @@ export const meQuery = queryOptions({
   staleTime: 60_000,
 });
 
-export const workspacesQuery = queryOptions({ queryKey: ["workspaces"], queryFn: async () => (await api.workspaces.listWorkspaces({})).workspaces });
+export const workspacesQuery = queryOptions({
+  queryKey: ["workspaces"],
+  queryFn: async () => (await api.workspaces.listWorkspaces({})).workspaces,
+});
 
 /** Every page of a list that is known to be short. */
-export async function allPages<Page extends { nextPageToken: string }>(list: (page: { pageSize: number; pageToken: string }) => Promise<Page>): Promise<Page[]> {
+export async function allPages<Page extends { nextPageToken: string }>(
+  list: (page: { pageSize: number; pageToken: string }) => Promise<Page>,
+): Promise<Page[]> {
   const pages: Page[] = [];
-  do pages.push(await list({ pageSize: 100, pageToken: pages.at(-1)?.nextPageToken ?? "" }));
+  do
+    pages.push(
+      await list({
+        pageSize: 100,
+        pageToken: pages.at(-1)?.nextPageToken ?? "",
+      }),
+    );
   while (pages.at(-1)?.nextPageToken);
   return pages;
 }
 
 export const contextsQuery = queryOptions({
   queryKey: ["contexts"],
-  queryFn: async () => (await allPages(api.contexts.listContexts)).flatMap((page) => page.contexts),
+  queryFn: async () =>
+    (await allPages(api.contexts.listContexts)).flatMap(
+      (page) => page.contexts,
+    ),
 });
 
 export function membersQuery(workspaceId: bigint) {
-  return queryOptions({ queryKey: ["members"], queryFn: () => api.workspaces.listWorkspaceMembers({ workspaceId }) });
+  return queryOptions({
+    queryKey: ["members"],
+    queryFn: () => api.workspaces.listWorkspaceMembers({ workspaceId }),
+  });
 }

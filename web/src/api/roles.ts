@@ -18,5 +18,10 @@ export interface Rights {
 
 export function rightsOf(role = ""): Rights {
   const release = role === "admin" || role === "write";
-  return { edit: release || role === "transcriber", ingest: release || role === "create", release, admin: role === "admin" };
+  return {
+    edit: release || role === "transcriber",
+    ingest: release || role === "create",
+    release,
+    admin: role === "admin",
+  };
 }

@@ -3,7 +3,8 @@ import { preference } from "../theme/preference";
 const remembered = preference("workspace", "");
 
 // Fixed for the life of the page, so that a switch in another tab never redirects this tab's requests.
-let current = new URLSearchParams(location.search).get("workspace_id") ?? remembered.get();
+let current =
+  new URLSearchParams(location.search).get("workspace_id") ?? remembered.get();
 
 /** The workspace that requests are made in. Empty means the user's default. */
 export function workspaceId(): string {

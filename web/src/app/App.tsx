@@ -18,8 +18,13 @@ class Faults extends Component<{ children: ReactNode }, { failed: boolean }> {
   override render(): ReactNode {
     if (!this.state.failed) return this.props.children;
     return (
-      <Blank title="Scribe could not show this screen" text="Your changes are kept. Reload to go on.">
-        <Button variant="primary" onClick={() => location.reload()}>Reload</Button>
+      <Blank
+        title="Scribe could not show this screen"
+        text="Your changes are kept. Reload to go on."
+      >
+        <Button variant="primary" onClick={() => location.reload()}>
+          Reload
+        </Button>
       </Blank>
     );
   }

@@ -18,11 +18,25 @@ export function Outsider(): ReactNode {
   useEffect(() => {
     if (stale) location.replace(workspaceLink(own.id));
   }, [stale, own]);
-  return !isPending && !stale && (
-    <Blank title={own ? "You are not a member of this workspace" : "You are not in any workspace"} text="Ask one of its admins to add your email address.">
-      {own && <a className="button primary" href={workspaceLink(own.id)}>Go to your library</a>}
-      <Button onClick={() => signOut.mutate()}>Sign out</Button>
-      <Failure error={signOut.error} />
-    </Blank>
+  return (
+    !isPending &&
+    !stale && (
+      <Blank
+        title={
+          own
+            ? "You are not a member of this workspace"
+            : "You are not in any workspace"
+        }
+        text="Ask one of its admins to add your email address."
+      >
+        {own && (
+          <a className="button primary" href={workspaceLink(own.id)}>
+            Go to your library
+          </a>
+        )}
+        <Button onClick={() => signOut.mutate()}>Sign out</Button>
+        <Failure error={signOut.error} />
+      </Blank>
+    )
   );
 }

@@ -20,31 +20,52 @@ import "./shell.css";
 export default function Shell(): ReactNode {
   const { data: me, error, refetch } = useQuery(meQuery);
   if (!me) {
-    return error && (
-      <Blank title="Scribe is not answering" text={describeError(error)}><Button variant="primary" onClick={() => refetch()}>Try again</Button></Blank>
+    return (
+      error && (
+        <Blank title="Scribe is not answering" text={describeError(error)}>
+          <Button variant="primary" onClick={() => refetch()}>
+            Try again
+          </Button>
+        </Blank>
+      )
     );
   }
   const { user, workspace } = me;
   if (!me.authenticated || !user) return <Redirect to={signInLink()} replace />;
   if (me.authType === "review_session") {
     return (
-      <Blank title="Your link opens one page only" text="Go back to that page, or sign in with an account to see the library.">
-        <Link className="button" href={signInLink()}>Sign in</Link>
+      <Blank
+        title="Your link opens one page only"
+        text="Go back to that page, or sign in with an account to see the library."
+      >
+        <Link className="button" href={signInLink()}>
+          Sign in
+        </Link>
       </Blank>
     );
   }
   if (!workspace) return <Outsider />;
   return (
-    <MemberContext value={{ user, workspace, rights: rightsOf(workspace.role) }}>
+    <MemberContext
+      value={{ user, workspace, rights: rightsOf(workspace.role) }}
+    >
       <div className="shell">
         <TopBar />
         <Switch>
           <Route path="/" component={Library} />
-          <Route path="/items/:id">{({ id }) => <ItemScreen key={id} itemId={id} />}</Route>
+          <Route path="/items/:id">
+            {({ id }) => <ItemScreen key={id} itemId={id} />}
+          </Route>
           <Route path="/search" component={SearchScreen} />
-          <Route path="/settings/:section?">{({ section }) => <Settings section={section} />}</Route>
+          <Route path="/settings/:section?">
+            {({ section }) => <Settings section={section} />}
+          </Route>
           <Route>
-            <Blank title="There is no such page" text="Check the address."><Link className="button" href="/">Go to the library</Link></Blank>
+            <Blank title="There is no such page" text="Check the address.">
+              <Link className="button" href="/">
+                Go to the library
+              </Link>
+            </Blank>
           </Route>
         </Switch>
       </div>

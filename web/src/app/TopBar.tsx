@@ -1,5 +1,16 @@
-import { useMutation, type UseMutationResult, useQuery } from "@tanstack/react-query";
-import { Check, ChevronsUpDown, CircleUser, Dot, LogOut, Plus } from "lucide-react";
+import {
+  useMutation,
+  type UseMutationResult,
+  useQuery,
+} from "@tanstack/react-query";
+import {
+  Check,
+  ChevronsUpDown,
+  CircleUser,
+  Dot,
+  LogOut,
+  Plus,
+} from "lucide-react";
 import type { ReactNode } from "react";
 import { Link, useLocation } from "wouter";
 import { api } from "../api/clients";
@@ -14,7 +25,10 @@ import { Menu, MenuItem, ThemeMenu } from "../theme";
 import { useMember } from "./member";
 
 export function useSignOut(): UseMutationResult<undefined, Error, void> {
-  return useMutation({ mutationFn: account.signOut, onSuccess: () => location.assign("/sign-in") });
+  return useMutation({
+    mutationFn: account.signOut,
+    onSuccess: () => location.assign("/sign-in"),
+  });
 }
 
 function NewWorkspace(): ReactNode {
@@ -22,24 +36,50 @@ function NewWorkspace(): ReactNode {
     <FormDialog
       title="New workspace"
       verb="Create"
-      submit={(fields) => api.workspaces.createWorkspace({ name: fields.text("name") })}
-      onDone={({ workspace: access }) => location.assign(workspaceLink(access?.workspace?.id))}
+      submit={(fields) =>
+        api.workspaces.createWorkspace({ name: fields.text("name") })
+      }
+      onDone={({ workspace: access }) =>
+        location.assign(workspaceLink(access?.workspace?.id))
+      }
     >
-      <Input label="Name" hint="A workspace has its own items, members and keys." name="name" maxLength={255} required />
+      <Input
+        label="Name"
+        hint="A workspace has its own items, members and keys."
+        name="name"
+        maxLength={255}
+        required
+      />
     </FormDialog>
   );
 }
 
 function WorkspaceMenu(): ReactNode {
   const { workspace: current, rights } = useMember();
-  const workspaces = useQuery(workspacesQuery).data?.flatMap(({ workspace }) => workspace ?? []) ?? [current];
+  const workspaces = useQuery(workspacesQuery).data?.flatMap(
+    ({ workspace }) => workspace ?? [],
+  ) ?? [current];
   return (
-    <Menu label="Switch workspace" icon={ChevronsUpDown} text={<bdi className="truncate">{current.name}</bdi>}>
+    <Menu
+      label="Switch workspace"
+      icon={ChevronsUpDown}
+      text={<bdi className="truncate">{current.name}</bdi>}
+    >
       {workspaces.map(({ id, name }) => (
-        <MenuItem key={id} icon={id === current.id ? Check : Dot} onSelect={() => location.assign(workspaceLink(id))}><bdi className="truncate">{name}</bdi></MenuItem>
+        <MenuItem
+          key={id}
+          icon={id === current.id ? Check : Dot}
+          onSelect={() => location.assign(workspaceLink(id))}
+        >
+          <bdi className="truncate">{name}</bdi>
+        </MenuItem>
       ))}
       {rights.release && <hr />}
-      {rights.release && <MenuItem icon={Plus} onSelect={() => showDialog(<NewWorkspace />)}>New workspace…</MenuItem>}
+      {rights.release && (
+        <MenuItem icon={Plus} onSelect={() => showDialog(<NewWorkspace />)}>
+          New workspace…
+        </MenuItem>
+      )}
     </Menu>
   );
 }
@@ -48,21 +88,42 @@ export function TopBar(): ReactNode {
   const { user } = useMember();
   const [path, navigate] = useLocation();
   const signOut = useSignOut();
-  const [inSearch, inSettings] = [path === "/search", path.startsWith("/settings")];
+  const [inSearch, inSettings] = [
+    path === "/search",
+    path.startsWith("/settings"),
+  ];
   return (
     <>
       <header className="top-bar">
-        <Link className="brand" href="/"><img src="/favicon.svg" alt="" />Scribe</Link>
-        <div className="workspace"><WorkspaceMenu /></div>
+        <Link className="brand" href="/">
+          <img src="/favicon.svg" alt="" />
+          Scribe
+        </Link>
+        <div className="workspace">
+          <WorkspaceMenu />
+        </div>
         <nav aria-label="Main">
-          <Link href="/" aria-current={!inSearch && !inSettings}>Library</Link>
-          <Link href={searchLink()} aria-current={inSearch}>Search</Link>
-          <Link href="/settings" aria-current={inSettings}>Settings</Link>
+          <Link href="/" aria-current={!inSearch && !inSettings}>
+            Library
+          </Link>
+          <Link href={searchLink()} aria-current={inSearch}>
+            Search
+          </Link>
+          <Link href="/settings" aria-current={inSettings}>
+            Settings
+          </Link>
         </nav>
         <ThemeMenu />
         <Menu label="Account" icon={CircleUser}>
-          <MenuItem icon={CircleUser} onSelect={() => navigate("/settings/account")}><bdi className="truncate">{user.email || user.name}</bdi></MenuItem>
-          <MenuItem icon={LogOut} onSelect={() => signOut.mutate()}>Sign out</MenuItem>
+          <MenuItem
+            icon={CircleUser}
+            onSelect={() => navigate("/settings/account")}
+          >
+            <bdi className="truncate">{user.email || user.name}</bdi>
+          </MenuItem>
+          <MenuItem icon={LogOut} onSelect={() => signOut.mutate()}>
+            Sign out
+          </MenuItem>
         </Menu>
       </header>
       <Failure error={signOut.error} />

@@ -1,4 +1,11 @@
-import { type CSSProperties, type ReactNode, useCallback, useEffect, useMemo, useRef } from "react";
+import {
+  type CSSProperties,
+  type ReactNode,
+  useCallback,
+  useEffect,
+  useMemo,
+  useRef,
+} from "react";
 import { useLocation, useSearchParams } from "wouter";
 import { pageName } from "../api/items";
 import { editorLink } from "../api/links";
@@ -31,17 +38,33 @@ function Dialogs({ session, image }: OpenPage): ReactNode {
     case "history":
       return <HistoryDialog session={session} onClose={onClose} />;
     case "word":
-      return <WordDialog session={session} line={dialog.line} box={dialog.box} onClose={onClose} />;
+      return (
+        <WordDialog
+          session={session}
+          line={dialog.line}
+          box={dialog.box}
+          onClose={onClose}
+        />
+      );
     case "transcribe":
     case "reprocess":
-      return <ModelDialog session={session} reprocessing={dialog.name === "reprocess"} contextName={dialog.contextName} corrected={image.corrected} onClose={onClose} />;
+      return (
+        <ModelDialog
+          session={session}
+          reprocessing={dialog.name === "reprocess"}
+          contextName={dialog.contextName}
+          corrected={image.corrected}
+          onClose={onClose}
+        />
+      );
   }
 }
 
 const [LEAST_SHARE, MOST_SHARE] = [25, 75];
 
 function Splitter({ share }: { share: number }): ReactNode {
-  const moveTo = (percent: number): void => scanShare.set(clamp(Math.round(percent), LEAST_SHARE, MOST_SHARE));
+  const moveTo = (percent: number): void =>
+    scanShare.set(clamp(Math.round(percent), LEAST_SHARE, MOST_SHARE));
   return (
     <div
       className="splitter"
@@ -51,7 +74,13 @@ function Splitter({ share }: { share: number }): ReactNode {
       aria-valuemax={MOST_SHARE}
       aria-valuenow={share}
       tabIndex={0}
-      onKeyDown={({ key }) => moveTo(share + ({ ArrowLeft: -5, ArrowUp: -5, ArrowRight: 5, ArrowDown: 5 }[key] ?? 0))}
+      onKeyDown={({ key }) =>
+        moveTo(
+          share +
+            ({ ArrowLeft: -5, ArrowUp: -5, ArrowRight: 5, ArrowDown: 5 }[key] ??
+              0),
+        )
+      }
       onPointerDown={(event) => {
         event.preventDefault();
         event.currentTarget.setPointerCapture(event.pointerId);
@@ -59,7 +88,12 @@ function Splitter({ share }: { share: number }): ReactNode {
       onPointerMove={({ currentTarget: bar, pointerId, clientX, clientY }) => {
         const panes = bar.parentElement?.getBoundingClientRect();
         if (!panes || !bar.hasPointerCapture(pointerId)) return;
-        moveTo(100 * (bar.offsetWidth < bar.offsetHeight ? (clientX - panes.left) / panes.width : (clientY - panes.top) / panes.height));
+        moveTo(
+          100 *
+            (bar.offsetWidth < bar.offsetHeight
+              ? (clientX - panes.left) / panes.width
+              : (clientY - panes.top) / panes.height),
+        );
       }}
     />
   );
@@ -73,7 +107,17 @@ export function Editor({ opened }: { opened: OpenPage }): ReactNode {
   const { contrast, brightness, inverted } = usePreference(scanLook);
   const share = usePreference(scanShare);
 
-  const goTo = useCallback(({ id }: ItemImage) => navigate(editorLink({ itemImageId: id, contextId: session.linkedContextId, collection })), [navigate, session, collection]);
+  const goTo = useCallback(
+    ({ id }: ItemImage) =>
+      navigate(
+        editorLink({
+          itemImageId: id,
+          contextId: session.linkedContextId,
+          collection,
+        }),
+      ),
+    [navigate, session, collection],
+  );
   const editing = useMemo<Editing>(
     () => ({
       session,
@@ -87,16 +131,37 @@ export function Editor({ opened }: { opened: OpenPage }): ReactNode {
   );
 
   useEffect(() => session.connect(), [session]);
-  useEffect(() => () => void picture.then(({ close }) => close(), () => undefined), [picture]);
+  useEffect(
+    () => () =>
+      void picture.then(
+        ({ close }) => close(),
+        () => undefined,
+      ),
+    [picture],
+  );
   useEffect(() => {
     const listener = (event: KeyboardEvent): void => onKey(event, editing);
     document.addEventListener("keydown", listener);
     return () => document.removeEventListener("keydown", listener);
   }, [editing]);
 
-  const filter = [contrast !== 100 && `contrast(${contrast}%)`, brightness !== 100 && `brightness(${brightness}%)`, inverted && "invert(1)"].filter(Boolean).join(" ");
+  const filter = [
+    contrast !== 100 && `contrast(${contrast}%)`,
+    brightness !== 100 && `brightness(${brightness}%)`,
+    inverted && "invert(1)",
+  ]
+    .filter(Boolean)
+    .join(" ");
   return (
-    <div className="editor" style={{ "--scan-filter": filter || "none", "--scan-share": `${share}%` } as CSSProperties}>
+    <div
+      className="editor"
+      style={
+        {
+          "--scan-filter": filter || "none",
+          "--scan-share": `${share}%`,
+        } as CSSProperties
+      }
+    >
       <title>{`${pageName(image)} · ${item.name} · Scribe`}</title>
       <Header editing={editing} opened={opened} goTo={goTo} />
       <main className="panes">

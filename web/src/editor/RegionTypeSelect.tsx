@@ -9,7 +9,11 @@ function nameOf(type: string): string {
 }
 
 /** The type of a region, or of a line's region. */
-export function RegionTypeSelect({ session, entry, ...rest }: { session: Session; entry: Entry } & ComponentProps<"select">): ReactNode {
+export function RegionTypeSelect({
+  session,
+  entry,
+  ...rest
+}: { session: Session; entry: Entry } & ComponentProps<"select">): ReactNode {
   const type = useStore(session.page, ({ draft }) => {
     const region = regionOf(draft.entries, entry);
     return region && (region.regionType ?? "unknown");
@@ -19,11 +23,21 @@ export function RegionTypeSelect({ session, entry, ...rest }: { session: Session
       aria-label="Region type"
       value={type ?? ""}
       disabled={!session.rights.edit}
-      onChange={(event) => session.edit(typed(session.entries, entry, event.target.value, session.canvas))}
+      onChange={(event) =>
+        session.edit(
+          typed(session.entries, entry, event.target.value, session.canvas),
+        )
+      }
       {...rest}
     >
       {!type && <option value="">No region</option>}
-      {[...new Set(type ? [...REGION_TYPES, type] : REGION_TYPES)].map((option) => <option key={option} value={option}>{nameOf(option)}</option>)}
+      {[...new Set(type ? [...REGION_TYPES, type] : REGION_TYPES)].map(
+        (option) => (
+          <option key={option} value={option}>
+            {nameOf(option)}
+          </option>
+        ),
+      )}
     </select>
   );
 }

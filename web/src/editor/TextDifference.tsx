@@ -5,7 +5,15 @@ import type { ReactNode } from "react";
 const MOST_EDITS = 400;
 
 /** `side` shows one of the texts alone, with what the other lacks marked. */
-export function TextDifference({ before, after, side }: { before: string; after: string; side?: "before" | "after" }): ReactNode {
+export function TextDifference({
+  before,
+  after,
+  side,
+}: {
+  before: string;
+  after: string;
+  side?: "before" | "after";
+}): ReactNode {
   const runs = diffChars(before, after, { maxEditLength: MOST_EDITS }) ?? [
     { value: before, added: false, removed: true },
     { value: after, added: true, removed: false },
@@ -14,8 +22,13 @@ export function TextDifference({ before, after, side }: { before: string; after:
     <span className="difference" dir="auto">
       {runs.map(({ value, added, removed }, at) => {
         if (!added && !removed) return value;
-        if (side) return added === (side === "after") && <mark key={at}>{value}</mark>;
-        return added ? <ins key={at}>{value}</ins> : <del key={at}>{value}</del>;
+        if (side)
+          return added === (side === "after") && <mark key={at}>{value}</mark>;
+        return added ? (
+          <ins key={at}>{value}</ins>
+        ) : (
+          <del key={at}>{value}</del>
+        );
       })}
     </span>
   );

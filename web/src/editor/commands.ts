@@ -1,7 +1,29 @@
 /** Every action that has a key, a button or a menu item. Buttons, menus, the key handler and the list of keys all read this. */
 import {
-  ArrowDown, ArrowUp, ChevronLeft, ChevronRight, Hand, History, Keyboard, type LucideIcon, Maximize, Merge, MousePointer2, Omega, RectangleHorizontal,
-  Redo2, RotateCw, ScanText, Scissors, Search, SquareDashed, Trash2, Undo2, WholeWord, ZoomIn, ZoomOut,
+  ArrowDown,
+  ArrowUp,
+  ChevronLeft,
+  ChevronRight,
+  Hand,
+  History,
+  Keyboard,
+  type LucideIcon,
+  Maximize,
+  Merge,
+  MousePointer2,
+  Omega,
+  RectangleHorizontal,
+  Redo2,
+  RotateCw,
+  ScanText,
+  Scissors,
+  Search,
+  SquareDashed,
+  Trash2,
+  Undo2,
+  WholeWord,
+  ZoomIn,
+  ZoomOut,
 } from "lucide-react";
 import { isChord, isComposing } from "./keys";
 import { isTouched } from "./model/draft";
@@ -10,7 +32,14 @@ import { type Match, nextMatch } from "./model/find";
 import { byKey, type Entry } from "./model/page";
 import { doubtfulSpans } from "./model/words";
 import type { Viewer } from "./scan/Viewer";
-import { joinLines, joinWords, publish, splitIntoWords, splitLine, transcribeLine } from "./session/operations";
+import {
+  joinLines,
+  joinWords,
+  publish,
+  splitIntoWords,
+  splitLine,
+  transcribeLine,
+} from "./session/operations";
 import type { Session, Tool } from "./session/Session";
 
 export interface Editing {
@@ -36,23 +65,48 @@ function inText(): boolean {
   return document.activeElement instanceof HTMLTextAreaElement;
 }
 
-function tool(name: Tool, label: string, icon: LucideIcon, key: string): Command {
+function tool(
+  name: Tool,
+  label: string,
+  icon: LucideIcon,
+  key: string,
+): Command {
   return {
-    label, icon, keys: [key],
+    label,
+    icon,
+    keys: [key],
     pressed: ({ session }) => session.state.tool === name,
-    action: ({ session, viewer }) => session.rights.edit && (() => {
-      const { selected } = session.state;
-      session.set({ tool: name, also: [], selected: selected && name !== "adjust" ? { key: selected.key } : selected });
-      viewer()?.focus();
-    }),
+    action: ({ session, viewer }) =>
+      session.rights.edit &&
+      (() => {
+        const { selected } = session.state;
+        session.set({
+          tool: name,
+          also: [],
+          selected:
+            selected && name !== "adjust" ? { key: selected.key } : selected,
+        });
+        viewer()?.focus();
+      }),
   };
 }
 
 /** For commands on a selection that is in the draft. */
-function onSelection(action: (session: Session, selected: Target, line: Entry | undefined) => Action): Command["action"] {
+function onSelection(
+  action: (
+    session: Session,
+    selected: Target,
+    line: Entry | undefined,
+  ) => Action,
+): Command["action"] {
   return ({ session }) => {
     const { selected } = session.state;
-    return session.rights.edit && selected && byKey(session.entries).has(selected.key) && action(session, selected, session.line);
+    return (
+      session.rights.edit &&
+      selected &&
+      byKey(session.entries).has(selected.key) &&
+      action(session, selected, session.line)
+    );
   };
 }
 
@@ -66,61 +120,176 @@ function move(direction: Direction): Command["action"] {
 }
 
 function step(type: "undo" | "redo"): Command["action"] {
-  return ({ session }) => session.page.draft[type].length > 0 && (() => session.step(type, inText()));
+  return ({ session }) =>
+    session.page.draft[type].length > 0 && (() => session.step(type, inText()));
 }
 
 export function doubts(session: Session): Match[] {
   const base = session.page.draft.base.entries;
-  return session.state.lines.flatMap((line) => doubtfulSpans(line, isTouched(line, base)).map(({ start, end }) => ({ key: line.key, start, end })));
+  return session.state.lines.flatMap((line) =>
+    doubtfulSpans(line, isTouched(line, base)).map(({ start, end }) => ({
+      key: line.key,
+      start,
+      end,
+    })),
+  );
 }
 
 /** Selects the next doubtful word, so that typing replaces it. False when there is none that way. */
-export function goToDoubt(session: Session, direction: Direction, wrap = false): boolean {
+export function goToDoubt(
+  session: Session,
+  direction: Direction,
+  wrap = false,
+): boolean {
   const { lines, caret } = session.state;
   const all = doubts(session);
-  const next = nextMatch(all, lines, session.line && { key: session.line.key, ...caret }, direction) ?? (wrap ? all[0] : undefined);
+  const next =
+    nextMatch(
+      all,
+      lines,
+      session.line && { key: session.line.key, ...caret },
+      direction,
+    ) ?? (wrap ? all[0] : undefined);
   if (next) session.write(next.key, next.start, next.end);
   return !!next;
 }
 
 const table = {
-  previousPage: { label: "Previous page", icon: ChevronLeft, keys: ["PageUp"], action: ({ pageTurn }) => pageTurn(-1) },
-  nextPage: { label: "Next page", icon: ChevronRight, keys: ["PageDown"], action: ({ pageTurn }) => pageTurn(1) },
-  find: { label: "Find and replace", icon: Search, keys: ["Mod+F"], action: ({ session }) => () => session.set({ finding: session.state.finding + 1 }) },
+  previousPage: {
+    label: "Previous page",
+    icon: ChevronLeft,
+    keys: ["PageUp"],
+    action: ({ pageTurn }) => pageTurn(-1),
+  },
+  nextPage: {
+    label: "Next page",
+    icon: ChevronRight,
+    keys: ["PageDown"],
+    action: ({ pageTurn }) => pageTurn(1),
+  },
+  find: {
+    label: "Find and replace",
+    icon: Search,
+    keys: ["Mod+F"],
+    action:
+      ({ session }) =>
+      () =>
+        session.set({ finding: session.state.finding + 1 }),
+  },
   palette: {
-    label: "Special characters", icon: Omega, keys: ["Mod+."],
+    label: "Special characters",
+    icon: Omega,
+    keys: ["Mod+."],
     pressed: ({ session }) => session.state.palette,
-    action: ({ session }) => session.rights.edit && (() => session.set({ palette: !session.state.palette })),
+    action: ({ session }) =>
+      session.rights.edit &&
+      (() => session.set({ palette: !session.state.palette })),
   },
   undo: { label: "Undo", icon: Undo2, keys: ["Mod+Z"], action: step("undo") },
-  redo: { label: "Redo", icon: Redo2, keys: ["Mod+Shift+Z", "Mod+Y"], action: step("redo") },
-  save: { label: "Save now", keys: ["Mod+S"], action: ({ session }) => session.page.saveNow },
-  publish: { label: "Publish", keys: ["Mod+Shift+Enter"], action: ({ session }) => session.rights.release && (() => publish(session)) },
-  history: { label: "History", icon: History, action: ({ session }) => () => session.set({ dialog: { name: "history" } }) },
-  keys: { label: "Keyboard shortcuts", icon: Keyboard, keys: ["?", "F1", "Mod+/"], action: ({ session }) => () => session.set({ dialog: { name: "keys" } }) },
+  redo: {
+    label: "Redo",
+    icon: Redo2,
+    keys: ["Mod+Shift+Z", "Mod+Y"],
+    action: step("redo"),
+  },
+  save: {
+    label: "Save now",
+    keys: ["Mod+S"],
+    action: ({ session }) => session.page.saveNow,
+  },
+  publish: {
+    label: "Publish",
+    keys: ["Mod+Shift+Enter"],
+    action: ({ session }) => session.rights.release && (() => publish(session)),
+  },
+  history: {
+    label: "History",
+    icon: History,
+    action:
+      ({ session }) =>
+      () =>
+        session.set({ dialog: { name: "history" } }),
+  },
+  keys: {
+    label: "Keyboard shortcuts",
+    icon: Keyboard,
+    keys: ["?", "F1", "Mod+/"],
+    action:
+      ({ session }) =>
+      () =>
+        session.set({ dialog: { name: "keys" } }),
+  },
 
-  readAgain: { label: "Transcribe this line again", icon: ScanText, keys: ["Mod+E"], action: onSelection((session, _, line) => line && (() => transcribeLine(session, line))) },
-  split: { label: "Split the line here", icon: Scissors, keys: ["Mod+Enter"], action: onSelection((session, _, line) => line && (() => splitLine(session, line, inText()))) },
+  readAgain: {
+    label: "Transcribe this line again",
+    icon: ScanText,
+    keys: ["Mod+E"],
+    action: onSelection(
+      (session, _, line) => line && (() => transcribeLine(session, line)),
+    ),
+  },
+  split: {
+    label: "Split the line here",
+    icon: Scissors,
+    keys: ["Mod+Enter"],
+    action: onSelection(
+      (session, _, line) => line && (() => splitLine(session, line, inText())),
+    ),
+  },
   join: {
-    label: "Join lines", icon: Merge, keys: ["Mod+J"],
+    label: "Join lines",
+    icon: Merge,
+    keys: ["Mod+J"],
     action: onSelection((session, selected, line) => {
       const { also, lines } = session.state;
-      if (selected.word) return also.length > 0 && (() => joinWords(session, [selected, ...also]));
+      if (selected.word)
+        return (
+          also.length > 0 && (() => joinWords(session, [selected, ...also]))
+        );
       if (!line) return false;
       const at = lines.indexOf(line);
-      const chosen = also.length ? lines.filter(({ key }) => key === line.key || also.some((other) => other.key === key)) : lines.slice(at, at + 2);
+      const chosen = also.length
+        ? lines.filter(
+            ({ key }) =>
+              key === line.key || also.some((other) => other.key === key),
+          )
+        : lines.slice(at, at + 2);
       return chosen.length > 1 && (() => joinLines(session, chosen, inText()));
     }),
   },
   wordBoxes: {
-    label: "Make word boxes", icon: WholeWord,
-    action: onSelection((session, _, line) => line && !line.words.length && !!line.text.trim() && (() => splitIntoWords(session, line))),
+    label: "Make word boxes",
+    icon: WholeWord,
+    action: onSelection(
+      (session, _, line) =>
+        line &&
+        !line.words.length &&
+        !!line.text.trim() &&
+        (() => splitIntoWords(session, line)),
+    ),
   },
-  moveEarlier: { label: "Move earlier", icon: ArrowUp, keys: ["Alt+ArrowUp"], action: move(-1) },
-  moveLater: { label: "Move later", icon: ArrowDown, keys: ["Alt+ArrowDown"], action: move(1) },
+  moveEarlier: {
+    label: "Move earlier",
+    icon: ArrowUp,
+    keys: ["Alt+ArrowUp"],
+    action: move(-1),
+  },
+  moveLater: {
+    label: "Move later",
+    icon: ArrowDown,
+    keys: ["Alt+ArrowDown"],
+    action: move(1),
+  },
   remove: {
-    label: "Delete", icon: Trash2, keys: ["Mod+K", "Delete", "Backspace"],
-    action: onSelection((session, selected) => () => session.edit([selected, ...session.state.also].reduce(removed, session.entries))),
+    label: "Delete",
+    icon: Trash2,
+    keys: ["Mod+K", "Delete", "Backspace"],
+    action: onSelection(
+      (session, selected) => () =>
+        session.edit(
+          [selected, ...session.state.also].reduce(removed, session.entries),
+        ),
+    ),
   },
 
   readTool: tool("read", "Pan and pick lines", Hand, "H"),
@@ -128,11 +297,50 @@ const table = {
   lineTool: tool("line", "Draw a line", RectangleHorizontal, "L"),
   wordTool: tool("word", "Draw a word", WholeWord, "W"),
   regionTool: tool("region", "Draw a region", SquareDashed, "B"),
-  zoomIn: { label: "Zoom in", icon: ZoomIn, keys: ["+", "="], action: ({ viewer }) => () => viewer()?.zoomBy(1.4) },
-  zoomOut: { label: "Zoom out", icon: ZoomOut, keys: ["-"], action: ({ viewer }) => () => viewer()?.zoomBy(1 / 1.4) },
-  fitPage: { label: "Fit the page", icon: Maximize, keys: ["0"], action: ({ viewer }) => () => viewer()?.fit("page") },
-  fitWidth: { label: "Fit the width", keys: ["1"], action: ({ viewer }) => () => viewer()?.fit("width") },
-  rotate: { label: "Rotate", icon: RotateCw, keys: ["R"], action: ({ session }) => () => session.set({ rotation: (session.state.rotation + 90) % 360 }) },
+  zoomIn: {
+    label: "Zoom in",
+    icon: ZoomIn,
+    keys: ["+", "="],
+    action:
+      ({ viewer }) =>
+      () =>
+        viewer()?.zoomBy(1.4),
+  },
+  zoomOut: {
+    label: "Zoom out",
+    icon: ZoomOut,
+    keys: ["-"],
+    action:
+      ({ viewer }) =>
+      () =>
+        viewer()?.zoomBy(1 / 1.4),
+  },
+  fitPage: {
+    label: "Fit the page",
+    icon: Maximize,
+    keys: ["0"],
+    action:
+      ({ viewer }) =>
+      () =>
+        viewer()?.fit("page"),
+  },
+  fitWidth: {
+    label: "Fit the width",
+    keys: ["1"],
+    action:
+      ({ viewer }) =>
+      () =>
+        viewer()?.fit("width"),
+  },
+  rotate: {
+    label: "Rotate",
+    icon: RotateCw,
+    keys: ["R"],
+    action:
+      ({ session }) =>
+      () =>
+        session.set({ rotation: (session.state.rotation + 90) % 360 }),
+  },
 } satisfies Record<string, Command>;
 
 export type CommandName = keyof typeof table;
@@ -149,25 +357,47 @@ function isOnScan(target: Element): boolean {
 
 /** Whether a key is ours where it was pressed. A field keeps the keys that edit it. */
 function reaches(chord: string, name: string, target: Element): boolean {
-  if (chord === "Delete" || chord === "Backspace") return target.matches(".scan:not([data-tool=read]) .surface *");
-  if (target.matches("input, select")) return ["find", "save", "keys"].includes(name) && chord.length > 1;
+  if (chord === "Delete" || chord === "Backspace")
+    return target.matches(".scan:not([data-tool=read]) .surface *");
+  if (target.matches("input, select"))
+    return ["find", "save", "keys"].includes(name) && chord.length > 1;
   return chord.length > 1 || isOnScan(target) || (chord === "?" && !inText());
 }
 
 export function onKey(event: KeyboardEvent, editing: Editing): void {
   const { target } = event;
-  if (event.defaultPrevented || isComposing(event) || !(target instanceof Element) || document.querySelector("dialog[open], :popover-open")) return;
+  if (
+    event.defaultPrevented ||
+    isComposing(event) ||
+    !(target instanceof Element) ||
+    document.querySelector("dialog[open], :popover-open")
+  )
+    return;
   const { session } = editing;
   const onScan = isOnScan(target);
-  if (event.key === "Escape" && target instanceof HTMLTextAreaElement) return editing.viewer() ? editing.viewer()?.focus() : target.blur();
-  if (event.key === "Escape" && onScan && session.state.tool !== "read") return run(COMMANDS.readTool, editing);
+  if (event.key === "Escape" && target instanceof HTMLTextAreaElement)
+    return editing.viewer() ? editing.viewer()?.focus() : target.blur();
+  if (event.key === "Escape" && onScan && session.state.tool !== "read")
+    return run(COMMANDS.readTool, editing);
   if (onScan && (isChord(event, "Enter") || event.key === "Escape")) {
     const line = session.line ?? session.state.lines[0];
     event.preventDefault();
-    return line && session.write(line.key, session.state.caret.start, session.state.caret.end);
+    return (
+      line &&
+      session.write(
+        line.key,
+        session.state.caret.start,
+        session.state.caret.end,
+      )
+    );
   }
   for (const [name, command] of Object.entries(COMMANDS)) {
-    if (!command.keys?.some((chord) => isChord(event, chord) && reaches(chord, name, target))) continue;
+    if (
+      !command.keys?.some(
+        (chord) => isChord(event, chord) && reaches(chord, name, target),
+      )
+    )
+      continue;
     event.preventDefault();
     return run(command, editing);
   }

@@ -15,7 +15,9 @@ function parts(chord: string): string[] {
 }
 
 export function chordLabel(chord: string): string {
-  return parts(chord).map((part) => NAMES[part] ?? part).join("+");
+  return parts(chord)
+    .map((part) => NAMES[part] ?? part)
+    .join("+");
 }
 
 /** A chord is written as `Mod+Shift+Z`, where `Mod` is ⌘ on a Mac and Ctrl elsewhere. */
@@ -23,12 +25,16 @@ export function isChord(event: KeyboardEvent, chord: string): boolean {
   const modifiers = parts(chord);
   const key = modifiers.pop() ?? "";
   // On a Cyrillic, Greek or Arabic keyboard the letter is the one printed beside it.
-  const pressed = /^\P{Script=Latin}$/u.test(event.key) && /\p{L}/u.test(event.key) ? event.code.replace("Key", "") : event.key;
+  const pressed =
+    /^\P{Script=Latin}$/u.test(event.key) && /\p{L}/u.test(event.key)
+      ? event.code.replace("Key", "")
+      : event.key;
   // Which signs need Shift differs from one keyboard to the next.
   const isSign = /^[^A-Z]$/.test(key);
   return (
     pressed.toUpperCase() === key.toUpperCase() &&
-    (ON_MAC ? event.metaKey && !event.ctrlKey : event.ctrlKey) === modifiers.includes("Mod") &&
+    (ON_MAC ? event.metaKey && !event.ctrlKey : event.ctrlKey) ===
+      modifiers.includes("Mod") &&
     (modifiers.includes("Mod") || !(event.ctrlKey || event.metaKey)) &&
     event.altKey === modifiers.includes("Alt") &&
     (isSign || event.shiftKey === modifiers.includes("Shift"))

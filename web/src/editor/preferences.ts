@@ -8,4 +8,7 @@ export const showWordBoxes = preference("editor.word-boxes", false);
 export const scanShare = preference("editor.share", 50);
 export const paletteGroup = preference("editor.palette-group", "Latin");
 /** Separated by spaces, so that an entry can be several characters. */
-export const ownCharacters = preference("editor.characters", "ſ ꝛ æ œ ⁊ þ ¬ — [illegible]");
+export const ownCharacters = preference(
+  "editor.characters",
+  "ſ ꝛ æ œ ⁊ þ ¬ — [illegible]",
+);

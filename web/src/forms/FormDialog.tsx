@@ -15,7 +15,13 @@ interface FormProps<Result> {
 }
 
 /** The body and the buttons of a dialog that asks, calls the server, and shows a refusal beside what was typed. */
-export function DialogForm<Result>({ verb, danger, submit, onDone = closeDialog, children }: FormProps<Result>): ReactNode {
+export function DialogForm<Result>({
+  verb,
+  danger,
+  submit,
+  onDone = closeDialog,
+  children,
+}: FormProps<Result>): ReactNode {
   const { mutate, isPending, error } = useAction(submit);
   const id = useId();
   return (
@@ -33,12 +39,27 @@ export function DialogForm<Result>({ verb, danger, submit, onDone = closeDialog,
       </form>
       <div className="actions">
         <Button onClick={closeDialog}>Cancel</Button>
-        <Button type="submit" form={id} variant={danger ? "danger" : "primary"} aria-busy={isPending}>{isPending && <Spinner />}{verb}</Button>
+        <Button
+          type="submit"
+          form={id}
+          variant={danger ? "danger" : "primary"}
+          aria-busy={isPending}
+        >
+          {isPending && <Spinner />}
+          {verb}
+        </Button>
       </div>
     </>
   );
 }
 
-export function FormDialog<Result>({ title, ...form }: { title: string } & FormProps<Result>): ReactNode {
-  return <Dialog title={title} onClose={closeDialog}><DialogForm {...form} /></Dialog>;
+export function FormDialog<Result>({
+  title,
+  ...form
+}: { title: string } & FormProps<Result>): ReactNode {
+  return (
+    <Dialog title={title} onClose={closeDialog}>
+      <DialogForm {...form} />
+    </Dialog>
+  );
 }

@@ -3,8 +3,13 @@ import type { FormEvent } from "react";
 import { queryClient } from "../api/queries";
 
 /** A change on the server. Whatever is on screen is read again after it. */
-export function useAction<Input = void, Result = unknown>(action: (input: Input) => Promise<Result>): UseMutationResult<Result, Error, Input> {
-  return useMutation({ mutationFn: action, onSuccess: () => void queryClient.invalidateQueries() });
+export function useAction<Input = void, Result = unknown>(
+  action: (input: Input) => Promise<Result>,
+): UseMutationResult<Result, Error, Input> {
+  return useMutation({
+    mutationFn: action,
+    onSuccess: () => void queryClient.invalidateQueries(),
+  });
 }
 
 /** What a form holds, by the names of its controls. */

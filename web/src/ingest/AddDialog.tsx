@@ -7,7 +7,13 @@ import { type Existing, FilesForm } from "./FilesForm";
 import { ImageUrlForm, ManifestForm, OcrForm } from "./importForms";
 import "./ingest.css";
 
-const WAYS = { Files: FilesForm, Document: DocumentForm, "Image URL": ImageUrlForm, "IIIF manifest": ManifestForm, "Existing OCR": OcrForm };
+const WAYS = {
+  Files: FilesForm,
+  Document: DocumentForm,
+  "Image URL": ImageUrlForm,
+  "IIIF manifest": ManifestForm,
+  "Existing OCR": OcrForm,
+};
 type Way = keyof typeof WAYS;
 
 interface AddDialogProps {
@@ -17,7 +23,11 @@ interface AddDialogProps {
 }
 
 /** Makes an item in any of the ways, or appends files to `item`. */
-export function AddDialog({ item, dropped, droppedDocument }: AddDialogProps): ReactNode {
+export function AddDialog({
+  item,
+  dropped,
+  droppedDocument,
+}: AddDialogProps): ReactNode {
   const [way, setWay] = useState<Way>(droppedDocument ? "Document" : "Files");
   const [document, setDocument] = useState(droppedDocument);
   const [contextId, setContextId] = useState(0n);
@@ -33,11 +43,26 @@ export function AddDialog({ item, dropped, droppedDocument }: AddDialogProps): R
       {!item && (
         <div className="ways" role="radiogroup" aria-label="Source">
           {(Object.keys(WAYS) as Way[]).map((name) => (
-            <label key={name}><input type="radio" name="way" checked={name === way} onChange={() => setWay(name)} />{name}</label>
+            <label key={name}>
+              <input
+                type="radio"
+                name="way"
+                checked={name === way}
+                onChange={() => setWay(name)}
+              />
+              {name}
+            </label>
           ))}
         </div>
       )}
-      <Form item={item} dropped={dropped} document={document} onDocument={onDocument} contextId={contextId} onContext={setContextId} />
+      <Form
+        item={item}
+        dropped={dropped}
+        document={document}
+        onDocument={onDocument}
+        contextId={contextId}
+        onContext={setContextId}
+      />
     </Dialog>
   );
 }

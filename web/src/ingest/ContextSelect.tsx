@@ -8,13 +8,22 @@ export interface ContextChoice {
   onContext: (contextId: bigint) => void;
 }
 
-export function ContextSelect({ contextId, onContext }: ContextChoice): ReactNode {
+export function ContextSelect({
+  contextId,
+  onContext,
+}: ContextChoice): ReactNode {
   const contexts = useQuery(contextsQuery).data ?? [];
   return (
     <Select
       label="Context"
-      hint={contexts.find(({ id }) => id === contextId)?.description || "The models that find and read the lines."}
-      options={[{ id: 0n, label: "The workspace’s default" }, ...contexts.map(({ id, name }) => ({ id, label: name }))]}
+      hint={
+        contexts.find(({ id }) => id === contextId)?.description ||
+        "The models that find and read the lines."
+      }
+      options={[
+        { id: 0n, label: "The workspace’s default" },
+        ...contexts.map(({ id, name }) => ({ id, label: name })),
+      ]}
       value={String(contextId)}
       onChange={(event) => onContext(BigInt(event.target.value))}
     />

@@ -15,7 +15,11 @@ const PHASES: Record<DocumentState["phase"], string> = {
   ended: "",
 };
 
-export function DocumentDialog({ upload }: { upload: DocumentUpload }): ReactNode {
+export function DocumentDialog({
+  upload,
+}: {
+  upload: DocumentUpload;
+}): ReactNode {
   const { phase, share, error, itemId } = useStore(upload, (all) => all);
   const [, navigate] = useLocation();
   useEffect(() => {
@@ -27,15 +31,37 @@ export function DocumentDialog({ upload }: { upload: DocumentUpload }): ReactNod
   const { size } = upload.file;
   const actions = (
     <>
-      <Button disabled={phase === "checking"} onClick={() => upload.cancel()}>Cancel upload</Button>
-      {phase === "stopped" ? <Button variant="primary" onClick={() => upload.resume()}>Try again</Button> : <Button onClick={closeDialog}>Continue in the background</Button>}
+      <Button disabled={phase === "checking"} onClick={() => upload.cancel()}>
+        Cancel upload
+      </Button>
+      {phase === "stopped" ? (
+        <Button variant="primary" onClick={() => upload.resume()}>
+          Try again
+        </Button>
+      ) : (
+        <Button onClick={closeDialog}>Continue in the background</Button>
+      )}
     </>
   );
   return (
-    <Dialog title={`Upload of ${upload.options.name}`} onClose={closeDialog} actions={actions}>
+    <Dialog
+      title={`Upload of ${upload.options.name}`}
+      onClose={closeDialog}
+      actions={actions}
+    >
       <div className="upload-progress">
-        <p><span role="status">{PHASES[phase]}</span> {phase === "sending" && <span className="muted">{bytes(Math.round(share * size))} of {bytes(size)}</span>}</p>
-        <progress aria-label="Progress" value={phase === "stopped" ? 0 : share} />
+        <p>
+          <span role="status">{PHASES[phase]}</span>{" "}
+          {phase === "sending" && (
+            <span className="muted">
+              {bytes(Math.round(share * size))} of {bytes(size)}
+            </span>
+          )}
+        </p>
+        <progress
+          aria-label="Progress"
+          value={phase === "stopped" ? 0 : share}
+        />
       </div>
       <Failure error={error} />
     </Dialog>
@@ -43,11 +69,26 @@ export function DocumentDialog({ upload }: { upload: DocumentUpload }): ReactNod
 }
 
 /** Stands in for the dialog while that is closed. */
-export function DocumentNotice({ upload }: { upload: DocumentUpload }): ReactNode {
+export function DocumentNotice({
+  upload,
+}: {
+  upload: DocumentUpload;
+}): ReactNode {
   const phase = useStore(upload, (state) => state.phase);
   return (
-    <Notice tone={phase === "stopped" ? "warning" : "info"} busy={phase !== "stopped"} actions={<Button onClick={() => showDialog(<DocumentDialog upload={upload} />)}>Show</Button>}>
-      <strong><bdi>{upload.options.name}</bdi></strong>: {PHASES[phase]}.
+    <Notice
+      tone={phase === "stopped" ? "warning" : "info"}
+      busy={phase !== "stopped"}
+      actions={
+        <Button onClick={() => showDialog(<DocumentDialog upload={upload} />)}>
+          Show
+        </Button>
+      }
+    >
+      <strong>
+        <bdi>{upload.options.name}</bdi>
+      </strong>
+      : {PHASES[phase]}.
     </Notice>
   );
 }

@@ -15,17 +15,31 @@ export interface DocumentState {
 }
 
 /** Those of this tab. They go on while their dialog is closed, and while the person corrects a page. */
-export const documentUploads = new Store<{ all: DocumentUpload[] }>({ all: [] });
+export const documentUploads = new Store<{ all: DocumentUpload[] }>({
+  all: [],
+});
 
-addEventListener("beforeunload", (event) => documentUploads.state.all.some(({ state }) => state.phase !== "stopped") && event.preventDefault());
-addEventListener("online", () => documentUploads.state.all.forEach((upload) => isUnreachable(upload.state.error) && upload.resume()));
+addEventListener(
+  "beforeunload",
+  (event) =>
+    documentUploads.state.all.some(({ state }) => state.phase !== "stopped") &&
+    event.preventDefault(),
+);
+addEventListener("online", () =>
+  documentUploads.state.all.forEach(
+    (upload) => isUnreachable(upload.state.error) && upload.resume(),
+  ),
+);
 
 /** Takes one document from the person's disk to the server, in one request. */
 export class DocumentUpload extends Store<DocumentState> {
   private readonly stop = new AbortController();
   private key?: string;
 
-  private constructor(readonly file: File, readonly options: DocumentOptions) {
+  private constructor(
+    readonly file: File,
+    readonly options: DocumentOptions,
+  ) {
     super({ phase: "stopped", share: 0 });
   }
 
@@ -41,7 +55,11 @@ export class DocumentUpload extends Store<DocumentState> {
     if (this.state.phase !== "stopped") return;
     const { signal } = this.stop;
     this.set({ phase: "reading", share: 0, error: undefined });
-    this.send(signal).then((itemId) => this.end(itemId), (error: unknown) => signal.aborted || this.set({ phase: "stopped", error }));
+    this.send(signal).then(
+      (itemId) => this.end(itemId),
+      (error: unknown) =>
+        signal.aborted || this.set({ phase: "stopped", error }),
+    );
   }
 
   cancel(): void {
@@ -51,15 +69,30 @@ export class DocumentUpload extends Store<DocumentState> {
 
   private async send(signal: AbortSignal): Promise<string> {
     const { file, options } = this;
-    this.key ??= await keyOf({ ...options, file: await digestOf(file, signal, (bytes) => this.set({ share: this.state.share + bytes / file.size })) });
+    this.key ??= await keyOf({
+      ...options,
+      file: await digestOf(file, signal, (bytes) =>
+        this.set({ share: this.state.share + bytes / file.size }),
+      ),
+    });
     signal.throwIfAborted();
     this.set({ phase: "sending", share: 0 });
-    return putDocument(this.key, file, options, signal, (share) => signal.aborted || this.set({ phase: share < 1 ? "sending" : "checking", share }));
+    return putDocument(
+      this.key,
+      file,
+      options,
+      signal,
+      (share) =>
+        signal.aborted ||
+        this.set({ phase: share < 1 ? "sending" : "checking", share }),
+    );
   }
 
   private end(itemId?: string): void {
     this.set({ phase: "ended", itemId });
-    documentUploads.set({ all: documentUploads.state.all.filter((upload) => upload !== this) });
+    documentUploads.set({
+      all: documentUploads.state.all.filter((upload) => upload !== this),
+    });
     void queryClient.invalidateQueries();
   }
 }

@@ -1,5 +1,11 @@
 import { FileUp, ImageUp } from "lucide-react";
-import { type ChangeEvent, type DOMAttributes, type ReactNode, useRef, useState } from "react";
+import {
+  type ChangeEvent,
+  type DOMAttributes,
+  type ReactNode,
+  useRef,
+  useState,
+} from "react";
 import { Failure } from "../forms/Loaded";
 import { Button } from "../theme";
 import { type Chosen, fromDrop, fromInput } from "./files";
@@ -7,7 +13,10 @@ import { type Chosen, fromDrop, fromInput } from "./files";
 type OnChosen = (chosen: Chosen[]) => void;
 
 /** `target` goes on the element that takes drops. It has `data-dragging` while files hover over it. */
-export function useDrop(onChosen: OnChosen): { target: DOMAttributes<HTMLElement> & { "data-dragging"?: true }; error: unknown } {
+export function useDrop(onChosen: OnChosen): {
+  target: DOMAttributes<HTMLElement> & { "data-dragging"?: true };
+  error: unknown;
+} {
   const [dragging, setDragging] = useState<true>();
   const [error, setError] = useState<unknown>();
   return {
@@ -39,7 +48,12 @@ interface DropZoneProps {
   onChosen: OnChosen;
 }
 
-export function DropZone({ prompt, hint, single, onChosen }: DropZoneProps): ReactNode {
+export function DropZone({
+  prompt,
+  hint,
+  single,
+  onChosen,
+}: DropZoneProps): ReactNode {
   const { target, error } = useDrop(onChosen);
   const files = useRef<HTMLInputElement>(null);
   const folder = useRef<HTMLInputElement>(null);
@@ -57,11 +71,29 @@ export function DropZone({ prompt, hint, single, onChosen }: DropZoneProps): Rea
       <strong>{prompt}</strong>
       <p className="muted">{hint}</p>
       <div className="choices">
-        <Button variant="primary" onClick={() => files.current?.click()}>{single ? "Choose a file" : "Choose files"}</Button>
-        {!single && <Button onClick={() => folder.current?.click()}>Choose a folder</Button>}
+        <Button variant="primary" onClick={() => files.current?.click()}>
+          {single ? "Choose a file" : "Choose files"}
+        </Button>
+        {!single && (
+          <Button onClick={() => folder.current?.click()}>
+            Choose a folder
+          </Button>
+        )}
       </div>
-      <input ref={files} type="file" multiple={!single} hidden onChange={take} />
-      <input ref={folder} type="file" {...{ webkitdirectory: "" }} hidden onChange={take} />
+      <input
+        ref={files}
+        type="file"
+        multiple={!single}
+        hidden
+        onChange={take}
+      />
+      <input
+        ref={folder}
+        type="file"
+        {...{ webkitdirectory: "" }}
+        hidden
+        onChange={take}
+      />
       <Failure error={error} />
     </div>
   );

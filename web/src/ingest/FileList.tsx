@@ -6,12 +6,24 @@ interface Listed {
   problem?: string;
 }
 
-export function FileList({ label, files, numbered }: { label: string; files: Listed[]; numbered?: boolean }): ReactNode {
+export function FileList({
+  label,
+  files,
+  numbered,
+}: {
+  label: string;
+  files: Listed[];
+  numbered?: boolean;
+}): ReactNode {
   return (
     <ol className="file-list" aria-label={label} tabIndex={0}>
       {files.map(({ name, detail, problem }, at) => (
         <li key={at}>
-          {numbered && <span className="number muted" aria-hidden>{at + 1}</span>}
+          {numbered && (
+            <span className="number muted" aria-hidden>
+              {at + 1}
+            </span>
+          )}
           <bdi className="truncate">{name}</bdi>
           {detail && <span className="muted">{detail}</span>}
           {problem && <span className="problem">{problem}</span>}

@@ -4,7 +4,11 @@ import { createSHA256, sha256 } from "hash-wasm";
 const PIECE_BYTES = 4 * 2 ** 20;
 
 /** Reads a piece at a time, so that the screen stays alive. `onRead` gets the size of each. */
-export async function digestOf(file: Blob, signal?: AbortSignal, onRead?: (bytes: number) => void): Promise<string> {
+export async function digestOf(
+  file: Blob,
+  signal?: AbortSignal,
+  onRead?: (bytes: number) => void,
+): Promise<string> {
   const hash = await createSHA256();
   for (let at = 0; at < file.size; at += PIECE_BYTES) {
     const piece = await bytesOf(file.slice(at, at + PIECE_BYTES));
@@ -21,5 +25,9 @@ export async function bytesOf(file: Blob): Promise<Uint8Array> {
 
 /** The same for the same content, so that a request whose answer was lost makes no second item. */
 export function keyOf(content: object): Promise<string> {
-  return sha256(JSON.stringify(content, (_, value: unknown) => (typeof value === "bigint" ? String(value) : value)));
+  return sha256(
+    JSON.stringify(content, (_, value: unknown) =>
+      typeof value === "bigint" ? String(value) : value,
+    ),
+  );
 }

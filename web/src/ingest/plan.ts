@@ -32,11 +32,18 @@ export function ownerOf({ user, workspace }: Member): string {
   return `${user.id}/${workspace.id}`;
 }
 
-export function batchesOf({ key, round, files }: Plan): { batchId: string; files: Declared[] }[] {
-  return Array.from({ length: Math.ceil(files.length / BATCH_FILES) }, (_, part) => ({
-    batchId: `${key.slice(0, 48)}-${round}-${part}`,
-    files: files.slice(part * BATCH_FILES, (part + 1) * BATCH_FILES),
-  }));
+export function batchesOf({
+  key,
+  round,
+  files,
+}: Plan): { batchId: string; files: Declared[] }[] {
+  return Array.from(
+    { length: Math.ceil(files.length / BATCH_FILES) },
+    (_, part) => ({
+      batchId: `${key.slice(0, 48)}-${round}-${part}`,
+      files: files.slice(part * BATCH_FILES, (part + 1) * BATCH_FILES),
+    }),
+  );
 }
 
 // Where storage is refused the upload still works, and choosing the same files again still resumes it.
@@ -49,5 +56,7 @@ export async function forgetPlan(plan: Plan): Promise<void> {
 }
 
 export async function keptPlans(owner: string): Promise<Plan[]> {
-  return (await values<Plan>(database).catch(() => [])).filter((plan) => plan.owner === owner);
+  return (await values<Plan>(database).catch(() => [])).filter(
+    (plan) => plan.owner === owner,
+  );
 }

@@ -9,7 +9,8 @@ const AUXILIARY = 0b101;
 
 /** The longer side of each image that does not call itself a copy. Throws where a damaged file ends too soon. */
 async function longSides(file: Blob): Promise<number[]> {
-  const read = async (at: number, length: number): Promise<DataView> => new DataView(await file.slice(at, at + length).arrayBuffer());
+  const read = async (at: number, length: number): Promise<DataView> =>
+    new DataView(await file.slice(at, at + length).arrayBuffer());
   const head = await read(0, 16);
   const mark = new TextDecoder().decode(head.buffer.slice(0, 4));
   if (!["II*\0", "MM\0*", "II+\0", "MM\0+"].includes(mark)) return [];
@@ -18,17 +19,36 @@ async function longSides(file: Blob): Promise<number[]> {
   const [word, countLength] = mark.includes("+") ? [8, 8] : [4, 2];
   const entryLength = 4 + 2 * word;
   const number = (view: DataView, at: number, length: number): number =>
-    length === 8 ? Number(view.getBigUint64(at, little)) : length === 4 ? view.getUint32(at, little) : view.getUint16(at, little);
+    length === 8
+      ? Number(view.getBigUint64(at, little))
+      : length === 4
+        ? view.getUint32(at, little)
+        : view.getUint16(at, little);
 
   const sides: number[] = [];
-  for (let offset = number(head, word, word), seen = 0; offset && seen < MOST_DIRECTORIES; seen++) {
-    const directory = await read(offset, countLength + MOST_ENTRIES * entryLength + word);
+  for (
+    let offset = number(head, word, word), seen = 0;
+    offset && seen < MOST_DIRECTORIES;
+    seen++
+  ) {
+    const directory = await read(
+      offset,
+      countLength + MOST_ENTRIES * entryLength + word,
+    );
     const end = countLength + number(directory, 0, countLength) * entryLength;
     const tags = new Map<number, number>();
     for (let at = countLength; at < end; at += entryLength) {
-      tags.set(number(directory, at, 2), number(directory, at + 4 + word, { 3: 2, 4: 4 }[number(directory, at + 2, 2)] ?? word));
+      tags.set(
+        number(directory, at, 2),
+        number(
+          directory,
+          at + 4 + word,
+          { 3: 2, 4: 4 }[number(directory, at + 2, 2)] ?? word,
+        ),
+      );
     }
-    if (!((tags.get(SUBFILE_TYPE) ?? 0) & AUXILIARY)) sides.push(Math.max(tags.get(WIDTH) ?? 0, tags.get(HEIGHT) ?? 0));
+    if (!((tags.get(SUBFILE_TYPE) ?? 0) & AUXILIARY))
+      sides.push(Math.max(tags.get(WIDTH) ?? 0, tags.get(HEIGHT) ?? 0));
     offset = number(directory, end, word);
   }
   return sides;

@@ -27,20 +27,59 @@ import { Splitting } from "./Splitting";
 
 function Heading({ item }: { item: Item }): ReactNode {
   const { release } = useMember().rights;
-  const unpublished = !item.withheld && item.images.some(({ revision, publishedRevision, withheld }) => !withheld && publishedRevision < revision);
+  const unpublished =
+    !item.withheld &&
+    item.images.some(
+      ({ revision, publishedRevision, withheld }) =>
+        !withheld && publishedRevision < revision,
+    );
   return (
     <div className="masthead">
       <div>
         <title>{`${item.name} · Scribe`}</title>
         {item.collection && <Trail path={item.collection} />}
-        <h1><bdi>{item.name}</bdi></h1>
-        <p className="facts">{summaryOf(item.progress)} · Added {formatDate(item.createdAt)} <ProgressBadges progress={item.progress} /></p>
+        <h1>
+          <bdi>{item.name}</bdi>
+        </h1>
+        <p className="facts">
+          {summaryOf(item.progress)} · Added {formatDate(item.createdAt)}{" "}
+          <ProgressBadges progress={item.progress} />
+        </p>
       </div>
-      {item.images.length > 0 && <Link className="button" href={searchLink({ itemId: item.id })} aria-label="Search this item"><Search aria-hidden />Search</Link>}
-      {release && item.sourceType === "upload" && <Button icon={Plus} onClick={() => showDialog(<AddDialog item={item} />)}>Add pages</Button>}
-      {item.images.length > 0 && <Button icon={Download} onClick={() => showDialog(<ExportDialog item={item} />)}>Export</Button>}
+      {item.images.length > 0 && (
+        <Link
+          className="button"
+          href={searchLink({ itemId: item.id })}
+          aria-label="Search this item"
+        >
+          <Search aria-hidden />
+          Search
+        </Link>
+      )}
+      {release && item.sourceType === "upload" && (
+        <Button
+          icon={Plus}
+          onClick={() => showDialog(<AddDialog item={item} />)}
+        >
+          Add pages
+        </Button>
+      )}
+      {item.images.length > 0 && (
+        <Button
+          icon={Download}
+          onClick={() => showDialog(<ExportDialog item={item} />)}
+        >
+          Export
+        </Button>
+      )}
       {release && unpublished && (
-        <Button variant="primary" icon={Globe} onClick={() => showDialog(<PublishDialog item={item} />)}>{item.manifestUrl ? "Publish changes" : "Publish"}</Button>
+        <Button
+          variant="primary"
+          icon={Globe}
+          onClick={() => showDialog(<PublishDialog item={item} />)}
+        >
+          {item.manifestUrl ? "Publish changes" : "Publish"}
+        </Button>
       )}
       <ItemMenu item={item} />
     </div>
@@ -52,8 +91,13 @@ export function ItemScreen({ itemId }: { itemId: string }): ReactNode {
   useLiveItems(itemId);
   if (hasCode(query.error, Code.NotFound)) {
     return (
-      <Blank title="This item cannot be opened" text="It was deleted, or it belongs to another workspace.">
-        <Link className="button" href="/">Go to the library</Link>
+      <Blank
+        title="This item cannot be opened"
+        text="It was deleted, or it belongs to another workspace."
+      >
+        <Link className="button" href="/">
+          Go to the library
+        </Link>
       </Blank>
     );
   }
@@ -63,18 +107,31 @@ export function ItemScreen({ itemId }: { itemId: string }): ReactNode {
         {(item) => (
           <>
             <Heading item={item} />
-            {item.withheld && <Notice tone="warning"><Withheld by={item.withheld} /></Notice>}
+            {item.withheld && (
+              <Notice tone="warning">
+                <Withheld by={item.withheld} />
+              </Notice>
+            )}
             <Record item={item} />
             <Overview scope={itemScope(item)} progress={item.progress} />
             {item.manifestUrl && (
               <div className="manifest">
-                <a href={item.manifestUrl} target="_blank" rel="noreferrer">Public IIIF manifest <ExternalLink aria-hidden /></a>
-                <Copyable label="Address of the manifest" value={item.manifestUrl} />
+                <a href={item.manifestUrl} target="_blank" rel="noreferrer">
+                  Public IIIF manifest <ExternalLink aria-hidden />
+                </a>
+                <Copyable
+                  label="Address of the manifest"
+                  value={item.manifestUrl}
+                />
               </div>
             )}
             <Unfinished itemId={itemId} />
             {item.sourceType === "upload" && <Splitting item={item} />}
-            <ol className="tiles pages" aria-label="Pages">{item.images.map((image, at) => <PageTile key={image.id} image={image} number={at + 1} />)}</ol>
+            <ol className="tiles pages" aria-label="Pages">
+              {item.images.map((image, at) => (
+                <PageTile key={image.id} image={image} number={at + 1} />
+              ))}
+            </ol>
           </>
         )}
       </Loaded>

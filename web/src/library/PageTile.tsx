@@ -11,31 +11,81 @@ import { StateLabel } from "../project/states";
 import { Spinner } from "../theme";
 import { Thumbnail } from "./Thumbnail";
 
-function JobBadge({ image: { jobStatus, state } }: { image: ItemImage }): ReactNode {
-  if (jobStatus === Status.PENDING || jobStatus === Status.RUNNING) return <span className="badge info"><Spinner />Transcribing</span>;
-  if (jobStatus === Status.FAILED) return <span className="badge danger"><CircleAlert aria-hidden />Failed</span>;
-  if (jobStatus === Status.CANCELED && state === PageState.UNTRANSCRIBED) return <span className="badge warning">Stopped</span>;
-  return <span className="badge"><StateLabel state={state} /></span>;
+function JobBadge({
+  image: { jobStatus, state },
+}: {
+  image: ItemImage;
+}): ReactNode {
+  if (jobStatus === Status.PENDING || jobStatus === Status.RUNNING)
+    return (
+      <span className="badge info">
+        <Spinner />
+        Transcribing
+      </span>
+    );
+  if (jobStatus === Status.FAILED)
+    return (
+      <span className="badge danger">
+        <CircleAlert aria-hidden />
+        Failed
+      </span>
+    );
+  if (jobStatus === Status.CANCELED && state === PageState.UNTRANSCRIBED)
+    return <span className="badge warning">Stopped</span>;
+  return (
+    <span className="badge">
+      <StateLabel state={state} />
+    </span>
+  );
 }
 
 // An item has up to 5,000 of these, and is read again whenever one changes.
-export const PageTile = memo(function PageTile({ image, number }: { image: ItemImage; number: number }): ReactNode {
+export const PageTile = memo(function PageTile({
+  image,
+  number,
+}: {
+  image: ItemImage;
+  number: number;
+}): ReactNode {
   const { release } = useMember().rights;
   const ahead = image.publishedRevision < image.revision;
   return (
     <li className="tile page">
       <Thumbnail image={image} />
       <div className="caption">
-        {pageName(image) !== `Page ${image.sequence}` && <span className="muted">{number}</span>}
-        <Link className="truncate" dir="auto" href={editorLink({ itemImageId: image.id })} title={pageName(image)}>{pageName(image)}</Link>
+        {pageName(image) !== `Page ${image.sequence}` && (
+          <span className="muted">{number}</span>
+        )}
+        <Link
+          className="truncate"
+          dir="auto"
+          href={editorLink({ itemImageId: image.id })}
+          title={pageName(image)}
+        >
+          {pageName(image)}
+        </Link>
         {release && <PageMenu image={image} />}
       </div>
       <span className="badges">
         <JobBadge image={image} />
-        {image.withheld && <span className="badge warning" title={image.withheld.reason}><Lock aria-hidden />Withheld</span>}
-        {image.publishedRevision > 0n && <span className={ahead ? "badge info" : "badge success"}><Globe aria-hidden />{ahead ? "Draft is ahead" : "Published"}</span>}
+        {image.withheld && (
+          <span className="badge warning" title={image.withheld.reason}>
+            <Lock aria-hidden />
+            Withheld
+          </span>
+        )}
+        {image.publishedRevision > 0n && (
+          <span className={ahead ? "badge info" : "badge success"}>
+            <Globe aria-hidden />
+            {ahead ? "Draft is ahead" : "Published"}
+          </span>
+        )}
       </span>
-      {image.openBy && <span className="badge info open-by">Open to <bdi>{image.openBy}</bdi></span>}
+      {image.openBy && (
+        <span className="badge info open-by">
+          Open to <bdi>{image.openBy}</bdi>
+        </span>
+      )}
     </li>
   );
 });

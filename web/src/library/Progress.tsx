@@ -3,20 +3,63 @@ import type { ReactNode } from "react";
 import type { ItemProgress } from "../gen/scribe/v1/item_pb";
 import { count, Spinner } from "../theme";
 
-export function summaryOf({ images = 0, corrected = 0 }: Partial<ItemProgress> = {}): string {
-  return images ? `${count(images, "page")}${corrected ? `, ${corrected.toLocaleString("en")} corrected` : ""}` : "No pages yet";
+export function summaryOf({
+  images = 0,
+  corrected = 0,
+}: Partial<ItemProgress> = {}): string {
+  return images
+    ? `${count(images, "page")}${corrected ? `, ${corrected.toLocaleString("en")} corrected` : ""}`
+    : "No pages yet";
 }
 
 /** Only a `card` tells of the splitting. The item's own screen has more to say about it. */
-export function ProgressBadges({ progress, card }: { progress?: ItemProgress; card?: boolean }): ReactNode {
-  const { images = 0, transcribing = 0, failed = 0, published = 0, splitting = 0, withheld = 0 } = progress ?? {};
+export function ProgressBadges({
+  progress,
+  card,
+}: {
+  progress?: ItemProgress;
+  card?: boolean;
+}): ReactNode {
+  const {
+    images = 0,
+    transcribing = 0,
+    failed = 0,
+    published = 0,
+    splitting = 0,
+    withheld = 0,
+  } = progress ?? {};
   return (
     <span className="badges">
-      {card && splitting > 0 && <span className="badge info"><Spinner />{count(splitting, "page")} to split</span>}
-      {transcribing > 0 && <span className="badge info"><Spinner />Transcribing{images > 1 && ` ${transcribing}`}</span>}
-      {failed > 0 && <span className="badge danger"><CircleAlert aria-hidden />{failed} failed</span>}
-      {card && withheld > 0 && <span className="badge warning"><Lock aria-hidden />{withheld < images ? `${withheld} withheld` : "Withheld"}</span>}
-      {published > 0 && <span className="badge success"><Globe aria-hidden />{published < images ? `${published} published` : "Published"}</span>}
+      {card && splitting > 0 && (
+        <span className="badge info">
+          <Spinner />
+          {count(splitting, "page")} to split
+        </span>
+      )}
+      {transcribing > 0 && (
+        <span className="badge info">
+          <Spinner />
+          Transcribing{images > 1 && ` ${transcribing}`}
+        </span>
+      )}
+      {failed > 0 && (
+        <span className="badge danger">
+          <CircleAlert aria-hidden />
+          {failed} failed
+        </span>
+      )}
+      {card && withheld > 0 && (
+        <span className="badge warning">
+          <Lock aria-hidden />
+          {withheld < images ? `${withheld} withheld` : "Withheld"}
+        </span>
+      )}
+      {published > 0 && (
+        <span className="badge success">
+          <Globe aria-hidden />
+          {published < images ? `${published} published` : "Published"}
+        </span>
+      )}
     </span>
   );
 }

@@ -10,26 +10,61 @@ import { ITEMS, refreshItems, SPLITTING_POLL_MS } from "./live";
 
 /** `null` for an item that came another way. */
 function readDocument(itemId: string): Promise<GetDocumentResponse | null> {
-  return api.items.getDocument({ itemId }).catch((error: unknown) => (hasCode(error, Code.NotFound) ? null : Promise.reject(error)));
+  return api.items
+    .getDocument({ itemId })
+    .catch((error: unknown) =>
+      hasCode(error, Code.NotFound) ? null : Promise.reject(error),
+    );
 }
 
-function Progress({ document: { pages, pagesDone, errorMessage, parked } }: { document: GetDocumentResponse }): ReactNode {
+function Progress({
+  document: { pages, pagesDone, errorMessage, parked },
+}: {
+  document: GetDocumentResponse;
+}): ReactNode {
   const done = `${pagesDone.toLocaleString("en")} of ${count(pages, "page")}`;
-  if (parked) return <Notice tone="danger">Splitting stopped after {done}. {describeError(errorMessage)} Ask an administrator to run <code>scribe admin retry</code>.</Notice>;
-  if (errorMessage) return <Notice tone="warning">Splitting has paused after {done}, and will be tried again. {describeError(errorMessage)}</Notice>;
+  if (parked)
+    return (
+      <Notice tone="danger">
+        Splitting stopped after {done}. {describeError(errorMessage)} Ask an
+        administrator to run <code>scribe admin retry</code>.
+      </Notice>
+    );
+  if (errorMessage)
+    return (
+      <Notice tone="warning">
+        Splitting has paused after {done}, and will be tried again.{" "}
+        {describeError(errorMessage)}
+      </Notice>
+    );
   return (
     <Notice tone="info" busy>
-      <div className="splitting">Splitting the document: {done}<progress aria-label="Pages split" max={pages} value={pagesDone} /></div>
+      <div className="splitting">
+        Splitting the document: {done}
+        <progress aria-label="Pages split" max={pages} value={pagesDone} />
+      </div>
     </Notice>
   );
 }
 
-function Warnings({ document: { warnings, pagesFailed } }: { document: GetDocumentResponse }): ReactNode {
+function Warnings({
+  document: { warnings, pagesFailed },
+}: {
+  document: GetDocumentResponse;
+}): ReactNode {
   return (
     <Notice tone="warning">
       <details className="document-warnings">
-        <summary>{pagesFailed ? `${count(pagesFailed, "page")} of the document could not be read` : `The document gave ${count(warnings.length, "warning")}`}</summary>
-        <ul className="warnings" aria-label="Warnings" tabIndex={0}>{warnings.map((warning, at) => <li key={at}>{warning}</li>)}</ul>
+        <summary>
+          {pagesFailed
+            ? `${count(pagesFailed, "page")} of the document could not be read`
+            : `The document gave ${count(warnings.length, "warning")}`}
+        </summary>
+        <ul className="warnings" aria-label="Warnings" tabIndex={0}>
+          {warnings.map((warning, at) => (
+            <li key={at}>{warning}</li>
+          ))}
+        </ul>
       </details>
     </Notice>
   );
@@ -37,20 +72,30 @@ function Warnings({ document: { warnings, pagesFailed } }: { document: GetDocume
 
 /** How far an item's document has been made into pages, and what was left out. */
 export function Splitting({ item }: { item: Item }): ReactNode {
-  const { data: document, error, refetch } = useQuery({
+  const {
+    data: document,
+    error,
+    refetch,
+  } = useQuery({
     queryKey: [ITEMS, "document", item.id],
     enabled: ({ state }) => state.data !== null,
     queryFn: () => readDocument(item.id),
-    refetchInterval: ({ state: { data } }) => (data && data.pagesDone < data.pages ? SPLITTING_POLL_MS : false),
+    refetchInterval: ({ state: { data } }) =>
+      data && data.pagesDone < data.pages ? SPLITTING_POLL_MS : false,
   });
   const remaining = document ? document.pages - document.pagesDone : undefined;
-  const behind = remaining !== undefined && remaining < (item.progress?.splitting ?? 0);
+  const behind =
+    remaining !== undefined && remaining < (item.progress?.splitting ?? 0);
   useEffect(() => void (behind && refreshItems()), [behind, remaining]);
   return (
     <>
       <Failure error={error} retry={refetch} />
-      {document && document.pagesDone < document.pages && <Progress document={document} />}
-      {document && document.warnings.length > 0 && <Warnings document={document} />}
+      {document && document.pagesDone < document.pages && (
+        <Progress document={document} />
+      )}
+      {document && document.warnings.length > 0 && (
+        <Warnings document={document} />
+      )}
     </>
   );
 }

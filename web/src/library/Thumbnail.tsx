@@ -7,7 +7,17 @@ export function Thumbnail({ image }: { image?: ItemImage }): ReactNode {
   const url = image?.thumbnailUrl;
   return (
     <div className="thumbnail">
-      {url && url !== broken ? <img src={url} alt="" loading="lazy" draggable={false} onError={() => setBroken(url)} /> : <FileImage aria-hidden />}
+      {url && url !== broken ? (
+        <img
+          src={url}
+          alt=""
+          loading="lazy"
+          draggable={false}
+          onError={() => setBroken(url)}
+        />
+      ) : (
+        <FileImage aria-hidden />
+      )}
     </div>
   );
 }

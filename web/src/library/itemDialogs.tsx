@@ -18,38 +18,100 @@ export interface ItemProps {
 
 export function RenameDialog({ item }: ItemProps): ReactNode {
   return (
-    <FormDialog title="Rename the item" verb="Rename" submit={(fields) => api.items.renameItem({ itemId: item.id, name: fields.text("name") })}>
-      <Input label="Name" name="name" dir="auto" defaultValue={item.name} maxLength={255} onFocus={(event) => event.target.select()} required />
+    <FormDialog
+      title="Rename the item"
+      verb="Rename"
+      submit={(fields) =>
+        api.items.renameItem({ itemId: item.id, name: fields.text("name") })
+      }
+    >
+      <Input
+        label="Name"
+        name="name"
+        dir="auto"
+        defaultValue={item.name}
+        maxLength={255}
+        onFocus={(event) => event.target.select()}
+        required
+      />
     </FormDialog>
   );
 }
 
 export function DeleteDialog({ item }: ItemProps): ReactNode {
   const [path, navigate] = useLocation();
-  const onDone = (): void => (path === "/" ? closeDialog() : navigate("/", { replace: true }));
+  const onDone = (): void =>
+    path === "/" ? closeDialog() : navigate("/", { replace: true });
   return (
-    <FormDialog title="Delete the item?" verb="Delete" danger submit={() => api.items.deleteItem({ itemId: item.id }, SLOW_CALL)} onDone={onDone}>
-      <p><strong><bdi>{item.name}</bdi></strong> and its {count(item.progress?.images ?? 0, "page")} go for good, with their text and history.</p>
-      {item.manifestUrl && <Notice tone="warning">It is published. Its public addresses will stop working.</Notice>}
+    <FormDialog
+      title="Delete the item?"
+      verb="Delete"
+      danger
+      submit={() => api.items.deleteItem({ itemId: item.id }, SLOW_CALL)}
+      onDone={onDone}
+    >
+      <p>
+        <strong>
+          <bdi>{item.name}</bdi>
+        </strong>{" "}
+        and its {count(item.progress?.images ?? 0, "page")} go for good, with
+        their text and history.
+      </p>
+      {item.manifestUrl && (
+        <Notice tone="warning">
+          It is published. Its public addresses will stop working.
+        </Notice>
+      )}
     </FormDialog>
   );
 }
 
 function StillSplitting({ item }: ItemProps): ReactNode {
   const { splitting = 0 } = item.progress ?? {};
-  return splitting > 0 && <Notice tone="warning">The document is still being split, so {count(splitting, "page")} will be missing.</Notice>;
+  return (
+    splitting > 0 && (
+      <Notice tone="warning">
+        The document is still being split, so {count(splitting, "page")} will be
+        missing.
+      </Notice>
+    )
+  );
 }
 
 export function PublishDialog({ item }: ItemProps): ReactNode {
   const { images = 0, transcribing = 0, withheld = 0 } = item.progress ?? {};
   const [approvedOnly, setApprovedOnly] = useState(false);
-  const verb = approvedOnly ? "Publish the approved pages" : `Publish ${count(images - withheld, "page")}`;
+  const verb = approvedOnly
+    ? "Publish the approved pages"
+    : `Publish ${count(images - withheld, "page")}`;
   return (
-    <FormDialog title="Publish the item?" verb={verb} submit={() => api.items.publishItem({ itemId: item.id, approvedOnly }, SLOW_CALL)}>
-      <p>Anyone will be able to read the scans and the text as they are saved now. Later corrections stay private until you publish again.</p>
-      <Check label="Only approved and blank pages" checked={approvedOnly} onChange={(event) => setApprovedOnly(event.target.checked)} />
-      {withheld > 0 && <Notice tone="info">{count(withheld, "withheld page")} will stay private.</Notice>}
-      {transcribing > 0 && <Notice tone="warning">A model is still reading {count(transcribing, "page")}. That text will be missing.</Notice>}
+    <FormDialog
+      title="Publish the item?"
+      verb={verb}
+      submit={() =>
+        api.items.publishItem({ itemId: item.id, approvedOnly }, SLOW_CALL)
+      }
+    >
+      <p>
+        Anyone will be able to read the scans and the text as they are saved
+        now. Later corrections stay private until you publish again.
+      </p>
+      <Check
+        label="Only approved and blank pages"
+        checked={approvedOnly}
+        onChange={(event) => setApprovedOnly(event.target.checked)}
+      />
+      {withheld > 0 && (
+        <Notice tone="info">
+          {count(withheld, "withheld page")} will stay private.
+        </Notice>
+      )}
+      {transcribing > 0 && (
+        <Notice tone="warning">
+          A model is still reading {count(transcribing, "page")}. That text will
+          be missing.
+        </Notice>
+      )}
       <StillSplitting item={item} />
     </FormDialog>
   );
@@ -57,15 +119,26 @@ export function PublishDialog({ item }: ItemProps): ReactNode {
 
 export function UnpublishDialog({ item }: ItemProps): ReactNode {
   return (
-    <FormDialog title="Unpublish the item?" verb="Unpublish" danger submit={() => api.items.unpublishItem({ itemId: item.id }, SLOW_CALL)}>
-      <p>Its manifest, text and scans will no longer be public. Nothing is deleted.</p>
+    <FormDialog
+      title="Unpublish the item?"
+      verb="Unpublish"
+      danger
+      submit={() => api.items.unpublishItem({ itemId: item.id }, SLOW_CALL)}
+    >
+      <p>
+        Its manifest, text and scans will no longer be public. Nothing is
+        deleted.
+      </p>
     </FormDialog>
   );
 }
 
 const GROUND_TRUTH = "ground truth";
 const EXPORTS = [
-  ...TEXT_FORMATS.map(([name, format]) => ({ id: String(format), label: format === Format.PLAIN_TEXT ? "Plain text" : name })),
+  ...TEXT_FORMATS.map(([name, format]) => ({
+    id: String(format),
+    label: format === Format.PLAIN_TEXT ? "Plain text" : name,
+  })),
   { id: String(Format.PDF), label: "Searchable PDF" },
   { id: GROUND_TRUTH, label: "Pages marked as ground truth" },
 ];
@@ -74,16 +147,28 @@ export function ExportDialog({ item }: ItemProps): ReactNode {
   const itemId = item.id;
   async function submit(fields: Fields): Promise<void> {
     if (fields.text("format") === GROUND_TRUTH) {
-      const { filename, content } = await api.annotations.exportGroundTruth({ itemId }, SLOW_CALL);
+      const { filename, content } = await api.annotations.exportGroundTruth(
+        { itemId },
+        SLOW_CALL,
+      );
       return download(filename, content, "application/zip");
     }
     const { annotationRevisions } = await api.items.getItem({ itemId });
-    const { filename, downloadUrl } = await api.items.prepareItemExport({ itemId, format: Number(fields.text("format")), expectedRevisions: annotationRevisions });
+    const { filename, downloadUrl } = await api.items.prepareItemExport({
+      itemId,
+      format: Number(fields.text("format")),
+      expectedRevisions: annotationRevisions,
+    });
     downloadFrom(filename, inWorkspace(downloadUrl));
   }
   return (
     <FormDialog title="Export the item" verb="Download" submit={submit}>
-      <Select label="Format" hint="PDF and plain text are one file. The others are a ZIP, with a file for each page." name="format" options={EXPORTS} />
+      <Select
+        label="Format"
+        hint="PDF and plain text are one file. The others are a ZIP, with a file for each page."
+        name="format"
+        options={EXPORTS}
+      />
       <StillSplitting item={item} />
     </FormDialog>
   );

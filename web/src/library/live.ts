@@ -11,7 +11,11 @@ export const ITEMS = "items";
 export const SPLITTING_POLL_MS = 1500;
 
 export function itemQuery(itemId: string) {
-  return queryOptions({ queryKey: [ITEMS, "one", itemId], queryFn: () => api.items.getItem({ itemId }), select: ({ item }) => item });
+  return queryOptions({
+    queryKey: [ITEMS, "one", itemId],
+    queryFn: () => api.items.getItem({ itemId }),
+    select: ({ item }) => item,
+  });
 }
 
 const TYPES = [...OCCASIONAL_EVENTS, "annotations.saved"];
@@ -26,7 +30,16 @@ export const refreshItems = coalesced(async () => {
 /** Reads the items on screen again when the workspace, or only `itemId`, changes. */
 export function useLiveItems(itemId?: string): void {
   useEffect(
-    () => followEvents({ types: TYPES }, ({ type, data }) => void (type !== "stream.checkpoint" && (!itemId || (data.itemId ?? itemId) === itemId) && refreshItems())),
+    () =>
+      followEvents(
+        { types: TYPES },
+        ({ type, data }) =>
+          void (
+            type !== "stream.checkpoint" &&
+            (!itemId || (data.itemId ?? itemId) === itemId) &&
+            refreshItems()
+          ),
+      ),
     [itemId],
   );
 }

@@ -12,10 +12,36 @@ export function BulkItems({ scope }: ScopeProps): ReactNode {
   const { release } = useMember().rights;
   return (
     <>
-      <MenuItem icon={Archive} onSelect={() => showDialog(<ExportManyDialog scope={scope} />)}>Package for a repository…</MenuItem>
-      {release && <MenuItem icon={UserRound} onSelect={() => showDialog(<AssignDialog scope={scope} />)}>Assign…</MenuItem>}
-      {release && <MenuItem icon={RefreshCw} onSelect={() => showDialog(<ReprocessDialog scope={scope} />)}>Reprocess…</MenuItem>}
-      {release && <MenuItem icon={Scale} onSelect={() => showDialog(<CompareDialog scope={scope} />)}>Compare contexts…</MenuItem>}
+      <MenuItem
+        icon={Archive}
+        onSelect={() => showDialog(<ExportManyDialog scope={scope} />)}
+      >
+        Package for a repository…
+      </MenuItem>
+      {release && (
+        <MenuItem
+          icon={UserRound}
+          onSelect={() => showDialog(<AssignDialog scope={scope} />)}
+        >
+          Assign…
+        </MenuItem>
+      )}
+      {release && (
+        <MenuItem
+          icon={RefreshCw}
+          onSelect={() => showDialog(<ReprocessDialog scope={scope} />)}
+        >
+          Reprocess…
+        </MenuItem>
+      )}
+      {release && (
+        <MenuItem
+          icon={Scale}
+          onSelect={() => showDialog(<CompareDialog scope={scope} />)}
+        >
+          Compare contexts…
+        </MenuItem>
+      )}
     </>
   );
 }

@@ -10,16 +10,48 @@ import { PublishManyDialog, SheetDialog } from "./bulkDialogs";
 import { BulkItems } from "./BulkItems";
 import { collectionScope } from "./scope";
 
-export function CollectionMenu({ collection: { path, iiifUrl } }: { collection: Collection }): ReactNode {
+export function CollectionMenu({
+  collection: { path, iiifUrl },
+}: {
+  collection: Collection;
+}): ReactNode {
   const { release } = useMember().rights;
   const [, navigate] = useLocation();
   const scope = collectionScope(path);
   return (
     <Menu label={`Actions for ${scope.name}`} icon={Ellipsis}>
-      {path && <MenuItem icon={Search} onSelect={() => navigate(searchLink({ collection: path }))}>Search its text</MenuItem>}
-      {release && <MenuItem icon={Sheet} onSelect={() => showDialog(<SheetDialog scope={scope} />)}>Apply a spreadsheet…</MenuItem>}
-      {release && <MenuItem icon={Globe} onSelect={() => showDialog(<PublishManyDialog scope={scope} />)}>Publish…</MenuItem>}
-      {iiifUrl && <MenuItem icon={ExternalLink} onSelect={() => open(iiifUrl, "_blank", "noreferrer")}>Open the public Collection</MenuItem>}
+      {path && (
+        <MenuItem
+          icon={Search}
+          onSelect={() => navigate(searchLink({ collection: path }))}
+        >
+          Search its text
+        </MenuItem>
+      )}
+      {release && (
+        <MenuItem
+          icon={Sheet}
+          onSelect={() => showDialog(<SheetDialog scope={scope} />)}
+        >
+          Apply a spreadsheet…
+        </MenuItem>
+      )}
+      {release && (
+        <MenuItem
+          icon={Globe}
+          onSelect={() => showDialog(<PublishManyDialog scope={scope} />)}
+        >
+          Publish…
+        </MenuItem>
+      )}
+      {iiifUrl && (
+        <MenuItem
+          icon={ExternalLink}
+          onSelect={() => open(iiifUrl, "_blank", "noreferrer")}
+        >
+          Open the public Collection
+        </MenuItem>
+      )}
       <BulkItems scope={scope} />
     </Menu>
   );

@@ -13,21 +13,36 @@ export function Trail({ path }: { path: string }): ReactNode {
   return (
     <nav className="trail" aria-label="Collection">
       <Link href={libraryLink("")}>All items</Link>
-      {paths.map((each, at) => <Link key={each} href={libraryLink(each)}><bdi>{names[at]}</bdi></Link>)}
+      {paths.map((each, at) => (
+        <Link key={each} href={libraryLink(each)}>
+          <bdi>{names[at]}</bdi>
+        </Link>
+      ))}
     </nav>
   );
 }
 
-export function Collections({ collections }: { collections: Collection[] }): ReactNode {
-  return collections.length > 0 && (
-    <ul className="tiles" aria-label="Collections">
-      {collections.map(({ path, name, items, progress }) => (
-        <li key={path} className="tile collection">
-          <Link href={libraryLink(path)} title={name}><Folder aria-hidden /><bdi className="truncate">{name}</bdi></Link>
-          <p className="muted">{count(items, "item")}, {count(progress?.images ?? 0, "page")}</p>
-          <StateBar progress={progress} />
-        </li>
-      ))}
-    </ul>
+export function Collections({
+  collections,
+}: {
+  collections: Collection[];
+}): ReactNode {
+  return (
+    collections.length > 0 && (
+      <ul className="tiles" aria-label="Collections">
+        {collections.map(({ path, name, items, progress }) => (
+          <li key={path} className="tile collection">
+            <Link href={libraryLink(path)} title={name}>
+              <Folder aria-hidden />
+              <bdi className="truncate">{name}</bdi>
+            </Link>
+            <p className="muted">
+              {count(items, "item")}, {count(progress?.images ?? 0, "page")}
+            </p>
+            <StateBar progress={progress} />
+          </li>
+        ))}
+      </ul>
+    )
   );
 }

@@ -21,44 +21,93 @@ function timeLeft(seconds: number): string {
 
 function Jobs({ scope }: ScopeProps): ReactNode {
   const { release } = useMember().rights;
-  const { data } = useQuery({ queryKey: [ITEMS, "jobs", scope.selection], queryFn: () => api.project.getJobSummary({ selection: scope.selection }) });
+  const { data } = useQuery({
+    queryKey: [ITEMS, "jobs", scope.selection],
+    queryFn: () => api.project.getJobSummary({ selection: scope.selection }),
+  });
   if (!data) return null;
-  const { pending, running, failed, canceled, secondsLeft, waitingFor, failures } = data;
+  const {
+    pending,
+    running,
+    failed,
+    canceled,
+    secondsLeft,
+    waitingFor,
+    failures,
+  } = data;
   const sentences = [
-    pending + running > 0 && `${count(pending + running, "page")} to read${secondsLeft === undefined ? "" : `, ${timeLeft(secondsLeft)} left`}.`,
+    pending + running > 0 &&
+      `${count(pending + running, "page")} to read${secondsLeft === undefined ? "" : `, ${timeLeft(secondsLeft)} left`}.`,
     waitingFor.length > 0 && `Waiting for ${waitingFor.join(", ")}.`,
-    failed > 0 && `${count(failed, "job")} gave up${failures[0] ? `, most often with: ${failures[0].errorMessage}` : ""}.`,
+    failed > 0 &&
+      `${count(failed, "job")} gave up${failures[0] ? `, most often with: ${failures[0].errorMessage}` : ""}.`,
     canceled > 0 && `${count(canceled, "job")} cancelled.`,
   ].filter(Boolean);
-  return sentences.length > 0 && (
-    <div className="line">
-      <p className="muted">{sentences.join(" ")}</p>
-      {release && failed + canceled > 0 && <Button variant="quiet" onClick={() => showDialog(<RetryJobsDialog scope={scope} />)}>Retry the jobs…</Button>}
-      {release && pending + running > 0 && <Button variant="quiet" onClick={() => showDialog(<CancelJobsDialog scope={scope} />)}>Cancel the jobs…</Button>}
-    </div>
+  return (
+    sentences.length > 0 && (
+      <div className="line">
+        <p className="muted">{sentences.join(" ")}</p>
+        {release && failed + canceled > 0 && (
+          <Button
+            variant="quiet"
+            onClick={() => showDialog(<RetryJobsDialog scope={scope} />)}
+          >
+            Retry the jobs…
+          </Button>
+        )}
+        {release && pending + running > 0 && (
+          <Button
+            variant="quiet"
+            onClick={() => showDialog(<CancelJobsDialog scope={scope} />)}
+          >
+            Cancel the jobs…
+          </Button>
+        )}
+      </div>
+    )
   );
 }
 
 /** How far some pages have come, and the way to the next one. */
-export function Overview({ scope, progress }: ScopeProps & { progress?: ItemProgress }): ReactNode {
+export function Overview({
+  scope,
+  progress,
+}: ScopeProps & { progress?: ItemProgress }): ReactNode {
   const { edit, release } = useMember().rights;
   const [, navigate] = useLocation();
   const { selection } = scope;
   const next = useMutation({
-    mutationFn: async (review: boolean) => (await api.project.nextPage({ selection, review })).image,
-    onSuccess: (image) => image && navigate(editorLink({ itemImageId: image.id, collection: selection.collection })),
+    mutationFn: async (review: boolean) =>
+      (await api.project.nextPage({ selection, review })).image,
+    onSuccess: (image) =>
+      image &&
+      navigate(
+        editorLink({ itemImageId: image.id, collection: selection.collection }),
+      ),
   });
   if (!progress?.images) return null;
   return (
     <section className="overview" aria-label="Overview">
       <div className="line">
         <StateCounts progress={progress} />
-        {edit && progress.untranscribed + progress.machineDraft + progress.inProgress > 0 && <Button icon={PenLine} onClick={() => next.mutate(false)}>Start correcting</Button>}
-        {release && progress.needsReview > 0 && <Button icon={ListChecks} onClick={() => next.mutate(true)}>Start reviewing</Button>}
+        {edit &&
+          progress.untranscribed + progress.machineDraft + progress.inProgress >
+            0 && (
+            <Button icon={PenLine} onClick={() => next.mutate(false)}>
+              Start correcting
+            </Button>
+          )}
+        {release && progress.needsReview > 0 && (
+          <Button icon={ListChecks} onClick={() => next.mutate(true)}>
+            Start reviewing
+          </Button>
+        )}
       </div>
       <StateBar progress={progress} />
       <Jobs scope={scope} />
-      {next.isSuccess && !next.data && <Notice tone="info">{NOTHING_NEXT}</Notice>}
+      {next.isSuccess && !next.data && (
+        <Notice tone="info">{NOTHING_NEXT}</Notice>
+      )}
       <Failure error={next.error} />
     </section>
   );

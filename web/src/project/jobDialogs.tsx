@@ -12,36 +12,93 @@ import { Check, count, Notice } from "../theme";
 import { report, Warnings } from "./report";
 import { inParts, type ScopeProps } from "./scope";
 
-export function CancelJobsDialog({ scope: { name, selection } }: ScopeProps): ReactNode {
+export function CancelJobsDialog({
+  scope: { name, selection },
+}: ScopeProps): ReactNode {
   return (
-    <FormDialog title="Cancel the jobs?" verb="Cancel the jobs" danger submit={() => api.project.cancelJobs({ selection }, SLOW_CALL)}>
-      <p>Every job in <bdi>{name}</bdi> that has not ended will stop. The pages keep the text that they have.</p>
+    <FormDialog
+      title="Cancel the jobs?"
+      verb="Cancel the jobs"
+      danger
+      submit={() => api.project.cancelJobs({ selection }, SLOW_CALL)}
+    >
+      <p>
+        Every job in <bdi>{name}</bdi> that has not ended will stop. The pages
+        keep the text that they have.
+      </p>
     </FormDialog>
   );
 }
 
-export function RetryJobsDialog({ scope: { name, selection } }: ScopeProps): ReactNode {
+export function RetryJobsDialog({
+  scope: { name, selection },
+}: ScopeProps): ReactNode {
   return (
-    <FormDialog title="Retry the jobs?" verb="Retry" submit={() => inParts((pageToken) => api.project.retryJobs({ selection, pageToken }, SLOW_CALL))}>
-      <p>Each job in <bdi>{name}</bdi> that failed or was cancelled is queued again, with its own context, unless it would replace what people have edited.</p>
+    <FormDialog
+      title="Retry the jobs?"
+      verb="Retry"
+      submit={() =>
+        inParts((pageToken) =>
+          api.project.retryJobs({ selection, pageToken }, SLOW_CALL),
+        )
+      }
+    >
+      <p>
+        Each job in <bdi>{name}</bdi> that failed or was cancelled is queued
+        again, with its own context, unless it would replace what people have
+        edited.
+      </p>
     </FormDialog>
   );
 }
 
-export function ReprocessDialog({ scope: { name, selection } }: ScopeProps): ReactNode {
+export function ReprocessDialog({
+  scope: { name, selection },
+}: ScopeProps): ReactNode {
   const [contextId, setContextId] = useState(0n);
   const [includeEdited, setIncludeEdited] = useState(false);
   async function reprocess(dryRun: boolean): Promise<string> {
-    const total = await inParts((pageToken) => api.project.reprocessPages({ selection, contextId, includeEdited, dryRun, pageToken }, SLOW_CALL));
-    return `${count(total((part) => part.queued), "page")} to read again, and ${count(total((part) => part.skippedEdited), "edited page")} left alone.`;
+    const total = await inParts((pageToken) =>
+      api.project.reprocessPages(
+        { selection, contextId, includeEdited, dryRun, pageToken },
+        SLOW_CALL,
+      ),
+    );
+    return `${count(
+      total((part) => part.queued),
+      "page",
+    )} to read again, and ${count(
+      total((part) => part.skippedEdited),
+      "edited page",
+    )} left alone.`;
   }
-  const forecast = useQuery({ queryKey: ["reprocess", selection, includeEdited], queryFn: () => reprocess(true), gcTime: 0 });
+  const forecast = useQuery({
+    queryKey: ["reprocess", selection, includeEdited],
+    queryFn: () => reprocess(true),
+    gcTime: 0,
+  });
   return (
-    <FormDialog title="Read the pages again?" verb="Reprocess" submit={() => reprocess(false)} onDone={(outcome) => report("The jobs are queued", <p>{outcome}</p>)}>
-      <p>A model finds and reads the lines of <bdi>{name}</bdi> anew. Each page keeps its text until then, and afterwards in its history.</p>
+    <FormDialog
+      title="Read the pages again?"
+      verb="Reprocess"
+      submit={() => reprocess(false)}
+      onDone={(outcome) => report("The jobs are queued", <p>{outcome}</p>)}
+    >
+      <p>
+        A model finds and reads the lines of <bdi>{name}</bdi> anew. Each page
+        keeps its text until then, and afterwards in its history.
+      </p>
       <ContextSelect contextId={contextId} onContext={setContextId} />
-      <Check label="Also the pages that people have edited" checked={includeEdited} onChange={(event) => setIncludeEdited(event.target.checked)} />
-      <Loaded query={forecast}>{(text) => <Notice tone={includeEdited ? "warning" : "info"}>{text}</Notice>}</Loaded>
+      <Check
+        label="Also the pages that people have edited"
+        checked={includeEdited}
+        onChange={(event) => setIncludeEdited(event.target.checked)}
+      />
+      <Loaded query={forecast}>
+        {(text) => (
+          <Notice tone={includeEdited ? "warning" : "info"}>{text}</Notice>
+        )}
+      </Loaded>
     </FormDialog>
   );
 }
@@ -50,16 +107,32 @@ function percent(errors: bigint, of: bigint): string {
   return of ? `${((100 * Number(errors)) / Number(of)).toFixed(1)}%` : "–";
 }
 
-function Scores({ result: { scores, pages, pagesDone, warnings } }: { result: CompareContextsResponse }): ReactNode {
+function Scores({
+  result: { scores, pages, pagesDone, warnings },
+}: {
+  result: CompareContextsResponse;
+}): ReactNode {
   return (
     <>
       <table className="scores">
-        <caption className="muted">{pagesDone} of {count(pages, "page")} read</caption>
-        <thead><tr><th>Context</th><th>Wrong characters</th><th>Wrong words</th><th>Seconds</th></tr></thead>
+        <caption className="muted">
+          {pagesDone} of {count(pages, "page")} read
+        </caption>
+        <thead>
+          <tr>
+            <th>Context</th>
+            <th>Wrong characters</th>
+            <th>Wrong words</th>
+            <th>Seconds</th>
+          </tr>
+        </thead>
         <tbody>
           {scores.map((score) => (
             <tr key={score.contextId}>
-              <td>{score.name}</td><td>{percent(score.characterErrors, score.characters)}</td><td>{percent(score.wordErrors, score.words)}</td><td>{score.seconds.toFixed(1)}</td>
+              <td>{score.name}</td>
+              <td>{percent(score.characterErrors, score.characters)}</td>
+              <td>{percent(score.wordErrors, score.words)}</td>
+              <td>{score.seconds.toFixed(1)}</td>
             </tr>
           ))}
         </tbody>
@@ -69,25 +142,59 @@ function Scores({ result: { scores, pages, pagesDone, warnings } }: { result: Co
   );
 }
 
-export function CompareDialog({ scope: { name, selection } }: ScopeProps): ReactNode {
+export function CompareDialog({
+  scope: { name, selection },
+}: ScopeProps): ReactNode {
   const contexts = useQuery(contextsQuery).data ?? [];
   const [result, setResult] = useState<CompareContextsResponse>();
   const running = useRef<AbortController>(undefined);
   useEffect(() => () => running.current?.abort(), []);
   async function submit(fields: Fields): Promise<void> {
-    const request = { selection, contexts: fields.all("context").map((id) => ({ contextId: BigInt(id) })), sample: Number(fields.text("sample")) };
-    if (!request.contexts.length) throw new Error("Choose at least one context.");
+    const request = {
+      selection,
+      contexts: fields.all("context").map((id) => ({ contextId: BigInt(id) })),
+      sample: Number(fields.text("sample")),
+    };
+    if (!request.contexts.length)
+      throw new Error("Choose at least one context.");
     running.current = new AbortController();
-    for await (const message of api.project.compareContexts(request, { signal: running.current.signal, timeoutMs: 0 })) setResult(message);
+    for await (const message of api.project.compareContexts(request, {
+      signal: running.current.signal,
+      timeoutMs: 0,
+    }))
+      setResult(message);
   }
   return (
-    <FormDialog title="Compare contexts" verb="Compare" submit={submit} onDone={() => undefined}>
-      <p>Each context reads a sample of the ground truth in <bdi>{name}</bdi>. No page changes.</p>
+    <FormDialog
+      title="Compare contexts"
+      verb="Compare"
+      submit={submit}
+      onDone={() => undefined}
+    >
+      <p>
+        Each context reads a sample of the ground truth in <bdi>{name}</bdi>. No
+        page changes.
+      </p>
       <fieldset className="columns">
         <legend>Contexts, up to five</legend>
-        {contexts.map((context) => <Check key={context.id} label={context.name} name="context" value={String(context.id)} />)}
+        {contexts.map((context) => (
+          <Check
+            key={context.id}
+            label={context.name}
+            name="context"
+            value={String(context.id)}
+          />
+        ))}
       </fieldset>
-      <Input label="Pages" name="sample" type="number" min={1} max={100} defaultValue={10} required />
+      <Input
+        label="Pages"
+        name="sample"
+        type="number"
+        min={1}
+        max={100}
+        defaultValue={10}
+        required
+      />
       {result && <Scores result={result} />}
     </FormDialog>
   );

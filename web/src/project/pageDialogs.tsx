@@ -14,81 +14,221 @@ export interface PageProps {
   image: ItemImage;
 }
 
-async function imageOf(fields: Fields): Promise<{ filename: string; imageData: Uint8Array }> {
+async function imageOf(
+  fields: Fields,
+): Promise<{ filename: string; imageData: Uint8Array }> {
   const file = fields.file("image");
-  if (!file || file.size > IMAGE_BYTES) throw new Error("Choose an image of at most 100 MiB.");
-  return { filename: file.name, imageData: new Uint8Array(await file.arrayBuffer()) };
+  if (!file || file.size > IMAGE_BYTES)
+    throw new Error("Choose an image of at most 100 MiB.");
+  return {
+    filename: file.name,
+    imageData: new Uint8Array(await file.arrayBuffer()),
+  };
 }
 
 export function InsertDialog({ image }: PageProps): ReactNode {
   const [contextId, setContextId] = useState(0n);
   // The same file sent again after a lost answer makes no second page.
-  const [attempt] = useState(() => crypto.getRandomValues(new Uint32Array(4)).join("-"));
+  const [attempt] = useState(() =>
+    crypto.getRandomValues(new Uint32Array(4)).join("-"),
+  );
   async function submit(fields: Fields): Promise<unknown> {
     const file = await imageOf(fields);
     const idempotencyKey = `${attempt}-${contextId}-${file.imageData.length}`;
-    return api.project.insertPage({ ...file, itemId: image.itemId, beforeImageId: image.id, contextId, idempotencyKey }, SLOW_CALL);
+    return api.project.insertPage(
+      {
+        ...file,
+        itemId: image.itemId,
+        beforeImageId: image.id,
+        contextId,
+        idempotencyKey,
+      },
+      SLOW_CALL,
+    );
   }
   return (
     <FormDialog title="Insert a page" verb="Insert" submit={submit}>
-      <Input label="Image" hint={<>It goes before <bdi>{pageName(image)}</bdi>.</>} name="image" type="file" required />
+      <Input
+        label="Image"
+        hint={
+          <>
+            It goes before <bdi>{pageName(image)}</bdi>.
+          </>
+        }
+        name="image"
+        type="file"
+        required
+      />
       <ContextSelect contextId={contextId} onContext={setContextId} />
     </FormDialog>
   );
 }
 
-const LIES = [{ id: "", label: "Choose…" }, { id: "upright", label: "Is upright" }, { id: "turned", label: "Lies as the old file did" }];
+const LIES = [
+  { id: "", label: "Choose…" },
+  { id: "upright", label: "Is upright" },
+  { id: "turned", label: "Lies as the old file did" },
+];
 
-export function ReplaceDialog({ image: { id, revision, quarterTurns } }: PageProps): ReactNode {
+export function ReplaceDialog({
+  image: { id, revision, quarterTurns },
+}: PageProps): ReactNode {
   const submit = async (fields: Fields): Promise<unknown> =>
-    api.project.replacePageImage({ ...(await imageOf(fields)), itemImageId: id, expectedRevision: revision, keepTurn: fields.text("lies") === "turned" }, SLOW_CALL);
+    api.project.replacePageImage(
+      {
+        ...(await imageOf(fields)),
+        itemImageId: id,
+        expectedRevision: revision,
+        keepTurn: fields.text("lies") === "turned",
+      },
+      SLOW_CALL,
+    );
   return (
     <FormDialog title="Replace the image" verb="Replace" submit={submit}>
-      <Input label="Image" hint="The text stays, and its boxes are scaled to the new size. The old file is deleted." name="image" type="file" required />
-      {quarterTurns > 0 && <Select label="The new file" hint="This page has been turned." name="lies" options={LIES} required />}
+      <Input
+        label="Image"
+        hint="The text stays, and its boxes are scaled to the new size. The old file is deleted."
+        name="image"
+        type="file"
+        required
+      />
+      {quarterTurns > 0 && (
+        <Select
+          label="The new file"
+          hint="This page has been turned."
+          name="lies"
+          options={LIES}
+          required
+        />
+      )}
     </FormDialog>
   );
 }
 
 export function MoveDialog({ image }: PageProps): ReactNode {
   async function submit(fields: Fields): Promise<unknown> {
-    const others = (await api.items.getItem({ itemId: image.itemId })).item?.images.filter(({ id }) => id !== image.id);
-    return api.project.movePage({ itemImageId: image.id, beforeImageId: others?.[Number(fields.text("place")) - 1]?.id });
+    const others = (
+      await api.items.getItem({ itemId: image.itemId })
+    ).item?.images.filter(({ id }) => id !== image.id);
+    return api.project.movePage({
+      itemImageId: image.id,
+      beforeImageId: others?.[Number(fields.text("place")) - 1]?.id,
+    });
   }
   return (
     <FormDialog title="Move the page" verb="Move" submit={submit}>
-      <Input label="New place" hint="1 is the first page. A number past the last one means the end." name="place" type="number" min={1} required />
+      <Input
+        label="New place"
+        hint="1 is the first page. A number past the last one means the end."
+        name="place"
+        type="number"
+        min={1}
+        required
+      />
     </FormDialog>
   );
 }
 
 export function RelabelDialog({ image: { id, label } }: PageProps): ReactNode {
   return (
-    <FormDialog title="Label the page" verb="Save" submit={(fields) => api.project.relabelPage({ itemImageId: id, label: fields.text("label") })}>
-      <Input label="Label" hint="Such as 2 verso. Empty for the one that it came with." name="label" dir="auto" defaultValue={label} maxLength={255} />
+    <FormDialog
+      title="Label the page"
+      verb="Save"
+      submit={(fields) =>
+        api.project.relabelPage({
+          itemImageId: id,
+          label: fields.text("label"),
+        })
+      }
+    >
+      <Input
+        label="Label"
+        hint="Such as 2 verso. Empty for the one that it came with."
+        name="label"
+        dir="auto"
+        defaultValue={label}
+        maxLength={255}
+      />
     </FormDialog>
   );
 }
 
-const TURNS = [{ id: "1", label: "A quarter to the right" }, { id: "2", label: "Upside down" }, { id: "3", label: "A quarter to the left" }];
+const TURNS = [
+  { id: "1", label: "A quarter to the right" },
+  { id: "2", label: "Upside down" },
+  { id: "3", label: "A quarter to the left" },
+];
 
 /** The editor gives the `revision` that holds its draft. */
-export function TurnDialog({ image, revision = async () => image.revision, onDone }: PageProps & { revision?: () => Promise<bigint>; onDone?: () => void }): ReactNode {
+export function TurnDialog({
+  image,
+  revision = async () => image.revision,
+  onDone,
+}: PageProps & {
+  revision?: () => Promise<bigint>;
+  onDone?: () => void;
+}): ReactNode {
   const submit = async (fields: Fields): Promise<unknown> =>
-    api.project.turnPage({ itemImageId: image.id, expectedRevision: await revision(), quarterTurns: Number(fields.text("turn")), readAgain: fields.checked("readAgain") }, SLOW_CALL);
+    api.project.turnPage(
+      {
+        itemImageId: image.id,
+        expectedRevision: await revision(),
+        quarterTurns: Number(fields.text("turn")),
+        readAgain: fields.checked("readAgain"),
+      },
+      SLOW_CALL,
+    );
   return (
-    <FormDialog title="Turn the page" verb="Turn" submit={submit} onDone={onDone}>
-      <Select label="Turn" hint="For everyone: in the editor, in exports and in public." name="turn" options={TURNS} />
-      <Check label="Read it again" hint="A model replaces the text. The history keeps the old one." name="readAgain" defaultChecked={!image.corrected && (image.state === PageState.UNTRANSCRIBED || image.state === PageState.MACHINE_DRAFT)} />
+    <FormDialog
+      title="Turn the page"
+      verb="Turn"
+      submit={submit}
+      onDone={onDone}
+    >
+      <Select
+        label="Turn"
+        hint="For everyone: in the editor, in exports and in public."
+        name="turn"
+        options={TURNS}
+      />
+      <Check
+        label="Read it again"
+        hint="A model replaces the text. The history keeps the old one."
+        name="readAgain"
+        defaultChecked={
+          !image.corrected &&
+          (image.state === PageState.UNTRANSCRIBED ||
+            image.state === PageState.MACHINE_DRAFT)
+        }
+      />
     </FormDialog>
   );
 }
 
 export function RemoveDialog({ image }: PageProps): ReactNode {
   return (
-    <FormDialog title="Remove the page?" verb="Remove" danger submit={() => api.project.removePage({ itemImageId: image.id, expectedRevision: image.revision }, SLOW_CALL)}>
-      <p><strong><bdi>{pageName(image)}</bdi></strong> goes for good, with its text and history.</p>
-      {image.publishedRevision > 0n && <Notice tone="warning">It is published. Its public addresses will stop working.</Notice>}
+    <FormDialog
+      title="Remove the page?"
+      verb="Remove"
+      danger
+      submit={() =>
+        api.project.removePage(
+          { itemImageId: image.id, expectedRevision: image.revision },
+          SLOW_CALL,
+        )
+      }
+    >
+      <p>
+        <strong>
+          <bdi>{pageName(image)}</bdi>
+        </strong>{" "}
+        goes for good, with its text and history.
+      </p>
+      {image.publishedRevision > 0n && (
+        <Notice tone="warning">
+          It is published. Its public addresses will stop working.
+        </Notice>
+      )}
     </FormDialog>
   );
 }
@@ -103,16 +243,41 @@ export function WithholdDialog({ target, reason }: WithholdProps): ReactNode {
   const noun = "itemId" in target ? "item" : "page";
   if (reason) {
     return (
-      <FormDialog title="Lift the withholding?" verb="Lift" submit={() => api.project.liftWithholding(target)}>
-        <p>The reason was: <bdi>{reason}</bdi></p>
+      <FormDialog
+        title="Lift the withholding?"
+        verb="Lift"
+        submit={() => api.project.liftWithholding(target)}
+      >
+        <p>
+          The reason was: <bdi>{reason}</bdi>
+        </p>
         <p>The {noun} stays private until someone publishes it.</p>
       </FormDialog>
     );
   }
   return (
-    <FormDialog title={`Withhold the ${noun}`} verb="Withhold" danger submit={(fields) => api.project.withhold({ ...target, reason: fields.text("reason") }, SLOW_CALL)}>
-      <p>It is unpublished at once, and left out of publication and exports until that is lifted.</p>
-      <TextArea label="Reason" hint="Only this workspace’s members see it." name="reason" maxLength={2000} required />
+    <FormDialog
+      title={`Withhold the ${noun}`}
+      verb="Withhold"
+      danger
+      submit={(fields) =>
+        api.project.withhold(
+          { ...target, reason: fields.text("reason") },
+          SLOW_CALL,
+        )
+      }
+    >
+      <p>
+        It is unpublished at once, and left out of publication and exports until
+        that is lifted.
+      </p>
+      <TextArea
+        label="Reason"
+        hint="Only this workspace’s members see it."
+        name="reason"
+        maxLength={2000}
+        required
+      />
     </FormDialog>
   );
 }

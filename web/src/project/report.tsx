@@ -7,11 +7,23 @@ export function report(title: string, body: ReactNode): void {
   showDialog(
     <Dialog title={title} onClose={closeDialog}>
       <div className="form">{body}</div>
-      <div className="actions"><Button variant="primary" onClick={closeDialog}>Done</Button></div>
+      <div className="actions">
+        <Button variant="primary" onClick={closeDialog}>
+          Done
+        </Button>
+      </div>
     </Dialog>,
   );
 }
 
 export function Warnings({ warnings }: { warnings: string[] }): ReactNode {
-  return warnings.length > 0 && <ul className="warnings" tabIndex={0} aria-label="Warnings">{[...new Set(warnings)].map((warning) => <li key={warning}>{warning}</li>)}</ul>;
+  return (
+    warnings.length > 0 && (
+      <ul className="warnings" tabIndex={0} aria-label="Warnings">
+        {[...new Set(warnings)].map((warning) => (
+          <li key={warning}>{warning}</li>
+        ))}
+      </ul>
+    )
+  );
 }

@@ -9,10 +9,13 @@ export interface ScopeProps {
   scope: Scope;
 }
 
-export const NOTHING_NEXT = "No page is free for you: the others are done, being read, or with a colleague.";
+export const NOTHING_NEXT =
+  "No page is free for you: the others are done, being read, or with a colleague.";
 
 export function collectionScope(collection: string): Scope {
-  return collection ? { name: collection, selection: { collection } } : { name: "the whole library", selection: { all: true } };
+  return collection
+    ? { name: collection, selection: { collection } }
+    : { name: "the whole library", selection: { all: true } };
 }
 
 export function itemScope({ id, name }: { id: string; name: string }): Scope {
@@ -20,7 +23,9 @@ export function itemScope({ id, name }: { id: string; name: string }): Scope {
 }
 
 /** Repeats a call that takes some of the items each time, and adds up one of its counts on request. */
-export async function inParts<Part extends { nextPageToken: string }>(call: (pageToken: string) => Promise<Part>): Promise<(of: (part: Part) => number) => number> {
+export async function inParts<Part extends { nextPageToken: string }>(
+  call: (pageToken: string) => Promise<Part>,
+): Promise<(of: (part: Part) => number) => number> {
   const parts: Part[] = [];
   do parts.push(await call(parts.at(-1)?.nextPageToken ?? ""));
   while (parts.at(-1)?.nextPageToken);

@@ -1,5 +1,9 @@
 import type { ReactNode } from "react";
-import { type ItemProgress, PageState, type Withholding } from "../gen/scribe/v1/item_pb";
+import {
+  type ItemProgress,
+  PageState,
+  type Withholding,
+} from "../gen/scribe/v1/item_pb";
 import { formatDate } from "../theme";
 import "./project.css";
 
@@ -18,28 +22,69 @@ export function stateName(state: PageState): string {
 }
 
 export function StateLabel({ state }: { state: PageState }): ReactNode {
-  return <span className="state"><i data-state={STATES.find(([each]) => each === state)?.[1]} />{stateName(state)}</span>;
+  return (
+    <span className="state">
+      <i data-state={STATES.find(([each]) => each === state)?.[1]} />
+      {stateName(state)}
+    </span>
+  );
 }
 
-function countsOf(progress?: ItemProgress): { key: string; name: string; pages: number }[] {
-  return STATES.map(([, key, name]) => ({ key, name: name.toLowerCase(), pages: progress?.[key] ?? 0 })).filter(({ pages }) => pages);
+function countsOf(
+  progress?: ItemProgress,
+): { key: string; name: string; pages: number }[] {
+  return STATES.map(([, key, name]) => ({
+    key,
+    name: name.toLowerCase(),
+    pages: progress?.[key] ?? 0,
+  })).filter(({ pages }) => pages);
 }
 
 export function StateBar({ progress }: { progress?: ItemProgress }): ReactNode {
   const counts = countsOf(progress);
-  const label = counts.map(({ name, pages }) => `${pages} ${name}`).join(", ") || "No pages";
-  return <div className="state-bar" role="img" aria-label={label} title={label}>{counts.map(({ key, pages }) => <i key={key} data-state={key} style={{ flexGrow: pages }} />)}</div>;
+  const label =
+    counts.map(({ name, pages }) => `${pages} ${name}`).join(", ") ||
+    "No pages";
+  return (
+    <div className="state-bar" role="img" aria-label={label} title={label}>
+      {counts.map(({ key, pages }) => (
+        <i key={key} data-state={key} style={{ flexGrow: pages }} />
+      ))}
+    </div>
+  );
 }
 
-export function StateCounts({ progress }: { progress?: ItemProgress }): ReactNode {
+export function StateCounts({
+  progress,
+}: {
+  progress?: ItemProgress;
+}): ReactNode {
   return (
     <ul className="state-counts" aria-label="Progress">
-      {countsOf(progress).map(({ key, name, pages }) => <li key={key} className="state"><i data-state={key} />{pages.toLocaleString("en")} {name}</li>)}
-      {!!progress?.withheld && <li className="badge warning">{progress.withheld.toLocaleString("en")} withheld</li>}
+      {countsOf(progress).map(({ key, name, pages }) => (
+        <li key={key} className="state">
+          <i data-state={key} />
+          {pages.toLocaleString("en")} {name}
+        </li>
+      ))}
+      {!!progress?.withheld && (
+        <li className="badge warning">
+          {progress.withheld.toLocaleString("en")} withheld
+        </li>
+      )}
     </ul>
   );
 }
 
-export function Withheld({ by: { authorName, createdAt, reason } }: { by: Withholding }): ReactNode {
-  return <>Withheld by <bdi>{authorName}</bdi> on {formatDate(createdAt)}: <bdi>{reason}</bdi></>;
+export function Withheld({
+  by: { authorName, createdAt, reason },
+}: {
+  by: Withholding;
+}): ReactNode {
+  return (
+    <>
+      Withheld by <bdi>{authorName}</bdi> on {formatDate(createdAt)}:{" "}
+      <bdi>{reason}</bdi>
+    </>
+  );
 }

@@ -7,15 +7,45 @@ const TALLEST_REM = 2.25;
 const TALLEST_COLUMN_REM = 12;
 
 /** A window on the page's image, whose own size need not be the Canvas's. The browser loads and keeps only those in sight. */
-export function LineCrop({ image, line }: { image: ItemImage; line: SearchLine }): ReactNode {
+export function LineCrop({
+  image,
+  line,
+}: {
+  image: ItemImage;
+  line: SearchLine;
+}): ReactNode {
   const [broken, setBroken] = useState(false);
   const box = { x: line.x, y: line.y, w: line.width, h: line.height };
-  const { x, y, w, h } = fitted(grown(box, Math.min(box.w, box.h) * 0.2), wholeCanvas(image));
+  const { x, y, w, h } = fitted(
+    grown(box, Math.min(box.w, box.h) * 0.2),
+    wholeCanvas(image),
+  );
   const tallest = h > 2 * w ? TALLEST_COLUMN_REM : TALLEST_REM;
-  const placed = { left: `${(-100 * x) / w}%`, top: `${(-100 * y) / h}%`, width: `${(100 * image.width) / w}%`, height: `${(100 * image.height) / h}%` };
-  return !broken && (
-    <span className="line-crop" style={{ aspectRatio: `${w} / ${h}`, width: `min(100%, ${(tallest * w) / h}rem)` }}>
-      <img src={image.displayUrl || image.imageUrl} alt="" loading="lazy" decoding="async" draggable={false} style={placed} onError={() => setBroken(true)} />
-    </span>
+  const placed = {
+    left: `${(-100 * x) / w}%`,
+    top: `${(-100 * y) / h}%`,
+    width: `${(100 * image.width) / w}%`,
+    height: `${(100 * image.height) / h}%`,
+  };
+  return (
+    !broken && (
+      <span
+        className="line-crop"
+        style={{
+          aspectRatio: `${w} / ${h}`,
+          width: `min(100%, ${(tallest * w) / h}rem)`,
+        }}
+      >
+        <img
+          src={image.displayUrl || image.imageUrl}
+          alt=""
+          loading="lazy"
+          decoding="async"
+          draggable={false}
+          style={placed}
+          onError={() => setBroken(true)}
+        />
+      </span>
+    )
   );
 }

@@ -11,8 +11,23 @@ import { Section } from "./Section";
 
 function ChangePassword(): ReactNode {
   return (
-    <FormDialog title="Change your password" verb="Change" submit={(fields) => account.changePassword(fields.exact("current"), fields.exact("password"))}>
-      <Input label="Current password" name="current" type="password" autoComplete="current-password" required />
+    <FormDialog
+      title="Change your password"
+      verb="Change"
+      submit={(fields) =>
+        account.changePassword(
+          fields.exact("current"),
+          fields.exact("password"),
+        )
+      }
+    >
+      <Input
+        label="Current password"
+        name="current"
+        type="password"
+        autoComplete="current-password"
+        required
+      />
       <NewPassword label="New password" />
       <p className="muted">This signs you out of every other browser.</p>
     </FormDialog>
@@ -21,7 +36,10 @@ function ChangePassword(): ReactNode {
 
 export function Account(): ReactNode {
   const { user } = useMember();
-  const link = useMutation({ mutationFn: (url: string) => account.linkProvider(url, location.pathname), onSuccess: ({ url }) => location.assign(url) });
+  const link = useMutation({
+    mutationFn: (url: string) => account.linkProvider(url, location.pathname),
+    onSuccess: ({ url }) => location.assign(url),
+  });
   return (
     <Section title="Your account" about="It is the same in every workspace.">
       <Failure error={link.error} />
@@ -29,19 +47,38 @@ export function Account(): ReactNode {
         {({ passwords, hasPassword, providers }) => (
           <div className="panel">
             <div className="entry">
-              <div><strong><bdi>{user.name}</bdi></strong><small>{user.email}</small></div>
-              {user.isAdmin && <span className="badge info">System administrator</span>}
+              <div>
+                <strong>
+                  <bdi>{user.name}</bdi>
+                </strong>
+                <small>{user.email}</small>
+              </div>
+              {user.isAdmin && (
+                <span className="badge info">System administrator</span>
+              )}
             </div>
             {passwords && (
               <div className="entry">
                 <strong>Password</strong>
-                {hasPassword ? <Button onClick={() => showDialog(<ChangePassword />)}>Change password</Button> : <span className="muted">Ask a system administrator for a link to set one.</span>}
+                {hasPassword ? (
+                  <Button onClick={() => showDialog(<ChangePassword />)}>
+                    Change password
+                  </Button>
+                ) : (
+                  <span className="muted">
+                    Ask a system administrator for a link to set one.
+                  </span>
+                )}
               </div>
             )}
             {providers.map(({ name, label, url, linked }) => (
               <div key={name} className="entry">
                 <strong>{label}</strong>
-                {linked ? <span className="badge success">Linked</span> : <Button onClick={() => link.mutate(url)}>Link {label}</Button>}
+                {linked ? (
+                  <span className="badge success">Linked</span>
+                ) : (
+                  <Button onClick={() => link.mutate(url)}>Link {label}</Button>
+                )}
               </div>
             ))}
           </div>

@@ -3,7 +3,10 @@ import { api } from "../api/clients";
 import type { Fields } from "../forms/action";
 import { FormDialog } from "../forms/FormDialog";
 import { Input, Select } from "../forms/Input";
-import type { Context, GetModelCatalogResponse } from "../gen/scribe/v1/context_pb";
+import type {
+  Context,
+  GetModelCatalogResponse,
+} from "../gen/scribe/v1/context_pb";
 import { Check, Field } from "../theme";
 
 function save(fields: Fields, id?: bigint): Promise<unknown> {
@@ -16,45 +19,144 @@ function save(fields: Fields, id?: bigint): Promise<unknown> {
     documentType: fields.text("documentType"),
     transcriptionProvider: fields.text("provider"),
     transcriptionModel: fields.text("model"),
-    languages: fields.text("languages").split(/[\s,+]+/).filter(Boolean),
-    temperature: fields.text("temperature") ? Number(fields.text("temperature")) : undefined,
+    languages: fields
+      .text("languages")
+      .split(/[\s,+]+/)
+      .filter(Boolean),
+    temperature: fields.text("temperature")
+      ? Number(fields.text("temperature"))
+      : undefined,
     systemPrompt: fields.text("prompt"),
   };
-  return id ? api.contexts.updateContext({ context }) : api.contexts.createContext({ context });
+  return id
+    ? api.contexts.updateContext({ context })
+    : api.contexts.createContext({ context });
 }
 
 /** Keeps a choice that has left the catalogue on the list, so that saving never swaps it unseen. */
-function including(options: { id: string; label: string }[], id: string | undefined): { id: string; label: string }[] {
-  return !id || options.some((option) => option.id === id) ? options : [...options, { id, label: `${id} (not available)` }];
+function including(
+  options: { id: string; label: string }[],
+  id: string | undefined,
+): { id: string; label: string }[] {
+  return !id || options.some((option) => option.id === id)
+    ? options
+    : [...options, { id, label: `${id} (not available)` }];
 }
 
-export function ContextDialog({ catalog, context }: { catalog: GetModelCatalogResponse; context?: Context }): ReactNode {
-  const { transcriptionProviders: providers, segmentationModels: segmenters, documentTypes } = catalog;
-  const [choice, setChoice] = useState({ provider: context?.transcriptionProvider ?? providers[0]?.id, model: context?.transcriptionModel ?? "" });
+export function ContextDialog({
+  catalog,
+  context,
+}: {
+  catalog: GetModelCatalogResponse;
+  context?: Context;
+}): ReactNode {
+  const {
+    transcriptionProviders: providers,
+    segmentationModels: segmenters,
+    documentTypes,
+  } = catalog;
+  const [choice, setChoice] = useState({
+    provider: context?.transcriptionProvider ?? providers[0]?.id,
+    model: context?.transcriptionModel ?? "",
+  });
   const provider = providers.find(({ id }) => id === choice.provider);
-  const model = provider?.models.find(({ id, isDefault }) => (choice.model ? id === choice.model : isDefault));
+  const model = provider?.models.find(({ id, isDefault }) =>
+    choice.model ? id === choice.model : isDefault,
+  );
   return (
-    <FormDialog title={context ? "Edit the context" : "New context"} verb={context ? "Save" : "Create"} submit={(fields) => save(fields, context?.id)}>
-      <Input label="Name" name="name" defaultValue={context?.name} maxLength={255} required />
-      <Input label="Description" name="description" defaultValue={context?.description} maxLength={4096} />
+    <FormDialog
+      title={context ? "Edit the context" : "New context"}
+      verb={context ? "Save" : "Create"}
+      submit={(fields) => save(fields, context?.id)}
+    >
+      <Input
+        label="Name"
+        name="name"
+        defaultValue={context?.name}
+        maxLength={255}
+        required
+      />
+      <Input
+        label="Description"
+        name="description"
+        defaultValue={context?.description}
+        maxLength={4096}
+      />
       <div className="pair">
-        <Select label="Finds lines with" name="segmenter" options={including(segmenters, context?.segmentationModel)} defaultValue={context?.segmentationModel ?? segmenters.find(({ isDefault }) => isDefault)?.id} />
-        <Select label="Document type" name="documentType" options={documentTypes.map(({ id }) => ({ id, label: id }))} defaultValue={context?.documentType || "generic"} />
-        <Select label="Reads with" name="provider" options={including(providers, choice.provider)} value={choice.provider} onChange={({ target }) => setChoice({ provider: target.value, model: "" })} />
+        <Select
+          label="Finds lines with"
+          name="segmenter"
+          options={including(segmenters, context?.segmentationModel)}
+          defaultValue={
+            context?.segmentationModel ??
+            segmenters.find(({ isDefault }) => isDefault)?.id
+          }
+        />
+        <Select
+          label="Document type"
+          name="documentType"
+          options={documentTypes.map(({ id }) => ({ id, label: id }))}
+          defaultValue={context?.documentType || "generic"}
+        />
+        <Select
+          label="Reads with"
+          name="provider"
+          options={including(providers, choice.provider)}
+          value={choice.provider}
+          onChange={({ target }) =>
+            setChoice({ provider: target.value, model: "" })
+          }
+        />
         <Select
           label="Model"
           name="model"
-          options={including([{ id: "", label: "The provider’s default" }, ...(provider?.models ?? [])], choice.model)}
+          options={including(
+            [
+              { id: "", label: "The provider’s default" },
+              ...(provider?.models ?? []),
+            ],
+            choice.model,
+          )}
           value={choice.model}
-          onChange={({ target }) => setChoice({ ...choice, model: target.value })}
+          onChange={({ target }) =>
+            setChoice({ ...choice, model: target.value })
+          }
         />
       </div>
-      <Input label="Languages" hint="Tesseract’s codes, with commas between them: eng, deu" name="languages" defaultValue={context?.languages.join(", ")} />
-      {model?.supportsTemperature && <Input label="Temperature" name="temperature" type="number" min={0} max={2} step="any" defaultValue={context?.temperature} />}
-      {provider?.supportsSystemPrompt && (
-        <Field label="Instructions to the model"><textarea className="input" name="prompt" rows={3} maxLength={8192} defaultValue={context?.systemPrompt} /></Field>
+      <Input
+        label="Languages"
+        hint="Tesseract’s codes, with commas between them: eng, deu"
+        name="languages"
+        defaultValue={context?.languages.join(", ")}
+      />
+      {model?.supportsTemperature && (
+        <Input
+          label="Temperature"
+          name="temperature"
+          type="number"
+          min={0}
+          max={2}
+          step="any"
+          defaultValue={context?.temperature}
+        />
       )}
-      <Check label="Use it by default" hint="For items that choose no context and match no rule." name="default" defaultChecked={context?.isDefault} />
+      {provider?.supportsSystemPrompt && (
+        <Field label="Instructions to the model">
+          <textarea
+            className="input"
+            name="prompt"
+            rows={3}
+            maxLength={8192}
+            defaultValue={context?.systemPrompt}
+          />
+        </Field>
+      )}
+      <Check
+        label="Use it by default"
+        hint="For items that choose no context and match no rule."
+        name="default"
+        defaultChecked={context?.isDefault}
+      />
     </FormDialog>
   );
 }

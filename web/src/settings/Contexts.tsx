@@ -13,14 +13,39 @@ import { Rules } from "./Rules";
 import { Remove, Section, Table } from "./Section";
 
 function Metrics({ contextId }: { contextId: bigint }): ReactNode {
-  const { data, error } = useQuery({ queryKey: ["metrics", String(contextId)], queryFn: () => api.contexts.getContextMetrics({ contextId }) });
-  if (!data?.metrics?.totalRuns) return <span className="muted">{error ? "Not available" : data && "Not used yet"}</span>;
-  const { totalRuns, correctedRuns, avgLevenshteinDistance, inputTokens, billedOutputTokens } = data.metrics;
+  const { data, error } = useQuery({
+    queryKey: ["metrics", String(contextId)],
+    queryFn: () => api.contexts.getContextMetrics({ contextId }),
+  });
+  if (!data?.metrics?.totalRuns)
+    return (
+      <span className="muted">
+        {error ? "Not available" : data && "Not used yet"}
+      </span>
+    );
+  const {
+    totalRuns,
+    correctedRuns,
+    avgLevenshteinDistance,
+    inputTokens,
+    billedOutputTokens,
+  } = data.metrics;
   return (
     <>
-      {count(totalRuns, "page")} read, {correctedRuns.toLocaleString("en")} corrected
-      {correctedRuns > 0n && <small>{count(Math.round(avgLevenshteinDistance * 10) / 10, "character")} changed on average</small>}
-      {inputTokens + billedOutputTokens > 0n && <small>{count(inputTokens, "token")} in, {billedOutputTokens.toLocaleString("en")} out</small>}
+      {count(totalRuns, "page")} read, {correctedRuns.toLocaleString("en")}{" "}
+      corrected
+      {correctedRuns > 0n && (
+        <small>
+          {count(Math.round(avgLevenshteinDistance * 10) / 10, "character")}{" "}
+          changed on average
+        </small>
+      )}
+      {inputTokens + billedOutputTokens > 0n && (
+        <small>
+          {count(inputTokens, "token")} in,{" "}
+          {billedOutputTokens.toLocaleString("en")} out
+        </small>
+      )}
     </>
   );
 }
@@ -31,26 +56,68 @@ export function Contexts(): ReactNode {
   const catalog = useQuery(catalogQuery).data;
   const defaults = query.data?.filter(({ isDefault }) => isDefault) ?? [];
   const inForce = defaults.find(({ userId }) => userId) ?? defaults[0];
-  const add = release && catalog && { label: "New context", dialog: <ContextDialog catalog={catalog} /> };
+  const add = release &&
+    catalog && {
+      label: "New context",
+      dialog: <ContextDialog catalog={catalog} />,
+    };
   return (
     <>
-      <Section title="Contexts" about="A context names the models that find and read lines. The less correcting it needs, the better it suits your pages." add={add}>
+      <Section
+        title="Contexts"
+        about="A context names the models that find and read lines. The less correcting it needs, the better it suits your pages."
+        add={add}
+      >
         <Loaded query={query}>
           {(contexts) => (
             <Table columns={["Context", "Models", "Results"]}>
               {contexts.map((context) => (
                 <tr key={context.id}>
                   <td>
-                    <strong><bdi>{context.name}</bdi></strong> {!context.userId && <span className="badge">Built in</span>} {context === inForce && <span className="badge info">Default</span>}
+                    <strong>
+                      <bdi>{context.name}</bdi>
+                    </strong>{" "}
+                    {!context.userId && <span className="badge">Built in</span>}{" "}
+                    {context === inForce && (
+                      <span className="badge info">Default</span>
+                    )}
                     <small>{context.description}</small>
                   </td>
-                  <td className="brief">{context.transcriptionModel || context.transcriptionProvider}<small>Lines by {context.segmentationModel}</small></td>
-                  <td className="brief"><Metrics contextId={context.id} /></td>
+                  <td className="brief">
+                    {context.transcriptionModel ||
+                      context.transcriptionProvider}
+                    <small>Lines by {context.segmentationModel}</small>
+                  </td>
+                  <td className="brief">
+                    <Metrics contextId={context.id} />
+                  </td>
                   <td>
                     {release && catalog && context.userId > 0n && (
                       <>
-                        <IconButton icon={Pencil} label={`Edit ${context.name}`} onClick={() => showDialog(<ContextDialog catalog={catalog} context={context} />)} />
-                        <Remove verb="Delete" name={context.name} remove={() => api.contexts.deleteContext({ contextId: context.id })}>Its rules go with it. Pages that it has read keep their text.</Remove>
+                        <IconButton
+                          icon={Pencil}
+                          label={`Edit ${context.name}`}
+                          onClick={() =>
+                            showDialog(
+                              <ContextDialog
+                                catalog={catalog}
+                                context={context}
+                              />,
+                            )
+                          }
+                        />
+                        <Remove
+                          verb="Delete"
+                          name={context.name}
+                          remove={() =>
+                            api.contexts.deleteContext({
+                              contextId: context.id,
+                            })
+                          }
+                        >
+                          Its rules go with it. Pages that it has read keep
+                          their text.
+                        </Remove>
                       </>
                     )}
                   </td>

@@ -19,8 +19,24 @@ import { Remove, Section, Table } from "./Section";
 function AddMember(): ReactNode {
   const workspaceId = useMember().workspace.id;
   return (
-    <FormDialog title="Add a member" verb="Add" submit={(fields) => api.workspaces.addWorkspaceMember({ workspaceId, email: fields.text("email"), role: fields.text("role") })}>
-      <Input label="Email" hint="Scribe sends no mail. They sign in through your provider, or with a link from a system administrator." name="email" type="email" required />
+    <FormDialog
+      title="Add a member"
+      verb="Add"
+      submit={(fields) =>
+        api.workspaces.addWorkspaceMember({
+          workspaceId,
+          email: fields.text("email"),
+          role: fields.text("role"),
+        })
+      }
+    >
+      <Input
+        label="Email"
+        hint="Scribe sends no mail. They sign in through your provider, or with a link from a system administrator."
+        name="email"
+        type="email"
+        required
+      />
       <RoleSelect initial="transcriber" />
     </FormDialog>
   );
@@ -32,63 +48,150 @@ function IssueLink({ email }: { email: string }): ReactNode {
       title="Make a set-password link?"
       verb="Make the link"
       submit={() => account.issueLink(email)}
-      onDone={({ url, expiresAt }) => showDialog(<ShownOnce title="Set-password link" value={url}>It works once, until {formatTime(expiresAt)}.</ShownOnce>)}
+      onDone={({ url, expiresAt }) =>
+        showDialog(
+          <ShownOnce title="Set-password link" value={url}>
+            It works once, until {formatTime(expiresAt)}.
+          </ShownOnce>,
+        )
+      }
     >
-      <p>Whoever opens it can sign in as <strong>{email}</strong>. Earlier links stop working.</p>
+      <p>
+        Whoever opens it can sign in as <strong>{email}</strong>. Earlier links
+        stop working.
+      </p>
     </FormDialog>
   );
 }
 
 function WorkspaceName(): ReactNode {
-  const { workspace: { id: workspaceId, name } } = useMember();
+  const {
+    workspace: { id: workspaceId, name },
+  } = useMember();
   const dialog = (
-    <FormDialog title="Rename the workspace" verb="Rename" submit={(fields) => api.workspaces.updateWorkspace({ workspaceId, name: fields.text("name") })}>
-      <Input label="Name" name="name" defaultValue={name} maxLength={255} required />
+    <FormDialog
+      title="Rename the workspace"
+      verb="Rename"
+      submit={(fields) =>
+        api.workspaces.updateWorkspace({
+          workspaceId,
+          name: fields.text("name"),
+        })
+      }
+    >
+      <Input
+        label="Name"
+        name="name"
+        defaultValue={name}
+        maxLength={255}
+        required
+      />
     </FormDialog>
   );
   return (
-    <Section title="Workspace" about={`Programs know it by its id, ${workspaceId}.`}>
-      <div className="panel entry"><bdi>{name}</bdi><Button onClick={() => showDialog(dialog)}>Rename</Button></div>
+    <Section
+      title="Workspace"
+      about={`Programs know it by its id, ${workspaceId}.`}
+    >
+      <div className="panel entry">
+        <bdi>{name}</bdi>
+        <Button onClick={() => showDialog(dialog)}>Rename</Button>
+      </div>
     </Section>
   );
 }
 
 export function Members(): ReactNode {
-  const { user: me, workspace: { id: workspaceId }, rights: { admin } } = useMember();
+  const {
+    user: me,
+    workspace: { id: workspaceId },
+    rights: { admin },
+  } = useMember();
   const query = useQuery(membersQuery(workspaceId));
   const issuesLinks = useQuery(methodsQuery).data?.passwords && me.isAdmin;
-  const change = useAction((member: { userId: bigint; role: string }) => api.workspaces.updateWorkspaceMember({ workspaceId, ...member }));
+  const change = useAction((member: { userId: bigint; role: string }) =>
+    api.workspaces.updateWorkspaceMember({ workspaceId, ...member }),
+  );
   return (
     <>
-      <Section title="Members" about="Who can open this workspace, and what each may do." add={admin && { label: "Add a member", dialog: <AddMember /> }}>
+      <Section
+        title="Members"
+        about="Who can open this workspace, and what each may do."
+        add={admin && { label: "Add a member", dialog: <AddMember /> }}
+      >
         <Failure error={change.error} />
         <Loaded query={query}>
           {({ members }) => (
             <Table columns={["Person", "Role", "Added"]}>
-              {members.map(({ user, role, createdAt }) => user && (
-                <tr key={user.id}>
-                  <td>
-                    <strong><bdi>{user.name || user.email}</bdi></strong> {user.id === me.id && <span className="badge">You</span>}
-                    {user.email !== user.name && <small>{user.email || "Service user"}</small>}
-                  </td>
-                  <td>
-                    {admin ? (
-                      <select className="input" aria-label={`Role of ${user.name}`} value={role} onChange={({ target }) => change.mutate({ userId: user.id, role: target.value })}>
-                        {Object.entries(ROLES).map(([name, purpose]) => <option key={name} title={purpose}>{name}</option>)}
-                      </select>
-                    ) : role}
-                  </td>
-                  <td className="brief muted">{formatDate(createdAt)}</td>
-                  <td>
-                    {issuesLinks && user.email && <IconButton icon={Link2} label={`Set-password link for ${user.name}`} onClick={() => showDialog(<IssueLink email={user.email} />)} />}
-                    {admin && (
-                      <Remove verb="Remove" name={user.name} remove={() => api.workspaces.deleteWorkspaceMember({ workspaceId, userId: user.id })}>
-                        They lose this workspace at once, and the API keys that they made here are revoked. Their corrections stay.
-                      </Remove>
-                    )}
-                  </td>
-                </tr>
-              ))}
+              {members.map(
+                ({ user, role, createdAt }) =>
+                  user && (
+                    <tr key={user.id}>
+                      <td>
+                        <strong>
+                          <bdi>{user.name || user.email}</bdi>
+                        </strong>{" "}
+                        {user.id === me.id && (
+                          <span className="badge">You</span>
+                        )}
+                        {user.email !== user.name && (
+                          <small>{user.email || "Service user"}</small>
+                        )}
+                      </td>
+                      <td>
+                        {admin ? (
+                          <select
+                            className="input"
+                            aria-label={`Role of ${user.name}`}
+                            value={role}
+                            onChange={({ target }) =>
+                              change.mutate({
+                                userId: user.id,
+                                role: target.value,
+                              })
+                            }
+                          >
+                            {Object.entries(ROLES).map(([name, purpose]) => (
+                              <option key={name} title={purpose}>
+                                {name}
+                              </option>
+                            ))}
+                          </select>
+                        ) : (
+                          role
+                        )}
+                      </td>
+                      <td className="brief muted">{formatDate(createdAt)}</td>
+                      <td>
+                        {issuesLinks && user.email && (
+                          <IconButton
+                            icon={Link2}
+                            label={`Set-password link for ${user.name}`}
+                            onClick={() =>
+                              showDialog(<IssueLink email={user.email} />)
+                            }
+                          />
+                        )}
+                        {admin && (
+                          <Remove
+                            verb="Remove"
+                            name={user.name}
+                            remove={() =>
+                              api.workspaces.deleteWorkspaceMember({
+                                workspaceId,
+                                userId: user.id,
+                              })
+                            }
+                          >
+                            They lose this workspace at once, and the API keys
+                            that they made here are revoked. Their corrections
+                            stay.
+                          </Remove>
+                        )}
+                      </td>
+                    </tr>
+                  ),
+              )}
             </Table>
           )}
         </Loaded>

@@ -12,12 +12,28 @@ interface SectionProps {
   children: ReactNode;
 }
 
-export function Section({ title, about, add, children }: SectionProps): ReactNode {
+export function Section({
+  title,
+  about,
+  add,
+  children,
+}: SectionProps): ReactNode {
   return (
     <section className="section" aria-label={title}>
       <div className="masthead">
-        <div><h2>{title}</h2><p>{about}</p></div>
-        {add && <Button variant="primary" icon={Plus} onClick={() => showDialog(add.dialog)}>{add.label}</Button>}
+        <div>
+          <h2>{title}</h2>
+          <p>{about}</p>
+        </div>
+        {add && (
+          <Button
+            variant="primary"
+            icon={Plus}
+            onClick={() => showDialog(add.dialog)}
+          >
+            {add.label}
+          </Button>
+        )}
       </div>
       {children}
     </section>
@@ -25,12 +41,29 @@ export function Section({ title, about, add, children }: SectionProps): ReactNod
 }
 
 /** Its children are the rows. Each ends with a cell for its buttons, which `columns` does not name. */
-export function Table({ columns, empty, children }: { columns: string[]; empty?: string; children: ReactNode[] }): ReactNode {
+export function Table({
+  columns,
+  empty,
+  children,
+}: {
+  columns: string[];
+  empty?: string;
+  children: ReactNode[];
+}): ReactNode {
   if (!children.length) return <p className="panel none muted">{empty}</p>;
   return (
     <div className="panel">
       <table>
-        <thead><tr>{columns.map((column) => <th key={column}>{column}</th>)}<th><span className="visually-hidden">Actions</span></th></tr></thead>
+        <thead>
+          <tr>
+            {columns.map((column) => (
+              <th key={column}>{column}</th>
+            ))}
+            <th>
+              <span className="visually-hidden">Actions</span>
+            </th>
+          </tr>
+        </thead>
         <tbody>{children}</tbody>
       </table>
     </div>
@@ -45,7 +78,22 @@ interface RemoveProps {
   children: ReactNode;
 }
 
-export function Remove({ verb, name, remove, children }: RemoveProps): ReactNode {
-  const dialog = <FormDialog title={`${verb} ${name}?`} verb={verb} danger submit={remove}><p>{children}</p></FormDialog>;
-  return <IconButton icon={Trash2} label={`${verb} ${name}`} onClick={() => showDialog(dialog)} />;
+export function Remove({
+  verb,
+  name,
+  remove,
+  children,
+}: RemoveProps): ReactNode {
+  const dialog = (
+    <FormDialog title={`${verb} ${name}?`} verb={verb} danger submit={remove}>
+      <p>{children}</p>
+    </FormDialog>
+  );
+  return (
+    <IconButton
+      icon={Trash2}
+      label={`${verb} ${name}`}
+      onClick={() => showDialog(dialog)}
+    />
+  );
 }

@@ -1,4 +1,7 @@
 import { queryOptions } from "@tanstack/react-query";
 import { api } from "../api/clients";
 
-export const catalogQuery = queryOptions({ queryKey: ["catalog"], queryFn: () => api.contexts.getModelCatalog({}) });
+export const catalogQuery = queryOptions({
+  queryKey: ["catalog"],
+  queryFn: () => api.contexts.getModelCatalog({}),
+});

@@ -5,11 +5,20 @@ import { Failure } from "../forms/Loaded";
 import { Button, Spinner } from "../theme";
 import "./signin.css";
 
-export function Card({ title, children }: { title: string; children: ReactNode }): ReactNode {
+export function Card({
+  title,
+  children,
+}: {
+  title: string;
+  children: ReactNode;
+}): ReactNode {
   return (
     <main className="entrance">
       <title>{`${title} · Scribe`}</title>
-      <p className="brand"><img src="/favicon.svg" alt="" />Scribe</p>
+      <p className="brand">
+        <img src="/favicon.svg" alt="" />
+        Scribe
+      </p>
       <div className="card">
         <h1>{title}</h1>
         {children}
@@ -26,14 +35,25 @@ interface EntryFormProps {
   children: ReactNode;
 }
 
-export function EntryForm({ verb, next, submit, children }: EntryFormProps): ReactNode {
+export function EntryForm({
+  verb,
+  next,
+  submit,
+  children,
+}: EntryFormProps): ReactNode {
   // A full load, so that nothing of an earlier person's stays in memory.
-  const { mutate, error, isPending, isSuccess } = useMutation({ mutationFn: submit, onSuccess: () => location.replace(next) });
+  const { mutate, error, isPending, isSuccess } = useMutation({
+    mutationFn: submit,
+    onSuccess: () => location.replace(next),
+  });
   return (
     <form className="form" onSubmit={(event) => mutate(Fields.of(event))}>
       {children}
       <Failure error={error} />
-      <Button type="submit" variant="primary" disabled={isPending || isSuccess}>{isPending && <Spinner />}{verb}</Button>
+      <Button type="submit" variant="primary" disabled={isPending || isSuccess}>
+        {isPending && <Spinner />}
+        {verb}
+      </Button>
     </form>
   );
 }

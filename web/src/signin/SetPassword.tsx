@@ -13,14 +13,19 @@ export default function SetPassword(): ReactNode {
   const token = useSearchParams()[0].get("token") ?? "";
   const link = useQuery({
     queryKey: ["link", token],
-    queryFn: async () => ({ ...(await account.describeLink(token)), ...(await queryClient.fetchQuery(methodsQuery)) }),
+    queryFn: async () => ({
+      ...(await account.describeLink(token)),
+      ...(await queryClient.fetchQuery(methodsQuery)),
+    }),
     staleTime: Infinity,
   });
   if (hasCode(link.error, Code.NotFound)) {
     return (
       <Card title="This link no longer works">
         <p className="muted">{describeError(link.error)}</p>
-        <Link className="button" href="/sign-in">Go to sign-in</Link>
+        <Link className="button" href="/sign-in">
+          Go to sign-in
+        </Link>
       </Card>
     );
   }
@@ -32,11 +37,40 @@ export default function SetPassword(): ReactNode {
           <EntryForm
             verb={first ? "Create the account" : "Set password and sign in"}
             next="/"
-            submit={(fields) => account.setPassword({ token, email: fields.text("email"), name: fields.text("name"), password: fields.exact("password") })}
+            submit={(fields) =>
+              account.setPassword({
+                token,
+                email: fields.text("email"),
+                name: fields.text("name"),
+                password: fields.exact("password"),
+              })
+            }
           >
-            {first && <p className="muted">This first account is the administrator of the whole installation.</p>}
-            <Input label="Email" name="email" type="email" autoComplete="username" defaultValue={email} readOnly={!first} autoFocus={first} required />
-            <Input label="Name" hint="Shown beside your corrections." name="name" autoComplete="name" defaultValue={name === email ? "" : name} autoFocus={!first} maxLength={255} />
+            {first && (
+              <p className="muted">
+                This first account is the administrator of the whole
+                installation.
+              </p>
+            )}
+            <Input
+              label="Email"
+              name="email"
+              type="email"
+              autoComplete="username"
+              defaultValue={email}
+              readOnly={!first}
+              autoFocus={first}
+              required
+            />
+            <Input
+              label="Name"
+              hint="Shown beside your corrections."
+              name="name"
+              autoComplete="name"
+              defaultValue={name === email ? "" : name}
+              autoFocus={!first}
+              maxLength={255}
+            />
             {passwords && <NewPassword label="Password" />}
           </EntryForm>
         )}

@@ -3,7 +3,9 @@ export function ownPath(next: string | null, origin: string): string {
   try {
     const url = new URL(next ?? "/", origin);
     // A path that begins with two slashes would itself be read as another host.
-    return url.origin === origin && !url.pathname.startsWith("//") ? url.pathname + url.search : "/";
+    return url.origin === origin && !url.pathname.startsWith("//")
+      ? url.pathname + url.search
+      : "/";
   } catch {
     return "/";
   }

@@ -18,7 +18,10 @@ export class Store<State extends object> {
 }
 
 /** Draws again only when the selected value changes, so `select` must not make a new object each time. */
-export function useStore<State extends object, Value>(store: Store<State>, select: (state: State) => Value): Value {
+export function useStore<State extends object, Value>(
+  store: Store<State>,
+  select: (state: State) => Value,
+): Value {
   return useSyncExternalStore(store.subscribe, () => select(store.state));
 }
 

@@ -6,9 +6,19 @@ interface ButtonProps extends ComponentProps<"button"> {
   icon?: LucideIcon;
 }
 
-export function Button({ variant = "plain", icon: Icon, className = "", children, ...rest }: ButtonProps): ReactNode {
+export function Button({
+  variant = "plain",
+  icon: Icon,
+  className = "",
+  children,
+  ...rest
+}: ButtonProps): ReactNode {
   return (
-    <button type="button" className={`button ${variant} ${className}`} {...rest}>
+    <button
+      type="button"
+      className={`button ${variant} ${className}`}
+      {...rest}
+    >
       {Icon && <Icon aria-hidden />}
       {children}
     </button>
@@ -22,7 +32,20 @@ interface IconButtonProps extends ComponentProps<"button"> {
   keys?: string;
 }
 
-export function IconButton({ label, keys, className = "", ...rest }: IconButtonProps): ReactNode {
+export function IconButton({
+  label,
+  keys,
+  className = "",
+  ...rest
+}: IconButtonProps): ReactNode {
   const title = keys ? `${label} (${keys})` : label;
-  return <Button variant="quiet" className={`icon ${className}`} aria-label={label} title={title} {...rest} />;
+  return (
+    <Button
+      variant="quiet"
+      className={`icon ${className}`}
+      aria-label={label}
+      title={title}
+      {...rest}
+    />
+  );
 }

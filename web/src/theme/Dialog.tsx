@@ -12,7 +12,13 @@ interface DialogProps {
 }
 
 /** A modal that is open while it is rendered. Focus returns to where it was. */
-export function Dialog({ title, onClose, wide, actions, children }: DialogProps): ReactNode {
+export function Dialog({
+  title,
+  onClose,
+  wide,
+  actions,
+  children,
+}: DialogProps): ReactNode {
   const element = useRef<HTMLDialogElement>(null);
   const titleId = useId();
   useLayoutEffect(() => {
@@ -22,7 +28,10 @@ export function Dialog({ title, onClose, wide, actions, children }: DialogProps)
     return () => {
       dialog?.close();
       // React puts focus back where it was before this commit, which is inside the dialog.
-      if (opener instanceof HTMLElement) queueMicrotask(() => document.activeElement === document.body && opener.focus());
+      if (opener instanceof HTMLElement)
+        queueMicrotask(
+          () => document.activeElement === document.body && opener.focus(),
+        );
     };
   }, []);
   return (
@@ -35,7 +44,9 @@ export function Dialog({ title, onClose, wide, actions, children }: DialogProps)
         if (event.target === event.currentTarget) onClose();
       }}
     >
-      <h2 id={titleId} className="title">{title}</h2>
+      <h2 id={titleId} className="title">
+        {title}
+      </h2>
       <div className="content">{children}</div>
       {actions && <div className="actions">{actions}</div>}
       <IconButton className="close" icon={X} label="Close" onClick={onClose} />

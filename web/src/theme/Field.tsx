@@ -1,7 +1,15 @@
 import type { ComponentProps, ReactNode } from "react";
 
 /** Labels the one control inside it, which takes the class `input`. */
-export function Field({ label, hint, children }: { label: string; hint?: ReactNode; children: ReactNode }): ReactNode {
+export function Field({
+  label,
+  hint,
+  children,
+}: {
+  label: string;
+  hint?: ReactNode;
+  children: ReactNode;
+}): ReactNode {
   return (
     <label className="field">
       <span className="label">{label}</span>
@@ -11,7 +19,11 @@ export function Field({ label, hint, children }: { label: string; hint?: ReactNo
   );
 }
 
-export function Check({ label, hint, ...rest }: { label: string; hint?: string } & ComponentProps<"input">): ReactNode {
+export function Check({
+  label,
+  hint,
+  ...rest
+}: { label: string; hint?: string } & ComponentProps<"input">): ReactNode {
   return (
     <label className="option">
       <input type="checkbox" {...rest} />

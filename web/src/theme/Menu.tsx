@@ -1,5 +1,11 @@
 import type { LucideIcon } from "lucide-react";
-import { type KeyboardEvent, type ReactNode, type ToggleEvent, useId, useRef } from "react";
+import {
+  type KeyboardEvent,
+  type ReactNode,
+  type ToggleEvent,
+  useId,
+  useRef,
+} from "react";
 import { Button, IconButton } from "./Button";
 
 interface PopoverProps {
@@ -14,7 +20,13 @@ interface PopoverProps {
 const GAP = 6;
 
 /** A button that opens a panel beside itself, on whichever side has more room. */
-export function Popover({ label, icon, text, role = "group", children }: PopoverProps): ReactNode {
+export function Popover({
+  label,
+  icon,
+  text,
+  role = "group",
+  children,
+}: PopoverProps): ReactNode {
   const id = useId();
   const button = useRef<HTMLButtonElement>(null);
 
@@ -32,10 +44,21 @@ export function Popover({ label, icon, text, role = "group", children }: Popover
     });
   }
 
-  const trigger = { ref: button, icon, popoverTarget: id, "aria-haspopup": role === "menu" || undefined };
+  const trigger = {
+    ref: button,
+    icon,
+    popoverTarget: id,
+    "aria-haspopup": role === "menu" || undefined,
+  };
   return (
     <>
-      {text ? <Button variant="quiet" title={label} {...trigger}>{text}</Button> : <IconButton label={label} {...trigger} />}
+      {text ? (
+        <Button variant="quiet" title={label} {...trigger}>
+          {text}
+        </Button>
+      ) : (
+        <IconButton label={label} {...trigger} />
+      )}
       <div
         id={id}
         popover="auto"
@@ -43,7 +66,10 @@ export function Popover({ label, icon, text, role = "group", children }: Popover
         role={role}
         aria-label={label}
         onBeforeToggle={place}
-        onToggle={(event) => event.newState === "open" && controlsIn(event.currentTarget)[0]?.focus()}
+        onToggle={(event) =>
+          event.newState === "open" &&
+          controlsIn(event.currentTarget)[0]?.focus()
+        }
         onKeyDown={role === "menu" ? moveInMenu : undefined}
       >
         {children}
@@ -53,7 +79,11 @@ export function Popover({ label, icon, text, role = "group", children }: Popover
 }
 
 function controlsIn(panel: HTMLElement): HTMLElement[] {
-  return [...panel.querySelectorAll<HTMLElement>(":is(button, input, select):not(:disabled)")];
+  return [
+    ...panel.querySelectorAll<HTMLElement>(
+      ":is(button, input, select):not(:disabled)",
+    ),
+  ];
 }
 
 function moveInMenu(event: KeyboardEvent<HTMLElement>): void {
@@ -78,7 +108,14 @@ interface MenuItemProps {
   children: ReactNode;
 }
 
-export function MenuItem({ icon: Icon, keys, danger, disabled, onSelect, children }: MenuItemProps): ReactNode {
+export function MenuItem({
+  icon: Icon,
+  keys,
+  danger,
+  disabled,
+  onSelect,
+  children,
+}: MenuItemProps): ReactNode {
   return (
     <button
       type="button"
@@ -92,7 +129,11 @@ export function MenuItem({ icon: Icon, keys, danger, disabled, onSelect, childre
     >
       {Icon && <Icon aria-hidden />}
       {children}
-      {keys && <span className="keys" aria-hidden>{keys}</span>}
+      {keys && (
+        <span className="keys" aria-hidden>
+          {keys}
+        </span>
+      )}
     </button>
   );
 }

@@ -1,7 +1,18 @@
-import { CircleAlert, CircleCheck, Info, LoaderCircle, TriangleAlert } from "lucide-react";
+import {
+  CircleAlert,
+  CircleCheck,
+  Info,
+  LoaderCircle,
+  TriangleAlert,
+} from "lucide-react";
 import type { ReactNode } from "react";
 
-const ICONS = { info: Info, success: CircleCheck, warning: TriangleAlert, danger: CircleAlert };
+const ICONS = {
+  info: Info,
+  success: CircleCheck,
+  warning: TriangleAlert,
+  danger: CircleAlert,
+};
 
 export type Tone = keyof typeof ICONS;
 
@@ -13,10 +24,18 @@ interface NoticeProps {
   children: ReactNode;
 }
 
-export function Notice({ tone, busy, actions, children }: NoticeProps): ReactNode {
+export function Notice({
+  tone,
+  busy,
+  actions,
+  children,
+}: NoticeProps): ReactNode {
   const Icon = ICONS[tone];
   return (
-    <div className={`notice ${tone}`} role={tone === "danger" ? "alert" : "status"}>
+    <div
+      className={`notice ${tone}`}
+      role={tone === "danger" ? "alert" : "status"}
+    >
       {busy ? <Spinner /> : <Icon aria-hidden />}
       <div className="message">{children}</div>
       {actions}

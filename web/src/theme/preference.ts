@@ -12,7 +12,8 @@ export function preference<T>(name: string, initial: T): Preference<T> {
   const listeners = new Set<() => void>();
   let current = initial;
   try {
-    current = (JSON.parse(localStorage.getItem(key) ?? "null") as T | null) ?? initial;
+    current =
+      (JSON.parse(localStorage.getItem(key) ?? "null") as T | null) ?? initial;
   } catch {
     // The initial value stands.
   }

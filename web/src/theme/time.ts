@@ -1,4 +1,7 @@
-const DATE_AND_TIME = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
+const DATE_AND_TIME = new Intl.DateTimeFormat(undefined, {
+  dateStyle: "medium",
+  timeStyle: "short",
+});
 
 /** An RFC 3339 timestamp in the reader's own locale and time zone. */
 export function formatTime(timestamp: string): string {
@@ -6,5 +9,7 @@ export function formatTime(timestamp: string): string {
 }
 
 export function formatDate(timestamp: string): string {
-  return new Date(timestamp).toLocaleDateString(undefined, { dateStyle: "medium" });
+  return new Date(timestamp).toLocaleDateString(undefined, {
+    dateStyle: "medium",
+  });
 }

@@ -7,7 +7,9 @@ use scribe_domain::limits::{MAX_ANNOTATIONS, MIB, OCR_FILE_BYTES};
 pub enum ReadError {
     #[error("the file is larger than {} MiB; split it into one file for each page", OCR_FILE_BYTES / MIB)]
     TooLarge,
-    #[error("the file is not valid {0}; save it as UTF-8, or name its encoding in the XML declaration")]
+    #[error(
+        "the file is not valid {0}; save it as UTF-8, or name its encoding in the XML declaration"
+    )]
     Encoding(&'static str),
     #[error("the file is not hOCR, ALTO or PAGE XML")]
     UnknownFormat,
@@ -19,8 +21,14 @@ pub enum ReadError {
         "page {page} has {count} regions, lines and words, and the limit is {limit}; \
          iiif.max_annotations can raise it to {MAX_ANNOTATIONS}"
     )]
-    TooManyAnnotations { page: usize, count: usize, limit: usize },
-    #[error("the file has {0} pages, but an image takes one; split it with `scribe convert --page`")]
+    TooManyAnnotations {
+        page: usize,
+        count: usize,
+        limit: usize,
+    },
+    #[error(
+        "the file has {0} pages, but an image takes one; split it with `scribe convert --page`"
+    )]
     SeveralPages(usize),
 }
 
@@ -28,7 +36,9 @@ pub enum ReadError {
 pub enum Problem {
     #[error("not well-formed XML: {0}")]
     Malformed(String),
-    #[error("the entity &{0}; is not one of XHTML's, and declared entities are never expanded; write the character")]
+    #[error(
+        "the entity &{0}; is not one of XHTML's, and declared entities are never expanded; write the character"
+    )]
     Entity(String),
     #[error("more than {limit} {what}")]
     Limit { limit: usize, what: &'static str },
@@ -46,8 +56,14 @@ pub struct Position {
 impl Position {
     pub(super) fn of(text: &str, offset: usize) -> Self {
         let before = &text[..text.floor_char_boundary(offset)];
-        let (last, earlier) = (before.rsplit(['\n', '\r']).next().unwrap_or_default(), before.matches('\n').count());
-        Self { line: earlier + 1, column: last.chars().count() + 1 }
+        let (last, earlier) = (
+            before.rsplit(['\n', '\r']).next().unwrap_or_default(),
+            before.matches('\n').count(),
+        );
+        Self {
+            line: earlier + 1,
+            column: last.chars().count() + 1,
+        }
     }
 }
 

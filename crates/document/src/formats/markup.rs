@@ -34,12 +34,21 @@ pub(super) struct Points<'a, S>(pub &'a [Point<S>], pub char);
 impl<S> Display for Points<'_, S> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.0.iter().enumerate().try_for_each(|(index, point)| {
-            write!(f, "{}{}{}{}", if index == 0 { "" } else { " " }, point.x, self.1, point.y)
+            write!(
+                f,
+                "{}{}{}{}",
+                if index == 0 { "" } else { " " },
+                point.x,
+                self.1,
+                point.y
+            )
         })
     }
 }
 
 /// A confidence that the schemas accept: a number from 0 to 1.
 pub(super) fn fraction(confidence: Option<f32>) -> Option<f32> {
-    confidence.filter(|value| value.is_finite()).map(|value| value.clamp(0.0, 1.0))
+    confidence
+        .filter(|value| value.is_finite())
+        .map(|value| value.clamp(0.0, 1.0))
 }

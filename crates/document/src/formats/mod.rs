@@ -102,7 +102,13 @@ impl Format {
 pub fn plain_text<S>(layout: &Layout<S>) -> String {
     let regions = layout.regions.iter().map(|region| {
         let lines = region.lines.iter().map(|line| spelling::tidy(&line.text));
-        lines.filter(|text| !text.is_empty()).map(|text| text + "\n").collect::<String>()
+        lines
+            .filter(|text| !text.is_empty())
+            .map(|text| text + "\n")
+            .collect::<String>()
     });
-    regions.filter(|text| !text.is_empty()).collect::<Vec<_>>().join("\n")
+    regions
+        .filter(|text| !text.is_empty())
+        .collect::<Vec<_>>()
+        .join("\n")
 }

@@ -46,7 +46,11 @@ impl OcrFile {
 impl OcrPage {
     /// Scales the page to its Canvas. A page of unknown size is taken to be in the pixels of the image, or failing
     /// that of the Canvas.
-    pub fn on_canvas(mut self, canvas: Size<CanvasSpace>, image: Option<Size<ImageSpace>>) -> Layout<CanvasSpace> {
+    pub fn on_canvas(
+        mut self,
+        canvas: Size<CanvasSpace>,
+        image: Option<Size<ImageSpace>>,
+    ) -> Layout<CanvasSpace> {
         if self.size_unknown {
             self.layout.size = image.map_or(canvas.cast(), Size::cast);
         }
@@ -65,14 +69,19 @@ pub fn read(bytes: &[u8], max_annotations: usize) -> Result<OcrFile, ReadError> 
     if !text.trim_start().starts_with('<') {
         return Err(ReadError::UnknownFormat);
     }
-    let locate = |Fault { offset, problem }| ReadError::Invalid { at: Position::of(text, offset), problem };
+    let locate = |Fault { offset, problem }| ReadError::Invalid {
+        at: Position::of(text, offset),
+        problem,
+    };
     let document = xml::parse(text).map_err(locate)?;
     let mut roots = document.children();
     let root = roots.next().ok_or(ReadError::UnknownFormat)?;
     let mut repairs = Repairs::default();
     let (format, pages) = match (root.name, roots.next()) {
         ("alto" | "PcGts", Some(second)) => {
-            return Err(locate(second.fault(Problem::Structure("a second document starts; give each its own file"))));
+            return Err(locate(second.fault(Problem::Structure(
+                "a second document starts; give each its own file",
+            ))));
         }
         ("alto", None) => (Format::Alto, alto::read(root, &mut repairs)),
         ("PcGts", None) => (Format::Page, page_xml::read(root, &mut repairs)),
@@ -80,11 +89,23 @@ pub fn read(bytes: &[u8], max_annotations: usize) -> Result<OcrFile, ReadError> 
     };
     let pages = pages.map_err(locate)?;
     if pages.is_empty() {
-        return Err(if format == Format::Hocr { ReadError::UnknownFormat } else { ReadError::NoPage });
+        return Err(if format == Format::Hocr {
+            ReadError::UnknownFormat
+        } else {
+            ReadError::NoPage
+        });
     }
     let mut counts = (1..).zip(pages.iter().map(|page| page.layout.annotation_count()));
     match counts.find(|&(_, count)| count > max_annotations) {
-        Some((page, count)) => Err(ReadError::TooManyAnnotations { page, count, limit: max_annotations }),
-        None => Ok(OcrFile { format, pages, warnings: repairs.into_warnings() }),
+        Some((page, count)) => Err(ReadError::TooManyAnnotations {
+            page,
+            count,
+            limit: max_annotations,
+        }),
+        None => Ok(OcrFile {
+            format,
+            pages,
+            warnings: repairs.into_warnings(),
+        }),
     }
 }

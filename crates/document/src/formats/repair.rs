@@ -30,7 +30,9 @@ pub(super) struct Repairs {
 
 /// Numbers separated by spaces or commas, up to the first thing that is not one.
 pub(super) fn numbers(text: &str) -> impl Iterator<Item = f64> {
-    let parts = text.split([' ', ',', '\t', '\n', '\r', '(', ')']).filter(|part| !part.is_empty());
+    let parts = text
+        .split([' ', ',', '\t', '\n', '\r', '(', ')'])
+        .filter(|part| !part.is_empty());
     parts.map_while(|part| part.parse().ok().filter(|value: &f64| value.is_finite()))
 }
 
@@ -76,21 +78,41 @@ impl Repairs {
     }
 
     /// `edges` are left, top, right and bottom. Without them the box is the one around the outline.
-    pub fn shape(&mut self, edges: Option<[f64; 4]>, outline: Vec<Point<FileSpace>>) -> Shape<FileSpace> {
+    pub fn shape(
+        &mut self,
+        edges: Option<[f64; 4]>,
+        outline: Vec<Point<FileSpace>>,
+    ) -> Shape<FileSpace> {
         if edges.is_some_and(|[left, top, right, bottom]| left > right || top > bottom) {
             self.warn("a box was inverted and was turned round");
         }
-        let stated = Rect::around(&self.points(edges.into_iter().flatten())).filter(|&bounds| bounds != NO_BOX);
+        let stated = Rect::around(&self.points(edges.into_iter().flatten()))
+            .filter(|&bounds| bounds != NO_BOX);
         let bounds = stated.or_else(|| Rect::around(&outline)).unwrap_or(NO_BOX);
-        Shape { bounds, outline: if outline.len() > 2 { outline } else { Vec::new() } }
+        Shape {
+            bounds,
+            outline: if outline.len() > 2 {
+                outline
+            } else {
+                Vec::new()
+            },
+        }
     }
 
     /// Makes a line as `element` gives it keep the promises of [`Line`].
-    pub fn line(&mut self, element: &Element<'_>, mut line: Line<FileSpace>) -> Result<Line<FileSpace>, Fault> {
+    pub fn line(
+        &mut self,
+        element: &Element<'_>,
+        mut line: Line<FileSpace>,
+    ) -> Result<Line<FileSpace>, Fault> {
         line.text = tidy(&line.text);
-        let tokens = line.text.split_whitespace().chain(line.words.iter().map(|word| word.text.trim()));
+        let tokens = line
+            .text
+            .split_whitespace()
+            .chain(line.words.iter().map(|word| word.text.trim()));
         let longest = tokens.map(str::len).max().unwrap_or_default();
-        within(longest, MAX_WORD_BYTES, "bytes of text in one word").map_err(|problem| element.fault(problem))?;
+        within(longest, MAX_WORD_BYTES, "bytes of text in one word")
+            .map_err(|problem| element.fault(problem))?;
 
         let spelled = spell(&line.text, &line.words).into_iter().map(|each| Word {
             shape: each.word.shape.clone(),
@@ -99,16 +121,23 @@ impl Repairs {
         });
         let mut words: Vec<_> = spelled.collect();
         if words.is_empty() && line.words.iter().any(|word| !word.text.trim().is_empty()) {
-            self.warn("a line and its words differed; the line's text was kept, without word boxes");
+            self.warn(
+                "a line and its words differed; the line's text was kept, without word boxes",
+            );
         }
         if line.baseline.len() < 2 {
             line.baseline.clear();
         }
         if line.shape.bounds == NO_BOX {
-            let boxes = line.words.iter().map(|word| word.shape.bounds).chain(Rect::around(&line.baseline));
+            let boxes = line
+                .words
+                .iter()
+                .map(|word| word.shape.bounds)
+                .chain(Rect::around(&line.baseline));
             line.shape.bounds = extent(boxes).unwrap_or(NO_BOX);
         }
-        line.confidence = fraction(line.confidence).or_else(|| mean(words.iter().filter_map(|word| word.confidence)));
+        line.confidence = fraction(line.confidence)
+            .or_else(|| mean(words.iter().filter_map(|word| word.confidence)));
         if words.iter().any(|word| word.shape.bounds == NO_BOX) {
             self.warn("a word had no box; its line was kept without word boxes");
             words.clear();
@@ -117,19 +146,30 @@ impl Repairs {
     }
 
     /// Ends a page: finds the missing boxes and size, and brings every shape inside the page.
-    pub fn page(&mut self, size: Option<Size<FileSpace>>, mut regions: Vec<Region<FileSpace>>) -> OcrPage {
+    pub fn page(
+        &mut self,
+        size: Option<Size<FileSpace>>,
+        mut regions: Vec<Region<FileSpace>>,
+    ) -> OcrPage {
         for region in &mut regions {
-            region.lines.retain(|line| !line.text.is_empty() || line.shape.bounds != NO_BOX);
+            region
+                .lines
+                .retain(|line| !line.text.is_empty() || line.shape.bounds != NO_BOX);
             if region.shape.bounds == NO_BOX {
-                region.shape.bounds = extent(region.lines.iter().map(|line| line.shape.bounds)).unwrap_or(NO_BOX);
+                region.shape.bounds =
+                    extent(region.lines.iter().map(|line| line.shape.bounds)).unwrap_or(NO_BOX);
             }
         }
         regions.retain(|region| !region.lines.is_empty() || region.shape.bounds != NO_BOX);
         let size_unknown = size.is_none();
         let size = size.unwrap_or_else(|| {
             self.warn("the page has no size; check that the text lies over the image");
-            let lines = regions.iter().flat_map(|region| &region.lines).map(|line| line.shape.bounds);
-            let all = extent(lines.chain(regions.iter().map(|region| region.shape.bounds))).unwrap_or(NO_BOX);
+            let lines = regions
+                .iter()
+                .flat_map(|region| &region.lines)
+                .map(|line| line.shape.bounds);
+            let all = extent(lines.chain(regions.iter().map(|region| region.shape.bounds)))
+                .unwrap_or(NO_BOX);
             Size::new(all.right().max(1), all.bottom().max(1))
         });
         for region in &mut regions {
@@ -143,12 +183,20 @@ impl Repairs {
                     line.shape.bounds = region.shape.bounds;
                 }
                 self.clamp(&mut line.shape, size);
-                line.baseline.iter_mut().for_each(|point| *point = point.clamped(size));
-                line.words.iter_mut().for_each(|word| self.clamp(&mut word.shape, size));
+                line.baseline
+                    .iter_mut()
+                    .for_each(|point| *point = point.clamped(size));
+                line.words
+                    .iter_mut()
+                    .for_each(|word| self.clamp(&mut word.shape, size));
             }
         }
         self.finished_pages += 1;
-        OcrPage { layout: Layout { size, regions }, size_unknown, image: None }
+        OcrPage {
+            layout: Layout { size, regions },
+            size_unknown,
+            image: None,
+        }
     }
 
     fn clamp(&mut self, shape: &mut Shape<FileSpace>, size: Size<FileSpace>) {
@@ -156,16 +204,23 @@ impl Repairs {
             self.warn(OFF_PAGE);
         }
         shape.bounds = shape.bounds.clamped(size);
-        shape.outline.iter_mut().for_each(|point| *point = point.clamped(size));
+        shape
+            .outline
+            .iter_mut()
+            .for_each(|point| *point = point.clamped(size));
     }
 }
 
 pub(super) fn mean(values: impl Iterator<Item = f32>) -> Option<f32> {
-    let (sum, count) = values.fold((0.0, 0_u32), |(sum, count), value| (sum + f64::from(value), count + 1));
+    let (sum, count) = values.fold((0.0, 0_u32), |(sum, count), value| {
+        (sum + f64::from(value), count + 1)
+    });
     (count > 0).then(|| (sum / f64::from(count)) as f32)
 }
 
 /// A scan's name as a file gives it, if that is usable as one.
 pub(super) fn image_name(name: &str) -> Option<String> {
-    (name.len() <= 2048).then(|| tidy(name)).filter(|name| !name.is_empty())
+    (name.len() <= 2048)
+        .then(|| tidy(name))
+        .filter(|name| !name.is_empty())
 }

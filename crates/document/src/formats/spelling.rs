@@ -6,14 +6,25 @@ use crate::{layout::Word, text};
 /// Text for one line: trimmed, without control characters, and with a space for each line break and its indentation.
 /// Other white space stays, because transcribers use it to set out columns.
 pub(super) fn tidy(text: &str) -> String {
-    let is_break = |character| matches!(character, '\n'..='\r' | '\u{85}' | '\u{2028}' | '\u{2029}');
-    let kept = text.replace(|character| is_unprintable(character) && !char::is_whitespace(character), "");
-    kept.split(is_break).map(str::trim).filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" ")
+    let is_break =
+        |character| matches!(character, '\n'..='\r' | '\u{85}' | '\u{2028}' | '\u{2029}');
+    let kept = text.replace(
+        |character| is_unprintable(character) && !char::is_whitespace(character),
+        "",
+    );
+    kept.split(is_break)
+        .map(str::trim)
+        .filter(|part| !part.is_empty())
+        .collect::<Vec<_>>()
+        .join(" ")
 }
 
 /// Adds a word to a line, after the usual gap unless either brings white space of its own.
 pub(super) fn append(line: &mut String, word: &str) {
-    if !(line.is_empty() || line.ends_with(char::is_whitespace) || word.starts_with(char::is_whitespace)) {
+    if !(line.is_empty()
+        || line.ends_with(char::is_whitespace)
+        || word.starts_with(char::is_whitespace))
+    {
         line.push_str(text::separator(line, word));
     }
     line.push_str(word);
@@ -29,11 +40,22 @@ pub(super) struct Spelled<'a, S> {
 
 /// Finds each word in a [`tidy`] line. Empty when the words spell something else, for then only the line is right.
 pub(super) fn spell<'a, S>(line: &'a str, words: &'a [Word<S>]) -> Vec<Spelled<'a, S>> {
-    let words: Vec<_> =
-        words.iter().map(|word| (word, tidy(&word.text))).filter(|(_, text)| !text.is_empty()).collect();
+    let words: Vec<_> = words
+        .iter()
+        .map(|word| (word, tidy(&word.text)))
+        .filter(|(_, text)| !text.is_empty())
+        .collect();
     let spans = text::locate(words.iter().map(|(_, text)| text.as_str()), line).unwrap_or_default();
-    let next_starts = spans.iter().skip(1).map(|span| span.start).chain([line.len()]);
+    let next_starts = spans
+        .iter()
+        .skip(1)
+        .map(|span| span.start)
+        .chain([line.len()]);
     (words.iter().zip(&spans).zip(next_starts))
-        .map(|(((word, _), span), next)| Spelled { word, text: &line[span.clone()], gap: &line[span.end..next] })
+        .map(|(((word, _), span), next)| Spelled {
+            word,
+            text: &line[span.clone()],
+            gap: &line[span.end..next],
+        })
         .collect()
 }

@@ -12,7 +12,13 @@ struct Seen {
 impl Warnings {
     /// `place` is the number of the page or Canvas.
     pub fn add(&mut self, message: &'static str, place: usize) {
-        self.0.entry(message).or_insert(Seen { first: place, count: 0 }).count += 1;
+        self.0
+            .entry(message)
+            .or_insert(Seen {
+                first: place,
+                count: 0,
+            })
+            .count += 1;
     }
 
     /// `unit` names what the places count.

@@ -36,7 +36,12 @@ pub(super) enum Node<'a> {
 impl<'a> Element<'a> {
     pub fn attribute(&self, name: &str) -> Option<Cow<'a, str>> {
         let mut attributes = Attributes::new(self.attributes, 0);
-        match attributes.with_checks(false).flatten().find(|attribute| attribute.key.0 == name)?.value {
+        match attributes
+            .with_checks(false)
+            .flatten()
+            .find(|attribute| attribute.key.0 == name)?
+            .value
+        {
             Cow::Borrowed(value) => unescape(value).ok(),
             Cow::Owned(value) => unescape(&value).ok().map(|value| value.into_owned().into()),
         }
@@ -44,7 +49,12 @@ impl<'a> Element<'a> {
 
     pub fn number(&self, name: &str) -> Option<f64> {
         // Some ALTO writers follow their locale and use a decimal comma.
-        self.attribute(name)?.trim().replace(',', ".").parse().ok().filter(|value: &f64| value.is_finite())
+        self.attribute(name)?
+            .trim()
+            .replace(',', ".")
+            .parse()
+            .ok()
+            .filter(|value: &f64| value.is_finite())
     }
 
     pub fn children(&self) -> impl Iterator<Item = &Element<'a>> {
@@ -95,7 +105,10 @@ impl<'a> Element<'a> {
     }
 
     pub fn fault(&self, problem: Problem) -> Fault {
-        Fault { offset: self.offset, problem }
+        Fault {
+            offset: self.offset,
+            problem,
+        }
     }
 
     fn push_text(&mut self, text: Cow<'a, str>) {
@@ -110,12 +123,16 @@ impl<'a> Element<'a> {
 pub(super) fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, ReadError> {
     let declared = match Reader::from_reader(bytes).read_event() {
         // The declaration was readable as ASCII, so a claim to be UTF-16 is left over from an earlier save.
-        Ok(Event::Decl(declaration)) => declaration.encoder().map_or(UTF_8, Encoding::output_encoding),
+        Ok(Event::Decl(declaration)) => declaration
+            .encoder()
+            .map_or(UTF_8, Encoding::output_encoding),
         _ => UTF_8,
     };
     match declared.decode(bytes) {
         (text, _, false) => Ok(text),
-        (text, encoding, true) if text.trim_start().starts_with('<') => Err(ReadError::Encoding(encoding.name())),
+        (text, encoding, true) if text.trim_start().starts_with('<') => {
+            Err(ReadError::Encoding(encoding.name()))
+        }
         _ => Err(ReadError::UnknownFormat),
     }
 }
@@ -123,20 +140,29 @@ pub(super) fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, ReadError> {
 /// A nameless element that holds the top-level ones, of which an hOCR fragment may have several.
 pub(super) fn parse(text: &str) -> Result<Element<'_>, Fault> {
     let mut reader = Reader::from_str(text);
-    let mut current = Element { name: "", attributes: "", nodes: Vec::new(), offset: 0 };
+    let mut current = Element {
+        name: "",
+        attributes: "",
+        nodes: Vec::new(),
+        offset: 0,
+    };
     let mut ancestors = Vec::new();
     let (mut elements, mut max_elements) = (0, MAX_HOCR_ELEMENTS);
     loop {
         let offset = reader.buffer_position() as usize;
         let fault = |problem| Fault { offset, problem };
-        let event = reader.read_event().map_err(|error| fault(ill_formed(error)))?;
+        let event = reader
+            .read_event()
+            .map_err(|error| fault(ill_formed(error)))?;
         let closes = matches!(event, Event::Empty(_) | Event::End(_));
         match event {
             Event::Start(tag) | Event::Empty(tag) => {
                 // The event does not lend its text for as long as the source lives.
                 let content = text.get(offset + 1..offset + 1 + tag.len());
-                let parts = content.and_then(|content| content.split_at_checked(tag.name().0.len()));
-                let (name, attributes) = parts.ok_or_else(|| fault(malformed("a tag cannot be read")))?;
+                let parts =
+                    content.and_then(|content| content.split_at_checked(tag.name().0.len()));
+                let (name, attributes) =
+                    parts.ok_or_else(|| fault(malformed("a tag cannot be read")))?;
                 let name = name.rsplit(':').next().unwrap_or(name);
                 if elements == 0 && matches!(name, "alto" | "PcGts") {
                     max_elements = MAX_ELEMENTS;
@@ -145,7 +171,12 @@ pub(super) fn parse(text: &str) -> Result<Element<'_>, Fault> {
                 within(elements, max_elements, "elements").map_err(fault)?;
                 within(ancestors.len() + 1, MAX_DEPTH, "levels of elements").map_err(fault)?;
                 check_attributes(attributes).map_err(fault)?;
-                let element = Element { name, attributes, nodes: Vec::new(), offset };
+                let element = Element {
+                    name,
+                    attributes,
+                    nodes: Vec::new(),
+                    offset,
+                };
                 ancestors.push(std::mem::replace(&mut current, element));
             }
             Event::Text(text) if ancestors.is_empty() && !text.trim().is_empty() => {
@@ -154,11 +185,19 @@ pub(super) fn parse(text: &str) -> Result<Element<'_>, Fault> {
             Event::Text(text) => current.push_text(text.into_inner()),
             Event::CData(text) => current.push_text(text.into_inner()),
             Event::GeneralRef(_) => {
-                let reference = text.get(offset..reader.buffer_position() as usize).unwrap_or_default();
-                current.push_text(unescape(reference).map_err(|error| fault(bad_reference(error)))?);
+                let reference = text
+                    .get(offset..reader.buffer_position() as usize)
+                    .unwrap_or_default();
+                current
+                    .push_text(unescape(reference).map_err(|error| fault(bad_reference(error)))?);
             }
             Event::Eof if ancestors.is_empty() => return Ok(current),
-            Event::Eof => return Err(fault(malformed(format_args!("the file ends inside <{}>", current.name)))),
+            Event::Eof => {
+                return Err(fault(malformed(format_args!(
+                    "the file ends inside <{}>",
+                    current.name
+                ))));
+            }
             _ => {}
         }
         if closes && let Some(parent) = ancestors.pop() {
@@ -178,12 +217,18 @@ fn check_attributes(attributes: &str) -> Result<(), Problem> {
 }
 
 pub(super) fn within(count: usize, limit: usize, what: &'static str) -> Result<(), Problem> {
-    if count > limit { Err(Problem::Limit { limit, what }) } else { Ok(()) }
+    if count > limit {
+        Err(Problem::Limit { limit, what })
+    } else {
+        Ok(())
+    }
 }
 
 fn bad_reference(error: EscapeError) -> Problem {
     match error {
-        EscapeError::UnrecognizedEntity(_, name) if name.len() <= 32 && name.chars().all(char::is_alphanumeric) => {
+        EscapeError::UnrecognizedEntity(_, name)
+            if name.len() <= 32 && name.chars().all(char::is_alphanumeric) =>
+        {
             Problem::Entity(name)
         }
         _ => malformed(BARE_AMPERSAND),
@@ -199,5 +244,12 @@ fn ill_formed(error: Error) -> Problem {
 
 /// Cut short, because a parser's message quotes names, which can be as long as the file.
 fn malformed(cause: impl ToString) -> Problem {
-    Problem::Malformed(cause.to_string().chars().filter(|character| !character.is_control()).take(160).collect())
+    Problem::Malformed(
+        cause
+            .to_string()
+            .chars()
+            .filter(|character| !character.is_control())
+            .take(160)
+            .collect(),
+    )
 }

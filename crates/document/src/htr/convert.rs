@@ -18,7 +18,13 @@ impl Page {
             lines: region.lines.iter().map(Line::from).collect(),
         };
         let regions = layout.regions.iter().map(region).collect();
-        Self { htr_page: 1, width: layout.size.width, height: layout.size.height, provenance, regions }
+        Self {
+            htr_page: 1,
+            width: layout.size.width,
+            height: layout.size.height,
+            provenance,
+            regions,
+        }
     }
 
     /// The layout on an image of `size`, which is the one that was sent. A worker may have measured a smaller copy.
@@ -28,11 +34,21 @@ impl Page {
         }
         let measured = Size::new(self.width, self.height);
         let region = |region: Region| layout::Region {
-            kind: Some(one_line(&region.kind)).filter(|kind| !kind.is_empty()).unwrap_or_else(|| "text".to_owned()),
+            kind: Some(one_line(&region.kind))
+                .filter(|kind| !kind.is_empty())
+                .unwrap_or_else(|| "text".to_owned()),
             shape: region.place.shape(measured),
-            lines: region.lines.into_iter().map(|line| line.into_line(measured)).collect(),
+            lines: region
+                .lines
+                .into_iter()
+                .map(|line| line.into_line(measured))
+                .collect(),
         };
-        Ok(Layout { size: measured, regions: self.regions.into_iter().map(region).collect() }.scaled(size))
+        Ok(Layout {
+            size: measured,
+            regions: self.regions.into_iter().map(region).collect(),
+        }
+        .scaled(size))
     }
 }
 
@@ -47,30 +63,64 @@ impl Segments {
             text: line.text.clone(),
             confidence: line.confidence.unwrap_or(0.0),
         };
-        Self { provider: provider.to_owned(), words: layout.lines().map(segment).collect() }
+        Self {
+            provider: provider.to_owned(),
+            words: layout.lines().map(segment).collect(),
+        }
     }
 
     /// One region with every line, on the image of `size` that was sent.
     pub fn into_layout(self, size: Size<ImageSpace>) -> Layout<ImageSpace> {
         let line = |segment: Segment| {
             let (x1, y1) = (i64::from(segment.x), i64::from(segment.y));
-            let corners = Corners { x1, y1, x2: x1 + i64::from(segment.width), y2: y1 + i64::from(segment.height) };
+            let corners = Corners {
+                x1,
+                y1,
+                x2: x1 + i64::from(segment.width),
+                y2: y1 + i64::from(segment.height),
+            };
             // Version 1 has no other way to say "not known" than zero.
             let confidence = Some(segment.confidence).filter(|&confidence| confidence > 0.0);
-            let place = Place { corners, polygon: Vec::new() };
-            Line { place, baseline: Vec::new(), text: segment.text, confidence, words: Vec::new() }.into_line(size)
+            let place = Place {
+                corners,
+                polygon: Vec::new(),
+            };
+            Line {
+                place,
+                baseline: Vec::new(),
+                text: segment.text,
+                confidence,
+                words: Vec::new(),
+            }
+            .into_line(size)
         };
         let lines: Vec<_> = self.words.into_iter().map(line).collect();
-        let bounds = lines.iter().map(|line| line.shape.bounds).reduce(Rect::union);
-        let region = bounds.map(|bounds| layout::Region { kind: "text".to_owned(), shape: bounds.into(), lines });
-        Layout { size, regions: region.into_iter().collect() }
+        let bounds = lines
+            .iter()
+            .map(|line| line.shape.bounds)
+            .reduce(Rect::union);
+        let region = bounds.map(|bounds| layout::Region {
+            kind: "text".to_owned(),
+            shape: bounds.into(),
+            lines,
+        });
+        Layout {
+            size,
+            regions: region.into_iter().collect(),
+        }
     }
 }
 
 impl Line {
     /// A line to be read.
     pub fn at(shape: &Shape<ImageSpace>) -> Self {
-        Self { place: shape.into(), baseline: Vec::new(), text: String::new(), confidence: None, words: Vec::new() }
+        Self {
+            place: shape.into(),
+            baseline: Vec::new(),
+            text: String::new(),
+            confidence: None,
+            words: Vec::new(),
+        }
     }
 
     /// The line inside an image of `size`. Words that do not spell its text are dropped, and the text is kept.
@@ -80,7 +130,12 @@ impl Line {
             text: one_line(&word.text),
             confidence: fraction(word.confidence),
         };
-        let mut words: Vec<_> = self.words.into_iter().map(word).filter(|word| !word.text.is_empty()).collect();
+        let mut words: Vec<_> = self
+            .words
+            .into_iter()
+            .map(word)
+            .filter(|word| !word.text.is_empty())
+            .collect();
         let spelled = crate::text::join(words.iter().map(|word| word.text.as_str()));
         let mut text = one_line(&self.text);
         if text.is_empty() {
@@ -89,7 +144,13 @@ impl Line {
             words.clear();
         }
         let baseline = points(&self.baseline, 2, size);
-        layout::Line { shape: self.place.shape(size), baseline, text, confidence: fraction(self.confidence), words }
+        layout::Line {
+            shape: self.place.shape(size),
+            baseline,
+            text,
+            confidence: fraction(self.confidence),
+            words,
+        }
     }
 }
 
@@ -113,32 +174,55 @@ impl From<&layout::Line<ImageSpace>> for Line {
 impl Place {
     pub fn shape(&self, size: Size<ImageSpace>) -> Shape<ImageSpace> {
         let Corners { x1, y1, x2, y2 } = self.corners;
-        let bounds = Rect::between(Point { x: x1, y: y1 }.inside(size), Point { x: x2, y: y2 }.inside(size));
-        Shape { bounds: bounds.clamped(size), outline: points(&self.polygon, 3, size) }
+        let bounds = Rect::between(
+            Point { x: x1, y: y1 }.inside(size),
+            Point { x: x2, y: y2 }.inside(size),
+        );
+        Shape {
+            bounds: bounds.clamped(size),
+            outline: points(&self.polygon, 3, size),
+        }
     }
 }
 
 impl From<&Shape<ImageSpace>> for Place {
     fn from(Shape { bounds, outline }: &Shape<ImageSpace>) -> Self {
         let [x1, y1, x2, y2] = [bounds.x, bounds.y, bounds.right(), bounds.bottom()].map(i64::from);
-        Self { corners: Corners { x1, y1, x2, y2 }, polygon: outline.iter().map(Point::from).collect() }
+        Self {
+            corners: Corners { x1, y1, x2, y2 },
+            polygon: outline.iter().map(Point::from).collect(),
+        }
     }
 }
 
 impl Point {
     fn inside(self, size: Size<ImageSpace>) -> geometry::Point<ImageSpace> {
-        geometry::Point::new(self.x.clamp(0, size.width.into()) as u32, self.y.clamp(0, size.height.into()) as u32)
+        geometry::Point::new(
+            self.x.clamp(0, size.width.into()) as u32,
+            self.y.clamp(0, size.height.into()) as u32,
+        )
     }
 }
 
 impl From<&geometry::Point<ImageSpace>> for Point {
     fn from(point: &geometry::Point<ImageSpace>) -> Self {
-        Self { x: point.x.into(), y: point.y.into() }
+        Self {
+            x: point.x.into(),
+            y: point.y.into(),
+        }
     }
 }
 
-fn points(points: &[Point], at_least: usize, size: Size<ImageSpace>) -> Vec<geometry::Point<ImageSpace>> {
-    if points.len() < at_least { Vec::new() } else { points.iter().map(|point| point.inside(size)).collect() }
+fn points(
+    points: &[Point],
+    at_least: usize,
+    size: Size<ImageSpace>,
+) -> Vec<geometry::Point<ImageSpace>> {
+    if points.len() < at_least {
+        Vec::new()
+    } else {
+        points.iter().map(|point| point.inside(size)).collect()
+    }
 }
 
 /// A number on another scale is not known, rather than certain.
@@ -166,7 +250,10 @@ mod tests {
     }
 
     fn read(page: Value) -> Layout<ImageSpace> {
-        serde_json::from_value::<Page>(page).unwrap().into_layout(SIZE).unwrap()
+        serde_json::from_value::<Page>(page)
+            .unwrap()
+            .into_layout(SIZE)
+            .unwrap()
     }
 
     #[test]
@@ -177,29 +264,49 @@ mod tests {
         let page = json!({"htrPage": 1, "width": 200, "height": 100, "provenance": {"provider": "", "model": ""},
             "regions": [{"type": "heading", "box": corners(5, 5, 70, 40), "lines": [line]}]});
 
-        assert_eq!(serde_json::to_value(Page::new(&read(page.clone()), Provenance::default())).unwrap(), page);
+        assert_eq!(
+            serde_json::to_value(Page::new(&read(page.clone()), Provenance::default())).unwrap(),
+            page
+        );
     }
 
     #[test]
     fn a_sloppy_page_is_scaled_clamped_and_keeps_its_text() {
         let words = json!([{"box": corners(0, 0, 9, 9), "text": "other"}]);
         let line = json!({"box": corners(150, 20, -4, 10), "text": " a\u{0}b\n", "confidence": 93, "words": words});
-        let layout = read(json!({"htrPage": 1, "width": 100, "height": 50, "source": "kraken",
-            "regions": [{"box": corners(0, 0, 100, 50), "polygon": null, "lines": [line]}]}));
+        let layout = read(
+            json!({"htrPage": 1, "width": 100, "height": 50, "source": "kraken",
+            "regions": [{"box": corners(0, 0, 100, 50), "polygon": null, "lines": [line]}]}),
+        );
 
         let line = layout.lines().next().unwrap();
-        assert_eq!((line.shape.bounds, line.text.as_str()), (Rect::new(0, 20, 200, 20), "a b"));
+        assert_eq!(
+            (line.shape.bounds, line.text.as_str()),
+            (Rect::new(0, 20, 200, 20), "a b")
+        );
         assert_eq!((line.confidence, line.words.len()), (None, 0));
     }
 
     #[test]
     fn version_one_boxes_are_lines_and_null_is_a_blank_page() {
-        let read = |answer| serde_json::from_value::<Segments>(answer).unwrap().into_layout(SIZE);
-        let one = read(json!({"words": [{"X": 1, "Y": 2, "Width": 30, "Height": 10, "Text": "a b", "Confidence": 0}]}));
+        let read = |answer| {
+            serde_json::from_value::<Segments>(answer)
+                .unwrap()
+                .into_layout(SIZE)
+        };
+        let one = read(
+            json!({"words": [{"X": 1, "Y": 2, "Width": 30, "Height": 10, "Text": "a b", "Confidence": 0}]}),
+        );
 
         let line = one.lines().next().unwrap();
-        assert_eq!((line.shape.bounds, line.confidence, line.words.len()), (Rect::new(1, 2, 30, 10), None, 0));
-        assert_eq!(read(json!({"provider": "kraken", "words": null})), Layout::empty(SIZE));
+        assert_eq!(
+            (line.shape.bounds, line.confidence, line.words.len()),
+            (Rect::new(1, 2, 30, 10), None, 0)
+        );
+        assert_eq!(
+            read(json!({"provider": "kraken", "words": null})),
+            Layout::empty(SIZE)
+        );
         assert!(serde_json::from_value::<Segments>(json!({"error": "down"})).is_err());
     }
 }

@@ -83,15 +83,26 @@ impl Reader<'_> {
         let annotations = json::list(&canvas["images"]);
         let is_inset = |annotation: &&Value| {
             let on = json::first(&annotation["on"]);
-            let target = json::id(&on["selector"]["value"]).or(json::id(on)).unwrap_or_default();
-            let part = target.rsplit_once("xywh=").and_then(|(_, region)| Crop::parse(region));
+            let target = json::id(&on["selector"]["value"])
+                .or(json::id(on))
+                .unwrap_or_default();
+            let part = target
+                .rsplit_once("xywh=")
+                .and_then(|(_, region)| Crop::parse(region));
             part.zip(json::size(canvas))
                 .is_some_and(|(part, (width, height))| part.width < width || part.height < height)
         };
         let (insets, full): (Vec<_>, Vec<_>) = annotations.iter().partition(is_inset);
-        let image = first_usable(full.iter().map(|annotation| self.image(&annotation["resource"])));
+        let image = first_usable(
+            full.iter()
+                .map(|annotation| self.image(&annotation["resource"])),
+        );
         let image = image.or_else(|fault| {
-            let inset = first_usable(insets.iter().map(|annotation| self.image(&annotation["resource"])));
+            let inset = first_usable(
+                insets
+                    .iter()
+                    .map(|annotation| self.image(&annotation["resource"])),
+            );
             let inset = inset.map_err(|other| if full.is_empty() { other } else { fault })?;
             self.warn("its image covers only a part of it, but is treated as covering it all");
             Ok(inset)
@@ -101,13 +112,22 @@ impl Reader<'_> {
     }
 
     fn painted_v3(&mut self, canvas: &Value, id: &str) -> Result<Image, CanvasFault> {
-        let annotations = || json::list(&canvas["items"]).iter().flat_map(|page| json::list(&page["items"]));
+        let annotations = || {
+            json::list(&canvas["items"])
+                .iter()
+                .flat_map(|page| json::list(&page["items"]))
+        };
         let image = first_usable(annotations().map(|annotation| {
-            if !json::strings(&annotation["motivation"]).any(|motivation| motivation == "painting") {
+            if !json::strings(&annotation["motivation"]).any(|motivation| motivation == "painting")
+            {
                 return Err(CanvasFault::NotPainting);
             }
             let target = json::first(&annotation["target"]);
-            let whole = if target["source"].is_null() { target } else { &target["source"] };
+            let whole = if target["source"].is_null() {
+                target
+            } else {
+                &target["source"]
+            };
             if json::id(whole) != Some(id) || !target["selector"].is_null() {
                 return Err(CanvasFault::InexactTarget);
             }
@@ -119,7 +139,9 @@ impl Reader<'_> {
 
     fn warn_of_others(&mut self, annotations: usize) {
         if annotations > 1 {
-            self.warn("it is painted by several resources; only the first image that covers it was read");
+            self.warn(
+                "it is painted by several resources; only the first image that covers it was read",
+            );
         }
     }
 
@@ -130,7 +152,9 @@ impl Reader<'_> {
         }
         match json::kind(body).as_deref() {
             Some("choice") => {
-                let choices = ["default", "items", "item"].into_iter().flat_map(|name| json::list(&body[name]));
+                let choices = ["default", "items", "item"]
+                    .into_iter()
+                    .flat_map(|name| json::list(&body[name]));
                 first_usable(choices.map(|choice| self.image(choice)))
             }
             Some("specificresource") => {
@@ -139,14 +163,23 @@ impl Reader<'_> {
                 Ok(image)
             }
             Some("image" | "stillimage") => self.plain_image(body),
-            None if self.version == Version::Two || body["format"].is_string() => self.plain_image(body),
+            None if self.version == Version::Two || body["format"].is_string() => {
+                self.plain_image(body)
+            }
             _ => Err(CanvasFault::NoImage),
         }
     }
 
     fn plain_image(&mut self, body: &Value) -> Result<Image, CanvasFault> {
         let declared = json::first(&body["format"]).as_str().unwrap_or_default();
-        let format = match declared.split(';').next().unwrap_or_default().trim().to_ascii_lowercase().as_str() {
+        let format = match declared
+            .split(';')
+            .next()
+            .unwrap_or_default()
+            .trim()
+            .to_ascii_lowercase()
+            .as_str()
+        {
             "" => None,
             "image/jpeg" | "image/jpg" | "image/pjpeg" => Some("image/jpeg"),
             "image/png" => Some("image/png"),
@@ -165,17 +198,35 @@ impl Reader<'_> {
             return Err(CanvasFault::LongImageUrl);
         }
         self.policy.check(url).map_err(CanvasFault::ImageUrl)?;
-        let mut service = json::list(&body["service"]).iter().find_map(ImageService::read);
-        if service.take_if(|service| self.policy.check(&service.id).is_err()).is_some() {
+        let mut service = json::list(&body["service"])
+            .iter()
+            .find_map(ImageService::read);
+        if service
+            .take_if(|service| self.policy.check(&service.id).is_err())
+            .is_some()
+        {
             self.warn("its image service is not at a public address, and was ignored");
         }
         let format = format.map(str::to_owned);
-        Ok(Image { url: url.to_owned(), format, declared_size: json::size(body), service, crop: None })
+        Ok(Image {
+            url: url.to_owned(),
+            format,
+            declared_size: json::size(body),
+            service,
+            crop: None,
+        })
     }
 
     fn select(&mut self, image: &mut Image, selector: &Value) {
-        let fragment = || selector["value"].as_str().map(|value| value.trim_start_matches("xywh="));
-        let region = selector["region"].as_str().or_else(fragment).filter(|region| *region != "full");
+        let fragment = || {
+            selector["value"]
+                .as_str()
+                .map(|value| value.trim_start_matches("xywh="))
+        };
+        let region = selector["region"]
+            .as_str()
+            .or_else(fragment)
+            .filter(|region| *region != "full");
         image.crop = region.and_then(Crop::parse);
         let turned = json::strings(&selector["rotation"]).any(|angle| angle != "0");
         if turned || (region.is_some() && (image.crop.is_none() || image.service.is_none())) {
@@ -184,10 +235,18 @@ impl Reader<'_> {
     }
 
     fn ocr(&mut self, canvas: &Value) -> Option<OcrLink> {
-        for link in ["seeAlso", "rendering"].into_iter().flat_map(|name| json::list(&canvas[name])) {
-            let (Some(url), Some(format)) = (json::id(link), ocr_format(link)) else { continue };
+        for link in ["seeAlso", "rendering"]
+            .into_iter()
+            .flat_map(|name| json::list(&canvas[name]))
+        {
+            let (Some(url), Some(format)) = (json::id(link), ocr_format(link)) else {
+                continue;
+            };
             if url.len() <= json::MAX_URL_BYTES && self.policy.check(url).is_ok() {
-                return Some(OcrLink { url: url.to_owned(), format });
+                return Some(OcrLink {
+                    url: url.to_owned(),
+                    format,
+                });
             }
             self.warn("its OCR file is not at a public address, and was ignored");
         }
@@ -196,7 +255,9 @@ impl Reader<'_> {
 }
 
 /// The first image, or else the first fault that says more than "no image".
-fn first_usable(candidates: impl Iterator<Item = Result<Image, CanvasFault>>) -> Result<Image, CanvasFault> {
+fn first_usable(
+    candidates: impl Iterator<Item = Result<Image, CanvasFault>>,
+) -> Result<Image, CanvasFault> {
     let mut fault = CanvasFault::NoImage;
     for candidate in candidates {
         match candidate {
@@ -211,26 +272,33 @@ fn first_usable(candidates: impl Iterator<Item = Result<Image, CanvasFault>>) ->
 /// Libraries name the format in the media type or the profile, and failing those in the label or the extension.
 fn ocr_format(link: &Value) -> Option<Format> {
     let named = |hint: &str| {
-        hint.to_ascii_lowercase().split(|character: char| !character.is_ascii_alphabetic()).find_map(
-            |word| match word {
+        hint.to_ascii_lowercase()
+            .split(|character: char| !character.is_ascii_alphabetic())
+            .find_map(|word| match word {
                 "hocr" => Some(Format::Hocr),
                 "alto" => Some(Format::Alto),
                 "prima" | "pagecontent" | "pagexml" => Some(Format::Page),
                 _ => None,
-            },
-        )
+            })
     };
     let mut declared = json::strings(&link["format"]).chain(json::strings(&link["profile"]));
     declared.find_map(named).or_else(|| {
-        if json::strings(&link["format"]).any(|format| !format.contains("ml") && !format.is_empty()) {
+        if json::strings(&link["format"]).any(|format| !format.contains("ml") && !format.is_empty())
+        {
             return None;
         }
         // "Palo Alto" in a label or a path names no format.
         let label = LanguageMap::read(&link["label"]).text().unwrap_or_default();
         let url = json::id(link)?.to_ascii_lowercase();
-        [(Format::Hocr, "hOCR"), (Format::Alto, "ALTO"), (Format::Page, "PAGE XML")]
-            .into_iter()
-            .find(|(format, name)| label.contains(name) || url.ends_with(&format!(".{}", format.extension())))
-            .map(|(format, _)| format)
+        [
+            (Format::Hocr, "hOCR"),
+            (Format::Alto, "ALTO"),
+            (Format::Page, "PAGE XML"),
+        ]
+        .into_iter()
+        .find(|(format, name)| {
+            label.contains(name) || url.ends_with(&format!(".{}", format.extension()))
+        })
+        .map(|(format, _)| format)
     })
 }

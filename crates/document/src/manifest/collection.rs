@@ -43,15 +43,24 @@ impl Collection {
         let mut members = Vec::new();
         for (name, usual) in lists {
             for member in json::list(&root[name]) {
-                let Some(url) = json::id(member).filter(|url| seen.insert(url)) else { continue };
+                let Some(url) = json::id(member).filter(|url| seen.insert(url)) else {
+                    continue;
+                };
                 let kind = match json::kind(member).as_deref() {
                     Some("collection") => MemberKind::Collection,
                     Some("manifest") => MemberKind::Manifest,
                     _ => usual,
                 };
-                members.push(Member { url: url.to_owned(), kind, label: LanguageMap::read(&member["label"]) });
+                members.push(Member {
+                    url: url.to_owned(),
+                    kind,
+                    label: LanguageMap::read(&member["label"]),
+                });
             }
         }
-        Ok(Self { label: LanguageMap::read(&root["label"]), members })
+        Ok(Self {
+            label: LanguageMap::read(&root["label"]),
+            members,
+        })
     }
 }

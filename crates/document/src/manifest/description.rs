@@ -80,17 +80,25 @@ impl Description {
                 _ => metadata.extend(Entry::labelled("Rights", terms)),
             }
         }
-        let direction = |holder: &Value| ViewingDirection::deserialize(json::first(&holder["viewingDirection"])).ok();
+        let direction = |holder: &Value| {
+            ViewingDirection::deserialize(json::first(&holder["viewingDirection"])).ok()
+        };
         let hints = |holder| json::strings(json::either(holder, "behavior", "viewingHint"));
-        let layout = hints(sequence).chain(hints(manifest)).find(|hint| LAYOUTS.contains(hint));
+        let layout = hints(sequence)
+            .chain(hints(manifest))
+            .find(|hint| LAYOUTS.contains(hint));
         let statement = Entry::read(json::first(&manifest["requiredStatement"]));
         Self {
             label: LanguageMap::read(&manifest["label"]),
             summary: LanguageMap::read(json::either(manifest, "summary", "description")),
             metadata,
-            required_statement: statement.or_else(|| Entry::labelled("Attribution", &manifest["attribution"])),
+            required_statement: statement
+                .or_else(|| Entry::labelled("Attribution", &manifest["attribution"])),
             rights,
-            provider: json::list(&manifest["provider"]).iter().filter_map(Agent::read).collect(),
+            provider: json::list(&manifest["provider"])
+                .iter()
+                .filter_map(Agent::read)
+                .collect(),
             homepage: Link::list(json::either(manifest, "homepage", "related")),
             viewing_direction: direction(sequence).or_else(|| direction(manifest)),
             behavior: layout.map(str::to_owned).into_iter().collect(),
@@ -101,21 +109,38 @@ impl Description {
     /// Adds what people have said here. Their rights take the place of the source's.
     pub fn add(&mut self, record: &ItemRecord) {
         let standard = standard_rights(&record.rights.as_str().into());
-        let other_rights = if standard.is_some() { "" } else { &record.rights };
+        let other_rights = if standard.is_some() {
+            ""
+        } else {
+            &record.rights
+        };
         if !record.rights.is_empty() {
             self.rights = standard;
         }
-        let named = [("Identifier", &*record.identifier), ("Language", &record.language), ("Rights", other_rights)];
-        let named = named.into_iter().map(|(label, value)| (LanguageMap::in_language("en", label), value));
-        let free = record.fields.iter().map(|field| (LanguageMap::plain(&field.label), &*field.value));
-        let entries =
-            named.chain(free).map(|(label, value)| Entry { label, value: LanguageMap::plain(&as_text(value)) });
-        self.metadata.extend(entries.filter(|entry| !entry.value.is_empty()));
+        let named = [
+            ("Identifier", &*record.identifier),
+            ("Language", &record.language),
+            ("Rights", other_rights),
+        ];
+        let named = named
+            .into_iter()
+            .map(|(label, value)| (LanguageMap::in_language("en", label), value));
+        let free = record
+            .fields
+            .iter()
+            .map(|field| (LanguageMap::plain(&field.label), &*field.value));
+        let entries = named.chain(free).map(|(label, value)| Entry {
+            label,
+            value: LanguageMap::plain(&as_text(value)),
+        });
+        self.metadata
+            .extend(entries.filter(|entry| !entry.value.is_empty()));
     }
 
     /// Removes from the ranges each Canvas whose id fails the test, and each range that is then empty.
     pub fn retain_canvases(&mut self, keep: impl Fn(&str) -> bool) {
-        self.structures.retain_mut(|each| range::retain_canvases(each, &keep));
+        self.structures
+            .retain_mut(|each| range::retain_canvases(each, &keep));
     }
 }
 
@@ -132,11 +157,19 @@ fn as_text(value: &str) -> String {
 fn standard_rights(terms: &Value) -> Option<String> {
     let url = json::web_url(terms)?;
     let address = url.split_once("://")?.1.trim_start_matches("www.");
-    let address = address.replacen("rightsstatements.org/page/", "rightsstatements.org/vocab/", 1);
-    ["creativecommons.org/licenses/", "creativecommons.org/publicdomain/", "rightsstatements.org/vocab/"]
-        .iter()
-        .any(|vocabulary| address.starts_with(vocabulary))
-        .then(|| format!("http://{}", address.split('?').next().unwrap_or_default()))
+    let address = address.replacen(
+        "rightsstatements.org/page/",
+        "rightsstatements.org/vocab/",
+        1,
+    );
+    [
+        "creativecommons.org/licenses/",
+        "creativecommons.org/publicdomain/",
+        "rightsstatements.org/vocab/",
+    ]
+    .iter()
+    .any(|vocabulary| address.starts_with(vocabulary))
+    .then(|| format!("http://{}", address.split('?').next().unwrap_or_default()))
 }
 
 impl Entry {
@@ -153,14 +186,22 @@ impl Entry {
     }
 
     fn new(label: LanguageMap, value: &Value) -> Option<Self> {
-        Some(Self { label, value: LanguageMap::read(value) }).filter(|entry| !entry.value.is_empty())
+        Some(Self {
+            label,
+            value: LanguageMap::read(value),
+        })
+        .filter(|entry| !entry.value.is_empty())
     }
 }
 
 impl Agent {
     fn read(agent: &Value) -> Option<Self> {
         let Link { id, label } = Link::read(agent)?;
-        Some(Self { id, label, homepage: Link::list(&agent["homepage"]) })
+        Some(Self {
+            id,
+            label,
+            homepage: Link::list(&agent["homepage"]),
+        })
     }
 }
 
@@ -171,6 +212,13 @@ impl Link {
 
     fn read(link: &Value) -> Option<Self> {
         let (id, label) = (json::web_url(link)?, LanguageMap::read(&link["label"]));
-        Some(Self { label: if label.is_empty() { LanguageMap::plain(&id) } else { label }, id })
+        Some(Self {
+            label: if label.is_empty() {
+                LanguageMap::plain(&id)
+            } else {
+                label
+            },
+            id,
+        })
     }
 }

@@ -15,13 +15,19 @@ pub enum ManifestError {
     TooLarge,
     #[error("the document holds more than {} JSON values", json::MAX_VALUES)]
     TooManyValues,
-    #[error("the manifest has {count} Canvases, and the limit is {limit}; iiif.max_manifest_canvases can raise it")]
+    #[error(
+        "the manifest has {count} Canvases, and the limit is {limit}; iiif.max_manifest_canvases can raise it"
+    )]
     TooManyCanvases { count: usize, limit: usize },
-    #[error("this is a web page or an XML file, not a manifest; in a viewer, look for the IIIF logo or manifest link")]
+    #[error(
+        "this is a web page or an XML file, not a manifest; in a viewer, look for the IIIF logo or manifest link"
+    )]
     WebPage,
     #[error("the document is not valid JSON: {0}")]
     NotJson(String),
-    #[error("this is a IIIF Collection, not a manifest; import its manifests, or give it to `scribe ingest`")]
+    #[error(
+        "this is a IIIF Collection, not a manifest; import its manifests, or give it to `scribe ingest`"
+    )]
     Collection,
     #[error("this describes an image service, not a manifest; import the image by its URL")]
     ImageService,
@@ -38,7 +44,10 @@ pub enum ManifestError {
 impl ManifestError {
     /// The document may be sound, but is more than Scribe takes.
     pub fn is_over_limit(&self) -> bool {
-        matches!(self, Self::TooLarge | Self::TooManyValues | Self::TooManyCanvases { .. })
+        matches!(
+            self,
+            Self::TooLarge | Self::TooManyValues | Self::TooManyCanvases { .. }
+        )
     }
 }
 
@@ -75,9 +84,20 @@ pub struct UnusableCanvas {
 
 impl UnusableCanvas {
     pub(super) fn new(position: usize, canvas: &Value, fault: CanvasFault) -> Self {
-        let name = LanguageMap::read(&canvas["label"]).text().or_else(|| json::id(canvas).map(str::to_owned));
-        let name = name.map(|name| name.chars().filter(|character| !character.is_control()).take(120).collect());
-        Self { position, name, fault }
+        let name = LanguageMap::read(&canvas["label"])
+            .text()
+            .or_else(|| json::id(canvas).map(str::to_owned));
+        let name = name.map(|name| {
+            name.chars()
+                .filter(|character| !character.is_control())
+                .take(120)
+                .collect()
+        });
+        Self {
+            position,
+            name,
+            fault,
+        }
     }
 }
 

@@ -60,12 +60,19 @@ impl Image {
     pub fn scaled_url(&self, width: u32) -> Option<String> {
         let service = self.service.as_ref().filter(|service| service.level > 0)?;
         let width = self.size().map_or(width, |size| size.width.min(width));
-        Some(service.api.url(&service.id, self.crop, Some(&format!("{width},"))))
+        Some(
+            service
+                .api
+                .url(&service.id, self.crop, Some(&format!("{width},"))),
+        )
     }
 
     /// The size of what the Canvas shows, as declared.
     pub fn size(&self) -> Option<Size<ImageSpace>> {
-        let (width, height) = self.crop.map(|crop| (crop.width, crop.height)).or(self.declared_size)?;
+        let (width, height) = self
+            .crop
+            .map(|crop| (crop.width, crop.height))
+            .or(self.declared_size)?;
         Some(Size::new(width, height))
     }
 
@@ -81,9 +88,15 @@ impl Image {
         if let Some(ImageService { id, api, level }) = &self.service {
             let profile = |version| format!("http://iiif.io/api/image/{version}/level{level}.json");
             body["service"] = match api {
-                ImageApi::V1 => json!([{ "@id": id, "@type": "ImageService1", "profile": profile(1) }]),
-                ImageApi::V2 => json!([{ "@id": id, "@type": "ImageService2", "profile": profile(2) }]),
-                ImageApi::V3 => json!([{ "id": id, "type": "ImageService3", "profile": format!("level{level}") }]),
+                ImageApi::V1 => {
+                    json!([{ "@id": id, "@type": "ImageService1", "profile": profile(1) }])
+                }
+                ImageApi::V2 => {
+                    json!([{ "@id": id, "@type": "ImageService2", "profile": profile(2) }])
+                }
+                ImageApi::V3 => {
+                    json!([{ "id": id, "type": "ImageService3", "profile": format!("level{level}") }])
+                }
             };
         }
         let Some(crop) = self.crop else { return body };
@@ -95,9 +108,17 @@ impl Image {
 impl Crop {
     /// From `x,y,w,h` in pixels.
     pub(super) fn parse(region: &str) -> Option<Self> {
-        let mut numbers = region.trim_start_matches("pixel:").split(',').map(|part| part.trim().parse().ok());
+        let mut numbers = region
+            .trim_start_matches("pixel:")
+            .split(',')
+            .map(|part| part.trim().parse().ok());
         let mut next = || numbers.next().flatten();
-        let crop = Self { x: next()?, y: next()?, width: next()?, height: next()? };
+        let crop = Self {
+            x: next()?,
+            y: next()?,
+            width: next()?,
+            height: next()?,
+        };
         (crop.width > 0 && crop.height > 0).then_some(crop)
     }
 
@@ -110,7 +131,11 @@ impl ImageService {
     /// `None` for any other kind of service, such as sign-in or physical dimensions.
     pub(super) fn read(service: &Value) -> Option<Self> {
         let id = json::id(service).filter(|id| id.len() <= json::MAX_URL_BYTES)?;
-        Some(Self { id: service_id(id).to_owned(), api: ImageApi::of(service)?, level: level(service) })
+        Some(Self {
+            id: service_id(id).to_owned(),
+            api: ImageApi::of(service)?,
+            level: level(service),
+        })
     }
 
     /// Where to get what [`ImageInfo::read`](super::ImageInfo::read) takes.
@@ -125,8 +150,11 @@ fn service_id(url: &str) -> &str {
 
 /// A service that names no level is taken for the commonest kind, which can scale.
 pub(super) fn level(service: &Value) -> u8 {
-    let stated = json::strings(&service["profile"]).find_map(|profile| profile.split_once("level")?.1.bytes().next());
-    stated.filter(u8::is_ascii_digit).map_or(1, |digit| (digit - b'0').min(2))
+    let stated = json::strings(&service["profile"])
+        .find_map(|profile| profile.split_once("level")?.1.bytes().next());
+    stated
+        .filter(u8::is_ascii_digit)
+        .map_or(1, |digit| (digit - b'0').min(2))
 }
 
 impl ImageApi {
@@ -137,17 +165,31 @@ impl ImageApi {
             (Self::V1, ["ImageService1", "api/image/1"]),
             (Self::V1, ["iiif/image-api/1", "iiif/image-api/compliance"]),
         ];
-        let mut hints = ["type", "@type", "@context", "profile"].iter().flat_map(|name| json::strings(&service[name]));
-        let marked = |hint: &str| marks.iter().find(|(_, marks)| marks.iter().any(|mark| hint.contains(mark)));
-        let bare_level = || json::strings(&service["profile"]).any(|profile| profile.starts_with("level"));
-        hints.find_map(marked).map(|(api, _)| *api).or_else(|| bare_level().then_some(Self::V3))
+        let mut hints = ["type", "@type", "@context", "profile"]
+            .iter()
+            .flat_map(|name| json::strings(&service[name]));
+        let marked = |hint: &str| {
+            marks
+                .iter()
+                .find(|(_, marks)| marks.iter().any(|mark| hint.contains(mark)))
+        };
+        let bare_level =
+            || json::strings(&service["profile"]).any(|profile| profile.starts_with("level"));
+        hints
+            .find_map(marked)
+            .map(|(api, _)| *api)
+            .or_else(|| bare_level().then_some(Self::V3))
     }
 
     /// Without a `size`, the image as large as it is.
     pub(super) fn url(self, service: &str, crop: Option<Crop>, size: Option<&str>) -> String {
         let region = crop.map_or("full".to_owned(), Crop::region);
         let size = size.unwrap_or(if self == Self::V3 { "max" } else { "full" });
-        let quality = if self == Self::V1 { "native" } else { "default" };
+        let quality = if self == Self::V1 {
+            "native"
+        } else {
+            "default"
+        };
         format!("{service}/{region}/{size}/0/{quality}.jpg")
     }
 }

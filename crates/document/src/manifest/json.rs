@@ -19,7 +19,10 @@ pub(super) fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, ManifestError> {
     }
     match encoding_rs::UTF_8.decode(bytes) {
         (text, ..) if text.trim_start().starts_with('<') => Err(ManifestError::WebPage),
-        (_, encoding, true) => Err(ManifestError::NotJson(format!("it is not {} text", encoding.name()))),
+        (_, encoding, true) => Err(ManifestError::NotJson(format!(
+            "it is not {} text",
+            encoding.name()
+        ))),
         (text, ..) if count_values(&text) > MAX_VALUES => Err(ManifestError::TooManyValues),
         (text, ..) => Ok(text),
     }
@@ -59,32 +62,48 @@ pub(super) fn first(value: &Value) -> &Value {
 
 /// The first of these properties that is present: one name for each version of the API.
 pub(super) fn either<'a>(value: &'a Value, name: &str, other: &str) -> &'a Value {
-    if value[name].is_null() { &value[other] } else { &value[name] }
+    if value[name].is_null() {
+        &value[other]
+    } else {
+        &value[name]
+    }
 }
 
 /// The id of a resource, or of a bare reference to one. Postgres could not store one with a NUL.
 pub(super) fn id(value: &Value) -> Option<&str> {
-    let id = value.as_str().or_else(|| either(value, "id", "@id").as_str())?.trim();
+    let id = value
+        .as_str()
+        .or_else(|| either(value, "id", "@id").as_str())?
+        .trim();
     (!id.is_empty() && !id.contains(char::is_control)).then_some(id)
 }
 
 /// The id as a link that is safe and valid to publish.
 pub(super) fn web_url(value: &Value) -> Option<String> {
     let url = Url::parse(id(value).filter(|id| id.len() <= MAX_URL_BYTES)?).ok()?;
-    (matches!(url.scheme(), "http" | "https") && url.username().is_empty() && url.password().is_none())
-        .then(|| url.into())
+    (matches!(url.scheme(), "http" | "https")
+        && url.username().is_empty()
+        && url.password().is_none())
+    .then(|| url.into())
 }
 
 /// The type, in lower case and without a prefix: `dcTypes:Image` is `image`.
 pub(super) fn kind(value: &Value) -> Option<String> {
     let kind = first(either(value, "type", "@type")).as_str()?;
-    kind.rsplit([':', '/', '#']).next().map(str::to_ascii_lowercase)
+    kind.rsplit([':', '/', '#'])
+        .next()
+        .map(str::to_ascii_lowercase)
 }
 
 /// A positive whole number that fits a Postgres integer, also when written `"640"` or `640.0`.
 pub(super) fn dimension(value: &Value) -> Option<u32> {
-    let number = value.as_f64().or_else(|| value.as_str()?.trim().parse().ok())?.round();
-    (1.0..=f64::from(i32::MAX)).contains(&number).then_some(number as u32)
+    let number = value
+        .as_f64()
+        .or_else(|| value.as_str()?.trim().parse().ok())?
+        .round();
+    (1.0..=f64::from(i32::MAX))
+        .contains(&number)
+        .then_some(number as u32)
 }
 
 pub(super) fn size(value: &Value) -> Option<(u32, u32)> {

@@ -27,12 +27,17 @@ impl LanguageMap {
         for each in json::list(value) {
             match each {
                 Value::Object(tagged) if tagged.contains_key("@value") => {
-                    map.add_all(each["@language"].as_str().unwrap_or("none"), &each["@value"]);
+                    map.add_all(
+                        each["@language"].as_str().unwrap_or("none"),
+                        &each["@value"],
+                    );
                 }
                 Value::Object(link) if link.contains_key("@id") => {
                     map.add_all("none", json::either(each, "label", "@id"));
                 }
-                Value::Object(languages) => languages.iter().for_each(|(language, texts)| map.add_all(language, texts)),
+                Value::Object(languages) => languages
+                    .iter()
+                    .for_each(|(language, texts)| map.add_all(language, texts)),
                 _ => map.add_all("none", each),
             }
         }
@@ -51,9 +56,15 @@ impl LanguageMap {
     }
 
     fn add(&mut self, language: &str, text: &str) {
-        let text = text.replace(|character: char| character.is_control() && !character.is_whitespace(), "");
+        let text = text.replace(
+            |character: char| character.is_control() && !character.is_whitespace(),
+            "",
+        );
         if !text.trim().is_empty() {
-            self.0.entry(language.to_owned()).or_default().push(text.trim().to_owned());
+            self.0
+                .entry(language.to_owned())
+                .or_default()
+                .push(text.trim().to_owned());
         }
     }
 
@@ -63,15 +74,30 @@ impl LanguageMap {
 
     /// One string for a name or a message: English, else no language, else the first.
     pub fn text(&self) -> Option<String> {
-        let english = self.0.iter().find(|(language, _)| language.split('-').next() == Some("en"));
-        let (_, texts) = english.or_else(|| self.0.get_key_value("none")).or_else(|| self.0.first())?;
+        let english = self
+            .0
+            .iter()
+            .find(|(language, _)| language.split('-').next() == Some("en"));
+        let (_, texts) = english
+            .or_else(|| self.0.get_key_value("none"))
+            .or_else(|| self.0.first())?;
         Some(texts.join("; "))
     }
 }
 
 /// As much of a language tag as the IIIF schema allows, which is letters and hyphens.
 fn tag(language: &str) -> String {
-    let is_subtag = |part: &&str| (1..=8).contains(&part.len()) && part.bytes().all(|byte| byte.is_ascii_alphabetic());
-    let parts: Vec<_> = language.split(['-', '_']).take(6).take_while(is_subtag).collect();
-    if parts.is_empty() { "none".to_owned() } else { parts.join("-") }
+    let is_subtag = |part: &&str| {
+        (1..=8).contains(&part.len()) && part.bytes().all(|byte| byte.is_ascii_alphabetic())
+    };
+    let parts: Vec<_> = language
+        .split(['-', '_'])
+        .take(6)
+        .take_while(is_subtag)
+        .collect();
+    if parts.is_empty() {
+        "none".to_owned()
+    } else {
+        parts.join("-")
+    }
 }

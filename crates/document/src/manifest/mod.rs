@@ -84,36 +84,68 @@ impl Manifest {
             warnings.push("the manifest has several sequences; only the first was read".to_owned());
         }
         if !root["mediaSequences"].is_null() {
-            warnings.push("the manifest describes sound or video; its image may be only a placeholder".to_owned());
+            warnings.push(
+                "the manifest describes sound or video; its image may be only a placeholder"
+                    .to_owned(),
+            );
         }
-        let mut reader = canvas::Reader { version, policy: options.policy, warnings: Warnings::default(), position: 0 };
+        let mut reader = canvas::Reader {
+            version,
+            policy: options.policy,
+            warnings: Warnings::default(),
+            position: 0,
+        };
         let (mut canvases, mut skipped, mut ids) = (Vec::new(), Vec::new(), HashSet::new());
         for value in declared {
             let canvas = reader.next(value);
-            match canvas.and_then(|new| if ids.insert(new.id.clone()) { Ok(new) } else { Err(CanvasFault::RepeatedId) })
-            {
+            match canvas.and_then(|new| {
+                if ids.insert(new.id.clone()) {
+                    Ok(new)
+                } else {
+                    Err(CanvasFault::RepeatedId)
+                }
+            }) {
                 Ok(canvas) => canvases.push(canvas),
                 Err(fault) => skipped.push(UnusableCanvas::new(reader.position, value, fault)),
             }
         }
         match skipped.first() {
-            Some(first) if canvases.is_empty() => return Err(ManifestError::NoUsableCanvas(first.clone())),
+            Some(first) if canvases.is_empty() => {
+                return Err(ManifestError::NoUsableCanvas(first.clone()));
+            }
             Some(first) if !options.skip_unusable_canvases => {
-                return Err(ManifestError::Unusable { first: first.clone(), count: skipped.len() });
+                return Err(ManifestError::Unusable {
+                    first: first.clone(),
+                    count: skipped.len(),
+                });
             }
             None if canvases.is_empty() => return Err(ManifestError::NoCanvases),
             _ => {}
         }
-        warnings.extend(skipped.iter().take(NAMED_SKIPS).map(|canvas| format!("skipped {canvas}")));
+        warnings.extend(
+            skipped
+                .iter()
+                .take(NAMED_SKIPS)
+                .map(|canvas| format!("skipped {canvas}")),
+        );
         if skipped.len() > NAMED_SKIPS {
-            warnings.push(format!("skipped {} more Canvases", skipped.len() - NAMED_SKIPS));
+            warnings.push(format!(
+                "skipped {} more Canvases",
+                skipped.len() - NAMED_SKIPS
+            ));
         }
         warnings.extend(reader.warnings.into_messages("Canvas"));
 
         let mut description = Description::read(&root, holder);
         description.structures = range::read(&root["structures"], &canvases[0].id, &mut warnings);
         description.retain_canvases(|id| ids.contains(id));
-        Ok(Self { version, description, canvases, skipped, warnings })
+        Ok(Self {
+            version,
+            description,
+            canvases,
+            skipped,
+            warnings,
+        })
     }
 }
 
@@ -125,7 +157,9 @@ fn declared_canvases(root: &Value) -> Result<(Version, &Value, &[Value]), Manife
             let sequence = json::first(&root["sequences"]);
             Ok((Version::Two, sequence, json::list(&sequence["canvases"])))
         }
-        Some("manifest") | None if root["items"].is_array() => Ok((Version::Three, root, json::list(&root["items"]))),
+        Some("manifest") | None if root["items"].is_array() => {
+            Ok((Version::Three, root, json::list(&root["items"])))
+        }
         Some("manifest") => Err(ManifestError::NoCanvases),
         _ if root["protocol"] == "http://iiif.io/api/image" => Err(ManifestError::ImageService),
         _ => Err(ManifestError::Not("manifest")),

@@ -31,13 +31,22 @@ pub enum RangeItem {
 /// A range without a usable id gets a fragment of `base`.
 pub(super) fn read(structures: &Value, base: &str, warnings: &mut Vec<String>) -> Vec<Range> {
     let listed = json::list(structures);
-    let mut tree = Tree { listed, base, taken: vec![false; listed.len()], ..Tree::default() };
+    let mut tree = Tree {
+        listed,
+        base,
+        taken: vec![false; listed.len()],
+        ..Tree::default()
+    };
     for (index, range) in listed.iter().enumerate() {
         if let Some(id) = json::id(range) {
             tree.by_id.entry(id).or_insert(index);
         }
     }
-    let mut inner: HashSet<usize> = listed.iter().flat_map(members).filter_map(|member| tree.find(member)).collect();
+    let mut inner: HashSet<usize> = listed
+        .iter()
+        .flat_map(members)
+        .filter_map(|member| tree.find(member))
+        .collect();
     for (index, range) in listed.iter().enumerate() {
         if let Some(parent) = tree.find(json::first(&range["within"])) {
             tree.within.entry(parent).or_default().push(index);
@@ -45,18 +54,26 @@ pub(super) fn read(structures: &Value, base: &str, warnings: &mut Vec<String>) -
         }
     }
     // The second round finds ranges that hold each other, and so have no top.
-    let order = (0..listed.len()).filter(|index| !inner.contains(index)).chain(0..listed.len());
+    let order = (0..listed.len())
+        .filter(|index| !inner.contains(index))
+        .chain(0..listed.len());
     let ranges = order.filter_map(|index| tree.take(index, 1)).collect();
     if tree.cut {
-        warnings.push(format!("the table of contents was cut at {MAX_DEPTH} levels or {MAX_RANGES} ranges"));
+        warnings.push(format!(
+            "the table of contents was cut at {MAX_DEPTH} levels or {MAX_RANGES} ranges"
+        ));
     }
     ranges
 }
 
 fn members(range: &Value) -> impl Iterator<Item = &Value> {
     let ordered = json::list(json::either(range, "items", "members"));
-    let unordered = ["canvases", "ranges"].into_iter().filter(|_| ordered.is_empty());
-    ordered.iter().chain(unordered.flat_map(|name| json::list(&range[name])))
+    let unordered = ["canvases", "ranges"]
+        .into_iter()
+        .filter(|_| ordered.is_empty());
+    ordered
+        .iter()
+        .chain(unordered.flat_map(|name| json::list(&range[name])))
 }
 
 #[derive(Default)]
@@ -83,7 +100,9 @@ impl Tree<'_> {
         }
         let mut range = self.range(&self.listed[index], depth)?;
         for child in self.within.remove(&index).unwrap_or_default() {
-            range.items.extend(self.take(child, depth + 1).map(RangeItem::Range));
+            range
+                .items
+                .extend(self.take(child, depth + 1).map(RangeItem::Range));
         }
         Some(range)
     }
@@ -96,8 +115,14 @@ impl Tree<'_> {
         self.count += 1;
         let base = self.base.split('#').next().unwrap_or_default();
         let id = json::web_url(range).unwrap_or_else(|| format!("{base}#range-{}", self.count));
-        let items = members(range).filter_map(|member| self.item(member, depth + 1)).collect();
-        Some(Range { id, label: LanguageMap::read(&range["label"]), items })
+        let items = members(range)
+            .filter_map(|member| self.item(member, depth + 1))
+            .collect();
+        Some(Range {
+            id,
+            label: LanguageMap::read(&range["label"]),
+            items,
+        })
     }
 
     fn item(&mut self, member: &Value, depth: usize) -> Option<RangeItem> {
@@ -105,11 +130,20 @@ impl Tree<'_> {
         if kind.as_deref() != Some("canvas") && members(member).next().is_some() {
             return self.range(member, depth).map(RangeItem::Range);
         }
-        match self.find(member).filter(|_| kind.as_deref() != Some("canvas")) {
+        match self
+            .find(member)
+            .filter(|_| kind.as_deref() != Some("canvas"))
+        {
             Some(index) => self.take(index, depth).map(RangeItem::Range),
             None => {
-                let canvas = if member["source"].is_null() { member } else { &member["source"] };
-                Some(RangeItem::Canvas { id: json::id(canvas)?.to_owned() })
+                let canvas = if member["source"].is_null() {
+                    member
+                } else {
+                    &member["source"]
+                };
+                Some(RangeItem::Canvas {
+                    id: json::id(canvas)?.to_owned(),
+                })
             }
         }
     }
@@ -118,7 +152,12 @@ impl Tree<'_> {
 /// Whether anything is left in the range.
 pub(super) fn retain_canvases(range: &mut Range, keep: &impl Fn(&str) -> bool) -> bool {
     range.items.retain_mut(|item| match item {
-        RangeItem::Canvas { id } => keep(id) || id.rsplit_once("#xywh=").is_some_and(|(canvas, _)| keep(canvas)),
+        RangeItem::Canvas { id } => {
+            keep(id)
+                || id
+                    .rsplit_once("#xywh=")
+                    .is_some_and(|(canvas, _)| keep(canvas))
+        }
         RangeItem::Range(inner) => retain_canvases(inner, keep),
     });
     !range.items.is_empty()

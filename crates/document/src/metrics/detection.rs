@@ -23,11 +23,14 @@ impl Detection {
         let nearby = Nearby::new(found.iter().copied());
         let mut pairs = Vec::new();
         for (t, &rect) in truth.iter().enumerate() {
-            let scored = nearby.overlapping(rect).map(|(f, other)| (rect.iou(other), t, f));
+            let scored = nearby
+                .overlapping(rect)
+                .map(|(f, other)| (rect.iou(other), t, f));
             pairs.extend(scored.filter(|&(iou, ..)| iou >= LEAST_IOU));
         }
         pairs.sort_by(|a, b| b.0.total_cmp(&a.0));
-        let (mut truth_taken, mut found_taken) = (vec![false; truth.len()], vec![false; found.len()]);
+        let (mut truth_taken, mut found_taken) =
+            (vec![false; truth.len()], vec![false; found.len()]);
         let mut matched = 0;
         for (_, t, f) in pairs {
             if !truth_taken[t] && !found_taken[f] {
@@ -35,7 +38,11 @@ impl Detection {
                 matched += 1;
             }
         }
-        Self { matched, truth: truth.len(), found: found.len() }
+        Self {
+            matched,
+            truth: truth.len(),
+            found: found.len(),
+        }
     }
 
     pub fn precision(self) -> f64 {
@@ -47,16 +54,25 @@ impl Detection {
     }
 
     pub fn f1(self) -> f64 {
-        if self.truth + self.found == 0 { 1.0 } else { 2.0 * self.share(self.truth + self.found) }
+        if self.truth + self.found == 0 {
+            1.0
+        } else {
+            2.0 * self.share(self.truth + self.found)
+        }
     }
 
     pub fn to_json(self) -> String {
-        serde_json::json!({"precision": self.precision(), "recall": self.recall(), "f1": self.f1()}).to_string()
+        serde_json::json!({"precision": self.precision(), "recall": self.recall(), "f1": self.f1()})
+            .to_string()
     }
 
     /// Finding nothing on a blank page is a perfect result.
     fn share(self, of: usize) -> f64 {
-        if self.truth + self.found == 0 { 1.0 } else { self.matched as f64 / of.max(1) as f64 }
+        if self.truth + self.found == 0 {
+            1.0
+        } else {
+            self.matched as f64 / of.max(1) as f64
+        }
     }
 }
 
@@ -64,7 +80,11 @@ impl Add for Detection {
     type Output = Self;
 
     fn add(self, other: Self) -> Self {
-        Self { matched: self.matched + other.matched, truth: self.truth + other.truth, found: self.found + other.found }
+        Self {
+            matched: self.matched + other.matched,
+            truth: self.truth + other.truth,
+            found: self.found + other.found,
+        }
     }
 }
 
@@ -83,14 +103,19 @@ mod tests {
     fn a_line_matches_once_and_only_from_half_overlap() {
         let line = |y, width| Rect::<CanvasSpace>::new(0, y, width, 10);
         let truth = [line(0, 100), line(20, 100)];
-        let detection = Detection::of(&truth, &[line(0, 50), line(0, 100), line(20, 49), line(90, 100)]);
+        let detection = Detection::of(
+            &truth,
+            &[line(0, 50), line(0, 100), line(20, 49), line(90, 100)],
+        );
         assert_eq!((detection.precision(), detection.recall()), (0.25, 0.5));
         assert_eq!(Detection::of(&truth[..1], &[line(0, 50)]).f1(), 1.0);
     }
 
     #[test]
     fn every_line_of_a_dense_page_finds_its_match() {
-        let grid = |shift| (0..5000).map(move |n| Rect::<CanvasSpace>::new(n % 8 * 100 + shift, n / 8 * 9, 90, 10));
+        let grid = |shift| {
+            (0..5000).map(move |n| Rect::<CanvasSpace>::new(n % 8 * 100 + shift, n / 8 * 9, 90, 10))
+        };
         let (truth, found): (Vec<_>, Vec<_>) = (grid(0).collect(), grid(5).rev().collect());
         assert_eq!(Detection::of(&truth, &found).matched, 5000);
     }

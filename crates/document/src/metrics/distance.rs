@@ -32,7 +32,10 @@ impl Add for Errors {
     type Output = Self;
 
     fn add(self, other: Self) -> Self {
-        Self { distance: self.distance + other.distance, length: self.length + other.length }
+        Self {
+            distance: self.distance + other.distance,
+            length: self.length + other.length,
+        }
     }
 }
 
@@ -44,8 +47,12 @@ impl Sum for Errors {
 
 /// In code points, after [`text::normalize`]. Case counts.
 pub fn character_errors(truth: &str, result: &str) -> Errors {
-    let [truth, result] = [truth, result].map(|text| text::normalize(text).chars().collect::<Vec<_>>());
-    Errors { distance: levenshtein(&truth, &result), length: truth.len() }
+    let [truth, result] =
+        [truth, result].map(|text| text::normalize(text).chars().collect::<Vec<_>>());
+    Errors {
+        distance: levenshtein(&truth, &result),
+        length: truth.len(),
+    }
 }
 
 /// In [`text::words`], after [`text::normalize`].
@@ -57,21 +64,33 @@ pub fn word_errors(truth: &str, result: &str) -> Errors {
             let next = numbers.len() as u64;
             *numbers.entry(word).or_insert(next)
         };
-        text::words(text).into_iter().map(number).collect::<Vec<_>>()
+        text::words(text)
+            .into_iter()
+            .map(number)
+            .collect::<Vec<_>>()
     });
-    Errors { distance: levenshtein(&truth, &result), length: truth.len() }
+    Errors {
+        distance: levenshtein(&truth, &result),
+        length: truth.len(),
+    }
 }
 
 /// Takes time in proportion to length times distance. Past [`MOST_CELLS`] it gives an upper bound, piece by piece.
 pub(super) fn levenshtein<T: HashableChar + PartialEq + Copy>(a: &[T], b: &[T]) -> usize {
     let within = |a: &[T], b: &[T], most: usize| {
-        distance_with_args(a.iter().copied(), b.iter().copied(), &Args::default().score_hint(31).score_cutoff(most))
+        distance_with_args(
+            a.iter().copied(),
+            b.iter().copied(),
+            &Args::default().score_hint(31).score_cutoff(most),
+        )
     };
     let longer = a.len().max(b.len()).max(1);
     within(a, b, MOST_CELLS / longer).unwrap_or_else(|| {
         let pieces = longer.div_ceil(PIECE);
         let piece = |length: usize, n: usize| length * n / pieces..length * (n + 1) / pieces;
-        (0..pieces).map(|n| within(&a[piece(a.len(), n)], &b[piece(b.len(), n)], PIECE).unwrap_or(PIECE)).sum()
+        (0..pieces)
+            .map(|n| within(&a[piece(a.len(), n)], &b[piece(b.len(), n)], PIECE).unwrap_or(PIECE))
+            .sum()
     })
 }
 
@@ -86,7 +105,9 @@ mod tests {
         for (i, x) in a.iter().enumerate() {
             let mut diagonal = std::mem::replace(&mut row[0], i + 1);
             for (j, y) in b.iter().enumerate() {
-                let best = (diagonal + usize::from(x != y)).min(row[j] + 1).min(row[j + 1] + 1);
+                let best = (diagonal + usize::from(x != y))
+                    .min(row[j] + 1)
+                    .min(row[j + 1] + 1);
                 diagonal = std::mem::replace(&mut row[j + 1], best);
             }
         }
@@ -114,8 +135,20 @@ mod tests {
 
     #[test]
     fn composition_and_white_space_are_not_errors_but_case_is() {
-        assert_eq!(character_errors("café  au\nlait", " cafe\u{301} au Lait"), Errors { distance: 1, length: 12 });
-        assert_eq!(word_errors("the cat sat", "the bat sat down"), Errors { distance: 2, length: 3 });
+        assert_eq!(
+            character_errors("café  au\nlait", " cafe\u{301} au Lait"),
+            Errors {
+                distance: 1,
+                length: 12
+            }
+        );
+        assert_eq!(
+            word_errors("the cat sat", "the bat sat down"),
+            Errors {
+                distance: 2,
+                length: 3
+            }
+        );
         assert_eq!(character_errors("", "").rate(), 0.0);
     }
 }

@@ -28,15 +28,23 @@ pub fn follow_text(canvas: &Canvas, line: &Item, words: &[Item]) -> Result<Vec<I
 
 /// Where the line's words stand in its text. An existing word stays whole, though it hold a space or several ideographs.
 pub fn cut(canvas: &Canvas, line: &Item, words: &[Item]) -> Result<Vec<Span>, PageError> {
-    let pieces: Vec<_> = text::word_spans(line.text()).take(MAX_ANNOTATIONS + 1).collect();
+    let pieces: Vec<_> = text::word_spans(line.text())
+        .take(MAX_ANNOTATIONS + 1)
+        .collect();
     if pieces.len() > MAX_ANNOTATIONS {
-        return Err(PageError::TooManyAnnotations { limit: canvas.site().max_annotations });
+        return Err(PageError::TooManyAnnotations {
+            limit: canvas.site().max_annotations,
+        });
     }
     let known: HashSet<_> = words.iter().map(|word| word.text()).collect();
     let (mut spans, mut rest) = (Vec::new(), &pieces[..]);
     while let Some(first) = rest.first() {
-        let is_known = |count: &usize| known.contains(&line.text()[first.start..rest[count - 1].end]);
-        let count = (2..=LONGEST_WORD.min(rest.len())).rev().find(is_known).unwrap_or(1);
+        let is_known =
+            |count: &usize| known.contains(&line.text()[first.start..rest[count - 1].end]);
+        let count = (2..=LONGEST_WORD.min(rest.len()))
+            .rev()
+            .find(is_known)
+            .unwrap_or(1);
         spans.push(first.start..rest[count - 1].end);
         rest = &rest[count..];
     }
@@ -44,17 +52,40 @@ pub fn cut(canvas: &Canvas, line: &Item, words: &[Item]) -> Result<Vec<Span>, Pa
 }
 
 /// One word for each span of the line's text. With `may_merge`, unspaced text that replaces one word stays one word.
-pub fn fit(canvas: &Canvas, line: &Item, words: &[Item], spans: &[Span], may_merge: bool) -> Vec<Item> {
+pub fn fit(
+    canvas: &Canvas,
+    line: &Item,
+    words: &[Item],
+    spans: &[Span],
+    may_merge: bool,
+) -> Vec<Item> {
     let (blank, words): (Vec<_>, Vec<_>) = words.iter().partition(|word| word.is_blank());
     let old: Vec<_> = words.iter().map(|word| word.text()).collect();
-    let new: Vec<_> = spans.iter().map(|span| &line.text()[span.clone()]).collect();
-    let fitter = Fitter { canvas, line, flow: Flow::of(line.bounds, line.text()) };
+    let new: Vec<_> = spans
+        .iter()
+        .map(|span| &line.text()[span.clone()])
+        .collect();
+    let fitter = Fitter {
+        canvas,
+        line,
+        flow: Flow::of(line.bounds, line.text()),
+    };
 
     let (mut fitted, mut from) = (Vec::with_capacity(spans.len()), (0, 0));
-    for (o, n) in common(&old, &new).into_iter().chain([(old.len(), new.len())]) {
+    for (o, n) in common(&old, &new)
+        .into_iter()
+        .chain([(old.len(), new.len())])
+    {
         let (replaced, mut wanted) = (&words[from.0..o], spans[from.1..n].to_vec());
-        if may_merge && replaced.len() == 1 && wanted.windows(2).all(|pair| pair[0].end == pair[1].start) {
-            wanted = wanted.into_iter().reduce(|all, next| all.start..next.end).into_iter().collect();
+        if may_merge
+            && replaced.len() == 1
+            && wanted.windows(2).all(|pair| pair[0].end == pair[1].start)
+        {
+            wanted = wanted
+                .into_iter()
+                .reduce(|all, next| all.start..next.end)
+                .into_iter()
+                .collect();
         }
         let neighbours = [from.0.checked_sub(1), Some(o)].map(|at| Some(words.get(at?)?.bounds));
         fitted.extend(fitter.replace(replaced, &wanted, neighbours));
@@ -73,42 +104,71 @@ struct Fitter<'a> {
 }
 
 impl Fitter<'_> {
-    fn replace(&self, old: &[&Item], spans: &[Span], neighbours: [Option<Rect<CanvasSpace>>; 2]) -> Vec<Item> {
+    fn replace(
+        &self,
+        old: &[&Item],
+        spans: &[Span],
+        neighbours: [Option<Rect<CanvasSpace>>; 2],
+    ) -> Vec<Item> {
         let text = self.line.text();
-        let retext = |edit: Edit<'_>, span: &Span| edit.text(&text[span.clone()]).confidence(None).finish();
+        let retext =
+            |edit: Edit<'_>, span: &Span| edit.text(&text[span.clone()]).confidence(None).finish();
         if old.len() == spans.len() || spans.is_empty() {
-            return old.iter().zip(spans).map(|(word, span)| retext(word.edit(), span)).collect();
+            return old
+                .iter()
+                .zip(spans)
+                .map(|(word, span)| retext(word.edit(), span))
+                .collect();
         }
         let room = old.iter().map(|word| word.bounds).reduce(Rect::union);
         let room = room.unwrap_or_else(|| self.room_between(neighbours, spans));
         let word = |(n, (span, bounds)): (usize, (&Span, Rect<CanvasSpace>))| match old.get(n) {
             Some(word) => retext(word.edit().shape(self.canvas, &bounds.into(), &[]), span),
-            None => {
-                retext(Edit::new(self.canvas, Granularity::Word, &bounds.into(), &[]).parent(Some(self.line.key)), span)
-            }
+            None => retext(
+                Edit::new(self.canvas, Granularity::Word, &bounds.into(), &[])
+                    .parent(Some(self.line.key)),
+                span,
+            ),
         };
-        spans.iter().zip(self.flow.divide(room, text, spans)).enumerate().map(word).collect()
+        spans
+            .iter()
+            .zip(self.flow.divide(room, text, spans))
+            .enumerate()
+            .map(word)
+            .collect()
     }
 
     /// The gap for inserted words. If it is too narrow for their share of the line, they overlap their neighbours.
-    fn room_between(&self, mut neighbours: [Option<Rect<CanvasSpace>>; 2], spans: &[Span]) -> Rect<CanvasSpace> {
+    fn room_between(
+        &self,
+        mut neighbours: [Option<Rect<CanvasSpace>>; 2],
+        spans: &[Span],
+    ) -> Rect<CanvasSpace> {
         if self.flow == Flow::Leftward {
             neighbours.reverse();
         }
         let whole = self.flow.extent(self.line.bounds);
         let start = neighbours[0].map_or(whole.start, |before| self.flow.extent(before).end);
         let end = neighbours[1].map_or(whole.end, |after| self.flow.extent(after).start);
-        let share = (whole.len() * spans.iter().map(Span::len).sum::<usize>() / self.line.text().len().max(1)) as u32;
+        let share = (whole.len() * spans.iter().map(Span::len).sum::<usize>()
+            / self.line.text().len().max(1)) as u32;
         let lacking = (share / 2).saturating_sub(end.saturating_sub(start)) / 2;
-        self.flow
-            .slice(self.line.bounds, start.min(end).saturating_sub(lacking)..end.max(start).saturating_add(lacking))
+        self.flow.slice(
+            self.line.bounds,
+            start.min(end).saturating_sub(lacking)..end.max(start).saturating_add(lacking),
+        )
     }
 }
 
 /// The positions of a longest common subsequence.
 fn common(old: &[&str], new: &[&str]) -> Vec<(usize, usize)> {
     let head = old.iter().zip(new).take_while(|(a, b)| a == b).count();
-    let tail = old[head..].iter().rev().zip(new[head..].iter().rev()).take_while(|(a, b)| a == b).count();
+    let tail = old[head..]
+        .iter()
+        .rev()
+        .zip(new[head..].iter().rev())
+        .take_while(|(a, b)| a == b)
+        .count();
     let (a, b) = (&old[head..old.len() - tail], &new[head..new.len() - tail]);
     let mut pairs: Vec<_> = (0..head).map(|n| (n, n)).collect();
     if a.len() * b.len() <= MOST_PAIRS {
@@ -116,7 +176,11 @@ fn common(old: &[&str], new: &[&str]) -> Vec<(usize, usize)> {
         for i in (0..a.len()).rev() {
             for j in (0..b.len()).rev() {
                 let skipping = longest[i + 1][j].max(longest[i][j + 1]);
-                longest[i][j] = if a[i] == b[j] { longest[i + 1][j + 1] + 1 } else { skipping };
+                longest[i][j] = if a[i] == b[j] {
+                    longest[i + 1][j + 1] + 1
+                } else {
+                    skipping
+                };
             }
         }
         let (mut i, mut j) = (0, 0);

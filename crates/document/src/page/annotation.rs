@@ -12,7 +12,9 @@ use crate::{
     layout::Shape,
 };
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString, strum::IntoStaticStr)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString, strum::IntoStaticStr,
+)]
 #[strum(serialize_all = "lowercase")]
 pub enum Granularity {
     Page,
@@ -70,31 +72,56 @@ struct Content {
 impl Content {
     fn of(tree: &Json<'_>) -> Self {
         let confidence = match tree.get("confidence") {
-            Some(Json::Literal(number)) => number.parse().ok().filter(|number| (0.0..=1.0).contains(number)),
+            Some(Json::Literal(number)) => number
+                .parse()
+                .ok()
+                .filter(|number| (0.0..=1.0).contains(number)),
             _ => None,
         };
-        let written_by = tree.text("writtenBy").and_then(|writer| writer.parse().ok());
-        Self { text: text_of(tree).unwrap_or_default().to_owned(), confidence, written_by }
+        let written_by = tree
+            .text("writtenBy")
+            .and_then(|writer| writer.parse().ok());
+        Self {
+            text: text_of(tree).unwrap_or_default().to_owned(),
+            confidence,
+            written_by,
+        }
     }
 }
 
 fn has_purpose(body: &Json<'_>, purposes: &[&str]) -> bool {
-    let mut given = body.get("purpose").into_iter().flat_map(Json::list).filter_map(Json::as_str);
+    let mut given = body
+        .get("purpose")
+        .into_iter()
+        .flat_map(Json::list)
+        .filter_map(Json::as_str);
     given.any(|purpose| purposes.contains(&purpose))
 }
 
 pub fn is_transcription(body: &Json<'_>) -> bool {
-    body.text("value").is_some() && !has_purpose(body, &["classifying", "tagging", "commenting", "describing"])
+    body.text("value").is_some()
+        && !has_purpose(
+            body,
+            &["classifying", "tagging", "commenting", "describing"],
+        )
 }
 
 pub fn text_of<'a>(tree: &'a Json<'_>) -> Option<&'a str> {
-    let body = tree.get("body").into_iter().flat_map(Json::list).find(|body| is_transcription(body));
+    let body = tree
+        .get("body")
+        .into_iter()
+        .flat_map(Json::list)
+        .find(|body| is_transcription(body));
     body.map_or_else(|| tree.text("bodyValue"), |body| body.text("value"))
 }
 
 impl Annotation {
     pub fn stored(header: Header, json: &str) -> Item {
-        Arc::new(Self { header, json: json.into(), content: OnceLock::new() })
+        Arc::new(Self {
+            header,
+            json: json.into(),
+            content: OnceLock::new(),
+        })
     }
 
     pub fn is(&self, granularity: Granularity) -> bool {
@@ -125,20 +152,37 @@ impl Annotation {
     /// A region's type.
     pub fn kind(&self) -> Option<String> {
         let tree = self.tree();
-        let body = tree.get("body")?.list().iter().find(|body| has_purpose(body, &["classifying"]))?;
+        let body = tree
+            .get("body")?
+            .list()
+            .iter()
+            .find(|body| has_purpose(body, &["classifying"]))?;
         body.text("value").map(str::to_owned)
     }
 
     /// The shape and the baseline.
     pub fn drawing(&self, canvas: &Canvas) -> (Shape<CanvasSpace>, Vec<Point<CanvasSpace>>) {
         let tree = self.json.contains("SvgSelector").then(|| self.tree());
-        let first = tree.as_ref().and_then(|tree| tree.get("target")?.list().first());
-        let (outline, baseline) = first.map(|first| target::drawing(first, canvas.size())).unwrap_or_default();
-        (Shape { bounds: self.bounds, outline }, baseline)
+        let first = tree
+            .as_ref()
+            .and_then(|tree| tree.get("target")?.list().first());
+        let (outline, baseline) = first
+            .map(|first| target::drawing(first, canvas.size()))
+            .unwrap_or_default();
+        (
+            Shape {
+                bounds: self.bounds,
+                outline,
+            },
+            baseline,
+        )
     }
 
     pub fn edit(&self) -> Edit<'_> {
-        Edit { header: self.header, tree: self.tree() }
+        Edit {
+            header: self.header,
+            tree: self.tree(),
+        }
     }
 
     fn content(&self) -> &Content {
@@ -165,8 +209,11 @@ impl<'a> Edit<'a> {
         baseline: &[Point<CanvasSpace>],
     ) -> Self {
         let key = AnnotationKey::generate();
-        let body =
-            Json::object([("type", "TextualBody".into()), ("format", "text/plain".into()), ("value", "".into())]);
+        let body = Json::object([
+            ("type", "TextualBody".into()),
+            ("format", "text/plain".into()),
+            ("value", "".into()),
+        ]);
         let tree = Json::object([
             ("id", canvas.reference(&canvas.annotation_id(key))),
             ("type", "Annotation".into()),
@@ -175,13 +222,19 @@ impl<'a> Edit<'a> {
             ("body", Json::Array(vec![body])),
             ("target", Json::Object(Vec::new())),
         ]);
-        let header = Header { key, granularity: Some(kind), parent: None, bounds: shape.bounds };
+        let header = Header {
+            key,
+            granularity: Some(kind),
+            parent: None,
+            bounds: shape.bounds,
+        };
         Self { header, tree }.shape(canvas, shape, baseline)
     }
 
     pub fn key(mut self, canvas: &Canvas, key: AnnotationKey) -> Self {
         self.header.key = key;
-        self.tree.set("id", canvas.reference(&canvas.annotation_id(key)));
+        self.tree
+            .set("id", canvas.reference(&canvas.annotation_id(key)));
         self
     }
 
@@ -191,7 +244,11 @@ impl<'a> Edit<'a> {
     }
 
     pub fn text(mut self, text: &str) -> Self {
-        let mut bodies = self.tree.get_mut("body").into_iter().flat_map(Json::list_mut);
+        let mut bodies = self
+            .tree
+            .get_mut("body")
+            .into_iter()
+            .flat_map(Json::list_mut);
         match bodies.find(|body| is_transcription(body)) {
             Some(body) => body.set("value", text.to_owned().into()),
             None => self.tree.set("bodyValue", text.to_owned().into()),
@@ -201,26 +258,51 @@ impl<'a> Edit<'a> {
 
     pub fn kind(mut self, kind: &'a str) -> Self {
         if let Some(Json::Array(bodies)) = self.tree.get_mut("body") {
-            let members = [("type", "TextualBody"), ("purpose", "classifying"), ("value", kind)];
-            bodies.push(Json::object(members.map(|(name, value)| (name, value.into()))));
+            let members = [
+                ("type", "TextualBody"),
+                ("purpose", "classifying"),
+                ("value", kind),
+            ];
+            bodies.push(Json::object(
+                members.map(|(name, value)| (name, value.into())),
+            ));
         }
         self
     }
 
     pub fn confidence(self, confidence: Option<f32>) -> Self {
-        let rounded =
-            confidence.filter(|value| value.is_finite()).map(|value| (value.clamp(0.0, 1.0) * 1e4).round() / 1e4);
-        self.put("confidence", rounded.map(|value| Json::Literal(value.to_string().into())))
+        let rounded = confidence
+            .filter(|value| value.is_finite())
+            .map(|value| (value.clamp(0.0, 1.0) * 1e4).round() / 1e4);
+        self.put(
+            "confidence",
+            rounded.map(|value| Json::Literal(value.to_string().into())),
+        )
     }
 
     pub fn written_by(self, writer: Option<Writer>) -> Self {
-        self.put("writtenBy", writer.map(|writer| <&str>::from(writer).into()))
+        self.put(
+            "writtenBy",
+            writer.map(|writer| <&str>::from(writer).into()),
+        )
     }
 
-    pub fn shape(mut self, canvas: &Canvas, shape: &Shape<CanvasSpace>, baseline: &[Point<CanvasSpace>]) -> Self {
-        let shape = Shape { bounds: shape.bounds.clamped(canvas.size()), outline: shape.outline.clone() };
+    pub fn shape(
+        mut self,
+        canvas: &Canvas,
+        shape: &Shape<CanvasSpace>,
+        baseline: &[Point<CanvasSpace>],
+    ) -> Self {
+        let shape = Shape {
+            bounds: shape.bounds.clamped(canvas.size()),
+            outline: shape.outline.clone(),
+        };
         self.header.bounds = shape.bounds;
-        if let Some(first) = self.tree.get_mut("target").and_then(|targets| targets.list_mut().first_mut()) {
+        if let Some(first) = self
+            .tree
+            .get_mut("target")
+            .and_then(|targets| targets.list_mut().first_mut())
+        {
             target::set_shape(first, canvas, &shape, baseline);
         }
         self
@@ -228,7 +310,11 @@ impl<'a> Edit<'a> {
 
     pub fn finish(self) -> Item {
         let content = Content::of(&self.tree).into();
-        Arc::new(Annotation { header: self.header, json: self.tree.to_text().into(), content })
+        Arc::new(Annotation {
+            header: self.header,
+            json: self.tree.to_text().into(),
+            content,
+        })
     }
 
     fn put(mut self, name: &'static str, value: Option<Json<'a>>) -> Self {

@@ -37,7 +37,10 @@ impl Page {
     }
 
     /// An engine's page, scaled to the Canvas. Over a limit it keeps its lines and loses its word boxes.
-    pub fn from_engine<S: Space>(canvas: &Canvas, mut layout: Layout<S>) -> Result<Self, PageError> {
+    pub fn from_engine<S: Space>(
+        canvas: &Canvas,
+        mut layout: Layout<S>,
+    ) -> Result<Self, PageError> {
         let room = canvas.site().max_annotations;
         if layout.annotation_count() > room {
             layout.lines_mut().for_each(|line| line.words.clear());
@@ -52,12 +55,19 @@ impl Page {
         }
         let mut items = Vec::with_capacity(count);
         for region in &layout.scaled(canvas.size()).regions {
-            let block = Edit::new(canvas, Granularity::Block, &region.shape, &[]).kind(&region.kind).finish();
+            let block = Edit::new(canvas, Granularity::Block, &region.shape, &[])
+                .kind(&region.kind)
+                .finish();
             items.push(block.clone());
             for line in &region.lines {
-                let edit = Edit::new(canvas, Granularity::Line, &line.shape, &line.baseline).parent(Some(block.key));
+                let edit = Edit::new(canvas, Granularity::Line, &line.shape, &line.baseline)
+                    .parent(Some(block.key));
                 let writer = (!line.text.is_empty()).then_some(Writer::Model);
-                let item = edit.text(&line.text).confidence(line.confidence).written_by(writer).finish();
+                let item = edit
+                    .text(&line.text)
+                    .confidence(line.confidence)
+                    .written_by(writer)
+                    .finish();
                 let words = word_items(canvas, &item, &line.words);
                 items.extend(once(item).chain(words));
             }
@@ -70,18 +80,31 @@ impl Page {
         let line = |item: &Item| {
             let (shape, baseline) = item.drawing(&self.canvas);
             let (text, confidence) = (item.text().to_owned(), item.confidence());
-            PageLine { key: item.key, shape, baseline, text, confidence, written_by: item.written_by() }
+            PageLine {
+                key: item.key,
+                shape,
+                baseline,
+                text,
+                confidence,
+                written_by: item.written_by(),
+            }
         };
         self.all(Granularity::Line).map(line).collect()
     }
 
     /// Each line that has text, on a line of its own.
     pub fn text(&self) -> String {
-        self.rows().filter(|row| !row.is_blank()).map(|row| row.text()).collect::<Vec<_>>().join("\n")
+        self.rows()
+            .filter(|row| !row.is_blank())
+            .map(|row| row.text())
+            .collect::<Vec<_>>()
+            .join("\n")
     }
 
     pub(crate) fn line_boxes(&self) -> Vec<Rect<CanvasSpace>> {
-        self.all(Granularity::Line).map(|line| line.bounds).collect()
+        self.all(Granularity::Line)
+            .map(|line| line.bounds)
+            .collect()
     }
 
     /// What counts as a line of text: lines and words without one, or on a page with neither, the finest level with text.
@@ -89,9 +112,14 @@ impl Page {
         use Granularity::*;
         let is_row = |item: &Item| item.is(Line) || item.is(Word) && item.parent.is_none();
         let has_text = |level: &Granularity| self.all(*level).any(|item| !item.is_blank());
-        let coarse =
-            if self.items.iter().any(is_row) { None } else { [Paragraph, Block, Page].into_iter().find(has_text) };
-        self.items.iter().filter(move |item| is_row(item) || coarse.is_some_and(|level| item.is(level)))
+        let coarse = if self.items.iter().any(is_row) {
+            None
+        } else {
+            [Paragraph, Block, Page].into_iter().find(has_text)
+        };
+        self.items
+            .iter()
+            .filter(move |item| is_row(item) || coarse.is_some_and(|level| item.is(level)))
     }
 
     /// Lines keep their order. Where that leaves a region and comes back, the region appears twice.
@@ -108,10 +136,21 @@ impl Page {
         let mut open: Option<&Item> = None;
         for item in self.items.iter() {
             if rows.contains(&item.key) {
-                let named = item.parent.and_then(|key| self.get(key)).filter(|block| block.is(Granularity::Block));
-                let block = named.or(open.filter(|block| block.bounds.overlap(item.bounds) > item.bounds.area() / 2));
-                if regions.is_empty() || block.map(|block| block.key) != open.map(|block| block.key) {
-                    let made_up = || Region { kind: "text".into(), shape: item.bounds.into(), lines: Vec::new() };
+                let named = item
+                    .parent
+                    .and_then(|key| self.get(key))
+                    .filter(|block| block.is(Granularity::Block));
+                let block =
+                    named.or(open.filter(|block| {
+                        block.bounds.overlap(item.bounds) > item.bounds.area() / 2
+                    }));
+                if regions.is_empty() || block.map(|block| block.key) != open.map(|block| block.key)
+                {
+                    let made_up = || Region {
+                        kind: "text".into(),
+                        shape: item.bounds.into(),
+                        lines: Vec::new(),
+                    };
                     regions.push(block.map_or_else(made_up, region));
                 }
                 open = block;
@@ -126,7 +165,10 @@ impl Page {
                 open = Some(item);
             }
         }
-        Layout { size: self.canvas.size(), regions }
+        Layout {
+            size: self.canvas.size(),
+            regions,
+        }
     }
 
     fn layout_line(&self, item: &Item) -> Line<CanvasSpace> {
@@ -135,10 +177,22 @@ impl Page {
             text: word.text().to_owned(),
             confidence: word.confidence(),
         };
-        let words = Some(self.words(item.key)).filter(|words| text::spells(texts(words), item.text()));
-        let words = words.into_iter().flatten().filter(|word| !word.is_blank()).map(word).collect();
+        let words =
+            Some(self.words(item.key)).filter(|words| text::spells(texts(words), item.text()));
+        let words = words
+            .into_iter()
+            .flatten()
+            .filter(|word| !word.is_blank())
+            .map(word)
+            .collect();
         let (shape, baseline) = item.drawing(&self.canvas);
-        Line { shape, baseline, text: item.text().to_owned(), confidence: item.confidence(), words }
+        Line {
+            shape,
+            baseline,
+            text: item.text().to_owned(),
+            confidence: item.confidence(),
+            words,
+        }
     }
 }
 
@@ -149,21 +203,34 @@ pub(super) fn word_items(canvas: &Canvas, line: &Item, words: &[Word<CanvasSpace
         let edit = Edit::new(canvas, Granularity::Word, &word.shape, &[]).parent(Some(line.key));
         edit.text(&word.text).confidence(word.confidence).finish()
     };
-    words.iter().filter(|word| spelled && !word.text.trim().is_empty()).map(item).collect()
+    words
+        .iter()
+        .filter(|word| spelled && !word.text.trim().is_empty())
+        .map(item)
+        .collect()
 }
 
 /// Reads an AnnotationPage from anywhere. It does not state its Canvas's size, so the layout just holds its boxes.
 pub fn read_layout(json: &str) -> Result<Layout<CanvasSpace>, PageError> {
     let canvas_of = |text: &str| {
-        let tree = Json::parse(text).ok().filter(|tree| tree.text("textGranularity").is_some())?;
+        let tree = Json::parse(text)
+            .ok()
+            .filter(|tree| tree.text("textGranularity").is_some())?;
         let resource = target::resource(tree.get("target")?.list().first()?)?;
-        Some(resource.rsplit_once("#xywh=").map_or(resource, |(uri, _)| uri).to_owned())
+        Some(
+            resource
+                .rsplit_once("#xywh=")
+                .map_or(resource, |(uri, _)| uri)
+                .to_owned(),
+        )
     };
     let annotations = intake::annotations(json)?;
     let Some(uri) = annotations.iter().copied().find_map(canvas_of) else {
         return match annotations.is_empty() {
             true => Ok(Layout::empty(Size::new(1, 1))),
-            false => Err(PageError::Malformed("no annotation has a textGranularity and a target".into())),
+            false => Err(PageError::Malformed(
+                "no annotation has a textGranularity and a target".into(),
+            )),
         };
     };
     if json.contains("xywh=percent:") {
@@ -174,9 +241,17 @@ pub fn read_layout(json: &str) -> Result<Layout<CanvasSpace>, PageError> {
     let site = Site::new("").with_max_annotations(MAX_ANNOTATIONS);
     let unbounded = Size::new(u32::MAX, u32::MAX);
     let page = Page::empty(&site.canvas(ImageId(0), Some(&uri), unbounded)).revise(json)?;
-    let boxes = page.items.iter().map(|item| item.bounds).filter(|rect| rect.width < unbounded.width);
+    let boxes = page
+        .items
+        .iter()
+        .map(|item| item.bounds)
+        .filter(|rect| rect.width < unbounded.width);
     let all = boxes.fold(Rect::new(0, 0, 1, 1), Rect::union);
     let size = Size::new(all.right(), all.bottom());
     // Scaling to the same size clamps an annotation of the whole Canvas.
-    Ok(Layout { size, ..page.to_layout() }.scaled(size))
+    Ok(Layout {
+        size,
+        ..page.to_layout()
+    }
+    .scaled(size))
 }

@@ -9,9 +9,11 @@ use super::PageError;
 
 fn lines(bytes: &[u8]) -> impl Iterator<Item = &[u8]> {
     let mut start = 0;
-    let ends =
-        memchr::memchr_iter(b'\n', bytes).map(|at| at + 1).chain((!bytes.ends_with(b"\n")).then_some(bytes.len()));
-    ends.map(move |end| &bytes[std::mem::replace(&mut start, end)..end]).filter(|line| !line.is_empty())
+    let ends = memchr::memchr_iter(b'\n', bytes)
+        .map(|at| at + 1)
+        .chain((!bytes.ends_with(b"\n")).then_some(bytes.len()));
+    ends.map(move |end| &bytes[std::mem::replace(&mut start, end)..end])
+        .filter(|line| !line.is_empty())
 }
 
 fn checksum(page: &[u8]) -> String {
@@ -21,15 +23,33 @@ fn checksum(page: &[u8]) -> String {
 /// Both pages are as [`super::Page::to_stored`] gave them.
 pub fn between(newer: &[u8], older: &[u8]) -> Vec<u8> {
     // A line starts with its annotation's key, so hashing that start is enough to find it.
-    let (source, start) = (lines(newer).collect::<Vec<_>>(), |line| <[u8]>::get(line, ..32).unwrap_or(line));
-    let places: HashMap<_, _> = source.iter().enumerate().map(|(at, line)| (start(line), at)).collect();
+    let (source, start) = (lines(newer).collect::<Vec<_>>(), |line| {
+        <[u8]>::get(line, ..32).unwrap_or(line)
+    });
+    let places: HashMap<_, _> = source
+        .iter()
+        .enumerate()
+        .map(|(at, line)| (start(line), at))
+        .collect();
     let mut delta = checksum(older).into_bytes();
-    let mut wanted =
-        lines(older).map(|line| (line, places.get(start(line)).copied().filter(|&at| source[at] == line))).peekable();
+    let mut wanted = lines(older)
+        .map(|line| {
+            (
+                line,
+                places
+                    .get(start(line))
+                    .copied()
+                    .filter(|&at| source[at] == line),
+            )
+        })
+        .peekable();
     while let Some((line, place)) = wanted.next() {
         if let Some(first) = place {
             let mut count = 1;
-            while wanted.next_if(|&(_, place)| place == Some(first + count)).is_some() {
+            while wanted
+                .next_if(|&(_, place)| place == Some(first + count))
+                .is_some()
+            {
                 count += 1;
             }
             delta.extend(format!("={first} {count}\n").bytes());
@@ -52,8 +72,14 @@ pub fn apply(newer: &[u8], delta: &[u8]) -> Result<Vec<u8>, PageError> {
             if let Some(line) = step.strip_prefix(b"+") {
                 older.extend_from_slice(line);
             } else {
-                let (first, count) = str::from_utf8(step).ok()?.strip_prefix('=')?.trim_end().split_once(' ')?;
-                let copied = source.get(first.parse::<usize>().ok()?..)?.get(..count.parse().ok()?)?;
+                let (first, count) = str::from_utf8(step)
+                    .ok()?
+                    .strip_prefix('=')?
+                    .trim_end()
+                    .split_once(' ')?;
+                let copied = source
+                    .get(first.parse::<usize>().ok()?..)?
+                    .get(..count.parse().ok()?)?;
                 copied.iter().for_each(|line| older.extend_from_slice(line));
             }
         }

@@ -32,12 +32,21 @@ pub struct Site {
 impl Site {
     pub fn new(public_url: &str) -> Self {
         // Pages are expanded by copying this into JSON strings.
-        let address = public_url.trim_end_matches('/').replace('"', "%22").replace('\\', "%5C");
-        Self { base: format!("{address}/presentation/v3").into(), max_annotations: limits::DEFAULT_ANNOTATIONS }
+        let address = public_url
+            .trim_end_matches('/')
+            .replace('"', "%22")
+            .replace('\\', "%5C");
+        Self {
+            base: format!("{address}/presentation/v3").into(),
+            max_annotations: limits::DEFAULT_ANNOTATIONS,
+        }
     }
 
     pub fn with_max_annotations(self, limit: usize) -> Self {
-        Self { max_annotations: limit.min(limits::MAX_ANNOTATIONS), ..self }
+        Self {
+            max_annotations: limit.min(limits::MAX_ANNOTATIONS),
+            ..self
+        }
     }
 
     /// What every id starts with.
@@ -53,9 +62,21 @@ impl Site {
         format!("{}/item-{item}/manifest", self.base)
     }
 
-    pub fn canvas(&self, image: ImageId, imported_uri: Option<&str>, size: Size<CanvasSpace>) -> Canvas {
+    pub fn canvas(
+        &self,
+        image: ImageId,
+        imported_uri: Option<&str>,
+        size: Size<CanvasSpace>,
+    ) -> Canvas {
         let own = format!("{}/item-image-{image}/canvas/page-1", self.base).into();
-        Canvas { site: self.clone(), image, own, imported: imported_uri.map(Arc::from), size, turn: Turn::NONE }
+        Canvas {
+            site: self.clone(),
+            image,
+            own,
+            imported: imported_uri.map(Arc::from),
+            size,
+            turn: Turn::NONE,
+        }
     }
 }
 
@@ -90,7 +111,11 @@ impl Canvas {
 
     /// The same Canvas, as it is after a turn or with another image.
     pub fn framed(&self, size: Size<CanvasSpace>, turn: Turn) -> Self {
-        Self { size, turn, ..self.clone() }
+        Self {
+            size,
+            turn,
+            ..self.clone()
+        }
     }
 
     pub fn uri(&self) -> &str {
@@ -120,17 +145,25 @@ impl Canvas {
 
     /// An id as it is stored: without the public address, if it is ours.
     pub(super) fn reference(&self, id: &str) -> Json<'static> {
-        self.own_path(id).map_or_else(|| id.to_owned().into(), |path| Json::Own(path.to_owned().into()))
+        self.own_path(id).map_or_else(
+            || id.to_owned().into(),
+            |path| Json::Own(path.to_owned().into()),
+        )
     }
 
     /// Takes the public address off the ids in a value. Only properties that hold ids are read, never text.
     pub(super) fn abbreviate(&self, value: &mut Json<'_>, is_id: bool) {
         match value {
             Json::String(id) if is_id && self.own_path(id).is_some() => *value = self.reference(id),
-            Json::Array(items) => items.iter_mut().for_each(|item| self.abbreviate(item, is_id)),
+            Json::Array(items) => items
+                .iter_mut()
+                .for_each(|item| self.abbreviate(item, is_id)),
             Json::Object(members) => {
                 for (name, member) in members {
-                    let holds_id = ["id", "@id", "@context", "target", "source", "scope", "partOf", "next", "prev"];
+                    let holds_id = [
+                        "id", "@id", "@context", "target", "source", "scope", "partOf", "next",
+                        "prev",
+                    ];
                     self.abbreviate(member, holds_id.contains(&name.as_ref()));
                 }
             }
@@ -140,8 +173,13 @@ impl Canvas {
 
     /// A Canvas imported from this very server is still foreign: its URI does not move with the public address.
     fn own_path<'a>(&self, id: &'a str) -> Option<&'a str> {
-        let on_imported = |uri: &str| id.strip_prefix(uri).is_some_and(|rest| rest.is_empty() || rest.starts_with('#'));
-        let path = id.strip_prefix(self.site.base()).filter(|path| path.starts_with('/'));
+        let on_imported = |uri: &str| {
+            id.strip_prefix(uri)
+                .is_some_and(|rest| rest.is_empty() || rest.starts_with('#'))
+        };
+        let path = id
+            .strip_prefix(self.site.base())
+            .filter(|path| path.starts_with('/'));
         path.filter(|_| !self.imported.as_deref().is_some_and(on_imported))
     }
 }
@@ -158,14 +196,20 @@ impl AnnotationKey {
     /// The key that an annotation with this id has, or gets when it is saved. A foreign id always gives the same key,
     /// so whatever refers to it can follow.
     pub fn of(id: &str) -> Self {
-        id.rsplit('/').next().and_then(Self::from_hex).unwrap_or_else(|| {
-            let digest = Sha256::digest(id);
-            Self(Uuid::from_bytes(std::array::from_fn(|n| digest[n])))
-        })
+        id.rsplit('/')
+            .next()
+            .and_then(Self::from_hex)
+            .unwrap_or_else(|| {
+                let digest = Sha256::digest(id);
+                Self(Uuid::from_bytes(std::array::from_fn(|n| digest[n])))
+            })
     }
 
     pub(super) fn from_hex(digits: &str) -> Option<Self> {
-        Uuid::try_parse(digits).ok().filter(|_| digits.len() == 32).map(Self)
+        Uuid::try_parse(digits)
+            .ok()
+            .filter(|_| digits.len() == 32)
+            .map(Self)
     }
 }
 

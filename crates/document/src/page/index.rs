@@ -24,15 +24,26 @@ pub struct IndexChanges {
 impl Page {
     /// What turns the rows of `old` into this page's.
     pub fn index_changes(&self, old: Option<&Self>) -> IndexChanges {
-        let mut before: HashMap<_, _> = old.into_iter().flat_map(Self::index_lines).map(|row| (row.key, row)).collect();
+        let mut before: HashMap<_, _> = old
+            .into_iter()
+            .flat_map(Self::index_lines)
+            .map(|row| (row.key, row))
+            .collect();
         let mut upserts = self.index_lines();
         upserts.retain(|row| before.remove(&row.key).as_ref() != Some(row));
-        IndexChanges { upserts, removals: before.into_keys().collect() }
+        IndexChanges {
+            upserts,
+            removals: before.into_keys().collect(),
+        }
     }
 
     fn index_lines(&self) -> Vec<IndexLine> {
         let lines: Vec<_> = self.rows().filter(|line| !line.is_blank()).collect();
-        let nexts = lines.iter().skip(1).map(|line| Some(line.key)).chain([None]);
+        let nexts = lines
+            .iter()
+            .skip(1)
+            .map(|line| Some(line.key))
+            .chain([None]);
         let row = |(line, next): (&&Item, _)| IndexLine {
             key: line.key,
             text: line.text().replace('\0', " "),

@@ -21,24 +21,40 @@ impl Page {
     pub fn join_lines(&self, keys: &[AnnotationKey]) -> Result<Self, PageError> {
         let lines = self.selection(keys, Granularity::Line)?;
         let first = lines[0];
-        let drawings: Vec<_> = lines.iter().map(|line| line.drawing(&self.canvas)).collect();
-        let mut shape = Shape::from(lines.iter().map(|line| line.bounds).fold(first.bounds, Rect::union));
+        let drawings: Vec<_> = lines
+            .iter()
+            .map(|line| line.drawing(&self.canvas))
+            .collect();
+        let mut shape = Shape::from(
+            lines
+                .iter()
+                .map(|line| line.bounds)
+                .fold(first.bounds, Rect::union),
+        );
         if drawings.iter().any(|(shape, _)| !shape.outline.is_empty()) {
             let edge = |shape: &Shape<_>| match shape.outline.is_empty() {
                 true => outline::corners(shape.bounds),
                 false => shape.outline.clone(),
             };
-            shape.outline = outline::hull(drawings.iter().flat_map(|(shape, _)| edge(shape)).collect());
+            shape.outline =
+                outline::hull(drawings.iter().flat_map(|(shape, _)| edge(shape)).collect());
         }
         let mut baselines: Vec<_> = drawings.into_iter().map(|(_, baseline)| baseline).collect();
         // The pieces of a right-to-left line are read in the opposite order to the one that they are drawn in.
-        if baselines[0].first().zip(baselines[0].last()).is_some_and(|(start, end)| start.x < end.x)
+        if baselines[0]
+            .first()
+            .zip(baselines[0].last())
+            .is_some_and(|(start, end)| start.x < end.x)
             && text::is_right_to_left(first.text())
         {
             baselines.reverse();
         }
         let text = text::join(lines.iter().map(|line| line.text()));
-        let edit = first.edit().text(&text).shape(&self.canvas, &shape, &baselines.concat()).confidence(None);
+        let edit = first
+            .edit()
+            .text(&text)
+            .shape(&self.canvas, &shape, &baselines.concat())
+            .confidence(None);
         let mut items = vec![inherit(edit, &lines[1..])];
 
         let has_words = |line: &Item| texts(self.words(line.key)).next().is_some();
@@ -50,7 +66,11 @@ impl Page {
                 words = align::follow_text(&self.canvas, line, &words)?;
             }
             rewrite.replace_line(line.key, [])?;
-            items.extend(words.iter().map(|word| word.edit().parent(Some(first.key)).finish()));
+            items.extend(
+                words
+                    .iter()
+                    .map(|word| word.edit().parent(Some(first.key)).finish()),
+            );
             if items.len() > self.room() {
                 return Err(PageError::TooManyAnnotations { limit: self.room() });
             }
@@ -64,40 +84,70 @@ impl Page {
         let mut words = self.selection(keys, Granularity::Word)?;
         words.sort_by_key(|word| self.position(word.parent.unwrap_or(word.key)));
         let chosen: HashSet<_> = keys.iter().collect();
-        let mut sources: Vec<_> = words.iter().filter_map(|word| self.line(word.parent?)).collect();
+        let mut sources: Vec<_> = words
+            .iter()
+            .filter_map(|word| self.line(word.parent?))
+            .collect();
         sources.dedup_by_key(|line| line.key);
 
         let mut rewrite = Rewrite::of(self);
-        words.iter().try_for_each(|word| rewrite.replace(word.key, Vec::new()))?;
+        words
+            .iter()
+            .try_for_each(|word| rewrite.replace(word.key, Vec::new()))?;
         let (mut emptied, mut first_remainder) = (Vec::new(), Vec::new());
         for (n, &line) in sources.iter().enumerate() {
             let all = self.words(line.key);
-            let left: Vec<_> = all.iter().filter(|word| !chosen.contains(&word.key)).cloned().collect();
+            let left: Vec<_> = all
+                .iter()
+                .filter(|word| !chosen.contains(&word.key))
+                .cloned()
+                .collect();
             let mut remainder = Vec::new();
             if left.is_empty() {
                 emptied.push(line);
             } else {
                 let edit = self.narrowed(line, left.iter().map(|word| word.bounds));
-                remainder = once(edit.text(&respelled(&left, line.text(), all)).finish()).chain(left).collect();
+                remainder = once(edit.text(&respelled(&left, line.text(), all)).finish())
+                    .chain(left)
+                    .collect();
             }
-            if n == 0 { first_remainder = remainder } else { rewrite.replace_line(line.key, remainder)? }
+            if n == 0 {
+                first_remainder = remainder
+            } else {
+                rewrite.replace_line(line.key, remainder)?
+            }
         }
 
         let pieces = words.chunk_by(|a, b| a.parent == b.parent).map(|run| {
-            let (run, line): (Vec<Item>, _) = (run.iter().copied().cloned().collect(), run[0].parent);
+            let (run, line): (Vec<Item>, _) =
+                (run.iter().copied().cloned().collect(), run[0].parent);
             let line = line.and_then(|key| self.line(key));
-            line.map_or_else(|| text::join(texts(&run)), |line| respelled(&run, line.text(), self.words(line.key)))
+            line.map_or_else(
+                || text::join(texts(&run)),
+                |line| respelled(&run, line.text(), self.words(line.key)),
+            )
         });
         let text = text::join(pieces.collect::<Vec<_>>().iter().map(String::as_str));
-        let bounds = words.iter().map(|word| word.bounds).fold(words[0].bounds, Rect::union);
+        let bounds = words
+            .iter()
+            .map(|word| word.bounds)
+            .fold(words[0].bounds, Rect::union);
         let edit = match emptied[..] {
-            [line] if sources.len() == 1 && words.len() == self.words(line.key).len() => line.edit(),
-            [line, ..] => line.edit().shape(&self.canvas, &bounds.into(), &[]).confidence(None),
+            [line] if sources.len() == 1 && words.len() == self.words(line.key).len() => {
+                line.edit()
+            }
+            [line, ..] => line
+                .edit()
+                .shape(&self.canvas, &bounds.into(), &[])
+                .confidence(None),
             [] => Edit::new(&self.canvas, Granularity::Line, &bounds.into(), &[])
                 .parent(sources.first().and_then(|line| line.parent))
                 .written_by(Some(Writer::Person)),
         };
-        let line = inherit(edit.text(&text), &[emptied.get(1..).unwrap_or_default(), &words].concat());
+        let line = inherit(
+            edit.text(&text),
+            &[emptied.get(1..).unwrap_or_default(), &words].concat(),
+        );
 
         match sources.first() {
             Some(source) => {
@@ -111,17 +161,34 @@ impl Page {
     }
 
     /// At least two annotations, in page order.
-    fn selection(&self, keys: &[AnnotationKey], granularity: Granularity) -> Result<Vec<&Item>, PageError> {
-        let mut items = keys.iter().map(|&key| self.selected(key, granularity)).collect::<Result<Vec<_>, _>>()?;
+    fn selection(
+        &self,
+        keys: &[AnnotationKey],
+        granularity: Granularity,
+    ) -> Result<Vec<&Item>, PageError> {
+        let mut items = keys
+            .iter()
+            .map(|&key| self.selected(key, granularity))
+            .collect::<Result<Vec<_>, _>>()?;
         items.sort_by_key(|item| self.position(item.key));
         items.dedup_by_key(|item| item.key);
-        if items.len() < 2 { Err(PageError::Impossible("select at least two annotations to join")) } else { Ok(items) }
+        if items.len() < 2 {
+            Err(PageError::Impossible(
+                "select at least two annotations to join",
+            ))
+        } else {
+            Ok(items)
+        }
     }
 }
 
 /// Moves what Scribe does not understand from `others` to the heir. Values that clash with its own go under `joined`.
 fn inherit<'a>(mut heir: Edit<'a>, others: &[&'a Item]) -> Item {
-    let mut joined = heir.tree.remove("joined").map(Json::into_list).unwrap_or_default();
+    let mut joined = heir
+        .tree
+        .remove("joined")
+        .map(Json::into_list)
+        .unwrap_or_default();
     let (mut extra_bodies, mut extra_selectors) = (Vec::new(), Vec::new());
     for other in others {
         let mut tree = other.edit().tree;
@@ -129,16 +196,36 @@ fn inherit<'a>(mut heir: Edit<'a>, others: &[&'a Item]) -> Item {
         let mut clashes = Vec::new();
 
         let mut bodies = tree.remove("body").map(Json::into_list).unwrap_or_default();
-        let text_body = bodies.iter().position(annotation::is_transcription).map(|at| bodies.remove(at));
+        let text_body = bodies
+            .iter()
+            .position(annotation::is_transcription)
+            .map(|at| bodies.remove(at));
         extra_bodies.extend(bodies);
-        let mut own_bodies = heir.tree.get_mut("body").into_iter().flat_map(Json::list_mut);
-        clashes
-            .push(("body", absorb(own_bodies.find(|body| annotation::is_transcription(body)), text_body, &["value"])));
+        let mut own_bodies = heir
+            .tree
+            .get_mut("body")
+            .into_iter()
+            .flat_map(Json::list_mut);
+        clashes.push((
+            "body",
+            absorb(
+                own_bodies.find(|body| annotation::is_transcription(body)),
+                text_body,
+                &["value"],
+            ),
+        ));
 
-        let mut own_target = heir.tree.get_mut("target").and_then(|targets| targets.list_mut().first_mut());
-        let mut other_target = tree.remove("target").and_then(|targets| targets.into_list().into_iter().next());
+        let mut own_target = heir
+            .tree
+            .get_mut("target")
+            .and_then(|targets| targets.list_mut().first_mut());
+        let mut other_target = tree
+            .remove("target")
+            .and_then(|targets| targets.into_list().into_iter().next());
         for selector in other_target.iter_mut().flat_map(target::take_selectors) {
-            let Some(is_kind) = [target::is_box, target::is_drawing].into_iter().find(|is_kind| is_kind(&selector))
+            let Some(is_kind) = [target::is_box, target::is_drawing]
+                .into_iter()
+                .find(|is_kind| is_kind(&selector))
             else {
                 extra_selectors.push(selector);
                 continue;
@@ -147,18 +234,39 @@ fn inherit<'a>(mut heir: Edit<'a>, others: &[&'a Item]) -> Item {
             let own = own.and_then(|own| own.list_mut().iter_mut().find(|own| is_kind(own)));
             clashes.push(("selector", absorb(own, Some(selector), &["type", "value"])));
         }
-        clashes.push(("target", absorb(own_target, other_target, &["id", "type", "source", "selector"])));
+        clashes.push((
+            "target",
+            absorb(
+                own_target,
+                other_target,
+                &["id", "type", "source", "selector"],
+            ),
+        ));
 
-        let understood = ["id", "textGranularity", "bodyValue", "parent", "confidence", "writtenBy"];
+        let understood = [
+            "id",
+            "textGranularity",
+            "bodyValue",
+            "parent",
+            "confidence",
+            "writtenBy",
+        ];
         let mut leftover = absorb(Some(&mut heir.tree), Some(tree), &understood);
-        for (name, clash) in clashes.into_iter().filter_map(|(name, clash)| Some((name, clash?))) {
+        for (name, clash) in clashes
+            .into_iter()
+            .filter_map(|(name, clash)| Some((name, clash?)))
+        {
             if let Json::Object(members) = leftover.get_or_insert(Json::Object(Vec::new())) {
                 members.push((name.into(), clash));
             }
         }
         joined.extend(leftover);
     }
-    if let Some(own_target) = heir.tree.get_mut("target").and_then(|targets| targets.list_mut().first_mut()) {
+    if let Some(own_target) = heir
+        .tree
+        .get_mut("target")
+        .and_then(|targets| targets.list_mut().first_mut())
+    {
         append(own_target, "selector", extra_selectors);
     }
     append(&mut heir.tree, "body", extra_bodies);
@@ -167,16 +275,27 @@ fn inherit<'a>(mut heir: Edit<'a>, others: &[&'a Item]) -> Item {
 }
 
 /// Adds the members of `other` that `own` lacks, and returns those that it has with another value.
-fn absorb<'a>(mut own: Option<&mut Json<'a>>, other: Option<Json<'a>>, understood: &[&str]) -> Option<Json<'a>> {
-    let Some(Json::Object(members)) = other else { return None };
+fn absorb<'a>(
+    mut own: Option<&mut Json<'a>>,
+    other: Option<Json<'a>>,
+    understood: &[&str],
+) -> Option<Json<'a>> {
+    let Some(Json::Object(members)) = other else {
+        return None;
+    };
     let mut clashes = Vec::new();
-    for (name, value) in members.into_iter().filter(|(name, _)| !understood.contains(&name.as_ref())) {
+    for (name, value) in members
+        .into_iter()
+        .filter(|(name, _)| !understood.contains(&name.as_ref()))
+    {
         match &mut own {
-            Some(Json::Object(own)) if own.len() < MOST_PROPERTIES => match own.iter().find(|(key, _)| *key == name) {
-                None => own.push((name, value)),
-                Some((_, same)) if *same == value => {}
-                Some(_) => clashes.push((name, value)),
-            },
+            Some(Json::Object(own)) if own.len() < MOST_PROPERTIES => {
+                match own.iter().find(|(key, _)| *key == name) {
+                    None => own.push((name, value)),
+                    Some((_, same)) if *same == value => {}
+                    Some(_) => clashes.push((name, value)),
+                }
+            }
             _ => clashes.push((name, value)),
         }
     }
@@ -185,9 +304,17 @@ fn absorb<'a>(mut own: Option<&mut Json<'a>>, other: Option<Json<'a>>, understoo
 
 fn append<'a>(object: &mut Json<'a>, name: &'static str, values: Vec<Json<'a>>) {
     if !values.is_empty() {
-        let mut all = object.get(name).cloned().map(Json::into_list).unwrap_or_default();
+        let mut all = object
+            .get(name)
+            .cloned()
+            .map(Json::into_list)
+            .unwrap_or_default();
         let mut seen: HashSet<_> = all.iter().map(Json::to_text).collect();
-        all.extend(values.into_iter().filter(|value| seen.insert(value.to_text())));
+        all.extend(
+            values
+                .into_iter()
+                .filter(|value| seen.insert(value.to_text())),
+        );
         object.set(name, Json::Array(all));
     }
 }

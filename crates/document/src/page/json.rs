@@ -10,7 +10,9 @@ pub const BASE_MARK: char = '\u{1}';
 pub fn after<'a>(public: &'a str, stored: &str, base: &str) -> Option<&'a str> {
     let mut pieces = stored.split(BASE_MARK);
     let rest = public.strip_prefix(pieces.next()?)?;
-    pieces.try_fold(rest, |rest, piece| rest.strip_prefix(base)?.strip_prefix(piece))
+    pieces.try_fold(rest, |rest, piece| {
+        rest.strip_prefix(base)?.strip_prefix(piece)
+    })
 }
 
 const MOST_DEPTH: usize = 64;
@@ -42,22 +44,43 @@ impl From<String> for Json<'_> {
 impl<'a> Json<'a> {
     /// Reads text whose syntax serde_json has accepted, or that [`Self::to_text`] wrote.
     pub fn parse(checked: &'a str) -> Result<Self, &'static str> {
-        Reader { rest: checked, values: 0 }.value(0)
+        Reader {
+            rest: checked,
+            values: 0,
+        }
+        .value(0)
     }
 
     pub fn object(members: impl IntoIterator<Item = (&'a str, Self)>) -> Self {
-        Self::Object(members.into_iter().map(|(name, value)| (name.into(), value)).collect())
+        Self::Object(
+            members
+                .into_iter()
+                .map(|(name, value)| (name.into(), value))
+                .collect(),
+        )
     }
 
     /// Of repeated names the last counts, as in a browser.
     pub fn get(&self, name: &str) -> Option<&Self> {
-        let Self::Object(members) = self else { return None };
-        members.iter().rev().find(|(key, _)| key == name).map(|(_, value)| value)
+        let Self::Object(members) = self else {
+            return None;
+        };
+        members
+            .iter()
+            .rev()
+            .find(|(key, _)| key == name)
+            .map(|(_, value)| value)
     }
 
     pub fn get_mut(&mut self, name: &str) -> Option<&mut Self> {
-        let Self::Object(members) = self else { return None };
-        members.iter_mut().rev().find(|(key, _)| key == name).map(|(_, value)| value)
+        let Self::Object(members) = self else {
+            return None;
+        };
+        members
+            .iter_mut()
+            .rev()
+            .find(|(key, _)| key == name)
+            .map(|(_, value)| value)
     }
 
     pub fn text(&self, name: &str) -> Option<&str> {
@@ -74,8 +97,13 @@ impl<'a> Json<'a> {
     }
 
     pub fn remove(&mut self, name: &str) -> Option<Self> {
-        let Self::Object(members) = self else { return None };
-        members.extract_if(.., |(key, _)| key == name).last().map(|(_, value)| value)
+        let Self::Object(members) = self else {
+            return None;
+        };
+        members
+            .extract_if(.., |(key, _)| key == name)
+            .last()
+            .map(|(_, value)| value)
     }
 
     pub fn as_str(&self) -> Option<&str> {
@@ -87,15 +115,27 @@ impl<'a> Json<'a> {
 
     /// JSON-LD lets one value stand for a list of one.
     pub fn list(&self) -> &[Self] {
-        if let Self::Array(items) = self { items } else { std::slice::from_ref(self) }
+        if let Self::Array(items) = self {
+            items
+        } else {
+            std::slice::from_ref(self)
+        }
     }
 
     pub fn list_mut(&mut self) -> &mut [Self] {
-        if let Self::Array(items) = self { items } else { std::slice::from_mut(self) }
+        if let Self::Array(items) = self {
+            items
+        } else {
+            std::slice::from_mut(self)
+        }
     }
 
     pub fn into_list(self) -> Vec<Self> {
-        if let Self::Array(items) = self { items } else { vec![self] }
+        if let Self::Array(items) = self {
+            items
+        } else {
+            vec![self]
+        }
     }
 
     /// Compact, and so on one line.
@@ -136,7 +176,10 @@ impl<'a> Json<'a> {
 }
 
 fn write_to_closing_quote(text: &str, out: &mut String) {
-    if text.bytes().any(|byte| matches!(byte, ..b' ' | b'"' | b'\\')) {
+    if text
+        .bytes()
+        .any(|byte| matches!(byte, ..b' ' | b'"' | b'\\'))
+    {
         out.push_str(&serde_json::Value::from(text).to_string()[1..]);
     } else {
         out.push_str(text);
@@ -154,7 +197,10 @@ impl<'a> Reader<'a> {
 
     /// The first byte of the next token. The syntax is known to be sound, so separators carry no information.
     fn peek(&mut self) -> Result<u8, &'static str> {
-        let at = self.rest.bytes().position(|byte| !matches!(byte, b' ' | b'\t' | b'\n' | b'\r' | b',' | b':'));
+        let at = self
+            .rest
+            .bytes()
+            .position(|byte| !matches!(byte, b' ' | b'\t' | b'\n' | b'\r' | b',' | b':'));
         self.take(at.ok_or(Self::CUT_SHORT)?);
         Ok(self.rest.as_bytes()[0])
     }
@@ -181,7 +227,9 @@ impl<'a> Reader<'a> {
         } else if self.eat(b'{')? {
             let mut members = Vec::new();
             while !self.eat(b'}')? {
-                let Json::String(name) = self.value(depth)? else { return Err("a property's name is not a string") };
+                let Json::String(name) = self.value(depth)? else {
+                    return Err("a property's name is not a string");
+                };
                 members.push((name, self.value(depth + 1)?));
             }
             Ok(Json::Object(members))
@@ -192,7 +240,10 @@ impl<'a> Reader<'a> {
             }
             Ok(Json::Array(items))
         } else {
-            let end = self.rest.find([',', ']', '}', ' ', '\t', '\n', '\r']).unwrap_or(self.rest.len());
+            let end = self
+                .rest
+                .find([',', ']', '}', ' ', '\t', '\n', '\r'])
+                .unwrap_or(self.rest.len());
             Ok(Json::Literal(self.take(end).into()))
         }
     }
@@ -200,7 +251,9 @@ impl<'a> Reader<'a> {
     fn string(&mut self) -> Result<Json<'a>, &'static str> {
         let (bytes, mut end, mut escaped) = (self.rest.as_bytes(), 1, false);
         loop {
-            let special = bytes.get(end..).and_then(|rest| rest.iter().position(|&byte| matches!(byte, b'"' | b'\\')));
+            let special = bytes
+                .get(end..)
+                .and_then(|rest| rest.iter().position(|&byte| matches!(byte, b'"' | b'\\')));
             end += special.ok_or(Self::CUT_SHORT)?;
             if bytes[end] == b'"' {
                 break;
@@ -212,8 +265,14 @@ impl<'a> Reader<'a> {
         let mut text = Cow::Borrowed(own.unwrap_or(content));
         if escaped {
             let decoded = serde_json::from_str::<String>(&format!("\"{text}\""));
-            text = decoded.map_err(|_| "a string holds half of a surrogate pair, which is not Unicode text")?.into();
+            text = decoded
+                .map_err(|_| "a string holds half of a surrogate pair, which is not Unicode text")?
+                .into();
         }
-        Ok(if own.is_some() { Json::Own(text) } else { Json::String(text) })
+        Ok(if own.is_some() {
+            Json::Own(text)
+        } else {
+            Json::String(text)
+        })
     }
 }

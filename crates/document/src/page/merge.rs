@@ -3,8 +3,8 @@
 use std::{collections::HashSet, iter::once};
 
 use super::{
-    AnnotationKey, Granularity, Page, PageError, Writer, align, annotation::Item, convert, reconcile::texts,
-    rewrite::Rewrite,
+    AnnotationKey, Granularity, Page, PageError, Writer, align, annotation::Item, convert,
+    reconcile::texts, rewrite::Rewrite,
 };
 use crate::{
     geometry::{CanvasSpace, Rect},
@@ -34,7 +34,10 @@ impl Page {
     ) -> Result<Self, PageError> {
         let mut rewrite = Rewrite::of(self);
         for (key, reading) in readings {
-            let Some(line) = self.line(key).map(|line| as_read(line, &reading.text, reading.confidence)) else {
+            let Some(line) = self
+                .line(key)
+                .map(|line| as_read(line, &reading.text, reading.confidence))
+            else {
                 continue;
             };
             let mut words = convert::word_items(&self.canvas, &line, &reading.words);
@@ -48,25 +51,41 @@ impl Page {
 
     /// The JSON that a line would have with this reading, in stored form: see [`super::Canvas::expand_annotation`].
     pub fn stored_line_with(&self, key: AnnotationKey, reading: &Reading) -> Option<String> {
-        Some(as_read(self.line(key)?, &reading.text, reading.confidence).json.to_string())
+        Some(
+            as_read(self.line(key)?, &reading.text, reading.confidence)
+                .json
+                .to_string(),
+        )
     }
 
     /// This page's comments and properties, with another page's regions, lines and words.
     pub fn with_ocr_of(&self, fresh: &Self) -> Result<Self, PageError> {
         let comments = self.items.iter().filter(|item| item.granularity.is_none());
-        let items = fresh.items.iter().filter(|item| item.granularity.is_some()).chain(comments);
-        Self { deleted: [].into(), ..self.with_items(items.cloned()) }.shrunk_to(self.room())
+        let items = fresh
+            .items
+            .iter()
+            .filter(|item| item.granularity.is_some())
+            .chain(comments);
+        Self {
+            deleted: [].into(),
+            ..self.with_items(items.cloned())
+        }
+        .shrunk_to(self.room())
     }
 
     /// Merges a job's `result` into this page, the newest revision. The job started from `input`: a line that both have
     /// was read again, and one that only `result` has was detected. `None` means that people left nothing to fill.
     pub fn merge_job(&self, input: &Self, result: &Self) -> Result<Option<Self>, PageError> {
-        let (read, detected): (Vec<_>, Vec<_>) =
-            result.all(Granularity::Line).partition(|line| input.line(line.key).is_some());
+        let (read, detected): (Vec<_>, Vec<_>) = result
+            .all(Granularity::Line)
+            .partition(|line| input.line(line.key).is_some());
         let mut rewrite = Rewrite::of(self);
         let mut filled = false;
         for line in read {
-            if let Some(current) = self.line(line.key).filter(|current| self.is_untouched(current, input)) {
+            if let Some(current) = self
+                .line(line.key)
+                .filter(|current| self.is_untouched(current, input))
+            {
                 rewrite.replace_line(line.key, result.reading_for(current, line))?;
                 filled = true;
             }
@@ -77,16 +96,25 @@ impl Page {
         {
             (page, filled) = (merged, true);
         }
-        if filled || !result.has_lines() { page.shrunk_to(self.room()).map(Some) } else { Ok(None) }
+        if filled || !result.has_lines() {
+            page.shrunk_to(self.room()).map(Some)
+        } else {
+            Ok(None)
+        }
     }
 
     fn is_untouched(&self, line: &Item, input: &Self) -> bool {
         let (words, words_before) = (self.words(line.key), input.words(line.key));
-        let as_before = |before: &Item| before.text() == line.text() && before.bounds.iou(line.bounds) >= NUDGED;
+        let as_before = |before: &Item| {
+            before.text() == line.text() && before.bounds.iou(line.bounds) >= NUDGED
+        };
         line.written_by() != Some(Writer::Person)
             && input.line(line.key).is_some_and(as_before)
             && words.len() == words_before.len()
-            && words.iter().zip(words_before).all(|(word, before)| word.reads_as(before))
+            && words
+                .iter()
+                .zip(words_before)
+                .all(|(word, before)| word.reads_as(before))
     }
 
     /// `line` with the text and words that `source` has on this page.
@@ -101,25 +129,42 @@ impl Page {
     }
 
     /// Keeps the detections' reading order, and sets each existing line where it belongs among them.
-    fn with_detections(&self, input: &Self, result: &Self, detected: &[&Item]) -> Result<Option<Self>, PageError> {
+    fn with_detections(
+        &self,
+        input: &Self,
+        result: &Self,
+        detected: &[&Item],
+    ) -> Result<Option<Self>, PageError> {
         let nearby = Nearby::new(detected.iter().map(|line| line.bounds));
         let mut dropped = HashSet::new();
-        let forgotten = (0..=input.deleted.len()).find(|&n| self.deleted.starts_with(&input.deleted[n..])).unwrap_or(0);
+        let forgotten = (0..=input.deleted.len())
+            .find(|&n| self.deleted.starts_with(&input.deleted[n..]))
+            .unwrap_or(0);
         for &rect in &self.deleted[input.deleted.len() - forgotten..] {
-            dropped
-                .extend(nearby.overlapping(rect).filter(|(_, other)| rect.iou(*other) >= SAME_LINE).map(|(at, _)| at));
+            dropped.extend(
+                nearby
+                    .overlapping(rect)
+                    .filter(|(_, other)| rect.iou(*other) >= SAME_LINE)
+                    .map(|(at, _)| at),
+            );
         }
 
         let mut before = vec![Vec::new(); detected.len() + 1];
         let mut lent = HashSet::new();
         for line in self.all(Granularity::Line) {
-            let collides =
-                |rect: Rect<CanvasSpace>| rect.overlap(line.bounds) >= rect.area().min(line.bounds.area()).div_ceil(2);
-            let colliding: Vec<_> = nearby.overlapping(line.bounds).filter(|&(_, rect)| collides(rect)).collect();
+            let collides = |rect: Rect<CanvasSpace>| {
+                rect.overlap(line.bounds) >= rect.area().min(line.bounds.area()).div_ceil(2)
+            };
+            let colliding: Vec<_> = nearby
+                .overlapping(line.bounds)
+                .filter(|&(_, rect)| collides(rect))
+                .collect();
             dropped.extend(colliding.iter().map(|&(at, _)| at));
-            let is_open = line.is_blank() && line.written_by().is_none() && self.words(line.key).is_empty();
-            let twin =
-                colliding.iter().find(|&&(at, rect)| is_open && rect.iou(line.bounds) >= SAME_LINE && lent.insert(at));
+            let is_open =
+                line.is_blank() && line.written_by().is_none() && self.words(line.key).is_empty();
+            let twin = colliding.iter().find(|&&(at, rect)| {
+                is_open && rect.iou(line.bounds) >= SAME_LINE && lent.insert(at)
+            });
             let items = match twin {
                 Some(&(at, _)) => result.reading_for(line, detected[at]),
                 None => once(line).chain(self.words(line.key)).cloned().collect(),
@@ -141,8 +186,14 @@ impl Page {
 
         let mut rewrite = Rewrite::of(result);
         for (at, &line) in detected.iter().enumerate() {
-            let kept = once(line).chain(result.words(line.key)).filter(|_| !dropped.contains(&at)).cloned();
-            rewrite.replace_line(line.key, std::mem::take(&mut before[at]).into_iter().chain(kept))?;
+            let kept = once(line)
+                .chain(result.words(line.key))
+                .filter(|_| !dropped.contains(&at))
+                .cloned();
+            rewrite.replace_line(
+                line.key,
+                std::mem::take(&mut before[at]).into_iter().chain(kept),
+            )?;
         }
         for old in input.items.iter() {
             if old.is(Granularity::Line) {
@@ -151,9 +202,17 @@ impl Page {
                 rewrite.replace(old.key, Vec::new())?
             }
         }
-        let in_a_line = |item: &Item| item.is(Granularity::Line) || item.is(Granularity::Word) && item.parent.is_some();
-        let rest = before.pop().into_iter().flatten().chain(self.items.iter().filter(|item| !in_a_line(item)).cloned());
-        Ok(Some(self.with_items(rewrite.unchecked().items.iter().cloned().chain(rest))))
+        let in_a_line = |item: &Item| {
+            item.is(Granularity::Line) || item.is(Granularity::Word) && item.parent.is_some()
+        };
+        let rest = before
+            .pop()
+            .into_iter()
+            .flatten()
+            .chain(self.items.iter().filter(|item| !in_a_line(item)).cloned());
+        Ok(Some(self.with_items(
+            rewrite.unchecked().items.iter().cloned().chain(rest),
+        )))
     }
 
     /// A page over a limit keeps its lines, and loses the word boxes of those that no person wrote.
@@ -161,13 +220,23 @@ impl Page {
         if self.check(room).is_ok() {
             return Ok(self);
         }
-        let by_model = |key| self.line(key).is_some_and(|line| line.written_by() != Some(Writer::Person));
-        let kept = self.items.iter().filter(|item| !(item.is(Granularity::Word) && item.parent.is_some_and(by_model)));
+        let by_model = |key| {
+            self.line(key)
+                .is_some_and(|line| line.written_by() != Some(Writer::Person))
+        };
+        let kept = self
+            .items
+            .iter()
+            .filter(|item| !(item.is(Granularity::Word) && item.parent.is_some_and(by_model)));
         let page = self.with_items(kept.cloned());
         page.check(room).map(|()| page)
     }
 }
 
 fn as_read(line: &Item, text: &str, confidence: Option<f32>) -> Item {
-    line.edit().text(text).confidence(confidence).written_by((!text.is_empty()).then_some(Writer::Model)).finish()
+    line.edit()
+        .text(text)
+        .confidence(confidence)
+        .written_by((!text.is_empty()).then_some(Writer::Model))
+        .finish()
 }

@@ -71,7 +71,13 @@ struct Lookup {
 impl Page {
     pub fn empty(canvas: &Canvas) -> Self {
         let envelope = Arc::new(Envelope::of(canvas, json::Json::Object(Vec::new())));
-        Self { canvas: canvas.clone(), envelope, items: [].into(), deleted: [].into(), lookup: Arc::default() }
+        Self {
+            canvas: canvas.clone(),
+            envelope,
+            items: [].into(),
+            deleted: [].into(),
+            lookup: Arc::default(),
+        }
     }
 
     pub fn canvas(&self) -> &Canvas {
@@ -89,7 +95,11 @@ impl Page {
     /// The AnnotationPage, with its ids under the public address.
     pub fn to_json(&self) -> String {
         let base = self.canvas.site().base();
-        let mut out = String::with_capacity(self.pieces().map(|piece| piece.len() + 2 * base.len() + 1).sum());
+        let mut out = String::with_capacity(
+            self.pieces()
+                .map(|piece| piece.len() + 2 * base.len() + 1)
+                .sum(),
+        );
         expand(&self.envelope.head, base, &mut out);
         for (n, item) in self.items.iter().enumerate() {
             out.extend((n > 0).then_some(','));
@@ -100,7 +110,8 @@ impl Page {
     }
 
     pub fn annotation_json(&self, key: AnnotationKey) -> Option<String> {
-        self.get(key).map(|item| self.canvas.expand_annotation(&item.json))
+        self.get(key)
+            .map(|item| self.canvas.expand_annotation(&item.json))
     }
 
     /// The page with only the annotations of one granularity.
@@ -109,7 +120,11 @@ impl Page {
     }
 
     fn with_items(&self, items: impl IntoIterator<Item = Item>) -> Self {
-        Self { items: items.into_iter().collect(), lookup: Arc::default(), ..self.clone() }
+        Self {
+            items: items.into_iter().collect(),
+            lookup: Arc::default(),
+            ..self.clone()
+        }
     }
 
     fn all(&self, granularity: Granularity) -> impl Iterator<Item = &Item> {
@@ -135,15 +150,28 @@ impl Page {
     fn lookup(&self) -> &Lookup {
         self.lookup.get_or_init(|| {
             let mut words = HashMap::<_, Vec<_>>::new();
-            for (line, word) in self.all(Granularity::Word).filter_map(|word| Some((word.parent?, word))) {
+            for (line, word) in self
+                .all(Granularity::Word)
+                .filter_map(|word| Some((word.parent?, word)))
+            {
                 words.entry(line).or_default().push(word.clone());
             }
-            Lookup { positions: self.items.iter().enumerate().map(|(at, item)| (item.key, at)).collect(), words }
+            Lookup {
+                positions: self
+                    .items
+                    .iter()
+                    .enumerate()
+                    .map(|(at, item)| (item.key, at))
+                    .collect(),
+                words,
+            }
         })
     }
 
     fn pieces(&self) -> impl Iterator<Item = &str> {
-        [self.envelope.head.as_str(), &self.envelope.tail].into_iter().chain(self.items.iter().map(|item| &*item.json))
+        [self.envelope.head.as_str(), &self.envelope.tail]
+            .into_iter()
+            .chain(self.items.iter().map(|item| &*item.json))
     }
 
     /// How many annotations an edit may leave. A page from before the limit was lowered can still be corrected.
@@ -156,8 +184,15 @@ impl Page {
             return Err(PageError::TooManyAnnotations { limit: room });
         }
         let growth = self.canvas.site().base().len() - 1;
-        let bytes: usize = self.pieces().map(|piece| piece.len() + piece.matches(BASE_MARK).count() * growth).sum();
-        if bytes + self.items.len().saturating_sub(1) > PAGE_BYTES { Err(PageError::TooLarge) } else { Ok(()) }
+        let bytes: usize = self
+            .pieces()
+            .map(|piece| piece.len() + piece.matches(BASE_MARK).count() * growth)
+            .sum();
+        if bytes + self.items.len().saturating_sub(1) > PAGE_BYTES {
+            Err(PageError::TooLarge)
+        } else {
+            Ok(())
+        }
     }
 }
 

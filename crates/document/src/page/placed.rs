@@ -36,7 +36,11 @@ impl Page {
                 Some(ranges) => ranges
                     .into_iter()
                     .zip(own)
-                    .map(|(range, word)| PlacedWord { key: Some(word.key), range, bounds: word.bounds })
+                    .map(|(range, word)| PlacedWord {
+                        key: Some(word.key),
+                        range,
+                        bounds: word.bounds,
+                    })
                     .collect(),
                 None => {
                     let ranges: Vec<_> = text::word_spans(text).collect();
@@ -44,7 +48,11 @@ impl Page {
                     ranges
                         .into_iter()
                         .zip(boxes)
-                        .map(|(range, bounds)| PlacedWord { key: None, range, bounds })
+                        .map(|(range, bounds)| PlacedWord {
+                            key: None,
+                            range,
+                            bounds,
+                        })
                         .collect()
                 }
             };
@@ -56,6 +64,9 @@ impl Page {
                 words,
             }
         };
-        self.rows().map(place).filter(|line| !line.words.is_empty()).collect()
+        self.rows()
+            .map(place)
+            .filter(|line| !line.words.is_empty())
+            .collect()
     }
 }

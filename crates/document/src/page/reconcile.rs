@@ -21,10 +21,15 @@ impl Page {
         for line in draft.all(Granularity::Line) {
             self.agree(line, draft.words(line.key), &mut rewrite)?;
         }
-        let gone = self.all(Granularity::Line).filter(|line| draft.line(line.key).is_none()).map(|line| line.bounds);
+        let gone = self
+            .all(Granularity::Line)
+            .filter(|line| draft.line(line.key).is_none())
+            .map(|line| line.bounds);
         let deleted: Vec<_> = self.deleted.iter().copied().chain(gone).collect();
-        let page =
-            Self { deleted: deleted[deleted.len().saturating_sub(DELETIONS_KEPT)..].into(), ..rewrite.unchecked() };
+        let page = Self {
+            deleted: deleted[deleted.len().saturating_sub(DELETIONS_KEPT)..].into(),
+            ..rewrite.unchecked()
+        };
         page.check(self.room()).map(|()| page)
     }
 
@@ -38,20 +43,33 @@ impl Page {
             if item.is(Granularity::Line) {
                 preceding = Some(item.key);
             }
-            let placed = || item.parent.is_some_and(|key| Some(key) == preceding || draft.line(key).is_some());
+            let placed = || {
+                item.parent
+                    .is_some_and(|key| Some(key) == preceding || draft.line(key).is_some())
+            };
             if !item.is(Granularity::Word) || placed() {
                 continue;
             }
-            let former = self.get(item.key).filter(|old| old.is(Granularity::Word)).and_then(|old| old.parent);
+            let former = self
+                .get(item.key)
+                .filter(|old| old.is(Granularity::Word))
+                .and_then(|old| old.parent);
             let parent = former.filter(|&key| draft.line(key).is_some()).or_else(|| {
                 // A neighbour that merely overlaps a deleted line must not inherit its words.
-                let may_take =
-                    |line: &Item| former.is_none() || !self.line(line.key).is_some_and(|old| old.reads_as(line));
-                let nearby = nearby.get_or_insert_with(|| Nearby::new(lines.iter().map(|line| line.bounds)));
-                let covering = nearby.overlapping(item.bounds).map(|(at, rect)| (rect.overlap(item.bounds), lines[at]));
-                let fitting =
-                    covering.filter(|&(shared, line)| shared >= item.bounds.area().div_ceil(2) && may_take(line));
-                fitting.max_by_key(|&(shared, line)| (shared, Some(line.key) == preceding)).map(|(_, line)| line.key)
+                let may_take = |line: &Item| {
+                    former.is_none() || !self.line(line.key).is_some_and(|old| old.reads_as(line))
+                };
+                let nearby =
+                    nearby.get_or_insert_with(|| Nearby::new(lines.iter().map(|line| line.bounds)));
+                let covering = nearby
+                    .overlapping(item.bounds)
+                    .map(|(at, rect)| (rect.overlap(item.bounds), lines[at]));
+                let fitting = covering.filter(|&(shared, line)| {
+                    shared >= item.bounds.area().div_ceil(2) && may_take(line)
+                });
+                fitting
+                    .max_by_key(|&(shared, line)| (shared, Some(line.key) == preceding))
+                    .map(|(_, line)| line.key)
             });
             if parent.is_none() && former.is_some() {
                 rewrite.replace(item.key, Vec::new())?;
@@ -62,9 +80,15 @@ impl Page {
         Ok(rewrite.unchecked())
     }
 
-    fn agree(&self, line: &Item, words: &[Item], rewrite: &mut Rewrite<'_>) -> Result<(), PageError> {
+    fn agree(
+        &self,
+        line: &Item,
+        words: &[Item],
+        rewrite: &mut Rewrite<'_>,
+    ) -> Result<(), PageError> {
         let (old, old_words) = (self.line(line.key), self.words(line.key));
-        let same_words = words.len() == old_words.len() && words.iter().zip(old_words).all(|(a, b)| Arc::ptr_eq(a, b));
+        let same_words = words.len() == old_words.len()
+            && words.iter().zip(old_words).all(|(a, b)| Arc::ptr_eq(a, b));
         if same_words && old.is_some_and(|old| Arc::ptr_eq(old, line)) {
             return Ok(());
         }
@@ -75,42 +99,78 @@ impl Page {
 
         let only_divided = agreed && old_words.is_empty();
         let respell = !line_changed && words_changed && !words.is_empty() && !only_divided;
-        let text = if respell { respelled(words, old_text, old_words) } else { line.text().to_owned() };
-        let writer = if text == old_text { old.and_then(|old| old.written_by()) } else { Some(Writer::Person) };
-        let edit = self.without_stale_confidence(line, &text).unwrap_or_else(|| line.edit());
+        let text = if respell {
+            respelled(words, old_text, old_words)
+        } else {
+            line.text().to_owned()
+        };
+        let writer = if text == old_text {
+            old.and_then(|old| old.written_by())
+        } else {
+            Some(Writer::Person)
+        };
+        let edit = self
+            .without_stale_confidence(line, &text)
+            .unwrap_or_else(|| line.edit());
         let line = edit.text(&text).written_by(writer).finish();
 
-        let current = |word: &Item| self.without_stale_confidence(word, word.text()).map(Edit::finish);
+        let current = |word: &Item| {
+            self.without_stale_confidence(word, word.text())
+                .map(Edit::finish)
+        };
         if line_changed && texts(words).next().is_some() && !(words_changed && agreed) {
-            let words: Vec<_> = words.iter().map(|word| current(word).unwrap_or_else(|| word.clone())).collect();
+            let words: Vec<_> = words
+                .iter()
+                .map(|word| current(word).unwrap_or_else(|| word.clone()))
+                .collect();
             let words = align::follow_text(&self.canvas, &line, &words)?;
             return rewrite.replace_line(line.key, once(line.clone()).chain(words));
         }
-        words.iter().filter_map(current).try_for_each(|word| rewrite.replace(word.key, vec![word]))?;
+        words
+            .iter()
+            .filter_map(current)
+            .try_for_each(|word| rewrite.replace(word.key, vec![word]))?;
         rewrite.replace(line.key, vec![line])
     }
 
     /// A confidence that stayed the same while the text changed was about the other text.
     fn without_stale_confidence<'a>(&self, item: &'a Item, text: &str) -> Option<Edit<'a>> {
         let old = self.get(item.key)?;
-        let stale = old.text() != text && old.confidence().is_some() && old.confidence() == item.confidence();
+        let stale = old.text() != text
+            && old.confidence().is_some()
+            && old.confidence() == item.confidence();
         stale.then(|| item.edit().confidence(None))
     }
 }
 
 pub fn texts(words: &[Item]) -> impl Iterator<Item = &str> {
-    words.iter().filter(|word| !word.is_blank()).map(|word| word.text())
+    words
+        .iter()
+        .filter(|word| !word.is_blank())
+        .map(|word| word.text())
 }
 
 /// The text of a line with these words. Words that were neighbours before keep the spacing that they had.
 pub fn respelled(words: &[Item], old_text: &str, old_words: &[Item]) -> String {
-    let old_keys: Vec<_> = old_words.iter().filter(|word| !word.is_blank()).map(|word| word.key).collect();
+    let old_keys: Vec<_> = old_words
+        .iter()
+        .filter(|word| !word.is_blank())
+        .map(|word| word.key)
+        .collect();
     let spans = text::locate(texts(old_words), old_text).unwrap_or_default();
-    let gaps = spans.windows(2).map(|pair| &old_text[pair[0].end..pair[1].start]);
-    let gaps: HashMap<_, _> = old_keys.windows(2).map(|pair| (pair[0], pair[1])).zip(gaps).collect();
+    let gaps = spans
+        .windows(2)
+        .map(|pair| &old_text[pair[0].end..pair[1].start]);
+    let gaps: HashMap<_, _> = old_keys
+        .windows(2)
+        .map(|pair| (pair[0], pair[1]))
+        .zip(gaps)
+        .collect();
     let (mut line, mut previous) = (String::new(), None);
     for word in words.iter().filter(|word| !word.is_blank()) {
-        let known = previous.replace(word.key).and_then(|previous| gaps.get(&(previous, word.key)).copied());
+        let known = previous
+            .replace(word.key)
+            .and_then(|previous| gaps.get(&(previous, word.key)).copied());
         line.push_str(known.unwrap_or_else(|| text::separator(&line, word.text().trim())));
         line.push_str(word.text().trim());
     }

@@ -14,7 +14,11 @@ pub struct Rewrite<'a> {
 
 impl<'a> Rewrite<'a> {
     pub fn of(page: &'a Page) -> Self {
-        Self { page, replacements: HashMap::new(), added: 0 }
+        Self {
+            page,
+            replacements: HashMap::new(),
+            added: 0,
+        }
     }
 
     /// Puts `items` where an annotation stands. Fails as soon as no page could hold them, to bound the work.
@@ -22,12 +26,25 @@ impl<'a> Rewrite<'a> {
         self.added += items.len();
         self.replacements.insert(key, items);
         let limit = self.page.canvas.site().max_annotations;
-        if self.added > 4 * MAX_ANNOTATIONS { Err(PageError::TooManyAnnotations { limit }) } else { Ok(()) }
+        if self.added > 4 * MAX_ANNOTATIONS {
+            Err(PageError::TooManyAnnotations { limit })
+        } else {
+            Ok(())
+        }
     }
 
     /// Puts `items` where a line stands, and removes its words.
-    pub fn replace_line(&mut self, key: AnnotationKey, items: impl IntoIterator<Item = Item>) -> Result<(), PageError> {
-        self.replacements.extend(self.page.words(key).iter().map(|word| (word.key, Vec::new())));
+    pub fn replace_line(
+        &mut self,
+        key: AnnotationKey,
+        items: impl IntoIterator<Item = Item>,
+    ) -> Result<(), PageError> {
+        self.replacements.extend(
+            self.page
+                .words(key)
+                .iter()
+                .map(|word| (word.key, Vec::new())),
+        );
         self.replace(key, items.into_iter().collect())
     }
 
@@ -36,9 +53,13 @@ impl<'a> Rewrite<'a> {
         if self.replacements.is_empty() {
             return self.page.clone();
         }
-        let replaced =
-            |item: &'a Item| self.replacements.get(&item.key).map_or(std::slice::from_ref(item), Vec::as_slice);
-        self.page.with_items(self.page.items.iter().flat_map(replaced).cloned())
+        let replaced = |item: &'a Item| {
+            self.replacements
+                .get(&item.key)
+                .map_or(std::slice::from_ref(item), Vec::as_slice)
+        };
+        self.page
+            .with_items(self.page.items.iter().flat_map(replaced).cloned())
     }
 
     pub fn finish(self) -> Result<Page, PageError> {

@@ -19,9 +19,17 @@ use crate::{
 impl Page {
     /// Gives a line these words, keeping the boxes of those that it has. With none given, a line that has none either
     /// gets the words of its text.
-    pub fn split_line_into_words(&self, key: AnnotationKey, words: &[String]) -> Result<Self, PageError> {
+    pub fn split_line_into_words(
+        &self,
+        key: AnnotationKey,
+        words: &[String],
+    ) -> Result<Self, PageError> {
         let mut line = self.selected(key, Granularity::Line)?.clone();
-        let given: Vec<_> = words.iter().map(|word| word.trim()).filter(|word| !word.is_empty()).collect();
+        let given: Vec<_> = words
+            .iter()
+            .map(|word| word.trim())
+            .filter(|word| !word.is_empty())
+            .collect();
         let spans = if given.is_empty() {
             if texts(self.words(key)).next().is_some() {
                 return Ok(self.clone());
@@ -29,12 +37,18 @@ impl Page {
             align::cut(&self.canvas, &line, &[])?
         } else {
             if !text::spells(given.iter().copied(), line.text()) {
-                line = line.edit().text(&text::join(given.iter().copied())).confidence(None).finish();
+                line = line
+                    .edit()
+                    .text(&text::join(given.iter().copied()))
+                    .confidence(None)
+                    .finish();
             }
             text::locate(given, line.text()).unwrap_or_default()
         };
         if spans.is_empty() {
-            return Err(PageError::Impossible("the line has no text to split; type its text or give its words"));
+            return Err(PageError::Impossible(
+                "the line has no text to split; type its text or give its words",
+            ));
         }
         let words = align::fit(&self.canvas, &line, self.words(key), &spans, false);
         let mut rewrite = Rewrite::of(self);
@@ -45,7 +59,10 @@ impl Page {
     /// Gives words to every line that has text and none.
     pub fn split_page_into_words(&self) -> Result<Self, PageError> {
         let mut rewrite = Rewrite::of(self);
-        for line in self.all(Granularity::Line).filter(|line| texts(self.words(line.key)).next().is_none()) {
+        for line in self
+            .all(Granularity::Line)
+            .filter(|line| texts(self.words(line.key)).next().is_none())
+        {
             let words = align::follow_text(&self.canvas, line, self.words(line.key))?;
             rewrite.replace_line(line.key, once(line.clone()).chain(words))?;
         }
@@ -55,44 +72,79 @@ impl Page {
     /// Leaves `at` words in the line, or half if that is 0, and moves the rest to a new line after it.
     pub fn split_line_in_two(&self, key: AnnotationKey, at: usize) -> Result<Self, PageError> {
         let line = self.selected(key, Granularity::Line)?;
-        let (words, blank): (Vec<_>, Vec<_>) = self.words(key).iter().cloned().partition(|word| !word.is_blank());
+        let (words, blank): (Vec<_>, Vec<_>) = self
+            .words(key)
+            .iter()
+            .cloned()
+            .partition(|word| !word.is_blank());
         let (spans, boxes) = match text::locate(texts(&words), line.text()) {
             Some(spans) => (spans, words.iter().map(|word| word.bounds).collect()),
             None => {
                 let spans = align::cut(&self.canvas, line, &[])?;
-                let boxes = Flow::of(line.bounds, line.text()).divide(line.bounds, line.text(), &spans);
+                let boxes =
+                    Flow::of(line.bounds, line.text()).divide(line.bounds, line.text(), &spans);
                 (spans, boxes)
             }
         };
         let at = if at == 0 { spans.len() / 2 } else { at };
         if at == 0 || at >= spans.len() {
-            return Err(PageError::Impossible("a split must leave at least one word in each line"));
+            return Err(PageError::Impossible(
+                "a split must leave at least one word in each line",
+            ));
         }
 
-        let half = |text: &str, boxes: &[Rect<CanvasSpace>]| self.narrowed(line, boxes.iter().copied()).text(text);
+        let half = |text: &str, boxes: &[Rect<CanvasSpace>]| {
+            self.narrowed(line, boxes.iter().copied()).text(text)
+        };
         let first = half(&line.text()[..spans[at - 1].end], &boxes[..at]).finish();
-        let second = half(&line.text()[spans[at].start..], &boxes[at..]).key(&self.canvas, AnnotationKey::generate());
+        let second = half(&line.text()[spans[at].start..], &boxes[at..])
+            .key(&self.canvas, AnnotationKey::generate());
         let second = second.finish();
         let (staying, moving) = words.split_at(at.min(words.len()));
-        let moved: Vec<_> = moving.iter().map(|word| word.edit().parent(Some(second.key)).finish()).collect();
+        let moved: Vec<_> = moving
+            .iter()
+            .map(|word| word.edit().parent(Some(second.key)).finish())
+            .collect();
         let mut rewrite = Rewrite::of(self);
-        rewrite.replace_line(key, once(first).chain(staying.to_vec()).chain(blank).chain([second]).chain(moved))?;
+        rewrite.replace_line(
+            key,
+            once(first)
+                .chain(staying.to_vec())
+                .chain(blank)
+                .chain([second])
+                .chain(moved),
+        )?;
         rewrite.finish()
     }
 
-    pub(super) fn selected(&self, key: AnnotationKey, granularity: Granularity) -> Result<&Item, PageError> {
-        self.get(key).filter(|item| item.is(granularity)).ok_or(PageError::NotSelectable(granularity))
+    pub(super) fn selected(
+        &self,
+        key: AnnotationKey,
+        granularity: Granularity,
+    ) -> Result<&Item, PageError> {
+        self.get(key)
+            .filter(|item| item.is(granularity))
+            .ok_or(PageError::NotSelectable(granularity))
     }
 
     /// A line cut down to the room of some of its words. Its confidence was about the whole.
-    pub(super) fn narrowed<'a>(&self, line: &'a Item, words: impl Iterator<Item = Rect<CanvasSpace>>) -> Edit<'a> {
+    pub(super) fn narrowed<'a>(
+        &self,
+        line: &'a Item,
+        words: impl Iterator<Item = Rect<CanvasSpace>>,
+    ) -> Edit<'a> {
         let bounds = words.reduce(Rect::union).unwrap_or(line.bounds);
         let (shape, baseline) = line.drawing(&self.canvas);
-        let shape = Shape { bounds, outline: outline::clip_outline(&shape.outline, bounds) };
+        let shape = Shape {
+            bounds,
+            outline: outline::clip_outline(&shape.outline, bounds),
+        };
         // A baseline often runs just under the words' boxes, so it is cut only along the line.
         let flow = Flow::of(line.bounds, line.text());
         let reach = Rect::around(&baseline).map_or(line.bounds, |rect| rect.union(line.bounds));
         let baseline = outline::clip_baseline(&baseline, flow.slice(reach, flow.extent(bounds)));
-        line.edit().shape(&self.canvas, &shape, &baseline).confidence(None)
+        line.edit()
+            .shape(&self.canvas, &shape, &baseline)
+            .confidence(None)
     }
 }

@@ -31,27 +31,59 @@ impl Page {
     pub fn from_stored(canvas: &Canvas, bytes: &[u8]) -> Result<Self, PageError> {
         let read = || {
             let mut lines = str::from_utf8(bytes).ok()?.strip_suffix('\n')?.split('\n');
-            let mut frame = lines.next()?.strip_prefix(VERSION)?.strip_prefix(' ')?.split(',');
+            let mut frame = lines
+                .next()?
+                .strip_prefix(VERSION)?
+                .strip_prefix(' ')?
+                .split(',');
             let mut next = || frame.next()?.parse::<u32>().ok();
             let then = canvas.framed(Size::new(next()?, next()?), Turn::new(next()?.into()));
-            let envelope = Arc::new(Envelope { head: lines.next()?.into(), tail: lines.next()?.into() });
-            let deleted = lines.next()?.split_terminator(' ').map(read_rect).collect::<Option<_>>()?;
+            let envelope = Arc::new(Envelope {
+                head: lines.next()?.into(),
+                tail: lines.next()?.into(),
+            });
+            let deleted = lines
+                .next()?
+                .split_terminator(' ')
+                .map(read_rect)
+                .collect::<Option<_>>()?;
             let items = lines.map(read_annotation).collect::<Option<_>>()?;
-            Some(Self { canvas: then, envelope, items, deleted, lookup: Arc::default() }.reframed(canvas))
+            Some(
+                Self {
+                    canvas: then,
+                    envelope,
+                    items,
+                    deleted,
+                    lookup: Arc::default(),
+                }
+                .reframed(canvas),
+            )
         };
         read().ok_or(PageError::Corrupt)
     }
 
     fn write(&self, out: &mut String) -> std::fmt::Result {
-        let write_rect =
-            |out: &mut String, r: Rect<CanvasSpace>| write!(out, "{},{},{},{} ", r.x, r.y, r.width, r.height);
+        let write_rect = |out: &mut String, r: Rect<CanvasSpace>| {
+            write!(out, "{},{},{},{} ", r.x, r.y, r.width, r.height)
+        };
         let Size { width, height, .. } = self.canvas.size();
-        writeln!(out, "{VERSION} {width},{height},{}", self.canvas.turn().quarters())?;
+        writeln!(
+            out,
+            "{VERSION} {width},{height},{}",
+            self.canvas.turn().quarters()
+        )?;
         writeln!(out, "{}\n{}", self.envelope.head, self.envelope.tail)?;
-        self.deleted.iter().try_for_each(|&rect| write_rect(out, rect))?;
+        self.deleted
+            .iter()
+            .try_for_each(|&rect| write_rect(out, rect))?;
         out.push('\n');
         for item in self.items.iter() {
-            write!(out, "{} {} ", item.key, item.granularity.map_or("-", <&str>::from))?;
+            write!(
+                out,
+                "{} {} ",
+                item.key,
+                item.granularity.map_or("-", <&str>::from)
+            )?;
             match item.parent {
                 Some(parent) => write!(out, "{parent} ")?,
                 None => out.push_str("- "),

@@ -35,7 +35,10 @@ impl Font {
              {blocks}endcmap CMapName currentdict /CMap defineresource pop end end"
         );
         let meanings = pdf.add_packed("", meanings.as_bytes());
-        let (glyphs, program) = (pdf.add_packed("", &[0, 1].repeat(self.0.len() + 1)), true_type());
+        let (glyphs, program) = (
+            pdf.add_packed("", &[0, 1].repeat(self.0.len() + 1)),
+            true_type(),
+        );
         let program = pdf.add_packed(&format!("/Length1 {}", program.len()), &program);
         let descriptor = pdf.add(&format!(
             "/Type /FontDescriptor /FontName /Blank /Flags 5 /FontBBox [0 -200 500 800] /ItalicAngle 0 /Ascent 800 \
@@ -56,23 +59,40 @@ fn true_type() -> Vec<u8> {
         (b"glyf", &[0, 0]),
         (
             b"head",
-            &[1, 0, 1, 0, 0, 0, 0x5f0f, 0x3cf5, 3, 1000, 0, 0, 0, 0, 0, 0, 0, 0, 0, DESCENT, 500, 800, 0, 3, 2, 0, 0],
+            &[
+                1, 0, 1, 0, 0, 0, 0x5f0f, 0x3cf5, 3, 1000, 0, 0, 0, 0, 0, 0, 0, 0, 0, DESCENT, 500,
+                800, 0, 3, 2, 0, 0,
+            ],
         ),
-        (b"hhea", &[1, 0, 800, DESCENT, 0, 500, 0, 0, 500, 1, 0, 0, 0, 0, 0, 0, 0, 2]),
+        (
+            b"hhea",
+            &[
+                1, 0, 800, DESCENT, 0, 500, 0, 0, 500, 1, 0, 0, 0, 0, 0, 0, 0, 2,
+            ],
+        ),
         (b"hmtx", &[500, 0, 500, 0]),
         (b"loca", &[0, 0, 0]),
         (b"maxp", &[1, 0, 2, 0, 0, 0, 0, 1, 0, 0, 0, 0, 0, 0, 0, 0]),
     ];
-    let bytes = |words: &[u16]| words.iter().flat_map(|word| word.to_be_bytes()).collect::<Vec<_>>();
+    let bytes = |words: &[u16]| {
+        words
+            .iter()
+            .flat_map(|word| word.to_be_bytes())
+            .collect::<Vec<_>>()
+    };
     let (mut directory, mut body) = (bytes(&[1, 0, 6, 64, 2, 32]), Vec::new());
     for (tag, words) in tables {
         let (offset, mut table) = (12 + 16 * tables.len() + body.len(), bytes(words));
         table.resize(table.len().next_multiple_of(4), 0);
-        let checksum = table.as_chunks().0.iter().fold(0_u32, |sum, word| sum.wrapping_add(u32::from_be_bytes(*word)));
+        let checksum = table.as_chunks().0.iter().fold(0_u32, |sum, word| {
+            sum.wrapping_add(u32::from_be_bytes(*word))
+        });
         directory.extend(
-            tag.iter()
-                .copied()
-                .chain([checksum, offset as u32, 2 * words.len() as u32].into_iter().flat_map(u32::to_be_bytes)),
+            tag.iter().copied().chain(
+                [checksum, offset as u32, 2 * words.len() as u32]
+                    .into_iter()
+                    .flat_map(u32::to_be_bytes),
+            ),
         );
         body.extend(table);
     }

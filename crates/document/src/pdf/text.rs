@@ -18,10 +18,19 @@ struct Frame {
 
 impl Frame {
     fn of(bounds: Rect<CanvasSpace>, runs_downward: bool) -> Self {
-        let [x, y, width, height] = [bounds.x, bounds.y, bounds.width, bounds.height].map(f64::from);
+        let [x, y, width, height] =
+            [bounds.x, bounds.y, bounds.width, bounds.height].map(f64::from);
         match runs_downward {
-            false => Self { along: (x, x + width), middle: y + height / 2.0, thickness: height },
-            true => Self { along: (y, y + height), middle: x + width / 2.0, thickness: width },
+            false => Self {
+                along: (x, x + width),
+                middle: y + height / 2.0,
+                thickness: height,
+            },
+            true => Self {
+                along: (y, y + height),
+                middle: x + width / 2.0,
+                thickness: width,
+            },
         }
     }
 
@@ -35,23 +44,48 @@ pub fn write(content: &mut String, lines: &[PlacedLine], font: &mut Font, scale:
     content.push_str("BT 3 Tr /Text 1 Tf\n");
     for line in lines {
         // Readers expect glyphs in the order that they stand in, and put right-to-left text in order themselves.
-        let mut words: Vec<_> =
-            line.words.iter().map(|word| (word.range.clone(), Frame::of(word.bounds, line.runs_downward))).collect();
+        let mut words: Vec<_> = line
+            .words
+            .iter()
+            .map(|word| {
+                (
+                    word.range.clone(),
+                    Frame::of(word.bounds, line.runs_downward),
+                )
+            })
+            .collect();
         words.sort_by(|(_, one), (_, other)| one.centre().total_cmp(&other.centre()));
         // One size and one straight middle, or readers would see a new line at every word without an ascender.
-        let size = words.iter().map(|(_, frame)| frame.thickness).fold(1.0, f64::max);
+        let size = words
+            .iter()
+            .map(|(_, frame)| frame.thickness)
+            .fold(1.0, f64::max);
         let middle_at = straight_middle(words.iter().map(|(_, frame)| frame));
         for (at, (range, frame)) in words.iter().enumerate() {
-            let touching = words.get(at + 1).filter(|(next, _)| next.start == range.end || next.end == range.start);
+            let touching = words
+                .get(at + 1)
+                .filter(|(next, _)| next.start == range.end || next.end == range.start);
             // A gap would be read as a space where the text has none.
-            let end = touching.map_or(frame.along.1, |(_, next)| next.along.0).max(frame.along.0 + 1.0);
+            let end = touching
+                .map_or(frame.along.1, |(_, next)| next.along.0)
+                .max(frame.along.0 + 1.0);
             let glyphs = visual_order(&line.text[range.clone()]).replace(char::is_control, " ");
             let stretch = scale * (end - frame.along.0) / (WIDTH * glyphs.chars().count() as f64);
             let (start, height) = (scale * frame.along.0, scale * size);
             let (middle, drop) = (scale * middle_at(frame.centre()), height * (ASCENT - 0.5));
             let _ = match line.runs_downward {
-                false => write!(content, "{stretch:.3} 0 0 {height:.3} {start:.2} {:.2} Tm <", top - middle - drop),
-                true => write!(content, "0 {:.3} {height:.3} 0 {:.2} {:.2} Tm <", -stretch, middle - drop, top - start),
+                false => write!(
+                    content,
+                    "{stretch:.3} 0 0 {height:.3} {start:.2} {:.2} Tm <",
+                    top - middle - drop
+                ),
+                true => write!(
+                    content,
+                    "0 {:.3} {height:.3} 0 {:.2} {:.2} Tm <",
+                    -stretch,
+                    middle - drop,
+                    top - start
+                ),
             };
             let space = (touching.is_none() && at + 1 < words.len()).then_some(' ');
             for glyph in glyphs.chars().chain(space) {
@@ -65,7 +99,9 @@ pub fn write(content: &mut String, lines: &[PlacedLine], font: &mut Font, scale:
 
 /// The least-squares line through the middles of the words.
 fn straight_middle<'a>(words: impl Iterator<Item = &'a Frame> + Clone) -> impl Fn(f64) -> f64 {
-    let mean = |value: &dyn Fn(&Frame) -> f64| words.clone().map(value).sum::<f64>() / words.clone().count() as f64;
+    let mean = |value: &dyn Fn(&Frame) -> f64| {
+        words.clone().map(value).sum::<f64>() / words.clone().count() as f64
+    };
     let (centre, middle) = (mean(&Frame::centre), mean(&|word| word.middle));
     let spread = mean(&|word| (word.centre() - centre).powi(2)).max(1.0);
     let slope = mean(&|word| (word.centre() - centre) * (word.middle - middle)) / spread;

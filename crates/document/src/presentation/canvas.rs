@@ -23,7 +23,11 @@ pub struct CanvasDescription {
 
 impl From<manifest::Canvas> for CanvasDescription {
     fn from(canvas: manifest::Canvas) -> Self {
-        Self { label: canvas.label, metadata: canvas.metadata, image: canvas.image }
+        Self {
+            label: canvas.label,
+            metadata: canvas.metadata,
+            image: canvas.image,
+        }
     }
 }
 
@@ -58,13 +62,16 @@ pub struct Upload {
 
 impl Presenter {
     pub fn ids(&self, leaf: &Leaf) -> Canvas {
-        self.site.canvas(leaf.image, leaf.imported_uri.as_deref(), leaf.size)
+        self.site
+            .canvas(leaf.image, leaf.imported_uri.as_deref(), leaf.size)
     }
 
     /// The image whose pixels are the Canvas's, as far as that is known.
     pub fn source_url(&self, leaf: &Leaf) -> String {
         match &leaf.picture {
-            Picture::Upload(upload) if upload.is_turned => format!("{}{}", self.public_url, upload.display.0),
+            Picture::Upload(upload) if upload.is_turned => {
+                format!("{}{}", self.public_url, upload.display.0)
+            }
             Picture::Upload(_) => self.file_url(leaf),
             Picture::Remote(url) => url.clone(),
             Picture::Imported(imported) => imported.image.display_url(),
@@ -101,7 +108,10 @@ impl Presenter {
         canvas["items"] = json!([self.painting_page_value(leaf)]);
         canvas["annotations"] = json!([{ "id": ids.page_id(), "type": "AnnotationPage" }]);
         if audience == Audience::Public {
-            canvas["seeAlso"] = TEXT_FORMATS.map(|format| self.text_link(leaf.image, format)).into_iter().collect();
+            canvas["seeAlso"] = TEXT_FORMATS
+                .map(|format| self.text_link(leaf.image, format))
+                .into_iter()
+                .collect();
         }
         canvas
     }
@@ -125,15 +135,24 @@ impl Presenter {
         let Size { width, height, .. } = leaf.size;
         match (&leaf.picture, &self.image_api) {
             (Picture::Imported(imported), _) => imported.image.to_body(),
-            (Picture::Remote(url), _) => json!({ "id": url, "type": "Image", "width": width, "height": height }),
+            (Picture::Remote(url), _) => {
+                json!({ "id": url, "type": "Image", "width": width, "height": height })
+            }
             // Image servers seldom read HEIC, and a phone's photograph needs no tiles.
             (Picture::Upload(upload), Some(prefix)) if upload.name.extension() != "heic" => {
                 // The public address holds no space, which alone this would spell as a plus sign.
-                let source: String = url::form_urlencoded::byte_serialize(self.source_url(leaf).as_bytes()).collect();
+                let source: String =
+                    url::form_urlencoded::byte_serialize(self.source_url(leaf).as_bytes())
+                        .collect();
                 let service = format!("{prefix}/{source}");
-                let size = if upload.is_turned { upload.display.1 } else { leaf.size.cast() };
+                let size = if upload.is_turned {
+                    upload.display.1
+                } else {
+                    leaf.size.cast()
+                };
                 let mut body = jpeg(format!("{service}/full/max/0/default.jpg"), size);
-                body["service"] = json!([{ "id": service, "type": "ImageService3", "profile": "level2" }]);
+                body["service"] =
+                    json!([{ "id": service, "type": "ImageService3", "profile": "level2" }]);
                 body
             }
             (Picture::Upload(upload), _) => self.preview(&upload.display),
@@ -148,7 +167,11 @@ impl Presenter {
     fn text_link(&self, image: ImageId, format: Format) -> Value {
         let (kind, name, profile) = match format {
             Format::Hocr => ("Dataset", "hOCR", Some("http://kba.cloud/hocr-spec/1.2/")),
-            Format::Alto => ("Dataset", "ALTO", Some("http://www.loc.gov/standards/alto/ns-v4#")),
+            Format::Alto => (
+                "Dataset",
+                "ALTO",
+                Some("http://www.loc.gov/standards/alto/ns-v4#"),
+            ),
             Format::Page => ("Dataset", "PAGE", None),
             Format::Text => ("Text", "Plain text", None),
         };

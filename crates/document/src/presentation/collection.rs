@@ -9,7 +9,11 @@ use serde_json::{Value, json};
 use super::{Presenter, label, standalone};
 use crate::file_names::natural_key;
 
-const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
+const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC
+    .remove(b'-')
+    .remove(b'.')
+    .remove(b'_')
+    .remove(b'~');
 
 /// `Display` gives its path below `/presentation/v3/`. The top of a workspace has none.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -25,14 +29,19 @@ impl CollectionId {
 
     pub fn parse(address: &str) -> Option<Self> {
         let (workspace, path) = address.strip_prefix("collection-")?.split_once('/')?;
-        Self::new(WorkspaceId(workspace.parse().ok()?), percent_decode_str(path).decode_utf8().ok()?.parse().ok()?)
+        Self::new(
+            WorkspaceId(workspace.parse().ok()?),
+            percent_decode_str(path).decode_utf8().ok()?.parse().ok()?,
+        )
     }
 }
 
 impl fmt::Display for CollectionId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "collection-{}", self.workspace)?;
-        self.path.names().try_for_each(|name| write!(f, "/{}", utf8_percent_encode(name, ESCAPED)))
+        self.path
+            .names()
+            .try_for_each(|name| write!(f, "/{}", utf8_percent_encode(name, ESCAPED)))
     }
 }
 
@@ -42,11 +51,20 @@ impl Presenter {
     }
 
     /// `published` has each item in or below the collection that has a public page, with its name and place.
-    pub fn collection(&self, id: &CollectionId, published: &[(ItemId, String, CollectionPath)]) -> String {
-        let inside: BTreeSet<_> = published.iter().filter_map(|(.., place)| place.child_of(&id.path)).collect();
+    pub fn collection(
+        &self,
+        id: &CollectionId,
+        published: &[(ItemId, String, CollectionPath)],
+    ) -> String {
+        let inside: BTreeSet<_> = published
+            .iter()
+            .filter_map(|(.., place)| place.child_of(&id.path))
+            .collect();
         let mut inside = Vec::from_iter(inside);
         inside.sort_by_cached_key(|path| natural_key(path.name()));
-        let collections = inside.into_iter().map(|path| self.collection_link(&CollectionId { path, ..*id }));
+        let collections = inside
+            .into_iter()
+            .map(|path| self.collection_link(&CollectionId { path, ..*id }));
         let manifests = published.iter().filter(|(.., place)| *place == id.path).map(|(item, name, _)| {
             json!({ "id": self.site.item_manifest_id(*item), "type": "Manifest", "label": label(name, "Untitled") })
         });

@@ -73,7 +73,11 @@ impl Presenter {
     /// `image_api` is the prefix of an Image API 3 server that takes a source's URL as its identifier.
     pub fn new(site: Site, public_url: &str, image_api: Option<&str>) -> Self {
         let trim = |url: &str| Arc::from(url.trim_end_matches('/'));
-        Self { site, public_url: trim(public_url), image_api: image_api.map(trim) }
+        Self {
+            site,
+            public_url: trim(public_url),
+            image_api: image_api.map(trim),
+        }
     }
 
     pub fn site(&self) -> &Site {
@@ -102,23 +106,49 @@ impl Presenter {
         )
     }
 
-    fn manifest(&self, resource: Resource, work: Work, leaves: &[Leaf], audience: Audience) -> String {
+    fn manifest(
+        &self,
+        resource: Resource,
+        work: Work,
+        leaves: &[Leaf],
+        audience: Audience,
+    ) -> String {
         let mut description = work.description;
         if description.label.is_empty() {
             description.label = label(&work.name, "Untitled");
         }
-        let shown: HashSet<_> = leaves.iter().filter_map(|leaf| leaf.imported_uri.as_deref()).collect();
+        let shown: HashSet<_> = leaves
+            .iter()
+            .filter_map(|leaf| leaf.imported_uri.as_deref())
+            .collect();
         description.retain_canvases(|uri| shown.contains(uri));
-        let items = leaves.iter().map(|leaf| self.canvas_value(leaf, audience)).collect();
+        let items = leaves
+            .iter()
+            .map(|leaf| self.canvas_value(leaf, audience))
+            .collect();
         let id = self.id(resource);
-        let service = (audience == Audience::Public).then(|| search::services(id.trim_end_matches("/manifest")));
-        let part_of = work.collection.filter(|_| audience == Audience::Public).map(|it| [self.collection_link(&it)]);
-        to_json(&Manifest { context: CONTEXT, id, kind: "Manifest", description, part_of, service, items })
+        let service = (audience == Audience::Public)
+            .then(|| search::services(id.trim_end_matches("/manifest")));
+        let part_of = work
+            .collection
+            .filter(|_| audience == Audience::Public)
+            .map(|it| [self.collection_link(&it)]);
+        to_json(&Manifest {
+            context: CONTEXT,
+            id,
+            kind: "Manifest",
+            description,
+            part_of,
+            service,
+            items,
+        })
     }
 
     /// `None` for an imported Canvas, which lives at its own URI.
     pub fn canvas(&self, leaf: &Leaf) -> Option<String> {
-        leaf.imported_uri.is_none().then(|| standalone(self.canvas_value(leaf, Audience::Public)))
+        leaf.imported_uri
+            .is_none()
+            .then(|| standalone(self.canvas_value(leaf, Audience::Public)))
     }
 
     pub fn painting_page(&self, leaf: &Leaf) -> String {
@@ -145,7 +175,9 @@ impl Presenter {
 }
 
 fn label(text: &str, otherwise: &str) -> LanguageMap {
-    Some(LanguageMap::plain(text)).filter(|label| !label.is_empty()).unwrap_or_else(|| LanguageMap::plain(otherwise))
+    Some(LanguageMap::plain(text))
+        .filter(|label| !label.is_empty())
+        .unwrap_or_else(|| LanguageMap::plain(otherwise))
 }
 
 fn standalone(mut resource: Value) -> String {

@@ -41,9 +41,23 @@ impl Resource {
 
 impl ImagePart {
     fn parse(path: &str) -> Option<Self> {
-        let fixed = [Self::Manifest, Self::Page, Self::Canvas, Self::PaintingPage, Self::Painting];
-        let annotation = || Some(Self::Annotation(AnnotationKey(path.rsplit('/').next()?.parse().ok()?)));
-        fixed.into_iter().chain(TEXT_FORMATS.map(Self::Text)).find(|part| part.to_string() == path).or_else(annotation)
+        let fixed = [
+            Self::Manifest,
+            Self::Page,
+            Self::Canvas,
+            Self::PaintingPage,
+            Self::Painting,
+        ];
+        let annotation = || {
+            Some(Self::Annotation(AnnotationKey(
+                path.rsplit('/').next()?.parse().ok()?,
+            )))
+        };
+        fixed
+            .into_iter()
+            .chain(TEXT_FORMATS.map(Self::Text))
+            .find(|part| part.to_string() == path)
+            .or_else(annotation)
     }
 }
 

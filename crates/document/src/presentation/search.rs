@@ -31,7 +31,10 @@ impl SearchApi {
 pub(super) fn services(owner: &str) -> Value {
     let first = |name, kind| json!({ "@id": format!("{owner}/{name}/1"), "@type": kind, "profile": format!("http://iiif.io/api/search/1/{name}") });
     let second = |name, kind| json!({ "id": format!("{owner}/{name}/2"), "type": kind });
-    let mut services = json!([first("search", "SearchService1"), second("search", "SearchService2")]);
+    let mut services = json!([
+        first("search", "SearchService1"),
+        second("search", "SearchService2")
+    ]);
     services[0]["service"] = json!([first("autocomplete", "AutoCompleteService1")]);
     services[1]["service"] = json!([second("autocomplete", "AutoCompleteService2")]);
     services
@@ -78,24 +81,42 @@ impl Searchable {
 
     /// Roughly, in memory.
     pub fn bytes(&self) -> usize {
-        self.0.iter().flat_map(|leaf| &leaf.lines).map(|line| 2 * line.text.len() + 200 * line.words.len()).sum()
+        self.0
+            .iter()
+            .flat_map(|leaf| &leaf.lines)
+            .map(|line| 2 * line.text.len() + 200 * line.words.len())
+            .sum()
     }
 
     /// Without a query there are no hits.
     pub fn search(&self, query: Option<&Query>, request: &SearchRequest<'_>) -> Value {
-        let find = |leaf: &Leaf| query.map(|query| query.find(&leaf.text)).unwrap_or_default();
-        let found: Vec<_> =
-            self.0.iter().flat_map(|leaf| find(leaf).into_iter().map(move |spans| (leaf, spans))).collect();
-        let (start, last) =
-            (request.page.saturating_mul(HITS_ON_A_PAGE), found.len().saturating_sub(1) / HITS_ON_A_PAGE);
+        let find = |leaf: &Leaf| {
+            query
+                .map(|query| query.find(&leaf.text))
+                .unwrap_or_default()
+        };
+        let found: Vec<_> = self
+            .0
+            .iter()
+            .flat_map(|leaf| find(leaf).into_iter().map(move |spans| (leaf, spans)))
+            .collect();
+        let (start, last) = (
+            request.page.saturating_mul(HITS_ON_A_PAGE),
+            found.len().saturating_sub(1) / HITS_ON_A_PAGE,
+        );
         let hits: Vec<_> = found
             .iter()
             .skip(start)
             .take(HITS_ON_A_PAGE)
             .map(|(leaf, spans)| (leaf.marks(spans), leaf.quote(spans)))
             .collect();
-        let address =
-            |page: usize| if page == 0 { request.url.to_owned() } else { format!("{}&page={page}", request.url) };
+        let address = |page: usize| {
+            if page == 0 {
+                request.url.to_owned()
+            } else {
+                format!("{}&page={page}", request.url)
+            }
+        };
         let link = |page| match request.api {
             SearchApi::One => json!(address(page)),
             SearchApi::Two => json!({ "id": address(page), "type": "AnnotationPage" }),
@@ -135,7 +156,10 @@ impl Searchable {
             }),
         };
         answer["startIndex"] = start.into();
-        for (name, page) in [("prev", request.page.checked_sub(1)), ("next", request.page.checked_add(1))] {
+        for (name, page) in [
+            ("prev", request.page.checked_sub(1)),
+            ("next", request.page.checked_add(1)),
+        ] {
             if let Some(page) = page.filter(|&page| page <= last) {
                 answer[name] = link(page);
             }
@@ -144,9 +168,19 @@ impl Searchable {
     }
 
     /// The commonest words that start so, in alphabetical order. `search_url` has no query string.
-    pub fn autocomplete(&self, start: &str, search_url: &str, request: &SearchRequest<'_>) -> Value {
+    pub fn autocomplete(
+        &self,
+        start: &str,
+        search_url: &str,
+        request: &SearchRequest<'_>,
+    ) -> Value {
         let (start, mut counts) = (fold(start.trim()), BTreeMap::<_, usize>::new());
-        for word in self.0.iter().flat_map(|leaf| leaf.text.words()).filter(|word| word.starts_with(&start)) {
+        for word in self
+            .0
+            .iter()
+            .flat_map(|leaf| leaf.text.words())
+            .filter(|word| word.starts_with(&start))
+        {
             *counts.entry(word).or_default() += 1;
         }
         let mut words: Vec<_> = counts.into_iter().collect();
@@ -154,7 +188,10 @@ impl Searchable {
         words.truncate(SUGGESTIONS);
         words.sort();
         let url = |word: &str| {
-            format!("{search_url}?q={}", url::form_urlencoded::byte_serialize(word.as_bytes()).collect::<String>())
+            format!(
+                "{search_url}?q={}",
+                url::form_urlencoded::byte_serialize(word.as_bytes()).collect::<String>()
+            )
         };
         match request.api {
             SearchApi::One => json!({
@@ -180,10 +217,21 @@ impl Leaf {
         let mut marks = Vec::new();
         for Span { line, range } in spans {
             let line = &self.lines[*line];
-            for word in line.words.iter().filter(|word| word.range.start < range.end && range.start < word.range.end) {
-                let (bounds, id) = (word.bounds, self.canvas.annotation_id(word.key.unwrap_or(line.key)));
+            for word in line
+                .words
+                .iter()
+                .filter(|word| word.range.start < range.end && range.start < word.range.end)
+            {
+                let (bounds, id) = (
+                    word.bounds,
+                    self.canvas.annotation_id(word.key.unwrap_or(line.key)),
+                );
                 marks.push(Mark {
-                    id: if word.key.is_some() { id } else { format!("{id}#word-at-{}", word.range.start) },
+                    id: if word.key.is_some() {
+                        id
+                    } else {
+                        format!("{id}#word-at-{}", word.range.start)
+                    },
                     word: &line.text[word.range.clone()],
                     target: format!(
                         "{}#xywh={},{},{},{}",
@@ -193,7 +241,10 @@ impl Leaf {
                         bounds.width,
                         bounds.height
                     ),
-                    quote: around(&line.text, word.range.start.max(range.start)..word.range.end.min(range.end)),
+                    quote: around(
+                        &line.text,
+                        word.range.start.max(range.start)..word.range.end.min(range.end),
+                    ),
                 });
             }
         }
@@ -201,10 +252,17 @@ impl Leaf {
     }
 
     fn quote(&self, spans: &[Span]) -> [String; 3] {
-        let quotes: Vec<_> = spans.iter().map(|span| around(&self.lines[span.line].text, span.range.clone())).collect();
+        let quotes: Vec<_> = spans
+            .iter()
+            .map(|span| around(&self.lines[span.line].text, span.range.clone()))
+            .collect();
         [
             quotes[0][0].to_owned(),
-            quotes.iter().map(|quote| quote[1]).collect::<Vec<_>>().join(" "),
+            quotes
+                .iter()
+                .map(|quote| quote[1])
+                .collect::<Vec<_>>()
+                .join(" "),
             quotes[quotes.len() - 1][2].to_owned(),
         ]
     }
@@ -215,7 +273,11 @@ fn around(text: &str, range: std::ops::Range<usize>) -> [&str; 3] {
         text.ceil_char_boundary(range.start.saturating_sub(CONTEXT_BYTES)),
         text.floor_char_boundary(range.end + CONTEXT_BYTES),
     );
-    [&text[from..range.start], &text[range.clone()], &text[range.end..to]]
+    [
+        &text[from..range.start],
+        &text[range.clone()],
+        &text[range.end..to],
+    ]
 }
 
 impl Mark<'_> {

@@ -11,9 +11,24 @@ fn presenter(image_api: Option<&str>) -> Presenter {
 
 fn upload(extension: &str) -> Leaf {
     let name = scribe_domain::UploadName::generate(&"a".repeat(64), extension);
-    let (display, thumb) = (("/display.jpg".into(), Size::new(6000, 3000)), ("/thumb.jpg".into(), Size::new(400, 200)));
-    let picture = Picture::Upload(Upload { name, display, thumb, is_turned: false });
-    Leaf { image: ImageId(7), imported_uri: None, size: Size::new(8000, 4000), position: 3, label: " ".into(), picture }
+    let (display, thumb) = (
+        ("/display.jpg".into(), Size::new(6000, 3000)),
+        ("/thumb.jpg".into(), Size::new(400, 200)),
+    );
+    let picture = Picture::Upload(Upload {
+        name,
+        display,
+        thumb,
+        is_turned: false,
+    });
+    Leaf {
+        image: ImageId(7),
+        imported_uri: None,
+        size: Size::new(8000, 4000),
+        position: 3,
+        label: " ".into(),
+        picture,
+    }
 }
 
 fn parsed(json: String) -> Value {
@@ -22,22 +37,45 @@ fn parsed(json: String) -> Value {
 
 #[test]
 fn every_id_that_a_page_mints_parses_back_to_its_resource() {
-    let (presenter, key, item) = (presenter(None), AnnotationKey::generate(), ItemId::generate());
-    let (ids, part) = (presenter.ids(&upload("png")), |part| Resource::Image(ImageId(7), part));
+    let (presenter, key, item) = (
+        presenter(None),
+        AnnotationKey::generate(),
+        ItemId::generate(),
+    );
+    let (ids, part) = (presenter.ids(&upload("png")), |part| {
+        Resource::Image(ImageId(7), part)
+    });
 
     for (id, resource) in [
-        (presenter.site().item_manifest_id(item), Resource::ItemManifest(item)),
-        (format!("{}/item-image-7/manifest", presenter.site().base()), part(ImagePart::Manifest)),
+        (
+            presenter.site().item_manifest_id(item),
+            Resource::ItemManifest(item),
+        ),
+        (
+            format!("{}/item-image-7/manifest", presenter.site().base()),
+            part(ImagePart::Manifest),
+        ),
         (ids.uri().to_owned(), part(ImagePart::Canvas)),
         (ids.painting_page_id(), part(ImagePart::PaintingPage)),
         (ids.painting_id(), part(ImagePart::Painting)),
         (ids.page_id(), part(ImagePart::Page)),
         (ids.annotation_id(key), part(ImagePart::Annotation(key))),
-        (format!("{}/text.alto.xml", ids.uri()), part(ImagePart::Text(Format::Alto))),
+        (
+            format!("{}/text.alto.xml", ids.uri()),
+            part(ImagePart::Text(Format::Alto)),
+        ),
     ] {
-        assert_eq!(Resource::parse(&id[presenter.site().base().len() + 1..]), Some(resource));
+        assert_eq!(
+            Resource::parse(&id[presenter.site().base().len() + 1..]),
+            Some(resource)
+        );
     }
-    for path in ["item-image-07/manifest", "item-image-7/manifest/", &format!("item-{item}/canvas/page-1"), ""] {
+    for path in [
+        "item-image-07/manifest",
+        "item-image-7/manifest/",
+        &format!("item-{item}/canvas/page-1"),
+        "",
+    ] {
         assert_eq!(Resource::parse(path), None, "{path}");
     }
 }
@@ -46,15 +84,23 @@ fn every_id_that_a_page_mints_parses_back_to_its_resource() {
 fn an_upload_is_painted_by_its_display_copy_or_by_the_image_server() {
     let body = |api, leaf: &Leaf| parsed(presenter(api).painting(leaf))["body"].take();
     let (tiff, api) = (upload("tif"), Some("https://scribe.example/iiif/3/"));
-    let Picture::Upload(Upload { name, .. }) = &tiff.picture else { unreachable!() };
+    let Picture::Upload(Upload { name, .. }) = &tiff.picture else {
+        unreachable!()
+    };
 
     let alone = body(None, &tiff);
 
-    assert_eq!((&alone["id"], &alone["width"]), (&json!("https://scribe.example/display.jpg"), &json!(6000)));
+    assert_eq!(
+        (&alone["id"], &alone["width"]),
+        (&json!("https://scribe.example/display.jpg"), &json!(6000))
+    );
     let service = format!("{HOST}/iiif/3/https%3A%2F%2Fscribe.example%2Fstatic%2Fuploads%2F{name}");
     assert_eq!(body(api, &tiff)["service"][0]["id"], service);
     assert_eq!(body(api, &upload("heic")), alone);
-    assert_eq!(parsed(presenter(None).canvas(&tiff).unwrap())["label"], json!({"none": ["3"]}));
+    assert_eq!(
+        parsed(presenter(None).canvas(&tiff).unwrap())["label"],
+        json!({"none": ["3"]})
+    );
 }
 
 #[test]
@@ -64,18 +110,34 @@ fn an_imported_description_is_kept_and_names_only_the_canvases_shown() {
         json!({"@id": uri(n), "label": format!("fol. {n}"), "width": 30, "height": 40,
         "images": [{"resource": {"@id": format!("https://library.example/{n}.jpg")}}]})
     };
-    let range =
-        |n, label| json!({"@id": format!("https://library.example/range/{n}"), "label": label, "canvases": [uri(n)]});
+    let range = |n, label| json!({"@id": format!("https://library.example/range/{n}"), "label": label, "canvases": [uri(n)]});
     let source = json!({"@type": "sc:Manifest", "label": {"@value": "Stundenbuch", "@language": "de"},
         "license": "https://creativecommons.org/licenses/by/4.0/", "viewingDirection": "right-to-left",
         "sequences": [{"canvases": [canvas(1), canvas(2)]}], "structures": [range(1, "Calendar"), range(2, "Hours")]});
-    let options = manifest::Options { max_canvases: 2, skip_unusable_canvases: false, policy: &Default::default() };
+    let options = manifest::Options {
+        max_canvases: 2,
+        skip_unusable_canvases: false,
+        policy: &Default::default(),
+    };
     let mut read = manifest::Manifest::read(source.to_string().as_bytes(), options).unwrap();
     let picture = Picture::Imported(Box::new(read.canvases.remove(1).into()));
-    let leaf = Leaf { imported_uri: Some(uri(2)), picture, ..upload("png") };
-    let work = Work { item: ItemId::generate(), name: "Book".into(), description: read.description, collection: None };
+    let leaf = Leaf {
+        imported_uri: Some(uri(2)),
+        picture,
+        ..upload("png")
+    };
+    let work = Work {
+        item: ItemId::generate(),
+        name: "Book".into(),
+        description: read.description,
+        collection: None,
+    };
 
-    let whole = parsed(presenter(None).item_manifest(work.clone(), std::slice::from_ref(&leaf), Audience::Public));
+    let whole = parsed(presenter(None).item_manifest(
+        work.clone(),
+        std::slice::from_ref(&leaf),
+        Audience::Public,
+    ));
     let one = parsed(presenter(None).image_manifest(work, &leaf));
 
     assert_eq!(
@@ -83,8 +145,14 @@ fn an_imported_description_is_kept_and_names_only_the_canvases_shown() {
         (&json!({"de": ["Stundenbuch"]}), &json!("right-to-left"))
     );
     assert_eq!(whole["structures"].as_array().unwrap().len(), 1);
-    assert_eq!(whole["structures"][0]["items"], json!([{"type": "Canvas", "id": uri(2)}]));
-    assert_eq!((&whole["items"][0]["id"], &whole["items"][0]["label"]), (&json!(uri(2)), &json!({"none": ["fol. 2"]})));
+    assert_eq!(
+        whole["structures"][0]["items"],
+        json!([{"type": "Canvas", "id": uri(2)}])
+    );
+    assert_eq!(
+        (&whole["items"][0]["id"], &whole["items"][0]["label"]),
+        (&json!(uri(2)), &json!({"none": ["fol. 2"]}))
+    );
     assert_eq!(one["rights"], "http://creativecommons.org/licenses/by/4.0/");
     assert!(one["structures"].is_null());
     assert_eq!(presenter(None).canvas(&leaf), None);

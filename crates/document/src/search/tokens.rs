@@ -27,7 +27,10 @@ pub fn fold(text: &str) -> String {
     for letter in text.nfkd().flat_map(char::to_lowercase) {
         match letter {
             // Other marks, such as the vowels of Indic scripts, make a different word.
-            '\u{300}'..='\u{36f}' | '\u{1dc0}'..='\u{1dff}' | '\u{591}'..='\u{5c7}' | '\u{64b}'..='\u{65f}' => {}
+            '\u{300}'..='\u{36f}'
+            | '\u{1dc0}'..='\u{1dff}'
+            | '\u{591}'..='\u{5c7}'
+            | '\u{64b}'..='\u{65f}' => {}
             '\u{670}' | '\u{640}' | '\u{ad}' | '\u{200c}' | '\u{200d}' => {}
             'ß' => folded.push_str("ss"),
             'æ' => folded.push_str("ae"),
@@ -48,7 +51,10 @@ pub fn of_line(line: usize, text: &str) -> Vec<Token> {
     let mut words: Vec<std::ops::Range<usize>> = Vec::new();
     let mut is_open = false;
     for (at, letter) in text.grapheme_indices(true) {
-        let (is_letter, stands_alone) = (letter.starts_with(char::is_alphanumeric), letter.starts_with(is_unspaced));
+        let (is_letter, stands_alone) = (
+            letter.starts_with(char::is_alphanumeric),
+            letter.starts_with(is_unspaced),
+        );
         let end = at + letter.len();
         match words.last_mut() {
             Some(_) if is_open && letter == "\u{ad}" => continue,
@@ -62,7 +68,11 @@ pub fn of_line(line: usize, text: &str) -> Vec<Token> {
         folded: clipped(fold(&text[range.clone()])),
         spans: vec![Span { line, range }],
     };
-    words.into_iter().map(token).filter(|token| !token.folded.is_empty()).collect()
+    words
+        .into_iter()
+        .map(token)
+        .filter(|token| !token.folded.is_empty())
+        .collect()
 }
 
 /// `None` if no line ends in a broken word.
@@ -74,7 +84,12 @@ pub fn join_hyphenated(lines: &[&str], tokens: &[Token]) -> Option<Vec<Token>> {
     };
     for token in tokens {
         match joined.last_mut() {
-            Some(last) if last.spans.last().is_some_and(|span| is_broken(span, &token.spans[0])) => {
+            Some(last)
+                if last
+                    .spans
+                    .last()
+                    .is_some_and(|span| is_broken(span, &token.spans[0])) =>
+            {
                 last.folded = clipped(format!("{}{}", last.folded, token.folded));
                 last.spans.extend_from_slice(&token.spans);
             }

@@ -32,7 +32,10 @@ impl Column {
     pub fn named(header: &str) -> Option<Self> {
         let label = header.split_whitespace().collect::<Vec<_>>().join(" ");
         let name = label.to_lowercase().replace([' ', '_', '-', '.', ':'], "");
-        let name = name.strip_prefix("dcterms").or(name.strip_prefix("dc")).unwrap_or(&name);
+        let name = name
+            .strip_prefix("dcterms")
+            .or(name.strip_prefix("dc"))
+            .unwrap_or(&name);
         Some(match name {
             "id" | "itemid" => Self::Id,
             "folder" => Self::Folder,
@@ -43,7 +46,9 @@ impl Column {
             "language" => Self::Language,
             "externalreference" | "externalreferenceid" => Self::ExternalReference,
             _ => Self::Field(
-                Some(label.strip_prefix(FIELD).unwrap_or(&label).trim()).filter(|it| !it.is_empty())?.into(),
+                Some(label.strip_prefix(FIELD).unwrap_or(&label).trim())
+                    .filter(|it| !it.is_empty())?
+                    .into(),
             ),
         })
     }
@@ -66,7 +71,10 @@ impl Column {
 
     /// Whether a row can name its item by it.
     pub fn is_key(&self) -> bool {
-        matches!(self, Self::Id | Self::Folder | Self::ExternalReference | Self::Identifier)
+        matches!(
+            self,
+            Self::Id | Self::Folder | Self::ExternalReference | Self::Identifier
+        )
     }
 
     /// The same as the API's.

@@ -18,17 +18,23 @@ pub struct Matched {
 
 impl Sheet {
     pub fn match_with(self, items: &[Described]) -> Result<Matched, SheetError> {
-        let (index, mut matched, mut lines) = (Index::of(items), Matched::default(), HashMap::new());
+        let (index, mut matched, mut lines) =
+            (Index::of(items), Matched::default(), HashMap::new());
         for row in self.rows {
             let item = match index.find(&row)? {
                 Ok(item) => item,
                 Err(sentence) => {
-                    matched.unmatched.push(format!("line {}: {sentence}", row.line));
+                    matched
+                        .unmatched
+                        .push(format!("line {}: {sentence}", row.line));
                     continue;
                 }
             };
             if let Some(earlier) = lines.insert(item.id, row.line) {
-                return Err(at(row.line, format!("line {earlier} is about the same item, {:?}", item.title)));
+                return Err(at(
+                    row.line,
+                    format!("line {earlier} is about the same item, {:?}", item.title),
+                ));
             } else if row.applied_to(item)? == *item {
                 matched.unchanged += 1;
             } else {
@@ -44,8 +50,16 @@ struct Index<'a>(HashMap<(Column, String), Vec<&'a Described>>);
 
 /// Without regard to case, to the kind of slash, and to how accents are stored.
 fn key(text: &str) -> String {
-    let names = text.split(['/', '\\']).map(str::trim).filter(|name| !name.is_empty() && *name != ".");
-    names.collect::<Vec<_>>().join("/").nfc().flat_map(char::to_lowercase).collect()
+    let names = text
+        .split(['/', '\\'])
+        .map(str::trim)
+        .filter(|name| !name.is_empty() && *name != ".");
+    names
+        .collect::<Vec<_>>()
+        .join("/")
+        .nfc()
+        .flat_map(char::to_lowercase)
+        .collect()
 }
 
 impl<'a> Index<'a> {
@@ -53,13 +67,19 @@ impl<'a> Index<'a> {
         let mut index = HashMap::<_, Vec<_>>::new();
         for item in items {
             let folder = key(&item.folder);
-            let endings = folder.match_indices('/').map(|(slash, _)| &folder[slash + 1..]).chain([&*folder]);
+            let endings = folder
+                .match_indices('/')
+                .map(|(slash, _)| &folder[slash + 1..])
+                .chain([&*folder]);
             let names = [
                 (Column::Id, item.id.to_string()),
                 (Column::ExternalReference, key(&item.external_reference_id)),
                 (Column::Identifier, key(&item.record.identifier)),
             ];
-            for name in endings.map(|ending| (Column::Folder, ending.to_owned())).chain(names) {
+            for name in endings
+                .map(|ending| (Column::Folder, ending.to_owned()))
+                .chain(names)
+            {
                 if !name.1.is_empty() {
                     index.entry(name).or_default().push(item);
                 }
@@ -75,11 +95,24 @@ impl<'a> Index<'a> {
     /// The first key that the row has decides, so that a row for one box never lands on another's item.
     fn find(&self, row: &Row) -> Result<Result<&'a Described, String>, SheetError> {
         // People's own numbering is often headed `id` too.
-        let id = row.get(&Column::Id).filter(|id| id.parse::<ItemId>().is_ok()).map(|id| (Column::Id, id));
-        let others = [Column::Folder, Column::ExternalReference, Column::Identifier];
-        let Some((column, text)) = id.or_else(|| others.into_iter().find_map(|it| row.get(&it).map(|text| (it, text))))
-        else {
-            return Ok(Err("the row has no folder, identifier or external reference, and no id of Scribe's".into()));
+        let id = row
+            .get(&Column::Id)
+            .filter(|id| id.parse::<ItemId>().is_ok())
+            .map(|id| (Column::Id, id));
+        let others = [
+            Column::Folder,
+            Column::ExternalReference,
+            Column::Identifier,
+        ];
+        let Some((column, text)) = id.or_else(|| {
+            others
+                .into_iter()
+                .find_map(|it| row.get(&it).map(|text| (it, text)))
+        }) else {
+            return Ok(Err(
+                "the row has no folder, identifier or external reference, and no id of Scribe's"
+                    .into(),
+            ));
         };
         let mut found = self.under(column.clone(), text).to_vec();
         if found.is_empty() && column == Column::Identifier {
@@ -93,7 +126,10 @@ impl<'a> Index<'a> {
             [item] => Ok(Ok(item)),
             _ => Err(at(
                 row.line,
-                format!("{} items have the {name} {text:?}; give more of the path, or the id", found.len()),
+                format!(
+                    "{} items have the {name} {text:?}; give more of the path, or the id",
+                    found.len()
+                ),
             )),
         }
     }

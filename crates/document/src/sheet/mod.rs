@@ -24,7 +24,9 @@ pub enum SheetError {
     Workbook,
     #[error("it is not in UTF-8; save it as \"CSV UTF-8\"")]
     Encoding,
-    #[error("no header was found; one column must be named folder, identifier, external reference or id")]
+    #[error(
+        "no header was found; one column must be named folder, identifier, external reference or id"
+    )]
     NoHeader,
     #[error("it has a header and no rows")]
     NoRows,
@@ -33,5 +35,8 @@ pub enum SheetError {
 }
 
 fn at(line: u64, fault: impl ToString) -> SheetError {
-    SheetError::Line { line, fault: fault.to_string() }
+    SheetError::Line {
+        line,
+        fault: fault.to_string(),
+    }
 }

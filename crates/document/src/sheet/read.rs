@@ -32,24 +32,48 @@ impl Sheet {
         if is_malformed || text.contains(END) {
             return Err(SheetError::Encoding);
         }
-        let text = format!("{}\n{END}", text.trim_end_matches('\u{1a}').replace("\r\n", "\n").replace('\r', "\n"));
+        let text = format!(
+            "{}\n{END}",
+            text.trim_end_matches('\u{1a}')
+                .replace("\r\n", "\n")
+                .replace('\r', "\n")
+        );
         let header = Header::find(&text)?;
         let mut rows = Vec::new();
-        for record in reader(&text, header.delimiter).into_records().skip(header.place + 1).flatten() {
+        for record in reader(&text, header.delimiter)
+            .into_records()
+            .skip(header.place + 1)
+            .flatten()
+        {
             if record.len() == 1 && &record[0] == END {
                 break;
             } else if rows.len() == MAX_ROWS {
-                return Err(at(line_of(&record), format!("a sheet has at most {MAX_ROWS} rows")));
+                return Err(at(
+                    line_of(&record),
+                    format!("a sheet has at most {MAX_ROWS} rows"),
+                ));
             } else if record != header.record {
-                rows.extend(header.row(&record).map_err(|fault| at(line_of(&record), fault))?);
+                rows.extend(
+                    header
+                        .row(&record)
+                        .map_err(|fault| at(line_of(&record), fault))?,
+                );
             }
         }
-        if rows.is_empty() { Err(SheetError::NoRows) } else { Ok(Self { rows }) }
+        if rows.is_empty() {
+            Err(SheetError::NoRows)
+        } else {
+            Ok(Self { rows })
+        }
     }
 }
 
 fn reader(text: &str, delimiter: u8) -> Reader<&[u8]> {
-    ReaderBuilder::new().delimiter(delimiter).has_headers(false).flexible(true).from_reader(text.as_bytes())
+    ReaderBuilder::new()
+        .delimiter(delimiter)
+        .has_headers(false)
+        .flexible(true)
+        .from_reader(text.as_bytes())
 }
 
 fn line_of(record: &StringRecord) -> u64 {
@@ -60,16 +84,30 @@ impl Header {
     /// The record that names the most of Scribe's own columns, with a key among them. That also tells the delimiter.
     fn find(text: &str) -> Result<Self, SheetError> {
         let candidates = DELIMITERS.into_iter().flat_map(|delimiter| {
-            let records = reader(text, delimiter).into_records().flatten().take(HEADER_WITHIN).enumerate();
-            records.filter(|(_, record)| record.len() <= MAX_COLUMNS).map(move |(place, record)| {
-                let column = |name| Column::named(&cell::text_of(name).ok()?).map(Arc::new);
-                Self { delimiter, place, columns: record.iter().map(column).collect(), record }
-            })
+            let records = reader(text, delimiter)
+                .into_records()
+                .flatten()
+                .take(HEADER_WITHIN)
+                .enumerate();
+            records
+                .filter(|(_, record)| record.len() <= MAX_COLUMNS)
+                .map(move |(place, record)| {
+                    let column = |name| Column::named(&cell::text_of(name).ok()?).map(Arc::new);
+                    Self {
+                        delimiter,
+                        place,
+                        columns: record.iter().map(column).collect(),
+                        record,
+                    }
+                })
         });
-        let candidates = candidates.filter(|it| it.named().count() > 1 && it.named().any(Column::is_key));
+        let candidates =
+            candidates.filter(|it| it.named().count() > 1 && it.named().any(Column::is_key));
         let header = candidates.min_by_key(|it| (std::cmp::Reverse(it.own().count()), it.place));
         let header = header.ok_or(SheetError::NoHeader)?;
-        header.check().map_err(|fault| at(line_of(&header.record), fault))?;
+        header
+            .check()
+            .map_err(|fault| at(line_of(&header.record), fault))?;
         Ok(header)
     }
 
@@ -78,7 +116,8 @@ impl Header {
     }
 
     fn own(&self) -> impl Iterator<Item = &Column> {
-        self.named().filter(|column| !matches!(column, Column::Field(_)))
+        self.named()
+            .filter(|column| !matches!(column, Column::Field(_)))
     }
 
     fn check(&self) -> Result<(), String> {
@@ -109,7 +148,11 @@ impl Header {
                 ));
             };
             if text.chars().count() > column.max_chars() {
-                return Err(format!("{} has more than {} characters", column.header(), column.max_chars()));
+                return Err(format!(
+                    "{} has more than {} characters",
+                    column.header(),
+                    column.max_chars()
+                ));
             } else if cell::is_rounded(&text) {
                 return Err(format!(
                     "a spreadsheet has rounded {} to {text}; format the column as text",
@@ -118,7 +161,10 @@ impl Header {
             }
             cells.push((column.clone(), text));
         }
-        Ok(cells.iter().any(|(_, text)| !text.is_empty()).then(|| Row { line: line_of(record), cells }))
+        Ok(cells.iter().any(|(_, text)| !text.is_empty()).then(|| Row {
+            line: line_of(record),
+            cells,
+        }))
     }
 }
 
@@ -127,7 +173,10 @@ fn check_quotes(record: &StringRecord) -> Result<(), String> {
         return Err("a quotation mark is opened here and never closed".into());
     }
     // The reader takes it for part of the text, and would split the value at a delimiter inside.
-    if record.iter().any(|cell| cell.starts_with(' ') && cell.trim_start().starts_with('"')) {
+    if record
+        .iter()
+        .any(|cell| cell.starts_with(' ') && cell.trim_start().starts_with('"'))
+    {
         return Err("a space stands between a delimiter and a quotation mark; remove it".into());
     }
     Ok(())

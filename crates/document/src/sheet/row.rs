@@ -18,7 +18,10 @@ pub struct Row {
 impl Row {
     /// `None` for an empty cell.
     pub(super) fn get(&self, wanted: &Column) -> Option<&str> {
-        self.cells.iter().find(|(column, text)| **column == *wanted && !text.is_empty()).map(|(_, text)| &**text)
+        self.cells
+            .iter()
+            .find(|(column, text)| **column == *wanted && !text.is_empty())
+            .map(|(_, text)| &**text)
     }
 
     /// An empty cell clears its field, but leaves the title and the collection.
@@ -26,7 +29,10 @@ impl Row {
         let mut item = item.clone();
         let mut fields = IndexMap::<&str, Vec<&str>>::new();
         for (column, text) in &self.cells {
-            if let Some(stored) = values(&item, column).into_iter().find(|stored| has_lost_zeros(stored, text)) {
+            if let Some(stored) = values(&item, column)
+                .into_iter()
+                .find(|stored| has_lost_zeros(stored, text))
+            {
                 let fault = format!(
                     "a spreadsheet has made {text} of {stored}; open the file with {} as text",
                     column.header()
@@ -37,14 +43,17 @@ impl Row {
                 Column::Id | Column::Folder => {}
                 Column::Title | Column::Collection if text.is_empty() => {}
                 Column::Title => item.title = text.replace(char::is_control, " "),
-                Column::Collection => item.collection = text.parse().map_err(|error| at(self.line, error))?,
+                Column::Collection => {
+                    item.collection = text.parse().map_err(|error| at(self.line, error))?
+                }
                 Column::ExternalReference => item.external_reference_id.clone_from(text),
                 Column::Identifier => item.record.identifier.clone_from(text),
                 Column::Rights => item.record.rights.clone_from(text),
                 Column::Language => item.record.language.clone_from(text),
-                Column::Field(label) => {
-                    fields.entry(label).or_default().extend(Some(&**text).filter(|it| !it.is_empty()))
-                }
+                Column::Field(label) => fields
+                    .entry(label)
+                    .or_default()
+                    .extend(Some(&**text).filter(|it| !it.is_empty())),
             }
         }
         for (label, values) in fields {
@@ -52,7 +61,10 @@ impl Row {
         }
         if item.record.fields.len() > MAX_FIELDS || item.record.bytes() > ItemRecord::MAX_BYTES {
             let kib = ItemRecord::MAX_BYTES >> 10;
-            return Err(at(self.line, format!("an item has at most {MAX_FIELDS} free fields, and {kib} KiB in all")));
+            return Err(at(
+                self.line,
+                format!("an item has at most {MAX_FIELDS} free fields, and {kib} KiB in all"),
+            ));
         }
         Ok(item)
     }
@@ -63,19 +75,37 @@ fn values<'a>(item: &'a Described, column: &Column) -> Vec<&'a str> {
         Column::Title => vec![&item.title],
         Column::ExternalReference => vec![&item.external_reference_id],
         Column::Identifier => vec![&item.record.identifier],
-        Column::Field(label) => {
-            item.record.fields.iter().filter(|it| it.label == *label).map(|it| &*it.value).collect()
-        }
+        Column::Field(label) => item
+            .record
+            .fields
+            .iter()
+            .filter(|it| it.label == *label)
+            .map(|it| &*it.value)
+            .collect(),
         _ => Vec::new(),
     }
 }
 
 /// Replaces the fields with this label, where the first of them stood.
 fn set(fields: &mut Vec<RecordField>, label: &str, values: &[&str]) {
-    if fields.iter().filter(|field| field.label == label).map(|field| &field.value).eq(values) {
+    if fields
+        .iter()
+        .filter(|field| field.label == label)
+        .map(|field| &field.value)
+        .eq(values)
+    {
         return;
     }
-    let place = fields.iter().position(|field| field.label == label).unwrap_or(fields.len());
+    let place = fields
+        .iter()
+        .position(|field| field.label == label)
+        .unwrap_or(fields.len());
     fields.retain(|field| field.label != label);
-    fields.splice(place..place, values.iter().map(|&value| RecordField { label: label.into(), value: value.into() }));
+    fields.splice(
+        place..place,
+        values.iter().map(|&value| RecordField {
+            label: label.into(),
+            value: value.into(),
+        }),
+    );
 }

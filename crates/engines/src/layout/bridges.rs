@@ -22,10 +22,16 @@ pub(super) type Blank = [f32; 2];
 
 /// `blanks` are those of each piece, from left to right.
 pub(super) fn part(pieces: &[Piece], blanks: &[Vec<Blank>]) -> Vec<Piece> {
-    let mut page: Vec<_> = pieces.iter().zip(blanks.iter().map(Vec::as_slice)).collect();
+    let mut page: Vec<_> = pieces
+        .iter()
+        .zip(blanks.iter().map(Vec::as_slice))
+        .collect();
     page.sort_by(|a, b| a.0.y.total_cmp(&b.0.y));
-    let spaces =
-        page.iter().flat_map(|(piece, blanks)| blanks.iter().map(|[from, to]| ((to - from) / piece.height, 1.0)));
+    let spaces = page.iter().flat_map(|(piece, blanks)| {
+        blanks
+            .iter()
+            .map(|[from, to]| ((to - from) / piece.height, 1.0))
+    });
     let unusual = UNUSUAL * quantile(spaces, 0.5).unwrap_or(0.0);
 
     let mut parted = Vec::new();
@@ -43,7 +49,12 @@ pub(super) fn part(pieces: &[Piece], blanks: &[Vec<Blank>]) -> Vec<Piece> {
                 above.min(below) >= ROWS / 2
             }
         };
-        let Strip { centre: [x, _], length, angle, .. } = piece.strip;
+        let Strip {
+            centre: [x, _],
+            length,
+            angle,
+            ..
+        } = piece.strip;
         let (share, mut start) = (|at: f32| 0.5 + (at - x) / (length * angle.cos()), 0.0);
         for &[from, to] in blanks.iter().filter(is_gutter) {
             let margin = (MARGIN * piece.height).min((to - from) / 3.0);
@@ -63,16 +74,23 @@ fn witnesses<'a>(
     unusual: f32,
 ) -> usize {
     // Short of the edge, since another row may start a little earlier.
-    let channel = [edge - (FLUSH / 2.0 + CLEAR) * height, edge - FLUSH / 2.0 * height];
+    let channel = [
+        edge - (FLUSH / 2.0 + CLEAR) * height,
+        edge - FLUSH / 2.0 * height,
+    ];
     let is_flush = |start: f32| (start - edge).abs() < FLUSH * height;
     let speaks = |&(piece, blanks): &(&Piece, &[Blank])| {
         let is_alike = height < LARGE * piece.height && piece.height < LARGE * height;
         if piece.right <= channel[0] + MARGIN * height || piece.left >= channel[0] {
             return Some(is_flush(piece.left) && is_alike);
         }
-        let [from, to] =
-            blanks.iter().find(|[from, to]| to.min(channel[1]) - from.max(channel[0]) > CLEAR / 2.0 * height)?;
+        let [from, to] = blanks
+            .iter()
+            .find(|[from, to]| to.min(channel[1]) - from.max(channel[0]) > CLEAR / 2.0 * height)?;
         Some(is_flush(*to) && is_alike && to - from > unusual * piece.height)
     };
-    rows.map_while(speaks).filter(|&speaks| speaks).take(ROWS).count()
+    rows.map_while(speaks)
+        .filter(|&speaks| speaks)
+        .take(ROWS)
+        .count()
 }

@@ -63,47 +63,88 @@ pub(crate) struct Block {
 
 /// `direction` is that of the page's writing, to the nearest quarter turn.
 pub(crate) fn arrange(found: &[Found], direction: f32, page: Size<ImageSpace>) -> Vec<Block> {
-    let facing = found.iter().map(|found| (found.strip.facing(direction), &found.blanks[..]));
-    let (across, along): (Vec<_>, Vec<_>) = facing.partition(|(strip, _)| strip.height > ELONGATED * strip.length);
-    let slopes = along.iter().filter(|(strip, _)| is_elongated(strip)).map(|(strip, _)| (strip.angle, strip.length));
+    let facing = found
+        .iter()
+        .map(|found| (found.strip.facing(direction), &found.blanks[..]));
+    let (across, along): (Vec<_>, Vec<_>) =
+        facing.partition(|(strip, _)| strip.height > ELONGATED * strip.length);
+    let slopes = along
+        .iter()
+        .filter(|(strip, _)| is_elongated(strip))
+        .map(|(strip, _)| (strip.angle, strip.length));
     let skew = quantile(slopes, 0.5).unwrap_or(direction);
     let level = |&(strip, blanks): &(Strip, &[[At; 2]])| {
-        let ends = blanks.iter().filter(|_| is_elongated(&strip)).map(|ends| ends.map(|end| turn(end, -skew)[0]));
+        let ends = blanks
+            .iter()
+            .filter(|_| is_elongated(&strip))
+            .map(|ends| ends.map(|end| turn(end, -skew)[0]));
         let mut blanks: Vec<_> = ends.map(|[a, b]| [a.min(b), a.max(b)]).collect();
         blanks.sort_by(|a, b| a[0].total_cmp(&b[0]));
         (Piece::new(strip.turned(-skew)), blanks)
     };
     let (pieces, blanks): (Vec<_>, Vec<_>) = along.iter().map(level).unzip();
     let pieces = bridges::part(&pieces, &blanks);
-    let sheet = Strip::upright(0.0, 0.0, page.width as f32, page.height as f32).facing(direction).turned(-skew);
+    let sheet = Strip::upright(0.0, 0.0, page.width as f32, page.height as f32)
+        .facing(direction)
+        .turned(-skew);
 
     let neighbours = rows::neighbours(&pieces);
     let gutters = gutters::find(&pieces, &neighbours, &sheet);
     let rows = order::sort(rows::join(&pieces, &neighbours, &gutters), &gutters);
     let mut blocks = regions(&rows);
-    blocks.iter_mut().flat_map(|block| &mut block.lines).for_each(|line| *line = line.turned(skew));
+    blocks
+        .iter_mut()
+        .flat_map(|block| &mut block.lines)
+        .for_each(|line| *line = line.turned(skew));
     // Writing that runs up or down the page takes no part in its columns.
-    let aside =
-        |(strip, _): (Strip, _)| Block { kind: Kind::Marginalia, lines: vec![strip.facing(direction + FRAC_PI_2)] };
+    let aside = |(strip, _): (Strip, _)| Block {
+        kind: Kind::Marginalia,
+        lines: vec![strip.facing(direction + FRAC_PI_2)],
+    };
     blocks.extend(across.into_iter().map(aside));
     blocks
 }
 
 fn regions(rows: &[Row]) -> Vec<Block> {
-    let height = quantile(rows.iter().map(|row| (row.whole.height, row.whole.width())), 0.5).unwrap_or(1.0);
-    let step = |above: &Row, below: &Row| above.whole.drop_to(&below.whole).filter(|&step| step > 0.0);
-    let steps = rows.windows(2).filter_map(|pair| Some((step(&pair[0], &pair[1])? / pair[0].whole.height, 1.0)));
+    let height = quantile(
+        rows.iter().map(|row| (row.whole.height, row.whole.width())),
+        0.5,
+    )
+    .unwrap_or(1.0);
+    let step =
+        |above: &Row, below: &Row| above.whole.drop_to(&below.whole).filter(|&step| step > 0.0);
+    let steps = rows
+        .windows(2)
+        .filter_map(|pair| Some((step(&pair[0], &pair[1])? / pair[0].whole.height, 1.0)));
     let spacing = quantile(steps, 0.5).unwrap_or(1.0).clamp(0.8, 2.5);
     let continues = |above: &Row, below: &Row| {
-        let (low, high) = (above.whole.height.min(below.whole.height), above.whole.height.max(below.whole.height));
+        let (low, high) = (
+            above.whole.height.min(below.whole.height),
+            above.whole.height.max(below.whole.height),
+        );
         let is_near = step(above, below).is_some_and(|step| step < BREAK * spacing * high);
         is_near && high < LARGE * low && above.is_note == below.is_note
     };
     let block = |rows: &[Row]| {
-        let is_heading = rows.len() <= HEADING_ROWS && rows.iter().all(|row| row.whole.height >= HEADING * height);
-        let kind = if is_heading { Kind::Heading } else { Kind::Text };
-        let lines = rows.iter().flat_map(|row| row.lines.iter().copied()).collect();
-        Block { kind: if rows[0].is_note { Kind::Marginalia } else { kind }, lines }
+        let is_heading = rows.len() <= HEADING_ROWS
+            && rows.iter().all(|row| row.whole.height >= HEADING * height);
+        let kind = if is_heading {
+            Kind::Heading
+        } else {
+            Kind::Text
+        };
+        let lines = rows
+            .iter()
+            .flat_map(|row| row.lines.iter().copied())
+            .collect();
+        Block {
+            kind: if rows[0].is_note {
+                Kind::Marginalia
+            } else {
+                kind
+            },
+            lines,
+        }
     };
     rows.chunk_by(continues).map(block).collect()
 }

@@ -20,9 +20,21 @@ pub(super) struct Piece {
 impl Piece {
     pub fn new(strip: Strip) -> Self {
         let ([x, y], height) = (strip.centre, strip.height);
-        let reach = (strip.length / 2.0 - MARGIN * height).max(strip.length / 4.0) * strip.angle.cos();
-        let slope = if is_elongated(&strip) { strip.angle.tan() } else { 0.0 };
-        Self { strip, left: x - reach, right: x + reach, y, height, slope }
+        let reach =
+            (strip.length / 2.0 - MARGIN * height).max(strip.length / 4.0) * strip.angle.cos();
+        let slope = if is_elongated(&strip) {
+            strip.angle.tan()
+        } else {
+            0.0
+        };
+        Self {
+            strip,
+            left: x - reach,
+            right: x + reach,
+            y,
+            height,
+            slope,
+        }
     }
 
     /// One piece along the middle of several. It has their usual height, so that one tall letter does not widen it.
@@ -31,18 +43,32 @@ impl Piece {
             return *only;
         }
         let total: f32 = pieces.iter().map(Self::width).sum();
-        let mean =
-            |of: &dyn Fn(&Self) -> f32| pieces.iter().map(|piece| of(piece) * piece.width()).sum::<f32>() / total;
+        let mean = |of: &dyn Fn(&Self) -> f32| {
+            pieces
+                .iter()
+                .map(|piece| of(piece) * piece.width())
+                .sum::<f32>()
+                / total
+        };
         let (x, y) = (mean(&|piece| piece.strip.centre[0]), mean(&|piece| piece.y));
         // Least squares, with each piece as an even line of points.
         let own = |piece: &Self| piece.width().powi(2) / 12.0;
         let spread = mean(&|piece| (piece.strip.centre[0] - x).powi(2) + own(piece));
-        let shear = mean(&|piece| (piece.strip.centre[0] - x) * (piece.y - y) + piece.slope * own(piece));
+        let shear =
+            mean(&|piece| (piece.strip.centre[0] - x) * (piece.y - y) + piece.slope * own(piece));
         let height = mean(&|piece| piece.height);
         let corners = pieces.iter().flat_map(|piece| {
-            Strip { height: piece.height.min(1.2 * height), angle: piece.slope.atan(), ..piece.strip }.corners()
+            Strip {
+                height: piece.height.min(1.2 * height),
+                angle: piece.slope.atan(),
+                ..piece.strip
+            }
+            .corners()
         });
-        Self { height, ..Self::new(Strip::around(corners, (shear / spread).atan())) }
+        Self {
+            height,
+            ..Self::new(Strip::around(corners, (shear / spread).atan()))
+        }
     }
 
     pub fn width(&self) -> f32 {

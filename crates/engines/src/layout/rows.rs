@@ -27,36 +27,59 @@ pub(super) struct Row {
 
 pub(super) fn neighbours(pieces: &[Piece]) -> Vec<Neighbours> {
     let nearest = |gap_to: &dyn Fn(&Piece) -> Option<f32>| {
-        let gaps = pieces.iter().enumerate().filter_map(|(index, other)| Some((index, gap_to(other)?)));
-        gaps.min_by(|a, b| a.1.total_cmp(&b.1)).map(|(index, _)| index)
+        let gaps = pieces
+            .iter()
+            .enumerate()
+            .filter_map(|(index, other)| Some((index, gap_to(other)?)));
+        gaps.min_by(|a, b| a.1.total_cmp(&b.1))
+            .map(|(index, _)| index)
     };
-    let around =
-        |piece| Neighbours { left: nearest(&|other| gap(other, piece)), right: nearest(&|other| gap(piece, other)) };
+    let around = |piece| Neighbours {
+        left: nearest(&|other| gap(other, piece)),
+        right: nearest(&|other| gap(piece, other)),
+    };
     pieces.iter().map(around).collect()
 }
 
 /// From one piece to another that follows it in its row.
 fn gap(first: &Piece, second: &Piece) -> Option<f32> {
-    let (low, high) = (first.height.min(second.height), first.height.max(second.height));
-    let follows = first.left < second.left && first.right < second.right && second.left > first.right - low;
-    let is_level = || (first.y_at(second.left) - second.y_at(first.right)).abs() < LEVEL * (low + high) / 2.0;
+    let (low, high) = (
+        first.height.min(second.height),
+        first.height.max(second.height),
+    );
+    let follows =
+        first.left < second.left && first.right < second.right && second.left > first.right - low;
+    let is_level =
+        || (first.y_at(second.left) - second.y_at(first.right)).abs() < LEVEL * (low + high) / 2.0;
     (follows && high < UNLIKE * low && is_level()).then_some(second.left - first.right)
 }
 
 pub(super) fn join(pieces: &[Piece], neighbours: &[Neighbours], gutters: &[Gutter]) -> Vec<Row> {
     let next = |&index: &usize| {
-        let right = neighbours[index].right.filter(|&right| neighbours[right].left == Some(index))?;
-        let is_parted =
-            |gutter: &Gutter| gutter.side(&pieces[index]).zip(gutter.side(&pieces[right])).is_some_and(|(a, b)| a != b);
+        let right = neighbours[index]
+            .right
+            .filter(|&right| neighbours[right].left == Some(index))?;
+        let is_parted = |gutter: &Gutter| {
+            gutter
+                .side(&pieces[index])
+                .zip(gutter.side(&pieces[right]))
+                .is_some_and(|(a, b)| a != b)
+        };
         (!gutters.iter().any(is_parted)).then_some(right)
     };
-    let starts = (0..pieces.len()).filter(|&index| neighbours[index].left.and_then(|left| next(&left)) != Some(index));
+    let starts = (0..pieces.len())
+        .filter(|&index| neighbours[index].left.and_then(|left| next(&left)) != Some(index));
     let row = |start| {
         let indices: Vec<_> = std::iter::successors(Some(start), next).collect();
         let members: Vec<_> = indices.iter().map(|&index| pieces[index]).collect();
         let lines = members.chunk_by(|a, b| b.left - a.right < WORD_GAP * a.height.max(b.height));
         let lines = lines.map(|line| Piece::through(line).strip).collect();
-        Row { whole: Piece::through(&members), lines, pieces: indices, is_note: false }
+        Row {
+            whole: Piece::through(&members),
+            lines,
+            pieces: indices,
+            is_note: false,
+        }
     };
     starts.map(row).collect()
 }

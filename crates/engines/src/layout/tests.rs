@@ -29,8 +29,14 @@ impl Page {
 
     fn put(&mut self, kind: Kind, x: f32, y: f32, width: f32, height: f32) {
         let [left, right, down] = [(); 3].map(|()| self.between(-self.jitter, self.jitter));
-        let (length, height) = (width + height / 2.0 + right - left, height * self.between(0.92, 1.08));
-        self.lines.push((Strip::upright(x + left - height / 4.0, y + down / 3.0, length, height), kind));
+        let (length, height) = (
+            width + height / 2.0 + right - left,
+            height * self.between(0.92, 1.08),
+        );
+        self.lines.push((
+            Strip::upright(x + left - height / 4.0, y + down / 3.0, length, height),
+            kind,
+        ));
     }
 
     fn line(&mut self, x: f32, y: f32, width: f32) {
@@ -46,8 +52,19 @@ impl Page {
                 left_in_paragraph = self.random.random_range(4..9);
             }
             left_in_paragraph -= 1;
-            let short = self.between(0.0, if left_in_paragraph == 0 { 0.7 * width } else { ragged });
-            self.line(x + indent, top + row as f32 * self.pitch, width - indent - short);
+            let short = self.between(
+                0.0,
+                if left_in_paragraph == 0 {
+                    0.7 * width
+                } else {
+                    ragged
+                },
+            );
+            self.line(
+                x + indent,
+                top + row as f32 * self.pitch,
+                width - indent - short,
+            );
         }
         top + rows as f32 * self.pitch
     }
@@ -77,9 +94,18 @@ impl Page {
         let mut pieces = Vec::new();
         for (line, kind) in self.lines.clone() {
             // A heading that breaks just over a gutter cannot be told from two headings.
-            if kind == Kind::Text && line.length > 7.0 * line.height && self.between(0.0, 1.0) < self.broken.0 {
-                let (at, gap) = (self.between(0.3, 0.7), self.between(-0.2, self.broken.1) * line.height / line.length);
-                pieces.extend([line.part(0.0, at - gap / 2.0), line.part(at + gap / 2.0, 1.0)]);
+            if kind == Kind::Text
+                && line.length > 7.0 * line.height
+                && self.between(0.0, 1.0) < self.broken.0
+            {
+                let (at, gap) = (
+                    self.between(0.3, 0.7),
+                    self.between(-0.2, self.broken.1) * line.height / line.length,
+                );
+                pieces.extend([
+                    line.part(0.0, at - gap / 2.0),
+                    line.part(at + gap / 2.0, 1.0),
+                ]);
             } else {
                 pieces.push(line);
             }
@@ -89,13 +115,15 @@ impl Page {
             let (piece, may_bridge) = (self.found(piece), self.between(0.0, 1.0) < self.bridged);
             let start = piece.strip.at(0.25 - piece.strip.length / 2.0, 0.0);
             let end = |other: &Found| other.strip.at(other.strip.length / 2.0 - 0.25, 0.0);
-            let adjoins =
-                |other: &&mut Found| (end(other)[0] - start[0]).abs() < 1.2 && (end(other)[1] - start[1]).abs() < 0.2;
+            let adjoins = |other: &&mut Found| {
+                (end(other)[0] - start[0]).abs() < 1.2 && (end(other)[1] - start[1]).abs() < 0.2
+            };
             match found.iter_mut().find(adjoins).filter(|_| may_bridge) {
                 Some(other) => {
                     other.blanks.push([end(other), start]);
                     other.blanks.extend(piece.blanks);
-                    other.strip = Strip::around([other.strip.corners(), piece.strip.corners()].concat(), 0.0);
+                    other.strip =
+                        Strip::around([other.strip.corners(), piece.strip.corners()].concat(), 0.0);
                 }
                 None => found.push(piece),
             }
@@ -109,12 +137,26 @@ impl Page {
 fn assert_read_as_set(sheet: [f32; 2], set: impl Fn(&mut Page)) {
     let is_misread = |&seed: &u64| {
         let random = StdRng::seed_from_u64(seed);
-        let mut page = Page { random, lines: Vec::new(), pitch: 1.0, jitter: 0.12, broken: (0.1, 0.4), bridged: 0.0 };
+        let mut page = Page {
+            random,
+            lines: Vec::new(),
+            pitch: 1.0,
+            jitter: 0.12,
+            broken: (0.1, 0.4),
+            bridged: 0.0,
+        };
         page.pitch = page.between(0.9, 1.4);
         set(&mut page);
         let direction = [0.0, FRAC_PI_2, PI][seed as usize % 3];
-        let (scale, angle) = (page.between(12.0, 150.0), direction + page.between(-0.08, 0.08));
-        let [width, height] = if direction == FRAC_PI_2 { [sheet[1], sheet[0]] } else { sheet };
+        let (scale, angle) = (
+            page.between(12.0, 150.0),
+            direction + page.between(-0.08, 0.08),
+        );
+        let [width, height] = if direction == FRAC_PI_2 {
+            [sheet[1], sheet[0]]
+        } else {
+            sheet
+        };
         let on_scan = |at: At| {
             let [x, y] = turn([0, 1].map(|axis| at[axis] - sheet[axis] / 2.0), angle);
             [(x + width / 2.0) * scale, (y + height / 2.0) * scale]
@@ -126,21 +168,41 @@ fn assert_read_as_set(sheet: [f32; 2], set: impl Fn(&mut Page)) {
         };
         let pieces: Vec<_> = page.pieces().into_iter().map(scanned).collect();
 
-        let blocks = arrange(&pieces, direction, Size::new((width * scale) as u32, (height * scale) as u32));
+        let blocks = arrange(
+            &pieces,
+            direction,
+            Size::new((width * scale) as u32, (height * scale) as u32),
+        );
 
-        let read = blocks.iter().flat_map(|block| block.lines.iter().map(|line| (line, block.kind)));
+        let read = blocks
+            .iter()
+            .flat_map(|block| block.lines.iter().map(|line| (line, block.kind)));
         let place = |(line, kind): (&Strip, Kind)| {
-            let is_it = |set: Strip| (0..2).all(|axis| (set.centre[axis] - line.centre[axis]).abs() < scale / 3.0);
-            page.lines.iter().position(|(set, set_kind)| is_it(scan(set)) && *set_kind == kind)
+            let is_it = |set: Strip| {
+                (0..2).all(|axis| (set.centre[axis] - line.centre[axis]).abs() < scale / 3.0)
+            };
+            page.lines
+                .iter()
+                .position(|(set, set_kind)| is_it(scan(set)) && *set_kind == kind)
         };
         let places: Vec<_> = read.map(place).collect();
         let is_right = places.iter().copied().eq((0..page.lines.len()).map(Some));
         if !is_right {
-            println!("page {seed}: {:?}", places.iter().map(|it| it.map_or(-1, |it| it as i32)).collect::<Vec<_>>());
+            println!(
+                "page {seed}: {:?}",
+                places
+                    .iter()
+                    .map(|it| it.map_or(-1, |it| it as i32))
+                    .collect::<Vec<_>>()
+            );
         }
         !is_right
     };
-    assert_eq!((0..PAGES).filter(is_misread).collect::<Vec<_>>(), [0; 0], "these pages were misread");
+    assert_eq!(
+        (0..PAGES).filter(is_misread).collect::<Vec<_>>(),
+        [0; 0],
+        "these pages were misread"
+    );
 }
 
 #[test]
@@ -227,7 +289,13 @@ fn marginal_notes_follow_the_text_and_do_not_enter_its_lines() {
                 let top = 2.0 + (note * 10) as f32 * page.pitch;
                 for row in 0..page.random.random_range(1..5) {
                     let width = page.between(3.5, 5.0);
-                    page.put(Kind::Marginalia, notes_at, top + row as f32 * 0.8, width, 0.8);
+                    page.put(
+                        Kind::Marginalia,
+                        notes_at,
+                        top + row as f32 * 0.8,
+                        width,
+                        0.8,
+                    );
                 }
             }
         });
@@ -251,7 +319,9 @@ fn the_pages_of_a_spread_may_lean_apart() {
         page.column(3.0, 4.0, 28.0, 30, 0.0);
         page.column(38.0, 4.0, 28.0, 30, 0.0);
         let lean = page.between(-0.03, 0.03);
-        page.lines[30..].iter_mut().for_each(|(line, _)| *line = line.turned(lean));
+        page.lines[30..]
+            .iter_mut()
+            .for_each(|(line, _)| *line = line.turned(lean));
     });
 }
 
@@ -308,6 +378,14 @@ fn writing_along_the_edge_comes_last() {
     assert_read_as_set([40.0, 60.0], |page| {
         page.broken.0 = 0.0;
         page.column(5.0, 2.0, 30.0, 30, 0.0);
-        page.lines.push((Strip { centre: [2.0, 20.0], angle: FRAC_PI_2, length: 20.0, height: 1.0 }, Kind::Marginalia));
+        page.lines.push((
+            Strip {
+                centre: [2.0, 20.0],
+                angle: FRAC_PI_2,
+                length: 20.0,
+                height: 1.0,
+            },
+            Kind::Marginalia,
+        ));
     });
 }

@@ -3,8 +3,13 @@
 /// The list under `character_dict` in PaddleOCR's `inference.yml`: one character an entry, bare or in quotes.
 pub(super) fn from_yaml(yaml: &str) -> Option<Vec<String>> {
     let lines = yaml.lines().map(|line| line.trim_start_matches(' '));
-    let entries = lines.skip_while(|line| line.trim_end() != "character_dict:").skip(1);
-    let letters = entries.map_while(|line| line.strip_prefix("- ")).map(scalar).collect::<Option<Vec<_>>>()?;
+    let entries = lines
+        .skip_while(|line| line.trim_end() != "character_dict:")
+        .skip(1);
+    let letters = entries
+        .map_while(|line| line.strip_prefix("- "))
+        .map(scalar)
+        .collect::<Option<Vec<_>>>()?;
     (!letters.is_empty()).then_some(letters)
 }
 
@@ -30,11 +35,24 @@ mod tests {
 
     #[test]
     fn every_way_to_write_a_character_is_read_and_the_list_ends_at_the_next_key() {
-        let entries = ["'!'", "''''", "'\"'", "\\", "é", "\u{3000}", "\"\\U0001F600\"", "\"\\\\\"", "'-'"];
+        let entries = [
+            "'!'",
+            "''''",
+            "'\"'",
+            "\\",
+            "é",
+            "\u{3000}",
+            "\"\\U0001F600\"",
+            "\"\\\\\"",
+            "'-'",
+        ];
         let list = entries.map(|entry| format!("  - {entry}\n")).concat();
         let yaml = format!("PostProcess:\n  character_dict:\n{list}PreProcess:\n  - DecodeImage\n");
 
-        assert_eq!(from_yaml(&yaml).unwrap(), ["!", "'", "\"", "\\", "é", "\u{3000}", "😀", "\\", "-"]);
+        assert_eq!(
+            from_yaml(&yaml).unwrap(),
+            ["!", "'", "\"", "\\", "é", "\u{3000}", "😀", "\\", "-"]
+        );
         assert_eq!(from_yaml("PostProcess:\n  name: DBPostProcess\n"), None);
     }
 }

@@ -18,20 +18,35 @@ const MARGIN: usize = ROWS / 3;
 
 /// A printed rule that crosses the strip counts as blank.
 pub(super) fn find(picture: Picture, strip: &Strip) -> Found {
-    let (columns, rows) =
-        (((ROWS as f32 * strip.length / strip.height) as usize).clamp(1, MAX_COLUMNS), ROWS + 2 * BEYOND);
-    let taller = Strip { height: strip.height * rows as f32 / ROWS as f32, ..*strip };
-    let (planes, area) = (picture.cut(&taller, columns, rows, &Planes::PLAIN), columns * rows);
-    let shades: Vec<_> = (0..area).map(|at| planes[at] + planes[area + at] + planes[2 * area + at]).collect();
+    let (columns, rows) = (
+        ((ROWS as f32 * strip.length / strip.height) as usize).clamp(1, MAX_COLUMNS),
+        ROWS + 2 * BEYOND,
+    );
+    let taller = Strip {
+        height: strip.height * rows as f32 / ROWS as f32,
+        ..*strip
+    };
+    let (planes, area) = (
+        picture.cut(&taller, columns, rows, &Planes::PLAIN),
+        columns * rows,
+    );
+    let shades: Vec<_> = (0..area)
+        .map(|at| planes[at] + planes[area + at] + planes[2 * area + at])
+        .collect();
     let mut sorted = shades.clone();
-    let [darkest, paper] = [area / 50, area * 2 / 3].map(|rank| *sorted.select_nth_unstable_by(rank, f32::total_cmp).1);
-    let is_ink = |column: usize, row: usize| shades[row * columns + column] < paper - INK * (paper - darkest);
+    let [darkest, paper] = [area / 50, area * 2 / 3]
+        .map(|rank| *sorted.select_nth_unstable_by(rank, f32::total_cmp).1);
+    let is_ink = |column: usize, row: usize| {
+        shades[row * columns + column] < paper - INK * (paper - darkest)
+    };
 
     let around = |column: usize| column.saturating_sub(1)..(column + 2).min(columns);
     let middle = BEYOND + ROWS / 5..rows - BEYOND - ROWS / 5;
     // No letter runs through its own line and on into the next.
     let is_rule = |column| {
-        let is_stroke = |mut rows: Range<usize>| rows.all(|row| around(column).any(|column| is_ink(column, row)));
+        let is_stroke = |mut rows: Range<usize>| {
+            rows.all(|row| around(column).any(|column| is_ink(column, row)))
+        };
         is_stroke(0..middle.end) || is_stroke(middle.start..rows)
     };
     let is_blank = |column| !middle.clone().any(|row| is_ink(column, row)) || is_rule(column);
@@ -64,16 +79,29 @@ mod tests {
 
     #[test]
     fn a_gap_is_blank_even_with_a_rule_through_it_and_bare_paper_is_trimmed() {
-        let in_word = |x: usize| [32..100, 130..200, 240..290].iter().any(|word| word.contains(&x)) && x % 4 < 2;
-        let is_ink = |at: usize| at % 300 == 220 || in_word(at % 300) && (24..36).contains(&(at / 300));
-        let samples: Vec<u8> = (0..300 * 60).map(|at| if is_ink(at) { 40 } else { 200 }).collect();
+        let in_word = |x: usize| {
+            [32..100, 130..200, 240..290]
+                .iter()
+                .any(|word| word.contains(&x))
+                && x % 4 < 2
+        };
+        let is_ink =
+            |at: usize| at % 300 == 220 || in_word(at % 300) && (24..36).contains(&(at / 300));
+        let samples: Vec<u8> = (0..300 * 60)
+            .map(|at| if is_ink(at) { 40 } else { 200 })
+            .collect();
 
-        let Found { strip, blanks } =
-            find(Picture::new(Size::new(300, 60), &samples), &Strip::upright(0.0, 20.0, 300.0, 20.0));
+        let Found { strip, blanks } = find(
+            Picture::new(Size::new(300, 60), &samples),
+            &Strip::upright(0.0, 20.0, 300.0, 20.0),
+        );
 
         assert_eq!(strip.corners()[0][0].round(), 26.0);
         assert_eq!(
-            blanks.iter().map(|ends| ends.map(|[x, _]| x.round())).collect::<Vec<_>>(),
+            blanks
+                .iter()
+                .map(|ends| ends.map(|[x, _]| x.round()))
+                .collect::<Vec<_>>(),
             [[98.0, 132.0], [198.0, 240.0]]
         );
     }

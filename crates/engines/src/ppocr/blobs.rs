@@ -28,7 +28,12 @@ impl Map {
                 pieces.extend(piece(&core).filter(|_| total / core.len() as f32 >= LIKELY));
             }
         }
-        let scaled = |Strip { centre, angle, length, height }| Strip {
+        let scaled = |Strip {
+                          centre,
+                          angle,
+                          length,
+                          height,
+                      }| Strip {
             centre: centre.map(|at: f32| at * scale),
             angle,
             length: length * scale,
@@ -41,7 +46,9 @@ impl Map {
     fn take_blob(&mut self, start: usize) -> (Vec<At>, f32) {
         let (mut core, mut total, mut open) = (Vec::new(), 0.0, vec![start]);
         while let Some(at) = open.pop() {
-            let Some(odd) = self.odds.get_mut(at).filter(|odd| **odd >= MARKED) else { continue };
+            let Some(odd) = self.odds.get_mut(at).filter(|odd| **odd >= MARKED) else {
+                continue;
+            };
             total += f32::from(std::mem::take(odd));
             let (x, y) = (at % self.width, at / self.width);
             core.push([x as f32 + 0.5, y as f32 + 0.5]);
@@ -56,16 +63,28 @@ impl Map {
 fn piece(core: &[At]) -> Option<Strip> {
     let fit = |angle| Strip::around(core.iter().copied(), angle).grown(0.5);
     let sloped = fit(axis(core));
-    let level = || fit(if sloped.angle.cos().abs() > 0.7 { 0.0 } else { std::f32::consts::FRAC_PI_2 });
-    let strip = if sloped.length >= ELONGATED * sloped.height { sloped } else { level() };
+    let level = || {
+        fit(if sloped.angle.cos().abs() > 0.7 {
+            0.0
+        } else {
+            std::f32::consts::FRAC_PI_2
+        })
+    };
+    let strip = if sloped.length >= ELONGATED * sloped.height {
+        sloped
+    } else {
+        level()
+    };
     // Not the strip's height, to which a wavy line adds.
     let thickness = core.len() as f32 / strip.length;
-    (thickness >= THINNEST).then(|| strip.grown(GROWTH * core.len() as f32 / (2.0 * (strip.length + thickness))))
+    (thickness >= THINNEST)
+        .then(|| strip.grown(GROWTH * core.len() as f32 / (2.0 * (strip.length + thickness))))
 }
 
 /// The direction in which the points spread most.
 fn axis(points: &[At]) -> f32 {
-    let mean = [0, 1].map(|axis| points.iter().map(|at| f64::from(at[axis])).sum::<f64>() / points.len() as f64);
+    let mean = [0, 1]
+        .map(|axis| points.iter().map(|at| f64::from(at[axis])).sum::<f64>() / points.len() as f64);
     let (mut stretch, mut shear) = (0.0, 0.0);
     for at in points {
         let [x, y] = [0, 1].map(|axis| f64::from(at[axis]) - mean[axis]);
@@ -80,7 +99,10 @@ mod tests {
 
     #[test]
     fn a_sloping_core_grows_into_a_piece_and_specks_and_doubts_do_not() {
-        let mut map = Map { width: 200, odds: vec![0; 200 * 100] };
+        let mut map = Map {
+            width: 200,
+            odds: vec![0; 200 * 100],
+        };
         for x in 20..180 {
             for y in 0..6 {
                 map.odds[(20 + x / 10 + y) * 200 + x] = 250;
@@ -89,9 +111,17 @@ mod tests {
         }
         map.odds[5] = 255;
 
-        let [piece] = map.pieces(2.0)[..] else { panic!("not one piece") };
+        let [piece] = map.pieces(2.0)[..] else {
+            panic!("not one piece")
+        };
 
-        assert!((piece.angle - 0.1).abs() < 0.01 && (piece.centre[0] - 200.0).abs() < 2.0, "{piece:?}");
-        assert!(piece.length > 330.0 && (28.0..36.0).contains(&piece.height), "{piece:?}");
+        assert!(
+            (piece.angle - 0.1).abs() < 0.01 && (piece.centre[0] - 200.0).abs() < 2.0,
+            "{piece:?}"
+        );
+        assert!(
+            piece.length > 330.0 && (28.0..36.0).contains(&piece.height),
+            "{piece:?}"
+        );
     }
 }

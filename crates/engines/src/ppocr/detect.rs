@@ -8,7 +8,11 @@ use std::{
 use super::{blobs::Map, graph::Graph, texture};
 use crate::{Cores, EngineError, Picture, Result, Stop, picture::Planes, strip::Strip};
 
-const PLANES: Planes = Planes { bands: [2, 1, 0], mean: [0.485, 0.456, 0.406], deviation: [0.229, 0.224, 0.225] };
+const PLANES: Planes = Planes {
+    bands: [2, 1, 0],
+    mean: [0.485, 0.456, 0.406],
+    deviation: [0.229, 0.224, 0.225],
+};
 /// The network's sides are multiples of this.
 const GRAIN: usize = 32;
 /// The first look has as many pixels as a page of 1,024 by 768.
@@ -37,7 +41,11 @@ impl Detector {
     pub fn load(file: &Path, cores: &Cores) -> Result<Self> {
         let graph = Graph::load(file, cores)?;
         match graph.run(&[0.0; 3 * GRAIN * GRAIN], GRAIN, GRAIN) {
-            Ok(([1, 1, GRAIN, GRAIN], _)) => Ok(Self { graph, cores: cores.clone(), turn: Mutex::default() }),
+            Ok(([1, 1, GRAIN, GRAIN], _)) => Ok(Self {
+                graph,
+                cores: cores.clone(),
+                turn: Mutex::default(),
+            }),
             _ => Err(EngineError::weights(file, "it is not a text detector")),
         }
     }
@@ -48,9 +56,15 @@ impl Detector {
         let closest = (MAX_PIXELS / pixels).sqrt().min(2.0);
         let look = |scale: f32| {
             let pieces = self.look(picture, scale, stop)?.pieces(1.0 / scale);
-            if pieces.len() > MAX_PIECES { Err(EngineError::TooManyLines(MAX_PIECES)) } else { Ok(pieces) }
+            if pieces.len() > MAX_PIECES {
+                Err(EngineError::TooManyLines(MAX_PIECES))
+            } else {
+                Ok(pieces)
+            }
         };
-        let is_worth = |closer: f32, scale: f32| Some(closer.min(closest)).filter(|&closer| closer > 1.2 * scale);
+        let is_worth = |closer: f32, scale: f32| {
+            Some(closer.min(closest)).filter(|&closer| closer > 1.2 * scale)
+        };
 
         let mut scale = (FIRST_PIXELS / pixels).sqrt().min(1.0);
         let mut pieces = look(scale)?;
@@ -72,14 +86,19 @@ impl Detector {
 
     fn look(&self, picture: Picture, scale: f32, stop: &Stop) -> Result<Map> {
         let size = picture.size();
-        let [width, height] = [size.width, size.height].map(|side| ((side as f32 * scale).round() as usize).max(1));
-        let mut map = Map { width, odds: vec![0; width * height] };
+        let [width, height] =
+            [size.width, size.height].map(|side| ((side as f32 * scale).round() as usize).max(1));
+        let mut map = Map {
+            width,
+            odds: vec![0; width * height],
+        };
         for rows in tiles(height) {
             for columns in tiles(width) {
                 let _turn = self.turn.lock().unwrap_or_else(PoisonError::into_inner);
                 stop.check()?;
                 let [left, top, across, down] =
-                    [columns.start, rows.start, columns.length, rows.length].map(|side| side as f32 / scale);
+                    [columns.start, rows.start, columns.length, rows.length]
+                        .map(|side| side as f32 / scale);
                 let area = Strip::upright(left, top, across, down);
                 let ([_, _, _, _], odds) = self.cores.run(|| {
                     self.graph.run(
@@ -108,11 +127,19 @@ struct Span {
 }
 
 fn tiles(side: usize) -> impl Iterator<Item = Span> {
-    let count = if side <= TILE { 1 } else { side.div_ceil(TILE - 2 * BORDER) };
+    let count = if side <= TILE {
+        1
+    } else {
+        side.div_ceil(TILE - 2 * BORDER)
+    };
     (0..count).map(move |index| {
         let kept = side * index / count..side * (index + 1) / count;
         let start = kept.start.saturating_sub(BORDER);
-        Span { start, length: ((kept.end + BORDER).min(side) - start).next_multiple_of(GRAIN), kept }
+        Span {
+            start,
+            length: ((kept.end + BORDER).min(side) - start).next_multiple_of(GRAIN),
+            kept,
+        }
     })
 }
 
@@ -123,7 +150,10 @@ fn letters(pieces: &[Strip]) -> f32 {
 
 /// The height that a quarter of the text, by length, does not reach.
 fn small_type(pieces: &[Strip]) -> Option<f32> {
-    crate::layout::quantile(pieces.iter().map(|piece| (piece.height, piece.length)), 0.25)
+    crate::layout::quantile(
+        pieces.iter().map(|piece| (piece.height, piece.length)),
+        0.25,
+    )
 }
 
 #[cfg(test)]
@@ -134,8 +164,18 @@ mod tests {
     fn tiles_keep_every_pixel_once_and_fit_the_network() {
         for side in [1, 31, TILE, TILE + 1, 2 * TILE, 7001] {
             assert!(tiles(side).flat_map(|span| span.kept).eq(0..side));
-            for Span { start, length, kept } in tiles(side) {
-                assert!(length <= TILE && length % GRAIN == 0 && start <= kept.start && kept.end <= start + length);
+            for Span {
+                start,
+                length,
+                kept,
+            } in tiles(side)
+            {
+                assert!(
+                    length <= TILE
+                        && length % GRAIN == 0
+                        && start <= kept.start
+                        && kept.end <= start + length
+                );
             }
         }
     }

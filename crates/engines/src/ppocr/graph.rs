@@ -13,8 +13,15 @@ pub(super) struct Graph {
 
 impl Graph {
     pub fn load(file: &Path, cores: &Cores) -> Result<Self> {
-        let model = cores.run(|| ModelOptions::with_all_ops().prepack_weights(true).load_file(file));
-        Ok(Self { model: model.map_err(|error| EngineError::weights(file, error))?, cores: cores.clone() })
+        let model = cores.run(|| {
+            ModelOptions::with_all_ops()
+                .prepack_weights(true)
+                .load_file(file)
+        });
+        Ok(Self {
+            model: model.map_err(|error| EngineError::weights(file, error))?,
+            cores: cores.clone(),
+        })
     }
 
     pub fn metadata(&self, key: &str) -> Option<&str> {
@@ -22,9 +29,18 @@ impl Graph {
     }
 
     /// The output's shape and values, for three planes of this size.
-    pub fn run<const N: usize>(&self, planes: &[f32], width: usize, height: usize) -> Result<([usize; N], Vec<f32>)> {
-        let input = ValueView::from_shape([1, 3, height, width], planes).map_err(EngineError::model)?;
-        let output = self.model.run_one(input.into(), Some(self.cores.options())).map_err(EngineError::model)?;
+    pub fn run<const N: usize>(
+        &self,
+        planes: &[f32],
+        width: usize,
+        height: usize,
+    ) -> Result<([usize; N], Vec<f32>)> {
+        let input =
+            ValueView::from_shape([1, 3, height, width], planes).map_err(EngineError::model)?;
+        let output = self
+            .model
+            .run_one(input.into(), Some(self.cores.options()))
+            .map_err(EngineError::model)?;
         output.into_shape_vec().map_err(EngineError::model)
     }
 }

@@ -21,19 +21,41 @@ pub(super) fn closer_scale(picture: Picture, scale: f32, pieces: &[Strip]) -> Op
     let (size, reach) = (picture.size(), SIDE as f32 / (ZOOM * scale));
     let is_missed = |&patch: &usize| {
         let along = |index: usize, side: u32| (index as f32 + 0.5) / GRID as f32 * side as f32;
-        let centre = [along(patch % GRID, size.width), along(patch / GRID, size.height)];
+        let centre = [
+            along(patch % GRID, size.width),
+            along(patch / GRID, size.height),
+        ];
         let touches = |piece: &Strip| {
-            let [u, v] = turn([0, 1].map(|axis| centre[axis] - piece.centre[axis]), -piece.angle);
+            let [u, v] = turn(
+                [0, 1].map(|axis| centre[axis] - piece.centre[axis]),
+                -piece.angle,
+            );
             2.0 * u.abs() < piece.length + reach && 2.0 * v.abs() < piece.height + reach
         };
-        !pieces.iter().any(touches) && is_busy(picture, &Strip { centre, angle: 0.0, length: reach, height: reach })
+        !pieces.iter().any(touches)
+            && is_busy(
+                picture,
+                &Strip {
+                    centre,
+                    angle: 0.0,
+                    length: reach,
+                    height: reach,
+                },
+            )
     };
-    ((0..GRID * GRID).filter(is_missed).count() as f32 > SHARE * (GRID * GRID) as f32).then_some(ZOOM * scale)
+    ((0..GRID * GRID).filter(is_missed).count() as f32 > SHARE * (GRID * GRID) as f32)
+        .then_some(ZOOM * scale)
 }
 
 fn is_busy(picture: Picture, patch: &Strip) -> bool {
     let green = &picture.cut(patch, SIDE, SIDE, &Planes::PLAIN)[SIDE * SIDE..2 * SIDE * SIDE];
-    let edges = |step: usize| green.iter().zip(&green[step..]).filter(|&(a, b)| (a - b).abs() > EDGE).count();
+    let edges = |step: usize| {
+        green
+            .iter()
+            .zip(&green[step..])
+            .filter(|&(a, b)| (a - b).abs() > EDGE)
+            .count()
+    };
     // Rules and the edges of leaves run only one way.
     BUSY * edges(1).min(edges(SIDE)) > green.len()
 }
@@ -46,11 +68,21 @@ mod tests {
 
     #[test]
     fn fine_strokes_call_for_a_closer_look_unless_they_were_found() {
-        let samples: Vec<u8> =
-            (0..1000 * 1000).map(|at| if at < 300_000 && (at + at / 1000) % 16 < 6 { 40 } else { 200 }).collect();
+        let samples: Vec<u8> = (0..1000 * 1000)
+            .map(|at| {
+                if at < 300_000 && (at + at / 1000) % 16 < 6 {
+                    40
+                } else {
+                    200
+                }
+            })
+            .collect();
         let picture = Picture::new(Size::new(1000, 1000), &samples);
 
         assert_eq!(closer_scale(picture, 0.2, &[]), Some(0.5));
-        assert_eq!(closer_scale(picture, 0.2, &[Strip::upright(0.0, 0.0, 1000.0, 300.0)]), None);
+        assert_eq!(
+            closer_scale(picture, 0.2, &[Strip::upright(0.0, 0.0, 1000.0, 300.0)]),
+            None
+        );
     }
 }

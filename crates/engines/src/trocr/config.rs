@@ -43,9 +43,15 @@ pub(super) struct DecoderConfig {
 impl Config {
     pub fn read(file: &Path) -> Result<Self> {
         let json = fs::read(file).map_err(|error| EngineError::weights(file, error))?;
-        let config: Self = serde_json::from_slice(&json).map_err(|error| EngineError::weights(file, error))?;
+        let config: Self =
+            serde_json::from_slice(&json).map_err(|error| EngineError::weights(file, error))?;
         let Self { encoder, decoder } = &config;
-        let kinds = [&encoder.model_type, &encoder.hidden_act, &decoder.model_type, &decoder.activation_function];
+        let kinds = [
+            &encoder.model_type,
+            &encoder.hidden_act,
+            &decoder.model_type,
+            &decoder.activation_function,
+        ];
         let divides = |part: usize, whole: usize| whole > 0 && whole.is_multiple_of(part);
         let usable = kinds == ["vit", "gelu", "trocr", "gelu"]
             && !decoder.scale_embedding
@@ -53,6 +59,13 @@ impl Config {
             && divides(encoder.patch_size, encoder.image_size)
             && divides(decoder.decoder_attention_heads, decoder.d_model)
             && decoder.decoder_start_token_id < decoder.vocab_size;
-        if usable { Ok(config) } else { Err(EngineError::weights(file, "it is not built like trocr-base-handwritten")) }
+        if usable {
+            Ok(config)
+        } else {
+            Err(EngineError::weights(
+                file,
+                "it is not built like trocr-base-handwritten",
+            ))
+        }
     }
 }

@@ -10,7 +10,9 @@ use rten_vecmath::{MaxNum, SumExpSub};
 
 use super::{
     config::Config,
-    layers::{FeedForward, Linear, Norm, Packed, attend, matrix, side_by_side, softmax, sum, tempered},
+    layers::{
+        FeedForward, Linear, Norm, Packed, attend, matrix, side_by_side, softmax, sum, tempered,
+    },
     tensors::Tensors,
 };
 use crate::{Result, Stop};
@@ -80,9 +82,19 @@ impl Draft {
 }
 
 impl Decoder {
-    pub fn load(tensors: &Tensors, Config { encoder, decoder: config }: &Config) -> Result<Self> {
+    pub fn load(
+        tensors: &Tensors,
+        Config {
+            encoder,
+            decoder: config,
+        }: &Config,
+    ) -> Result<Self> {
         let (width, words) = (config.d_model, config.vocab_size);
-        let sizes = Sizes { width, heads: config.decoder_attention_heads, seen: encoder.hidden_size };
+        let sizes = Sizes {
+            width,
+            heads: config.decoder_attention_heads,
+            seen: encoder.hidden_size,
+        };
         let layer = |index| Layer::load(tensors, sizes, config.decoder_ffn_dim, index);
         let embeddings = format!("{PREFIX}.embed_tokens");
         let is_tied = !tensors.has("decoder.output_projection.weight");
@@ -93,14 +105,30 @@ impl Decoder {
             end: config.eos_token_id,
             scores: Linear::load(
                 tensors,
-                if is_tied { &embeddings } else { "decoder.output_projection" },
+                if is_tied {
+                    &embeddings
+                } else {
+                    "decoder.output_projection"
+                },
                 width,
                 words,
             )?,
             embeddings: tensors.read(&format!("{embeddings}.weight"), words, width)?,
-            positions: tensors.read(&format!("{PREFIX}.embed_positions.weight"), positions, width)?,
-            norm: Norm::load(tensors, &format!("{PREFIX}.layernorm_embedding"), width, EPSILON)?,
-            layers: (0..config.decoder_layers).into_par_iter().map(layer).collect::<Result<_>>()?,
+            positions: tensors.read(
+                &format!("{PREFIX}.embed_positions.weight"),
+                positions,
+                width,
+            )?,
+            norm: Norm::load(
+                tensors,
+                &format!("{PREFIX}.layernorm_embedding"),
+                width,
+                EPSILON,
+            )?,
+            layers: (0..config.decoder_layers)
+                .into_par_iter()
+                .map(layer)
+                .collect::<Result<_>>()?,
         })
     }
 
@@ -122,7 +150,9 @@ impl Decoder {
     /// A line that has ended leaves the batch.
     pub fn finish(&self, mut open: Vec<&mut Draft>, stop: &Stop) -> Result<()> {
         loop {
-            open.retain(|draft| draft.tokens.last() != Some(&self.end) && draft.tokens.len() < draft.most_tokens);
+            open.retain(|draft| {
+                draft.tokens.last() != Some(&self.end) && draft.tokens.len() < draft.most_tokens
+            });
             if open.is_empty() {
                 return Ok(());
             }
@@ -134,33 +164,57 @@ impl Decoder {
     fn step(&self, drafts: &mut [&mut Draft]) {
         let width = self.sizes.width;
         let embed = |draft: &&mut Draft| {
-            let token = &self.embeddings[draft.tokens.last().unwrap_or(&self.start) * width..][..width];
-            sum(token.to_vec(), &self.positions[(FIRST_POSITION + draft.tokens.len()) * width..])
+            let token =
+                &self.embeddings[draft.tokens.last().unwrap_or(&self.start) * width..][..width];
+            sum(
+                token.to_vec(),
+                &self.positions[(FIRST_POSITION + draft.tokens.len()) * width..],
+            )
         };
         let mut rows = self.norm.apply(drafts.iter().flat_map(embed).collect());
         for (index, layer) in self.layers.iter().enumerate() {
-            rows = layer.own_norm.apply(sum(layer.recall(&rows, drafts, index, self.sizes), &rows));
-            rows = layer.image_norm.apply(sum(layer.look(&rows, drafts, self.sizes), &rows));
-            rows = layer.final_norm.apply(sum(layer.feed_forward.apply(&rows), &rows));
+            rows = layer
+                .own_norm
+                .apply(sum(layer.recall(&rows, drafts, index, self.sizes), &rows));
+            rows = layer
+                .image_norm
+                .apply(sum(layer.look(&rows, drafts, self.sizes), &rows));
+            rows = layer
+                .final_norm
+                .apply(sum(layer.feed_forward.apply(&rows), &rows));
         }
         let scores = self.scores.apply(&rows);
         for (scores, draft) in scores.chunks_exact(scores.len() / drafts.len()).zip(drafts) {
             let best = MaxNum::new(scores).dispatch();
-            draft.tokens.push(scores.iter().position(|&score| score == best).unwrap_or(self.end));
+            draft.tokens.push(
+                scores
+                    .iter()
+                    .position(|&score| score == best)
+                    .unwrap_or(self.end),
+            );
             draft.log_odds -= SumExpSub::new(scores, best).dispatch().ln();
         }
     }
 }
 
 impl Layer {
-    fn load(tensors: &Tensors, Sizes { width, heads, seen }: Sizes, hidden: usize, index: usize) -> Result<Self> {
+    fn load(
+        tensors: &Tensors,
+        Sizes { width, heads, seen }: Sizes,
+        hidden: usize,
+        index: usize,
+    ) -> Result<Self> {
         let name = |part: &str| format!("{PREFIX}.layers.{index}.{part}");
         let linear = |part, inputs, outputs| Linear::load(tensors, &name(part), inputs, outputs);
         let norm = |part| Norm::load(tensors, &name(part), width, EPSILON);
         let by_head = |part, transposed: bool| -> Result<_> {
             let weights = tensors.read(&name(part), width, seen)?;
-            let heads = weights.chunks_exact(width / heads * seen).map(|head| matrix(head, width / heads, seen, seen));
-            Ok(heads.map(|head| Packed::new(if transposed { head.transposed() } else { head })).collect())
+            let heads = weights
+                .chunks_exact(width / heads * seen)
+                .map(|head| matrix(head, width / heads, seen, seen));
+            Ok(heads
+                .map(|head| Packed::new(if transposed { head.transposed() } else { head }))
+                .collect())
         };
         Ok(Self {
             query: linear("self_attn.q_proj", width, width)?,
@@ -180,34 +234,81 @@ impl Layer {
     }
 
     /// Attention to the line's own tokens, as layer `index`.
-    fn recall(&self, rows: &[f32], drafts: &mut [&mut Draft], index: usize, sizes: Sizes) -> Vec<f32> {
+    fn recall(
+        &self,
+        rows: &[f32],
+        drafts: &mut [&mut Draft],
+        index: usize,
+        sizes: Sizes,
+    ) -> Vec<f32> {
         let Sizes { width, heads, .. } = sizes;
         let queries = tempered(self.query.apply(rows), width / heads);
         let (new_keys, new_values) = (self.key.apply(rows), self.value.apply(rows));
-        let answers = drafts.par_iter_mut().enumerate().flat_map_iter(|(line, draft)| {
-            let ([keys, values], row) = (&mut draft.past[index], line * width..(line + 1) * width);
-            keys.extend_from_slice(&new_keys[row.clone()]);
-            values.extend_from_slice(&new_values[row.clone()]);
-            attend(&queries[row], keys, values, width, heads)
-        });
+        let answers = drafts
+            .par_iter_mut()
+            .enumerate()
+            .flat_map_iter(|(line, draft)| {
+                let ([keys, values], row) =
+                    (&mut draft.past[index], line * width..(line + 1) * width);
+                keys.extend_from_slice(&new_keys[row.clone()]);
+                values.extend_from_slice(&new_values[row.clone()]);
+                attend(&queries[row], keys, values, width, heads)
+            });
         self.out.apply(&answers.collect::<Vec<_>>())
     }
 
     /// Attention to the line's image.
-    fn look(&self, rows: &[f32], drafts: &[&mut Draft], Sizes { width, heads, seen }: Sizes) -> Vec<f32> {
+    fn look(
+        &self,
+        rows: &[f32],
+        drafts: &[&mut Draft],
+        Sizes { width, heads, seen }: Sizes,
+    ) -> Vec<f32> {
         let (lines, size) = (drafts.len(), width / heads);
         let queries = tempered(self.image_query.apply(rows), size);
-        let ask = |(head, keys): (usize, &Packed)| keys.times(matrix(&queries[head * size..], lines, size, width));
-        let asked = side_by_side(&self.image_keys.par_iter().enumerate().map(ask).collect::<Vec<_>>(), seen);
-        let find = |(draft, asked): (&&mut Draft, &[f32])| {
-            let shares = softmax(draft.image_transposed.times(matrix(asked, heads, seen, seen)), draft.patches);
-            draft.image.times(matrix(&shares, heads, draft.patches, draft.patches))
+        let ask = |(head, keys): (usize, &Packed)| {
+            keys.times(matrix(&queries[head * size..], lines, size, width))
         };
-        let found = drafts.par_iter().zip(asked.par_chunks(heads * seen)).map(find).collect::<Vec<_>>().concat();
-        let answer =
-            |(head, values): (usize, &Packed)| values.times(matrix(&found[head * seen..], lines, seen, heads * seen));
-        let answers = side_by_side(&self.image_values.par_iter().enumerate().map(answer).collect::<Vec<_>>(), size);
+        let asked = side_by_side(
+            &self
+                .image_keys
+                .par_iter()
+                .enumerate()
+                .map(ask)
+                .collect::<Vec<_>>(),
+            seen,
+        );
+        let find = |(draft, asked): (&&mut Draft, &[f32])| {
+            let shares = softmax(
+                draft
+                    .image_transposed
+                    .times(matrix(asked, heads, seen, seen)),
+                draft.patches,
+            );
+            draft
+                .image
+                .times(matrix(&shares, heads, draft.patches, draft.patches))
+        };
+        let found = drafts
+            .par_iter()
+            .zip(asked.par_chunks(heads * seen))
+            .map(find)
+            .collect::<Vec<_>>()
+            .concat();
+        let answer = |(head, values): (usize, &Packed)| {
+            values.times(matrix(&found[head * seen..], lines, seen, heads * seen))
+        };
+        let answers = side_by_side(
+            &self
+                .image_values
+                .par_iter()
+                .enumerate()
+                .map(answer)
+                .collect::<Vec<_>>(),
+            size,
+        );
         // The shares sum to one, so the values' bias passes through unchanged.
-        self.image_out.apply(&sum(answers, &self.image_value_bias.repeat(lines)))
+        self.image_out
+            .apply(&sum(answers, &self.image_value_bias.repeat(lines)))
     }
 }

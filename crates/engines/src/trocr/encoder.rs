@@ -33,9 +33,16 @@ struct Layer {
 }
 
 impl Encoder {
-    pub fn load(tensors: &Tensors, Config { encoder: config, .. }: &Config) -> Result<Self> {
+    pub fn load(
+        tensors: &Tensors,
+        Config {
+            encoder: config, ..
+        }: &Config,
+    ) -> Result<Self> {
         let (side, patch, width) = (config.image_size, config.patch_size, config.hidden_size);
-        let layers = (0..config.num_hidden_layers).into_par_iter().map(|index| Layer::load(tensors, config, index));
+        let layers = (0..config.num_hidden_layers)
+            .into_par_iter()
+            .map(|index| Layer::load(tensors, config, index));
         let projection = "encoder.embeddings.patch_embeddings.projection";
         Ok(Self {
             side,
@@ -44,7 +51,11 @@ impl Encoder {
             heads: config.num_attention_heads,
             projection: Linear::load(tensors, projection, 3 * patch * patch, width)?,
             class: tensors.read("encoder.embeddings.cls_token", 1, width)?,
-            positions: tensors.read("encoder.embeddings.position_embeddings", 1 + (side / patch).pow(2), width)?,
+            positions: tensors.read(
+                "encoder.embeddings.position_embeddings",
+                1 + (side / patch).pow(2),
+                width,
+            )?,
             layers: layers.collect::<Result<_>>()?,
             norm: Norm::load(tensors, "encoder.layernorm", width, config.layer_norm_eps)?,
         })
@@ -56,12 +67,25 @@ impl Encoder {
     }
 
     pub fn encode(&self, planes: &[f32], stop: &Stop) -> Result<Vec<f32>> {
-        let mut rows = sum([&self.class[..], &self.projection.apply(&self.patches(planes))].concat(), &self.positions);
+        let mut rows = sum(
+            [
+                &self.class[..],
+                &self.projection.apply(&self.patches(planes)),
+            ]
+            .concat(),
+            &self.positions,
+        );
         for layer in &self.layers {
             stop.check()?;
             let normal = layer.before.apply(rows.clone());
             let queries = tempered(layer.query.apply(&normal), self.width / self.heads);
-            let seen = attend(&queries, &layer.key.apply(&normal), &layer.value.apply(&normal), self.width, self.heads);
+            let seen = attend(
+                &queries,
+                &layer.key.apply(&normal),
+                &layer.value.apply(&normal),
+                self.width,
+                self.heads,
+            );
             rows = sum(rows, &layer.out.apply(&seen));
             let thought = layer.feed_forward.apply(&layer.after.apply(rows.clone()));
             rows = sum(rows, &thought);
@@ -75,7 +99,8 @@ impl Encoder {
         for top in (0..side).step_by(patch) {
             for left in (0..side).step_by(patch) {
                 for plane in planes.chunks_exact(side * side) {
-                    (top..top + patch).for_each(|y| rows.extend_from_slice(&plane[y * side + left..][..patch]));
+                    (top..top + patch)
+                        .for_each(|y| rows.extend_from_slice(&plane[y * side + left..][..patch]));
                 }
             }
         }

@@ -31,8 +31,13 @@ impl Packed {
 pub(super) fn product(left: Matrix, right: GemmInputB<f32>, bias: Option<&[f32]>) -> Vec<f32> {
     let left = GemmInputA::Unpacked(left);
     let mut out = vec![0.0; left.rows() * right.cols()];
-    let options = GemmOptions { bias: bias.map(BiasVector::Row), ..Default::default() };
-    GemmExecutor::<f32>::new().gemm(&mut out, left, right, options).expect(SIZES_MATCH);
+    let options = GemmOptions {
+        bias: bias.map(BiasVector::Row),
+        ..Default::default()
+    };
+    GemmExecutor::<f32>::new()
+        .gemm(&mut out, left, right, options)
+        .expect(SIZES_MATCH);
     out
 }
 
@@ -44,14 +49,28 @@ pub(super) struct Linear {
 
 impl Linear {
     pub fn load(tensors: &Tensors, name: &str, inputs: usize, outputs: usize) -> Result<Self> {
-        let (weights, bias) = (tensors.read(&format!("{name}.weight"), outputs, inputs)?, format!("{name}.bias"));
-        let bias = tensors.has(&bias).then(|| tensors.read(&bias, 1, outputs)).transpose()?;
-        Ok(Self { inputs, weights: Packed::new(matrix(&weights, outputs, inputs, inputs).transposed()), bias })
+        let (weights, bias) = (
+            tensors.read(&format!("{name}.weight"), outputs, inputs)?,
+            format!("{name}.bias"),
+        );
+        let bias = tensors
+            .has(&bias)
+            .then(|| tensors.read(&bias, 1, outputs))
+            .transpose()?;
+        Ok(Self {
+            inputs,
+            weights: Packed::new(matrix(&weights, outputs, inputs, inputs).transposed()),
+            bias,
+        })
     }
 
     pub fn apply(&self, rows: &[f32]) -> Vec<f32> {
         let rows = matrix(rows, rows.len() / self.inputs, self.inputs, self.inputs);
-        product(rows, GemmInputB::Packed(&self.weights.0), self.bias.as_deref())
+        product(
+            rows,
+            GemmInputB::Packed(&self.weights.0),
+            self.bias.as_deref(),
+        )
     }
 }
 
@@ -74,7 +93,11 @@ pub(super) struct Norm {
 impl Norm {
     pub fn load(tensors: &Tensors, name: &str, width: usize, epsilon: f32) -> Result<Self> {
         let read = |part| tensors.read(&format!("{name}.{part}"), 1, width);
-        Ok(Self { scale: read("weight")?, bias: read("bias")?, epsilon })
+        Ok(Self {
+            scale: read("weight")?,
+            bias: read("bias")?,
+            epsilon,
+        })
     }
 
     pub fn apply(&self, mut rows: Vec<f32>) -> Vec<f32> {
@@ -95,7 +118,9 @@ impl Norm {
 }
 
 pub(super) fn sum(mut rows: Vec<f32>, other: &[f32]) -> Vec<f32> {
-    rows.iter_mut().zip(other).for_each(|(value, other)| *value += other);
+    rows.iter_mut()
+        .zip(other)
+        .for_each(|(value, other)| *value += other);
     rows
 }
 
@@ -117,19 +142,35 @@ pub(super) fn softmax(mut rows: Vec<f32>, width: usize) -> Vec<f32> {
 pub(super) fn side_by_side(parts: &[Vec<f32>], width: usize) -> Vec<f32> {
     let mut rows = Vec::with_capacity(parts.len() * parts[0].len());
     for start in (0..parts[0].len()).step_by(width) {
-        parts.iter().for_each(|part| rows.extend_from_slice(&part[start..start + width]));
+        parts
+            .iter()
+            .for_each(|part| rows.extend_from_slice(&part[start..start + width]));
     }
     rows
 }
 
 /// Attention in `heads` heads of tempered queries to keys and values, all in rows of `width`.
-pub(super) fn attend(queries: &[f32], keys: &[f32], values: &[f32], width: usize, heads: usize) -> Vec<f32> {
+pub(super) fn attend(
+    queries: &[f32],
+    keys: &[f32],
+    values: &[f32],
+    width: usize,
+    heads: usize,
+) -> Vec<f32> {
     let (asking, known, size) = (queries.len() / width, keys.len() / width, width / heads);
     let head = |head: usize| {
         let part = |rows, count| matrix(&<[f32]>::as_ref(rows)[head * size..], count, size, width);
-        let scores = product(part(queries, asking), GemmInputB::Unpacked(part(keys, known).transposed()), None);
+        let scores = product(
+            part(queries, asking),
+            GemmInputB::Unpacked(part(keys, known).transposed()),
+            None,
+        );
         let shares = softmax(scores, known);
-        product(matrix(&shares, asking, known, known), GemmInputB::Unpacked(part(values, known)), None)
+        product(
+            matrix(&shares, asking, known, known),
+            GemmInputB::Unpacked(part(values, known)),
+            None,
+        )
     };
     side_by_side(&(0..heads).map(head).collect::<Vec<_>>(), size)
 }

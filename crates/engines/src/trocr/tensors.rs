@@ -44,7 +44,12 @@ impl Tensors {
             let mut header = vec![0; length as usize];
             file.read_exact_at(&mut header, 8)?;
             let data = 8 + length..file.metadata()?.len();
-            Ok(Self { path: path.to_owned(), file, entries: serde_json::from_slice(&header)?, data })
+            Ok(Self {
+                path: path.to_owned(),
+                file,
+                entries: serde_json::from_slice(&header)?,
+                data,
+            })
         };
         open().map_err(|error| EngineError::weights(path, error))
     }
@@ -57,19 +62,35 @@ impl Tensors {
     pub fn read(&self, name: &str, rows: usize, columns: usize) -> Result<Vec<f32>> {
         let wrong = |problem: &str| EngineError::weights(&self.path, format!("{name} {problem}"));
         let entry = self.entries.get(name).ok_or_else(|| wrong("is missing"))?;
-        let count = entry.shape.iter().fold(1, |count: usize, &side| count.saturating_mul(side));
+        let count = entry
+            .shape
+            .iter()
+            .fold(1, |count: usize, &side| count.saturating_mul(side));
         if entry.dtype != "F32" || count != rows.saturating_mul(columns) {
-            return Err(wrong(&format!("is not {rows} by {columns} numbers of 32 bits")));
+            return Err(wrong(&format!(
+                "is not {rows} by {columns} numbers of 32 bits"
+            )));
         }
-        let (start, bytes) = (self.data.start.saturating_add(entry.data_offsets[0]), count.saturating_mul(4));
+        let (start, bytes) = (
+            self.data.start.saturating_add(entry.data_offsets[0]),
+            count.saturating_mul(4),
+        );
         if start.saturating_add(bytes as u64) > self.data.end {
             return Err(wrong("is cut off"));
         }
         let (mut values, mut chunk) = (Vec::with_capacity(count), vec![0; CHUNK_BYTES.min(bytes)]);
         for done in (0..bytes).step_by(CHUNK_BYTES) {
             let chunk = &mut chunk[..CHUNK_BYTES.min(bytes - done)];
-            self.file.read_exact_at(chunk, start + done as u64).map_err(|error| wrong(&error.to_string()))?;
-            values.extend(chunk.as_chunks().0.iter().map(|&number| f32::from_le_bytes(number)));
+            self.file
+                .read_exact_at(chunk, start + done as u64)
+                .map_err(|error| wrong(&error.to_string()))?;
+            values.extend(
+                chunk
+                    .as_chunks()
+                    .0
+                    .iter()
+                    .map(|&number| f32::from_le_bytes(number)),
+            );
         }
         Ok(values)
     }

@@ -21,7 +21,10 @@ pub struct Spool(TempDir);
 
 impl Spool {
     pub fn new() -> io::Result<Self> {
-        tempfile::Builder::new().prefix("scribe-document-").tempdir().map(Self)
+        tempfile::Builder::new()
+            .prefix("scribe-document-")
+            .tempdir()
+            .map(Self)
     }
 
     pub fn path(&self) -> PathBuf {
@@ -71,7 +74,10 @@ pub fn is_document(path: &Path) -> io::Result<bool> {
         }
         Err(_) => {
             pdf::is_pdf(&head)
-                || archive::is_zip(&head) && path.extension().is_some_and(|it| it.eq_ignore_ascii_case("zip"))
+                || archive::is_zip(&head)
+                    && path
+                        .extension()
+                        .is_some_and(|it| it.eq_ignore_ascii_case("zip"))
         }
     })
 }
@@ -82,16 +88,33 @@ impl Imaging {
         let path = spool.path();
         let head = head(&path)?;
         let contents = match Format::sniff(&head) {
-            Ok(Format::Tiff) => Contents::Image(Format::Tiff, blocking(move || tiff::pages(&File::open(path)?)).await?),
+            Ok(Format::Tiff) => Contents::Image(
+                Format::Tiff,
+                blocking(move || tiff::pages(&File::open(path)?)).await?,
+            ),
             Ok(format) => Contents::Image(format, vec![0]),
-            Err(_) if archive::is_zip(&head) => Contents::Zip(blocking(move || archive::Archive::open(path)).await?),
-            Err(_) if pdf::is_pdf(&head) => Contents::Pdf(self.in_turn(pdf::papers(&spool, self.limits)).await?),
+            Err(_) if archive::is_zip(&head) => {
+                Contents::Zip(blocking(move || archive::Archive::open(path)).await?)
+            }
+            Err(_) if pdf::is_pdf(&head) => {
+                Contents::Pdf(self.in_turn(pdf::papers(&spool, self.limits)).await?)
+            }
             Err(ImageError::Empty) => return Err(ImageError::Empty),
-            Err(_) => return Err(ImageError::Document("the file is not a PDF, a ZIP archive or an image".into())),
+            Err(_) => {
+                return Err(ImageError::Document(
+                    "the file is not a PDF, a ZIP archive or an image".into(),
+                ));
+            }
         };
-        let document = Document { imaging: self.clone(), spool, contents };
+        let document = Document {
+            imaging: self.clone(),
+            spool,
+            contents,
+        };
         match document.pages() {
-            0 => Err(ImageError::Document("the file holds no page that Scribe reads".into())),
+            0 => Err(ImageError::Document(
+                "the file holds no page that Scribe reads".into(),
+            )),
             1..=ITEM_IMAGES => Ok(document),
             pages => Err(ImageError::Document(format!(
                 "the file has {pages} pages, and an item holds at most {ITEM_IMAGES}; split it"
@@ -100,7 +123,11 @@ impl Imaging {
     }
 
     /// An image of a size that can be uploaded. A file that is one already stays as it is.
-    async fn access_copy(&self, path: &Path, directory: Option<usize>) -> Result<Bytes, ImageError> {
+    async fn access_copy(
+        &self,
+        path: &Path,
+        directory: Option<usize>,
+    ) -> Result<Bytes, ImageError> {
         if directory.is_none() && path.metadata()?.len() <= IMAGE_BYTES as u64 {
             return Ok(tokio::fs::read(path).await?.into());
         }
@@ -110,7 +137,13 @@ impl Imaging {
         } else {
             directory
         };
-        self.in_turn(async { Source::link(path, directory, format, self.limits).await?.access_copy().await }).await
+        self.in_turn(async {
+            Source::link(path, directory, format, self.limits)
+                .await?
+                .access_copy()
+                .await
+        })
+        .await
     }
 }
 
@@ -133,29 +166,51 @@ impl Document {
 
     /// What is in the file and will not be a page.
     pub fn left_out(&self) -> &[String] {
-        if let Contents::Zip(archive) = &self.contents { &archive.left_out } else { &[] }
+        if let Contents::Zip(archive) = &self.contents {
+            &archive.left_out
+        } else {
+            &[]
+        }
     }
 
     /// The name of a page that has one. Pages count from 0.
     pub fn name(&self, page: usize) -> Option<&str> {
-        if let Contents::Zip(archive) = &self.contents { Some(&archive.pages[page].name) } else { None }
+        if let Contents::Zip(archive) = &self.contents {
+            Some(&archive.pages[page].name)
+        } else {
+            None
+        }
     }
 
     pub async fn page(&self, page: usize, with_text: bool) -> Result<DocumentPage, ImageError> {
         let imaging = &self.imaging;
         match &self.contents {
             Contents::Pdf(papers) => {
-                imaging.in_turn(pdf::page(&self.spool, page, papers[page], with_text, imaging.limits)).await
+                imaging
+                    .in_turn(pdf::page(
+                        &self.spool,
+                        page,
+                        papers[page],
+                        with_text,
+                        imaging.limits,
+                    ))
+                    .await
             }
             Contents::Image(_, directories) => {
                 let directory = (directories.len() > 1).then_some(directories[page]);
-                Ok(DocumentPage { image: imaging.access_copy(&self.spool.path(), directory).await?, text: None })
+                Ok(DocumentPage {
+                    image: imaging.access_copy(&self.spool.path(), directory).await?,
+                    text: None,
+                })
             }
             Contents::Zip(archive) => {
                 let (entry, path) = (archive.entry(page), self.spool.0.path().join("entry"));
                 let to = path.clone();
                 let ocr = blocking(move || entry.extract(&to, with_text)).await?;
-                Ok(DocumentPage { image: imaging.access_copy(&path, None).await?, text: ocr.map(PageText::File) })
+                Ok(DocumentPage {
+                    image: imaging.access_copy(&path, None).await?,
+                    text: ocr.map(PageText::File),
+                })
             }
         }
     }
@@ -164,5 +219,7 @@ impl Document {
 async fn blocking<T: Send + 'static>(
     work: impl FnOnce() -> Result<T, ImageError> + Send + 'static,
 ) -> Result<T, ImageError> {
-    tokio::task::spawn_blocking(work).await.map_err(io::Error::other)?
+    tokio::task::spawn_blocking(work)
+        .await
+        .map_err(io::Error::other)?
 }

@@ -13,7 +13,15 @@ fn inked(x: u32, y: u32, width: u32, height: u32) -> bool {
 
 fn picture<const N: usize>(width: u32, height: u32, ink: [u8; N], paper: [u8; N]) -> Vec<u8> {
     (0..height)
-        .flat_map(|y| (0..width).flat_map(move |x| if inked(x, y, width, height) { ink } else { paper }))
+        .flat_map(|y| {
+            (0..width).flat_map(move |x| {
+                if inked(x, y, width, height) {
+                    ink
+                } else {
+                    paper
+                }
+            })
+        })
         .collect()
 }
 
@@ -22,21 +30,49 @@ fn picture<const N: usize>(width: u32, height: u32, ink: [u8; N], paper: [u8; N]
 pub fn made(commands: &[&str]) -> Bytes {
     let folder = tempfile::tempdir().unwrap();
     let vips = |command: &str| {
-        let output = Command::new("vips").args(command.split(' ')).current_dir(&folder).output().unwrap();
-        assert!(output.status.success(), "vips {command}: {}", String::from_utf8_lossy(&output.stderr));
+        let output = Command::new("vips")
+            .args(command.split(' '))
+            .current_dir(&folder)
+            .output()
+            .unwrap();
+        assert!(
+            output.status.success(),
+            "vips {command}: {}",
+            String::from_utf8_lossy(&output.stderr)
+        );
     };
     let (name, samples, colour) = match commands[0].contains("clear.png") {
-        true => ("clear.png", picture(WIDTH, HEIGHT, [0, 0, 0, 255], [0; 4]), image::ColorType::Rgba8),
-        false => ("page.png", picture(WIDTH, HEIGHT, [0; 3], [255; 3]), image::ColorType::Rgb8),
+        true => (
+            "clear.png",
+            picture(WIDTH, HEIGHT, [0, 0, 0, 255], [0; 4]),
+            image::ColorType::Rgba8,
+        ),
+        false => (
+            "page.png",
+            picture(WIDTH, HEIGHT, [0; 3], [255; 3]),
+            image::ColorType::Rgb8,
+        ),
     };
     image::save_buffer(folder.path().join(name), &samples, WIDTH, HEIGHT, colour).unwrap();
     commands.iter().for_each(|command| vips(command));
-    let mut files = std::fs::read_dir(&folder).unwrap().map(|entry| entry.unwrap().path());
-    std::fs::read(files.find(|path| path.file_stem().unwrap() == "out").unwrap()).unwrap().into()
+    let mut files = std::fs::read_dir(&folder)
+        .unwrap()
+        .map(|entry| entry.unwrap().path());
+    std::fs::read(
+        files
+            .find(|path| path.file_stem().unwrap() == "out")
+            .unwrap(),
+    )
+    .unwrap()
+    .into()
 }
 
 pub fn with_exif_orientation(jpeg: &[u8], orientation: u8) -> Bytes {
-    let exif = [b"\xFF\xE1\0\x22Exif\0\0II*\0\x08\0\0\0\x01\0\x12\x01\x03\0\x01\0\0\0", &[orientation][..], &[0; 7]];
+    let exif = [
+        b"\xFF\xE1\0\x22Exif\0\0II*\0\x08\0\0\0\x01\0\x12\x01\x03\0\x01\0\0\0",
+        &[orientation][..],
+        &[0; 7],
+    ];
     [&jpeg[..2], &exif.concat(), &jpeg[2..]].concat().into()
 }
 
@@ -48,9 +84,25 @@ pub struct Directory {
 }
 
 impl Directory {
-    fn new(width: u32, height: u32, bits: u16, compression: u16, photometric: u16, strip: Vec<u8>) -> Self {
-        let tags = [(256, width as u16), (257, height as u16), (258, bits), (259, compression), (262, photometric)];
-        Self { tags: tags.map(|(tag, value)| (tag, vec![value])).into(), strip }
+    fn new(
+        width: u32,
+        height: u32,
+        bits: u16,
+        compression: u16,
+        photometric: u16,
+        strip: Vec<u8>,
+    ) -> Self {
+        let tags = [
+            (256, width as u16),
+            (257, height as u16),
+            (258, bits),
+            (259, compression),
+            (262, photometric),
+        ];
+        Self {
+            tags: tags.map(|(tag, value)| (tag, vec![value])).into(),
+            strip,
+        }
     }
 
     pub fn grey(width: u32, height: u32) -> Self {
@@ -59,25 +111,50 @@ impl Directory {
 
     /// Index 1 is black and the others are white, so that reading the indices as grey gives the wrong picture.
     pub fn palette() -> Self {
-        let channel: Vec<u16> = (0..256).map(|index| if index == 1 { 0 } else { u16::MAX }).collect();
-        Self::new(WIDTH, HEIGHT, 8, 1, 3, picture(WIDTH, HEIGHT, [1], [0])).with(320, &channel.repeat(3))
+        let channel: Vec<u16> = (0..256)
+            .map(|index| if index == 1 { 0 } else { u16::MAX })
+            .collect();
+        Self::new(WIDTH, HEIGHT, 8, 1, 3, picture(WIDTH, HEIGHT, [1], [0]))
+            .with(320, &channel.repeat(3))
     }
 
     /// One-dimensional Group 3, with the run-length codes of ITU-T T.4.
     pub fn group3() -> Self {
         let (end_of_line, white_0) = ("000000000001", "00110101");
-        let (black_300, white_300, white_600) = ("000001011011000001010100", "011011100101101", "011010000101000");
+        let (black_300, white_300, white_600) = (
+            "000001011011000001010100",
+            "011011100101101",
+            "011010000101000",
+        );
         let row = |y| {
-            if y < HEIGHT / 2 { [end_of_line, white_0, black_300, white_300] } else { [end_of_line, white_600, "", ""] }
+            if y < HEIGHT / 2 {
+                [end_of_line, white_0, black_300, white_300]
+            } else {
+                [end_of_line, white_600, "", ""]
+            }
         };
         let bits: String = (0..HEIGHT).flat_map(row).chain([end_of_line; 6]).collect();
-        let byte = |bits: &[u8]| bits.iter().enumerate().map(|(place, bit)| (bit - b'0') << (7 - place)).sum();
-        Self::new(WIDTH, HEIGHT, 1, 3, 0, bits.as_bytes().chunks(8).map(byte).collect())
+        let byte = |bits: &[u8]| {
+            bits.iter()
+                .enumerate()
+                .map(|(place, bit)| (bit - b'0') << (7 - place))
+                .sum()
+        };
+        Self::new(
+            WIDTH,
+            HEIGHT,
+            1,
+            3,
+            0,
+            bits.as_bytes().chunks(8).map(byte).collect(),
+        )
     }
 
     /// The lowest bit of each byte first, as fax software writes it.
     pub fn bits_reversed(mut self) -> Self {
-        self.strip.iter_mut().for_each(|byte| *byte = byte.reverse_bits());
+        self.strip
+            .iter_mut()
+            .for_each(|byte| *byte = byte.reverse_bits());
         self.with(266, &[2])
     }
 
@@ -92,11 +169,18 @@ pub fn tiff(directories: impl IntoIterator<Item = Directory>) -> Bytes {
     let mut file = b"MM\0*\0\0\0\0".to_vec();
     let mut link = 4;
     for Directory { tags, strip } in directories {
-        let mut entries = vec![(273, 4, 1, file.len() as u32), (279, 4, 1, strip.len() as u32)];
+        let mut entries = vec![
+            (273, 4, 1, file.len() as u32),
+            (279, 4, 1, strip.len() as u32),
+        ];
         file.extend(strip);
         file.resize(file.len().next_multiple_of(2), 0);
         for (tag, values) in tags {
-            let value = if values.len() == 1 { u32::from(values[0]) << 16 } else { file.len() as u32 };
+            let value = if values.len() == 1 {
+                u32::from(values[0]) << 16
+            } else {
+                file.len() as u32
+            };
             entries.push((tag, 3u16, values.len() as u32, value));
             file.extend(values.iter().flat_map(|value| value.to_be_bytes()));
         }
@@ -106,7 +190,13 @@ pub fn tiff(directories: impl IntoIterator<Item = Directory>) -> Bytes {
         file.extend((entries.len() as u16).to_be_bytes());
         for (tag, kind, count, value) in entries {
             file.extend(
-                [&tag.to_be_bytes()[..], &kind.to_be_bytes(), &count.to_be_bytes(), &value.to_be_bytes()].concat(),
+                [
+                    &tag.to_be_bytes()[..],
+                    &kind.to_be_bytes(),
+                    &count.to_be_bytes(),
+                    &value.to_be_bytes(),
+                ]
+                .concat(),
             );
         }
         link = file.len();

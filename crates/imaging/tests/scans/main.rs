@@ -12,9 +12,12 @@ use scribe_imaging::{Format, ImageError, Imaging, Limits, Preview};
 
 /// Which quarters are dark: top left, top right, bottom left, bottom right.
 fn dark_quarters(image: &GrayImage) -> Vec<usize> {
-    let shades =
-        [(1, 1), (3, 1), (1, 3), (3, 3)].map(|(x, y)| image[(image.width() * x / 4, image.height() * y / 4)][0]);
-    assert!(shades.iter().all(|shade| !(70..230).contains(shade)), "neither ink nor paper: {shades:?}");
+    let shades = [(1, 1), (3, 1), (1, 3), (3, 3)]
+        .map(|(x, y)| image[(image.width() * x / 4, image.height() * y / 4)][0]);
+    assert!(
+        shades.iter().all(|shade| !(70..230).contains(shade)),
+        "neither ink nor paper: {shades:?}"
+    );
     (0..4).filter(|&quarter| shades[quarter] < 128).collect()
 }
 
@@ -25,7 +28,8 @@ fn grey(encoded: &[u8]) -> GrayImage {
 /// The previews, and what a worker is sent, all show the picture with its ink in `quarter`.
 async fn assert_shows(file: Bytes, (width, height): (u32, u32), quarter: usize) -> Format {
     let imaging = Imaging::default();
-    let (ingested, raster) = tokio::try_join!(imaging.ingest(file.clone()), imaging.decode(file)).unwrap();
+    let (ingested, raster) =
+        tokio::try_join!(imaging.ingest(file.clone()), imaging.decode(file)).unwrap();
     let size = Size::new(width, height);
     assert_eq!((ingested.size, raster.size()), (size, size));
     let copies = [
@@ -34,11 +38,20 @@ async fn assert_shows(file: Bytes, (width, height): (u32, u32), quarter: usize) 
         (raster.encode().await.bytes, size),
     ];
     for (copy, size) in copies {
-        let mut decoder =
-            image::ImageReader::new(std::io::Cursor::new(&copy)).with_guessed_format().unwrap().into_decoder().unwrap();
-        assert_eq!(image::ImageDecoder::orientation(&mut decoder).unwrap(), image::metadata::Orientation::NoTransforms);
+        let mut decoder = image::ImageReader::new(std::io::Cursor::new(&copy))
+            .with_guessed_format()
+            .unwrap()
+            .into_decoder()
+            .unwrap();
+        assert_eq!(
+            image::ImageDecoder::orientation(&mut decoder).unwrap(),
+            image::metadata::Orientation::NoTransforms
+        );
         let copy = grey(&copy);
-        assert_eq!((copy.dimensions(), dark_quarters(&copy)), ((size.width, size.height), vec![quarter]));
+        assert_eq!(
+            (copy.dimensions(), dark_quarters(&copy)),
+            ((size.width, size.height), vec![quarter])
+        );
     }
     ingested.format
 }
@@ -47,7 +60,10 @@ async fn refusal(file: impl Into<Bytes>) -> String {
     let (imaging, file) = (Imaging::default(), file.into());
     let error = imaging.ingest(file.clone()).await.unwrap_err();
     assert!(error.is_bad_input());
-    assert_eq!(imaging.decode(file).await.err().unwrap().to_string(), error.to_string());
+    assert_eq!(
+        imaging.decode(file).await.err().unwrap().to_string(),
+        error.to_string()
+    );
     error.to_string()
 }
 
@@ -91,14 +107,23 @@ reads! {
 async fn every_exif_orientation_comes_out_upright_and_an_invalid_one_is_ignored() {
     let jpeg = made(&["copy page.png out.jpg[strip]"]);
     for (orientation, quarter) in (0..).zip([0, 0, 1, 3, 2, 0, 1, 3, 2, 0]) {
-        let size = if (5..=8).contains(&orientation) { (HEIGHT, WIDTH) } else { (WIDTH, HEIGHT) };
+        let size = if (5..=8).contains(&orientation) {
+            (HEIGHT, WIDTH)
+        } else {
+            (WIDTH, HEIGHT)
+        };
         assert_shows(with_exif_orientation(&jpeg, orientation), size, quarter).await;
     }
 }
 
 #[tokio::test]
 async fn a_tiff_is_turned_upright_too() {
-    assert_shows(tiff([Directory::grey(WIDTH, HEIGHT).with(274, &[6])]), (HEIGHT, WIDTH), 1).await;
+    assert_shows(
+        tiff([Directory::grey(WIDTH, HEIGHT).with(274, &[6])]),
+        (HEIGHT, WIDTH),
+        1,
+    )
+    .await;
 }
 
 #[tokio::test]
@@ -106,7 +131,10 @@ async fn the_display_copy_of_a_long_scan_is_6000_pixels() {
     let scroll = tiff([Directory::grey(9000, 90).with(274, &[8])]);
 
     assert_shows(scroll, (90, 9000), 2).await;
-    assert_eq!(Preview::Display.size(Size::new(90, 9000)), Size::new(60, 6000));
+    assert_eq!(
+        Preview::Display.size(Size::new(90, 9000)),
+        Size::new(60, 6000)
+    );
 }
 
 #[tokio::test]
@@ -114,10 +142,26 @@ async fn several_real_pages_are_refused_with_their_count() {
     let page = || Directory::grey(WIDTH, HEIGHT);
     let thumbnail = Directory::grey(60, 40).with(254, &[1]);
 
-    assert!(refusal(tiff([page(), thumbnail, page(), page()])).await.starts_with("the TIFF file holds 3 pages"));
-    assert!(refusal(tiff([page(), Directory::grey(300, 200)])).await.contains("2 pages"));
-    assert!(refusal(tiff([page(), Directory::grey(40, 90)])).await.contains("2 pages"));
-    assert!(refusal(made(&["gifsave page.png out.gif --page-height 200"])).await.contains("GIF file holds 2 pages"));
+    assert!(
+        refusal(tiff([page(), thumbnail, page(), page()]))
+            .await
+            .starts_with("the TIFF file holds 3 pages")
+    );
+    assert!(
+        refusal(tiff([page(), Directory::grey(300, 200)]))
+            .await
+            .contains("2 pages")
+    );
+    assert!(
+        refusal(tiff([page(), Directory::grey(40, 90)]))
+            .await
+            .contains("2 pages")
+    );
+    assert!(
+        refusal(made(&["gifsave page.png out.gif --page-height 200"]))
+            .await
+            .contains("GIF file holds 2 pages")
+    );
 }
 
 #[tokio::test]
@@ -125,13 +169,20 @@ async fn a_page_behind_too_many_reduced_copies_is_not_overlooked() {
     let copies = (0..10_000).map(|_| Directory::grey(2, 2).with(254, &[1]));
     let page = || [Directory::grey(WIDTH, HEIGHT)];
 
-    assert!(refusal(tiff(page().into_iter().chain(copies).chain(page()))).await.contains("more than 10000 images"));
+    assert!(
+        refusal(tiff(page().into_iter().chain(copies).chain(page())))
+            .await
+            .contains("more than 10000 images")
+    );
 }
 
 #[tokio::test]
 async fn a_truncated_file_of_any_format_is_refused() {
     for extension in ["jpg", "png", "gif", "webp", "tif", "jp2", "heic"] {
-        let whole = made(&["gaussnoise step.v 300 200", &format!("cast step.v out.{extension} uchar")]);
+        let whole = made(&[
+            "gaussnoise step.v 300 200",
+            &format!("cast step.v out.{extension} uchar"),
+        ]);
         let message = refusal(whole.slice(..whole.len() * 9 / 10)).await;
         assert!(message.contains("truncated"), "{extension}: {message}");
     }
@@ -139,45 +190,78 @@ async fn a_truncated_file_of_any_format_is_refused() {
 
 #[tokio::test]
 async fn a_tiff_cut_off_after_its_first_page_is_refused() {
-    let whole = tiff([Directory::grey(WIDTH, HEIGHT), Directory::grey(WIDTH, HEIGHT)]);
+    let whole = tiff([
+        Directory::grey(WIDTH, HEIGHT),
+        Directory::grey(WIDTH, HEIGHT),
+    ]);
 
-    assert!(refusal(whole.slice(..whole.len() * 3 / 4)).await.contains("truncated"));
+    assert!(
+        refusal(whole.slice(..whole.len() * 3 / 4))
+            .await
+            .contains("truncated")
+    );
 }
 
 #[tokio::test]
 async fn what_is_not_an_accepted_image_is_named() {
     assert_eq!(refusal("").await, "the file is empty");
     assert!(refusal("%PDF-1.7").await.contains("a PDF"));
-    assert!(refusal("\n<svg xmlns='http://www.w3.org/2000/svg' width='9' height='9'/>").await.contains("SVG"));
-    assert!(refusal(made(&["copy page.png out.ppm"])).await.contains("use JPEG, PNG"));
+    assert!(
+        refusal("\n<svg xmlns='http://www.w3.org/2000/svg' width='9' height='9'/>")
+            .await
+            .contains("SVG")
+    );
+    assert!(
+        refusal(made(&["copy page.png out.ppm"]))
+            .await
+            .contains("use JPEG, PNG")
+    );
 }
 
 #[tokio::test]
 async fn the_pixel_limit_is_checked_on_the_header() {
     let page = tiff([Directory::grey(WIDTH, HEIGHT)]);
-    let imaging = Imaging::new(Limits { max_pixels: 200_000, ..Limits::default() });
+    let imaging = Imaging::new(Limits {
+        max_pixels: 200_000,
+        ..Limits::default()
+    });
 
     let message = imaging.probe(page).await.unwrap_err().to_string();
 
-    assert_eq!(message, "the image is 600 × 400 pixels, over the limit of 0.2 megapixels; scale it down");
+    assert_eq!(
+        message,
+        "the image is 600 × 400 pixels, over the limit of 0.2 megapixels; scale it down"
+    );
 }
 
 #[tokio::test]
 async fn running_out_of_time_is_not_blamed_on_the_file() {
-    let imaging = Imaging::new(Limits { timeout: Duration::ZERO, ..Limits::default() });
+    let imaging = Imaging::new(Limits {
+        timeout: Duration::ZERO,
+        ..Limits::default()
+    });
 
-    let error = imaging.probe(tiff([Directory::grey(WIDTH, HEIGHT)])).await.unwrap_err();
+    let error = imaging
+        .probe(tiff([Directory::grey(WIDTH, HEIGHT)]))
+        .await
+        .unwrap_err();
 
     assert!(matches!(error, ImageError::TooSlow(_)) && !error.is_bad_input());
 }
 
 #[tokio::test]
 async fn a_crop_has_a_margin_and_stays_inside_the_page() {
-    let raster = Imaging::default().decode(made(&["copy page.png out.png"])).await.unwrap();
+    let raster = Imaging::default()
+        .decode(made(&["copy page.png out.png"]))
+        .await
+        .unwrap();
 
     let corner = grey(&raster.crop(Rect::new(250, 180, 100, 40)).await.bytes);
     let outside = grey(&raster.crop(Rect::new(590, 900, 100, 40)).await.bytes);
 
-    assert_eq!((corner.dimensions(), dark_quarters(&corner)), ((108, 48), vec![0]));
+    assert_eq!(
+        (corner.dimensions(), dark_quarters(&corner)),
+        ((108, 48), vec![0])
+    );
     assert_eq!(outside.dimensions(), (14, 1));
 }

@@ -14,11 +14,18 @@ pub enum FetchError {
     Redirect(UrlRefusal),
     #[error("the source redirects more than {0} times")]
     TooManyRedirects(u8),
-    #[error("the source refused the request with HTTP {0}; check that the address opens without signing in")]
+    #[error(
+        "the source refused the request with HTTP {0}; check that the address opens without signing in"
+    )]
     Refused(u16),
     #[error("the source answered HTTP {status}; try again later")]
-    Busy { status: u16, retry_after: Option<Duration> },
-    #[error("the source could not be reached, or broke off; check its name and its certificate, or try again later")]
+    Busy {
+        status: u16,
+        retry_after: Option<Duration>,
+    },
+    #[error(
+        "the source could not be reached, or broke off; check its name and its certificate, or try again later"
+    )]
     Unreachable,
     #[error("the source sent more than the limit of {0} bytes")]
     TooLarge(usize),
@@ -64,11 +71,19 @@ impl FetchError {
     }
 
     pub fn retry_after(self) -> Option<Duration> {
-        if let Self::Busy { retry_after, .. } = self { retry_after } else { None }
+        if let Self::Busy { retry_after, .. } = self {
+            retry_after
+        } else {
+            None
+        }
     }
 
     pub(super) fn of_transport(error: &reqwest::Error) -> Self {
-        if guard::was_private(error) { Self::Address(UrlRefusal::Private) } else { Self::Unreachable }
+        if guard::was_private(error) {
+            Self::Address(UrlRefusal::Private)
+        } else {
+            Self::Unreachable
+        }
     }
 
     pub(super) fn of_body(error: BodyError, limit: usize) -> Self {

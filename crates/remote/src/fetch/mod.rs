@@ -39,7 +39,12 @@ pub struct FetchSettings {
 impl Default for FetchSettings {
     fn default() -> Self {
         let per_host = const { NonZeroU16::new(4).unwrap() };
-        Self { allow_origins: Vec::new(), timeout: Duration::from_secs(90), max_redirects: 5, per_host }
+        Self {
+            allow_origins: Vec::new(),
+            timeout: Duration::from_secs(90),
+            max_redirects: 5,
+            per_host,
+        }
     }
 }
 
@@ -88,7 +93,10 @@ impl Fetcher {
         for origin in &settings.allow_origins {
             client::check_base("fetch.allow_origins", origin)?;
             if origin.path() != "/" {
-                return Err(SetupError::setting("fetch.allow_origins", "allows whole origins; remove the path"));
+                return Err(SetupError::setting(
+                    "fetch.allow_origins",
+                    "allows whole origins; remove the path",
+                ));
             }
         }
         let policy = UrlPolicy::new(settings.allow_origins.clone(), public_url);
@@ -108,32 +116,56 @@ impl Fetcher {
     pub async fn get(&self, url: &str, download: Download<'_>) -> Result<Fetched, FetchError> {
         let url = self.policy().check(url).map_err(FetchError::Address)?;
         let deadline = Instant::now() + self.timeout;
-        timeout_at(deadline, self.follow(url, download, deadline)).await.map_err(|_| FetchError::TooSlow)?
+        timeout_at(deadline, self.follow(url, download, deadline))
+            .await
+            .map_err(|_| FetchError::TooSlow)?
     }
 
-    async fn follow(&self, mut url: Url, download: Download<'_>, deadline: Instant) -> Result<Fetched, FetchError> {
+    async fn follow(
+        &self,
+        mut url: Url,
+        download: Download<'_>,
+        deadline: Instant,
+    ) -> Result<Fetched, FetchError> {
         for redirects in 0..=self.max_redirects {
             match self.visit(&url, download, deadline).await {
                 Ok(Hop::Body(bytes)) => return Ok(Fetched { url, bytes }),
                 Ok(Hop::Redirect(location)) => {
-                    let next = url.join(&location).map_err(|_| FetchError::Redirect(UrlRefusal::NotHttp))?;
-                    url = self.policy().check(next.as_str()).map_err(FetchError::Redirect)?;
+                    let next = url
+                        .join(&location)
+                        .map_err(|_| FetchError::Redirect(UrlRefusal::NotHttp))?;
+                    url = self
+                        .policy()
+                        .check(next.as_str())
+                        .map_err(FetchError::Redirect)?;
                 }
-                Err(FetchError::Address(refusal)) if redirects > 0 => return Err(FetchError::Redirect(refusal)),
+                Err(FetchError::Address(refusal)) if redirects > 0 => {
+                    return Err(FetchError::Redirect(refusal));
+                }
                 Err(error) => return Err(error),
             }
         }
         Err(FetchError::TooManyRedirects(self.max_redirects))
     }
 
-    async fn visit(&self, url: &Url, download: Download<'_>, deadline: Instant) -> Result<Hop, FetchError> {
+    async fn visit(
+        &self,
+        url: &Url,
+        download: Download<'_>,
+        deadline: Instant,
+    ) -> Result<Hop, FetchError> {
         let _place = self.hosts.enter(url.origin()).await;
         let mut asks = 0;
         loop {
             self.let_rest(&url.origin(), deadline).await?;
             asks += 1;
             match self.ask(url, download).await {
-                Err(busy @ FetchError::Busy { status, retry_after: Some(pause) }) => {
+                Err(
+                    busy @ FetchError::Busy {
+                        status,
+                        retry_after: Some(pause),
+                    },
+                ) => {
                     let now = Instant::now();
                     self.resting.retain(|_, (until, _)| *until > now);
                     self.resting.insert(url.origin(), (now + pause, status));
@@ -148,26 +180,41 @@ impl Fetcher {
 
     /// Waits out a host's `Retry-After`, or passes it to the caller when it ends after the deadline.
     async fn let_rest(&self, origin: &Origin, deadline: Instant) -> Result<(), FetchError> {
-        let Some((until, status)) = self.resting.get(origin).map(|rest| *rest) else { return Ok(()) };
+        let Some((until, status)) = self.resting.get(origin).map(|rest| *rest) else {
+            return Ok(());
+        };
         if until >= deadline {
-            return Err(FetchError::Busy { status, retry_after: Some(until - Instant::now()) });
+            return Err(FetchError::Busy {
+                status,
+                retry_after: Some(until - Instant::now()),
+            });
         }
         sleep_until(until).await;
         Ok(())
     }
 
     async fn ask(&self, url: &Url, download: Download<'_>) -> Result<Hop, FetchError> {
-        let request = self.guard.client(url).get(url.clone()).header(ACCEPT, download.accept);
-        let response = request.send().await.map_err(|error| FetchError::of_transport(&error))?;
+        let request = self
+            .guard
+            .client(url)
+            .get(url.clone())
+            .header(ACCEPT, download.accept);
+        let response = request
+            .send()
+            .await
+            .map_err(|error| FetchError::of_transport(&error))?;
         match (response.status().as_u16(), response.headers().get(LOCATION)) {
             (200 | 203, _) => body::read_within(response, download.limit, download.budget)
                 .await
                 .map(Hop::Body)
                 .map_err(|error| FetchError::of_body(error, download.limit)),
-            (301..=303 | 307 | 308, Some(to)) => Ok(Hop::Redirect(String::from_utf8_lossy(to.as_bytes()).into())),
-            (status @ (408 | 429 | 500..), _) => {
-                Err(FetchError::Busy { status, retry_after: client::retry_after(response.headers()) })
+            (301..=303 | 307 | 308, Some(to)) => {
+                Ok(Hop::Redirect(String::from_utf8_lossy(to.as_bytes()).into()))
             }
+            (status @ (408 | 429 | 500..), _) => Err(FetchError::Busy {
+                status,
+                retry_after: client::retry_after(response.headers()),
+            }),
             (status, _) => Err(FetchError::Refused(status)),
         }
     }

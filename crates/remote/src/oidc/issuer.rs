@@ -60,13 +60,21 @@ impl Issuer {
             Some(url) => Source::Keys(url),
             None => {
                 let key = format!("{setting}.issuer");
-                let url = name.parse().map_err(|_| SetupError::setting(&key, "must be a URL"))?;
+                let url = name
+                    .parse()
+                    .map_err(|_| SetupError::setting(&key, "must be a URL"))?;
                 client::check_base(&key, &url)?;
                 Source::Discovery(client::below(&url, ".well-known/openid-configuration"))
             }
         };
         let client = client::builder().build()?;
-        Ok(Self { name: name.to_owned(), source, client, keys: Mutex::default(), last_fetch: Default::default() })
+        Ok(Self {
+            name: name.to_owned(),
+            source,
+            client,
+            keys: Mutex::default(),
+            last_fetch: Default::default(),
+        })
     }
 
     /// What a token says about itself, before anything is checked: enough to choose who checks it.
@@ -79,7 +87,11 @@ impl Issuer {
     }
 
     /// The claims of an RS256 token that this issuer signed for `audience`. Clocks may differ by a minute.
-    pub async fn verify<T: DeserializeOwned>(&self, token: &str, audience: &str) -> Result<T, Error> {
+    pub async fn verify<T: DeserializeOwned>(
+        &self,
+        token: &str,
+        audience: &str,
+    ) -> Result<T, Error> {
         self.verify_with(&[Algorithm::RS256], token, audience).await
     }
 
@@ -89,9 +101,12 @@ impl Issuer {
         token: &str,
         audience: &str,
     ) -> Result<T, Error> {
-        let header = jsonwebtoken::decode_header(token).map_err(|_| Error::Token("is malformed"))?;
+        let header =
+            jsonwebtoken::decode_header(token).map_err(|_| Error::Token("is malformed"))?;
         if !algorithms.contains(&header.alg) {
-            return Err(Error::Token("is signed with an algorithm that is not accepted; use RS256"));
+            return Err(Error::Token(
+                "is signed with an algorithm that is not accepted; use RS256",
+            ));
         }
         let mut validation = Validation::new(header.alg);
         validation.set_issuer(&[&self.name]);
@@ -118,14 +133,27 @@ impl Issuer {
     }
 
     pub(super) async fn endpoints(&self) -> Result<Endpoints, Error> {
-        let Source::Discovery(url) = &self.source else { return Err(Error::Discovery("is not configured")) };
+        let Source::Discovery(url) = &self.source else {
+            return Err(Error::Discovery("is not configured"));
+        };
         let found: Endpoints = json("discovery document", self.client.get(url.clone())).await?;
         if found.issuer != self.name {
-            return Err(Error::Discovery("names another issuer; the setting must match it to the last slash"));
+            return Err(Error::Discovery(
+                "names another issuer; the setting must match it to the last slash",
+            ));
         }
-        let optional = [&found.authorization_endpoint, &found.token_endpoint, &found.userinfo_endpoint];
+        let optional = [
+            &found.authorization_endpoint,
+            &found.token_endpoint,
+            &found.userinfo_endpoint,
+        ];
         let downgraded = |endpoint: &Url| !["https", url.scheme()].contains(&endpoint.scheme());
-        if optional.into_iter().flatten().chain([&found.jwks_uri]).any(downgraded) {
+        if optional
+            .into_iter()
+            .flatten()
+            .chain([&found.jwks_uri])
+            .any(downgraded)
+        {
             return Err(Error::Discovery("names an endpoint without HTTPS"));
         }
         Ok(found)
@@ -133,7 +161,9 @@ impl Issuer {
 
     async fn keys_for(&self, header: &Header) -> Result<Arc<Keys>, Error> {
         let held = self.keys.lock().expect("no holder panics").clone();
-        let held = held.filter(|keys| keys.fetched.elapsed() < USABLE && keys.matching(header).next().is_some());
+        let held = held.filter(|keys| {
+            keys.fetched.elapsed() < USABLE && keys.matching(header).next().is_some()
+        });
         let mut last = match &held {
             Some(keys) if keys.fetched.elapsed() < FRESH => return Ok(keys.clone()),
             // One caller refreshes. The others do not queue behind an issuer that hangs.
@@ -149,9 +179,16 @@ impl Issuer {
                 let outcome = self.fetch_keys().await;
                 match &outcome {
                     Ok(keys) => *self.keys.lock().expect("no holder panics") = Some(keys.clone()),
-                    Err(error) => tracing::warn!(issuer = self.name, %error, "could not fetch signing keys"),
+                    Err(error) => {
+                        tracing::warn!(issuer = self.name, %error, "could not fetch signing keys")
+                    }
                 }
-                last.insert(Fetch { ended: Instant::now(), outcome }).outcome.clone()
+                last.insert(Fetch {
+                    ended: Instant::now(),
+                    outcome,
+                })
+                .outcome
+                .clone()
             }
         };
         outcome.or_else(|error| held.ok_or(error))
@@ -168,17 +205,29 @@ impl Issuer {
         };
         let set: Set = json("key set", self.client.get(url)).await?;
         // A set may also hold encryption keys, and kinds that are unknown here.
-        let keys = set.keys.into_iter().filter(|key| key["use"] != "enc").filter_map(|key| {
-            let key: Jwk = serde_json::from_value(key).ok()?;
-            Some((key.common.key_id.clone(), DecodingKey::from_jwk(&key).ok()?))
-        });
-        Ok(Arc::new(Keys { fetched: Instant::now(), keys: keys.collect() }))
+        let keys = set
+            .keys
+            .into_iter()
+            .filter(|key| key["use"] != "enc")
+            .filter_map(|key| {
+                let key: Jwk = serde_json::from_value(key).ok()?;
+                Some((key.common.key_id.clone(), DecodingKey::from_jwk(&key).ok()?))
+            });
+        Ok(Arc::new(Keys {
+            fetched: Instant::now(),
+            keys: keys.collect(),
+        }))
     }
 }
 
 impl Keys {
     fn matching<'a>(&'a self, header: &'a Header) -> impl Iterator<Item = &'a DecodingKey> {
-        let named = self.keys.iter().filter(|(id, _)| header.kid.is_none() || *id == header.kid);
-        named.map(|(_, key)| key).filter(|key| key.family().algorithms().contains(&header.alg))
+        let named = self
+            .keys
+            .iter()
+            .filter(|(id, _)| header.kid.is_none() || *id == header.kid);
+        named
+            .map(|(_, key)| key)
+            .filter(|key| key.family().algorithms().contains(&header.alg))
     }
 }

@@ -30,12 +30,22 @@ pub enum Error {
     Token(&'static str),
 }
 
-async fn json<T: DeserializeOwned>(endpoint: &'static str, request: RequestBuilder) -> Result<T, Error> {
-    let request = request.header(http::header::ACCEPT, "application/json").timeout(TIMEOUT);
-    let response = request.send().await.map_err(|_| Error::Unavailable(endpoint))?;
+async fn json<T: DeserializeOwned>(
+    endpoint: &'static str,
+    request: RequestBuilder,
+) -> Result<T, Error> {
+    let request = request
+        .header(http::header::ACCEPT, "application/json")
+        .timeout(TIMEOUT);
+    let response = request
+        .send()
+        .await
+        .map_err(|_| Error::Unavailable(endpoint))?;
     if !response.status().is_success() {
         return Err(Error::Refused(endpoint, response.status().as_u16()));
     }
-    let bytes = body::read(response, ANSWER_BYTES).await.map_err(|_| Error::Malformed(endpoint))?;
+    let bytes = body::read(response, ANSWER_BYTES)
+        .await
+        .map_err(|_| Error::Malformed(endpoint))?;
     serde_json::from_slice(&bytes).map_err(|_| Error::Malformed(endpoint))
 }

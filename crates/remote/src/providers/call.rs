@@ -19,7 +19,11 @@ pub struct Caller {
 impl Caller {
     /// `secrets` are by provider id.
     pub fn new(workspace: WorkspaceId, secrets: HashMap<String, SecretString>) -> Self {
-        Self { workspace, secrets, audits: Mutex::default() }
+        Self {
+            workspace,
+            secrets,
+            audits: Mutex::default(),
+        }
     }
 
     /// One audit for each request that has ended since the last time that this was asked.
@@ -28,7 +32,10 @@ impl Caller {
     }
 
     pub(super) fn record(&self, audit: CallAudit) {
-        self.audits.lock().unwrap_or_else(PoisonError::into_inner).push(audit);
+        self.audits
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .push(audit);
     }
 }
 
@@ -64,7 +71,12 @@ pub struct CallError {
 
 impl From<Failure> for CallError {
     fn from(failure: Failure) -> Self {
-        Self { failure, retry_after: None, outage: false, status: None }
+        Self {
+            failure,
+            retry_after: None,
+            outage: false,
+            status: None,
+        }
     }
 }
 
@@ -78,7 +90,12 @@ impl CallError {
             _ => Failure::Rejection,
         };
         // With 503, and Anthropic's 529, a server declines without looking at the request.
-        Self { failure, retry_after, outage: matches!(status, 429 | 503 | 529), status: Some(status) }
+        Self {
+            failure,
+            retry_after,
+            outage: matches!(status, 429 | 503 | 529),
+            status: Some(status),
+        }
     }
 
     pub(super) fn of_transport(error: &reqwest::Error) -> Self {
@@ -90,7 +107,10 @@ impl CallError {
     }
 
     pub(super) fn unreachable() -> Self {
-        Self { outage: true, ..Failure::Unavailable.into() }
+        Self {
+            outage: true,
+            ..Failure::Unavailable.into()
+        }
     }
 
     pub(super) fn is_unknown_route(self) -> bool {

@@ -45,7 +45,11 @@ pub struct ModelEntry {
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum ChoiceError {
     #[error("{field} {name:?} is not installed; choose from [{}]", known.join(", "))]
-    Unknown { field: &'static str, name: String, known: Vec<String> },
+    Unknown {
+        field: &'static str,
+        name: String,
+        known: Vec<String>,
+    },
     #[error("this provider takes a temperature of at most {0}")]
     Temperature(f64),
     #[error("{}", htr::missing_language(.0))]
@@ -62,32 +66,70 @@ impl Registry {
             id: provider.id.clone(),
             label: provider.label.clone(),
             models: (provider.models.iter())
-                .map(|id| ModelEntry { id: id.clone(), supports_temperature: provider.takes_temperature(id) })
+                .map(|id| ModelEntry {
+                    id: id.clone(),
+                    supports_temperature: provider.takes_temperature(id),
+                })
                 .collect(),
             requires_api_key: provider.needs_secret(),
             supports_system_prompt: provider.vendor().is_some(),
         };
         Catalog {
-            segmenters: self.providers.iter().flat_map(|provider| provider.segmenters.clone()).collect(),
-            providers: self.providers.iter().filter(|provider| !provider.models.is_empty()).map(entry).collect(),
+            segmenters: self
+                .providers
+                .iter()
+                .flat_map(|provider| provider.segmenters.clone())
+                .collect(),
+            providers: self
+                .providers
+                .iter()
+                .filter(|provider| !provider.models.is_empty())
+                .map(entry)
+                .collect(),
         }
     }
 
     /// Whether the choice names what is installed. Languages pass when their worker cannot be asked.
     pub async fn check(&self, caller: &Caller, choice: &ModelChoice) -> Result<(), ChoiceError> {
-        let unknown = |field, name: &str, known| ChoiceError::Unknown { field, name: name.to_owned(), known };
-        let segmenting = (self.segmenting(caller, choice))
-            .ok_or_else(|| unknown("segmentation_model", &choice.segmentation_model, self.catalog().segmenters))?;
+        let unknown = |field, name: &str, known| ChoiceError::Unknown {
+            field,
+            name: name.to_owned(),
+            known,
+        };
+        let segmenting = (self.segmenting(caller, choice)).ok_or_else(|| {
+            unknown(
+                "segmentation_model",
+                &choice.segmentation_model,
+                self.catalog().segmenters,
+            )
+        })?;
         let transcribing = self.transcribing(caller, choice).ok_or_else(|| {
-            match self.provider(&choice.transcription_provider).filter(|provider| !provider.models.is_empty()) {
-                Some(provider) => unknown("transcription_model", &choice.transcription_model, provider.models.clone()),
+            match self
+                .provider(&choice.transcription_provider)
+                .filter(|provider| !provider.models.is_empty())
+            {
+                Some(provider) => unknown(
+                    "transcription_model",
+                    &choice.transcription_model,
+                    provider.models.clone(),
+                ),
                 None => {
-                    let known = self.catalog().providers.into_iter().map(|provider| provider.id).collect();
-                    unknown("transcription_provider", &choice.transcription_provider, known)
+                    let known = self
+                        .catalog()
+                        .providers
+                        .into_iter()
+                        .map(|provider| provider.id)
+                        .collect();
+                    unknown(
+                        "transcription_provider",
+                        &choice.transcription_provider,
+                        known,
+                    )
                 }
             }
         })?;
-        if let (Some(vendor), Some(temperature)) = (transcribing.provider.vendor(), choice.temperature)
+        if let (Some(vendor), Some(temperature)) =
+            (transcribing.provider.vendor(), choice.temperature)
             && temperature > vendor.max_temperature()
         {
             return Err(ChoiceError::Temperature(vendor.max_temperature()));
@@ -106,15 +148,33 @@ impl Call<'_> {
         if self.choice.languages.is_empty() || !matches!(self.provider.kind, Kind::Scribe) {
             return Ok(());
         }
-        let listing = tokio::time::timeout(LISTING_WAIT, self.send(Request::Get { route: route::MODELS })).await;
-        let listing = listing.ok().and_then(|body| parse::<htr::Catalog>(&body.ok()?).ok());
-        let Some(model) = listing.into_iter().flat_map(|it| it.models).find(|model| model.name == self.model) else {
+        let listing = tokio::time::timeout(
+            LISTING_WAIT,
+            self.send(Request::Get {
+                route: route::MODELS,
+            }),
+        )
+        .await;
+        let listing = listing
+            .ok()
+            .and_then(|body| parse::<htr::Catalog>(&body.ok()?).ok());
+        let Some(model) = listing
+            .into_iter()
+            .flat_map(|it| it.models)
+            .find(|model| model.name == self.model)
+        else {
             return Ok(());
         };
-        match self.choice.languages.iter().find(|code| !model.languages.contains(code)) {
-            Some(code) if Model::named(self.model).is_some() => {
-                Err(ChoiceError::Script { model: model.name, code: code.clone() })
-            }
+        match self
+            .choice
+            .languages
+            .iter()
+            .find(|code| !model.languages.contains(code))
+        {
+            Some(code) if Model::named(self.model).is_some() => Err(ChoiceError::Script {
+                model: model.name,
+                code: code.clone(),
+            }),
             Some(code) => Err(ChoiceError::Language(code.clone())),
             None => Ok(()),
         }

@@ -34,7 +34,11 @@ pub(super) struct Call<'a> {
 impl Call<'_> {
     pub async fn run<T>(&self, request: Request<'_>, read: Reader<'_, T>) -> Result<T, CallError> {
         let retry = &self.registry.retry;
-        let operation = if matches!(request, Request::Segment { .. }) { "segment" } else { "transcribe" };
+        let operation = if matches!(request, Request::Segment { .. }) {
+            "segment"
+        } else {
+            "transcribe"
+        };
         let mut tries = 0;
         let error = loop {
             let error = match self.try_once(operation, request, read).await {
@@ -42,22 +46,33 @@ impl Call<'_> {
                 outcome => return outcome,
             };
             tries += 1;
-            match retry.retry_after(tries).map(|pause| pause.max(error.retry_after.unwrap_or_default())) {
+            match retry
+                .retry_after(tries)
+                .map(|pause| pause.max(error.retry_after.unwrap_or_default()))
+            {
                 Some(pause) if pause <= retry.max_delay => tokio::time::sleep(pause).await,
                 _ => break error,
             }
         };
-        Err(CallError { outage: error.outage || self.is_down(request).await, ..error })
+        Err(CallError {
+            outage: error.outage || self.is_down(request).await,
+            ..error
+        })
     }
 
     /// A provider that answers a blank image is up, and it was the request that broke it.
     async fn is_down(&self, request: Request<'_>) -> bool {
         let count = |body: &[u8], tokens: &mut Tokens| {
-            let answer = self.provider.vendor().and_then(|vendor| vendor.answer(body).ok());
+            let answer = self
+                .provider
+                .vendor()
+                .and_then(|vendor| vendor.answer(body).ok());
             *tokens = answer.map(|answer| answer.tokens).unwrap_or_default();
             Ok(())
         };
-        self.try_once("probe", request.harmless(), &count).await.is_err_and(|error| error.failure.is_transient())
+        self.try_once("probe", request.harmless(), &count)
+            .await
+            .is_err_and(|error| error.failure.is_transient())
     }
 
     async fn try_once<T>(
@@ -71,9 +86,16 @@ impl Call<'_> {
         let _provider = self.provider.slots.acquire().await;
         let _process = self.registry.slots.acquire().await;
         let (started, mut tokens) = (Instant::now(), Tokens::default());
-        let span = tracing::error_span!("model_call", provider = self.provider.id, model = self.model, operation);
+        let span = tracing::error_span!(
+            "model_call",
+            provider = self.provider.id,
+            model = self.model,
+            operation
+        );
         let answer = self.send(request).instrument(span).await;
-        let status = answer.as_ref().map_or_else(|error| error.status, |_| Some(200));
+        let status = answer
+            .as_ref()
+            .map_or_else(|error| error.status, |_| Some(200));
         let outcome = answer.and_then(|body| Ok(read(&body, &mut tokens)?));
         self.caller.record(CallAudit {
             provider: self.provider.id.clone(),
@@ -89,27 +111,48 @@ impl Call<'_> {
 
     /// One request, outside the limits and the audit. The body is that of a 200.
     pub async fn send(&self, request: Request<'_>) -> Result<Bytes, CallError> {
-        let (base, key) = self.provider.endpoint(&self.registry.client, self.caller).await?;
-        let http = self.build(request, &base, key)?.timeout(self.provider.timeout);
-        let answer = http.send().await.map_err(|error| CallError::of_transport(&error))?;
+        let (base, key) = self
+            .provider
+            .endpoint(&self.registry.client, self.caller)
+            .await?;
+        let http = self
+            .build(request, &base, key)?
+            .timeout(self.provider.timeout);
+        let answer = http
+            .send()
+            .await
+            .map_err(|error| CallError::of_transport(&error))?;
         let status = answer.status().as_u16();
         if status == 200 {
-            return body::read(answer, request.answer_limit()).await.map_err(|error| match error {
-                BodyError::Transport(error) => CallError::of_transport(&error),
-                _ => CallError { status: Some(status), ..Failure::BadAnswer.into() },
-            });
+            return body::read(answer, request.answer_limit())
+                .await
+                .map_err(|error| match error {
+                    BodyError::Transport(error) => CallError::of_transport(&error),
+                    _ => CallError {
+                        status: Some(status),
+                        ..Failure::BadAnswer.into()
+                    },
+                });
         }
         let error = CallError::of_status(status, client::retry_after(answer.headers()));
         if error.failure == Failure::Authentication {
             self.provider.credential_was_refused().await;
         }
-        Err(self.explain(error, &body::read(answer, ERROR_BYTES).await.unwrap_or_default()))
+        Err(self.explain(
+            error,
+            &body::read(answer, ERROR_BYTES).await.unwrap_or_default(),
+        ))
     }
 
     fn explain(&self, error: CallError, body: &[u8]) -> CallError {
-        let failure = match (self.provider.kind, serde_json::from_slice(body).map(|refusal: Refusal| refusal.code)) {
+        let failure = match (
+            self.provider.kind,
+            serde_json::from_slice(body).map(|refusal: Refusal| refusal.code),
+        ) {
             (Kind::Vendor(vendor), _) => return vendor.explain(error, body),
-            (Kind::Scribe, Ok(RefusalCode::UnknownModel | RefusalCode::MissingLanguage)) => Failure::UnknownModel,
+            (Kind::Scribe, Ok(RefusalCode::UnknownModel | RefusalCode::MissingLanguage)) => {
+                Failure::UnknownModel
+            }
             (Kind::Scribe, Ok(RefusalCode::UnreadableImage)) => Failure::UnreadableImage,
             _ => error.failure,
         };

@@ -26,23 +26,37 @@ pub(super) struct IdentityTokens {
 impl IdentityTokens {
     pub fn new(mut url: Url, audience: &str) -> Self {
         url.query_pairs_mut().append_pair("audience", audience);
-        Self { url, current: Mutex::default() }
+        Self {
+            url,
+            current: Mutex::default(),
+        }
     }
 
     pub async fn get(&self, client: &Client) -> Result<SecretString, CallError> {
         let mut current = self.current.lock().await;
-        let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs();
-        if let Some((token, _)) = current.as_ref().filter(|(_, expiry)| now + MARGIN_SECONDS < *expiry) {
+        let now = SystemTime::UNIX_EPOCH
+            .elapsed()
+            .unwrap_or_default()
+            .as_secs();
+        if let Some((token, _)) = current
+            .as_ref()
+            .filter(|(_, expiry)| now + MARGIN_SECONDS < *expiry)
+        {
             return Ok(token.clone());
         }
-        let request = client.get(self.url.clone()).header("Metadata-Flavor", "Google").timeout(TIMEOUT);
+        let request = client
+            .get(self.url.clone())
+            .header("Metadata-Flavor", "Google")
+            .timeout(TIMEOUT);
         let answer = request.send().await.map_err(|_| CallError::unreachable())?;
         match answer.status().as_u16() {
             200 => {}
             408 | 429 | 500.. => return Err(CallError::unreachable()),
             _ => return Err(Failure::Authentication.into()),
         }
-        let body = body::read(answer, TOKEN_BYTES).await.map_err(|_| CallError::unreachable())?;
+        let body = body::read(answer, TOKEN_BYTES)
+            .await
+            .map_err(|_| CallError::unreachable())?;
         let token = str::from_utf8(&body).unwrap_or_default().trim();
         let expiry = expiry(token).ok_or(Failure::Authentication)?;
         Ok(current.insert((token.into(), expiry)).0.clone())
@@ -55,6 +69,8 @@ impl IdentityTokens {
 
 /// The worker checks the signature. Here the token is only read for when to replace it.
 fn expiry(token: &str) -> Option<u64> {
-    let claims = BASE64_URL_SAFE_NO_PAD.decode(token.split('.').nth(1)?).ok()?;
+    let claims = BASE64_URL_SAFE_NO_PAD
+        .decode(token.split('.').nth(1)?)
+        .ok()?;
     serde_json::from_slice::<serde_json::Value>(&claims).ok()?["exp"].as_u64()
 }

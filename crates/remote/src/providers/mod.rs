@@ -48,15 +48,26 @@ impl Registry {
         embedded: Option<watch::Receiver<Option<WorkerEndpoint>>>,
     ) -> Result<Self, SetupError> {
         let embedded = embedded.into_iter().flat_map(Provider::embedded);
-        let embedded: Vec<_> = embedded.filter(|provider| !configured.contains_key(&provider.id)).collect();
-        let configured = configured.into_iter().map(|(id, settings)| Provider::configured(id, settings));
-        let mut providers = embedded.into_iter().map(Ok).chain(configured).collect::<Result<Vec<_>, _>>()?;
+        let embedded: Vec<_> = embedded
+            .filter(|provider| !configured.contains_key(&provider.id))
+            .collect();
+        let configured = configured
+            .into_iter()
+            .map(|(id, settings)| Provider::configured(id, settings));
+        let mut providers = embedded
+            .into_iter()
+            .map(Ok)
+            .chain(configured)
+            .collect::<Result<Vec<_>, _>>()?;
         providers.sort_by_key(|provider| provider.id != EMBEDDED);
         let mut names = HashSet::new();
         for provider in &providers {
             if let Some(name) = provider.segmenters.iter().find(|&name| !names.insert(name)) {
                 let key = format!("providers.{}.segmenters", provider.id);
-                return Err(SetupError::setting(key, format!("names {name:?}, which is already taken")));
+                return Err(SetupError::setting(
+                    key,
+                    format!("names {name:?}, which is already taken"),
+                ));
             }
         }
         Ok(Self {
@@ -76,19 +87,27 @@ impl Registry {
     /// The providers whose secrets a [`Caller`] with this choice may need.
     pub fn secret_names(&self, choice: &ModelChoice) -> Vec<&str> {
         let used = |provider: &&Provider| {
-            provider.id == choice.transcription_provider || provider.segmenters.contains(&choice.segmentation_model)
+            provider.id == choice.transcription_provider
+                || provider.segmenters.contains(&choice.segmentation_model)
         };
-        self.providers.iter().filter(used).filter(|it| it.takes_secret()).map(|it| it.id.as_str()).collect()
+        self.providers
+            .iter()
+            .filter(used)
+            .filter(|it| it.takes_secret())
+            .map(|it| it.id.as_str())
+            .collect()
     }
 
     /// The model that will transcribe, with an empty name replaced by the provider's default.
     pub fn transcription_model(&self, choice: &ModelChoice) -> Option<&str> {
-        self.provider(&choice.transcription_provider)?.model(&choice.transcription_model)
+        self.provider(&choice.transcription_provider)?
+            .model(&choice.transcription_model)
     }
 
     /// Whether one engine does both steps, so that the text which comes with its layout need not be read again.
     pub fn reuses_text(&self, choice: &ModelChoice) -> bool {
-        self.segmenter(&choice.segmentation_model).is_some_and(|provider| provider.id == choice.transcription_provider)
+        self.segmenter(&choice.segmentation_model)
+            .is_some_and(|provider| provider.id == choice.transcription_provider)
             && self.transcription_model(choice) == Some(&choice.segmentation_model)
     }
 
@@ -97,16 +116,33 @@ impl Registry {
     }
 
     fn segmenter(&self, name: &str) -> Option<&Provider> {
-        self.providers.iter().find(|provider| provider.segmenters.iter().any(|listed| listed == name))
+        self.providers
+            .iter()
+            .find(|provider| provider.segmenters.iter().any(|listed| listed == name))
     }
 
     fn segmenting<'a>(&'a self, caller: &'a Caller, choice: &'a ModelChoice) -> Option<Call<'a>> {
         let model = &choice.segmentation_model;
-        Some(Call { registry: self, provider: self.segmenter(model)?, caller, choice, model })
+        Some(Call {
+            registry: self,
+            provider: self.segmenter(model)?,
+            caller,
+            choice,
+            model,
+        })
     }
 
     fn transcribing<'a>(&'a self, caller: &'a Caller, choice: &'a ModelChoice) -> Option<Call<'a>> {
-        let (provider, model) = (self.provider(&choice.transcription_provider)?, self.transcription_model(choice)?);
-        Some(Call { registry: self, provider, caller, choice, model })
+        let (provider, model) = (
+            self.provider(&choice.transcription_provider)?,
+            self.transcription_model(choice)?,
+        );
+        Some(Call {
+            registry: self,
+            provider,
+            caller,
+            choice,
+            model,
+        })
     }
 }

@@ -34,30 +34,60 @@ impl Registry {
         choice: &ModelChoice,
         image: &Raster,
     ) -> Result<Layout<ImageSpace>, CallError> {
-        let call = self.segmenting(caller, choice).ok_or(Failure::UnknownModel)?;
+        let call = self
+            .segmenting(caller, choice)
+            .ok_or(Failure::UnknownModel)?;
         let (size, page) = (image.size(), &image.encode().await);
         // A server may hang up on a large upload to a route that it lacks, which would look like an outage.
         let only_v1 = matches!(call.provider.kind, Kind::Htr)
-            && call.send(Request::Get { route: route::CAPABILITIES }).await.is_err_and(CallError::is_unknown_route);
+            && call
+                .send(Request::Get {
+                    route: route::CAPABILITIES,
+                })
+                .await
+                .is_err_and(CallError::is_unknown_route);
         if !only_v1 {
             let read = |body: &[u8], _: &mut Tokens| {
-                parse::<htr::Page>(body)?.into_layout(size).map_err(|_| Failure::BadAnswer)
+                parse::<htr::Page>(body)?
+                    .into_layout(size)
+                    .map_err(|_| Failure::BadAnswer)
             };
-            match call.run(Request::Segment { route: route::SEGMENT_V2, page }, &read).await {
+            match call
+                .run(
+                    Request::Segment {
+                        route: route::SEGMENT_V2,
+                        page,
+                    },
+                    &read,
+                )
+                .await
+            {
                 Err(error) if error.is_unknown_route() => {}
                 outcome => return outcome,
             }
         }
-        let read = |body: &[u8], _: &mut Tokens| Ok(parse::<htr::Segments>(body)?.into_layout(size));
-        call.run(Request::Segment { route: route::SEGMENT_V1, page }, &read).await
+        let read =
+            |body: &[u8], _: &mut Tokens| Ok(parse::<htr::Segments>(body)?.into_layout(size));
+        call.run(
+            Request::Segment {
+                route: route::SEGMENT_V1,
+                page,
+            },
+            &read,
+        )
+        .await
     }
 
     /// How many lines [`Self::transcribe`] works on at a time, taking them in order.
     pub fn lines_at_once(&self, choice: &ModelChoice) -> usize {
-        self.provider(&choice.transcription_provider).map_or(0, |provider| match provider.kind {
-            Kind::Scribe => provider.concurrency * lines_per_call(self.transcription_model(choice).unwrap_or_default()),
-            Kind::Vendor(_) | Kind::Htr => provider.concurrency,
-        })
+        self.provider(&choice.transcription_provider)
+            .map_or(0, |provider| match provider.kind {
+                Kind::Scribe => {
+                    provider.concurrency
+                        * lines_per_call(self.transcription_model(choice).unwrap_or_default())
+                }
+                Kind::Vendor(_) | Kind::Htr => provider.concurrency,
+            })
     }
 
     /// Reads the lines in parallel, and yields each once, as it ends. Dropping the stream stops the calls.
@@ -69,27 +99,43 @@ impl Registry {
         shapes: &'a [Shape<ImageSpace>],
     ) -> BoxStream<'a, LineOutcome> {
         let Some(call) = self.transcribing(caller, choice) else {
-            return stream::iter(0..shapes.len()).map(|at| (at, Err(Failure::UnknownModel.into()))).boxed();
+            return stream::iter(0..shapes.len())
+                .map(|at| (at, Err(Failure::UnknownModel.into())))
+                .boxed();
         };
         if !matches!(call.provider.kind, Kind::Scribe) {
             let one = move |at: usize| async move { (at, call.line(image, &shapes[at]).await) };
-            return stream::iter(0..shapes.len()).map(one).buffer_unordered(call.provider.concurrency).boxed();
+            return stream::iter(0..shapes.len())
+                .map(one)
+                .buffer_unordered(call.provider.concurrency)
+                .boxed();
         }
         let per_call = lines_per_call(call.model);
         let groups = move |page: Encoded| {
             let group = move |start: usize| {
-                let (page, shapes) = (page.clone(), &shapes[start..shapes.len().min(start + per_call)]);
+                let (page, shapes) = (
+                    page.clone(),
+                    &shapes[start..shapes.len().min(start + per_call)],
+                );
                 async move { stream::iter((start..).zip(call.lines(image, &page, shapes).await)) }
             };
             let starts = stream::iter((0..shapes.len()).step_by(per_call));
-            starts.map(group).buffer_unordered(call.provider.concurrency).flatten().boxed()
+            starts
+                .map(group)
+                .buffer_unordered(call.provider.concurrency)
+                .flatten()
+                .boxed()
         };
         stream::once(image.encode()).flat_map(groups).boxed()
     }
 }
 
 impl Call<'_> {
-    async fn line(self, image: &Raster, shape: &Shape<ImageSpace>) -> Result<Line<ImageSpace>, CallError> {
+    async fn line(
+        self,
+        image: &Raster,
+        shape: &Shape<ImageSpace>,
+    ) -> Result<Line<ImageSpace>, CallError> {
         let crop = &image.crop(shape.bounds).await;
         let read = |body: &[u8], tokens: &mut Tokens| {
             let text = match self.provider.vendor() {
@@ -100,7 +146,13 @@ impl Call<'_> {
                     answer.text.unwrap_or_default()
                 }
             };
-            usable(htr::Line { text, ..htr::Line::at(shape) }.into_line(image.size()))
+            usable(
+                htr::Line {
+                    text,
+                    ..htr::Line::at(shape)
+                }
+                .into_line(image.size()),
+            )
         };
         self.run(Request::Line { crop }, &read).await
     }
@@ -112,10 +164,15 @@ impl Call<'_> {
         shapes: &[Shape<ImageSpace>],
     ) -> Vec<Result<Line<ImageSpace>, CallError>> {
         let read = |body: &[u8], _: &mut Tokens| {
-            Some(parse::<htr::Lines>(body)?.lines).filter(|lines| lines.len() == shapes.len()).ok_or(Failure::BadAnswer)
+            Some(parse::<htr::Lines>(body)?.lines)
+                .filter(|lines| lines.len() == shapes.len())
+                .ok_or(Failure::BadAnswer)
         };
         match self.run(Request::Lines { page, shapes }, &read).await {
-            Ok(lines) => lines.into_iter().map(|line| Ok(usable(line.into_line(image.size()))?)).collect(),
+            Ok(lines) => lines
+                .into_iter()
+                .map(|line| Ok(usable(line.into_line(image.size()))?))
+                .collect(),
             Err(error) => vec![Err(error); shapes.len()],
         }
     }

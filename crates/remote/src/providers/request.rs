@@ -28,21 +28,37 @@ const INSTRUCTION: &str = "This image shows one line of a document. Transcribe t
     keeping its spelling, abbreviations, capitals and punctuation. Ignore parts of the lines above and below. \
     Reply with the transcription alone. If there is no text, reply with nothing.";
 
-static BLANK: Encoded = Encoded { bytes: Bytes::from_static(include_bytes!("blank.png")), media_type: "image/png" };
+static BLANK: Encoded = Encoded {
+    bytes: Bytes::from_static(include_bytes!("blank.png")),
+    media_type: "image/png",
+};
 
 #[derive(Clone, Copy)]
 pub(super) enum Request<'a> {
-    Segment { route: &'static str, page: &'a Encoded },
-    Line { crop: &'a Encoded },
-    Lines { page: &'a Encoded, shapes: &'a [Shape<ImageSpace>] },
-    Get { route: &'static str },
+    Segment {
+        route: &'static str,
+        page: &'a Encoded,
+    },
+    Line {
+        crop: &'a Encoded,
+    },
+    Lines {
+        page: &'a Encoded,
+        shapes: &'a [Shape<ImageSpace>],
+    },
+    Get {
+        route: &'static str,
+    },
 }
 
 impl Request<'_> {
     /// The same kind of request, with nothing in it that could be at fault.
     pub fn harmless(self) -> Self {
         match self {
-            Self::Segment { route, .. } => Self::Segment { route, page: &BLANK },
+            Self::Segment { route, .. } => Self::Segment {
+                route,
+                page: &BLANK,
+            },
             Self::Line { .. } | Self::Lines { .. } => Self::Line { crop: &BLANK },
             Self::Get { .. } => self,
         }
@@ -57,16 +73,33 @@ impl Request<'_> {
 }
 
 impl Call<'_> {
-    pub fn build(&self, request: Request, base: &Url, key: Option<SecretString>) -> Result<RequestBuilder, Failure> {
+    pub fn build(
+        &self,
+        request: Request,
+        base: &Url,
+        key: Option<SecretString>,
+    ) -> Result<RequestBuilder, Failure> {
         let client = &self.registry.client;
         let post = |route, form| client.post(below(base, route)).multipart(form);
         let http = match request {
-            Request::Get { route } => client.get(below(base, route)).query(&[("model", self.model)]),
-            Request::Segment { route: route::SEGMENT_V1, page } => post(route::SEGMENT_V1, self.form(page)?),
-            Request::Segment { route, page } => post(route, self.form(page)?.text("hints", self.hints())),
+            Request::Get { route } => client
+                .get(below(base, route))
+                .query(&[("model", self.model)]),
+            Request::Segment {
+                route: route::SEGMENT_V1,
+                page,
+            } => post(route::SEGMENT_V1, self.form(page)?),
+            Request::Segment { route, page } => {
+                post(route, self.form(page)?.text("hints", self.hints()))
+            }
             Request::Lines { page, shapes } => {
                 let lines = json!(shapes.iter().map(htr::Line::at).collect::<Vec<_>>()).to_string();
-                post(route::LINES, self.form(page)?.text("hints", self.hints()).text("lines", lines))
+                post(
+                    route::LINES,
+                    self.form(page)?
+                        .text("hints", self.hints())
+                        .text("lines", lines),
+                )
             }
             Request::Line { crop } => match self.provider.vendor() {
                 Some(vendor) => self.question(vendor, base, crop),
@@ -89,29 +122,54 @@ impl Call<'_> {
             .file_name(image.media_type.replace('/', "."))
             .mime_str(image.media_type)
             .map_err(|_| Failure::Internal)?;
-        Ok(Form::new().text("model", self.model.to_owned()).part("image", file))
+        Ok(Form::new()
+            .text("model", self.model.to_owned())
+            .part("image", file))
     }
 
     fn hints(&self) -> String {
-        let (document_type, languages) = (self.choice.document_type.to_string(), self.choice.languages.clone());
-        json!(htr::Hints { document_type, languages }).to_string()
+        let (document_type, languages) = (
+            self.choice.document_type.to_string(),
+            self.choice.languages.clone(),
+        );
+        json!(htr::Hints {
+            document_type,
+            languages
+        })
+        .to_string()
     }
 
     fn question(&self, vendor: &dyn Vendor, base: &Url, crop: &Encoded) -> RequestBuilder {
         let question = Question {
             model: self.model,
-            system_prompt: Some(self.choice.system_prompt.as_str()).filter(|prompt| !prompt.is_empty()),
+            system_prompt: Some(self.choice.system_prompt.as_str())
+                .filter(|prompt| !prompt.is_empty()),
             instruction: INSTRUCTION,
             media_type: crop.media_type,
             image_base64: &BASE64_STANDARD.encode(&crop.bytes),
-            temperature: self.choice.temperature.filter(|_| self.provider.takes_temperature(self.model)),
+            temperature: self
+                .choice
+                .temperature
+                .filter(|_| self.provider.takes_temperature(self.model)),
             max_output_tokens: self.provider.max_output_tokens,
         };
         let path = vendor.path(self.model);
         // Compatible servers publish their address with the version, as in `http://host:8000/v1`.
         let versioned = base.path().trim_end_matches('/').ends_with("/v1");
-        let url = below(base, path.strip_prefix("v1/").filter(|_| versioned).unwrap_or(&path));
-        let http = self.registry.client.post(url).json(&without_nulls(vendor.body(&question)));
-        vendor.headers().iter().fold(http, |http, &(name, value)| http.header(name, value))
+        let url = below(
+            base,
+            path.strip_prefix("v1/")
+                .filter(|_| versioned)
+                .unwrap_or(&path),
+        );
+        let http = self
+            .registry
+            .client
+            .post(url)
+            .json(&without_nulls(vendor.body(&question)));
+        vendor
+            .headers()
+            .iter()
+            .fold(http, |http, &(name, value)| http.header(name, value))
     }
 }

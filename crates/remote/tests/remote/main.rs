@@ -21,8 +21,11 @@ async fn serve(routes: Router) -> String {
 
 /// Reads `key=value` pairs as the environment gives them: every value is a string.
 fn settings<T: DeserializeOwned>(pairs: &str) -> T {
-    let pairs = pairs.split_whitespace().map(|pair| pair.split_once('=').unwrap());
-    let builder =
-        pairs.fold(config::Config::builder(), |builder, (key, value)| builder.set_override(key, value).unwrap());
+    let pairs = pairs
+        .split_whitespace()
+        .map(|pair| pair.split_once('=').unwrap());
+    let builder = pairs.fold(config::Config::builder(), |builder, (key, value)| {
+        builder.set_override(key, value).unwrap()
+    });
     builder.build().unwrap().try_deserialize().unwrap()
 }

@@ -18,7 +18,10 @@ pub fn registry(providers: &str) -> Registry {
 
 /// With a secret for the provider `p`.
 pub fn caller(workspace: i64) -> Caller {
-    Caller::new(WorkspaceId(workspace), HashMap::from([("p".into(), KEY.into())]))
+    Caller::new(
+        WorkspaceId(workspace),
+        HashMap::from([("p".into(), KEY.into())]),
+    )
 }
 
 /// The segmenter `lines`, and the default model of the provider `p`.
@@ -36,7 +39,10 @@ pub fn choice() -> ModelChoice {
 
 /// 128 by 64 pixels.
 pub async fn page() -> Raster {
-    Imaging::default().decode(include_bytes!("../../src/providers/blank.png")[..].into()).await.unwrap()
+    Imaging::default()
+        .decode(include_bytes!("../../src/providers/blank.png")[..].into())
+        .await
+        .unwrap()
 }
 
 /// Reads `count` lines, of which the nth starts at x = n.
@@ -46,8 +52,16 @@ pub async fn read(
     choice: &ModelChoice,
     count: u32,
 ) -> Vec<Result<String, CallError>> {
-    let shapes: Vec<_> = (0..count).map(|x| Rect::new(x, 10, 40, 12).into()).collect();
-    let mut lines: Vec<_> = registry.transcribe(caller, choice, &page().await, &shapes).collect().await;
+    let shapes: Vec<_> = (0..count)
+        .map(|x| Rect::new(x, 10, 40, 12).into())
+        .collect();
+    let mut lines: Vec<_> = registry
+        .transcribe(caller, choice, &page().await, &shapes)
+        .collect()
+        .await;
     lines.sort_by_key(|(at, _)| *at);
-    lines.into_iter().map(|(_, line)| line.map(|line| line.text)).collect()
+    lines
+        .into_iter()
+        .map(|(_, line)| line.map(|line| line.text))
+        .collect()
 }

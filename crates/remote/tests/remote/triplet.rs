@@ -29,7 +29,11 @@ async fn triplet(token: &str) -> Triplet {
                 204
             }
         };
-        (StatusCode::from_u16(status).unwrap(), held.clone().map(|tag| [("etag", tag)]), ())
+        (
+            StatusCode::from_u16(status).unwrap(),
+            held.clone().map(|tag| [("etag", tag)]),
+            (),
+        )
     };
     let url = serve(Router::new().route(&format!("/presentation/v3/{PATH}"), any(resource))).await;
     Triplet::new(&settings(&format!("url={url} token={token}"))).unwrap()
@@ -39,21 +43,39 @@ async fn triplet(token: &str) -> Triplet {
 async fn a_late_write_neither_replaces_a_newer_one_nor_brings_back_a_deleted_one() {
     let triplet = triplet("right").await;
     let absent = triplet.version(PATH).await.unwrap();
-    assert_eq!(triplet.put(PATH, &absent, "1".into()).await, Ok(Write::Applied));
+    assert_eq!(
+        triplet.put(PATH, &absent, "1".into()).await,
+        Ok(Write::Applied)
+    );
     let first = triplet.version(PATH).await.unwrap();
-    assert_eq!(triplet.put(PATH, &first, "2".into()).await, Ok(Write::Applied));
+    assert_eq!(
+        triplet.put(PATH, &first, "2".into()).await,
+        Ok(Write::Applied)
+    );
 
-    assert_eq!(triplet.put(PATH, &absent, "1".into()).await, Ok(Write::Stale));
+    assert_eq!(
+        triplet.put(PATH, &absent, "1".into()).await,
+        Ok(Write::Stale)
+    );
     assert_eq!(triplet.delete(PATH, &first).await, Ok(Write::Stale));
 
     let second = triplet.version(PATH).await.unwrap();
     assert_eq!(triplet.delete(PATH, &second).await, Ok(Write::Applied));
     assert_eq!(triplet.delete(PATH, &second).await, Ok(Write::Applied));
-    assert_eq!(triplet.put(PATH, &second, "3".into()).await, Ok(Write::Stale));
+    assert_eq!(
+        triplet.put(PATH, &second, "3".into()).await,
+        Ok(Write::Stale)
+    );
     assert_eq!(triplet.version(PATH).await, Ok(Version::Absent));
 }
 
 #[tokio::test]
 async fn a_wrong_token_is_named() {
-    assert_eq!(triplet("wrong").await.put(PATH, &Version::Absent, "1".into()).await, Err(TripletError::Authentication));
+    assert_eq!(
+        triplet("wrong")
+            .await
+            .put(PATH, &Version::Absent, "1".into())
+            .await,
+        Err(TripletError::Authentication)
+    );
 }

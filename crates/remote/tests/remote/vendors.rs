@@ -24,14 +24,21 @@ struct Exchange {
 async fn exchange(kind: &str, model: &str, status: u16, answer: Value) -> Exchange {
     let seen = Arc::new(Mutex::new(None));
     let record = seen.clone();
-    let url =
-        serve(Router::new().fallback(post(async move |uri: Uri, headers: HeaderMap, Json(body): Json<Value>| {
+    let url = serve(Router::new().fallback(post(
+        async move |uri: Uri, headers: HeaderMap, Json(body): Json<Value>| {
             *record.lock().unwrap() = Some((uri.to_string(), headers, body));
             (StatusCode::from_u16(status).unwrap(), Json(answer))
-        })))
-        .await;
-    let base = if kind == "openai" { format!("{url}/v1/") } else { url };
-    let registry = registry(&format!("p.kind={kind} p.url={base} p.models=warm,cold p.temperature_models=warm"));
+        },
+    )))
+    .await;
+    let base = if kind == "openai" {
+        format!("{url}/v1/")
+    } else {
+        url
+    };
+    let registry = registry(&format!(
+        "p.kind={kind} p.url={base} p.models=warm,cold p.temperature_models=warm"
+    ));
     let choice = ModelChoice {
         transcription_model: model.into(),
         temperature: Some(0.5),
@@ -42,7 +49,13 @@ async fn exchange(kind: &str, model: &str, status: u16, answer: Value) -> Exchan
     let line = read(&registry, &caller, &choice, 1).await.remove(0);
     let (path, headers, mut body) = seen.lock().unwrap().take().unwrap();
     abbreviate(&mut body);
-    Exchange { path, headers, body, line, tokens: caller.take_audits()[0].tokens }
+    Exchange {
+        path,
+        headers,
+        body,
+        line,
+        tokens: caller.take_audits()[0].tokens,
+    }
 }
 
 /// Replaces a valid image with `PNG`, and the instruction with `ASK`.
@@ -70,28 +83,51 @@ async fn openai_is_asked_and_read_as_its_reference_says() {
     assert_eq!(seen.path, "/v1/chat/completions");
     assert_eq!(seen.headers["authorization"], format!("Bearer {KEY}"));
     let user = json!([{"type": "image_url", "image_url": {"url": "data:image/png;base64,PNG"}}, {"type": "text", "text": "ASK"}]);
-    let messages = json!([{"role": "system", "content": "Latin"}, {"role": "user", "content": user}]);
+    let messages =
+        json!([{"role": "system", "content": "Latin"}, {"role": "user", "content": user}]);
     assert_eq!(
         seen.body,
         json!({"model": "warm", "messages": messages, "max_completion_tokens": 4096, "temperature": 0.5})
     );
-    assert_eq!((seen.line.unwrap().as_str(), seen.tokens), ("Dear Sir", Tokens { input: 90, output: 4, thought: 26 }));
+    assert_eq!(
+        (seen.line.unwrap().as_str(), seen.tokens),
+        (
+            "Dear Sir",
+            Tokens {
+                input: 90,
+                output: 4,
+                thought: 26
+            }
+        )
+    );
 }
 
 #[tokio::test]
 async fn gemini_is_asked_and_read_as_its_reference_says() {
-    let parts = json!([{"text": "Let me look", "thought": true}, {"text": "Dear "}, {"text": "Sir"}]);
+    let parts =
+        json!([{"text": "Let me look", "thought": true}, {"text": "Dear "}, {"text": "Sir"}]);
     let answer = json!({"candidates": [{"content": {"parts": parts}, "finishReason": "STOP"}],
         "usageMetadata": {"promptTokenCount": 90, "candidatesTokenCount": 4, "thoughtsTokenCount": 26}});
     let seen = exchange("gemini", "warm", 200, answer).await;
 
     assert_eq!(seen.path, "/v1beta/models/warm:generateContent");
     assert!(seen.headers["x-goog-api-key"] == KEY && !seen.headers.contains_key("authorization"));
-    let parts = json!([{"inline_data": {"mime_type": "image/png", "data": "PNG"}}, {"text": "ASK"}]);
+    let parts =
+        json!([{"inline_data": {"mime_type": "image/png", "data": "PNG"}}, {"text": "ASK"}]);
     let expected = json!({"systemInstruction": {"parts": [{"text": "Latin"}]}, "contents": [{"role": "user", "parts": parts}],
         "generationConfig": {"maxOutputTokens": 4096, "temperature": 0.5}});
     assert_eq!(seen.body, expected);
-    assert_eq!((seen.line.unwrap().as_str(), seen.tokens), ("Dear Sir", Tokens { input: 90, output: 4, thought: 26 }));
+    assert_eq!(
+        (seen.line.unwrap().as_str(), seen.tokens),
+        (
+            "Dear Sir",
+            Tokens {
+                input: 90,
+                output: 4,
+                thought: 26
+            }
+        )
+    );
 }
 
 #[tokio::test]
@@ -104,23 +140,41 @@ async fn anthropic_is_asked_and_read_as_its_reference_says() {
     assert!(seen.headers["x-api-key"] == KEY && seen.headers["anthropic-version"] == "2023-06-01");
     let image = json!({"type": "image", "source": {"type": "base64", "media_type": "image/png", "data": "PNG"}});
     let messages = json!([{"role": "user", "content": [image, {"type": "text", "text": "ASK"}]}]);
-    let expected =
-        json!({"model": "warm", "system": "Latin", "messages": messages, "max_tokens": 4096, "temperature": 0.5});
+    let expected = json!({"model": "warm", "system": "Latin", "messages": messages, "max_tokens": 4096, "temperature": 0.5});
     assert_eq!(seen.body, expected);
-    assert_eq!((seen.line.unwrap().as_str(), seen.tokens), ("Dear Sir", Tokens { input: 90, output: 30, thought: 0 }));
+    assert_eq!(
+        (seen.line.unwrap().as_str(), seen.tokens),
+        (
+            "Dear Sir",
+            Tokens {
+                input: 90,
+                output: 30,
+                thought: 0
+            }
+        )
+    );
 }
 
 #[tokio::test]
 async fn ollama_is_asked_and_read_as_its_reference_says() {
-    let answer =
-        json!({"response": "Dear Sir", "done": true, "done_reason": "stop", "prompt_eval_count": 90, "eval_count": 4});
+    let answer = json!({"response": "Dear Sir", "done": true, "done_reason": "stop", "prompt_eval_count": 90, "eval_count": 4});
     let seen = exchange("ollama", "warm", 200, answer).await;
 
     assert_eq!(seen.path, "/api/generate");
     let expected = json!({"model": "warm", "system": "Latin", "prompt": "ASK", "images": ["PNG"], "stream": false,
         "options": {"num_predict": 4096, "temperature": 0.5}});
     assert_eq!(seen.body, expected);
-    assert_eq!((seen.line.unwrap().as_str(), seen.tokens), ("Dear Sir", Tokens { input: 90, output: 4, thought: 0 }));
+    assert_eq!(
+        (seen.line.unwrap().as_str(), seen.tokens),
+        (
+            "Dear Sir",
+            Tokens {
+                input: 90,
+                output: 4,
+                thought: 0
+            }
+        )
+    );
 }
 
 #[tokio::test]
@@ -130,26 +184,59 @@ async fn a_cut_off_or_refused_answer_is_no_text_but_its_tokens_count() {
     let cut = json!([{"content": {"parts": [{"text": "De"}]}, "finishReason": "MAX_TOKENS"}]);
     for (kind, answer) in [
         ("openai", openai(json!({"content": "De"}), "length")),
-        ("openai", openai(json!({"content": "Sorry", "refusal": "No"}), "stop")),
+        (
+            "openai",
+            openai(json!({"content": "Sorry", "refusal": "No"}), "stop"),
+        ),
         ("anthropic", anthropic("max_tokens")),
         ("anthropic", anthropic("refusal")),
-        ("gemini", json!({"candidates": cut, "usageMetadata": {"promptTokenCount": 9}})),
-        ("gemini", json!({"promptFeedback": {"blockReason": "SAFETY"}, "usageMetadata": {"promptTokenCount": 9}})),
-        ("ollama", json!({"response": "De", "done": true, "done_reason": "length", "prompt_eval_count": 9})),
+        (
+            "gemini",
+            json!({"candidates": cut, "usageMetadata": {"promptTokenCount": 9}}),
+        ),
+        (
+            "gemini",
+            json!({"promptFeedback": {"blockReason": "SAFETY"}, "usageMetadata": {"promptTokenCount": 9}}),
+        ),
+        (
+            "ollama",
+            json!({"response": "De", "done": true, "done_reason": "length", "prompt_eval_count": 9}),
+        ),
     ] {
         let seen = exchange(kind, "cold", 200, answer.clone()).await;
-        assert_eq!((seen.line.unwrap_err().failure, seen.tokens.input), (Failure::BlankAnswer, 9), "{answer}");
-        assert!(!seen.body.to_string().contains("temperature"), "a model that is not listed gets no temperature");
+        assert_eq!(
+            (seen.line.unwrap_err().failure, seen.tokens.input),
+            (Failure::BlankAnswer, 9),
+            "{answer}"
+        );
+        assert!(
+            !seen.body.to_string().contains("temperature"),
+            "a model that is not listed gets no temperature"
+        );
     }
 }
 
 #[tokio::test]
 async fn gemini_explains_a_wrong_key_and_a_rate_limit_in_its_body() {
     let error = |detail| json!({"error": {"details": [detail]}});
-    let wrong_key = exchange("gemini", "", 400, error(json!({"reason": "API_KEY_INVALID"}))).await.line.unwrap_err();
-    let limited = exchange("gemini", "", 429, error(json!({"retryDelay": "52.5s"}))).await.line.unwrap_err();
+    let wrong_key = exchange(
+        "gemini",
+        "",
+        400,
+        error(json!({"reason": "API_KEY_INVALID"})),
+    )
+    .await
+    .line
+    .unwrap_err();
+    let limited = exchange("gemini", "", 429, error(json!({"retryDelay": "52.5s"})))
+        .await
+        .line
+        .unwrap_err();
 
     assert_eq!(wrong_key.failure, Failure::Authentication);
-    assert_eq!((limited.failure, limited.outage), (Failure::RateLimit, true));
+    assert_eq!(
+        (limited.failure, limited.outage),
+        (Failure::RateLimit, true)
+    );
     assert!(limited.retry_after.unwrap().as_secs() > 45);
 }

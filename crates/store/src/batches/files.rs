@@ -57,23 +57,37 @@ pub async fn list(
         sequence
     );
     let files = rows.map(|row| {
-        let failure = if row.expired { Some(Failure::LeaseExpired) } else { row.job_failure };
+        let failure = if row.expired {
+            Some(Failure::LeaseExpired)
+        } else {
+            row.job_failure
+        };
         File {
             sequence: row.sequence,
             filename: row.filename,
             size: row.size,
             sha256: row.sha256,
-            status: if row.expired { FileStatus::Failed } else { row.status },
+            status: if row.expired {
+                FileStatus::Failed
+            } else {
+                row.status
+            },
             attempt_count: row.attempt_count,
             image_id: row.image_id,
             job_id: row.job_id,
-            error_message: failure.map(|failure| failure.message().to_owned()).or(row.error_message),
+            error_message: failure
+                .map(|failure| failure.message().to_owned())
+                .or(row.error_message),
         }
     });
     Ok(files.fetch_all(db).await?)
 }
 
-pub async fn count(db: impl PgExecutor<'_>, workspace: WorkspaceId, batch: &BatchId) -> Result<Counts> {
+pub async fn count(
+    db: impl PgExecutor<'_>,
+    workspace: WorkspaceId,
+    batch: &BatchId,
+) -> Result<Counts> {
     let counts = sqlx::query_as!(
         Counts,
         r#"SELECT count(*) FILTER (WHERE status = 'completed') AS "completed!", count(*) AS "total!",
@@ -87,7 +101,12 @@ pub async fn count(db: impl PgExecutor<'_>, workspace: WorkspaceId, batch: &Batc
 }
 
 /// Spends an attempt on a file that nobody holds. On `false`, the file's state says why not.
-pub async fn claim(db: impl PgExecutor<'_>, batch: &Batch, lease: &FileLease, duration: Duration) -> Result<bool> {
+pub async fn claim(
+    db: impl PgExecutor<'_>,
+    batch: &Batch,
+    lease: &FileLease,
+    duration: Duration,
+) -> Result<bool> {
     let claimed = sqlx::query!(
         "UPDATE upload_batch_files
          SET status = 'processing', attempt_count = attempt_count + 1, error_message = NULL, lease_token = $4,
@@ -132,7 +151,12 @@ pub async fn lock(change: &mut Change, lease: &FileLease) -> Result<bool> {
 }
 
 /// The caller holds [`lock`].
-pub async fn complete(change: &mut Change, lease: &FileLease, image: ImageId, job: Option<JobId>) -> Result<()> {
+pub async fn complete(
+    change: &mut Change,
+    lease: &FileLease,
+    image: ImageId,
+    job: Option<JobId>,
+) -> Result<()> {
     sqlx::query!(
         "UPDATE upload_batch_files SET status = 'completed', lease_token = NULL, image_id = $4, job_id = $5
          WHERE workspace_id = $1 AND batch_id = $2 AND sequence = $3",
@@ -148,7 +172,12 @@ pub async fn complete(change: &mut Change, lease: &FileLease, image: ImageId, jo
 }
 
 /// Gives up the lease. The attempt is given back unless it was `spent`.
-pub async fn fail(db: impl PgExecutor<'_>, lease: &FileLease, message: &str, spent: bool) -> Result<()> {
+pub async fn fail(
+    db: impl PgExecutor<'_>,
+    lease: &FileLease,
+    message: &str,
+    spent: bool,
+) -> Result<()> {
     sqlx::query!(
         "UPDATE upload_batch_files
          SET status = 'failed', lease_token = NULL, error_message = $5, attempt_count = attempt_count - (NOT $6)::integer

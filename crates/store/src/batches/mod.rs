@@ -5,7 +5,8 @@ pub mod files;
 use std::time::Duration;
 
 use scribe_domain::{
-    ApiKeyId, BatchId, BatchStatus, ContextSnapshot, DeclaredFile, ItemId, JobId, ReservationId, UserId, WorkspaceId,
+    ApiKeyId, BatchId, BatchStatus, ContextSnapshot, DeclaredFile, ItemId, JobId, ReservationId,
+    UserId, WorkspaceId,
 };
 use sqlx::{PgExecutor, types::Json};
 
@@ -72,12 +73,20 @@ pub async fn create(change: &mut Change, batch: NewBatch<'_>) -> Result<bool> {
     .execute(&mut **change)
     .await?;
     let upload_bytes = batch.files.iter().map(|file| file.size).sum();
-    let hold = Hold { upload_bytes, items: 0, images: batch.files.len() as i64 };
+    let hold = Hold {
+        upload_bytes,
+        items: 0,
+        images: batch.files.len() as i64,
+    };
     ledger::reserve(change, reservation, hold, RESERVATION_LIFETIME).await?;
     Ok(created.rows_affected() > 0)
 }
 
-pub async fn get(db: impl PgExecutor<'_>, workspace: WorkspaceId, id: &BatchId) -> Result<Option<Batch>> {
+pub async fn get(
+    db: impl PgExecutor<'_>,
+    workspace: WorkspaceId,
+    id: &BatchId,
+) -> Result<Option<Batch>> {
     let found = sqlx::query_as!(
         Batch,
         "SELECT id, item_id, user_id, api_key_id, declaration_sha256, context, status, position_offset, max_attempts,

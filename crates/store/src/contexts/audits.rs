@@ -73,7 +73,12 @@ pub async fn record(
 }
 
 /// Newest first.
-pub async fn of_item(db: impl PgExecutor<'_>, workspace: WorkspaceId, item: ItemId, limit: i64) -> Result<Vec<Audit>> {
+pub async fn of_item(
+    db: impl PgExecutor<'_>,
+    workspace: WorkspaceId,
+    item: ItemId,
+    limit: i64,
+) -> Result<Vec<Audit>> {
     let audits = sqlx::query_as!(
         Audit,
         r#"SELECT a.id, a.image_id, m.position, coalesce(m.given_label, m.label) AS "label!", a.run_id AS "run_id: RunId", a.context_id,
@@ -88,7 +93,11 @@ pub async fn of_item(db: impl PgExecutor<'_>, workspace: WorkspaceId, item: Item
     Ok(audits.fetch_all(db).await?)
 }
 
-pub async fn tokens(db: impl PgExecutor<'_>, workspace: WorkspaceId, context: ContextId) -> Result<TokenTotals> {
+pub async fn tokens(
+    db: impl PgExecutor<'_>,
+    workspace: WorkspaceId,
+    context: ContextId,
+) -> Result<TokenTotals> {
     let totals = sqlx::query_as!(
         TokenTotals,
         "SELECT input, output, thought FROM context_tokens WHERE workspace_id = $1 AND context_id = $2",

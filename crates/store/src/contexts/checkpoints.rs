@@ -7,7 +7,11 @@ use crate::{Change, Result};
 
 /// In the order in which they were added.
 pub async fn load(db: impl PgExecutor<'_>, image: ImageKey, job: JobId) -> Result<Vec<Vec<u8>>> {
-    let ImageKey { workspace, item, image } = image;
+    let ImageKey {
+        workspace,
+        item,
+        image,
+    } = image;
     let parts = sqlx::query_scalar!(
         "SELECT content FROM job_checkpoints
          WHERE (workspace_id, item_id, image_id, job_id) = ($1, $2, $3, $4) ORDER BY id",
@@ -20,7 +24,11 @@ pub async fn load(db: impl PgExecutor<'_>, image: ImageKey, job: JobId) -> Resul
 }
 
 pub async fn add(change: &mut Change, image: ImageKey, job: JobId, content: &[u8]) -> Result<()> {
-    let ImageKey { workspace, item, image } = image;
+    let ImageKey {
+        workspace,
+        item,
+        image,
+    } = image;
     sqlx::query!(
         "INSERT INTO job_checkpoints (workspace_id, item_id, image_id, job_id, content) VALUES ($1, $2, $3, $4, $5)",
         workspace.0,

@@ -26,7 +26,11 @@ pub struct Context {
 
 impl From<Context> for ContextSnapshot {
     fn from(context: Context) -> Self {
-        Self { id: context.id, name: context.name, models: context.models.0 }
+        Self {
+            id: context.id,
+            name: context.name,
+            models: context.models.0,
+        }
     }
 }
 
@@ -55,7 +59,11 @@ pub struct Select {
 }
 
 /// The system's contexts and the workspace's own, oldest first.
-pub async fn list(db: impl PgExecutor<'_>, workspace: WorkspaceId, select: Select) -> Result<Vec<Context>> {
+pub async fn list(
+    db: impl PgExecutor<'_>,
+    workspace: WorkspaceId,
+    select: Select,
+) -> Result<Vec<Context>> {
     let contexts = sqlx::query_as!(
         Context,
         r#"SELECT id, user_id AS "user_id: UserId", name, description, is_default, models AS "models: _", created_at,
@@ -70,9 +78,20 @@ pub async fn list(db: impl PgExecutor<'_>, workspace: WorkspaceId, select: Selec
     Ok(contexts.fetch_all(db).await?)
 }
 
-pub async fn get(db: impl PgExecutor<'_>, workspace: WorkspaceId, id: ContextId) -> Result<Option<Context>> {
-    let next = Select { system_only: false, after: Some(ContextId(id.0 - 1)), limit: 1 };
-    Ok(list(db, workspace, next).await?.pop().filter(|context| context.id == id))
+pub async fn get(
+    db: impl PgExecutor<'_>,
+    workspace: WorkspaceId,
+    id: ContextId,
+) -> Result<Option<Context>> {
+    let next = Select {
+        system_only: false,
+        after: Some(ContextId(id.0 - 1)),
+        limit: 1,
+    };
+    Ok(list(db, workspace, next)
+        .await?
+        .pop()
+        .filter(|context| context.id == id))
 }
 
 pub struct Chosen {
@@ -81,7 +100,12 @@ pub struct Chosen {
 }
 
 /// The context of the first rule that matches, else the workspace's default, else the system context `fallback`.
-pub async fn choose(store: &Store, workspace: WorkspaceId, metadata: &str, fallback: &str) -> Result<Chosen> {
+pub async fn choose(
+    store: &Store,
+    workspace: WorkspaceId,
+    metadata: &str,
+    fallback: &str,
+) -> Result<Chosen> {
     let ruled = rules::first_match(store.pool(), workspace, metadata).await?;
     let context = sqlx::query_as!(
         Context,
@@ -94,8 +118,14 @@ pub async fn choose(store: &Store, workspace: WorkspaceId, metadata: &str, fallb
         ruled.map(|context| context.0),
         fallback
     );
-    let context = context.fetch_optional(store.pool()).await?.ok_or(Error::Corrupt("default context"))?;
-    Ok(Chosen { by_rule: ruled == Some(context.id), context })
+    let context = context
+        .fetch_optional(store.pool())
+        .await?
+        .ok_or(Error::Corrupt("default context"))?;
+    Ok(Chosen {
+        by_rule: ruled == Some(context.id),
+        context,
+    })
 }
 
 /// The context that was asked for, or `None` if there is no such one. Without a request, what [`choose`] picks.
@@ -108,7 +138,12 @@ pub async fn resolve(
 ) -> Result<Option<ContextSnapshot>> {
     Ok(match asked {
         Some(id) => get(store.pool(), workspace, id).await?.map(Into::into),
-        None => Some(choose(store, workspace, metadata, fallback).await?.context.into()),
+        None => Some(
+            choose(store, workspace, metadata, fallback)
+                .await?
+                .context
+                .into(),
+        ),
     })
 }
 
@@ -143,8 +178,9 @@ pub async fn update(
     draft: &Draft,
 ) -> Result<Result<Context, Refusal>> {
     let mut tx = lock(store, workspace).await?;
-    if let Err(refusal) =
-        owned(&mut tx, workspace, id).await?.and(make_room(&mut tx, workspace, Some(id), draft).await?)
+    if let Err(refusal) = owned(&mut tx, workspace, id)
+        .await?
+        .and(make_room(&mut tx, workspace, Some(id), draft).await?)
     {
         return Ok(Err(refusal));
     }
@@ -164,7 +200,11 @@ pub async fn update(
 }
 
 /// Its rules go with it. Jobs keep their snapshots.
-pub async fn delete(store: &Store, workspace: WorkspaceId, id: ContextId) -> Result<Result<(), Refusal>> {
+pub async fn delete(
+    store: &Store,
+    workspace: WorkspaceId,
+    id: ContextId,
+) -> Result<Result<(), Refusal>> {
     let mut tx = lock(store, workspace).await?;
     if let Err(refusal) = owned(&mut tx, workspace, id).await? {
         return Ok(Err(refusal));
@@ -189,7 +229,11 @@ pub struct Corrections {
     pub mean_distance: f64,
 }
 
-pub async fn corrections(db: impl PgExecutor<'_>, workspace: WorkspaceId, id: ContextId) -> Result<Corrections> {
+pub async fn corrections(
+    db: impl PgExecutor<'_>,
+    workspace: WorkspaceId,
+    id: ContextId,
+) -> Result<Corrections> {
     let corrections = sqlx::query_as!(
         Corrections,
         r#"SELECT count(*) AS "runs!", count(c.correction_distance) AS "corrected_runs!",
@@ -205,9 +249,12 @@ pub async fn corrections(db: impl PgExecutor<'_>, workspace: WorkspaceId, id: Co
 /// Orders the changes to one workspace's contexts and rules, which keeps its counts, names and default exact.
 async fn lock(store: &Store, workspace: WorkspaceId) -> Result<Tx> {
     let mut tx = store.begin().await?;
-    sqlx::query!("SELECT FROM pg_advisory_xact_lock(hashtextextended('contexts', $1))", workspace.0)
-        .execute(&mut *tx)
-        .await?;
+    sqlx::query!(
+        "SELECT FROM pg_advisory_xact_lock(hashtextextended('contexts', $1))",
+        workspace.0
+    )
+    .execute(&mut *tx)
+    .await?;
     Ok(tx)
 }
 
@@ -240,7 +287,11 @@ async fn make_room(
     })
 }
 
-async fn commit(mut tx: Tx, workspace: WorkspaceId, id: ContextId) -> Result<Result<Context, Refusal>> {
+async fn commit(
+    mut tx: Tx,
+    workspace: WorkspaceId,
+    id: ContextId,
+) -> Result<Result<Context, Refusal>> {
     let context = get(&mut *tx, workspace, id).await?;
     tx.commit().await?;
     Ok(context.ok_or(Refusal::Missing))

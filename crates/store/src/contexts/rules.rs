@@ -56,7 +56,11 @@ pub async fn create(
 
 /// Whether there was such a rule.
 pub async fn delete(db: impl PgExecutor<'_>, workspace: WorkspaceId, rule: RuleId) -> Result<bool> {
-    let deleted = sqlx::query!("DELETE FROM selection_rules WHERE workspace_id = $1 AND id = $2", workspace.0, rule.0);
+    let deleted = sqlx::query!(
+        "DELETE FROM selection_rules WHERE workspace_id = $1 AND id = $2",
+        workspace.0,
+        rule.0
+    );
     Ok(deleted.execute(db).await?.rows_affected() == 1)
 }
 
@@ -69,9 +73,13 @@ pub(super) async fn first_match(
     if fields.is_empty() {
         return Ok(None);
     }
-    let holds = |condition: &Condition| condition.holds(fields.get(&condition.field).map(String::as_str));
+    let holds =
+        |condition: &Condition| condition.holds(fields.get(&condition.field).map(String::as_str));
     let rules = list(db, workspace).await?;
-    Ok(rules.into_iter().find(|rule| rule.conditions.iter().all(holds)).map(|rule| rule.context_id))
+    Ok(rules
+        .into_iter()
+        .find(|rule| rule.conditions.iter().all(holds))
+        .map(|rule| rule.context_id))
 }
 
 /// An object's strings, and its numbers and booleans as they are spelled. Null and nested values count as missing.
@@ -82,5 +90,8 @@ fn flat_fields(metadata: &str) -> HashMap<String, String> {
         b'{' | b'[' | b'n' => None,
         _ => Some(json.to_owned()),
     };
-    fields.into_iter().filter_map(|(name, value)| Some((name, text(value.get())?))).collect()
+    fields
+        .into_iter()
+        .filter_map(|(name, value)| Some((name, text(value.get())?)))
+        .collect()
 }

@@ -21,7 +21,8 @@ pub(crate) const UNFINISHED: &str = "unfinished_restore";
 /// Rows are compressed and sent in pieces of about this size.
 const CHUNK_BYTES: usize = 1 << 20;
 /// A dump may take longer than whatever limits the server sets for ordinary sessions.
-const NO_TIME_LIMITS: &str = "SET statement_timeout = 0; SET lock_timeout = 0; SET idle_session_timeout = 0;
+const NO_TIME_LIMITS: &str =
+    "SET statement_timeout = 0; SET lock_timeout = 0; SET idle_session_timeout = 0;
     SET idle_in_transaction_session_timeout = 0";
 
 /// All that a dump holds beside its rows.
@@ -53,7 +54,11 @@ fn quote(identifier: &str) -> String {
 }
 
 fn quote_all(tables: &[Table]) -> String {
-    tables.iter().map(|table| quote(&table.name)).collect::<Vec<_>>().join(", ")
+    tables
+        .iter()
+        .map(|table| quote(&table.name))
+        .collect::<Vec<_>>()
+        .join(", ")
 }
 
 /// Those of extensions are left out, and so are names that Scribe would not give, which could not name a file.
@@ -66,5 +71,14 @@ async fn tables(db: &mut PgConnection) -> Result<Vec<Table>> {
            AND NOT EXISTS (SELECT FROM pg_depend WHERE (classid, objid, deptype) = (c.tableoid, c.oid, 'e'))
          GROUP BY relname ORDER BY relname",
     );
-    Ok(tables.fetch_all(db).await?.into_iter().map(|(name, columns)| Table { name, columns, rows: 0 }).collect())
+    Ok(tables
+        .fetch_all(db)
+        .await?
+        .into_iter()
+        .map(|(name, columns)| Table {
+            name,
+            columns,
+            rows: 0,
+        })
+        .collect())
 }

@@ -16,7 +16,10 @@ impl Hold {
     /// Waits for any other holder. Take it before the [`Dump`] whose blobs are to stay.
     pub async fn take(url: &str) -> Result<Self> {
         let mut db = connect(url).await?;
-        sqlx::query("SELECT pg_advisory_lock($1)").bind(REMOVAL_LOCK).execute(&mut db).await?;
+        sqlx::query("SELECT pg_advisory_lock($1)")
+            .bind(REMOVAL_LOCK)
+            .execute(&mut db)
+            .await?;
         Ok(Self(db))
     }
 
@@ -38,7 +41,9 @@ impl Dump {
         }
         // Locked before the moment is chosen, since a migration that rewrites a table hides its rows from earlier ones.
         let all = quote_all(&tables(&mut db).await?);
-        let begin = format!("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; LOCK {all} IN ACCESS SHARE MODE");
+        let begin = format!(
+            "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; LOCK {all} IN ACCESS SHARE MODE"
+        );
         raw_sql(AssertSqlSafe(begin)).execute(&mut db).await?;
 
         let (migrations, tables) = (schema::applied(&mut db).await?, tables(&mut db).await?);
@@ -48,32 +53,50 @@ impl Dump {
              JOIN pg_namespace n ON n.oid = relnamespace WHERE nspname = current_schema() AND relkind = 'S'",
         );
         let sequences = sequences.fetch_all(&mut db).await?;
-        let sequences = sequences.into_iter().filter_map(|(name, last)| Some((name, last?))).collect();
-        Ok((Self(db), Contents { migrations, tables, sequences }))
+        let sequences = sequences
+            .into_iter()
+            .filter_map(|(name, last)| Some((name, last?)))
+            .collect();
+        Ok((
+            Self(db),
+            Contents {
+                migrations,
+                tables,
+                sequences,
+            },
+        ))
     }
 
     /// The store's own id, and that of the secret key that it was set up with.
     pub async fn identity(&mut self) -> Result<(String, Vec<u8>)> {
-        let ids = sqlx::query_as("SELECT id::text, key_id FROM installation").fetch_optional(&mut self.0).await?;
+        let ids = sqlx::query_as("SELECT id::text, key_id FROM installation")
+            .fetch_optional(&mut self.0)
+            .await?;
         ids.ok_or(Error::NoStore)
     }
 
     /// The blobs that rows may name. Any other is half written or half removed, and has an intent to remove it.
     pub async fn uploads(&mut self) -> Result<Vec<UploadName>> {
-        let names = sqlx::query_scalar("SELECT name FROM uploads WHERE state = 'attached' ORDER BY name");
+        let names =
+            sqlx::query_scalar("SELECT name FROM uploads WHERE state = 'attached' ORDER BY name");
         Ok(names.fetch_all(&mut self.0).await?)
     }
 
     /// Writes the table's rows, compressed with zstd, and counts them. It blocks its thread while `out` does.
     pub async fn copy(&mut self, table: &mut Table, out: impl Write) -> Result<()> {
         let mut out = std::io::BufWriter::with_capacity(CHUNK_BYTES, zstd::Encoder::new(out, 1)?);
-        let mut rows = self.0.copy_out_raw(&format!("COPY {} TO STDOUT", table.with_columns())).await?;
+        let mut rows = self
+            .0
+            .copy_out_raw(&format!("COPY {} TO STDOUT", table.with_columns()))
+            .await?;
         // Postgres sends one message for each row.
         while let Some(row) = rows.try_next().await? {
             out.write_all(&row)?;
             table.rows += 1;
         }
-        out.into_inner().map_err(|error| error.into_error())?.finish()?;
+        out.into_inner()
+            .map_err(|error| error.into_error())?
+            .finish()?;
         Ok(())
     }
 

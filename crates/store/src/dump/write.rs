@@ -46,16 +46,29 @@ impl Target {
     /// Makes the tables as the dump's release had them, without the rows that migrations put in.
     pub async fn load(&mut self, contents: &Contents) -> Result<Load<'_>> {
         let mut tx = self.0.0.begin().await?;
-        raw_sql(AssertSqlSafe(format!("DROP TABLE {UNFINISHED}"))).execute(&mut *tx).await?;
+        raw_sql(AssertSqlSafe(format!("DROP TABLE {UNFINISHED}")))
+            .execute(&mut *tx)
+            .await?;
         schema::migrate(&mut tx, Some(schema::version(&contents.migrations)?)).await?;
         let tables = tables(&mut tx).await?;
-        if !tables.iter().all(|made| contents.tables.iter().any(|dumped| dumped.name == made.name)) {
+        if !tables.iter().all(|made| {
+            contents
+                .tables
+                .iter()
+                .any(|dumped| dumped.name == made.name)
+        }) {
             return Err(Error::Corrupt("list of tables"));
         }
-        raw_sql(AssertSqlSafe(format!("TRUNCATE {}", quote_all(&tables)))).execute(&mut *tx).await?;
+        raw_sql(AssertSqlSafe(format!("TRUNCATE {}", quote_all(&tables))))
+            .execute(&mut *tx)
+            .await?;
         for (name, last) in &contents.sequences {
             // Null, and so nothing, for the sequence of a table that is not Scribe's.
-            sqlx::query("SELECT setval(to_regclass($1), $2)").bind(quote(name)).bind(last).execute(&mut *tx).await?;
+            sqlx::query("SELECT setval(to_regclass($1), $2)")
+                .bind(quote(name))
+                .bind(last)
+                .execute(&mut *tx)
+                .await?;
         }
         Ok(Load { tx, tables })
     }
@@ -80,10 +93,18 @@ impl Load<'_> {
     /// Reads what [`Dump::copy`](super::Dump::copy) wrote. It blocks its thread while `rows` does.
     pub async fn copy(&mut self, table: &Table, rows: impl Read) -> Result<()> {
         // What a trigger did about these rows is in the dump already.
-        let triggers = |state| AssertSqlSafe(format!("ALTER TABLE {} {state} TRIGGER USER", quote(&table.name)));
+        let triggers = |state| {
+            AssertSqlSafe(format!(
+                "ALTER TABLE {} {state} TRIGGER USER",
+                quote(&table.name)
+            ))
+        };
         raw_sql(triggers("DISABLE")).execute(&mut *self.tx).await?;
         let (mut rows, mut chunk) = (zstd::Decoder::new(rows)?, vec![0; CHUNK_BYTES]);
-        let mut copy = self.tx.copy_in_raw(&format!("COPY {} FROM STDIN", table.with_columns())).await?;
+        let mut copy = self
+            .tx
+            .copy_in_raw(&format!("COPY {} FROM STDIN", table.with_columns()))
+            .await?;
         while let length @ 1.. = rows.read(&mut chunk)? {
             copy.send(&chunk[..length]).await?;
         }
@@ -96,7 +117,12 @@ impl Load<'_> {
 
     pub async fn commit(mut self) -> Result<()> {
         // Or the first queries would be planned for empty tables.
-        raw_sql(AssertSqlSafe(format!("ANALYZE {}", quote_all(&self.tables)))).execute(&mut *self.tx).await?;
+        raw_sql(AssertSqlSafe(format!(
+            "ANALYZE {}",
+            quote_all(&self.tables)
+        )))
+        .execute(&mut *self.tx)
+        .await?;
         Ok(self.tx.commit().await?)
     }
 }

@@ -29,6 +29,11 @@ pub async fn count(
 }
 
 pub async fn clear(db: impl PgExecutor<'_>, counter: &Digest) -> Result<(), Error> {
-    sqlx::query!("delete from password_attempts where digest = $1", counter.bytes()).execute(db).await?;
+    sqlx::query!(
+        "delete from password_attempts where digest = $1",
+        counter.bytes()
+    )
+    .execute(db)
+    .await?;
     Ok(())
 }

@@ -16,7 +16,9 @@ pub struct Installation {
 
 /// Makes replicas that start together take turns, and so too two people who claim the first administrator's account.
 pub async fn lock(tx: &mut Tx) -> Result<(), Error> {
-    sqlx::query!("lock table installation in share row exclusive mode").execute(&mut **tx).await?;
+    sqlx::query!("lock table installation in share row exclusive mode")
+        .execute(&mut **tx)
+        .await?;
     Ok(())
 }
 

@@ -62,8 +62,16 @@ pub async fn list(db: impl PgExecutor<'_>, workspace: WorkspaceId) -> Result<Vec
 }
 
 /// False if the workspace has no such key.
-pub async fn delete(db: impl PgExecutor<'_>, workspace: WorkspaceId, key: ApiKeyId) -> Result<bool, Error> {
-    let deleted = sqlx::query!("delete from api_keys where workspace_id = $1 and id = $2", workspace.0, key.0);
+pub async fn delete(
+    db: impl PgExecutor<'_>,
+    workspace: WorkspaceId,
+    key: ApiKeyId,
+) -> Result<bool, Error> {
+    let deleted = sqlx::query!(
+        "delete from api_keys where workspace_id = $1 and id = $2",
+        workspace.0,
+        key.0
+    );
     Ok(deleted.execute(db).await?.rows_affected() == 1)
 }
 

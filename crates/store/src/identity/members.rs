@@ -30,7 +30,12 @@ pub async fn list(db: impl PgExecutor<'_>, workspace: WorkspaceId) -> Result<Vec
 }
 
 /// Adds a member, or changes one's role.
-pub async fn put(tx: &mut Tx, workspace: WorkspaceId, user: UserId, role: Role) -> Result<(), Error> {
+pub async fn put(
+    tx: &mut Tx,
+    workspace: WorkspaceId,
+    user: UserId,
+    role: Role,
+) -> Result<(), Error> {
     sqlx::query!(
         "insert into memberships (workspace_id, user_id, role) values ($1, $2, $3)
          on conflict (workspace_id, user_id) do update set role = excluded.role",

@@ -34,5 +34,7 @@ pub async fn sweep(db: impl PgExecutor<'_>) -> Result<(), Error> {
 
 /// Grows with each change that can end a credential before its time.
 pub async fn revocations(db: impl PgExecutor<'_>) -> Result<i64, Error> {
-    Ok(sqlx::query_scalar!("select count from revocations").fetch_one(db).await?)
+    Ok(sqlx::query_scalar!("select count from revocations")
+        .fetch_one(db)
+        .await?)
 }

@@ -31,7 +31,11 @@ pub struct NewSecret<'a> {
 }
 
 pub async fn insert(tx: &mut Tx, keyring: &Keyring, new: NewSecret<'_>) -> Result<Secret, Error> {
-    let hint: String = new.value.chars().skip(new.value.chars().count().saturating_sub(HINT_CHARS)).collect();
+    let hint: String = new
+        .value
+        .chars()
+        .skip(new.value.chars().count().saturating_sub(HINT_CHARS))
+        .collect();
     Ok(sqlx::query_as!(
         Secret,
         r#"insert into provider_secrets (workspace_id, user_id, provider, name, hint, ciphertext)
@@ -60,10 +64,18 @@ pub async fn list(db: impl PgExecutor<'_>, workspace: WorkspaceId) -> Result<Vec
     .await?)
 }
 
-pub async fn delete(db: impl PgExecutor<'_>, workspace: WorkspaceId, secret: SecretId) -> Result<(), Error> {
-    sqlx::query!("delete from provider_secrets where workspace_id = $1 and id = $2", workspace.0, secret.0)
-        .execute(db)
-        .await?;
+pub async fn delete(
+    db: impl PgExecutor<'_>,
+    workspace: WorkspaceId,
+    secret: SecretId,
+) -> Result<(), Error> {
+    sqlx::query!(
+        "delete from provider_secrets where workspace_id = $1 and id = $2",
+        workspace.0,
+        secret.0
+    )
+    .execute(db)
+    .await?;
     Ok(())
 }
 
@@ -87,5 +99,7 @@ pub async fn for_provider(
     )
     .fetch_optional(db)
     .await?;
-    stored.map(|stored| keyring.decrypt(PURPOSE, workspace, &stored)).transpose()
+    stored
+        .map(|stored| keyring.decrypt(PURPOSE, workspace, &stored))
+        .transpose()
 }

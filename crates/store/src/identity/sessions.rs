@@ -45,7 +45,9 @@ pub async fn insert(
 }
 
 pub async fn delete(db: impl PgExecutor<'_>, digest: &Digest) -> Result<(), Error> {
-    sqlx::query!("delete from sessions where digest = $1", digest.bytes()).execute(db).await?;
+    sqlx::query!("delete from sessions where digest = $1", digest.bytes())
+        .execute(db)
+        .await?;
     Ok(())
 }
 

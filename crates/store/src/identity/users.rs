@@ -93,7 +93,11 @@ pub struct Change<'a> {
 }
 
 /// A new password, or being disabled, also ends the user's sessions and voids their links.
-pub async fn change(db: impl PgExecutor<'_>, user: UserId, change: Change<'_>) -> Result<(), Error> {
+pub async fn change(
+    db: impl PgExecutor<'_>,
+    user: UserId,
+    change: Change<'_>,
+) -> Result<(), Error> {
     sqlx::query!(
         "with sessions as (delete from sessions where user_id = $1 and $7),
               links as (delete from links where user_id = $1 and $7)
@@ -115,7 +119,11 @@ pub async fn change(db: impl PgExecutor<'_>, user: UserId, change: Change<'_>) -
 }
 
 pub async fn any_admin(db: impl PgExecutor<'_>) -> Result<bool, Error> {
-    Ok(sqlx::query_scalar!(r#"select exists (select from users where is_admin) as "any!""#).fetch_one(db).await?)
+    Ok(
+        sqlx::query_scalar!(r#"select exists (select from users where is_admin) as "any!""#)
+            .fetch_one(db)
+            .await?,
+    )
 }
 
 /// Whether the person has a way to sign in: a password, or an account at a provider.
@@ -128,7 +136,11 @@ pub async fn is_claimed(db: impl PgExecutor<'_>, user: UserId) -> Result<bool, E
     Ok(claimed.fetch_one(db).await?)
 }
 
-pub async fn by_provider_account(db: impl PgExecutor<'_>, issuer: &str, subject: &str) -> Result<Option<User>, Error> {
+pub async fn by_provider_account(
+    db: impl PgExecutor<'_>,
+    issuer: &str,
+    subject: &str,
+) -> Result<Option<User>, Error> {
     Ok(sqlx::query_as!(
         User,
         "select id, email, name, picture_url, is_admin, disabled, password_hash
@@ -143,11 +155,21 @@ pub async fn by_provider_account(db: impl PgExecutor<'_>, issuer: &str, subject:
 
 /// The issuers at which the user has an account.
 pub async fn issuers(db: impl PgExecutor<'_>, user: UserId) -> Result<Vec<String>, Error> {
-    Ok(sqlx::query_scalar!("select issuer from provider_accounts where user_id = $1", user.0).fetch_all(db).await?)
+    Ok(sqlx::query_scalar!(
+        "select issuer from provider_accounts where user_id = $1",
+        user.0
+    )
+    .fetch_all(db)
+    .await?)
 }
 
 /// False if the account is taken, or the user already has one at this issuer.
-pub async fn add_provider_account(tx: &mut Tx, user: UserId, issuer: &str, subject: &str) -> Result<bool, Error> {
+pub async fn add_provider_account(
+    tx: &mut Tx,
+    user: UserId,
+    issuer: &str,
+    subject: &str,
+) -> Result<bool, Error> {
     let added = sqlx::query!(
         "insert into provider_accounts (issuer, subject, user_id) values ($1, $2, $3) on conflict do nothing",
         issuer,
@@ -158,6 +180,8 @@ pub async fn add_provider_account(tx: &mut Tx, user: UserId, issuer: &str, subje
 }
 
 pub async fn remove_provider_accounts(db: impl PgExecutor<'_>, user: UserId) -> Result<(), Error> {
-    sqlx::query!("delete from provider_accounts where user_id = $1", user.0).execute(db).await?;
+    sqlx::query!("delete from provider_accounts where user_id = $1", user.0)
+        .execute(db)
+        .await?;
     Ok(())
 }

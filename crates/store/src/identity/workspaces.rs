@@ -13,16 +13,34 @@ pub struct Workspace {
 }
 
 pub async fn create(tx: &mut Tx, name: &str, owner: UserId) -> Result<Workspace, Error> {
-    Ok(sqlx::query_as!(Workspace, "insert into workspaces (name, owner_id) values ($1, $2) returning *", name, owner.0)
-        .fetch_one(&mut **tx)
-        .await?)
+    Ok(sqlx::query_as!(
+        Workspace,
+        "insert into workspaces (name, owner_id) values ($1, $2) returning *",
+        name,
+        owner.0
+    )
+    .fetch_one(&mut **tx)
+    .await?)
 }
 
-pub async fn get(db: impl PgExecutor<'_>, workspace: WorkspaceId) -> Result<Option<Workspace>, Error> {
-    Ok(sqlx::query_as!(Workspace, "select * from workspaces where id = $1", workspace.0).fetch_optional(db).await?)
+pub async fn get(
+    db: impl PgExecutor<'_>,
+    workspace: WorkspaceId,
+) -> Result<Option<Workspace>, Error> {
+    Ok(sqlx::query_as!(
+        Workspace,
+        "select * from workspaces where id = $1",
+        workspace.0
+    )
+    .fetch_optional(db)
+    .await?)
 }
 
-pub async fn rename(db: impl PgExecutor<'_>, workspace: WorkspaceId, name: &str) -> Result<Workspace, Error> {
+pub async fn rename(
+    db: impl PgExecutor<'_>,
+    workspace: WorkspaceId,
+    name: &str,
+) -> Result<Workspace, Error> {
     Ok(sqlx::query_as!(
         Workspace,
         "update workspaces set name = $2, updated_at = now() where id = $1 returning *",
@@ -35,19 +53,30 @@ pub async fn rename(db: impl PgExecutor<'_>, workspace: WorkspaceId, name: &str)
 
 /// Orders the changes to one workspace's members, keys and secrets. False if there is no such workspace.
 pub async fn lock(tx: &mut Tx, workspace: WorkspaceId) -> Result<bool, Error> {
-    let row = sqlx::query!("select id from workspaces where id = $1 for update", workspace.0);
+    let row = sqlx::query!(
+        "select id from workspaces where id = $1 for update",
+        workspace.0
+    );
     Ok(row.fetch_optional(&mut **tx).await?.is_some())
 }
 
 /// How many workspaces the user has made. The count holds until the transaction ends.
 pub async fn count_owned(tx: &mut Tx, owner: UserId) -> Result<i64, Error> {
-    sqlx::query!("select id from users where id = $1 for update", owner.0).fetch_one(&mut **tx).await?;
-    let count = sqlx::query_scalar!(r#"select count(*) as "count!" from workspaces where owner_id = $1"#, owner.0);
+    sqlx::query!("select id from users where id = $1 for update", owner.0)
+        .fetch_one(&mut **tx)
+        .await?;
+    let count = sqlx::query_scalar!(
+        r#"select count(*) as "count!" from workspaces where owner_id = $1"#,
+        owner.0
+    );
     Ok(count.fetch_one(&mut **tx).await?)
 }
 
 /// The user's workspaces in the order joined. The first is the user's default.
-pub async fn of_user(db: impl PgExecutor<'_>, user: UserId) -> Result<Vec<(Workspace, Role)>, Error> {
+pub async fn of_user(
+    db: impl PgExecutor<'_>,
+    user: UserId,
+) -> Result<Vec<(Workspace, Role)>, Error> {
     let rows = sqlx::query!(
         r#"select w.*, m.role as "role: Role"
            from workspaces w join memberships m on m.workspace_id = w.id
@@ -57,7 +86,16 @@ pub async fn of_user(db: impl PgExecutor<'_>, user: UserId) -> Result<Vec<(Works
     )
     .map(|row| {
         let (id, owner_id) = (row.id.into(), row.owner_id.into());
-        (Workspace { id, name: row.name, owner_id, created_at: row.created_at, updated_at: row.updated_at }, row.role)
+        (
+            Workspace {
+                id,
+                name: row.name,
+                owner_id,
+                created_at: row.created_at,
+                updated_at: row.updated_at,
+            },
+            row.role,
+        )
     });
     Ok(rows.fetch_all(db).await?)
 }

@@ -3,7 +3,8 @@
 use std::time::Duration;
 
 use scribe_domain::{
-    Advice, AttemptOutcome, ContextSnapshot, EventType, Failure, ImageKey, JobId, JobStatus, LeaseToken, Revision,
+    Advice, AttemptOutcome, ContextSnapshot, EventType, Failure, ImageKey, JobId, JobStatus,
+    LeaseToken, Revision,
 };
 use serde_json::json;
 use sqlx::PgExecutor;
@@ -30,7 +31,11 @@ macro_rules! claim_from_row {
     ($row:ident) => {
         Claim {
             job: $row.id,
-            image: ImageKey { workspace: $row.workspace_id, item: $row.item_id, image: $row.image_id },
+            image: ImageKey {
+                workspace: $row.workspace_id,
+                item: $row.item_id,
+                image: $row.image_id,
+            },
             context: $row.context.0,
             task: Task::stored($row.segments, $row.replaces),
             needs: $row.needs,
@@ -76,7 +81,10 @@ pub async fn claim(db: impl PgExecutor<'_>, owner: &str, lease: Duration) -> Res
         LeaseToken::generate().0,
         lease.as_secs_f64()
     );
-    Ok(row.fetch_optional(db).await?.map(|row| claim_from_row!(row)))
+    Ok(row
+        .fetch_optional(db)
+        .await?
+        .map(|row| claim_from_row!(row)))
 }
 
 /// Takes over attempts whose holder stopped renewing, under new tokens, for the caller to end them.
@@ -153,9 +161,7 @@ pub enum Ending {
         retry: Option<Duration>,
     },
     /// The attempt does not count, and leaves no history.
-    HandedBack {
-        failure: Option<Failure>,
-    },
+    HandedBack { failure: Option<Failure> },
 }
 
 /// The fence of an attempt's last transaction. On `false` the caller must roll back.
@@ -170,12 +176,20 @@ pub async fn end(change: &mut Change, claim: &Claim, ending: Ending) -> Result<b
                 Some(_) => (JobStatus::Pending, Outcome::RetryableFailed),
                 None => (JobStatus::Failed, Outcome::Failed),
             };
-            let outcome = if failure == Failure::LeaseExpired { Outcome::LeaseExpired } else { outcome };
+            let outcome = if failure == Failure::LeaseExpired {
+                Outcome::LeaseExpired
+            } else {
+                outcome
+            };
             (status, Some(outcome), Some(failure))
         }
     };
     let (revision, segments, advice, retry) = match ending {
-        Ending::Completed { revision, segments, advice } => (Some(revision), Some(segments), advice, None),
+        Ending::Completed {
+            revision,
+            segments,
+            advice,
+        } => (Some(revision), Some(segments), advice, None),
         Ending::Failed { retry, .. } => (None, None, None, retry),
         _ => (None, None, None, None),
     };
@@ -219,9 +233,17 @@ pub async fn end(change: &mut Change, claim: &Claim, ending: Ending) -> Result<b
 
 /// `None` while the job goes on.
 fn last_event(claim: &Claim, ending: Ending) -> Option<Event> {
-    let Claim { job, attempt, image, input_revision, .. } = *claim;
+    let Claim {
+        job,
+        attempt,
+        image,
+        input_revision,
+        ..
+    } = *claim;
     match ending {
-        Ending::Completed { revision, segments, .. } => {
+        Ending::Completed {
+            revision, segments, ..
+        } => {
             let data = json!({
                 "jobId": job,
                 "attemptNumber": attempt,
@@ -229,13 +251,33 @@ fn last_event(claim: &Claim, ending: Ending) -> Option<Event> {
                 "completedSegments": segments.completed,
                 "failedSegments": segments.failed,
             });
-            Some(Event::image(EventType::TranscriptionCompleted, image, revision, data))
+            Some(Event::image(
+                EventType::TranscriptionCompleted,
+                image,
+                revision,
+                data,
+            ))
         }
-        Ending::Failed { failure, retry: None } => {
-            let data = json!({ "jobId": job, "attemptNumber": attempt, "error": failure.message() });
-            Some(Event::image(EventType::TranscriptionFailed, image, input_revision, data))
+        Ending::Failed {
+            failure,
+            retry: None,
+        } => {
+            let data =
+                json!({ "jobId": job, "attemptNumber": attempt, "error": failure.message() });
+            Some(Event::image(
+                EventType::TranscriptionFailed,
+                image,
+                input_revision,
+                data,
+            ))
         }
-        Ending::Superseded => Some(stopped_event(image, input_revision, job, attempt, JobStatus::Superseded)),
+        Ending::Superseded => Some(stopped_event(
+            image,
+            input_revision,
+            job,
+            attempt,
+            JobStatus::Superseded,
+        )),
         Ending::Failed { .. } | Ending::HandedBack { .. } => None,
     }
 }

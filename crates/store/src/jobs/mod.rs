@@ -6,13 +6,18 @@ mod read;
 pub mod summary;
 
 pub use read::{Attempt, Job, Latest, Select, attempts_of, get, latest, list};
-use scribe_domain::{ContextSnapshot, EventType, Failure, ImageKey, JobId, JobStatus, Revision, Usage};
+use scribe_domain::{
+    ContextSnapshot, EventType, Failure, ImageKey, JobId, JobStatus, Revision, Usage,
+};
 use serde_json::json;
 use sqlx::types::Json;
 
 use crate::{Change, Event, Result};
 
-pub(crate) const ONE_JOB: Usage = Usage { active_jobs: 1, ..Usage::NONE };
+pub(crate) const ONE_JOB: Usage = Usage {
+    active_jobs: 1,
+    ..Usage::NONE
+};
 
 /// What a job does to its page.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -47,7 +52,11 @@ pub struct NewJob<'a> {
 
 /// Queues a job. The image's active job is answered instead if it asks for the same, and superseded if not.
 pub async fn enqueue(change: &mut Change, job: NewJob<'_>) -> Result<JobId> {
-    let ImageKey { workspace, item, image } = job.image;
+    let ImageKey {
+        workspace,
+        item,
+        image,
+    } = job.image;
     let active = sqlx::query!(
         "SELECT id, context, input_revision, replaces FROM jobs
          WHERE (workspace_id, item_id, image_id) = ($1, $2, $3) AND status IN ('pending', 'running') FOR UPDATE",
@@ -59,7 +68,10 @@ pub async fn enqueue(change: &mut Change, job: NewJob<'_>) -> Result<JobId> {
     .await?;
     if let Some(active) = active {
         let same_task = active.replaces == (job.task == Task::Replace);
-        if same_task && *active.context == *job.context && active.input_revision == job.input_revision {
+        if same_task
+            && *active.context == *job.context
+            && active.input_revision == job.input_revision
+        {
             return Ok(active.id);
         }
         stop(change, &[active.id], JobStatus::Superseded).await?;
@@ -115,14 +127,30 @@ pub async fn stop(change: &mut Change, jobs: &[JobId], status: JobStatus) -> Res
 
     for job in &stopped {
         change.charge(-ONE_JOB);
-        let image = ImageKey { workspace, item: job.item_id, image: job.image_id };
-        change.emit(stopped_event(image, job.input_revision, job.id, job.attempt_count, status));
+        let image = ImageKey {
+            workspace,
+            item: job.item_id,
+            image: job.image_id,
+        };
+        change.emit(stopped_event(
+            image,
+            job.input_revision,
+            job.id,
+            job.attempt_count,
+            status,
+        ));
     }
     Ok(stopped.len())
 }
 
 /// Clients learn of a superseded job as of a canceled one.
-fn stopped_event(image: ImageKey, revision: Revision, job: JobId, attempt: i32, status: JobStatus) -> Event {
+fn stopped_event(
+    image: ImageKey,
+    revision: Revision,
+    job: JobId,
+    attempt: i32,
+    status: JobStatus,
+) -> Event {
     let error = match status {
         JobStatus::Superseded => "newer work took the job's place",
         _ => Failure::Canceled.message(),

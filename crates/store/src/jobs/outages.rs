@@ -40,9 +40,17 @@ pub async fn pause(change: &mut Change, service: &str, pause: Duration) -> Resul
 }
 
 /// Ends the outages of services that have answered.
-pub async fn clear(db: impl PgExecutor<'_>, workspace: WorkspaceId, services: &[String]) -> Result<()> {
-    sqlx::query!("DELETE FROM outages WHERE workspace_id = $1 AND service = ANY ($2)", workspace.0, services)
-        .execute(db)
-        .await?;
+pub async fn clear(
+    db: impl PgExecutor<'_>,
+    workspace: WorkspaceId,
+    services: &[String],
+) -> Result<()> {
+    sqlx::query!(
+        "DELETE FROM outages WHERE workspace_id = $1 AND service = ANY ($2)",
+        workspace.0,
+        services
+    )
+    .execute(db)
+    .await?;
     Ok(())
 }

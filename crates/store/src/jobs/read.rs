@@ -1,7 +1,8 @@
 use std::collections::HashMap;
 
 use scribe_domain::{
-    Advice, AttemptOutcome, ContextSnapshot, Failure, ImageId, ItemId, JobId, JobStatus, Revision, WorkspaceId,
+    Advice, AttemptOutcome, ContextSnapshot, Failure, ImageId, ItemId, JobId, JobStatus, Revision,
+    WorkspaceId,
 };
 use sqlx::{PgExecutor, types::Json};
 
@@ -49,13 +50,28 @@ pub struct Select {
     pub limit: i64,
 }
 
-pub async fn get(db: impl PgExecutor<'_>, workspace: WorkspaceId, id: JobId) -> Result<Option<Job>> {
-    let next = Select { image: None, before: Some(JobId(id.0.saturating_add(1))), limit: 1 };
-    Ok(list(db, workspace, next).await?.pop().filter(|job| job.id == id))
+pub async fn get(
+    db: impl PgExecutor<'_>,
+    workspace: WorkspaceId,
+    id: JobId,
+) -> Result<Option<Job>> {
+    let next = Select {
+        image: None,
+        before: Some(JobId(id.0.saturating_add(1))),
+        limit: 1,
+    };
+    Ok(list(db, workspace, next)
+        .await?
+        .pop()
+        .filter(|job| job.id == id))
 }
 
 /// Newest first.
-pub async fn list(db: impl PgExecutor<'_>, workspace: WorkspaceId, select: Select) -> Result<Vec<Job>> {
+pub async fn list(
+    db: impl PgExecutor<'_>,
+    workspace: WorkspaceId,
+    select: Select,
+) -> Result<Vec<Job>> {
     let jobs = sqlx::query_as!(
         Job,
         "WITH chosen AS (
@@ -79,7 +95,11 @@ pub async fn list(db: impl PgExecutor<'_>, workspace: WorkspaceId, select: Selec
     Ok(jobs.fetch_all(db).await?)
 }
 
-pub async fn attempts_of(db: impl PgExecutor<'_>, workspace: WorkspaceId, job: JobId) -> Result<Vec<Attempt>> {
+pub async fn attempts_of(
+    db: impl PgExecutor<'_>,
+    workspace: WorkspaceId,
+    job: JobId,
+) -> Result<Vec<Attempt>> {
     let attempts = sqlx::query_as!(
         Attempt,
         "SELECT number, lease_owner, outcome, failure, result_revision, started_at, finished_at
@@ -116,7 +136,16 @@ pub async fn latest(
     );
     let latest = rows.fetch_all(db).await?.into_iter().map(|row| {
         let (context, task) = (row.context.0, Task::stored(row.segments, row.replaces));
-        (row.image_id, Latest { id: row.id, status: row.status, context, task, input_revision: row.input_revision })
+        (
+            row.image_id,
+            Latest {
+                id: row.id,
+                status: row.status,
+                context,
+                task,
+                input_revision: row.input_revision,
+            },
+        )
     });
     Ok(latest.collect())
 }

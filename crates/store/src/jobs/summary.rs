@@ -33,9 +33,18 @@ pub async fn of(store: &Store, workspace: WorkspaceId, items: &[ItemId]) -> Resu
         items as _
     );
     let groups = groups.fetch_all(&mut *moment).await?;
-    let Some(last) = groups.iter().filter(|group| group.status.is_active()).map(|group| group.newest).max() else {
+    let Some(last) = groups
+        .iter()
+        .filter(|group| group.status.is_active())
+        .map(|group| group.newest)
+        .max()
+    else {
         moment.commit().await?;
-        return Ok(Summary { groups, seconds_left: None, outages: Vec::new() });
+        return Ok(Summary {
+            groups,
+            seconds_left: None,
+            outages: Vec::new(),
+        });
     };
     // A workspace's jobs start in order, so all that are older than the last of these must end first.
     let pace = sqlx::query!(
@@ -51,11 +60,22 @@ pub async fn of(store: &Store, workspace: WorkspaceId, items: &[ItemId]) -> Resu
     let pace = pace.fetch_one(&mut *moment).await?;
     moment.commit().await?;
     let rounds = (pace.ahead + pace.running) as f64 / pace.running.max(1) as f64;
-    let seconds_left = pace.each.filter(|_| pace.outages.is_empty()).map(|each| each * rounds);
-    Ok(Summary { groups, seconds_left, outages: pace.outages })
+    let seconds_left = pace
+        .each
+        .filter(|_| pace.outages.is_empty())
+        .map(|each| each * rounds);
+    Ok(Summary {
+        groups,
+        seconds_left,
+        outages: pace.outages,
+    })
 }
 
-pub async fn active(db: impl PgExecutor<'_>, workspace: WorkspaceId, items: &[ItemId]) -> Result<Vec<JobId>> {
+pub async fn active(
+    db: impl PgExecutor<'_>,
+    workspace: WorkspaceId,
+    items: &[ItemId],
+) -> Result<Vec<JobId>> {
     let jobs = sqlx::query_scalar!(
         "SELECT id FROM jobs
          WHERE workspace_id = $1 AND status IN ('pending', 'running') AND item_id IN (SELECT unnest($2::uuid[]))",

@@ -39,7 +39,9 @@ pub async fn set(change: &mut Change, image: ImageKey, marked: bool) -> Result<(
         marked
     );
     let taken = taken.fetch_optional(&mut **change).await?;
-    change.charge(Usage::database_bytes((taken.flatten().unwrap_or(0) - freed.flatten().unwrap_or(0)).into()));
+    change.charge(Usage::database_bytes(
+        (taken.flatten().unwrap_or(0) - freed.flatten().unwrap_or(0)).into(),
+    ));
     Ok(())
 }
 
@@ -85,5 +87,10 @@ pub async fn page(db: impl PgExecutor<'_>, site: &Site, image: &Image) -> Result
         image.key.image.0
     );
     let (content, canvas) = (content.fetch_optional(db).await?, canvas(site, image));
-    off_thread(move || content.map(|content| codec::decode(&canvas, &content)).transpose()).await
+    off_thread(move || {
+        content
+            .map(|content| codec::decode(&canvas, &content))
+            .transpose()
+    })
+    .await
 }

@@ -37,14 +37,27 @@ pub async fn list(
 }
 
 /// One revision's entry, and its page.
-pub async fn read(db: &PgPool, site: &Site, image: &Image, revision: Revision) -> Result<Option<(Entry, Page)>> {
+pub async fn read(
+    db: &PgPool,
+    site: &Site,
+    image: &Image,
+    revision: Revision,
+) -> Result<Option<(Entry, Page)>> {
     let after = Revision(revision.0.saturating_add(1));
-    let entry = list(db, image.key, Some(after), 1).await?.pop().filter(|entry| entry.revision == revision);
+    let entry = list(db, image.key, Some(after), 1)
+        .await?
+        .pop()
+        .filter(|entry| entry.revision == revision);
     Ok(entry.zip(page_at(db, site, image, revision).await?))
 }
 
 /// The page as it was at one revision.
-pub async fn page_at(db: impl PgExecutor<'_>, site: &Site, image: &Image, revision: Revision) -> Result<Option<Page>> {
+pub async fn page_at(
+    db: impl PgExecutor<'_>,
+    site: &Site,
+    image: &Image,
+    revision: Revision,
+) -> Result<Option<Page>> {
     // The nearest whole page at or after the revision, then the deltas that lead back from it.
     let steps = sqlx::query_scalar!(
         r#"WITH whole AS (
@@ -66,11 +79,18 @@ pub async fn page_at(db: impl PgExecutor<'_>, site: &Site, image: &Image, revisi
     );
     let (steps, canvas) = (steps.fetch_all(db).await?, canvas(site, image));
     off_thread(move || {
-        let Some((whole, deltas)) = steps.split_first() else { return Ok(None) };
-        let back = |newer: Vec<u8>, step: &Vec<u8>| {
-            delta::apply(&newer, &codec::decompress(step)?).map_err(|_| Error::Corrupt("page history"))
+        let Some((whole, deltas)) = steps.split_first() else {
+            return Ok(None);
         };
-        codec::parse(&canvas, &deltas.iter().try_fold(codec::decompress(whole)?, back)?).map(Some)
+        let back = |newer: Vec<u8>, step: &Vec<u8>| {
+            delta::apply(&newer, &codec::decompress(step)?)
+                .map_err(|_| Error::Corrupt("page history"))
+        };
+        codec::parse(
+            &canvas,
+            &deltas.iter().try_fold(codec::decompress(whole)?, back)?,
+        )
+        .map(Some)
     })
     .await
 }

@@ -43,15 +43,27 @@ struct Row {
 
 impl Row {
     fn decode(self, canvas: &Canvas, image: ImageKey) -> Result<Current> {
-        let Self { revision, content, updated_at } = self;
+        let Self {
+            revision,
+            content,
+            updated_at,
+        } = self;
         let stored = codec::decompress(&content)?;
         let page = codec::parse(canvas, &stored)?;
-        Ok(Current { page, revision, updated_at, image, stored: stored.into(), compressed_bytes: content.len() })
+        Ok(Current {
+            page,
+            revision,
+            updated_at,
+            image,
+            stored: stored.into(),
+            compressed_bytes: content.len(),
+        })
     }
 }
 
 pub fn canvas(site: &Site, image: &Image) -> Canvas {
-    site.canvas(image.key.image, image.canvas_uri.as_deref(), image.size).framed(image.size, image.canvas_turn)
+    site.canvas(image.key.image, image.canvas_uri.as_deref(), image.size)
+        .framed(image.size, image.canvas_turn)
 }
 
 async fn decoded(row: Option<Row>, site: &Site, image: &Image) -> Result<Option<Current>> {
@@ -60,7 +72,11 @@ async fn decoded(row: Option<Row>, site: &Site, image: &Image) -> Result<Option<
 }
 
 pub async fn get(db: impl PgExecutor<'_>, site: &Site, image: &Image) -> Result<Option<Current>> {
-    let ImageKey { workspace, item, image: id } = image.key;
+    let ImageKey {
+        workspace,
+        item,
+        image: id,
+    } = image.key;
     let row = sqlx::query_as!(
         Row,
         "SELECT revision, content, updated_at FROM pages WHERE (workspace_id, item_id, image_id) = ($1, $2, $3)",
@@ -72,7 +88,11 @@ pub async fn get(db: impl PgExecutor<'_>, site: &Site, image: &Image) -> Result<
 }
 
 pub async fn lock(change: &mut Change, site: &Site, image: &Image) -> Result<Option<Current>> {
-    let ImageKey { workspace, item, image: id } = image.key;
+    let ImageKey {
+        workspace,
+        item,
+        image: id,
+    } = image.key;
     let row = sqlx::query_as!(
         Row,
         "SELECT revision, content, updated_at FROM pages WHERE (workspace_id, item_id, image_id) = ($1, $2, $3)
@@ -111,10 +131,16 @@ pub async fn get_with_baseline(
         key.item.0,
         key.image.0
     );
-    let Some(row) = row.fetch_optional(db).await? else { return Ok(None) };
+    let Some(row) = row.fetch_optional(db).await? else {
+        return Ok(None);
+    };
     off_thread(move || {
         let baseline = row.lines.map(|lines| decode(&canvas, &lines)).transpose()?;
-        let page = Row { revision: row.revision, content: row.content, updated_at: row.updated_at };
+        let page = Row {
+            revision: row.revision,
+            content: row.content,
+            updated_at: row.updated_at,
+        };
         Ok(Some((page.decode(&canvas, key)?, baseline)))
     })
     .await

@@ -10,13 +10,20 @@ use crate::{Limit, Result, Store, images};
 pub async fn reindex(store: &Store, site: &Site) -> Result<u64> {
     let (mut after, mut count) = (ImageId(0), 0);
     let next = |after: ImageId| {
-        sqlx::query!("SELECT workspace_id, image_id FROM pages WHERE image_id > $1 ORDER BY image_id LIMIT 1", after.0)
+        sqlx::query!(
+            "SELECT workspace_id, image_id FROM pages WHERE image_id > $1 ORDER BY image_id LIMIT 1",
+            after.0
+        )
     };
     while let Some(row) = next(after).fetch_optional(store.pool()).await? {
         after = row.image_id;
-        let Some(image) = images::get(store.pool(), row.workspace_id, row.image_id).await? else { continue };
+        let Some(image) = images::get(store.pool(), row.workspace_id, row.image_id).await? else {
+            continue;
+        };
         let mut change = store.change(row.workspace_id).await?;
-        let Some(current) = super::lock(&mut change, site, &image).await? else { continue };
+        let Some(current) = super::lock(&mut change, site, &image).await? else {
+            continue;
+        };
         let freed = sqlx::query_scalar!(
             r#"WITH page AS (UPDATE pages SET indexed = false WHERE image_id = $1),
                     gone AS (DELETE FROM page_lines WHERE image_id = $1 RETURNING octet_length(text) AS bytes)

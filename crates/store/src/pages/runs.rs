@@ -31,7 +31,8 @@ pub async fn record(
     model: &str,
 ) -> Result<()> {
     let pages = [baseline.clone(), baseline.only(Granularity::Line)];
-    let [content, lines] = off_thread(move || pages.map(|page| codec::compress(&page.to_stored()))).await;
+    let [content, lines] =
+        off_thread(move || pages.map(|page| codec::compress(&page.to_stored()))).await;
     let (content, lines) = (content?, lines?);
     sqlx::query!(
         "WITH run AS (
@@ -60,7 +61,12 @@ pub async fn record(
 }
 
 /// The run with this id, or with none the image's current one.
-pub async fn get(db: impl PgExecutor<'_>, site: &Site, image: &Image, id: Option<RunId>) -> Result<Option<Run>> {
+pub async fn get(
+    db: impl PgExecutor<'_>,
+    site: &Site,
+    image: &Image,
+    id: Option<RunId>,
+) -> Result<Option<Run>> {
     let row = sqlx::query!(
         r#"SELECT r.id, r.context_id, r.provider, r.model, r.revision, r.content, r.created_at,
                   CASE WHEN c.run_id = r.id THEN c.correction_distance END AS correction_distance
@@ -71,7 +77,9 @@ pub async fn get(db: impl PgExecutor<'_>, site: &Site, image: &Image, id: Option
         image.key.image.0,
         id.map(|id| id.0)
     );
-    let Some(row) = row.fetch_optional(db).await? else { return Ok(None) };
+    let Some(row) = row.fetch_optional(db).await? else {
+        return Ok(None);
+    };
     let canvas = canvas(site, image);
     Ok(Some(Run {
         id: row.id.into(),

@@ -44,11 +44,20 @@ pub(super) struct IndexRows {
 
 impl From<Vec<IndexLine>> for IndexRows {
     fn from(lines: Vec<IndexLine>) -> Self {
-        let bounds =
-            lines.iter().flat_map(|line| [line.bounds.x, line.bounds.y, line.bounds.width, line.bounds.height]);
+        let bounds = lines.iter().flat_map(|line| {
+            [
+                line.bounds.x,
+                line.bounds.y,
+                line.bounds.width,
+                line.bounds.height,
+            ]
+        });
         Self {
             keys: lines.iter().map(|line| line.key.0).collect(),
-            nexts: lines.iter().map(|line| line.next.map(|next| next.0)).collect(),
+            nexts: lines
+                .iter()
+                .map(|line| line.next.map(|next| next.0))
+                .collect(),
             bounds: bounds.map(i64::from).collect(),
             texts: lines.into_iter().map(|line| line.text).collect(),
         }
@@ -65,7 +74,8 @@ impl Current {
     /// Blocks for as long as it takes to compress the page.
     pub fn prepare(&self, page: &Page) -> Result<NextRevision> {
         let stored = page.to_stored();
-        let step = (self.revision.0 % WHOLE_EVERY != 0).then(|| delta::between(&stored, &self.stored));
+        let step =
+            (self.revision.0 % WHOLE_EVERY != 0).then(|| delta::between(&stored, &self.stored));
         Ok(NextRevision {
             image: self.image,
             revision: self.revision.next(),
@@ -84,14 +94,27 @@ impl NextRevision {
     /// What reading the page would give once this is committed, `page` being the one that it was prepared from.
     pub fn as_current(&self, page: Page) -> Current {
         let (image, revision, stored) = (self.image, self.revision, self.stored.clone());
-        Current { page, revision, updated_at: chrono::Utc::now(), image, stored, compressed_bytes: self.content.len() }
+        Current {
+            page,
+            revision,
+            updated_at: chrono::Utc::now(),
+            image,
+            stored,
+            compressed_bytes: self.content.len(),
+        }
     }
 }
 
 /// Gives a new image its first revision.
-pub async fn create(change: &mut Change, image: &Image, page: &Page, author: &Author) -> Result<Written> {
+pub async fn create(
+    change: &mut Change,
+    image: &Image,
+    page: &Page,
+    author: &Author,
+) -> Result<Written> {
     let (image, page) = (image.key, page.clone());
-    let (content, index) = off_thread(move || (codec::compress(&page.to_stored()), page.index_changes(None))).await;
+    let (content, index) =
+        off_thread(move || (codec::compress(&page.to_stored()), page.index_changes(None))).await;
     sqlx::query!(
         "INSERT INTO pages (workspace_id, item_id, image_id, revision, content) VALUES ($1, $2, $3, 0, '')",
         image.workspace.0,
@@ -111,7 +134,9 @@ pub async fn create(change: &mut Change, image: &Image, page: &Page, author: &Au
         stored: Arc::default(),
         correction_distance: None,
     };
-    commit(change, first, RevisionCause::Ingest, Some(author)).await?.ok_or(Error::Corrupt("page"))
+    commit(change, first, RevisionCause::Ingest, Some(author))
+        .await?
+        .ok_or(Error::Corrupt("page"))
 }
 
 /// Compares and swaps. `None` means that another revision came first, or the page is gone; nothing was written.
@@ -175,9 +200,16 @@ pub async fn commit(
         &rows.bounds,
         next.correction_distance
     );
-    let Some(row) = row.fetch_optional(&mut **change).await? else { return Ok(None) };
+    let Some(row) = row.fetch_optional(&mut **change).await? else {
+        return Ok(None);
+    };
     change.charge(Usage::database_bytes(
-        (next.content.len() + next.previous.len()) as i64 + rows.bytes() - next.replaced_bytes as i64 - row.unindexed,
+        (next.content.len() + next.previous.len()) as i64 + rows.bytes()
+            - next.replaced_bytes as i64
+            - row.unindexed,
     ));
-    Ok(Some(Written { revision: next.revision, updated_at: row.updated_at }))
+    Ok(Some(Written {
+        revision: next.revision,
+        updated_at: row.updated_at,
+    }))
 }

@@ -33,14 +33,23 @@ impl FromStr for Subject {
 
     fn from_str(subject: &str) -> Result<Self, MalformedId> {
         match subject.strip_prefix("image_") {
-            Some(image) => image.parse().map(|image| Self::Image(ImageId(image))).map_err(|_| MalformedId),
+            Some(image) => image
+                .parse()
+                .map(|image| Self::Image(ImageId(image)))
+                .map_err(|_| MalformedId),
             None => subject.parse().map(Self::Item),
         }
     }
 }
 
-pub async fn mirror_subjects(change: &mut Change, subjects: impl IntoIterator<Item = Subject>) -> Result<()> {
-    let work: Vec<_> = subjects.into_iter().map(|subject| (subject.to_string(), subject.to_string())).collect();
+pub async fn mirror_subjects(
+    change: &mut Change,
+    subjects: impl IntoIterator<Item = Subject>,
+) -> Result<()> {
+    let work: Vec<_> = subjects
+        .into_iter()
+        .map(|subject| (subject.to_string(), subject.to_string()))
+        .collect();
     change.changed_public = true;
     intents::enqueue(change, IntentKind::Mirror, &work, Duration::ZERO).await
 }
@@ -54,7 +63,13 @@ pub async fn look_again(
     delay: Duration,
 ) -> Result<String> {
     let name = format!("{} after {cause}", intent.lane);
-    intents::enqueue(change, IntentKind::Mirror, &[(intent.lane.clone(), name.clone())], delay).await?;
+    intents::enqueue(
+        change,
+        IntentKind::Mirror,
+        &[(intent.lane.clone(), name.clone())],
+        delay,
+    )
+    .await?;
     Ok(name)
 }
 
@@ -70,7 +85,11 @@ pub async fn mirror_item(change: &mut Change, item: ItemId) -> Result<()> {
 }
 
 pub async fn workspaces_with_images(db: impl PgExecutor<'_>) -> Result<Vec<WorkspaceId>> {
-    Ok(sqlx::query_scalar!("SELECT workspace_id FROM ledgers WHERE images > 0 ORDER BY 1").fetch_all(db).await?)
+    Ok(
+        sqlx::query_scalar!("SELECT workspace_id FROM ledgers WHERE images > 0 ORDER BY 1")
+            .fetch_all(db)
+            .await?,
+    )
 }
 
 /// Promises every published page of the workspace again, or with `unpublished` every page. Answers how many.
@@ -82,7 +101,9 @@ pub async fn mirror_again(change: &mut Change, unpublished: bool) -> Result<usiz
         unpublished
     );
     let rows = rows.fetch_all(&mut **change).await?;
-    let subjects = rows.iter().flat_map(|row| [Subject::Image(row.id), Subject::Item(row.item_id)]);
+    let subjects = rows
+        .iter()
+        .flat_map(|row| [Subject::Image(row.id), Subject::Item(row.item_id)]);
     mirror_subjects(change, subjects.collect::<std::collections::HashSet<_>>()).await?;
     Ok(rows.len())
 }

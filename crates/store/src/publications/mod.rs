@@ -6,8 +6,12 @@
 mod mirror;
 mod public;
 
-pub use mirror::{Subject, look_again, mirror_again, mirror_item, mirror_subjects, workspaces_with_images};
-pub use public::{About, Grant, Version, about, grant, images, in_collection, snapshot, successor, version};
+pub use mirror::{
+    Subject, look_again, mirror_again, mirror_item, mirror_subjects, workspaces_with_images,
+};
+pub use public::{
+    About, Grant, Version, about, grant, images, in_collection, snapshot, successor, version,
+};
 use scribe_document::page::{Page, Site};
 use scribe_domain::{ImageId, ItemId, PageState, Revision, Usage};
 
@@ -29,7 +33,8 @@ impl Snapshot {
     /// CPU-bound.
     pub fn page(&self, site: &Site) -> Result<Page> {
         let canvas = crate::pages::canvas(site, &self.image);
-        let stored = zstd::decode_all(&*self.content).map_err(|_| Error::Corrupt("published page"))?;
+        let stored =
+            zstd::decode_all(&*self.content).map_err(|_| Error::Corrupt("published page"))?;
         Page::from_stored(&canvas, &stored).map_err(|_| Error::Corrupt("published page"))
     }
 }
@@ -45,7 +50,11 @@ pub struct Locked {
 }
 
 /// Locks the pages of an item that the caller has touched, or `only` these, and answers them in the item's order.
-pub async fn lock(change: &mut Change, item: ItemId, only: Option<&[ImageId]>) -> Result<Vec<Locked>> {
+pub async fn lock(
+    change: &mut Change,
+    item: ItemId,
+    only: Option<&[ImageId]>,
+) -> Result<Vec<Locked>> {
     let locked = sqlx::query_as!(
         Locked,
         r#"WITH p AS MATERIALIZED (
@@ -66,7 +75,11 @@ pub async fn lock(change: &mut Change, item: ItemId, only: Option<&[ImageId]>) -
 }
 
 /// Makes the newest revision of these locked pages the public one, and answers the snapshots.
-pub async fn publish(change: &mut Change, item: ItemId, pages: &[ImageId]) -> Result<Vec<Snapshot>> {
+pub async fn publish(
+    change: &mut Change,
+    item: ItemId,
+    pages: &[ImageId],
+) -> Result<Vec<Snapshot>> {
     remove(change, item, Some(pages)).await?;
     let rows = sqlx::query!(
         r#"WITH b AS (
@@ -90,7 +103,12 @@ pub async fn publish(change: &mut Change, item: ItemId, pages: &[ImageId]) -> Re
         image: image_from_row!(row),
     });
     let snapshots = snapshots.fetch_all(&mut **change).await?;
-    change.charge(Usage::database_bytes(snapshots.iter().map(|it| ROW_BYTES + it.content.len() as i64).sum()));
+    change.charge(Usage::database_bytes(
+        snapshots
+            .iter()
+            .map(|it| ROW_BYTES + it.content.len() as i64)
+            .sum(),
+    ));
     Ok(snapshots)
 }
 
@@ -99,17 +117,37 @@ pub async fn mirror_images(change: &mut Change, item: ItemId, images: &[ImageId]
     if images.is_empty() {
         return Ok(());
     }
-    mirror_subjects(change, images.iter().map(|&image| Subject::Image(image)).chain([Subject::Item(item)])).await
+    mirror_subjects(
+        change,
+        images
+            .iter()
+            .map(|&image| Subject::Image(image))
+            .chain([Subject::Item(item)]),
+    )
+    .await
 }
 
 /// Unpublishes the pages of an item that the caller has touched, or `only` these. Answers what was public.
-pub async fn withdraw(change: &mut Change, item: ItemId, only: Option<&[ImageId]>) -> Result<Vec<(ImageId, Revision)>> {
+pub async fn withdraw(
+    change: &mut Change,
+    item: ItemId,
+    only: Option<&[ImageId]>,
+) -> Result<Vec<(ImageId, Revision)>> {
     let removed = remove(change, item, only).await?;
-    mirror_images(change, item, &removed.iter().map(|&(image, _)| image).collect::<Vec<_>>()).await?;
+    mirror_images(
+        change,
+        item,
+        &removed.iter().map(|&(image, _)| image).collect::<Vec<_>>(),
+    )
+    .await?;
     Ok(removed)
 }
 
-async fn remove(change: &mut Change, item: ItemId, only: Option<&[ImageId]>) -> Result<Vec<(ImageId, Revision)>> {
+async fn remove(
+    change: &mut Change,
+    item: ItemId,
+    only: Option<&[ImageId]>,
+) -> Result<Vec<(ImageId, Revision)>> {
     let rows = sqlx::query!(
         r#"DELETE FROM publications
            WHERE workspace_id = $1 AND item_id = $2 AND ($3::bigint[] IS NULL OR image_id = ANY ($3))
@@ -119,6 +157,13 @@ async fn remove(change: &mut Change, item: ItemId, only: Option<&[ImageId]>) -> 
         only as _
     );
     let rows = rows.fetch_all(&mut **change).await?;
-    change.charge(-Usage::database_bytes(rows.iter().map(|row| ROW_BYTES + i64::from(row.bytes)).sum()));
-    Ok(rows.into_iter().map(|row| (row.image_id, row.revision)).collect())
+    change.charge(-Usage::database_bytes(
+        rows.iter()
+            .map(|row| ROW_BYTES + i64::from(row.bytes))
+            .sum(),
+    ));
+    Ok(rows
+        .into_iter()
+        .map(|row| (row.image_id, row.revision))
+        .collect())
 }

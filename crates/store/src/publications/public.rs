@@ -1,6 +1,8 @@
 //! What strangers may read. They name no workspace, so every read goes through the view `published_images`.
 
-use scribe_domain::{CollectionPath, ImageId, ItemId, ItemRecord, Revision, UploadName, WorkspaceId};
+use scribe_domain::{
+    CollectionPath, ImageId, ItemId, ItemRecord, Revision, UploadName, WorkspaceId,
+};
 use sqlx::PgExecutor;
 
 use super::{Snapshot, Subject};
@@ -85,13 +87,19 @@ pub async fn snapshot(db: impl PgExecutor<'_>, image: ImageId) -> Result<Option<
     }))
 }
 
-pub async fn about(db: impl PgExecutor<'_>, workspace: WorkspaceId, item: ItemId) -> Result<Option<About>> {
+pub async fn about(
+    db: impl PgExecutor<'_>,
+    workspace: WorkspaceId,
+    item: ItemId,
+) -> Result<Option<About>> {
     let row = sqlx::query!(
         "SELECT name, description, titled, record, collection FROM items WHERE workspace_id = $1 AND id = $2",
         workspace.0,
         item.0
     );
-    let Some(row) = row.fetch_optional(db).await? else { return Ok(None) };
+    let Some(row) = row.fetch_optional(db).await? else {
+        return Ok(None);
+    };
     let record = crate::descriptions::read_record(&row.record)?;
     Ok(Some(About {
         name: row.name,
@@ -114,7 +122,10 @@ pub async fn in_collection(
         workspace.0,
         path.as_str()
     );
-    Ok(rows.map(|row| (row.id, row.name, row.collection)).fetch_all(db).await?)
+    Ok(rows
+        .map(|row| (row.id, row.name, row.collection))
+        .fetch_all(db)
+        .await?)
 }
 
 /// The upload that has taken the place of this one.

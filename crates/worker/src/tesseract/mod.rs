@@ -26,7 +26,12 @@ const MEMORY_PER_PIXEL: u64 = 40;
 /// Lines may overlap, but one request may not have the page copied more often than this.
 const MAX_COVERAGE: u64 = 16;
 /// Sauvola's local threshold, which copes with stains and shadows where the default does not.
-const SETTINGS: [&str; 4] = ["-c", "thresholding_method=2", "-c", "tessedit_create_hocr=1"];
+const SETTINGS: [&str; 4] = [
+    "-c",
+    "thresholding_method=2",
+    "-c",
+    "tessedit_create_hocr=1",
+];
 
 /// Installed languages, in the form that `-l` takes.
 pub(crate) struct Languages(String);
@@ -39,7 +44,10 @@ pub(crate) struct Tesseract {
 
 impl Tesseract {
     pub fn new(timeout: Duration) -> Self {
-        Self { cpu_time: timeout + Duration::from_secs(10), known_languages: Mutex::default() }
+        Self {
+            cpu_time: timeout + Duration::from_secs(10),
+            known_languages: Mutex::default(),
+        }
     }
 
     pub fn capabilities() -> Capabilities {
@@ -55,38 +63,75 @@ impl Tesseract {
     }
 
     pub async fn installed_languages(&self) -> Result<Vec<String>, WorkerError> {
-        let listing = self.run(&std::env::temp_dir(), 0, &["--list-langs"]).await?;
+        let listing = self
+            .run(&std::env::temp_dir(), 0, &["--list-langs"])
+            .await?;
         let listing = String::from_utf8_lossy(&listing);
         // The first line is a heading, and `osd` detects scripts but reads none.
-        let languages: Vec<_> = listing.lines().skip(1).filter(|&code| code != "osd").map(String::from).collect();
-        self.known_languages.lock().expect("no holder panics").clone_from(&languages);
+        let languages: Vec<_> = listing
+            .lines()
+            .skip(1)
+            .filter(|&code| code != "osd")
+            .map(String::from)
+            .collect();
+        self.known_languages
+            .lock()
+            .expect("no holder panics")
+            .clone_from(&languages);
         Ok(languages)
     }
 
     /// Given one missing language among several, Tesseract would go on without it and say nothing.
     pub async fn languages(&self, hinted: &[String]) -> Result<Languages, WorkerError> {
         let is_code = |code: &String| {
-            (1..=40).contains(&code.len()) && code.chars().all(|c| c.is_ascii_alphanumeric() || "_-/.".contains(c))
+            (1..=40).contains(&code.len())
+                && code
+                    .chars()
+                    .all(|c| c.is_ascii_alphanumeric() || "_-/.".contains(c))
         };
         if hinted.len() > MAX_LANGUAGES || !hinted.iter().all(is_code) {
-            let message =
-                format!("`languages` takes up to {MAX_LANGUAGES} codes, one an entry, such as [\"eng\", \"fra\"]");
+            let message = format!(
+                "`languages` takes up to {MAX_LANGUAGES} codes, one an entry, such as [\"eng\", \"fra\"]"
+            );
             return Err(WorkerError::new(RefusalCode::BadRequest, message));
         }
         let default = [DEFAULT_LANGUAGE.to_owned()];
-        let wanted = if hinted.is_empty() { &default[..] } else { hinted };
-        let missing_from = |installed: &[String]| wanted.iter().find(|code| !installed.contains(code));
-        let unknown = missing_from(&self.known_languages.lock().expect("no holder panics")).is_some();
+        let wanted = if hinted.is_empty() {
+            &default[..]
+        } else {
+            hinted
+        };
+        let missing_from =
+            |installed: &[String]| wanted.iter().find(|code| !installed.contains(code));
+        let unknown =
+            missing_from(&self.known_languages.lock().expect("no holder panics")).is_some();
         if unknown && let Some(code) = missing_from(&self.installed_languages().await?) {
-            return Err(WorkerError::new(RefusalCode::MissingLanguage, htr::missing_language(code)));
+            return Err(WorkerError::new(
+                RefusalCode::MissingLanguage,
+                htr::missing_language(code),
+            ));
         }
         Ok(Languages(wanted.join("+")))
     }
 
-    pub async fn page(&self, page: Raster, languages: &Languages) -> Result<Layout<ImageSpace>, WorkerError> {
+    pub async fn page(
+        &self,
+        page: Raster,
+        languages: &Languages,
+    ) -> Result<Layout<ImageSpace>, WorkerError> {
         let size = page.size();
-        let mut read = self.read(page, vec![Rect::new(0, 0, size.width, size.height)], "3", languages).await?;
-        Ok(Layout { size, regions: read.pop().unwrap_or_default() })
+        let mut read = self
+            .read(
+                page,
+                vec![Rect::new(0, 0, size.width, size.height)],
+                "3",
+                languages,
+            )
+            .await?;
+        Ok(Layout {
+            size,
+            regions: read.pop().unwrap_or_default(),
+        })
     }
 
     /// One line for each shape, which it keeps.
@@ -96,11 +141,20 @@ impl Tesseract {
         shapes: Vec<Shape<ImageSpace>>,
         languages: &Languages,
     ) -> Result<Vec<Line<ImageSpace>>, WorkerError> {
-        let areas = shapes.iter().map(|shape| page.with_margin(shape.bounds)).collect();
+        let areas = shapes
+            .iter()
+            .map(|shape| page.with_margin(shape.bounds))
+            .collect();
         let read = self.read(page, areas, "7", languages).await?;
         let line = |(shape, regions): (Shape<ImageSpace>, Vec<Region<ImageSpace>>)| {
-            let found: Vec<_> = regions.into_iter().flat_map(|region| region.lines).collect();
-            let baseline = found.first().map(|line| line.baseline.clone()).unwrap_or_default();
+            let found: Vec<_> = regions
+                .into_iter()
+                .flat_map(|region| region.lines)
+                .collect();
+            let baseline = found
+                .first()
+                .map(|line| line.baseline.clone())
+                .unwrap_or_default();
             let mut words: Vec<_> = found.into_iter().flat_map(|line| line.words).collect();
             for word in &mut words {
                 word.shape.bounds = word.shape.bounds.inside(shape.bounds);
@@ -120,12 +174,19 @@ impl Tesseract {
     ) -> Result<Vec<Vec<Region<ImageSpace>>>, WorkerError> {
         let size = page.size();
         let pixels = u64::from(size.width) * u64::from(size.height);
-        if areas.iter().any(|area| area.width.max(area.height) > MAX_SIDE) {
-            let message = format!("Tesseract reads at most {MAX_SIDE} pixels a side; scale the image down or split it");
+        if areas
+            .iter()
+            .any(|area| area.width.max(area.height) > MAX_SIDE)
+        {
+            let message = format!(
+                "Tesseract reads at most {MAX_SIDE} pixels a side; scale the image down or split it"
+            );
             return Err(WorkerError::new(RefusalCode::UnreadableImage, message));
         }
         if areas.iter().map(|area| area.area()).sum::<u64>() > MAX_COVERAGE * pixels {
-            let message = format!("the lines cover the page more than {MAX_COVERAGE} times; send fewer in one request");
+            let message = format!(
+                "the lines cover the page more than {MAX_COVERAGE} times; send fewer in one request"
+            );
             return Err(WorkerError::new(RefusalCode::BadRequest, message));
         }
         let mut read = vec![Vec::new(); areas.len()];
@@ -134,11 +195,16 @@ impl Tesseract {
         if sent.is_empty() {
             return Ok(read);
         }
-        let args = [&[IMAGE_LIST, "stdout", "-l", &languages.0, "--psm", mode][..], &SETTINGS].concat();
+        let args = [
+            &[IMAGE_LIST, "stdout", "-l", &languages.0, "--psm", mode][..],
+            &SETTINGS,
+        ]
+        .concat();
         let hocr = self.run(folder.path(), pixels, &args).await?;
         let parsed = off_thread(move || {
             drop(folder);
-            output::parse(&hocr, &sent).ok_or_else(|| io::Error::other("Tesseract's output is incomplete"))
+            output::parse(&hocr, &sent)
+                .ok_or_else(|| io::Error::other("Tesseract's output is incomplete"))
         });
         for (place, regions) in places.into_iter().zip(parsed.await?) {
             read[place] = regions;
@@ -147,7 +213,12 @@ impl Tesseract {
     }
 
     async fn run(&self, folder: &Path, pixels: u64, args: &[&str]) -> Result<Vec<u8>, WorkerError> {
-        let tesseract = Confined::new("tesseract", folder, BASE_MEMORY + MEMORY_PER_PIXEL * pixels, self.cpu_time);
+        let tesseract = Confined::new(
+            "tesseract",
+            folder,
+            BASE_MEMORY + MEMORY_PER_PIXEL * pixels,
+            self.cpu_time,
+        );
         // Its own threads gain little on one page, and spin against each other when several pages are read.
         tesseract.env("OMP_THREAD_LIMIT", "1").args(args).output().await.map_err(|error| match error {
             ProgramError::Missing => WorkerError::new(
@@ -165,7 +236,9 @@ type Placed = Vec<(usize, Rect<ImageSpace>)>;
 
 /// Writes the areas that could hold text. Told that bare paper is a line, Tesseract invents a word.
 fn write_images(page: &Raster, areas: &[Rect<ImageSpace>]) -> io::Result<(TempDir, Placed)> {
-    let folder = tempfile::Builder::new().prefix("scribe-tesseract-").tempdir()?;
+    let folder = tempfile::Builder::new()
+        .prefix("scribe-tesseract-")
+        .tempdir()?;
     let (mut list, mut written) = (String::new(), Vec::new());
     for (place, &area) in areas.iter().enumerate() {
         let image = page.cut(area);
@@ -182,5 +255,7 @@ fn write_images(page: &Raster, areas: &[Rect<ImageSpace>]) -> io::Result<(TempDi
 async fn off_thread<T: Send + 'static>(
     work: impl FnOnce() -> io::Result<T> + Send + 'static,
 ) -> Result<T, WorkerError> {
-    Ok(tokio::task::spawn_blocking(work).await.map_err(io::Error::other)??)
+    Ok(tokio::task::spawn_blocking(work)
+        .await
+        .map_err(io::Error::other)??)
 }

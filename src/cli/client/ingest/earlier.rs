@@ -36,11 +36,23 @@ pub enum Held<'a> {
 impl Earlier {
     pub async fn list(api: &Api, plan: &Plan) -> anyhow::Result<Self> {
         let mut earlier = Self::default();
-        earlier.by_folder.extend(plan.items.iter().map(|(target, _)| (target.folder.clone(), Vec::new())));
+        earlier.by_folder.extend(
+            plan.items
+                .iter()
+                .map(|(target, _)| (target.folder.clone(), Vec::new())),
+        );
         if plan.items.is_empty() {
             return Ok(earlier);
         }
-        let items = match items::list(api, v1::ListItemsRequest { oldest_first: true, ..Default::default() }).await {
+        let items = match items::list(
+            api,
+            v1::ListItemsRequest {
+                oldest_first: true,
+                ..Default::default()
+            },
+        )
+        .await
+        {
             // A key that may only create still finds its batches by their ids.
             Err(error) if error.code == Code::PermissionDenied => Vec::new(),
             items => items?,
@@ -48,7 +60,11 @@ impl Earlier {
         for item in items.into_iter().filter(|item| !item.folder.is_empty()) {
             match earlier.by_folder.get_mut(&item.folder) {
                 Some(ids) => ids.push(item.id),
-                None => earlier.others.push(Other { id: item.id, folder: item.folder, digests: None }),
+                None => earlier.others.push(Other {
+                    id: item.id,
+                    folder: item.folder,
+                    digests: None,
+                }),
             }
         }
         Ok(earlier)
@@ -65,21 +81,38 @@ impl Earlier {
         for id in self.by_folder.get(&target.folder).into_iter().flatten() {
             let item = api.item(id).await?;
             let held = compare(&item, pages);
-            if held.iter().any(|held| matches!(held, Held::Page(_) | Held::Retired)) {
+            if held
+                .iter()
+                .any(|held| matches!(held, Held::Page(_) | Held::Retired))
+            {
                 return Ok(Some(item));
             }
             // Two unrelated folders may both be called `scans`, but hardly `Box 1/Letter 3`.
-            if target.folder.contains('/') && held.iter().any(|held| matches!(held, Held::Changed(_))) {
+            if target.folder.contains('/')
+                && held.iter().any(|held| matches!(held, Held::Changed(_)))
+            {
                 same_names.get_or_insert(item);
             }
         }
-        for other in self.others.iter_mut().filter(|other| are_akin(&other.folder, &target.folder)) {
+        for other in self
+            .others
+            .iter_mut()
+            .filter(|other| are_akin(&other.folder, &target.folder))
+        {
             let digests = match &mut other.digests {
                 Some(digests) => digests,
                 unknown => unknown.insert(digests_of(api.item(&other.id).await?)),
             };
-            if 2 * pages.iter().filter(|page| digests.contains(&page.input.content_sha256)).count() > pages.len() {
-                console.note(format_args!("{}: its files came earlier as {}", target.folder, other.folder));
+            if 2 * pages
+                .iter()
+                .filter(|page| digests.contains(&page.input.content_sha256))
+                .count()
+                > pages.len()
+            {
+                console.note(format_args!(
+                    "{}: its files came earlier as {}",
+                    target.folder, other.folder
+                ));
                 return Ok(Some(api.item(&other.id).await?));
             }
         }
@@ -89,12 +122,16 @@ impl Earlier {
 
 /// Whether two paths have their last name in common, or all the rest.
 fn are_akin(one: &str, other: &str) -> bool {
-    let [(parent, name), (other_parent, other_name)] = [one, other].map(|it| it.rsplit_once('/').unwrap_or(("", it)));
+    let [(parent, name), (other_parent, other_name)] =
+        [one, other].map(|it| it.rsplit_once('/').unwrap_or(("", it)));
     !other.is_empty() && (name == other_name || parent == other_parent)
 }
 
 fn digests_of(item: v1::Item) -> HashSet<String> {
-    let sources = item.images.into_iter().map(|image| image.master.map_or(image.sha256, |master| master.sha256));
+    let sources = item
+        .images
+        .into_iter()
+        .map(|image| image.master.map_or(image.sha256, |master| master.sha256));
     sources.chain(item.retired_sha256).collect()
 }
 
@@ -108,16 +145,34 @@ pub fn compare<'a>(item: &'a v1::Item, pages: &[Measured<'_>]) -> Vec<Held<'a>> 
     let mut unmatched: Vec<_> = item.images.iter().collect();
     // By name and bytes; then renamed files; then changed ones.
     for (by_name, by_bytes) in [(true, true), (false, true), (true, false)] {
-        let key = |name: &str, digest: &str| (by_name.then(|| name.to_owned()), by_bytes.then(|| digest.to_owned()));
+        let key = |name: &str, digest: &str| {
+            (
+                by_name.then(|| name.to_owned()),
+                by_bytes.then(|| digest.to_owned()),
+            )
+        };
         let mut free: HashMap<_, Vec<_>> = HashMap::new();
         for image in unmatched.into_iter().rev() {
-            free.entry(key(source(image).0, source(image).1)).or_default().push(image);
+            free.entry(key(source(image).0, source(image).1))
+                .or_default()
+                .push(image);
         }
-        for (held, Measured { input, .. }) in held.iter_mut().zip(pages).filter(|(held, _)| matches!(held, Held::New)) {
+        for (held, Measured { input, .. }) in held
+            .iter_mut()
+            .zip(pages)
+            .filter(|(held, _)| matches!(held, Held::New))
+        {
             if !by_bytes && item.retired_sha256.contains(&input.content_sha256) {
                 *held = Held::Retired;
-            } else if let Some(image) = free.get_mut(&key(&input.filename, &input.content_sha256)).and_then(Vec::pop) {
-                *held = if by_bytes { Held::Page(image) } else { Held::Changed(image) };
+            } else if let Some(image) = free
+                .get_mut(&key(&input.filename, &input.content_sha256))
+                .and_then(Vec::pop)
+            {
+                *held = if by_bytes {
+                    Held::Page(image)
+                } else {
+                    Held::Changed(image)
+                };
             }
         }
         unmatched = free.into_values().flatten().collect();
@@ -136,7 +191,12 @@ impl Held<'_> {
 
     /// Why a changed file is not sent: its page may have text that a person wrote.
     pub fn refusal(&self) -> Option<String> {
-        let Self::Changed(v1::ItemImage { item_id, sequence, .. }) = self else { return None };
+        let Self::Changed(v1::ItemImage {
+            item_id, sequence, ..
+        }) = self
+        else {
+            return None;
+        };
         Some(format!(
             "it has changed since it became page {sequence}; to keep the text, `scribe page replace {item_id} {sequence} FILE`"
         ))

@@ -25,14 +25,20 @@ impl Run<'_> {
         let mut earlier = Earlier::list(self.api, &plan).await?;
         for (target, pages) in &plan.items {
             let measured = files::measure_all(pages, self.options.access_copy, self.console).await;
-            let uploaded = match earlier.item(self.api, self.console, target, &measured).await? {
+            let uploaded = match earlier
+                .item(self.api, self.console, target, &measured)
+                .await?
+            {
                 Some(item) => add_new(&uploader, target, &item, &measured).await?,
                 None => uploader.upload(target, &measured).await?,
             };
             self.report(target, pages, uploaded)?;
         }
         for (target, path) in &plan.documents {
-            match uploader.new_document(path, &target.name, self.options.ignore_existing_ocr).await {
+            match uploader
+                .new_document(path, &target.name, self.options.ignore_existing_ocr)
+                .await
+            {
                 Ok(item) => {
                     self.file_under(&item.id, &target.collection).await;
                     let with_ocr = item.images.iter().filter(|image| image.job_id == 0).count();
@@ -44,16 +50,27 @@ impl Run<'_> {
         Ok(())
     }
 
-    fn report(&mut self, target: &Target, pages: &[PageFiles], uploaded: Uploaded<'_>) -> anyhow::Result<()> {
-        let (Some(id), Some(first)) = (uploaded.item_id, uploaded.pages.first()) else { return Ok(()) };
+    fn report(
+        &mut self,
+        target: &Target,
+        pages: &[PageFiles],
+        uploaded: Uploaded<'_>,
+    ) -> anyhow::Result<()> {
+        let (Some(id), Some(first)) = (uploaded.item_id, uploaded.pages.first()) else {
+            return Ok(());
+        };
         let name = target.name.clone();
         let earlier = uploaded.pages.iter().filter(|page| page.was_there).count();
         if earlier > 0 {
-            self.console.note(format_args!("{name}: an earlier run had sent {}", counted(earlier, "file")));
+            self.console.note(format_args!(
+                "{name}: an earlier run had sent {}",
+                counted(earlier, "file")
+            ));
         }
         if uploaded.pages.len() < pages.len() && target.folder.is_empty() {
-            self.console
-                .note(format_args!("{name}: to add a file once it is mended, `scribe ingest FILE --item {id}`"));
+            self.console.note(format_args!(
+                "{name}: to add a file once it is mended, `scribe ingest FILE --item {id}`"
+            ));
         }
         let with_job = uploaded.pages.iter().filter(|page| page.job_id != 0);
         self.record(Ingested {
@@ -61,8 +78,14 @@ impl Run<'_> {
             id,
             name,
             pages: uploaded.pages.len(),
-            pages_with_ocr: uploaded.pages.iter().filter(|page| page.files.ocr.is_some()).count(),
-            jobs: with_job.map(|page| (page.job_id, page.files.image.display().to_string())).collect(),
+            pages_with_ocr: uploaded
+                .pages
+                .iter()
+                .filter(|page| page.files.ocr.is_some())
+                .count(),
+            jobs: with_job
+                .map(|page| (page.job_id, page.files.image.display().to_string()))
+                .collect(),
         })
     }
 }
@@ -74,23 +97,42 @@ async fn add_new<'a>(
     item: &v1::Item,
     pages: &[Measured<'a>],
 ) -> anyhow::Result<Uploaded<'a>> {
-    let existing = Target { item_id: Some(item.id.clone()), ..target.clone() };
+    let existing = Target {
+        item_id: Some(item.id.clone()),
+        ..target.clone()
+    };
     let (held, mut attached, mut next) = (earlier::compare(item, pages), Vec::new(), 0);
     for part in pages.chunks(BATCH_FILES) {
-        let (as_before, end) = (if next == 0 { target } else { &existing }, next + part.len());
+        let (as_before, end) = (
+            if next == 0 { target } else { &existing },
+            next + part.len(),
+        );
         if uploader.is_unfinished(as_before, part).await? {
             attached.extend(uploader.upload(as_before, part).await?.pages);
             next = end;
         }
         while next < end {
-            let (files, new) =
-                (pages[next].files, held[next..end].iter().take_while(|held| matches!(held, Held::New)).count());
+            let (files, new) = (
+                pages[next].files,
+                held[next..end]
+                    .iter()
+                    .take_while(|held| matches!(held, Held::New))
+                    .count(),
+            );
             if let Held::Page(image) = held[next] {
-                attached.push(Attached { files, image_id: image.id, job_id: image.job_id, was_there: true });
+                attached.push(Attached {
+                    files,
+                    image_id: image.id,
+                    job_id: image.job_id,
+                    was_there: true,
+                });
             } else if let Some(cause) = held[next].refusal() {
                 uploader.console.fail(files.image.display(), cause);
             }
-            let (fresh, following) = (&pages[next..next + new], held[next..].iter().find_map(Held::image));
+            let (fresh, following) = (
+                &pages[next..next + new],
+                held[next..].iter().find_map(Held::image),
+            );
             attached.extend(match following {
                 Some(following) => insert(uploader, &existing, following, fresh).await?,
                 None => uploader.upload(&existing, fresh).await?.pages,
@@ -98,7 +140,10 @@ async fn add_new<'a>(
             next += new.max(1);
         }
     }
-    Ok(Uploaded { item_id: existing.item_id, pages: attached })
+    Ok(Uploaded {
+        item_id: existing.item_id,
+        pages: attached,
+    })
 }
 
 /// One at a time, so that a run which is cut off leaves them in order.
@@ -113,15 +158,26 @@ async fn insert<'a>(
         let (files, before_image_id) = (page.files, following.id);
         // Only a batch carries an OCR file, and a batch appends.
         if files.ocr.is_some() {
-            for page in uploader.upload(item, std::slice::from_ref(page)).await?.pages {
-                let request = v1::MovePageRequest { item_image_id: page.image_id, before_image_id };
+            for page in uploader
+                .upload(item, std::slice::from_ref(page))
+                .await?
+                .pages
+            {
+                let request = v1::MovePageRequest {
+                    item_image_id: page.image_id,
+                    before_image_id,
+                };
                 uploader.api.call(rpc::MovePage, request).await?;
                 attached.push(page);
             }
             continue;
         }
         let inserted = async {
-            let Contents { filename, bytes: image_data, master } = page.contents(uploader.copier.as_ref()).await?;
+            let Contents {
+                filename,
+                bytes: image_data,
+                master,
+            } = page.contents(uploader.copier.as_ref()).await?;
             let mut request = v1::InsertPageRequest {
                 item_id: following.item_id.clone(),
                 before_image_id,
@@ -132,10 +188,22 @@ async fn insert<'a>(
                 idempotency_key: String::new(),
             };
             request.idempotency_key = fingerprint(&request, "");
-            anyhow::Ok(uploader.api.import(rpc::InsertPage, request).await?.image.unwrap_or_default())
+            anyhow::Ok(
+                uploader
+                    .api
+                    .import(rpc::InsertPage, request)
+                    .await?
+                    .image
+                    .unwrap_or_default(),
+            )
         };
         match inserted.await {
-            Ok(image) => attached.push(Attached { files, image_id: image.id, job_id: image.job_id, was_there: false }),
+            Ok(image) => attached.push(Attached {
+                files,
+                image_id: image.id,
+                job_id: image.job_id,
+                was_there: false,
+            }),
             Err(error) => uploader.console.fail(files.image.display(), error),
         }
     }

@@ -15,15 +15,19 @@ use crate::cli::client::{console::counted, scans, upload::fingerprint};
 
 /// Manifests and Collections below one address.
 const MEMBERS: usize = 10_000;
-const IIIF_OR_IMAGE: Download =
-    Download { limit: IMAGE_BYTES, accept: "application/ld+json, application/json, */*;q=0.1", budget: None };
+const IIIF_OR_IMAGE: Download = Download {
+    limit: IMAGE_BYTES,
+    accept: "application/ld+json, application/json, */*;q=0.1",
+    budget: None,
+};
 
 impl Run<'_> {
     pub(super) async fn link(&mut self, address: &str) -> anyhow::Result<()> {
         let url = match Url::parse(address) {
             Ok(url) => url,
             Err(error) => {
-                self.console.fail(address, format_args!("not a valid address: {error}"));
+                self.console
+                    .fail(address, format_args!("not a valid address: {error}"));
                 return Ok(());
             }
         };
@@ -33,8 +37,7 @@ impl Run<'_> {
         }
 
         let outcome = self.manifest(address, self.options.name.as_deref()).await;
-        let is_something_else =
-            matches!(&outcome, Err(e) if matches!(e.code, Code::InvalidArgument | Code::ResourceExhausted));
+        let is_something_else = matches!(&outcome, Err(e) if matches!(e.code, Code::InvalidArgument | Code::ResourceExhausted));
         if is_something_else
             && let Some(fetcher) = fetcher_for(&url)
             && let Ok(fetched) = fetcher.get(address, IIIF_OR_IMAGE).await
@@ -50,7 +53,12 @@ impl Run<'_> {
         self.settle(address, outcome).await
     }
 
-    async fn collection(&mut self, fetcher: &Fetcher, address: &str, mut members: Vec<Member>) -> anyhow::Result<()> {
+    async fn collection(
+        &mut self,
+        fetcher: &Fetcher,
+        address: &str,
+        mut members: Vec<Member>,
+    ) -> anyhow::Result<()> {
         // The whole tree is read first, so that one which is too large is refused before anything is imported.
         let mut manifests = Vec::new();
         let mut seen = HashSet::from([address.to_owned()]);
@@ -60,14 +68,20 @@ impl Run<'_> {
                 continue;
             }
             if seen.len() > MEMBERS {
-                let cause = format_args!("the Collection has more than {MEMBERS} members; ingest its parts one by one");
+                let cause = format_args!(
+                    "the Collection has more than {MEMBERS} members; ingest its parts one by one"
+                );
                 self.console.fail(address, cause);
                 return Ok(());
             }
             match kind {
                 MemberKind::Manifest => manifests.push(url),
                 MemberKind::Collection => {
-                    let read = async { anyhow::Ok(Collection::read(&fetcher.get(&url, IIIF_OR_IMAGE).await?.bytes)?) };
+                    let read = async {
+                        anyhow::Ok(Collection::read(
+                            &fetcher.get(&url, IIIF_OR_IMAGE).await?.bytes,
+                        )?)
+                    };
                     match read.await {
                         Ok(inner) => members.extend(inner.members.into_iter().rev()),
                         Err(error) => self.console.fail(url, error),
@@ -76,7 +90,8 @@ impl Run<'_> {
             }
         }
         if manifests.is_empty() {
-            self.console.fail(address, "the Collection has no manifests");
+            self.console
+                .fail(address, "the Collection has no manifests");
             return Ok(());
         }
 
@@ -91,7 +106,9 @@ impl Run<'_> {
         let pages = counted(items.iter().map(|item| item.pages).sum(), "page");
         let kept: usize = items.iter().map(|item| item.pages_with_ocr).sum();
         let items = counted(items.len(), "item");
-        self.console.note(format_args!("The Collection gave {items} with {pages}, of which {kept} kept their OCR"));
+        self.console.note(format_args!(
+            "The Collection gave {items} with {pages}, of which {kept} kept their OCR"
+        ));
         Ok(())
     }
 
@@ -109,21 +126,41 @@ impl Run<'_> {
         for warning in &response.warnings {
             self.console.note(format_args!("warning: {url}: {warning}"));
         }
-        Ok(self.imported(response.item.unwrap_or_default(), response.pages_with_ocr as usize))
+        Ok(self.imported(
+            response.item.unwrap_or_default(),
+            response.pages_with_ocr as usize,
+        ))
     }
 
     async fn image(&self, url: &str) -> Result<Ingested, ConnectError> {
-        let mut request =
-            v1::ProcessImageUrlRequest { image_url: url.to_owned(), context_id: self.context_id, ..Default::default() };
+        let mut request = v1::ProcessImageUrlRequest {
+            image_url: url.to_owned(),
+            context_id: self.context_id,
+            ..Default::default()
+        };
         request.idempotency_key = fingerprint(&request, "");
         let response = self.api.import(rpc::ProcessImageUrl, request).await?;
         if let Some(name) = self.options.name.clone() {
-            self.api.call(rpc::RenameItem, v1::RenameItemRequest { item_id: response.item_id.clone(), name }).await?;
+            self.api
+                .call(
+                    rpc::RenameItem,
+                    v1::RenameItemRequest {
+                        item_id: response.item_id.clone(),
+                        name,
+                    },
+                )
+                .await?;
         }
         // A key that may only create cannot read the item's name back.
-        let name = self.api.item(&response.item_id).await.map_or_else(|_| url.to_owned(), |item| item.name);
+        let name = self
+            .api
+            .item(&response.item_id)
+            .await
+            .map_or_else(|_| url.to_owned(), |item| item.name);
         Ok(Ingested {
-            editor_url: self.api.editor_url(&response.item_id, response.item_image_id),
+            editor_url: self
+                .api
+                .editor_url(&response.item_id, response.item_image_id),
             id: response.item_id,
             name,
             pages: 1,
@@ -133,13 +170,23 @@ impl Run<'_> {
     }
 
     /// A refused key would refuse every other address too, and ends the run.
-    async fn settle(&mut self, url: &str, outcome: Result<Ingested, ConnectError>) -> anyhow::Result<()> {
+    async fn settle(
+        &mut self,
+        url: &str,
+        outcome: Result<Ingested, ConnectError>,
+    ) -> anyhow::Result<()> {
         match outcome {
             Ok(item) => {
-                self.file_under(&item.id, self.options.collection.clone().unwrap_or_default().as_str()).await;
+                self.file_under(
+                    &item.id,
+                    self.options.collection.clone().unwrap_or_default().as_str(),
+                )
+                .await;
                 return self.record(item);
             }
-            Err(error) if matches!(error.code, Code::Unauthenticated | Code::PermissionDenied) => bail!(error),
+            Err(error) if matches!(error.code, Code::Unauthenticated | Code::PermissionDenied) => {
+                bail!(error)
+            }
             Err(error) => self.console.fail(url, error.message),
         }
         Ok(())
@@ -149,5 +196,9 @@ impl Run<'_> {
 /// The origin that the person typed may be private. Any other that a Collection leads to may not.
 fn fetcher_for(url: &Url) -> Option<Fetcher> {
     let origin = url.origin().ascii_serialization().parse().ok()?;
-    Fetcher::new(&FetchSettings { allow_origins: vec![origin], ..Default::default() }).ok()
+    Fetcher::new(&FetchSettings {
+        allow_origins: vec![origin],
+        ..Default::default()
+    })
+    .ok()
 }

@@ -109,8 +109,14 @@ impl Ingest {
                 None => paths.push(PathBuf::from(source)),
             }
         }
-        ensure!(self.item.is_none() || urls.is_empty(), "--item takes files; an address makes an item of its own");
-        ensure!(!self.dry_run || urls.is_empty(), "--dry-run takes files, and no addresses");
+        ensure!(
+            self.item.is_none() || urls.is_empty(),
+            "--item takes files; an address makes an item of its own"
+        );
+        ensure!(
+            !self.dry_run || urls.is_empty(),
+            "--dry-run takes files, and no addresses"
+        );
         let found = scans::find(&paths, self.access_copy, &console)?;
         ensure!(
             self.item.is_none() || found.documents.is_empty(),
@@ -130,7 +136,13 @@ impl Ingest {
             return dry_run::run(&self, &api, &console, plan).await;
         }
         let context_id = self.context.resolve(&api).await?;
-        let mut run = Run { options: &self, api: &api, console: &console, context_id, items: Vec::new() };
+        let mut run = Run {
+            options: &self,
+            api: &api,
+            console: &console,
+            context_id,
+            items: Vec::new(),
+        };
         let outcome = async {
             run.files(plan).await?;
             for url in urls {
@@ -143,7 +155,8 @@ impl Ingest {
         if self.json {
             console.json(&json!({ "items": run.items, "failures": console.failures() }))?;
         }
-        outcome.map_err(|error| anyhow::anyhow!("{error:#}; the same command carries on from here"))?;
+        outcome
+            .map_err(|error| anyhow::anyhow!("{error:#}; the same command carries on from here"))?;
         console.finish()
     }
 
@@ -159,13 +172,22 @@ impl Run<'_> {
             if !collection.is_empty() && self.api.item(item_id).await?.collection.is_empty() {
                 let (item_id, collection) = (item_id.to_owned(), Some(collection.to_owned()));
                 self.api
-                    .call(rpc::DescribeItem, v1::DescribeItemRequest { item_id, collection, ..Default::default() })
+                    .call(
+                        rpc::DescribeItem,
+                        v1::DescribeItemRequest {
+                            item_id,
+                            collection,
+                            ..Default::default()
+                        },
+                    )
                     .await?;
             }
             anyhow::Ok(())
         };
         if let Err(error) = filed.await {
-            self.console.note(format_args!("warning: {item_id} is in no collection: {error}"));
+            self.console.note(format_args!(
+                "warning: {item_id} is in no collection: {error}"
+            ));
         }
     }
 
@@ -176,9 +198,13 @@ impl Run<'_> {
             count => format!(", {count} kept their OCR"),
         };
         let pages = counted(item.pages, "page");
-        self.console.note(format_args!("{}: {pages}{kept}. Open {}", item.name, item.editor_url));
+        self.console.note(format_args!(
+            "{}: {pages}{kept}. Open {}",
+            item.name, item.editor_url
+        ));
         if !self.options.json {
-            self.console.line(format_args!("{}\t{}", item.id, printable(&item.name)))?;
+            self.console
+                .line(format_args!("{}\t{}", item.id, printable(&item.name)))?;
         }
         self.items.push(item);
         Ok(())
@@ -187,8 +213,12 @@ impl Run<'_> {
     fn imported(&self, item: v1::Item, pages_with_ocr: usize) -> Ingested {
         let with_job = item.images.iter().filter(|image| image.job_id != 0);
         Ingested {
-            jobs: with_job.map(|image| (image.job_id, jobs::page_name(&item, image))).collect(),
-            editor_url: self.api.editor_url(&item.id, item.images.first().map_or(0, |image| image.id)),
+            jobs: with_job
+                .map(|image| (image.job_id, jobs::page_name(&item, image)))
+                .collect(),
+            editor_url: self
+                .api
+                .editor_url(&item.id, item.images.first().map_or(0, |image| image.id)),
             pages: item.images.len(),
             pages_with_ocr,
             id: item.id,
@@ -209,5 +239,6 @@ impl Run<'_> {
 }
 
 fn is_url(text: &str) -> bool {
-    text.split_once("://").is_some_and(|(scheme, _)| scheme.chars().all(|c| c.is_ascii_alphabetic()))
+    text.split_once("://")
+        .is_some_and(|(scheme, _)| scheme.chars().all(|c| c.is_ascii_alphabetic()))
 }

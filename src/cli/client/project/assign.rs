@@ -26,10 +26,23 @@ pub struct Assign {
 impl Assign {
     pub async fn run(self) -> anyhow::Result<()> {
         let api = self.connection.open().await?;
-        let (selection, email) = (self.selection.resolve(&api).await?, self.to.clone().unwrap_or_default());
-        let request = v1::AssignItemsRequest { selection, user_id: 0, email };
-        let items = counted(api.call(rpc::AssignItems, request).await?.items as usize, "item");
-        Console::default().note(format_args!("Assigned {items} to {}", self.to.as_deref().unwrap_or("nobody")));
+        let (selection, email) = (
+            self.selection.resolve(&api).await?,
+            self.to.clone().unwrap_or_default(),
+        );
+        let request = v1::AssignItemsRequest {
+            selection,
+            user_id: 0,
+            email,
+        };
+        let items = counted(
+            api.call(rpc::AssignItems, request).await?.items as usize,
+            "item",
+        );
+        Console::default().note(format_args!(
+            "Assigned {items} to {}",
+            self.to.as_deref().unwrap_or("nobody")
+        ));
         Ok(())
     }
 }

@@ -24,7 +24,9 @@ impl Collections {
     pub async fn run(self) -> anyhow::Result<()> {
         let (console, api) = (Console::default(), self.connection.open().await?);
         let parent = self.path.unwrap_or_default();
-        let listed = api.call(rpc::ListCollections, v1::ListCollectionsRequest { parent }).await?;
+        let listed = api
+            .call(rpc::ListCollections, v1::ListCollectionsRequest { parent })
+            .await?;
         let collections = listed.whole.iter().chain(&listed.collections);
         if self.json {
             let describe = |collection: &v1::Collection| {
@@ -39,8 +41,13 @@ impl Collections {
         let headings = counts(&Default::default()).map(|(name, _)| name.to_uppercase());
         console.line(format_args!("{}  COLLECTION", headings.join("  ")))?;
         for collection in collections {
-            let cells = counts(collection).map(|(name, count)| format!("{count:width$}", width = name.len()));
-            let path = if collection.path.is_empty() { "(all)" } else { &collection.path };
+            let cells = counts(collection)
+                .map(|(name, count)| format!("{count:width$}", width = name.len()));
+            let path = if collection.path.is_empty() {
+                "(all)"
+            } else {
+                &collection.path
+            };
             console.line(format_args!("{}  {}", cells.join("  "), printable(path)))?;
         }
         Ok(())

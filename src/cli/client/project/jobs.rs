@@ -74,34 +74,72 @@ impl Jobs {
         let (text, json) = match self.action {
             Action::Status(selection) => status(&api, selection.resolve(&api).await?).await?,
             Action::Cancel(selection) => {
-                let request = v1::CancelJobsRequest { selection: selection.resolve(&api).await? };
+                let request = v1::CancelJobsRequest {
+                    selection: selection.resolve(&api).await?,
+                };
                 let canceled = api.call(rpc::CancelJobs, request).await?.canceled;
-                (format!("Cancelled {}", counted(canceled as usize, "job")), json!({ "canceled": canceled }))
+                (
+                    format!("Cancelled {}", counted(canceled as usize, "job")),
+                    json!({ "canceled": canceled }),
+                )
             }
             Action::Retry { selection, context } => {
-                let (selection, context_id) = (selection.resolve(&api).await?, context.resolve(&api).await?);
-                retry(&api, v1::RetryJobsRequest { selection, context_id, page_token: String::new() }).await?
-            }
-            Action::Reprocess { selection, context, include_edited, dry_run } => {
-                let (selection, context_id) = (selection.resolve(&api).await?, context.resolve(&api).await?);
-                let page_token = String::new();
-                reprocess(
+                let (selection, context_id) =
+                    (selection.resolve(&api).await?, context.resolve(&api).await?);
+                retry(
                     &api,
-                    v1::ReprocessPagesRequest { selection, context_id, include_edited, dry_run, page_token },
+                    v1::RetryJobsRequest {
+                        selection,
+                        context_id,
+                        page_token: String::new(),
+                    },
                 )
                 .await?
             }
-            Action::Compare { selection, contexts, sample } => {
-                let (selection, known) = (selection.resolve(&api).await?, context::list(&api).await?);
-                let contexts = contexts
-                    .iter()
-                    .map(|name| context::named(&known, name).map(|it| v1::ComparedContext { context_id: it.id }));
-                let request =
-                    v1::CompareContextsRequest { selection, contexts: contexts.collect::<Result<_, _>>()?, sample };
+            Action::Reprocess {
+                selection,
+                context,
+                include_edited,
+                dry_run,
+            } => {
+                let (selection, context_id) =
+                    (selection.resolve(&api).await?, context.resolve(&api).await?);
+                let page_token = String::new();
+                reprocess(
+                    &api,
+                    v1::ReprocessPagesRequest {
+                        selection,
+                        context_id,
+                        include_edited,
+                        dry_run,
+                        page_token,
+                    },
+                )
+                .await?
+            }
+            Action::Compare {
+                selection,
+                contexts,
+                sample,
+            } => {
+                let (selection, known) =
+                    (selection.resolve(&api).await?, context::list(&api).await?);
+                let contexts = contexts.iter().map(|name| {
+                    context::named(&known, name).map(|it| v1::ComparedContext { context_id: it.id })
+                });
+                let request = v1::CompareContextsRequest {
+                    selection,
+                    contexts: contexts.collect::<Result<_, _>>()?,
+                    sample,
+                };
                 compare(&api, &console, request).await?
             }
         };
-        if self.json { console.json(&json) } else { Ok(console.line(text)?) }
+        if self.json {
+            console.json(&json)
+        } else {
+            Ok(console.line(text)?)
+        }
     }
 }
 
@@ -115,16 +153,34 @@ async fn status(api: &Api, selection: Option<v1::Selection>) -> anyhow::Result<R
         seconds_left,
         waiting_for,
         failures,
-    } = api.call(rpc::GetJobSummary, v1::GetJobSummaryRequest { selection }).await?;
+    } = api
+        .call(rpc::GetJobSummary, v1::GetJobSummaryRequest { selection })
+        .await?;
     let mut lines = vec![format!(
         "{pending} pending, {running} running, {completed} completed, {failed} failed, {canceled} cancelled"
     )];
-    lines.extend(seconds_left.map(|left| format!("About {} left", HumanDuration(Duration::from_secs(left.into())))));
-    lines.extend(waiting_for.iter().map(|service| format!("Waiting for {}", printable(service))));
+    lines.extend(seconds_left.map(|left| {
+        format!(
+            "About {} left",
+            HumanDuration(Duration::from_secs(left.into()))
+        )
+    }));
     lines.extend(
-        failures.iter().map(|failure| format!("{} failed: {}", failure.jobs, printable(&failure.error_message))),
+        waiting_for
+            .iter()
+            .map(|service| format!("Waiting for {}", printable(service))),
     );
-    let failures: Vec<_> = failures.iter().map(|it| json!({ "error": it.error_message, "jobs": it.jobs })).collect();
+    lines.extend(failures.iter().map(|failure| {
+        format!(
+            "{} failed: {}",
+            failure.jobs,
+            printable(&failure.error_message)
+        )
+    }));
+    let failures: Vec<_> = failures
+        .iter()
+        .map(|it| json!({ "error": it.error_message, "jobs": it.jobs }))
+        .collect();
     let json = json!({
         "pending": pending, "running": running, "completed": completed, "failed": failed, "canceled": canceled,
         "seconds_left": seconds_left, "waiting_for": waiting_for, "failures": failures,
@@ -139,7 +195,11 @@ async fn retry(api: &Api, mut request: v1::RetryJobsRequest) -> anyhow::Result<R
         skipped += part.skipped_edited as usize;
         (queued, request.page_token) = (queued + part.queued as usize, part.next_page_token);
         if request.page_token.is_empty() {
-            let said = format!("Queued {}; left {} alone", counted(queued, "job"), counted(skipped, "edited page"));
+            let said = format!(
+                "Queued {}; left {} alone",
+                counted(queued, "job"),
+                counted(skipped, "edited page")
+            );
             return Ok((said, json!({ "queued": queued, "skipped_edited": skipped })));
         }
     }
@@ -149,19 +209,36 @@ async fn reprocess(api: &Api, mut request: v1::ReprocessPagesRequest) -> anyhow:
     let (mut queued, mut skipped) = (0, 0);
     loop {
         let part = api.call(rpc::ReprocessPages, request.clone()).await?;
-        (queued, skipped) = (queued + part.queued as usize, skipped + part.skipped_edited as usize);
+        (queued, skipped) = (
+            queued + part.queued as usize,
+            skipped + part.skipped_edited as usize,
+        );
         request.page_token = part.next_page_token;
         if request.page_token.is_empty() {
-            let verb = if request.dry_run { "Would queue" } else { "Queued" };
-            let text = format!("{verb} {}; {} skipped", counted(queued, "page"), counted(skipped, "edited page"));
+            let verb = if request.dry_run {
+                "Would queue"
+            } else {
+                "Queued"
+            };
+            let text = format!(
+                "{verb} {}; {} skipped",
+                counted(queued, "page"),
+                counted(skipped, "edited page")
+            );
             return Ok((text, json!({ "queued": queued, "skipped_edited": skipped })));
         }
     }
 }
 
-async fn compare(api: &Api, console: &Console, request: v1::CompareContextsRequest) -> anyhow::Result<Report> {
-    let (bar, mut last) =
-        (console.count_bar("Comparing", request.sample as usize), v1::CompareContextsResponse::default());
+async fn compare(
+    api: &Api,
+    console: &Console,
+    request: v1::CompareContextsRequest,
+) -> anyhow::Result<Report> {
+    let (bar, mut last) = (
+        console.count_bar("Comparing", request.sample as usize),
+        v1::CompareContextsResponse::default(),
+    );
     let mut messages = std::pin::pin!(api.client().stream(rpc::CompareContexts, request).await?);
     while let Some(message) = messages.try_next().await? {
         bar.set_length(message.pages.into());
@@ -173,13 +250,28 @@ async fn compare(api: &Api, console: &Console, request: v1::CompareContextsReque
     }
     let pages = (last.pages_done as usize).saturating_sub(last.warnings.len());
     anyhow::ensure!(pages > 0, "no page could be read by every context");
-    let (mut lines, mut scores) =
-        (vec![format!("   CER     WER  SECONDS  CONTEXT, on {}", counted(pages, "page"))], Vec::new());
+    let (mut lines, mut scores) = (
+        vec![format!(
+            "   CER     WER  SECONDS  CONTEXT, on {}",
+            counted(pages, "page")
+        )],
+        Vec::new(),
+    );
     for score in last.scores {
         let rate = |errors: u64, of: u64| 100.0 * errors as f64 / of.max(1) as f64;
-        let (cer, wer) = (rate(score.character_errors, score.characters), rate(score.word_errors, score.words));
-        lines.push(format!("{cer:5.1}%  {wer:5.1}%  {:7.1}  {}", score.seconds, printable(&score.name)));
+        let (cer, wer) = (
+            rate(score.character_errors, score.characters),
+            rate(score.word_errors, score.words),
+        );
+        lines.push(format!(
+            "{cer:5.1}%  {wer:5.1}%  {:7.1}  {}",
+            score.seconds,
+            printable(&score.name)
+        ));
         scores.push(json!({ "context": score.name, "cer_percent": cer, "wer_percent": wer, "seconds": score.seconds }));
     }
-    Ok((lines.join("\n"), json!({ "pages": pages, "scores": scores })))
+    Ok((
+        lines.join("\n"),
+        json!({ "pages": pages, "scores": scores }),
+    ))
 }

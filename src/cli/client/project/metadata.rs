@@ -49,20 +49,44 @@ impl Metadata {
         let (console, api) = (Console::default(), self.connection.open().await?);
         match self.action {
             Action::Export(selection) => {
-                let request = v1::ExportMetadataSheetRequest { selection: selection.resolve(&api).await? };
+                let request = v1::ExportMetadataSheetRequest {
+                    selection: selection.resolve(&api).await?,
+                };
                 Ok(console.write(&api.call(rpc::ExportMetadataSheet, request).await?.csv)?)
             }
-            Action::Apply { file, collection, dry_run, json } => {
-                let selection = Selection { item: None, all: collection.is_none(), collection }.resolve(&api).await?;
+            Action::Apply {
+                file,
+                collection,
+                dry_run,
+                json,
+            } => {
+                let selection = Selection {
+                    item: None,
+                    all: collection.is_none(),
+                    collection,
+                }
+                .resolve(&api)
+                .await?;
                 let applied = async {
                     let csv = files::read(&file, SHEET_BYTES).await?;
                     anyhow::Ok(
-                        api.call(rpc::ApplyMetadataSheet, v1::ApplyMetadataSheetRequest { csv, dry_run, selection })
-                            .await?,
+                        api.call(
+                            rpc::ApplyMetadataSheet,
+                            v1::ApplyMetadataSheetRequest {
+                                csv,
+                                dry_run,
+                                selection,
+                            },
+                        )
+                        .await?,
                     )
                 };
-                let v1::ApplyMetadataSheetResponse { changed, unchanged, unmatched, warnings } =
-                    applied.await.with_context(|| file.display().to_string())?;
+                let v1::ApplyMetadataSheetResponse {
+                    changed,
+                    unchanged,
+                    unmatched,
+                    warnings,
+                } = applied.await.with_context(|| file.display().to_string())?;
                 for warning in &warnings {
                     console.note(format_args!("warning: {}: {warning}", file.display()));
                 }

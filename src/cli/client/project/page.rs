@@ -128,9 +128,21 @@ impl Page {
             action => api.item(&action.apply(&api).await?).await?,
         };
         for image in &item.images {
-            let state = image.state().as_str_name().trim_start_matches("PAGE_STATE_").to_lowercase();
-            let withheld = if image.withheld.is_some() || item.withheld.is_some() { "\twithheld" } else { "" };
-            console.line(format_args!("{}\t{state}\t{}{withheld}", image.sequence, printable(&image.label)))?;
+            let state = image
+                .state()
+                .as_str_name()
+                .trim_start_matches("PAGE_STATE_")
+                .to_lowercase();
+            let withheld = if image.withheld.is_some() || item.withheld.is_some() {
+                "\twithheld"
+            } else {
+                ""
+            };
+            console.line(format_args!(
+                "{}\t{state}\t{}{withheld}",
+                image.sequence,
+                printable(&image.label)
+            ))?;
         }
         Ok(())
     }
@@ -150,12 +162,26 @@ impl Action {
         };
         let item = items::find(api, name).await?;
         let page = number.map(|number| numbered(&item, number)).transpose()?;
-        let (item_image_id, expected_revision) = page.map_or((0, 0), |page| (page.id, page.revision));
-        let before = |place: Place| place.before.map_or(Ok(0), |number| numbered(&item, number).map(|page| page.id));
+        let (item_image_id, expected_revision) =
+            page.map_or((0, 0), |page| (page.id, page.revision));
+        let before = |place: Place| {
+            place
+                .before
+                .map_or(Ok(0), |number| numbered(&item, number).map(|page| page.id))
+        };
         match self {
             Self::List { .. } => {}
-            Self::Insert { image, place, context, .. } => {
-                let Contents { filename, bytes: image_data, master } = image.read().await?;
+            Self::Insert {
+                image,
+                place,
+                context,
+                ..
+            } => {
+                let Contents {
+                    filename,
+                    bytes: image_data,
+                    master,
+                } = image.read().await?;
                 let mut request = v1::InsertPageRequest {
                     item_id: item.id.clone(),
                     before_image_id: before(place)?,
@@ -169,23 +195,52 @@ impl Action {
                 api.import(rpc::InsertPage, request).await?;
             }
             Self::Move { place, .. } => {
-                api.call(rpc::MovePage, v1::MovePageRequest { item_image_id, before_image_id: before(place)? }).await?;
+                api.call(
+                    rpc::MovePage,
+                    v1::MovePageRequest {
+                        item_image_id,
+                        before_image_id: before(place)?,
+                    },
+                )
+                .await?;
             }
             Self::Label { label, .. } => {
-                api.call(rpc::RelabelPage, v1::RelabelPageRequest { item_image_id, label }).await?;
+                api.call(
+                    rpc::RelabelPage,
+                    v1::RelabelPageRequest {
+                        item_image_id,
+                        label,
+                    },
+                )
+                .await?;
             }
-            Self::Turn { degrees, read_again, .. } => {
+            Self::Turn {
+                degrees,
+                read_again,
+                ..
+            } => {
                 let quarter_turns = degrees.parse::<u32>()? / 90;
-                let request =
-                    v1::TurnPageRequest { item_image_id, expected_revision, quarter_turns, read_again, context_id: 0 };
+                let request = v1::TurnPageRequest {
+                    item_image_id,
+                    expected_revision,
+                    quarter_turns,
+                    read_again,
+                    context_id: 0,
+                };
                 api.call(rpc::TurnPage, request).await?;
             }
-            Self::Replace { image, keep_turn, .. } => {
+            Self::Replace {
+                image, keep_turn, ..
+            } => {
                 anyhow::ensure!(
                     keep_turn.is_some() || page.is_none_or(|page| page.quarter_turns == 0),
                     "the page has been turned; add --keep-turn yes if the new file lies as the old one did, or --keep-turn no"
                 );
-                let Contents { filename, bytes: image_data, master } = image.read().await?;
+                let Contents {
+                    filename,
+                    bytes: image_data,
+                    master,
+                } = image.read().await?;
                 let request = v1::ReplacePageImageRequest {
                     item_image_id,
                     expected_revision,
@@ -197,7 +252,14 @@ impl Action {
                 api.call(rpc::ReplacePageImage, request).await?;
             }
             Self::Remove(_) => {
-                api.call(rpc::RemovePage, v1::RemovePageRequest { item_image_id, expected_revision }).await?;
+                api.call(
+                    rpc::RemovePage,
+                    v1::RemovePageRequest {
+                        item_image_id,
+                        expected_revision,
+                    },
+                )
+                .await?;
             }
             Self::Mark { state, note, .. } => {
                 let state = match state {
@@ -207,8 +269,16 @@ impl Action {
                     State::Blank => v1::PageState::Blank,
                 };
                 let (state, note) = (state.into(), note.unwrap_or_default());
-                api.call(rpc::SetPageState, v1::SetPageStateRequest { item_image_id, expected_revision, state, note })
-                    .await?;
+                api.call(
+                    rpc::SetPageState,
+                    v1::SetPageStateRequest {
+                        item_image_id,
+                        expected_revision,
+                        state,
+                        note,
+                    },
+                )
+                .await?;
             }
         }
         Ok(item.id)
@@ -217,13 +287,32 @@ impl Action {
 
 impl Image {
     async fn read(self) -> anyhow::Result<Contents> {
-        let (files, copier) = (PageFiles { image: self.file, ocr: None }, self.access_copy.then(Imaging::default));
-        let contents = async { files.measure(self.access_copy).await?.contents(copier.as_ref()).await };
-        contents.await.with_context(|| files.image.display().to_string())
+        let (files, copier) = (
+            PageFiles {
+                image: self.file,
+                ocr: None,
+            },
+            self.access_copy.then(Imaging::default),
+        );
+        let contents = async {
+            files
+                .measure(self.access_copy)
+                .await?
+                .contents(copier.as_ref())
+                .await
+        };
+        contents
+            .await
+            .with_context(|| files.image.display().to_string())
     }
 }
 
 pub fn numbered(item: &v1::Item, number: u32) -> anyhow::Result<&v1::ItemImage> {
     let page = item.images.iter().find(|image| image.sequence == number);
-    page.with_context(|| format!("{:?} has no page {number}; `scribe page list` shows its pages", item.name))
+    page.with_context(|| {
+        format!(
+            "{:?} has no page {number}; `scribe page list` shows its pages",
+            item.name
+        )
+    })
 }

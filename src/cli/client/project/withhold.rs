@@ -36,13 +36,29 @@ impl Withhold {
             None => (item.id, 0),
         };
         if let Some(reason) = self.reason {
-            let withheld = api.call(rpc::Withhold, v1::WithholdRequest { item_id, item_image_id, reason }).await?;
+            let withheld = api
+                .call(
+                    rpc::Withhold,
+                    v1::WithholdRequest {
+                        item_id,
+                        item_image_id,
+                        reason,
+                    },
+                )
+                .await?;
             console.note(format_args!(
                 "Withheld, and {} unpublished",
                 counted(withheld.unpublished_images as usize, "page")
             ));
         } else {
-            api.call(rpc::LiftWithholding, v1::LiftWithholdingRequest { item_id, item_image_id }).await?;
+            api.call(
+                rpc::LiftWithholding,
+                v1::LiftWithholdingRequest {
+                    item_id,
+                    item_image_id,
+                },
+            )
+            .await?;
             console.note("Lifted");
         }
         Ok(())

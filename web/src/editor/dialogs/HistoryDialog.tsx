@@ -3,20 +3,42 @@ import { type ReactNode, useState } from "react";
 import { api } from "../../api/clients";
 import { describeError } from "../../api/errors";
 import type { PageRevision } from "../../gen/scribe/v1/annotation_pb";
-import { Button, count, Dialog, formatTime, Notice, Spinner } from "../../theme";
+import {
+  Button,
+  count,
+  Dialog,
+  formatTime,
+  Notice,
+  Spinner,
+} from "../../theme";
 import { type Change, difference, looksSame } from "../model/changes";
 import { sameBox } from "../model/geometry";
-import { type Entries, isLine, isRegion, linesOf, sameWords } from "../model/page";
+import {
+  type Entries,
+  isLine,
+  isRegion,
+  linesOf,
+  sameWords,
+} from "../model/page";
 import { restore } from "../session/operations";
 import type { Session } from "../session/Session";
 import { useStore } from "../../state/Store";
 import { TextDifference } from "../TextDifference";
 
-const CAUSES: Record<string, string> = { ingest: "Imported", job: "Transcribed by a model", save: "Edited", restore: "Restored", reprocess: "Reprocessed" };
+const CAUSES: Record<string, string> = {
+  ingest: "Imported",
+  job: "Transcribed by a model",
+  save: "Edited",
+  restore: "Restored",
+  reprocess: "Reprocessed",
+};
 const MOST_SHOWN = 500;
 
 function titleOf({ cause, authorName }: PageRevision): string {
-  return (CAUSES[cause] ?? cause) + (authorName && cause !== "job" ? ` by ${authorName}` : "");
+  return (
+    (CAUSES[cause] ?? cause) +
+    (authorName && cause !== "job" ? ` by ${authorName}` : "")
+  );
 }
 
 function noteOf({ before, after }: Change): string {
@@ -25,41 +47,97 @@ function noteOf({ before, after }: Change): string {
   return looksSame(before, after) ? "word boxes changed" : "";
 }
 
-function Comparison({ before, after }: { before: Entries; after: Entries }): ReactNode {
-  const numbers = new Map([before, after].flatMap((entries) => linesOf(entries).map(({ key }, at) => [key, at + 1] as const)));
-  const changes = [...difference(before, after).entries].flatMap(([key, change]) => {
-    const entry = change.after ?? change.before;
-    const visible = !change.before || !change.after || !looksSame(change.before, change.after) || !sameWords(change.before, change.after);
-    return entry && visible && (isLine(entry) || isRegion(entry)) ? [{ key, entry, ...change }] : [];
-  });
-  changes.sort((one, other) => (numbers.get(one.key) ?? numbers.size + 1) - (numbers.get(other.key) ?? numbers.size + 1));
-  if (!changes.length) return <p className="muted">{linesOf(after).some((line, at) => line.key !== linesOf(before)[at]?.key) ? "The reading order changed." : "No line differs."}</p>;
+function Comparison({
+  before,
+  after,
+}: {
+  before: Entries;
+  after: Entries;
+}): ReactNode {
+  const numbers = new Map(
+    [before, after].flatMap((entries) =>
+      linesOf(entries).map(({ key }, at) => [key, at + 1] as const),
+    ),
+  );
+  const changes = [...difference(before, after).entries].flatMap(
+    ([key, change]) => {
+      const entry = change.after ?? change.before;
+      const visible =
+        !change.before ||
+        !change.after ||
+        !looksSame(change.before, change.after) ||
+        !sameWords(change.before, change.after);
+      return entry && visible && (isLine(entry) || isRegion(entry))
+        ? [{ key, entry, ...change }]
+        : [];
+    },
+  );
+  changes.sort(
+    (one, other) =>
+      (numbers.get(one.key) ?? numbers.size + 1) -
+      (numbers.get(other.key) ?? numbers.size + 1),
+  );
+  if (!changes.length)
+    return (
+      <p className="muted">
+        {linesOf(after).some(
+          (line, at) => line.key !== linesOf(before)[at]?.key,
+        )
+          ? "The reading order changed."
+          : "No line differs."}
+      </p>
+    );
   return (
     <ol className="changes">
       {changes.slice(0, MOST_SHOWN).map((change) => (
         <li key={change.key}>
           <span className="number muted">{numbers.get(change.key)}</span>
           {isLine(change.entry) ? (
-            <TextDifference before={change.before?.text ?? ""} after={change.after?.text ?? ""} />
+            <TextDifference
+              before={change.before?.text ?? ""}
+              after={change.after?.text ?? ""}
+            />
           ) : (
-            <span className="muted">Region: {[...new Set([change.before?.regionType, change.after?.regionType])].filter(Boolean).join(" → ")}</span>
+            <span className="muted">
+              Region:{" "}
+              {[
+                ...new Set([
+                  change.before?.regionType,
+                  change.after?.regionType,
+                ]),
+              ]
+                .filter(Boolean)
+                .join(" → ")}
+            </span>
           )}
           <small className="muted">{noteOf(change)}</small>
         </li>
       ))}
-      {changes.length > MOST_SHOWN && <li className="muted"><span />and {count(changes.length - MOST_SHOWN, "more change")}</li>}
+      {changes.length > MOST_SHOWN && (
+        <li className="muted">
+          <span />
+          and {count(changes.length - MOST_SHOWN, "more change")}
+        </li>
+      )}
     </ol>
   );
 }
 
-export function HistoryDialog({ session, onClose }: { session: Session; onClose: () => void }): ReactNode {
+export function HistoryDialog({
+  session,
+  onClose,
+}: {
+  session: Session;
+  onClose: () => void;
+}): ReactNode {
   const { itemImageId } = session.page;
   const { draft, publishedRevision } = useStore(session.page, (state) => state);
   const [picked, setPicked] = useState<bigint>();
   const [againstNow, setAgainstNow] = useState(false);
   const list = useInfiniteQuery({
     queryKey: ["revisions", String(itemImageId), String(draft.base.revision)],
-    queryFn: ({ pageParam }) => api.annotations.listPageRevisions({ itemImageId, pageToken: pageParam }),
+    queryFn: ({ pageParam }) =>
+      api.annotations.listPageRevisions({ itemImageId, pageToken: pageParam }),
     initialPageParam: "",
     getNextPageParam: ({ nextPageToken }) => nextPageToken || undefined,
     placeholderData: (previous) => previous,
@@ -70,12 +148,20 @@ export function HistoryDialog({ session, onClose }: { session: Session; onClose:
     queries: [chosen, chosen - 1n].map((revision) => ({
       queryKey: ["revision", String(itemImageId), String(revision)],
       queryFn: async (): Promise<Entries> =>
-        revision ? session.page.read((await api.annotations.getPageRevision({ itemImageId, revision })).annotationPageJson, revision).entries : [],
+        revision
+          ? session.page.read(
+              (await api.annotations.getPageRevision({ itemImageId, revision }))
+                .annotationPageJson,
+              revision,
+            ).entries
+          : [],
       staleTime: Infinity,
       gcTime: 10_000,
     })),
   });
-  const [before, after] = againstNow ? [draft.entries, shown?.data] : [earlier?.data, shown?.data];
+  const [before, after] = againstNow
+    ? [draft.entries, shown?.data]
+    : [earlier?.data, shown?.data];
   const error = list.error ?? shown?.error ?? earlier?.error;
 
   return (
@@ -83,30 +169,62 @@ export function HistoryDialog({ session, onClose }: { session: Session; onClose:
       title="History"
       wide
       onClose={onClose}
-      actions={session.rights.edit && (
-        <Button variant="primary" disabled={chosen === draft.base.revision} onClick={() => (onClose(), restore(session, chosen))}>Restore revision {String(chosen)}</Button>
-      )}
+      actions={
+        session.rights.edit && (
+          <Button
+            variant="primary"
+            disabled={chosen === draft.base.revision}
+            onClick={() => (onClose(), restore(session, chosen))}
+          >
+            Restore revision {String(chosen)}
+          </Button>
+        )
+      }
     >
       <div className="history">
         <div className="revisions" role="radiogroup" aria-label="Revisions">
           {revisions.map((revision) => (
             <label key={revision.revision}>
-              <input className="visually-hidden" type="radio" name="revision" autoFocus={revision.revision === chosen} checked={revision.revision === chosen} onChange={() => setPicked(revision.revision)} />
+              <input
+                className="visually-hidden"
+                type="radio"
+                name="revision"
+                autoFocus={revision.revision === chosen}
+                checked={revision.revision === chosen}
+                onChange={() => setPicked(revision.revision)}
+              />
               <span className="truncate">{titleOf(revision)}</span>
               <small className="muted">
                 {String(revision.revision)} · {formatTime(revision.createdAt)}
-                {revision.revision === publishedRevision && <span className="badge success">Public</span>}
+                {revision.revision === publishedRevision && (
+                  <span className="badge success">Public</span>
+                )}
               </small>
             </label>
           ))}
-          {list.hasNextPage && <Button variant="quiet" onClick={() => list.fetchNextPage()}>Show older</Button>}
+          {list.hasNextPage && (
+            <Button variant="quiet" onClick={() => list.fetchNextPage()}>
+              Show older
+            </Button>
+          )}
         </div>
         <div className="comparison" tabIndex={0}>
-          <select className="input" aria-label="Comparison" value={againstNow ? "now" : "earlier"} onChange={(event) => setAgainstNow(event.target.value === "now")}>
+          <select
+            className="input"
+            aria-label="Comparison"
+            value={againstNow ? "now" : "earlier"}
+            onChange={(event) => setAgainstNow(event.target.value === "now")}
+          >
             <option value="earlier">What this revision changed</option>
             <option value="now">What restoring it would change</option>
           </select>
-          {error ? <Notice tone="danger">{describeError(error)}</Notice> : before && after ? <Comparison before={before} after={after} /> : <Spinner />}
+          {error ? (
+            <Notice tone="danger">{describeError(error)}</Notice>
+          ) : before && after ? (
+            <Comparison before={before} after={after} />
+          ) : (
+            <Spinner />
+          )}
         </div>
       </div>
     </Dialog>

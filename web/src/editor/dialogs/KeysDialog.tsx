@@ -12,27 +12,40 @@ const SECTIONS: Record<string, Row[]> = {
     ["Previous line", "Shift+Enter", "ArrowUp"],
     ["Next doubtful word", "Tab"],
     ["Previous doubtful word", "Shift+Tab"],
-    "nextPage", "previousPage",
+    "nextPage",
+    "previousPage",
     ["Between text and scan", "Escape"],
-    "find", "save", "publish",
+    "find",
+    "save",
+    "publish",
     ["This list", "?", "F1"],
   ],
   Editing: [
-    "undo", "redo", "palette",
+    "undo",
+    "redo",
+    "palette",
     ["One of my characters", `${OWN_MODIFIER}+1…9`],
-    "readAgain", "split",
+    "readAgain",
+    "split",
     ["Join with the next line", "Mod+J"],
-    "moveEarlier", "moveLater",
+    "moveEarlier",
+    "moveLater",
     ["Delete the line", "Mod+K"],
   ],
   "On the scan": [
-    "readTool", "adjustTool", "lineTool", "wordTool", "regionTool",
+    "readTool",
+    "adjustTool",
+    "lineTool",
+    "wordTool",
+    "regionTool",
     ["Move the box", "Arrows"],
     ["Resize the box", "Shift+Arrows"],
     ["Select several", "Shift+Click"],
     ["Delete the selection", "Delete"],
     ["Zoom", "+", "-"],
-    "fitPage", "fitWidth", "rotate",
+    "fitPage",
+    "fitWidth",
+    "rotate",
   ],
 };
 
@@ -44,12 +57,22 @@ export function KeysDialog({ onClose }: { onClose: () => void }): ReactNode {
           <section key={title}>
             <h3>{title}</h3>
             <dl>
-              {rows.map((row) => (typeof row === "string" ? [COMMANDS[row].label, COMMANDS[row].keys?.[0] ?? ""] : row)).map(([label, ...chords]) => (
-                <div key={label}>
-                  <dt>{label}</dt>
-                  <dd>{chords.map((chord) => <kbd key={chord}>{chordLabel(chord)}</kbd>)}</dd>
-                </div>
-              ))}
+              {rows
+                .map((row) =>
+                  typeof row === "string"
+                    ? [COMMANDS[row].label, COMMANDS[row].keys?.[0] ?? ""]
+                    : row,
+                )
+                .map(([label, ...chords]) => (
+                  <div key={label}>
+                    <dt>{label}</dt>
+                    <dd>
+                      {chords.map((chord) => (
+                        <kbd key={chord}>{chordLabel(chord)}</kbd>
+                      ))}
+                    </dd>
+                  </div>
+                ))}
             </dl>
           </section>
         ))}

@@ -1,4 +1,15 @@
-import { ArrowLeft, BadgeCheck, Download, Ellipsis, ExternalLink, EyeOff, Globe, RefreshCw, ScanText, WholeWord } from "lucide-react";
+import {
+  ArrowLeft,
+  BadgeCheck,
+  Download,
+  Ellipsis,
+  ExternalLink,
+  EyeOff,
+  Globe,
+  RefreshCw,
+  ScanText,
+  WholeWord,
+} from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { Link } from "wouter";
 import { pageName, TEXT_FORMATS } from "../../api/items";
@@ -9,7 +20,13 @@ import { CommandButton, CommandItem } from "../CommandControls";
 import type { Editing } from "../commands";
 import { isEmpty } from "../model/changes";
 import type { OpenPage } from "../session/open";
-import { exportPage, markGroundTruth, publish, splitPageIntoWords, unpublish } from "../session/operations";
+import {
+  exportPage,
+  markGroundTruth,
+  publish,
+  splitPageIntoWords,
+  unpublish,
+} from "../session/operations";
 import type { Session } from "../session/Session";
 import { useStore } from "../../state/Store";
 import { Review } from "./Review";
@@ -21,75 +38,185 @@ interface HeaderProps {
   goTo: (image: ItemImage) => void;
 }
 
-function Pager({ editing, opened: { item, image }, goTo }: HeaderProps): ReactNode {
+function Pager({
+  editing,
+  opened: { item, image },
+  goTo,
+}: HeaderProps): ReactNode {
   const number = String(item.images.indexOf(image) + 1);
   const [typed, setTyped] = useState(number);
-  return item.images.length > 1 && (
-    <nav className="pager" aria-label="Pages">
-      <CommandButton editing={editing} name="previousPage" />
-      <input
-        className="input"
-        aria-label="Page number"
-        inputMode="numeric"
-        value={typed}
-        onChange={(event) => setTyped(event.target.value)}
-        onFocus={(event) => event.target.select()}
-        onBlur={() => setTyped(number)}
-        onKeyDown={({ key }) => key === "Enter" && goTo(item.images[Number(typed) - 1] ?? image)}
-      />
-      <span className="muted">of {item.images.length}</span>
-      <CommandButton editing={editing} name="nextPage" />
-    </nav>
+  return (
+    item.images.length > 1 && (
+      <nav className="pager" aria-label="Pages">
+        <CommandButton editing={editing} name="previousPage" />
+        <input
+          className="input"
+          aria-label="Page number"
+          inputMode="numeric"
+          value={typed}
+          onChange={(event) => setTyped(event.target.value)}
+          onFocus={(event) => event.target.select()}
+          onBlur={() => setTyped(number)}
+          onKeyDown={({ key }) =>
+            key === "Enter" && goTo(item.images[Number(typed) - 1] ?? image)
+          }
+        />
+        <span className="muted">of {item.images.length}</span>
+        <CommandButton editing={editing} name="nextPage" />
+      </nav>
+    )
   );
 }
 
 function Publication({ session }: { session: Session }): ReactNode {
   const state = useStore(session.page, ({ draft, publishedRevision }) =>
-    !publishedRevision ? "private" : publishedRevision === draft.base.revision && isEmpty(draft.local) ? "current" : "behind",
+    !publishedRevision
+      ? "private"
+      : publishedRevision === draft.base.revision && isEmpty(draft.local)
+        ? "current"
+        : "behind",
   );
   if (state === "current") {
-    return <a className="button published" href={session.canvas.pageId} target="_blank" rel="noreferrer" title="Open the public page"><Globe aria-hidden /> Published</a>;
+    return (
+      <a
+        className="button published"
+        href={session.canvas.pageId}
+        target="_blank"
+        rel="noreferrer"
+        title="Open the public page"
+      >
+        <Globe aria-hidden /> Published
+      </a>
+    );
   }
   return (
     <>
-      {state === "behind" && <span className="badge info ahead" title="The public sees an earlier revision">Draft is ahead</span>}
-      {session.rights.release && <Button variant="primary" onClick={() => publish(session)}>{state === "behind" ? "Publish changes" : "Publish"}</Button>}
+      {state === "behind" && (
+        <span
+          className="badge info ahead"
+          title="The public sees an earlier revision"
+        >
+          Draft is ahead
+        </span>
+      )}
+      {session.rights.release && (
+        <Button variant="primary" onClick={() => publish(session)}>
+          {state === "behind" ? "Publish changes" : "Publish"}
+        </Button>
+      )}
     </>
   );
 }
 
 export function Header(props: HeaderProps): ReactNode {
-  const { editing, opened: { item, image, me, session } } = props;
-  const published = useStore(session.page, (state) => state.publishedRevision > 0n);
+  const {
+    editing,
+    opened: { item, image, me, session },
+  } = props;
+  const published = useStore(
+    session.page,
+    (state) => state.publishedRevision > 0n,
+  );
   const groundTruth = useStore(session.page, (state) => state.groundTruth);
   const { edit, release } = session.rights;
   return (
     <header className="editor-header">
       {/* A reviewer's link opens this one page and nothing else. */}
       {me.authType !== "review_session" && (
-        <Link className="button quiet icon" href={itemLink(item.id)} aria-label="Back to the item" title="Back to the item"><ArrowLeft aria-hidden /></Link>
+        <Link
+          className="button quiet icon"
+          href={itemLink(item.id)}
+          aria-label="Back to the item"
+          title="Back to the item"
+        >
+          <ArrowLeft aria-hidden />
+        </Link>
       )}
       <h1 className="truncate">
         <bdi>{item.name}</bdi>
-        {pageName(image) !== item.name && <span className="muted"> <bdi>{pageName(image)}</bdi></span>}
+        {pageName(image) !== item.name && (
+          <span className="muted">
+            {" "}
+            <bdi>{pageName(image)}</bdi>
+          </span>
+        )}
       </h1>
       <Pager {...props} />
       <span className="spacer" />
-      {groundTruth && <span className="badge success ground-truth" title="Ground truth"><BadgeCheck aria-hidden /><span>Ground truth</span></span>}
+      {groundTruth && (
+        <span className="badge success ground-truth" title="Ground truth">
+          <BadgeCheck aria-hidden />
+          <span>Ground truth</span>
+        </span>
+      )}
       <SaveStatus session={session} />
       <CommandButton editing={editing} name="history" />
       <ThemeMenu />
       <Menu label="More actions" icon={Ellipsis}>
-        {release && <MenuItem icon={ScanText} onSelect={() => session.set({ dialog: { name: "transcribe" } })}>Transcribe this layout…</MenuItem>}
-        {release && <MenuItem icon={RefreshCw} onSelect={() => session.set({ dialog: { name: "reprocess" } })}>Reprocess the page…</MenuItem>}
-        {edit && <MenuItem icon={WholeWord} onSelect={() => splitPageIntoWords(session)}>Make word boxes for every line</MenuItem>}
+        {release && (
+          <MenuItem
+            icon={ScanText}
+            onSelect={() => session.set({ dialog: { name: "transcribe" } })}
+          >
+            Transcribe this layout…
+          </MenuItem>
+        )}
+        {release && (
+          <MenuItem
+            icon={RefreshCw}
+            onSelect={() => session.set({ dialog: { name: "reprocess" } })}
+          >
+            Reprocess the page…
+          </MenuItem>
+        )}
+        {edit && (
+          <MenuItem
+            icon={WholeWord}
+            onSelect={() => splitPageIntoWords(session)}
+          >
+            Make word boxes for every line
+          </MenuItem>
+        )}
         {edit && <hr />}
-        {release && <MenuItem icon={BadgeCheck} onSelect={() => markGroundTruth(session, true)}>{groundTruth ? "Update the ground truth" : "Mark as ground truth"}</MenuItem>}
-        {release && groundTruth && <MenuItem icon={EyeOff} onSelect={() => markGroundTruth(session, false)}>Remove the ground truth mark</MenuItem>}
-        {published && <MenuItem icon={ExternalLink} onSelect={() => open(session.canvas.pageId, "_blank", "noreferrer")}>Open the public page</MenuItem>}
-        {release && published && <MenuItem icon={EyeOff} onSelect={() => unpublish(session)}>Unpublish</MenuItem>}
+        {release && (
+          <MenuItem
+            icon={BadgeCheck}
+            onSelect={() => markGroundTruth(session, true)}
+          >
+            {groundTruth ? "Update the ground truth" : "Mark as ground truth"}
+          </MenuItem>
+        )}
+        {release && groundTruth && (
+          <MenuItem
+            icon={EyeOff}
+            onSelect={() => markGroundTruth(session, false)}
+          >
+            Remove the ground truth mark
+          </MenuItem>
+        )}
+        {published && (
+          <MenuItem
+            icon={ExternalLink}
+            onSelect={() => open(session.canvas.pageId, "_blank", "noreferrer")}
+          >
+            Open the public page
+          </MenuItem>
+        )}
+        {release && published && (
+          <MenuItem icon={EyeOff} onSelect={() => unpublish(session)}>
+            Unpublish
+          </MenuItem>
+        )}
         {(release || published) && <hr />}
-        {TEXT_FORMATS.map(([name, format]) => <MenuItem key={name} icon={Download} onSelect={() => exportPage(session, format)}>Download {name}</MenuItem>)}
+        {TEXT_FORMATS.map(([name, format]) => (
+          <MenuItem
+            key={name}
+            icon={Download}
+            onSelect={() => exportPage(session, format)}
+          >
+            Download {name}
+          </MenuItem>
+        ))}
         <hr />
         <CommandItem editing={editing} name="keys" />
       </Menu>

@@ -1,4 +1,13 @@
-import { around, type Box, carried, formatPoints, parsePoints, type Point, type Size, wholeCanvas } from "./geometry";
+import {
+  around,
+  type Box,
+  carried,
+  formatPoints,
+  parsePoints,
+  type Point,
+  type Size,
+  wholeCanvas,
+} from "./geometry";
 import { type Path, set, update } from "./json";
 
 /** The last 32 hex digits of an annotation's id. */
@@ -37,37 +46,66 @@ const POLYGON = /<polygon\b[^>]*\bpoints=["']([^"']*)/;
 const POINTS = /(\bpoints=["'])([^"']*)/g;
 
 /** The Web Annotation model has many spellings of a target, so this looks through all of it but its `source`. */
-function findString(value: unknown, path: Path, pattern: RegExp): Found | undefined {
-  if (typeof value === "string") return pattern.test(value) ? { path, value } : undefined;
+function findString(
+  value: unknown,
+  path: Path,
+  pattern: RegExp,
+): Found | undefined {
+  if (typeof value === "string")
+    return pattern.test(value) ? { path, value } : undefined;
   if (typeof value !== "object" || !value) return undefined;
   for (const [step, child] of Object.entries(value)) {
-    const found = step !== "source" && findString(child, [...path, Array.isArray(value) ? Number(step) : step], pattern);
+    const found =
+      step !== "source" &&
+      findString(
+        child,
+        [...path, Array.isArray(value) ? Number(step) : step],
+        pattern,
+      );
     if (found) return found;
   }
   return undefined;
 }
 
-function findBody({ body, bodyValue }: Json, classifying: boolean): Found | undefined {
-  if (typeof bodyValue === "string" && !classifying) return { path: ["bodyValue"], value: bodyValue };
+function findBody(
+  { body, bodyValue }: Json,
+  classifying: boolean,
+): Found | undefined {
+  if (typeof bodyValue === "string" && !classifying)
+    return { path: ["bodyValue"], value: bodyValue };
   const bodies = [body].flat() as (Json | undefined)[];
-  const at = bodies.findIndex((one) => typeof one?.value === "string" && [one.purpose].flat().includes("classifying") === classifying);
+  const at = bodies.findIndex(
+    (one) =>
+      typeof one?.value === "string" &&
+      [one.purpose].flat().includes("classifying") === classifying,
+  );
   if (at < 0) return undefined;
-  return { path: Array.isArray(body) ? ["body", at, "value"] : ["body", "value"], value: bodies[at]?.value as string };
+  return {
+    path: Array.isArray(body) ? ["body", at, "value"] : ["body", "value"],
+    value: bodies[at]?.value as string,
+  };
 }
 
 function boxOf(fragment: string | undefined, canvas: Size): Box | undefined {
   const [, unit, ...numbers] = XYWH.exec(fragment ?? "") ?? [];
   if (!numbers.length) return undefined;
   const [x = 0, y = 0, w = 0, h = 0] = numbers.map((number, at) =>
-    Math.round(unit === "percent:" ? (Number(number) * (at % 2 ? canvas.height : canvas.width)) / 100 : Number(number)),
+    Math.round(
+      unit === "percent:"
+        ? (Number(number) * (at % 2 ? canvas.height : canvas.width)) / 100
+        : Number(number),
+    ),
   );
   return { x, y, w, h };
 }
 
 export function readAnnotation(json: string, canvas: Size): Annotation {
   const parsed = JSON.parse(json) as Json;
-  const word = (name: string): string | undefined => (typeof parsed[name] === "string" ? parsed[name] : undefined);
-  const polygon = POLYGON.exec(findString(parsed.target, [], POLYGON)?.value ?? "")?.[1];
+  const word = (name: string): string | undefined =>
+    typeof parsed[name] === "string" ? parsed[name] : undefined;
+  const polygon = POLYGON.exec(
+    findString(parsed.target, [], POLYGON)?.value ?? "",
+  )?.[1];
   const outline = polygon ? parsePoints(polygon) : undefined;
   const id = word("id") ?? "";
   return {
@@ -76,10 +114,13 @@ export function readAnnotation(json: string, canvas: Size): Annotation {
     key: id.slice(id.lastIndexOf("/") + 1),
     granularity: word("textGranularity"),
     text: findBody(parsed, false)?.value ?? "",
-    box: boxOf(findString(parsed.target, [], XYWH)?.value, canvas) ?? (outline ? around(outline) : wholeCanvas(canvas)),
+    box:
+      boxOf(findString(parsed.target, [], XYWH)?.value, canvas) ??
+      (outline ? around(outline) : wholeCanvas(canvas)),
     outline,
     parent: word("parent"),
-    confidence: typeof parsed.confidence === "number" ? parsed.confidence : undefined,
+    confidence:
+      typeof parsed.confidence === "number" ? parsed.confidence : undefined,
     writtenBy: word("writtenBy"),
     regionType: findBody(parsed, true)?.value,
   };
@@ -87,21 +128,32 @@ export function readAnnotation(json: string, canvas: Size): Annotation {
 
 /** `crypto.randomUUID` is missing over plain HTTP. */
 export function randomKey(): Key {
-  return Array.from(crypto.getRandomValues(new Uint8Array(16)), (byte) => byte.toString(16).padStart(2, "0")).join("");
+  return Array.from(crypto.getRandomValues(new Uint8Array(16)), (byte) =>
+    byte.toString(16).padStart(2, "0"),
+  ).join("");
 }
 
 function fragment({ x, y, w, h }: Box): string {
   return `xywh=${x},${y},${w},${h}`;
 }
 
-export function newAnnotation(granularity: "block" | "line" | "word", box: Box, canvas: Canvas, parent?: Key): Annotation {
+export function newAnnotation(
+  granularity: "block" | "line" | "word",
+  box: Box,
+  canvas: Canvas,
+  parent?: Key,
+): Annotation {
   const json = JSON.stringify({
     id: `${canvas.pageId}/items/${randomKey()}`,
     type: "Annotation",
     motivation: "supplementing",
     textGranularity: granularity,
     body: [{ type: "TextualBody", format: "text/plain", value: "" }],
-    target: { type: "SpecificResource", source: canvas.id, selector: { type: "FragmentSelector", value: fragment(box) } },
+    target: {
+      type: "SpecificResource",
+      source: canvas.id,
+      selector: { type: "FragmentSelector", value: fragment(box) },
+    },
     parent,
   });
   return readAnnotation(json, canvas);
@@ -109,40 +161,86 @@ export function newAnnotation(granularity: "block" | "line" | "word", box: Box, 
 
 export function withText<T extends Annotation>(annotation: T, text: string): T {
   const body = findBody(JSON.parse(annotation.json) as Json, false);
-  return body && text !== annotation.text ? { ...annotation, text, json: set(annotation.json, body.path, text) } : annotation;
+  return body && text !== annotation.text
+    ? { ...annotation, text, json: set(annotation.json, body.path, text) }
+    : annotation;
 }
 
-export function withParent<T extends Annotation>(annotation: T, parent: Key | undefined): T {
-  return parent === annotation.parent ? annotation : { ...annotation, parent, json: set(annotation.json, ["parent"], parent) };
+export function withParent<T extends Annotation>(
+  annotation: T,
+  parent: Key | undefined,
+): T {
+  return parent === annotation.parent
+    ? annotation
+    : { ...annotation, parent, json: set(annotation.json, ["parent"], parent) };
 }
 
-export function withConfidence<T extends Annotation>(annotation: T, confidence: number | undefined): T {
-  return { ...annotation, confidence, json: set(annotation.json, ["confidence"], confidence) };
+export function withConfidence<T extends Annotation>(
+  annotation: T,
+  confidence: number | undefined,
+): T {
+  return {
+    ...annotation,
+    confidence,
+    json: set(annotation.json, ["confidence"], confidence),
+  };
 }
 
-export function withRegionType<T extends Annotation>(region: T, regionType: string): T {
+export function withRegionType<T extends Annotation>(
+  region: T,
+  regionType: string,
+): T {
   const parsed = JSON.parse(region.json) as Json;
   const existing = findBody(parsed, true);
-  if (existing) return { ...region, regionType, json: set(region.json, existing.path, regionType) };
-  const added = JSON.stringify({ type: "TextualBody", purpose: "classifying", value: regionType });
-  // An annotation has either `bodyValue` or `body`.
-  const json = update(set(region.json, ["bodyValue"], undefined), ["body"], (body) => {
-    const kept = body ?? JSON.stringify({ type: "TextualBody", value: region.text });
-    return `[${Array.isArray(parsed.body) ? kept.slice(1, -1) : kept},${added}]`;
+  if (existing)
+    return {
+      ...region,
+      regionType,
+      json: set(region.json, existing.path, regionType),
+    };
+  const added = JSON.stringify({
+    type: "TextualBody",
+    purpose: "classifying",
+    value: regionType,
   });
+  // An annotation has either `bodyValue` or `body`.
+  const json = update(
+    set(region.json, ["bodyValue"], undefined),
+    ["body"],
+    (body) => {
+      const kept =
+        body ?? JSON.stringify({ type: "TextualBody", value: region.text });
+      return `[${Array.isArray(parsed.body) ? kept.slice(1, -1) : kept},${added}]`;
+    },
+  );
   return { ...region, regionType, json };
 }
 
 /** An outline and a baseline stretch with the box. */
 export function withBox<T extends Annotation>(annotation: T, box: Box): T {
   const { target } = JSON.parse(annotation.json) as Json;
-  const carry = (points: Point[]): Point[] => points.map((point) => carried(point, annotation.box, box));
+  const carry = (points: Point[]): Point[] =>
+    points.map((point) => carried(point, annotation.box, box));
   const xywh = findString(target, ["target"], XYWH);
   const svg = findString(target, ["target"], /<poly(gon|line)\b/);
   let { json } = annotation;
-  if (xywh) json = set(json, xywh.path, xywh.value.replace(XYWH, fragment(box)));
+  if (xywh)
+    json = set(json, xywh.path, xywh.value.replace(XYWH, fragment(box)));
   if (svg) {
-    json = set(json, svg.path, svg.value.replace(POINTS, (_, name: string, points: string) => name + formatPoints(carry(parsePoints(points)))));
+    json = set(
+      json,
+      svg.path,
+      svg.value.replace(
+        POINTS,
+        (_, name: string, points: string) =>
+          name + formatPoints(carry(parsePoints(points))),
+      ),
+    );
   }
-  return { ...annotation, json, box, outline: annotation.outline && carry(annotation.outline) };
+  return {
+    ...annotation,
+    json,
+    box,
+    outline: annotation.outline && carry(annotation.outline),
+  };
 }

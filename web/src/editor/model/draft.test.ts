@@ -1,5 +1,12 @@
 import { describe, expect, test } from "vitest";
-import { type Action, type Draft, needsSave, outgoing, reduce, startDraft } from "./draft";
+import {
+  type Action,
+  type Draft,
+  needsSave,
+  outgoing,
+  reduce,
+  startDraft,
+} from "./draft";
 import { removed, reshaped, shifted, withLine } from "./edits";
 import { line, retyped, snapshot, texts } from "./fixtures";
 import { byKey, type Entries, type Snapshot } from "./page";
@@ -10,75 +17,179 @@ const start = () => startDraft(snapshot(1, a, b, c));
 
 type Move = Action | ((entries: Entries) => Entries);
 const play = (draft: Draft, ...moves: Move[]) =>
-  moves.reduce<Draft>((now, move) => reduce(now, typeof move === "function" ? { type: "edit", entries: move(now.entries) } : move), draft);
-const type = (key: string, text: string) => (entries: Entries) => retyped(entries, key, text);
+  moves.reduce<Draft>(
+    (now, move) =>
+      reduce(
+        now,
+        typeof move === "function"
+          ? { type: "edit", entries: move(now.entries) }
+          : move,
+      ),
+    draft,
+  );
+const type = (key: string, text: string) => (entries: Entries) =>
+  retyped(entries, key, text);
 const remote = (page: Snapshot): Action => ({ type: "remote", snapshot: page });
 const saved = (page: Snapshot): Action => ({ type: "saved", snapshot: page });
-const [sending, undo, redo] = [{ type: "sending" }, { type: "undo" }, { type: "redo" }] as const;
+const [sending, undo, redo] = [
+  { type: "sending" },
+  { type: "undo" },
+  { type: "redo" },
+] as const;
 
 describe("rebasing", () => {
   test("edits to different lines merge, and stay unsaved", () => {
-    const draft = play(start(), type("a", "mine"), remote(snapshot(2, a, line("b", "theirs", PERSON), c)));
+    const draft = play(
+      start(),
+      type("a", "mine"),
+      remote(snapshot(2, a, line("b", "theirs", PERSON), c)),
+    );
     expect(texts(draft.entries)).toEqual(["mine", "theirs", "four"]);
-    expect([draft.base.revision, draft.conflicts.size, needsSave(draft)]).toEqual([2n, 0, true]);
+    expect([
+      draft.base.revision,
+      draft.conflicts.size,
+      needsSave(draft),
+    ]).toEqual([2n, 0, true]);
   });
 
   test("the same line asks, and until then the other lines save without it", () => {
-    const draft = play(start(), type("a", "mine"), type("c", "also mine"), remote(snapshot(2, line("a", "theirs", PERSON), b, c)));
+    const draft = play(
+      start(),
+      type("a", "mine"),
+      type("c", "also mine"),
+      remote(snapshot(2, line("a", "theirs", PERSON), b, c)),
+    );
     expect([...draft.conflicts]).toEqual(["a"]);
     expect(texts(draft.entries)).toEqual(["mine", "three", "also mine"]);
     expect(texts(outgoing(draft))).toEqual(["theirs", "three", "also mine"]);
 
-    const later = play(draft, sending, saved(snapshot(3, line("a", "theirs", PERSON), b, line("c", "also mine", PERSON))));
-    expect([texts(later.entries)[0], later.conflicts.size, needsSave(later)]).toEqual(["mine", 1, false]);
-    expect(texts(outgoing(play(later, { type: "resolve", key: "a", keep: "mine" })))[0]).toBe("mine");
+    const later = play(
+      draft,
+      sending,
+      saved(
+        snapshot(
+          3,
+          line("a", "theirs", PERSON),
+          b,
+          line("c", "also mine", PERSON),
+        ),
+      ),
+    );
+    expect([
+      texts(later.entries)[0],
+      later.conflicts.size,
+      needsSave(later),
+    ]).toEqual(["mine", 1, false]);
+    expect(
+      texts(
+        outgoing(play(later, { type: "resolve", key: "a", keep: "mine" })),
+      )[0],
+    ).toBe("mine");
     const yielded = play(later, { type: "resolve", key: "a", keep: "theirs" });
-    expect([texts(yielded.entries)[0], needsSave(yielded)]).toEqual(["theirs", false]);
+    expect([texts(yielded.entries)[0], needsSave(yielded)]).toEqual([
+      "theirs",
+      false,
+    ]);
     expect(texts(play(yielded, undo).entries)[0]).toBe("mine");
   });
 
   test("the same correction on both sides is no conflict", () => {
-    const draft = play(start(), type("b", "same"), remote(snapshot(2, a, line("b", "same", PERSON), c)));
+    const draft = play(
+      start(),
+      type("b", "same"),
+      remote(snapshot(2, a, line("b", "same", PERSON), c)),
+    );
     expect([draft.conflicts.size, needsSave(draft)]).toEqual([0, false]);
   });
 
   test("a resized box and a colleague's text on one line are both kept", () => {
     const box = { x: 0, y: 50, w: 600, h: 45 };
-    const draft = play(start(), (entries) => reshaped(entries, { key: "b" }, box), remote(snapshot(2, a, line("b", "theirs", PERSON), c)));
-    expect(byKey(draft.entries).get("b")).toMatchObject({ text: "theirs", box });
+    const draft = play(
+      start(),
+      (entries) => reshaped(entries, { key: "b" }, box),
+      remote(snapshot(2, a, line("b", "theirs", PERSON), c)),
+    );
+    expect(byKey(draft.entries).get("b")).toMatchObject({
+      text: "theirs",
+      box,
+    });
     expect(draft.conflicts.size).toBe(0);
   });
 
   test("word boxes that both sides changed ask", () => {
-    const move = (entries: Entries) => reshaped(entries, { key: "b", word: "b0" }, { x: 5, y: 50, w: 80, h: 40 });
-    expect([...play(start(), move, remote(snapshot(2, a, line("b", "theirs", PERSON), c))).conflicts]).toEqual(["b"]);
+    const move = (entries: Entries) =>
+      reshaped(
+        entries,
+        { key: "b", word: "b0" },
+        { x: 5, y: 50, w: 80, h: 40 },
+      );
+    expect([
+      ...play(
+        start(),
+        move,
+        remote(snapshot(2, a, line("b", "theirs", PERSON), c)),
+      ).conflicts,
+    ]).toEqual(["b"]);
   });
 
   test("a line that I edited and a colleague deleted stays in its place, and asks", () => {
     const draft = play(start(), type("b", "mine"), remote(snapshot(2, a, c)));
-    expect([texts(draft.entries), texts(outgoing(draft)), needsSave(draft)]).toEqual([["one two", "mine", "four"], ["one two", "four"], false]);
+    expect([
+      texts(draft.entries),
+      texts(outgoing(draft)),
+      needsSave(draft),
+    ]).toEqual([["one two", "mine", "four"], ["one two", "four"], false]);
   });
 
   test("a line that I deleted and a colleague edited is not deleted for them unasked", () => {
-    const draft = play(start(), (entries) => removed(entries, { key: "b" }), remote(snapshot(2, a, line("b", "theirs", PERSON), c)));
-    expect([texts(draft.entries), texts(outgoing(draft))]).toEqual([["one two", "four"], ["one two", "theirs", "four"]]);
+    const draft = play(
+      start(),
+      (entries) => removed(entries, { key: "b" }),
+      remote(snapshot(2, a, line("b", "theirs", PERSON), c)),
+    );
+    expect([texts(draft.entries), texts(outgoing(draft))]).toEqual([
+      ["one two", "four"],
+      ["one two", "theirs", "four"],
+    ]);
   });
 
   test("a person wins over a model unasked, and the model fills the rest", () => {
-    const empty = startDraft(snapshot(1, line("a", "", {}), line("b", "", {}), line("c", "", {})));
-    const draft = play(empty, type("a", "mine"), (entries) => removed(entries, { key: "c" }), remote(snapshot(2, a, b, c)));
-    expect([texts(draft.entries), draft.conflicts.size]).toEqual([["mine", "three"], 0]);
+    const empty = startDraft(
+      snapshot(1, line("a", "", {}), line("b", "", {}), line("c", "", {})),
+    );
+    const draft = play(
+      empty,
+      type("a", "mine"),
+      (entries) => removed(entries, { key: "c" }),
+      remote(snapshot(2, a, b, c)),
+    );
+    expect([texts(draft.entries), draft.conflicts.size]).toEqual([
+      ["mine", "three"],
+      0,
+    ]);
   });
 
   test("a line drawn while a job ran takes the place of the job's own", () => {
     const empty = startDraft(snapshot(1));
-    const [entries, { key }] = withLine([], { x: 0, y: 52, w: 480, h: 40 }, empty.base.canvas);
-    const draft = play(empty, () => retyped(entries, key, "mine"), remote(snapshot(2, a, b, c)));
+    const [entries, { key }] = withLine(
+      [],
+      { x: 0, y: 52, w: 480, h: 40 },
+      empty.base.canvas,
+    );
+    const draft = play(
+      empty,
+      () => retyped(entries, key, "mine"),
+      remote(snapshot(2, a, b, c)),
+    );
     expect(texts(draft.entries)).toEqual(["one two", "mine", "four"]);
   });
 
   test("my reordering and a colleague's new line both hold", () => {
-    const draft = play(start(), (entries) => shifted(entries, { key: "a" }, 1), remote(snapshot(2, a, b, c, line("d", "five", PERSON))));
+    const draft = play(
+      start(),
+      (entries) => shifted(entries, { key: "a" }, 1),
+      remote(snapshot(2, a, b, c, line("d", "five", PERSON))),
+    );
     expect(texts(draft.entries)).toEqual(["three", "one two", "four", "five"]);
   });
 
@@ -90,66 +201,162 @@ describe("rebasing", () => {
 
 describe("saving", () => {
   test("typing during a save is kept, and is no conflict with that save", () => {
-    const draft = play(start(), type("b", "th"), sending, type("b", "the"), saved(snapshot(2, a, line("b", "th", PERSON), c)));
-    expect([texts(draft.entries)[1], draft.conflicts.size, needsSave(draft)]).toEqual(["the", 0, true]);
+    const draft = play(
+      start(),
+      type("b", "th"),
+      sending,
+      type("b", "the"),
+      saved(snapshot(2, a, line("b", "th", PERSON), c)),
+    );
+    expect([
+      texts(draft.entries)[1],
+      draft.conflicts.size,
+      needsSave(draft),
+    ]).toEqual(["the", 0, true]);
   });
 
   test("a revision that comes during a save waits for its answer", () => {
     const mine = line("a", "mine", PERSON);
-    const waiting = play(start(), type("a", "mine"), sending, remote(snapshot(3, mine, line("b", "theirs", PERSON), c)));
+    const waiting = play(
+      start(),
+      type("a", "mine"),
+      sending,
+      remote(snapshot(3, mine, line("b", "theirs", PERSON), c)),
+    );
     expect(texts(waiting.entries)[1]).toBe("three");
     const done = play(waiting, saved(snapshot(2, mine, b, c)));
-    expect([texts(done.entries), done.base.revision, needsSave(done)]).toEqual([["mine", "theirs", "four"], 3n, false]);
+    expect([texts(done.entries), done.base.revision, needsSave(done)]).toEqual([
+      ["mine", "theirs", "four"],
+      3n,
+      false,
+    ]);
   });
 
-  test.each(["there", "three"])("a stored save whose answer was lost gives way to the later %s", (later) => {
-    const lost = play(start(), type("b", "the"), sending, { type: "save-failed", maybeStored: true }, type("b", later));
-    const stored = snapshot(2, a, line("b", "the", PERSON), c);
-    for (const draft of [play(lost, remote(stored)), play(startDraft(stored), { type: "recover", work: lost })]) {
-      expect([texts(draft.entries)[1], draft.conflicts.size, needsSave(draft)]).toEqual([later, 0, true]);
-    }
-  });
+  test.each(["there", "three"])(
+    "a stored save whose answer was lost gives way to the later %s",
+    (later) => {
+      const lost = play(
+        start(),
+        type("b", "the"),
+        sending,
+        { type: "save-failed", maybeStored: true },
+        type("b", later),
+      );
+      const stored = snapshot(2, a, line("b", "the", PERSON), c);
+      for (const draft of [
+        play(lost, remote(stored)),
+        play(startDraft(stored), { type: "recover", work: lost }),
+      ]) {
+        expect([
+          texts(draft.entries)[1],
+          draft.conflicts.size,
+          needsSave(draft),
+        ]).toEqual([later, 0, true]);
+      }
+    },
+  );
 
   test("outdated words never travel under text that is already stored", () => {
-    const moveBox = (entries: Entries) => reshaped(entries, { key: "b" }, { x: 10, y: 50, w: 500, h: 40 });
-    const draft = play(start(), type("b", "tree"), sending, moveBox, saved(snapshot(2, a, line("b", "tree", PERSON), c)));
-    expect(byKey(outgoing(draft)).get("b")).toMatchObject({ box: { x: 10 }, words: [{ text: "tree", box: { x: 10 } }] });
+    const moveBox = (entries: Entries) =>
+      reshaped(entries, { key: "b" }, { x: 10, y: 50, w: 500, h: 40 });
+    const draft = play(
+      start(),
+      type("b", "tree"),
+      sending,
+      moveBox,
+      saved(snapshot(2, a, line("b", "tree", PERSON), c)),
+    );
+    expect(byKey(outgoing(draft)).get("b")).toMatchObject({
+      box: { x: 10 },
+      words: [{ text: "tree", box: { x: 10 } }],
+    });
   });
 
   test("recovered work is rebased on what the page has become", () => {
     const work = play(start(), type("a", "mine"), type("b", "mine too"));
-    const draft = play(startDraft(snapshot(5, a, line("b", "theirs", PERSON), line("c", "new", PERSON))), { type: "recover", work });
-    expect([texts(draft.entries), [...draft.conflicts]]).toEqual([["mine", "mine too", "new"], ["b"]]);
+    const draft = play(
+      startDraft(
+        snapshot(5, a, line("b", "theirs", PERSON), line("c", "new", PERSON)),
+      ),
+      { type: "recover", work },
+    );
+    expect([texts(draft.entries), [...draft.conflicts]]).toEqual([
+      ["mine", "mine too", "new"],
+      ["b"],
+    ]);
   });
 });
 
 describe("undo", () => {
   test("a burst of typing is one step", () => {
-    const typed = ["t", "te", "ten"].reduce((draft, text) => reduce(draft, { type: "edit", entries: retyped(draft.entries, "b", text), burst: "1" }), start());
+    const typed = ["t", "te", "ten"].reduce(
+      (draft, text) =>
+        reduce(draft, {
+          type: "edit",
+          entries: retyped(draft.entries, "b", text),
+          burst: "1",
+        }),
+      start(),
+    );
     expect(needsSave(play(typed, undo))).toBe(false);
     expect(texts(play(typed, undo, redo).entries)[1]).toBe("ten");
   });
 
   test("after a save it brings back the text with its word boxes", () => {
-    const draft = play(start(), type("a", "one"), sending, saved(snapshot(2, line("a", "one", PERSON), b, c)), undo);
-    expect(byKey(draft.entries).get("a")?.words).toEqual(start().entries[0]?.words);
+    const draft = play(
+      start(),
+      type("a", "one"),
+      sending,
+      saved(snapshot(2, line("a", "one", PERSON), b, c)),
+      undo,
+    );
+    expect(byKey(draft.entries).get("a")?.words).toEqual(
+      start().entries[0]?.words,
+    );
   });
 
   test("it takes back my edit and leaves a colleague's", () => {
     const mine = line("a", "mine", PERSON);
-    const draft = play(start(), type("a", "mine"), sending, saved(snapshot(2, mine, b, c)));
-    expect(texts(play(draft, remote(snapshot(3, mine, line("b", "theirs", PERSON), c)), undo).entries)).toEqual(["one two", "theirs", "four"]);
-    expect(texts(play(draft, remote(snapshot(3, line("a", "theirs", PERSON), b, c)), undo).entries)[0]).toBe("theirs");
+    const draft = play(
+      start(),
+      type("a", "mine"),
+      sending,
+      saved(snapshot(2, mine, b, c)),
+    );
+    expect(
+      texts(
+        play(
+          draft,
+          remote(snapshot(3, mine, line("b", "theirs", PERSON), c)),
+          undo,
+        ).entries,
+      ),
+    ).toEqual(["one two", "theirs", "four"]);
+    expect(
+      texts(
+        play(
+          draft,
+          remote(snapshot(3, line("a", "theirs", PERSON), b, c)),
+          undo,
+        ).entries,
+      )[0],
+    ).toBe("theirs");
   });
 
   test("any run of edits undoes to the start and redoes to the end", () => {
     let seed = 7;
-    const random = (below: number) => (seed = (seed * 48271) % 2147483647) % below;
+    const random = (below: number) =>
+      (seed = (seed * 48271) % 2147483647) % below;
     for (let round = 0; round < 40; round++) {
       let draft = start();
       for (let edit = 0; edit < 12; edit++) {
         const key = draft.entries[random(draft.entries.length || 1)]?.key ?? "";
-        const box = { x: random(400), y: random(900), w: 100 + random(400), h: 40 };
+        const box = {
+          x: random(400),
+          y: random(900),
+          w: 100 + random(400),
+          h: 40,
+        };
         const moves: Move[] = [
           type(key, `text ${edit}`),
           (entries) => removed(entries, { key }),
@@ -161,7 +368,9 @@ describe("undo", () => {
       }
       const undone = play(draft, ...draft.undo.map(() => undo));
       expect(undone.entries).toEqual(start().entries);
-      expect(play(undone, ...undone.redo.map(() => redo)).entries).toEqual(draft.entries);
+      expect(play(undone, ...undone.redo.map(() => redo)).entries).toEqual(
+        draft.entries,
+      );
     }
   });
 });

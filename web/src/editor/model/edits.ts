@@ -1,8 +1,36 @@
 /** What a person can do to a page without the server, each as a function from entries to entries. */
-import { type Annotation, type Canvas, type Key, newAnnotation, withBox, withParent, withRegionType, withText } from "./annotation";
-import { around, type Box, carried, centre, contains, corners, fitted, overlap, sameBox, shapeAt } from "./geometry";
+import {
+  type Annotation,
+  type Canvas,
+  type Key,
+  newAnnotation,
+  withBox,
+  withParent,
+  withRegionType,
+  withText,
+} from "./annotation";
+import {
+  around,
+  type Box,
+  carried,
+  centre,
+  contains,
+  corners,
+  fitted,
+  overlap,
+  sameBox,
+  shapeAt,
+} from "./geometry";
 import { placedByPosition } from "./order";
-import { byKey, type Entries, type Entry, isLine, isRegion, linesOf, regionsOf } from "./page";
+import {
+  byKey,
+  type Entries,
+  type Entry,
+  isLine,
+  isRegion,
+  linesOf,
+  regionsOf,
+} from "./page";
 import { isRightToLeft, spliced, wordSpans } from "./words";
 
 /** A line or region, or one word of a line. */
@@ -13,28 +41,67 @@ export interface Target {
 
 export type Direction = -1 | 1;
 
-export const REGION_TYPES = ["text", "heading", "caption", "header", "footer", "page-number", "marginalia", "footnote", "table", "image", "unknown"];
+export const REGION_TYPES = [
+  "text",
+  "heading",
+  "caption",
+  "header",
+  "footer",
+  "page-number",
+  "marginalia",
+  "footnote",
+  "table",
+  "image",
+  "unknown",
+];
 
-export function annotationAt(entries: Entries, { key, word }: Target): Annotation | undefined {
+export function annotationAt(
+  entries: Entries,
+  { key, word }: Target,
+): Annotation | undefined {
   const entry = byKey(entries).get(key);
   return word ? entry?.words.find((one) => one.key === word) : entry;
 }
 
-export function changed(entries: Entries, key: Key, change: (entry: Entry) => Entry): Entries {
+export function changed(
+  entries: Entries,
+  key: Key,
+  change: (entry: Entry) => Entry,
+): Entries {
   return entries.map((entry) => (entry.key === key ? change(entry) : entry));
 }
 
-function changedWord(line: Entry, key: Key, change: (word: Annotation) => Annotation): Entry {
-  return { ...line, words: line.words.map((word) => (word.key === key ? change(word) : word)) };
+function changedWord(
+  line: Entry,
+  key: Key,
+  change: (word: Annotation) => Annotation,
+): Entry {
+  return {
+    ...line,
+    words: line.words.map((word) => (word.key === key ? change(word) : word)),
+  };
 }
 
 /** A line's words move with it. When it is resized they stay on their ink, unless one would be cut off. */
-export function reshaped(entries: Entries, { key, word }: Target, box: Box): Entries {
+export function reshaped(
+  entries: Entries,
+  { key, word }: Target,
+  box: Box,
+): Entries {
   return changed(entries, key, (entry) => {
     if (word) return changedWord(entry, word, (old) => withBox(old, box));
-    const follow = (box.w === entry.box.w && box.h === entry.box.h) || entry.words.some((one) => overlap(one.box, box) === 0);
+    const follow =
+      (box.w === entry.box.w && box.h === entry.box.h) ||
+      entry.words.some((one) => overlap(one.box, box) === 0);
     const words = entry.words.map((one) => {
-      const next = fitted(follow ? around(corners(one.box).map((corner) => carried(corner, entry.box, box))) : one.box, box);
+      const next = fitted(
+        follow
+          ? around(
+              corners(one.box).map((corner) => carried(corner, entry.box, box)),
+            )
+          : one.box,
+        box,
+      );
       return sameBox(next, one.box) ? one : withBox(one, next);
     });
     return { ...withBox(entry, box), words };
@@ -43,35 +110,80 @@ export function reshaped(entries: Entries, { key, word }: Target, box: Box): Ent
 
 export function withWordText(line: Entry, key: Key, text: string): Entry {
   const span = wordSpans(line).find(({ word }) => word.key === key);
-  return changedWord(span ? withText(line, spliced(line.text, span, text)) : line, key, (word) => withText(word, text));
+  return changedWord(
+    span ? withText(line, spliced(line.text, span, text)) : line,
+    key,
+    (word) => withText(word, text),
+  );
 }
 
 function withoutWord(line: Entry, key: Key): Entry {
   const span = wordSpans(line).find(({ word }) => word.key === key);
   const words = line.words.filter((word) => word.key !== key);
   if (!span) return { ...line, words };
-  const [head, tail] = [line.text.slice(0, span.start), line.text.slice(span.end)];
-  return { ...withText(line, tail ? head + (/\S$/.test(head) ? tail : tail.trimStart()) : head.trimEnd()), words };
+  const [head, tail] = [
+    line.text.slice(0, span.start),
+    line.text.slice(span.end),
+  ];
+  return {
+    ...withText(
+      line,
+      tail
+        ? head + (/\S$/.test(head) ? tail : tail.trimStart())
+        : head.trimEnd(),
+    ),
+    words,
+  };
 }
 
 /** A word takes its text with it. A region leaves its lines. */
 export function removed(entries: Entries, { key, word }: Target): Entries {
   if (word) return changed(entries, key, (line) => withoutWord(line, word));
-  return entries.filter((entry) => entry.key !== key).map((entry) => (entry.parent === key ? withParent(entry, undefined) : entry));
+  return entries
+    .filter((entry) => entry.key !== key)
+    .map((entry) =>
+      entry.parent === key ? withParent(entry, undefined) : entry,
+    );
 }
 
-export function withLine(entries: Entries, box: Box, canvas: Canvas): [Entries, Target] {
-  const line = { ...newAnnotation("line", box, canvas, shapeAt(regionsOf(entries), centre(box))?.key), words: [] };
+export function withLine(
+  entries: Entries,
+  box: Box,
+  canvas: Canvas,
+): [Entries, Target] {
+  const line = {
+    ...newAnnotation(
+      "line",
+      box,
+      canvas,
+      shapeAt(regionsOf(entries), centre(box))?.key,
+    ),
+    words: [],
+  };
   return [placedByPosition(entries, line), { key: line.key }];
 }
 
 /** The region takes the lines whose middles it covers. */
-export function withRegion(entries: Entries, box: Box, canvas: Canvas, type = "text"): [Entries, Target] {
-  const region = { ...withRegionType(newAnnotation("block", box, canvas), type), words: [] };
-  const covered = (entry: Entry): boolean => isLine(entry) && contains(box, centre(entry.box));
+export function withRegion(
+  entries: Entries,
+  box: Box,
+  canvas: Canvas,
+  type = "text",
+): [Entries, Target] {
+  const region = {
+    ...withRegionType(newAnnotation("block", box, canvas), type),
+    words: [],
+  };
+  const covered = (entry: Entry): boolean =>
+    isLine(entry) && contains(box, centre(entry.box));
   const first = entries.findIndex(covered);
-  const adopted = entries.map((entry) => (covered(entry) ? withParent(entry, region.key) : entry));
-  return [adopted.toSpliced(first < 0 ? entries.length : first, 0, region), { key: region.key }];
+  const adopted = entries.map((entry) =>
+    covered(entry) ? withParent(entry, region.key) : entry,
+  );
+  return [
+    adopted.toSpliced(first < 0 ? entries.length : first, 0, region),
+    { key: region.key },
+  ];
 }
 
 export function regionOf(entries: Entries, entry: Entry): Entry | undefined {
@@ -79,34 +191,78 @@ export function regionOf(entries: Entries, entry: Entry): Entry | undefined {
 }
 
 /** A line outside every region gets one of its own. */
-export function typed(entries: Entries, entry: Entry, type: string, canvas: Canvas): Entries {
+export function typed(
+  entries: Entries,
+  entry: Entry,
+  type: string,
+  canvas: Canvas,
+): Entries {
   const region = regionOf(entries, entry);
-  return region ? changed(entries, region.key, (old) => withRegionType(old, type)) : withRegion(entries, entry.box, canvas, type)[0];
+  return region
+    ? changed(entries, region.key, (old) => withRegionType(old, type))
+    : withRegion(entries, entry.box, canvas, type)[0];
 }
 
-export function withWord(line: Entry, box: Box, text: string, canvas: Canvas): Entry {
+export function withWord(
+  line: Entry,
+  box: Box,
+  text: string,
+  canvas: Canvas,
+): Entry {
   const word = withText(newAnnotation("word", box, canvas, line.key), text);
   const sign = isRightToLeft(line.text || text) ? -1 : 1;
-  const next = wordSpans(line).find((span) => sign * centre(span.word.box).x > sign * centre(box).x);
-  const spelled = next ? spliced(line.text, { start: next.start, end: next.start }, `${text} `) : `${line.text} ${text}`.trimStart();
-  return { ...withText(line, spelled), words: line.words.toSpliced(next ? line.words.indexOf(next.word) : line.words.length, 0, word) };
+  const next = wordSpans(line).find(
+    (span) => sign * centre(span.word.box).x > sign * centre(box).x,
+  );
+  const spelled = next
+    ? spliced(line.text, { start: next.start, end: next.start }, `${text} `)
+    : `${line.text} ${text}`.trimStart();
+  return {
+    ...withText(line, spelled),
+    words: line.words.toSpliced(
+      next ? line.words.indexOf(next.word) : line.words.length,
+      0,
+      word,
+    ),
+  };
 }
 
 /** Moves a word, a line or a whole region one place in the reading order. */
-export function shifted(entries: Entries, { key, word }: Target, direction: Direction): Entries {
+export function shifted(
+  entries: Entries,
+  { key, word }: Target,
+  direction: Direction,
+): Entries {
   const entry = byKey(entries).get(key);
   if (!entry) return entries;
-  if (word) return changed(entries, key, (line) => withWordShifted(line, word, direction));
+  if (word)
+    return changed(entries, key, (line) =>
+      withWordShifted(line, word, direction),
+    );
   const lines = linesOf(entries);
-  const own = isRegion(entry) ? lines.filter((line) => line.parent === key) : [entry];
+  const own = isRegion(entry)
+    ? lines.filter((line) => line.parent === key)
+    : [entry];
   const edge = own.at(direction < 0 ? 0 : -1);
   const neighbour = edge && lines[lines.indexOf(edge) + direction];
   if (!neighbour) return entries;
   const moving = new Set([entry, ...own]);
   const rest = entries.filter((other) => !moving.has(other));
-  if (isLine(entry)) return rest.toSpliced(rest.indexOf(neighbour) + (direction < 0 ? 0 : 1), 0, withParent(entry, neighbour.parent));
-  const passed = (other: Entry): boolean => other === neighbour || (!!neighbour.parent && [other.key, other.parent].includes(neighbour.parent));
-  return rest.toSpliced(direction < 0 ? rest.findIndex(passed) : rest.findLastIndex(passed) + 1, 0, ...moving);
+  if (isLine(entry))
+    return rest.toSpliced(
+      rest.indexOf(neighbour) + (direction < 0 ? 0 : 1),
+      0,
+      withParent(entry, neighbour.parent),
+    );
+  const passed = (other: Entry): boolean =>
+    other === neighbour ||
+    (!!neighbour.parent &&
+      [other.key, other.parent].includes(neighbour.parent));
+  return rest.toSpliced(
+    direction < 0 ? rest.findIndex(passed) : rest.findLastIndex(passed) + 1,
+    0,
+    ...moving,
+  );
 }
 
 function withWordShifted(line: Entry, key: Key, direction: Direction): Entry {
@@ -115,6 +271,15 @@ function withWordShifted(line: Entry, key: Key, direction: Direction): Entry {
   const first = direction < 0 ? at - 1 : at;
   const [one, other] = [spans[first], spans[first + 1]];
   if (at < 0 || !one || !other) return line;
-  const text = spliced(spliced(line.text, other, one.word.text), one, other.word.text);
-  return { ...withText(line, text), words: line.words.map((word) => (word === one.word ? other.word : word === other.word ? one.word : word)) };
+  const text = spliced(
+    spliced(line.text, other, one.word.text),
+    one,
+    other.word.text,
+  );
+  return {
+    ...withText(line, text),
+    words: line.words.map((word) =>
+      word === one.word ? other.word : word === other.word ? one.word : word,
+    ),
+  };
 }

@@ -15,30 +15,62 @@ export interface Match extends Span {
 const LETTER = String.raw`[\p{L}\p{N}\p{M}]`;
 
 /** The text is taken literally, and an accent is found whether it is one character or two. */
-export function patternOf({ text, matchCase, wholeWord }: Search): RegExp | undefined {
+export function patternOf({
+  text,
+  matchCase,
+  wholeWord,
+}: Search): RegExp | undefined {
   if (!text) return undefined;
   const forms = new Set([text, text.normalize("NFC"), text.normalize("NFD")]);
   const source = `(?:${[...forms].map((form) => form.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&")).join("|")})`;
-  return new RegExp(wholeWord ? `(?<!${LETTER})${source}(?!${LETTER})` : source, matchCase ? "gu" : "giu");
+  return new RegExp(
+    wholeWord ? `(?<!${LETTER})${source}(?!${LETTER})` : source,
+    matchCase ? "gu" : "giu",
+  );
 }
 
 export function spansOf(text: string, pattern: RegExp | undefined): Span[] {
-  return pattern ? Array.from(text.matchAll(pattern), (match) => ({ start: match.index, end: match.index + match[0].length })) : [];
+  return pattern
+    ? Array.from(text.matchAll(pattern), (match) => ({
+        start: match.index,
+        end: match.index + match[0].length,
+      }))
+    : [];
 }
 
-export function replacedAll(entries: Entries, pattern: RegExp, replacement: string): Entries {
+export function replacedAll(
+  entries: Entries,
+  pattern: RegExp,
+  replacement: string,
+): Entries {
   return entries.map((entry) => {
     const spans = isLine(entry) ? spansOf(entry.text, pattern) : [];
-    return spans.length ? withText(entry, spans.reduceRight((text, span) => spliced(text, span, replacement), entry.text)) : entry;
+    return spans.length
+      ? withText(
+          entry,
+          spans.reduceRight(
+            (text, span) => spliced(text, span, replacement),
+            entry.text,
+          ),
+        )
+      : entry;
   });
 }
 
 /** The nearest of `matches` beyond `from`, in reading order. An empty `from` is a caret, and a match may touch it. */
-export function nextMatch(matches: readonly Match[], lines: Entries, from: Match | undefined, direction: -1 | 1): Match | undefined {
+export function nextMatch(
+  matches: readonly Match[],
+  lines: Entries,
+  from: Match | undefined,
+  direction: -1 | 1,
+): Match | undefined {
   if (!from) return matches.at(direction > 0 ? 0 : -1);
   const places = new Map(lines.map((line, place) => [line.key, place]));
-  const linesAway = (match: Match): number => (places.get(match.key) ?? 0) - (places.get(from.key) ?? 0);
+  const linesAway = (match: Match): number =>
+    (places.get(match.key) ?? 0) - (places.get(from.key) ?? 0);
   return direction > 0
     ? matches.find((match) => (linesAway(match) || match.start - from.end) >= 0)
-    : matches.findLast((match) => (linesAway(match) || match.end - from.start) <= 0);
+    : matches.findLast(
+        (match) => (linesAway(match) || match.end - from.start) <= 0,
+      );
 }

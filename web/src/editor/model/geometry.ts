@@ -22,7 +22,9 @@ export interface Handle {
 }
 
 const SIDES = [-1, 0, 1] as const;
-export const HANDLES: readonly Handle[] = SIDES.flatMap((x) => SIDES.map((y) => ({ x, y }))).filter(({ x, y }) => x || y);
+export const HANDLES: readonly Handle[] = SIDES.flatMap((x) =>
+  SIDES.map((y) => ({ x, y })),
+).filter(({ x, y }) => x || y);
 
 export function clamp(value: number, least: number, most: number): number {
   return Math.min(Math.max(value, least), most);
@@ -33,7 +35,12 @@ export function wholeCanvas({ width, height }: Size): Box {
 }
 
 export function sameBox(one: Box | undefined, other: Box | undefined): boolean {
-  return one?.x === other?.x && one?.y === other?.y && one?.w === other?.w && one?.h === other?.h;
+  return (
+    one?.x === other?.x &&
+    one?.y === other?.y &&
+    one?.w === other?.w &&
+    one?.h === other?.h
+  );
 }
 
 export function centre(box: Box): Point {
@@ -57,11 +64,21 @@ export function around(points: readonly Point[]): Box {
 }
 
 export function corners({ x, y, w, h }: Box): Point[] {
-  return [{ x, y }, { x: x + w, y }, { x: x + w, y: y + h }, { x, y: y + h }];
+  return [
+    { x, y },
+    { x: x + w, y },
+    { x: x + w, y: y + h },
+    { x, y: y + h },
+  ];
 }
 
 export function grown(box: Box, margin: number): Box {
-  return { x: box.x - margin, y: box.y - margin, w: box.w + 2 * margin, h: box.h + 2 * margin };
+  return {
+    x: box.x - margin,
+    y: box.y - margin,
+    w: box.w + 2 * margin,
+    h: box.h + 2 * margin,
+  };
 }
 
 /** Whole pixels, at least 1 by 1, cut to `frame`: the only boxes that a save accepts. */
@@ -74,13 +91,22 @@ export function fitted(box: Box, frame: Box): Box {
 }
 
 export function sharedWidth(one: Box, other: Box): number {
-  return Math.max(0, Math.min(one.x + one.w, other.x + other.w) - Math.max(one.x, other.x));
+  return Math.max(
+    0,
+    Math.min(one.x + one.w, other.x + other.w) - Math.max(one.x, other.x),
+  );
 }
 
 /** How much of the smaller box the other covers, from 0 to 1. */
 export function overlap(one: Box, other: Box): number {
-  const height = Math.max(0, Math.min(one.y + one.h, other.y + other.h) - Math.max(one.y, other.y));
-  return (sharedWidth(one, other) * height) / Math.min(one.w * one.h, other.w * other.h);
+  const height = Math.max(
+    0,
+    Math.min(one.y + one.h, other.y + other.h) - Math.max(one.y, other.y),
+  );
+  return (
+    (sharedWidth(one, other) * height) /
+    Math.min(one.w * one.h, other.w * other.h)
+  );
 }
 
 /** Stops at the frame's edge and keeps its size. */
@@ -91,32 +117,58 @@ export function moved(box: Box, by: Point, frame: Box): Box {
 }
 
 export function resized(box: Box, handle: Handle, by: Point, frame: Box): Box {
-  const near = { x: box.x + (handle.x < 0 ? by.x : 0), y: box.y + (handle.y < 0 ? by.y : 0) };
-  const far = { x: box.x + box.w + (handle.x > 0 ? by.x : 0), y: box.y + box.h + (handle.y > 0 ? by.y : 0) };
+  const near = {
+    x: box.x + (handle.x < 0 ? by.x : 0),
+    y: box.y + (handle.y < 0 ? by.y : 0),
+  };
+  const far = {
+    x: box.x + box.w + (handle.x > 0 ? by.x : 0),
+    y: box.y + box.h + (handle.y > 0 ? by.y : 0),
+  };
   return fitted(around([near, far]), frame);
 }
 
 export function handlePoint(box: Box, handle: Handle): Point {
-  return { x: box.x + (box.w * (handle.x + 1)) / 2, y: box.y + (box.h * (handle.y + 1)) / 2 };
+  return {
+    x: box.x + (box.w * (handle.x + 1)) / 2,
+    y: box.y + (box.h * (handle.y + 1)) / 2,
+  };
 }
 
-export function handleAt(box: Box, point: Point, reach: number): Handle | undefined {
-  const away = (handle: Handle): number => distance(handlePoint(box, handle), point);
-  return least(HANDLES.filter((handle) => away(handle) <= reach), away);
+export function handleAt(
+  box: Box,
+  point: Point,
+  reach: number,
+): Handle | undefined {
+  const away = (handle: Handle): number =>
+    distance(handlePoint(box, handle), point);
+  return least(
+    HANDLES.filter((handle) => away(handle) <= reach),
+    away,
+  );
 }
 
 /** Where `point` goes when `from` becomes `to`. */
 export function carried(point: Point, from: Box, to: Box): Point {
-  return { x: Math.round(to.x + ((point.x - from.x) * to.w) / from.w), y: Math.round(to.y + ((point.y - from.y) * to.h) / from.h) };
+  return {
+    x: Math.round(to.x + ((point.x - from.x) * to.w) / from.w),
+    y: Math.round(to.y + ((point.y - from.y) * to.h) / from.h),
+  };
 }
 
 /** A direction on screen as a direction on a page that is shown turned clockwise by `degrees`. */
 export function turnedBack({ x, y }: Point, degrees: number): Point {
   const angle = (-degrees * Math.PI) / 180;
-  return { x: x * Math.cos(angle) - y * Math.sin(angle), y: x * Math.sin(angle) + y * Math.cos(angle) };
+  return {
+    x: x * Math.cos(angle) - y * Math.sin(angle),
+    y: x * Math.sin(angle) + y * Math.cos(angle),
+  };
 }
 
-export function least<T>(things: readonly T[], measure: (thing: T) => number): T | undefined {
+export function least<T>(
+  things: readonly T[],
+  measure: (thing: T) => number,
+): T | undefined {
   let best: T | undefined;
   let smallest = Infinity;
   for (const thing of things) {
@@ -127,14 +179,25 @@ export function least<T>(things: readonly T[], measure: (thing: T) => number): T
 }
 
 /** Boxes overlap on a skewed page, so of those under the point, the one whose middle it is nearest wins. */
-export function shapeAt<T extends { box: Box }>(shapes: readonly T[], point: Point): T | undefined {
+export function shapeAt<T extends { box: Box }>(
+  shapes: readonly T[],
+  point: Point,
+): T | undefined {
   const under = shapes.filter(({ box }) => contains(box, point));
-  return least(under, ({ box }) => Math.abs(centre(box).y - point.y) + box.h / 4);
+  return least(
+    under,
+    ({ box }) => Math.abs(centre(box).y - point.y) + box.h / 4,
+  );
 }
 
 export function parsePoints(text: string): Point[] {
-  const numbers = text.trim().split(/[\s,]+/).map(Number);
-  return numbers.flatMap((x, at) => (at % 2 ? [] : [{ x, y: numbers[at + 1] ?? 0 }]));
+  const numbers = text
+    .trim()
+    .split(/[\s,]+/)
+    .map(Number);
+  return numbers.flatMap((x, at) =>
+    at % 2 ? [] : [{ x, y: numbers[at + 1] ?? 0 }],
+  );
 }
 
 export function formatPoints(points: readonly Point[]): string {

@@ -6,7 +6,11 @@
 export type Path = readonly (string | number)[];
 
 function endOfString(json: string, start: number): number {
-  for (let end = json.indexOf('"', start + 1); end > 0; end = json.indexOf('"', end + 1)) {
+  for (
+    let end = json.indexOf('"', start + 1);
+    end > 0;
+    end = json.indexOf('"', end + 1)
+  ) {
     let slashes = 0;
     while (json[end - 1 - slashes] === "\\") slashes++;
     if (slashes % 2 === 0) return end;
@@ -24,7 +28,11 @@ export function elements(json: string): string[] {
     if (character === '"') at = endOfString(json, at);
     else if (character === "{" || character === "[") {
       if (++depth === 1) start = at + 1;
-    } else if (character === "," ? depth === 1 : (character === "}" || character === "]") && --depth === 0) {
+    } else if (
+      character === ","
+        ? depth === 1
+        : (character === "}" || character === "]") && --depth === 0
+    ) {
       const element = json.slice(start, at).trim();
       if (element) found.push(element);
       start = at + 1;
@@ -37,7 +45,10 @@ export function members(json: string): Map<string, string> {
   return new Map(
     elements(json).map((pair) => {
       const end = endOfString(pair, 0) + 1;
-      return [JSON.parse(pair.slice(0, end)) as string, pair.slice(pair.indexOf(":", end) + 1).trim()];
+      return [
+        JSON.parse(pair.slice(0, end)) as string,
+        pair.slice(pair.indexOf(":", end) + 1).trim(),
+      ];
     }),
   );
 }
@@ -47,8 +58,13 @@ export function objectOf(pairs: ReadonlyMap<string, string>): string {
 }
 
 /** Replaces the JSON text at `path` with what `change` makes of it. `undefined` is an absent value. */
-export function update(json: string, [step, ...rest]: Path, change: (old: string | undefined) => string | undefined): string {
-  const next = (old: string | undefined): string | undefined => (rest.length ? update(old ?? "{}", rest, change) : change(old));
+export function update(
+  json: string,
+  [step, ...rest]: Path,
+  change: (old: string | undefined) => string | undefined,
+): string {
+  const next = (old: string | undefined): string | undefined =>
+    rest.length ? update(old ?? "{}", rest, change) : change(old);
   if (typeof step === "number") {
     const list: (string | undefined)[] = elements(json);
     list[step] = next(list[step]);
@@ -62,6 +78,10 @@ export function update(json: string, [step, ...rest]: Path, change: (old: string
   return objectOf(pairs);
 }
 
-export function set(json: string, path: Path, value: string | number | undefined): string {
+export function set(
+  json: string,
+  path: Path,
+  value: string | number | undefined,
+): string {
   return update(json, path, () => JSON.stringify(value));
 }

@@ -9,7 +9,11 @@ export interface Reordering {
 
 /** The most keys that kept their relative order: a longest increasing subsequence. */
 function steadyKeys({ before, after }: Reordering): Set<Key> {
-  interface Run { key: Key; place: number; previous?: Run }
+  interface Run {
+    key: Key;
+    place: number;
+    previous?: Run;
+  }
   const places = new Map(before.map((key, place) => [key, place]));
   const runs: Run[] = [];
   for (const key of after) {
@@ -29,11 +33,18 @@ function steadyKeys({ before, after }: Reordering): Set<Key> {
 }
 
 /** Repeats one side's moves and insertions on `target`: each such key goes behind the key that it followed. */
-export function reordered(target: readonly Key[], reordering: Reordering): Key[] {
+export function reordered(
+  target: readonly Key[],
+  reordering: Reordering,
+): Key[] {
   const steady = steadyKeys(reordering);
   const old = new Set(reordering.before);
   const present = new Set(target);
-  const placed = new Set(reordering.after.filter((key) => !steady.has(key) && (old.has(key) || !present.has(key))));
+  const placed = new Set(
+    reordering.after.filter(
+      (key) => !steady.has(key) && (old.has(key) || !present.has(key)),
+    ),
+  );
   const followers = new Map<Key | undefined, Key[]>([[undefined, []]]);
   let anchor: Key | undefined;
   for (const key of reordering.after) {
@@ -41,7 +52,10 @@ export function reordered(target: readonly Key[], reordering: Reordering): Key[]
     else if (present.has(key)) followers.set((anchor = key), []);
   }
   const rest = target.filter((key) => !placed.has(key));
-  return [...(followers.get(undefined) ?? []), ...rest.flatMap((key) => [key, ...(followers.get(key) ?? [])])];
+  return [
+    ...(followers.get(undefined) ?? []),
+    ...rest.flatMap((key) => [key, ...(followers.get(key) ?? [])]),
+  ];
 }
 
 /** Puts a line where a reader would meet it: next to the nearest line of its column. */
@@ -50,7 +64,12 @@ export function placedByPosition(entries: Entries, entry: Entry): Entries {
   const lines = isLine(entry) ? linesOf(entries) : [];
   const column = lines.filter((line) => sharedWidth(line.box, entry.box) > 0);
   const neighbour =
-    least(column, (line) => Math.abs(centre(line.box).y - middle.y)) ?? least(lines, (line) => distance(centre(line.box), middle));
+    least(column, (line) => Math.abs(centre(line.box).y - middle.y)) ??
+    least(lines, (line) => distance(centre(line.box), middle));
   if (!neighbour) return [...entries, entry];
-  return entries.toSpliced(entries.indexOf(neighbour) + (middle.y < neighbour.box.y ? 0 : 1), 0, entry);
+  return entries.toSpliced(
+    entries.indexOf(neighbour) + (middle.y < neighbour.box.y ? 0 : 1),
+    0,
+    entry,
+  );
 }

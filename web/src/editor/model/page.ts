@@ -1,4 +1,9 @@
-import { type Annotation, type Canvas, type Key, readAnnotation } from "./annotation";
+import {
+  type Annotation,
+  type Canvas,
+  type Key,
+  readAnnotation,
+} from "./annotation";
 import type { Size } from "./geometry";
 import { elements, members, objectOf } from "./json";
 
@@ -19,7 +24,9 @@ export interface Snapshot {
   entries: Entries;
 }
 
-export function cached<K extends object, V>(compute: (key: K) => V): (key: K) => V {
+export function cached<K extends object, V>(
+  compute: (key: K) => V,
+): (key: K) => V {
   const results = new WeakMap<K, V>();
   return (key) => {
     if (!results.has(key)) results.set(key, compute(key));
@@ -27,9 +34,16 @@ export function cached<K extends object, V>(compute: (key: K) => V): (key: K) =>
   };
 }
 
-export const byKey = cached((entries: Entries): ReadonlyMap<Key, Entry> => new Map(entries.map((entry) => [entry.key, entry])));
-export const linesOf = cached((entries: Entries): Entries => entries.filter(isLine));
-export const regionsOf = cached((entries: Entries): Entries => entries.filter(isRegion));
+export const byKey = cached(
+  (entries: Entries): ReadonlyMap<Key, Entry> =>
+    new Map(entries.map((entry) => [entry.key, entry])),
+);
+export const linesOf = cached((entries: Entries): Entries =>
+  entries.filter(isLine),
+);
+export const regionsOf = cached((entries: Entries): Entries =>
+  entries.filter(isRegion),
+);
 
 export function isLine(annotation: Annotation): boolean {
   return annotation.granularity === "line";
@@ -40,11 +54,20 @@ export function isRegion(annotation: Annotation): boolean {
 }
 
 export function sameWords(one: Entry, other: Entry): boolean {
-  return one.words.length === other.words.length && one.words.every((word, at) => word.json === other.words[at]?.json);
+  return (
+    one.words.length === other.words.length &&
+    one.words.every((word, at) => word.json === other.words[at]?.json)
+  );
 }
 
-export function sameEntry(one: Entry | undefined, other: Entry | undefined): boolean {
-  return one === other || (!!one && !!other && one.json === other.json && sameWords(one, other));
+export function sameEntry(
+  one: Entry | undefined,
+  other: Entry | undefined,
+): boolean {
+  return (
+    one === other ||
+    (!!one && !!other && one.json === other.json && sameWords(one, other))
+  );
 }
 
 export function textsOf(entry: Entry): string[] {
@@ -52,12 +75,32 @@ export function textsOf(entry: Entry): string[] {
 }
 
 /** Entries that `known` already has are reused, which spares parsing and drawing them again. */
-export function readEntries(texts: readonly string[], canvas: Size, known: Entries = []): Entries {
-  const parsed = new Map(known.flatMap((entry) => [entry, ...entry.words]).map((annotation) => [annotation.json, annotation]));
+export function readEntries(
+  texts: readonly string[],
+  canvas: Size,
+  known: Entries = [],
+): Entries {
+  const parsed = new Map(
+    known
+      .flatMap((entry) => [entry, ...entry.words])
+      .map((annotation) => [annotation.json, annotation]),
+  );
   // Each text is copied, since a slice would keep the whole of every revision's text in memory.
-  const annotations = texts.map((text) => parsed.get(text) ?? readAnnotation(` ${text}`.slice(1), canvas));
-  const words = new Map(annotations.filter(isLine).map((line): [Key | undefined, Annotation[]] => [line.key, []]));
-  const heads = annotations.filter((annotation) => !(annotation.granularity === "word" && words.get(annotation.parent)?.push(annotation)));
+  const annotations = texts.map(
+    (text) => parsed.get(text) ?? readAnnotation(` ${text}`.slice(1), canvas),
+  );
+  const words = new Map(
+    annotations
+      .filter(isLine)
+      .map((line): [Key | undefined, Annotation[]] => [line.key, []]),
+  );
+  const heads = annotations.filter(
+    (annotation) =>
+      !(
+        annotation.granularity === "word" &&
+        words.get(annotation.parent)?.push(annotation)
+      ),
+  );
   return heads.map((head) => {
     const entry = { ...head, words: words.get(head.key) ?? [] };
     const old = byKey(known).get(head.key);
@@ -65,13 +108,32 @@ export function readEntries(texts: readonly string[], canvas: Size, known: Entri
   });
 }
 
-export function readPage(json: string, revision: bigint, canvas: Omit<Canvas, "pageId">, known?: Entries): Snapshot {
+export function readPage(
+  json: string,
+  revision: bigint,
+  canvas: Omit<Canvas, "pageId">,
+  known?: Entries,
+): Snapshot {
   const properties = members(json);
-  const entries = readEntries(elements(properties.get("items") ?? "[]"), canvas, known);
+  const entries = readEntries(
+    elements(properties.get("items") ?? "[]"),
+    canvas,
+    known,
+  );
   const pageId = JSON.parse(properties.get("id") ?? '""') as string;
-  return { revision, canvas: { ...canvas, pageId }, properties: properties.set("items", "[]"), entries };
+  return {
+    revision,
+    canvas: { ...canvas, pageId },
+    properties: properties.set("items", "[]"),
+    entries,
+  };
 }
 
 export function writePage(base: Snapshot, entries: Entries): string {
-  return objectOf(new Map(base.properties).set("items", `[${entries.flatMap(textsOf).join(",")}]`));
+  return objectOf(
+    new Map(base.properties).set(
+      "items",
+      `[${entries.flatMap(textsOf).join(",")}]`,
+    ),
+  );
 }

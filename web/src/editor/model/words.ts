@@ -16,7 +16,8 @@ export interface WordSpan extends Span {
 /** Below this confidence a word or line is shaded, and Tab stops at it. */
 export const DOUBTFUL_BELOW = 0.8;
 
-const RIGHT_TO_LEFT = /^\P{L}*[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufeff\u{10800}-\u{10fff}\u{1e800}-\u{1efff}]/u;
+const RIGHT_TO_LEFT =
+  /^\P{L}*[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufeff\u{10800}-\u{10fff}\u{1e800}-\u{1efff}]/u;
 
 export function isRightToLeft(text: string): boolean {
   return RIGHT_TO_LEFT.test(text);
@@ -29,29 +30,46 @@ export function isDoubtful({ confidence }: Annotation): boolean {
 /** False between typing in a line and the save that realigns its words. */
 export function wordsSpellText({ words, text }: Entry): boolean {
   const letters = (spaced: string): string => spaced.replace(/\s/g, "");
-  return !words.length || letters(words.map((word) => word.text).join("")) === letters(text);
+  return (
+    !words.length ||
+    letters(words.map((word) => word.text).join("")) === letters(text)
+  );
 }
 
 export function tokens(text: string): Span[] {
-  return Array.from(text.matchAll(/\S+/g), (match) => ({ start: match.index, end: match.index + match[0].length }));
+  return Array.from(text.matchAll(/\S+/g), (match) => ({
+    start: match.index,
+    end: match.index + match[0].length,
+  }));
 }
 
 /** Where each word stands in its line's text. A word that has been typed over has no span. */
 export const wordSpans = cached((line: Entry): WordSpan[] => {
   const spans: WordSpan[] = [];
   if (wordsSpellText(line)) {
-    const letters = Array.from(line.text.matchAll(/\S/g), (match) => match.index);
+    const letters = Array.from(
+      line.text.matchAll(/\S/g),
+      (match) => match.index,
+    );
     let taken = 0;
     for (const word of line.words) {
       const length = word.text.replace(/\s/g, "").length;
-      if (length) spans.push({ word, start: letters[taken] ?? 0, end: (letters[taken + length - 1] ?? 0) + 1 });
+      if (length)
+        spans.push({
+          word,
+          start: letters[taken] ?? 0,
+          end: (letters[taken + length - 1] ?? 0) + 1,
+        });
       taken += length;
     }
     return spans;
   }
   const typed = tokens(line.text);
   let [wordsTaken, typedTaken] = [0, 0];
-  for (const run of diffArrays(line.words.map((word) => word.text), typed.map(({ start, end }) => line.text.slice(start, end)))) {
+  for (const run of diffArrays(
+    line.words.map((word) => word.text),
+    typed.map(({ start, end }) => line.text.slice(start, end)),
+  )) {
     for (let step = 0; step < run.count; step++) {
       const word = run.added ? undefined : line.words[wordsTaken++];
       const span = run.removed ? undefined : typed[typedTaken++];
@@ -63,13 +81,19 @@ export const wordSpans = cached((line: Entry): WordSpan[] => {
 
 /** The doubtful words or, where the model rated only the line and nobody has touched it since, the whole line. */
 export function doubtfulSpans(line: Entry, touched: boolean): Span[] {
-  if (line.words.some((word) => word.confidence !== undefined)) return wordSpans(line).filter(({ word }) => isDoubtful(word));
-  return !touched && isDoubtful(line) && line.text ? [{ start: 0, end: line.text.length }] : [];
+  if (line.words.some((word) => word.confidence !== undefined))
+    return wordSpans(line).filter(({ word }) => isDoubtful(word));
+  return !touched && isDoubtful(line) && line.text
+    ? [{ start: 0, end: line.text.length }]
+    : [];
 }
 
 /** How many words begin before `offset`, as the server counts them for a split. */
 export function wordsBefore(line: Entry, offset: number): number {
-  const spans = line.words.length && wordsSpellText(line) ? wordSpans(line) : tokens(line.text);
+  const spans =
+    line.words.length && wordsSpellText(line)
+      ? wordSpans(line)
+      : tokens(line.text);
   return spans.filter(({ start }) => start < offset).length;
 }
 
@@ -78,27 +102,42 @@ export function changedSpan(before: string, after: string): Span {
   const shorter = Math.min(before.length, after.length);
   let [start, tail] = [0, 0];
   while (start < shorter && before[start] === after[start]) start++;
-  while (tail < shorter - start && before.at(-1 - tail) === after.at(-1 - tail)) tail++;
+  while (tail < shorter - start && before.at(-1 - tail) === after.at(-1 - tail))
+    tail++;
   return { start, end: after.length - tail };
 }
 
 /** Where a caret at `offset` in `before` belongs in `after`. */
-export function carriedOffset(offset: number, before: string, after: string): number {
+export function carriedOffset(
+  offset: number,
+  before: string,
+  after: string,
+): number {
   const { start, end } = changedSpan(before, after);
-  return offset <= start ? offset : Math.max(Math.min(offset, end), offset + after.length - before.length);
+  return offset <= start
+    ? offset
+    : Math.max(Math.min(offset, end), offset + after.length - before.length);
 }
 
 /** A line holds no line break, and the database no control character or half of a surrogate pair. */
 export function asOneLine(text: string): string {
-  return text.replace(/[\p{Cc}\u2028\u2029]/gu, " ").replace(/\p{Cs}/gu, "\ufffd");
+  return text
+    .replace(/[\p{Cc}\u2028\u2029]/gu, " ")
+    .replace(/\p{Cs}/gu, "\ufffd");
 }
 
-export function spliced(text: string, { start, end }: Span, inserted: string): string {
+export function spliced(
+  text: string,
+  { start, end }: Span,
+  inserted: string,
+): string {
   return text.slice(0, start) + inserted + text.slice(end);
 }
 
 export function wordAt(line: Entry, { start }: Span): Annotation | undefined {
-  return wordSpans(line).findLast((span) => span.start <= start && start <= span.end)?.word;
+  return wordSpans(line).findLast(
+    (span) => span.start <= start && start <= span.end,
+  )?.word;
 }
 
 /** The word at the caret or, without word boxes, the part of the line as far along as the caret is. */
@@ -106,5 +145,11 @@ export function inkAt(line: Entry, caret: Span): Box {
   const { box, text } = line;
   const along = caret.start / Math.max(text.length, 1);
   const w = Math.min(box.w, 2 * box.h);
-  return wordAt(line, caret)?.box ?? { ...box, w, x: box.x + (box.w - w) * (isRightToLeft(text) ? 1 - along : along) };
+  return (
+    wordAt(line, caret)?.box ?? {
+      ...box,
+      w,
+      x: box.x + (box.w - w) * (isRightToLeft(text) ? 1 - along : along),
+    }
+  );
 }

@@ -20,42 +20,120 @@ function Trouble({ session }: { session: Session }): ReactNode {
   const atRisk = useStore(page, ({ kept }) => !kept && page.hasWork);
   if (!trouble || (trouble.kind === "offline" && !atRisk)) return null;
   const rescue = (
-    <Button onClick={() => download("draft.json", writePage(page.draft.base, page.draft.entries), "application/ld+json")}>Download the draft</Button>
+    <Button
+      onClick={() =>
+        download(
+          "draft.json",
+          writePage(page.draft.base, page.draft.entries),
+          "application/ld+json",
+        )
+      }
+    >
+      Download the draft
+    </Button>
   );
-  const safety = atRisk ? "This browser cannot keep a copy, so leave this tab open." : "Your changes are kept in this browser.";
+  const safety = atRisk
+    ? "This browser cannot keep a copy, so leave this tab open."
+    : "Your changes are kept in this browser.";
   if (trouble.kind === "signed-out") {
-    const signIn = <a className="button primary" href={signInLink("/")} target="_blank" rel="noreferrer">Sign in</a>;
-    return <Notice tone="warning" actions={signIn}>You are signed out. {safety} They will be saved when you sign in again.</Notice>;
+    const signIn = (
+      <a
+        className="button primary"
+        href={signInLink("/")}
+        target="_blank"
+        rel="noreferrer"
+      >
+        Sign in
+      </a>
+    );
+    return (
+      <Notice tone="warning" actions={signIn}>
+        You are signed out. {safety} They will be saved when you sign in again.
+      </Notice>
+    );
   }
-  return <Notice tone="danger" actions={rescue}>Not saved. {trouble.message} {safety}</Notice>;
-}
-
-function Stranded({ session }: { session: Session }): ReactNode {
-  const { place } = session.page;
-  const [first] = useQuery({ queryKey: ["stranded", place], queryFn: () => strandedPages(place), refetchInterval: 10_000, gcTime: 0 }).data ?? [];
-  const online = useStore(session.page, ({ trouble }) => !trouble);
-  return first && online && (
-    <Notice tone="warning" actions={<Link className="button" href={editorLink({ itemImageId: first.imageId })}>Open that page</Link>}>
-      You have unsaved changes on <bdi>{first.title}</bdi>.
+  return (
+    <Notice tone="danger" actions={rescue}>
+      Not saved. {trouble.message} {safety}
     </Notice>
   );
 }
 
+function Stranded({ session }: { session: Session }): ReactNode {
+  const { place } = session.page;
+  const [first] =
+    useQuery({
+      queryKey: ["stranded", place],
+      queryFn: () => strandedPages(place),
+      refetchInterval: 10_000,
+      gcTime: 0,
+    }).data ?? [];
+  const online = useStore(session.page, ({ trouble }) => !trouble);
+  return (
+    first &&
+    online && (
+      <Notice
+        tone="warning"
+        actions={
+          <Link
+            className="button"
+            href={editorLink({ itemImageId: first.imageId })}
+          >
+            Open that page
+          </Link>
+        }
+      >
+        You have unsaved changes on <bdi>{first.title}</bdi>.
+      </Notice>
+    )
+  );
+}
+
 /** Floats over the scan, so that nothing moves under the caret. */
-export function Notices({ session, image }: { session: Session; image: ItemImage }): ReactNode {
+export function Notices({
+  session,
+  image,
+}: {
+  session: Session;
+  image: ItemImage;
+}): ReactNode {
   const busy = useStore(session, (view) => view.busy);
   const message = useStore(session, (view) => view.message);
   useEffect(() => {
-    const timer = message && message.tone !== "danger" ? setTimeout(() => session.set({ message: undefined }), BRIEF_MS) : undefined;
+    const timer =
+      message && message.tone !== "danger"
+        ? setTimeout(() => session.set({ message: undefined }), BRIEF_MS)
+        : undefined;
     return () => clearTimeout(timer);
   }, [session, message]);
   return (
     <div className="notices">
       <Trouble session={session} />
       <Stranded session={session} />
-      {session.review && <ReviewNotices review={session.review} shown={image} />}
-      {busy && <div className="slow"><Notice tone="info" busy>{busy}…</Notice></div>}
-      {message && <Notice tone={message.tone} actions={<IconButton icon={X} label="Dismiss" onClick={() => session.set({ message: undefined })} />}>{message.text}</Notice>}
+      {session.review && (
+        <ReviewNotices review={session.review} shown={image} />
+      )}
+      {busy && (
+        <div className="slow">
+          <Notice tone="info" busy>
+            {busy}…
+          </Notice>
+        </div>
+      )}
+      {message && (
+        <Notice
+          tone={message.tone}
+          actions={
+            <IconButton
+              icon={X}
+              label="Dismiss"
+              onClick={() => session.set({ message: undefined })}
+            />
+          }
+        >
+          {message.text}
+        </Notice>
+      )}
     </div>
   );
 }

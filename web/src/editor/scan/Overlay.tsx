@@ -1,26 +1,53 @@
 import { memo, type ReactNode, useDeferredValue } from "react";
 import type { Annotation } from "../model/annotation";
 import { annotationAt } from "../model/edits";
-import { type Box, boxPath, formatPoints, handlePoint, HANDLES } from "../model/geometry";
-import { byKey, cached, type Entries, type Entry, regionsOf } from "../model/page";
+import {
+  type Box,
+  boxPath,
+  formatPoints,
+  handlePoint,
+  HANDLES,
+} from "../model/geometry";
+import {
+  byKey,
+  cached,
+  type Entries,
+  type Entry,
+  regionsOf,
+} from "../model/page";
 import { isDoubtful, wordAt } from "../model/words";
 import type { Session } from "../session/Session";
 import { useStore } from "../../state/Store";
 import type { Pointer } from "./Pointer";
 
-export function shapePath({ box, outline }: Pick<Annotation, "box" | "outline">): string {
+export function shapePath({
+  box,
+  outline,
+}: Pick<Annotation, "box" | "outline">): string {
   return outline ? `M${formatPoints(outline)}z` : boxPath(box);
 }
 
 const pathsOf = cached((line: Entry) => ({
   own: shapePath(line),
   words: line.words.map(({ box }) => boxPath(box)).join(""),
-  doubtful: line.words.filter(isDoubtful).map(({ box }) => boxPath(box)).join(""),
+  doubtful: line.words
+    .filter(isDoubtful)
+    .map(({ box }) => boxPath(box))
+    .join(""),
 }));
 
 /** One path for each kind of shape, however many there are, so that panning costs the same on any page. */
-const Shapes = memo(function Shapes({ lines, regions, words }: { lines: Entries; regions: Entries; words: boolean }): ReactNode {
-  const all = (entries: Entries, kind: "own" | "words" | "doubtful"): string => entries.map((entry) => pathsOf(entry)[kind]).join("");
+const Shapes = memo(function Shapes({
+  lines,
+  regions,
+  words,
+}: {
+  lines: Entries;
+  regions: Entries;
+  words: boolean;
+}): ReactNode {
+  const all = (entries: Entries, kind: "own" | "words" | "doubtful"): string =>
+    entries.map((entry) => pathsOf(entry)[kind]).join("");
   return (
     <>
       <path className="regions" d={all(regions, "own")} />
@@ -33,7 +60,9 @@ const Shapes = memo(function Shapes({ lines, regions, words }: { lines: Entries;
 
 /** A line of no length with round ends keeps its size at any zoom. */
 function Handles({ box }: { box: Box }): ReactNode {
-  const dots = HANDLES.map((handle) => `M${formatPoints([handlePoint(box, handle)])}h0`).join("");
+  const dots = HANDLES.map(
+    (handle) => `M${formatPoints([handlePoint(box, handle)])}h0`,
+  ).join("");
   return (
     <>
       <path className="frame" d={boxPath(box)} />
@@ -43,8 +72,19 @@ function Handles({ box }: { box: Box }): ReactNode {
   );
 }
 
-export function Overlay({ session, pointer, wordBoxes }: { session: Session; pointer: Pointer; wordBoxes: boolean }): ReactNode {
-  const { lines, selected, also, caret, tool } = useStore(session, (view) => view);
+export function Overlay({
+  session,
+  pointer,
+  wordBoxes,
+}: {
+  session: Session;
+  pointer: Pointer;
+  wordBoxes: boolean;
+}): ReactNode {
+  const { lines, selected, also, caret, tool } = useStore(
+    session,
+    (view) => view,
+  );
   const entries = useStore(session.page, ({ draft }) => draft.entries);
   const dragged = useStore(pointer, ({ box }) => box);
   const line = byKey(lines).get(selected?.key ?? "");
@@ -53,9 +93,21 @@ export function Overlay({ session, pointer, wordBoxes }: { session: Session; poi
   const framed = dragged ?? (tool === "adjust" ? chosen?.box : undefined);
   return (
     <>
-      <Shapes lines={useDeferredValue(lines)} regions={regionsOf(useDeferredValue(entries))} words={wordBoxes} />
-      {line && tool !== "read" && <path className="words" d={pathsOf(line).words} />}
-      <path className="selected" d={also.flatMap((target) => annotationAt(entries, target) ?? []).map(shapePath).join("")} />
+      <Shapes
+        lines={useDeferredValue(lines)}
+        regions={regionsOf(useDeferredValue(entries))}
+        words={wordBoxes}
+      />
+      {line && tool !== "read" && (
+        <path className="words" d={pathsOf(line).words} />
+      )}
+      <path
+        className="selected"
+        d={also
+          .flatMap((target) => annotationAt(entries, target) ?? [])
+          .map(shapePath)
+          .join("")}
+      />
       {chosen && <path className="selected current" d={shapePath(chosen)} />}
       {word && <path className="caret-word" d={boxPath(word.box)} />}
       {framed && <Handles box={framed} />}

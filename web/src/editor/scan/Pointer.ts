@@ -1,5 +1,25 @@
-import { annotationAt, reshaped, type Target, withLine, withRegion } from "../model/edits";
-import { around, type Box, centre, contains, distance, fitted, type Handle, handleAt, moved, type Point, resized, shapeAt, wholeCanvas } from "../model/geometry";
+import {
+  annotationAt,
+  reshaped,
+  type Target,
+  withLine,
+  withRegion,
+} from "../model/edits";
+import {
+  around,
+  type Box,
+  centre,
+  contains,
+  distance,
+  fitted,
+  type Handle,
+  handleAt,
+  moved,
+  type Point,
+  resized,
+  shapeAt,
+  wholeCanvas,
+} from "../model/geometry";
 import { byKey, isLine, linesOf, regionsOf } from "../model/page";
 import { wordSpans } from "../model/words";
 import { splitIntoWords } from "../session/operations";
@@ -19,16 +39,22 @@ const CURSORS = ["nwse-resize", "ns-resize", "nesw-resize", "ew-resize"];
 export class Pointer extends Store<{ box?: Box }> implements Gestures {
   private drags?: { from: Point; grip: Grip };
 
-  constructor(private readonly session: Session, private readonly pixelSize: () => number) {
+  constructor(
+    private readonly session: Session,
+    private readonly pixelSize: () => number,
+  ) {
     super({});
   }
 
   cursorAt(at: Point): string {
     const grip = this.gripAt(at);
     if (grip === "drawing") return "crosshair";
-    if (!grip) return shapeAt(this.session.state.lines, at) ? "pointer" : "grab";
+    if (!grip)
+      return shapeAt(this.session.state.lines, at) ? "pointer" : "grab";
     if (!grip.handle) return "move";
-    const eighths = Math.round(Math.atan2(grip.handle.y, grip.handle.x) / (Math.PI / 4)) + this.session.state.rotation / 45;
+    const eighths =
+      Math.round(Math.atan2(grip.handle.y, grip.handle.x) / (Math.PI / 4)) +
+      this.session.state.rotation / 45;
     return CURSORS[(eighths + 7) % 4] ?? "move";
   }
 
@@ -41,11 +67,21 @@ export class Pointer extends Store<{ box?: Box }> implements Gestures {
   drag(to: Point): void {
     if (!this.drags) return;
     const { from, grip } = this.drags;
-    if (!this.state.box && distance(from, to) < SHORTEST_DRAG * this.pixelSize()) return;
+    if (
+      !this.state.box &&
+      distance(from, to) < SHORTEST_DRAG * this.pixelSize()
+    )
+      return;
     const frame = wholeCanvas(this.session.canvas);
     const by = { x: to.x - from.x, y: to.y - from.y };
-    if (grip === "drawing") this.set({ box: fitted(around([from, to]), frame) });
-    else this.set({ box: grip.handle ? resized(grip.box, grip.handle, by, frame) : moved(grip.box, by, frame) });
+    if (grip === "drawing")
+      this.set({ box: fitted(around([from, to]), frame) });
+    else
+      this.set({
+        box: grip.handle
+          ? resized(grip.box, grip.handle, by, frame)
+          : moved(grip.box, by, frame),
+      });
   }
 
   release(): void {
@@ -55,10 +91,15 @@ export class Pointer extends Store<{ box?: Box }> implements Gestures {
     this.drags = undefined;
     this.set({ box: undefined });
     if (!box) return;
-    if (tool === "adjust") return selected && session.edit(reshaped(session.entries, selected, box));
+    if (tool === "adjust")
+      return selected && session.edit(reshaped(session.entries, selected, box));
     if (Math.min(box.w, box.h) < 2 * this.pixelSize()) return;
     if (tool === "word") return this.addWord(box);
-    const [entries, target] = (tool === "line" ? withLine : withRegion)(session.entries, box, session.canvas);
+    const [entries, target] = (tool === "line" ? withLine : withRegion)(
+      session.entries,
+      box,
+      session.canvas,
+    );
     session.edit(entries);
     session.select(target, undefined, tool === "line");
   }
@@ -67,23 +108,41 @@ export class Pointer extends Store<{ box?: Box }> implements Gestures {
     const { session } = this;
     const { selected, also, tool, lines } = session.state;
     const current = session.line;
-    const line = current && selected?.word && shapeAt(current.words, at) ? current : shapeAt(lines, at);
+    const line =
+      current && selected?.word && shapeAt(current.words, at)
+        ? current
+        : shapeAt(lines, at);
     const word = shapeAt(line?.words ?? [], at);
     if (tool !== "adjust") {
       const span = line && wordSpans(line).find((one) => one.word === word);
       return line && session.write(line.key, span?.start ?? 0, span?.end);
     }
     if (withShift && line && selected && current) {
-      const target: Target = { key: line.key, word: selected.word && word?.key };
-      const same = (other: Target): boolean => other.key === target.key && other.word === target.word;
+      const target: Target = {
+        key: line.key,
+        word: selected.word && word?.key,
+      };
+      const same = (other: Target): boolean =>
+        other.key === target.key && other.word === target.word;
       if (same(selected) || !target.word !== !selected.word) return;
-      return session.set({ also: also.some(same) ? also.filter((other) => !same(other)) : [...also, target] });
+      return session.set({
+        also: also.some(same)
+          ? also.filter((other) => !same(other))
+          : [...also, target],
+      });
     }
     // Each further click on one spot goes a level on: line, word, region.
     const region = shapeAt(regionsOf(session.entries), at);
-    const levels: Target[] = [line && { key: line.key }, line && word && { key: line.key, word: word.key }, region && { key: region.key }].filter((level) => !!level);
-    const reached = levels.findIndex((level) => level.key === selected?.key && level.word === selected.word);
-    const staysOnWords = reached < 0 && word && selected?.word && line === current;
+    const levels: Target[] = [
+      line && { key: line.key },
+      line && word && { key: line.key, word: word.key },
+      region && { key: region.key },
+    ].filter((level) => !!level);
+    const reached = levels.findIndex(
+      (level) => level.key === selected?.key && level.word === selected.word,
+    );
+    const staysOnWords =
+      reached < 0 && word && selected?.word && line === current;
     session.select(levels[staysOnWords ? 1 : (reached + 1) % levels.length]);
   }
 
@@ -97,12 +156,21 @@ export class Pointer extends Store<{ box?: Box }> implements Gestures {
 
   private addWord(box: Box): void {
     const { session } = this;
-    const selected = byKey(session.entries).get(session.state.selected?.key ?? "");
-    const line = shapeAt(linesOf(session.entries), centre(box)) ?? (selected && isLine(selected) ? selected : undefined);
-    if (!line) return session.say("info", "A word belongs to a line. Draw the line first.");
+    const selected = byKey(session.entries).get(
+      session.state.selected?.key ?? "",
+    );
+    const line =
+      shapeAt(linesOf(session.entries), centre(box)) ??
+      (selected && isLine(selected) ? selected : undefined);
+    if (!line)
+      return session.say(
+        "info",
+        "A word belongs to a line. Draw the line first.",
+      );
     session.select({ key: line.key });
     // A line has boxes for all of its words or for none.
-    if (line.text.trim() && !line.words.length) void splitIntoWords(session, line, box);
+    if (line.text.trim() && !line.words.length)
+      void splitIntoWords(session, line, box);
     else session.set({ dialog: { name: "word", line: line.key, box } });
   }
 }

@@ -1,8 +1,21 @@
-import { type KeyboardEvent, type ReactNode, type RefObject, useEffect, useRef, useState } from "react";
+import {
+  type KeyboardEvent,
+  type ReactNode,
+  type RefObject,
+  useEffect,
+  useRef,
+  useState,
+} from "react";
 import { Notice, Spinner, usePreference } from "../../theme";
 import type { Editing } from "../commands";
 import { annotationAt, reshaped } from "../model/edits";
-import { moved, type Point, resized, turnedBack, wholeCanvas } from "../model/geometry";
+import {
+  moved,
+  type Point,
+  resized,
+  turnedBack,
+  wholeCanvas,
+} from "../model/geometry";
 import { inkAt } from "../model/words";
 import { showWordBoxes } from "../preferences";
 import type { Session } from "../session/Session";
@@ -20,7 +33,12 @@ interface ScanProps {
   viewerRef: RefObject<Viewer | undefined>;
 }
 
-const ARROWS: Record<string, Point> = { ArrowLeft: { x: -1, y: 0 }, ArrowRight: { x: 1, y: 0 }, ArrowUp: { x: 0, y: -1 }, ArrowDown: { x: 0, y: 1 } };
+const ARROWS: Record<string, Point> = {
+  ArrowLeft: { x: -1, y: 0 },
+  ArrowRight: { x: 1, y: 0 },
+  ArrowUp: { x: 0, y: -1 },
+  ArrowDown: { x: 0, y: 1 },
+};
 /** In screen pixels. */
 const PAN_STEP = 80;
 const NUDGE = 2;
@@ -29,9 +47,17 @@ const NUDGE = 2;
 function follow(session: Session, viewer: Viewer): () => void {
   let last: [string?, number?] = [];
   function look(immediately?: boolean): void {
-    const { line, state: { caret, tool } } = session;
+    const {
+      line,
+      state: { caret, tool },
+    } = session;
     if (line && line.key !== last[0]) viewer.reveal(line.box, immediately);
-    if (line && tool === "read" && (line.key !== last[0] || caret.start !== last[1])) viewer.reveal(inkAt(line, caret), immediately);
+    if (
+      line &&
+      tool === "read" &&
+      (line.key !== last[0] || caret.start !== last[1])
+    )
+      viewer.reveal(inkAt(line, caret), immediately);
     last = [line?.key, caret.start];
   }
   look(true);
@@ -51,10 +77,18 @@ function onArrow(event: KeyboardEvent, session: Session, viewer: Viewer): void {
     const step = Math.max(1, Math.round(NUDGE * viewer.pixelSize));
     const by = turnedBack({ x: arrow.x * step, y: arrow.y * step }, rotation);
     const frame = wholeCanvas(session.canvas);
-    const next = event.shiftKey ? resized(box, { x: 1, y: 1 }, by, frame) : moved(box, by, frame);
-    return session.edit(reshaped(session.entries, selected, next), `box ${selected.word ?? selected.key}`);
+    const next = event.shiftKey
+      ? resized(box, { x: 1, y: 1 }, by, frame)
+      : moved(box, by, frame);
+    return session.edit(
+      reshaped(session.entries, selected, next),
+      `box ${selected.word ?? selected.key}`,
+    );
   }
-  const line = arrow.y && !event.shiftKey ? lines[lines.findIndex(({ key }) => key === selected?.key) + arrow.y] : undefined;
+  const line =
+    arrow.y && !event.shiftKey
+      ? lines[lines.findIndex(({ key }) => key === selected?.key) + arrow.y]
+      : undefined;
   if (line) session.select({ key: line.key });
   else viewer.panBy({ x: arrow.x * PAN_STEP, y: arrow.y * PAN_STEP });
 }
@@ -63,8 +97,12 @@ export function Scan({ editing, picture, viewerRef }: ScanProps): ReactNode {
   const { session } = editing;
   const surface = useRef<HTMLDivElement>(null);
   const layer = useRef<SVGGElement>(null);
-  const [pointer] = useState(() => new Pointer(session, () => editing.viewer()?.pixelSize ?? 1));
-  const [status, setStatus] = useState<"loading" | "shown" | "failed">("loading");
+  const [pointer] = useState(
+    () => new Pointer(session, () => editing.viewer()?.pixelSize ?? 1),
+  );
+  const [status, setStatus] = useState<"loading" | "shown" | "failed">(
+    "loading",
+  );
   const tool = useStore(session, (view) => view.tool);
   const wordBoxes = usePreference(showWordBoxes);
 
@@ -74,7 +112,13 @@ export function Scan({ editing, picture, viewerRef }: ScanProps): ReactNode {
     async function show(): Promise<void> {
       const loaded = await picture;
       if (left || !surface.current) return;
-      const viewer = new Viewer(surface.current, loaded, session.canvas, pointer, (matrix) => layer.current?.setAttribute("transform", matrix));
+      const viewer = new Viewer(
+        surface.current,
+        loaded,
+        session.canvas,
+        pointer,
+        (matrix) => layer.current?.setAttribute("transform", matrix),
+      );
       cleanups.push(() => viewer.destroy());
       await viewer.open(loaded, session.state.rotation);
       if (left) return;
@@ -91,14 +135,26 @@ export function Scan({ editing, picture, viewerRef }: ScanProps): ReactNode {
   }, [picture, pointer, session, viewerRef]);
 
   return (
-    <section className="scan" aria-label="Page image" data-tool={tool} data-status={status}>
+    <section
+      className="scan"
+      aria-label="Page image"
+      data-tool={tool}
+      data-status={status}
+    >
       <div
         ref={surface}
         className="surface"
-        onKeyDown={(event) => viewerRef.current && onArrow(event, session, viewerRef.current)}
+        onKeyDown={(event) =>
+          viewerRef.current && onArrow(event, session, viewerRef.current)
+        }
         onPointerMove={({ currentTarget, clientX, clientY, buttons }) => {
           const { left, top } = currentTarget.getBoundingClientRect();
-          const at = buttons ? undefined : viewerRef.current?.onCanvas({ x: clientX - left, y: clientY - top });
+          const at = buttons
+            ? undefined
+            : viewerRef.current?.onCanvas({
+                x: clientX - left,
+                y: clientY - top,
+              });
           if (at) currentTarget.style.cursor = pointer.cursorAt(at);
         }}
       />
@@ -107,9 +163,18 @@ export function Scan({ editing, picture, viewerRef }: ScanProps): ReactNode {
           <Overlay session={session} pointer={pointer} wordBoxes={wordBoxes} />
         </g>
       </svg>
-      {status === "loading" && <div className="centred muted"><Spinner /> Loading the image</div>}
+      {status === "loading" && (
+        <div className="centred muted">
+          <Spinner /> Loading the image
+        </div>
+      )}
       {status === "failed" && (
-        <div className="centred"><Notice tone="warning">The image could not be loaded. Reload to try again; the text can still be edited.</Notice></div>
+        <div className="centred">
+          <Notice tone="warning">
+            The image could not be loaded. Reload to try again; the text can
+            still be edited.
+          </Notice>
+        </div>
       )}
       <ScanTools editing={editing} />
       {tool !== "read" && <SelectionBar editing={editing} />}

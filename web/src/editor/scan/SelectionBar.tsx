@@ -21,12 +21,21 @@ export function SelectionBar({ editing }: { editing: Editing }): ReactNode {
   const { entry, line } = session;
   const chosen = selected && annotationAt(session.entries, selected);
   if (tool === "read") return null;
-  if (!entry || !chosen || !(tool === "adjust" || (tool === "region" && !line))) return <div className="floating selection hint">{HINTS[tool]}</div>;
+  if (!entry || !chosen || !(tool === "adjust" || (tool === "region" && !line)))
+    return <div className="floating selection hint">{HINTS[tool]}</div>;
   const kind = selected.word ? "Word" : line ? "Line" : "Region";
   return (
     <div className="floating selection" role="group" aria-label="Selection">
-      <strong>{also.length ? count(also.length + 1, kind.toLowerCase()) : kind === "Line" ? `Line ${lines.indexOf(entry) + 1}` : kind}</strong>
-      {!also.length && !selected.word && <RegionTypeSelect session={session} entry={entry} className="input" />}
+      <strong>
+        {also.length
+          ? count(also.length + 1, kind.toLowerCase())
+          : kind === "Line"
+            ? `Line ${lines.indexOf(entry) + 1}`
+            : kind}
+      </strong>
+      {!also.length && !selected.word && (
+        <RegionTypeSelect session={session} entry={entry} className="input" />
+      )}
       {!also.length && selected.word && (
         <input
           key={chosen.key + chosen.text}
@@ -35,10 +44,19 @@ export function SelectionBar({ editing }: { editing: Editing }): ReactNode {
           dir="auto"
           spellCheck={false}
           defaultValue={chosen.text}
-          onKeyDown={(event) => event.key === "Enter" && !event.nativeEvent.isComposing && (event.preventDefault(), editing.viewer()?.focus())}
+          onKeyDown={(event) =>
+            event.key === "Enter" &&
+            !event.nativeEvent.isComposing &&
+            (event.preventDefault(), editing.viewer()?.focus())
+          }
           onBlur={({ target }) => {
             const text = asOneLine(target.value).trim();
-            if (text) session.edit(changed(session.entries, entry.key, (old) => withWordText(old, chosen.key, text)));
+            if (text)
+              session.edit(
+                changed(session.entries, entry.key, (old) =>
+                  withWordText(old, chosen.key, text),
+                ),
+              );
           }}
         />
       )}
@@ -46,7 +64,9 @@ export function SelectionBar({ editing }: { editing: Editing }): ReactNode {
       {!also.length && <CommandButton editing={editing} name="moveEarlier" />}
       {!also.length && <CommandButton editing={editing} name="moveLater" />}
       {!also.length && line && <CommandButton editing={editing} name="split" />}
-      {line && (!selected.word || also.length > 0) && <CommandButton editing={editing} name="join" />}
+      {line && (!selected.word || also.length > 0) && (
+        <CommandButton editing={editing} name="join" />
+      )}
       <CommandButton editing={editing} name="remove" />
     </div>
   );

@@ -11,16 +11,44 @@ function LookControls(): ReactNode {
   return (
     <div className="look">
       <Field label="Contrast">
-        <input type="range" min={50} max={300} value={look.contrast} onChange={(event) => scanLook.set({ ...look, contrast: event.target.valueAsNumber })} />
+        <input
+          type="range"
+          min={50}
+          max={300}
+          value={look.contrast}
+          onChange={(event) =>
+            scanLook.set({ ...look, contrast: event.target.valueAsNumber })
+          }
+        />
       </Field>
       <Field label="Brightness">
-        <input type="range" min={40} max={180} value={look.brightness} onChange={(event) => scanLook.set({ ...look, brightness: event.target.valueAsNumber })} />
+        <input
+          type="range"
+          min={40}
+          max={180}
+          value={look.brightness}
+          onChange={(event) =>
+            scanLook.set({ ...look, brightness: event.target.valueAsNumber })
+          }
+        />
       </Field>
       <label className="check">
-        <input type="checkbox" checked={look.inverted} onChange={(event) => scanLook.set({ ...look, inverted: event.target.checked })} /> Negative
+        <input
+          type="checkbox"
+          checked={look.inverted}
+          onChange={(event) =>
+            scanLook.set({ ...look, inverted: event.target.checked })
+          }
+        />{" "}
+        Negative
       </label>
       <label className="check">
-        <input type="checkbox" checked={wordBoxes} onChange={(event) => showWordBoxes.set(event.target.checked)} /> Show every word box
+        <input
+          type="checkbox"
+          checked={wordBoxes}
+          onChange={(event) => showWordBoxes.set(event.target.checked)}
+        />{" "}
+        Show every word box
       </label>
       <Button onClick={() => scanLook.set(PLAIN_LOOK)}>Reset the image</Button>
     </div>
@@ -46,7 +74,9 @@ export function ScanTools({ editing }: { editing: Editing }): ReactNode {
         <CommandButton editing={editing} name="fitPage" />
         <span className="divider" />
         <CommandButton editing={editing} name="rotate" />
-        <Popover label="Contrast and boxes" icon={Contrast}><LookControls /></Popover>
+        <Popover label="Contrast and boxes" icon={Contrast}>
+          <LookControls />
+        </Popover>
       </div>
     </>
   );

@@ -1,5 +1,13 @@
 import OpenSeadragon from "openseadragon";
-import { around, type Box, centre, corners, distance, type Point, type Size } from "../model/geometry";
+import {
+  around,
+  type Box,
+  centre,
+  corners,
+  distance,
+  type Point,
+  type Size,
+} from "../model/geometry";
 import type { Picture } from "./picture";
 
 export interface Gestures {
@@ -17,7 +25,13 @@ const MARGIN = 56;
 /** Cuts tiles from an image that is already decoded, so that it is fetched once for the viewer and the line images. */
 class BitmapSource extends OpenSeadragon.TileSource {
   constructor(private readonly bitmap: ImageBitmap) {
-    super({ width: bitmap.width, height: bitmap.height, tileSize: TILE_SIZE, tileOverlap: 1, minLevel: Math.min(8, Math.floor(Math.log2(bitmap.width))) });
+    super({
+      width: bitmap.width,
+      height: bitmap.height,
+      tileSize: TILE_SIZE,
+      tileOverlap: 1,
+      minLevel: Math.min(8, Math.floor(Math.log2(bitmap.width))),
+    });
   }
 
   override getTileUrl(level: number, x: number, y: number): string {
@@ -36,12 +50,25 @@ class BitmapSource extends OpenSeadragon.TileSource {
     const { level, x, y } = job.tile;
     const part = this.getTileBounds(level, x, y);
     const size = this.getTileBounds(level, x, y, true);
-    const canvas = Object.assign(document.createElement("canvas"), { width: Math.ceil(size.width), height: Math.ceil(size.height) });
+    const canvas = Object.assign(document.createElement("canvas"), {
+      width: Math.ceil(size.width),
+      height: Math.ceil(size.height),
+    });
     const context = canvas.getContext("2d");
     if (!context) return job.fail("The browser gave no drawing surface.", null);
     const unit = this.bitmap.width;
     context.imageSmoothingQuality = "medium";
-    context.drawImage(this.bitmap, part.x * unit, part.y * unit, part.width * unit, part.height * unit, 0, 0, canvas.width, canvas.height);
+    context.drawImage(
+      this.bitmap,
+      part.x * unit,
+      part.y * unit,
+      part.width * unit,
+      part.height * unit,
+      0,
+      0,
+      canvas.width,
+      canvas.height,
+    );
     job.finish(context, null, "context2d");
   }
 
@@ -56,15 +83,24 @@ export class Viewer {
   private taken = false;
   private clicking = false;
 
-  constructor(element: HTMLElement, picture: Picture, private readonly canvas: Size, gestures: Gestures, onMove: (matrix: string) => void) {
-    const pixels = "info" in picture.source ? picture.source.info : picture.source.bitmap;
+  constructor(
+    element: HTMLElement,
+    picture: Picture,
+    private readonly canvas: Size,
+    gestures: Gestures,
+    onMove: (matrix: string) => void,
+  ) {
+    const pixels =
+      "info" in picture.source ? picture.source.info : picture.source.bitmap;
     this.height = pixels.height / pixels.width;
     this.osd = OpenSeadragon({
       element,
       // WebGL cannot show images from a server that sends no CORS headers.
       drawer: "canvas",
       showNavigationControl: false,
-      animationTime: matchMedia("(prefers-reduced-motion: reduce)").matches ? 0 : 0.35,
+      animationTime: matchMedia("(prefers-reduced-motion: reduce)").matches
+        ? 0
+        : 0.35,
       minZoomImageRatio: 0.6,
       maxZoomPixelRatio: 6,
       visibilityRatio: 0.4,
@@ -75,13 +111,23 @@ export class Viewer {
     const { osd } = this;
     osd.canvas.setAttribute("role", "application");
     osd.canvas.setAttribute("aria-label", "Scan");
-    osd.addHandler("canvas-key", (event) => void (event.preventDefaultAction = true));
-    osd.addHandler("canvas-press", ({ position }) => void (this.taken = gestures.press(this.onCanvas(position))));
+    osd.addHandler(
+      "canvas-key",
+      (event) => void (event.preventDefaultAction = true),
+    );
+    osd.addHandler(
+      "canvas-press",
+      ({ position }) =>
+        void (this.taken = gestures.press(this.onCanvas(position))),
+    );
     osd.addHandler("canvas-drag", (event) => {
       event.preventDefaultAction = this.taken;
       if (this.taken) gestures.drag(this.onCanvas(event.position));
     });
-    osd.addHandler("canvas-drag-end", (event) => void (event.preventDefaultAction = this.taken));
+    osd.addHandler(
+      "canvas-drag-end",
+      (event) => void (event.preventDefaultAction = this.taken),
+    );
     osd.addHandler("canvas-release", () => this.taken && gestures.release());
     osd.addHandler("canvas-click", ({ quick, position, shift }) => {
       this.clicking = true;
@@ -99,7 +145,12 @@ export class Viewer {
         this.fit("width", true);
         resolve();
       });
-      this.osd.open({ tileSource: "info" in source ? { ...source.info } : new BitmapSource(source.bitmap) } as OpenSeadragon.TileSourceSpecifier);
+      this.osd.open({
+        tileSource:
+          "info" in source
+            ? { ...source.info }
+            : new BitmapSource(source.bitmap),
+      } as OpenSeadragon.TileSourceSpecifier);
     });
   }
 
@@ -113,13 +164,22 @@ export class Viewer {
 
   /** `pixel` is relative to the viewer's corner. */
   onCanvas(pixel: Point): Point {
-    const { x, y } = this.osd.viewport.pointFromPixel(new OpenSeadragon.Point(pixel.x, pixel.y), true);
-    return { x: x * this.canvas.width, y: (y / this.height) * this.canvas.height };
+    const { x, y } = this.osd.viewport.pointFromPixel(
+      new OpenSeadragon.Point(pixel.x, pixel.y),
+      true,
+    );
+    return {
+      x: x * this.canvas.width,
+      y: (y / this.height) * this.canvas.height,
+    };
   }
 
   /** How many Canvas pixels one screen pixel covers. */
   get pixelSize(): number {
-    return distance(this.onCanvas({ x: 0, y: 0 }), this.onCanvas({ x: 1, y: 0 }));
+    return distance(
+      this.onCanvas({ x: 0, y: 0 }),
+      this.onCanvas({ x: 1, y: 0 }),
+    );
   }
 
   zoomBy(factor: number): void {
@@ -128,7 +188,9 @@ export class Viewer {
 
   panBy({ x, y }: Point): void {
     const { viewport } = this.osd;
-    viewport.panBy(viewport.deltaPointsFromPixels(new OpenSeadragon.Point(x, y))).applyConstraints();
+    viewport
+      .panBy(viewport.deltaPointsFromPixels(new OpenSeadragon.Point(x, y)))
+      .applyConstraints();
   }
 
   turnTo(degrees: number): void {
@@ -140,12 +202,22 @@ export class Viewer {
   fit(what: "width" | "page", immediately = false): void {
     const { viewport } = this.osd;
     const room = viewport.getContainerSize();
-    const [wide, tall] = viewport.getRotation() % 180 ? [this.height, 1] : [1, this.height];
+    const [wide, tall] =
+      viewport.getRotation() % 180 ? [this.height, 1] : [1, this.height];
     const byWidth = (room.x - MARGIN) / wide;
-    const scale = what === "width" ? byWidth : Math.min(byWidth, (room.y - 2 * MARGIN) / tall);
-    const toTop = new OpenSeadragon.Point(0, Math.min(0, (room.y - 2 * MARGIN) / scale - tall) / 2).rotate(-viewport.getRotation());
+    const scale =
+      what === "width"
+        ? byWidth
+        : Math.min(byWidth, (room.y - 2 * MARGIN) / tall);
+    const toTop = new OpenSeadragon.Point(
+      0,
+      Math.min(0, (room.y - 2 * MARGIN) / scale - tall) / 2,
+    ).rotate(-viewport.getRotation());
     viewport.zoomTo(scale / room.x, undefined, immediately);
-    viewport.panTo(new OpenSeadragon.Point(0.5, this.height / 2).plus(toTop), immediately);
+    viewport.panTo(
+      new OpenSeadragon.Point(0.5, this.height / 2).plus(toTop),
+      immediately,
+    );
   }
 
   /** Pans, at the same zoom, only if the box is out of sight. What was clicked stays under the pointer. */
@@ -155,14 +227,30 @@ export class Viewer {
     const room = viewport.getContainerSize();
     const clear = { y: MARGIN, h: room.y - 2 * MARGIN };
     const middle = this.onScreen(centre(box), false);
-    const { x, y, w, h } = around(corners(box).map((corner) => this.onScreen(corner, false)));
-    const across = w > room.x || (x >= 0 && x + w <= room.x) ? 0 : middle.x - room.x / 2;
-    const down = h > clear.h || (y >= clear.y && y + h <= clear.y + clear.h) ? 0 : middle.y - room.y * 0.45;
-    if (across || down) viewport.panBy(viewport.deltaPointsFromPixels(new OpenSeadragon.Point(across, down)), immediately);
+    const { x, y, w, h } = around(
+      corners(box).map((corner) => this.onScreen(corner, false)),
+    );
+    const across =
+      w > room.x || (x >= 0 && x + w <= room.x) ? 0 : middle.x - room.x / 2;
+    const down =
+      h > clear.h || (y >= clear.y && y + h <= clear.y + clear.h)
+        ? 0
+        : middle.y - room.y * 0.45;
+    if (across || down)
+      viewport.panBy(
+        viewport.deltaPointsFromPixels(new OpenSeadragon.Point(across, down)),
+        immediately,
+      );
   }
 
   private onScreen({ x, y }: Point, current = true): Point {
-    return this.osd.viewport.pixelFromPoint(new OpenSeadragon.Point(x / this.canvas.width, (y / this.canvas.height) * this.height), current);
+    return this.osd.viewport.pixelFromPoint(
+      new OpenSeadragon.Point(
+        x / this.canvas.width,
+        (y / this.canvas.height) * this.height,
+      ),
+      current,
+    );
   }
 
   private matrix(): string {
@@ -170,7 +258,14 @@ export class Viewer {
     const origin = this.onScreen({ x: 0, y: 0 });
     const right = this.onScreen({ x: width, y: 0 });
     const down = this.onScreen({ x: 0, y: height });
-    const terms = [(right.x - origin.x) / width, (right.y - origin.y) / width, (down.x - origin.x) / height, (down.y - origin.y) / height, origin.x, origin.y];
+    const terms = [
+      (right.x - origin.x) / width,
+      (right.y - origin.y) / width,
+      (down.x - origin.x) / height,
+      (down.y - origin.y) / height,
+      origin.x,
+      origin.y,
+    ];
     return `matrix(${terms.join(" ")})`;
   }
 }

@@ -39,20 +39,28 @@ async function loadImage(url: string): Promise<HTMLImageElement> {
 
 /** A blob decodes off the main thread, but another server need not let us read one. */
 async function loadBitmap(url: string): Promise<ImageBitmap> {
-  if (new URL(url, location.href).origin !== location.origin) return createImageBitmap(await loadImage(url));
+  if (new URL(url, location.href).origin !== location.origin)
+    return createImageBitmap(await loadImage(url));
   const response = await fetch(url);
   if (!response.ok) throw new Error(`The image answered ${response.status}.`);
   return createImageBitmap(await response.blob());
 }
 
 /** Without an answer from the service, the one large image will do. */
-async function loadService(manifestJson: string, canvasId: string): Promise<ServiceInfo | undefined> {
+async function loadService(
+  manifestJson: string,
+  canvasId: string,
+): Promise<ServiceInfo | undefined> {
   try {
-    const canvas = (JSON.parse(manifestJson) as Resource).items?.find(({ id }) => id === canvasId);
+    const canvas = (JSON.parse(manifestJson) as Resource).items?.find(
+      ({ id }) => id === canvasId,
+    );
     const [service] = [canvas?.items?.[0]?.items?.[0]?.body?.service].flat();
     const id = service?.id ?? service?.["@id"];
     if (!id) return undefined;
-    const response = await fetch(`${id.replace(/\/$/, "")}/info.json`, { signal: AbortSignal.timeout(SERVICE_TIMEOUT_MS) });
+    const response = await fetch(`${id.replace(/\/$/, "")}/info.json`, {
+      signal: AbortSignal.timeout(SERVICE_TIMEOUT_MS),
+    });
     const info = (await response.json()) as ServiceInfo;
     return info.width > 0 && info.height > 0 ? info : undefined;
   } catch {
@@ -61,31 +69,59 @@ async function loadService(manifestJson: string, canvasId: string): Promise<Serv
 }
 
 function inPixels(box: Box, canvas: Size, image: Size): Box {
-  const [across, down] = [image.width / canvas.width, image.height / canvas.height];
-  return { x: box.x * across, y: box.y * down, w: box.w * across, h: box.h * down };
+  const [across, down] = [
+    image.width / canvas.width,
+    image.height / canvas.height,
+  ];
+  return {
+    x: box.x * across,
+    y: box.y * down,
+    w: box.w * across,
+    h: box.h * down,
+  };
 }
 
-export async function loadPicture(page: ItemImage, manifestJson: string): Promise<Picture> {
+export async function loadPicture(
+  page: ItemImage,
+  manifestJson: string,
+): Promise<Picture> {
   let whole: Promise<ImageBitmap> | undefined;
-  const bitmap = (): Promise<ImageBitmap> => (whole ??= loadBitmap(page.displayUrl || page.imageUrl));
+  const bitmap = (): Promise<ImageBitmap> =>
+    (whole ??= loadBitmap(page.displayUrl || page.imageUrl));
   async function cropWhole(box: Box): Promise<Crop> {
     const image = await bitmap();
     return { image, from: inPixels(box, page, image) };
   }
-  const close = (): void => void whole?.then((image) => image.close(), () => undefined);
+  const close = (): void =>
+    void whole?.then(
+      (image) => image.close(),
+      () => undefined,
+    );
 
   const info = await loadService(manifestJson, page.canvasUri);
-  if (!info) return { source: { bitmap: await bitmap() }, crop: cropWhole, close };
+  if (!info)
+    return { source: { bitmap: await bitmap() }, crop: cropWhole, close };
   // A level 0 service has only its ready-made tiles.
-  if (JSON.stringify(info.profile ?? "").includes("level0")) return { source: { info }, crop: cropWhole, close };
+  if (JSON.stringify(info.profile ?? "").includes("level0"))
+    return { source: { info }, crop: cropWhole, close };
   return {
     source: { info },
     close,
     async crop(box) {
-      const { x, y, w, h } = fitted(inPixels(box, page, info), wholeCanvas(info));
+      const { x, y, w, h } = fitted(
+        inPixels(box, page, info),
+        wholeCanvas(info),
+      );
       // Version 3 has `id` and calls the full size `max`.
-      const image = await loadImage(`${info.id ?? info["@id"]}/${x},${y},${w},${h}/${info.id ? "max" : "full"}/0/default.jpg`).catch(() => undefined);
-      return image ? { image, from: { x: 0, y: 0, w: image.naturalWidth, h: image.naturalHeight } } : cropWhole(box);
+      const image = await loadImage(
+        `${info.id ?? info["@id"]}/${x},${y},${w},${h}/${info.id ? "max" : "full"}/0/default.jpg`,
+      ).catch(() => undefined);
+      return image
+        ? {
+            image,
+            from: { x: 0, y: 0, w: image.naturalWidth, h: image.naturalHeight },
+          }
+        : cropWhole(box);
     },
   };
 }

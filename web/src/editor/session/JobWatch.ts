@@ -1,6 +1,9 @@
 import { api } from "../../api/clients";
 import type { ScribeEvent } from "../../api/events";
-import { TranscriptionJobStatus as Status, type TranscriptionJobSummary } from "../../gen/scribe/v1/transcription_pb";
+import {
+  TranscriptionJobStatus as Status,
+  type TranscriptionJobSummary,
+} from "../../gen/scribe/v1/transcription_pb";
 import { type Entries, readEntries } from "../model/page";
 import type { PageSync } from "./PageSync";
 import { coalesced, Store } from "../../state/Store";
@@ -42,11 +45,19 @@ export class JobWatch extends Store<JobState> {
     clearTimeout(this.timer);
     let again = true;
     try {
-      const [job] = (await api.transcription.listTranscriptionJobs({ itemImageId: this.page.itemImageId, pageSize: 1 })).jobs;
+      const [job] = (
+        await api.transcription.listTranscriptionJobs({
+          itemImageId: this.page.itemImageId,
+          pageSize: 1,
+        })
+      ).jobs;
       again = isActive(job);
       // The committed lines must be in the draft before the arriving ones go, or the caret would lose its line.
-      if (!again && (isActive(this.state.job) || this.state.arriving.length)) await this.page.refresh();
-      this.set(again || !this.state.arriving.length ? { job } : { job, arriving: [] });
+      if (!again && (isActive(this.state.job) || this.state.arriving.length))
+        await this.page.refresh();
+      this.set(
+        again || !this.state.arriving.length ? { job } : { job, arriving: [] },
+      );
     } catch {
       // The page reports an unreachable server, and the next `ready` asks again.
       again = isActive(this.state.job);
@@ -56,8 +67,15 @@ export class JobWatch extends Store<JobState> {
 
   noteTask({ data }: ScribeEvent): void {
     const { job } = this.state;
-    if (typeof data.annotationJson !== "string" || (job && !isActive(job) && Number(job.id) >= Number(data.jobId))) return;
-    const [line] = readEntries([data.annotationJson], this.page.draft.base.canvas);
+    if (
+      typeof data.annotationJson !== "string" ||
+      (job && !isActive(job) && Number(job.id) >= Number(data.jobId))
+    )
+      return;
+    const [line] = readEntries(
+      [data.annotationJson],
+      this.page.draft.base.canvas,
+    );
     if (!line) return;
     const attempt = `${data.jobId}/${String(data.attemptNumber)}`;
     const known = attempt === this.attempt ? this.state.arriving : [];
@@ -65,8 +83,17 @@ export class JobWatch extends Store<JobState> {
     this.attempt = attempt;
     this.set({ arriving: at < 0 ? [...known, line] : known.with(at, line) });
     if (job?.status !== Status.RUNNING) void this.refresh();
-    else if (typeof data.completedSegments === "number" && typeof data.totalSegments === "number") {
-      this.set({ job: { ...job, completedSegments: data.completedSegments, totalSegments: data.totalSegments } });
+    else if (
+      typeof data.completedSegments === "number" &&
+      typeof data.totalSegments === "number"
+    ) {
+      this.set({
+        job: {
+          ...job,
+          completedSegments: data.completedSegments,
+          totalSegments: data.totalSegments,
+        },
+      });
     }
   }
 }

@@ -1,5 +1,10 @@
 import { api } from "../../api/clients";
-import { type Item, type ItemImage, PageState, type Withholding } from "../../gen/scribe/v1/item_pb";
+import {
+  type Item,
+  type ItemImage,
+  PageState,
+  type Withholding,
+} from "../../gen/scribe/v1/item_pb";
 import { coalesced, Store } from "../../state/Store";
 import type { PageSync } from "./PageSync";
 
@@ -16,22 +21,36 @@ const PRESENCE_MS = 20_000;
 
 /** Where a page stands in the project, and who else is on it. */
 export class ReviewWatch extends Store<ReviewState> {
-  constructor(private readonly page: PageSync, item: Item, image: ItemImage) {
+  constructor(
+    private readonly page: PageSync,
+    item: Item,
+    image: ItemImage,
+  ) {
     super({ image, withheld: image.withheld ?? item.withheld, openBy: "" });
   }
 
   /** A save since the last reading has reopened the page, unless it waits for review. */
   stateAt(revision: bigint): PageState {
     const { state, revision: read } = this.state.image;
-    return revision <= read || state === PageState.NEEDS_REVIEW ? state : PageState.IN_PROGRESS;
+    return revision <= read || state === PageState.NEEDS_REVIEW
+      ? state
+      : PageState.IN_PROGRESS;
   }
 
   /** Keeps colleagues off the page until the returned function is called. */
   attend(): () => void {
     const tell = (close: boolean): void => {
-      api.project.openPage({ itemImageId: this.page.itemImageId, close }, this.page.call).then(({ openBy }) => this.set({ openBy }), () => undefined);
+      api.project
+        .openPage({ itemImageId: this.page.itemImageId, close }, this.page.call)
+        .then(
+          ({ openBy }) => this.set({ openBy }),
+          () => undefined,
+        );
     };
-    const timer = setInterval(() => document.hidden || tell(false), PRESENCE_MS);
+    const timer = setInterval(
+      () => document.hidden || tell(false),
+      PRESENCE_MS,
+    );
     tell(false);
     return () => {
       clearInterval(timer);
@@ -41,13 +60,20 @@ export class ReviewWatch extends Store<ReviewState> {
 
   refresh = coalesced(async () => {
     // The page reports an unreachable server.
-    const { item } = await api.items.getItem({ itemId: this.state.image.itemId }, this.page.call).catch(() => ({ item: undefined }));
+    const { item } = await api.items
+      .getItem({ itemId: this.state.image.itemId }, this.page.call)
+      .catch(() => ({ item: undefined }));
     const image = item?.images.find(({ id }) => id === this.page.itemImageId);
     if (image) this.set({ image, withheld: image.withheld ?? item?.withheld });
   });
 
   async mark(state: PageState, note = ""): Promise<void> {
-    const { image } = await api.project.setPageState({ itemImageId: this.page.itemImageId, expectedRevision: await this.page.savedRevision(), state, note });
+    const { image } = await api.project.setPageState({
+      itemImageId: this.page.itemImageId,
+      expectedRevision: await this.page.savedRevision(),
+      state,
+      note,
+    });
     if (image) this.set({ image });
   }
 }

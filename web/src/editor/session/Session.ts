@@ -2,13 +2,24 @@ import { describeError } from "../../api/errors";
 import { followEvents, type ScribeEvent } from "../../api/events";
 import type { Rights } from "../../api/roles";
 import type { Tone } from "../../theme";
-import { type Canvas, type Key, withParent, withText } from "../model/annotation";
+import {
+  type Canvas,
+  type Key,
+  withParent,
+  withText,
+} from "../model/annotation";
 import { keysOf } from "../model/changes";
 import { SAME_LINE } from "../model/draft";
 import { annotationAt, changed, type Target } from "../model/edits";
 import { type Box, least, overlap } from "../model/geometry";
 import { placedByPosition, reordered } from "../model/order";
-import { byKey, type Entries, type Entry, isLine, linesOf } from "../model/page";
+import {
+  byKey,
+  type Entries,
+  type Entry,
+  isLine,
+  linesOf,
+} from "../model/page";
 import { asOneLine, changedSpan, type Span } from "../model/words";
 import { JobWatch } from "./JobWatch";
 import type { PageSync } from "./PageSync";
@@ -17,7 +28,12 @@ import { Store } from "../../state/Store";
 
 export type Tool = "read" | "adjust" | "line" | "word" | "region";
 
-export type OpenDialog = { name: "keys" | "history" | "transcribe" | "reprocess"; contextName?: string } | { name: "word"; line: Key; box: Box };
+export type OpenDialog =
+  | {
+      name: "keys" | "history" | "transcribe" | "reprocess";
+      contextName?: string;
+    }
+  | { name: "word"; line: Key; box: Box };
 
 /** What is on screen and is never saved. */
 export interface View {
@@ -55,8 +71,21 @@ export class Session extends Store<View> {
   private shown: [Entries?, Entries?] = [];
 
   /** A reviewer who came by a link to one page has no `review`. */
-  constructor(readonly page: PageSync, readonly rights: Rights, readonly review?: ReviewWatch) {
-    super({ lines: [], also: [], caret: START, wantsFocus: true, tool: "read", rotation: 0, finding: 0, palette: false });
+  constructor(
+    readonly page: PageSync,
+    readonly rights: Rights,
+    readonly review?: ReviewWatch,
+  ) {
+    super({
+      lines: [],
+      also: [],
+      caret: START,
+      wantsFocus: true,
+      tool: "read",
+      rotation: 0,
+      finding: 0,
+      palette: false,
+    });
     this.jobs = new JobWatch(page);
     page.subscribe(() => this.showLines());
     this.jobs.subscribe(() => this.showLines());
@@ -87,7 +116,12 @@ export class Session extends Store<View> {
 
   /** Follows the server until the returned function is called. */
   connect(): () => void {
-    const stops = [followEvents({ itemImageId: this.page.itemImageId }, (event) => this.onEvent(event)), this.jobs.watch()];
+    const stops = [
+      followEvents({ itemImageId: this.page.itemImageId }, (event) =>
+        this.onEvent(event),
+      ),
+      this.jobs.watch(),
+    ];
     if (this.review && this.rights.edit) stops.push(this.review.attend());
     return () => {
       stops.forEach((stop) => stop());
@@ -95,8 +129,13 @@ export class Session extends Store<View> {
     };
   }
 
-  select(selected: Target | undefined, caret: Span = START, wantsFocus = false): void {
-    if (selected?.key !== this.state.selected?.key && !this.page.state.trouble) this.page.saveNow();
+  select(
+    selected: Target | undefined,
+    caret: Span = START,
+    wantsFocus = false,
+  ): void {
+    if (selected?.key !== this.state.selected?.key && !this.page.state.trouble)
+      this.page.saveNow();
     this.set({ selected, also: [], caret, wantsFocus });
   }
 
@@ -108,28 +147,52 @@ export class Session extends Store<View> {
   /** Edits of one `subject` in quick succession undo as one. */
   edit(entries: Entries, subject?: string): void {
     if (!this.rights.edit) return;
-    const goesOn = subject === this.burst.subject && Date.now() - this.burst.at < BURST_MS;
-    this.burst = { id: this.burst.id + (goesOn ? 0 : 1), subject: subject ?? "", at: Date.now() };
-    this.page.dispatch({ type: "edit", entries, burst: subject && String(this.burst.id) });
+    const goesOn =
+      subject === this.burst.subject && Date.now() - this.burst.at < BURST_MS;
+    this.burst = {
+      id: this.burst.id + (goesOn ? 0 : 1),
+      subject: subject ?? "",
+      at: Date.now(),
+    };
+    this.page.dispatch({
+      type: "edit",
+      entries,
+      burst: subject && String(this.burst.id),
+    });
   }
 
   /** Typing in a line that is still arriving makes it the person's own. Its region has not come yet. */
   type(key: Key, text: string): void {
-    const arriving = byKey(this.entries).has(key) ? undefined : byKey(this.state.lines).get(key);
-    const entries = arriving ? placedByPosition(this.entries, withParent(arriving, undefined)) : this.entries;
-    this.edit(changed(entries, key, (line) => withText(line, asOneLine(text))), `text ${key}`);
+    const arriving = byKey(this.entries).has(key)
+      ? undefined
+      : byKey(this.state.lines).get(key);
+    const entries = arriving
+      ? placedByPosition(this.entries, withParent(arriving, undefined))
+      : this.entries;
+    this.edit(
+      changed(entries, key, (line) => withText(line, asOneLine(text))),
+      `text ${key}`,
+    );
   }
 
   /** Goes to what was undone or redone. */
   step(type: "undo" | "redo", inText: boolean): void {
     const before = this.entries;
-    const keys = [...(this.page.draft[type].at(-1)?.changes.entries.keys() ?? [])];
+    const keys = [
+      ...(this.page.draft[type].at(-1)?.changes.entries.keys() ?? []),
+    ];
     this.page.dispatch({ type });
-    const line = keys.map((key) => byKey(this.state.lines).get(key)).find(Boolean);
+    const line = keys
+      .map((key) => byKey(this.state.lines).get(key))
+      .find(Boolean);
     if (!line) return;
-    const { end } = changedSpan(byKey(before).get(line.key)?.text ?? "", line.text);
+    const { end } = changedSpan(
+      byKey(before).get(line.key)?.text ?? "",
+      line.text,
+    );
     if (inText) this.write(line.key, end);
-    else if (line.key !== this.state.selected?.key) this.select({ key: line.key });
+    else if (line.key !== this.state.selected?.key)
+      this.select({ key: line.key });
   }
 
   say(tone: Tone, text: string): void {
@@ -140,14 +203,18 @@ export class Session extends Store<View> {
   async run(busy: string, action: () => Promise<void>): Promise<void> {
     if (this.state.busy) return;
     this.set({ busy, message: undefined });
-    await action().catch((error: unknown) => this.say("danger", describeError(error)));
+    await action().catch((error: unknown) =>
+      this.say("danger", describeError(error)),
+    );
     this.set({ busy: undefined });
   }
 
   private onEvent(event: ScribeEvent): void {
-    if (event.type.startsWith("transcription.task.")) return this.jobs.noteTask(event);
+    if (event.type.startsWith("transcription.task."))
+      return this.jobs.noteTask(event);
     if (event.type === "stream.checkpoint") return;
-    if (event.type === "annotations.saved") this.page.noteRevision(BigInt(event.data.revision ?? 0));
+    if (event.type === "annotations.saved")
+      this.page.noteRevision(BigInt(event.data.revision ?? 0));
     else {
       this.page.refresh().catch(() => undefined);
       void this.jobs.refresh();
@@ -159,28 +226,63 @@ export class Session extends Store<View> {
     const { arriving } = this.jobs.state;
     if (this.shown[0] === this.entries && this.shown[1] === arriving) return;
     this.shown = [this.entries, arriving];
-    const lines = withArriving(linesOf(this.entries), arriving, this.page.draft.base.entries);
+    const lines = withArriving(
+      linesOf(this.entries),
+      arriving,
+      this.page.draft.base.entries,
+    );
     const { selected, also } = this.state;
-    const exists = (target: Target): boolean => !!(annotationAt(lines, target) ?? annotationAt(this.entries, target));
-    if (selected && exists(selected)) this.set({ lines, also: also.every(exists) ? also : [] });
-    else if (selected && exists({ key: selected.key })) this.set({ lines, selected: { key: selected.key }, also: [] });
+    const exists = (target: Target): boolean =>
+      !!(annotationAt(lines, target) ?? annotationAt(this.entries, target));
+    if (selected && exists(selected))
+      this.set({ lines, also: also.every(exists) ? also : [] });
+    else if (selected && exists({ key: selected.key }))
+      this.set({ lines, selected: { key: selected.key }, also: [] });
     else this.set({ lines, also: [], ...this.successor(lines) });
   }
 
   /** When the selected line goes: the line that now covers its ink, or else the one in its place. */
   private successor(lines: Entries): Partial<View> {
     const gone = byKey(this.state.lines).get(this.state.selected?.key ?? "");
-    if (!gone) return { selected: this.state.lines.length || !lines[0] ? undefined : { key: lines[0].key } };
-    const covering = least(lines.filter(({ box }) => overlap(box, gone.box) >= SAME_LINE), ({ box }) => -overlap(box, gone.box));
-    const next = covering ?? lines[this.state.lines.indexOf(gone)] ?? lines.at(-1);
-    return { selected: next && { key: next.key }, caret: covering ? this.state.caret : START, wantsFocus: document.activeElement instanceof HTMLTextAreaElement };
+    if (!gone)
+      return {
+        selected:
+          this.state.lines.length || !lines[0]
+            ? undefined
+            : { key: lines[0].key },
+      };
+    const covering = least(
+      lines.filter(({ box }) => overlap(box, gone.box) >= SAME_LINE),
+      ({ box }) => -overlap(box, gone.box),
+    );
+    const next =
+      covering ?? lines[this.state.lines.indexOf(gone)] ?? lines.at(-1);
+    return {
+      selected: next && { key: next.key },
+      caret: covering ? this.state.caret : START,
+      wantsFocus: document.activeElement instanceof HTMLTextAreaElement,
+    };
   }
 }
 
-function withArriving(lines: Entries, arriving: Entries, base: Entries): Entries {
-  const known = (line: Entry): boolean => byKey(lines).has(line.key) || byKey(base).has(line.key);
-  const fresh = arriving.filter((line) => !known(line) && !lines.some(({ box }) => overlap(box, line.box) >= SAME_LINE));
+function withArriving(
+  lines: Entries,
+  arriving: Entries,
+  base: Entries,
+): Entries {
+  const known = (line: Entry): boolean =>
+    byKey(lines).has(line.key) || byKey(base).has(line.key);
+  const fresh = arriving.filter(
+    (line) =>
+      !known(line) &&
+      !lines.some(({ box }) => overlap(box, line.box) >= SAME_LINE),
+  );
   if (!fresh.length) return lines;
-  const order = reordered(keysOf(lines), { before: [], after: keysOf(arriving) });
-  return order.flatMap((key) => byKey(lines).get(key) ?? byKey(fresh).get(key) ?? []);
+  const order = reordered(keysOf(lines), {
+    before: [],
+    after: keysOf(arriving),
+  });
+  return order.flatMap(
+    (key) => byKey(lines).get(key) ?? byKey(fresh).get(key) ?? [],
+  );
 }

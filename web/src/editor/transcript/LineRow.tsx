@@ -21,23 +21,68 @@ interface LineRowProps {
 }
 
 /** The text again, invisible, behind the input: it carries the shading and gives the input its height. */
-function Shading({ text, layers }: { text: string; layers: Record<string, readonly Span[]> }): ReactNode {
-  const cuts = [...new Set([0, text.length, ...Object.values(layers).flat().flatMap(({ start, end }) => [start, end])])].sort((one, other) => one - other);
+function Shading({
+  text,
+  layers,
+}: {
+  text: string;
+  layers: Record<string, readonly Span[]>;
+}): ReactNode {
+  const cuts = [
+    ...new Set([
+      0,
+      text.length,
+      ...Object.values(layers)
+        .flat()
+        .flatMap(({ start, end }) => [start, end]),
+    ]),
+  ].sort((one, other) => one - other);
   const pieces = cuts.slice(1).map((end, at) => {
     const start = cuts[at] ?? 0;
-    const kind = Object.keys(layers).find((name) => layers[name]?.some((span) => span.start <= start && end <= span.end));
-    return kind ? <mark key={start} className={kind}>{text.slice(start, end)}</mark> : text.slice(start, end);
+    const kind = Object.keys(layers).find((name) =>
+      layers[name]?.some((span) => span.start <= start && end <= span.end),
+    );
+    return kind ? (
+      <mark key={start} className={kind}>
+        {text.slice(start, end)}
+      </mark>
+    ) : (
+      text.slice(start, end)
+    );
   });
-  return <div className="shading" dir="auto" aria-hidden>{pieces}</div>;
+  return (
+    <div className="shading" dir="auto" aria-hidden>
+      {pieces}
+    </div>
+  );
 }
 
-export const LineRow = memo(function LineRow({ session, picture, line, index, current, startsRegion, measure }: LineRowProps): ReactNode {
+export const LineRow = memo(function LineRow({
+  session,
+  picture,
+  line,
+  index,
+  current,
+  startsRegion,
+  measure,
+}: LineRowProps): ReactNode {
   const input = useRef<HTMLTextAreaElement>(null);
-  const touched = useStore(session.page, ({ draft }) => byKey(draft.entries).has(line.key) && isTouched(line, draft.base.entries));
-  const conflict = useStore(session.page, ({ draft }) => draft.conflicts.has(line.key));
-  const preview = useStore(session.jobs, ({ arriving }) => byKey(arriving).get(line.key)?.text);
+  const touched = useStore(
+    session.page,
+    ({ draft }) =>
+      byKey(draft.entries).has(line.key) && isTouched(line, draft.base.entries),
+  );
+  const conflict = useStore(session.page, ({ draft }) =>
+    draft.conflicts.has(line.key),
+  );
+  const preview = useStore(
+    session.jobs,
+    ({ arriving }) => byKey(arriving).get(line.key)?.text,
+  );
   const pattern = useStore(session, (view) => view.pattern);
-  const caret = useStore(session, (view) => (current && view.pattern ? view.caret : undefined));
+  const caret = useStore(session, (view) =>
+    current && view.pattern ? view.caret : undefined,
+  );
   const wantsFocus = useStore(session, (view) => current && view.wantsFocus);
 
   // The input owns its value while someone types, so that nothing disturbs an input method or moves the caret.
@@ -47,7 +92,10 @@ export const LineRow = memo(function LineRow({ session, picture, line, index, cu
     const { value, selectionStart, selectionEnd } = element;
     element.value = line.text;
     if (element === document.activeElement) {
-      element.setSelectionRange(carriedOffset(selectionStart, value, line.text), carriedOffset(selectionEnd, value, line.text));
+      element.setSelectionRange(
+        carriedOffset(selectionStart, value, line.text),
+        carriedOffset(selectionEnd, value, line.text),
+      );
     }
   });
 
@@ -59,25 +107,51 @@ export const LineRow = memo(function LineRow({ session, picture, line, index, cu
     session.set({ wantsFocus: false });
   }, [session, wantsFocus]);
 
-  function noteCaret({ selectionStart: start, selectionEnd: end }: HTMLTextAreaElement): void {
+  function noteCaret({
+    selectionStart: start,
+    selectionEnd: end,
+  }: HTMLTextAreaElement): void {
     const view = session.state;
     if (view.wantsFocus && view.selected) return;
-    if (view.selected?.key !== line.key || view.selected.word) session.select({ key: line.key }, { start, end });
-    else if (view.caret.start !== start || view.caret.end !== end) session.set({ caret: { start, end } });
+    if (view.selected?.key !== line.key || view.selected.word)
+      session.select({ key: line.key }, { start, end });
+    else if (view.caret.start !== start || view.caret.end !== end)
+      session.set({ caret: { start, end } });
   }
 
   const found = spansOf(line.text, pattern);
-  const chosen = found.filter(({ start, end }) => start === caret?.start && end === caret.end);
+  const chosen = found.filter(
+    ({ start, end }) => start === caret?.start && end === caret.end,
+  );
   const state = conflict ? "conflict" : touched ? "touched" : undefined;
-  const note = conflict ? "A colleague changed this line too" : touched ? "Edited by a person" : undefined;
+  const note = conflict
+    ? "A colleague changed this line too"
+    : touched
+      ? "Edited by a person"
+      : undefined;
   return (
     <div ref={measure} data-index={index}>
-      {startsRegion && <div className="region-label"><RegionTypeSelect session={session} entry={line} tabIndex={-1} /></div>}
-      <div className="line" data-current={current || undefined} data-state={state}>
-        {current && <LineImage session={session} line={line} picture={picture} />}
-        <span className="number" title={note} aria-hidden>{index + 1}</span>
+      {startsRegion && (
+        <div className="region-label">
+          <RegionTypeSelect session={session} entry={line} tabIndex={-1} />
+        </div>
+      )}
+      <div
+        className="line"
+        data-current={current || undefined}
+        data-state={state}
+      >
+        {current && (
+          <LineImage session={session} line={line} picture={picture} />
+        )}
+        <span className="number" title={note} aria-hidden>
+          {index + 1}
+        </span>
         <div className="text">
-          <Shading text={line.text} layers={{ chosen, found, doubtful: doubtfulSpans(line, touched) }} />
+          <Shading
+            text={line.text}
+            layers={{ chosen, found, doubtful: doubtfulSpans(line, touched) }}
+          />
           <textarea
             ref={input}
             data-key={line.key}
@@ -87,7 +161,9 @@ export const LineRow = memo(function LineRow({ session, picture, line, index, cu
             rows={1}
             dir="auto"
             readOnly={!session.rights.edit}
-            placeholder={preview === undefined ? "Empty line" : preview || "Reading…"}
+            placeholder={
+              preview === undefined ? "Empty line" : preview || "Reading…"
+            }
             spellCheck={false}
             autoCapitalize="off"
             autoCorrect="off"
@@ -98,7 +174,9 @@ export const LineRow = memo(function LineRow({ session, picture, line, index, cu
               session.type(line.key, currentTarget.value);
               noteCaret(currentTarget);
             }}
-            onKeyDown={(event) => onLineKey(event, session, line) && event.preventDefault()}
+            onKeyDown={(event) =>
+              onLineKey(event, session, line) && event.preventDefault()
+            }
           />
         </div>
       </div>

@@ -16,48 +16,98 @@ import { onOwnCharacterKey, Palette } from "./Palette";
 function Doubts({ session }: { session: Session }): ReactNode {
   useStore(session, (view) => view.lines);
   const left = doubts(session).length;
-  return left > 0 && (
-    <Button variant="quiet" className="doubts" title="Go to the next doubtful word (Tab)" onMouseDown={(event) => event.preventDefault()} onClick={() => goToDoubt(session, 1, true)}>
-      <span className="swatch" /> {left.toLocaleString("en")} doubtful <kbd aria-hidden>Tab</kbd>
-    </Button>
+  return (
+    left > 0 && (
+      <Button
+        variant="quiet"
+        className="doubts"
+        title="Go to the next doubtful word (Tab)"
+        onMouseDown={(event) => event.preventDefault()}
+        onClick={() => goToDoubt(session, 1, true)}
+      >
+        <span className="swatch" /> {left.toLocaleString("en")} doubtful{" "}
+        <kbd aria-hidden>Tab</kbd>
+      </Button>
+    )
   );
 }
 
 function NoLines({ editing }: { editing: Editing }): ReactNode {
   const { session } = editing;
   if (useStore(session.jobs, ({ job }) => isActive(job))) {
-    return <div className="no-lines"><Spinner /><p className="muted">The text will appear here as it is read.</p></div>;
+    return (
+      <div className="no-lines">
+        <Spinner />
+        <p className="muted">The text will appear here as it is read.</p>
+      </div>
+    );
   }
   return (
     <div className="no-lines">
       <h2>This page has no lines</h2>
-      {session.rights.edit && <p className="muted">{session.rights.release ? "Have a model find them, or draw them on the scan." : "Draw them on the scan."}</p>}
+      {session.rights.edit && (
+        <p className="muted">
+          {session.rights.release
+            ? "Have a model find them, or draw them on the scan."
+            : "Draw them on the scan."}
+        </p>
+      )}
       <div className="choices">
-        {session.rights.release && <Button icon={ScanText} onClick={() => session.set({ dialog: { name: "transcribe" } })}>Transcribe the page</Button>}
-        {session.rights.edit && <Button icon={RectangleHorizontal} onClick={() => run(COMMANDS.lineTool, editing)}>Draw lines</Button>}
+        {session.rights.release && (
+          <Button
+            icon={ScanText}
+            onClick={() => session.set({ dialog: { name: "transcribe" } })}
+          >
+            Transcribe the page
+          </Button>
+        )}
+        {session.rights.edit && (
+          <Button
+            icon={RectangleHorizontal}
+            onClick={() => run(COMMANDS.lineTool, editing)}
+          >
+            Draw lines
+          </Button>
+        )}
       </div>
     </div>
   );
 }
 
-export function Transcript({ editing, picture }: { editing: Editing; picture: Promise<Picture> }): ReactNode {
+export function Transcript({
+  editing,
+  picture,
+}: {
+  editing: Editing;
+  picture: Promise<Picture>;
+}): ReactNode {
   const { session } = editing;
   const lines = useStore(session, (view) => view.lines.length);
   const finding = useStore(session, (view) => view.finding > 0);
   const palette = useStore(session, (view) => view.palette);
   return (
-    <section className="transcript" aria-label="Transcript" onKeyDown={(event) => onOwnCharacterKey(event, session)}>
+    <section
+      className="transcript"
+      aria-label="Transcript"
+      onKeyDown={(event) => onOwnCharacterKey(event, session)}
+    >
       <div className="toolbar">
         {session.rights.edit && (
           <>
             <CommandButton editing={editing} name="undo" />
             <CommandButton editing={editing} name="redo" />
             <span className="divider" />
-            <Menu label="Actions on the current line" icon={TextCursorInput} text="Line">
+            <Menu
+              label="Actions on the current line"
+              icon={TextCursorInput}
+              text="Line"
+            >
               <CommandItem editing={editing} name="readAgain" />
               <hr />
               <CommandItem editing={editing} name="split" />
-              <CommandItem editing={editing} name="join">Join with the next line</CommandItem>
+              <CommandItem editing={editing} name="join">
+                Join with the next line
+              </CommandItem>
               <CommandItem editing={editing} name="wordBoxes" />
               <hr />
               <CommandItem editing={editing} name="moveEarlier" />
@@ -72,7 +122,11 @@ export function Transcript({ editing, picture }: { editing: Editing; picture: Pr
         <Doubts session={session} />
       </div>
       {finding && <FindBar session={session} />}
-      {lines ? <Lines session={session} picture={picture} /> : <NoLines editing={editing} />}
+      {lines ? (
+        <Lines session={session} picture={picture} />
+      ) : (
+        <NoLines editing={editing} />
+      )}
       <Conflict session={session} />
       {palette && <Palette session={session} />}
       <JobNotice session={session} />

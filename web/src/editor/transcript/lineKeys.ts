@@ -9,29 +9,56 @@ import { joinLines } from "../session/operations";
 import type { Session } from "../session/Session";
 
 /** Whether a wrapped line has another row above or below the caret. The shading behind the input has the same layout. */
-function hasRowBeyond(input: HTMLTextAreaElement, direction: Direction): boolean {
+function hasRowBeyond(
+  input: HTMLTextAreaElement,
+  direction: Direction,
+): boolean {
   const shading = input.previousElementSibling;
   if (!shading) return false;
   const texts = document.createTreeWalker(shading, NodeFilter.SHOW_TEXT);
   let offset = Math.min(input.selectionStart, input.value.length - 1);
-  for (let node = texts.nextNode(); node instanceof Text && offset >= 0; offset -= node.length, node = texts.nextNode()) {
+  for (
+    let node = texts.nextNode();
+    node instanceof Text && offset >= 0;
+    offset -= node.length, node = texts.nextNode()
+  ) {
     if (offset >= node.length) continue;
     const range = new Range();
     range.setStart(node, offset);
     range.setEnd(node, offset + 1);
-    const [character, whole] = [range.getBoundingClientRect(), shading.getBoundingClientRect()];
-    return (direction < 0 ? character.top - whole.top : whole.bottom - character.bottom) > character.height;
+    const [character, whole] = [
+      range.getBoundingClientRect(),
+      shading.getBoundingClientRect(),
+    ];
+    return (
+      (direction < 0
+        ? character.top - whole.top
+        : whole.bottom - character.bottom) > character.height
+    );
   }
   return false;
 }
 
 /** Returns whether the key was used. */
-export function onLineKey(event: KeyboardEvent<HTMLTextAreaElement>, session: Session, line: Entry): boolean {
-  if (isComposing(event.nativeEvent) || event.ctrlKey || event.metaKey || event.altKey) return false;
+export function onLineKey(
+  event: KeyboardEvent<HTMLTextAreaElement>,
+  session: Session,
+  line: Entry,
+): boolean {
+  if (
+    isComposing(event.nativeEvent) ||
+    event.ctrlKey ||
+    event.metaKey ||
+    event.altKey
+  )
+    return false;
   const input = event.currentTarget;
   const { lines } = session.state;
   const at = lines.findIndex(({ key }) => key === line.key);
-  const caret = input.selectionStart === input.selectionEnd && !event.shiftKey ? input.selectionStart : undefined;
+  const caret =
+    input.selectionStart === input.selectionEnd && !event.shiftKey
+      ? input.selectionStart
+      : undefined;
   const go = (direction: Direction, offset: number): true => {
     const next = lines[at + direction];
     if (next) session.write(next.key, Math.min(offset, next.text.length));
@@ -40,7 +67,11 @@ export function onLineKey(event: KeyboardEvent<HTMLTextAreaElement>, session: Se
   };
   const join = (first: number): boolean => {
     // A key that is held down stops at the end of its line.
-    const joins = !event.repeat && session.rights.edit && first >= 0 && first + 1 < lines.length;
+    const joins =
+      !event.repeat &&
+      session.rights.edit &&
+      first >= 0 &&
+      first + 1 < lines.length;
     if (joins) void joinLines(session, lines.slice(first, first + 2), true);
     return joins;
   };
@@ -50,11 +81,17 @@ export function onLineKey(event: KeyboardEvent<HTMLTextAreaElement>, session: Se
     case "ArrowUp":
     case "ArrowDown": {
       const direction = event.key === "ArrowUp" ? -1 : 1;
-      return !event.shiftKey && !hasRowBeyond(input, direction) && go(direction, input.selectionStart);
+      return (
+        !event.shiftKey &&
+        !hasRowBeyond(input, direction) &&
+        go(direction, input.selectionStart)
+      );
     }
     case "ArrowLeft":
     case "ArrowRight":
-      return (event.key === "ArrowLeft") === isRightToLeft(line.text) ? caret === line.text.length && go(1, 0) : caret === 0 && go(-1, Infinity);
+      return (event.key === "ArrowLeft") === isRightToLeft(line.text)
+        ? caret === line.text.length && go(1, 0)
+        : caret === 0 && go(-1, Infinity);
     case "Backspace":
       return caret === 0 && join(at - 1);
     case "Delete":

@@ -15,20 +15,42 @@ use crate::{
 /// The place in the reading order of whatever it does not list.
 const UNLISTED: usize = usize::MAX;
 
-pub(in crate::formats) fn read(root: &Element<'_>, repairs: &mut Repairs) -> Result<Vec<OcrPage>, Fault> {
-    let described = |name| root.child("Description")?.descendants().find(|each| each.name == name).map(Element::text);
+pub(in crate::formats) fn read(
+    root: &Element<'_>,
+    repairs: &mut Repairs,
+) -> Result<Vec<OcrPage>, Fault> {
+    let described = |name| {
+        root.child("Description")?
+            .descendants()
+            .find(|each| each.name == name)
+            .map(Element::text)
+    };
     let in_pixels = described("MeasurementUnit").is_none_or(|unit| unit.trim() == "pixel");
-    let image = described("fileName").as_deref().and_then(repair::image_name);
-    let mut reader = Reader { repairs, tags: tags(root), order: HashMap::new(), has_words: false };
+    let image = described("fileName")
+        .as_deref()
+        .and_then(repair::image_name);
+    let mut reader = Reader {
+        repairs,
+        tags: tags(root),
+        order: HashMap::new(),
+        has_words: false,
+    };
     for reference in root.all("ReadingOrder").flat_map(Element::descendants) {
-        for id in reference.attribute("REF").unwrap_or_default().split_ascii_whitespace() {
+        for id in reference
+            .attribute("REF")
+            .unwrap_or_default()
+            .split_ascii_whitespace()
+        {
             let place = reader.order.len();
-            within(place + 1, MAX_ELEMENTS, "ids in the reading order").map_err(|problem| reference.fault(problem))?;
+            within(place + 1, MAX_ELEMENTS, "ids in the reading order")
+                .map_err(|problem| reference.fault(problem))?;
             reader.order.entry(id.to_owned()).or_insert(place);
         }
     }
     let pages = root.all("Layout").flat_map(|layout| layout.all("Page"));
-    let mut pages = pages.map(|page| reader.page(page, in_pixels)).collect::<Result<Vec<_>, _>>()?;
+    let mut pages = pages
+        .map(|page| reader.page(page, in_pixels))
+        .collect::<Result<Vec<_>, _>>()?;
     if let [only] = &mut pages[..] {
         only.image = image;
     }
@@ -40,7 +62,12 @@ fn tags<'a>(root: &Element<'a>) -> HashMap<Cow<'a, str>, String> {
     let tags = root.all("Tags").flat_map(Element::children);
     tags.filter(|tag| matches!(tag.name, "LayoutTag" | "StructureTag" | "OtherTag"))
         .filter(|tag| tag.attribute("TYPE").is_none_or(|kind| kind != "language"))
-        .filter_map(|tag| Some((tag.attribute("ID")?, repair::kind(&tag.attribute("LABEL")?)?)))
+        .filter_map(|tag| {
+            Some((
+                tag.attribute("ID")?,
+                repair::kind(&tag.attribute("LABEL")?)?,
+            ))
+        })
         .collect()
 }
 
@@ -54,7 +81,9 @@ struct Reader<'a, 'r> {
 
 impl Reader<'_, '_> {
     fn page(&mut self, page: &Element<'_>, in_pixels: bool) -> Result<OcrPage, Fault> {
-        self.has_words = page.descendants().any(|line| line.all("String").nth(1).is_some());
+        self.has_words = page
+            .descendants()
+            .any(|line| line.all("String").nth(1).is_some());
         let mut spaces: Vec<_> = page.children().collect();
         // The schema puts the foot of the page before its body.
         spaces.sort_by_key(|space| space.name == "BottomMargin");
@@ -66,11 +95,17 @@ impl Reader<'_, '_> {
 
         let mut size = repair::page_size(page.number("WIDTH"), page.number("HEIGHT"));
         if size.is_none() && !in_pixels {
-            self.repairs.warn("the page has no size, so its margins and print space were taken to fill the image");
+            self.repairs.warn(
+                "the page has no size, so its margins and print space were taken to fill the image",
+            );
             let boxes = page.descendants().map(|element| self.shape(element).bounds);
-            size = repair::extent(boxes).map(|all| Size::new(all.right().max(1), all.bottom().max(1)));
+            size =
+                repair::extent(boxes).map(|all| Size::new(all.right().max(1), all.bottom().max(1)));
         }
-        Ok(self.repairs.page(size, regions.into_iter().map(|(_, region)| region).collect()))
+        Ok(self.repairs.page(
+            size,
+            regions.into_iter().map(|(_, region)| region).collect(),
+        ))
     }
 
     /// Adds the regions in `block`, each with its place in the reading order. Both are inherited from outer blocks.
@@ -85,17 +120,34 @@ impl Reader<'_, '_> {
         let own_place = self.place(block);
         let mut lines = Vec::new();
         for line in block.all("TextLine") {
-            let place = line.all("String").map(|string| self.place(string)).fold(self.place(line), usize::min);
+            let place = line
+                .all("String")
+                .map(|string| self.place(string))
+                .fold(self.place(line), usize::min);
             lines.push((place, self.line(line)?));
         }
         if lines.iter().all(|(place, _)| *place != UNLISTED) {
             lines.sort_by_key(|(place, _)| *place);
         }
-        let place = lines.iter().map(|(place, _)| *place).fold(own_place, usize::min);
-        let place = if place == UNLISTED { outer_place } else { place };
+        let place = lines
+            .iter()
+            .map(|(place, _)| *place)
+            .fold(own_place, usize::min);
+        let place = if place == UNLISTED {
+            outer_place
+        } else {
+            place
+        };
         if !lines.is_empty() || matches!(block.name, "TextBlock" | "Illustration") {
             let lines = lines.into_iter().map(|(_, line)| line).collect();
-            regions.push((place, Region { kind: kind.clone(), shape: self.shape(block), lines }));
+            regions.push((
+                place,
+                Region {
+                    kind: kind.clone(),
+                    shape: self.shape(block),
+                    lines,
+                },
+            ));
         }
         let mut inner = block.children().filter(|child| child.name != "TextLine");
         inner.try_for_each(|child| self.block(child, &kind, place, regions))
@@ -103,13 +155,18 @@ impl Reader<'_, '_> {
 
     fn kind(&self, block: &Element<'_>) -> Option<String> {
         let references = block.attribute("TAGREFS").unwrap_or_default();
-        let tagged = references.split_ascii_whitespace().find_map(|id| self.tags.get(id));
+        let tagged = references
+            .split_ascii_whitespace()
+            .find_map(|id| self.tags.get(id));
         let implied = match block.name {
             "Illustration" => Some("image"),
             "TopMargin" => Some("header"),
             "BottomMargin" => Some("footer"),
             "LeftMargin" | "RightMargin" | "InnerMargin" | "OuterMargin" => Some("marginalia"),
-            _ => block.attribute("TYPE").filter(|kind| kind.eq_ignore_ascii_case("table")).map(|_| "table"),
+            _ => block
+                .attribute("TYPE")
+                .filter(|kind| kind.eq_ignore_ascii_case("table"))
+                .map(|_| "table"),
         };
         tagged.cloned().or(implied.map(str::to_owned))
     }
@@ -118,7 +175,10 @@ impl Reader<'_, '_> {
         if self.order.is_empty() {
             return UNLISTED;
         }
-        element.attribute("ID").and_then(|id| self.order.get(&*id).copied()).unwrap_or(UNLISTED)
+        element
+            .attribute("ID")
+            .and_then(|id| self.order.get(&*id).copied())
+            .unwrap_or(UNLISTED)
     }
 
     fn line(&mut self, element: &Element<'_>) -> Result<Line<FileSpace>, Fault> {
@@ -130,17 +190,25 @@ impl Reader<'_, '_> {
                 "String" => {
                     append(&mut text, &content);
                     let confidence = child.number("WC").map(|value| value as f32);
-                    words.push(Word { shape: self.shape(child), text: content.into_owned(), confidence });
+                    words.push(Word {
+                        shape: self.shape(child),
+                        text: content.into_owned(),
+                        confidence,
+                    });
                 }
                 "HYP" => {
                     // Writers put a soft hyphen here, or nothing, or a character's number.
-                    let unseen = content.trim().chars().all(|sign| sign == '\u{AD}' || sign.is_ascii_digit());
+                    let unseen = content
+                        .trim()
+                        .chars()
+                        .all(|sign| sign == '\u{AD}' || sign.is_ascii_digit());
                     let hyphen = if unseen { "-" } else { content.trim() };
                     text.push_str(hyphen);
                     let bounds = self.shape(child).bounds;
                     if let Some(word) = words.last_mut() {
                         word.text.push_str(hyphen);
-                        word.shape.bounds = repair::extent([word.shape.bounds, bounds].into_iter()).unwrap_or(NO_BOX);
+                        word.shape.bounds = repair::extent([word.shape.bounds, bounds].into_iter())
+                            .unwrap_or(NO_BOX);
                     }
                 }
                 _ => {}
@@ -158,7 +226,16 @@ impl Reader<'_, '_> {
             words.clear();
         }
         let baseline = self.baseline(element, &shape);
-        self.repairs.line(element, Line { shape, baseline, text, confidence, words })
+        self.repairs.line(
+            element,
+            Line {
+                shape,
+                baseline,
+                text,
+                confidence,
+                words,
+            },
+        )
     }
 
     /// Points since ALTO 4.2, and before that one height.
@@ -166,17 +243,26 @@ impl Reader<'_, '_> {
         let baseline = line.attribute("BASELINE").unwrap_or_default();
         let (left, right) = (f64::from(shape.bounds.x), f64::from(shape.bounds.right()));
         match line.number("BASELINE") {
-            Some(y) if y > 0.0 && left < right => self.repairs.points([left, y, right, y].into_iter()),
+            Some(y) if y > 0.0 && left < right => {
+                self.repairs.points([left, y, right, y].into_iter())
+            }
             _ => self.repairs.points(numbers(&baseline)),
         }
     }
 
     fn shape(&mut self, element: &Element<'_>) -> Shape<FileSpace> {
-        let polygon = element.child("Shape").and_then(|shape| shape.child("Polygon")?.attribute("POINTS"));
+        let polygon = element
+            .child("Shape")
+            .and_then(|shape| shape.child("Polygon")?.attribute("POINTS"));
         let outline = self.repairs.points(numbers(&polygon.unwrap_or_default()));
         let edges = || {
             let (x, y) = (element.number("HPOS")?, element.number("VPOS")?);
-            Some([x, y, x + element.number("WIDTH")?, y + element.number("HEIGHT")?])
+            Some([
+                x,
+                y,
+                x + element.number("WIDTH")?,
+                y + element.number("HEIGHT")?,
+            ])
         };
         self.repairs.shape(edges(), outline)
     }

@@ -13,7 +13,11 @@ use crate::{
     text,
 };
 
-pub(in crate::formats) fn write<S: Space>(out: &mut String, layout: &Layout<S>, source: Source<'_>) -> fmt::Result {
+pub(in crate::formats) fn write<S: Space>(
+    out: &mut String,
+    layout: &Layout<S>,
+    source: Source<'_>,
+) -> fmt::Result {
     let (image, width, height) = (Escaped(source.image), layout.size.width, layout.size.height);
     writeln!(
         out,
@@ -26,9 +30,17 @@ pub(in crate::formats) fn write<S: Space>(out: &mut String, layout: &Layout<S>, 
  </Description>
  <Tags>"#
     )?;
-    let kinds: IndexSet<&str> = layout.regions.iter().map(|region| region.kind.as_str()).collect();
+    let kinds: IndexSet<&str> = layout
+        .regions
+        .iter()
+        .map(|region| region.kind.as_str())
+        .collect();
     for (index, kind) in kinds.iter().enumerate() {
-        writeln!(out, r#"  <OtherTag ID="kind_{index}" LABEL="{0}" DESCRIPTION="block type {0}"/>"#, Escaped(kind))?;
+        writeln!(
+            out,
+            r#"  <OtherTag ID="kind_{index}" LABEL="{0}" DESCRIPTION="block type {0}"/>"#,
+            Escaped(kind)
+        )?;
     }
     writeln!(
         out,
@@ -38,14 +50,26 @@ pub(in crate::formats) fn write<S: Space>(out: &mut String, layout: &Layout<S>, 
    <PrintSpace HPOS="0" VPOS="0" WIDTH="{width}" HEIGHT="{height}">"#
     )?;
     for (number, region) in (1..).zip(&layout.regions) {
-        block(out, region, number, kinds.get_index_of(region.kind.as_str()).unwrap_or_default())?;
+        block(
+            out,
+            region,
+            number,
+            kinds.get_index_of(region.kind.as_str()).unwrap_or_default(),
+        )?;
     }
     out.write_str("   </PrintSpace>\n  </Page>\n </Layout>\n</alto>\n")
 }
 
 fn block<S: Space>(out: &mut String, region: &Region<S>, number: usize, tag: usize) -> fmt::Result {
-    let name = if region.kind == "image" && region.lines.is_empty() { "Illustration" } else { "TextBlock" };
-    write!(out, r#"    <{name} ID="block_{number}" TAGREFS="kind_{tag}""#)?;
+    let name = if region.kind == "image" && region.lines.is_empty() {
+        "Illustration"
+    } else {
+        "TextBlock"
+    };
+    write!(
+        out,
+        r#"    <{name} ID="block_{number}" TAGREFS="kind_{tag}""#
+    )?;
     place(out, &region.shape)?;
     out.push('\n');
     let mut rows: Vec<_> = region.lines.iter().map(Row::new).collect();
@@ -61,10 +85,23 @@ fn block<S: Space>(out: &mut String, region: &Region<S>, number: usize, tag: usi
 
 /// Ends an open tag with the box, and follows it with the outline.
 fn place<S: Space>(out: &mut String, shape: &Shape<S>) -> fmt::Result {
-    let Rect { x, y, width, height, .. } = shape.bounds;
-    write!(out, r#" HPOS="{x}" VPOS="{y}" WIDTH="{width}" HEIGHT="{height}">"#)?;
+    let Rect {
+        x,
+        y,
+        width,
+        height,
+        ..
+    } = shape.bounds;
+    write!(
+        out,
+        r#" HPOS="{x}" VPOS="{y}" WIDTH="{width}" HEIGHT="{height}">"#
+    )?;
     if shape.outline.len() > 2 {
-        write!(out, r#"<Shape><Polygon POINTS="{}"/></Shape>"#, Points(&shape.outline, ' '))?;
+        write!(
+            out,
+            r#"<Shape><Polygon POINTS="{}"/></Shape>"#,
+            Points(&shape.outline, ' ')
+        )?;
     }
     Ok(())
 }
@@ -94,7 +131,9 @@ impl<'a, S: Space> Row<'a, S> {
         let mut tokens: Vec<Token<S>> = Vec::new();
         let mut joins_previous = false;
         for (index, each) in words.iter().enumerate() {
-            let usual = words.get(index + 1).map_or("", |next| text::separator(each.text, next.text));
+            let usual = words
+                .get(index + 1)
+                .map_or("", |next| text::separator(each.text, next.text));
             // Readers put the usual gap between Strings. So another gap goes into the content, and words with none
             // where one is usual become one String.
             let content = [each.text, if each.gap == usual { "" } else { each.gap }].concat();
@@ -108,7 +147,13 @@ impl<'a, S: Space> Row<'a, S> {
                 _ => {
                     // ALTO has no place for a line's confidence but its Strings.
                     let confidence = each.word.confidence.or(line.confidence);
-                    tokens.push(Token { shape: each.word.shape.clone(), content, confidence, spaced, half: None });
+                    tokens.push(Token {
+                        shape: each.word.shape.clone(),
+                        content,
+                        confidence,
+                        spaced,
+                        half: None,
+                    });
                 }
             }
             joins_previous = !spaced && !usual.is_empty();
@@ -116,16 +161,32 @@ impl<'a, S: Space> Row<'a, S> {
         let has_words = !tokens.is_empty();
         if !has_words {
             let shape = line.shape.bounds.into();
-            tokens.push(Token { shape, content: text, confidence: line.confidence, spaced: false, half: None });
+            tokens.push(Token {
+                shape,
+                content: text,
+                confidence: line.confidence,
+                spaced: false,
+                half: None,
+            });
         }
-        Self { line, tokens, has_words, hyphen: None }
+        Self {
+            line,
+            tokens,
+            has_words,
+            hyphen: None,
+        }
     }
 
     /// Marks a word that goes on, in lower case, on the next line, so that an index can hold it whole.
     fn hyphenate(&mut self, next: &mut Self) {
-        let (Some(first), Some(second)) = (self.tokens.last_mut(), next.tokens.first_mut()) else { return };
-        let Some(stem) = first.content.strip_suffix(['-', '¬', '⸗']) else { return };
-        let broken = stem.ends_with(char::is_alphabetic) && second.content.starts_with(char::is_lowercase);
+        let (Some(first), Some(second)) = (self.tokens.last_mut(), next.tokens.first_mut()) else {
+            return;
+        };
+        let Some(stem) = first.content.strip_suffix(['-', '¬', '⸗']) else {
+            return;
+        };
+        let broken =
+            stem.ends_with(char::is_alphabetic) && second.content.starts_with(char::is_lowercase);
         if broken && self.has_words && next.has_words && first.half.is_none() {
             let whole = [stem, second.content.trim_end()].concat();
             self.hyphen = first.content.pop();
@@ -144,15 +205,27 @@ impl<'a, S: Space> Row<'a, S> {
         }
         place(out, &self.line.shape)?;
         for (index, token) in (1..).zip(&self.tokens) {
-            write!(out, "\n      <String ID=\"word_{id}_{index}\" CONTENT=\"{}\"", Escaped(&token.content))?;
+            write!(
+                out,
+                "\n      <String ID=\"word_{id}_{index}\" CONTENT=\"{}\"",
+                Escaped(&token.content)
+            )?;
             if let Some((part, whole)) = &token.half {
-                write!(out, r#" SUBS_TYPE="HypPart{part}" SUBS_CONTENT="{}""#, Escaped(whole))?;
+                write!(
+                    out,
+                    r#" SUBS_TYPE="HypPart{part}" SUBS_CONTENT="{}""#,
+                    Escaped(whole)
+                )?;
             }
             if let Some(confidence) = fraction(token.confidence) {
                 write!(out, r#" WC="{confidence}""#)?;
             }
             place(out, &token.shape)?;
-            out.push_str(if token.spaced { "</String><SP/>" } else { "</String>" });
+            out.push_str(if token.spaced {
+                "</String><SP/>"
+            } else {
+                "</String>"
+            });
         }
         if let Some(hyphen) = self.hyphen {
             write!(out, r#"<HYP CONTENT="{hyphen}"/>"#)?;

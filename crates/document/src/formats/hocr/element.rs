@@ -40,11 +40,26 @@ impl Role {
             "ocr_carea" | "ocr_par" | "ocrx_block" | "ocr_column" => Some(Self::Area(None)),
             "ocr_photo" | "ocr_image" | "ocr_linedrawing" => Some(Self::Area(Some("image"))),
             "ocr_table" => Some(Self::Area(Some("table"))),
-            "ocr_pageno" => Some(Self::Float { as_line: "page-number", as_area: "page-number" }),
-            "ocr_header" => Some(Self::Float { as_line: "heading", as_area: "header" }),
-            "ocr_footer" => Some(Self::Float { as_line: "footer", as_area: "footer" }),
-            "ocr_caption" => Some(Self::Float { as_line: "caption", as_area: "caption" }),
-            "ocr_textfloat" => Some(Self::Float { as_line: "text", as_area: "text" }),
+            "ocr_pageno" => Some(Self::Float {
+                as_line: "page-number",
+                as_area: "page-number",
+            }),
+            "ocr_header" => Some(Self::Float {
+                as_line: "heading",
+                as_area: "header",
+            }),
+            "ocr_footer" => Some(Self::Float {
+                as_line: "footer",
+                as_area: "footer",
+            }),
+            "ocr_caption" => Some(Self::Float {
+                as_line: "caption",
+                as_area: "caption",
+            }),
+            "ocr_textfloat" => Some(Self::Float {
+                as_line: "text",
+                as_area: "text",
+            }),
             "ocr_line" | "ocrx_line" => Some(Self::Line),
             "ocrx_word" | "ocr_word" => Some(Self::Word),
             "ocrx_cinfo" | "ocr_cinfo" if is_choice(element) => Some(Self::Hidden),
@@ -53,18 +68,26 @@ impl Role {
             "alt" if element.name == "del" => Some(Self::Hidden),
             _ => None,
         };
-        class.split_ascii_whitespace().find_map(role).unwrap_or(Self::Markup)
+        class
+            .split_ascii_whitespace()
+            .find_map(role)
+            .unwrap_or(Self::Markup)
     }
 
     pub fn is_line_or_more(self) -> bool {
-        matches!(self, Self::Page | Self::Area(_) | Self::Float { .. } | Self::Line)
+        matches!(
+            self,
+            Self::Page | Self::Area(_) | Self::Float { .. } | Self::Line
+        )
     }
 }
 
 /// Tesseract marks the readings that it considered only by their ids.
 fn is_choice(element: &Element<'_>) -> bool {
     let id = element.attribute("id").unwrap_or_default();
-    ["lstm_choices", "choice_", "timestep"].iter().any(|prefix| id.starts_with(prefix))
+    ["lstm_choices", "choice_", "timestep"]
+        .iter()
+        .any(|prefix| id.starts_with(prefix))
 }
 
 /// The properties in a `title`.
@@ -82,7 +105,12 @@ impl<'a> Title<'a> {
             quoted ^= character == '"';
             !quoted && matches!(character, ';' | ',')
         });
-        properties.find_map(|property| property.trim().strip_prefix(name)?.strip_prefix(char::is_whitespace))
+        properties.find_map(|property| {
+            property
+                .trim()
+                .strip_prefix(name)?
+                .strip_prefix(char::is_whitespace)
+        })
     }
 
     fn numbers(&self, name: &str) -> impl Iterator<Item = f64> {
@@ -104,20 +132,32 @@ impl<'a> Title<'a> {
     }
 
     pub fn confidence(&self) -> Option<f32> {
-        let percent = self.numbers("x_wconf").chain(self.numbers("x_conf")).next().map(|value| value as f32 / 100.0);
+        let percent = self
+            .numbers("x_wconf")
+            .chain(self.numbers("x_conf"))
+            .next()
+            .map(|value| value as f32 / 100.0);
         // One for each character: fractions from kraken, percentages by the specification.
         let characters = || mean(self.numbers("x_confs").map(|value| value as f32));
-        percent.or_else(|| characters().map(|value| if value > 1.0 { value / 100.0 } else { value }))
+        percent
+            .or_else(|| characters().map(|value| if value > 1.0 { value / 100.0 } else { value }))
     }
 
-    pub fn baseline(&self, bounds: Rect<FileSpace>, repairs: &mut Repairs) -> Vec<Point<FileSpace>> {
+    pub fn baseline(
+        &self,
+        bounds: Rect<FileSpace>,
+        repairs: &mut Repairs,
+    ) -> Vec<Point<FileSpace>> {
         let exact = repairs.points(self.numbers("x_polyline"));
         let terms: Vec<f64> = self.numbers("baseline").take(3).collect();
         match terms[..] {
             [slope, offset] if exact.is_empty() && bounds.width > 0 => {
                 let left = f64::from(bounds.bottom()) + offset;
                 let right = left + slope * f64::from(bounds.width);
-                vec![Point::new(bounds.x, left.round() as u32), Point::new(bounds.right(), right.round() as u32)]
+                vec![
+                    Point::new(bounds.x, left.round() as u32),
+                    Point::new(bounds.right(), right.round() as u32),
+                ]
             }
             _ => exact,
         }

@@ -24,25 +24,36 @@ pub(super) struct LineText {
 
 impl LineText {
     /// `None` for a line without text, unless it was written as exactly that.
-    pub fn read(element: &Element<'_>, repairs: &mut Repairs) -> Result<Option<Line<FileSpace>>, Fault> {
-        let exact = element.attribute("xml:space").is_some_and(|space| space == "preserve");
-        let mut text = Self { exact, ..Self::default() };
+    pub fn read(
+        element: &Element<'_>,
+        repairs: &mut Repairs,
+    ) -> Result<Option<Line<FileSpace>>, Fault> {
+        let exact = element
+            .attribute("xml:space")
+            .is_some_and(|space| space == "preserve");
+        let mut text = Self {
+            exact,
+            ..Self::default()
+        };
         text.children(element, repairs)?;
         text.finish(element, Some(Title::of(element)), repairs)
     }
 
     fn children(&mut self, element: &Element<'_>, repairs: &mut Repairs) -> Result<(), Fault> {
-        let is_character = |child: &Element<'_>| Role::of(child) == Role::Character && !child.nodes.is_empty();
+        let is_character =
+            |child: &Element<'_>| Role::of(child) == Role::Character && !child.nodes.is_empty();
         let spelled_out = !self.exact && element.children().any(is_character);
         for node in &element.nodes {
             match node {
-                Node::Text(text) if spelled_out && text.contains(['\n', '\r']) && text.trim().is_empty() => {}
+                Node::Text(text)
+                    if spelled_out && text.contains(['\n', '\r']) && text.trim().is_empty() => {}
                 Node::Text(text) => self.text(text),
                 Node::Element(child) => match Role::of(child) {
                     Role::Hidden => {}
                     Role::Word => self.word(child, repairs)?,
                     role if role.is_line_or_more() => {
-                        return Err(child.fault(Problem::Structure("a line holds another line or a region")));
+                        return Err(child
+                            .fault(Problem::Structure("a line holds another line or a region")));
                     }
                     _ if child.name == "br" => self.text(" "),
                     _ => self.children(child, repairs)?,
@@ -59,7 +70,11 @@ impl LineText {
     pub fn word(&mut self, element: &Element<'_>, repairs: &mut Repairs) -> Result<(), Fault> {
         let mut letters = String::new();
         word_text(element, &mut letters)?;
-        let text = if self.exact { letters } else { collapse(&letters) };
+        let text = if self.exact {
+            letters
+        } else {
+            collapse(&letters)
+        };
         if text.trim().is_empty() {
             self.text(" ");
             return Ok(());
@@ -71,7 +86,11 @@ impl LineText {
             append(&mut self.text, &text);
         }
         let title = Title::of(element);
-        self.words.push(Word { shape: title.shape(repairs), text, confidence: title.confidence() });
+        self.words.push(Word {
+            shape: title.shape(repairs),
+            text,
+            confidence: title.confidence(),
+        });
         Ok(())
     }
 
@@ -105,10 +124,20 @@ impl LineText {
                 return Ok(None);
             }
             show_hyphen(&mut self.text);
-            self.words.iter_mut().rev().take(1).for_each(|word| show_hyphen(&mut word.text));
+            self.words
+                .iter_mut()
+                .rev()
+                .take(1)
+                .for_each(|word| show_hyphen(&mut word.text));
         }
         let Self { text, words, .. } = self;
-        let mut line = Line { shape: NO_BOX.into(), baseline: Vec::new(), text, confidence: None, words };
+        let mut line = Line {
+            shape: NO_BOX.into(),
+            baseline: Vec::new(),
+            text,
+            confidence: None,
+            words,
+        };
         if let Some(title) = title {
             line.shape = title.shape(repairs);
             line.baseline = title.baseline(line.shape.bounds, repairs);
@@ -128,7 +157,11 @@ fn word_text(element: &Element<'_>, out: &mut String) -> Result<(), Fault> {
             Node::Element(child) => match Role::of(child) {
                 Role::Hidden => {}
                 Role::Character | Role::Markup => word_text(child, out)?,
-                _ => return Err(child.fault(Problem::Structure("a word holds another word, a line or a region"))),
+                _ => {
+                    return Err(child.fault(Problem::Structure(
+                        "a word holds another word, a line or a region",
+                    )));
+                }
             },
         }
     }

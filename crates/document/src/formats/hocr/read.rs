@@ -13,18 +13,32 @@ use crate::{
     layout::{Line, Region, Shape},
 };
 
-pub(in crate::formats) fn read(document: &Element<'_>, repairs: &mut Repairs) -> Result<Vec<OcrPage>, Fault> {
+pub(in crate::formats) fn read(
+    document: &Element<'_>,
+    repairs: &mut Repairs,
+) -> Result<Vec<OcrPage>, Fault> {
     let (mut pages, mut outside) = (Vec::new(), None);
     find_pages(document, &mut pages, &mut outside);
     match outside {
         Some(_) if pages.is_empty() => pages.push(document),
-        Some(element) => return Err(element.fault(Problem::Structure("a line or word lies outside every ocr_page"))),
+        Some(element) => {
+            return Err(element.fault(Problem::Structure(
+                "a line or word lies outside every ocr_page",
+            )));
+        }
         None => {}
     }
-    pages.into_iter().map(|element| page(element, repairs)).collect()
+    pages
+        .into_iter()
+        .map(|element| page(element, repairs))
+        .collect()
 }
 
-fn find_pages<'a>(parent: &'a Element<'a>, pages: &mut Vec<&'a Element<'a>>, outside: &mut Option<&'a Element<'a>>) {
+fn find_pages<'a>(
+    parent: &'a Element<'a>,
+    pages: &mut Vec<&'a Element<'a>>,
+    outside: &mut Option<&'a Element<'a>>,
+) {
     for child in parent.children() {
         match Role::of(child) {
             Role::Page => pages.push(child),
@@ -35,15 +49,28 @@ fn find_pages<'a>(parent: &'a Element<'a>, pages: &mut Vec<&'a Element<'a>>, out
 }
 
 fn page(element: &Element<'_>, repairs: &mut Repairs) -> Result<OcrPage, Fault> {
-    let mut walk = Walk { repairs, regions: Vec::new(), loose: LineText::default() };
-    let mut area = Area { kind: None, shape: None, open: None };
+    let mut walk = Walk {
+        repairs,
+        regions: Vec::new(),
+        loose: LineText::default(),
+    };
+    let mut area = Area {
+        kind: None,
+        shape: None,
+        open: None,
+    };
     walk.children(element, &mut area)?;
     walk.end_loose(element, &mut area)?;
     let regions = walk.regions;
     let title = Title::of(element);
     // Boxes are measured from the image's corner, even when the page's own box starts further in.
-    let size = title.edges().and_then(|[x0, y0, x1, y1]| repair::page_size(Some(x0.max(x1)), Some(y0.max(y1))));
-    Ok(OcrPage { image: title.image().and_then(repair::image_name), ..repairs.page(size, regions) })
+    let size = title
+        .edges()
+        .and_then(|[x0, y0, x1, y1]| repair::page_size(Some(x0.max(x1)), Some(y0.max(y1))));
+    Ok(OcrPage {
+        image: title.image().and_then(repair::image_name),
+        ..repairs.page(size, regions)
+    })
 }
 
 /// The innermost element that can be a region. Areas nest and regions do not, so each run of lines makes one.
@@ -75,14 +102,19 @@ impl Walk<'_> {
 
     fn element(&mut self, element: &Element<'_>, area: &mut Area) -> Result<(), Fault> {
         let role = Role::of(element);
-        let breaks = role.is_line_or_more() || (role == Role::Markup && matches!(element.name, "br" | "p" | "div"));
+        let breaks = role.is_line_or_more()
+            || (role == Role::Markup && matches!(element.name, "br" | "p" | "div"));
         if breaks {
             self.end_loose(element, area)?;
         }
         match role {
             Role::Page => Err(element.fault(Problem::Structure("a page holds another page"))),
             Role::Area(kind) => self.area(element, kind, area),
-            Role::Float { as_area, .. } if element.descendants().any(|inner| Role::of(inner).is_line_or_more()) => {
+            Role::Float { as_area, .. }
+                if element
+                    .descendants()
+                    .any(|inner| Role::of(inner).is_line_or_more()) =>
+            {
                 self.area(element, Some(as_area), area)
             }
             Role::Float { as_line, .. } => self.line(element, as_line, area),
@@ -93,19 +125,41 @@ impl Walk<'_> {
         }
     }
 
-    fn area(&mut self, element: &Element<'_>, kind: Option<&str>, outer: &mut Area) -> Result<(), Fault> {
-        let own_kind = element.attribute("data-kind").as_deref().or(kind).and_then(repair::kind);
+    fn area(
+        &mut self,
+        element: &Element<'_>,
+        kind: Option<&str>,
+        outer: &mut Area,
+    ) -> Result<(), Fault> {
+        let own_kind = element
+            .attribute("data-kind")
+            .as_deref()
+            .or(kind)
+            .and_then(repair::kind);
         let mut shape = Title::of(element).shape(self.repairs);
         // A paragraph that fills its block is that block.
-        if let Some(block) = outer.shape.take_if(|block| block.bounds == shape.bounds && shape.outline.is_empty()) {
+        if let Some(block) = outer
+            .shape
+            .take_if(|block| block.bounds == shape.bounds && shape.outline.is_empty())
+        {
             shape = block;
         }
-        let mut area = Area { kind: own_kind.clone().or_else(|| outer.kind.clone()), shape: Some(shape), open: None };
+        let mut area = Area {
+            kind: own_kind.clone().or_else(|| outer.kind.clone()),
+            shape: Some(shape),
+            open: None,
+        };
         let before = self.regions.len();
         self.children(element, &mut area)?;
         self.end_loose(element, &mut area)?;
-        if let (Some(kind), Some(shape), true) = (own_kind, area.shape, self.regions.len() == before) {
-            self.regions.push(Region { kind, shape, lines: Vec::new() });
+        if let (Some(kind), Some(shape), true) =
+            (own_kind, area.shape, self.regions.len() == before)
+        {
+            self.regions.push(Region {
+                kind,
+                shape,
+                lines: Vec::new(),
+            });
         }
         Ok(())
     }
@@ -139,7 +193,11 @@ impl Walk<'_> {
             None => {
                 area.open = Some(self.regions.len());
                 let shape = area.shape.take().unwrap_or(NO_BOX.into());
-                self.regions.push(Region { kind: kind.to_owned(), shape, lines: vec![line] });
+                self.regions.push(Region {
+                    kind: kind.to_owned(),
+                    shape,
+                    lines: vec![line],
+                });
             }
         }
     }

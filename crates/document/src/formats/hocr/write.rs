@@ -11,7 +11,11 @@ use crate::{
     text,
 };
 
-pub(in crate::formats) fn write<S: Space>(out: &mut String, layout: &Layout<S>, source: Source<'_>) -> fmt::Result {
+pub(in crate::formats) fn write<S: Space>(
+    out: &mut String,
+    layout: &Layout<S>,
+    source: Source<'_>,
+) -> fmt::Result {
     // A quoted hOCR property has no escape for its own quote.
     let image = source.image.replace('"', "%22");
     let (image, width, height) = (Escaped(&image), layout.size.width, layout.size.height);
@@ -30,8 +34,16 @@ pub(in crate::formats) fn write<S: Space>(out: &mut String, layout: &Layout<S>, 
   <div class="ocr_page" id="page_1" title="image &quot;{image}&quot;; bbox 0 0 {width} {height}; ppageno 0">"#
     )?;
     for (number, region) in (1..).zip(&layout.regions) {
-        let class = if region.kind == "image" && region.lines.is_empty() { "ocr_photo" } else { "ocr_carea" };
-        write!(out, r#"   <div class="{class}" id="block_{number}" data-kind="{}" title=""#, Escaped(&region.kind))?;
+        let class = if region.kind == "image" && region.lines.is_empty() {
+            "ocr_photo"
+        } else {
+            "ocr_carea"
+        };
+        write!(
+            out,
+            r#"   <div class="{class}" id="block_{number}" data-kind="{}" title=""#,
+            Escaped(&region.kind)
+        )?;
         properties(out, &region.shape, None)?;
         out.push_str("\">\n");
         if !region.lines.is_empty() {
@@ -52,8 +64,15 @@ pub(in crate::formats) fn write<S: Space>(out: &mut String, layout: &Layout<S>, 
 /// `xml:space` tells a reader that the gaps between the words are the line's own, and not indentation.
 fn line<S: Space>(out: &mut String, line: &Line<S>, id: &str) -> fmt::Result {
     let text = tidy(&line.text);
-    let direction = if text::is_right_to_left(&text) { r#" dir="rtl""# } else { "" };
-    write!(out, r#"     <span class="ocr_line" id="line_{id}" xml:space="preserve"{direction} title=""#)?;
+    let direction = if text::is_right_to_left(&text) {
+        r#" dir="rtl""#
+    } else {
+        ""
+    };
+    write!(
+        out,
+        r#"     <span class="ocr_line" id="line_{id}" xml:space="preserve"{direction} title=""#
+    )?;
     properties(out, &line.shape, line.confidence)?;
     baseline(out, line)?;
     out.push_str("\">");
@@ -62,30 +81,58 @@ fn line<S: Space>(out: &mut String, line: &Line<S>, id: &str) -> fmt::Result {
         write!(out, "{}", Escaped(&text))?;
     }
     for (index, each) in (1..).zip(words) {
-        write!(out, r#"<span class="ocrx_word" id="word_{id}_{index}" title=""#)?;
+        write!(
+            out,
+            r#"<span class="ocrx_word" id="word_{id}_{index}" title=""#
+        )?;
         properties(out, &each.word.shape, each.word.confidence)?;
-        write!(out, r#"">{}</span>{}"#, Escaped(each.text), Escaped(each.gap))?;
+        write!(
+            out,
+            r#"">{}</span>{}"#,
+            Escaped(each.text),
+            Escaped(each.gap)
+        )?;
     }
     out.write_str("</span>\n")
 }
 
-fn properties<S: Space>(out: &mut String, shape: &Shape<S>, confidence: Option<f32>) -> fmt::Result {
+fn properties<S: Space>(
+    out: &mut String,
+    shape: &Shape<S>,
+    confidence: Option<f32>,
+) -> fmt::Result {
     let bounds = shape.bounds;
-    write!(out, "bbox {} {} {} {}", bounds.x, bounds.y, bounds.right(), bounds.bottom())?;
+    write!(
+        out,
+        "bbox {} {} {} {}",
+        bounds.x,
+        bounds.y,
+        bounds.right(),
+        bounds.bottom()
+    )?;
     if shape.outline.len() > 2 {
         write!(out, "; poly {}", Points(&shape.outline, ' '))?;
     }
-    fraction(confidence).map_or(Ok(()), |value| write!(out, "; x_wconf {:.0}", value * 100.0))
+    fraction(confidence).map_or(Ok(()), |value| {
+        write!(out, "; x_wconf {:.0}", value * 100.0)
+    })
 }
 
 /// hOCR's baseline is a slope and an offset from the box's bottom left corner, so the points go beside it.
 fn baseline<S: Space>(out: &mut String, line: &Line<S>) -> fmt::Result {
-    let [first, .., last] = line.baseline[..] else { return Ok(()) };
+    let [first, .., last] = line.baseline[..] else {
+        return Ok(());
+    };
     if first.x != last.x {
         let bounds = line.shape.bounds;
-        let slope = (f64::from(last.y) - f64::from(first.y)) / (f64::from(last.x) - f64::from(first.x));
+        let slope =
+            (f64::from(last.y) - f64::from(first.y)) / (f64::from(last.x) - f64::from(first.x));
         let left = f64::from(first.y) + slope * (f64::from(bounds.x) - f64::from(first.x));
-        write!(out, "; baseline {slope:.4} {}", (left - f64::from(bounds.bottom())).round() as i64)?;
+        write!(
+            out,
+            "; baseline {slope:.4} {}",
+            (left - f64::from(bounds.bottom())).round() as i64
+        )?;
     }
     write!(out, "; x_polyline {}", Points(&line.baseline, ' '))
 }

@@ -12,5 +12,10 @@ use crate::geometry::{Point, Rect, Space};
 /// PAGE has only polygons. These four points stand for a plain box.
 fn corners<S: Space>(bounds: Rect<S>) -> [Point<S>; 4] {
     let (left, top, right, bottom) = (bounds.x, bounds.y, bounds.right(), bounds.bottom());
-    [Point::new(left, top), Point::new(right, top), Point::new(right, bottom), Point::new(left, bottom)]
+    [
+        Point::new(left, top),
+        Point::new(right, top),
+        Point::new(right, bottom),
+        Point::new(left, bottom),
+    ]
 }

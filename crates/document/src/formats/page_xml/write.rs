@@ -18,7 +18,11 @@ const NAMESPACE: &str = "http://schema.primaresearch.org/PAGE/gts/pagecontent/20
 const TYPES: &str = "heading caption header footer page-number drop-capital credit floating signature-mark catch-word \
     marginalia footnote footnote-continued endnote TOC-entry list-label";
 
-pub(in crate::formats) fn write<S: Space>(out: &mut String, layout: &Layout<S>, source: Source<'_>) -> fmt::Result {
+pub(in crate::formats) fn write<S: Space>(
+    out: &mut String,
+    layout: &Layout<S>,
+    source: Source<'_>,
+) -> fmt::Result {
     let (image, modified) = (Escaped(source.image), Escaped(source.modified));
     let (width, height) = (layout.size.width, layout.size.height);
     writeln!(
@@ -35,7 +39,11 @@ pub(in crate::formats) fn write<S: Space>(out: &mut String, layout: &Layout<S>, 
     if !layout.regions.is_empty() {
         out.push_str("  <ReadingOrder>\n   <OrderedGroup id=\"order\">\n");
         for index in 0..layout.regions.len() {
-            writeln!(out, r#"    <RegionRefIndexed index="{index}" regionRef="block_{}"/>"#, index + 1)?;
+            writeln!(
+                out,
+                r#"    <RegionRefIndexed index="{index}" regionRef="block_{}"/>"#,
+                index + 1
+            )?;
         }
         out.push_str("   </OrderedGroup>\n  </ReadingOrder>\n");
     }
@@ -50,13 +58,23 @@ fn region<S: Space>(out: &mut String, region: &Region<S>, number: usize) -> fmt:
         "image" if region.lines.is_empty() => ("ImageRegion", None),
         "table" if region.lines.is_empty() => ("TableRegion", None),
         "text" => ("TextRegion", Some("paragraph")),
-        kind => ("TextRegion", TYPES.split(' ').find(|known| *known == kind).or(Some("other"))),
+        kind => (
+            "TextRegion",
+            TYPES
+                .split(' ')
+                .find(|known| *known == kind)
+                .or(Some("other")),
+        ),
     };
     write!(out, r#"  <{name} id="block_{number}""#)?;
     if let Some(text_type) = text_type {
         write!(out, r#" type="{text_type}""#)?;
     }
-    write!(out, r#" custom="structure {{type:{};}}">"#, Escaped(&custom::escape(&region.kind)))?;
+    write!(
+        out,
+        r#" custom="structure {{type:{};}}">"#,
+        Escaped(&custom::escape(&region.kind))
+    )?;
     coords(out, &region.shape)?;
     for (index, each) in (1..).zip(&region.lines) {
         line(out, each, &format!("{number}_{index}"))?;
@@ -66,11 +84,19 @@ fn region<S: Space>(out: &mut String, region: &Region<S>, number: usize) -> fmt:
 
 fn line<S: Space>(out: &mut String, line: &Line<S>, id: &str) -> fmt::Result {
     let text = tidy(&line.text);
-    let direction = if text::is_right_to_left(&text) { r#" readingDirection="right-to-left""# } else { "" };
+    let direction = if text::is_right_to_left(&text) {
+        r#" readingDirection="right-to-left""#
+    } else {
+        ""
+    };
     write!(out, "\n   <TextLine id=\"line_{id}\"{direction}>")?;
     coords(out, &line.shape)?;
     if line.baseline.len() > 1 {
-        write!(out, r#"<Baseline points="{}"/>"#, Points(&line.baseline, ','))?;
+        write!(
+            out,
+            r#"<Baseline points="{}"/>"#,
+            Points(&line.baseline, ',')
+        )?;
     }
     for (index, each) in (1..).zip(spell(&text, &line.words)) {
         write!(out, "\n    <Word id=\"word_{id}_{index}\">")?;
@@ -85,7 +111,11 @@ fn line<S: Space>(out: &mut String, line: &Line<S>, id: &str) -> fmt::Result {
 
 fn coords<S: Space>(out: &mut String, shape: &Shape<S>) -> fmt::Result {
     let corners = corners(shape.bounds);
-    let points = if shape.outline.len() > 2 { &shape.outline[..] } else { &corners[..] };
+    let points = if shape.outline.len() > 2 {
+        &shape.outline[..]
+    } else {
+        &corners[..]
+    };
     write!(out, r#"<Coords points="{}"/>"#, Points(points, ','))
 }
 

@@ -17,7 +17,9 @@ fn accepted(file: &str) -> OcrFile {
 }
 
 fn refusal(file: &str) -> String {
-    read(file.as_bytes(), DEFAULT_ANNOTATIONS).unwrap_err().to_string()
+    read(file.as_bytes(), DEFAULT_ANNOTATIONS)
+        .unwrap_err()
+        .to_string()
 }
 
 fn layout(file: &str) -> Layout<FileSpace> {
@@ -33,7 +35,11 @@ fn texts(file: &str) -> Vec<String> {
 }
 
 fn kinds(file: &str) -> Vec<String> {
-    layout(file).regions.into_iter().map(|region| region.kind).collect()
+    layout(file)
+        .regions
+        .into_iter()
+        .map(|region| region.kind)
+        .collect()
 }
 
 fn words(line: &Line<FileSpace>) -> Vec<&str> {

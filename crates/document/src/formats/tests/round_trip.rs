@@ -13,14 +13,31 @@ use crate::{
     page::tests::seeded,
 };
 
-const SOURCE: Source<'_> = Source { image: "a \"b\" & c.tif", modified: "2020-02-02T10:00:00Z" };
+const SOURCE: Source<'_> = Source {
+    image: "a \"b\" & c.tif",
+    modified: "2020-02-02T10:00:00Z",
+};
 const XML_FORMATS: [Format; 3] = [Format::Hocr, Format::Alto, Format::Page];
 
 fn shape() -> impl Strategy<Value = Shape<FileSpace>> {
-    (0..400_u32, 0..400_u32, 1..100_u32, 1..100_u32, any::<bool>()).prop_map(|(x, y, width, height, outlined)| {
-        let triangle = vec![Point::new(x, y), Point::new(x + width, y), Point::new(x, y + height)];
-        Shape { bounds: Rect::new(x, y, width, height), outline: if outlined { triangle } else { Vec::new() } }
-    })
+    (
+        0..400_u32,
+        0..400_u32,
+        1..100_u32,
+        1..100_u32,
+        any::<bool>(),
+    )
+        .prop_map(|(x, y, width, height, outlined)| {
+            let triangle = vec![
+                Point::new(x, y),
+                Point::new(x + width, y),
+                Point::new(x, y + height),
+            ];
+            Shape {
+                bounds: Rect::new(x, y, width, height),
+                outline: if outlined { triangle } else { Vec::new() },
+            }
+        })
 }
 
 fn confidence() -> impl Strategy<Value = Option<f32>> {
@@ -28,32 +45,72 @@ fn confidence() -> impl Strategy<Value = Option<f32>> {
 }
 
 fn line(gaps: &'static [&'static str]) -> impl Strategy<Value = Line<FileSpace>> {
-    let texts =
-        &["ink", "well-", "<&>", "\"it's\"", "]]>", "&amp;", "手紙", "كتاب", "e\u{301}", "so\u{AD}", "𐐷", ","][..];
+    let texts = &[
+        "ink", "well-", "<&>", "\"it's\"", "]]>", "&amp;", "手紙", "كتاب", "e\u{301}", "so\u{AD}",
+        "𐐷", ",",
+    ][..];
     let word = (shape(), select(texts), confidence(), select(gaps));
-    let baseline = option::of(vec((0..500_u32, 0..500_u32).prop_map(|(x, y)| Point::new(x, y)), 2..5));
-    (shape(), baseline, confidence(), vec(word, 0..5), any::<bool>()).prop_map(
-        |(shape, baseline, confidence, parts, boxed)| {
-            let text: String = parts.iter().flat_map(|&(_, text, _, gap)| [text, gap]).collect();
-            let words = parts.into_iter().filter(|_| boxed);
-            let words =
-                words.map(|(shape, text, confidence, _)| Word { shape, text: text.into(), confidence }).collect();
-            Line { shape, baseline: baseline.unwrap_or_default(), text: text.trim().into(), confidence, words }
-        },
+    let baseline = option::of(vec(
+        (0..500_u32, 0..500_u32).prop_map(|(x, y)| Point::new(x, y)),
+        2..5,
+    ));
+    (
+        shape(),
+        baseline,
+        confidence(),
+        vec(word, 0..5),
+        any::<bool>(),
     )
+        .prop_map(|(shape, baseline, confidence, parts, boxed)| {
+            let text: String = parts
+                .iter()
+                .flat_map(|&(_, text, _, gap)| [text, gap])
+                .collect();
+            let words = parts.into_iter().filter(|_| boxed);
+            let words = words
+                .map(|(shape, text, confidence, _)| Word {
+                    shape,
+                    text: text.into(),
+                    confidence,
+                })
+                .collect();
+            Line {
+                shape,
+                baseline: baseline.unwrap_or_default(),
+                text: text.trim().into(),
+                confidence,
+                words,
+            }
+        })
 }
 
 fn page(gaps: &'static [&'static str]) -> impl Strategy<Value = Layout<FileSpace>> {
-    let kinds = &["text", "heading", "image", "table", "unknown", "Main Zone: {a;b} \"\\u0041\""][..];
+    let kinds = &[
+        "text",
+        "heading",
+        "image",
+        "table",
+        "unknown",
+        "Main Zone: {a;b} \"\\u0041\"",
+    ][..];
     let region = (select(kinds), shape(), vec(line(gaps), 0..4));
-    let region = region.prop_map(|(kind, shape, lines)| Region { kind: kind.into(), shape, lines });
-    vec(region, 0..4).prop_map(|regions| Layout { size: Size::new(500, 600), regions })
+    let region = region.prop_map(|(kind, shape, lines)| Region {
+        kind: kind.into(),
+        shape,
+        lines,
+    });
+    vec(region, 0..4).prop_map(|regions| Layout {
+        size: Size::new(500, 600),
+        regions,
+    })
 }
 
 const ANY_GAP: &[&str] = &[" ", " ", "", "  ", "\t", "\u{A0}", "\u{3000}"];
 
 fn without_words(mut layout: Layout<FileSpace>) -> Layout<FileSpace> {
-    layout.lines_mut().for_each(|line| (line.words, line.confidence) = (Vec::new(), None));
+    layout
+        .lines_mut()
+        .for_each(|line| (line.words, line.confidence) = (Vec::new(), None));
     layout
 }
 
@@ -97,15 +154,29 @@ fn characters_that_xml_forbids_are_never_written() {
     original.regions[0].kind = "no\u{1}te".into();
     original.regions[0].lines[0].text = "a\u{0}b\u{FFFF}\u{1B}c\r\nd".into();
     for format in XML_FORMATS {
-        let export = format.write(&original, Source { image: "\u{2}", ..SOURCE });
-        assert!(!export.contains(|character| character != '\n' && !(' '..='~').contains(&character)), "{export}");
-        assert_eq!((texts(&export), kinds(&export)), (vec!["abc d".into()], vec!["note".into()]));
+        let export = format.write(
+            &original,
+            Source {
+                image: "\u{2}",
+                ..SOURCE
+            },
+        );
+        assert!(
+            !export.contains(|character| character != '\n' && !(' '..='~').contains(&character)),
+            "{export}"
+        );
+        assert_eq!(
+            (texts(&export), kinds(&export)),
+            (vec!["abc d".into()], vec!["note".into()])
+        );
     }
 }
 
 #[test]
 fn exports_pass_their_schemas() {
-    let Ok(corpus) = std::env::var("SCRIBE_CORPUS") else { return eprintln!("skipped: SCRIBE_CORPUS is not set") };
+    let Ok(corpus) = std::env::var("SCRIBE_CORPUS") else {
+        return eprintln!("skipped: SCRIBE_CORPUS is not set");
+    };
     proptest!(seeded(16), |(original in page(ANY_GAP))| {
         for (format, schema) in [(Format::Alto, "alto-4-4.xsd"), (Format::Page, "pagecontent-2019-07-15.xsd")] {
             let mut xmllint = Command::new("xmllint");

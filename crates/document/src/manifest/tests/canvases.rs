@@ -13,15 +13,21 @@ fn body(body: Value) -> Value {
 
 #[test]
 fn the_version_comes_from_the_shape_and_not_the_context() {
-    let context = json!({ "@context": ["https://iiif.io/api/presentation/2/context.json"], "logo": 1 });
-    assert_eq!(accepted(&with(v3(json!([canvas("c")])), context)).version, Version::Three);
+    let context =
+        json!({ "@context": ["https://iiif.io/api/presentation/2/context.json"], "logo": 1 });
+    assert_eq!(
+        accepted(&with(v3(json!([canvas("c")])), context)).version,
+        Version::Three
+    );
     assert_eq!(accepted(&v2(json!([canvas_v2("c")]))).version, Version::Two);
 }
 
 #[test]
 fn a_byte_order_mark_and_numbers_in_quotes_change_nothing() {
     let manifest = v3(json!([canvas("c")]));
-    let saved = format!("\u{FEFF}{manifest}").replace("600", "\"600\"").replace("800", "800.0");
+    let saved = format!("\u{FEFF}{manifest}")
+        .replace("600", "\"600\"")
+        .replace("800", "800.0");
     assert_eq!(read_with(saved.as_bytes(), false), Ok(accepted(&manifest)));
 }
 
@@ -29,7 +35,8 @@ fn a_byte_order_mark_and_numbers_in_quotes_change_nothing() {
 fn version_2_is_forgiven_its_types_formats_and_targets() {
     for (format, expected) in [("image/jpg", Some("image/jpeg")), ("", None)] {
         let resource = json!({ "@id": url("a"), "@type": "dcTypes:Image", "format": format });
-        let images = json!({ "images": [{ "on": "elsewhere", "motivation": "odd", "resource": resource }] });
+        let images =
+            json!({ "images": [{ "on": "elsewhere", "motivation": "odd", "resource": resource }] });
         let manifest = accepted(&v2(json!([with(canvas_v2("c"), images)])));
         assert_eq!(manifest.canvases[0].image.format.as_deref(), expected);
     }
@@ -37,7 +44,12 @@ fn version_2_is_forgiven_its_types_formats_and_targets() {
 
 #[test]
 fn version_3_must_paint_exactly_its_canvas() {
-    let changed = |change| refusal(&v3(json!([painted("c", json!([with(painting("c", image("a")), change)]))])));
+    let changed = |change| {
+        refusal(&v3(json!([painted(
+            "c",
+            json!([with(painting("c", image("a")), change)])
+        )])))
+    };
     assert!(changed(json!({ "target": url("c#xywh=0,0,600,800") })).contains("exactly"));
     assert!(changed(json!({ "motivation": null })).contains("`painting`"));
 }
@@ -46,14 +58,27 @@ fn version_3_must_paint_exactly_its_canvas() {
 fn the_first_sequence_and_the_first_full_image_are_read_with_a_warning() {
     let inset = json!({ "on": url("c#xywh=5,5,10,10"), "resource": { "@id": url("inset") } });
     let images = json!({ "images": [inset, { "resource": { "@id": url("full") } }] });
-    let sequences = json!([{ "canvases": [with(canvas_v2("c"), images)] }, { "canvases": [canvas_v2("d")] }]);
+    let sequences =
+        json!([{ "canvases": [with(canvas_v2("c"), images)] }, { "canvases": [canvas_v2("d")] }]);
     let old = accepted(&json!({ "sequences": sequences }));
-    assert_eq!((old.canvases.len(), &old.canvases[0].image.url), (1, &url("full")));
-    assert!(old.warnings[0].contains("several sequences") && old.warnings[1].contains("several resources"));
+    assert_eq!(
+        (old.canvases.len(), &old.canvases[0].image.url),
+        (1, &url("full"))
+    );
+    assert!(
+        old.warnings[0].contains("several sequences")
+            && old.warnings[1].contains("several resources")
+    );
 
-    let overlaid = json!([painting("c#xywh=5,5,10,10", image("inset")), painting("c", image("full"))]);
+    let overlaid = json!([
+        painting("c#xywh=5,5,10,10", image("inset")),
+        painting("c", image("full"))
+    ]);
     let new = accepted(&v3(json!([painted("c", overlaid)])));
-    assert_eq!((&new.canvases[0].image.url, new.warnings.len()), (&url("full"), 1));
+    assert_eq!(
+        (&new.canvases[0].image.url, new.warnings.len()),
+        (&url("full"), 1)
+    );
 }
 
 #[test]
@@ -65,7 +90,12 @@ fn a_choice_gives_its_first_supported_public_image() {
         { "type": "SpecificResource", "source": image("d") },
         image("e"),
     ]);
-    assert_eq!(accepted(&body(json!({ "type": "Choice", "items": items }))).canvases[0].image.url, url("d"));
+    assert_eq!(
+        accepted(&body(json!({ "type": "Choice", "items": items }))).canvases[0]
+            .image
+            .url,
+        url("d")
+    );
 }
 
 #[test]
@@ -74,8 +104,18 @@ fn an_image_must_be_at_a_public_or_listed_address() {
     assert!(refusal(&at("/static/uploads/a.jpg")).contains("not an absolute"));
     assert!(refusal(&at("http://127.0.0.1:8182/a.jpg")).contains("fetch.allow_origins"));
     let policy = UrlPolicy::new(vec!["http://127.0.0.1:8182".parse().unwrap()], None);
-    let options = Options { max_canvases: 1, skip_unusable_canvases: false, policy: &policy };
-    assert!(Manifest::read(at("http://127.0.0.1:8182/a.jpg").to_string().as_bytes(), options).is_ok());
+    let options = Options {
+        max_canvases: 1,
+        skip_unusable_canvases: false,
+        policy: &policy,
+    };
+    assert!(
+        Manifest::read(
+            at("http://127.0.0.1:8182/a.jpg").to_string().as_bytes(),
+            options
+        )
+        .is_ok()
+    );
 }
 
 #[test]
@@ -91,14 +131,38 @@ fn ids_and_urls_are_kept_exactly() {
 fn an_unusable_canvas_refuses_the_manifest_unless_it_may_be_skipped() {
     let lost = with(painted("lost", json!([])), json!({ "label": "f. 2" }));
     let relative = with(canvas("r"), json!({ "id": "r" }));
-    let manifest = v3(json!([lost, canvas("a"), canvas("a"), canvas(&"x".repeat(1024)), relative]));
+    let manifest = v3(json!([
+        lost,
+        canvas("a"),
+        canvas("a"),
+        canvas(&"x".repeat(1024)),
+        relative
+    ]));
     let message = refusal(&manifest);
-    assert!(message.starts_with("Canvas 1 (f. 2)") && message.contains("skip_unusable_canvases"), "{message}");
+    assert!(
+        message.starts_with("Canvas 1 (f. 2)") && message.contains("skip_unusable_canvases"),
+        "{message}"
+    );
 
     let rest = read_with(manifest.to_string().as_bytes(), true).unwrap();
     let faults: Vec<_> = rest.skipped.iter().map(|canvas| canvas.fault).collect();
-    assert_eq!(faults, [CanvasFault::NoImage, CanvasFault::RepeatedId, CanvasFault::LongId, CanvasFault::NoId]);
-    assert_eq!((rest.canvases.len(), rest.canvases[0].position, rest.warnings.len()), (1, 2, 4));
+    assert_eq!(
+        faults,
+        [
+            CanvasFault::NoImage,
+            CanvasFault::RepeatedId,
+            CanvasFault::LongId,
+            CanvasFault::NoId
+        ]
+    );
+    assert_eq!(
+        (
+            rest.canvases.len(),
+            rest.canvases[0].position,
+            rest.warnings.len()
+        ),
+        (1, 2, 4)
+    );
     assert!(read_with(body(json!(null)).to_string().as_bytes(), true).is_err());
 }
 
@@ -112,48 +176,95 @@ fn a_canvas_without_a_size_takes_its_images() {
 #[test]
 fn limits_are_named() {
     for manifest in [v2, v3].map(|version| version(json!([0, 0, 0, 0, 0, 0]))) {
-        assert!(refusal(&manifest).contains("6 Canvases, and the limit is 5; iiif.max_manifest_canvases"));
+        assert!(
+            refusal(&manifest)
+                .contains("6 Canvases, and the limit is 5; iiif.max_manifest_canvases")
+        );
     }
-    assert_eq!(read_with(&vec![b' '; MANIFEST_BYTES + 1], false), Err(ManifestError::TooLarge));
+    assert_eq!(
+        read_with(&vec![b' '; MANIFEST_BYTES + 1], false),
+        Err(ManifestError::TooLarge)
+    );
     assert_eq!(
         read_with(format!("[{}0]", "0,".repeat(1_000_000)).as_bytes(), false),
         Err(ManifestError::TooManyValues)
     );
-    assert!(matches!(read_with("[".repeat(10_000).as_bytes(), false), Err(ManifestError::NotJson(_))));
+    assert!(matches!(
+        read_with("[".repeat(10_000).as_bytes(), false),
+        Err(ManifestError::NotJson(_))
+    ));
 }
 
 #[test]
 fn what_is_not_a_manifest_is_named() {
-    assert!(refusal(&json!({ "type": "Collection", "items": [0, 0, 0, 0, 0, 0] })).contains("a IIIF Collection"));
+    assert!(
+        refusal(&json!({ "type": "Collection", "items": [0, 0, 0, 0, 0, 0] }))
+            .contains("a IIIF Collection")
+    );
     assert!(refusal(&json!({ "protocol": "http://iiif.io/api/image" })).contains("image service"));
     assert!(refusal(&json!([1])).contains("not a IIIF manifest"));
     assert!(refusal(&v2(json!([]))).contains("no Canvases"));
-    assert_eq!(read_with(b"\n<!doctype html><p>", false), Err(ManifestError::WebPage));
-    assert!(read_with(b"{\n\"a\": }", false).unwrap_err().to_string().contains("line 2 column 6"));
+    assert_eq!(
+        read_with(b"\n<!doctype html><p>", false),
+        Err(ManifestError::WebPage)
+    );
+    assert!(
+        read_with(b"{\n\"a\": }", false)
+            .unwrap_err()
+            .to_string()
+            .contains("line 2 column 6")
+    );
 }
 
 #[test]
 fn ocr_is_found_by_profile_format_or_label_in_see_also_or_rendering() {
-    let ocr = |links| accepted(&v3(json!([with(canvas("c"), links)]))).canvases.remove(0).ocr.map(|link| link.format);
+    let ocr = |links| {
+        accepted(&v3(json!([with(canvas("c"), links)])))
+            .canvases
+            .remove(0)
+            .ocr
+            .map(|link| link.format)
+    };
     let link = |more| with(json!({ "id": url("ocr") }), more);
     let hocr = link(json!({ "profile": "http://kba.github.io/hocr-spec/1.2/" }));
     let alto = link(json!({ "format": "text/xml", "label": { "none": ["METS-ALTO"] } }));
     let other = link(json!({ "format": "text/html", "label": "Palo Alto" }));
     assert_eq!(ocr(json!({ "seeAlso": hocr })), Some(Format::Hocr));
-    assert_eq!(ocr(json!({ "seeAlso": [other], "rendering": [alto] })), Some(Format::Alto));
-    assert_eq!(ocr(json!({ "seeAlso": link(json!({ "format": Format::Page.media_type() })) })), Some(Format::Page));
-    assert_eq!(ocr(json!({ "seeAlso": with(hocr, json!({ "id": "http://localhost/ocr" })) })), None);
+    assert_eq!(
+        ocr(json!({ "seeAlso": [other], "rendering": [alto] })),
+        Some(Format::Alto)
+    );
+    assert_eq!(
+        ocr(json!({ "seeAlso": link(json!({ "format": Format::Page.media_type() })) })),
+        Some(Format::Page)
+    );
+    assert_eq!(
+        ocr(json!({ "seeAlso": with(hocr, json!({ "id": "http://localhost/ocr" })) })),
+        None
+    );
 }
 
 #[test]
 fn a_collection_lists_each_member_once_and_then_its_next_page() {
     let members = |collection: Value| {
-        let members = Collection::read(collection.to_string().as_bytes()).unwrap().members;
-        members.into_iter().map(|member| (member.url, member.kind)).collect::<Vec<_>>()
+        let members = Collection::read(collection.to_string().as_bytes())
+            .unwrap()
+            .members;
+        members
+            .into_iter()
+            .map(|member| (member.url, member.kind))
+            .collect::<Vec<_>>()
     };
-    let expected = [(url("m"), MemberKind::Manifest), (url("c"), MemberKind::Collection)];
-    let items = json!([{ "id": url("m"), "type": "Manifest" }, { "id": url("c"), "type": "Collection" }]);
-    assert_eq!(members(json!({ "type": "Collection", "items": items })), expected);
+    let expected = [
+        (url("m"), MemberKind::Manifest),
+        (url("c"), MemberKind::Collection),
+    ];
+    let items =
+        json!([{ "id": url("m"), "type": "Manifest" }, { "id": url("c"), "type": "Collection" }]);
+    assert_eq!(
+        members(json!({ "type": "Collection", "items": items })),
+        expected
+    );
     let old = json!({ "@type": "sc:Collection", "manifests": [{ "@id": url("m") }, url("m")], "next": url("c") });
     assert_eq!(members(old), expected);
 }

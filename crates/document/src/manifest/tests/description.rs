@@ -42,15 +42,24 @@ fn a_version_2_description_becomes_version_3_and_reads_back() {
         "structures": [range("r", json!([range("s", json!([canvas_item("a")]))]))],
     });
     assert_eq!(written, expected.to_string());
-    assert_eq!(serde_json::from_str::<Description>(&written).unwrap(), description);
-    assert_eq!(accepted(&with(v3(json!([canvas("a")])), expected)).description, description);
+    assert_eq!(
+        serde_json::from_str::<Description>(&written).unwrap(),
+        description
+    );
+    assert_eq!(
+        accepted(&with(v3(json!([canvas("a")])), expected)).description,
+        description
+    );
 }
 
 #[test]
 fn a_label_needs_no_english_and_a_canvas_without_one_has_its_position() {
     let labelled = with(canvas("a"), json!({ "label": { "ja": ["表紙", "一"] } }));
-    let labels: Vec<_> =
-        accepted(&v3(json!([labelled, canvas("b")]))).canvases.iter().map(|c| c.label.text()).collect();
+    let labels: Vec<_> = accepted(&v3(json!([labelled, canvas("b")])))
+        .canvases
+        .iter()
+        .map(|c| c.label.text())
+        .collect();
     assert_eq!(labels, [Some("表紙; 一".to_owned()), Some("2".to_owned())]);
 }
 
@@ -64,7 +73,10 @@ fn ranges_that_name_their_parent_or_hold_each_other_make_a_tree() {
     ]);
     let mut description = described(json!({ "structures": structures }));
     let first = range("top", json!([range("child", json!([canvas_item("a")]))]));
-    let second = range("x", json!([range("y", json!([canvas_item("b#xywh=1,2,3,4")]))]));
+    let second = range(
+        "x",
+        json!([range("y", json!([canvas_item("b#xywh=1,2,3,4")]))]),
+    );
     assert_eq!(json!(description.structures), json!([first, second]));
 
     description.retain_canvases(|id| id == url("b"));
@@ -73,10 +85,12 @@ fn ranges_that_name_their_parent_or_hold_each_other_make_a_tree() {
 
 #[test]
 fn an_endless_chain_of_ranges_is_cut_with_a_warning() {
-    let link =
-        |n: usize| json!({ "@id": url(&n.to_string()), "canvases": url("a"), "ranges": url(&(n + 1).to_string()) });
+    let link = |n: usize| json!({ "@id": url(&n.to_string()), "canvases": url("a"), "ranges": url(&(n + 1).to_string()) });
     let structures: Vec<_> = (0..2000).map(link).collect();
-    let manifest = accepted(&with(v2(json!([canvas_v2("a")])), json!({ "structures": structures })));
+    let manifest = accepted(&with(
+        v2(json!([canvas_v2("a")])),
+        json!({ "structures": structures }),
+    ));
     assert!(manifest.warnings[0].contains("cut at 32 levels"));
     assert!(serde_json::from_str::<Description>(&json!(manifest.description).to_string()).is_ok());
 }

@@ -8,7 +8,14 @@ use serde_json::{Value, json};
 use super::{Manifest, ManifestError, Options};
 
 fn read_with(bytes: &[u8], skip_unusable_canvases: bool) -> Result<Manifest, ManifestError> {
-    Manifest::read(bytes, Options { max_canvases: 5, skip_unusable_canvases, policy: &UrlPolicy::default() })
+    Manifest::read(
+        bytes,
+        Options {
+            max_canvases: 5,
+            skip_unusable_canvases,
+            policy: &UrlPolicy::default(),
+        },
+    )
 }
 
 fn accepted(manifest: &Value) -> Manifest {
@@ -16,12 +23,16 @@ fn accepted(manifest: &Value) -> Manifest {
 }
 
 fn refusal(manifest: &Value) -> String {
-    read_with(manifest.to_string().as_bytes(), false).unwrap_err().to_string()
+    read_with(manifest.to_string().as_bytes(), false)
+        .unwrap_err()
+        .to_string()
 }
 
 /// `base` with more properties.
 fn with(mut base: Value, more: Value) -> Value {
-    base.as_object_mut().unwrap().extend(more.as_object().unwrap().clone());
+    base.as_object_mut()
+        .unwrap()
+        .extend(more.as_object().unwrap().clone());
     base
 }
 

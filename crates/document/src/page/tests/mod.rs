@@ -1,6 +1,11 @@
 pub fn seeded(cases: u32) -> proptest::test_runner::Config {
     let rng_seed = proptest::test_runner::RngSeed::Fixed(1);
-    proptest::test_runner::Config { cases, rng_seed, failure_persistence: None, ..Default::default() }
+    proptest::test_runner::Config {
+        cases,
+        rng_seed,
+        failure_persistence: None,
+        ..Default::default()
+    }
 }
 
 mod edits;
@@ -37,7 +42,10 @@ fn layout(lines: &[&str]) -> Layout<CanvasSpace> {
         };
         let (text, words) = match given.strip_prefix('!') {
             Some(text) => (text.to_owned(), Vec::new()),
-            None => (text::join(given.split(' ')), (0..).zip(given.split_whitespace()).map(word).collect()),
+            None => (
+                text::join(given.split(' ')),
+                (0..).zip(given.split_whitespace()).map(word).collect(),
+            ),
         };
         Line {
             shape: Rect::new(0, row * 50, 1000, 40).into(),
@@ -48,8 +56,15 @@ fn layout(lines: &[&str]) -> Layout<CanvasSpace> {
         }
     };
     let lines = (0..).zip(lines).map(line).collect();
-    let region = Region { kind: "text".into(), shape: Rect::new(0, 0, 1000, 3000).into(), lines };
-    Layout { size: canvas().size(), regions: vec![region] }
+    let region = Region {
+        kind: "text".into(),
+        shape: Rect::new(0, 0, 1000, 3000).into(),
+        lines,
+    };
+    Layout {
+        size: canvas().size(),
+        regions: vec![region],
+    }
 }
 
 fn page(lines: &[&str]) -> Page {
@@ -69,15 +84,22 @@ fn saved(page: &Page, change: impl FnOnce(&mut Vec<Value>)) -> Page {
 
 /// The first annotation with this text.
 fn saying<'a>(items: &'a mut [Value], text: &str) -> &'a mut Value {
-    items.iter_mut().find(|item| item["body"][0]["value"] == text).unwrap()
+    items
+        .iter_mut()
+        .find(|item| item["body"][0]["value"] == text)
+        .unwrap()
 }
 
 fn retyped(page: &Page, from: &str, to: &str) -> Page {
-    saved(page, |items| saying(items, from)["body"][0]["value"] = to.into())
+    saved(page, |items| {
+        saying(items, from)["body"][0]["value"] = to.into()
+    })
 }
 
 fn without(page: &Page, text: &str) -> Page {
-    saved(page, |items| items.retain(|item| item["body"][0]["value"] != text))
+    saved(page, |items| {
+        items.retain(|item| item["body"][0]["value"] != text)
+    })
 }
 
 fn drawn(granularity: &str, text: &str, xywh: &str) -> Value {
@@ -86,12 +108,19 @@ fn drawn(granularity: &str, text: &str, xywh: &str) -> Value {
 }
 
 fn key(page: &Page, text: &str) -> AnnotationKey {
-    page.items.iter().find(|item| item.text() == text).unwrap().key
+    page.items
+        .iter()
+        .find(|item| item.text() == text)
+        .unwrap()
+        .key
 }
 
 /// The text, left edge and width of each word of a line.
 fn words(page: &Page, line: usize) -> Vec<(&str, u32, u32)> {
-    page.words(page.lines()[line].key).iter().map(|word| (word.text(), word.bounds.x, word.bounds.width)).collect()
+    page.words(page.lines()[line].key)
+        .iter()
+        .map(|word| (word.text(), word.bounds.x, word.bounds.width))
+        .collect()
 }
 
 fn writers(page: &Page) -> Vec<Option<Writer>> {

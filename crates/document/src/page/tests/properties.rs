@@ -13,18 +13,28 @@ fn marked(lines: &[String]) -> (Page, Vec<String>) {
         marks.push(format!("<{}>", marks.len()));
         json!(marks.last())
     };
-    let page = saved(&page(&lines.iter().map(String::as_str).collect::<Vec<_>>()), |items| {
-        for item in items {
-            (item["mark"], item["body"][0]["mark"]) = (mark(), mark());
-            (item["target"]["mark"], item["target"]["selector"]["mark"]) = (mark(), mark());
-            item["body"].as_array_mut().unwrap().push(json!({"purpose": "commenting", "value": mark()}));
-        }
-    });
+    let page = saved(
+        &page(&lines.iter().map(String::as_str).collect::<Vec<_>>()),
+        |items| {
+            for item in items {
+                (item["mark"], item["body"][0]["mark"]) = (mark(), mark());
+                (item["target"]["mark"], item["target"]["selector"]["mark"]) = (mark(), mark());
+                item["body"]
+                    .as_array_mut()
+                    .unwrap()
+                    .push(json!({"purpose": "commenting", "value": mark()}));
+            }
+        },
+    );
     (page, marks)
 }
 
 fn letters(page: &Page) -> Vec<char> {
-    let mut letters: Vec<_> = page.text().chars().filter(|letter| !letter.is_whitespace()).collect();
+    let mut letters: Vec<_> = page
+        .text()
+        .chars()
+        .filter(|letter| !letter.is_whitespace())
+        .collect();
     letters.sort_unstable();
     letters
 }
@@ -33,10 +43,23 @@ fn letters(page: &Page) -> Vec<char> {
 fn assert_sound(page: &Page) {
     for line in page.all(Granularity::Line) {
         let words = page.words(line.key);
-        assert!(words.is_empty() || text::spells(reconcile::texts(words), line.text()), "{}", page.to_json());
+        assert!(
+            words.is_empty() || text::spells(reconcile::texts(words), line.text()),
+            "{}",
+            page.to_json()
+        );
     }
-    assert!(page.all(Granularity::Word).all(|word| page.line(word.parent.unwrap()).is_some()));
-    assert_eq!(Page::empty(&canvas()).revise(&page.to_json()).unwrap().to_layout(), page.to_layout());
+    assert!(
+        page.all(Granularity::Word)
+            .all(|word| page.line(word.parent.unwrap()).is_some())
+    );
+    assert_eq!(
+        Page::empty(&canvas())
+            .revise(&page.to_json())
+            .unwrap()
+            .to_layout(),
+        page.to_layout()
+    );
 }
 
 proptest! {

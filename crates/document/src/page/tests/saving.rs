@@ -3,7 +3,9 @@ use super::{Writer::*, *};
 #[test]
 fn an_unchanged_draft_changes_nothing_however_it_is_indented() {
     let page = page(&["the cat sat", "!on the mat"]);
-    let pretty = serde_json::to_string_pretty(&serde_json::from_str::<Value>(&page.to_json()).unwrap()).unwrap();
+    let pretty =
+        serde_json::to_string_pretty(&serde_json::from_str::<Value>(&page.to_json()).unwrap())
+            .unwrap();
     assert_eq!(page.revise(&pretty).unwrap().to_stored(), page.to_stored());
 }
 
@@ -11,18 +13,28 @@ fn an_unchanged_draft_changes_nothing_however_it_is_indented() {
 fn words_follow_their_line_and_unchanged_ones_keep_their_boxes() {
     let page = page(&["thecat sat o n tbe mat", "below it"]);
     let after = retyped(&page, "thecat sat o n tbe mat", "the cat sat on the mat");
-    assert_eq!(words(&after, 0)[..3], [("the", 0, 38), ("cat", 51, 39), ("sat", 100, 90)]);
+    assert_eq!(
+        words(&after, 0)[..3],
+        [("the", 0, 38), ("cat", 51, 39), ("sat", 100, 90)]
+    );
     assert_eq!(words(&after, 0)[5], ("mat", 500, 90));
     assert_eq!(key(&after, "mat"), key(&page, "mat"));
     assert_eq!(writers(&after), [Some(Person), Some(Model)]);
-    let confidences: Vec<_> = after.to_layout().regions[0].lines[0].words.iter().map(|word| word.confidence).collect();
+    let confidences: Vec<_> = after.to_layout().regions[0].lines[0]
+        .words
+        .iter()
+        .map(|word| word.confidence)
+        .collect();
     assert_eq!(confidences, [None, None, Some(0.5), None, None, Some(0.5)]);
 }
 
 #[test]
 fn an_inserted_word_gets_a_box_between_its_neighbours() {
     let after = retyped(&page(&["one three"]), "one three", "one two three");
-    assert_eq!(words(&after, 0), [("one", 0, 90), ("two", 38, 114), ("three", 100, 90)]);
+    assert_eq!(
+        words(&after, 0),
+        [("one", 0, 90), ("two", 38, 114), ("three", 100, 90)]
+    );
 }
 
 #[test]
@@ -31,7 +43,10 @@ fn a_line_follows_its_words_and_keeps_its_spacing() {
     layout.regions[0].lines[0].text = "Dear Sjr,".into();
     let page = Page::from_import(&canvas(), layout).unwrap();
     let after = retyped(&page, "Sjr", "Sir");
-    assert_eq!((after.text().as_str(), writers(&after)), ("Dear Sir,", vec![Some(Person)]));
+    assert_eq!(
+        (after.text().as_str(), writers(&after)),
+        ("Dear Sir,", vec![Some(Person)])
+    );
     assert_eq!(without(&after, "Dear").text(), "Sir,");
 }
 
@@ -40,7 +55,10 @@ fn unspaced_words_stay_whole_from_either_side() {
     let page = page(&["東京 大字 病院"]);
     assert_eq!(retyped(&page, "大字", "大学").text(), "東京大学病院");
     let after = retyped(&page, "東京大字病院", "東京大学病院");
-    assert_eq!(words(&after, 0), [("東京", 0, 90), ("大学", 100, 90), ("病院", 200, 90)]);
+    assert_eq!(
+        words(&after, 0),
+        [("東京", 0, 90), ("大学", 100, 90), ("病院", 200, 90)]
+    );
 }
 
 #[test]
@@ -69,13 +87,21 @@ fn a_word_stays_with_its_line_where_lines_overlap() {
     skewed.regions[0].lines[0].shape = Rect::new(0, 0, 1000, 200).into();
     let page = Page::from_import(&canvas(), skewed).unwrap();
     let stripped = saved(&page, |items| {
-        items.iter_mut().for_each(|item| _ = item.as_object_mut().unwrap().shift_remove("parent"));
+        items
+            .iter_mut()
+            .for_each(|item| _ = item.as_object_mut().unwrap().shift_remove("parent"));
         items.sort_by_key(|item| item["textGranularity"] == "word");
     });
-    assert_eq!((stripped.text(), words(&stripped, 1).len()), (page.text(), 2));
+    assert_eq!(
+        (stripped.text(), words(&stripped, 1).len()),
+        (page.text(), 2)
+    );
 
     let after = without(&page, "down there");
-    assert_eq!((after.text().as_str(), after.annotation_count()), ("up here", 4));
+    assert_eq!(
+        (after.text().as_str(), after.annotation_count()),
+        ("up here", 4)
+    );
 }
 
 #[test]
@@ -93,12 +119,26 @@ fn foreign_and_repeated_ids_are_replaced_and_references_follow() {
         }
     });
     let public: Value = serde_json::from_str(&after.to_json()).unwrap();
-    let ids: std::collections::HashSet<_> =
-        public["items"].as_array().unwrap().iter().map(|item| &item["id"]).collect();
+    let ids: std::collections::HashSet<_> = public["items"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|item| &item["id"])
+        .collect();
     assert_eq!(ids.len(), 5);
-    assert!(ids.iter().all(|id| id.as_str().unwrap().starts_with(&canvas().page_id())));
+    assert!(
+        ids.iter()
+            .all(|id| id.as_str().unwrap().starts_with(&canvas().page_id()))
+    );
     assert_eq!(public["items"][0]["target"], public["items"][1]["id"]);
-    assert_eq!((words(&after, 0).len(), words(&after, 1).len(), after.text().as_str()), (1, 1, "hello\nhello"));
+    assert_eq!(
+        (
+            words(&after, 0).len(),
+            words(&after, 1).len(),
+            after.text().as_str()
+        ),
+        (1, 1, "hello\nhello")
+    );
 }
 
 #[test]
@@ -113,14 +153,21 @@ fn other_spellings_of_body_and_target_are_read_and_can_be_edited() {
         json!({"source": uri, "selector": svg}),
     ];
     for target in targets {
-        for (name, body) in [("bodyValue", json!("a b")), ("body", json!({"value": "a b"}))] {
+        for (name, body) in [
+            ("bodyValue", json!("a b")),
+            ("body", json!({"value": "a b"})),
+        ] {
             let item = json!({"textGranularity": "line", name: body, "target": target});
             let page = saved(&Page::empty(&canvas()), |items| items.push(item));
             assert_eq!(page.line_boxes(), [Rect::new(20, 30, 200, 60)], "{target}");
             let split = page.split_line_in_two(key(&page, "a b"), 0).unwrap();
             let reread = Page::empty(&canvas()).revise(&split.to_json()).unwrap();
             assert_eq!(reread.text(), "a\nb");
-            assert_eq!(reread.line_boxes(), [Rect::new(20, 30, 66, 60), Rect::new(153, 30, 67, 60)], "{target}");
+            assert_eq!(
+                reread.line_boxes(),
+                [Rect::new(20, 30, 66, 60), Rect::new(153, 30, 67, 60)],
+                "{target}"
+            );
         }
     }
 }
@@ -132,35 +179,70 @@ fn a_refusal_names_the_annotation_and_the_cause() {
     let faults = [
         ("target", json!(elsewhere), "this image's Canvas"),
         ("target", json!(canvas().uri()), "FragmentSelector"),
-        ("target", drawn("line", "", "1990,0,11,5")["target"].clone(), "inside the 2000 by 3000 Canvas"),
-        ("target", drawn("line", "", "0,0,0,5")["target"].clone(), "at least 1 by 1"),
-        ("target", drawn("line", "", "0.5,0,5,5")["target"].clone(), "whole pixels"),
+        (
+            "target",
+            drawn("line", "", "1990,0,11,5")["target"].clone(),
+            "inside the 2000 by 3000 Canvas",
+        ),
+        (
+            "target",
+            drawn("line", "", "0,0,0,5")["target"].clone(),
+            "at least 1 by 1",
+        ),
+        (
+            "target",
+            drawn("line", "", "0.5,0,5,5")["target"].clone(),
+            "whole pixels",
+        ),
         ("textGranularity", json!("sentence"), "textGranularity"),
         ("body", json!([{"value": 7}]), "TextualBody"),
         ("deep", nested, "64 levels"),
     ];
     for (name, value, cause) in faults {
-        let message = try_saving(&page(&["!text"]), |items| items[1][name] = value).unwrap_err().to_string();
-        assert!(message.contains("items[1]") && message.contains(cause), "{message}");
+        let message = try_saving(&page(&["!text"]), |items| items[1][name] = value)
+            .unwrap_err()
+            .to_string();
+        assert!(
+            message.contains("items[1]") && message.contains(cause),
+            "{message}"
+        );
     }
     let comment = json!({"bodyValue": "note", "target": elsewhere});
     assert!(try_saving(&page(&[]), |items| items.push(comment)).is_err());
-    for json in
-        ["", "[[]]", "{}", r#"{"items":[]} x"#, r#"{"type":"Manifest","items":[]}"#, r#"{"a":"\ud800","items":[]}"#]
-    {
-        assert!(matches!(page(&[]).revise(json), Err(PageError::Malformed(_))), "{json}");
+    for json in [
+        "",
+        "[[]]",
+        "{}",
+        r#"{"items":[]} x"#,
+        r#"{"type":"Manifest","items":[]}"#,
+        r#"{"a":"\ud800","items":[]}"#,
+    ] {
+        assert!(
+            matches!(page(&[]).revise(json), Err(PageError::Malformed(_))),
+            "{json}"
+        );
     }
 }
 
 #[test]
 fn limits_refuse_people_and_imports_but_an_engine_only_loses_its_words() {
-    let small = Site::new("https://scribe.test").with_max_annotations(4).canvas(ImageId(7), None, canvas().size());
+    let small = Site::new("https://scribe.test")
+        .with_max_annotations(4)
+        .canvas(ImageId(7), None, canvas().size());
     let too_many = Err(PageError::TooManyAnnotations { limit: 4 });
-    assert_eq!(Page::from_import(&small, layout(&["a b c"])).map(drop), too_many);
+    assert_eq!(
+        Page::from_import(&small, layout(&["a b c"])).map(drop),
+        too_many
+    );
     let page = Page::from_engine(&small, layout(&["a b c"])).unwrap();
-    assert_eq!((page.text().as_str(), page.annotation_count()), ("a b c", 2));
+    assert_eq!(
+        (page.text().as_str(), page.annotation_count()),
+        ("a b c", 2)
+    );
     assert_eq!(page.split_page_into_words().map(drop), too_many);
-    let padded = try_saving(&page, |items| items[0]["padding"] = "x".repeat(PAGE_BYTES).into());
+    let padded = try_saving(&page, |items| {
+        items[0]["padding"] = "x".repeat(PAGE_BYTES).into()
+    });
     assert_eq!(padded.map(drop), Err(PageError::TooLarge));
 }
 
@@ -170,7 +252,11 @@ fn a_draft_that_is_nearly_the_stored_page_is_checked_like_any_other() {
     let json = page.to_json();
     for at in (0..json.len()).filter(|&at| b"{}[],:".contains(&json.as_bytes()[at])) {
         let (before, after) = json.split_at(at);
-        for draft in [format!("{before}{}", &after[1..]), format!("{before},{after}"), format!("{before} {after}")] {
+        for draft in [
+            format!("{before}{}", &after[1..]),
+            format!("{before},{after}"),
+            format!("{before} {after}"),
+        ] {
             let read = |draft: &str| page.revise(draft).map(|page| page.text()).ok();
             assert_eq!(read(&draft), read(&format!(" {draft}")), "{draft}");
         }

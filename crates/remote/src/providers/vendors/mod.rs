@@ -76,7 +76,9 @@ pub(super) fn without_nulls(value: Value) -> Value {
     match value {
         Value::Object(fields) => {
             let present = fields.into_iter().filter(|(_, field)| !field.is_null());
-            present.map(|(name, field)| (name, without_nulls(field))).collect()
+            present
+                .map(|(name, field)| (name, without_nulls(field)))
+                .collect()
         }
         other => other,
     }
