@@ -4,7 +4,7 @@ use ractor::{Actor, ActorProcessingErr, ActorRef, RpcReplyPort};
 use scribe_store::search;
 use tokio_util::task::AbortOnDropHandle;
 
-use crate::{Actors, tree::pulse};
+use crate::{Actors, tree::send_periodically};
 
 #[derive(Clone)]
 pub(crate) struct Indexer;
@@ -21,7 +21,7 @@ impl Actor for Indexer {
         myself: ActorRef<Index>,
         actors: Actors,
     ) -> Result<Self::State, ActorProcessingErr> {
-        let rounds = pulse(myself, Index, actors.settings.queues.poll, None);
+        let rounds = send_periodically(myself, Index, actors.settings.queues.poll, None);
         Ok((actors, rounds))
     }
 

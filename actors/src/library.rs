@@ -13,9 +13,9 @@ impl Actors {
         kind: Option<DocumentType>,
     ) -> Result<()> {
         self.on_item(workspace, item, |actors| async move {
-            let mut change = actors.store.change(workspace).await?;
-            found(items::set_document_type(&mut change, item, kind).await?)?;
-            Ok(change.commit(Limit::None).await?)
+            let mut tx = actors.store.transaction(workspace).await?;
+            found(items::set_document_type(&mut tx, item, kind).await?)?;
+            Ok(tx.commit(Limit::None).await?)
         })
         .await
     }
@@ -28,9 +28,9 @@ impl Actors {
         author: Author,
     ) -> Result<()> {
         self.on_item(workspace, item, |actors| async move {
-            let mut change = actors.store.change(workspace).await?;
-            found(deletion::delete_item(&mut change, item, &author).await?)?;
-            Ok(change.commit(Limit::None).await?)
+            let mut tx = actors.store.transaction(workspace).await?;
+            found(deletion::delete_item(&mut tx, item, &author).await?)?;
+            Ok(tx.commit(Limit::None).await?)
         })
         .await
     }

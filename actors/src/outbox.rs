@@ -9,7 +9,7 @@ use scribe_store::intents::{self, Intent};
 use tokio_util::task::AbortOnDropHandle;
 use tracing::Instrument;
 
-use crate::{Actors, Error, lease, tree::pulse};
+use crate::{Actors, Error, lease, tree::send_periodically};
 
 pub(crate) trait Outbox: 'static {
     const KIND: IntentKind;
@@ -81,7 +81,7 @@ impl<O: Outbox> Actor for Dispatcher<O> {
         actors: Actors,
     ) -> Result<State, ActorProcessingErr> {
         let wakeups = actors.store.wakeups().intents.subscribe();
-        let polls = pulse(
+        let polls = send_periodically(
             myself,
             Message::Poll,
             actors.settings.queues.poll,

@@ -9,7 +9,7 @@ use scribe_document::{
 };
 use scribe_domain::{Author, EventType, ImageKey, Revision, RevisionCause};
 use scribe_store::{
-    Change, Event, Limit,
+    Event, Limit, Transaction,
     images::Image,
     pages::{self, Current, Written, ground_truth, history},
 };
@@ -72,10 +72,10 @@ impl Actors {
         marked: bool,
     ) -> Result<()> {
         self.on_image(image, |actors| async move {
-            let mut change = actors.store.change(image.workspace).await?;
-            expect(newest(&mut change, image).await?, expected)?;
-            ground_truth::set(&mut change, image, marked).await?;
-            Ok(change.commit(Limit::Correction).await?)
+            let mut tx = actors.store.transaction(image.workspace).await?;
+            expect(newest(&mut tx, image).await?, expected)?;
+            ground_truth::set(&mut tx, image, marked).await?;
+            Ok(tx.commit(Limit::Correction).await?)
         })
         .await
     }
@@ -90,8 +90,8 @@ pub fn expect(current: Revision, expected: Revision) -> Result<()> {
     }
 }
 
-pub(crate) async fn newest(change: &mut Change, image: ImageKey) -> Result<Revision> {
-    pages::lock_revision(change, image)
+pub(crate) async fn newest(tx: &mut Transaction, image: ImageKey) -> Result<Revision> {
+    pages::lock_revision(tx, image)
         .await?
         .ok_or(Error::NotFound("image"))
 }
@@ -139,19 +139,19 @@ async fn revise(
     });
     let (json, saved, next, baseline, correction) = prepared.await??;
 
-    let mut change = actors.store.change(image.key.workspace).await?;
-    let Some(written) = pages::commit(&mut change, next, cause, Some(&author)).await? else {
+    let mut tx = actors.store.transaction(image.key.workspace).await?;
+    let Some(written) = pages::commit(&mut tx, next, cause, Some(&author)).await? else {
         return Err(Error::Stale {
-            current: newest(&mut change, image.key).await?,
+            current: newest(&mut tx, image.key).await?,
         });
     };
-    change.emit(Event::image(
+    tx.emit(Event::image(
         EventType::Saved,
         image.key,
         written.revision,
         json!({ "author": author }),
     ));
-    change.commit(Limit::Correction).await?;
+    tx.commit(Limit::Correction).await?;
     actors
         .0
         .recent

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 
 use scribe_domain::{ItemId, LeaseToken, OperationKind, WorkspaceId};
 use scribe_store::{
-    Change, Limit,
+    Limit, Transaction,
     ledger::Hold,
     operations::{self, Claim, Operation},
 };
@@ -92,10 +92,10 @@ impl Reservation {
     }
 
     /// Begins the committing transaction, behind the key's fence.
-    pub async fn begin(&self, actors: &Actors) -> Result<Change> {
-        let mut change = actors.store.change(self.operation.workspace).await?;
-        if operations::lock(&mut change, &self.operation).await? {
-            Ok(change)
+    pub async fn begin(&self, actors: &Actors) -> Result<Transaction> {
+        let mut tx = actors.store.transaction(self.operation.workspace).await?;
+        if operations::lock(&mut tx, &self.operation).await? {
+            Ok(tx)
         } else {
             Err(Error::lease_lost())
         }
@@ -104,13 +104,13 @@ impl Reservation {
     /// Commits, with the `result` that a repeat of the request will get.
     pub async fn commit(
         &self,
-        mut change: Change,
+        mut tx: Transaction,
         item: ItemId,
         result: &impl Serialize,
     ) -> Result<()> {
         let result = serde_json::to_value(result).map_err(|_| Error::Crashed)?;
-        operations::complete(&mut change, &self.operation, item, result).await?;
-        Ok(change.commit(Limit::Admission).await?)
+        operations::complete(&mut tx, &self.operation, item, result).await?;
+        Ok(tx.commit(Limit::Admission).await?)
     }
 }
 
@@ -161,17 +161,11 @@ async fn hold_key(actors: Actors, workspace: WorkspaceId, key: Key, reply: Reply
     };
     let duration = actors.settings.queues.lease;
     let claim = async {
-        let mut change = actors.store.change(workspace).await?;
-        match operations::claim(
-            &mut change,
-            &operation,
-            &key.request_sha256,
-            key.hold,
-            duration,
-        )
-        .await?
+        let mut tx = actors.store.transaction(workspace).await?;
+        match operations::claim(&mut tx, &operation, &key.request_sha256, key.hold, duration)
+            .await?
         {
-            Claim::Leased => Ok(change.commit(Limit::Admission).await.map(|()| None)?),
+            Claim::Leased => Ok(tx.commit(Limit::Admission).await.map(|()| None)?),
             Claim::Completed(result) => Ok(Some(result)),
             Claim::Running => Err(Error::Taken(
                 "the same request is still running; ask again shortly".into(),
@@ -240,9 +234,9 @@ impl Actors {
         let result = work(reservation).await;
         if result.is_err() {
             let freed = async {
-                let mut change = self.store.change(workspace).await?;
-                operations::fail(&mut change, &operation).await?;
-                change.commit(Limit::None).await
+                let mut tx = self.store.transaction(workspace).await?;
+                operations::fail(&mut tx, &operation).await?;
+                tx.commit(Limit::None).await
             };
             if let Err(error) = freed.await {
                 tracing::warn!(%error, "an idempotency key stays leased until it expires");

@@ -6,7 +6,7 @@ use base64::{Engine, engine::general_purpose::URL_SAFE_NO_PAD};
 use chrono::{DateTime, Utc};
 use scribe_domain::{ScopeSet, UserId, limits::WORKSPACE_RECORDS};
 use scribe_store::{
-    Error, Store, Tx,
+    Error, PlainTransaction, Store,
     identity::{
         Digest,
         keys::{self, ApiKey, NewKey},
@@ -31,7 +31,7 @@ pub(super) fn key_text() -> String {
     format!("scribe_{}", random())
 }
 
-pub async fn key(tx: &mut Tx, new: &NewKey) -> Result<(ApiKey, String), ApiError> {
+pub async fn key(tx: &mut PlainTransaction, new: &NewKey) -> Result<(ApiKey, String), ApiError> {
     ScopeSet::parse(&new.scopes)
         .map_err(|unknown| ApiError::invalid_argument(unknown.to_string()))?;
     if new.expires_at.is_some_and(|expiry| expiry <= Utc::now()) {
@@ -49,7 +49,7 @@ pub async fn key(tx: &mut Tx, new: &NewKey) -> Result<(ApiKey, String), ApiError
 
 /// The value of a new session's cookie.
 pub async fn session(
-    tx: &mut Tx,
+    tx: &mut PlainTransaction,
     user: UserId,
     review: Option<&Review>,
     lifetime: Duration,

@@ -2,7 +2,7 @@
 
 use scribe_domain::{Role, UserId, WorkspaceId};
 use scribe_store::{
-    Tx,
+    PlainTransaction,
     identity::{
         members::{self, Member},
         users,
@@ -17,7 +17,7 @@ use crate::error::ApiError;
 const OWNED_WORKSPACES: i64 = 100;
 
 pub async fn found_workspace(
-    tx: &mut Tx,
+    tx: &mut PlainTransaction,
     name: &str,
     owner: UserId,
 ) -> Result<Workspace, ApiError> {
@@ -32,7 +32,7 @@ pub async fn found_workspace(
 
 /// Adding someone again with the role that they have changes nothing, so a lost answer can be retried.
 pub async fn add(
-    tx: &mut Tx,
+    tx: &mut PlainTransaction,
     workspace: WorkspaceId,
     email: &str,
     role: Role,
@@ -55,7 +55,7 @@ pub async fn add(
 }
 
 pub async fn set_role(
-    tx: &mut Tx,
+    tx: &mut PlainTransaction,
     workspace: WorkspaceId,
     user: UserId,
     role: Role,
@@ -69,14 +69,21 @@ pub async fn set_role(
     Ok(Member { role, ..member })
 }
 
-pub async fn remove(tx: &mut Tx, workspace: WorkspaceId, user: UserId) -> Result<(), ApiError> {
+pub async fn remove(
+    tx: &mut PlainTransaction,
+    workspace: WorkspaceId,
+    user: UserId,
+) -> Result<(), ApiError> {
     let present = locked_members(tx, workspace).await?;
     keep_an_admin(&present, user)?;
     find(present, user)?;
     Ok(members::remove(tx, workspace, user).await?)
 }
 
-async fn locked_members(tx: &mut Tx, workspace: WorkspaceId) -> Result<Vec<Member>, ApiError> {
+async fn locked_members(
+    tx: &mut PlainTransaction,
+    workspace: WorkspaceId,
+) -> Result<Vec<Member>, ApiError> {
     if !workspaces::lock(tx, workspace).await? {
         return Err(ApiError::not_found("there is no such workspace"));
     }

@@ -10,9 +10,9 @@
 //! A backup or an upload gets its name in one step, once its files and their checksums are on disk, and never changes
 //! after that. So an interruption spoils nothing, and an upload that is there need not be copied again.
 
+mod backup_root;
 mod restore;
 mod sealed;
-mod shelf;
 mod snapshot;
 mod take;
 

@@ -72,7 +72,7 @@ pub async fn restore(snapshot: &Snapshot, into: Restore<'_>) -> anyhow::Result<V
             copy_upload(
                 blobs.clone(),
                 present.clone(),
-                snapshot.shelf.upload(&name),
+                snapshot.backup_root.upload(&name),
                 name,
             )
         };

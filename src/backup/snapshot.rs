@@ -15,7 +15,7 @@ use scribe_store::{
 use secrecy::SecretString;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
-use super::{for_each_upload, sealed, shelf::Shelf};
+use super::{backup_root::BackupRoot, for_each_upload, sealed};
 
 pub(super) const MANIFEST: &str = "manifest.json";
 pub(super) const SECRET_KEY: &str = "secret.key";
@@ -39,7 +39,7 @@ pub struct Snapshot {
     pub folder: PathBuf,
     pub manifest: Manifest,
     pub uploads: Vec<UploadName>,
-    pub(super) shelf: Shelf,
+    pub(super) backup_root: BackupRoot,
 }
 
 impl Snapshot {
@@ -48,13 +48,13 @@ impl Snapshot {
         let path = path
             .canonicalize()
             .with_context(|| format!("cannot read {}", path.display()))?;
-        let (shelf, folder) = match path.parent().filter(|parent| Shelf::is_at(parent)) {
-            Some(parent) => (Shelf::read(parent)?, path),
+        let (backup_root, folder) = match path.parent().filter(|parent| BackupRoot::is_at(parent)) {
+            Some(parent) => (BackupRoot::read(parent)?, path),
             None => {
-                let shelf = Shelf::read(&path)?;
-                let newest = shelf.backups()?.pop();
+                let backup_root = BackupRoot::read(&path)?;
+                let newest = backup_root.backups()?.pop();
                 (
-                    shelf,
+                    backup_root,
                     newest
                         .with_context(|| format!("{} holds no finished backup", path.display()))?
                         .1,
@@ -87,7 +87,7 @@ impl Snapshot {
             uploads: uploads(&folder)?,
             folder,
             manifest,
-            shelf,
+            backup_root,
         })
     }
 
@@ -98,7 +98,7 @@ impl Snapshot {
     /// One sentence for each upload that is missing or has changed.
     pub async fn damaged_uploads(&self) -> anyhow::Result<Vec<String>> {
         let faults = for_each_upload(&self.uploads, |name| {
-            let folder = self.shelf.upload(&name);
+            let folder = self.backup_root.upload(&name);
             async move { Ok(sound_parts(&folder).err().map(|error| format!("{error:#}"))) }
         });
         Ok(faults.await?.into_iter().flatten().collect())

@@ -16,9 +16,9 @@ use scribe_store::{
 use secrecy::{ExposeSecret, SecretString};
 
 use super::{
+    backup_root::BackupRoot,
     for_each_upload,
     sealed::{self, Draft},
-    shelf::Shelf,
     snapshot::{self, FORMAT, MANIFEST, Manifest, SECRET_KEY, UPLOADS, table_file},
 };
 use crate::auth::Keyring;
@@ -48,13 +48,13 @@ pub async fn take(
     root: &Path,
     keep: Option<NonZeroUsize>,
 ) -> anyhow::Result<Taken> {
-    let shelf = Shelf::write(root)?;
+    let backup_root = BackupRoot::write(root)?;
     let hold = match source.blobs {
         Some(blobs) => Some((blobs, Hold::take(source.url).await?)),
         None => None,
     };
-    let mut draft = Draft::create(shelf.unfinished().join("backup"))?;
-    let (manifest, uploads) = write_database(&source, &shelf, &mut draft).await?;
+    let mut draft = Draft::create(backup_root.unfinished().join("backup"))?;
+    let (manifest, uploads) = write_database(&source, &backup_root, &mut draft).await?;
 
     // A test stops the process here, and changes the store meanwhile.
     if fail::has_failpoints() && fail::eval("backup-uploads", drop).is_some() {
@@ -66,20 +66,20 @@ pub async fn take(
         new.extend(
             uploads
                 .iter()
-                .filter(|name| !shelf.upload(name).is_dir())
+                .filter(|name| !backup_root.upload(name).is_dir())
                 .cloned(),
         );
-        sealed::create_private(&shelf.blobs())?;
+        sealed::create_private(&backup_root.blobs())?;
         let copy = |name: UploadName| {
             copy_upload(
                 blobs.clone(),
-                shelf.unfinished().join(name.as_str()),
-                shelf.upload(&name),
+                backup_root.unfinished().join(name.as_str()),
+                backup_root.upload(&name),
                 name,
             )
         };
         faults.extend(for_each_upload(&new, copy).await?.into_iter().flatten());
-        sealed::sync(&shelf.blobs())?;
+        sealed::sync(&backup_root.blobs())?;
         if !faults.is_empty() {
             hold.confirm()
                 .await
@@ -87,13 +87,13 @@ pub async fn take(
         }
     }
 
-    let folder = shelf.next_backup(manifest.taken_at)?;
+    let folder = backup_root.next_backup(manifest.taken_at)?;
     draft
         .seal(&folder)
         .with_context(|| format!("cannot write {}", folder.display()))?;
-    shelf.clear_unfinished()?;
+    backup_root.clear_unfinished()?;
     let pruned = match keep.filter(|_| faults.is_empty()) {
-        Some(keep) => shelf
+        Some(keep) => backup_root
             .prune(keep.get())
             .context("the backup is finished, but the old ones were not removed")?,
         None => 0,
@@ -116,7 +116,7 @@ pub async fn take(
 
 async fn write_database(
     source: &Source<'_>,
-    shelf: &Shelf,
+    backup_root: &BackupRoot,
     draft: &mut Draft,
 ) -> anyhow::Result<(Manifest, Vec<UploadName>)> {
     let (mut dump, mut database) = Dump::begin(source.url)
@@ -131,7 +131,7 @@ async fn write_database(
     );
     let has_blobs = source.blobs.is_some();
     // Otherwise `keep` would remove backups in favour of some that cannot stand in for them.
-    if let Some(last) = shelf
+    if let Some(last) = backup_root
         .backups()?
         .iter()
         .rev()

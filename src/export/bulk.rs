@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use chrono::Utc;
 use futures::Stream;
-use scribe_actors::{blocking, publishing::leaf};
+use scribe_actors::{blocking, publishing::manifest_page};
 use scribe_document::{
     file_names::{self, PageNames},
     formats::Format,
@@ -203,7 +203,7 @@ fn row(
     let cells: [&str; _] = [
         path,
         canvas.uri(),
-        &actors.presenter.file_url(&leaf(image)?),
+        &actors.presenter.file_url(&manifest_page(image)?),
         &item.external_reference_id,
         &page.revision.to_string(),
         page.state.as_str(),

@@ -1,6 +1,6 @@
 //! The approved pages as a ZIP for training or scoring a model. docs/pages.md describes its layout.
 
-use scribe_actors::{blocking, publishing::leaf};
+use scribe_actors::{blocking, publishing::manifest_page};
 use scribe_document::{file_names::PageNames, formats::Format};
 use scribe_domain::{ContextId, ItemId, limits::MIB};
 use scribe_store::pages::{ground_truth, runs};
@@ -70,7 +70,7 @@ pub async fn ground_truth(
                 .map(|_| path("model", Format::Page))
                 .unwrap_or_default(),
             profile: marked.document_type.unwrap_or_default().as_str(),
-            image: call.app.actors.presenter.source_url(&leaf(image)?),
+            image: call.app.actors.presenter.source_url(&manifest_page(image)?),
             transcript: path("text", Format::Text),
         };
         table.serialize(&row).map_err(|_| ApiError::internal())?;

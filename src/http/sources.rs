@@ -13,7 +13,7 @@ use axum::{
 };
 use bytes::Bytes;
 use http::{HeaderName, HeaderValue, Method, StatusCode, header::*, request::Parts};
-use scribe_document::geometry::Turn;
+use scribe_document::geometry::Rotation;
 use scribe_domain::UploadName;
 use scribe_imaging::{Format, Preview};
 use scribe_proto::Code;
@@ -72,7 +72,7 @@ async fn preview(
     ];
     let mut all = previews
         .into_iter()
-        .flat_map(|(preview, part)| Turn::ALL.map(|turn| (preview, part, turn)));
+        .flat_map(|(preview, part)| Rotation::ALL.map(|turn| (preview, part, turn)));
     let (preview, part, turn) = all
         .find(|&(preview, _, turn)| preview.file_name(turn) == file)
         .ok_or_else(refused)?;
@@ -84,10 +84,10 @@ async fn preview(
     if let Some(now) = successor {
         return Ok((
             public,
-            Redirect::temporary(&now.preview_path(&preview.file_name(Turn::NONE))),
+            Redirect::temporary(&now.preview_path(&preview.file_name(Rotation::NONE))),
         )
             .into_response());
-    } else if turn == Turn::NONE {
+    } else if turn == Rotation::NONE {
         return serve(&app, &request, &name, part, public).await;
     }
     let tag = format!("\"{name}-{file}\"");

@@ -23,19 +23,19 @@ impl Outbox for Removals {
             .subject
             .parse()
             .map_err(|_| scribe_store::Error::Corrupt("upload name"))?;
-        let mut change = actors.store.change(intent.workspace).await?;
-        if uploads::postpone_for_backup(&mut change, &name).await? {
-            return Ok(change.commit(Limit::None).await?);
+        let mut tx = actors.store.transaction(intent.workspace).await?;
+        if uploads::postpone_for_backup(&mut tx, &name).await? {
+            return Ok(tx.commit(Limit::None).await?);
         }
-        if !uploads::condemn(&mut change, &name).await? {
+        if !uploads::begin_removal(&mut tx, &name).await? {
             return Ok(());
         }
-        change.commit(Limit::None).await?;
+        tx.commit(Limit::None).await?;
 
         actors.store.blobs().remove(&name).await?;
 
-        let mut change = actors.store.change(intent.workspace).await?;
-        uploads::forget(&mut change, &name).await?;
-        Ok(change.commit(Limit::None).await?)
+        let mut tx = actors.store.transaction(intent.workspace).await?;
+        uploads::forget(&mut tx, &name).await?;
+        Ok(tx.commit(Limit::None).await?)
     }
 }

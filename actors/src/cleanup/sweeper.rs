@@ -2,7 +2,7 @@ use ractor::{Actor, ActorProcessingErr, ActorRef, RpcReplyPort};
 use scribe_store::{Limit, identity, ledger, retention};
 use tokio_util::task::AbortOnDropHandle;
 
-use crate::{Actors, tree::pulse};
+use crate::{Actors, tree::send_periodically};
 
 /// Frees expired reservations and applies retention. Every replica sweeps; each step can be repeated.
 #[derive(Clone)]
@@ -20,7 +20,7 @@ impl Actor for Sweeper {
         myself: ActorRef<Sweep>,
         actors: Actors,
     ) -> Result<Self::State, ActorProcessingErr> {
-        let sweeps = pulse(myself, Sweep, actors.settings.retention.interval, None);
+        let sweeps = send_periodically(myself, Sweep, actors.settings.retention.interval, None);
         Ok((actors, sweeps))
     }
 
@@ -40,9 +40,9 @@ impl Actor for Sweeper {
 async fn sweep(actors: &Actors) -> scribe_store::Result<()> {
     let (store, keep) = (&actors.store, &actors.settings.retention);
     for (workspace, reservation) in ledger::expired(store.pool()).await? {
-        let mut change = store.change(workspace).await?;
-        change.release(reservation);
-        change.commit(Limit::None).await?;
+        let mut tx = store.transaction(workspace).await?;
+        tx.release(reservation);
+        tx.commit(Limit::None).await?;
     }
     retention::prune_events(store.pool(), keep.events).await?;
     retention::prune_records(store.pool(), keep.idempotency_keys, keep.audits).await?;

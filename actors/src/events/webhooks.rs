@@ -23,21 +23,21 @@ impl Outbox for Webhooks {
 
     async fn deliver(actors: &Actors, intent: &Intent) -> Result<(), Undelivered> {
         let db = actors.store.pool();
-        let Some(parcel) = webhooks::parcel(db, &actors.keyring, intent).await? else {
+        let Some(delivery) = webhooks::claimed_delivery(db, &actors.keyring, intent).await? else {
             return Ok(());
         };
-        let event = events::get(db, intent.workspace, parcel.cursor)
+        let event = events::get(db, intent.workspace, delivery.cursor)
             .await?
             .ok_or(Error::NotFound("event"))?;
         let body = Frame::new(&actors.site, event).json.into();
         let delivered = WebhookSender::new(&actors.fetcher)
-            .deliver(&parcel.target_url, &parcel.secret, body)
+            .deliver(&delivery.target_url, &delivery.secret, body)
             .await;
         delivered.map_err(|error| Undelivered {
             reason: error.to_string(),
             retry_after: error.retry_after(),
         })?;
-        Ok(webhooks::note_delivered(db, intent.workspace, parcel.webhook).await?)
+        Ok(webhooks::note_delivered(db, intent.workspace, delivery.webhook).await?)
     }
 }
 
@@ -50,9 +50,9 @@ impl Actors {
     ) -> Result<Webhook> {
         let target = WebhookSender::new(&self.fetcher).check_target(webhook.target_url);
         target.map_err(|error| Error::Invalid(error.to_string()))?;
-        let mut change = self.store.change(workspace).await?;
-        let created = webhooks::create(&mut change, &self.keyring, webhook).await?;
-        change.commit(Limit::None).await?;
+        let mut tx = self.store.transaction(workspace).await?;
+        let created = webhooks::create(&mut tx, &self.keyring, webhook).await?;
+        tx.commit(Limit::None).await?;
         created.ok_or_else(|| {
             Error::TooLarge(format!(
                 "a workspace has at most {WORKSPACE_RECORDS} webhooks; delete one"
@@ -61,17 +61,17 @@ impl Actors {
     }
 
     pub async fn delete_webhook(&self, workspace: WorkspaceId, webhook: WebhookId) -> Result<()> {
-        let mut change = self.store.change(workspace).await?;
-        let deleted = webhooks::delete(&mut change, webhook).await?;
-        change.commit(Limit::None).await?;
+        let mut tx = self.store.transaction(workspace).await?;
+        let deleted = webhooks::delete(&mut tx, webhook).await?;
+        tx.commit(Limit::None).await?;
         deleted.then_some(()).ok_or(Error::NotFound("webhook"))
     }
 
     /// Answers how many deliveries are due again.
     pub async fn resend(&self, workspace: WorkspaceId, which: Resend) -> Result<u64> {
-        let mut change = self.store.change(workspace).await?;
-        let resent = webhooks::resend(&mut change, which).await?;
-        change.commit(Limit::None).await?;
+        let mut tx = self.store.transaction(workspace).await?;
+        let resent = webhooks::resend(&mut tx, which).await?;
+        tx.commit(Limit::None).await?;
         Ok(resent)
     }
 }

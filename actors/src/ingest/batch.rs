@@ -96,8 +96,8 @@ async fn end(
     batch: &Batch,
     wanted: BatchStatus,
 ) -> Result<()> {
-    let mut change = actors.store.change(workspace).await?;
-    match batches::lock(&mut change, batch)
+    let mut tx = actors.store.transaction(workspace).await?;
+    match batches::lock(&mut tx, batch)
         .await?
         .ok_or(Error::NotFound("batch"))?
     {
@@ -105,11 +105,11 @@ async fn end(
         status if status == wanted => return Ok(()),
         status => return Err(has_ended(status)),
     }
-    let jobs = batches::end(&mut change, batch, wanted).await?;
+    let jobs = batches::end(&mut tx, batch, wanted).await?;
     if wanted == BatchStatus::Canceled {
-        jobs::stop(&mut change, &jobs, JobStatus::Canceled).await?;
+        jobs::stop(&mut tx, &jobs, JobStatus::Canceled).await?;
     }
-    Ok(change.commit(Limit::None).await?)
+    Ok(tx.commit(Limit::None).await?)
 }
 
 pub(super) fn has_ended(status: BatchStatus) -> Error {

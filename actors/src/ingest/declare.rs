@@ -88,7 +88,7 @@ async fn create(actors: &Actors, declaration: &Declaration, digest: &[u8]) -> Re
         .choose_context(intake.workspace, intake.context, metadata)
         .await?;
 
-    let mut change = actors.store.change(intake.workspace).await?;
+    let mut tx = actors.store.transaction(intake.workspace).await?;
     let item = match existing {
         Some(item) => {
             context.models.document_type =
@@ -104,7 +104,7 @@ async fn create(actors: &Actors, declaration: &Declaration, digest: &[u8]) -> Re
                 .unwrap_or("Untitled");
             let (collection, folder) = (declaration.collection.clone(), declaration.folder.clone());
             items::create(
-                &mut change,
+                &mut tx,
                 &NewItem {
                     collection,
                     folder,
@@ -114,7 +114,7 @@ async fn create(actors: &Actors, declaration: &Declaration, digest: &[u8]) -> Re
             .await?
         }
     };
-    let taken = items::take_positions(&mut change, item, files.len() as i32).await?;
+    let taken = items::take_positions(&mut tx, item, files.len() as i32).await?;
     let position_offset = taken.ok_or(Error::NotFound("item"))?;
     if position_offset as usize + files.len() > limits::ITEM_IMAGES {
         return Err(Error::TooLarge(format!(
@@ -133,8 +133,8 @@ async fn create(actors: &Actors, declaration: &Declaration, digest: &[u8]) -> Re
         max_attempts: actors.settings.ingest.max_attempts.get().into(),
         files,
     };
-    if batches::create(&mut change, batch).await? {
-        change.commit(Limit::Admission).await?;
+    if batches::create(&mut tx, batch).await? {
+        tx.commit(Limit::Admission).await?;
     }
     Ok(())
 }

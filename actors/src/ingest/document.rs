@@ -115,10 +115,10 @@ impl Actors {
                     Ok(self.store.blobs().put_file(&name, &path).await?)
                 })
                 .await?;
-            let mut change = reservation.begin(self).await?;
+            let mut tx = reservation.begin(self).await?;
             let title = label(&upload.name).unwrap_or_else(|| "Untitled".to_owned());
-            let item = items::create(&mut change, &intake.item(SourceType::Upload, title)).await?;
-            items::take_positions(&mut change, item, pages as i32).await?;
+            let item = items::create(&mut tx, &intake.item(SourceType::Upload, title)).await?;
+            items::take_positions(&mut tx, item, pages as i32).await?;
             let left_out = document.left_out();
             let warning = |first: &String| {
                 format!(
@@ -137,7 +137,7 @@ impl Actors {
                 pages: pages as i32,
                 warnings,
             };
-            if !documents::create(&mut change, new).await? {
+            if !documents::create(&mut tx, new).await? {
                 return Err(Error::lease_lost());
             }
             let received = Received {
@@ -145,7 +145,7 @@ impl Actors {
                 pages,
                 sha256: sha256.clone(),
             };
-            reservation.commit(change, item, &received).await?;
+            reservation.commit(tx, item, &received).await?;
             Ok(received)
         };
         self.staged(

@@ -233,10 +233,10 @@ async fn attach(actors: &Actors, arrival: Arrival<'_>, name: UploadName) -> Resu
         ocr,
         master,
     } = arrival;
-    let mut change = actors.store.change(lease.workspace).await?;
-    let held = batches::lock(&mut change, batch).await? == Some(BatchStatus::InProgress)
-        && files::lock(&mut change, lease).await?
-        && items::touch(&mut change, batch.item_id).await?;
+    let mut tx = actors.store.transaction(lease.workspace).await?;
+    let held = batches::lock(&mut tx, batch).await? == Some(BatchStatus::InProgress)
+        && files::lock(&mut tx, lease).await?
+        && items::lock_as_changed(&mut tx, batch.item_id).await?;
     if !held {
         return Err(Error::lease_lost());
     }
@@ -252,16 +252,16 @@ async fn attach(actors: &Actors, arrival: Arrival<'_>, name: UploadName) -> Resu
         .unwrap_or_default();
     let text = ocr.map_or(Text::Job(&batch.context), Text::Imported);
     let added = actors
-        .add_image(&mut change, batch.item_id, image, text, author)
+        .add_image(&mut tx, batch.item_id, image, text, author)
         .await?;
-    files::complete(&mut change, lease, added.image.key.image, added.job).await?;
+    files::complete(&mut tx, lease, added.image.key.image, added.job).await?;
 
-    let counts = files::count(&mut *change, lease.workspace, &batch.id).await?;
+    let counts = files::count(&mut *tx, lease.workspace, &batch.id).await?;
     if counts.completed == counts.total {
-        batches::end(&mut change, batch, BatchStatus::Completed).await?;
+        batches::end(&mut tx, batch, BatchStatus::Completed).await?;
     }
-    change.draw_on(batch.reservation_id);
-    change.commit(Limit::Admission).await?;
+    tx.draw_on(batch.reservation_id);
+    tx.commit(Limit::Admission).await?;
     Ok(Uploaded {
         image: added.image.key.image,
         job: added.job,

@@ -231,9 +231,9 @@ impl Actors {
                 name.unwrap_or_else(|| "Untitled".to_owned()),
             )
         };
-        let mut change = reservation.begin(self).await?;
-        let item = items::create(&mut change, &new).await?;
-        items::take_positions(&mut change, item, canvases.len() as i32).await?;
+        let mut tx = reservation.begin(self).await?;
+        let item = items::create(&mut tx, &new).await?;
+        items::take_positions(&mut tx, item, canvases.len() as i32).await?;
 
         let (mut pages_with_ocr, mut about_ocr) = (0, Vec::new());
         for ((canvas, ocr), position) in canvases.into_iter().zip(ocr).zip(1..) {
@@ -255,18 +255,12 @@ impl Actors {
                 }
                 None => Text::Job(context),
             };
-            self.add_image(
-                &mut change,
-                item,
-                image_of(canvas, position),
-                text,
-                &new.author,
-            )
-            .await
-            .map_err(|error| match error {
-                Error::Invalid(cause) => Error::Invalid(format!("Canvas {place}: {cause}")),
-                error => error,
-            })?;
+            self.add_image(&mut tx, item, image_of(canvas, position), text, &new.author)
+                .await
+                .map_err(|error| match error {
+                    Error::Invalid(cause) => Error::Invalid(format!("Canvas {place}: {cause}")),
+                    error => error,
+                })?;
         }
         let unnamed = about_ocr.len().saturating_sub(NAMED_WARNINGS);
         warnings.extend(about_ocr.into_iter().take(NAMED_WARNINGS));
@@ -284,7 +278,7 @@ impl Actors {
             warnings,
             pages_with_ocr,
         };
-        reservation.commit(change, item, &done).await?;
+        reservation.commit(tx, item, &done).await?;
         Ok(done)
     }
 }

@@ -27,7 +27,7 @@ use scribe_domain::{
     WorkspaceId,
 };
 use scribe_store::{
-    Change,
+    Transaction,
     images::{self, Image, NewImage},
     items::NewItem,
     jobs::Task,
@@ -131,21 +131,21 @@ impl Actors {
     /// Adds an image with its first page, and either its OCR baseline or its job.
     async fn add_image(
         &self,
-        change: &mut Change,
+        tx: &mut Transaction,
         item: ItemId,
         image: NewImage,
         text: Text<'_>,
         author: &Author,
     ) -> Result<Added> {
-        let image = images::create(change, item, image)
+        let image = images::create(tx, item, image)
             .await?
             .ok_or_else(Error::lease_lost)?;
         let canvas = self.canvas(&image);
         match text {
             Text::Job(context) => {
-                pages::create(change, &image, &Page::empty(&canvas), author).await?;
+                pages::create(tx, &image, &Page::empty(&canvas), author).await?;
                 let job = self
-                    .queue_job(change, &image, context, Revision::FIRST, Task::Find)
+                    .queue_job(tx, &image, context, Revision::FIRST, Task::Find)
                     .await?;
                 Ok(Added {
                     run: crate::reading::run_of(image.key.workspace, job),
@@ -164,8 +164,8 @@ impl Actors {
                 })
                 .await??;
                 let run = RunId::generate();
-                pages::create(change, &image, &page, author).await?;
-                pages::runs::record(change, &image, run, &page, None, "import", origin).await?;
+                pages::create(tx, &image, &page, author).await?;
+                pages::runs::record(tx, &image, run, &page, None, "import", origin).await?;
                 Ok(Added {
                     image,
                     job: None,

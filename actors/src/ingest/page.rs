@@ -1,7 +1,7 @@
 //! One image for an item that exists: as a new page, or in place of a page's own.
 
 use bytes::Bytes;
-use scribe_document::geometry::{CanvasSpace, Size, Turn};
+use scribe_document::geometry::{CanvasSpace, Rotation, Size};
 use scribe_domain::{
     Author, ContextId, ImageId, ItemId, MasterFile, OperationKind, RevisionCause, WorkspaceId,
     limits::ITEM_IMAGES,
@@ -67,8 +67,8 @@ impl Actors {
             let context = self.context_for(workspace, item, context).await?;
             self.with_scan(&reservation.clone(), source, |source, size| {
                 self.on_item(workspace, item, move |actors| async move {
-                    let mut change = reservation.begin(&actors).await?;
-                    let last = items::take_positions(&mut change, item, 1)
+                    let mut tx = reservation.begin(&actors).await?;
+                    let last = items::take_positions(&mut tx, item, 1)
                         .await?
                         .ok_or(Error::NotFound("item"))?;
                     if last as usize >= ITEM_IMAGES {
@@ -81,23 +81,23 @@ impl Actors {
                         ..NewImage::new(last + 1, filename, size, source)
                     };
                     let image = actors
-                        .add_image(&mut change, item, image, Text::Job(&context), &author)
+                        .add_image(&mut tx, item, image, Text::Job(&context), &author)
                         .await?
                         .image
                         .key;
-                    fixes::place(&mut change, image, before)
+                    fixes::place(&mut tx, image, before)
                         .await?
                         .then_some(())
                         .ok_or(Error::NotFound("image"))?;
-                    publications::mirror_item(&mut change, item).await?;
-                    change.emit(Event::item_changed(
+                    publications::mirror_item(&mut tx, item).await?;
+                    tx.emit(Event::item_changed(
                         item,
                         "inserted",
                         Some(image.image),
                         &author,
                     ));
                     reservation
-                        .commit(change, item, &image.image)
+                        .commit(tx, item, &image.image)
                         .await
                         .map(|()| image.image)
                 })
@@ -123,7 +123,7 @@ impl Actors {
                 "this Canvas belongs to an imported manifest, and so does its image".into(),
             ));
         }
-        if keep_turn.is_none() && edit.image.turn != Turn::NONE {
+        if keep_turn.is_none() && edit.image.turn != Rotation::NONE {
             return Err(Error::Precondition(
                 "this page has been turned; say with keep_turn whether the new file needs the same turn".into(),
             ));
@@ -149,13 +149,13 @@ impl Actors {
             )?;
             self.with_scan(&reservation.clone(), source, |source, size| {
                 self.on_image(image, move |actors| async move {
-                    let mut change = reservation.begin(&actors).await?;
-                    items::touch(&mut change, image.item).await?;
+                    let mut tx = reservation.begin(&actors).await?;
+                    items::lock_as_changed(&mut tx, image.item).await?;
                     let replaced = |old: Image| {
                         let turn = if keep_turn == Some(true) {
                             old.turn
                         } else {
-                            Turn::NONE
+                            Rotation::NONE
                         };
                         Image {
                             filename,
@@ -167,14 +167,14 @@ impl Actors {
                         }
                     };
                     let (new, revision) = actors
-                        .reframe(&mut change, &edit, RevisionCause::Replace, replaced)
+                        .reframe(&mut tx, &edit, RevisionCause::Replace, replaced)
                         .await?;
-                    fixes::set_file(&mut change, &new)
+                    fixes::set_file(&mut tx, &new)
                         .await?
                         .then_some(())
                         .ok_or_else(Error::lease_lost)?;
                     reservation
-                        .commit(change, image.item, &revision)
+                        .commit(tx, image.item, &revision)
                         .await
                         .map(|()| revision)
                 })

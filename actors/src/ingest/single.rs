@@ -200,9 +200,9 @@ impl Actors {
             content,
             _admission,
         } = prepared;
-        let mut change = reservation.begin(self).await?;
-        let item = items::create(&mut change, &new).await?;
-        items::take_positions(&mut change, item, 1).await?;
+        let mut tx = reservation.begin(self).await?;
+        let item = items::create(&mut tx, &new).await?;
+        items::take_positions(&mut tx, item, 1).await?;
         let image = NewImage::new(1, new.name, size, source);
         let (text, warnings) = match content {
             Content::Unread(ref context) => (Text::Job(context), Vec::new()),
@@ -212,7 +212,7 @@ impl Actors {
             }
         };
         let added = self
-            .add_image(&mut change, item, image, text, &new.author)
+            .add_image(&mut tx, item, image, text, &new.author)
             .await?;
         let done = Processed {
             image: added.image.key.image,
@@ -220,7 +220,7 @@ impl Actors {
             run: added.run,
             warnings,
         };
-        reservation.commit(change, item, &done).await?;
+        reservation.commit(tx, item, &done).await?;
         Ok(done)
     }
 }

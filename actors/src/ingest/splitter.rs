@@ -4,7 +4,7 @@ use futures::{StreamExt, TryStreamExt};
 use scribe_domain::{IntentKind, ItemId, UploadName, WorkspaceId};
 use scribe_imaging::{Document, ImageError, Ingested, PageText, Spool};
 use scribe_store::{
-    Change, Limit,
+    Limit, Transaction,
     blobs::Part,
     documents,
     images::{NewImage, Source},
@@ -142,12 +142,12 @@ impl Split<'_> {
                 .map_or_else(|| (page + 1).to_string(), str::to_owned),
         );
         let attach = |upload| async {
-            let mut change = self.begin(page, false, &warnings).await?;
+            let mut tx = self.begin(page, false, &warnings).await?;
             let image = NewImage::new(page + 1, label, size, Source::Upload(upload));
             actors
-                .add_image(&mut change, record.item_id, image, text, &record.author)
+                .add_image(&mut tx, record.item_id, image, text, &record.author)
                 .await?;
-            Ok(change.commit(Limit::Admission).await?)
+            Ok(tx.commit(Limit::Admission).await?)
         };
         actors
             .with_upload(
@@ -176,12 +176,12 @@ impl Split<'_> {
     }
 
     /// Begins a page's transaction, behind the document's fence.
-    async fn begin(&self, page: i32, failed: bool, warnings: &[String]) -> Result<Change> {
-        let mut change = self.actors.store.change(self.workspace).await?;
-        let held = items::touch(&mut change, self.record.item_id).await?
-            && documents::advance(&mut change, &self.record, page, failed, warnings).await?;
+    async fn begin(&self, page: i32, failed: bool, warnings: &[String]) -> Result<Transaction> {
+        let mut tx = self.actors.store.transaction(self.workspace).await?;
+        let held = items::lock_as_changed(&mut tx, self.record.item_id).await?
+            && documents::advance(&mut tx, &self.record, page, failed, warnings).await?;
         if held {
-            Ok(change)
+            Ok(tx)
         } else {
             Err(Error::lease_lost())
         }

@@ -70,18 +70,18 @@ impl Actors {
         size: i64,
         write: impl Future<Output = Result<T>>,
     ) -> Result<T> {
-        let mut change = self.store.change(workspace).await?;
-        uploads::stage(&mut change, name, size, PATIENCE).await?;
-        change.draw_on(reservation);
-        change.commit(Limit::Admission).await?;
+        let mut tx = self.store.transaction(workspace).await?;
+        uploads::stage(&mut tx, name, size, PATIENCE).await?;
+        tx.draw_on(reservation);
+        tx.commit(Limit::Admission).await?;
 
         let result = write.await;
 
         if result.is_err() {
             let discarded = async {
-                let mut change = self.store.change(workspace).await?;
-                uploads::discard(&mut change, std::slice::from_ref(name)).await?;
-                change.commit(Limit::None).await
+                let mut tx = self.store.transaction(workspace).await?;
+                uploads::discard(&mut tx, std::slice::from_ref(name)).await?;
+                tx.commit(Limit::None).await
             };
             if let Err(error) = discarded.await {
                 tracing::warn!(%error, "a staged blob stays until its time is up");

@@ -8,7 +8,7 @@ use scribe_store::jobs::attempts::{self, Claim};
 use tokio_util::task::AbortOnDropHandle;
 
 use super::{job::Job, setback};
-use crate::{Actors, tree::pulse, vitals::Restarts};
+use crate::{Actors, tree::send_periodically, vitals::Restarts};
 
 #[derive(Clone)]
 pub(crate) struct Claimer;
@@ -34,7 +34,7 @@ impl Actor for Claimer {
         actors: Actors,
     ) -> Result<State, ActorProcessingErr> {
         let wakeups = actors.store.wakeups().jobs.subscribe();
-        let polls = pulse(myself, Poll, actors.settings.queues.poll, Some(wakeups));
+        let polls = send_periodically(myself, Poll, actors.settings.queues.poll, Some(wakeups));
         let owner = format!("scribe-{}", LeaseToken::generate());
         Ok(State {
             actors,

@@ -11,8 +11,8 @@ use scribe_store::jobs::{
 use tokio_util::task::AbortOnDropHandle;
 use tracing::Instrument;
 
-use super::setback::{self, Setback};
-use crate::{Actors, lease, reading, tree::pulse};
+use super::setback::{self, AttemptFailure};
+use crate::{Actors, lease, reading, tree::send_periodically};
 
 pub(super) struct Job;
 
@@ -40,7 +40,7 @@ impl Actor for Job {
         (actors, claim): Self::Arguments,
     ) -> Result<State, ActorProcessingErr> {
         let period = lease::renewal_period(actors.settings.queues.lease);
-        let renewals = pulse(myself.clone(), Message::Renew, period, None);
+        let renewals = send_periodically(myself.clone(), Message::Renew, period, None);
         let span =
             tracing::error_span!(parent: None, "job", job = %claim.job, attempt = claim.attempt);
         let attempt = AssertUnwindSafe(attempt(actors.clone(), claim.clone()).instrument(span))
@@ -88,7 +88,7 @@ async fn attempt(actors: Actors, claim: Claim) {
     }
 }
 
-async fn read_and_commit(actors: &Actors, claim: &Claim) -> Result<(), Setback> {
+async fn read_and_commit(actors: &Actors, claim: &Claim) -> Result<(), AttemptFailure> {
     let read = actors
         .draining()
         .run_until_cancelled(reading::read(actors, claim));

@@ -7,13 +7,13 @@ mod setback;
 pub(crate) use claimer::Claimer;
 use scribe_domain::{ContextId, ContextSnapshot, ItemId, JobId, JobStatus, Revision, WorkspaceId};
 use scribe_store::{
-    Change, Limit, contexts,
+    Limit, Transaction, contexts,
     images::{Image, Source},
     items,
     jobs::{self, NewJob, Task},
     pages,
 };
-pub(crate) use setback::Setback;
+pub(crate) use setback::AttemptFailure;
 
 use crate::{Actors, Error, Result, reading};
 
@@ -63,8 +63,8 @@ impl Actors {
             .context_for(image.key.workspace, image.key.item, context)
             .await?;
         self.on_image(image.key, |actors| async move {
-            let mut change = actors.store.change(image.key.workspace).await?;
-            let stored = pages::lock(&mut change, &actors.site, &image)
+            let mut tx = actors.store.transaction(image.key.workspace).await?;
+            let stored = pages::lock(&mut tx, &actors.site, &image)
                 .await?
                 .ok_or(Error::NotFound("image"))?;
             let task = if stored.page.has_lines() {
@@ -73,9 +73,9 @@ impl Actors {
                 Task::Find
             };
             let job = actors
-                .queue_job(&mut change, &image, &context, stored.revision, task)
+                .queue_job(&mut tx, &image, &context, stored.revision, task)
                 .await?;
-            change.commit(Limit::Admission).await?;
+            tx.commit(Limit::Admission).await?;
             Ok(job)
         })
         .await
@@ -84,7 +84,7 @@ impl Actors {
     /// The caller made the page in this change, or holds its lock.
     pub(crate) async fn queue_job(
         &self,
-        change: &mut Change,
+        tx: &mut Transaction,
         image: &Image,
         context: &ContextSnapshot,
         input_revision: Revision,
@@ -103,15 +103,15 @@ impl Actors {
             needs,
             max_attempts,
         };
-        Ok(jobs::enqueue(change, job).await?)
+        Ok(jobs::enqueue(tx, job).await?)
     }
 
     /// A job that has ended stays as it is.
     pub async fn cancel_job(&self, image: scribe_domain::ImageKey, job: JobId) -> Result<()> {
         self.on_image(image, |actors| async move {
-            let mut change = actors.store.change(image.workspace).await?;
-            jobs::stop(&mut change, &[job], JobStatus::Canceled).await?;
-            Ok(change.commit(Limit::None).await?)
+            let mut tx = actors.store.transaction(image.workspace).await?;
+            jobs::stop(&mut tx, &[job], JobStatus::Canceled).await?;
+            Ok(tx.commit(Limit::None).await?)
         })
         .await
     }

@@ -22,14 +22,14 @@ pub(super) const BLOB_STORE: &str = "the blob store";
 const SCRIBE: &str = "Scribe";
 
 #[derive(Debug)]
-pub(crate) struct Setback {
+pub(crate) struct AttemptFailure {
     pub failure: Failure,
     /// One of the job's needs, when that service is at fault.
     pub service: Option<String>,
     pub retry_after: Option<Duration>,
 }
 
-impl From<Failure> for Setback {
+impl From<Failure> for AttemptFailure {
     fn from(failure: Failure) -> Self {
         Self {
             failure,
@@ -39,13 +39,13 @@ impl From<Failure> for Setback {
     }
 }
 
-impl From<scribe_store::Error> for Setback {
+impl From<scribe_store::Error> for AttemptFailure {
     fn from(error: scribe_store::Error) -> Self {
         Error::from(error).into()
     }
 }
 
-impl From<Error> for Setback {
+impl From<Error> for AttemptFailure {
     fn from(error: Error) -> Self {
         let blame = |failure, service: &str| Self {
             failure,
@@ -70,7 +70,7 @@ impl From<Error> for Setback {
 }
 
 /// Ends the attempt, waiting for the database if need be. If that fails, the lease expires instead.
-pub(super) async fn settle(actors: &Actors, claim: &Claim, setback: Setback) {
+pub(super) async fn settle(actors: &Actors, claim: &Claim, setback: AttemptFailure) {
     while let Err(error) = try_settle(actors, claim, &setback).await {
         if !error.is_transient() || actors.draining().is_cancelled() {
             return tracing::warn!(%error, job = %claim.job, "an attempt stays leased until it expires");
@@ -79,21 +79,25 @@ pub(super) async fn settle(actors: &Actors, claim: &Claim, setback: Setback) {
     }
 }
 
-async fn try_settle(actors: &Actors, claim: &Claim, setback: &Setback) -> scribe_store::Result<()> {
+async fn try_settle(
+    actors: &Actors,
+    claim: &Claim,
+    setback: &AttemptFailure,
+) -> scribe_store::Result<()> {
     let (settings, failure) = (&actors.settings.jobs, setback.failure);
     let policy = settings.retry(claim.max_attempts);
     let retry = policy
         .retry_after(claim.attempt.unsigned_abs())
         .filter(|_| failure.is_transient());
-    let mut change = actors.store.change(claim.image.workspace).await?;
+    let mut tx = actors.store.transaction(claim.image.workspace).await?;
 
     let ending = match setback.service.as_deref() {
         Some(SCRIBE) => Ending::HandedBack { failure: None },
         Some(service) if failure.is_transient() => {
-            let outage = outages::record(&mut change, service, failure).await?;
+            let outage = outages::record(&mut tx, service, failure).await?;
             let asked = setback.retry_after.unwrap_or_default();
             outages::pause(
-                &mut change,
+                &mut tx,
                 service,
                 policy.delay(outage.failures.unsigned_abs()).max(asked),
             )
@@ -113,12 +117,12 @@ async fn try_settle(actors: &Actors, claim: &Claim, setback: &Setback) -> scribe
         },
         _ => {
             // No service is to blame, so the next job need not wait to find out how they are.
-            outages::clear(&mut *change, claim.image.workspace, &claim.needs).await?;
+            outages::clear(&mut *tx, claim.image.workspace, &claim.needs).await?;
             Ending::Failed { failure, retry }
         }
     };
-    if attempts::end(&mut change, claim, ending).await? {
-        change.commit(Limit::None).await?;
+    if attempts::end(&mut tx, claim, ending).await? {
+        tx.commit(Limit::None).await?;
         tracing::info!(job = %claim.job, ?ending, "an attempt did not finish");
     }
     Ok(())

@@ -91,8 +91,8 @@ async fn commit(
     run: RunId,
 ) -> Result<Reprocessed> {
     let image = &request.image;
-    let mut change = reservation.begin(&actors).await?;
-    let current = request.check(pages::lock(&mut change, &actors.site, image).await?)?;
+    let mut tx = reservation.begin(&actors).await?;
+    let current = request.check(pages::lock(&mut tx, &actors.site, image).await?)?;
     let fresh = plan.page.clone();
     let replaced = blocking(move || -> Result<_> {
         let page = current.page.with_ocr_of(&fresh)?;
@@ -101,22 +101,22 @@ async fn commit(
     let (next, annotations) = replaced.await??;
 
     let written = pages::commit(
-        &mut change,
+        &mut tx,
         next,
         RevisionCause::Reprocess,
         Some(&request.author),
     )
     .await?;
     let revision = written.ok_or(Error::NotFound("image"))?.revision;
-    record_run(&actors, &mut change, image, run, &plan.page, &context).await?;
+    record_run(&actors, &mut tx, image, run, &plan.page, &context).await?;
     let job = actors
-        .queue_job(&mut change, image, &context, revision, Task::Read)
+        .queue_job(&mut tx, image, &context, revision, Task::Read)
         .await?;
     if plan.text_is_read {
-        plan.save(&mut change, image.key, job).await?;
+        plan.save(&mut tx, image.key, job).await?;
     }
     let data = json!({ "annotationCount": annotations, "canonicalRevision": revision });
-    change.emit(Event::image(
+    tx.emit(Event::image(
         EventType::Reprocessed,
         image.key,
         revision,
@@ -129,6 +129,6 @@ async fn commit(
         job,
         revision,
     };
-    reservation.commit(change, image.key.item, &done).await?;
+    reservation.commit(tx, image.key.item, &done).await?;
     Ok(done)
 }

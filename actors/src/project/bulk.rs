@@ -64,9 +64,9 @@ impl Actors {
             .await?
             .chunks(STOPPED_AT_ONCE)
         {
-            let mut change = self.store.change(workspace).await?;
-            stopped += jobs::stop(&mut change, some, JobStatus::Canceled).await?;
-            change.commit(Limit::None).await?;
+            let mut tx = self.store.transaction(workspace).await?;
+            stopped += jobs::stop(&mut tx, some, JobStatus::Canceled).await?;
+            tx.commit(Limit::None).await?;
         }
         Ok(stopped)
     }
@@ -113,12 +113,12 @@ impl Actors {
             planned.insert(page.image.key.image, (page, earlier, task, input));
         }
         self.on_item(workspace, item, |actors| async move {
-            let mut change = actors.store.change(workspace).await?;
+            let mut tx = actors.store.transaction(workspace).await?;
             let mut done = Requeued {
                 queued: 0,
                 skipped_edited,
             };
-            for now in publications::lock(&mut change, item, None).await? {
+            for now in publications::lock(&mut tx, item, None).await? {
                 let Some((page, earlier, task, input)) = planned.get(&now.image) else {
                     continue;
                 };
@@ -127,12 +127,12 @@ impl Actors {
                     done.skipped_edited += 1;
                 } else {
                     actors
-                        .queue_job(&mut change, &page.image, &contexts[earlier], *input, *task)
+                        .queue_job(&mut tx, &page.image, &contexts[earlier], *input, *task)
                         .await?;
                     done.queued += 1;
                 }
             }
-            change.commit(Limit::Admission).await?;
+            tx.commit(Limit::Admission).await?;
             Ok(done)
         })
         .await

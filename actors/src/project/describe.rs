@@ -4,7 +4,7 @@ use bytes::Bytes;
 use scribe_document::sheet::Sheet;
 use scribe_domain::{Author, ItemId, Selection, WorkspaceId};
 use scribe_store::{
-    Change, Event, Limit,
+    Event, Limit, Transaction,
     descriptions::{self, Amendment},
     items, publications,
 };
@@ -30,10 +30,10 @@ impl Actors {
         author: Author,
     ) -> Result<bool> {
         self.on_item(workspace, item, |actors| async move {
-            let mut change = actors.begin_public_change(workspace, item).await?;
-            let changed = amend(&mut change, item, &amendment, &author).await?;
+            let mut tx = actors.begin_public_change(workspace, item).await?;
+            let changed = amend(&mut tx, item, &amendment, &author).await?;
             if changed {
-                change.commit(Limit::Correction).await?;
+                tx.commit(Limit::Correction).await?;
             }
             Ok(changed)
         })
@@ -63,36 +63,36 @@ impl Actors {
                 ..applied
             });
         }
-        let mut change = self.store.change(workspace).await?;
+        let mut tx = self.store.transaction(workspace).await?;
         for (item, row) in matched.changes {
             // Read again under the lock, so that a field which someone has just set, and the sheet lacks, stays.
-            items::touch(&mut change, item).await?;
-            let now = descriptions::list(&mut *change, workspace, &Selection::Item(item))
+            items::lock_as_changed(&mut tx, item).await?;
+            let now = descriptions::list(&mut *tx, workspace, &Selection::Item(item))
                 .await?
                 .pop();
             let amendment = row.applied_to(&now.ok_or(Error::NotFound("item"))?)?.into();
-            let changed = amend(&mut change, item, &amendment, &author).await?;
+            let changed = amend(&mut tx, item, &amendment, &author).await?;
             *if changed {
                 &mut applied.changed
             } else {
                 &mut applied.unchanged
             } += 1;
         }
-        change.commit(Limit::Correction).await?;
+        tx.commit(Limit::Correction).await?;
         Ok(applied)
     }
 }
 
 async fn amend(
-    change: &mut Change,
+    tx: &mut Transaction,
     item: ItemId,
     amendment: &Amendment,
     author: &Author,
 ) -> Result<bool> {
-    let changed = descriptions::amend(change, item, amendment).await?;
+    let changed = descriptions::amend(tx, item, amendment).await?;
     if changed {
-        publications::mirror_item(change, item).await?;
-        change.emit(Event::item_changed(item, "described", None, author));
+        publications::mirror_item(tx, item).await?;
+        tx.emit(Event::item_changed(item, "described", None, author));
     }
     Ok(changed)
 }

@@ -1,11 +1,11 @@
 //! Fixes to a page that keep its id, its history and its public addresses.
 
-use scribe_document::geometry::Turn;
+use scribe_document::geometry::Rotation;
 use scribe_domain::{
     Author, ContextId, EventType, ImageId, ImageKey, JobStatus, Revision, RevisionCause,
 };
 use scribe_store::{
-    Change, Event, Limit, deletion, fixes,
+    Event, Limit, Transaction, deletion, fixes,
     images::{self, Image, Source},
     jobs::{self, Task},
     pages, publications,
@@ -26,21 +26,21 @@ impl Actors {
         author: Author,
     ) -> Result<()> {
         self.on_item(image.workspace, image.item, |actors| async move {
-            let mut change = actors
+            let mut tx = actors
                 .begin_public_change(image.workspace, image.item)
                 .await?;
-            fixes::place(&mut change, image, before)
+            fixes::place(&mut tx, image, before)
                 .await?
                 .then_some(())
                 .ok_or(Error::NotFound("image"))?;
-            publications::mirror_item(&mut change, image.item).await?;
-            change.emit(Event::item_changed(
+            publications::mirror_item(&mut tx, image.item).await?;
+            tx.emit(Event::item_changed(
                 image.item,
                 "moved",
                 Some(image.image),
                 &author,
             ));
-            Ok(change.commit(Limit::None).await?)
+            Ok(tx.commit(Limit::None).await?)
         })
         .await
     }
@@ -53,21 +53,21 @@ impl Actors {
         author: Author,
     ) -> Result<()> {
         self.on_image(image, |actors| async move {
-            let mut change = actors
+            let mut tx = actors
                 .begin_public_change(image.workspace, image.item)
                 .await?;
-            fixes::relabel(&mut change, image, label.as_deref())
+            fixes::relabel(&mut tx, image, label.as_deref())
                 .await?
                 .then_some(())
                 .ok_or(Error::NotFound("image"))?;
-            mirror_page(&mut change, image).await?;
-            change.emit(Event::item_changed(
+            mirror_page(&mut tx, image).await?;
+            tx.emit(Event::item_changed(
                 image.item,
                 "relabelled",
                 Some(image.image),
                 &author,
             ));
-            Ok(change.commit(Limit::None).await?)
+            Ok(tx.commit(Limit::None).await?)
         })
         .await
     }
@@ -82,18 +82,18 @@ impl Actors {
     ) -> Result<()> {
         let image = image.key;
         self.on_item(image.workspace, image.item, |actors| async move {
-            let mut change = actors.store.change(image.workspace).await?;
-            deletion::lock_item(&mut change, image.item).await?;
-            expect(newest(&mut change, image).await?, expected)?;
-            deletion::delete_page(&mut change, image).await?;
-            publications::mirror_item(&mut change, image.item).await?;
-            change.emit(Event::item_changed(
+            let mut tx = actors.store.transaction(image.workspace).await?;
+            deletion::lock_item(&mut tx, image.item).await?;
+            expect(newest(&mut tx, image).await?, expected)?;
+            deletion::delete_page(&mut tx, image).await?;
+            publications::mirror_item(&mut tx, image.item).await?;
+            tx.emit(Event::item_changed(
                 image.item,
                 "removed",
                 Some(image.image),
                 &author,
             ));
-            Ok(change.commit(Limit::None).await?)
+            Ok(tx.commit(Limit::None).await?)
         })
         .await
     }
@@ -102,7 +102,7 @@ impl Actors {
     pub async fn turn_page(
         &self,
         edit: Edit,
-        turn: Turn,
+        turn: Rotation,
         read_again: bool,
         context: Option<ContextId>,
     ) -> Result<()> {
@@ -123,7 +123,7 @@ impl Actors {
             None
         };
         self.on_image(key, |actors| async move {
-            let mut change = actors.begin_public_change(key.workspace, key.item).await?;
+            let mut tx = actors.begin_public_change(key.workspace, key.item).await?;
             let turned = |old: Image| Image {
                 size: turn.size(old.size),
                 turn: old.turn + turn,
@@ -131,14 +131,14 @@ impl Actors {
                 ..old
             };
             let (image, revision) = actors
-                .reframe(&mut change, &edit, RevisionCause::Turn, turned)
+                .reframe(&mut tx, &edit, RevisionCause::Turn, turned)
                 .await?;
             if let Some(context) = &context {
                 actors
-                    .queue_job(&mut change, &image, context, revision, Task::Replace)
+                    .queue_job(&mut tx, &image, context, revision, Task::Replace)
                     .await?;
             }
-            Ok(change
+            Ok(tx
                 .commit(if read_again {
                     Limit::Admission
                 } else {
@@ -153,35 +153,35 @@ impl Actors {
     /// touched the item.
     pub(crate) async fn reframe(
         &self,
-        change: &mut Change,
+        tx: &mut Transaction,
         edit: &Edit,
         cause: RevisionCause,
         changed: impl FnOnce(Image) -> Image,
     ) -> Result<(Image, Revision)> {
         let key = edit.image.key;
-        expect(newest(change, key).await?, edit.expected)?;
-        let old = images::get(&mut **change, key.workspace, key.image)
+        expect(newest(tx, key).await?, edit.expected)?;
+        let old = images::get(&mut **tx, key.workspace, key.image)
             .await?
             .ok_or(Error::NotFound("image"))?;
-        let current = pages::get(&mut **change, &self.site, &old)
+        let current = pages::get(&mut **tx, &self.site, &old)
             .await?
             .ok_or(Error::NotFound("image"))?;
         let image = changed(old);
         let canvas = self.canvas(&image);
         let next = blocking(move || current.prepare(&current.page.reframed(&canvas))).await??;
-        let revision = pages::commit(change, next, cause, Some(&edit.author))
+        let revision = pages::commit(tx, next, cause, Some(&edit.author))
             .await?
             .ok_or(Error::NotFound("image"))?
             .revision;
-        fixes::set_frame(change, &image).await?;
+        fixes::set_frame(tx, &image).await?;
 
         // A job in flight has measured the old frame. Its successor starts from the same revision, so that lines which
         // people have corrected since then stay theirs.
-        let latest = jobs::latest(&mut **change, key.workspace, key.item, Some(key.image))
+        let latest = jobs::latest(&mut **tx, key.workspace, key.item, Some(key.image))
             .await?
             .remove(&key.image);
         if let Some(job) = latest
-            && jobs::stop(change, &[job.id], JobStatus::Superseded).await? > 0
+            && jobs::stop(tx, &[job.id], JobStatus::Superseded).await? > 0
         {
             let is_unchanged = job.input_revision == edit.expected;
             let input = if is_unchanged {
@@ -189,11 +189,11 @@ impl Actors {
             } else {
                 job.input_revision
             };
-            self.queue_job(change, &image, &job.context, input, job.task)
+            self.queue_job(tx, &image, &job.context, input, job.task)
                 .await?;
         }
-        mirror_page(change, key).await?;
-        change.emit(Event::image(
+        mirror_page(tx, key).await?;
+        tx.emit(Event::image(
             EventType::Saved,
             key,
             revision,
@@ -204,7 +204,7 @@ impl Actors {
         } else {
             "replaced"
         };
-        change.emit(Event::item_changed(
+        tx.emit(Event::item_changed(
             key.item,
             what,
             Some(key.image),
@@ -214,13 +214,9 @@ impl Actors {
     }
 }
 
-async fn mirror_page(change: &mut Change, image: ImageKey) -> Result<()> {
-    if pages::marks(&mut **change, image)
-        .await?
-        .published
-        .is_some()
-    {
-        publications::mirror_images(change, image.item, &[image.image]).await?;
+async fn mirror_page(tx: &mut Transaction, image: ImageKey) -> Result<()> {
+    if pages::marks(&mut **tx, image).await?.published.is_some() {
+        publications::mirror_images(tx, image.item, &[image.image]).await?;
     }
     Ok(())
 }

@@ -31,8 +31,8 @@ impl Actors {
     ) -> Result<()> {
         let key = image.key;
         self.on_image(key, |actors| async move {
-            let mut change = actors.store.change(key.workspace).await?;
-            let current = pages::lock(&mut change, &actors.site, &image)
+            let mut tx = actors.store.transaction(key.workspace).await?;
+            let current = pages::lock(&mut tx, &actors.site, &image)
                 .await?
                 .ok_or(Error::NotFound("image"))?;
             let mut revision = current.revision;
@@ -47,10 +47,9 @@ impl Actors {
                 });
                 if let Some(next) = cleared.await?? {
                     let written =
-                        pages::commit(&mut change, next, RevisionCause::Blank, Some(&author))
-                            .await?;
+                        pages::commit(&mut tx, next, RevisionCause::Blank, Some(&author)).await?;
                     revision = written.ok_or(Error::NotFound("image"))?.revision;
-                    change.emit(Event::image(
+                    tx.emit(Event::image(
                         EventType::Saved,
                         key,
                         revision,
@@ -63,23 +62,23 @@ impl Actors {
             } else {
                 state
             };
-            review::set_state(&mut change, key, reached, &note, &author).await?;
+            review::set_state(&mut tx, key, reached, &note, &author).await?;
 
             // No job may undo what a person has just vouched for.
-            let latest = jobs::latest(&mut *change, key.workspace, key.item, Some(key.image))
+            let latest = jobs::latest(&mut *tx, key.workspace, key.item, Some(key.image))
                 .await?
                 .remove(&key.image);
             if let Some(job) = latest.filter(|job| state.is_settled() || job.task == Task::Replace)
             {
-                jobs::stop(&mut change, &[job.id], JobStatus::Superseded).await?;
+                jobs::stop(&mut tx, &[job.id], JobStatus::Superseded).await?;
             }
-            change.emit(Event::image(
+            tx.emit(Event::image(
                 EventType::PageReviewed,
                 key,
                 revision,
                 json!({ "state": reached, "author": author }),
             ));
-            Ok(change.commit(Limit::Correction).await?)
+            Ok(tx.commit(Limit::Correction).await?)
         })
         .await
     }
@@ -92,10 +91,10 @@ impl Actors {
         user: Option<UserId>,
         author: Author,
     ) -> Result<()> {
-        let mut change = self.store.change(workspace).await?;
-        for item in review::assign(&mut change, items, user).await? {
-            change.emit(Event::item_changed(item, "assigned", None, &author));
+        let mut tx = self.store.transaction(workspace).await?;
+        for item in review::assign(&mut tx, items, user).await? {
+            tx.emit(Event::item_changed(item, "assigned", None, &author));
         }
-        Ok(change.commit(Limit::None).await?)
+        Ok(tx.commit(Limit::None).await?)
     }
 }

@@ -37,30 +37,30 @@ impl Outbox for Mirror {
             seen.push((resource, triplet.version(&resource.to_string()).await?));
         }
 
-        let mut change = actors.store.change(intent.workspace).await?;
+        let mut tx = actors.store.transaction(intent.workspace).await?;
         let promise =
-            publications::look_again(&mut change, intent, intent.token, triplet.settling_time())
+            publications::look_again(&mut tx, intent, intent.token, triplet.settling_time())
                 .await?;
-        change.commit(Limit::None).await?;
+        tx.commit(Limit::None).await?;
 
         let outcome = copy(actors, triplet, subject, &seen).await?;
 
-        let mut change = actors.store.change(intent.workspace).await?;
+        let mut tx = actors.store.transaction(intent.workspace).await?;
         if matches!(outcome, Err(TripletError::Unavailable { .. })) {
             // One name for all unanswered writes of a subject, or an outage would multiply its intents.
             publications::look_again(
-                &mut change,
+                &mut tx,
                 intent,
                 "an unanswered write",
                 triplet.settling_time(),
             )
             .await?;
         }
-        intents::withdraw(&mut change, IntentKind::Mirror, &promise).await?;
+        intents::withdraw(&mut tx, IntentKind::Mirror, &promise).await?;
         if outcome == Ok(Write::Stale) {
-            publications::mirror_subjects(&mut change, [subject]).await?;
+            publications::mirror_subjects(&mut tx, [subject]).await?;
         }
-        change.commit(Limit::None).await?;
+        tx.commit(Limit::None).await?;
         Ok(outcome.map(drop)?)
     }
 }

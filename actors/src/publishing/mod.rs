@@ -6,13 +6,13 @@ mod render;
 use std::collections::HashMap;
 
 pub(crate) use mirror::Mirror;
-pub use render::{Rendered, leaf};
+pub use render::{Rendered, manifest_page};
 use scribe_document::page::{Page, Site};
 use scribe_domain::{
     Author, EventType, ImageId, ImageKey, ItemId, Revision, WorkspaceId, limits::MAX_ANNOTATIONS,
 };
 use scribe_store::{
-    Change, Event, Limit, items,
+    Event, Limit, Transaction, items,
     publications::{self, Locked, Snapshot},
     withholdings,
 };
@@ -35,10 +35,10 @@ impl Actors {
     /// Answers what is public afterwards. A repeat changes nothing, also after the draft has moved on.
     pub async fn publish_page(&self, image: ImageKey, expected: Revision) -> Result<Snapshot> {
         self.on_image(image, |actors| async move {
-            let mut change = actors
+            let mut tx = actors
                 .begin_public_change(image.workspace, image.item)
                 .await?;
-            let page = publications::lock(&mut change, image.item, Some(&[image.image])).await?;
+            let page = publications::lock(&mut tx, image.item, Some(&[image.image])).await?;
             let &Locked {
                 revision,
                 published,
@@ -52,13 +52,13 @@ impl Actors {
             }
             if published != Some(expected) {
                 expect(revision, expected)?;
-                actors.snapshot(&mut change, image.item, &page).await?;
+                actors.snapshot(&mut tx, image.item, &page).await?;
             }
-            let public = publications::snapshot(&mut *change, image.image)
+            let public = publications::snapshot(&mut *tx, image.image)
                 .await?
                 .ok_or(Error::NotFound("image"))?;
             if published != Some(expected) {
-                change.commit(Limit::Correction).await?;
+                tx.commit(Limit::Correction).await?;
             }
             Ok(public)
         })
@@ -75,14 +75,11 @@ impl Actors {
         approved_only: bool,
     ) -> Result<Release> {
         self.on_item(workspace, item, |actors| async move {
-            let mut change = actors.begin_public_change(workspace, item).await?;
+            let mut tx = actors.begin_public_change(workspace, item).await?;
             let only: Vec<_> = expected.keys().copied().collect();
-            let mut pages = publications::lock(
-                &mut change,
-                item,
-                Some(&*only).filter(|only| !only.is_empty()),
-            )
-            .await?;
+            let mut pages =
+                publications::lock(&mut tx, item, Some(&*only).filter(|only| !only.is_empty()))
+                    .await?;
             if pages.len() < only.len() {
                 return Err(Error::NotFound("image"));
             }
@@ -95,8 +92,8 @@ impl Actors {
             let unapproved = pages
                 .extract_if(.., |page| approved_only && !page.state.is_settled())
                 .count();
-            if actors.snapshot(&mut change, item, &pages).await? {
-                change.commit(Limit::Correction).await?;
+            if actors.snapshot(&mut tx, item, &pages).await? {
+                tx.commit(Limit::Correction).await?;
             }
             Ok(Release {
                 published: pages
@@ -119,10 +116,10 @@ impl Actors {
         author: Author,
     ) -> Result<usize> {
         self.on_item(workspace, item, |actors| async move {
-            let mut change = actors.begin_public_change(workspace, item).await?;
-            let withdrawn = withdraw(&mut change, item, only, &author).await?;
+            let mut tx = actors.begin_public_change(workspace, item).await?;
+            let withdrawn = withdraw(&mut tx, item, only, &author).await?;
             if withdrawn > 0 {
-                change.commit(Limit::None).await?;
+                tx.commit(Limit::None).await?;
             }
             Ok(withdrawn)
         })
@@ -139,9 +136,9 @@ impl Actors {
         author: Author,
     ) -> Result<usize> {
         self.on_item(workspace, item, |actors| async move {
-            let mut change = actors.begin_public_change(workspace, item).await?;
+            let mut tx = actors.begin_public_change(workspace, item).await?;
             if !withholdings::set(
-                &mut change,
+                &mut tx,
                 item,
                 only,
                 reason.as_deref().map(|reason| (reason, &author)),
@@ -151,11 +148,11 @@ impl Actors {
                 return Ok(0);
             }
             let withdrawn = if reason.is_some() {
-                withdraw(&mut change, item, only, &author).await?
+                withdraw(&mut tx, item, only, &author).await?
             } else {
                 0
             };
-            change.emit(Event::item_changed(
+            tx.emit(Event::item_changed(
                 item,
                 if reason.is_some() {
                     "withheld"
@@ -165,7 +162,7 @@ impl Actors {
                 only,
                 &author,
             ));
-            change.commit(Limit::None).await?;
+            tx.commit(Limit::None).await?;
             Ok(withdrawn)
         })
         .await
@@ -176,17 +173,17 @@ impl Actors {
         &self,
         workspace: WorkspaceId,
         item: ItemId,
-    ) -> Result<Change> {
-        let mut change = self.store.change(workspace).await?;
-        if items::touch(&mut change, item).await? {
-            Ok(change)
+    ) -> Result<Transaction> {
+        let mut tx = self.store.transaction(workspace).await?;
+        if items::lock_as_changed(&mut tx, item).await? {
+            Ok(tx)
         } else {
             Err(Error::NotFound("item"))
         }
     }
 
     /// Publishes those of the locked pages whose draft is ahead. Answers whether there were any.
-    async fn snapshot(&self, change: &mut Change, item: ItemId, pages: &[Locked]) -> Result<bool> {
+    async fn snapshot(&self, tx: &mut Transaction, item: ItemId, pages: &[Locked]) -> Result<bool> {
         let ahead: Vec<_> = pages
             .iter()
             .filter(|it| it.published != Some(it.revision))
@@ -194,7 +191,7 @@ impl Actors {
             .collect();
         for some in ahead.chunks(PAGES_AT_ONCE) {
             let (snapshots, site) = (
-                publications::publish(change, item, some).await?,
+                publications::publish(tx, item, some).await?,
                 self.site.clone(),
             );
             let events = blocking(move || {
@@ -203,31 +200,28 @@ impl Actors {
                     .map(|it| validate(it, &site))
                     .collect::<Result<Vec<_>>>()
             });
-            events
-                .await??
-                .into_iter()
-                .for_each(|event| change.emit(event));
+            events.await??.into_iter().for_each(|event| tx.emit(event));
         }
-        publications::mirror_images(change, item, &ahead).await?;
+        publications::mirror_images(tx, item, &ahead).await?;
         Ok(!ahead.is_empty())
     }
 }
 
 async fn withdraw(
-    change: &mut Change,
+    tx: &mut Transaction,
     item: ItemId,
     only: Option<ImageId>,
     author: &Author,
 ) -> Result<usize> {
     let withdrawn =
-        publications::withdraw(change, item, only.as_ref().map(std::slice::from_ref)).await?;
+        publications::withdraw(tx, item, only.as_ref().map(std::slice::from_ref)).await?;
     for &(image, revision) in &withdrawn {
         let image = ImageKey {
-            workspace: change.workspace(),
+            workspace: tx.workspace(),
             item,
             image,
         };
-        change.emit(Event::image(
+        tx.emit(Event::image(
             EventType::Unpublished,
             image,
             revision,

@@ -2,11 +2,11 @@
 
 use scribe_document::{
     formats,
-    geometry::Turn,
+    geometry::Rotation,
     manifest::{Description, LanguageMap},
     presentation::{
-        Audience, CanvasDescription, CollectionId, ImagePart, Leaf, Picture, Presenter, Resource,
-        Searchable, Upload, Work,
+        Audience, CanvasDescription, CollectionId, ImagePart, ManifestPage, Picture, Presenter,
+        Resource, Searchable, Upload, Work,
     },
 };
 use scribe_domain::{ImageKey, ItemId, WorkspaceId};
@@ -114,8 +114,11 @@ impl Services {
     async fn manifest(&self, work: Work, images: Vec<Image>, audience: Audience) -> Result<String> {
         let presenter = self.presenter.clone();
         blocking(move || {
-            let leaves = images.iter().map(leaf).collect::<Result<Vec<_>>>()?;
-            Ok(presenter.item_manifest(work, &leaves, audience))
+            let manifest_pages = images
+                .iter()
+                .map(manifest_page)
+                .collect::<Result<Vec<_>>>()?;
+            Ok(presenter.item_manifest(work, &manifest_pages, audience))
         })
         .await?
     }
@@ -160,17 +163,19 @@ fn render_part(
     work: Option<Work>,
     part: ImagePart,
 ) -> Result<Option<Rendered>> {
-    let (leaf, page) = (leaf(&snapshot.image)?, || snapshot.page(presenter.site()));
+    let (shown, page) = (manifest_page(&snapshot.image)?, || {
+        snapshot.page(presenter.site())
+    });
     let json = match part {
-        ImagePart::Manifest => work.map(|work| presenter.image_manifest(work, &leaf)),
-        ImagePart::Canvas => presenter.canvas(&leaf),
-        ImagePart::PaintingPage => Some(presenter.painting_page(&leaf)),
-        ImagePart::Painting => Some(presenter.painting(&leaf)),
+        ImagePart::Manifest => work.map(|work| presenter.image_manifest(work, &shown)),
+        ImagePart::Canvas => presenter.canvas(&shown),
+        ImagePart::PaintingPage => Some(presenter.painting_page(&shown)),
+        ImagePart::Painting => Some(presenter.painting(&shown)),
         ImagePart::Page => Some(page()?.to_json()),
         ImagePart::Annotation(key) => presenter.annotation(&page()?, key),
         ImagePart::Text(format) => {
             let (image, modified) = (
-                presenter.source_url(&leaf),
+                presenter.source_url(&shown),
                 timestamp(snapshot.published_at),
             );
             let body = format.write(
@@ -190,7 +195,7 @@ fn render_part(
 }
 
 /// An image as manifests show it.
-pub fn leaf(image: &Image) -> Result<Leaf> {
+pub fn manifest_page(image: &Image) -> Result<ManifestPage> {
     let picture = match (&image.source, &image.description) {
         (Source::Upload(name), _) => {
             let preview = |preview: Preview| {
@@ -203,7 +208,7 @@ pub fn leaf(image: &Image) -> Result<Leaf> {
                 name: name.clone(),
                 display: preview(Preview::Display),
                 thumb: preview(Preview::Thumb),
-                is_turned: image.turn != Turn::NONE,
+                is_turned: image.turn != Rotation::NONE,
             })
         }
         (Source::Remote(url), None) => Picture::Remote(url.clone()),
@@ -216,7 +221,7 @@ pub fn leaf(image: &Image) -> Result<Leaf> {
             Picture::Imported(canvas.into())
         }
     };
-    Ok(Leaf {
+    Ok(ManifestPage {
         image: image.key.image,
         imported_uri: image.canvas_uri.clone(),
         size: image.size,

@@ -6,7 +6,7 @@ use scribe_document::{
     page::{AnnotationKey, Page, Reading},
 };
 use scribe_domain::{Failure, ImageKey, JobId};
-use scribe_store::{Change, contexts::checkpoints, jobs::attempts::Claim};
+use scribe_store::{Transaction, contexts::checkpoints, jobs::attempts::Claim};
 use serde::{Deserialize, Serialize};
 
 use crate::{Actors, Result, blocking};
@@ -30,15 +30,15 @@ struct StoredLine {
 
 impl Plan {
     /// Makes this the start of the job's checkpoints, in place of any that the image had.
-    pub async fn save(&self, change: &mut Change, image: ImageKey, job: JobId) -> Result<()> {
+    pub async fn save(&self, tx: &mut Transaction, image: ImageKey, job: JobId) -> Result<()> {
         let content = [&[u8::from(self.text_is_read)], &self.page.to_stored()[..]].concat();
-        checkpoints::clear(change, image).await?;
-        Ok(checkpoints::add(change, image, job, &content).await?)
+        checkpoints::clear(tx, image).await?;
+        Ok(checkpoints::add(tx, image, job, &content).await?)
     }
 }
 
 pub(super) async fn save_lines(
-    change: &mut Change,
+    tx: &mut Transaction,
     claim: &Claim,
     lines: &[&Finished],
 ) -> Result<()> {
@@ -65,7 +65,7 @@ pub(super) async fn save_lines(
         .map(|(key, outcome)| (key, outcome.as_ref().map(store)))
         .collect();
     let content = serde_json::to_vec(&lines).expect("a list of plain values");
-    Ok(checkpoints::add(change, claim.image, claim.job, &content).await?)
+    Ok(checkpoints::add(tx, claim.image, claim.job, &content).await?)
 }
 
 /// `None` when there is nothing, or nothing that this version can read: the job then starts over.

@@ -36,8 +36,8 @@ pub(crate) async fn commit(actors: &Actors, claim: &Claim, reading: Reading) -> 
         result,
         segments,
     } = reading;
-    let mut change = actors.store.change(image.key.workspace).await?;
-    let newest = pages::lock(&mut change, &actors.site, &image)
+    let mut tx = actors.store.transaction(image.key.workspace).await?;
+    let newest = pages::lock(&mut tx, &actors.site, &image)
         .await?
         .ok_or(Error::NotFound("image"))?;
     let (baseline, task, started_from) = (result.clone(), claim.task, claim.input_revision);
@@ -60,9 +60,9 @@ pub(crate) async fn commit(actors: &Actors, claim: &Claim, reading: Reading) -> 
             } else {
                 RevisionCause::Job
             };
-            let written = pages::commit(&mut change, next, cause, None).await?;
+            let written = pages::commit(&mut tx, next, cause, None).await?;
             let revision = written.ok_or(Error::NotFound("image"))?.revision;
-            record_run(actors, &mut change, &image, run, &baseline, &claim.context).await?;
+            record_run(actors, &mut tx, &image, run, &baseline, &claim.context).await?;
             Ending::Completed {
                 revision,
                 segments,
@@ -70,11 +70,11 @@ pub(crate) async fn commit(actors: &Actors, claim: &Claim, reading: Reading) -> 
             }
         }
     };
-    if !attempts::end(&mut change, claim, ending).await? {
+    if !attempts::end(&mut tx, claim, ending).await? {
         return Err(Error::lease_lost());
     }
-    checkpoints::clear(&mut change, image.key).await?;
-    Ok(change.commit(Limit::None).await?)
+    checkpoints::clear(&mut tx, image.key).await?;
+    Ok(tx.commit(Limit::None).await?)
 }
 
 fn advice(result: &Page) -> Option<Advice> {

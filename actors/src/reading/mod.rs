@@ -27,7 +27,7 @@ use scribe_store::{
 use tokio::time::{MissedTickBehavior, interval};
 use uuid::Uuid;
 
-use crate::{Actors, Error, jobs::Setback};
+use crate::{Actors, Error, jobs::AttemptFailure};
 
 /// Finished lines are written in groups, this often. A crash pays again for no more than this much work.
 const REPORT_PERIOD: Duration = Duration::from_millis(250);
@@ -48,8 +48,8 @@ fn provider(context: &ContextSnapshot) -> String {
     format!("provider {}", context.models.transcription_provider)
 }
 
-fn setback(error: CallError, service: String) -> Setback {
-    Setback {
+fn setback(error: CallError, service: String) -> AttemptFailure {
+    AttemptFailure {
         failure: error.failure,
         service: error.outage.then_some(service),
         retry_after: error.retry_after,
@@ -61,7 +61,7 @@ pub(crate) fn run_of(workspace: WorkspaceId, job: JobId) -> RunId {
     RunId(Uuid::from_u64_pair(workspace.into(), job.into()))
 }
 
-pub(crate) async fn read(actors: &Actors, claim: &Claim) -> Result<Reading, Setback> {
+pub(crate) async fn read(actors: &Actors, claim: &Claim) -> Result<Reading, AttemptFailure> {
     let db = actors.store.pool();
     let image = images::get(db, claim.image.workspace, claim.image.image)
         .await?
@@ -92,7 +92,7 @@ struct Attempt<'a> {
 }
 
 impl<'a> Attempt<'a> {
-    async fn run(&mut self, input: &Page) -> Result<Progress<'a>, Setback> {
+    async fn run(&mut self, input: &Page) -> Result<Progress<'a>, AttemptFailure> {
         let (actors, claim) = (self.actors, self.claim);
         let mut progress = match checkpoint::load(actors, claim, input).await? {
             Some((plan, finished)) => Progress::resumed(actors, claim, plan, finished),
@@ -124,7 +124,7 @@ impl<'a> Attempt<'a> {
         progress.verdict().map(|()| progress)
     }
 
-    async fn transcribe(&mut self, progress: &mut Progress<'_>) -> Result<(), Setback> {
+    async fn transcribe(&mut self, progress: &mut Progress<'_>) -> Result<(), AttemptFailure> {
         let raster = self.raster().await?;
         let (context, lines) = (&self.claim.context, progress.waiting().to_vec());
         let at_once = self.actors.registry.lines_at_once(&context.models);
@@ -148,7 +148,7 @@ impl<'a> Attempt<'a> {
         }
     }
 
-    async fn raster(&mut self) -> Result<Raster, Setback> {
+    async fn raster(&mut self) -> Result<Raster, AttemptFailure> {
         if let Some(raster) = &self.raster {
             return Ok(raster.clone());
         }

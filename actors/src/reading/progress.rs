@@ -15,7 +15,7 @@ use super::{
     Plan, Reading,
     checkpoint::{self, Finished},
 };
-use crate::{Actors, Error, Result, blocking, jobs::Setback};
+use crate::{Actors, Error, Result, blocking, jobs::AttemptFailure};
 
 pub(super) struct Progress<'a> {
     actors: &'a Actors,
@@ -124,15 +124,19 @@ impl<'a> Progress<'a> {
             .filter(|_| in_flight > 0)
             .and_then(|it| line(it.key, &unread));
 
-        let mut change = self.actors.store.change(self.claim.image.workspace).await?;
+        let mut tx = self
+            .actors
+            .store
+            .transaction(self.claim.image.workspace)
+            .await?;
         let [current, last] =
             [current.as_ref(), read.last()].map(|line| line.map(|(_, json)| json.as_str()));
-        if !attempts::report(&mut change, self.claim, self.segments, current, last).await? {
+        if !attempts::report(&mut tx, self.claim, self.segments, current, last).await? {
             return Err(Error::lease_lost());
         }
         if !self.plan_is_saved {
             self.plan
-                .save(&mut change, self.claim.image, self.claim.job)
+                .save(&mut tx, self.claim.image, self.claim.job)
                 .await?;
         }
         // A line whose failure may pass is left for the next attempt.
@@ -141,7 +145,7 @@ impl<'a> Progress<'a> {
             .filter(|(_, it)| !it.as_ref().is_err_and(|it| it.is_transient()))
             .collect();
         if !settled.is_empty() {
-            checkpoint::save_lines(&mut change, self.claim, &settled).await?;
+            checkpoint::save_lines(&mut tx, self.claim, &settled).await?;
         }
         for (kind, lines) in [
             (EventType::TaskStarted, begun),
@@ -149,9 +153,9 @@ impl<'a> Progress<'a> {
         ] {
             lines
                 .into_iter()
-                .for_each(|(key, json)| change.emit(self.event(kind, key, json)));
+                .for_each(|(key, json)| tx.emit(self.event(kind, key, json)));
         }
-        change.commit(Limit::None).await?;
+        tx.commit(Limit::None).await?;
         (self.plan_is_saved, self.started, self.reported) = (true, started, self.finished.len());
         Ok(())
     }
@@ -170,7 +174,7 @@ impl<'a> Progress<'a> {
     }
 
     /// Whether the job should complete with what it has. Lines that are all blank are a result, not a failure.
-    pub fn verdict(&self) -> Result<(), Setback> {
+    pub fn verdict(&self) -> Result<(), AttemptFailure> {
         let failures = || {
             self.finished
                 .iter()

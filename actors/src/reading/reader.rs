@@ -12,7 +12,7 @@ use scribe_domain::{ContextSnapshot, Failure, RunId, UserId};
 use scribe_imaging::Raster;
 use scribe_remote::providers::{CallAudit, CallError, Caller};
 use scribe_store::{
-    Change,
+    Transaction,
     contexts::audits::{self, ProviderCall},
     identity::secrets,
     images::Image,
@@ -172,7 +172,7 @@ impl<'a> Reader<'a> {
 /// Makes `baseline` the image's current OCR run, in the name of the context's transcriber.
 pub(crate) async fn record_run(
     actors: &Actors,
-    change: &mut Change,
+    tx: &mut Transaction,
     image: &Image,
     run: RunId,
     baseline: &Page,
@@ -184,7 +184,7 @@ pub(crate) async fn record_run(
         .transcription_model(models)
         .unwrap_or(&models.transcription_model);
     Ok(runs::record(
-        change,
+        tx,
         image,
         run,
         baseline,

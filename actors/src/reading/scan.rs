@@ -2,7 +2,7 @@
 
 use bytes::Bytes;
 use scribe_document::{
-    geometry::Turn,
+    geometry::Rotation,
     manifest::{self, ImageInfo},
 };
 use scribe_domain::{
@@ -18,7 +18,7 @@ use scribe_store::{
 use serde::Deserialize;
 use url::Url;
 
-use crate::{Actors, Error, jobs::Setback};
+use crate::{Actors, Error, jobs::AttemptFailure};
 
 /// Enough for a broadsheet at 300 dpi. More costs the source and the engine time, and reads no better.
 const SERVICE_PIXELS: u64 = 64_000_000;
@@ -40,14 +40,14 @@ pub(crate) enum ScanError {
 }
 
 impl ScanError {
-    pub(super) fn setback(self, source: &Source) -> Setback {
+    pub(super) fn setback(self, source: &Source) -> AttemptFailure {
         match self {
             Self::Store(error) => error.into(),
             Self::Image(error) => error.failure().into(),
             Self::Fetch(error) => {
                 let service =
                     host(source).filter(|_| error.failure() == Failure::SourceUnavailable);
-                Setback {
+                AttemptFailure {
                     failure: error.failure(),
                     service,
                     retry_after: error.retry_after(),
@@ -107,7 +107,7 @@ impl Actors {
     /// An upright JPEG of the whole Canvas.
     pub async fn display_copy(&self, image: &Image) -> Result<Bytes, Error> {
         Ok(match &image.source {
-            Source::Upload(name) if image.turn == Turn::NONE => {
+            Source::Upload(name) if image.turn == Rotation::NONE => {
                 self.store.blobs().read(name, Part::Display).await?
             }
             Source::Upload(name) => {

@@ -235,7 +235,12 @@ impl<E: Entity> Actor for Host<E> {
             entity: E::default(),
             active: true,
             _parent_share: parent_share,
-            _idle_checks: super::pulse(myself.clone(), Envelope::IdleCheck, idle_period(), None),
+            _idle_checks: super::send_periodically(
+                myself.clone(),
+                Envelope::IdleCheck,
+                idle_period(),
+                None,
+            ),
             scope: Scope {
                 actors,
                 key,

@@ -142,7 +142,7 @@ impl Actor for Workspaces {
 
 /// Sends `actor` a message now, then after each `period` or wake-up. The next is not sent until the last is answered
 /// or dropped, so the mailbox holds at most one. It ends with its handle.
-pub(crate) fn pulse<M: ractor::Message>(
+pub(crate) fn send_periodically<M: ractor::Message>(
     actor: ActorRef<M>,
     message: fn(RpcReplyPort<()>) -> M,
     period: Duration,

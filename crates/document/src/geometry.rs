@@ -205,9 +205,9 @@ impl<From: Space, To: Space> Scale<From, To> {
 
 /// Quarters of a circle, clockwise.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Turn(u8);
+pub struct Rotation(u8);
 
-impl Turn {
+impl Rotation {
     pub const NONE: Self = Self(0);
     pub const ALL: [Self; 4] = [Self(0), Self(1), Self(2), Self(3)];
 
@@ -243,7 +243,7 @@ impl Turn {
     }
 }
 
-impl std::ops::Add for Turn {
+impl std::ops::Add for Rotation {
     type Output = Self;
 
     fn add(self, other: Self) -> Self {
@@ -251,7 +251,7 @@ impl std::ops::Add for Turn {
     }
 }
 
-impl std::ops::Sub for Turn {
+impl std::ops::Sub for Rotation {
     type Output = Self;
 
     fn sub(self, other: Self) -> Self {

@@ -16,7 +16,7 @@ use std::{path::Path, sync::Arc, time::Duration};
 use bytes::Bytes;
 use image::{ImageDecoder, codecs::jpeg::JpegDecoder};
 use scribe_document::{
-    geometry::{ImageSpace, Size, Turn},
+    geometry::{ImageSpace, Rotation, Size},
     pdf::Jpeg,
 };
 use tokio::sync::Semaphore;
@@ -77,12 +77,12 @@ impl Preview {
     pub const ALL: [Self; 2] = [Self::Display, Self::Thumb];
 
     /// Such as `display.jpg` and `thumb-90.jpg`.
-    pub fn file_name(self, turn: Turn) -> String {
+    pub fn file_name(self, turn: Rotation) -> String {
         let name = match self {
             Self::Display => "display",
             Self::Thumb => "thumb",
         };
-        if turn == Turn::NONE {
+        if turn == Rotation::NONE {
             format!("{name}.jpg")
         } else {
             format!("{name}-{}.jpg", turn.degrees())
@@ -165,7 +165,7 @@ impl Imaging {
             .await
     }
 
-    pub async fn turn(&self, preview: Bytes, turn: Turn) -> Result<Bytes, ImageError> {
+    pub async fn turn(&self, preview: Bytes, turn: Rotation) -> Result<Bytes, ImageError> {
         self.with_source(preview, async |source| source.turned(turn).await)
             .await
     }

@@ -15,7 +15,7 @@ use image::{
         png::{CompressionType, FilterType, PngEncoder},
     },
 };
-use scribe_document::geometry::{ImageSpace, Point, Rect, Size, Turn};
+use scribe_document::geometry::{ImageSpace, Point, Rect, Rotation, Size};
 
 use crate::Format;
 
@@ -100,8 +100,8 @@ impl Raster {
         }
     }
 
-    pub async fn turned(self, turn: Turn) -> Self {
-        if turn == Turn::NONE {
+    pub async fn turned(self, turn: Rotation) -> Self {
+        if turn == Rotation::NONE {
             return self;
         }
         off_thread(move || {

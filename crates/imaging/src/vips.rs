@@ -3,7 +3,7 @@
 use std::{io, path::Path, time::Duration};
 
 use bytes::Bytes;
-use scribe_document::geometry::{ImageSpace, Size, Turn};
+use scribe_document::geometry::{ImageSpace, Rotation, Size};
 use scribe_domain::limits::IMAGE_BYTES;
 use tempfile::TempDir;
 
@@ -274,7 +274,7 @@ impl Source {
     }
 
     /// Of a JPEG that is upright as it is stored.
-    pub async fn turned(&self, turn: Turn) -> Result<Bytes, ImageError> {
+    pub async fn turned(&self, turn: Rotation) -> Result<Bytes, ImageError> {
         let angle = format!("d{}", turn.degrees());
         self.run(
             "vips",

@@ -11,7 +11,7 @@ use sqlx::{
 };
 use tokio::sync::{broadcast, watch};
 
-use crate::{Change, Result, Tx, blobs::Blobs, schema::Schema};
+use crate::{PlainTransaction, Result, Transaction, blobs::Blobs, schema::Schema};
 
 /// The `[database]` settings.
 #[derive(Clone, Deserialize)]
@@ -113,7 +113,7 @@ impl Store {
     }
 
     /// A replica that freezes, or is cut off, in the middle of one must not keep its locks from the others for good.
-    pub async fn begin(&self) -> Result<Tx> {
+    pub async fn begin(&self) -> Result<PlainTransaction> {
         Ok(self
             .pool()
             .begin_with("BEGIN; SET LOCAL idle_in_transaction_session_timeout = '30s'")
@@ -121,15 +121,19 @@ impl Store {
     }
 
     /// A transaction whose reads all see one moment. Compiling a query of many small steps costs more than running it.
-    pub async fn snapshot(&self) -> Result<Tx> {
+    pub async fn snapshot(&self) -> Result<PlainTransaction> {
         Ok(self
             .pool()
             .begin_with("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; SET LOCAL jit = off")
             .await?)
     }
 
-    pub async fn change(&self, workspace: WorkspaceId) -> Result<Change> {
-        Ok(Change::new(self.clone(), self.begin().await?, workspace))
+    pub async fn transaction(&self, workspace: WorkspaceId) -> Result<Transaction> {
+        Ok(Transaction::new(
+            self.clone(),
+            self.begin().await?,
+            workspace,
+        ))
     }
 
     pub async fn ping(&self) -> Result<()> {

@@ -5,33 +5,33 @@ use scribe_domain::{
 };
 use serde_json::json;
 
-use crate::{Change, Event, Result, fixes, intents, jobs, publications, uploads};
+use crate::{Event, Result, Transaction, fixes, intents, jobs, publications, uploads};
 
 /// Takes the first locks of a removal: the item's batches, then the item. `false` means that there is no such item.
-pub async fn lock_item(change: &mut Change, item: ItemId) -> Result<bool> {
+pub async fn lock_item(tx: &mut Transaction, item: ItemId) -> Result<bool> {
     sqlx::query!(
         "SELECT FROM upload_batches WHERE workspace_id = $1 AND item_id = $2 ORDER BY id FOR UPDATE",
-        change.workspace().0,
+        tx.workspace().0,
         item.0
     )
-    .execute(&mut **change)
+    .execute(&mut **tx)
     .await?;
-    crate::items::touch(change, item).await
+    crate::items::lock_as_changed(tx, item).await
 }
 
 /// Deletes every row of the item, and promises the removal of its blobs and mirrored copies. Batches and jobs in
 /// flight lose their fences with their rows. `false` means that there was no such item.
-pub async fn delete_item(change: &mut Change, item: ItemId, author: &Author) -> Result<bool> {
-    if !lock_item(change, item).await? {
+pub async fn delete_item(tx: &mut Transaction, item: ItemId, author: &Author) -> Result<bool> {
+    if !lock_item(tx, item).await? {
         return Ok(false);
     }
     let images = sqlx::query_scalar!(
         "SELECT image_id FROM pages WHERE workspace_id = $1 AND item_id = $2 ORDER BY image_id FOR UPDATE",
-        change.workspace().0,
+        tx.workspace().0,
         item.0
     );
-    let images = images.fetch_all(&mut **change).await?;
-    let mut names = delete_images(change, item, &images).await?;
+    let images = images.fetch_all(&mut **tx).await?;
+    let mut names = delete_images(tx, item, &images).await?;
 
     let gone = sqlx::query!(
         r#"WITH batch AS (DELETE FROM upload_batches WHERE workspace_id = $1 AND item_id = $2 RETURNING id, reservation_id),
@@ -43,19 +43,19 @@ pub async fn delete_item(change: &mut Change, item: ItemId, author: &Author) -> 
            SELECT (TABLE item) AS "reference!", (SELECT upload_name FROM document) AS "document: UploadName",
                   ARRAY (SELECT reservation_id FROM batch UNION ALL SELECT reservation_id FROM document) AS "reservations!",
                   (SELECT bytes FROM item_database_bytes WHERE workspace_id = $1 AND item_id = $2) AS "bytes!""#,
-        change.workspace().0,
+        tx.workspace().0,
         item.0
     )
-    .fetch_one(&mut **change)
+    .fetch_one(&mut **tx)
     .await?;
 
     names.extend(gone.document);
-    intents::withdraw(change, IntentKind::SplitDocument, &item.to_string()).await?;
-    uploads::discard(change, &names).await?;
+    intents::withdraw(tx, IntentKind::SplitDocument, &item.to_string()).await?;
+    uploads::discard(tx, &names).await?;
     for reservation in gone.reservations {
-        change.release(reservation.into());
+        tx.release(reservation.into());
     }
-    change.charge(-Usage {
+    tx.charge(-Usage {
         items: 1,
         ..Usage::database_bytes(gone.bytes)
     });
@@ -63,14 +63,14 @@ pub async fn delete_item(change: &mut Change, item: ItemId, author: &Author) -> 
     if !gone.reference.is_empty() {
         data["externalReferenceId"] = gone.reference.into();
     }
-    change.emit(Event::item(EventType::ItemDeleted, item, data));
+    tx.emit(Event::item(EventType::ItemDeleted, item, data));
     Ok(true)
 }
 
 /// The same for one page. The caller holds [`lock_item`] and the page's lock.
-pub async fn delete_page(change: &mut Change, image: ImageKey) -> Result<()> {
-    fixes::retire_file(change, image).await?;
-    delete_images(change, image.item, &[image.image]).await?;
+pub async fn delete_page(tx: &mut Transaction, image: ImageKey) -> Result<()> {
+    fixes::retire_file(tx, image).await?;
+    delete_images(tx, image.item, &[image.image]).await?;
     sqlx::query!(
         "WITH retired AS (
              UPDATE retired_files SET image_id = NULL WHERE (workspace_id, item_id, image_id) = ($1, $2, $3)
@@ -82,27 +82,27 @@ pub async fn delete_page(change: &mut Change, image: ImageKey) -> Result<()> {
         image.item.0,
         image.image.0
     )
-    .execute(&mut **change)
+    .execute(&mut **tx)
     .await?;
-    fixes::close_gaps(change, image.item).await
+    fixes::close_gaps(tx, image.item).await
 }
 
 /// The pages are locked. Answers their uploads.
 async fn delete_images(
-    change: &mut Change,
+    tx: &mut Transaction,
     item: ItemId,
     images: &[ImageId],
 ) -> Result<Vec<UploadName>> {
-    let workspace = change.workspace().0;
+    let workspace = tx.workspace().0;
     let jobs = sqlx::query_scalar!(
         "SELECT id FROM jobs WHERE workspace_id = $1 AND item_id = $2 AND image_id = ANY ($3)",
         workspace,
         item.0,
         images as _
     );
-    let jobs = jobs.fetch_all(&mut **change).await?;
-    jobs::stop(change, &jobs, JobStatus::Canceled).await?;
-    publications::withdraw(change, item, Some(images)).await?;
+    let jobs = jobs.fetch_all(&mut **tx).await?;
+    jobs::stop(tx, &jobs, JobStatus::Canceled).await?;
+    publications::withdraw(tx, item, Some(images)).await?;
 
     // Every writer is now locked out, so this one statement sees all that there is.
     let gone = sqlx::query!(
@@ -134,9 +134,9 @@ async fn delete_images(
         images as _,
         &jobs as _
     )
-    .fetch_one(&mut **change)
+    .fetch_one(&mut **tx)
     .await?;
-    change.charge(-Usage {
+    tx.charge(-Usage {
         images: gone.images,
         ..Usage::database_bytes(gone.bytes)
     });

@@ -3,7 +3,7 @@
 use scribe_domain::{CollectionPath, Described, ItemId, ItemRecord, Selection, Usage, WorkspaceId};
 use sqlx::PgExecutor;
 
-use crate::{Change, Error, Result, selections};
+use crate::{Error, Result, Transaction, selections};
 
 /// `None` leaves a part as it is.
 #[derive(Clone, Debug, Default)]
@@ -69,7 +69,7 @@ pub async fn list(
 }
 
 /// Amends an item that the caller has touched. Answers whether anything differs now.
-pub async fn amend(change: &mut Change, item: ItemId, amendment: &Amendment) -> Result<bool> {
+pub async fn amend(tx: &mut Transaction, item: ItemId, amendment: &Amendment) -> Result<bool> {
     let growth = sqlx::query_scalar!(
         r#"UPDATE items i SET name = new.name, titled = i.titled OR new.name <> i.name, collection = new.collection,
                               external_reference_id = new.reference, record = new.record, described_at = now()
@@ -81,14 +81,14 @@ pub async fn amend(change: &mut Change, item: ItemId, amendment: &Amendment) -> 
              AND (i.name, i.collection, i.external_reference_id, i.record)
                  <> (new.name, new.collection, new.reference, new.record)
            RETURNING octet_length(new.record) - new.old_bytes AS "growth!""#,
-        change.workspace().0,
+        tx.workspace().0,
         item.0,
         amendment.title,
         amendment.collection.as_ref().map(CollectionPath::as_str),
         amendment.external_reference_id,
         amendment.record.as_ref().map(stored)
     );
-    let growth = growth.fetch_optional(&mut **change).await?;
-    change.charge(Usage::database_bytes(growth.unwrap_or(0).into()));
+    let growth = growth.fetch_optional(&mut **tx).await?;
+    tx.charge(Usage::database_bytes(growth.unwrap_or(0).into()));
     Ok(growth.is_some())
 }

@@ -8,7 +8,7 @@ use scribe_domain::{
 use sqlx::{PgExecutor, types::Json};
 
 use crate::{
-    Change, Result, intents,
+    Result, Transaction, intents,
     ledger::{self, Hold},
     uploads,
 };
@@ -46,8 +46,8 @@ pub struct Document {
 }
 
 /// Promises to split it. On `false` its upload is already being removed, and the caller must roll back.
-pub async fn create(change: &mut Change, new: NewDocument<'_>) -> Result<bool> {
-    if uploads::attach(change, new.upload).await?.is_none() {
+pub async fn create(tx: &mut Transaction, new: NewDocument<'_>) -> Result<bool> {
+    if uploads::attach(tx, new.upload).await?.is_none() {
         return Ok(false);
     }
     let reservation = ReservationId::generate();
@@ -55,7 +55,7 @@ pub async fn create(change: &mut Change, new: NewDocument<'_>) -> Result<bool> {
         "INSERT INTO documents (workspace_id, item_id, upload_name, author, context, keep_text, pages, warnings, reservation_id,
                                 sha256)
          VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)",
-        change.workspace().0,
+        tx.workspace().0,
         new.item.0,
         new.upload.as_str(),
         Json(new.author) as _,
@@ -66,17 +66,17 @@ pub async fn create(change: &mut Change, new: NewDocument<'_>) -> Result<bool> {
         reservation.0,
         new.upload.sha256()
     )
-    .execute(&mut **change)
+    .execute(&mut **tx)
     .await?;
     intents::enqueue(
-        change,
+        tx,
         IntentKind::SplitDocument,
         &[(new.item.to_string(), new.item.to_string())],
         Duration::ZERO,
     )
     .await?;
     ledger::reserve(
-        change,
+        tx,
         reservation,
         Hold {
             images: new.pages.into(),
@@ -124,7 +124,7 @@ pub async fn get(
 /// Counts the page after the first `done`, and with the last one gives up the file. The caller has locked the item.
 /// On `false` another replica has been there first, and the caller must roll back.
 pub async fn advance(
-    change: &mut Change,
+    tx: &mut Transaction,
     document: &Document,
     done: i32,
     failed: bool,
@@ -134,20 +134,20 @@ pub async fn advance(
         "UPDATE documents SET pages_done = $3 + 1, pages_failed = pages_failed + $4::boolean::integer,
              warnings = (warnings || $5::text[])[:$6], upload_name = CASE WHEN $3 + 1 < pages THEN upload_name END
          WHERE workspace_id = $1 AND item_id = $2 AND pages_done = $3",
-        change.workspace().0,
+        tx.workspace().0,
         document.item_id.0,
         done,
         failed,
         warnings,
         MAX_WARNINGS
     );
-    if advanced.execute(&mut **change).await?.rows_affected() == 0 {
+    if advanced.execute(&mut **tx).await?.rows_affected() == 0 {
         return Ok(false);
     }
-    change.draw_on(document.reservation_id);
+    tx.draw_on(document.reservation_id);
     if done + 1 == document.pages {
-        uploads::discard(change, document.upload_name.as_slice()).await?;
-        change.release(document.reservation_id);
+        uploads::discard(tx, document.upload_name.as_slice()).await?;
+        tx.release(document.reservation_id);
     }
     Ok(true)
 }

@@ -1,4 +1,4 @@
-//! Reading the event outbox. [`Change::emit`](crate::Change::emit) writes it.
+//! Reading the event outbox. [`Transaction::emit`](crate::Change::emit) writes it.
 
 use scribe_domain::{Cursor, EventType, ImageId, ItemId, Revision, WorkspaceId};
 use serde_json::{Map, Value};

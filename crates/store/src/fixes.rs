@@ -4,15 +4,15 @@ use scribe_domain::{ImageId, ImageKey, ItemId, UploadName, WorkspaceId};
 use sqlx::{PgExecutor, types::Json};
 
 use crate::{
-    Change, Result,
+    Result, Transaction,
     images::{Image, Source},
     uploads,
 };
 
 /// Puts an image before another of its item, or last. The item's positions are only dealt anew, so those that are
 /// promised to a batch stay free. `false` means that one of the two is not in the item.
-pub async fn place(change: &mut Change, image: ImageKey, before: Option<ImageId>) -> Result<bool> {
-    let (mut order, positions) = order(change, image.item).await?;
+pub async fn place(tx: &mut Transaction, image: ImageKey, before: Option<ImageId>) -> Result<bool> {
+    let (mut order, positions) = order(tx, image.item).await?;
     let at = |order: &[ImageId], wanted| order.iter().position(|&id| id == wanted);
     let (Some(from), Some(to)) = (
         at(&order, image.image),
@@ -22,56 +22,56 @@ pub async fn place(change: &mut Change, image: ImageKey, before: Option<ImageId>
     };
     order.remove(from);
     order.insert(to - usize::from(from < to), image.image);
-    renumber(change, &order, &positions).await.map(|()| true)
+    renumber(tx, &order, &positions).await.map(|()| true)
 }
 
 /// Numbers the images from 1, unless a batch or a document still has positions promised.
-pub(crate) async fn close_gaps(change: &mut Change, item: ItemId) -> Result<()> {
-    let (order, _) = order(change, item).await?;
+pub(crate) async fn close_gaps(tx: &mut Transaction, item: ItemId) -> Result<()> {
+    let (order, _) = order(tx, item).await?;
     let settled = sqlx::query!(
         "UPDATE items SET last_position = $3 WHERE workspace_id = $1 AND id = $2
              AND NOT EXISTS (SELECT FROM upload_batches WHERE item_id = $2 AND status = 'in_progress')
              AND NOT EXISTS (SELECT FROM documents WHERE item_id = $2 AND pages_done < pages)",
-        change.workspace().0,
+        tx.workspace().0,
         item.0,
         order.len() as i32
     );
-    if settled.execute(&mut **change).await?.rows_affected() == 1 {
-        renumber(change, &order, &Vec::from_iter(1..=order.len() as i32)).await?;
+    if settled.execute(&mut **tx).await?.rows_affected() == 1 {
+        renumber(tx, &order, &Vec::from_iter(1..=order.len() as i32)).await?;
     }
     Ok(())
 }
 
-async fn order(change: &mut Change, item: ItemId) -> Result<(Vec<ImageId>, Vec<i32>)> {
+async fn order(tx: &mut Transaction, item: ItemId) -> Result<(Vec<ImageId>, Vec<i32>)> {
     let rows = sqlx::query!(
         "SELECT id, position FROM item_images WHERE workspace_id = $1 AND item_id = $2 ORDER BY position",
-        change.workspace().0,
+        tx.workspace().0,
         item.0
     );
     Ok(rows
-        .fetch_all(&mut **change)
+        .fetch_all(&mut **tx)
         .await?
         .into_iter()
         .map(|row| (row.id, row.position))
         .unzip())
 }
 
-async fn renumber(change: &mut Change, images: &[ImageId], positions: &[i32]) -> Result<()> {
+async fn renumber(tx: &mut Transaction, images: &[ImageId], positions: &[i32]) -> Result<()> {
     sqlx::query!(
         "UPDATE item_images m SET position = new.position, moved_at = now()
          FROM unnest($2::bigint[], $3::integer[]) AS new (id, position)
          WHERE m.workspace_id = $1 AND m.id = new.id AND m.position <> new.position",
-        change.workspace().0,
+        tx.workspace().0,
         images as _,
         positions
     )
-    .execute(&mut **change)
+    .execute(&mut **tx)
     .await?;
     Ok(())
 }
 
 /// `None` brings back the label that it came with. `false` means that the image is gone.
-pub async fn relabel(change: &mut Change, image: ImageKey, label: Option<&str>) -> Result<bool> {
+pub async fn relabel(tx: &mut Transaction, image: ImageKey, label: Option<&str>) -> Result<bool> {
     let set = sqlx::query!(
         "UPDATE item_images SET given_label = $4, moved_at = now() WHERE (workspace_id, item_id, id) = ($1, $2, $3)",
         image.workspace.0,
@@ -79,11 +79,11 @@ pub async fn relabel(change: &mut Change, image: ImageKey, label: Option<&str>) 
         image.image.0,
         label
     );
-    Ok(set.execute(&mut **change).await?.rows_affected() == 1)
+    Ok(set.execute(&mut **tx).await?.rows_affected() == 1)
 }
 
 /// Records the size and turns that `image` has now.
-pub async fn set_frame(change: &mut Change, image: &Image) -> Result<()> {
+pub async fn set_frame(tx: &mut Transaction, image: &Image) -> Result<()> {
     sqlx::query!(
         "UPDATE item_images SET width = $4::bigint, height = $5::bigint, turn = $6, canvas_turn = $7
          WHERE (workspace_id, item_id, id) = ($1, $2, $3)",
@@ -95,21 +95,21 @@ pub async fn set_frame(change: &mut Change, image: &Image) -> Result<()> {
         i16::from(image.turn.quarters()),
         i16::from(image.canvas_turn.quarters())
     )
-    .execute(&mut **change)
+    .execute(&mut **tx)
     .await?;
     Ok(())
 }
 
 /// Gives an image the staged upload that `new` names, and retires the one that it had. On `false` the new upload is
 /// already being removed, and the caller must roll back.
-pub async fn set_file(change: &mut Change, new: &Image) -> Result<bool> {
+pub async fn set_file(tx: &mut Transaction, new: &Image) -> Result<bool> {
     let Source::Upload(name) = &new.source else {
         return Ok(false);
     };
-    let Some(bytes) = uploads::attach(change, name).await? else {
+    let Some(bytes) = uploads::attach(tx, name).await? else {
         return Ok(false);
     };
-    retire_file(change, new.key).await?;
+    retire_file(tx, new.key).await?;
     sqlx::query!(
         "UPDATE item_images SET upload_name = $4, remote_url = NULL, storage_bytes = $5, label = $6, master = $7
          WHERE (workspace_id, item_id, id) = ($1, $2, $3)",
@@ -121,13 +121,13 @@ pub async fn set_file(change: &mut Change, new: &Image) -> Result<bool> {
         new.filename,
         new.master.as_ref().map(Json) as _
     )
-    .execute(&mut **change)
+    .execute(&mut **tx)
     .await?;
     Ok(true)
 }
 
 /// Remembers the image's upload, if it has one, and promises its removal.
-pub(crate) async fn retire_file(change: &mut Change, image: ImageKey) -> Result<()> {
+pub(crate) async fn retire_file(tx: &mut Transaction, image: ImageKey) -> Result<()> {
     let retired = sqlx::query_scalar!(
         r#"INSERT INTO retired_files (name, workspace_id, item_id, image_id, master_sha256)
            SELECT upload_name, workspace_id, item_id, id, master ->> 'sha256' FROM item_images
@@ -137,8 +137,8 @@ pub(crate) async fn retire_file(change: &mut Change, image: ImageKey) -> Result<
         image.item.0,
         image.image.0
     );
-    let retired = retired.fetch_all(&mut **change).await?;
-    uploads::discard(change, &retired).await
+    let retired = retired.fetch_all(&mut **tx).await?;
+    uploads::discard(tx, &retired).await
 }
 
 /// The digests of the item's retired uploads and of their masters.

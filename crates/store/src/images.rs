@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use scribe_document::geometry::{CanvasSpace, Size, Turn};
+use scribe_document::geometry::{CanvasSpace, Rotation, Size};
 use scribe_domain::{
     ImageId, ImageKey, ItemId, JobId, JobStatus, MasterFile, PageState, Revision, UploadName,
     Usage, WorkspaceId,
@@ -10,7 +10,7 @@ use scribe_domain::{
 use sqlx::{PgExecutor, types::Json};
 
 use crate::{
-    Change, Result, ledger::ROW_BYTES, review::Review, uploads, withholdings::Withholding,
+    Result, Transaction, ledger::ROW_BYTES, review::Review, uploads, withholdings::Withholding,
 };
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -61,9 +61,9 @@ pub struct Image {
     pub source: Source,
     pub description: Option<String>,
     /// From the file to the Canvas.
-    pub turn: Turn,
+    pub turn: Rotation,
     /// From the first Canvas to this one.
-    pub canvas_turn: Turn,
+    pub canvas_turn: Rotation,
     pub master: Option<MasterFile>,
 }
 
@@ -102,8 +102,8 @@ macro_rules! image_from_row {
             position: $row.position,
             filename: $row.label,
             given_label: $row.given_label,
-            turn: scribe_document::geometry::Turn::new($row.turn.into()),
-            canvas_turn: scribe_document::geometry::Turn::new($row.canvas_turn.into()),
+            turn: scribe_document::geometry::Rotation::new($row.turn.into()),
+            canvas_turn: scribe_document::geometry::Rotation::new($row.canvas_turn.into()),
             master: $row.master.map(|master| master.0),
             canvas_uri: $row.canvas_uri,
             size: scribe_document::geometry::Size::new(
@@ -122,10 +122,10 @@ pub(crate) use image_from_row;
 
 /// Adds an image to an item that the caller made or locked. `None` means that its upload is already being removed,
 /// and the caller must roll back.
-pub async fn create(change: &mut Change, item: ItemId, image: NewImage) -> Result<Option<Image>> {
+pub async fn create(tx: &mut Transaction, item: ItemId, image: NewImage) -> Result<Option<Image>> {
     let (upload, remote, storage_bytes) = match &image.source {
         Source::Remote(url) => (None, Some(url), 0),
-        Source::Upload(name) => match uploads::attach(change, name).await? {
+        Source::Upload(name) => match uploads::attach(tx, name).await? {
             Some(bytes) => (Some(name.as_str()), None, bytes),
             None => return Ok(None),
         },
@@ -136,7 +136,7 @@ pub async fn create(change: &mut Change, item: ItemId, image: NewImage) -> Resul
          VALUES ($1, $2, $3, $4, $5, $6::bigint, $7::bigint, $8, $9, $10, $11, $12)
          RETURNING id, workspace_id, item_id, position, label, canvas_uri, width, height, upload_name, remote_url,
                    description, given_label, turn, canvas_turn, master",
-        change.workspace().0,
+        tx.workspace().0,
         item.0,
         image.position,
         image.label,
@@ -149,12 +149,12 @@ pub async fn create(change: &mut Change, item: ItemId, image: NewImage) -> Resul
         image.description,
         image.master.as_ref().map(Json) as _
     )
-    .fetch_one(&mut **change)
+    .fetch_one(&mut **tx)
     .await?;
     let payload = image
         .description
         .map_or(0, |description| description.len() as i64);
-    change.charge(Usage {
+    tx.charge(Usage {
         images: 1,
         ..Usage::database_bytes(ROW_BYTES + payload)
     });

@@ -5,7 +5,7 @@ use std::time::Duration;
 use scribe_domain::{IntentKind, LeaseToken, WorkspaceId};
 use sqlx::PgExecutor;
 
-use crate::{Change, Result};
+use crate::{Result, Transaction};
 
 /// An intent under a lease.
 #[derive(Clone, Debug)]
@@ -22,7 +22,7 @@ pub struct Intent {
 
 /// Promises work on each `(lane, subject)`. One that is promised already starts over, after any run in progress.
 pub async fn enqueue(
-    change: &mut Change,
+    tx: &mut Transaction,
     kind: IntentKind,
     work: &[(String, String)],
     delay: Duration,
@@ -38,26 +38,26 @@ pub async fn enqueue(
          ON CONFLICT (kind, workspace_id, subject) DO UPDATE
          SET generation = i.generation + 1, attempts = 0, run_at = excluded.run_at, parked_at = NULL",
         kind.as_str(),
-        change.workspace().0,
+        tx.workspace().0,
         &lanes as _,
         &subjects as _,
         delay.as_secs_f64()
     )
-    .execute(&mut **change)
+    .execute(&mut **tx)
     .await?;
-    change.queued_intent |= delay.is_zero();
+    tx.queued_intent |= delay.is_zero();
     Ok(())
 }
 
-pub async fn withdraw(change: &mut Change, kind: IntentKind, subject: &str) -> Result<()> {
-    let (kind, workspace) = (kind.as_str(), change.workspace().0);
+pub async fn withdraw(tx: &mut Transaction, kind: IntentKind, subject: &str) -> Result<()> {
+    let (kind, workspace) = (kind.as_str(), tx.workspace().0);
     sqlx::query!(
         "DELETE FROM intents WHERE kind = $1 AND workspace_id = $2 AND subject = $3",
         kind,
         workspace,
         subject
     )
-    .execute(&mut **change)
+    .execute(&mut **tx)
     .await?;
     Ok(())
 }

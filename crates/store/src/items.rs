@@ -9,7 +9,7 @@ use serde_json::json;
 use sqlx::{PgExecutor, types::Json};
 
 use crate::{
-    Change, Error, Event, Result, Timestamp, ledger::ROW_BYTES, withholdings::Withholding,
+    Error, Event, Result, Timestamp, Transaction, ledger::ROW_BYTES, withholdings::Withholding,
 };
 
 #[derive(Clone, Debug)]
@@ -77,14 +77,14 @@ pub fn compress_manifest(manifest: &[u8]) -> Result<Vec<u8>> {
     zstd::encode_all(manifest, 0).map_err(|_| Error::Corrupt("manifest"))
 }
 
-pub async fn create(change: &mut Change, item: &NewItem) -> Result<ItemId> {
+pub async fn create(tx: &mut Transaction, item: &NewItem) -> Result<ItemId> {
     let id = ItemId::generate();
     sqlx::query!(
         "INSERT INTO items (id, workspace_id, user_id, name, source_type, source_url, metadata, external_reference_id,
                             idempotency_key, description, source_manifest, collection, folder)
          VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13)",
         id.0,
-        change.workspace().0,
+        tx.workspace().0,
         item.author.user_id.0,
         item.name,
         item.source_type.as_str(),
@@ -97,16 +97,16 @@ pub async fn create(change: &mut Change, item: &NewItem) -> Result<ItemId> {
         item.collection.as_str(),
         item.folder
     )
-    .execute(&mut **change)
+    .execute(&mut **tx)
     .await?;
     let payload = item.metadata.len()
         + item.description.as_ref().map_or(0, String::len)
         + item.source_manifest.as_ref().map_or(0, Vec::len);
-    change.charge(Usage {
+    tx.charge(Usage {
         items: 1,
         ..Usage::database_bytes(ROW_BYTES + payload as i64)
     });
-    change.emit(Event::item(
+    tx.emit(Event::item(
         EventType::ItemCreated,
         id,
         json!({ "author": item.author }),
@@ -115,34 +115,34 @@ pub async fn create(change: &mut Change, item: &NewItem) -> Result<ItemId> {
 }
 
 /// Promises the next `count` positions to the caller, and answers the position before them. It locks the item.
-pub async fn take_positions(change: &mut Change, item: ItemId, count: i32) -> Result<Option<i32>> {
+pub async fn take_positions(tx: &mut Transaction, item: ItemId, count: i32) -> Result<Option<i32>> {
     let before = sqlx::query_scalar!(
         r#"UPDATE items SET last_position = last_position + $3, updated_at = now()
            WHERE workspace_id = $1 AND id = $2 RETURNING last_position - $3 AS "before!""#,
-        change.workspace().0,
+        tx.workspace().0,
         item.0,
         count
     );
-    Ok(before.fetch_optional(&mut **change).await?)
+    Ok(before.fetch_optional(&mut **tx).await?)
 }
 
 /// Locks the item, which waits for its deletion or holds that off. `false` means that it is gone.
-pub async fn touch(change: &mut Change, item: ItemId) -> Result<bool> {
-    Ok(take_positions(change, item, 0).await?.is_some())
+pub async fn lock_as_changed(tx: &mut Transaction, item: ItemId) -> Result<bool> {
+    Ok(take_positions(tx, item, 0).await?.is_some())
 }
 
 pub async fn set_document_type(
-    change: &mut Change,
+    tx: &mut Transaction,
     item: ItemId,
     kind: Option<DocumentType>,
 ) -> Result<bool> {
     let set = sqlx::query!(
         "UPDATE items SET document_type = $3, updated_at = now() WHERE workspace_id = $1 AND id = $2",
-        change.workspace().0,
+        tx.workspace().0,
         item.0,
         kind.map(DocumentType::as_str)
     );
-    Ok(set.execute(&mut **change).await?.rows_affected() == 1)
+    Ok(set.execute(&mut **tx).await?.rows_affected() == 1)
 }
 
 pub async fn get(

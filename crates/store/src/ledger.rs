@@ -5,7 +5,7 @@ use std::time::Duration;
 use scribe_domain::{EventType, ReservationId, Usage, WorkspaceId};
 use sqlx::{PgConnection, PgExecutor, types::Json};
 
-use crate::{Change, Event, Result};
+use crate::{Event, Result, Transaction};
 
 /// What every row of an item or image is charged beside its payloads, for its other columns and its indexes.
 pub const ROW_BYTES: i64 = 512;
@@ -65,13 +65,13 @@ fn held(upload_bytes: i64, items: i64, images: i64) -> Usage {
 
 /// Makes a reservation, or gives an existing one a new size.
 pub async fn reserve(
-    change: &mut Change,
+    tx: &mut Transaction,
     id: ReservationId,
     hold: Hold,
     lifetime: Duration,
 ) -> Result<()> {
-    let workspace = change.workspace();
-    let before = release(change, workspace, id).await?;
+    let workspace = tx.workspace();
+    let before = release(tx, workspace, id).await?;
     sqlx::query!(
         "INSERT INTO reservations (id, workspace_id, upload_bytes, items, images, expires_at)
          VALUES ($1, $2, $3, $4, $5, now() + make_interval(secs => $6))",
@@ -82,9 +82,9 @@ pub async fn reserve(
         hold.images,
         lifetime.as_secs_f64()
     )
-    .execute(&mut **change)
+    .execute(&mut **tx)
     .await?;
-    change.charge(held(hold.upload_bytes, hold.items, hold.images) - before);
+    tx.charge(held(hold.upload_bytes, hold.items, hold.images) - before);
     Ok(())
 }
 

@@ -1,16 +1,15 @@
 //! All SQL, and blobs.
 //!
 //! To add a query, write a function in the module of its table, with a checked macro, matching the workspace and every
-//! other id of the owning tuple; then run `scripts/record-sql`. A read takes any executor. A write takes a [`Change`],
+//! other id of the owning tuple; then run `scripts/record-sql`. A read takes any executor. A write takes a [`Transaction`],
 //! and tells it what it costs and what happened.
 //!
 //! Rows are locked in one order: operation, batch, item, pages by id, jobs, uploads, intents, quota reservation, the
-//! deployment row, the ledger row. [`Change::commit`] takes the last three.
+//! deployment row, the ledger row. [`Transaction::commit`] takes the last three.
 
 pub mod backlog;
 pub mod batches;
 pub mod blobs;
-mod change;
 pub mod check;
 pub mod contexts;
 mod database;
@@ -37,16 +36,17 @@ pub mod review;
 pub mod schema;
 pub mod search;
 pub mod selections;
+mod transaction;
 pub mod uploads;
 pub mod webhooks;
 pub mod withholdings;
 
-pub use change::{Change, Event, Limit};
 pub use database::{DatabaseSettings, Store, Wakeups};
 pub use error::{Error, Result};
 pub use sqlx::Error as SqlError;
+pub use transaction::{Event, Limit, Transaction};
 
-/// A transaction that touches no ledger. Any other is a [`Change`].
-pub type Tx = sqlx::Transaction<'static, sqlx::Postgres>;
+/// A transaction that touches no ledger. Any other is a [`Transaction`].
+pub type PlainTransaction = sqlx::Transaction<'static, sqlx::Postgres>;
 
 pub type Timestamp = chrono::DateTime<chrono::Utc>;

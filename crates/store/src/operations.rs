@@ -7,7 +7,7 @@ use serde_json::Value;
 use sqlx::PgExecutor;
 
 use crate::{
-    Change, Result,
+    Result, Transaction,
     ledger::{self, Hold},
 };
 
@@ -36,7 +36,7 @@ pub enum Claim {
 
 /// A key that failed, or whose lease ran out, can be leased again by the same request.
 pub async fn claim(
-    change: &mut Change,
+    tx: &mut Transaction,
     operation: &Operation,
     request_sha256: &[u8],
     hold: Hold,
@@ -59,7 +59,7 @@ pub async fn claim(
         key,
         request_sha256
     )
-    .fetch_one(&mut **change)
+    .fetch_one(&mut **tx)
     .await?;
     // A reprocess has no key of the client's choosing, so a failure must not tie its revision to one context.
     let free = *kind == OperationKind::Reprocess && row.result.is_none() && !row.running;
@@ -80,12 +80,12 @@ pub async fn claim(
         token.0,
         lease.as_secs_f64()
     )
-    .execute(&mut **change)
+    .execute(&mut **tx)
     .await?;
     if let Some(expired) = row.lease_token {
-        change.release(ReservationId(expired));
+        tx.release(ReservationId(expired));
     }
-    ledger::reserve(change, operation.reservation(), hold, lease).await?;
+    ledger::reserve(tx, operation.reservation(), hold, lease).await?;
     Ok(Claim::Leased)
 }
 
@@ -114,7 +114,7 @@ pub async fn renew(
 
 /// The fence, and the first lock of the committing transaction. On `false` the caller must roll back.
 #[must_use = "a lost lease must not commit"]
-pub async fn lock(change: &mut Change, operation: &Operation) -> Result<bool> {
+pub async fn lock(tx: &mut Transaction, operation: &Operation) -> Result<bool> {
     let held = sqlx::query!(
         "SELECT FROM operations WHERE workspace_id = $1 AND kind = $2 AND key = $3 AND lease_token = $4 FOR UPDATE",
         operation.workspace.0,
@@ -122,26 +122,26 @@ pub async fn lock(change: &mut Change, operation: &Operation) -> Result<bool> {
         operation.key,
         operation.token.0
     );
-    Ok(held.fetch_optional(&mut **change).await?.is_some())
+    Ok(held.fetch_optional(&mut **tx).await?.is_some())
 }
 
 /// Records what a repeat will be answered with: ids and counts, no document text. The caller holds [`lock`].
 pub async fn complete(
-    change: &mut Change,
+    tx: &mut Transaction,
     operation: &Operation,
     item: ItemId,
     result: Value,
 ) -> Result<()> {
-    end(change, operation, Some((item, result))).await
+    end(tx, operation, Some((item, result))).await
 }
 
 /// Leaves the key free for a retry.
-pub async fn fail(change: &mut Change, operation: &Operation) -> Result<()> {
-    end(change, operation, None).await
+pub async fn fail(tx: &mut Transaction, operation: &Operation) -> Result<()> {
+    end(tx, operation, None).await
 }
 
 async fn end(
-    change: &mut Change,
+    tx: &mut Transaction,
     operation: &Operation,
     outcome: Option<(ItemId, Value)>,
 ) -> Result<()> {
@@ -156,8 +156,8 @@ async fn end(
         item.map(|item| item.0),
         result
     )
-    .execute(&mut **change)
+    .execute(&mut **tx)
     .await?;
-    change.release(operation.reservation());
+    tx.release(operation.reservation());
     Ok(())
 }

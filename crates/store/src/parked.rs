@@ -57,8 +57,8 @@ pub async fn requeue_jobs(store: &Store, attempts: i32) -> Result<u64> {
 }
 
 async fn requeue_job(store: &Store, image: ImageKey, job: JobId, attempts: i32) -> Result<u64> {
-    let mut change = store.change(image.workspace).await?;
-    pages::lock_revision(&mut change, image).await?;
+    let mut tx = store.transaction(image.workspace).await?;
+    pages::lock_revision(&mut tx, image).await?;
     let lines_read = sqlx::query_scalar!(
         "UPDATE jobs j SET status = 'pending', failure = NULL, max_attempts = attempt_count + $3, run_at = now(),
              updated_at = now()
@@ -69,14 +69,14 @@ async fn requeue_job(store: &Store, image: ImageKey, job: JobId, attempts: i32) 
         job.0,
         attempts
     );
-    let Some(lines_read) = lines_read.fetch_optional(&mut *change).await? else {
+    let Some(lines_read) = lines_read.fetch_optional(&mut *tx).await? else {
         return Ok(0);
     };
     // Checkpoints also record which lines were refused, and those are what is to be tried again.
     if lines_read == 0 {
-        checkpoints::clear(&mut change, image).await?;
+        checkpoints::clear(&mut tx, image).await?;
     }
-    change.charge(ONE_JOB);
-    change.commit(Limit::None).await?;
+    tx.charge(ONE_JOB);
+    tx.commit(Limit::None).await?;
     Ok(1)
 }

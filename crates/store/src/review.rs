@@ -4,7 +4,7 @@ use scribe_domain::{Author, ImageId, ImageKey, ItemId, PageState, Revision, User
 use serde::Deserialize;
 use sqlx::PgExecutor;
 
-use crate::{Change, Result, Store, Timestamp, images::Image};
+use crate::{Result, Store, Timestamp, Transaction, images::Image};
 
 /// An editor says that it is still there more often than this.
 const VISIT_SECONDS: f64 = 60.0;
@@ -21,7 +21,7 @@ pub struct Review {
 
 /// The caller has locked the page. Without a new `note`, the last one stays until the page is settled.
 pub async fn set_state(
-    change: &mut Change,
+    tx: &mut Transaction,
     image: ImageKey,
     state: PageState,
     note: &str,
@@ -39,14 +39,14 @@ pub async fn set_state(
         serde_json::json!(author),
         (state.is_settled() || !note.is_empty()).then_some(note)
     )
-    .execute(&mut **change)
+    .execute(&mut **tx)
     .await?;
     Ok(())
 }
 
 /// Answers the items whose assignee is another now.
 pub async fn assign(
-    change: &mut Change,
+    tx: &mut Transaction,
     items: &[ItemId],
     user: Option<UserId>,
 ) -> Result<Vec<ItemId>> {
@@ -55,11 +55,11 @@ pub async fn assign(
              SELECT id FROM items WHERE workspace_id = $1 AND id = ANY ($2) AND assignee_id IS DISTINCT FROM $3
              ORDER BY id FOR UPDATE)
          RETURNING id",
-        change.workspace().0,
+        tx.workspace().0,
         items as _,
         user.map(|user| user.0)
     );
-    Ok(changed.fetch_all(&mut **change).await?)
+    Ok(changed.fetch_all(&mut **tx).await?)
 }
 
 /// Notes that `visitor` has the page open. Answers who else opened it before them and still has it.
@@ -104,7 +104,7 @@ pub async fn leave(db: impl PgExecutor<'_>, image: ImageKey, visitor: UserId) ->
     Ok(())
 }
 
-pub struct Wish<'a> {
+pub struct NextPageQuery<'a> {
     pub items: &'a [ItemId],
     /// The page that is being left.
     pub after: Option<&'a Image>,
@@ -117,7 +117,7 @@ pub async fn next(
     store: &Store,
     workspace: WorkspaceId,
     visitor: &Author,
-    wish: Wish<'_>,
+    query: NextPageQuery<'_>,
 ) -> Result<Option<ImageId>> {
     let mut tx = store.begin().await?;
     sqlx::query!(
@@ -145,17 +145,18 @@ pub async fn next(
                ORDER BY m.position LIMIT 1
            ) page LIMIT 1"#,
         workspace.0,
-        wish.items as _,
+        query.items as _,
         visitor.user_id.0,
-        wish.review,
-        wish.after
+        query.review,
+        query
+            .after
             .map_or(uuid::Uuid::nil(), |image| image.key.item.0),
-        wish.after.map_or(0, |image| image.position)
+        query.after.map_or(0, |image| image.position)
     );
     let found = found.fetch_optional(&mut *tx).await?;
     if let Some(image) = found {
         visit(&mut *tx, workspace, image, visitor).await?;
-        if let Some(left) = wish.after {
+        if let Some(left) = query.after {
             leave(&mut *tx, left.key, visitor.user_id).await?;
         }
     }

@@ -8,7 +8,7 @@ use secrecy::SecretString;
 use sqlx::PgExecutor;
 use uuid::Uuid;
 
-use crate::{Change, Error, Result, Timestamp, identity::Keyring, intents::Intent};
+use crate::{Error, Result, Timestamp, Transaction, identity::Keyring, intents::Intent};
 
 const SECRET_PURPOSE: &str = "webhook secret";
 
@@ -31,17 +31,17 @@ pub struct NewWebhook<'a> {
 
 /// `None` when the workspace has as many webhooks as it may.
 pub async fn create(
-    change: &mut Change,
+    tx: &mut Transaction,
     keyring: &Keyring,
     webhook: NewWebhook<'_>,
 ) -> Result<Option<Webhook>> {
-    let workspace = change.workspace();
+    let workspace = tx.workspace();
     // Whoever counts must wait for whoever is adding.
     sqlx::query!(
         "SELECT FROM workspaces WHERE id = $1 FOR NO KEY UPDATE",
         workspace.0
     )
-    .execute(&mut **change)
+    .execute(&mut **tx)
     .await?;
     let event_types: Vec<_> = webhook
         .event_types
@@ -60,7 +60,7 @@ pub async fn create(
         &event_types as _,
         WORKSPACE_RECORDS
     );
-    Ok(created.fetch_optional(&mut **change).await?)
+    Ok(created.fetch_optional(&mut **tx).await?)
 }
 
 pub async fn list(db: impl PgExecutor<'_>, workspace: WorkspaceId) -> Result<Vec<Webhook>> {
@@ -90,18 +90,18 @@ pub async fn exists(
 }
 
 /// Removes a webhook and its deliveries. False if there was none.
-pub async fn delete(change: &mut Change, id: WebhookId) -> Result<bool> {
+pub async fn delete(tx: &mut Transaction, id: WebhookId) -> Result<bool> {
     let deleted = sqlx::query!(
         "WITH deliveries AS (DELETE FROM intents WHERE kind = 'webhook' AND workspace_id = $1 AND lane = $2::bigint::text)
          DELETE FROM webhooks WHERE workspace_id = $1 AND id = $2",
-        change.workspace().0,
+        tx.workspace().0,
         id.0
     );
-    Ok(deleted.execute(&mut **change).await?.rows_affected() == 1)
+    Ok(deleted.execute(&mut **tx).await?.rows_affected() == 1)
 }
 
 /// Where a claimed delivery goes, and which event it carries.
-pub struct Parcel {
+pub struct ClaimedDelivery {
     pub webhook: WebhookId,
     pub target_url: String,
     pub secret: SecretString,
@@ -109,11 +109,11 @@ pub struct Parcel {
 }
 
 /// `None` when the webhook has been deleted.
-pub async fn parcel(
+pub async fn claimed_delivery(
     db: impl PgExecutor<'_>,
     keyring: &Keyring,
     intent: &Intent,
-) -> Result<Option<Parcel>> {
+) -> Result<Option<ClaimedDelivery>> {
     let subject = intent.subject.split_once(':');
     let ids = subject
         .and_then(|(id, cursor)| Some((WebhookId(id.parse().ok()?), Cursor(cursor.parse().ok()?))));
@@ -130,7 +130,7 @@ pub async fn parcel(
     let secret = keyring
         .decrypt(SECRET_PURPOSE, workspace, &row.secret)
         .map_err(|_| Error::Corrupt("webhook secret"))?;
-    Ok(Some(Parcel {
+    Ok(Some(ClaimedDelivery {
         webhook,
         target_url: row.target_url,
         secret,
@@ -198,7 +198,7 @@ pub enum Resend {
 }
 
 /// Makes deliveries due now with all their attempts, and counts them. One that is in flight runs once more after that.
-pub async fn resend(change: &mut Change, which: Resend) -> Result<u64> {
+pub async fn resend(tx: &mut Transaction, which: Resend) -> Result<u64> {
     let (id, lane) = match which {
         Resend::Delivery(id) => (Some(id), None),
         Resend::AllOf(webhook) => (None, Some(webhook.to_string())),
@@ -206,11 +206,11 @@ pub async fn resend(change: &mut Change, which: Resend) -> Result<u64> {
     let resent = sqlx::query!(
         "UPDATE intents SET generation = generation + 1, attempts = 0, run_at = now(), parked_at = NULL
          WHERE kind = 'webhook' AND workspace_id = $1 AND (id = $2 OR lane = $3)",
-        change.workspace().0,
+        tx.workspace().0,
         id,
         lane
     );
-    let resent = resent.execute(&mut **change).await?.rows_affected();
-    change.queued_intent = true;
+    let resent = resent.execute(&mut **tx).await?.rows_affected();
+    tx.queued_intent = true;
     Ok(resent)
 }

@@ -3,7 +3,7 @@
 use scribe_domain::{Author, ImageId, ItemId};
 use serde::Deserialize;
 
-use crate::{Change, Result, Timestamp};
+use crate::{Result, Timestamp, Transaction};
 
 #[derive(Clone, Debug, Deserialize)]
 pub struct Withholding {
@@ -14,7 +14,7 @@ pub struct Withholding {
 
 /// Withholds the item or `only` one of its pages, or with no `cause` lifts that. Answers whether anything changed.
 pub async fn set(
-    change: &mut Change,
+    tx: &mut Transaction,
     item: ItemId,
     only: Option<ImageId>,
     cause: Option<(&str, &Author)>,
@@ -33,10 +33,10 @@ pub async fn set(
                RETURNING 1
            )
            SELECT EXISTS (TABLE item) OR EXISTS (TABLE page) AS "changed!""#,
-        change.workspace().0,
+        tx.workspace().0,
         item.0,
         only.map(|image| image.0),
         cause.map(|(reason, author)| serde_json::json!({ "reason": reason, "author": author }))
     );
-    Ok(changed.fetch_one(&mut **change).await?)
+    Ok(changed.fetch_one(&mut **tx).await?)
 }

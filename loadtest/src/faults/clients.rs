@@ -313,7 +313,7 @@ impl<'a> Clients<'a> {
                     .iter_mut()
                     .for_each(|it| *it = revision),
                 _ if Outcome::of(&public) == Outcome::Unknown => {
-                    drop(journal.published.insert(item_image_id, None))
+                    journal.published.insert(item_image_id, None);
                 }
                 Err(_) => {}
             }

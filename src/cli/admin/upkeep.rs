@@ -43,9 +43,9 @@ pub async fn reindex(store: &Store, public_url: &url::Url) -> anyhow::Result<()>
 pub async fn mirror(store: &Store, all: bool) -> anyhow::Result<()> {
     let mut pages = 0;
     for workspace in publications::workspaces_with_images(store.pool()).await? {
-        let mut change = store.change(workspace).await?;
-        pages += publications::mirror_again(&mut change, all).await?;
-        change.commit(Limit::None).await?;
+        let mut tx = store.transaction(workspace).await?;
+        pages += publications::mirror_again(&mut tx, all).await?;
+        tx.commit(Limit::None).await?;
     }
     println!("Pages queued for Triplet: {pages}. A running server with triplet.url sends them.");
     Ok(())

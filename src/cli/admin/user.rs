@@ -4,7 +4,7 @@ use anyhow::{Context, ensure};
 use scribe_domain::{Role, WorkspaceId};
 use scribe_store::{
     Store,
-    identity::users::{self, Change, User},
+    identity::users::{self, User, UserUpdate},
 };
 use url::Url;
 
@@ -60,13 +60,13 @@ impl Args {
         public_url: &Url,
     ) -> anyhow::Result<()> {
         let db = store.pool();
-        let disabled = |disabled| Change {
+        let disabled = |disabled| UserUpdate {
             disabled: Some(disabled),
-            ..Change::default()
+            ..UserUpdate::default()
         };
-        let admin = |admin| Change {
+        let admin = |admin| UserUpdate {
             is_admin: Some(admin),
-            ..Change::default()
+            ..UserUpdate::default()
         };
         match self.action {
             Action::Add {
@@ -78,16 +78,16 @@ impl Args {
             } => {
                 let workspace = workspace.map_or(installation.workspace, WorkspaceId);
                 let role = role.unwrap_or(if admin { Role::Admin } else { Role::Write });
-                let change = Change {
+                let update = UserUpdate {
                     name: profile::name(&name)?,
                     is_admin: admin.then_some(true),
-                    ..Change::default()
+                    ..UserUpdate::default()
                 };
                 let mut tx = store.begin().await?;
                 let user = membership::add(&mut tx, workspace, &email, role)
                     .await?
                     .user_id;
-                users::change(&mut *tx, user, change).await?;
+                users::update(&mut *tx, user, update).await?;
                 tx.commit().await?;
                 eprintln!("Added to workspace {workspace} as {role}.");
                 if !users::is_claimed(db, user).await? {
@@ -96,10 +96,10 @@ impl Args {
             }
             Action::Link { email } => print_link(store, public_url, &email).await?,
             Action::Disable { user } => {
-                users::change(db, find(store, &user).await?.id, disabled(true)).await?
+                users::update(db, find(store, &user).await?.id, disabled(true)).await?
             }
             Action::Enable { user } => {
-                users::change(db, find(store, &user).await?.id, disabled(false)).await?
+                users::update(db, find(store, &user).await?.id, disabled(false)).await?
             }
             Action::Promote { email } => {
                 let user = find(store, &email).await?;
@@ -107,10 +107,10 @@ impl Args {
                     user.email.is_some(),
                     "{email} is a service user, who cannot sign in"
                 );
-                users::change(db, user.id, admin(true)).await?;
+                users::update(db, user.id, admin(true)).await?;
             }
             Action::Demote { email } => {
-                users::change(db, find(store, &email).await?.id, admin(false)).await?
+                users::update(db, find(store, &email).await?.id, admin(false)).await?
             }
             Action::Unlink { email } => {
                 users::remove_provider_accounts(db, find(store, &email).await?.id).await?

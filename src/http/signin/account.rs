@@ -4,8 +4,8 @@ use axum::response::{IntoResponse, Redirect, Response};
 use scribe_domain::UserId;
 use scribe_remote::oidc::Profile;
 use scribe_store::{
-    Tx,
-    identity::users::{self, Change, User},
+    PlainTransaction,
+    identity::users::{self, User, UserUpdate},
 };
 
 use crate::{
@@ -54,7 +54,7 @@ impl IntoResponse for Refusal {
 }
 
 pub async fn resolve(
-    tx: &mut Tx,
+    tx: &mut PlainTransaction,
     provider: &OidcSettings,
     profile: &Profile,
     linking: Option<UserId>,
@@ -95,17 +95,17 @@ pub async fn resolve(
         .and_then(|url| url::Url::parse(url).ok());
     let picture =
         picture.filter(|url| url.scheme() == "https" && url.as_str().len() <= PICTURE_URL_BYTES);
-    let change = Change {
+    let update = UserUpdate {
         name,
         picture_url: picture.as_ref().map(url::Url::as_str),
-        ..Change::default()
+        ..UserUpdate::default()
     };
-    users::change(&mut **tx, user.id, change).await?;
+    users::update(&mut **tx, user.id, update).await?;
     Ok(user.id)
 }
 
 async fn by_email(
-    tx: &mut Tx,
+    tx: &mut PlainTransaction,
     provider: &OidcSettings,
     profile: &Profile,
 ) -> Result<User, Refusal> {

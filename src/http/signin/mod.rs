@@ -28,7 +28,7 @@ pub fn routes() -> Router<Arc<App>> {
         .route("/auth/sign-in", post(passwords::sign_in))
         .route("/auth/link", post(passwords::describe_link))
         .route("/auth/set-password", post(passwords::set))
-        .route("/auth/change-password", post(passwords::change))
+        .route("/auth/change-password", post(passwords::change_password))
         .route("/auth/password-links", post(passwords::issue_link))
         .route(
             "/auth/oidc/{name}",

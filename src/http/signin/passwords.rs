@@ -6,12 +6,12 @@ use axum::{Extension, Json, extract::State};
 use http::{StatusCode, request::Parts};
 use scribe_domain::{Role, UserId};
 use scribe_store::{
-    Tx,
+    PlainTransaction,
     identity::{
         Digest, installation,
         links::{self, Link},
         members,
-        users::{self, Change},
+        users::{self, UserUpdate},
     },
 };
 use secrecy::SecretString;
@@ -94,10 +94,10 @@ pub async fn set(State(app): State<Arc<App>>, Submitted(form): Submitted<SetPass
         true => Some(app.authority.passwords.hash(form.password).await?),
         false => None,
     };
-    let mut change = Change {
+    let mut update = UserUpdate {
         name,
         password_hash: hash.as_deref(),
-        ..Change::default()
+        ..UserUpdate::default()
     };
 
     let mut tx = app.store.begin().await?;
@@ -111,11 +111,11 @@ pub async fn set(State(app): State<Arc<App>>, Submitted(form): Submitted<SetPass
             if let Some(installation) = installation::get(&mut *tx).await? {
                 members::put(&mut tx, installation.workspace, user, Role::Admin).await?;
             }
-            (change.is_admin, change.disabled) = (Some(true), Some(false));
+            (update.is_admin, update.disabled) = (Some(true), Some(false));
             user
         }
     };
-    users::change(&mut *tx, user, change).await?;
+    users::update(&mut *tx, user, update).await?;
     Ok((
         StatusCode::NO_CONTENT,
         session::start(&app, tx, user).await?,
@@ -129,7 +129,7 @@ pub struct ChangePassword {
     password: SecretString,
 }
 
-pub async fn change(
+pub async fn change_password(
     State(app): State<Arc<App>>,
     Extension(ClientAddress(client)): Extension<ClientAddress>,
     request: Parts,
@@ -152,12 +152,12 @@ pub async fn change(
     }
     let hash = app.authority.passwords.hash(form.password).await?;
     let mut tx = app.store.begin().await?;
-    users::change(
+    users::update(
         &mut *tx,
         user.id,
-        Change {
+        UserUpdate {
             password_hash: Some(&hash),
-            ..Change::default()
+            ..UserUpdate::default()
         },
     )
     .await?;
@@ -192,7 +192,7 @@ pub async fn issue_link(
 }
 
 /// Whose password the link sets. `None` is the first administrator, who has no account yet.
-async fn take_link(tx: &mut Tx, token: &str) -> Result<Option<UserId>, ApiError> {
+async fn take_link(tx: &mut PlainTransaction, token: &str) -> Result<Option<UserId>, ApiError> {
     match links::take(tx, &Digest::of(token)).await? {
         Some(Link::FirstAdmin) => Ok(None),
         Some(Link::SetPassword(user)) => Ok(Some(user)),

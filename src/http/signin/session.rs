@@ -10,7 +10,7 @@ use axum::{
 use http::{HeaderMap, StatusCode, request::Parts};
 use scribe_domain::UserId;
 use scribe_store::{
-    Tx,
+    PlainTransaction,
     identity::{
         Digest,
         links::{self, Link},
@@ -30,7 +30,11 @@ use crate::{
 };
 
 /// Commits `tx` with a new session in it.
-pub async fn start(app: &App, mut tx: Tx, user: UserId) -> Result<SetCookie, ApiError> {
+pub async fn start(
+    app: &App,
+    mut tx: PlainTransaction,
+    user: UserId,
+) -> Result<SetCookie, ApiError> {
     let lifetime = app.settings.auth.session_lifetime;
     let session = issue::session(&mut tx, user, None, lifetime).await?;
     tx.commit().await?;

@@ -1,5 +1,5 @@
 use scribe_actors::ingest::{Insertion, Scan};
-use scribe_document::geometry::Turn;
+use scribe_document::geometry::Rotation;
 use scribe_proto::v1 as pb;
 
 use crate::rpc::{Call, Reply, fields::master, optional_id};
@@ -60,7 +60,7 @@ pub async fn turn(call: Call, request: pb::TurnPageRequest) -> Reply<pb::TurnPag
         call.image(request.item_image_id).await?,
         request.expected_revision,
     );
-    let turn = Turn::new(request.quarter_turns.into());
+    let turn = Rotation::new(request.quarter_turns.into());
     call.app
         .actors
         .turn_page(

@@ -2,7 +2,7 @@ use scribe_domain::{PageState, Role};
 use scribe_proto::v1 as pb;
 use scribe_store::{
     identity::members,
-    review::{self, Wish},
+    review::{self, NextPageQuery},
 };
 
 use crate::rpc::{ApiError, Call, Reply, items::view::state_view, optional_id};
@@ -102,12 +102,13 @@ pub async fn next(call: Call, request: pb::NextPageRequest) -> Reply<pb::NextPag
         0 => None,
         id => Some(call.image(id).await?),
     };
-    let wish = Wish {
+    let query = NextPageQuery {
         items: &items,
         after: after.as_ref(),
         review: request.review,
     };
-    let image = match review::next(&call.app.store, call.workspace(), &call.author(), wish).await? {
+    let image = match review::next(&call.app.store, call.workspace(), &call.author(), query).await?
+    {
         Some(image) => call.page_view(image).await?,
         None => None,
     };

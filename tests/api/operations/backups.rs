@@ -19,11 +19,15 @@ use crate::harness::{
 
 impl TestApp {
     /// Gives the new backup's folder.
-    pub(super) async fn back_up(&self, shelf: &Path, flags: &[&str]) -> PathBuf {
-        stdout(self.scribe(&["admin", "backup"]).args(flags).arg(shelf))
-            .await
-            .trim()
-            .into()
+    pub(super) async fn back_up(&self, backup_root: &Path, flags: &[&str]) -> PathBuf {
+        stdout(
+            self.scribe(&["admin", "backup"])
+                .args(flags)
+                .arg(backup_root),
+        )
+        .await
+        .trim()
+        .into()
     }
 
     async fn restored(backup: &Path, settings: Overrides<'_>) -> Self {
@@ -47,7 +51,7 @@ fn sources(folder: &Path) -> Vec<PathBuf> {
 
 #[tokio::test]
 async fn a_backup_restores_elsewhere_with_the_same_history_publications_and_keys() {
-    let (app, shelf, s3) = (
+    let (app, backup_root, s3) = (
         TestApp::with(NO_JOBS).await,
         TempDir::new().unwrap(),
         S3::start().await,
@@ -57,13 +61,13 @@ async fn a_backup_restores_elsewhere_with_the_same_history_publications_and_keys
     app.publish(page.image).await;
     app.correct(page.image, "naive", "unpublished").await;
     let person = app.member(scribe_domain::Role::Write).await;
-    app.back_up(shelf.path(), &[]).await;
+    app.back_up(backup_root.path(), &[]).await;
     let (before, key) = (app.holdings().await, app.key.clone());
     app.page_with(&["too late"]).await;
     drop(app);
 
     let app = TestApp::restored(
-        shelf.path(),
+        backup_root.path(),
         &s3.as_ref().map(S3::settings).map_or(vec![], Vec::from),
     )
     .await;
@@ -82,18 +86,18 @@ async fn a_backup_restores_elsewhere_with_the_same_history_publications_and_keys
     }
     assert!(app.page_with(&["new"]).await.image > page.image);
     app.assert_consistent().await;
-    let said = refusal(app.scribe(&["admin", "restore"]).arg(shelf.path())).await;
+    let said = refusal(app.scribe(&["admin", "restore"]).arg(backup_root.path())).await;
     assert!(said.contains("overwrites nothing"), "{said}");
 }
 
 #[tokio::test]
 async fn an_item_that_is_deleted_during_a_backup_is_whole_in_it() {
-    let (app, shelf) = (TestApp::with(NO_JOBS).await, TempDir::new().unwrap());
+    let (app, backup_root) = (TestApp::with(NO_JOBS).await, TempDir::new().unwrap());
     let page = app.page_with(&["doomed"]).await;
     let before = app.holdings().await;
     let mut backup = app.scribe(&["admin", "backup"]);
     let mut backup = backup
-        .arg(shelf.path())
+        .arg(backup_root.path())
         .env("FAILPOINTS", "backup-uploads=return")
         .spawn()
         .unwrap();
@@ -116,23 +120,26 @@ async fn an_item_that_is_deleted_during_a_backup_is_whole_in_it() {
     app.until_count("uploads", 0).await;
     drop(app);
     assert_eq!(
-        TestApp::restored(shelf.path(), &[]).await.holdings().await,
+        TestApp::restored(backup_root.path(), &[])
+            .await
+            .holdings()
+            .await,
         before
     );
 }
 
 #[tokio::test]
 async fn a_later_backup_copies_only_new_uploads_and_keep_removes_what_nothing_lists() {
-    let (app, shelf) = (TestApp::with(NO_JOBS).await, TempDir::new().unwrap());
+    let (app, backup_root) = (TestApp::with(NO_JOBS).await, TempDir::new().unwrap());
     let old = app.upload("1.png", &blank(30, 20, "png")).await;
-    let first = app.back_up(shelf.path(), &[]).await;
-    let copy = sources(shelf.path()).remove(0);
+    let first = app.back_up(backup_root.path(), &[]).await;
+    let copy = sources(backup_root.path()).remove(0);
     let inode = copy.metadata().unwrap().ino();
     app.upload("2.png", &blank(31, 20, "png")).await;
 
     let second = app
         .scribe(&["admin", "backup"])
-        .arg(shelf.path())
+        .arg(backup_root.path())
         .output()
         .await
         .unwrap();
@@ -144,12 +151,15 @@ async fn a_later_backup_copies_only_new_uploads_and_keep_removes_what_nothing_li
 
     app.delete(&old.item).await;
     app.assert_consistent().await;
-    app.back_up(shelf.path(), &["--keep", "2"]).await;
+    app.back_up(backup_root.path(), &["--keep", "2"]).await;
     assert_eq!((first.exists(), copy.exists()), (false, true));
-    app.back_up(shelf.path(), &["--keep", "2"]).await;
-    assert_eq!((sources(shelf.path()).len(), copy.exists()), (1, false));
+    app.back_up(backup_root.path(), &["--keep", "2"]).await;
+    assert_eq!(
+        (sources(backup_root.path()).len(), copy.exists()),
+        (1, false)
+    );
     assert!(
-        stdout(&mut admin(&[], &["backup", "--verify"], shelf.path()))
+        stdout(&mut admin(&[], &["backup", "--verify"], backup_root.path()))
             .await
             .contains("is sound")
     );
@@ -160,19 +170,22 @@ async fn a_later_backup_copies_only_new_uploads_and_keep_removes_what_nothing_li
 
 #[tokio::test]
 async fn damage_is_found_by_name_and_a_restore_that_met_it_goes_on_once_it_is_mended() {
-    let (app, shelf, data) = (
+    let (app, backup_root, data) = (
         TestApp::with(NO_JOBS).await,
         TempDir::new().unwrap(),
         TempDir::new().unwrap(),
     );
     app.page_with(&["one"]).await;
-    let backup = app.back_up(shelf.path(), &[]).await;
+    let backup = app.back_up(backup_root.path(), &[]).await;
     let laptop = laptop(data.path());
-    for file in [backup.join("pages.zst"), sources(shelf.path()).remove(0)] {
+    for file in [
+        backup.join("pages.zst"),
+        sources(backup_root.path()).remove(0),
+    ] {
         let sound = fs::read(&file).unwrap();
         fs::write(&file, &sound[1..]).unwrap();
         for task in [&["backup", "--verify"][..], &["restore"]] {
-            let said = refusal(&mut admin(&laptop, task, shelf.path())).await;
+            let said = refusal(&mut admin(&laptop, task, backup_root.path())).await;
             assert!(
                 said.contains(&format!("{} has changed", file.display())),
                 "{said}"
@@ -195,11 +208,11 @@ async fn damage_is_found_by_name_and_a_restore_that_met_it_goes_on_once_it_is_me
 
 #[tokio::test]
 async fn a_restore_refuses_another_key_and_another_deployments_blobs() {
-    let (app, shelf) = (TestApp::with(NO_JOBS).await, TempDir::new().unwrap());
+    let (app, backup_root) = (TestApp::with(NO_JOBS).await, TempDir::new().unwrap());
     app.page_with(&["one"]).await;
-    app.back_up(shelf.path(), &[]).await;
+    app.back_up(backup_root.path(), &[]).await;
     drop(app);
-    let blobs = shelf.path().join("blobs");
+    let blobs = backup_root.path().join("blobs");
     let refusals = async |environment: &[_]| {
         for (name, value, complaint) in [
             (
@@ -214,7 +227,8 @@ async fn a_restore_refuses_another_key_and_another_deployments_blobs() {
             ),
         ] {
             let said =
-                refusal(admin(environment, &["restore"], shelf.path()).env(name, value)).await;
+                refusal(admin(environment, &["restore"], backup_root.path()).env(name, value))
+                    .await;
             assert!(said.contains(complaint), "{said}");
         }
     };
@@ -226,15 +240,15 @@ async fn a_restore_refuses_another_key_and_another_deployments_blobs() {
 
 #[tokio::test]
 async fn a_store_made_anew_with_the_same_key_cannot_displace_the_backups_of_the_lost_one() {
-    let (lost, anew, shelf) = (
+    let (lost, anew, backup_root) = (
         TestApp::with(NO_JOBS).await,
         TestApp::with(NO_JOBS).await,
         TempDir::new().unwrap(),
     );
-    let backup = lost.back_up(shelf.path(), &[]).await;
+    let backup = lost.back_up(backup_root.path(), &[]).await;
     let said = refusal(
         anew.scribe(&["admin", "backup", "--keep", "1"])
-            .arg(shelf.path()),
+            .arg(backup_root.path()),
     )
     .await;
     assert!(
@@ -245,19 +259,23 @@ async fn a_store_made_anew_with_the_same_key_cannot_displace_the_backups_of_the_
 
 #[tokio::test]
 async fn a_damaged_preview_does_not_cost_its_scan() {
-    let (app, shelf, data) = (
+    let (app, backup_root, data) = (
         TestApp::with(NO_JOBS).await,
         TempDir::new().unwrap(),
         TempDir::new().unwrap(),
     );
     app.page_with(&["one"]).await;
-    app.back_up(shelf.path(), &[]).await;
-    fs::write(sources(shelf.path())[0].with_file_name("thumb.jpg"), "rot").unwrap();
+    app.back_up(backup_root.path(), &[]).await;
+    fs::write(
+        sources(backup_root.path())[0].with_file_name("thumb.jpg"),
+        "rot",
+    )
+    .unwrap();
 
     let said = refusal(&mut admin(
         &laptop(data.path()),
         &["restore", "--skip-damaged"],
-        shelf.path(),
+        backup_root.path(),
     ))
     .await;
 

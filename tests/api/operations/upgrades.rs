@@ -48,12 +48,12 @@ async fn a_private_database_is_dumped_before_it_is_migrated_and_that_dump_restor
 
 #[tokio::test]
 async fn a_store_of_a_newer_release_is_refused_with_the_steps_to_take() {
-    let (app, shelf) = (TestApp::with(NO_JOBS).await, TempDir::new().unwrap());
+    let (app, backup_root) = (TestApp::with(NO_JOBS).await, TempDir::new().unwrap());
     app.sql("INSERT INTO _sqlx_migrations VALUES (9999, 'later', now(), true, '', 0)")
         .await;
     for command in [
         &["serve", "--listen", "127.0.0.1:0"],
-        &["admin", "backup", shelf.path().to_str().unwrap()],
+        &["admin", "backup", backup_root.path().to_str().unwrap()],
     ] {
         let said = refusal(&mut app.scribe(command)).await;
         assert!(

@@ -8,7 +8,7 @@ use sha2::{Digest, Sha256};
 use uuid::Uuid;
 
 use super::json::{BASE_MARK, Json};
-use crate::geometry::{CanvasSpace, Size, Turn};
+use crate::geometry::{CanvasSpace, Rotation, Size};
 
 /// Defines Scribe's own terms. It is served at [`Site::context_id`].
 pub const CONTEXT_DOCUMENT: &str = r#"{
@@ -75,7 +75,7 @@ impl Site {
             own,
             imported: imported_uri.map(Arc::from),
             size,
-            turn: Turn::NONE,
+            turn: Rotation::NONE,
         }
     }
 }
@@ -88,7 +88,7 @@ pub struct Canvas {
     own: Arc<str>,
     imported: Option<Arc<str>>,
     size: Size<CanvasSpace>,
-    turn: Turn,
+    turn: Rotation,
 }
 
 impl Canvas {
@@ -105,12 +105,12 @@ impl Canvas {
     }
 
     /// How far the Canvas has been turned since it was made.
-    pub fn turn(&self) -> Turn {
+    pub fn turn(&self) -> Rotation {
         self.turn
     }
 
     /// The same Canvas, as it is after a turn or with another image.
-    pub fn framed(&self, size: Size<CanvasSpace>, turn: Turn) -> Self {
+    pub fn framed(&self, size: Size<CanvasSpace>, turn: Rotation) -> Self {
         Self {
             size,
             turn,

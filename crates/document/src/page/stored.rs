@@ -14,7 +14,7 @@ use super::{
     AnnotationKey, Canvas, Envelope, Page, PageError,
     annotation::{Annotation, Header, Item},
 };
-use crate::geometry::{CanvasSpace, Rect, Size, Turn};
+use crate::geometry::{CanvasSpace, Rect, Rotation, Size};
 
 const VERSION: &str = "scribe-page 1";
 
@@ -37,7 +37,7 @@ impl Page {
                 .strip_prefix(' ')?
                 .split(',');
             let mut next = || frame.next()?.parse::<u32>().ok();
-            let then = canvas.framed(Size::new(next()?, next()?), Turn::new(next()?.into()));
+            let then = canvas.framed(Size::new(next()?, next()?), Rotation::new(next()?.into()));
             let envelope = Arc::new(Envelope {
                 head: lines.next()?.into(),
                 tail: lines.next()?.into(),

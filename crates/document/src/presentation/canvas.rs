@@ -33,7 +33,7 @@ impl From<manifest::Canvas> for CanvasDescription {
 
 /// One image of an item.
 #[derive(Clone, Debug)]
-pub struct Leaf {
+pub struct ManifestPage {
     pub image: ImageId,
     pub imported_uri: Option<String>,
     pub size: Size<CanvasSpace>,
@@ -61,41 +61,41 @@ pub struct Upload {
 }
 
 impl Presenter {
-    pub fn ids(&self, leaf: &Leaf) -> Canvas {
+    pub fn ids(&self, shown: &ManifestPage) -> Canvas {
         self.site
-            .canvas(leaf.image, leaf.imported_uri.as_deref(), leaf.size)
+            .canvas(shown.image, shown.imported_uri.as_deref(), shown.size)
     }
 
     /// The image whose pixels are the Canvas's, as far as that is known.
-    pub fn source_url(&self, leaf: &Leaf) -> String {
-        match &leaf.picture {
+    pub fn source_url(&self, shown: &ManifestPage) -> String {
+        match &shown.picture {
             Picture::Upload(upload) if upload.is_turned => {
                 format!("{}{}", self.public_url, upload.display.0)
             }
-            Picture::Upload(_) => self.file_url(leaf),
+            Picture::Upload(_) => self.file_url(shown),
             Picture::Remote(url) => url.clone(),
             Picture::Imported(imported) => imported.image.display_url(),
         }
     }
 
     /// The file that was ingested, before any turn.
-    pub fn file_url(&self, leaf: &Leaf) -> String {
-        match &leaf.picture {
+    pub fn file_url(&self, shown: &ManifestPage) -> String {
+        match &shown.picture {
             Picture::Upload(upload) => format!("{}{}", self.public_url, upload.name.path()),
-            Picture::Remote(_) | Picture::Imported(_) => self.source_url(leaf),
+            Picture::Remote(_) | Picture::Imported(_) => self.source_url(shown),
         }
     }
 
-    pub(super) fn canvas_value(&self, leaf: &Leaf, audience: Audience) -> Value {
-        let ids = self.ids(leaf);
+    pub(super) fn canvas_value(&self, shown: &ManifestPage, audience: Audience) -> Value {
+        let ids = self.ids(shown);
         let mut canvas = json!({
             "id": ids.uri(),
             "type": "Canvas",
-            "label": label(&leaf.label, &leaf.position.to_string()),
-            "width": leaf.size.width,
-            "height": leaf.size.height,
+            "label": label(&shown.label, &shown.position.to_string()),
+            "width": shown.size.width,
+            "height": shown.size.height,
         });
-        match &leaf.picture {
+        match &shown.picture {
             Picture::Upload(upload) => canvas["thumbnail"] = json!([self.preview(&upload.thumb)]),
             Picture::Remote(_) => {}
             Picture::Imported(imported) => {
@@ -105,35 +105,35 @@ impl Presenter {
                 }
             }
         }
-        canvas["items"] = json!([self.painting_page_value(leaf)]);
+        canvas["items"] = json!([self.painting_page_value(shown)]);
         canvas["annotations"] = json!([{ "id": ids.page_id(), "type": "AnnotationPage" }]);
         if audience == Audience::Public {
             canvas["seeAlso"] = TEXT_FORMATS
-                .map(|format| self.text_link(leaf.image, format))
+                .map(|format| self.text_link(shown.image, format))
                 .into_iter()
                 .collect();
         }
         canvas
     }
 
-    pub(super) fn painting_page_value(&self, leaf: &Leaf) -> Value {
-        json!({ "id": self.ids(leaf).painting_page_id(), "type": "AnnotationPage", "items": [self.painting_value(leaf)] })
+    pub(super) fn painting_page_value(&self, shown: &ManifestPage) -> Value {
+        json!({ "id": self.ids(shown).painting_page_id(), "type": "AnnotationPage", "items": [self.painting_value(shown)] })
     }
 
-    pub(super) fn painting_value(&self, leaf: &Leaf) -> Value {
-        let ids = self.ids(leaf);
+    pub(super) fn painting_value(&self, shown: &ManifestPage) -> Value {
+        let ids = self.ids(shown);
         json!({
             "id": ids.painting_id(),
             "type": "Annotation",
             "motivation": "painting",
-            "body": self.body(leaf),
+            "body": self.body(shown),
             "target": ids.uri(),
         })
     }
 
-    fn body(&self, leaf: &Leaf) -> Value {
-        let Size { width, height, .. } = leaf.size;
-        match (&leaf.picture, &self.image_api) {
+    fn body(&self, shown: &ManifestPage) -> Value {
+        let Size { width, height, .. } = shown.size;
+        match (&shown.picture, &self.image_api) {
             (Picture::Imported(imported), _) => imported.image.to_body(),
             (Picture::Remote(url), _) => {
                 json!({ "id": url, "type": "Image", "width": width, "height": height })
@@ -142,13 +142,13 @@ impl Presenter {
             (Picture::Upload(upload), Some(prefix)) if upload.name.extension() != "heic" => {
                 // The public address holds no space, which alone this would spell as a plus sign.
                 let source: String =
-                    url::form_urlencoded::byte_serialize(self.source_url(leaf).as_bytes())
+                    url::form_urlencoded::byte_serialize(self.source_url(shown).as_bytes())
                         .collect();
                 let service = format!("{prefix}/{source}");
                 let size = if upload.is_turned {
                     upload.display.1
                 } else {
-                    leaf.size.cast()
+                    shown.size.cast()
                 };
                 let mut body = jpeg(format!("{service}/full/max/0/default.jpg"), size);
                 body["service"] =

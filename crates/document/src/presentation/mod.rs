@@ -11,7 +11,7 @@ mod tests;
 
 use std::{collections::HashSet, sync::Arc};
 
-pub use canvas::{CanvasDescription, Leaf, Picture, Upload};
+pub use canvas::{CanvasDescription, ManifestPage, Picture, Upload};
 pub use collection::CollectionId;
 use indexmap::IndexMap;
 pub use resource::{ImagePart, Resource, TEXT_FORMATS};
@@ -89,19 +89,29 @@ impl Presenter {
     }
 
     /// The item with these Canvases. Its ranges lose every other Canvas.
-    pub fn item_manifest(&self, work: Work, leaves: &[Leaf], audience: Audience) -> String {
-        self.manifest(Resource::ItemManifest(work.item), work, leaves, audience)
+    pub fn item_manifest(
+        &self,
+        work: Work,
+        manifest_pages: &[ManifestPage],
+        audience: Audience,
+    ) -> String {
+        self.manifest(
+            Resource::ItemManifest(work.item),
+            work,
+            manifest_pages,
+            audience,
+        )
     }
 
     /// One Canvas, under its item's description. It has no ranges, which would name the item's other pages.
-    pub fn image_manifest(&self, mut work: Work, leaf: &Leaf) -> String {
+    pub fn image_manifest(&self, mut work: Work, shown: &ManifestPage) -> String {
         work.description.structures.clear();
         work.description.behavior.clear();
         work.collection = None;
         self.manifest(
-            Resource::Image(leaf.image, ImagePart::Manifest),
+            Resource::Image(shown.image, ImagePart::Manifest),
             work,
-            std::slice::from_ref(leaf),
+            std::slice::from_ref(shown),
             Audience::Public,
         )
     }
@@ -110,21 +120,21 @@ impl Presenter {
         &self,
         resource: Resource,
         work: Work,
-        leaves: &[Leaf],
+        manifest_pages: &[ManifestPage],
         audience: Audience,
     ) -> String {
         let mut description = work.description;
         if description.label.is_empty() {
             description.label = label(&work.name, "Untitled");
         }
-        let shown: HashSet<_> = leaves
+        let shown: HashSet<_> = manifest_pages
             .iter()
-            .filter_map(|leaf| leaf.imported_uri.as_deref())
+            .filter_map(|shown| shown.imported_uri.as_deref())
             .collect();
         description.retain_canvases(|uri| shown.contains(uri));
-        let items = leaves
+        let items = manifest_pages
             .iter()
-            .map(|leaf| self.canvas_value(leaf, audience))
+            .map(|shown| self.canvas_value(shown, audience))
             .collect();
         let id = self.id(resource);
         let service = (audience == Audience::Public)
@@ -145,18 +155,19 @@ impl Presenter {
     }
 
     /// `None` for an imported Canvas, which lives at its own URI.
-    pub fn canvas(&self, leaf: &Leaf) -> Option<String> {
-        leaf.imported_uri
+    pub fn canvas(&self, shown: &ManifestPage) -> Option<String> {
+        shown
+            .imported_uri
             .is_none()
-            .then(|| standalone(self.canvas_value(leaf, Audience::Public)))
+            .then(|| standalone(self.canvas_value(shown, Audience::Public)))
     }
 
-    pub fn painting_page(&self, leaf: &Leaf) -> String {
-        standalone(self.painting_page_value(leaf))
+    pub fn painting_page(&self, shown: &ManifestPage) -> String {
+        standalone(self.painting_page_value(shown))
     }
 
-    pub fn painting(&self, leaf: &Leaf) -> String {
-        standalone(self.painting_value(leaf))
+    pub fn painting(&self, shown: &ManifestPage) -> String {
+        standalone(self.painting_value(shown))
     }
 
     /// One annotation of a page, with the contexts that it otherwise takes from the page.

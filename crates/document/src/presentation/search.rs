@@ -50,7 +50,7 @@ pub struct SearchRequest<'a> {
     pub ignored: Vec<&'a str>,
 }
 
-struct Leaf {
+struct ManifestPage {
     canvas: Canvas,
     lines: Vec<PlacedLine>,
     text: Text,
@@ -58,7 +58,7 @@ struct Leaf {
 
 /// Pages, ready to be searched.
 #[derive(Default)]
-pub struct Searchable(Vec<Leaf>);
+pub struct Searchable(Vec<ManifestPage>);
 
 /// One word of a match.
 struct Mark<'a> {
@@ -72,7 +72,7 @@ struct Mark<'a> {
 impl Searchable {
     pub fn add(&mut self, page: &Page) {
         let lines = page.placed_lines();
-        self.0.push(Leaf {
+        self.0.push(ManifestPage {
             canvas: page.canvas().clone(),
             text: Text::of(lines.iter().map(|line| line.text.as_str())),
             lines,
@@ -83,22 +83,22 @@ impl Searchable {
     pub fn bytes(&self) -> usize {
         self.0
             .iter()
-            .flat_map(|leaf| &leaf.lines)
+            .flat_map(|shown| &shown.lines)
             .map(|line| 2 * line.text.len() + 200 * line.words.len())
             .sum()
     }
 
     /// Without a query there are no hits.
     pub fn search(&self, query: Option<&Query>, request: &SearchRequest<'_>) -> Value {
-        let find = |leaf: &Leaf| {
+        let find = |shown: &ManifestPage| {
             query
-                .map(|query| query.find(&leaf.text))
+                .map(|query| query.find(&shown.text))
                 .unwrap_or_default()
         };
         let found: Vec<_> = self
             .0
             .iter()
-            .flat_map(|leaf| find(leaf).into_iter().map(move |spans| (leaf, spans)))
+            .flat_map(|shown| find(shown).into_iter().map(move |spans| (shown, spans)))
             .collect();
         let (start, last) = (
             request.page.saturating_mul(HITS_ON_A_PAGE),
@@ -108,7 +108,7 @@ impl Searchable {
             .iter()
             .skip(start)
             .take(HITS_ON_A_PAGE)
-            .map(|(leaf, spans)| (leaf.marks(spans), leaf.quote(spans)))
+            .map(|(shown, spans)| (shown.marks(spans), shown.quote(spans)))
             .collect();
         let address = |page: usize| {
             if page == 0 {
@@ -178,7 +178,7 @@ impl Searchable {
         for word in self
             .0
             .iter()
-            .flat_map(|leaf| leaf.text.words())
+            .flat_map(|shown| shown.text.words())
             .filter(|word| word.starts_with(&start))
         {
             *counts.entry(word).or_default() += 1;
@@ -212,7 +212,7 @@ impl Searchable {
     }
 }
 
-impl Leaf {
+impl ManifestPage {
     fn marks(&self, spans: &[Span]) -> Vec<Mark<'_>> {
         let mut marks = Vec::new();
         for Span { line, range } in spans {

@@ -9,7 +9,7 @@ fn presenter(image_api: Option<&str>) -> Presenter {
     Presenter::new(Site::new(HOST), HOST, image_api)
 }
 
-fn upload(extension: &str) -> Leaf {
+fn upload(extension: &str) -> ManifestPage {
     let name = scribe_domain::UploadName::generate(&"a".repeat(64), extension);
     let (display, thumb) = (
         ("/display.jpg".into(), Size::new(6000, 3000)),
@@ -21,7 +21,7 @@ fn upload(extension: &str) -> Leaf {
         thumb,
         is_turned: false,
     });
-    Leaf {
+    ManifestPage {
         image: ImageId(7),
         imported_uri: None,
         size: Size::new(8000, 4000),
@@ -82,7 +82,7 @@ fn every_id_that_a_page_mints_parses_back_to_its_resource() {
 
 #[test]
 fn an_upload_is_painted_by_its_display_copy_or_by_the_image_server() {
-    let body = |api, leaf: &Leaf| parsed(presenter(api).painting(leaf))["body"].take();
+    let body = |api, shown: &ManifestPage| parsed(presenter(api).painting(shown))["body"].take();
     let (tiff, api) = (upload("tif"), Some("https://scribe.example/iiif/3/"));
     let Picture::Upload(Upload { name, .. }) = &tiff.picture else {
         unreachable!()
@@ -121,7 +121,7 @@ fn an_imported_description_is_kept_and_names_only_the_canvases_shown() {
     };
     let mut read = manifest::Manifest::read(source.to_string().as_bytes(), options).unwrap();
     let picture = Picture::Imported(Box::new(read.canvases.remove(1).into()));
-    let leaf = Leaf {
+    let shown = ManifestPage {
         imported_uri: Some(uri(2)),
         picture,
         ..upload("png")
@@ -135,10 +135,10 @@ fn an_imported_description_is_kept_and_names_only_the_canvases_shown() {
 
     let whole = parsed(presenter(None).item_manifest(
         work.clone(),
-        std::slice::from_ref(&leaf),
+        std::slice::from_ref(&shown),
         Audience::Public,
     ));
-    let one = parsed(presenter(None).image_manifest(work, &leaf));
+    let one = parsed(presenter(None).image_manifest(work, &shown));
 
     assert_eq!(
         (&whole["label"], &whole["viewingDirection"]),
@@ -155,5 +155,5 @@ fn an_imported_description_is_kept_and_names_only_the_canvases_shown() {
     );
     assert_eq!(one["rights"], "http://creativecommons.org/licenses/by/4.0/");
     assert!(one["structures"].is_null());
-    assert_eq!(presenter(None).canvas(&leaf), None);
+    assert_eq!(presenter(None).canvas(&shown), None);
 }

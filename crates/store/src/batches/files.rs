@@ -6,7 +6,7 @@ use scribe_domain::{BatchId, Failure, FileStatus, ImageId, JobId, LeaseToken, Wo
 use sqlx::PgExecutor;
 
 use super::Batch;
-use crate::{Change, Result};
+use crate::{Result, Transaction};
 
 #[derive(Clone, Debug)]
 pub struct File {
@@ -138,7 +138,7 @@ pub async fn renew(db: impl PgExecutor<'_>, lease: &FileLease, duration: Duratio
 }
 
 /// The fence, taken after the batch's lock. On `false` the caller must roll back.
-pub async fn lock(change: &mut Change, lease: &FileLease) -> Result<bool> {
+pub async fn lock(tx: &mut Transaction, lease: &FileLease) -> Result<bool> {
     let held = sqlx::query!(
         "SELECT FROM upload_batch_files
          WHERE workspace_id = $1 AND batch_id = $2 AND sequence = $3 AND lease_token = $4 FOR UPDATE",
@@ -147,12 +147,12 @@ pub async fn lock(change: &mut Change, lease: &FileLease) -> Result<bool> {
         lease.sequence,
         lease.token.0
     );
-    Ok(held.fetch_optional(&mut **change).await?.is_some())
+    Ok(held.fetch_optional(&mut **tx).await?.is_some())
 }
 
 /// The caller holds [`lock`].
 pub async fn complete(
-    change: &mut Change,
+    tx: &mut Transaction,
     lease: &FileLease,
     image: ImageId,
     job: Option<JobId>,
@@ -166,7 +166,7 @@ pub async fn complete(
         image.0,
         job.map(|job| job.0)
     )
-    .execute(&mut **change)
+    .execute(&mut **tx)
     .await?;
     Ok(())
 }

@@ -11,7 +11,7 @@ use scribe_domain::{
 use sqlx::{PgExecutor, types::Json};
 
 use crate::{
-    Change, Result, Timestamp,
+    Result, Timestamp, Transaction,
     ledger::{self, Hold},
 };
 
@@ -47,8 +47,8 @@ pub struct NewBatch<'a> {
 }
 
 /// Declares a batch and reserves room for its files. On `false` the id is taken, and the caller must roll back.
-pub async fn create(change: &mut Change, batch: NewBatch<'_>) -> Result<bool> {
-    let (workspace, reservation) = (change.workspace(), ReservationId::generate());
+pub async fn create(tx: &mut Transaction, batch: NewBatch<'_>) -> Result<bool> {
+    let (workspace, reservation) = (tx.workspace(), ReservationId::generate());
     let created = sqlx::query!(
         "WITH batch AS (
              INSERT INTO upload_batches (workspace_id, id, item_id, user_id, api_key_id, declaration_sha256, context,
@@ -70,7 +70,7 @@ pub async fn create(change: &mut Change, batch: NewBatch<'_>) -> Result<bool> {
         reservation.0,
         Json(batch.files) as _
     )
-    .execute(&mut **change)
+    .execute(&mut **tx)
     .await?;
     let upload_bytes = batch.files.iter().map(|file| file.size).sum();
     let hold = Hold {
@@ -78,7 +78,7 @@ pub async fn create(change: &mut Change, batch: NewBatch<'_>) -> Result<bool> {
         items: 0,
         images: batch.files.len() as i64,
     };
-    ledger::reserve(change, reservation, hold, RESERVATION_LIFETIME).await?;
+    ledger::reserve(tx, reservation, hold, RESERVATION_LIFETIME).await?;
     Ok(created.rows_affected() > 0)
 }
 
@@ -99,19 +99,19 @@ pub async fn get(
 }
 
 /// Locks the batch and answers its status. The item tells it from a later batch that reuses the id.
-pub async fn lock(change: &mut Change, batch: &Batch) -> Result<Option<BatchStatus>> {
+pub async fn lock(tx: &mut Transaction, batch: &Batch) -> Result<Option<BatchStatus>> {
     let status = sqlx::query_scalar!(
         "UPDATE upload_batches SET updated_at = now() WHERE workspace_id = $1 AND id = $2 AND item_id = $3
          RETURNING status",
-        change.workspace().0,
+        tx.workspace().0,
         batch.id.0,
         batch.item_id.0
     );
-    Ok(status.fetch_optional(&mut **change).await?)
+    Ok(status.fetch_optional(&mut **tx).await?)
 }
 
 /// Ends a locked batch, fences its unfinished files and frees their quota. Answers the jobs of the finished ones.
-pub async fn end(change: &mut Change, batch: &Batch, status: BatchStatus) -> Result<Vec<JobId>> {
+pub async fn end(tx: &mut Transaction, batch: &Batch, status: BatchStatus) -> Result<Vec<JobId>> {
     let jobs = sqlx::query_scalar!(
         r#"WITH batch AS (UPDATE upload_batches SET status = $3 WHERE workspace_id = $1 AND id = $2),
            unfinished AS (
@@ -120,12 +120,12 @@ pub async fn end(change: &mut Change, batch: &Batch, status: BatchStatus) -> Res
            )
            SELECT job_id AS "job!: JobId" FROM upload_batch_files
            WHERE workspace_id = $1 AND batch_id = $2 AND job_id IS NOT NULL"#,
-        change.workspace().0,
+        tx.workspace().0,
         batch.id.0,
         status.as_str()
     )
-    .fetch_all(&mut **change)
+    .fetch_all(&mut **tx)
     .await?;
-    change.release(batch.reservation_id);
+    tx.release(batch.reservation_id);
     Ok(jobs)
 }

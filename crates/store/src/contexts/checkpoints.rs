@@ -3,7 +3,7 @@
 use scribe_domain::{ImageKey, JobId};
 use sqlx::PgExecutor;
 
-use crate::{Change, Result};
+use crate::{Result, Transaction};
 
 /// In the order in which they were added.
 pub async fn load(db: impl PgExecutor<'_>, image: ImageKey, job: JobId) -> Result<Vec<Vec<u8>>> {
@@ -23,7 +23,7 @@ pub async fn load(db: impl PgExecutor<'_>, image: ImageKey, job: JobId) -> Resul
     Ok(parts.fetch_all(db).await?)
 }
 
-pub async fn add(change: &mut Change, image: ImageKey, job: JobId, content: &[u8]) -> Result<()> {
+pub async fn add(tx: &mut Transaction, image: ImageKey, job: JobId, content: &[u8]) -> Result<()> {
     let ImageKey {
         workspace,
         item,
@@ -37,20 +37,20 @@ pub async fn add(change: &mut Change, image: ImageKey, job: JobId, content: &[u8
         job.0,
         content
     )
-    .execute(&mut **change)
+    .execute(&mut **tx)
     .await?;
     Ok(())
 }
 
 /// Removes those of every job of the image.
-pub async fn clear(change: &mut Change, image: ImageKey) -> Result<()> {
+pub async fn clear(tx: &mut Transaction, image: ImageKey) -> Result<()> {
     sqlx::query!(
         "DELETE FROM job_checkpoints WHERE (workspace_id, item_id, image_id) = ($1, $2, $3)",
         image.workspace.0,
         image.item.0,
         image.image.0
     )
-    .execute(&mut **change)
+    .execute(&mut **tx)
     .await?;
     Ok(())
 }

@@ -7,7 +7,7 @@ pub mod rules;
 use scribe_domain::{ContextId, ContextSnapshot, ModelChoice, UserId, WorkspaceId};
 use sqlx::{PgExecutor, types::Json};
 
-use crate::{Error, Result, Store, Timestamp, Tx};
+use crate::{Error, PlainTransaction, Result, Store, Timestamp};
 
 /// In one workspace.
 pub const MAX_CONTEXTS: i64 = 1000;
@@ -247,7 +247,7 @@ pub async fn corrections(
 }
 
 /// Orders the changes to one workspace's contexts and rules, which keeps its counts, names and default exact.
-async fn lock(store: &Store, workspace: WorkspaceId) -> Result<Tx> {
+async fn lock(store: &Store, workspace: WorkspaceId) -> Result<PlainTransaction> {
     let mut tx = store.begin().await?;
     sqlx::query!(
         "SELECT FROM pg_advisory_xact_lock(hashtextextended('contexts', $1))",
@@ -258,14 +258,18 @@ async fn lock(store: &Store, workspace: WorkspaceId) -> Result<Tx> {
     Ok(tx)
 }
 
-async fn owned(tx: &mut Tx, workspace: WorkspaceId, id: ContextId) -> Result<Result<(), Refusal>> {
+async fn owned(
+    tx: &mut PlainTransaction,
+    workspace: WorkspaceId,
+    id: ContextId,
+) -> Result<Result<(), Refusal>> {
     let found = get(&mut **tx, workspace, id).await?.ok_or(Refusal::Missing);
     Ok(found.and_then(|context| context.user_id.map(drop).ok_or(Refusal::ReadOnly)))
 }
 
 /// Checks the draft against the workspace's other contexts, and takes the default from them if it wants it.
 async fn make_room(
-    tx: &mut Tx,
+    tx: &mut PlainTransaction,
     workspace: WorkspaceId,
     id: Option<ContextId>,
     draft: &Draft,
@@ -288,7 +292,7 @@ async fn make_room(
 }
 
 async fn commit(
-    mut tx: Tx,
+    mut tx: PlainTransaction,
     workspace: WorkspaceId,
     id: ContextId,
 ) -> Result<Result<Context, Refusal>> {

@@ -3,7 +3,7 @@
 use scribe_domain::{UserId, WorkspaceId};
 use sqlx::PgExecutor;
 
-use crate::{Error, Tx};
+use crate::{Error, PlainTransaction};
 
 pub struct Installation {
     /// The [`Keyring::id`](super::Keyring::id) of the key that this database's secrets are encrypted under.
@@ -15,7 +15,7 @@ pub struct Installation {
 }
 
 /// Makes replicas that start together take turns, and so too two people who claim the first administrator's account.
-pub async fn lock(tx: &mut Tx) -> Result<(), Error> {
+pub async fn lock(tx: &mut PlainTransaction) -> Result<(), Error> {
     sqlx::query!("lock table installation in share row exclusive mode")
         .execute(&mut **tx)
         .await?;
@@ -31,7 +31,7 @@ pub async fn get(db: impl PgExecutor<'_>) -> Result<Option<Installation>, Error>
     .await?)
 }
 
-pub async fn record(tx: &mut Tx, installation: &Installation) -> Result<(), Error> {
+pub async fn record(tx: &mut PlainTransaction, installation: &Installation) -> Result<(), Error> {
     sqlx::query!(
         "insert into installation (key_id, workspace_id, operator_id) values ($1, $2, $3)",
         installation.key_id,

@@ -5,7 +5,7 @@ use scribe_domain::{ApiKeyId, Role, UserId, WorkspaceId};
 use sqlx::PgExecutor;
 
 use super::Digest;
-use crate::{Error, Tx};
+use crate::{Error, PlainTransaction};
 
 const PREFIX_CHARS: usize = 16;
 
@@ -30,7 +30,7 @@ pub struct NewKey {
     pub expires_at: Option<DateTime<Utc>>,
 }
 
-pub async fn insert(tx: &mut Tx, new: &NewKey, key: &str) -> Result<ApiKey, Error> {
+pub async fn insert(tx: &mut PlainTransaction, new: &NewKey, key: &str) -> Result<ApiKey, Error> {
     let digest = Digest::of(key);
     Ok(sqlx::query_as!(
         ApiKey,

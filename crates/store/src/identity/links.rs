@@ -7,7 +7,7 @@ use scribe_domain::UserId;
 use sqlx::{PgExecutor, types::Json};
 
 use super::{Digest, sessions::Review};
-use crate::{Error, Tx};
+use crate::{Error, PlainTransaction};
 
 pub enum Link {
     FirstAdmin,
@@ -44,7 +44,7 @@ pub async fn insert(
 }
 
 /// Uses the link up, if the transaction commits. A first administrator's link is void once there is one.
-pub async fn take(tx: &mut Tx, digest: &Digest) -> Result<Option<Link>, Error> {
+pub async fn take(tx: &mut PlainTransaction, digest: &Digest) -> Result<Option<Link>, Error> {
     let link = sqlx::query!(
         r#"delete from links
            where digest = $1 and expires_at > now()

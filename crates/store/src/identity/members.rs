@@ -2,7 +2,7 @@ use chrono::{DateTime, Utc};
 use scribe_domain::{Role, UserId, WorkspaceId};
 use sqlx::PgExecutor;
 
-use crate::{Error, Tx};
+use crate::{Error, PlainTransaction};
 
 pub struct Member {
     pub user_id: UserId,
@@ -31,7 +31,7 @@ pub async fn list(db: impl PgExecutor<'_>, workspace: WorkspaceId) -> Result<Vec
 
 /// Adds a member, or changes one's role.
 pub async fn put(
-    tx: &mut Tx,
+    tx: &mut PlainTransaction,
     workspace: WorkspaceId,
     user: UserId,
     role: Role,
@@ -49,7 +49,11 @@ pub async fn put(
 }
 
 /// The member's keys, personal secrets and assignments go too, so that adding them again revives nothing.
-pub async fn remove(tx: &mut Tx, workspace: WorkspaceId, user: UserId) -> Result<(), Error> {
+pub async fn remove(
+    tx: &mut PlainTransaction,
+    workspace: WorkspaceId,
+    user: UserId,
+) -> Result<(), Error> {
     sqlx::query!(
         "with keys as (delete from api_keys where workspace_id = $1 and user_id = $2),
               secrets as (delete from provider_secrets where workspace_id = $1 and user_id = $2),

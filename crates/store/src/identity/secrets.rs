@@ -6,7 +6,7 @@ use secrecy::SecretString;
 use sqlx::PgExecutor;
 
 use super::Keyring;
-use crate::{Error, Tx};
+use crate::{Error, PlainTransaction};
 
 const PURPOSE: &str = "provider secret";
 const HINT_CHARS: usize = 4;
@@ -30,7 +30,11 @@ pub struct NewSecret<'a> {
     pub value: &'a str,
 }
 
-pub async fn insert(tx: &mut Tx, keyring: &Keyring, new: NewSecret<'_>) -> Result<Secret, Error> {
+pub async fn insert(
+    tx: &mut PlainTransaction,
+    keyring: &Keyring,
+    new: NewSecret<'_>,
+) -> Result<Secret, Error> {
     let hint: String = new
         .value
         .chars()

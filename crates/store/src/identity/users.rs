@@ -5,7 +5,7 @@
 use scribe_domain::UserId;
 use sqlx::PgExecutor;
 
-use crate::{Error, Tx};
+use crate::{Error, PlainTransaction};
 
 #[derive(Clone)]
 pub struct User {
@@ -84,7 +84,7 @@ pub async fn ensure_service(db: impl PgExecutor<'_>, name: &str) -> Result<UserI
 
 /// The fields to change. `None` leaves one as it is.
 #[derive(Default)]
-pub struct Change<'a> {
+pub struct UserUpdate<'a> {
     pub name: Option<&'a str>,
     pub picture_url: Option<&'a str>,
     pub is_admin: Option<bool>,
@@ -93,10 +93,10 @@ pub struct Change<'a> {
 }
 
 /// A new password, or being disabled, also ends the user's sessions and voids their links.
-pub async fn change(
+pub async fn update(
     db: impl PgExecutor<'_>,
     user: UserId,
-    change: Change<'_>,
+    update: UserUpdate<'_>,
 ) -> Result<(), Error> {
     sqlx::query!(
         "with sessions as (delete from sessions where user_id = $1 and $7),
@@ -106,12 +106,12 @@ pub async fn change(
              disabled = coalesce($5, disabled), password_hash = coalesce($6, password_hash)
          where id = $1",
         user.0,
-        change.name,
-        change.picture_url,
-        change.is_admin,
-        change.disabled,
-        change.password_hash,
-        change.password_hash.is_some() || change.disabled == Some(true),
+        update.name,
+        update.picture_url,
+        update.is_admin,
+        update.disabled,
+        update.password_hash,
+        update.password_hash.is_some() || update.disabled == Some(true),
     )
     .execute(db)
     .await?;
@@ -165,7 +165,7 @@ pub async fn issuers(db: impl PgExecutor<'_>, user: UserId) -> Result<Vec<String
 
 /// False if the account is taken, or the user already has one at this issuer.
 pub async fn add_provider_account(
-    tx: &mut Tx,
+    tx: &mut PlainTransaction,
     user: UserId,
     issuer: &str,
     subject: &str,

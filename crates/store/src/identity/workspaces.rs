@@ -2,7 +2,7 @@ use chrono::{DateTime, Utc};
 use scribe_domain::{Role, UserId, WorkspaceId};
 use sqlx::PgExecutor;
 
-use crate::{Error, Tx};
+use crate::{Error, PlainTransaction};
 
 pub struct Workspace {
     pub id: WorkspaceId,
@@ -12,7 +12,11 @@ pub struct Workspace {
     pub updated_at: DateTime<Utc>,
 }
 
-pub async fn create(tx: &mut Tx, name: &str, owner: UserId) -> Result<Workspace, Error> {
+pub async fn create(
+    tx: &mut PlainTransaction,
+    name: &str,
+    owner: UserId,
+) -> Result<Workspace, Error> {
     Ok(sqlx::query_as!(
         Workspace,
         "insert into workspaces (name, owner_id) values ($1, $2) returning *",
@@ -52,7 +56,7 @@ pub async fn rename(
 }
 
 /// Orders the changes to one workspace's members, keys and secrets. False if there is no such workspace.
-pub async fn lock(tx: &mut Tx, workspace: WorkspaceId) -> Result<bool, Error> {
+pub async fn lock(tx: &mut PlainTransaction, workspace: WorkspaceId) -> Result<bool, Error> {
     let row = sqlx::query!(
         "select id from workspaces where id = $1 for update",
         workspace.0
@@ -61,7 +65,7 @@ pub async fn lock(tx: &mut Tx, workspace: WorkspaceId) -> Result<bool, Error> {
 }
 
 /// How many workspaces the user has made. The count holds until the transaction ends.
-pub async fn count_owned(tx: &mut Tx, owner: UserId) -> Result<i64, Error> {
+pub async fn count_owned(tx: &mut PlainTransaction, owner: UserId) -> Result<i64, Error> {
     sqlx::query!("select id from users where id = $1 for update", owner.0)
         .fetch_one(&mut **tx)
         .await?;

@@ -10,7 +10,7 @@ use serde_json::json;
 use sqlx::PgExecutor;
 
 use super::{ONE_JOB, Task, stopped_event};
-use crate::{Change, Event, Result};
+use crate::{Event, Result, Transaction};
 
 /// A job under a lease.
 #[derive(Clone, Debug)]
@@ -124,7 +124,7 @@ pub struct Segments {
 /// Records how far the attempt is, with the line being read and the last one read, in their stored form. It is the
 /// fence for whatever else the change writes: on `false` the caller must roll back.
 pub async fn report(
-    change: &mut Change,
+    tx: &mut Transaction,
     claim: &Claim,
     segments: Segments,
     current: Option<&str>,
@@ -143,7 +143,7 @@ pub async fn report(
         current,
         last
     );
-    Ok(reported.execute(&mut **change).await?.rows_affected() == 1)
+    Ok(reported.execute(&mut **tx).await?.rows_affected() == 1)
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -165,7 +165,7 @@ pub enum Ending {
 }
 
 /// The fence of an attempt's last transaction. On `false` the caller must roll back.
-pub async fn end(change: &mut Change, claim: &Claim, ending: Ending) -> Result<bool> {
+pub async fn end(tx: &mut Transaction, claim: &Claim, ending: Ending) -> Result<bool> {
     use AttemptOutcome as Outcome;
     let (status, outcome, failure) = match ending {
         Ending::Completed { .. } => (JobStatus::Completed, Some(Outcome::Completed), None),
@@ -221,12 +221,12 @@ pub async fn end(change: &mut Change, claim: &Claim, ending: Ending) -> Result<b
         segments.map(|segments| segments.completed),
         segments.map(|segments| segments.failed)
     )
-    .fetch_one(&mut **change)
+    .fetch_one(&mut **tx)
     .await?;
 
     if held && let Some(event) = last_event(claim, ending) {
-        change.charge(-ONE_JOB);
-        change.emit(event);
+        tx.charge(-ONE_JOB);
+        tx.emit(event);
     }
     Ok(held)
 }

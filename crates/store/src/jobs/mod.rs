@@ -12,7 +12,7 @@ use scribe_domain::{
 use serde_json::json;
 use sqlx::types::Json;
 
-use crate::{Change, Event, Result};
+use crate::{Event, Result, Transaction};
 
 pub(crate) const ONE_JOB: Usage = Usage {
     active_jobs: 1,
@@ -51,7 +51,7 @@ pub struct NewJob<'a> {
 }
 
 /// Queues a job. The image's active job is answered instead if it asks for the same, and superseded if not.
-pub async fn enqueue(change: &mut Change, job: NewJob<'_>) -> Result<JobId> {
+pub async fn enqueue(tx: &mut Transaction, job: NewJob<'_>) -> Result<JobId> {
     let ImageKey {
         workspace,
         item,
@@ -64,7 +64,7 @@ pub async fn enqueue(change: &mut Change, job: NewJob<'_>) -> Result<JobId> {
         item.0,
         image.0
     )
-    .fetch_optional(&mut **change)
+    .fetch_optional(&mut **tx)
     .await?;
     if let Some(active) = active {
         let same_task = active.replaces == (job.task == Task::Replace);
@@ -74,7 +74,7 @@ pub async fn enqueue(change: &mut Change, job: NewJob<'_>) -> Result<JobId> {
         {
             return Ok(active.id);
         }
-        stop(change, &[active.id], JobStatus::Superseded).await?;
+        stop(tx, &[active.id], JobStatus::Superseded).await?;
     }
 
     let id = sqlx::query_scalar!(
@@ -90,16 +90,16 @@ pub async fn enqueue(change: &mut Change, job: NewJob<'_>) -> Result<JobId> {
         job.max_attempts,
         job.task == Task::Replace
     )
-    .fetch_one(&mut **change)
+    .fetch_one(&mut **tx)
     .await?;
-    change.charge(ONE_JOB);
-    change.queued_job = true;
+    tx.charge(ONE_JOB);
+    tx.queued_job = true;
     Ok(id)
 }
 
 /// Cancels or supersedes those of `jobs` that are active, and takes their leases away. Answers how many.
-pub async fn stop(change: &mut Change, jobs: &[JobId], status: JobStatus) -> Result<usize> {
-    let workspace = change.workspace();
+pub async fn stop(tx: &mut Transaction, jobs: &[JobId], status: JobStatus) -> Result<usize> {
+    let workspace = tx.workspace();
     let failure = (status == JobStatus::Canceled).then_some(Failure::Canceled);
     let stopped = sqlx::query!(
         "UPDATE jobs SET status = $3, failure = $4, lease_token = NULL, current_annotation = NULL, updated_at = now()
@@ -111,7 +111,7 @@ pub async fn stop(change: &mut Change, jobs: &[JobId], status: JobStatus) -> Res
         status.as_str(),
         failure.map(Failure::as_str)
     )
-    .fetch_all(&mut **change)
+    .fetch_all(&mut **tx)
     .await?;
     // A statement of its own, to see an attempt that began while the one above waited.
     sqlx::query!(
@@ -122,17 +122,17 @@ pub async fn stop(change: &mut Change, jobs: &[JobId], status: JobStatus) -> Res
         status.as_str(),
         failure.map(Failure::as_str)
     )
-    .execute(&mut **change)
+    .execute(&mut **tx)
     .await?;
 
     for job in &stopped {
-        change.charge(-ONE_JOB);
+        tx.charge(-ONE_JOB);
         let image = ImageKey {
             workspace,
             item: job.item_id,
             image: job.image_id,
         };
-        change.emit(stopped_event(
+        tx.emit(stopped_event(
             image,
             job.input_revision,
             job.id,

@@ -5,7 +5,7 @@ use std::time::Duration;
 use scribe_domain::{Failure, WorkspaceId};
 use sqlx::PgExecutor;
 
-use crate::{Change, Result};
+use crate::{Result, Transaction};
 
 pub struct Outage {
     /// Since the service last answered, this one included.
@@ -13,28 +13,28 @@ pub struct Outage {
     pub seconds: f64,
 }
 
-pub async fn record(change: &mut Change, service: &str, failure: Failure) -> Result<Outage> {
+pub async fn record(tx: &mut Transaction, service: &str, failure: Failure) -> Result<Outage> {
     let outage = sqlx::query_as!(
         Outage,
         r#"INSERT INTO outages AS o (workspace_id, service, failure) VALUES ($1, $2, $3)
            ON CONFLICT (workspace_id, service) DO UPDATE SET failure = $3, failures = o.failures + 1
            RETURNING failures, extract(epoch FROM now() - started_at)::float8 AS "seconds!""#,
-        change.workspace().0,
+        tx.workspace().0,
         service,
         failure.as_str()
     );
-    Ok(outage.fetch_one(&mut **change).await?)
+    Ok(outage.fetch_one(&mut **tx).await?)
 }
 
 /// Lets one job try the service after `pause`.
-pub async fn pause(change: &mut Change, service: &str, pause: Duration) -> Result<()> {
+pub async fn pause(tx: &mut Transaction, service: &str, pause: Duration) -> Result<()> {
     sqlx::query!(
         "UPDATE outages SET probe_at = now() + make_interval(secs => $3) WHERE workspace_id = $1 AND service = $2",
-        change.workspace().0,
+        tx.workspace().0,
         service,
         pause.as_secs_f64()
     )
-    .execute(&mut **change)
+    .execute(&mut **tx)
     .await?;
     Ok(())
 }

@@ -6,7 +6,7 @@ use sqlx::PgExecutor;
 
 use super::{canvas, codec, off_thread};
 use crate::{
-    Change, Result, Timestamp,
+    Result, Timestamp, Transaction,
     images::{Image, image_from_row},
 };
 
@@ -19,14 +19,14 @@ pub struct Marked {
 }
 
 /// Freezes the page's newest revision, or with `marked` false withdraws the mark. The caller has locked the page.
-pub async fn set(change: &mut Change, image: ImageKey, marked: bool) -> Result<()> {
+pub async fn set(tx: &mut Transaction, image: ImageKey, marked: bool) -> Result<()> {
     let freed = sqlx::query_scalar!(
         "DELETE FROM ground_truth WHERE (workspace_id, item_id, image_id) = ($1, $2, $3) RETURNING octet_length(content)",
         image.workspace.0,
         image.item.0,
         image.image.0
     );
-    let freed = freed.fetch_optional(&mut **change).await?;
+    let freed = freed.fetch_optional(&mut **tx).await?;
     let taken = sqlx::query_scalar!(
         "INSERT INTO ground_truth (workspace_id, item_id, image_id, revision, content, run_id)
          SELECT $1, $2, $3, p.revision, p.content, c.run_id
@@ -38,8 +38,8 @@ pub async fn set(change: &mut Change, image: ImageKey, marked: bool) -> Result<(
         image.image.0,
         marked
     );
-    let taken = taken.fetch_optional(&mut **change).await?;
-    change.charge(Usage::database_bytes(
+    let taken = taken.fetch_optional(&mut **tx).await?;
+    tx.charge(Usage::database_bytes(
         (taken.flatten().unwrap_or(0) - freed.flatten().unwrap_or(0)).into(),
     ));
     Ok(())

@@ -16,7 +16,7 @@ use scribe_domain::{ImageKey, Revision};
 use sqlx::PgExecutor;
 pub use write::{NextRevision, Written, commit, create};
 
-use crate::{Change, Result, Timestamp, images::Image};
+use crate::{Result, Timestamp, Transaction, images::Image};
 
 /// The newest revision of a page, as it was read.
 #[derive(Clone)]
@@ -87,7 +87,7 @@ pub async fn get(db: impl PgExecutor<'_>, site: &Site, image: &Image) -> Result<
     decoded(row.fetch_optional(db).await?, site, image).await
 }
 
-pub async fn lock(change: &mut Change, site: &Site, image: &Image) -> Result<Option<Current>> {
+pub async fn lock(tx: &mut Transaction, site: &Site, image: &Image) -> Result<Option<Current>> {
     let ImageKey {
         workspace,
         item,
@@ -101,17 +101,17 @@ pub async fn lock(change: &mut Change, site: &Site, image: &Image) -> Result<Opt
         item.0,
         id.0
     );
-    decoded(row.fetch_optional(&mut **change).await?, site, image).await
+    decoded(row.fetch_optional(&mut **tx).await?, site, image).await
 }
 
-pub async fn lock_revision(change: &mut Change, image: ImageKey) -> Result<Option<Revision>> {
+pub async fn lock_revision(tx: &mut Transaction, image: ImageKey) -> Result<Option<Revision>> {
     let revision = sqlx::query_scalar!(
         "SELECT revision FROM pages WHERE (workspace_id, item_id, image_id) = ($1, $2, $3) FOR UPDATE",
         image.workspace.0,
         image.item.0,
         image.image.0
     );
-    Ok(revision.fetch_optional(&mut **change).await?)
+    Ok(revision.fetch_optional(&mut **tx).await?)
 }
 
 /// A page and the lines of its current baseline, from one moment.

@@ -20,8 +20,8 @@ pub async fn reindex(store: &Store, site: &Site) -> Result<u64> {
         let Some(image) = images::get(store.pool(), row.workspace_id, row.image_id).await? else {
             continue;
         };
-        let mut change = store.change(row.workspace_id).await?;
-        let Some(current) = super::lock(&mut change, site, &image).await? else {
+        let mut tx = store.transaction(row.workspace_id).await?;
+        let Some(current) = super::lock(&mut tx, site, &image).await? else {
             continue;
         };
         let freed = sqlx::query_scalar!(
@@ -30,7 +30,7 @@ pub async fn reindex(store: &Store, site: &Site) -> Result<u64> {
                SELECT coalesce(sum(bytes), 0) AS "bytes!" FROM gone"#,
             after.0
         );
-        let freed = freed.fetch_one(&mut *change).await?;
+        let freed = freed.fetch_one(&mut *tx).await?;
         let rows = IndexRows::from(current.page.index_changes(None).upserts);
         sqlx::query!(
             "INSERT INTO page_lines (workspace_id, item_id, image_id, key, text, next, bounds)
@@ -44,10 +44,10 @@ pub async fn reindex(store: &Store, site: &Site) -> Result<u64> {
             &rows.nexts as _,
             &rows.bounds
         )
-        .execute(&mut *change)
+        .execute(&mut *tx)
         .await?;
-        change.charge(Usage::database_bytes(rows.bytes() - freed));
-        change.commit(Limit::None).await?;
+        tx.charge(Usage::database_bytes(rows.bytes() - freed));
+        tx.commit(Limit::None).await?;
         count += 1;
     }
     Ok(count)

@@ -5,7 +5,7 @@ use scribe_domain::{ContextId, Revision, RunId, Usage};
 use sqlx::PgExecutor;
 
 use super::{canvas, codec, off_thread};
-use crate::{Change, Result, Timestamp, images::Image};
+use crate::{Result, Timestamp, Transaction, images::Image};
 
 pub struct Run {
     pub id: RunId,
@@ -22,7 +22,7 @@ pub struct Run {
 
 /// Adds a baseline and makes it the current one. Call it after writing the revision that it belongs to.
 pub async fn record(
-    change: &mut Change,
+    tx: &mut Transaction,
     image: &Image,
     id: RunId,
     baseline: &Page,
@@ -54,9 +54,9 @@ pub async fn record(
         content,
         lines
     )
-    .fetch_one(&mut **change)
+    .fetch_one(&mut **tx)
     .await?;
-    change.charge(Usage::database_bytes((content.len() + lines.len()) as i64));
+    tx.charge(Usage::database_bytes((content.len() + lines.len()) as i64));
     Ok(())
 }
 

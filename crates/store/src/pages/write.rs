@@ -8,7 +8,7 @@ use scribe_domain::{Author, ImageKey, Revision, RevisionCause, Usage};
 use uuid::Uuid;
 
 use super::{Current, codec, off_thread};
-use crate::{Change, Error, Result, Timestamp, images::Image};
+use crate::{Error, Result, Timestamp, Transaction, images::Image};
 
 /// Every so many revisions history keeps a whole page, which bounds the deltas that reading one applies.
 const WHOLE_EVERY: i64 = 64;
@@ -107,7 +107,7 @@ impl NextRevision {
 
 /// Gives a new image its first revision.
 pub async fn create(
-    change: &mut Change,
+    tx: &mut Transaction,
     image: &Image,
     page: &Page,
     author: &Author,
@@ -121,7 +121,7 @@ pub async fn create(
         image.item.0,
         image.image.0
     )
-    .execute(&mut **change)
+    .execute(&mut **tx)
     .await?;
     let first = NextRevision {
         image,
@@ -134,14 +134,14 @@ pub async fn create(
         stored: Arc::default(),
         correction_distance: None,
     };
-    commit(change, first, RevisionCause::Ingest, Some(author))
+    commit(tx, first, RevisionCause::Ingest, Some(author))
         .await?
         .ok_or(Error::Corrupt("page"))
 }
 
 /// Compares and swaps. `None` means that another revision came first, or the page is gone; nothing was written.
 pub async fn commit(
-    change: &mut Change,
+    tx: &mut Transaction,
     next: NextRevision,
     cause: RevisionCause,
     author: Option<&Author>,
@@ -200,10 +200,10 @@ pub async fn commit(
         &rows.bounds,
         next.correction_distance
     );
-    let Some(row) = row.fetch_optional(&mut **change).await? else {
+    let Some(row) = row.fetch_optional(&mut **tx).await? else {
         return Ok(None);
     };
-    change.charge(Usage::database_bytes(
+    tx.charge(Usage::database_bytes(
         (next.content.len() + next.previous.len()) as i64 + rows.bytes()
             - next.replaced_bytes as i64
             - row.unindexed,

@@ -6,7 +6,7 @@ use scribe_domain::{ImageId, IntentKind, ItemId, MalformedId, WorkspaceId};
 use sqlx::PgExecutor;
 
 use crate::{
-    Change, Result,
+    Result, Transaction,
     intents::{self, Intent},
 };
 
@@ -43,28 +43,28 @@ impl FromStr for Subject {
 }
 
 pub async fn mirror_subjects(
-    change: &mut Change,
+    tx: &mut Transaction,
     subjects: impl IntoIterator<Item = Subject>,
 ) -> Result<()> {
     let work: Vec<_> = subjects
         .into_iter()
         .map(|subject| (subject.to_string(), subject.to_string()))
         .collect();
-    change.changed_public = true;
-    intents::enqueue(change, IntentKind::Mirror, &work, Duration::ZERO).await
+    tx.changed_public = true;
+    intents::enqueue(tx, IntentKind::Mirror, &work, Duration::ZERO).await
 }
 
 /// Promises to run the subject of `intent` again after `delay`, whatever becomes of this run. Answers the name under
 /// which that can be withdrawn.
 pub async fn look_again(
-    change: &mut Change,
+    tx: &mut Transaction,
     intent: &Intent,
     cause: impl fmt::Display,
     delay: Duration,
 ) -> Result<String> {
     let name = format!("{} after {cause}", intent.lane);
     intents::enqueue(
-        change,
+        tx,
         IntentKind::Mirror,
         &[(intent.lane.clone(), name.clone())],
         delay,
@@ -74,14 +74,14 @@ pub async fn look_again(
 }
 
 /// For a change that shows in an item's manifests, such as its name or the order of its pages.
-pub async fn mirror_item(change: &mut Change, item: ItemId) -> Result<()> {
+pub async fn mirror_item(tx: &mut Transaction, item: ItemId) -> Result<()> {
     let published = sqlx::query_scalar!(
         "SELECT image_id FROM publications WHERE workspace_id = $1 AND item_id = $2",
-        change.workspace().0,
+        tx.workspace().0,
         item.0
     );
-    let published = published.fetch_all(&mut **change).await?;
-    super::mirror_images(change, item, &published).await
+    let published = published.fetch_all(&mut **tx).await?;
+    super::mirror_images(tx, item, &published).await
 }
 
 pub async fn workspaces_with_images(db: impl PgExecutor<'_>) -> Result<Vec<WorkspaceId>> {
@@ -93,17 +93,17 @@ pub async fn workspaces_with_images(db: impl PgExecutor<'_>) -> Result<Vec<Works
 }
 
 /// Promises every published page of the workspace again, or with `unpublished` every page. Answers how many.
-pub async fn mirror_again(change: &mut Change, unpublished: bool) -> Result<usize> {
+pub async fn mirror_again(tx: &mut Transaction, unpublished: bool) -> Result<usize> {
     let rows = sqlx::query!(
         "SELECT m.id, m.item_id FROM item_images m
          WHERE m.workspace_id = $1 AND ($2 OR EXISTS (SELECT FROM publications WHERE image_id = m.id))",
-        change.workspace().0,
+        tx.workspace().0,
         unpublished
     );
-    let rows = rows.fetch_all(&mut **change).await?;
+    let rows = rows.fetch_all(&mut **tx).await?;
     let subjects = rows
         .iter()
         .flat_map(|row| [Subject::Image(row.id), Subject::Item(row.item_id)]);
-    mirror_subjects(change, subjects.collect::<std::collections::HashSet<_>>()).await?;
+    mirror_subjects(tx, subjects.collect::<std::collections::HashSet<_>>()).await?;
     Ok(rows.len())
 }

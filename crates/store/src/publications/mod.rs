@@ -16,7 +16,7 @@ use scribe_document::page::{Page, Site};
 use scribe_domain::{ImageId, ItemId, PageState, Revision, Usage};
 
 use crate::{
-    Change, Error, Result, Timestamp,
+    Error, Result, Timestamp, Transaction,
     images::{Image, image_from_row},
     ledger::ROW_BYTES,
 };
@@ -51,7 +51,7 @@ pub struct Locked {
 
 /// Locks the pages of an item that the caller has touched, or `only` these, and answers them in the item's order.
 pub async fn lock(
-    change: &mut Change,
+    tx: &mut Transaction,
     item: ItemId,
     only: Option<&[ImageId]>,
 ) -> Result<Vec<Locked>> {
@@ -67,20 +67,20 @@ pub async fn lock(
            FROM p JOIN item_images m ON (m.workspace_id, m.item_id, m.id) = (p.workspace_id, p.item_id, p.image_id)
            LEFT JOIN publications b ON (b.workspace_id, b.item_id, b.image_id) = (m.workspace_id, m.item_id, m.id)
            ORDER BY m.position"#,
-        change.workspace().0,
+        tx.workspace().0,
         item.0,
         only as _
     );
-    Ok(locked.fetch_all(&mut **change).await?)
+    Ok(locked.fetch_all(&mut **tx).await?)
 }
 
 /// Makes the newest revision of these locked pages the public one, and answers the snapshots.
 pub async fn publish(
-    change: &mut Change,
+    tx: &mut Transaction,
     item: ItemId,
     pages: &[ImageId],
 ) -> Result<Vec<Snapshot>> {
-    remove(change, item, Some(pages)).await?;
+    remove(tx, item, Some(pages)).await?;
     let rows = sqlx::query!(
         r#"WITH b AS (
                INSERT INTO publications (image_id, workspace_id, item_id, revision, content)
@@ -92,7 +92,7 @@ pub async fn publish(
                   b.content AS "content!"
            FROM b JOIN item_images m ON (m.workspace_id, m.item_id, m.id) = (b.workspace_id, b.item_id, b.image_id)
            ORDER BY m.position"#,
-        change.workspace().0,
+        tx.workspace().0,
         item.0,
         pages as _
     );
@@ -102,8 +102,8 @@ pub async fn publish(
         content: row.content,
         image: image_from_row!(row),
     });
-    let snapshots = snapshots.fetch_all(&mut **change).await?;
-    change.charge(Usage::database_bytes(
+    let snapshots = snapshots.fetch_all(&mut **tx).await?;
+    tx.charge(Usage::database_bytes(
         snapshots
             .iter()
             .map(|it| ROW_BYTES + it.content.len() as i64)
@@ -113,12 +113,12 @@ pub async fn publish(
 }
 
 /// Promises to bring the mirror up to date for these images and their item's manifest. Call it once, after the writes.
-pub async fn mirror_images(change: &mut Change, item: ItemId, images: &[ImageId]) -> Result<()> {
+pub async fn mirror_images(tx: &mut Transaction, item: ItemId, images: &[ImageId]) -> Result<()> {
     if images.is_empty() {
         return Ok(());
     }
     mirror_subjects(
-        change,
+        tx,
         images
             .iter()
             .map(|&image| Subject::Image(image))
@@ -129,13 +129,13 @@ pub async fn mirror_images(change: &mut Change, item: ItemId, images: &[ImageId]
 
 /// Unpublishes the pages of an item that the caller has touched, or `only` these. Answers what was public.
 pub async fn withdraw(
-    change: &mut Change,
+    tx: &mut Transaction,
     item: ItemId,
     only: Option<&[ImageId]>,
 ) -> Result<Vec<(ImageId, Revision)>> {
-    let removed = remove(change, item, only).await?;
+    let removed = remove(tx, item, only).await?;
     mirror_images(
-        change,
+        tx,
         item,
         &removed.iter().map(|&(image, _)| image).collect::<Vec<_>>(),
     )
@@ -144,7 +144,7 @@ pub async fn withdraw(
 }
 
 async fn remove(
-    change: &mut Change,
+    tx: &mut Transaction,
     item: ItemId,
     only: Option<&[ImageId]>,
 ) -> Result<Vec<(ImageId, Revision)>> {
@@ -152,12 +152,12 @@ async fn remove(
         r#"DELETE FROM publications
            WHERE workspace_id = $1 AND item_id = $2 AND ($3::bigint[] IS NULL OR image_id = ANY ($3))
            RETURNING image_id, revision, octet_length(content) AS "bytes!""#,
-        change.workspace().0,
+        tx.workspace().0,
         item.0,
         only as _
     );
-    let rows = rows.fetch_all(&mut **change).await?;
-    change.charge(-Usage::database_bytes(
+    let rows = rows.fetch_all(&mut **tx).await?;
+    tx.charge(-Usage::database_bytes(
         rows.iter()
             .map(|row| ROW_BYTES + i64::from(row.bytes))
             .sum(),

@@ -15,12 +15,12 @@ use super::{sealed, snapshot};
 
 const MARK: &str = "scribe-backups";
 
-pub struct Shelf {
+pub struct BackupRoot {
     root: PathBuf,
     _lock: File,
 }
 
-impl Shelf {
+impl BackupRoot {
     pub fn is_at(root: &Path) -> bool {
         root.join(MARK).is_file()
     }
@@ -49,9 +49,9 @@ impl Shelf {
             .append(true)
             .open(root.join(MARK))
             .with_context(unwritable)?;
-        let shelf = Self::locked(root, mark.try_lock(), mark)?;
-        shelf.clear_unfinished().with_context(unwritable)?;
-        Ok(shelf)
+        let backup_root = Self::locked(root, mark.try_lock(), mark)?;
+        backup_root.clear_unfinished().with_context(unwritable)?;
+        Ok(backup_root)
     }
 
     fn locked(root: &Path, attempt: Result<(), TryLockError>, mark: File) -> anyhow::Result<Self> {

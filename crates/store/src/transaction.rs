@@ -13,7 +13,7 @@ use serde::Serialize;
 use serde_json::Value;
 use sqlx::PgConnection;
 
-use crate::{Error, Result, Store, Tx, ledger};
+use crate::{Error, PlainTransaction, Result, Store, ledger};
 
 /// A row of the event outbox.
 #[derive(Debug, Serialize)]
@@ -69,9 +69,9 @@ pub enum Limit {
 }
 
 /// Dereferences to its connection. Dropping it rolls everything back.
-pub struct Change {
+pub struct Transaction {
     store: Store,
-    tx: Tx,
+    inner: PlainTransaction,
     workspace: WorkspaceId,
     usage: Usage,
     events: Vec<Event>,
@@ -82,11 +82,11 @@ pub struct Change {
     pub(crate) changed_public: bool,
 }
 
-impl Change {
-    pub(crate) fn new(store: Store, tx: Tx, workspace: WorkspaceId) -> Self {
+impl Transaction {
+    pub(crate) fn new(store: Store, inner: PlainTransaction, workspace: WorkspaceId) -> Self {
         Self {
             store,
-            tx,
+            inner,
             workspace,
             usage: Usage::NONE,
             events: Vec::new(),
@@ -125,16 +125,16 @@ impl Change {
     pub async fn commit(self, limit: Limit) -> Result<()> {
         let Self {
             store,
-            mut tx,
+            mut inner,
             workspace,
             mut usage,
             ..
         } = self;
         if let Some(reservation) = self.drawn_on {
-            usage += -ledger::draw(&mut tx, workspace, reservation, usage).await?;
+            usage += -ledger::draw(&mut inner, workspace, reservation, usage).await?;
         }
         for reservation in self.released {
-            usage += -ledger::release(&mut tx, workspace, reservation).await?;
+            usage += -ledger::release(&mut inner, workspace, reservation).await?;
         }
 
         let quotas = store.quotas();
@@ -144,12 +144,12 @@ impl Change {
                 .map_or(Ok(()), |resource| Err(Error::Quota { scope, resource }))
         };
         let deployment = match limit {
-            Limit::Admission => Some(ledger::lock_deployment(&mut tx).await?),
+            Limit::Admission => Some(ledger::lock_deployment(&mut inner).await?),
             Limit::Correction | Limit::None => None,
         };
         let mut queued_intent = self.queued_intent;
         if usage != Usage::NONE || !self.events.is_empty() {
-            let posted = ledger::post(&mut tx, workspace, usage, &self.events).await?;
+            let posted = ledger::post(&mut inner, workspace, usage, &self.events).await?;
             queued_intent |= posted.deliveries;
             match limit {
                 Limit::Admission => within("workspace", posted.total, quotas.workspace)?,
@@ -164,7 +164,7 @@ impl Change {
         if let Some(before) = deployment {
             within("deployment", before + usage, quotas.deployment)?;
         }
-        tx.commit().await?;
+        inner.commit().await?;
 
         let wakeups = store.wakeups();
         if self.changed_public {
@@ -184,16 +184,16 @@ impl Change {
     }
 }
 
-impl Deref for Change {
+impl Deref for Transaction {
     type Target = PgConnection;
 
     fn deref(&self) -> &PgConnection {
-        &self.tx
+        &self.inner
     }
 }
 
-impl DerefMut for Change {
+impl DerefMut for Transaction {
     fn deref_mut(&mut self) -> &mut PgConnection {
-        &mut self.tx
+        &mut self.inner
     }
 }
