@@ -2,6 +2,7 @@
 //! panics where a test should fail.
 
 pub mod fixtures;
+mod inputs;
 mod s3;
 mod server;
 mod stand_in;
@@ -10,6 +11,7 @@ mod triplet;
 
 use std::time::Duration;
 
+pub use inputs::{corpus, skip};
 pub use s3::S3;
 pub use server::{Overrides, Server, command, stdout, variables};
 pub use stand_in::{Asked, StandIn};

@@ -5,7 +5,7 @@ use std::{io::ErrorKind, net::TcpListener, process::Stdio};
 use tempfile::TempDir;
 use tokio::process::{Child, Command};
 
-use super::eventually;
+use super::{eventually, skip};
 
 const KEY: &str = "only-for-tests";
 
@@ -16,7 +16,7 @@ pub struct S3 {
 }
 
 impl S3 {
-    /// `None` after saying that the test is skipped.
+    /// `None` after a [`skip`].
     pub async fn start() -> Option<Self> {
         // Another process may take a port between our choosing it and the server's binding it.
         for _ in 0..3 {
@@ -77,7 +77,7 @@ impl S3 {
             .kill_on_drop(true);
         let server = match command.spawn() {
             Err(error) if error.kind() == ErrorKind::NotFound => {
-                eprintln!("skipped: SeaweedFS's weed is not on the PATH");
+                skip("what needs S3 is left out, since SeaweedFS's weed is not on the PATH");
                 return None;
             }
             server => server.unwrap(),

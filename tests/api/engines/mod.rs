@@ -1,6 +1,6 @@
 //! The print and handwriting engines, and their weights.
 //!
-//! Tests that run a model find its weights through `SCRIBE_TEST_MODELS`, and say that they were skipped without them.
+//! Tests that run a model find its weights through `SCRIBE_TEST_MODELS`.
 
 mod reading;
 mod weights;
@@ -8,9 +8,9 @@ mod weights;
 use scribe_proto::{rpc, v1 as pb};
 use scribe_weights::{Folder, Model};
 
-use crate::harness::TestApp;
+use crate::harness::{TestApp, skip};
 
-/// The folder, if it has what this system context needs.
+/// The folder, if it has what this system context needs, or else `None` after a [`skip`].
 fn weights_for(context: &str) -> Option<String> {
     let folder = std::env::var("SCRIBE_TEST_MODELS").ok();
     let has = |folder: &String| {
@@ -20,7 +20,9 @@ fn weights_for(context: &str) -> Option<String> {
     };
     let folder = folder.filter(has);
     if folder.is_none() {
-        eprintln!("skipped: SCRIBE_TEST_MODELS names no folder with the weights for {context}");
+        skip(&format!(
+            "SCRIBE_TEST_MODELS names no folder with the weights for {context}"
+        ));
     }
     folder
 }

@@ -214,12 +214,3 @@ pub async fn refusal(command: &mut Command) -> String {
 pub fn code<T>(result: Result<T, ConnectError>) -> Code {
     result.err().expect("the call succeeded").code
 }
-
-/// The public corpus, or `None` after saying that the test is skipped.
-pub fn corpus() -> Option<std::path::PathBuf> {
-    let corpus = std::env::var_os("SCRIBE_CORPUS").map(Into::into);
-    if corpus.is_none() {
-        eprintln!("skipped: SCRIBE_CORPUS is not set");
-    }
-    corpus
-}

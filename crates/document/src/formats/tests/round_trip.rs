@@ -174,13 +174,13 @@ fn characters_that_xml_forbids_are_never_written() {
 
 #[test]
 fn exports_pass_their_schemas() {
-    let Ok(corpus) = std::env::var("SCRIBE_CORPUS") else {
-        return eprintln!("skipped: SCRIBE_CORPUS is not set");
+    let Some(corpus) = scribe_testkit::corpus() else {
+        return;
     };
     proptest!(seeded(16), |(original in page(ANY_GAP))| {
         for (format, schema) in [(Format::Alto, "alto-4-4.xsd"), (Format::Page, "pagecontent-2019-07-15.xsd")] {
             let mut xmllint = Command::new("xmllint");
-            xmllint.args(["--nonet", "--noout", "--schema", &format!("{corpus}/schemas/{schema}"), "-"]);
+            xmllint.args(["--nonet", "--noout", "--schema", &format!("{}/schemas/{schema}", corpus.display()), "-"]);
             let mut child = xmllint.stdin(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
             child.stdin.take().unwrap().write_all(format.write(&original, SOURCE).as_bytes()).unwrap();
             let output = child.wait_with_output().unwrap();
