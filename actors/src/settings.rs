@@ -192,6 +192,9 @@ impl Outbox {
 pub struct Retention {
     #[serde(with = "humantime_serde")]
     pub events: Duration,
+    /// From its event, however often it is resent.
+    #[serde(with = "humantime_serde")]
+    pub webhook_deliveries: Duration,
     #[serde(with = "humantime_serde")]
     pub audits: Duration,
     #[serde(with = "humantime_serde")]
@@ -205,6 +208,7 @@ impl Default for Retention {
     fn default() -> Self {
         Self {
             events: days(7),
+            webhook_deliveries: days(30),
             audits: days(90),
             idempotency_keys: days(30),
             interval: Duration::from_secs(30),

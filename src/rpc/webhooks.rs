@@ -141,6 +141,8 @@ fn webhook_view(workspace: WorkspaceId, webhook: Webhook) -> pb::WebhookSubscrip
         },
         pending_deliveries: webhook.pending as u32,
         failed_deliveries: webhook.failed as u32,
+        expired_deliveries: webhook.expired as u64,
+        last_expired_at: webhook.last_expired_at.map(timestamp).unwrap_or_default(),
         last_delivered_at: webhook.last_delivered_at.map(timestamp).unwrap_or_default(),
     }
 }

@@ -188,6 +188,10 @@ impl Settings {
             "events.keep_alive must be more than 0s"
         );
         ensure!(
+            !settings.retention.webhook_deliveries.is_zero(),
+            "retention.webhook_deliveries must be more than 0s"
+        );
+        ensure!(
             !settings.retention.interval.is_zero(),
             "retention.interval must be more than 0s"
         );

@@ -1,5 +1,5 @@
 use ractor::{Actor, ActorProcessingErr, ActorRef, RpcReplyPort};
-use scribe_store::{Limit, identity, ledger, retention};
+use scribe_store::{Limit, identity, ledger, retention, webhooks};
 use tokio_util::task::AbortOnDropHandle;
 
 use crate::{Actors, tree::send_periodically};
@@ -43,6 +43,15 @@ async fn sweep(actors: &Actors) -> scribe_store::Result<()> {
         let mut tx = store.transaction(workspace).await?;
         tx.release(reservation);
         tx.commit(Limit::None).await?;
+    }
+    for lost in webhooks::expire_deliveries(store.pool(), keep.webhook_deliveries).await? {
+        let (workspace, webhook) = (lost.workspace.0, lost.webhook.0);
+        tracing::warn!(
+            workspace,
+            webhook,
+            lost.deliveries,
+            "webhook deliveries expired unsent"
+        );
     }
     retention::prune_events(store.pool(), keep.events).await?;
     retention::prune_records(store.pool(), keep.idempotency_keys, keep.audits).await?;

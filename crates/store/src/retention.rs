@@ -7,7 +7,7 @@ use sqlx::{PgExecutor, PgPool};
 use crate::Result;
 
 /// Events go from the front of each outbox only, so that a stream can tell whether it has missed any. One that a
-/// webhook still waits for stays behind.
+/// webhook still waits for stays behind, until [`crate::webhooks::expire_deliveries`] gives its delivery up.
 pub async fn prune_events(db: &PgPool, keep: Duration) -> Result<()> {
     let fronts = sqlx::query!(
         r#"SELECT l.workspace_id, coalesce(front.cursor, l.pruned_cursor) AS "through!"

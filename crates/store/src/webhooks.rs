@@ -1,7 +1,9 @@
 //! Webhook subscriptions and their deliveries.
 //!
 //! A delivery is an intent, written with its event. Its lane is the webhook's id, and its subject `<id>:<cursor>`.
-//! It is deleted when it succeeds, and parked when its attempts run out.
+//! It is deleted when it succeeds, and parked when its attempts run out. Parked or not, it expires with age.
+
+use std::time::Duration;
 
 use scribe_domain::{Cursor, EventType, WebhookId, WorkspaceId, limits::WORKSPACE_RECORDS};
 use secrecy::SecretString;
@@ -19,6 +21,8 @@ pub struct Webhook {
     pub event_types: Vec<String>,
     pub pending: i64,
     pub failed: i64,
+    pub expired: i64,
+    pub last_expired_at: Option<Timestamp>,
     pub last_delivered_at: Option<Timestamp>,
     pub created_at: Timestamp,
 }
@@ -53,7 +57,7 @@ pub async fn create(
         r#"INSERT INTO webhooks (workspace_id, target_url, secret, event_types)
            SELECT $1, $2, $3, $4 WHERE (SELECT count(*) FROM webhooks WHERE workspace_id = $1) < $5
            RETURNING id, target_url, event_types, 0::bigint AS "pending!", 0::bigint AS "failed!", last_delivered_at,
-                     created_at"#,
+                     expired_deliveries AS expired, last_expired_at, created_at"#,
         workspace.0,
         webhook.target_url,
         keyring.encrypt(SECRET_PURPOSE, workspace, webhook.secret),
@@ -66,7 +70,8 @@ pub async fn create(
 pub async fn list(db: impl PgExecutor<'_>, workspace: WorkspaceId) -> Result<Vec<Webhook>> {
     let webhooks = sqlx::query_as!(
         Webhook,
-        r#"SELECT id, target_url, event_types, pending AS "pending!", failed AS "failed!", last_delivered_at, created_at
+        r#"SELECT id, target_url, event_types, pending AS "pending!", failed AS "failed!", last_delivered_at,
+                  expired_deliveries AS expired, last_expired_at, created_at
            FROM webhooks w, LATERAL (
                SELECT count(*) - count(parked_at) AS pending, count(parked_at) AS failed FROM intents
                WHERE kind = 'webhook' AND workspace_id = w.workspace_id AND lane = w.id::text) d
@@ -151,6 +156,34 @@ pub async fn note_delivered(
     .execute(db)
     .await?;
     Ok(())
+}
+
+/// How many deliveries a webhook has just lost.
+pub struct Expired {
+    pub workspace: WorkspaceId,
+    pub webhook: WebhookId,
+    pub deliveries: i64,
+}
+
+/// Gives up a bounded number of the deliveries that are older than `keep`, which frees their events, and counts them
+/// against their webhooks. One that is in flight is left for the next sweep.
+pub async fn expire_deliveries(db: impl PgExecutor<'_>, keep: Duration) -> Result<Vec<Expired>> {
+    // It waits for no lock, so it cannot deadlock with `delete`.
+    let expired = sqlx::query_as!(
+        Expired,
+        r#"WITH old AS MATERIALIZED (
+               SELECT d.id, w.id AS webhook
+               FROM intents d JOIN webhooks w ON w.workspace_id = d.workspace_id AND w.id::text = d.lane
+               WHERE d.kind = 'webhook' AND d.created_at < now() - make_interval(secs => $1)
+                 AND (d.lease_token IS NULL OR d.lease_expires_at < now())
+               LIMIT 20000 FOR UPDATE SKIP LOCKED
+           ), deleted AS (DELETE FROM intents WHERE id IN (SELECT id FROM old))
+           UPDATE webhooks SET expired_deliveries = expired_deliveries + lost.count, last_expired_at = now()
+           FROM (SELECT webhook, count(*) FROM old GROUP BY webhook) lost WHERE id = lost.webhook
+           RETURNING workspace_id AS workspace, id AS webhook, lost.count AS "deliveries!""#,
+        keep.as_secs_f64()
+    );
+    Ok(expired.fetch_all(db).await?)
 }
 
 pub struct Delivery {

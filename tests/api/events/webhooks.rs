@@ -153,6 +153,47 @@ async fn a_delivery_that_keeps_failing_is_kept_and_can_be_resent() {
 }
 
 #[tokio::test]
+async fn deliveries_that_a_dead_receiver_never_takes_expire_visibly_and_free_their_events() {
+    let receiver = StandIn::start().await;
+    let settings = [
+        ("outbox.max_attempts", "1"),
+        ("retention.events", "0s"),
+        ("retention.interval", "100ms"),
+    ];
+    let app = TestApp::reaching(&receiver, &settings).await;
+    let dead = receiver.serve("/dead", StatusCode::GONE);
+    subscribe(&app, dead.clone(), &["items.created"])
+        .await
+        .unwrap();
+    subscribe(&app, dead, &["annotations.saved"]).await.unwrap();
+    let page = app.page_with(&["one"]).await;
+    app.page_with(&["two"]).await;
+    app.correct(page.image, "one", "three").await;
+    app.until_count("intents WHERE parked_at IS NOT NULL", 3)
+        .await;
+
+    // The first webhook has one failed delivery and one that still waits. The second's is not yet old enough.
+    app.sql(
+        "UPDATE intents SET parked_at = NULL, run_at = now() + interval '1 hour' WHERE subject = '1:1';
+         UPDATE intents SET created_at = now() - interval '1 day' * CASE lane WHEN '1' THEN 31 ELSE 29 END",
+    )
+    .await;
+
+    app.until_count("events", 1).await;
+    let request = pb::ListWebhooksRequest { workspace_id: 1 };
+    let listed = app.client.call(rpc::ListWebhooks, request).await.unwrap();
+    let states = listed.webhooks.iter().map(|webhook| {
+        (
+            webhook.pending_deliveries + webhook.failed_deliveries,
+            webhook.expired_deliveries,
+            webhook.last_expired_at.is_empty(),
+        )
+    });
+    assert_eq!(states.collect::<Vec<_>>(), [(0, 2, false), (1, 0, true)]);
+    app.assert_consistent().await;
+}
+
+#[tokio::test]
 async fn a_receiver_that_asks_for_a_pause_gets_it() {
     let receiver = StandIn::start().await;
     let app = TestApp::reaching(&receiver, &[]).await;
