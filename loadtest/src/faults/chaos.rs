@@ -2,39 +2,46 @@
 
 use std::{collections::BTreeMap, time::Duration};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use nix::sys::signal::Signal;
 use rand::{RngExt, rngs::StdRng, seq::SliceRandom};
 use scribe_testkit::{Server, eventually};
 use tokio::time::{Instant, sleep};
 
 use super::{
-    valve::Flow,
-    world::{LEASE, World},
+    clients::Clients,
+    takeover,
+    valve::{Flow, Valve},
+    world::LEASE,
 };
 
 /// Fewer than would spend the restart budget of Postgres's supervisor.
 const POSTGRES_CRASHES: usize = 8;
 
+const TAKEOVER: &str = "takeover of a key";
+
 #[derive(Clone, Copy)]
-enum Fault {
+enum Fault<'a> {
     Kill,
     Pause,
     CrashPostgres,
     LoseAnswers,
     Outage(usize),
+    Takeover { blob_store: &'a Valve },
 }
 
 /// Answers how often each fault came. They are dealt like cards, so that a short run meets them all.
 pub async fn run(
-    world: &World,
+    clients: &Clients<'_>,
     replicas: &mut [Server],
     mut random: StdRng,
-    until: Instant,
 ) -> Result<BTreeMap<&'static str, usize>> {
     use Fault::*;
-    let (mut counts, mut deck) = (BTreeMap::new(), Vec::new());
-    while Instant::now() < until {
+    let world = clients.world;
+    let takeover = world.blob_store().map(|blob_store| Takeover { blob_store });
+    // One takeover comes first, so that no run is too short for it.
+    let (mut counts, mut deck) = (BTreeMap::new(), Vec::from_iter(takeover));
+    while Instant::now() < clients.until {
         if deck.is_empty() {
             deck.extend([
                 Kill,
@@ -48,6 +55,7 @@ pub async fn run(
                 LoseAnswers,
             ]);
             deck.extend((0..world.services.len()).map(Outage));
+            deck.extend(takeover);
             deck.shuffle(&mut random);
         }
         sleep(Duration::from_millis(random.random_range(200..1200))).await;
@@ -91,6 +99,15 @@ pub async fn run(
                 world.fronts[replica].set(Flow::Open);
                 "lost answers"
             }
+            Takeover { blob_store } => {
+                let pair = [replica, (replica + 1) % replicas.len()].map(|at| &replicas[at]);
+                if takeover::run(clients, blob_store, pair, &mut random).await? {
+                    TAKEOVER
+                } else {
+                    deck.extend(takeover);
+                    "pause"
+                }
+            }
             Outage(service) => {
                 let (name, valve) = &world.services[service];
                 valve.set(if random.random() {
@@ -105,5 +122,9 @@ pub async fn run(
         };
         *counts.entry(name).or_default() += 1;
     }
+    ensure!(
+        takeover.is_none() || counts.contains_key(TAKEOVER),
+        "no key was taken over from a frozen replica, so the run shows nothing about its fence"
+    );
     Ok(counts)
 }

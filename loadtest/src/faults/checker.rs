@@ -11,7 +11,12 @@ use tokio::time::{Duration, Instant, sleep};
 use super::{clients::Clients, journal::Outcome, world::World};
 
 /// What is wrong with the rows after `FROM`.
-const RULES: [(&str, &str); 5] = [
+const RULES: [(&str, &str); 7] = [
+    ("keys with more than one item", "(SELECT FROM items GROUP BY idempotency_key HAVING count(*) > 1) keys"),
+    (
+        "keys with more than one inserted page",
+        "(SELECT FROM item_images WHERE label LIKE 'page-%' GROUP BY label HAVING count(*) > 1) keys",
+    ),
     ("withheld pages that are public", "publications JOIN pages USING (image_id) WHERE withheld IS NOT NULL"),
     ("jobs that did not end, or failed", "jobs WHERE status IN ('pending', 'running', 'failed')"),
     ("promises that were not kept", "intents"),
@@ -79,8 +84,20 @@ async fn settle(world: &World, clients: &Clients<'_>) -> Result<()> {
 }
 
 async fn items(world: &World, clients: &Clients<'_>) -> Result<Vec<String>> {
-    let query = "SELECT idempotency_key, 'item_' || id, ARRAY (SELECT id FROM item_images WHERE item_id = i.id ORDER BY id) FROM items i";
+    // A first try that was held up may arrive after its repeat's page has been removed, and is then a new insertion.
+    let (labels, removed): (Vec<_>, Vec<_>) = clients
+        .journal
+        .borrow()
+        .inserted
+        .iter()
+        .map(|(label, &image)| (label.clone(), image as i64))
+        .unzip();
+    let query = "SELECT idempotency_key, 'item_' || id, ARRAY (
+            SELECT id FROM item_images WHERE item_id = i.id AND (label <> ALL ($1) OR id = ANY ($2)) ORDER BY id)
+        FROM items i";
     let stored: BTreeSet<(String, String, Vec<i64>)> = sqlx::query_as(query)
+        .bind(labels)
+        .bind(removed)
         .fetch_all(&world.lab.db)
         .await?
         .into_iter()

@@ -47,6 +47,8 @@ pub struct Journal {
     /// Acknowledged and not being deleted, oldest first.
     pub items: Vec<Item>,
     pub deleted: BTreeSet<String>,
+    /// The label of each page that was inserted, and the image that it was.
+    pub inserted: HashMap<String, u64>,
     pub saves: Vec<Save>,
     /// Pages that may have been turned. Their earlier revisions turn with them.
     pub turned: BTreeSet<u64>,

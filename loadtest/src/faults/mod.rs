@@ -7,6 +7,7 @@ mod checker;
 mod clients;
 mod journal;
 mod project;
+mod takeover;
 mod valve;
 mod world;
 
@@ -36,7 +37,7 @@ impl Args {
         let random = |stream: u64| StdRng::seed_from_u64(self.seed * 1000 + stream);
         let work = async {
             let (faults, ..) = tokio::join!(
-                chaos::run(&world, &mut replicas, random(0), clients.until),
+                chaos::run(&clients, &mut replicas, random(0)),
                 join_all((10..13).map(|stream| clients.ingest(random(stream)))),
                 join_all((20..24).map(|stream| clients.edit(random(stream)))),
                 clients.manage(random(30)),

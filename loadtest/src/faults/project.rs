@@ -143,7 +143,7 @@ impl Clients<'_> {
         }
     }
 
-    /// A second page from one key, or a removal that left one, shows as an image that the journal lacks.
+    /// A removal that left the page shows as an image that the journal lacks.
     async fn insert_and_remove(&self, random: &mut StdRng, before_image_id: u64) -> Option<()> {
         let item_id = self
             .journal
@@ -153,12 +153,14 @@ impl Clients<'_> {
             .find(|item| item.images.contains(&before_image_id))?
             .id
             .clone();
+        let key = format!("page-{}", random.random::<u64>());
+        let label = format!("{key}.png");
         let request = pb::InsertPageRequest {
-            item_id,
+            item_id: item_id.clone(),
             before_image_id,
-            filename: "missed.png".into(),
+            filename: label.clone(),
             image_data: self.world.scan.clone(),
-            idempotency_key: format!("page-{}", random.random::<u64>()),
+            idempotency_key: key.clone(),
             ..Default::default()
         };
         let item_image_id = self
@@ -166,6 +168,19 @@ impl Clients<'_> {
             .await?
             .image?
             .id;
+        // Counted now, because the removal frees the key.
+        let item = self
+            .insist(random, rpc::GetItem, pb::GetItemRequest { item_id })
+            .await?
+            .item?;
+        let made = item.images.iter().filter(|it| it.label == label).count();
+        {
+            let mut journal = self.journal.borrow_mut();
+            journal
+                .wrong
+                .extend((made != 1).then(|| format!("{key} made {made} pages")));
+            journal.inserted.insert(label, item_image_id);
+        }
         loop {
             let page = self
                 .insist(

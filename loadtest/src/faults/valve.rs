@@ -1,4 +1,4 @@
-//! A TCP proxy with a fixed address, which can cut what is behind it off, or lose its answers.
+//! A TCP proxy with a fixed address, which can cut what is behind it off, or lose or delay its answers.
 
 use tokio::{
     io::{AsyncReadExt, AsyncWriteExt},
@@ -13,6 +13,8 @@ pub enum Flow {
     Closed,
     /// A request gets through. Its connection is cut when the answer begins.
     LosingAnswers,
+    /// A request gets through. Its answer waits until the flow changes.
+    HoldingAnswers,
 }
 
 pub struct Valve {
@@ -58,12 +60,14 @@ async fn relay(
     client.set_nodelay(true).and(server.set_nodelay(true))?;
     let ((mut requests, mut to_client), (mut answers, mut to_server)) =
         (client.split(), server.split());
-    let now = state.clone();
+    let mut now = state.clone();
     let answer = async {
         let mut buffer = vec![0; 64 << 10];
-        while let count @ 1.. = answers.read(&mut buffer).await?
-            && now.borrow().0 == Flow::Open
-        {
+        while let count @ 1.. = answers.read(&mut buffer).await? {
+            let flow = now.wait_for(|(flow, _)| *flow != Flow::HoldingAnswers);
+            if !flow.await.is_ok_and(|state| state.0 == Flow::Open) {
+                break;
+            }
             to_client.write_all(&buffer[..count]).await?;
         }
         Ok(())

@@ -15,6 +15,7 @@ use super::valve::Valve;
 use crate::lab::Lab;
 
 pub const LEASE: Duration = Duration::from_secs(2);
+const BLOB_STORE: &str = "blob store";
 const PUBLIC_URL: &str = "http://scribe.example.org";
 const WORKER_TOKEN: &str = "a-token-for-one-run-of-the-load-tests";
 
@@ -32,6 +33,12 @@ pub struct World {
 }
 
 impl World {
+    /// `None` without an S3 server, when blobs are in a folder.
+    pub fn blob_store(&self) -> Option<&Valve> {
+        let service = self.services.iter().find(|(name, _)| *name == BLOB_STORE);
+        service.map(|(_, valve)| valve)
+    }
+
     pub async fn start() -> Result<(Self, Vec<Server>)> {
         let scan = fixtures::scan("The harbour opens at dawn\nand the ships come home");
         let (source, receiver, s3) = (
@@ -50,7 +57,7 @@ impl World {
         let worker = Server::start(worker).await;
 
         let mut services = Vec::new();
-        let blobs = s3.as_ref().map(|s3| ("blob store", &s3.endpoint));
+        let blobs = s3.as_ref().map(|s3| (BLOB_STORE, &s3.endpoint));
         for (name, url) in [
             ("worker", &worker.url),
             ("Triplet", &triplet_server.url),

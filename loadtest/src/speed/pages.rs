@@ -1,6 +1,6 @@
 //! Pages to measure with, and someone who edits one.
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use rand::{RngExt, SeedableRng, rngs::StdRng};
 use scribe_proto::{Client, rpc, v1 as pb};
 use scribe_testkit::fixtures;
@@ -52,7 +52,8 @@ pub fn hocr(lines: usize, seed: u64) -> String {
         body += "</span>";
     }
     format!(
-        "<html><body><div class='ocr_page' title='bbox 0 0 2100 {}'>{body}</div></body></html>",
+        "<html><head><meta name='ocr-system' content='tesseract 5.3.0'/></head>\
+         <body><div class='ocr_page' title='bbox 0 0 2100 {}'>{body}</div></body></html>",
         40 + lines * 40
     )
 }
@@ -107,6 +108,10 @@ impl Editor {
             expected_revision: self.revision,
         };
         let saved = self.client.call(rpc::SaveAnnotationPage, request).await?;
+        ensure!(
+            saved.revision > self.revision,
+            "the save changed nothing, so it measures nothing"
+        );
         (self.revision, self.json) = (saved.revision, saved.annotation_page_json);
         Ok(())
     }
