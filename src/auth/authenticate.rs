@@ -1,7 +1,5 @@
 //! From a request's headers to a principal, in one query.
 
-use std::sync::Arc;
-
 use http::{HeaderMap, header::AUTHORIZATION, request::Parts};
 use scribe_domain::{Author, Role, ScopeSet, WorkspaceId};
 use scribe_store::{
@@ -13,18 +11,11 @@ use url::Url;
 use super::{
     AuthType, Authority, Principal, cookies,
     origin::{self, Origin},
-    principal::{NOWHERE, REVIEW_EXTRAS, REVIEW_SCOPES},
+    principal::{Credential, NOWHERE, REVIEW_EXTRAS, REVIEW_SCOPES},
 };
 use crate::error::ApiError;
 
 const TOKEN_BYTES: usize = 16 * 1024;
-
-#[derive(Clone)]
-pub(super) enum Credential {
-    Key(Digest),
-    Token(Arc<str>),
-    Cookie(Digest),
-}
 
 /// `None` without a credential, and for a cookie whose session has ended. A bad key or token is an error.
 pub async fn authenticate(
@@ -79,6 +70,42 @@ fn chosen_workspace(request: &Parts) -> Result<Option<WorkspaceId>, ApiError> {
     Ok(Some(chosen.parse::<u64>().map_err(malformed)?.into()))
 }
 
+impl Principal {
+    /// Fails once the credential is revoked or expired, or no longer reaches the workspace. A long stream asks from
+    /// time to time. A lower role need not end it: every role reads everything.
+    ///
+    /// `seen` is the count of revocations at the last check. While that stands, the database is not asked.
+    pub async fn recheck(
+        &self,
+        authority: &Authority,
+        store: &Store,
+        seen: &mut Option<i64>,
+    ) -> Result<(), ApiError> {
+        if let Credential::Token(token) = &self.credential {
+            authority.grant(token).await?;
+        }
+        let revocations = Some(authority.revocations(store).await?);
+        if std::mem::replace(seen, revocations) == revocations
+            && self.expires_at.is_none_or(|end| end > chrono::Utc::now())
+        {
+            return Ok(());
+        }
+        match self.credential.clone().resolve(authority, store).await? {
+            Some(now)
+                if now
+                    .reach
+                    .iter()
+                    .any(|(workspace, _)| *workspace == self.workspace) =>
+            {
+                Ok(())
+            }
+            _ => Err(ApiError::unauthenticated(
+                "the credential has been revoked or has expired",
+            )),
+        }
+    }
+}
+
 impl Credential {
     fn of(headers: &HeaderMap) -> Option<Self> {
         let text = |name: &str| {
@@ -106,7 +133,7 @@ impl Credential {
             .map(|session| Self::Cookie(Digest::of(&session)))
     }
 
-    pub(super) async fn resolve(
+    async fn resolve(
         self,
         authority: &Authority,
         store: &Store,

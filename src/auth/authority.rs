@@ -8,7 +8,7 @@ use scribe_remote::oidc::{self, Issuer, Provider};
 use scribe_store::{Store, identity};
 use serde::Deserialize;
 
-use super::{Settings, password::Hasher, settings::JwtSettings};
+use super::{Settings, hasher::Hasher, settings::JwtSettings};
 use crate::error::ApiError;
 
 pub struct Authority {

@@ -7,6 +7,7 @@ mod authenticate;
 mod authority;
 mod bootstrap;
 pub mod cookies;
+mod hasher;
 pub mod issue;
 pub mod membership;
 pub mod origin;

@@ -1,10 +1,12 @@
 //! A caller whose credential has been checked, and the rules for what they may do.
 
+use std::sync::Arc;
+
 use scribe_domain::{ApiKeyId, Author, ImageId, Role, Scope, ScopeSet, UserId, WorkspaceId};
 use scribe_proto::Policy;
-use scribe_store::{Store, Timestamp};
+use scribe_store::{Timestamp, identity::Digest};
 
-use super::{Authority, authenticate::Credential, origin};
+use super::origin;
 use crate::error::ApiError;
 
 /// The workspace of a signed-in person who has none, or who named one that is not theirs. No row has this id.
@@ -37,6 +39,13 @@ impl AuthType {
             Self::ReviewSession => "review_session",
         }
     }
+}
+
+#[derive(Clone)]
+pub(super) enum Credential {
+    Key(Digest),
+    Token(Arc<str>),
+    Cookie(Digest),
 }
 
 #[derive(Clone)]
@@ -139,40 +148,6 @@ impl Principal {
             .filter(|(_, role)| reads(*role))
             .map(|(workspace, _)| *workspace)
             .collect()
-    }
-
-    /// Fails once the credential is revoked or expired, or no longer reaches the workspace. A long stream asks from
-    /// time to time. A lower role need not end it: every role reads everything.
-    ///
-    /// `seen` is the count of revocations at the last check. While that stands, the database is not asked.
-    pub async fn recheck(
-        &self,
-        authority: &Authority,
-        store: &Store,
-        seen: &mut Option<i64>,
-    ) -> Result<(), ApiError> {
-        if let Credential::Token(token) = &self.credential {
-            authority.grant(token).await?;
-        }
-        let revocations = Some(authority.revocations(store).await?);
-        if std::mem::replace(seen, revocations) == revocations
-            && self.expires_at.is_none_or(|end| end > chrono::Utc::now())
-        {
-            return Ok(());
-        }
-        match self.credential.clone().resolve(authority, store).await? {
-            Some(now)
-                if now
-                    .reach
-                    .iter()
-                    .any(|(workspace, _)| *workspace == self.workspace) =>
-            {
-                Ok(())
-            }
-            _ => Err(ApiError::unauthenticated(
-                "the credential has been revoked or has expired",
-            )),
-        }
     }
 
     /// Moves to the chosen workspace, or without a choice to the first.

@@ -11,7 +11,7 @@ use anyhow::{Context, bail, ensure};
 use scribe_domain::UploadName;
 use walkdir::WalkDir;
 
-use super::{sealed, snapshot};
+use super::{sealed, upload_list};
 
 const MARK: &str = "scribe-backups";
 
@@ -119,7 +119,7 @@ impl BackupRoot {
         let mut listed = HashSet::new();
         for (_, backup) in kept {
             sealed::check(backup)?;
-            listed.extend(snapshot::uploads(backup)?);
+            listed.extend(upload_list::uploads(backup)?);
         }
         for (_, backup) in old {
             self.discard(backup)?;

@@ -15,6 +15,7 @@ mod restore;
 mod sealed;
 mod snapshot;
 mod take;
+mod upload_list;
 
 use anyhow::Context;
 use futures::{StreamExt, TryStreamExt, stream};

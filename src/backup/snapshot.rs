@@ -15,11 +15,14 @@ use scribe_store::{
 use secrecy::SecretString;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
-use super::{backup_root::BackupRoot, for_each_upload, sealed};
+use super::{
+    backup_root::BackupRoot,
+    for_each_upload, sealed,
+    upload_list::{UPLOADS, uploads},
+};
 
 pub(super) const MANIFEST: &str = "manifest.json";
 pub(super) const SECRET_KEY: &str = "secret.key";
-pub(super) const UPLOADS: &str = "uploads.txt";
 /// Raised when an earlier release could no longer read a backup's files.
 pub(super) const FORMAT: u32 = 1;
 
@@ -108,17 +111,6 @@ impl Snapshot {
 pub(super) fn manifest<T: DeserializeOwned>(backup: &Path) -> anyhow::Result<T> {
     let path = backup.join(MANIFEST);
     let read = || anyhow::Ok(serde_json::from_slice(&fs::read(&path)?)?);
-    read().with_context(|| format!("cannot read {}", path.display()))
-}
-
-pub(super) fn uploads(backup: &Path) -> anyhow::Result<Vec<UploadName>> {
-    let path = backup.join(UPLOADS);
-    let read = || {
-        fs::read_to_string(&path)?
-            .lines()
-            .map(|name| Ok(name.parse()?))
-            .collect::<anyhow::Result<_>>()
-    };
     read().with_context(|| format!("cannot read {}", path.display()))
 }
 

@@ -19,7 +19,8 @@ use super::{
     backup_root::BackupRoot,
     for_each_upload,
     sealed::{self, Draft},
-    snapshot::{self, FORMAT, MANIFEST, Manifest, SECRET_KEY, UPLOADS, table_file},
+    snapshot::{self, FORMAT, MANIFEST, Manifest, SECRET_KEY, table_file},
+    upload_list::UPLOADS,
 };
 use crate::auth::Keyring;
 

@@ -16,7 +16,7 @@ use tokio::{
 
 use super::{
     answer::{Format, INLINE_BYTES, convert},
-    server::Limits,
+    limits::Limits,
 };
 
 /// A body this small costs less than its connection does, and needs no room in the budget.

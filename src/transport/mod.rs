@@ -5,6 +5,7 @@
 
 mod answer;
 mod body;
+mod limits;
 mod negotiate;
 mod routes;
 mod server;
@@ -12,6 +13,7 @@ mod server;
 mod tests;
 
 pub use answer::error_response;
+pub use limits::Limits;
 pub use negotiate::{accepts_gzip, is_cached};
 pub use routes::Routes;
-pub use server::{Gate, Limits};
+pub use server::Gate;

@@ -10,15 +10,15 @@ use axum::{
 };
 use futures::{FutureExt, StreamExt};
 use http::{StatusCode, request::Parts};
-use scribe_domain::limits::{IMAGE_BYTES, MIB};
+use scribe_domain::limits::IMAGE_BYTES;
 use scribe_proto::{Code, ConnectError, Policy, rpc};
 use tokio::sync::Semaphore;
-use tokio_util::task::TaskTracker;
 use tracing::Instrument;
 
 use super::{
     answer::{Format, error_response},
     body::{Budget, Incoming},
+    limits::Limits,
     routes::{Reply, Route, Routes},
 };
 
@@ -29,34 +29,6 @@ pub trait Gate<C>: Send + Sync + 'static {
         head: &Parts,
         policy: &'static Policy,
     ) -> impl Future<Output = Result<C, ConnectError>> + Send;
-}
-
-pub struct Limits {
-    /// Calls under way at once, uploads aside. The next is refused before it costs anything.
-    pub calls: usize,
-    /// Streams open at once. Each keeps asking the database for as long as it lasts.
-    pub streams: usize,
-    /// The bytes of uploads that may be held at once. Other requests share half as much again.
-    pub body_budget: usize,
-    /// How long a call waits for room in the budget before it is told to come back.
-    pub budget_wait: Duration,
-    /// How long a body may stall.
-    pub body_timeout: Duration,
-    /// Holds every running handler, so that a shutdown can wait for those whose callers have gone.
-    pub tasks: TaskTracker,
-}
-
-impl Default for Limits {
-    fn default() -> Self {
-        Self {
-            calls: 256,
-            streams: 256,
-            body_budget: 448 * MIB,
-            budget_wait: Duration::from_secs(5),
-            body_timeout: Duration::from_secs(30),
-            tasks: TaskTracker::new(),
-        }
-    }
 }
 
 struct Server<C, G> {

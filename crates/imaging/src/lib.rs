@@ -1,13 +1,15 @@
 //! Probes, normalises and crops images.
 //!
 //! libvips decodes every image, in a child process with limits, after the signature has matched an accepted format.
-//! Rust code reads only the upright 8-bit copy that it makes. To accept another format, add it to [`Format`].
+//! Rust code reads only the upright 8-bit copy that it makes. To accept another format, add it to [`Format`]
+//! and [`Format::sniff`].
 
 mod confined;
 mod document;
 mod error;
 mod format;
 mod raster;
+mod signature;
 mod tiff;
 mod vips;
 

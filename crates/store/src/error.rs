@@ -9,7 +9,7 @@ pub enum Error {
     #[error("the database could not be migrated: {0}")]
     Migration(#[from] sqlx::migrate::MigrateError),
     #[error(transparent)]
-    Unusable(#[from] crate::schema::Unusable),
+    Unusable(#[from] Unusable),
     #[error("the database holds no Scribe store; check database.url, or run `scribe serve` first")]
     NoStore,
     /// A file of a dump.
@@ -28,6 +28,27 @@ pub enum Error {
     /// Names what could not be read, never its content.
     #[error("a stored {0} cannot be read")]
     Corrupt(&'static str),
+}
+
+/// Why this release leaves a database alone.
+#[derive(Debug, thiserror::Error)]
+pub enum Unusable {
+    #[error(
+        "it was written by a newer Scribe: its schema is {found}, and this release knows up to {known}. Install that \
+         release again, or restore a backup from before the upgrade into an empty store with `scribe admin restore`"
+    )]
+    Newer { found: i64, known: i64 },
+    #[error(
+        "its migration {0} is not this release's; it was written by a modified Scribe, which alone can read it"
+    )]
+    Modified(i64),
+    #[error(
+        "the server is PostgreSQL {found}, and Scribe needs {needed} or later; upgrade it, or set database.url \
+         to a newer one"
+    )]
+    OldPostgres { found: u32, needed: u32 },
+    #[error("a restore into it has not finished; run the same `scribe admin restore` again")]
+    HalfRestored,
 }
 
 impl Error {

@@ -6,12 +6,15 @@ use sqlx::{
     migrate::{Migrate, Migrator},
 };
 
+pub use crate::error::Unusable;
 use crate::{Result, database::options};
 
 static MIGRATOR: Migrator = sqlx::migrate!("../../migrations");
 
 /// The oldest major version of Postgres that the queries work on.
 pub const OLDEST_POSTGRES: u32 = 14;
+/// This table exists from the start of a restore until the commit that brings its rows.
+pub(crate) const UNFINISHED: &str = "unfinished_restore";
 
 /// A migration that has been applied.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -19,28 +22,6 @@ pub struct Migration {
     pub version: i64,
     /// In hex.
     pub checksum: String,
-}
-
-/// Why this release leaves a database alone.
-#[derive(Debug, thiserror::Error)]
-pub enum Unusable {
-    #[error(
-        "it was written by a newer Scribe: its schema is {found}, and this release knows up to {}. Install that \
-         release again, or restore a backup from before the upgrade into an empty store with `scribe admin restore`",
-        newest()
-    )]
-    Newer { found: i64 },
-    #[error(
-        "its migration {0} is not this release's; it was written by a modified Scribe, which alone can read it"
-    )]
-    Modified(i64),
-    #[error(
-        "the server is PostgreSQL {0}, and Scribe needs {OLDEST_POSTGRES} or later; upgrade it, or set database.url \
-         to a newer one"
-    )]
-    OldPostgres(u32),
-    #[error("a restore into it has not finished; run the same `scribe admin restore` again")]
-    HalfRestored,
 }
 
 /// The schema that this release writes.
@@ -60,7 +41,10 @@ pub fn version(applied: &[Migration]) -> Result<i64, Unusable> {
         .max()
         .unwrap_or(0);
     if found > newest() {
-        return Err(Unusable::Newer { found });
+        return Err(Unusable::Newer {
+            found,
+            known: newest(),
+        });
     }
     let is_known = |theirs: &Migration| {
         MIGRATOR.iter().any(|ours| {
@@ -84,7 +68,11 @@ impl Schema {
             .server_version_num()
             .map_or(OLDEST_POSTGRES, |number| number / 10_000);
         if major < OLDEST_POSTGRES {
-            return Err(Unusable::OldPostgres(major).into());
+            return Err(Unusable::OldPostgres {
+                found: major,
+                needed: OLDEST_POSTGRES,
+            }
+            .into());
         }
         db.lock().await?;
         Ok(Self(db))
@@ -114,7 +102,7 @@ pub(crate) async fn migrate(db: &mut PgConnection, up_to: Option<i64>) -> Result
 }
 
 pub(crate) async fn applied(db: &mut PgConnection) -> Result<Vec<Migration>> {
-    if has_table(db, crate::dump::UNFINISHED).await? {
+    if has_table(db, UNFINISHED).await? {
         return Err(Unusable::HalfRestored.into());
     } else if !has_table(db, "_sqlx_migrations").await? {
         return Ok(Vec::new());

@@ -1,12 +1,11 @@
 //! `scribe export`.
 
 use std::{
-    fs::File,
     io::IsTerminal,
     path::{Path, PathBuf},
 };
 
-use anyhow::{Context, bail, ensure};
+use anyhow::{bail, ensure};
 use futures::{StreamExt, TryStreamExt, stream};
 use scribe_document::file_names::PageNames;
 use scribe_proto::v1;
@@ -15,6 +14,7 @@ use serde_json::json;
 use super::{
     api::{Api, Connection},
     console::{Console, counted},
+    export_file::{has_extension, write_file},
     export_many::Many,
     format::{self, Format, download},
     items, jobs,
@@ -180,24 +180,6 @@ pub(super) async fn write_whole(
     .await
 }
 
-/// An export that breaks off must not look whole, nor replace an earlier one.
-pub(super) async fn write_file(
-    out: &Path,
-    fill: impl AsyncFnOnce(&mut File) -> anyhow::Result<()>,
-) -> anyhow::Result<()> {
-    let partial = out.with_added_extension("partial");
-    let created = out
-        .parent()
-        .map_or(Ok(()), std::fs::create_dir_all)
-        .and_then(|()| File::create(&partial));
-    let mut file = created.with_context(|| format!("cannot write {}", out.display()))?;
-    if let Err(error) = fill(&mut file).await {
-        let _ = std::fs::remove_file(&partial);
-        return Err(error);
-    }
-    Ok(std::fs::rename(partial, out)?)
-}
-
 pub(super) async fn write_pages(
     api: &Api,
     console: &Console,
@@ -227,9 +209,4 @@ pub(super) async fn write_pages(
         Ok(path)
     });
     writes.buffered(PAGES_AT_ONCE).try_collect().await
-}
-
-pub(super) fn has_extension(path: &Path, extension: &str) -> bool {
-    path.extension()
-        .is_some_and(|own| own.eq_ignore_ascii_case(extension))
 }

@@ -9,7 +9,7 @@ use serde_json::json;
 use super::{
     api::Api,
     console::{Console, counted},
-    export,
+    export_file,
     format::{self, Format},
     selection::Selection,
 };
@@ -41,7 +41,7 @@ impl Many {
         out: Option<&Path>,
     ) -> anyhow::Result<serde_json::Value> {
         let out = out
-            .filter(|out| export::has_extension(out, "zip"))
+            .filter(|out| export_file::has_extension(out, "zip"))
             .context("this export needs --out FILE.zip")?;
         let format = kind
             .export()
@@ -65,7 +65,7 @@ impl Many {
             as_of,
             ..
         } = api.call(rpc::PrepareBulkExport, request).await?;
-        export::write_file(out, async |file| {
+        export_file::write_file(out, async |file| {
             format::follow(api, &download_url, file).await
         })
         .await?;

@@ -1,22 +1,13 @@
-import { queryOptions } from "@tanstack/react-query";
 import { useEffect } from "react";
-import { api } from "../api/clients";
 import { followEvents, OCCASIONAL_EVENTS } from "../api/events";
+import { ITEMS } from "../api/itemQuery";
 import { queryClient } from "../api/queries";
 import { coalesced } from "../state/Store";
 
-/** Every query that shows items has a key that starts with this. */
-export const ITEMS = "items";
+export { ITEMS, itemQuery } from "../api/itemQuery";
+
 /** No event tells of a page that has been split from a document. */
 export const SPLITTING_POLL_MS = 1500;
-
-export function itemQuery(itemId: string) {
-  return queryOptions({
-    queryKey: [ITEMS, "one", itemId],
-    queryFn: () => api.items.getItem({ itemId }),
-    select: ({ item }) => item,
-  });
-}
 
 const TYPES = [...OCCASIONAL_EVENTS, "annotations.saved"];
 /** A large import ends a job every moment. */

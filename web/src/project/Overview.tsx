@@ -8,7 +8,7 @@ import { useMember } from "../app/member";
 import { showDialog } from "../forms/dialogs";
 import { Failure } from "../forms/Loaded";
 import type { ItemProgress } from "../gen/scribe/v1/item_pb";
-import { ITEMS } from "../library/live";
+import { ITEMS } from "../api/itemQuery";
 import { Button, count, Notice } from "../theme";
 import { CancelJobsDialog, RetryJobsDialog } from "./jobDialogs";
 import { NOTHING_NEXT, type ScopeProps } from "./scope";

@@ -6,7 +6,7 @@ import type { Fields } from "../forms/action";
 import { FormDialog } from "../forms/FormDialog";
 import { Input } from "../forms/Input";
 import type { Item } from "../gen/scribe/v1/item_pb";
-import { itemQuery } from "../library/live";
+import { itemQuery } from "../api/itemQuery";
 import { Button, IconButton } from "../theme";
 
 export function Record({

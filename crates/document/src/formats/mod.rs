@@ -7,6 +7,7 @@ mod alto;
 mod error;
 mod hocr;
 mod markup;
+mod ocr_page;
 mod page_xml;
 mod pdf_text;
 mod reading;
@@ -20,8 +21,9 @@ mod xml;
 use serde::{Deserialize, Serialize};
 
 pub use error::{Position, Problem, ReadError};
+pub use ocr_page::OcrPage;
 pub use pdf_text::read_pdf_text;
-pub use reading::{OcrFile, OcrPage, read};
+pub use reading::{OcrFile, read};
 
 use crate::{geometry::Space, layout::Layout};
 

@@ -3,15 +3,11 @@
 use scribe_domain::limits::OCR_FILE_BYTES;
 
 use super::{
-    Format, alto,
+    Format, OcrPage, alto,
     error::{Fault, Position, Problem, ReadError},
     hocr, page_xml,
     repair::Repairs,
     xml,
-};
-use crate::{
-    geometry::{CanvasSpace, FileSpace, ImageSpace, Size},
-    layout::Layout,
 };
 
 #[derive(Clone, Debug, PartialEq)]
@@ -23,16 +19,6 @@ pub struct OcrFile {
     pub warnings: Vec<String>,
 }
 
-#[derive(Clone, Debug, PartialEq)]
-pub struct OcrPage {
-    /// Every shape lies inside its size. A line that was found but not yet transcribed has empty text.
-    pub layout: Layout<FileSpace>,
-    /// The file counts in pixels and gives no page size, so the layout's size is only the extent of its shapes.
-    pub size_unknown: bool,
-    /// The name of the scan, if the file gives it.
-    pub image: Option<String>,
-}
-
 impl OcrFile {
     /// The page of a file that goes with one image.
     pub fn single_page(&mut self) -> Result<OcrPage, ReadError> {
@@ -40,21 +26,6 @@ impl OcrFile {
             0 | 1 => self.pages.pop().ok_or(ReadError::NoPage),
             count => Err(ReadError::SeveralPages(count)),
         }
-    }
-}
-
-impl OcrPage {
-    /// Scales the page to its Canvas. A page of unknown size is taken to be in the pixels of the image, or failing
-    /// that of the Canvas.
-    pub fn on_canvas(
-        mut self,
-        canvas: Size<CanvasSpace>,
-        image: Option<Size<ImageSpace>>,
-    ) -> Layout<CanvasSpace> {
-        if self.size_unknown {
-            self.layout.size = image.map_or(canvas.cast(), Size::cast);
-        }
-        self.layout.scaled(canvas)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::{LanguageMap, ManifestError, json};
+use super::{LanguageMap, ManifestError, input, json};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Collection {
@@ -27,7 +27,7 @@ pub enum MemberKind {
 
 impl Collection {
     pub fn read(bytes: &[u8]) -> Result<Self, ManifestError> {
-        let root = json::parse(&json::decode(bytes)?)?;
+        let root = input::parse(&input::decode(bytes)?)?;
         if json::kind(&root).as_deref() != Some("collection") {
             return Err(ManifestError::Not("Collection"));
         }

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::{Crop, ImageApi, ImageService, ManifestError, image, json};
+use super::{Crop, ImageApi, ImageService, ManifestError, image, input, json};
 use crate::geometry::{ImageSpace, Size};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -19,7 +19,7 @@ pub struct ImageInfo {
 
 impl ImageInfo {
     pub fn read(bytes: &[u8]) -> Result<Self, ManifestError> {
-        let info = json::parse(&json::decode(bytes)?)?;
+        let info = input::parse(&input::decode(bytes)?)?;
         let (width, height) = json::size(&info).ok_or(ManifestError::Not("image description"))?;
         // Version 3 has these at the top, and version 2 in the profile.
         let holders = || [&info].into_iter().chain(json::list(&info["profile"]));

@@ -9,6 +9,7 @@ mod description;
 mod error;
 mod image;
 mod info;
+mod input;
 mod json;
 mod language;
 mod range;
@@ -66,7 +67,7 @@ pub struct Manifest {
 
 impl Manifest {
     pub fn read(bytes: &[u8], options: Options<'_>) -> Result<Self, ManifestError> {
-        let text = json::decode(bytes)?;
+        let text = input::decode(bytes)?;
         let within_limit = |count| match options.max_canvases {
             limit if count > limit => Err(ManifestError::TooManyCanvases { count, limit }),
             _ => Ok(()),
@@ -75,7 +76,7 @@ impl Manifest {
         if let Ok(outline) = serde_json::from_str::<Outline>(&text) {
             within_limit(outline.canvases())?;
         }
-        let root = json::parse(&text)?;
+        let root = input::parse(&text)?;
         let (version, holder, declared) = declared_canvases(&root)?;
         within_limit(declared.len())?;
 

@@ -3,7 +3,7 @@
 //! A channel is tried just outside each end of each piece, and runs up and down until text crosses it. Most are
 //! chance gaps between words. What stands on its two banks tells those from gutters, and from the gaps of a table.
 
-use super::{BREAK, LARGE, piece::Piece, quantile, rows::Neighbours};
+use super::{BREAK, LARGE, neighbours::Neighbours, piece::Piece, quantile};
 use crate::strip::Strip;
 
 /// The order of rows keeps one bit for each gutter. The longest are kept.

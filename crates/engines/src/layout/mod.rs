@@ -7,6 +7,7 @@
 
 mod bridges;
 mod gutters;
+mod neighbours;
 mod order;
 mod piece;
 mod rows;
@@ -88,7 +89,7 @@ pub(crate) fn arrange(found: &[Found], direction: f32, page: Size<ImageSpace>) -
         .facing(direction)
         .turned(-skew);
 
-    let neighbours = rows::neighbours(&pieces);
+    let neighbours = neighbours::find(&pieces);
     let gutters = gutters::find(&pieces, &neighbours, &sheet);
     let rows = order::sort(rows::join(&pieces, &neighbours, &gutters), &gutters);
     let mut blocks = regions(&rows);

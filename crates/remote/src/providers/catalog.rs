@@ -7,8 +7,7 @@ use scribe_domain::ModelChoice;
 use scribe_weights::{Missing, Model};
 
 use super::{
-    Caller, Registry,
-    dial::Call,
+    Call, Caller, Registry,
     provider::{Kind, Provider},
     read::parse,
     request::Request,

@@ -4,14 +4,10 @@ use std::time::Instant;
 
 use bytes::Bytes;
 use scribe_document::htr::{Refusal, RefusalCode};
-use scribe_domain::{Failure, ModelChoice};
+use scribe_domain::Failure;
 use tracing::Instrument;
 
-use super::{
-    CallAudit, CallError, Caller, Registry, Tokens,
-    provider::{Kind, Provider},
-    request::Request,
-};
+use super::{Call, CallAudit, CallError, Tokens, provider::Kind, request::Request};
 use crate::{
     body::{self, BodyError},
     client,
@@ -21,15 +17,6 @@ const ERROR_BYTES: usize = 64 << 10;
 
 /// Reads a successful answer. It sets the tokens even when the answer is of no use, since they were billed.
 pub(super) type Reader<'a, T> = &'a (dyn Fn(&[u8], &mut Tokens) -> Result<T, Failure> + Sync);
-
-#[derive(Clone, Copy)]
-pub(super) struct Call<'a> {
-    pub registry: &'a Registry,
-    pub provider: &'a Provider,
-    pub caller: &'a Caller,
-    pub choice: &'a ModelChoice,
-    pub model: &'a str,
-}
 
 impl Call<'_> {
     pub async fn run<T>(&self, request: Request<'_>, read: Reader<'_, T>) -> Result<T, CallError> {

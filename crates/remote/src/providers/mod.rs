@@ -18,7 +18,6 @@ use std::collections::{BTreeMap, HashSet};
 
 pub use call::{CallAudit, CallError, Caller, Tokens};
 pub use catalog::{Catalog, ChoiceError, ModelEntry, ProviderEntry};
-use dial::Call;
 use provider::Provider;
 pub use provider::{EMBEDDED, WorkerEndpoint};
 pub use read::LineOutcome;
@@ -38,6 +37,15 @@ pub struct Registry {
     workspaces: Gates<WorkspaceId>,
     /// Where the embedded worker looks for them.
     weights: Option<Folder>,
+}
+
+#[derive(Clone, Copy)]
+struct Call<'a> {
+    registry: &'a Registry,
+    provider: &'a Provider,
+    caller: &'a Caller,
+    choice: &'a ModelChoice,
+    model: &'a str,
 }
 
 impl Registry {

@@ -14,7 +14,7 @@ use scribe_imaging::{Encoded, Raster};
 use scribe_weights::TROCR;
 use serde::de::DeserializeOwned;
 
-use super::{CallError, Caller, Registry, Tokens, dial::Call, provider::Kind, request::Request};
+use super::{Call, CallError, Caller, Registry, Tokens, provider::Kind, request::Request};
 
 /// Anything longer is a model that ran on, not a line.
 const LINE_BYTES: usize = 4096;

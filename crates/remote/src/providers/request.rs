@@ -19,7 +19,7 @@ use serde_json::json;
 use url::Url;
 
 use super::{
-    dial::Call,
+    Call,
     vendors::{Question, Vendor, without_nulls},
 };
 use crate::client::below;

@@ -16,8 +16,6 @@ pub use write::{Load, Standing, Target};
 
 use crate::{Result, schema::Migration};
 
-/// This table exists from the start of a restore until the commit that brings its rows.
-pub(crate) const UNFINISHED: &str = "unfinished_restore";
 /// Rows are compressed and sent in pieces of about this size.
 const CHUNK_BYTES: usize = 1 << 20;
 /// A dump may take longer than whatever limits the server sets for ordinary sessions.

@@ -4,10 +4,10 @@ use std::io::Read;
 
 use sqlx::{AssertSqlSafe, Connection, Postgres, Transaction, raw_sql};
 
-use super::{CHUNK_BYTES, Contents, NO_TIME_LIMITS, Table, UNFINISHED, quote, quote_all, tables};
+use super::{CHUNK_BYTES, Contents, NO_TIME_LIMITS, Table, quote, quote_all, tables};
 use crate::{
     Error, Result,
-    schema::{self, Schema},
+    schema::{self, Schema, UNFINISHED},
 };
 
 /// A database to restore into. A server that starts meanwhile waits.

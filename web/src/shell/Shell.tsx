@@ -11,7 +11,7 @@ import { Library } from "../library/Library";
 import { SearchScreen } from "../search/SearchScreen";
 import { Settings } from "../settings/Settings";
 import { Blank, Button } from "../theme";
-import { MemberContext } from "./member";
+import { MemberContext } from "../app/member";
 import { Outsider } from "./Outsider";
 import { TopBar } from "./TopBar";
 import "./shell.css";

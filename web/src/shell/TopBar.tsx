@@ -22,7 +22,7 @@ import { FormDialog } from "../forms/FormDialog";
 import { Input } from "../forms/Input";
 import { Failure } from "../forms/Loaded";
 import { Menu, MenuItem, ThemeMenu } from "../theme";
-import { useMember } from "./member";
+import { useMember } from "../app/member";
 
 export function useSignOut(): UseMutationResult<undefined, Error, void> {
   return useMutation({
