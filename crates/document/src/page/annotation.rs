@@ -152,12 +152,10 @@ impl Annotation {
     /// A region's type.
     pub fn kind(&self) -> Option<String> {
         let tree = self.tree();
-        let body = tree
-            .get("body")?
-            .list()
-            .iter()
-            .find(|body| has_purpose(body, &["classifying"]))?;
-        body.text("value").map(str::to_owned)
+        let bodies = tree.get("body")?.list().iter();
+        bodies
+            .filter(|body| has_purpose(body, &["classifying"]))
+            .find_map(|body| body.text("value").map(str::to_owned))
     }
 
     /// The shape and the baseline.

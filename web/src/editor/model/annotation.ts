@@ -8,7 +8,7 @@ import {
   type Size,
   wholeCanvas,
 } from "./geometry";
-import { type Path, set, update } from "./json";
+import { elements, listOf, members, type Path, set, update } from "./json";
 
 /** The last 32 hex digits of an annotation's id. */
 export type Key = string;
@@ -41,6 +41,7 @@ interface Found {
 
 type Json = Record<string, unknown>;
 
+const NOT_TEXT = ["classifying", "tagging", "commenting", "describing"];
 const XYWH = /xywh=(pixel:|percent:)?([\d.]+),([\d.]+),([\d.]+),([\d.]+)/;
 const POLYGON = /<polygon\b[^>]*\bpoints=["']([^"']*)/;
 const POINTS = /(\bpoints=["'])([^"']*)/g;
@@ -67,23 +68,37 @@ function findString(
   return undefined;
 }
 
+/** The first body with a string `value` whose purposes fit. */
 function findBody(
-  { body, bodyValue }: Json,
-  classifying: boolean,
+  { body }: Json,
+  fits: (purposes: unknown[]) => boolean,
 ): Found | undefined {
-  if (typeof bodyValue === "string" && !classifying)
-    return { path: ["bodyValue"], value: bodyValue };
   const bodies = [body].flat() as (Json | undefined)[];
   const at = bodies.findIndex(
-    (one) =>
-      typeof one?.value === "string" &&
-      [one.purpose].flat().includes("classifying") === classifying,
+    (one) => typeof one?.value === "string" && fits([one.purpose].flat()),
   );
   if (at < 0) return undefined;
   return {
     path: Array.isArray(body) ? ["body", at, "value"] : ["body", "value"],
     value: bodies[at]?.value as string,
   };
+}
+
+/** Where the text is, or would go. The server follows the same rule. */
+function findText(parsed: Json): Found {
+  return (
+    findBody(
+      parsed,
+      (purposes) => !NOT_TEXT.some((purpose) => purposes.includes(purpose)),
+    ) ?? {
+      path: ["bodyValue"],
+      value: typeof parsed.bodyValue === "string" ? parsed.bodyValue : "",
+    }
+  );
+}
+
+function findType(parsed: Json): Found | undefined {
+  return findBody(parsed, (purposes) => purposes.includes("classifying"));
 }
 
 function boxOf(fragment: string | undefined, canvas: Size): Box | undefined {
@@ -113,7 +128,7 @@ export function readAnnotation(json: string, canvas: Size): Annotation {
     id,
     key: id.slice(id.lastIndexOf("/") + 1),
     granularity: word("textGranularity"),
-    text: findBody(parsed, false)?.value ?? "",
+    text: findText(parsed).value,
     box:
       boxOf(findString(parsed.target, [], XYWH)?.value, canvas) ??
       (outline ? around(outline) : wholeCanvas(canvas)),
@@ -122,7 +137,7 @@ export function readAnnotation(json: string, canvas: Size): Annotation {
     confidence:
       typeof parsed.confidence === "number" ? parsed.confidence : undefined,
     writtenBy: word("writtenBy"),
-    regionType: findBody(parsed, true)?.value,
+    regionType: findType(parsed)?.value,
   };
 }
 
@@ -160,10 +175,9 @@ export function newAnnotation(
 }
 
 export function withText<T extends Annotation>(annotation: T, text: string): T {
-  const body = findBody(JSON.parse(annotation.json) as Json, false);
-  return body && text !== annotation.text
-    ? { ...annotation, text, json: set(annotation.json, body.path, text) }
-    : annotation;
+  if (text === annotation.text) return annotation;
+  const { path } = findText(JSON.parse(annotation.json) as Json);
+  return { ...annotation, text, json: set(annotation.json, path, text) };
 }
 
 export function withParent<T extends Annotation>(
@@ -191,27 +205,28 @@ export function withRegionType<T extends Annotation>(
   regionType: string,
 ): T {
   const parsed = JSON.parse(region.json) as Json;
-  const existing = findBody(parsed, true);
+  const existing = findType(parsed);
   if (existing)
     return {
       ...region,
       regionType,
       json: set(region.json, existing.path, regionType),
     };
-  const added = JSON.stringify({
-    type: "TextualBody",
-    purpose: "classifying",
-    value: regionType,
-  });
+  const bodies = elements(listOf(members(region.json).get("body")));
   // An annotation has either `bodyValue` or `body`.
+  if (findText(parsed).path[0] === "bodyValue")
+    bodies.unshift(JSON.stringify({ type: "TextualBody", value: region.text }));
+  bodies.push(
+    JSON.stringify({
+      type: "TextualBody",
+      purpose: "classifying",
+      value: regionType,
+    }),
+  );
   const json = update(
     set(region.json, ["bodyValue"], undefined),
     ["body"],
-    (body) => {
-      const kept =
-        body ?? JSON.stringify({ type: "TextualBody", value: region.text });
-      return `[${Array.isArray(parsed.body) ? kept.slice(1, -1) : kept},${added}]`;
-    },
+    () => `[${bodies.join(",")}]`,
   );
   return { ...region, regionType, json };
 }

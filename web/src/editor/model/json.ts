@@ -41,6 +41,11 @@ export function elements(json: string): string[] {
   return found;
 }
 
+/** JSON-LD lets one value stand for a list of one. */
+export function listOf(json: string | undefined): string {
+  return json?.startsWith("[") ? json : `[${json ?? ""}]`;
+}
+
 export function members(json: string): Map<string, string> {
   return new Map(
     elements(json).map((pair) => {

@@ -13,6 +13,7 @@ mod jobs;
 mod properties;
 mod saving;
 mod storage;
+mod vectors;
 
 use scribe_domain::ImageId;
 use serde_json::{Value, json};
