@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use axum::extract::FromRequestParts;
 use http::request::Parts;
+use scribe_actors::pages::{Edit, Outcome, PageCommand, Person};
 use scribe_domain::{Author, ImageId, WorkspaceId};
 use scribe_proto::{ConnectError, Policy};
 use scribe_store::{
@@ -89,6 +90,30 @@ impl Call {
 
     pub fn author(&self) -> Author {
         self.principal.author.clone()
+    }
+
+    pub fn person(&self) -> Person {
+        Person {
+            author: self.author(),
+            may_approve: self.principal.may_approve(),
+        }
+    }
+
+    /// Sends a command to a page that the caller may see.
+    pub async fn command(&self, image: u64, command: PageCommand) -> Reply<Outcome> {
+        Ok(self
+            .app
+            .actors
+            .command(self.image(image).await?.key, self.person(), command)
+            .await?)
+    }
+
+    pub async fn edit(&self, image: u64, expected_revision: u64) -> Reply<Edit> {
+        Ok(Edit {
+            image: self.image(image).await?.key,
+            expected: expected_revision.into(),
+            by: self.person(),
+        })
     }
 
     /// An image that the caller may see.

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use axum::response::{IntoResponse, Response};
-use scribe_actors::Error;
+use scribe_actors::{Error, pages::Refusal};
 use scribe_proto::{Code, ConnectError};
 
 use crate::transport::error_response;
@@ -68,8 +68,11 @@ impl From<Error> for ApiError {
             Error::Invalid(_) => (Code::InvalidArgument, false),
             Error::NotFound(_) => (Code::NotFound, false),
             Error::Taken(_) => (Code::AlreadyExists, false),
-            Error::Precondition(_) => (Code::FailedPrecondition, false),
-            Error::Stale { .. } => (Code::Aborted, false),
+            Error::Refused(Refusal::Stale { .. }) | Error::Overtaken => (Code::Aborted, false),
+            Error::Refused(Refusal::NotPermitted(_)) => (Code::PermissionDenied, false),
+            Error::Refused(_) | Error::Precondition(_) | Error::LeaseLost => {
+                (Code::FailedPrecondition, false)
+            }
             Error::TooLarge(_) => (Code::ResourceExhausted, false),
             Error::TooSlow(_) => (Code::DeadlineExceeded, false),
             Error::Unavailable(_) => (Code::Unavailable, false),
@@ -89,6 +92,9 @@ impl From<scribe_store::Error> for ApiError {
     fn from(error: scribe_store::Error) -> Self {
         match error {
             scribe_store::Error::Quota { .. } => Self::resource_exhausted(error.to_string()),
+            scribe_store::Error::Unpublishable { .. } => {
+                Self::failed_precondition(error.to_string())
+            }
             error if error.is_transient() => {
                 tracing::warn!(%error, "storage is unavailable");
                 Self::unavailable("storage is unavailable; try again shortly")
@@ -111,6 +117,12 @@ impl From<scribe_store::SqlError> for ApiError {
 impl From<scribe_document::page::PageError> for ApiError {
     fn from(error: scribe_document::page::PageError) -> Self {
         Error::from(error).into()
+    }
+}
+
+impl From<Refusal> for ApiError {
+    fn from(refusal: Refusal) -> Self {
+        Error::from(refusal).into()
     }
 }
 

@@ -1,9 +1,14 @@
 use scribe_document::{
     formats::ReadError, manifest::ManifestError, page::PageError, sheet::SheetError,
 };
-use scribe_domain::Revision;
+use scribe_domain::Failure;
 use scribe_imaging::ImageError;
-use scribe_remote::fetch::{FetchError, FetchFault};
+use scribe_remote::{
+    fetch::{FetchError, FetchFault},
+    providers::CallError,
+};
+use scribe_rules::Refusal;
+use scribe_store::apply::Applied;
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -20,10 +25,10 @@ pub enum Error {
     /// The state of something does not allow it.
     #[error("{0}")]
     Precondition(String),
-    #[error(
-        "the page has changed and is now at revision {current}; load it again and reapply your changes"
-    )]
-    Stale { current: Revision },
+    #[error(transparent)]
+    Refused(Refusal),
+    #[error("someone else has changed this meanwhile; load it again and reapply your changes")]
+    Overtaken,
     #[error("{0}")]
     TooLarge(String),
     #[error("{0}")]
@@ -31,6 +36,8 @@ pub enum Error {
     /// Something outside Scribe is down.
     #[error("{0}")]
     Unavailable(String),
+    #[error("this request lost its lease, and nothing of it was kept")]
+    LeaseLost,
     #[error("too much work is waiting; try again shortly")]
     Busy,
     #[error("too many event streams are open; close one, or try again later")]
@@ -45,8 +52,22 @@ pub enum Error {
 }
 
 impl Error {
-    pub(crate) fn lease_lost() -> Self {
-        Self::Precondition("this request lost its lease, and nothing of it was kept".into())
+    pub(crate) fn unless_done(applied: Applied) -> Result<()> {
+        match applied {
+            Applied::Done => Ok(()),
+            Applied::FactsChanged => Err(Self::Busy),
+            Applied::LeaseLost => Err(Self::LeaseLost),
+            Applied::NoSuchPlace => Err(Self::NotFound("image")),
+        }
+    }
+}
+
+impl From<Refusal> for Error {
+    fn from(refusal: Refusal) -> Self {
+        match refusal {
+            Refusal::BadText(error) => error.into(),
+            refusal => Self::Refused(refusal),
+        }
     }
 }
 
@@ -102,6 +123,17 @@ impl From<FetchError> for Error {
             FetchFault::Unavailable => Self::Unavailable(message),
             FetchFault::TooLarge => Self::TooLarge(message),
             FetchFault::TooSlow => Self::TooSlow(message),
+        }
+    }
+}
+
+impl From<CallError> for Error {
+    fn from(error: CallError) -> Self {
+        let message = error.to_string();
+        match error.failure {
+            Failure::Timeout => Self::TooSlow(message),
+            failure if failure.is_transient() => Self::Unavailable(message),
+            _ => Self::Precondition(message),
         }
     }
 }

@@ -1,9 +1,13 @@
-//! Changes to an item as a whole.
+//! Commands for an item as a whole.
 
-use scribe_domain::{Author, DocumentType, ItemId, WorkspaceId};
-use scribe_store::{Limit, deletion, items};
+use scribe_domain::{Author, DocumentType, Event, ItemId, UserId, WorkspaceId};
+use scribe_rules::Person;
+use scribe_store::{Limit, review};
 
-use crate::{Actors, Error, Result};
+use crate::{
+    Actors, Result,
+    item::{Description, Tally, Write},
+};
 
 impl Actors {
     pub async fn set_document_type(
@@ -12,30 +16,55 @@ impl Actors {
         item: ItemId,
         kind: Option<DocumentType>,
     ) -> Result<()> {
-        self.on_item(workspace, item, |actors| async move {
-            let mut tx = actors.store.transaction(workspace).await?;
-            found(items::set_document_type(&mut tx, item, kind).await?)?;
-            Ok(tx.commit(Limit::None).await?)
-        })
-        .await
+        self.write(workspace, item, |reply| Write::SetDocumentType(kind, reply))
+            .await
     }
 
-    /// Removes the item's rows and promises the removal of its blobs and mirrored copies, in one transaction.
     pub async fn delete_item(
         &self,
         workspace: WorkspaceId,
         item: ItemId,
         author: Author,
     ) -> Result<()> {
-        self.on_item(workspace, item, |actors| async move {
-            let mut tx = actors.store.transaction(workspace).await?;
-            found(deletion::delete_item(&mut tx, item, &author).await?)?;
-            Ok(tx.commit(Limit::None).await?)
-        })
-        .await
+        self.write(workspace, item, |reply| Write::Delete(author, reply))
+            .await
     }
-}
 
-fn found(found: bool) -> Result<()> {
-    found.then_some(()).ok_or(Error::NotFound("item"))
+    /// Answers whether anything differs now.
+    pub async fn describe_item(
+        &self,
+        workspace: WorkspaceId,
+        item: ItemId,
+        description: Description,
+    ) -> Result<bool> {
+        self.write(workspace, item, |reply| Write::Describe(description, reply))
+            .await
+    }
+
+    /// Without a `reason`, it lifts the withholding.
+    pub async fn withhold_item(
+        &self,
+        workspace: WorkspaceId,
+        item: ItemId,
+        by: Person,
+        reason: Option<String>,
+    ) -> Result<Tally> {
+        self.write(workspace, item, |reply| Write::Withhold(by, reason, reply))
+            .await
+    }
+
+    /// `None` takes the items from whoever has them. It changes no page, and is one transaction for all.
+    pub async fn assign(
+        &self,
+        workspace: WorkspaceId,
+        items: &[ItemId],
+        user: Option<UserId>,
+        author: Author,
+    ) -> Result<()> {
+        let mut tx = self.store.transaction(workspace).await?;
+        for item in review::assign(&mut tx, items, user).await? {
+            tx.emit(Event::item_changed(item, "assigned", None, &author));
+        }
+        Ok(tx.commit(Limit::None).await?)
+    }
 }

@@ -9,7 +9,7 @@ use scribe_store::intents::{self, Intent};
 use tokio_util::task::AbortOnDropHandle;
 use tracing::Instrument;
 
-use crate::{Actors, Error, lease, tree::send_periodically};
+use crate::{Actors, Error, lease::Lease, tree::send_periodically};
 
 pub(crate) trait Outbox: 'static {
     const KIND: IntentKind;
@@ -108,7 +108,7 @@ impl<O: Outbox> Actor for Dispatcher<O> {
                 None
             }
         };
-        let _claiming = actors.0.tasks.token();
+        let _claiming = actors.shutdown.tasks.token();
         while busy.len() < O::LANES && !actors.draining().is_cancelled() {
             let intent = match intents::claim(
                 actors.store.pool(),
@@ -124,7 +124,7 @@ impl<O: Outbox> Actor for Dispatcher<O> {
             };
             busy.push(intent.lane.clone());
             let (handle, myself) = (actors.clone(), myself.clone());
-            actors.0.tasks.spawn(async move {
+            actors.shutdown.tasks.spawn(async move {
                 if let Err(error) = attempt::<O>(&handle, &intent).await {
                     tracing::warn!(%error, kind = %O::KIND, "an intent stays leased until it expires");
                 }
@@ -136,11 +136,7 @@ impl<O: Outbox> Actor for Dispatcher<O> {
 }
 
 async fn attempt<O: Outbox>(actors: &Actors, intent: &Intent) -> scribe_store::Result<()> {
-    let (db, duration, policy) = (
-        actors.store.pool(),
-        actors.settings.queues.lease,
-        actors.settings.outbox.retry(),
-    );
+    let (db, policy) = (actors.store.pool(), actors.settings.outbox.retry());
     let attempts = intent.attempts.unsigned_abs();
     if attempts > policy.max_attempts {
         return intents::fail(db, intent, Failure::LeaseExpired.message(), None).await;
@@ -148,8 +144,8 @@ async fn attempt<O: Outbox>(actors: &Actors, intent: &Intent) -> scribe_store::R
     let span =
         tracing::error_span!("delivery", kind = %O::KIND, intent = intent.id, attempt = attempts);
     let delivery = AssertUnwindSafe(O::deliver(actors, intent).instrument(span)).catch_unwind();
-    let kept = lease::keep(duration, || intents::renew(db, intent, duration), delivery);
-    let Some(Some(outcome)) = actors.draining().run_until_cancelled(kept).await else {
+    let lease = Lease::hold(actors, intent.clone());
+    let Ok(outcome) = lease.guard(delivery.map(Ok::<_, Error>)).await else {
         return intents::hand_back(db, intent).await;
     };
     match outcome.unwrap_or_else(|_| Err(Error::Crashed.into())) {

@@ -1,166 +1,115 @@
-//! What people do to a page: save it, restore an earlier revision, approve it as ground truth.
+//! People's commands for pages.
 
-use std::time::Duration;
+use bytes::Bytes;
+use scribe_document::geometry::Rotation;
+use scribe_domain::{ContextId, ImageKey, ItemId, Revision, WorkspaceId};
+use scribe_rules::Requester;
+pub use scribe_rules::{Mandate, PageCommand, Person, Place, Refusal};
+use scribe_store::facts::Detail;
 
-use moka::future::Cache;
-use scribe_document::{
-    metrics::Correction,
-    page::{Page, PageError},
+pub use crate::item::{Description, Outcome, Receipt, Tally};
+use crate::{
+    Actors, Result,
+    item::{ForAllPages, ForOnePage, Write},
 };
-use scribe_domain::{Author, EventType, ImageKey, Revision, RevisionCause};
-use scribe_store::{
-    Event, Limit, Transaction,
-    images::Image,
-    pages::{self, Current, Written, ground_truth, history},
-};
-use serde_json::json;
-
-use crate::{Actors, Error, Result, blocking};
 
 /// A person's change to the revision that they last saw.
+#[derive(Clone)]
 pub struct Edit {
-    pub image: Image,
+    pub image: ImageKey,
     pub expected: Revision,
-    pub author: Author,
-}
-
-pub struct Saved {
-    /// The page as it was stored.
-    pub json: String,
-    pub written: Written,
-    /// `None` while the page has no baseline.
-    pub correction: Option<Correction>,
-}
-
-/// Pages as they were last saved here, with their sizes and baselines. An editor saves again within seconds, and need
-/// not have the page read and parsed for it. A revision never changes, so a stale entry only loses the swap.
-pub(crate) struct Recent(Cache<ImageKey, (usize, Current, Option<Page>)>);
-
-impl Default for Recent {
-    fn default() -> Self {
-        // In bytes of JSON. A page takes about three times that in memory.
-        let cache = Cache::builder()
-            .max_capacity(32 << 20)
-            .weigher(|_, (bytes, ..): &(usize, _, _)| *bytes as u32);
-        Self(cache.time_to_live(Duration::from_secs(60)).build())
-    }
+    pub by: Person,
 }
 
 impl Actors {
-    pub async fn save_page(&self, edit: Edit, draft: String) -> Result<Saved> {
-        let next = move |stored: &Page| stored.revise(&draft);
-        self.on_image(edit.image.key, |actors| {
-            revise(actors, edit, RevisionCause::Save, next)
-        })
-        .await
-    }
-
-    pub async fn restore_page(&self, edit: Edit, revision: Revision) -> Result<Saved> {
-        let earlier =
-            history::page_at(self.store.pool(), &self.site, &edit.image, revision).await?;
-        let earlier = earlier.ok_or(Error::NotFound("revision"))?;
-        self.on_image(edit.image.key, |actors| {
-            revise(actors, edit, RevisionCause::Restore, |_| Ok(earlier))
-        })
-        .await
-    }
-
-    pub async fn mark_ground_truth(
+    pub async fn command(
         &self,
         image: ImageKey,
-        expected: Revision,
-        marked: bool,
-    ) -> Result<()> {
-        self.on_image(image, |actors| async move {
-            let mut tx = actors.store.transaction(image.workspace).await?;
-            expect(newest(&mut tx, image).await?, expected)?;
-            ground_truth::set(&mut tx, image, marked).await?;
-            Ok(tx.commit(Limit::Correction).await?)
+        by: Person,
+        command: PageCommand,
+    ) -> Result<Outcome> {
+        self.send(ForOnePage::new(image, Requester::Person(by), command))
+            .await
+    }
+
+    /// For each page of an item, all together or not at all.
+    pub async fn command_all(
+        &self,
+        workspace: WorkspaceId,
+        item: ItemId,
+        by: Person,
+        command: PageCommand,
+    ) -> Result<Tally> {
+        let write = ForAllPages {
+            by: Requester::Person(by),
+            command,
+            key: None,
+            dry_run: false,
+        };
+        self.write(workspace, item, |reply| Write::AllPages(write, reply))
+            .await
+    }
+
+    pub(crate) async fn send(&self, write: ForOnePage) -> Result<Outcome> {
+        self.write(write.image.workspace, write.image.item, |reply| {
+            Write::OnePage(write, reply)
         })
         .await
     }
-}
 
-/// Refuses work that was meant for another revision than the newest.
-pub fn expect(current: Revision, expected: Revision) -> Result<()> {
-    if current == expected {
-        Ok(())
-    } else {
-        Err(Error::Stale { current })
-    }
-}
-
-pub(crate) async fn newest(tx: &mut Transaction, image: ImageKey) -> Result<Revision> {
-    pages::lock_revision(tx, image)
-        .await?
-        .ok_or(Error::NotFound("image"))
-}
-
-/// The new page is made before the transaction begins. A baseline changes only together with the revision, so the
-/// compare-and-swap also vouches for the correction distance.
-async fn revise(
-    actors: Actors,
-    Edit {
-        image,
-        expected,
-        author,
-    }: Edit,
-    cause: RevisionCause,
-    next: impl FnOnce(&Page) -> Result<Page, PageError> + Send + 'static,
-) -> Result<Saved> {
-    let (current, baseline) = match actors
-        .0
-        .recent
-        .0
-        .remove(&image.key)
+    /// With `read_again`, a job replaces the text. It runs in `context`, or else in that of the page's latest job.
+    pub async fn turn_page(
+        &self,
+        edit: Edit,
+        by: Rotation,
+        read_again: bool,
+        context: Option<ContextId>,
+    ) -> Result<Outcome> {
+        let (
+            Edit {
+                image, expected, ..
+            },
+            mut order,
+        ) = (&edit, None);
+        if read_again {
+            let page = self.stored_page(*image, Detail::WithoutText).await?;
+            let earlier = page.facts().job.as_ref().map(|job| job.order.context.id);
+            order = Some(
+                self.order_again(image.workspace, image.item, context, earlier)
+                    .await?,
+            );
+        }
+        self.command(
+            *image,
+            edit.by.clone(),
+            PageCommand::Turn {
+                expected: *expected,
+                by,
+                read_again: order,
+            },
+        )
         .await
-        .filter(|(_, page, _)| page.revision == expected)
-    {
-        Some((_, current, baseline)) => (current, baseline),
-        None => pages::get_with_baseline(actors.store.pool(), &actors.site, &image)
-            .await?
-            .ok_or(Error::NotFound("image"))?,
-    };
-    expect(current.revision, expected)?;
-    let prepared = blocking(move || -> Result<_> {
-        let page = next(&current.page)?;
-        let correction = baseline
-            .as_ref()
-            .map(|baseline| Correction::between(baseline, &page));
-        let mut next = current.prepare(&page)?;
-        next.correction_distance = correction.map(|correction| correction.distance as i32);
-        Ok((
-            page.to_json(),
-            next.as_current(page),
-            next,
-            baseline,
-            correction,
-        ))
-    });
-    let (json, saved, next, baseline, correction) = prepared.await??;
+    }
 
-    let mut tx = actors.store.transaction(image.key.workspace).await?;
-    let Some(written) = pages::commit(&mut tx, next, cause, Some(&author)).await? else {
-        return Err(Error::Stale {
-            current: newest(&mut tx, image.key).await?,
-        });
-    };
-    tx.emit(Event::image(
-        EventType::Saved,
-        image.key,
-        written.revision,
-        json!({ "author": author }),
-    ));
-    tx.commit(Limit::Correction).await?;
-    actors
-        .0
-        .recent
-        .0
-        .insert(image.key, (json.len(), saved, baseline))
-        .await;
-    Ok(Saved {
-        json,
-        written,
-        correction,
-    })
+    /// Gives the page the text of an OCR file. Also answers what was repaired in that.
+    pub async fn update_text(
+        &self,
+        edit: Edit,
+        ocr: Bytes,
+        replace_edits: bool,
+        dry_run: bool,
+    ) -> Result<(Outcome, Vec<String>)> {
+        let _admission = self.admit(edit.image.workspace).await?;
+        let ocr = self.read_ocr(ocr).await??;
+        let command = PageCommand::UpdateText {
+            expected: edit.expected,
+            text: ocr.text,
+            replace_edits,
+        };
+        let write = ForOnePage::new(edit.image, Requester::Person(edit.by), command);
+        Ok((
+            self.send(ForOnePage { dry_run, ..write }).await?,
+            ocr.warnings,
+        ))
+    }
 }

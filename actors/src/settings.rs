@@ -17,6 +17,7 @@ pub struct Settings {
     pub events: Events,
     pub outbox: Outbox,
     pub retention: Retention,
+    pub cache: Cache,
 }
 
 const fn days(count: u64) -> Duration {
@@ -213,5 +214,27 @@ impl Default for Retention {
             idempotency_keys: days(30),
             interval: Duration::from_secs(30),
         }
+    }
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Cache {
+    /// What all the caches of this process may hold together.
+    pub bytes: usize,
+}
+
+impl Default for Cache {
+    fn default() -> Self {
+        Self {
+            bytes: 512 * limits::MIB,
+        }
+    }
+}
+
+impl Cache {
+    /// The part in which items keep the pages that are being edited. The rest is for what is served.
+    pub fn for_recent_pages(&self) -> usize {
+        self.bytes / 8
     }
 }

@@ -5,8 +5,6 @@ use std::{
     sync::{Mutex, PoisonError},
 };
 
-use crate::Actors;
-
 static RESTARTS: Mutex<BTreeMap<&str, u64>> = Mutex::new(BTreeMap::new());
 
 /// Counts the failures of an actor or a child process, after which another takes its place.
@@ -58,19 +56,4 @@ pub struct Mailboxes {
     pub fullest: f64,
     /// Calls that found theirs full, since the start.
     pub refused: u64,
-}
-
-impl Actors {
-    pub fn mailboxes(&self) -> [(&'static str, Mailboxes); 4] {
-        [
-            ("workspace", self.0.workspaces.mailboxes()),
-            ("batch", self.0.batches.mailboxes()),
-            ("item", self.0.items.mailboxes()),
-            ("event_tail", self.0.tails.mailboxes()),
-        ]
-    }
-
-    pub fn open_streams(&self) -> usize {
-        self.settings.events.max_streams - self.0.streams.available_permits()
-    }
 }

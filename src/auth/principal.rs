@@ -118,6 +118,10 @@ impl Principal {
         }
     }
 
+    pub fn may_approve(&self) -> bool {
+        self.role.may_release() && self.has(Scope::AnnotationsWrite)
+    }
+
     pub fn has(&self, scope: Scope) -> bool {
         self.in_workspace() && self.scopes.intersection(self.role.scopes()).contains(scope)
     }

@@ -1,7 +1,7 @@
 //! The approved pages as a ZIP for training or scoring a model. docs/pages.md describes its layout.
 
 use scribe_actors::{blocking, publishing::manifest_page};
-use scribe_document::{file_names::PageNames, formats::Format};
+use scribe_document::{file_names::PageNames, formats::Format, page::Writer};
 use scribe_domain::{ContextId, ItemId, limits::MIB};
 use scribe_store::pages::{ground_truth, runs};
 use serde::Serialize;
@@ -55,7 +55,10 @@ pub async fn ground_truth(
             Some(run) => runs::get(db, site, image, Some(run)).await?,
             None => None,
         };
-        let original = original.map(|run| Edition::new(image, run.baseline, run.created_at));
+        // A model that was not asked for people's lines cannot be scored on the whole page.
+        let original = original
+            .filter(|run| !run.baseline.has_lines_by(Writer::Person))
+            .map(|run| Edition::new(image, run.baseline, run.created_at));
 
         let name = format!(
             "{}-{}",

@@ -1,5 +1,6 @@
 //! Everything that is served: the RPCs, and the plain HTTP routes beside them.
 
+mod cache;
 mod documents;
 mod events;
 mod exports;
@@ -12,7 +13,7 @@ mod web;
 
 use std::sync::Arc;
 
-use axum::Router;
+use axum::{Extension, Router};
 use tokio_util::task::TaskTracker;
 use tower_http::catch_panic::CatchPanicLayer;
 
@@ -20,6 +21,7 @@ use crate::{app::App, rpc};
 
 /// `handlers` tracks running RPCs, also those whose caller has gone.
 pub fn router(app: &Arc<App>, handlers: TaskTracker) -> Router {
+    let memory = &app.settings.cache;
     let plain = Router::new()
         .merge(signin::routes())
         .merge(documents::routes())
@@ -29,6 +31,9 @@ pub fn router(app: &Arc<App>, handlers: TaskTracker) -> Router {
         .merge(iiif::routes())
         .merge(sources::routes())
         .merge(web::routes())
+        .layer(Extension(cache::Cache::of_size(
+            memory.bytes - memory.for_recent_pages(),
+        )))
         .layer(CatchPanicLayer::new())
         .with_state(app.clone());
     guard::protect(

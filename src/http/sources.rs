@@ -1,7 +1,7 @@
 //! The bytes of uploads and their previews. This is no Image API: a request for a range gets the whole object, so
 //! that an image server's many small reads cannot each become a whole read of the blob store.
 
-use std::{sync::Arc, time::Duration};
+use std::sync::Arc;
 
 use axum::{
     Extension, Router,
@@ -19,6 +19,7 @@ use scribe_imaging::{Format, Preview};
 use scribe_proto::Code;
 use scribe_store::{blobs::Part, publications};
 
+use super::cache::{Cache, Key};
 use crate::{
     app::App,
     rpc::{ApiError, Reply},
@@ -27,20 +28,10 @@ use crate::{
 
 const RESOURCE_POLICY: HeaderName = HeaderName::from_static("cross-origin-resource-policy");
 
-/// Only the upright previews are stored. A turned one is made when it is asked for, and kept for a while.
-type Turned = moka::future::Cache<(UploadName, String), Bytes>;
-const TURNED_BYTES: u64 = 64 << 20;
-
 pub fn routes() -> Router<Arc<App>> {
-    let turned = Turned::builder()
-        .max_capacity(TURNED_BYTES)
-        .weigher(|_, jpeg| jpeg.len() as u32);
     Router::new()
         .route("/static/uploads/{name}", get(source))
         .route("/static/previews/{name}/{file}", get(preview))
-        .layer(Extension(
-            turned.time_to_live(Duration::from_secs(600)).build(),
-        ))
         .layer(map_response(private_unless_published))
 }
 
@@ -62,7 +53,7 @@ async fn source(
 
 async fn preview(
     State(app): State<Arc<App>>,
-    Extension(turned): Extension<Turned>,
+    Extension(cache): Extension<Cache>,
     Path((name, file)): Path<(String, String)>,
     request: Parts,
 ) -> Reply<Response> {
@@ -94,6 +85,7 @@ async fn preview(
     if is_cached(&request.headers, &tag) {
         return Ok((StatusCode::NOT_MODIFIED, public, [(ETAG, tag)], ()).into_response());
     }
+    // Only the upright previews are stored.
     let make = async {
         let upright = app.store.blobs().read(&name, part).await?;
         Ok::<_, ApiError>(
@@ -104,10 +96,9 @@ async fn preview(
                 .map_err(scribe_actors::Error::from)?,
         )
     };
-    let jpeg = turned
-        .try_get_with((name.clone(), file), make)
-        .await
-        .map_err(Arc::unwrap_or_clone)?;
+    let jpeg = cache
+        .get_or_load(Key::TurnedPreview(name.clone(), file), Bytes::len, make)
+        .await?;
     Ok((
         public,
         [

@@ -1,8 +1,14 @@
 //! Publishing, and the private manifest that shows the same Canvases to an editor.
 
-use scribe_actors::{blocking, publishing::Release};
+use scribe_actors::{
+    blocking,
+    pages::{PageCommand, Tally},
+};
 use scribe_proto::{rpc, v1 as pb};
-use scribe_store::images::{self, Select};
+use scribe_store::{
+    images::{self, Select},
+    publications,
+};
 
 use super::{ApiError, Call, Reply, timestamp, transport::Routes};
 
@@ -20,11 +26,18 @@ async fn publish_page(
     request: pb::PublishItemImageEditsRequest,
 ) -> Reply<pb::PublishItemImageEditsResponse> {
     let image = call.image(request.item_image_id).await?;
-    let public = call
-        .app
+    let publish = PageCommand::Publish {
+        expected: request.expected_revision.into(),
+    };
+    call.app
         .actors
-        .publish_page(image.key, request.expected_revision.into())
+        .command(image.key, call.person(), publish)
         .await?;
+    let public = publications::snapshot(call.app.store.pool(), image.key.image).await?;
+    let public = public.filter(|public| public.revision == request.expected_revision.into());
+    let public = public.ok_or(ApiError::aborted(
+        "the page was published, and someone has changed that since",
+    ))?;
     let canvas = call.app.actors.canvas(&image);
     Ok(pb::PublishItemImageEditsResponse {
         item_image_id: request.item_image_id,
@@ -43,15 +56,7 @@ async fn unpublish_page(
     call: Call,
     request: pb::UnpublishItemImageRequest,
 ) -> Reply<pb::UnpublishItemImageResponse> {
-    let image = call.image(request.item_image_id).await?.key;
-    call.app
-        .actors
-        .unpublish(
-            image.workspace,
-            image.item,
-            Some(image.image),
-            call.author(),
-        )
+    call.command(request.item_image_id, PageCommand::Unpublish)
         .await?;
     Ok(pb::UnpublishItemImageResponse {})
 }
@@ -65,19 +70,19 @@ async fn publish_item(
         .expected_revisions
         .iter()
         .map(|page| (page.item_image_id.into(), page.revision.into()));
-    let Release {
-        published,
+    let publish = PageCommand::PublishWithItem {
+        seen: expected.collect(),
+        approved_only: request.approved_only,
+    };
+    let Tally {
+        revisions: published,
         unapproved,
         withheld,
+        ..
     } = call
         .app
         .actors
-        .publish_item(
-            call.workspace(),
-            item,
-            expected.collect(),
-            request.approved_only,
-        )
+        .command_all(call.workspace(), item, call.person(), publish)
         .await?;
     if published.is_empty() {
         let why = if unapproved + withheld > 0 {
@@ -106,13 +111,18 @@ async fn unpublish_item(
     request: pb::UnpublishItemRequest,
 ) -> Reply<pb::UnpublishItemResponse> {
     let item = call.item(&request.item_id).await?.id;
-    let withdrawn = call
+    let done = call
         .app
         .actors
-        .unpublish(call.workspace(), item, None, call.author())
+        .command_all(
+            call.workspace(),
+            item,
+            call.person(),
+            PageCommand::Unpublish,
+        )
         .await?;
     Ok(pb::UnpublishItemResponse {
-        unpublished_images: withdrawn as u32,
+        unpublished_images: done.withdrawn,
     })
 }
 

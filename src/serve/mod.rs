@@ -1,15 +1,15 @@
 //! Starting and stopping the whole service.
 
+mod services;
 mod storage;
 
 use std::{net::SocketAddr, sync::Arc};
 
 use anyhow::{Context, anyhow};
 use axum::{middleware::from_fn_with_state, serve::ListenerExt};
-use scribe_actors::{Services, Tree};
-use scribe_document::{page::Site, presentation::Presenter};
+use scribe_actors::Tree;
 use scribe_imaging::Imaging;
-use scribe_remote::{fetch::Fetcher, providers::Registry, triplet::Triplet};
+pub use services::services;
 pub use storage::{Access, Database, Storage};
 use tokio::{net::TcpListener, task::JoinHandle};
 use tokio_util::task::TaskTracker;
@@ -83,37 +83,15 @@ impl Service {
         };
 
         let authority = Authority::new(&settings.auth)?;
-        let actor_settings = settings.for_actors();
         let embedded = worker.as_ref().map(EmbeddedWorker::endpoint);
-        let site = Site::new(public_url.as_str())
-            .with_max_annotations(actor_settings.iiif.max_annotations);
-        let image_api = settings
-            .triplet
-            .as_ref()
-            .map(|triplet| triplet.image_api(&public_url));
-        let tree = Tree::start(Services {
-            store: storage.store.clone(),
+        let tree = Tree::start(services(
+            &settings,
+            &storage,
             imaging,
-            registry: Registry::new(
-                settings.reading.clone(),
-                settings.providers.clone(),
-                embedded,
-            )?
-            .with_weights(settings.models.folder()),
-            fetcher: Fetcher::for_service(&settings.fetch, &public_url)?,
-            triplet: settings.triplet.as_ref().map(Triplet::new).transpose()?,
-            keyring: storage.keyring.clone(),
-            presenter: Presenter::new(
-                site.clone(),
-                public_url.as_str(),
-                image_api.as_ref().map(Url::as_str),
-            ),
-            site,
-            public_url: public_url.clone(),
-            settings: actor_settings,
-        })
+            embedded,
+            &public_url,
+        )?)
         .await?;
-
         let (store, keyring, actors) = (
             storage.store.clone(),
             storage.keyring.clone(),

@@ -61,6 +61,7 @@ pub struct Settings {
     events: actors::Events,
     outbox: actors::Outbox,
     retention: actors::Retention,
+    pub cache: actors::Cache,
 }
 
 #[derive(Deserialize)]
@@ -219,6 +220,7 @@ impl Settings {
             events: self.events.clone(),
             outbox: self.outbox.clone(),
             retention: self.retention.clone(),
+            cache: self.cache.clone(),
         }
     }
 }

@@ -14,4 +14,5 @@ mod operations;
 mod pages;
 mod project;
 mod publishing;
+mod rules;
 mod search;

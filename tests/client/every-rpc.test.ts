@@ -582,6 +582,14 @@ for (const format of ["json", "binary"]) {
           keepTurn: true,
         });
 
+        const ocr = new TextEncoder().encode('<div class="ocr_page"/>');
+        await project.updatePageText({
+          itemImageId,
+          expectedRevision: 3n,
+          ocr,
+          dryRun: true,
+        });
+
         assert.equal((await project.assignItems({ selection })).items, 1);
         assert.equal(
           (await project.nextPage({ selection })).image?.id,

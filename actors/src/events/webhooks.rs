@@ -8,10 +8,10 @@ use scribe_store::{
     webhooks::{self, NewWebhook, Resend, Webhook},
 };
 
-use super::Frame;
 use crate::{
     Actors, Error, Result,
     outbox::{Outbox, Undelivered},
+    tail::Frame,
 };
 
 pub(crate) struct Webhooks;

@@ -14,14 +14,12 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use tokio::io::{AsyncWrite, AsyncWriteExt};
 
-use super::{Intake, label};
+use super::label::label;
 use crate::{
     Actors, Error, Result,
-    workspace::{Key, Reservation},
+    arrival::{Intake, take_places},
+    keys::HeldKey,
 };
-
-/// Each takes up to 2 GiB of temporary space.
-pub(crate) const RECEIVED_AT_ONCE: usize = 4;
 
 pub struct DocumentUpload {
     pub intake: Intake,
@@ -54,23 +52,20 @@ impl Actors {
                 "a document is at most 2 GiB; split it".into(),
             ));
         }
-        let _place = self.0.documents.try_acquire().map_err(|_| Error::Busy)?;
+        let _place = self.documents.try_acquire().map_err(|_| Error::Busy)?;
         let hold = Hold {
             upload_bytes: *size as i64,
             items: 1,
             images: 0,
         };
-        let key = Key::new(
+        let key = intake.key(
             OperationKind::Document,
-            intake.idempotency_key.clone(),
             &(intake.identity(), name, keep_text, size),
             hold,
         );
         let mut unread = Some(body);
         let received = self
-            .once(intake.workspace, key, |reservation| {
-                self.store_document(reservation, &upload, unread.take())
-            })
+            .once(key, |key| self.store_document(key, &upload, unread.take()))
             .await?;
         // The key and the quota are held before the bytes are known, so a repeat's bytes are compared afterwards.
         if let Some(body) = unread
@@ -85,7 +80,7 @@ impl Actors {
 
     async fn store_document(
         &self,
-        reservation: Reservation,
+        key: HeldKey,
         upload: &DocumentUpload,
         body: Option<Body>,
     ) -> Result<Received> {
@@ -101,24 +96,28 @@ impl Actors {
                 tokio::fs::File::create(&path).await.map_err(disk)?,
             )
             .await?;
-            Ok((sha256, self.imaging.open_document(spool).await?))
+            Ok::<_, Error>((sha256, self.imaging.open_document(spool).await?))
         };
-        let (sha256, document) = reservation.guard(self, open).await?;
+        let (sha256, document) = key.lease.guard(open).await?;
         let (name, pages) = (
             UploadName::generate(&sha256, document.extension()),
             document.pages(),
         );
 
         let commit = async {
-            reservation
-                .guard(self, async {
-                    Ok(self.store.blobs().put_file(&name, &path).await?)
+            key.lease
+                .guard(async {
+                    self.store
+                        .blobs()
+                        .put_file(&name, &path)
+                        .await
+                        .map_err(Error::from)
                 })
                 .await?;
-            let mut tx = reservation.begin(self).await?;
+            let mut tx = key.begin(&self.store).await?;
             let title = label(&upload.name).unwrap_or_else(|| "Untitled".to_owned());
             let item = items::create(&mut tx, &intake.item(SourceType::Upload, title)).await?;
-            items::take_positions(&mut tx, item, pages as i32).await?;
+            take_places(&mut tx, item, pages).await?;
             let left_out = document.left_out();
             let warning = |first: &String| {
                 format!(
@@ -131,26 +130,26 @@ impl Actors {
             let new = NewDocument {
                 item,
                 upload: &name,
-                author: &intake.author,
+                sender: &intake.by,
                 context: &context,
                 keep_text: upload.keep_text,
                 pages: pages as i32,
                 warnings,
             };
             if !documents::create(&mut tx, new).await? {
-                return Err(Error::lease_lost());
+                return Err(Error::LeaseLost);
             }
             let received = Received {
                 item,
                 pages,
                 sha256: sha256.clone(),
             };
-            reservation.commit(tx, item, &received).await?;
+            key.commit(tx, item, None, &received).await?;
             Ok(received)
         };
         self.staged(
             intake.workspace,
-            reservation.operation.reservation(),
+            key.lease.reservation(),
             &name,
             upload.size as i64,
             commit,

@@ -11,6 +11,7 @@ use scribe_domain::{
     limits::{MANIFEST_BYTES, MIB, OCR_FILE_BYTES},
 };
 use scribe_remote::fetch::{ByteBudget, Download, FetchError};
+use scribe_rules::FirstText;
 use scribe_store::{
     images::{NewImage, Source},
     items::{self, NewItem},
@@ -18,10 +19,12 @@ use scribe_store::{
 };
 use serde::{Deserialize, Serialize};
 
-use super::{Intake, Ocr, Text, label};
+use super::label::label;
 use crate::{
-    Actors, Error, Result, blocking,
-    workspace::{Key, Reservation},
+    Actors, Error, Result,
+    arrival::{Intake, Ocr, take_places},
+    blocking,
+    keys::HeldKey,
 };
 
 const OCR_FILES_AT_ONCE: usize = 4;
@@ -76,24 +79,19 @@ impl Actors {
             items: 1,
             ..Hold::default()
         };
-        let key = Key::new(
-            OperationKind::ImportManifest,
-            intake.idempotency_key.clone(),
-            &request,
-            hold,
-        );
+        let key = intake.key(OperationKind::ImportManifest, &request, hold);
         // A completed import replays even if its context has been deleted since.
-        self.once(intake.workspace, key, |reservation| async {
+        self.once(key, |key| async {
             let context = context?;
-            let _admission = reservation.guard(self, self.admit(intake.workspace)).await?;
+            let _admission = key.lease.guard( self.admit(intake.workspace)).await?;
             let limit = self.settings.iiif.import_timeout;
             let in_time = async {
                 tokio::time::timeout(limit, self.fetch_manifest(&import)).await.map_err(|_| {
                     Error::TooSlow(format!("the manifest and its OCR took more than {limit:?} (iiif.import_timeout)"))
                 })?
             };
-            let fetched = reservation.guard(self, in_time).await?;
-            self.commit_manifest(reservation, &import, &context, fetched).await
+            let fetched = key.lease.guard( in_time).await?;
+            self.commit_manifest(key, &import, &context, fetched).await
         })
         .await
     }
@@ -178,11 +176,11 @@ impl Actors {
             }
             Err(error) => return Ok(Some(Err(error.to_string()))),
         };
-        match self.parse_ocr(bytes).await? {
-            Ok(ocr) => Ok(Some(Ok(Ocr {
-                image: canvas.image.size(),
-                ..ocr
-            }))),
+        match self.read_ocr(bytes).await? {
+            Ok(mut ocr) => {
+                ocr.text.image = canvas.image.size();
+                Ok(Some(Ok(ocr)))
+            }
             Err(error @ ReadError::TooManyAnnotations { .. }) if !import.skip_unusable_canvases => {
                 Err(Error::Invalid(format!(
                     "the OCR file of Canvas {} cannot be used: {error}",
@@ -206,7 +204,7 @@ impl Actors {
 
     async fn commit_manifest(
         &self,
-        reservation: Reservation,
+        key: HeldKey,
         import: &Import,
         context: &ContextSnapshot,
         Fetched {
@@ -231,9 +229,9 @@ impl Actors {
                 name.unwrap_or_else(|| "Untitled".to_owned()),
             )
         };
-        let mut tx = reservation.begin(self).await?;
+        let mut tx = key.begin(&self.store).await?;
         let item = items::create(&mut tx, &new).await?;
-        items::take_positions(&mut tx, item, canvases.len() as i32).await?;
+        take_places(&mut tx, item, canvases.len()).await?;
 
         let (mut pages_with_ocr, mut about_ocr) = (0, Vec::new());
         for ((canvas, ocr), position) in canvases.into_iter().zip(ocr).zip(1..) {
@@ -246,21 +244,28 @@ impl Actors {
                             .iter()
                             .map(|warning| format!("the OCR file of Canvas {place}: {warning}")),
                     );
-                    Text::Imported(ocr)
+                    FirstText::Imported(ocr.text)
                 }
                 Some(Err(cause)) => {
                     warnings
                         .push(format!("the OCR file of Canvas {place} is not used, so a job reads the page: {cause}"));
-                    Text::Job(context)
+                    FirstText::Job(self.order(context.clone()))
                 }
-                None => Text::Job(context),
+                None => FirstText::Job(self.order(context.clone())),
             };
-            self.add_image(&mut tx, item, image_of(canvas, position), text, &new.author)
-                .await
-                .map_err(|error| match error {
-                    Error::Invalid(cause) => Error::Invalid(format!("Canvas {place}: {cause}")),
-                    error => error,
-                })?;
+            self.add_page(
+                &mut tx,
+                item,
+                image_of(canvas, position),
+                text,
+                None,
+                &import.intake.by,
+            )
+            .await
+            .map_err(|error| match error {
+                Error::Invalid(cause) => Error::Invalid(format!("Canvas {place}: {cause}")),
+                error => error,
+            })?;
         }
         let unnamed = about_ocr.len().saturating_sub(NAMED_WARNINGS);
         warnings.extend(about_ocr.into_iter().take(NAMED_WARNINGS));
@@ -278,7 +283,7 @@ impl Actors {
             warnings,
             pages_with_ocr,
         };
-        reservation.commit(tx, item, &done).await?;
+        key.commit(tx, item, None, &done).await?;
         Ok(done)
     }
 }

@@ -1,24 +1,16 @@
 //! One image for an item that exists: as a new page, or in place of a page's own.
 
 use bytes::Bytes;
-use scribe_document::geometry::{CanvasSpace, Rotation, Size};
-use scribe_domain::{
-    Author, ContextId, ImageId, ItemId, MasterFile, OperationKind, RevisionCause, WorkspaceId,
-    limits::ITEM_IMAGES,
-};
-use scribe_store::{
-    Event, fixes,
-    images::{Image, NewImage, Source},
-    items,
-    ledger::Hold,
-    publications,
-};
+use scribe_domain::{ContextId, ImageId, ItemId, MasterFile, OperationKind, WorkspaceId};
+use scribe_rules::{FirstText, NewFile, PageCommand, Person, Place, Requester, Source};
+use scribe_store::{facts::Detail, ledger::Hold};
 
-use super::{Text, staging::Digested};
 use crate::{
     Actors, Error, Result,
-    pages::{Edit, expect},
-    workspace::{Key, Reservation},
+    arrival::Digested,
+    item::{ForOnePage, NewPage, Receipt, Write},
+    keys::{HeldKey, Key, fingerprint},
+    pages::Edit,
 };
 
 pub struct Scan {
@@ -30,182 +22,172 @@ pub struct Scan {
 pub struct Insertion {
     pub workspace: WorkspaceId,
     pub item: ItemId,
-    /// `None` for the end.
-    pub before: Option<ImageId>,
+    pub place: Place,
     pub context: Option<ContextId>,
+    /// An OCR file to use instead of a job.
+    pub ocr: Option<Bytes>,
     pub idempotency_key: String,
-    pub author: Author,
+    pub by: Person,
 }
 
 impl Actors {
+    /// Also answers what was repaired in the OCR file.
     pub async fn insert_page(
         &self,
         insertion: Insertion,
-        Scan {
-            filename,
-            bytes,
-            master,
-        }: Scan,
-    ) -> Result<ImageId> {
+        scan: Scan,
+    ) -> Result<(ImageId, Vec<String>)> {
         let Insertion {
             workspace,
             item,
-            before,
+            place,
             context,
-            idempotency_key,
-            author,
+            ocr,
+            idempotency_key: key,
+            by,
         } = insertion;
-        let source = Digested::of(bytes).await?;
+        let source = Digested::of(scan.bytes.clone()).await?;
+        let (text, warnings) = match ocr {
+            Some(bytes) => self
+                .read_ocr(bytes)
+                .await?
+                .map(|ocr| (Some(ocr.text), ocr.warnings))?,
+            None => (None, Vec::new()),
+        };
+        let before = if let Place::Before(page) = place {
+            Some(page)
+        } else {
+            None
+        };
+        let files = source.sha256.clone()
+            + text
+                .as_ref()
+                .and_then(|text| text.sha256.as_deref())
+                .unwrap_or_default();
+        let request_sha256 =
+            fingerprint(&(item, before, context, &scan.filename, files, &scan.master));
         let hold = Hold {
             upload_bytes: source.bytes.len() as i64,
             items: 0,
             images: 1,
         };
-        let request = (item, before, context, &filename, &source.sha256, &master);
-        let key = Key::new(OperationKind::InsertPage, idempotency_key, &request, hold);
-        self.once(workspace, key, |reservation| async move {
-            let context = self.context_for(workspace, item, context).await?;
-            self.with_scan(&reservation.clone(), source, |source, size| {
-                self.on_item(workspace, item, move |actors| async move {
-                    let mut tx = reservation.begin(&actors).await?;
-                    let last = items::take_positions(&mut tx, item, 1)
-                        .await?
-                        .ok_or(Error::NotFound("item"))?;
-                    if last as usize >= ITEM_IMAGES {
-                        return Err(Error::TooLarge(format!(
-                            "an item holds at most {ITEM_IMAGES} images"
-                        )));
-                    }
-                    let image = NewImage {
-                        master,
-                        ..NewImage::new(last + 1, filename, size, source)
-                    };
-                    let image = actors
-                        .add_image(&mut tx, item, image, Text::Job(&context), &author)
-                        .await?
-                        .image
-                        .key;
-                    fixes::place(&mut tx, image, before)
-                        .await?
-                        .then_some(())
-                        .ok_or(Error::NotFound("image"))?;
-                    publications::mirror_item(&mut tx, item).await?;
-                    tx.emit(Event::item_changed(
-                        item,
-                        "inserted",
-                        Some(image.image),
-                        &author,
-                    ));
-                    reservation
-                        .commit(tx, item, &image.image)
-                        .await
-                        .map(|()| image.image)
+        let key = Key {
+            workspace,
+            item: Some(item),
+            kind: OperationKind::InsertPage,
+            key,
+            request_sha256,
+            hold,
+        };
+        let inserted = self.once(key, |key| async move {
+            let text = match text {
+                Some(text) => FirstText::Imported(text),
+                None => FirstText::Job(self.order_for(workspace, item, context).await?),
+            };
+            let insert = |file, key| {
+                self.write(workspace, item, move |reply| {
+                    Write::Insert(
+                        NewPage {
+                            file,
+                            text,
+                            place,
+                            by,
+                            key,
+                        },
+                        reply,
+                    )
                 })
-            })
-            .await
-        })
-        .await
+            };
+            self.with_file(key, scan, source, insert).await
+        });
+        Ok((inserted.await?, warnings))
     }
 
     /// The image and the expected revision are the idempotency key.
     pub async fn replace_image(
         &self,
         edit: Edit,
-        Scan {
-            filename,
-            bytes,
-            master,
-        }: Scan,
+        scan: Scan,
         keep_turn: Option<bool>,
-    ) -> Result<()> {
-        if edit.image.canvas_uri.is_some() {
-            return Err(Error::Precondition(
-                "this Canvas belongs to an imported manifest, and so does its image".into(),
-            ));
-        }
-        if keep_turn.is_none() && edit.image.turn != Rotation::NONE {
-            return Err(Error::Precondition(
-                "this page has been turned; say with keep_turn whether the new file needs the same turn".into(),
-            ));
-        }
-        let (image, source) = (edit.image.key, Digested::of(bytes).await?);
-        let hold = Hold {
-            upload_bytes: source.bytes.len() as i64,
-            ..Hold::default()
+    ) -> Result<Receipt> {
+        let (
+            Edit {
+                image,
+                expected,
+                by,
+            },
+            source,
+        ) = (edit, Digested::of(scan.bytes.clone()).await?);
+        let key = Key {
+            workspace: image.workspace,
+            item: Some(image.item),
+            kind: OperationKind::ReplaceImage,
+            key: format!("{}@{expected}:{}", image.image, source.sha256),
+            request_sha256: fingerprint(&(&scan.filename, &scan.master, keep_turn)),
+            hold: Hold {
+                upload_bytes: source.bytes.len() as i64,
+                ..Hold::default()
+            },
         };
-        let key = format!("{}@{}:{}", image.image, edit.expected, source.sha256);
-        let key = Key::new(
-            OperationKind::ReplaceImage,
-            key,
-            &(&filename, &master, keep_turn),
-            hold,
-        );
-        self.once(image.workspace, key, |reservation| async move {
-            let current =
-                scribe_store::pages::get(self.store.pool(), &self.site, &edit.image).await?;
-            expect(
-                current.ok_or(Error::NotFound("image"))?.revision,
-                edit.expected,
-            )?;
-            self.with_scan(&reservation.clone(), source, |source, size| {
-                self.on_image(image, move |actors| async move {
-                    let mut tx = reservation.begin(&actors).await?;
-                    items::lock_as_changed(&mut tx, image.item).await?;
-                    let replaced = |old: Image| {
-                        let turn = if keep_turn == Some(true) {
-                            old.turn
-                        } else {
-                            Rotation::NONE
-                        };
-                        Image {
-                            filename,
-                            master,
-                            size: turn.size(size),
-                            source,
-                            turn,
-                            ..old
-                        }
-                    };
-                    let (new, revision) = actors
-                        .reframe(&mut tx, &edit, RevisionCause::Replace, replaced)
-                        .await?;
-                    fixes::set_file(&mut tx, &new)
-                        .await?
-                        .then_some(())
-                        .ok_or_else(Error::lease_lost)?;
-                    reservation
-                        .commit(tx, image.item, &revision)
-                        .await
-                        .map(|()| revision)
+        self.once(key, |key| async move {
+            self.stored_page(image, Detail::WithoutText)
+                .await?
+                .facts()
+                .may_get_a_file(expected, keep_turn)?;
+            let replace = |file, key| {
+                let write = ForOnePage::new(
+                    image,
+                    Requester::Person(by),
+                    PageCommand::ReplaceImage {
+                        expected,
+                        file,
+                        keep_turn,
+                    },
+                );
+                self.send(ForOnePage {
+                    key: Some(key),
+                    ..write
                 })
-            })
-            .await
+            };
+            Ok(self.with_file(key, scan, source, replace).await?.receipt)
         })
         .await
-        .map(drop)
     }
 
     /// Decodes and stores the bytes, and has `commit` attach them.
-    async fn with_scan<T, F: Future<Output = Result<T>>>(
+    async fn with_file<T, F: Future<Output = Result<T>>>(
         &self,
-        reservation: &Reservation,
+        key: HeldKey,
+        Scan {
+            filename, master, ..
+        }: Scan,
         source: Digested,
-        commit: impl FnOnce(Source, Size<CanvasSpace>) -> F,
+        commit: impl FnOnce(NewFile, HeldKey) -> F,
     ) -> Result<T> {
-        let (workspace, quota) = (
-            reservation.operation.workspace,
-            reservation.operation.reservation(),
-        );
-        let _admission = reservation.guard(self, self.admit(workspace)).await?;
-        let image = reservation
-            .guard(self, async {
-                Ok(self.imaging.ingest(source.bytes.clone()).await?)
+        let (workspace, quota) = (key.lease.workspace, key.lease.reservation());
+        let _admission = key.lease.guard(self.admit(workspace)).await?;
+        let image = key
+            .lease
+            .guard(async {
+                self.imaging
+                    .ingest(source.bytes.clone())
+                    .await
+                    .map_err(Error::from)
             })
             .await?;
         let size = image.size.cast();
-        self.with_upload(workspace, quota, source, image, |name| {
-            commit(Source::Upload(name), size)
-        })
-        .await
+        let attach = |name| {
+            commit(
+                NewFile {
+                    filename,
+                    source: Source::Upload(name),
+                    size,
+                    master,
+                },
+                key,
+            )
+        };
+        self.with_upload(workspace, quota, source, image, attach)
+            .await
     }
 }

@@ -3,10 +3,9 @@
 use bytes::Bytes;
 use percent_encoding::percent_decode_str;
 use scribe_document::geometry::{CanvasSpace, Size};
-use scribe_domain::{
-    ContextSnapshot, ImageId, JobId, OperationKind, RunId, SourceType, limits::IMAGE_BYTES,
-};
+use scribe_domain::{ImageId, JobId, OperationKind, RunId, SourceType, limits::IMAGE_BYTES};
 use scribe_imaging::{Format, Ingested};
+use scribe_rules::FirstText;
 use scribe_store::{
     images::{NewImage, Source},
     items::{self, NewItem},
@@ -15,11 +14,13 @@ use scribe_store::{
 use serde::{Deserialize, Serialize};
 use url::Url;
 
-use super::{Intake, Ocr, Text, label, staging::Digested};
+use super::label::label;
 use crate::{
-    Actors, Result,
-    reading::scan,
-    workspace::{Admission, Key, Reservation},
+    Actors, Error, Result,
+    arrival::{Added, Digested, Intake, take_places},
+    keys::HeldKey,
+    reading::{run_of, scan},
+    workspace::Admission,
 };
 
 pub struct Single {
@@ -55,15 +56,11 @@ enum Picture {
     Copy(Digested, Ingested),
 }
 
-enum Content {
-    Imported(Ocr),
-    Unread(ContextSnapshot),
-}
-
 struct Prepared {
     item: NewItem,
     size: Size<CanvasSpace>,
-    content: Content,
+    text: FirstText,
+    warnings: Vec<String>,
     _admission: Admission,
 }
 
@@ -96,21 +93,21 @@ impl Actors {
             items: 1,
             images: 1,
         };
-        let key = Key::new(
+        let key = intake.key(
             kind,
-            intake.idempotency_key.clone(),
             &(intake.identity(), identity, &filename, ocr_sha256),
             hold,
         );
-        self.once(intake.workspace, key, |reservation| async move {
-            let (picture, prepared) = reservation
-                .guard(self, self.prepare(&intake, origin, &filename, ocr))
+        self.once(key, |key| async move {
+            let (picture, prepared) = key
+                .lease
+                .guard(self.prepare(&intake, origin, &filename, ocr))
                 .await?;
-            let commit = |source| self.commit_single(&reservation, prepared, source);
+            let commit = |source| self.commit_single(&key, &intake, prepared, source);
             match picture {
                 Picture::Reference(url) => commit(Source::Remote(url)).await,
                 Picture::Copy(bytes, image) => {
-                    let quota = reservation.operation.reservation();
+                    let quota = key.lease.reservation();
                     self.with_upload(intake.workspace, quota, bytes, image, |name| {
                         commit(Source::Upload(name))
                     })
@@ -129,16 +126,23 @@ impl Actors {
         ocr: Option<Bytes>,
     ) -> Result<(Picture, Prepared)> {
         let admission = self.admit(intake.workspace).await?;
-        let (content, source_type) = match ocr {
-            Some(bytes) => (
-                Content::Imported(self.read_ocr(bytes).await?),
-                SourceType::Hocr,
-            ),
+        let (text, warnings, source_type) = match ocr {
+            Some(bytes) => self.read_ocr(bytes).await?.map(|ocr| {
+                (
+                    FirstText::Imported(ocr.text),
+                    ocr.warnings,
+                    SourceType::Hocr,
+                )
+            })?,
             None => {
                 let context = self
                     .choose_context(intake.workspace, intake.context, &intake.metadata)
                     .await?;
-                (Content::Unread(context), SourceType::Url)
+                (
+                    FirstText::Job(self.order(context)),
+                    Vec::new(),
+                    SourceType::Url,
+                )
             }
         };
         let source_url = if let Origin::Url(url) = &origin {
@@ -159,7 +163,8 @@ impl Actors {
             Prepared {
                 item,
                 size,
-                content,
+                text,
+                warnings,
                 _admission: admission,
             },
         ))
@@ -190,37 +195,45 @@ impl Actors {
 
     async fn commit_single(
         &self,
-        reservation: &Reservation,
+        key: &HeldKey,
+        intake: &Intake,
         prepared: Prepared,
         source: Source,
     ) -> Result<Processed> {
         let Prepared {
             item: new,
             size,
-            content,
+            text,
+            warnings,
             _admission,
         } = prepared;
-        let mut tx = reservation.begin(self).await?;
-        let item = items::create(&mut tx, &new).await?;
-        items::take_positions(&mut tx, item, 1).await?;
-        let image = NewImage::new(1, new.name, size, source);
-        let (text, warnings) = match content {
-            Content::Unread(ref context) => (Text::Job(context), Vec::new()),
-            Content::Imported(mut ocr) => {
-                let warnings = std::mem::take(&mut ocr.warnings);
-                (Text::Imported(ocr), warnings)
-            }
+        let imported = if let FirstText::Imported(text) = &text {
+            Some(text.run)
+        } else {
+            None
         };
-        let added = self
-            .add_image(&mut tx, item, image, text, &new.author)
+        let mut tx = key.begin(&self.store).await?;
+        let item = items::create(&mut tx, &new).await?;
+        let image = NewImage::new(
+            take_places(&mut tx, item, 1).await? + 1,
+            new.name,
+            size,
+            source,
+        );
+        let Added { image, job } = self
+            .add_page(&mut tx, item, image, text, None, &intake.by)
             .await?;
+        // Its baseline, or the one that its job will make.
+        let run = imported
+            .or(job.map(|job| run_of(intake.workspace, job)))
+            .ok_or(Error::Crashed)?;
         let done = Processed {
-            image: added.image.key.image,
-            job: added.job,
-            run: added.run,
+            image,
+            job,
+            run,
             warnings,
         };
-        reservation.commit(tx, item, &done).await?;
+        key.commit(tx, item, Some(image), &done).await?;
         Ok(done)
     }
 }

@@ -3,6 +3,7 @@
 use futures::{StreamExt, TryStreamExt};
 use scribe_domain::{IntentKind, ItemId, UploadName, WorkspaceId};
 use scribe_imaging::{Document, ImageError, Ingested, PageText, Spool};
+use scribe_rules::{FirstText, Person};
 use scribe_store::{
     Limit, Transaction,
     blobs::Part,
@@ -13,13 +14,12 @@ use scribe_store::{
 };
 
 use super::{
-    Ocr, Text,
     document::{copy, disk},
-    label,
-    staging::Digested,
+    label::label,
 };
 use crate::{
     Actors, Error, Result,
+    arrival::{Digested, imported},
     outbox::{Outbox, Undelivered},
 };
 
@@ -106,34 +106,38 @@ impl Split<'_> {
             }
             Err(error) => return Err(error.into()),
         };
-        let ocr = match text {
-            Some(PageText::File(bytes)) => Some(actors.parse_ocr(bytes).await?),
-            Some(PageText::Layer(layer)) => Some(layer.map(|page| Ocr {
-                origin: "pdf",
-                page,
-                warnings: Vec::new(),
-                image: None,
-            })),
+        let text = match text {
+            Some(PageText::File(bytes)) => Some(actors.read_ocr(bytes).await?.map(|ocr| ocr.text)),
+            Some(PageText::Layer(layer, provenance)) => {
+                Some(layer.map(|page| imported(page, "pdf", provenance)))
+            }
             None => None,
         };
-        let limit = actors.settings.iiif.max_annotations;
-        let (text, warnings) = match ocr {
-            Some(Ok(ocr)) if ocr.page.layout.annotation_count() <= limit => {
-                (Text::Imported(ocr), Vec::new())
+        let (limit, job) = (
+            actors.settings.iiif.max_annotations,
+            FirstText::Job(actors.order(record.context.0.clone())),
+        );
+        let (text, warnings) = match text {
+            Some(Ok(text)) if text.page.layout.annotation_count() <= limit => {
+                (FirstText::Imported(text), Vec::new())
             }
             Some(Ok(_)) => (
-                Text::Job(&record.context),
+                job,
                 vec![warning(
                     &"its text passes iiif.max_annotations, so a job reads it",
                 )],
             ),
             Some(Err(cause)) => (
-                Text::Job(&record.context),
+                job,
                 vec![warning(&format_args!(
                     "its text is not used, so a job reads it: {cause}"
                 ))],
             ),
-            None => (Text::Job(&record.context), Vec::new()),
+            None => (job, Vec::new()),
+        };
+        let by = Person {
+            author: record.author.0.clone(),
+            may_approve: record.may_approve,
         };
         let (size, label) = (
             image.size.cast(),
@@ -145,7 +149,7 @@ impl Split<'_> {
             let mut tx = self.begin(page, false, &warnings).await?;
             let image = NewImage::new(page + 1, label, size, Source::Upload(upload));
             actors
-                .add_image(&mut tx, record.item_id, image, text, &record.author)
+                .add_page(&mut tx, record.item_id, image, text, None, &by)
                 .await?;
             Ok(tx.commit(Limit::Admission).await?)
         };
@@ -180,10 +184,6 @@ impl Split<'_> {
         let mut tx = self.actors.store.transaction(self.workspace).await?;
         let held = items::lock_as_changed(&mut tx, self.record.item_id).await?
             && documents::advance(&mut tx, &self.record, page, failed, warnings).await?;
-        if held {
-            Ok(tx)
-        } else {
-            Err(Error::lease_lost())
-        }
+        if held { Ok(tx) } else { Err(Error::LeaseLost) }
     }
 }

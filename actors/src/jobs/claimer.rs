@@ -4,10 +4,11 @@ use std::collections::HashMap;
 
 use ractor::{Actor, ActorId, ActorProcessingErr, ActorRef, RpcReplyPort, SupervisionEvent};
 use scribe_domain::{Failure, LeaseToken};
-use scribe_store::jobs::attempts::{self, Claim};
+use scribe_rules::Claim;
+use scribe_store::jobs::attempts;
 use tokio_util::task::AbortOnDropHandle;
 
-use super::{job::Job, setback};
+use super::{job::Job, settle::settle};
 use crate::{Actors, tree::send_periodically, vitals::Restarts};
 
 #[derive(Clone)]
@@ -58,10 +59,10 @@ impl Actor for Claimer {
             ..
         } = state;
         let (db, lease) = (actors.store.pool(), actors.settings.queues.lease);
-        let _claiming = actors.0.tasks.token();
+        let _claiming = actors.shutdown.tasks.token();
 
         for claim in waiting_out(attempts::seize_expired(db, lease).await)? {
-            setback::settle(actors, &claim, Failure::LeaseExpired.into()).await;
+            settle(actors, &claim, Failure::LeaseExpired.into()).await;
         }
         while running.len() < actors.settings.jobs.concurrency
             && !actors.draining().is_cancelled()
@@ -96,7 +97,7 @@ impl Actor for Claimer {
         {
             Restarts::JOB.count();
             tracing::error!(job = %claim.job, attempt = claim.attempt, "a job's actor crashed");
-            setback::settle(&state.actors, &claim, Failure::Internal.into()).await;
+            settle(&state.actors, &claim, Failure::Internal.into()).await;
         }
         state.actors.store.wakeups().jobs.send_replace(());
         Ok(())

@@ -38,8 +38,9 @@ impl Actors {
             draft,
         } = request;
         let context = self
-            .context_for(image.key.workspace, image.key.item, context)
-            .await?;
+            .order_for(image.key.workspace, image.key.item, context)
+            .await?
+            .context;
         let _admission = self.admit(image.key.workspace).await?;
         let stored = pages::get(self.store.pool(), &self.site, &image)
             .await?

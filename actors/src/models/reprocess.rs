@@ -1,134 +1,68 @@
 //! Finds a page's lines again, in place of all its OCR annotations, and starts a job to read them.
 
-use scribe_domain::{
-    Author, ContextId, ContextSnapshot, EventType, JobId, OperationKind, Revision, RevisionCause,
-    RunId,
-};
-use scribe_store::{Event, images::Image, jobs::Task, ledger::Hold, pages};
-use serde::{Deserialize, Serialize};
-use serde_json::json;
+use scribe_domain::{ContextId, OperationKind, RunId};
+use scribe_rules::{FoundLines, PageCommand, Requester};
+use scribe_store::{facts::Detail, ledger::Hold};
 
 use crate::{
-    Actors, Error, Result, blocking,
-    reading::{Plan, Reader, record_run, scan},
-    workspace::{Key, Reservation},
+    Actors, Result,
+    item::{ForOnePage, Receipt},
+    keys::{Key, fingerprint},
+    pages::Edit,
+    reading::{Reader, scan},
 };
-
-#[derive(Clone)]
-pub struct Reprocess {
-    pub image: Image,
-    pub context: Option<ContextId>,
-    pub expected: Revision,
-    pub author: Author,
-}
-
-/// Stored, for a repeat of the request.
-#[derive(Serialize, Deserialize)]
-pub struct Reprocessed {
-    pub run: RunId,
-    pub context: ContextId,
-    pub job: JobId,
-    pub revision: Revision,
-}
 
 impl Actors {
     /// The image and the expected revision are the idempotency key: a repeat gets the same answer, and calls no model.
-    pub async fn reprocess(&self, request: Reprocess) -> Result<Reprocessed> {
-        let image = request.image.key;
-        let key = format!("{}@{}", image.image, request.expected);
-        let key = Key::new(
-            OperationKind::Reprocess,
-            key,
-            &request.context,
-            Hold::default(),
-        );
-        self.once(image.workspace, key, |reservation| async move {
-            let run = RunId::generate();
-            let (context, plan) = reservation
-                .guard(self, self.segment_again(&request, run))
-                .await?;
-            self.on_image(image, |actors| {
-                commit(actors, reservation, request, context, plan, run)
-            })
-            .await
+    pub async fn reprocess(&self, edit: Edit, context: Option<ContextId>) -> Result<Receipt> {
+        let key = Key {
+            workspace: edit.image.workspace,
+            item: Some(edit.image.item),
+            kind: OperationKind::Reprocess,
+            key: format!("{}@{}", edit.image.image, edit.expected),
+            request_sha256: fingerprint(&context),
+            hold: Hold::default(),
+        };
+        self.once(key, |key| async move {
+            let command = key.lease.guard(self.segment_again(&edit, context)).await?;
+            let write = ForOnePage::new(edit.image, Requester::Person(edit.by), command);
+            Ok(self
+                .send(ForOnePage {
+                    key: Some(key),
+                    ..write
+                })
+                .await?
+                .receipt)
         })
         .await
     }
 
     async fn segment_again(
         &self,
-        request: &Reprocess,
-        run: RunId,
-    ) -> Result<(ContextSnapshot, Plan)> {
-        let image = &request.image;
-        let context = self
-            .context_for(image.key.workspace, image.key.item, request.context)
-            .await?;
-        let _admission = self.admit(image.key.workspace).await?;
-        request.check(pages::get(self.store.pool(), &self.site, image).await?)?;
-
-        let reader = Reader::new(self, image, &context, None, Some(run)).await?;
-        let found = reader.segment(&scan::load(self, image).await?).await;
+        &Edit {
+            image, expected, ..
+        }: &Edit,
+        context: Option<ContextId>,
+    ) -> Result<PageCommand> {
+        let order = self.order_for(image.workspace, image.item, context).await?;
+        let page = self.stored_page(image, Detail::WithoutText).await?;
+        let (facts, run) = (page.facts(), RunId::generate());
+        facts.require_revision(expected)?;
+        let _admission = self.admit(image.workspace).await?;
+        let reader = Reader::new(self, &facts.image, &order.context, None, Some(run)).await?;
+        let found = reader.segment(&scan::load(self, &facts.image).await?).await;
         reader.record_audits().await;
         let plan = reader.plan(found?).await?;
-        Ok((context, plan))
+        let checkpoint = plan.text_is_read.then(|| plan.to_checkpoint());
+        let lines = FoundLines {
+            baseline: reader.baseline(run, plan.page),
+            checkpoint,
+            state_seen: facts.standing.state,
+        };
+        Ok(PageCommand::Reprocess {
+            expected,
+            lines,
+            order,
+        })
     }
-}
-
-impl Reprocess {
-    fn check(&self, page: Option<pages::Current>) -> Result<pages::Current> {
-        let page = page.ok_or(Error::NotFound("image"))?;
-        crate::pages::expect(page.revision, self.expected).map(|()| page)
-    }
-}
-
-async fn commit(
-    actors: Actors,
-    reservation: Reservation,
-    request: Reprocess,
-    context: ContextSnapshot,
-    plan: Plan,
-    run: RunId,
-) -> Result<Reprocessed> {
-    let image = &request.image;
-    let mut tx = reservation.begin(&actors).await?;
-    let current = request.check(pages::lock(&mut tx, &actors.site, image).await?)?;
-    let fresh = plan.page.clone();
-    let replaced = blocking(move || -> Result<_> {
-        let page = current.page.with_ocr_of(&fresh)?;
-        Ok((current.prepare(&page)?, page.annotation_count()))
-    });
-    let (next, annotations) = replaced.await??;
-
-    let written = pages::commit(
-        &mut tx,
-        next,
-        RevisionCause::Reprocess,
-        Some(&request.author),
-    )
-    .await?;
-    let revision = written.ok_or(Error::NotFound("image"))?.revision;
-    record_run(&actors, &mut tx, image, run, &plan.page, &context).await?;
-    let job = actors
-        .queue_job(&mut tx, image, &context, revision, Task::Read)
-        .await?;
-    if plan.text_is_read {
-        plan.save(&mut tx, image.key, job).await?;
-    }
-    let data = json!({ "annotationCount": annotations, "canonicalRevision": revision });
-    tx.emit(Event::image(
-        EventType::Reprocessed,
-        image.key,
-        revision,
-        data,
-    ));
-
-    let done = Reprocessed {
-        run,
-        context: context.id,
-        job,
-        revision,
-    };
-    reservation.commit(tx, image.key.item, &done).await?;
-    Ok(done)
 }

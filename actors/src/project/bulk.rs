@@ -1,63 +1,34 @@
 //! The jobs of whole items.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
-use scribe_domain::{ContextId, ContextSnapshot, ItemId, JobStatus, PageState, WorkspaceId};
+use scribe_domain::{ContextId, ItemId, JobStatus, OperationKind, WorkspaceId};
+use scribe_rules::{Mandate, PageCommand, Requester};
 use scribe_store::{
-    Limit,
-    images::{self, ImageState, Select},
-    jobs::{self, Latest, Task, summary},
-    publications,
+    Limit, facts,
+    jobs::{self, summary},
+    ledger::Hold,
+    parked,
 };
 
-use crate::{Actors, Error, Result};
+use crate::{
+    Actors, Error, Result,
+    item::{ForAllPages, Tally, Write},
+    keys::{HeldKey, Key, fingerprint},
+};
 
 /// How many jobs one transaction stops, so that none holds the workspace's ledger for long.
 const STOPPED_AT_ONCE: usize = 1000;
 
-/// Which pages get a new job.
-#[derive(Clone, Copy)]
-pub enum Requeue {
-    /// Those whose latest job failed or was cancelled.
-    Retry,
-    Reprocess {
-        include_edited: bool,
-    },
-}
-
-#[derive(Default)]
-pub struct Requeued {
-    pub queued: usize,
-    pub skipped_edited: usize,
-}
-
-impl Requeue {
-    fn wants(self, page: &ImageState) -> bool {
-        match self {
-            Self::Retry => matches!(
-                page.latest_job,
-                Some((_, JobStatus::Failed | JobStatus::Canceled))
-            ),
-            Self::Reprocess { .. } => true,
-        }
-    }
-
-    /// Whether a job would cost people their work.
-    fn spares(self, page: &ImageState, latest: Option<&Latest>) -> bool {
-        let is_edited = page.corrected || page.state.is_edited();
-        match self {
-            // Whoever cancelled a reprocess may have done so to save them.
-            Self::Retry => {
-                page.state.is_settled()
-                    || is_edited && latest.is_some_and(|job| job.task == Task::Replace)
-            }
-            Self::Reprocess { include_edited } => !include_edited && is_edited,
-        }
-    }
+pub struct Reprocess {
+    pub context: Option<ContextId>,
+    pub mandate: Mandate,
+    pub dry_run: bool,
+    pub idempotency_key: Option<String>,
 }
 
 impl Actors {
-    /// Answers how many were stopped.
+    /// Answers how many were stopped. They are chosen in SQL, since there may be one in each of 50,000 items.
     pub async fn cancel_jobs(&self, workspace: WorkspaceId, items: &[ItemId]) -> Result<usize> {
         let mut stopped = 0;
         for some in summary::active(self.store.pool(), workspace, items)
@@ -65,95 +36,112 @@ impl Actors {
             .chunks(STOPPED_AT_ONCE)
         {
             let mut tx = self.store.transaction(workspace).await?;
-            stopped += jobs::stop(&mut tx, some, JobStatus::Canceled).await?;
+            stopped += jobs::cancel(&mut tx, some).await?;
             tx.commit(Limit::None).await?;
         }
         Ok(stopped)
     }
 
-    /// Queues jobs for one item, all together or not at all.
-    pub async fn requeue(
+    /// Each item keeps its own result under the key, so a repeat goes on where a broken call ended.
+    pub async fn reprocess_item(
         &self,
         workspace: WorkspaceId,
         item: ItemId,
-        which: Requeue,
-        context: Option<ContextId>,
-        dry_run: bool,
-    ) -> Result<Requeued> {
-        let mut pages = images::states(self.store.pool(), workspace, &[item], Select::All).await?;
-        pages.retain(|page| which.wants(page));
-        let latest = match which {
-            Requeue::Retry if !pages.is_empty() => {
-                jobs::latest(self.store.pool(), workspace, item, None).await?
-            }
-            _ => HashMap::new(),
-        };
-        let skipped_edited = pages
-            .extract_if(.., |page| {
-                which.spares(page, latest.get(&page.image.key.image))
-            })
-            .count();
-        if dry_run || pages.is_empty() {
-            return Ok(Requeued {
-                queued: pages.len(),
-                skipped_edited,
-            });
-        }
-        let (mut contexts, mut planned) = (HashMap::new(), HashMap::new());
-        for page in pages {
-            let job = latest.get(&page.image.key.image);
-            let earlier = job.map(|job| job.context.id);
-            if let std::collections::hash_map::Entry::Vacant(entry) = contexts.entry(earlier) {
-                entry.insert(self.context_again(workspace, item, context, job).await?);
-            }
-            // A retry starts from where its job did, so that what people have corrected since then stays theirs.
-            let (task, input) = job.map_or((Task::Replace, page.revision), |job| {
-                (job.task, job.input_revision)
-            });
-            planned.insert(page.image.key.image, (page, earlier, task, input));
-        }
-        self.on_item(workspace, item, |actors| async move {
-            let mut tx = actors.store.transaction(workspace).await?;
-            let mut done = Requeued {
-                queued: 0,
-                skipped_edited,
+        request: &Reprocess,
+    ) -> Result<Tally> {
+        let &Reprocess {
+            context,
+            mandate,
+            dry_run,
+            ..
+        } = request;
+        let queue = async |key| {
+            let command = PageCommand::ReadAgain(self.order_for(workspace, item, context).await?);
+            let write = ForAllPages {
+                by: Requester::Bulk(mandate),
+                command,
+                key,
+                dry_run,
             };
-            for now in publications::lock(&mut tx, item, None).await? {
-                let Some((page, earlier, task, input)) = planned.get(&now.image) else {
-                    continue;
-                };
-                let has_moved_on = |state: PageState| state != page.state && state.is_edited();
-                if has_moved_on(now.state) || *task == Task::Replace && *input != now.revision {
-                    done.skipped_edited += 1;
-                } else {
-                    actors
-                        .queue_job(&mut tx, &page.image, &contexts[earlier], *input, *task)
-                        .await?;
-                    done.queued += 1;
-                }
-            }
-            tx.commit(Limit::Admission).await?;
-            Ok(done)
-        })
-        .await
+            self.write(workspace, item, |reply| Write::AllPages(write, reply))
+                .await
+        };
+        let Some(key) = request.idempotency_key.as_ref().filter(|_| !dry_run) else {
+            return queue(None).await;
+        };
+        let key = Key {
+            workspace,
+            item: Some(item),
+            kind: OperationKind::ReprocessPages,
+            key: format!("{item}:{key}"),
+            request_sha256: fingerprint(&(context, <&str>::from(mandate))),
+            hold: Hold::default(),
+        };
+        self.once(key, |key: HeldKey| queue(Some(key))).await
     }
 
-    /// The context that is `asked` for, or else the `earlier` job's as it is now, or the default if that is gone.
-    pub(super) async fn context_again(
+    pub async fn retry_item(
         &self,
         workspace: WorkspaceId,
         item: ItemId,
-        asked: Option<ContextId>,
-        earlier: Option<&Latest>,
-    ) -> Result<ContextSnapshot> {
-        match self
-            .context_for(workspace, item, asked.or(earlier.map(|job| job.context.id)))
-            .await
+        context: Option<ContextId>,
+    ) -> Result<Tally> {
+        let pages = facts::of_item(self.store.pool(), self.deployment(), workspace, item).await?;
+        let jobs = pages.iter().filter_map(|page| page.facts().job.as_ref());
+        let ended =
+            jobs.filter(|job| matches!(job.status, JobStatus::Failed | JobStatus::Canceled));
+        let mut orders = HashMap::new();
+        for earlier in ended
+            .map(|job| job.order.context.id)
+            .collect::<HashSet<_>>()
         {
-            Err(Error::NotFound("context")) if asked.is_none() => {
-                self.context_for(workspace, item, None).await
-            }
-            chosen => chosen,
+            orders.insert(
+                earlier,
+                self.order_again(workspace, item, context, Some(earlier))
+                    .await?,
+            );
         }
+        if orders.is_empty() {
+            return Ok(Tally::default());
+        }
+        self.for_drafts(workspace, item, PageCommand::Retry(orders))
+            .await
+    }
+
+    /// Gives the failed jobs of every workspace more attempts.
+    pub async fn resume_failed_jobs(&self) -> Result<Tally> {
+        let (mut tally, attempts) = (
+            Tally::default(),
+            self.settings.jobs.max_attempts.get().into(),
+        );
+        for (workspace, item) in parked::items_with_failed_jobs(self.store.pool()).await? {
+            match self
+                .for_drafts(workspace, item, PageCommand::Resume { attempts })
+                .await
+            {
+                Err(Error::NotFound(_)) => {}
+                Err(error @ Error::Store(scribe_store::Error::Quota { .. })) => {
+                    tracing::warn!(%error, %item, "jobs stay failed")
+                }
+                resumed => tally += resumed?,
+            }
+        }
+        Ok(tally)
+    }
+
+    async fn for_drafts(
+        &self,
+        workspace: WorkspaceId,
+        item: ItemId,
+        command: PageCommand,
+    ) -> Result<Tally> {
+        let write = ForAllPages {
+            by: Requester::Bulk(Mandate::Drafts),
+            command,
+            key: None,
+            dry_run: false,
+        };
+        self.write(workspace, item, |reply| Write::AllPages(write, reply))
+            .await
     }
 }

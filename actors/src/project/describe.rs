@@ -1,15 +1,11 @@
-//! What people say of items, one at a time or from a spreadsheet.
+//! What people say of items in a spreadsheet.
 
 use bytes::Bytes;
 use scribe_document::sheet::Sheet;
-use scribe_domain::{Author, ItemId, Selection, WorkspaceId};
-use scribe_store::{
-    Event, Limit, Transaction,
-    descriptions::{self, Amendment},
-    items, publications,
-};
+use scribe_domain::{Author, Selection, WorkspaceId};
+use scribe_store::{Limit, descriptions, items};
 
-use crate::{Actors, Error, Result, blocking};
+use crate::{Actors, Error, Result, blocking, item::amend};
 
 /// What a sheet's rows did.
 #[derive(Default)]
@@ -21,25 +17,6 @@ pub struct Applied {
 }
 
 impl Actors {
-    /// Answers whether anything differs now.
-    pub async fn describe_item(
-        &self,
-        workspace: WorkspaceId,
-        item: ItemId,
-        amendment: Amendment,
-        author: Author,
-    ) -> Result<bool> {
-        self.on_item(workspace, item, |actors| async move {
-            let mut tx = actors.begin_public_change(workspace, item).await?;
-            let changed = amend(&mut tx, item, &amendment, &author).await?;
-            if changed {
-                tx.commit(Limit::Correction).await?;
-            }
-            Ok(changed)
-        })
-        .await
-    }
-
     /// One transaction for all rows, so it runs in no item's actor.
     pub async fn apply_sheet(
         &self,
@@ -81,18 +58,4 @@ impl Actors {
         tx.commit(Limit::Correction).await?;
         Ok(applied)
     }
-}
-
-async fn amend(
-    tx: &mut Transaction,
-    item: ItemId,
-    amendment: &Amendment,
-    author: &Author,
-) -> Result<bool> {
-    let changed = descriptions::amend(tx, item, amendment).await?;
-    if changed {
-        publications::mirror_item(tx, item).await?;
-        tx.emit(Event::item_changed(item, "described", None, author));
-    }
-    Ok(changed)
 }

@@ -1,11 +1,9 @@
-//! Running a project: describing items, fixing pages, review, and work on many pages at once.
+//! Running a project: work on many items and pages at once.
 
 mod bulk;
 mod compare;
 mod describe;
-mod fixes;
-mod review;
 
-pub use bulk::{Requeue, Requeued};
+pub use bulk::Reprocess;
 pub use compare::{Comparison, Score};
 pub use describe::Applied;

@@ -5,11 +5,12 @@ use scribe_document::{
     layout::Word,
     page::{AnnotationKey, Page, Reading},
 };
-use scribe_domain::{Failure, ImageKey, JobId};
-use scribe_store::{Transaction, contexts::checkpoints, jobs::attempts::Claim};
+use scribe_domain::Failure;
+use scribe_rules::Claim;
+use scribe_store::{Transaction, contexts::checkpoints};
 use serde::{Deserialize, Serialize};
 
-use crate::{Actors, Result, blocking};
+use crate::{Result, Services, blocking};
 
 /// The lines that a job reads. Their ids are fixed from here on, so task events name the lines that are committed.
 pub(crate) struct Plan {
@@ -29,11 +30,9 @@ struct StoredLine {
 }
 
 impl Plan {
-    /// Makes this the start of the job's checkpoints, in place of any that the image had.
-    pub async fn save(&self, tx: &mut Transaction, image: ImageKey, job: JobId) -> Result<()> {
-        let content = [&[u8::from(self.text_is_read)], &self.page.to_stored()[..]].concat();
-        checkpoints::clear(tx, image).await?;
-        Ok(checkpoints::add(tx, image, job, &content).await?)
+    /// The first of a job's checkpoints.
+    pub fn to_checkpoint(&self) -> Vec<u8> {
+        [&[u8::from(self.text_is_read)], &self.page.to_stored()[..]].concat()
     }
 }
 
@@ -70,11 +69,11 @@ pub(super) async fn save_lines(
 
 /// `None` when there is nothing, or nothing that this version can read: the job then starts over.
 pub(super) async fn load(
-    actors: &Actors,
+    services: &Services,
     claim: &Claim,
     input: &Page,
 ) -> Result<Option<(Plan, Vec<Finished>)>> {
-    let parts = checkpoints::load(actors.store.pool(), claim.image, claim.job).await?;
+    let parts = checkpoints::load(services.store.pool(), claim.image, claim.job).await?;
     let canvas = input.canvas().clone();
     blocking(move || {
         let (plan, groups) = parts.split_first()?;

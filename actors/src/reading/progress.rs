@@ -3,22 +3,19 @@
 use std::collections::HashSet;
 
 use scribe_document::page::{self, AnnotationKey, Page, PageLine, Writer};
-use scribe_domain::{EventType, Failure, RunId};
-use scribe_store::{
-    Event, Limit,
-    images::Image,
-    jobs::attempts::{self, Claim, Segments},
-};
+use scribe_domain::{Event, EventType, Failure};
+use scribe_rules::{Claim, Segments};
+use scribe_store::{Limit, contexts::checkpoints, jobs::attempts};
 use serde_json::json;
 
 use super::{
-    Plan, Reading,
-    checkpoint::{self, Finished},
+    checkpoint::{self, Finished, Plan},
+    failure::AttemptFailure,
 };
-use crate::{Actors, Error, Result, blocking, jobs::AttemptFailure};
+use crate::{Error, Result, Services, blocking};
 
 pub(super) struct Progress<'a> {
-    actors: &'a Actors,
+    services: &'a Services,
     claim: &'a Claim,
     plan: Plan,
     plan_is_saved: bool,
@@ -34,15 +31,15 @@ pub(super) struct Progress<'a> {
 }
 
 impl<'a> Progress<'a> {
-    pub fn new(actors: &'a Actors, claim: &'a Claim, plan: Plan) -> Self {
+    pub fn new(services: &'a Services, claim: &'a Claim, plan: Plan) -> Self {
         Self {
             plan_is_saved: false,
-            ..Self::resumed(actors, claim, plan, Vec::new())
+            ..Self::resumed(services, claim, plan, Vec::new())
         }
     }
 
     pub fn resumed(
-        actors: &'a Actors,
+        services: &'a Services,
         claim: &'a Claim,
         plan: Plan,
         finished: Vec<Finished>,
@@ -69,7 +66,7 @@ impl<'a> Progress<'a> {
             finished.len(),
         );
         Self {
-            actors,
+            services,
             claim,
             plan,
             plan_is_saved: true,
@@ -125,19 +122,24 @@ impl<'a> Progress<'a> {
             .and_then(|it| line(it.key, &unread));
 
         let mut tx = self
-            .actors
+            .services
             .store
             .transaction(self.claim.image.workspace)
             .await?;
         let [current, last] =
             [current.as_ref(), read.last()].map(|line| line.map(|(_, json)| json.as_str()));
         if !attempts::report(&mut tx, self.claim, self.segments, current, last).await? {
-            return Err(Error::lease_lost());
+            return Err(Error::LeaseLost);
         }
         if !self.plan_is_saved {
-            self.plan
-                .save(&mut tx, self.claim.image, self.claim.job)
-                .await?;
+            checkpoints::clear(&mut tx, self.claim.image).await?;
+            checkpoints::add(
+                &mut tx,
+                self.claim.image,
+                self.claim.job,
+                &self.plan.to_checkpoint(),
+            )
+            .await?;
         }
         // A line whose failure may pass is left for the next attempt.
         let settled: Vec<_> = news
@@ -189,23 +191,27 @@ impl<'a> Progress<'a> {
             .map_or(Ok(()), |failure| Err(failure.into()))
     }
 
-    pub async fn into_reading(self, image: Image, run: RunId, input: Page) -> Result<Reading> {
+    /// The plan's page with what was read, and the model's output alone.
+    pub async fn into_pages(self) -> Result<(Page, Page, Segments)> {
         let Self {
             plan,
             finished,
             segments,
             ..
         } = self;
-        let readings = finished
+        let readings: Vec<_> = finished
             .into_iter()
-            .filter_map(|(key, outcome)| Some((key, outcome.ok()?)));
-        let result = blocking(move || plan.page.with_readings(readings)).await??;
-        Ok(Reading {
-            image,
-            run,
-            input,
-            result,
-            segments,
+            .filter_map(|(key, outcome)| Some((key, outcome.ok()?)))
+            .collect();
+        blocking(move || {
+            let result = plan.page.with_readings(readings.clone())?;
+            let own = if plan.text_is_read {
+                result.clone()
+            } else {
+                plan.page.unread().with_readings(readings)?
+            };
+            Ok((result, own, segments))
         })
+        .await?
     }
 }

@@ -11,19 +11,19 @@ use scribe_document::{
 use scribe_domain::{ContextSnapshot, Failure, RunId, UserId};
 use scribe_imaging::Raster;
 use scribe_remote::providers::{CallAudit, CallError, Caller};
+use scribe_rules::Baseline;
 use scribe_store::{
-    Transaction,
     contexts::audits::{self, ProviderCall},
+    facts::Detail,
     identity::secrets,
     images::Image,
-    pages::runs,
 };
 
-use super::Plan;
-use crate::{Actors, Result, blocking};
+use super::checkpoint::Plan;
+use crate::{Result, Services, blocking};
 
 pub(crate) struct Reader<'a> {
-    actors: &'a Actors,
+    services: &'a Services,
     image: &'a Image,
     context: &'a ContextSnapshot,
     run: Option<RunId>,
@@ -41,22 +41,28 @@ pub(crate) fn stops_the_page(error: CallError) -> bool {
 }
 
 impl<'a> Reader<'a> {
+    /// Every call to a model passes here, so this is where a withheld page is kept from outside ones.
+    ///
     /// Only a `person` brings personal secrets. Work that outlives a request must name none.
     pub async fn new(
-        actors: &'a Actors,
+        services: &'a Services,
         image: &'a Image,
         context: &'a ContextSnapshot,
         person: Option<UserId>,
         run: Option<RunId>,
     ) -> Result<Self> {
-        let (db, workspace, mut found) = (actors.store.pool(), image.key.workspace, HashMap::new());
-        for provider in actors.registry.secret_names(&context.models) {
+        let page = services.stored_page(image.key, Detail::WithoutText).await?;
+        page.facts()
+            .may_be_read(services.registry.in_house().runs(&context.models))?;
+        let (db, workspace, mut found) =
+            (services.store.pool(), image.key.workspace, HashMap::new());
+        for provider in services.registry.secret_names(&context.models) {
             let secret =
-                secrets::for_provider(db, &actors.keyring, workspace, person, provider).await?;
+                secrets::for_provider(db, &services.keyring, workspace, person, provider).await?;
             found.extend(secret.map(|secret| (provider.to_owned(), secret)));
         }
         Ok(Self {
-            actors,
+            services,
             image,
             context,
             run,
@@ -65,7 +71,7 @@ impl<'a> Reader<'a> {
     }
 
     pub async fn segment(&self, raster: &Raster) -> Result<Layout<ImageSpace>, CallError> {
-        self.actors
+        self.services
             .registry
             .segment(&self.caller, &self.context.models, raster)
             .await
@@ -74,13 +80,13 @@ impl<'a> Reader<'a> {
     /// The page of a layout. Its text is dropped unless the context's transcriber wrote it, so that no other
     /// engine's guess is ever scored or shown as that model's.
     pub async fn plan(&self, mut layout: Layout<ImageSpace>) -> Result<Plan> {
-        let text_is_read = self.actors.registry.reuses_text(&self.context.models);
+        let text_is_read = self.services.registry.reuses_text(&self.context.models);
         if !text_is_read {
             for line in layout.lines_mut() {
                 (line.text, line.confidence, line.words) = Default::default();
             }
         }
-        let canvas = self.actors.canvas(self.image);
+        let canvas = self.services.canvas(self.image);
         Ok(Plan {
             page: blocking(move || Page::from_engine(&canvas, layout)).await??,
             text_is_read,
@@ -118,7 +124,7 @@ impl<'a> Reader<'a> {
             confidence,
         };
         let lines =
-            self.actors
+            self.services
                 .registry
                 .transcribe(&self.caller, &self.context.models, raster, shapes);
         let readings = lines.map(move |(at, line)| {
@@ -151,12 +157,29 @@ impl<'a> Reader<'a> {
         Ok(blocking(move || page.with_readings(readings)).await??)
     }
 
+    /// In the name of the context's transcriber.
+    pub fn baseline(&self, run: RunId, page: Page) -> Baseline {
+        let models = &self.context.models;
+        let model = self
+            .services
+            .registry
+            .transcription_model(models)
+            .unwrap_or(&models.transcription_model);
+        Baseline {
+            run,
+            page,
+            context: Some(self.context.id),
+            provider: models.transcription_provider.clone(),
+            model: model.to_owned(),
+        }
+    }
+
     /// Writes the audits of the calls that have ended. Losing them is no reason to lose what the calls read.
     pub async fn record_audits(&self) {
         let calls: Vec<_> = self.caller.take_audits().into_iter().map(stored).collect();
         if !calls.is_empty()
             && let Err(error) = audits::record(
-                self.actors.store.pool(),
+                self.services.store.pool(),
                 self.image.key,
                 self.context.id,
                 self.run,
@@ -167,32 +190,6 @@ impl<'a> Reader<'a> {
             tracing::warn!(%error, calls = calls.len(), "provider calls could not be audited");
         }
     }
-}
-
-/// Makes `baseline` the image's current OCR run, in the name of the context's transcriber.
-pub(crate) async fn record_run(
-    actors: &Actors,
-    tx: &mut Transaction,
-    image: &Image,
-    run: RunId,
-    baseline: &Page,
-    context: &ContextSnapshot,
-) -> Result<()> {
-    let models = &context.models;
-    let model = actors
-        .registry
-        .transcription_model(models)
-        .unwrap_or(&models.transcription_model);
-    Ok(runs::record(
-        tx,
-        image,
-        run,
-        baseline,
-        Some(context.id),
-        &models.transcription_provider,
-        model,
-    )
-    .await?)
 }
 
 fn scaled<A: Space, B: Space>(shape: &Shape<A>, scale: Scale<A, B>) -> Shape<B> {

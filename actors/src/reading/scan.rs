@@ -14,11 +14,12 @@ use scribe_remote::fetch::{Download, FetchError, FetchFault};
 use scribe_store::{
     blobs::Part,
     images::{Image, Source},
+    jobs::outages,
 };
 use serde::Deserialize;
-use url::Url;
 
-use crate::{Actors, Error, jobs::AttemptFailure};
+use super::failure::{AttemptFailure, Blame};
+use crate::{Error, Services};
 
 /// Enough for a broadsheet at 300 dpi. More costs the source and the engine time, and reads no better.
 const SERVICE_PIXELS: u64 = 64_000_000;
@@ -40,16 +41,16 @@ pub(crate) enum ScanError {
 }
 
 impl ScanError {
-    pub(super) fn setback(self, source: &Source) -> AttemptFailure {
+    pub(super) fn of_attempt(self, source: &Source) -> AttemptFailure {
         match self {
             Self::Store(error) => error.into(),
             Self::Image(error) => error.failure().into(),
             Self::Fetch(error) => {
-                let service =
-                    host(source).filter(|_| error.failure() == Failure::SourceUnavailable);
+                let service = outages::holder(source)
+                    .filter(|_| error.failure() == Failure::SourceUnavailable);
                 AttemptFailure {
                     failure: error.failure(),
-                    service,
+                    blame: service.map_or(Blame::Job, Blame::Service),
                     retry_after: error.retry_after(),
                 }
             }
@@ -67,14 +68,6 @@ impl From<ScanError> for Error {
     }
 }
 
-/// The name under which jobs wait for a remote image's server.
-pub(super) fn host(source: &Source) -> Option<String> {
-    let Source::Remote(url) = source else {
-        return None;
-    };
-    Some(format!("host {}", Url::parse(url).ok()?.authority()))
-}
-
 /// The part of an imported Canvas's description that says how to get its image.
 #[derive(Deserialize)]
 struct Painted {
@@ -82,19 +75,19 @@ struct Painted {
 }
 
 /// The size is that of what arrived, which need not be the Canvas's or the one that a manifest declared.
-pub(crate) async fn load(actors: &Actors, image: &Image) -> Result<Raster, ScanError> {
+pub(crate) async fn load(services: &Services, image: &Image) -> Result<Raster, ScanError> {
     let bytes = match &image.source {
-        Source::Upload(name) => actors
+        Source::Upload(name) => services
             .store
             .blobs()
             .read(name, Part::Source)
             .await
             .map_err(ScanError::Store)?,
-        Source::Remote(url) => fetch(actors, url, image.description.as_deref())
+        Source::Remote(url) => fetch(services, url, image.description.as_deref())
             .await
             .map_err(ScanError::Fetch)?,
     };
-    Ok(actors
+    Ok(services
         .imaging
         .decode(bytes)
         .await
@@ -103,7 +96,7 @@ pub(crate) async fn load(actors: &Actors, image: &Image) -> Result<Raster, ScanE
         .await)
 }
 
-impl Actors {
+impl Services {
     /// An upright JPEG of the whole Canvas.
     pub async fn display_copy(&self, image: &Image) -> Result<Bytes, Error> {
         Ok(match &image.source {
@@ -129,7 +122,11 @@ impl Actors {
 }
 
 /// Prefers the image service, since the declared URL is often a thumbnail.
-async fn fetch(actors: &Actors, url: &str, description: Option<&str>) -> Result<Bytes, FetchError> {
+async fn fetch(
+    services: &Services,
+    url: &str,
+    description: Option<&str>,
+) -> Result<Bytes, FetchError> {
     let painted = description.and_then(|json| serde_json::from_str::<Painted>(json).ok());
     if let Some(Painted {
         image:
@@ -141,11 +138,11 @@ async fn fetch(actors: &Actors, url: &str, description: Option<&str>) -> Result<
     }) = painted
     {
         let largest = async {
-            let info = actors.fetcher.get(&service.info_url(), INFO).await?;
+            let info = services.fetcher.get(&service.info_url(), INFO).await?;
             let Ok(info) = ImageInfo::read(&info.bytes) else {
                 return Ok(None);
             };
-            actors
+            services
                 .fetcher
                 .get(&info.url(&service, crop, SERVICE_PIXELS), IMAGE)
                 .await
@@ -160,5 +157,5 @@ async fn fetch(actors: &Actors, url: &str, description: Option<&str>) -> Result<
             Ok(None) | Err(_) => {}
         }
     }
-    Ok(actors.fetcher.get(url, IMAGE).await?.bytes)
+    Ok(services.fetcher.get(url, IMAGE).await?.bytes)
 }

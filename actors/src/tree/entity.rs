@@ -18,17 +18,16 @@ use std::{
 use dashmap::DashMap;
 use futures::FutureExt;
 use ractor::{
-    Actor, ActorCell, ActorProcessingErr, ActorRef, ActorRuntime, ActorStatus, RpcReplyPort,
-    SupervisionEvent,
+    Actor, ActorProcessingErr, ActorRef, ActorRuntime, ActorStatus, RpcReplyPort, SupervisionEvent,
 };
-use scribe_domain::WorkspaceId;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, oneshot};
 use tokio_util::task::AbortOnDropHandle;
 
-use crate::{
-    Actors, Error, Result,
-    vitals::{Mailboxes, Restarts},
+use super::{
+    parent::{Parent, log_failure},
+    ticker::send_periodically,
 };
+use crate::{Error, Result, Services, vitals::Mailboxes};
 
 /// An actor stops after one whole period without a message.
 fn idle_period() -> Duration {
@@ -36,17 +35,12 @@ fn idle_period() -> Duration {
     Duration::from_secs(30)
 }
 
-pub(crate) trait Entity: Default + Send + 'static {
+pub(crate) trait Entity: Sized + Send + 'static {
     type Key: Clone + Eq + Hash + Send + Sync + 'static;
     type Message: Send + 'static;
 
     /// How many calls may be unanswered at once. The next is refused as busy.
     const MAILBOX: usize;
-
-    fn directory(actors: &Actors) -> &Directory<Self>;
-
-    /// The workspace whose actor supervises this one. `None` for that actor itself.
-    fn parent(key: &Self::Key) -> Option<WorkspaceId>;
 
     /// Not async, so that it cannot wait for anything. Work goes to [`Scope::spawn`].
     fn handle(&mut self, message: Self::Message, scope: &Scope<Self>);
@@ -67,20 +61,24 @@ impl<T> Reply<T> {
 
 /// What a handler can reach.
 pub(crate) struct Scope<E: Entity> {
-    pub actors: Actors,
+    pub services: Arc<Services>,
     pub key: E::Key,
     myself: ActorRef<Envelope<E>>,
     mailbox: Weak<Semaphore>,
 }
 
 impl<E: Entity> Scope<E> {
-    /// Runs `work` beside the handlers, and delivers `done` when it ends, also by a panic.
-    pub fn spawn(&self, work: impl Future<Output = ()> + Send + 'static, done: E::Message) {
+    /// Runs `work` beside the handlers, and delivers `done` when it ends: after a panic, without its result.
+    pub fn spawn<T>(
+        &self,
+        work: impl Future<Output = T> + Send + 'static,
+        done: impl FnOnce(Option<T>) -> E::Message + Send + 'static,
+    ) {
         let (myself, share) = (self.myself.clone(), self.mailbox.upgrade());
-        self.actors.0.tasks.spawn(async move {
-            let _ = AssertUnwindSafe(work).catch_unwind().await;
+        self.services.shutdown.tasks.spawn(async move {
+            let message = done(AssertUnwindSafe(work).catch_unwind().await.ok());
             let _ = myself.cast(Envelope::Message {
-                message: done,
+                message,
                 _share: share,
             });
         });
@@ -92,78 +90,40 @@ struct Address<E: Entity> {
     mailbox: Arc<Semaphore>,
 }
 
+type Addresses<E> = Arc<DashMap<<E as Entity>::Key, Address<E>>>;
+type Start<E> = dyn Fn(&<E as Entity>::Key) -> Option<(E, Parent)> + Send + Sync;
+
+/// The actors of one kind.
 pub(crate) struct Directory<E: Entity> {
-    addresses: DashMap<E::Key, Address<E>>,
+    services: Arc<Services>,
+    start: Box<Start<E>>,
+    addresses: Addresses<E>,
     refused: AtomicU64,
 }
 
-impl<E: Entity> Default for Directory<E> {
-    fn default() -> Self {
+impl<E: Entity> Directory<E> {
+    /// `start` gives a new actor's state and its supervisor, unless that is being restarted.
+    pub fn new(
+        services: &Arc<Services>,
+        start: impl Fn(&E::Key) -> Option<(E, Parent)> + Send + Sync + 'static,
+    ) -> Self {
         Self {
-            addresses: DashMap::new(),
+            services: services.clone(),
+            start: Box::new(start),
+            addresses: Arc::default(),
             refused: AtomicU64::new(0),
         }
     }
-}
 
-impl<E: Entity> Directory<E> {
-    pub fn mailboxes(&self) -> Mailboxes {
-        let mut all = Mailboxes {
-            refused: self.refused.load(Ordering::Relaxed),
-            ..Mailboxes::default()
-        };
-        for calls in self
-            .addresses
-            .iter()
-            .map(|address| E::MAILBOX - address.mailbox.available_permits())
-        {
-            all.actors += 1;
-            all.calls += calls;
-            all.fullest = all.fullest.max(calls as f64 / E::MAILBOX as f64);
-        }
-        all
-    }
-
-    fn find_or_start(&self, actors: &Actors, key: E::Key) -> Result<Address<E>> {
-        let start = || {
-            let (parent, share): (ActorCell, _) = match E::parent(&key) {
-                None => (actors.0.roster.parent().ok_or(Error::Busy)?, None),
-                Some(workspace) => {
-                    let parent = actors.0.workspaces.find_or_start(actors, workspace)?;
-                    (parent.actor.get_cell(), Some(parent.mailbox))
-                }
-            };
-            let mailbox = Arc::new(Semaphore::new(E::MAILBOX));
-            let arguments = (actors.clone(), key.clone(), Arc::downgrade(&mailbox), share);
-            let (actor, _) =
-                ActorRuntime::spawn_linked_instant(None, Host(PhantomData), arguments, parent)
-                    .map_err(|_| Error::Busy)?;
-            Ok::<_, Error>(Address { actor, mailbox })
-        };
-        let mut address = self
-            .addresses
-            .entry(key.clone())
-            .or_try_insert_with(start)?;
-        if address.actor.get_status() >= ActorStatus::Draining {
-            *address = start()?;
-        }
-        Ok(Address {
-            actor: address.actor.clone(),
-            mailbox: address.mailbox.clone(),
-        })
-    }
-}
-
-impl Actors {
     /// Sends an entity's actor a message and awaits the answer. Never call it from a handler.
-    pub(crate) async fn ask<E: Entity, T>(
+    pub async fn ask<T>(
         &self,
         key: E::Key,
         message: impl FnOnce(Reply<T>) -> E::Message,
     ) -> Result<T> {
-        let Address { actor, mailbox } = E::directory(self).find_or_start(self, key)?;
+        let Address { actor, mailbox } = self.find_or_start(key).ok_or(Error::Busy)?;
         let Ok(place) = mailbox.try_acquire_owned() else {
-            E::directory(self).refused.fetch_add(1, Ordering::Relaxed);
+            self.refused.fetch_add(1, Ordering::Relaxed);
             return Err(Error::Busy);
         };
         let (sender, answer) = oneshot::channel();
@@ -179,6 +139,68 @@ impl Actors {
             .map_err(|_| Error::Busy)?;
         answer.await.map_err(|_| Error::Crashed)?
     }
+
+    pub fn as_parent(&self, key: E::Key) -> Option<Parent> {
+        let Address { actor, mailbox } = self.find_or_start(key)?;
+        Some(Parent {
+            actor: actor.get_cell(),
+            share: Some(mailbox),
+        })
+    }
+
+    pub fn mailboxes(&self) -> Mailboxes {
+        let mut all = Mailboxes {
+            refused: self.refused.load(Ordering::Relaxed),
+            ..Mailboxes::default()
+        };
+        for address in self.addresses.iter() {
+            let calls = E::MAILBOX - address.mailbox.available_permits();
+            all.actors += 1;
+            all.calls += calls;
+            all.fullest = all.fullest.max(calls as f64 / E::MAILBOX as f64);
+        }
+        all
+    }
+
+    fn find_or_start(&self, key: E::Key) -> Option<Address<E>> {
+        let start = || {
+            let (entity, parent) = (self.start)(&key).ok_or(())?;
+            let mailbox = Arc::new(Semaphore::new(E::MAILBOX));
+            let new = NewActor {
+                entity,
+                key: key.clone(),
+                services: self.services.clone(),
+                addresses: self.addresses.clone(),
+                mailbox: Arc::downgrade(&mailbox),
+                parent_share: parent.share,
+            };
+            let (actor, _) =
+                ActorRuntime::spawn_linked_instant(None, Host(PhantomData), new, parent.actor)
+                    .map_err(drop)?;
+            Ok::<_, ()>(Address { actor, mailbox })
+        };
+        let mut address = self
+            .addresses
+            .entry(key.clone())
+            .or_try_insert_with(start)
+            .ok()?;
+        if address.actor.get_status() >= ActorStatus::Draining {
+            *address = start().ok()?;
+        }
+        Some(Address {
+            actor: address.actor.clone(),
+            mailbox: address.mailbox.clone(),
+        })
+    }
+}
+
+struct NewActor<E: Entity> {
+    entity: E,
+    key: E::Key,
+    services: Arc<Services>,
+    addresses: Addresses<E>,
+    mailbox: Weak<Semaphore>,
+    parent_share: Option<Arc<Semaphore>>,
 }
 
 enum Envelope<E: Entity> {
@@ -194,6 +216,7 @@ struct Host<E>(PhantomData<fn() -> E>);
 struct Hosted<E: Entity> {
     entity: E,
     scope: Scope<E>,
+    addresses: Addresses<E>,
     active: bool,
     _parent_share: Option<Arc<Semaphore>>,
     _idle_checks: AbortOnDropHandle<()>,
@@ -201,15 +224,9 @@ struct Hosted<E: Entity> {
 
 impl<E: Entity> Hosted<E> {
     fn leave_if(&self, condition: impl FnOnce(&Address<E>) -> bool) -> bool {
-        let Scope {
-            actors,
-            key,
-            myself,
-            ..
-        } = &self.scope;
+        let Scope { key, myself, .. } = &self.scope;
         let mine = |address: &Address<E>| address.actor.get_id() == myself.get_id();
-        E::directory(actors)
-            .addresses
+        self.addresses
             .remove_if(key, |_, address| mine(address) && condition(address))
             .is_some()
     }
@@ -224,28 +241,29 @@ impl<E: Entity> Drop for Hosted<E> {
 impl<E: Entity> Actor for Host<E> {
     type Msg = Envelope<E>;
     type State = Hosted<E>;
-    type Arguments = (Actors, E::Key, Weak<Semaphore>, Option<Arc<Semaphore>>);
+    type Arguments = NewActor<E>;
 
     async fn pre_start(
         &self,
         myself: ActorRef<Self::Msg>,
-        (actors, key, mailbox, parent_share): Self::Arguments,
+        new: NewActor<E>,
     ) -> Result<Hosted<E>, ActorProcessingErr> {
         Ok(Hosted {
-            entity: E::default(),
+            entity: new.entity,
+            addresses: new.addresses,
             active: true,
-            _parent_share: parent_share,
-            _idle_checks: super::send_periodically(
+            _parent_share: new.parent_share,
+            _idle_checks: send_periodically(
                 myself.clone(),
                 Envelope::IdleCheck,
                 idle_period(),
                 None,
             ),
             scope: Scope {
-                actors,
-                key,
+                services: new.services,
+                key: new.key,
                 myself,
-                mailbox,
+                mailbox: new.mailbox,
             },
         })
     }
@@ -280,13 +298,5 @@ impl<E: Entity> Actor for Host<E> {
     ) -> Result<(), ActorProcessingErr> {
         log_failure(&event);
         Ok(())
-    }
-}
-
-/// A child that fails has failed its calls, and the next call starts another. It spends no restart budget.
-pub(super) fn log_failure(event: &SupervisionEvent) {
-    if let SupervisionEvent::ActorFailed(..) = event {
-        Restarts::ENTITY.count();
-        tracing::error!("an entity actor panicked");
     }
 }

@@ -19,7 +19,7 @@ const WINDOW: Duration = Duration::from_secs(60);
 
 type Start = dyn Fn(ActorCell) -> BoxFuture<'static, Result<ActorId, SpawnErr>> + Send + Sync;
 
-pub(super) struct Child {
+pub(crate) struct Child {
     name: &'static str,
     start: Box<Start>,
     restarts: Restarts,
@@ -43,7 +43,7 @@ impl Child {
 }
 
 #[derive(Clone)]
-pub(super) struct Supervisor(Arc<[Child]>);
+pub(crate) struct Supervisor(Arc<[Child]>);
 
 impl Supervisor {
     pub fn of(children: impl IntoIterator<Item = Child>) -> Self {
@@ -51,10 +51,10 @@ impl Supervisor {
     }
 }
 
-pub(super) struct Restart(usize);
+pub(crate) struct Restart(usize);
 
 #[derive(Default)]
-pub(super) struct State {
+pub(crate) struct State {
     running: HashMap<ActorId, usize>,
     failures: Vec<Instant>,
 }

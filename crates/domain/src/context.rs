@@ -44,3 +44,17 @@ pub struct ContextSnapshot {
     #[serde(flatten)]
     pub models: ModelChoice,
 }
+
+/// What the operator says that the institution runs itself. Only these see a withheld page.
+#[derive(Clone, Debug, Default)]
+pub struct InHouseModels {
+    pub providers: Vec<String>,
+    pub segmenters: Vec<String>,
+}
+
+impl InHouseModels {
+    pub fn runs(&self, choice: &ModelChoice) -> bool {
+        self.providers.contains(&choice.transcription_provider)
+            && self.segmenters.contains(&choice.segmentation_model)
+    }
+}

@@ -1,5 +1,8 @@
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 use strum::VariantArray;
+
+use crate::{Author, ImageId, ImageKey, ItemId, Revision};
 
 /// The `type` of a CloudEvent.
 #[derive(
@@ -64,5 +67,47 @@ impl TryFrom<String> for EventType {
 
     fn try_from(name: String) -> Result<Self, Self::Error> {
         name.parse()
+    }
+}
+
+/// A row of the event outbox.
+#[derive(Clone, Debug, Serialize)]
+pub struct Event {
+    pub kind: EventType,
+    item_id: uuid::Uuid,
+    image_id: Option<ImageId>,
+    revision: Option<Revision>,
+    data: Value,
+}
+
+impl Event {
+    /// `data` is an object with what this kind of event adds. It holds no public URL.
+    pub fn image(kind: EventType, image: ImageKey, revision: Revision, data: Value) -> Self {
+        Self {
+            kind,
+            item_id: image.item.0,
+            image_id: Some(image.image),
+            revision: Some(revision),
+            data,
+        }
+    }
+
+    pub fn item(kind: EventType, item: ItemId, data: Value) -> Self {
+        Self {
+            kind,
+            item_id: item.0,
+            image_id: None,
+            revision: None,
+            data,
+        }
+    }
+
+    /// `what` is one of the words in docs/events.md. The page, if it is about one, may be gone.
+    pub fn item_changed(item: ItemId, what: &str, page: Option<ImageId>, author: &Author) -> Self {
+        let mut data = serde_json::json!({ "change": what, "author": author });
+        if let Some(page) = page {
+            data["changedImageId"] = serde_json::json!(page);
+        }
+        Self::item(EventType::ItemChanged, item, data)
     }
 }

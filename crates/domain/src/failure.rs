@@ -5,6 +5,7 @@ word_enum! {
     pub enum Failure {
         Authentication, Rejection, Timeout, RateLimit, Unavailable, BadAnswer, BlankAnswer, MissingCredential,
         UnknownModel, SourceUnavailable, SourceRefused, UnreadableImage, LeaseExpired, Canceled, Internal,
+        Withheld, NoRoom,
     }
 }
 
@@ -30,6 +31,8 @@ impl Failure {
             Self::UnreadableImage => "the image could not be read",
             Self::LeaseExpired => "the server that did this work stopped before it finished",
             Self::Canceled => "the work was canceled",
+            Self::Withheld => "the page is withheld, so only an in-house model may read it",
+            Self::NoRoom => "the database quota has no room for the text; make room, then retry",
             Self::Internal => "internal error",
         }
     }

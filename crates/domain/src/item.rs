@@ -11,7 +11,7 @@ word_enum! {
 
 word_enum! {
     /// What made a revision of a page.
-    pub enum RevisionCause { Ingest, Job, Save, Restore, Reprocess, Turn, Replace, Blank }
+    pub enum RevisionCause { Ingest, Job, Save, Restore, Reprocess, Turn, Replace, Blank, Import }
 }
 
 word_enum! {
@@ -25,9 +25,23 @@ impl PageState {
         matches!(self, Self::Approved | Self::Blank)
     }
 
-    /// Whether a person has had a hand in the page since a model last read it anew.
-    pub fn is_edited(self) -> bool {
-        !matches!(self, Self::Untranscribed | Self::MachineDraft)
+    /// Whether a person has vouched for the whole page as it stands.
+    pub fn is_vouched_for(self) -> bool {
+        self.is_settled() || self == Self::NeedsReview
+    }
+}
+
+word_enum! {
+    /// Where a page's text came from, before any corrections in Scribe.
+    pub enum TextOrigin {
+        /// One of the deployment's models, or nowhere yet.
+        Scribe,
+        /// A file that an engine made, or that nobody had worked on.
+        ImportedDraft,
+        /// A file that people had worked on.
+        ImportedWork,
+        /// A file that does not say.
+        ImportedUnknown,
     }
 }
 
@@ -38,7 +52,7 @@ word_enum! {
 
 word_enum! {
     /// The calls that take an idempotency key. Each has its own keys.
-    pub enum OperationKind { ProcessImageUrl, ProcessHocr, ImportManifest, Reprocess, Document, InsertPage, ReplaceImage }
+    pub enum OperationKind { ProcessImageUrl, ProcessHocr, ImportManifest, Reprocess, Document, InsertPage, ReplaceImage, ReprocessPages }
 }
 
 /// Who made a change. A reviewer acts under a service user, so the name is kept beside the id.

@@ -20,12 +20,12 @@ mod word_enum;
 pub use access::{Role, Scope, ScopeSet, UnknownScope};
 pub use batch::{BatchStatus, DeclaredFile, FileStatus};
 pub use collection::{BadCollection, CollectionPath, Selection};
-pub use context::{ContextSnapshot, DocumentType, ModelChoice};
-pub use event::EventType;
+pub use context::{ContextSnapshot, DocumentType, InHouseModels, ModelChoice};
+pub use event::{Event, EventType};
 pub use failure::Failure;
 pub use ids::*;
 pub use item::{
-    Author, IntentKind, OperationKind, PageState, RevisionCause, SourceType, UploadName,
+    Author, IntentKind, OperationKind, PageState, RevisionCause, SourceType, TextOrigin, UploadName,
 };
 pub use job::{Advice, AttemptOutcome, JobStatus};
 pub use quota::{Quotas, Resource, Usage};

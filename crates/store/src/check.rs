@@ -44,8 +44,7 @@ const INVARIANTS: [(&str, &str); 8] = [
     ),
     (
         "uploads that no image names and nothing will remove",
-        "uploads u WHERE NOT EXISTS (SELECT FROM item_images WHERE upload_name = u.name)
-            AND NOT EXISTS (SELECT FROM documents WHERE upload_name = u.name)
+        "uploads u WHERE NOT EXISTS (SELECT FROM named_uploads WHERE name = u.name)
             AND NOT EXISTS (SELECT FROM intents WHERE (kind, workspace_id, subject) = ('remove_upload', u.workspace_id, u.name))",
     ),
     (
@@ -74,9 +73,7 @@ pub async fn drift(store: &Store) -> Result<Vec<String>> {
     }
     found.extend(miscounts(&mut moment).await?);
     let uploads = sqlx::query!(
-        r#"SELECT upload_name AS "name!: UploadName", storage_bytes AS "bytes!", true AS "is_image!" FROM item_images
-           WHERE upload_name IS NOT NULL
-           UNION ALL SELECT name, bytes, false FROM documents JOIN uploads ON name = upload_name"#
+        r#"SELECT name AS "name!: UploadName", bytes, is_image AS "is_image!" FROM named_uploads JOIN uploads USING (name)"#
     );
     let uploads = uploads.fetch_all(&mut *moment).await?;
     moment.commit().await?;
@@ -188,8 +185,7 @@ async fn recorded(store: &Store, name: &UploadName) -> Result<Recorded> {
     let recorded = sqlx::query_as!(
         Recorded,
         r#"SELECT EXISTS (SELECT FROM uploads WHERE name = $1) AS "known!",
-                  EXISTS (SELECT FROM item_images WHERE upload_name = $1
-                          UNION ALL SELECT FROM documents WHERE upload_name = $1) AS "named!""#,
+                  EXISTS (SELECT FROM named_uploads WHERE name = $1) AS "named!""#,
         name.as_str()
     );
     Ok(recorded.fetch_one(store.pool()).await?)

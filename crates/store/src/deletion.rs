@@ -1,14 +1,14 @@
 //! Removing an item or a page. There are no foreign keys, so a new table about items or images must be added here.
 
 use scribe_domain::{
-    Author, EventType, ImageId, ImageKey, IntentKind, ItemId, JobStatus, UploadName, Usage,
+    Author, Event, EventType, ImageId, ImageKey, IntentKind, ItemId, JobStatus, UploadName, Usage,
 };
 use serde_json::json;
 
-use crate::{Event, Result, Transaction, fixes, intents, jobs, publications, uploads};
+use crate::{Result, Transaction, fixes, intents, jobs, publications, uploads};
 
 /// Takes the first locks of a removal: the item's batches, then the item. `false` means that there is no such item.
-pub async fn lock_item(tx: &mut Transaction, item: ItemId) -> Result<bool> {
+pub(crate) async fn lock_item(tx: &mut Transaction, item: ItemId) -> Result<bool> {
     sqlx::query!(
         "SELECT FROM upload_batches WHERE workspace_id = $1 AND item_id = $2 ORDER BY id FOR UPDATE",
         tx.workspace().0,
@@ -68,11 +68,16 @@ pub async fn delete_item(tx: &mut Transaction, item: ItemId, author: &Author) ->
 }
 
 /// The same for one page. The caller holds [`lock_item`] and the page's lock.
-pub async fn delete_page(tx: &mut Transaction, image: ImageKey) -> Result<()> {
+pub(crate) async fn delete_page(tx: &mut Transaction, image: ImageKey) -> Result<()> {
     fixes::retire_file(tx, image).await?;
     delete_images(tx, image.item, &[image.image]).await?;
     sqlx::query!(
-        "WITH retired AS (
+        "WITH keys AS (
+             -- The key that made a whole item has nothing left to replay once the last page is gone.
+             DELETE FROM operations WHERE workspace_id = $1 AND item_id = $2 AND (image_id = $3
+                 OR NOT EXISTS (SELECT FROM item_images WHERE workspace_id = $1 AND item_id = $2)
+                 AND NOT EXISTS (SELECT FROM documents WHERE item_id = $2 AND pages_done < pages))
+         ), retired AS (
              UPDATE retired_files SET image_id = NULL WHERE (workspace_id, item_id, image_id) = ($1, $2, $3)
          )
          UPDATE upload_batch_files SET image_id = NULL, job_id = NULL
@@ -102,7 +107,7 @@ async fn delete_images(
     );
     let jobs = jobs.fetch_all(&mut **tx).await?;
     jobs::stop(tx, &jobs, JobStatus::Canceled).await?;
-    publications::withdraw(tx, item, Some(images)).await?;
+    publications::withdraw(tx, item, images).await?;
 
     // Every writer is now locked out, so this one statement sees all that there is.
     let gone = sqlx::query!(

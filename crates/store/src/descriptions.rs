@@ -68,11 +68,12 @@ pub async fn list(
     described.collect()
 }
 
-/// Amends an item that the caller has touched. Answers whether anything differs now.
+/// Amends an item that the caller has locked. Answers whether anything differs now.
 pub async fn amend(tx: &mut Transaction, item: ItemId, amendment: &Amendment) -> Result<bool> {
     let growth = sqlx::query_scalar!(
         r#"UPDATE items i SET name = new.name, titled = i.titled OR new.name <> i.name, collection = new.collection,
-                              external_reference_id = new.reference, record = new.record, described_at = now()
+                              external_reference_id = new.reference, record = new.record, described_at = now(),
+               description_version = i.description_version + 1
            FROM (SELECT coalesce($3, name) AS name, coalesce($4, collection) AS collection,
                         coalesce($5, external_reference_id) AS reference, coalesce($6, record) AS record,
                         octet_length(record) AS old_bytes

@@ -5,6 +5,7 @@ use std::time::Duration;
 use scribe_domain::{
     Author, ContextSnapshot, IntentKind, ItemId, ReservationId, UploadName, WorkspaceId,
 };
+use scribe_rules::Person;
 use sqlx::{PgExecutor, types::Json};
 
 use crate::{
@@ -21,7 +22,7 @@ const MAX_WARNINGS: i32 = 100;
 pub struct NewDocument<'a> {
     pub item: ItemId,
     pub upload: &'a UploadName,
-    pub author: &'a Author,
+    pub sender: &'a Person,
     pub context: &'a ContextSnapshot,
     pub keep_text: bool,
     pub pages: i32,
@@ -33,6 +34,7 @@ pub struct Document {
     /// `None` once it has been split.
     pub upload_name: Option<UploadName>,
     pub author: Json<Author>,
+    pub may_approve: bool,
     pub context: Json<ContextSnapshot>,
     pub keep_text: bool,
     pub pages: i32,
@@ -53,18 +55,18 @@ pub async fn create(tx: &mut Transaction, new: NewDocument<'_>) -> Result<bool> 
     let reservation = ReservationId::generate();
     sqlx::query!(
         "INSERT INTO documents (workspace_id, item_id, upload_name, author, context, keep_text, pages, warnings, reservation_id,
-                                sha256)
-         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)",
+             sha256, may_approve)
+         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)",
         tx.workspace().0,
         new.item.0,
         new.upload.as_str(),
-        Json(new.author) as _,
+        Json(&new.sender.author) as _,
         Json(new.context) as _,
         new.keep_text,
         new.pages,
         &new.warnings,
         reservation.0,
-        new.upload.sha256()
+        new.upload.sha256(), new.sender.may_approve
     )
     .execute(&mut **tx)
     .await?;
@@ -88,14 +90,17 @@ pub async fn create(tx: &mut Transaction, new: NewDocument<'_>) -> Result<bool> 
     Ok(true)
 }
 
-/// The oldest item that was made from a file with this digest.
+/// The oldest item that was made from a file with this digest, unless all its pages have been removed.
 pub async fn find(
     db: impl PgExecutor<'_>,
     workspace: WorkspaceId,
     sha256: &str,
 ) -> Result<Option<ItemId>> {
     let item = sqlx::query_scalar!(
-        "SELECT item_id FROM documents WHERE workspace_id = $1 AND sha256 = $2 ORDER BY item_id LIMIT 1",
+        "SELECT item_id FROM documents d WHERE workspace_id = $1 AND sha256 = $2
+             AND (pages_done < pages OR pages_failed = pages
+                  OR EXISTS (SELECT FROM item_images WHERE workspace_id = $1 AND item_id = d.item_id))
+         ORDER BY item_id LIMIT 1",
         workspace.0,
         sha256
     );
@@ -110,7 +115,7 @@ pub async fn get(
     let document = sqlx::query_as!(
         Document,
         r#"SELECT item_id, upload_name AS "upload_name: UploadName", author AS "author: _", context AS "context: _", keep_text,
-                  pages, pages_done, pages_failed, warnings, reservation_id,
+                  may_approve, pages, pages_done, pages_failed, warnings, reservation_id,
                   CASE WHEN i.lease_token IS NULL THEN i.last_error END AS trouble, i.parked_at IS NOT NULL AS "is_parked!"
            FROM documents d LEFT JOIN intents i ON (i.kind, i.workspace_id, i.subject) = ('split_document', $1, $3)
            WHERE d.workspace_id = $1 AND item_id = $2"#,

@@ -25,6 +25,11 @@ pub enum Error {
         scope: &'static str,
         resource: Resource,
     },
+    #[error("page {position} cannot be published: {cause}")]
+    Unpublishable {
+        position: i32,
+        cause: scribe_document::page::PageError,
+    },
     /// Names what could not be read, never its content.
     #[error("a stored {0} cannot be read")]
     Corrupt(&'static str),

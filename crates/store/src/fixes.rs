@@ -1,6 +1,7 @@
-//! Changes to an item's images that keep their ids. The caller has touched the item.
+//! Changes to an item's images that keep their ids. The caller has locked the item.
 
 use scribe_domain::{ImageId, ImageKey, ItemId, UploadName, WorkspaceId};
+use scribe_rules::Place;
 use sqlx::{PgExecutor, types::Json};
 
 use crate::{
@@ -11,13 +12,14 @@ use crate::{
 
 /// Puts an image before another of its item, or last. The item's positions are only dealt anew, so those that are
 /// promised to a batch stay free. `false` means that one of the two is not in the item.
-pub async fn place(tx: &mut Transaction, image: ImageKey, before: Option<ImageId>) -> Result<bool> {
+pub(crate) async fn place(tx: &mut Transaction, image: ImageKey, place: Place) -> Result<bool> {
     let (mut order, positions) = order(tx, image.item).await?;
     let at = |order: &[ImageId], wanted| order.iter().position(|&id| id == wanted);
-    let (Some(from), Some(to)) = (
-        at(&order, image.image),
-        before.map_or(Some(order.len()), |id| at(&order, id)),
-    ) else {
+    let to = match place {
+        Place::Before(other) => at(&order, other),
+        Place::Last => Some(order.len()),
+    };
+    let (Some(from), Some(to)) = (at(&order, image.image), to) else {
         return Ok(false);
     };
     order.remove(from);
@@ -70,8 +72,12 @@ async fn renumber(tx: &mut Transaction, images: &[ImageId], positions: &[i32]) -
     Ok(())
 }
 
-/// `None` brings back the label that it came with. `false` means that the image is gone.
-pub async fn relabel(tx: &mut Transaction, image: ImageKey, label: Option<&str>) -> Result<bool> {
+/// `None` brings back the label that it came with.
+pub(crate) async fn relabel(
+    tx: &mut Transaction,
+    image: ImageKey,
+    label: Option<&str>,
+) -> Result<()> {
     let set = sqlx::query!(
         "UPDATE item_images SET given_label = $4, moved_at = now() WHERE (workspace_id, item_id, id) = ($1, $2, $3)",
         image.workspace.0,
@@ -79,11 +85,12 @@ pub async fn relabel(tx: &mut Transaction, image: ImageKey, label: Option<&str>)
         image.image.0,
         label
     );
-    Ok(set.execute(&mut **tx).await?.rows_affected() == 1)
+    set.execute(&mut **tx).await?;
+    Ok(())
 }
 
 /// Records the size and turns that `image` has now.
-pub async fn set_frame(tx: &mut Transaction, image: &Image) -> Result<()> {
+pub(crate) async fn set_frame(tx: &mut Transaction, image: &Image) -> Result<()> {
     sqlx::query!(
         "UPDATE item_images SET width = $4::bigint, height = $5::bigint, turn = $6, canvas_turn = $7
          WHERE (workspace_id, item_id, id) = ($1, $2, $3)",
@@ -102,7 +109,7 @@ pub async fn set_frame(tx: &mut Transaction, image: &Image) -> Result<()> {
 
 /// Gives an image the staged upload that `new` names, and retires the one that it had. On `false` the new upload is
 /// already being removed, and the caller must roll back.
-pub async fn set_file(tx: &mut Transaction, new: &Image) -> Result<bool> {
+pub(crate) async fn set_file(tx: &mut Transaction, new: &Image) -> Result<bool> {
     let Source::Upload(name) = &new.source else {
         return Ok(false);
     };

@@ -2,24 +2,17 @@
 
 use std::collections::HashMap;
 
-use scribe_document::geometry::{CanvasSpace, Rotation, Size};
+use scribe_document::geometry::{CanvasSpace, Size};
 use scribe_domain::{
-    ImageId, ImageKey, ItemId, JobId, JobStatus, MasterFile, PageState, Revision, UploadName,
-    Usage, WorkspaceId,
+    ImageId, ItemId, JobId, JobStatus, MasterFile, PageState, Revision, TextOrigin, Usage,
+    WorkspaceId,
 };
+pub use scribe_rules::{Image, Source};
 use sqlx::{PgExecutor, types::Json};
 
 use crate::{
     Result, Transaction, ledger::ROW_BYTES, review::Review, uploads, withholdings::Withholding,
 };
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Source {
-    /// Bytes that Scribe owns.
-    Upload(UploadName),
-    /// An absolute URL, exactly as it was given.
-    Remote(String),
-}
 
 #[derive(Clone, Debug)]
 pub struct NewImage {
@@ -49,30 +42,6 @@ impl NewImage {
     }
 }
 
-#[derive(Clone, Debug)]
-pub struct Image {
-    pub key: ImageKey,
-    pub position: i32,
-    /// The name or label that it came with.
-    pub filename: String,
-    pub given_label: Option<String>,
-    pub canvas_uri: Option<String>,
-    pub size: Size<CanvasSpace>,
-    pub source: Source,
-    pub description: Option<String>,
-    /// From the file to the Canvas.
-    pub turn: Rotation,
-    /// From the first Canvas to this one.
-    pub canvas_turn: Rotation,
-    pub master: Option<MasterFile>,
-}
-
-impl Image {
-    pub fn label(&self) -> &str {
-        self.given_label.as_ref().unwrap_or(&self.filename)
-    }
-}
-
 /// An image with how far its page has come.
 #[derive(Clone, Debug)]
 pub struct ImageState {
@@ -82,6 +51,8 @@ pub struct ImageState {
     pub published: Option<Revision>,
     pub latest_job: Option<(JobId, JobStatus)>,
     pub state: PageState,
+    pub origin: TextOrigin,
+    pub ocr_sha256: Option<String>,
     pub review: Option<Review>,
     /// Of the page itself.
     pub withholding: Option<Withholding>,
@@ -122,7 +93,11 @@ pub(crate) use image_from_row;
 
 /// Adds an image to an item that the caller made or locked. `None` means that its upload is already being removed,
 /// and the caller must roll back.
-pub async fn create(tx: &mut Transaction, item: ItemId, image: NewImage) -> Result<Option<Image>> {
+pub(crate) async fn create(
+    tx: &mut Transaction,
+    item: ItemId,
+    image: NewImage,
+) -> Result<Option<Image>> {
     let (upload, remote, storage_bytes) = match &image.source {
         Source::Remote(url) => (None, Some(url), 0),
         Source::Upload(name) => match uploads::attach(tx, name).await? {
@@ -230,7 +205,8 @@ async fn read_states(
         r#"SELECT m.id, m.workspace_id, m.item_id, m.position, m.label, m.canvas_uri, m.width, m.height, m.upload_name,
                   m.remote_url, m.given_label, m.turn, m.canvas_turn, m.master,
                   m.description, p.revision, p.corrected, b.revision AS "published?: Revision",
-                  j.id AS "job?: JobId", j.status AS "job_status?: JobStatus", p.state, p.review, p.withheld,
+                  j.id AS "job?: JobId", j.status AS "job_status?: JobStatus", p.state, p.origin,
+                  p.ocr_sha256, p.review, p.withheld,
                   p.withheld IS NOT NULL OR i.withheld IS NOT NULL AS "is_withheld!",
                   (SELECT name FROM page_visits WHERE (workspace_id, image_id) = ($1, m.id) AND expires_at > now()
                    ORDER BY opened_at LIMIT 1) AS open_by
@@ -257,6 +233,8 @@ async fn read_states(
         published: row.published,
         latest_job: row.job.zip(row.job_status),
         state: row.state,
+        origin: row.origin,
+        ocr_sha256: row.ocr_sha256,
         review: row.review.map(|review| review.0),
         withholding: row.withheld.map(|withholding| withholding.0),
         is_withheld: row.is_withheld,

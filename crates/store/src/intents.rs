@@ -3,9 +3,9 @@
 use std::time::Duration;
 
 use scribe_domain::{IntentKind, LeaseToken, WorkspaceId};
-use sqlx::PgExecutor;
+use sqlx::{PgExecutor, PgPool};
 
-use crate::{Result, Transaction};
+use crate::{Result, Transaction, leases::Leased};
 
 /// An intent under a lease.
 #[derive(Clone, Debug)]
@@ -88,15 +88,16 @@ pub async fn claim(
     Ok(claimed.fetch_optional(db).await?)
 }
 
-/// Whether the lease was still held.
-pub async fn renew(db: impl PgExecutor<'_>, intent: &Intent, lease: Duration) -> Result<bool> {
-    let renewed = sqlx::query!(
-        "UPDATE intents SET lease_expires_at = now() + make_interval(secs => $3) WHERE id = $1 AND lease_token = $2",
-        intent.id,
-        intent.token.0,
-        lease.as_secs_f64()
-    );
-    Ok(renewed.execute(db).await?.rows_affected() == 1)
+impl Leased for Intent {
+    async fn renew(&self, db: &PgPool, duration: Duration) -> Result<bool> {
+        let renewed = sqlx::query!(
+            "UPDATE intents SET lease_expires_at = now() + make_interval(secs => $3) WHERE id = $1 AND lease_token = $2",
+            self.id,
+            self.token.0,
+            duration.as_secs_f64()
+        );
+        Ok(renewed.execute(db).await?.rows_affected() == 1)
+    }
 }
 
 /// Ends the intent, unless it was promised again meanwhile. Call [`hand_back`] after it for that case.

@@ -3,14 +3,13 @@
 use std::collections::HashMap;
 
 use scribe_domain::{
-    Author, CollectionPath, DocumentType, EventType, ItemId, SourceType, Usage, UserId, WorkspaceId,
+    Author, CollectionPath, DocumentType, Event, EventType, ItemId, SourceType, Usage, UserId,
+    WorkspaceId,
 };
 use serde_json::json;
 use sqlx::{PgExecutor, types::Json};
 
-use crate::{
-    Error, Event, Result, Timestamp, Transaction, ledger::ROW_BYTES, withholdings::Withholding,
-};
+use crate::{Error, Result, Timestamp, Transaction, ledger::ROW_BYTES, withholdings::Withholding};
 
 #[derive(Clone, Debug)]
 pub struct NewItem {
@@ -41,6 +40,7 @@ pub struct Item {
     pub document_type: Option<DocumentType>,
     /// For [`crate::descriptions::read_record`].
     pub record: String,
+    pub description_version: i64,
     pub collection: CollectionPath,
     pub folder: String,
     pub assignee_id: Option<UserId>,
@@ -114,21 +114,76 @@ pub async fn create(tx: &mut Transaction, item: &NewItem) -> Result<ItemId> {
     Ok(id)
 }
 
-/// Promises the next `count` positions to the caller, and answers the position before them. It locks the item.
-pub async fn take_positions(tx: &mut Transaction, item: ItemId, count: i32) -> Result<Option<i32>> {
-    let before = sqlx::query_scalar!(
-        r#"UPDATE items SET last_position = last_position + $3, updated_at = now()
-           WHERE workspace_id = $1 AND id = $2 RETURNING last_position - $3 AS "before!""#,
+/// Places that were promised to new pages.
+pub struct Places {
+    /// The position before the first of them.
+    pub after: i32,
+    /// How many the item has with them: its pages, and those that a batch or a document has yet to bring.
+    pub taken: usize,
+}
+
+/// Promises the next `count` positions to the caller, and locks the item. `None` means that it is gone.
+pub async fn take_places(tx: &mut Transaction, item: ItemId, count: i32) -> Result<Option<Places>> {
+    if !lock_as_changed(tx, item).await? {
+        return Ok(None);
+    }
+    // A statement of its own, so that it sees what the lock's last holder committed.
+    let row = sqlx::query!(
+        r#"WITH held (last, count) AS (
+               SELECT max(position), count(*) FROM item_images WHERE workspace_id = $1 AND item_id = $2
+               UNION ALL
+               SELECT max(b.position_offset + f.sequence), count(*) FROM upload_batches b
+               JOIN upload_batch_files f ON (f.workspace_id, f.batch_id) = (b.workspace_id, b.id)
+               WHERE b.workspace_id = $1 AND b.item_id = $2 AND b.status = 'in_progress' AND f.status <> 'completed'
+               UNION ALL
+               SELECT pages, pages - pages_done FROM documents WHERE workspace_id = $1 AND item_id = $2 AND pages_done < pages
+           )
+           UPDATE items SET last_position = (SELECT coalesce(max(last), 0) FROM held) + $3
+           WHERE workspace_id = $1 AND id = $2
+           RETURNING last_position - $3 AS "after!", (SELECT sum(count) FROM held)::integer + $3 AS "taken!""#,
         tx.workspace().0,
         item.0,
         count
     );
-    Ok(before.fetch_optional(&mut **tx).await?)
+    let row = row.fetch_one(&mut **tx).await?;
+    Ok(Some(Places {
+        after: row.after,
+        taken: row.taken as usize,
+    }))
 }
 
-/// Locks the item, which waits for its deletion or holds that off. `false` means that it is gone.
+/// Locks the item, which waits for its deletion or holds that off, and gives it a new version. `false` means that it
+/// is gone.
 pub async fn lock_as_changed(tx: &mut Transaction, item: ItemId) -> Result<bool> {
-    Ok(take_positions(tx, item, 0).await?.is_some())
+    let locked = sqlx::query!(
+        "UPDATE items SET updated_at = now() WHERE workspace_id = $1 AND id = $2",
+        tx.workspace().0,
+        item.0
+    );
+    Ok(locked.execute(&mut **tx).await?.rows_affected() == 1)
+}
+
+/// Locks the item and then its pages and their active jobs, so that none comes, goes or changes. `false` means that it is gone.
+pub async fn lock_with_pages(tx: &mut Transaction, item: ItemId) -> Result<bool> {
+    let workspace = tx.workspace().0;
+    let locked = sqlx::query!(
+        "SELECT FROM items WHERE workspace_id = $1 AND id = $2 FOR UPDATE",
+        workspace,
+        item.0
+    );
+    let exists = locked.execute(&mut **tx).await?.rows_affected() == 1;
+    sqlx::query!(
+        "SELECT FROM pages WHERE workspace_id = $1 AND item_id = $2 ORDER BY image_id FOR UPDATE",
+        workspace,
+        item.0
+    )
+    .execute(&mut **tx)
+    .await?;
+    sqlx::query!(
+    "SELECT FROM jobs WHERE workspace_id = $1 AND item_id = $2 AND status IN ('pending', 'running') ORDER BY id FOR UPDATE",
+    workspace, item.0
+).execute(&mut **tx).await?;
+    Ok(exists)
 }
 
 pub async fn set_document_type(
@@ -153,6 +208,7 @@ pub async fn get(
     let found = sqlx::query_as!(
         Item,
         "SELECT id, user_id, name, source_type, source_url, metadata, external_reference_id, document_type, record,
+                description_version,
                 collection, folder, assignee_id, withheld, created_at, updated_at,
                 (SELECT coalesce(nullif(name, ''), email) FROM users WHERE id = assignee_id) AS assignee_name
          FROM items WHERE workspace_id = $1 AND id = $2",

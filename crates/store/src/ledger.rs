@@ -2,10 +2,10 @@
 
 use std::time::Duration;
 
-use scribe_domain::{EventType, ReservationId, Usage, WorkspaceId};
+use scribe_domain::{Event, EventType, ReservationId, Usage, WorkspaceId};
 use sqlx::{PgConnection, PgExecutor, types::Json};
 
-use crate::{Event, Result, Transaction};
+use crate::{Result, Transaction};
 
 /// What every row of an item or image is charged beside its payloads, for its other columns and its indexes.
 pub const ROW_BYTES: i64 = 512;

@@ -4,9 +4,12 @@
 //! other id of the owning tuple; then run `scripts/record-sql`. A read takes any executor. A write takes a [`Transaction`],
 //! and tells it what it costs and what happened.
 //!
+//! What changes a page is private to this crate. The way in is [`apply`], which takes a decision of the rules.
+//!
 //! Rows are locked in one order: operation, batch, item, pages by id, jobs, uploads, intents, quota reservation, the
 //! deployment row, the ledger row. [`Transaction::commit`] takes the last three.
 
+pub mod apply;
 pub mod backlog;
 pub mod batches;
 pub mod blobs;
@@ -19,12 +22,14 @@ pub mod documents;
 pub mod dump;
 mod error;
 pub mod events;
+pub mod facts;
 pub mod fixes;
 pub mod identity;
 pub mod images;
 pub mod intents;
 pub mod items;
 pub mod jobs;
+pub mod leases;
 pub mod ledger;
 pub mod operations;
 pub mod pages;
@@ -44,9 +49,14 @@ pub mod withholdings;
 pub use database::{DatabaseSettings, Store, Wakeups};
 pub use error::{Error, Result};
 pub use sqlx::Error as SqlError;
-pub use transaction::{Event, Limit, Transaction};
+pub use transaction::{Limit, Transaction};
 
 /// A transaction that touches no ledger. Any other is a [`Transaction`].
 pub type PlainTransaction = sqlx::Transaction<'static, sqlx::Postgres>;
 
 pub type Timestamp = chrono::DateTime<chrono::Utc>;
+
+/// A time as every answer, event and file spells it.
+pub fn timestamp(time: Timestamp) -> String {
+    time.to_rfc3339_opts(chrono::SecondsFormat::Millis, true)
+}

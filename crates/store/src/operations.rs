@@ -2,12 +2,13 @@
 
 use std::time::Duration;
 
-use scribe_domain::{ItemId, LeaseToken, OperationKind, ReservationId, WorkspaceId};
+use scribe_domain::{ImageId, ItemId, LeaseToken, OperationKind, ReservationId, WorkspaceId};
 use serde_json::Value;
-use sqlx::PgExecutor;
+use sqlx::PgPool;
 
 use crate::{
     Result, Transaction,
+    leases::Leased,
     ledger::{self, Hold},
 };
 
@@ -89,27 +90,24 @@ pub async fn claim(
     Ok(Claim::Leased)
 }
 
-/// Whether the lease was still held.
-pub async fn renew(
-    db: impl PgExecutor<'_>,
-    operation: &Operation,
-    lease: Duration,
-) -> Result<bool> {
-    let held = sqlx::query_scalar!(
-        r#"WITH renewed AS (
+impl Leased for Operation {
+    async fn renew(&self, db: &PgPool, duration: Duration) -> Result<bool> {
+        let held = sqlx::query_scalar!(
+            r#"WITH renewed AS (
                UPDATE operations SET lease_expires_at = now() + make_interval(secs => $5)
                WHERE workspace_id = $1 AND kind = $2 AND key = $3 AND lease_token = $4 RETURNING lease_expires_at
            ), quota AS (
                UPDATE reservations SET expires_at = renewed.lease_expires_at FROM renewed WHERE id = $4
            )
            SELECT EXISTS (SELECT FROM renewed) AS "held!""#,
-        operation.workspace.0,
-        operation.kind.as_str(),
-        operation.key,
-        operation.token.0,
-        lease.as_secs_f64()
-    );
-    Ok(held.fetch_one(db).await?)
+            self.workspace.0,
+            self.kind.as_str(),
+            self.key,
+            self.token.0,
+            duration.as_secs_f64()
+        );
+        Ok(held.fetch_one(db).await?)
+    }
 }
 
 /// The fence, and the first lock of the committing transaction. On `false` the caller must roll back.
@@ -125,36 +123,30 @@ pub async fn lock(tx: &mut Transaction, operation: &Operation) -> Result<bool> {
     Ok(held.fetch_optional(&mut **tx).await?.is_some())
 }
 
-/// Records what a repeat will be answered with: ids and counts, no document text. The caller holds [`lock`].
-pub async fn complete(
-    tx: &mut Transaction,
-    operation: &Operation,
-    item: ItemId,
-    result: Value,
-) -> Result<()> {
-    end(tx, operation, Some((item, result))).await
+/// What a repeat is answered with, for as long as the item and the page exist.
+pub struct Completion {
+    pub item: ItemId,
+    pub page: Option<ImageId>,
+    /// Ids and counts, no document text.
+    pub result: Value,
 }
 
-/// Leaves the key free for a retry.
-pub async fn fail(tx: &mut Transaction, operation: &Operation) -> Result<()> {
-    end(tx, operation, None).await
-}
-
-async fn end(
+/// Ends the lease. Without a completion the key is free for a retry; with one, the caller holds [`lock`].
+pub async fn end(
     tx: &mut Transaction,
     operation: &Operation,
-    outcome: Option<(ItemId, Value)>,
+    completion: Option<Completion>,
 ) -> Result<()> {
-    let (item, result) = outcome.unzip();
+    let page = completion.as_ref().and_then(|done| done.page);
+    let (item, result) = completion.map(|done| (done.item, done.result)).unzip();
     sqlx::query!(
-        "UPDATE operations SET lease_token = NULL, item_id = $5, result = $6, updated_at = now()
+        "UPDATE operations SET lease_token = NULL, item_id = $5, result = $6, image_id = $7, updated_at = now()
          WHERE workspace_id = $1 AND kind = $2 AND key = $3 AND lease_token = $4",
         operation.workspace.0,
         operation.kind.as_str(),
         operation.key,
         operation.token.0,
-        item.map(|item| item.0),
-        result
+        item.map(|item| item.0), result, page.map(|page| page.0)
     )
     .execute(&mut **tx)
     .await?;

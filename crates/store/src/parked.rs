@@ -1,9 +1,9 @@
 //! Work that has used up its attempts: parked intents, and failed jobs that nothing has replaced.
 
-use scribe_domain::{Failure, ImageKey, JobId};
+use scribe_domain::{Failure, ItemId, WorkspaceId};
 use sqlx::PgExecutor;
 
-use crate::{Limit, Result, Store, contexts::checkpoints, jobs::ONE_JOB, pages};
+use crate::Result;
 
 /// Alike work that failed for the same reason.
 pub struct Parked {
@@ -39,44 +39,15 @@ pub async fn requeue_intents(db: impl PgExecutor<'_>) -> Result<u64> {
     Ok(requeued.execute(db).await?.rows_affected())
 }
 
-/// Gives each failed job that is still its page's latest so many more `attempts`. Answers how many there were.
-pub async fn requeue_jobs(store: &Store, attempts: i32) -> Result<u64> {
-    let failed = sqlx::query!(
-        "SELECT id, workspace_id, item_id, image_id FROM jobs WHERE status = 'failed' ORDER BY id"
-    );
-    let mut requeued = 0;
-    for job in failed.fetch_all(store.pool()).await? {
-        let image = ImageKey {
-            workspace: job.workspace_id,
-            item: job.item_id,
-            image: job.image_id,
-        };
-        requeued += requeue_job(store, image, job.id, attempts).await?;
-    }
-    Ok(requeued)
-}
-
-async fn requeue_job(store: &Store, image: ImageKey, job: JobId, attempts: i32) -> Result<u64> {
-    let mut tx = store.transaction(image.workspace).await?;
-    pages::lock_revision(&mut tx, image).await?;
-    let lines_read = sqlx::query_scalar!(
-        "UPDATE jobs j SET status = 'pending', failure = NULL, max_attempts = attempt_count + $3, run_at = now(),
-             updated_at = now()
-         WHERE workspace_id = $1 AND id = $2 AND status = 'failed'
+/// The items in which a page's latest job has failed.
+pub async fn items_with_failed_jobs(db: impl PgExecutor<'_>) -> Result<Vec<(WorkspaceId, ItemId)>> {
+    let items = sqlx::query!(
+        "SELECT DISTINCT workspace_id, item_id FROM jobs j WHERE status = 'failed'
              AND NOT EXISTS (SELECT FROM jobs WHERE (item_id, image_id) = (j.item_id, j.image_id) AND id > j.id)
-         RETURNING completed_segments",
-        image.workspace.0,
-        job.0,
-        attempts
+         ORDER BY item_id"
     );
-    let Some(lines_read) = lines_read.fetch_optional(&mut *tx).await? else {
-        return Ok(0);
-    };
-    // Checkpoints also record which lines were refused, and those are what is to be tried again.
-    if lines_read == 0 {
-        checkpoints::clear(&mut tx, image).await?;
-    }
-    tx.charge(ONE_JOB);
-    tx.commit(Limit::None).await?;
-    Ok(1)
+    Ok(items
+        .map(|row| (row.workspace_id, row.item_id))
+        .fetch_all(db)
+        .await?)
 }

@@ -20,7 +20,7 @@ pub struct Review {
 }
 
 /// The caller has locked the page. Without a new `note`, the last one stays until the page is settled.
-pub async fn set_state(
+pub(crate) async fn record(
     tx: &mut Transaction,
     image: ImageKey,
     state: PageState,
@@ -28,7 +28,7 @@ pub async fn set_state(
     author: &Author,
 ) -> Result<()> {
     sqlx::query!(
-        "UPDATE pages SET state = $4, review = jsonb_build_object(
+        "UPDATE pages SET review = jsonb_build_object(
              'state', $4::text, 'revision', revision, 'author', $5::jsonb, 'created_at', now(),
              'note', coalesce($6::text, review ->> 'note', ''))
          WHERE (workspace_id, item_id, image_id) = ($1, $2, $3)",

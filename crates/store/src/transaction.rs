@@ -6,56 +6,10 @@ use std::{
     sync::atomic::Ordering,
 };
 
-use scribe_domain::{
-    Author, EventType, ImageId, ImageKey, ItemId, ReservationId, Revision, Usage, WorkspaceId,
-};
-use serde::Serialize;
-use serde_json::Value;
+use scribe_domain::{Event, ReservationId, Usage, WorkspaceId};
 use sqlx::PgConnection;
 
 use crate::{Error, PlainTransaction, Result, Store, ledger};
-
-/// A row of the event outbox.
-#[derive(Debug, Serialize)]
-pub struct Event {
-    pub(crate) kind: EventType,
-    item_id: uuid::Uuid,
-    image_id: Option<ImageId>,
-    revision: Option<Revision>,
-    data: Value,
-}
-
-impl Event {
-    /// `data` is an object with what this kind of event adds. It holds no public URL.
-    pub fn image(kind: EventType, image: ImageKey, revision: Revision, data: Value) -> Self {
-        Self {
-            kind,
-            item_id: image.item.0,
-            image_id: Some(image.image),
-            revision: Some(revision),
-            data,
-        }
-    }
-
-    pub fn item(kind: EventType, item: ItemId, data: Value) -> Self {
-        Self {
-            kind,
-            item_id: item.0,
-            image_id: None,
-            revision: None,
-            data,
-        }
-    }
-
-    /// `what` is one of the words in docs/events.md. The page, if it is about one, may be gone.
-    pub fn item_changed(item: ItemId, what: &str, page: Option<ImageId>, author: &Author) -> Self {
-        let mut data = serde_json::json!({ "change": what, "author": author });
-        if let Some(page) = page {
-            data["changedImageId"] = serde_json::json!(page);
-        }
-        Self::item(EventType::ItemChanged, item, data)
-    }
-}
 
 /// The quota that a change must stay within. Only what it makes grow is judged.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -71,7 +71,7 @@ pub async fn postpone_for_backup(tx: &mut Transaction, name: &UploadName) -> Res
     Ok(true)
 }
 
-/// Sets the tombstone and answers `true`, unless an image or a document names the blob.
+/// Sets the tombstone and answers `true`, unless an image, a publication or a document names the blob.
 pub async fn begin_removal(tx: &mut Transaction, name: &UploadName) -> Result<bool> {
     // The lock waits for whoever is attaching. The next statement then sees their image.
     sqlx::query!(
@@ -82,8 +82,7 @@ pub async fn begin_removal(tx: &mut Transaction, name: &UploadName) -> Result<bo
     .await?;
     let unreferenced = sqlx::query_scalar!(
         r#"WITH blob AS (
-               SELECT NOT EXISTS (SELECT FROM item_images WHERE upload_name = $1)
-                  AND NOT EXISTS (SELECT FROM documents WHERE upload_name = $1) AS unreferenced),
+               SELECT NOT EXISTS (SELECT FROM named_uploads WHERE name = $1) AS unreferenced),
            tombstone AS (UPDATE uploads SET state = 'removing' FROM blob WHERE name = $1 AND unreferenced)
            SELECT unreferenced AS "unreferenced!" FROM blob"#,
         name.as_str()

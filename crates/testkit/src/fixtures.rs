@@ -74,7 +74,9 @@ pub fn hocr(lines: &[&str]) -> String {
         }
         body += "</span>";
     }
-    format!("<html><body><div class='ocr_page' title='bbox 0 0 900 400'>{body}</div></body></html>")
+    format!(
+        "<html><head><meta name='ocr-system' content='tesseract 5'/></head><body><div class='ocr_page' title='bbox 0 0 900 400'>{body}</div></body></html>"
+    )
 }
 
 pub fn sha256(bytes: &[u8]) -> String {
@@ -101,4 +103,23 @@ pub fn file(batch: &str, sequence: u32, bytes: &Bytes) -> pb::UploadItemImageReq
         image_data: bytes.clone(),
         ..Default::default()
     }
+}
+
+/// PAGE with the lines of [`hocr`], as Transkribus exports it. With an empty `status` it does not say who made it.
+pub fn page_xml(status: &str, lines: &[&str]) -> String {
+    let metadata = if status.is_empty() {
+        String::new()
+    } else {
+        format!(r#"<TranskribusMetadata status="{status}"/>"#)
+    };
+    let line = |(row, text): (usize, &&str)| {
+        let (top, bottom) = (40 + row * 60, 80 + row * 60);
+        format!(
+            r#"<TextLine><Coords points="40,{top} 540,{top} 540,{bottom} 40,{bottom}"/><TextEquiv><Unicode>{text}</Unicode></TextEquiv></TextLine>"#
+        )
+    };
+    let lines: String = lines.iter().enumerate().map(line).collect();
+    format!(
+        r#"<PcGts><Metadata>{metadata}</Metadata><Page imageWidth="900" imageHeight="400"><TextRegion>{lines}</TextRegion></Page></PcGts>"#
+    )
 }

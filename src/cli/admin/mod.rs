@@ -78,7 +78,7 @@ impl Task {
             Self::Key(args) => args.run(store, installation).await,
             Self::Check => upkeep::check(store).await,
             Self::Reindex => upkeep::reindex(store, &public_url(settings)?).await,
-            Self::Retry => upkeep::retry(store, settings).await,
+            Self::Retry => upkeep::retry(settings, storage, &public_url(settings)?).await,
             Self::Mirror { all } => upkeep::mirror(store, all).await,
         }
     }

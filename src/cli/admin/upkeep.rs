@@ -1,10 +1,15 @@
 //! `scribe admin check`, `retry`, `reindex` and `mirror`
 
 use anyhow::ensure;
+use scribe_actors::Tree;
 use scribe_document::page::Site;
+use scribe_imaging::Imaging;
 use scribe_store::{Limit, Store, check, pages, parked, publications};
 
-use crate::settings::Settings;
+use crate::{
+    serve::{Storage, services},
+    settings::Settings,
+};
 
 /// Parked work is shown, but is no inconsistency: it is all still there.
 pub async fn check(store: &Store) -> anyhow::Result<()> {
@@ -24,11 +29,41 @@ pub async fn check(store: &Store) -> anyhow::Result<()> {
     Ok(())
 }
 
-pub async fn retry(store: &Store, settings: &Settings) -> anyhow::Result<()> {
-    let intents = parked::requeue_intents(store.pool()).await?;
-    let jobs =
-        parked::requeue_jobs(store, settings.for_actors().jobs.max_attempts.get().into()).await?;
-    println!("Queued again: {jobs} of the jobs, and {intents} of the deliveries and removals.");
+pub async fn retry(
+    settings: &Settings,
+    storage: &Storage,
+    public_url: &url::Url,
+) -> anyhow::Result<()> {
+    let intents = parked::requeue_intents(storage.store.pool()).await?;
+    // The rules ask which models are in-house. None is called, so the worker need not run.
+    let worker = settings
+        .worker
+        .embedded
+        .then(|| tokio::sync::watch::channel(None).1);
+    let tree = Tree::without_queues(services(
+        settings,
+        storage,
+        Imaging::default(),
+        worker,
+        public_url,
+    )?)
+    .await?;
+    let jobs = tree.actors().resume_failed_jobs().await;
+    tree.stop(settings.server.drain_timeout).await;
+    let jobs = jobs?;
+    println!(
+        "Queued again: {} of the jobs, and {intents} of the deliveries and removals.",
+        jobs.accepted
+    );
+    for (count, why) in [
+        (jobs.edited, "people have worked on"),
+        (jobs.imported, "have imported text"),
+        (jobs.withheld, "are withheld"),
+    ] {
+        if count > 0 {
+            println!("Left alone: {count} of the jobs, for pages that {why}.");
+        }
+    }
     Ok(())
 }
 

@@ -284,7 +284,9 @@ impl Uploader<'_> {
                 .fail(files.image.display(), format_args!("{cause}{with}"));
             Ok(outcome)
         };
-        if state.status() == FileStatus::Completed {
+        // A file whose page has been removed is sent again, and becomes a page anew.
+        let is_completed = state.status() == FileStatus::Completed;
+        if is_completed && state.item_image_id != 0 {
             let (image_id, job_id) = (state.item_image_id, state.transcription_job_id);
             return Ok(Sent::Attached(Attached {
                 files,
@@ -293,7 +295,7 @@ impl Uploader<'_> {
                 was_there: true,
             }));
         }
-        if batch.status() == BatchStatus::Completed || is_exhausted(state) {
+        if !is_completed && batch.status() == BatchStatus::Completed || is_exhausted(state) {
             let cause = if state.error_message.is_empty() {
                 "an earlier run left it out"
             } else {

@@ -1,6 +1,6 @@
 //! `/presentation/v3/`: what is published, for anyone. No credential is read here, so none can widen it.
 
-mod cache;
+mod published;
 mod search;
 
 use std::sync::Arc;
@@ -12,13 +12,14 @@ use axum::{
     response::{IntoResponse, Response},
     routing::get,
 };
-use cache::Cache;
+
 use http::{HeaderMap, HeaderValue, StatusCode, Uri, header::*};
 use scribe_document::{
     page::CONTEXT_DOCUMENT,
     presentation::{CollectionId, Resource},
 };
 
+use super::cache::Cache;
 use crate::{
     app::App,
     rpc::{ApiError, Reply},
@@ -43,13 +44,12 @@ pub fn routes() -> Router<Arc<App>> {
             context.options(preflight.clone()),
         )
         .route("/presentation/v3/{*path}", get(read).options(preflight))
-        .layer(Extension(Arc::new(Cache::default())))
         .layer(map_response(open_to_all))
 }
 
 async fn read(
     State(app): State<Arc<App>>,
-    Extension(cache): Extension<Arc<Cache>>,
+    Extension(cache): Extension<Cache>,
     uri: Uri,
     request: HeaderMap,
 ) -> Reply<Response> {
@@ -58,7 +58,7 @@ async fn read(
         .strip_prefix(PREFIX)
         .ok_or_else(nothing_published)?;
     let public = if let Some(resource) = Resource::parse(path) {
-        cache.get(&app, resource).await?
+        cache.resource(&app, resource).await?
     } else if let Some(collection) = CollectionId::parse(path) {
         cache.collection(&app, collection).await?
     } else {

@@ -9,9 +9,10 @@ use scribe_document::{
 };
 use serde_json::Value;
 
-use super::{cache::Cache, nothing_published};
+use super::nothing_published;
 use crate::{
     app::App,
+    http::cache::Cache,
     rpc::{ApiError, Reply},
 };
 

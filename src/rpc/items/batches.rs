@@ -64,7 +64,7 @@ pub async fn upload(
     let upload = Upload {
         batch,
         sequence: request.sequence.try_into().unwrap_or(i32::MAX),
-        author: call.author(),
+        by: call.person(),
         image: request.image_data,
         ocr: Some(request.ocr).filter(|ocr| !ocr.is_empty()),
         master: master(request.master),

@@ -1,6 +1,7 @@
 use std::collections::HashMap;
 
-use scribe_domain::Usage;
+use scribe_actors::pages::Description;
+use scribe_domain::{ItemId, Usage};
 use scribe_proto::v1 as pb;
 use scribe_store::{
     descriptions::Amendment,
@@ -89,11 +90,26 @@ pub async fn rename(call: Call, request: pb::RenameItemRequest) -> Reply<pb::Ren
         title: Some(request.name.trim().to_owned()),
         ..Amendment::default()
     };
-    call.app
-        .actors
-        .describe_item(call.workspace(), item.id, amendment, call.author())
+    call.describe(item.id, amendment, request.expected_version)
         .await?;
     Ok(pb::RenameItemResponse {})
+}
+
+impl Call {
+    /// A `version` of 0 asks for no check. Answers whether anything differs now.
+    pub async fn describe(&self, item: ItemId, amendment: Amendment, version: u64) -> Reply<bool> {
+        let expected = (version != 0).then(|| version.try_into().unwrap_or(i64::MAX));
+        let description = Description {
+            amendment,
+            expected,
+            author: self.author(),
+        };
+        Ok(self
+            .app
+            .actors
+            .describe_item(self.workspace(), item, description)
+            .await?)
+    }
 }
 
 pub async fn set_document_type(

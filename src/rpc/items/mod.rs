@@ -38,10 +38,10 @@ impl Call {
         external_reference_id: String,
     ) -> Reply<Intake> {
         check_metadata(&metadata)?;
-        let (workspace, author) = (self.workspace(), self.author());
+
         Ok(Intake {
-            workspace,
-            author,
+            workspace: self.workspace(),
+            by: self.person(),
             context: optional_id(context),
             metadata,
             external_reference_id,

@@ -1,7 +1,7 @@
 //! Items and images as the API shows them.
 
 use scribe_document::presentation::CanvasDescription;
-use scribe_domain::{ImageId, ItemId, ItemRecord, MasterFile, PageState};
+use scribe_domain::{ImageId, ItemId, ItemRecord, MasterFile, PageState, TextOrigin};
 use scribe_imaging::Preview;
 use scribe_proto::v1 as pb;
 use scribe_store::{
@@ -79,6 +79,7 @@ impl Call {
                 .map(|it| withholding_view(it.0)),
             record: Some(record_view(descriptions::read_record(&item.record)?)),
             retired_sha256,
+            description_version: item.description_version.unsigned_abs(),
         })
     }
 
@@ -107,6 +108,8 @@ impl Call {
             corrected: state.corrected,
             label: image.label().to_owned(),
             state: state_view(state.state).into(),
+            text_origin: origin_view(state.origin).into(),
+            ocr_sha256: state.ocr_sha256.unwrap_or_default(),
             review: state.review.filter(|_| is_member).map(review_view),
             withheld: state
                 .withholding
@@ -186,6 +189,15 @@ pub fn state_view(state: PageState) -> pb::PageState {
         PageState::NeedsReview => pb::PageState::NeedsReview,
         PageState::Approved => pb::PageState::Approved,
         PageState::Blank => pb::PageState::Blank,
+    }
+}
+
+fn origin_view(origin: TextOrigin) -> pb::TextOrigin {
+    match origin {
+        TextOrigin::Scribe => pb::TextOrigin::Scribe,
+        TextOrigin::ImportedDraft => pb::TextOrigin::ImportedDraft,
+        TextOrigin::ImportedWork => pb::TextOrigin::ImportedWork,
+        TextOrigin::ImportedUnknown => pb::TextOrigin::ImportedUnknown,
     }
 }
 

@@ -5,7 +5,7 @@ pub mod view;
 use std::time::Duration;
 
 use futures::Stream;
-use scribe_domain::ImageKey;
+use scribe_actors::pages::PageCommand;
 use scribe_proto::{rpc, v1 as pb};
 use scribe_store::jobs::{self, Job, Select};
 
@@ -27,12 +27,17 @@ async fn create(
     call: Call,
     request: pb::CreateTranscriptionJobRequest,
 ) -> Reply<pb::CreateTranscriptionJobResponse> {
-    let image = call.image(request.item_image_id).await?;
-    let job = call
-        .app
-        .actors
-        .create_job(image, optional_id(request.context_id))
+    let (image, actors) = (
+        call.image(request.item_image_id).await?.key,
+        &call.app.actors,
+    );
+    let order = actors
+        .order_for(image.workspace, image.item, optional_id(request.context_id))
         .await?;
+    let queued = actors
+        .command(image, call.person(), PageCommand::Transcribe(order))
+        .await?;
+    let job = queued.receipt.job.ok_or_else(ApiError::internal)?;
     Ok(pb::CreateTranscriptionJobResponse { job_id: job.into() })
 }
 
@@ -41,12 +46,8 @@ async fn cancel(
     request: pb::CancelTranscriptionJobRequest,
 ) -> Reply<pb::CancelTranscriptionJobResponse> {
     let job = call.job(request.job_id).await?;
-    let image = ImageKey {
-        workspace: call.workspace(),
-        item: job.item_id,
-        image: job.image_id,
-    };
-    call.app.actors.cancel_job(image, job.id).await?;
+    call.command(job.image_id.into(), PageCommand::CancelJob(job.id))
+        .await?;
     Ok(pb::CancelTranscriptionJobResponse {
         job: Some(call.job_view(call.job(request.job_id).await?).await?),
     })

@@ -1,6 +1,6 @@
 //! Calls to models, and their audits.
 
-use scribe_actors::models::{Draft, Enrich, Reprocess};
+use scribe_actors::models::{Draft, Enrich};
 use scribe_domain::Failure;
 use scribe_proto::v1 as pb;
 use scribe_store::{
@@ -20,25 +20,19 @@ pub async fn reprocess(
     request: pb::ReprocessItemImageRequest,
 ) -> Reply<pb::ReprocessItemImageResponse> {
     let image = call.image(request.item_image_id).await?;
-    let (context, expected) = (
-        optional_id(request.context_id),
-        request.expected_revision.into(),
-    );
+    let edit = call
+        .edit(request.item_image_id, request.expected_revision)
+        .await?;
     let done = call
         .app
         .actors
-        .reprocess(Reprocess {
-            image: image.clone(),
-            context,
-            expected,
-            author: call.author(),
-        })
+        .reprocess(edit, optional_id(request.context_id))
         .await?;
     let run = runs::get(
         call.app.store.pool(),
         &call.app.actors.site,
         &image,
-        Some(done.run),
+        done.run,
     )
     .await?;
     let run = run.ok_or(ApiError::missing("image"))?;
@@ -46,15 +40,15 @@ pub async fn reprocess(
         .hocr_and_text()
         .await?;
     Ok(pb::ReprocessItemImageResponse {
-        session_id: done.run.to_string(),
+        session_id: run.id.to_string(),
         item_image_id: request.item_image_id,
-        context_id: done.context.into(),
+        context_id: done.context.map_or(0, Into::into),
         image_url: image_url(&image.source),
         hocr,
         plain_text,
         provider: run.provider,
         model: run.model,
-        transcription_job_id: done.job.into(),
+        transcription_job_id: done.job.map_or(0, Into::into),
         canonical_revision: done.revision.into(),
     })
 }

@@ -1,6 +1,6 @@
 use std::collections::HashMap;
 
-use scribe_actors::{blocking, pages::expect};
+use scribe_actors::{blocking, pages::Refusal};
 use scribe_document::file_names::PageNames;
 use scribe_proto::v1 as pb;
 use scribe_store::images::{self, Select};
@@ -19,7 +19,7 @@ pub async fn page(
     ))?;
     let image = call.image(request.item_image_id).await?;
     let current = call.newest(&image).await?;
-    expect(current.revision, request.expected_revision.into())?;
+    Refusal::unless_current(request.expected_revision.into(), current.revision)?;
     let edition = Edition::new(&image, current.page, current.updated_at);
     Ok(pb::ExportAnnotationPageResponse {
         item_image_id: request.item_image_id,
@@ -67,7 +67,7 @@ pub async fn prepare_item(
     for page in &pages {
         let item_image_id = page.image.key.image.into();
         let revision = *expected.get(&item_image_id).ok_or_else(incomplete)?;
-        expect(page.revision, revision.into())?;
+        Refusal::unless_current(revision.into(), page.revision)?;
         revisions.extend((!page.is_withheld).then_some(pb::ItemImageRevision {
             item_image_id,
             revision,

@@ -1,3 +1,4 @@
+use scribe_actors::pages::PageCommand;
 use scribe_proto::v1 as pb;
 
 use crate::{
@@ -9,11 +10,11 @@ pub async fn mark(
     call: Call,
     request: pb::MarkGroundTruthRequest,
 ) -> Reply<pb::MarkGroundTruthResponse> {
-    let image = call.image(request.item_image_id).await?;
-    call.app
-        .actors
-        .mark_ground_truth(image.key, request.expected_revision.into(), request.marked)
-        .await?;
+    let mark = PageCommand::MarkGroundTruth {
+        expected: request.expected_revision.into(),
+        marked: request.marked,
+    };
+    call.command(request.item_image_id, mark).await?;
     Ok(pb::MarkGroundTruthResponse {
         marked: request.marked,
         revision: request.expected_revision,

@@ -1,6 +1,6 @@
 //! Earlier revisions, and the OCR baseline.
 
-use scribe_actors::blocking;
+use scribe_actors::{blocking, pages::PageCommand};
 use scribe_document::metrics::Correction;
 use scribe_proto::v1 as pb;
 use scribe_store::pages::{
@@ -56,19 +56,33 @@ pub async fn restore(
     call: Call,
     request: pb::RestorePageRevisionRequest,
 ) -> Reply<pb::RestorePageRevisionResponse> {
-    let edit = call.edit(
-        call.image(request.item_image_id).await?,
-        request.expected_revision,
-    );
-    let saved = call
+    let image = call.image(request.item_image_id).await?;
+    let earlier = history::page_at(
+        call.app.store.pool(),
+        &call.app.actors.site,
+        &image,
+        request.revision.into(),
+    )
+    .await?;
+    let restore = PageCommand::Restore {
+        expected: request.expected_revision.into(),
+        earlier: earlier.ok_or(ApiError::missing("revision"))?,
+    };
+    let restored = call
         .app
         .actors
-        .restore_page(edit, request.revision.into())
+        .command(image.key, call.person(), restore)
         .await?;
+    let text = restored
+        .page
+        .facts()
+        .text
+        .clone()
+        .ok_or_else(ApiError::internal)?;
     Ok(pb::RestorePageRevisionResponse {
-        annotation_page_json: saved.json,
-        revision: saved.written.revision.into(),
-        updated_at: timestamp(saved.written.updated_at),
+        annotation_page_json: blocking(move || text.page.to_json()).await?,
+        revision: restored.receipt.revision.into(),
+        updated_at: timestamp(restored.page.updated_at()),
     })
 }
 

@@ -6,7 +6,6 @@ mod ground_truth;
 mod history;
 mod newest;
 
-use scribe_actors::pages::Edit;
 use scribe_proto::rpc;
 use scribe_store::{
     images::Image,
@@ -41,13 +40,5 @@ impl Call {
         pages::get(self.app.store.pool(), &self.app.actors.site, image)
             .await?
             .ok_or(ApiError::missing("image"))
-    }
-
-    pub(super) fn edit(&self, image: Image, expected_revision: u64) -> Edit {
-        Edit {
-            image,
-            expected: expected_revision.into(),
-            author: self.author(),
-        }
     }
 }

@@ -1,7 +1,10 @@
 //! The newest revision.
 
-use scribe_actors::blocking;
-use scribe_document::page::{AnnotationKey, Granularity};
+use scribe_actors::{blocking, pages::PageCommand};
+use scribe_document::{
+    metrics::Correction,
+    page::{AnnotationKey, Granularity},
+};
 use scribe_proto::v1::{self as pb, AnnotationGranularity as Asked};
 use scribe_store::pages;
 
@@ -29,30 +32,39 @@ pub async fn save(
     call: Call,
     request: pb::SaveAnnotationPageRequest,
 ) -> Reply<pb::SaveAnnotationPageResponse> {
-    let image = call.image(request.item_image_id).await?;
-    let canvas_uri = call.app.actors.canvas(&image).uri().to_owned();
-    let saved = call
-        .app
-        .actors
-        .save_page(
-            call.edit(image, request.expected_revision),
-            request.annotation_page_json,
-        )
-        .await?;
+    let save = PageCommand::Save {
+        expected: request.expected_revision.into(),
+        draft_json: request.annotation_page_json,
+    };
+    let saved = call.command(request.item_image_id, save).await?;
+    let text = saved
+        .page
+        .facts()
+        .text
+        .clone()
+        .ok_or_else(ApiError::internal)?;
+    let canvas_uri = text.page.canvas().uri().to_owned();
+    let (annotation_page_json, correction) = blocking(move || {
+        // A save that changed nothing has measured nothing.
+        let unchanged = || {
+            text.baseline
+                .map(|baseline| Correction::between(&baseline, &text.page))
+        };
+        (text.page.to_json(), saved.correction.or_else(unchanged))
+    })
+    .await?;
     Ok(pb::SaveAnnotationPageResponse {
         item_image_id: request.item_image_id,
         canvas_uri,
-        annotation_page_json: saved.json,
-        revision: saved.written.revision.into(),
-        updated_at: timestamp(saved.written.updated_at),
-        correction: saved
-            .correction
-            .map(|correction| pb::AnnotationCorrectionMetric {
-                levenshtein_distance: correction.distance as i32,
-                baseline_characters: correction.baseline_characters as i32,
-                corrected_characters: correction.corrected_characters as i32,
-                segmentation_json: correction.segmentation.to_json(),
-            }),
+        annotation_page_json,
+        revision: saved.receipt.revision.into(),
+        updated_at: timestamp(saved.page.updated_at()),
+        correction: correction.map(|correction| pb::AnnotationCorrectionMetric {
+            levenshtein_distance: correction.distance as i32,
+            baseline_characters: correction.baseline_characters as i32,
+            corrected_characters: correction.corrected_characters as i32,
+            segmentation_json: correction.segmentation.to_json(),
+        }),
     })
 }
 

@@ -1,35 +1,44 @@
-use scribe_actors::ingest::{Insertion, Scan};
+use scribe_actors::{
+    ingest::{Insertion, Scan},
+    pages::{PageCommand, Place},
+};
 use scribe_document::geometry::Rotation;
 use scribe_proto::v1 as pb;
 
 use crate::rpc::{Call, Reply, fields::master, optional_id};
 
+fn place(before_image_id: u64) -> Place {
+    optional_id(before_image_id).map_or(Place::Last, Place::Before)
+}
+
 pub async fn insert(call: Call, request: pb::InsertPageRequest) -> Reply<pb::InsertPageResponse> {
     let insertion = Insertion {
         workspace: call.workspace(),
         item: call.item(&request.item_id).await?.id,
-        before: optional_id(request.before_image_id),
+        place: place(request.before_image_id),
         context: optional_id(request.context_id),
+        ocr: Some(request.ocr).filter(|ocr| !ocr.is_empty()),
         idempotency_key: request.idempotency_key,
-        author: call.author(),
+        by: call.person(),
     };
     let scan = Scan {
         filename: request.filename,
         bytes: request.image_data,
         master: master(request.master),
     };
-    let image = call.app.actors.insert_page(insertion, scan).await?;
+    let (image, warnings) = call.app.actors.insert_page(insertion, scan).await?;
     Ok(pb::InsertPageResponse {
         image: call.page_view(image).await?,
+        warnings,
     })
 }
 
 pub async fn reorder(call: Call, request: pb::MovePageRequest) -> Reply<pb::MovePageResponse> {
-    let image = call.image(request.item_image_id).await?.key;
-    call.app
-        .actors
-        .move_page(image, optional_id(request.before_image_id), call.author())
-        .await?;
+    call.command(
+        request.item_image_id,
+        PageCommand::Move(place(request.before_image_id)),
+    )
+    .await?;
     Ok(pb::MovePageResponse {})
 }
 
@@ -37,29 +46,27 @@ pub async fn relabel(
     call: Call,
     request: pb::RelabelPageRequest,
 ) -> Reply<pb::RelabelPageResponse> {
-    let image = call.image(request.item_image_id).await?.key;
     let label = Some(request.label.trim().to_owned()).filter(|label| !label.is_empty());
-    call.app
-        .actors
-        .relabel_page(image, label, call.author())
+    call.command(request.item_image_id, PageCommand::Relabel(label))
         .await?;
     Ok(pb::RelabelPageResponse {})
 }
 
 pub async fn remove(call: Call, request: pb::RemovePageRequest) -> Reply<pb::RemovePageResponse> {
-    let edit = call.edit(
-        call.image(request.item_image_id).await?,
-        request.expected_revision,
-    );
-    call.app.actors.remove_page(edit).await?;
+    call.command(
+        request.item_image_id,
+        PageCommand::Remove {
+            expected: request.expected_revision.into(),
+        },
+    )
+    .await?;
     Ok(pb::RemovePageResponse {})
 }
 
 pub async fn turn(call: Call, request: pb::TurnPageRequest) -> Reply<pb::TurnPageResponse> {
-    let edit = call.edit(
-        call.image(request.item_image_id).await?,
-        request.expected_revision,
-    );
+    let edit = call
+        .edit(request.item_image_id, request.expected_revision)
+        .await?;
     let turn = Rotation::new(request.quarter_turns.into());
     call.app
         .actors
@@ -79,10 +86,9 @@ pub async fn replace(
     call: Call,
     request: pb::ReplacePageImageRequest,
 ) -> Reply<pb::ReplacePageImageResponse> {
-    let edit = call.edit(
-        call.image(request.item_image_id).await?,
-        request.expected_revision,
-    );
+    let edit = call
+        .edit(request.item_image_id, request.expected_revision)
+        .await?;
     let scan = Scan {
         filename: request.filename,
         bytes: request.image_data,
@@ -94,5 +100,24 @@ pub async fn replace(
         .await?;
     Ok(pb::ReplacePageImageResponse {
         image: call.page_view(request.item_image_id.into()).await?,
+    })
+}
+
+pub async fn update_text(
+    call: Call,
+    request: pb::UpdatePageTextRequest,
+) -> Reply<pb::UpdatePageTextResponse> {
+    let edit = call
+        .edit(request.item_image_id, request.expected_revision)
+        .await?;
+    let (done, warnings) = call
+        .app
+        .actors
+        .update_text(edit, request.ocr, request.replace_edits, request.dry_run)
+        .await?;
+    Ok(pb::UpdatePageTextResponse {
+        changed: done.is_revised,
+        image: call.page_view(request.item_image_id.into()).await?,
+        warnings,
     })
 }

@@ -1,6 +1,9 @@
 use futures::Stream;
-use scribe_actors::project::{Comparison, Requeue, Requeued};
-use scribe_domain::{Failure, ItemId, JobStatus};
+use scribe_actors::{
+    pages::{Mandate, Tally},
+    project::{Comparison, Reprocess},
+};
+use scribe_domain::{Failure, JobStatus};
 use scribe_proto::v1 as pb;
 use scribe_store::jobs::summary;
 
@@ -61,10 +64,20 @@ pub async fn retry(call: Call, request: pb::RetryJobsRequest) -> Reply<pb::Retry
     let (items, next_page_token) = call
         .portion("retry", request.selection, &request.page_token)
         .await?;
-    let done = requeue(&call, items, Requeue::Retry, request.context_id, false).await?;
+    let mut sum = Tally::default();
+    for item in items {
+        sum += unless_deleted(
+            call.app
+                .actors
+                .retry_item(call.workspace(), item, optional_id(request.context_id))
+                .await,
+        )?;
+    }
     Ok(pb::RetryJobsResponse {
-        queued: done.queued as u32,
-        skipped_edited: done.skipped_edited as u32,
+        queued: sum.accepted,
+        skipped_edited: sum.edited,
+        skipped_imported: sum.imported,
+        skipped_withheld: sum.withheld,
         next_page_token,
     })
 }
@@ -76,36 +89,32 @@ pub async fn reprocess(
     let (items, next_page_token) = call
         .portion("reprocess", request.selection, &request.page_token)
         .await?;
-    let which = Requeue::Reprocess {
-        include_edited: request.include_edited,
+    let reprocess = Reprocess {
+        context: optional_id(request.context_id),
+        mandate: if request.include_edited {
+            Mandate::Edited
+        } else {
+            Mandate::Drafts
+        },
+        dry_run: request.dry_run,
+        idempotency_key: Some(request.idempotency_key).filter(|key| !key.is_empty()),
     };
-    let done = requeue(&call, items, which, request.context_id, request.dry_run).await?;
-    Ok(pb::ReprocessPagesResponse {
-        queued: done.queued as u32,
-        skipped_edited: done.skipped_edited as u32,
-        next_page_token,
-    })
-}
-
-async fn requeue(
-    call: &Call,
-    items: Vec<ItemId>,
-    which: Requeue,
-    context: u64,
-    dry_run: bool,
-) -> Reply<Requeued> {
-    let mut sum = Requeued::default();
+    let mut sum = Tally::default();
     for item in items {
-        let done = unless_deleted(
+        sum += unless_deleted(
             call.app
                 .actors
-                .requeue(call.workspace(), item, which, optional_id(context), dry_run)
+                .reprocess_item(call.workspace(), item, &reprocess)
                 .await,
         )?;
-        sum.queued += done.queued;
-        sum.skipped_edited += done.skipped_edited;
     }
-    Ok(sum)
+    Ok(pb::ReprocessPagesResponse {
+        queued: sum.accepted,
+        skipped_edited: sum.edited,
+        skipped_imported: sum.imported,
+        skipped_withheld: sum.withheld,
+        next_page_token,
+    })
 }
 
 pub async fn compare(

@@ -23,9 +23,7 @@ pub async fn describe(
         return Err(ApiError::invalid_argument("title must not be blank"));
     }
     let changed = call
-        .app
-        .actors
-        .describe_item(call.workspace(), item.id, amendment, call.author())
+        .describe(item.id, amendment, request.expected_version)
         .await?;
     Ok(pb::DescribeItemResponse { changed })
 }

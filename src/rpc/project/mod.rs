@@ -24,6 +24,7 @@ pub fn routes() -> Routes<Call> {
         .unary(rpc::RemovePage, fixes::remove)
         .unary(rpc::TurnPage, fixes::turn)
         .unary(rpc::ReplacePageImage, fixes::replace)
+        .unary(rpc::UpdatePageText, fixes::update_text)
         .unary(rpc::SetPageState, review::set_state)
         .unary(rpc::AssignItems, review::assign)
         .unary(rpc::OpenPage, review::open)

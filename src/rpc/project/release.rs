@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use chrono::DateTime;
+use scribe_actors::pages::{PageCommand, Tally};
 use scribe_proto::v1 as pb;
 use scribe_store::selections;
 
@@ -17,7 +18,7 @@ pub async fn withhold(call: Call, request: pb::WithholdRequest) -> Reply<pb::Wit
     let withdrawn =
         set_withholding(&call, &request.item_id, request.item_image_id, Some(reason)).await?;
     Ok(pb::WithholdResponse {
-        unpublished_images: withdrawn as u32,
+        unpublished_images: withdrawn,
     })
 }
 
@@ -29,29 +30,32 @@ pub async fn lift(
     Ok(pb::LiftWithholdingResponse {})
 }
 
+/// Answers how many pages were public.
 async fn set_withholding(
     call: &Call,
     item: &str,
     image: u64,
     reason: Option<String>,
-) -> Reply<usize> {
-    let (item, only) = match (item, image) {
-        (item, 0) => (call.item(item).await?.id, None),
-        ("", image) => call
-            .image(image)
-            .await
-            .map(|image| (image.key.item, Some(image.key.image)))?,
-        _ => {
-            return Err(ApiError::invalid_argument(
-                "give item_id or item_image_id, not both",
-            ));
+) -> Reply<u32> {
+    match (item, image) {
+        (item, 0) => {
+            let item = call.item(item).await?.id;
+            Ok(call
+                .app
+                .actors
+                .withhold_item(call.workspace(), item, call.person(), reason)
+                .await?
+                .withdrawn)
         }
-    };
-    Ok(call
-        .app
-        .actors
-        .withhold(call.workspace(), item, only, reason, call.author())
-        .await?)
+        ("", image) => Ok(call
+            .command(image, PageCommand::Withhold { reason })
+            .await?
+            .is_withdrawn
+            .into()),
+        _ => Err(ApiError::invalid_argument(
+            "give item_id or item_image_id, not both",
+        )),
+    }
 }
 
 pub async fn publish(
@@ -61,27 +65,25 @@ pub async fn publish(
     let (items, next_page_token) = call
         .portion("publish", request.selection, &request.page_token)
         .await?;
-    let mut sum = pb::PublishPagesResponse {
-        next_page_token,
-        ..Default::default()
-    };
+    let mut sum = Tally::default();
     for item in items {
-        let done = unless_deleted(
+        let publish = PageCommand::PublishWithItem {
+            seen: HashMap::new(),
+            approved_only: request.approved_only,
+        };
+        sum += unless_deleted(
             call.app
                 .actors
-                .publish_item(
-                    call.workspace(),
-                    item,
-                    HashMap::new(),
-                    request.approved_only,
-                )
+                .command_all(call.workspace(), item, call.person(), publish)
                 .await,
         )?;
-        sum.published += done.published.len() as u32;
-        sum.skipped_unapproved += done.unapproved as u32;
-        sum.skipped_withheld += done.withheld as u32;
     }
-    Ok(sum)
+    Ok(pb::PublishPagesResponse {
+        published: sum.accepted,
+        skipped_unapproved: sum.unapproved,
+        skipped_withheld: sum.withheld,
+        next_page_token,
+    })
 }
 
 pub async fn prepare_export(

@@ -1,3 +1,4 @@
+use scribe_actors::pages::PageCommand;
 use scribe_domain::{PageState, Role};
 use scribe_proto::v1 as pb;
 use scribe_store::{
@@ -11,10 +12,6 @@ pub async fn set_state(
     call: Call,
     request: pb::SetPageStateRequest,
 ) -> Reply<pb::SetPageStateResponse> {
-    let edit = call.edit(
-        call.image(request.item_image_id).await?,
-        request.expected_revision,
-    );
     let state = PageState::ALL
         .iter()
         .copied()
@@ -23,24 +20,17 @@ pub async fn set_state(
         state.ok_or(ApiError::invalid_argument("state is unknown"))?,
         request.note.trim(),
     );
-    if (state == PageState::Approved || !note.is_empty()) && !call.principal.role.may_release() {
-        return Err(ApiError::permission_denied(
-            "a transcriber can hand a page in, but not approve or return it",
-        ));
-    } else if !note.is_empty() && state != PageState::InProgress {
+    if !note.is_empty() && state != PageState::InProgress {
         return Err(ApiError::invalid_argument(
             "a note goes with the state IN_PROGRESS, which returns the page",
         ));
     }
-    call.app
-        .actors
-        .set_page_state(
-            edit,
-            state,
-            note.to_owned(),
-            call.principal.role.may_release(),
-        )
-        .await?;
+    let command = PageCommand::SetState {
+        expected: request.expected_revision.into(),
+        state,
+        note: note.to_owned(),
+    };
+    call.command(request.item_image_id, command).await?;
     Ok(pb::SetPageStateResponse {
         image: call.page_view(request.item_image_id.into()).await?,
     })

@@ -80,6 +80,7 @@ MovePage                     aw     items:write          {"itemImageId": $image}
 RelabelPage                  aw     items:write          {"itemImageId": $image, "label": "Private"}
 TurnPage                     aw     items:write          {"itemImageId": $spare, "expectedRevision": 1, "quarterTurns": 2}
 ReplacePageImage             aw     items:write          {"itemImageId": $spare, "expectedRevision": 2, "filename": "2.png", "imageData": IMAGE, "keepTurn": true}
+UpdatePageText               aw     annotations:write    {"itemImageId": $spare, "expectedRevision": 3, "ocr": "PGRpdiBjbGFzcz0ib2NyX3BhZ2UiLz4=", "dryRun": true, "replaceEdits": true}
 SetPageState                 awt    annotations:write    {"itemImageId": $spare, "expectedRevision": 3, "state": 4}
 Withhold                     aw     annotations:write    {"itemImageId": $spare, "reason": "Private"}
 LiftWithholding              aw     annotations:write    {"itemImageId": $spare}

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 use super::{run, write};
 use crate::harness::{
     NO_JOBS, TestApp,
-    fixtures::{blank, hocr, sha256, vips},
+    fixtures::{blank, hocr, page_xml, sha256, vips},
     unzip,
 };
 
@@ -340,4 +340,55 @@ async fn a_sheet_for_one_collection_leaves_a_namesake_in_another_alone() {
         .await;
 
     assert_eq!([&applied["changed"], &applied["unmatched"]], [1, 1]);
+}
+
+#[tokio::test]
+async fn a_changed_ocr_file_is_reported_and_stored_only_when_asked() {
+    let desk = Desk::new(&[]).await;
+    for (scan, sidecar, source) in [
+        ("Box/1.png", "Box/page/1.xml", "Box"),
+        ("alone.png", "alone.xml", "alone.png"),
+    ] {
+        let export = |text| write(desk.folder.path(), sidecar, page_xml("DONE", &[text]));
+        let ingest = async |flags: &str| {
+            let (status, _, notes) = desk.try_to(format!("ingest {source} {flags}").trim()).await;
+            (status, notes)
+        };
+        desk.scan(scan, 400);
+        export("first");
+        let item = desk.json(&format!("ingest {source}")).await["items"][0]["id"].take();
+        let page = desk.app.item(item.as_str().unwrap()).await.images[0].id;
+        assert!(!ingest("").await.1.contains("changed"));
+
+        export("second");
+        let (status, notes) = ingest("").await;
+        assert!(
+            status == 0 && notes.contains("--update-text stores it"),
+            "{notes}"
+        );
+        assert!(
+            ingest("--update-text --dry-run")
+                .await
+                .1
+                .contains("Would update the text of 1 page")
+        );
+        assert_eq!(desk.app.text(page).await, "first");
+        assert!(
+            ingest("--update-text")
+                .await
+                .1
+                .contains("Updated the text of 1 page")
+        );
+        assert_eq!(desk.app.text(page).await, "second");
+
+        desk.app.correct(page, "second", "mine").await;
+        assert_eq!(ingest("--update-text").await.0, 0, "the file is as it was");
+        export("third");
+        let (status, notes) = ingest("--update-text").await;
+        assert!(status == 1 && notes.contains("--replace-edits"), "{notes}");
+        assert_eq!(desk.app.text(page).await, "mine");
+        assert_eq!(ingest("--update-text --replace-edits").await.0, 0);
+        assert_eq!(desk.app.text(page).await, "third");
+    }
+    assert_eq!(desk.app.count("item_images").await, 2);
 }

@@ -95,6 +95,48 @@ async fn a_job_that_a_release_left_half_done_ends_with_the_secret_that_it_stored
     );
 }
 
+#[tokio::test]
+async fn bulk_work_leaves_alone_all_that_the_first_release_imported() {
+    let restore = async |environment: &[_]| {
+        drop(
+            stdout(&mut admin(
+                environment,
+                &["restore"],
+                &releases().join("1/store"),
+            ))
+            .await,
+        )
+    };
+    let Deployment { app, .. } = &Deployment::after(2, &[("jobs.concurrency", "0")], restore).await;
+    let context = app
+        .client
+        .call(rpc::ListContexts, Default::default())
+        .await
+        .unwrap()
+        .contexts;
+    let context_id = context
+        .iter()
+        .find(|context| context.name == "openai")
+        .unwrap()
+        .id;
+
+    let request = pb::ReprocessPagesRequest {
+        selection: crate::project::all(),
+        context_id,
+        include_edited: true,
+        ..Default::default()
+    };
+
+    assert_eq!(
+        app.client
+            .call(rpc::ReprocessPages, request)
+            .await
+            .unwrap()
+            .skipped_imported,
+        1
+    );
+}
+
 /// `RELEASE=2 cargo test --test api record_a_store -- --ignored`, once a release has changed what is stored.
 #[tokio::test]
 #[ignore = "it writes a new folder of fixtures"]

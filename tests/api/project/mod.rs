@@ -12,7 +12,7 @@ use serde_json::Value;
 
 use crate::harness::{TestApp, Uploaded, fetch, fixtures, unzip};
 
-fn all() -> Option<pb::Selection> {
+pub fn all() -> Option<pb::Selection> {
     Some(pb::Selection {
         all: true,
         ..Default::default()
@@ -51,7 +51,7 @@ impl TestApp {
         pages
     }
 
-    async fn image(&self, page: &Uploaded) -> pb::ItemImage {
+    pub async fn image(&self, page: &Uploaded) -> pb::ItemImage {
         self.item(&page.item)
             .await
             .images
@@ -60,7 +60,7 @@ impl TestApp {
             .unwrap()
     }
 
-    async fn marking(
+    pub async fn marking(
         &self,
         page: &Uploaded,
         state: pb::PageState,
@@ -75,7 +75,7 @@ impl TestApp {
         }
     }
 
-    async fn mark(&self, page: &Uploaded, state: pb::PageState) {
+    pub async fn mark(&self, page: &Uploaded, state: pb::PageState) {
         self.client
             .call(rpc::SetPageState, self.marking(page, state, "").await)
             .await
@@ -92,7 +92,7 @@ impl TestApp {
     }
 
     /// As a stranger reads it.
-    async fn public(&self, url: &str) -> Value {
+    pub async fn public(&self, url: &str) -> Value {
         fetch(&self.stranger(), url::Url::parse(url).unwrap().path())
             .await
             .parse()

@@ -1,5 +1,9 @@
 import { AnnotationExportFormat as Format } from "../gen/scribe/v1/annotation_pb";
-import type { ItemImage } from "../gen/scribe/v1/item_pb";
+import {
+  type ItemImage,
+  PageState,
+  TextOrigin,
+} from "../gen/scribe/v1/item_pb";
 
 /** What both one page and a whole item can be exported as. */
 export const TEXT_FORMATS = [
@@ -12,4 +16,15 @@ export const TEXT_FORMATS = [
 /** A document's pages are labelled with their bare numbers. */
 export function pageName({ label, sequence }: ItemImage): string {
   return label && label !== String(sequence) ? label : `Page ${sequence}`;
+}
+
+/** Whether reading the page anew may cost people their work, in Scribe or from before its import. */
+export function mayHoldWork({
+  corrected,
+  state,
+  textOrigin,
+}: ItemImage): boolean {
+  const isDraft =
+    state === PageState.UNTRANSCRIBED || state === PageState.MACHINE_DRAFT;
+  return corrected || !isDraft || textOrigin === TextOrigin.IMPORTED_UNKNOWN;
 }

@@ -7,7 +7,7 @@ import {
   useRef,
 } from "react";
 import { useLocation, useSearchParams } from "wouter";
-import { pageName } from "../api/items";
+import { mayHoldWork, pageName } from "../api/items";
 import { editorLink } from "../api/links";
 import { DialogHost } from "../forms/dialogs";
 import type { ItemImage } from "../gen/scribe/v1/item_pb";
@@ -53,7 +53,7 @@ function Dialogs({ session, image }: OpenPage): ReactNode {
           session={session}
           reprocessing={dialog.name === "reprocess"}
           contextName={dialog.contextName}
-          corrected={image.corrected}
+          corrected={mayHoldWork(image)}
           onClose={onClose}
         />
       );

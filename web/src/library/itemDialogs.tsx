@@ -1,7 +1,10 @@
+import { Code } from "@connectrpc/connect";
 import { type ReactNode, useState } from "react";
 import { useLocation } from "wouter";
 import { api, SLOW_CALL } from "../api/clients";
+import { hasCode } from "../api/errors";
 import { download, downloadFrom } from "../api/download";
+import { useItemAsOpened } from "../api/itemAsOpened";
 import { TEXT_FORMATS } from "../api/items";
 import { inWorkspace } from "../api/links";
 import type { Fields } from "../forms/action";
@@ -16,25 +19,32 @@ export interface ItemProps {
   item: Item | ItemSummary;
 }
 
-export function RenameDialog({ item }: ItemProps): ReactNode {
+export function RenameDialog({ item: { id } }: ItemProps): ReactNode {
+  const item = useItemAsOpened(id);
   return (
-    <FormDialog
-      title="Rename the item"
-      verb="Rename"
-      submit={(fields) =>
-        api.items.renameItem({ itemId: item.id, name: fields.text("name") })
-      }
-    >
-      <Input
-        label="Name"
-        name="name"
-        dir="auto"
-        defaultValue={item.name}
-        maxLength={255}
-        onFocus={(event) => event.target.select()}
-        required
-      />
-    </FormDialog>
+    item && (
+      <FormDialog
+        title="Rename the item"
+        verb="Rename"
+        submit={(fields) =>
+          api.items.renameItem({
+            itemId: item.id,
+            name: fields.text("name"),
+            expectedVersion: item.descriptionVersion,
+          })
+        }
+      >
+        <Input
+          label="Name"
+          name="name"
+          dir="auto"
+          defaultValue={item.name}
+          maxLength={255}
+          onFocus={(event) => event.target.select()}
+          required
+        />
+      </FormDialog>
+    )
   );
 }
 
@@ -78,20 +88,36 @@ function StillSplitting({ item }: ItemProps): ReactNode {
   );
 }
 
-export function PublishDialog({ item }: ItemProps): ReactNode {
+export function PublishDialog({ item: { id } }: ItemProps): ReactNode {
+  const item = useItemAsOpened(id);
+  return item && <PublishForm item={item} />;
+}
+
+function PublishForm({ item }: { item: Item }): ReactNode {
   const { images = 0, transcribing = 0, withheld = 0 } = item.progress ?? {};
   const [approvedOnly, setApprovedOnly] = useState(false);
+  async function submit(): Promise<void> {
+    const expectedRevisions = item.images.map(({ id, revision }) => ({
+      itemImageId: id,
+      revision,
+    }));
+    try {
+      await api.items.publishItem(
+        { itemId: item.id, approvedOnly, expectedRevisions },
+        SLOW_CALL,
+      );
+    } catch (error) {
+      if (!hasCode(error, Code.Aborted)) throw error;
+      throw new Error(
+        "A page has changed since this was opened, so nothing was published. Look at the item again, and then publish it.",
+      );
+    }
+  }
   const verb = approvedOnly
     ? "Publish the approved pages"
     : `Publish ${count(images - withheld, "page")}`;
   return (
-    <FormDialog
-      title="Publish the item?"
-      verb={verb}
-      submit={() =>
-        api.items.publishItem({ itemId: item.id, approvedOnly }, SLOW_CALL)
-      }
-    >
+    <FormDialog title="Publish the item?" verb={verb} submit={submit}>
       <p>
         Anyone will be able to read the scans and the text as they are saved
         now. Later corrections stay private until you publish again.

@@ -2,6 +2,7 @@ import {
   ArrowLeftRight,
   Ellipsis,
   FilePlus,
+  FileText,
   ImageUp,
   Lock,
   RotateCw,
@@ -22,6 +23,7 @@ import {
   TurnDialog,
   WithholdDialog,
 } from "./pageDialogs";
+import { UpdateTextDialog } from "./UpdateTextDialog";
 
 export function PageMenu({ image }: PageProps): ReactNode {
   const opening = (Dialog: (props: PageProps) => ReactNode) => () =>
@@ -44,6 +46,9 @@ export function PageMenu({ image }: PageProps): ReactNode {
           Replace the image…
         </MenuItem>
       )}
+      <MenuItem icon={FileText} onSelect={opening(UpdateTextDialog)}>
+        Update the text from a file…
+      </MenuItem>
       <MenuItem icon={Tag} onSelect={opening(RelabelDialog)}>
         Label…
       </MenuItem>

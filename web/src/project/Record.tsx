@@ -1,12 +1,11 @@
-import { useQuery } from "@tanstack/react-query";
 import { Plus, X } from "lucide-react";
 import { Fragment, type ReactNode, useState } from "react";
 import { api } from "../api/clients";
+import { useItemAsOpened } from "../api/itemAsOpened";
 import type { Fields } from "../forms/action";
 import { FormDialog } from "../forms/FormDialog";
 import { Input } from "../forms/Input";
 import type { Item } from "../gen/scribe/v1/item_pb";
-import { itemQuery } from "../api/itemQuery";
 import { Button, IconButton } from "../theme";
 
 export function Record({
@@ -46,6 +45,7 @@ function RecordForm({ item }: { item: Item }): ReactNode {
       value,
     })),
   );
+
   function submit(fields: Fields): Promise<unknown> {
     const values = fields.all("value");
     const free = fields
@@ -54,6 +54,7 @@ function RecordForm({ item }: { item: Item }): ReactNode {
       .filter(({ value }) => value);
     return api.project.describeItem({
       itemId: item.id,
+      expectedVersion: item.descriptionVersion,
       title: fields.text("title"),
       collection: fields.text("collection"),
       externalReferenceId: fields.text("reference"),
@@ -162,9 +163,6 @@ export function DescribeDialog({
 }: {
   item: { id: string };
 }): ReactNode {
-  const { data, isFetchedAfterMount } = useQuery({
-    ...itemQuery(id),
-    refetchOnMount: "always",
-  });
-  return isFetchedAfterMount && data && <RecordForm item={data} />;
+  const item = useItemAsOpened(id);
+  return item && <RecordForm item={item} />;
 }

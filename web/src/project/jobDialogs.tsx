@@ -30,18 +30,45 @@ export function CancelJobsDialog({
   );
 }
 
+/** What bulk work passed over beside edited pages, as sentences. */
+function alsoSkipped(
+  total: (
+    of: (part: { skippedImported: number; skippedWithheld: number }) => number,
+  ) => number,
+): string {
+  const imported = total((part) => part.skippedImported);
+  const withheld = total((part) => part.skippedWithheld);
+  return [
+    imported
+      ? ` Also left alone: ${count(imported, "page")} with imported text that may be people’s work. Such a page can be reprocessed by itself, in the editor.`
+      : "",
+    withheld
+      ? ` Not sent to an outside model: ${count(withheld, "withheld page")}.`
+      : "",
+  ].join("");
+}
+
 export function RetryJobsDialog({
   scope: { name, selection },
 }: ScopeProps): ReactNode {
+  async function retry(): Promise<string> {
+    const total = await inParts((pageToken) =>
+      api.project.retryJobs({ selection, pageToken }, SLOW_CALL),
+    );
+    return `${count(
+      total((part) => part.queued),
+      "job",
+    )} queued, and ${count(
+      total((part) => part.skippedEdited),
+      "edited page",
+    )} left alone.${alsoSkipped(total)}`;
+  }
   return (
     <FormDialog
       title="Retry the jobs?"
       verb="Retry"
-      submit={() =>
-        inParts((pageToken) =>
-          api.project.retryJobs({ selection, pageToken }, SLOW_CALL),
-        )
-      }
+      submit={retry}
+      onDone={(outcome) => report("The jobs are queued", <p>{outcome}</p>)}
     >
       <p>
         Each job in <bdi>{name}</bdi> that failed or was cancelled is queued
@@ -57,10 +84,22 @@ export function ReprocessDialog({
 }: ScopeProps): ReactNode {
   const [contextId, setContextId] = useState(0n);
   const [includeEdited, setIncludeEdited] = useState(false);
+  // The same request again, after a lost answer, reads no page twice.
+  const [attempt] = useState(() =>
+    crypto.getRandomValues(new Uint32Array(4)).join("-"),
+  );
+  const idempotencyKey = `${attempt}-${contextId}-${includeEdited}`;
   async function reprocess(dryRun: boolean): Promise<string> {
     const total = await inParts((pageToken) =>
       api.project.reprocessPages(
-        { selection, contextId, includeEdited, dryRun, pageToken },
+        {
+          selection,
+          contextId,
+          includeEdited,
+          dryRun,
+          pageToken,
+          idempotencyKey,
+        },
         SLOW_CALL,
       ),
     );
@@ -70,10 +109,10 @@ export function ReprocessDialog({
     )} to read again, and ${count(
       total((part) => part.skippedEdited),
       "edited page",
-    )} left alone.`;
+    )} left alone.${alsoSkipped(total)}`;
   }
   const forecast = useQuery({
-    queryKey: ["reprocess", selection, includeEdited],
+    queryKey: ["reprocess", selection, contextId, includeEdited],
     queryFn: () => reprocess(true),
     gcTime: 0,
   });

@@ -1,10 +1,10 @@
 import { type ReactNode, useState } from "react";
 import { api, SLOW_CALL } from "../api/clients";
-import { pageName } from "../api/items";
+import { mayHoldWork, pageName } from "../api/items";
 import type { Fields } from "../forms/action";
 import { FormDialog } from "../forms/FormDialog";
 import { Input, Select, TextArea } from "../forms/Input";
-import { type ItemImage, PageState } from "../gen/scribe/v1/item_pb";
+import type { ItemImage } from "../gen/scribe/v1/item_pb";
 import { ContextSelect } from "../ingest/ContextSelect";
 import { Check, Notice } from "../theme";
 
@@ -87,7 +87,7 @@ export function ReplaceDialog({
     <FormDialog title="Replace the image" verb="Replace" submit={submit}>
       <Input
         label="Image"
-        hint="The text stays, and its boxes are scaled to the new size. The old file is deleted."
+        hint="The text stays, and its boxes are scaled to the new size. If the page is published, the public keeps the old image until you publish again."
         name="image"
         type="file"
         required
@@ -195,11 +195,7 @@ export function TurnDialog({
         label="Read it again"
         hint="A model replaces the text. The history keeps the old one."
         name="readAgain"
-        defaultChecked={
-          !image.corrected &&
-          (image.state === PageState.UNTRANSCRIBED ||
-            image.state === PageState.MACHINE_DRAFT)
-        }
+        defaultChecked={!mayHoldWork(image)}
       />
     </FormDialog>
   );

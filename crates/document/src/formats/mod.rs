@@ -10,6 +10,7 @@ mod markup;
 mod ocr_page;
 mod page_xml;
 mod pdf_text;
+mod provenance;
 mod reading;
 mod repair;
 mod spelling;
@@ -23,6 +24,7 @@ use serde::{Deserialize, Serialize};
 pub use error::{Position, Problem, ReadError};
 pub use ocr_page::OcrPage;
 pub use pdf_text::read_pdf_text;
+pub use provenance::Provenance;
 pub use reading::{OcrFile, read};
 
 use crate::{geometry::Space, layout::Layout};

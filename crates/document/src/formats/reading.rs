@@ -3,7 +3,7 @@
 use scribe_domain::limits::OCR_FILE_BYTES;
 
 use super::{
-    Format, OcrPage, alto,
+    Format, OcrPage, Provenance, alto,
     error::{Fault, Position, Problem, ReadError},
     hocr, page_xml,
     repair::Repairs,
@@ -13,6 +13,7 @@ use super::{
 #[derive(Clone, Debug, PartialEq)]
 pub struct OcrFile {
     pub format: Format,
+    pub provenance: Provenance,
     /// At least one.
     pub pages: Vec<OcrPage>,
     /// What was repaired, in words for the person who sent the file. They quote none of its text.
@@ -75,6 +76,7 @@ pub fn read(bytes: &[u8], max_annotations: usize) -> Result<OcrFile, ReadError> 
         }),
         None => Ok(OcrFile {
             format,
+            provenance: Provenance::of_file(format, &document),
             pages,
             warnings: repairs.into_warnings(),
         }),

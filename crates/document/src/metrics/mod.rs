@@ -21,6 +21,7 @@ pub struct Correction {
 
 impl Correction {
     pub fn between(baseline: &Page, saved: &Page) -> Self {
+        let (baseline, saved) = (&baseline.asked_of(baseline), &saved.asked_of(baseline));
         let characters = |page: &Page| text::normalize(&page.text()).chars().collect::<Vec<_>>();
         let (before, after) = (characters(baseline), characters(saved));
         Self {

@@ -30,7 +30,10 @@ pub enum Granularity {
 #[strum(serialize_all = "lowercase")]
 pub enum Writer {
     Model,
+    /// Here, or elsewhere as an imported file says.
     Person,
+    /// An imported file that does not say that people wrote it.
+    Import,
 }
 
 /// Revisions share the annotations that did not change, so one pointer comparison shows that.

@@ -32,7 +32,7 @@ pub struct PageLine {
 impl Page {
     /// An OCR file's page, scaled to the Canvas. It is refused if it is over a limit.
     pub fn from_import<S: Space>(canvas: &Canvas, layout: Layout<S>) -> Result<Self, PageError> {
-        let page = Self::build(canvas, layout)?;
+        let page = Self::build(canvas, layout, Writer::Import)?;
         page.check(canvas.site().max_annotations).map(|()| page)
     }
 
@@ -45,10 +45,14 @@ impl Page {
         if layout.annotation_count() > room {
             layout.lines_mut().for_each(|line| line.words.clear());
         }
-        Self::build(canvas, layout)?.shrunk_to(room)
+        Self::build(canvas, layout, Writer::Model)?.shrunk_to(room)
     }
 
-    fn build<S: Space>(canvas: &Canvas, layout: Layout<S>) -> Result<Self, PageError> {
+    fn build<S: Space>(
+        canvas: &Canvas,
+        layout: Layout<S>,
+        writer: Writer,
+    ) -> Result<Self, PageError> {
         let (count, limit) = (layout.annotation_count(), canvas.site().max_annotations);
         if count > limit {
             return Err(PageError::TooManyAnnotations { limit });
@@ -62,7 +66,7 @@ impl Page {
             for line in &region.lines {
                 let edit = Edit::new(canvas, Granularity::Line, &line.shape, &line.baseline)
                     .parent(Some(block.key));
-                let writer = (!line.text.is_empty()).then_some(Writer::Model);
+                let writer = (!line.text.is_empty()).then_some(writer);
                 let item = edit
                     .text(&line.text)
                     .confidence(line.confidence)

@@ -13,9 +13,17 @@ use crate::{
 };
 
 /// Boxes this alike show the same line.
-const SAME_LINE: f64 = 0.5;
+pub(super) const SAME_LINE: f64 = 0.5;
 /// A box that was only nudged this little still shows what the model read.
 const NUDGED: f64 = 0.8;
+
+/// Which of the lines that no person wrote a job may fill.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Overwrite {
+    Drafts,
+    /// People may have checked the others, and found nothing to retype.
+    OnlyEmpty,
+}
 
 /// What a model read in one line.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -75,17 +83,22 @@ impl Page {
 
     /// Merges a job's `result` into this page, the newest revision. The job started from `input`: a line that both have
     /// was read again, and one that only `result` has was detected. `None` means that people left nothing to fill.
-    pub fn merge_job(&self, input: &Self, result: &Self) -> Result<Option<Self>, PageError> {
+    pub fn merge_job(
+        &self,
+        input: &Self,
+        result: &Self,
+        overwrite: Overwrite,
+    ) -> Result<Option<Self>, PageError> {
         let (read, detected): (Vec<_>, Vec<_>) = result
             .all(Granularity::Line)
             .partition(|line| input.line(line.key).is_some());
         let mut rewrite = Rewrite::of(self);
         let mut filled = false;
+        let is_open = |line: &&Item| {
+            (overwrite == Overwrite::Drafts || line.is_blank()) && self.is_untouched(line, input)
+        };
         for line in read {
-            if let Some(current) = self
-                .line(line.key)
-                .filter(|current| self.is_untouched(current, input))
-            {
+            if let Some(current) = self.line(line.key).filter(is_open) {
                 rewrite.replace_line(line.key, result.reading_for(current, line))?;
                 filled = true;
             }
@@ -136,7 +149,13 @@ impl Page {
         detected: &[&Item],
     ) -> Result<Option<Self>, PageError> {
         let nearby = Nearby::new(detected.iter().map(|line| line.bounds));
-        let mut dropped = HashSet::new();
+        // Task events name detected lines, so a client may have saved one, or its words, and moved it anywhere.
+        let is_taken = |item: &Item| self.get(item.key).is_some();
+        let mut dropped: HashSet<_> = (0..detected.len())
+            .filter(|&at| {
+                is_taken(detected[at]) || result.words(detected[at].key).iter().any(is_taken)
+            })
+            .collect();
         let forgotten = (0..=input.deleted.len())
             .find(|&n| self.deleted.starts_with(&input.deleted[n..]))
             .unwrap_or(0);
@@ -151,6 +170,10 @@ impl Page {
 
         let mut before = vec![Vec::new(); detected.len() + 1];
         let mut lent = HashSet::new();
+        let is_free = |at: usize, line: &Item| {
+            (detected[at].key == line.key || !is_taken(detected[at]))
+                && !result.words(detected[at].key).iter().any(is_taken)
+        };
         for line in self.all(Granularity::Line) {
             let collides = |rect: Rect<CanvasSpace>| {
                 rect.overlap(line.bounds) >= rect.area().min(line.bounds.area()).div_ceil(2)
@@ -163,7 +186,10 @@ impl Page {
             let is_open =
                 line.is_blank() && line.written_by().is_none() && self.words(line.key).is_empty();
             let twin = colliding.iter().find(|&&(at, rect)| {
-                is_open && rect.iou(line.bounds) >= SAME_LINE && lent.insert(at)
+                is_open
+                    && rect.iou(line.bounds) >= SAME_LINE
+                    && is_free(at, line)
+                    && lent.insert(at)
             });
             let items = match twin {
                 Some(&(at, _)) => result.reading_for(line, detected[at]),
@@ -194,6 +220,12 @@ impl Page {
                 line.key,
                 std::mem::take(&mut before[at]).into_iter().chain(kept),
             )?;
+        }
+        for region in result
+            .all(Granularity::Block)
+            .filter(|region| is_taken(region))
+        {
+            rewrite.replace(region.key, Vec::new())?;
         }
         for old in input.items.iter() {
             if old.is(Granularity::Line) {

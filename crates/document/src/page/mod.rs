@@ -5,11 +5,14 @@
 
 mod align;
 mod annotation;
+mod baseline;
+mod compare;
 mod convert;
 pub mod delta;
 mod error;
 mod flow;
 mod ids;
+mod import;
 mod index;
 mod intake;
 mod join;
@@ -38,7 +41,7 @@ pub use error::PageError;
 pub use ids::{AnnotationKey, CONTEXT_DOCUMENT, Canvas, Site};
 pub use index::{IndexChanges, IndexLine};
 use json::BASE_MARK;
-pub use merge::Reading;
+pub use merge::{Overwrite, Reading};
 pub use placed::{PlacedLine, PlacedWord};
 use scribe_domain::limits::PAGE_BYTES;
 

@@ -10,7 +10,7 @@ use std::{
 };
 
 use bytes::Bytes;
-use scribe_document::formats::{OcrPage, ReadError};
+use scribe_document::formats::{OcrPage, Provenance, ReadError};
 use scribe_domain::limits::{IMAGE_BYTES, ITEM_IMAGES};
 use tempfile::TempDir;
 
@@ -41,7 +41,7 @@ pub struct Document {
 }
 
 enum Contents {
-    Pdf(Vec<pdf::Paper>),
+    Pdf(Vec<pdf::Paper>, Provenance),
     Zip(archive::Archive),
     /// The directory of each page of a TIFF. Other formats have one page.
     Image(Format, Vec<usize>),
@@ -55,7 +55,7 @@ pub struct DocumentPage {
 pub enum PageText {
     /// An OCR file that lay beside the image.
     File(Bytes),
-    Layer(Result<OcrPage, ReadError>),
+    Layer(Result<OcrPage, ReadError>, Provenance),
 }
 
 pub(crate) fn head(path: &Path) -> io::Result<Vec<u8>> {
@@ -97,7 +97,8 @@ impl Imaging {
                 Contents::Zip(blocking(move || archive::Archive::open(path)).await?)
             }
             Err(_) if pdf::is_pdf(&head) => {
-                Contents::Pdf(self.in_turn(pdf::papers(&spool, self.limits)).await?)
+                let (papers, provenance) = self.in_turn(pdf::inspect(&spool, self.limits)).await?;
+                Contents::Pdf(papers, provenance)
             }
             Err(ImageError::Empty) => return Err(ImageError::Empty),
             Err(_) => {
@@ -150,7 +151,7 @@ impl Imaging {
 impl Document {
     pub fn pages(&self) -> usize {
         match &self.contents {
-            Contents::Pdf(papers) => papers.len(),
+            Contents::Pdf(papers, _) => papers.len(),
             Contents::Zip(archive) => archive.pages.len(),
             Contents::Image(_, directories) => directories.len(),
         }
@@ -158,7 +159,7 @@ impl Document {
 
     pub fn extension(&self) -> &'static str {
         match &self.contents {
-            Contents::Pdf(_) => "pdf",
+            Contents::Pdf(..) => "pdf",
             Contents::Zip(_) => "zip",
             Contents::Image(format, _) => format.extension(),
         }
@@ -185,12 +186,13 @@ impl Document {
     pub async fn page(&self, page: usize, with_text: bool) -> Result<DocumentPage, ImageError> {
         let imaging = &self.imaging;
         match &self.contents {
-            Contents::Pdf(papers) => {
+            Contents::Pdf(papers, provenance) => {
                 imaging
                     .in_turn(pdf::page(
                         &self.spool,
                         page,
                         papers[page],
+                        *provenance,
                         with_text,
                         imaging.limits,
                     ))

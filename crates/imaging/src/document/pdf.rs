@@ -2,7 +2,7 @@
 
 use std::{fs::File, os::unix::fs::FileExt};
 
-use scribe_document::formats::read_pdf_text;
+use scribe_document::formats::{Provenance, read_pdf_text};
 use scribe_domain::limits::ITEM_IMAGES;
 
 use super::{DocumentPage, NAME, PageText, Spool};
@@ -24,7 +24,11 @@ pub fn is_pdf(head: &[u8]) -> bool {
         .starts_with(b"%PDF-")
 }
 
-pub async fn papers(spool: &Spool, limits: Limits) -> Result<Vec<Paper>, ImageError> {
+/// The pages, and what the programs that made the file say of its text.
+pub async fn inspect(
+    spool: &Spool,
+    limits: Limits,
+) -> Result<(Vec<Paper>, Provenance), ImageError> {
     let encrypted = || {
         ImageError::Document(
             "the PDF is encrypted; save a copy without its password, as `qpdf --decrypt` does"
@@ -47,7 +51,7 @@ pub async fn papers(spool: &Spool, limits: Limits) -> Result<Vec<Paper>, ImageEr
     };
     // The file's own metadata comes first, and can look like anything.
     let info = String::from_utf8_lossy(&info);
-    let (_, facts) = info.rsplit_once("\nEncrypted:").ok_or_else(damaged)?;
+    let (metadata, facts) = info.rsplit_once("\nEncrypted:").ok_or_else(damaged)?;
     if facts.trim_start().starts_with("yes") {
         return Err(encrypted());
     }
@@ -68,13 +72,20 @@ pub async fn papers(spool: &Spool, limits: Limits) -> Result<Vec<Paper>, ImageEr
             _ => {}
         }
     }
-    Ok(papers)
+    let software = metadata
+        .lines()
+        .filter(|line| line.starts_with("Creator:") || line.starts_with("Producer:"));
+    Ok((
+        papers,
+        Provenance::of_software(&software.collect::<Vec<_>>().join(" ")),
+    ))
 }
 
 pub async fn page(
     spool: &Spool,
     index: usize,
     paper: Paper,
+    provenance: Provenance,
     with_text: bool,
     limits: Limits,
 ) -> Result<DocumentPage, ImageError> {
@@ -119,7 +130,7 @@ pub async fn page(
         image,
         text: listing
             .and_then(|listing| read_pdf_text(&listing, paper).transpose())
-            .map(PageText::Layer),
+            .map(|layer| PageText::Layer(layer, provenance)),
     })
 }
 

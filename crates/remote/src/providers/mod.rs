@@ -21,7 +21,7 @@ pub use catalog::{Catalog, ChoiceError, ModelEntry, ProviderEntry};
 use provider::Provider;
 pub use provider::{EMBEDDED, WorkerEndpoint};
 pub use read::LineOutcome;
-use scribe_domain::{ModelChoice, RetryPolicy, WorkspaceId};
+use scribe_domain::{InHouseModels, ModelChoice, RetryPolicy, WorkspaceId};
 use scribe_weights::Folder;
 pub use settings::{ProviderSettings, ReadingSettings};
 use tokio::sync::{Semaphore, watch};
@@ -31,6 +31,7 @@ use crate::{SetupError, client, gates::Gates};
 pub struct Registry {
     /// [`EMBEDDED`] comes first, since the first segmenter is the default.
     providers: Vec<Provider>,
+    in_house: InHouseModels,
     client: reqwest::Client,
     retry: RetryPolicy,
     slots: Semaphore,
@@ -78,7 +79,14 @@ impl Registry {
                 ));
             }
         }
+        let own = || providers.iter().filter(|provider| provider.in_house);
         Ok(Self {
+            in_house: InHouseModels {
+                providers: own().map(|provider| provider.id.clone()).collect(),
+                segmenters: own()
+                    .flat_map(|provider| provider.segmenters.clone())
+                    .collect(),
+            },
             providers,
             client: client::builder().build()?,
             retry: RetryPolicy {
@@ -104,6 +112,10 @@ impl Registry {
             .filter(|it| it.takes_secret())
             .map(|it| it.id.as_str())
             .collect()
+    }
+
+    pub fn in_house(&self) -> &InHouseModels {
+        &self.in_house
     }
 
     /// The model that will transcribe, with an empty name replaced by the provider's default.

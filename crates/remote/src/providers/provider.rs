@@ -59,6 +59,7 @@ pub(super) struct Provider {
     pub id: String,
     pub label: String,
     pub kind: Kind,
+    pub in_house: bool,
     pub models: Vec<String>,
     pub temperature_models: Vec<String>,
     pub segmenters: Vec<String>,
@@ -74,6 +75,7 @@ impl Provider {
         let provider = |id: &str, label: &str, segmenter: &str, models: &[&str]| {
             let settings = ProviderSettings {
                 label: Some(label.into()),
+                in_house: true,
                 models: models.iter().map(ToString::to_string).collect(),
                 segmenters: vec![segmenter.into()],
                 concurrency: std::thread::available_parallelism()
@@ -205,6 +207,7 @@ impl Provider {
             label: settings.label.unwrap_or_else(|| label.to_owned()),
             id,
             kind,
+            in_house: settings.in_house,
             models: settings.models,
             temperature_models: settings.temperature_models,
             segmenters: settings.segmenters,

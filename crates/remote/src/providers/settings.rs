@@ -64,6 +64,8 @@ pub struct ProviderSettings {
     pub token_url: Option<Url>,
     /// The audience of those tokens.
     pub audience: Option<String>,
+    /// Whether the institution runs it itself, so that it may read withheld pages.
+    pub in_house: bool,
     /// Calls in flight from one process. The default is 4.
     pub concurrency: Option<NonZeroU16>,
     /// For one try. The default is 2 minutes for a vendor, and 5 for a worker, which reads whole pages.

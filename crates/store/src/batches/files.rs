@@ -3,10 +3,10 @@
 use std::time::Duration;
 
 use scribe_domain::{BatchId, Failure, FileStatus, ImageId, JobId, LeaseToken, WorkspaceId};
-use sqlx::PgExecutor;
+use sqlx::{PgExecutor, PgPool};
 
 use super::Batch;
-use crate::{Result, Transaction};
+use crate::{Result, Transaction, leases::Leased};
 
 #[derive(Clone, Debug)]
 pub struct File {
@@ -123,18 +123,19 @@ pub async fn claim(
     Ok(claimed.execute(db).await?.rows_affected() == 1)
 }
 
-/// Whether the lease was still held.
-pub async fn renew(db: impl PgExecutor<'_>, lease: &FileLease, duration: Duration) -> Result<bool> {
-    let renewed = sqlx::query!(
-        "UPDATE upload_batch_files SET lease_expires_at = now() + make_interval(secs => $5)
+impl Leased for FileLease {
+    async fn renew(&self, db: &PgPool, duration: Duration) -> Result<bool> {
+        let renewed = sqlx::query!(
+            "UPDATE upload_batch_files SET lease_expires_at = now() + make_interval(secs => $5)
          WHERE workspace_id = $1 AND batch_id = $2 AND sequence = $3 AND lease_token = $4",
-        lease.workspace.0,
-        lease.batch.0,
-        lease.sequence,
-        lease.token.0,
-        duration.as_secs_f64()
-    );
-    Ok(renewed.execute(db).await?.rows_affected() == 1)
+            self.workspace.0,
+            self.batch.0,
+            self.sequence,
+            self.token.0,
+            duration.as_secs_f64()
+        );
+        Ok(renewed.execute(db).await?.rows_affected() == 1)
+    }
 }
 
 /// The fence, taken after the batch's lock. On `false` the caller must roll back.

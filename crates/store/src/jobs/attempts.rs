@@ -3,29 +3,14 @@
 use std::time::Duration;
 
 use scribe_domain::{
-    Advice, AttemptOutcome, ContextSnapshot, EventType, Failure, ImageKey, JobId, JobStatus,
-    LeaseToken, Revision,
+    Advice, AttemptOutcome, Event, EventType, Failure, ImageKey, JobStatus, LeaseToken,
 };
+use scribe_rules::{Claim, Ending, Segments};
 use serde_json::json;
-use sqlx::PgExecutor;
+use sqlx::{PgExecutor, PgPool};
 
-use super::{ONE_JOB, Task, stopped_event};
-use crate::{Event, Result, Transaction};
-
-/// A job under a lease.
-#[derive(Clone, Debug)]
-pub struct Claim {
-    pub job: JobId,
-    pub image: ImageKey,
-    pub context: ContextSnapshot,
-    pub task: Task,
-    pub needs: Vec<String>,
-    pub input_revision: Revision,
-    /// From 1.
-    pub attempt: i32,
-    pub max_attempts: i32,
-    pub token: LeaseToken,
-}
+use super::{ONE_JOB, stopped_event};
+use crate::{Result, Transaction, leases::Leased};
 
 macro_rules! claim_from_row {
     ($row:ident) => {
@@ -37,7 +22,8 @@ macro_rules! claim_from_row {
                 image: $row.image_id,
             },
             context: $row.context.0,
-            task: Task::stored($row.segments, $row.replaces),
+            task: super::task($row.segments, $row.replaces),
+            mandate: super::mandate(&$row.mandate),
             needs: $row.needs,
             input_revision: $row.input_revision,
             attempt: $row.attempt_count,
@@ -74,6 +60,7 @@ pub async fn claim(db: impl PgExecutor<'_>, owner: &str, lease: Duration) -> Res
            )
            SELECT id AS "id!", workspace_id AS "workspace_id!", item_id AS "item_id!", image_id AS "image_id!",
                   context AS "context!", segments AS "segments!", replaces AS "replaces!", needs AS "needs!",
+                  mandate AS "mandate!",
                   input_revision AS "input_revision!", attempt_count AS "attempt_count!",
                   max_attempts AS "max_attempts!", lease_token AS "token!"
            FROM claimed"#,
@@ -93,32 +80,25 @@ pub async fn seize_expired(db: impl PgExecutor<'_>, lease: Duration) -> Result<V
         r#"UPDATE jobs SET lease_token = gen_random_uuid(), lease_expires_at = now() + make_interval(secs => $1)
            WHERE id IN (SELECT id FROM jobs WHERE status = 'running' AND lease_expires_at < now()
                         LIMIT 100 FOR UPDATE SKIP LOCKED)
-           RETURNING id, workspace_id, item_id, image_id, context, segments, replaces, needs, input_revision,
+           RETURNING id, workspace_id, item_id, image_id, context, segments, replaces, mandate, needs, input_revision,
                      attempt_count, max_attempts, lease_token AS "token!""#,
         lease.as_secs_f64()
     );
     Ok(rows.map(|row| claim_from_row!(row)).fetch_all(db).await?)
 }
 
-/// Whether the lease was still held.
-pub async fn renew(db: impl PgExecutor<'_>, claim: &Claim, lease: Duration) -> Result<bool> {
-    let renewed = sqlx::query!(
-        "UPDATE jobs SET lease_expires_at = now() + make_interval(secs => $4)
+impl Leased for Claim {
+    async fn renew(&self, db: &PgPool, duration: Duration) -> Result<bool> {
+        let renewed = sqlx::query!(
+            "UPDATE jobs SET lease_expires_at = now() + make_interval(secs => $4)
          WHERE workspace_id = $1 AND id = $2 AND lease_token = $3",
-        claim.image.workspace.0,
-        claim.job.0,
-        claim.token.0,
-        lease.as_secs_f64()
-    );
-    Ok(renewed.execute(db).await?.rows_affected() == 1)
-}
-
-/// Counts of lines.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Segments {
-    pub total: i32,
-    pub completed: i32,
-    pub failed: i32,
+            self.image.workspace.0,
+            self.job.0,
+            self.token.0,
+            duration.as_secs_f64()
+        );
+        Ok(renewed.execute(db).await?.rows_affected() == 1)
+    }
 }
 
 /// Records how far the attempt is, with the line being read and the last one read, in their stored form. It is the
@@ -144,24 +124,6 @@ pub async fn report(
         last
     );
     Ok(reported.execute(&mut **tx).await?.rows_affected() == 1)
-}
-
-#[derive(Clone, Copy, Debug)]
-pub enum Ending {
-    Completed {
-        revision: Revision,
-        segments: Segments,
-        advice: Option<Advice>,
-    },
-    /// People left it nothing to fill in.
-    Superseded,
-    /// Without `retry`, the job fails for good.
-    Failed {
-        failure: Failure,
-        retry: Option<Duration>,
-    },
-    /// The attempt does not count, and leaves no history.
-    HandedBack { failure: Option<Failure> },
 }
 
 /// The fence of an attempt's last transaction. On `false` the caller must roll back.

@@ -5,100 +5,84 @@ pub mod outages;
 mod read;
 pub mod summary;
 
-pub use read::{Attempt, Job, Latest, Select, attempts_of, get, latest, list};
-use scribe_domain::{
-    ContextSnapshot, EventType, Failure, ImageKey, JobId, JobStatus, Revision, Usage,
-};
+pub use read::{Attempt, Job, Select, attempts_of, get, list};
+use scribe_domain::{Event, EventType, Failure, ImageKey, JobId, JobStatus, Revision, Usage};
+use scribe_rules::{Image, Mandate, NewJob, Task};
 use serde_json::json;
 use sqlx::types::Json;
 
-use crate::{Event, Result, Transaction};
+use crate::{Result, Transaction, contexts::checkpoints};
 
-pub(crate) const ONE_JOB: Usage = Usage {
+const ONE_JOB: Usage = Usage {
     active_jobs: 1,
     ..Usage::NONE
 };
 
-/// What a job does to its page.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Task {
-    /// Reads the lines that the page has.
-    Read,
-    /// Finds the lines too, and merges them with what people have drawn meanwhile.
-    Find,
-    /// Finds and reads them in place of the page's, unless the page changes first.
-    Replace,
-}
-
-impl Task {
-    pub(crate) fn stored(segments: bool, replaces: bool) -> Self {
-        match (segments, replaces) {
-            (_, true) => Self::Replace,
-            (true, false) => Self::Find,
-            (false, false) => Self::Read,
-        }
+pub(crate) fn task(segments: bool, replaces: bool) -> Task {
+    match (segments, replaces) {
+        (_, true) => Task::Replace,
+        (true, false) => Task::Find,
+        (false, false) => Task::Read,
     }
 }
 
-pub struct NewJob<'a> {
-    pub image: ImageKey,
-    pub context: &'a ContextSnapshot,
-    pub input_revision: Revision,
-    pub task: Task,
-    /// The services whose outage it waits out.
-    pub needs: Vec<String>,
-    pub max_attempts: i32,
+/// A word that is not known allows the least.
+pub(crate) fn mandate(stored: &str) -> Mandate {
+    stored.parse().unwrap_or(Mandate::Drafts)
 }
 
-/// Queues a job. The image's active job is answered instead if it asks for the same, and superseded if not.
-pub async fn enqueue(tx: &mut Transaction, job: NewJob<'_>) -> Result<JobId> {
-    let ImageKey {
-        workspace,
-        item,
-        image,
-    } = job.image;
-    let active = sqlx::query!(
-        "SELECT id, context, input_revision, replaces FROM jobs
-         WHERE (workspace_id, item_id, image_id) = ($1, $2, $3) AND status IN ('pending', 'running') FOR UPDATE",
-        workspace.0,
-        item.0,
-        image.0
-    )
-    .fetch_optional(&mut **tx)
-    .await?;
-    if let Some(active) = active {
-        let same_task = active.replaces == (job.task == Task::Replace);
-        if same_task
-            && *active.context == *job.context
-            && active.input_revision == job.input_revision
-        {
-            return Ok(active.id);
-        }
-        stop(tx, &[active.id], JobStatus::Superseded).await?;
-    }
-
+/// The image has no active job.
+pub(crate) async fn enqueue(tx: &mut Transaction, image: &Image, job: &NewJob) -> Result<JobId> {
+    let key = image.key;
     let id = sqlx::query_scalar!(
-        "INSERT INTO jobs (workspace_id, item_id, image_id, context, segments, needs, input_revision, max_attempts, replaces)
-         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9) RETURNING id",
-        workspace.0,
-        item.0,
-        image.0,
-        Json(job.context) as _,
-        job.task != Task::Read,
-        &job.needs,
-        job.input_revision.0,
-        job.max_attempts,
-        job.task == Task::Replace
+        "INSERT INTO jobs (workspace_id, item_id, image_id, context, segments, needs, input_revision, max_attempts, replaces,
+             mandate)
+         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10) RETURNING id",
+        key.workspace.0, key.item.0, key.image.0, Json(&job.order.context) as _, job.task != Task::Read,
+        &outages::needs(&job.order.context, &image.source), job.input_revision.0, job.order.max_attempts,
+        job.task == Task::Replace, <&str>::from(job.mandate)
     )
     .fetch_one(&mut **tx)
     .await?;
+    if let Some(checkpoint) = &job.checkpoint {
+        checkpoints::clear(tx, key).await?;
+        checkpoints::add(tx, key, id, checkpoint).await?;
+    }
     tx.charge(ONE_JOB);
     tx.queued_job = true;
     Ok(id)
 }
 
+/// Gives the image's latest job, which has failed, so many more `attempts`.
+pub(crate) async fn resume(
+    tx: &mut Transaction,
+    image: ImageKey,
+    job: JobId,
+    attempts: i32,
+    input_revision: Revision,
+) -> Result<()> {
+    let lines_read = sqlx::query_scalar!(
+        "UPDATE jobs SET status = 'pending', failure = NULL, max_attempts = attempt_count + $3, mandate = 'drafts',
+             input_revision = $4, run_at = now(), updated_at = now()
+         WHERE workspace_id = $1 AND id = $2 RETURNING completed_segments",
+        image.workspace.0, job.0, attempts, input_revision.0
+    );
+    // Checkpoints also record which lines were refused, and those are what is to be tried again.
+    if lines_read.fetch_one(&mut **tx).await? == 0 {
+        checkpoints::clear(tx, image).await?;
+    }
+    tx.charge(ONE_JOB);
+    tx.queued_job = true;
+    Ok(())
+}
+
+/// For many jobs at once. The rules allow it whatever the page's state, since it leaves the page as it is.
+pub async fn cancel(tx: &mut Transaction, jobs: &[JobId]) -> Result<usize> {
+    stop(tx, jobs, JobStatus::Canceled).await
+}
+
 /// Cancels or supersedes those of `jobs` that are active, and takes their leases away. Answers how many.
-pub async fn stop(tx: &mut Transaction, jobs: &[JobId], status: JobStatus) -> Result<usize> {
+pub(crate) async fn stop(tx: &mut Transaction, jobs: &[JobId], status: JobStatus) -> Result<usize> {
     let workspace = tx.workspace();
     let failure = (status == JobStatus::Canceled).then_some(Failure::Canceled);
     let stopped = sqlx::query!(

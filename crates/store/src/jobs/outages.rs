@@ -2,10 +2,38 @@
 
 use std::time::Duration;
 
-use scribe_domain::{Failure, WorkspaceId};
+use scribe_domain::{ContextSnapshot, Failure, WorkspaceId};
+use scribe_rules::Source;
 use sqlx::PgExecutor;
+use url::Url;
 
 use crate::{Result, Transaction};
+
+pub const BLOB_STORE: &str = "the blob store";
+
+/// The services that a job depends on, as a waiting job shows them.
+pub(super) fn needs(context: &ContextSnapshot, source: &Source) -> Vec<String> {
+    [segmenter(context), provider(context)]
+        .into_iter()
+        .chain(holder(source))
+        .collect()
+}
+
+pub fn segmenter(context: &ContextSnapshot) -> String {
+    format!("segmenter {}", context.models.segmentation_model)
+}
+
+pub fn provider(context: &ContextSnapshot) -> String {
+    format!("provider {}", context.models.transcription_provider)
+}
+
+/// The service that an image comes from.
+pub fn holder(source: &Source) -> Option<String> {
+    match source {
+        Source::Upload(_) => Some(BLOB_STORE.to_owned()),
+        Source::Remote(url) => Some(format!("host {}", Url::parse(url).ok()?.authority())),
+    }
+}
 
 pub struct Outage {
     /// Since the service last answered, this one included.

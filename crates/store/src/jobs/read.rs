@@ -1,12 +1,9 @@
-use std::collections::HashMap;
-
 use scribe_domain::{
     Advice, AttemptOutcome, ContextSnapshot, Failure, ImageId, ItemId, JobId, JobStatus, Revision,
     WorkspaceId,
 };
 use sqlx::{PgExecutor, types::Json};
 
-use super::Task;
 use crate::{Result, Timestamp};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -108,44 +105,4 @@ pub async fn attempts_of(
         job.0
     );
     Ok(attempts.fetch_all(db).await?)
-}
-
-/// The last job of an image.
-pub struct Latest {
-    pub id: JobId,
-    pub status: JobStatus,
-    pub context: ContextSnapshot,
-    pub task: Task,
-    pub input_revision: Revision,
-}
-
-/// For each image of an item that has had a job, or for `only` one.
-pub async fn latest(
-    db: impl PgExecutor<'_>,
-    workspace: WorkspaceId,
-    item: ItemId,
-    only: Option<ImageId>,
-) -> Result<HashMap<ImageId, Latest>> {
-    let rows = sqlx::query!(
-        "SELECT DISTINCT ON (image_id) image_id, id, status, context, segments, replaces, input_revision FROM jobs
-         WHERE workspace_id = $1 AND item_id = $2 AND image_id BETWEEN $3 AND $4 ORDER BY image_id DESC, id DESC",
-        workspace.0,
-        item.0,
-        only.map_or(0, |image| image.0),
-        only.map_or(i64::MAX, |image| image.0)
-    );
-    let latest = rows.fetch_all(db).await?.into_iter().map(|row| {
-        let (context, task) = (row.context.0, Task::stored(row.segments, row.replaces));
-        (
-            row.image_id,
-            Latest {
-                id: row.id,
-                status: row.status,
-                context,
-                task,
-                input_revision: row.input_revision,
-            },
-        )
-    });
-    Ok(latest.collect())
 }

@@ -26,15 +26,15 @@ pub fn decode(canvas: &Canvas, content: &[u8]) -> Result<Page> {
     parse(canvas, &decompress(content)?)
 }
 
-pub(super) fn parse(canvas: &Canvas, stored: &[u8]) -> Result<Page> {
+pub(crate) fn parse(canvas: &Canvas, stored: &[u8]) -> Result<Page> {
     Page::from_stored(canvas, stored).map_err(|_| CORRUPT)
 }
 
-pub(super) fn compress(bytes: &[u8]) -> Result<Vec<u8>> {
+pub(crate) fn compress(bytes: &[u8]) -> Result<Vec<u8>> {
     zstd::bulk::compress(bytes, LEVEL).map_err(|_| CORRUPT)
 }
 
-pub(super) fn decompress(content: &[u8]) -> Result<Vec<u8>> {
+pub(crate) fn decompress(content: &[u8]) -> Result<Vec<u8>> {
     // The frame states its size; the cap only keeps a damaged one from exhausting memory.
     let size = zstd::zstd_safe::get_frame_content_size(content)
         .ok()

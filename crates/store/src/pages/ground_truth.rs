@@ -4,7 +4,7 @@ use scribe_document::page::{Page, Site};
 use scribe_domain::{ContextId, DocumentType, ImageKey, ItemId, RunId, Usage, WorkspaceId};
 use sqlx::PgExecutor;
 
-use super::{canvas, codec, off_thread};
+use super::{codec, off_thread};
 use crate::{
     Result, Timestamp, Transaction,
     images::{Image, image_from_row},
@@ -19,7 +19,7 @@ pub struct Marked {
 }
 
 /// Freezes the page's newest revision, or with `marked` false withdraws the mark. The caller has locked the page.
-pub async fn set(tx: &mut Transaction, image: ImageKey, marked: bool) -> Result<()> {
+pub(crate) async fn set(tx: &mut Transaction, image: ImageKey, marked: bool) -> Result<()> {
     let freed = sqlx::query_scalar!(
         "DELETE FROM ground_truth WHERE (workspace_id, item_id, image_id) = ($1, $2, $3) RETURNING octet_length(content)",
         image.workspace.0,
@@ -86,7 +86,7 @@ pub async fn page(db: impl PgExecutor<'_>, site: &Site, image: &Image) -> Result
         image.key.item.0,
         image.key.image.0
     );
-    let (content, canvas) = (content.fetch_optional(db).await?, canvas(site, image));
+    let (content, canvas) = (content.fetch_optional(db).await?, image.canvas(site));
     off_thread(move || {
         content
             .map(|content| codec::decode(&canvas, &content))

@@ -4,7 +4,7 @@ use scribe_document::page::{Page, Site, delta};
 use scribe_domain::{ImageKey, Revision, RevisionCause, UserId};
 use sqlx::{PgExecutor, PgPool};
 
-use super::{canvas, codec, off_thread};
+use super::{codec, off_thread};
 use crate::{Error, Result, Timestamp, images::Image};
 
 pub struct Entry {
@@ -77,7 +77,7 @@ pub async fn page_at(
         image.key.image.0,
         revision.0
     );
-    let (steps, canvas) = (steps.fetch_all(db).await?, canvas(site, image));
+    let (steps, canvas) = (steps.fetch_all(db).await?, image.canvas(site));
     off_thread(move || {
         let Some((whole, deltas)) = steps.split_first() else {
             return Ok(None);

@@ -21,7 +21,10 @@ pub async fn reindex(store: &Store, site: &Site) -> Result<u64> {
             continue;
         };
         let mut tx = store.transaction(row.workspace_id).await?;
-        let Some(current) = super::lock(&mut tx, site, &image).await? else {
+        sqlx::query!("SELECT FROM pages WHERE image_id = $1 FOR UPDATE", after.0)
+            .execute(&mut *tx)
+            .await?;
+        let Some(current) = super::get(&mut *tx, site, &image).await? else {
             continue;
         };
         let freed = sqlx::query_scalar!(

@@ -2,9 +2,10 @@
 
 use scribe_document::page::{Granularity, Page, Site};
 use scribe_domain::{ContextId, Revision, RunId, Usage};
+use scribe_rules::Baseline;
 use sqlx::PgExecutor;
 
-use super::{canvas, codec, off_thread};
+use super::{codec, off_thread};
 use crate::{Result, Timestamp, Transaction, images::Image};
 
 pub struct Run {
@@ -21,15 +22,14 @@ pub struct Run {
 }
 
 /// Adds a baseline and makes it the current one. Call it after writing the revision that it belongs to.
-pub async fn record(
-    tx: &mut Transaction,
-    image: &Image,
-    id: RunId,
-    baseline: &Page,
-    context: Option<ContextId>,
-    provider: &str,
-    model: &str,
-) -> Result<()> {
+pub(crate) async fn record(tx: &mut Transaction, image: &Image, baseline: &Baseline) -> Result<()> {
+    let Baseline {
+        run: id,
+        page: baseline,
+        context,
+        provider,
+        model,
+    } = baseline;
     let pages = [baseline.clone(), baseline.only(Granularity::Line)];
     let [content, lines] =
         off_thread(move || pages.map(|page| codec::compress(&page.to_stored()))).await;
@@ -80,7 +80,7 @@ pub async fn get(
     let Some(row) = row.fetch_optional(db).await? else {
         return Ok(None);
     };
-    let canvas = canvas(site, image);
+    let canvas = image.canvas(site);
     Ok(Some(Run {
         id: row.id.into(),
         context: row.context_id.map(ContextId),

@@ -3,34 +3,32 @@
 use std::sync::Arc;
 
 use scribe_document::page::{IndexChanges, IndexLine, Page, delta};
-use scribe_domain::{Author, ImageKey, Revision, RevisionCause, Usage};
-
+use scribe_domain::{ImageKey, Revision, Usage};
+use scribe_rules::{NewRevision, Standing};
 use uuid::Uuid;
 
-use super::{Current, codec, off_thread};
-use crate::{Error, Result, Timestamp, Transaction, images::Image};
+use super::codec;
+use crate::{Result, Timestamp, Transaction};
 
 /// Every so many revisions history keeps a whole page, which bounds the deltas that reading one applies.
 const WHOLE_EVERY: i64 = 64;
 
+/// A revision as it is stored.
+#[derive(Clone, Default)]
+pub(crate) struct StoredBytes {
+    pub plain: Arc<Vec<u8>>,
+    pub compressed_size: usize,
+}
+
 /// Everything that a revision needs the CPU for, done before any lock is taken.
-pub struct NextRevision {
-    image: ImageKey,
-    revision: Revision,
+pub(crate) struct EncodedRevision {
+    pub bytes: StoredBytes,
     content: Vec<u8>,
     previous: Vec<u8>,
     previous_is_whole: bool,
-    index: IndexChanges,
-    replaced_bytes: usize,
-    stored: Arc<Vec<u8>>,
-    /// The distance from the current baseline, when a person made this revision.
-    pub correction_distance: Option<i32>,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub struct Written {
-    pub revision: Revision,
-    pub updated_at: Timestamp,
+    removals: Vec<Uuid>,
+    rows: IndexRows,
+    replaced_size: usize,
 }
 
 /// Lines as the columns that `unnest` takes.
@@ -70,97 +68,50 @@ impl IndexRows {
     }
 }
 
-impl Current {
+impl EncodedRevision {
     /// Blocks for as long as it takes to compress the page.
-    pub fn prepare(&self, page: &Page) -> Result<NextRevision> {
-        let stored = page.to_stored();
-        let step =
-            (self.revision.0 % WHOLE_EVERY != 0).then(|| delta::between(&stored, &self.stored));
-        Ok(NextRevision {
-            image: self.image,
-            revision: self.revision.next(),
-            content: codec::compress(&stored)?,
-            previous: codec::compress(step.as_ref().unwrap_or(&self.stored))?,
-            previous_is_whole: step.is_none(),
-            index: page.index_changes(Some(&self.page)),
-            replaced_bytes: self.compressed_bytes,
-            stored: stored.into(),
-            correction_distance: None,
+    pub fn new(new: &NewRevision, old: &Page, old_bytes: &StoredBytes) -> Result<Self> {
+        let plain = new.page.to_stored();
+        let previous_is_whole =
+            new.number != Revision::FIRST && (new.number.0 - 1) % WHOLE_EVERY == 0;
+        let previous = match new.number {
+            Revision::FIRST => Vec::new(),
+            _ if previous_is_whole => codec::compress(&old_bytes.plain)?,
+            _ => codec::compress(&delta::between(&plain, &old_bytes.plain))?,
+        };
+        let (content, IndexChanges { upserts, removals }) =
+            (codec::compress(&plain)?, new.page.index_changes(Some(old)));
+        Ok(Self {
+            bytes: StoredBytes {
+                plain: plain.into(),
+                compressed_size: content.len(),
+            },
+            content,
+            previous,
+            previous_is_whole,
+            removals: removals.into_iter().map(|key| key.0).collect(),
+            rows: upserts.into(),
+            replaced_size: old_bytes.compressed_size,
         })
     }
 }
 
-impl NextRevision {
-    /// What reading the page would give once this is committed, `page` being the one that it was prepared from.
-    pub fn as_current(&self, page: Page) -> Current {
-        let (image, revision, stored) = (self.image, self.revision, self.stored.clone());
-        Current {
-            page,
-            revision,
-            updated_at: chrono::Utc::now(),
-            image,
-            stored,
-            compressed_bytes: self.content.len(),
-        }
-    }
-}
-
-/// Gives a new image its first revision.
-pub async fn create(
+/// Compares and swaps, and answers the time. `None` means that the page is no longer at `version`, and nothing was
+/// written.
+pub(crate) async fn commit(
     tx: &mut Transaction,
-    image: &Image,
-    page: &Page,
-    author: &Author,
-) -> Result<Written> {
-    let (image, page) = (image.key, page.clone());
-    let (content, index) =
-        off_thread(move || (codec::compress(&page.to_stored()), page.index_changes(None))).await;
-    sqlx::query!(
-        "INSERT INTO pages (workspace_id, item_id, image_id, revision, content) VALUES ($1, $2, $3, 0, '')",
-        image.workspace.0,
-        image.item.0,
-        image.image.0
-    )
-    .execute(&mut **tx)
-    .await?;
-    let first = NextRevision {
-        image,
-        revision: Revision::FIRST,
-        content: content?,
-        previous: Vec::new(),
-        previous_is_whole: false,
-        index,
-        replaced_bytes: 0,
-        stored: Arc::default(),
-        correction_distance: None,
-    };
-    commit(tx, first, RevisionCause::Ingest, Some(author))
-        .await?
-        .ok_or(Error::Corrupt("page"))
-}
-
-/// Compares and swaps. `None` means that another revision came first, or the page is gone; nothing was written.
-pub async fn commit(
-    tx: &mut Transaction,
-    next: NextRevision,
-    cause: RevisionCause,
-    author: Option<&Author>,
-) -> Result<Option<Written>> {
-    let IndexChanges { upserts, removals } = next.index;
-    let removals: Vec<_> = removals.into_iter().map(|key| key.0).collect();
-    let rows = IndexRows::from(upserts);
+    image: ImageKey,
+    version: i64,
+    standing: &Standing,
+    new: &NewRevision,
+    next: &EncodedRevision,
+) -> Result<Option<Timestamp>> {
+    let (rows, author) = (&next.rows, new.author.as_ref());
     let row = sqlx::query!(
         r#"WITH page AS (
                UPDATE pages SET revision = $4, content = $5, updated_at = now(), indexed = false,
-                                corrected = $6 IN ('save', 'restore') OR corrected AND $6 <> 'reprocess',
-                                state = CASE
-                                    WHEN $6 = 'blank' THEN 'blank'
-                                    WHEN $6 = 'reprocess' OR $6 = 'ingest' AND $12::uuid[] <> '{}' THEN 'machine_draft'
-                                    WHEN $6 = 'job' AND state IN ('untranscribed', 'blank') THEN 'machine_draft'
-                                    WHEN $6 IN ('save', 'restore') AND state <> 'needs_review' THEN 'in_progress'
-                                    WHEN state = 'approved' THEN 'needs_review'
-                                    ELSE state END
-               WHERE (workspace_id, item_id, image_id) = ($1, $2, $3) AND revision = $4::bigint - 1
+                                version = version + 1, state = $18, origin = $19, corrected = $20, worked_on = $21, ocr_sha256 = $22
+               WHERE (workspace_id, item_id, image_id) = ($1, $2, $3) AND version = $17
                RETURNING updated_at
            ), history AS (
                INSERT INTO page_revisions (workspace_id, item_id, image_id, revision, cause, user_id, author_name,
@@ -183,33 +134,35 @@ pub async fn commit(
                   (SELECT coalesce(sum(octet_length(text)), 0) FROM page_lines
                    WHERE (workspace_id, item_id, image_id) = ($1, $2, $3) AND key = ANY($11 || $12)) AS "unindexed!"
            FROM page"#,
-        next.image.workspace.0,
-        next.image.item.0,
-        next.image.image.0,
-        next.revision.0,
+        image.workspace.0,
+        image.item.0,
+        image.image.0,
+        new.number.0,
         next.content,
-        cause.as_str(),
+        new.cause.as_str(),
         author.map(|author| author.user_id.0),
         author.map(|author| author.name.as_str()),
         next.previous,
         next.previous_is_whole,
-        &removals,
+        &next.removals,
         &rows.keys,
         &rows.texts,
         &rows.nexts as _,
         &rows.bounds,
-        next.correction_distance
+        new.correction.map(|it| it.distance as i32),
+        version,
+        standing.state.as_str(),
+        standing.origin.as_str(),
+        standing.corrected,
+        standing.worked_on,
+        standing.ocr_sha256
     );
     let Some(row) = row.fetch_optional(&mut **tx).await? else {
         return Ok(None);
     };
+    let written = (next.content.len() + next.previous.len()) as i64 + rows.bytes();
     tx.charge(Usage::database_bytes(
-        (next.content.len() + next.previous.len()) as i64 + rows.bytes()
-            - next.replaced_bytes as i64
-            - row.unindexed,
+        written - next.replaced_size as i64 - row.unindexed,
     ));
-    Ok(Some(Written {
-        revision: next.revision,
-        updated_at: row.updated_at,
-    }))
+    Ok(Some(row.updated_at))
 }

@@ -73,6 +73,25 @@ pub async fn look_again(
     Ok(name)
 }
 
+/// Promises to bring the mirror up to date for these images and their item's manifest. Call it once, after the writes.
+pub(crate) async fn mirror_images(
+    tx: &mut Transaction,
+    item: ItemId,
+    images: &[ImageId],
+) -> Result<()> {
+    if images.is_empty() {
+        return Ok(());
+    }
+    mirror_subjects(
+        tx,
+        images
+            .iter()
+            .map(|&image| Subject::Image(image))
+            .chain([Subject::Item(item)]),
+    )
+    .await
+}
+
 /// For a change that shows in an item's manifests, such as its name or the order of its pages.
 pub async fn mirror_item(tx: &mut Transaction, item: ItemId) -> Result<()> {
     let published = sqlx::query_scalar!(
@@ -81,7 +100,7 @@ pub async fn mirror_item(tx: &mut Transaction, item: ItemId) -> Result<()> {
         item.0
     );
     let published = published.fetch_all(&mut **tx).await?;
-    super::mirror_images(tx, item, &published).await
+    mirror_images(tx, item, &published).await
 }
 
 pub async fn workspaces_with_images(db: impl PgExecutor<'_>) -> Result<Vec<WorkspaceId>> {

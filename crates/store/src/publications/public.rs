@@ -1,15 +1,31 @@
 //! What strangers may read. They name no workspace, so every read goes through the view `published_images`.
 
+use scribe_document::page::{Page, Site};
 use scribe_domain::{
     CollectionPath, ImageId, ItemId, ItemRecord, Revision, UploadName, WorkspaceId,
 };
 use sqlx::PgExecutor;
 
-use super::{Snapshot, Subject};
+use super::mirror::Subject;
 use crate::{
     Result, Timestamp,
     images::{Image, image_from_row},
 };
+
+/// A published page, still compressed, with its image as the public sees it.
+pub struct Snapshot {
+    pub image: Image,
+    pub revision: Revision,
+    pub published_at: Timestamp,
+    pub(super) content: Vec<u8>,
+}
+
+impl Snapshot {
+    /// CPU-bound.
+    pub fn page(&self, site: &Site) -> Result<Page> {
+        crate::pages::decode(&self.image.canvas(site), &self.content)
+    }
+}
 
 /// Differs whenever the public resources of a subject do, and never returns to an earlier value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -61,10 +77,10 @@ pub async fn version(db: impl PgExecutor<'_>, subject: Subject) -> Result<Option
 /// The published images of an item, in order.
 pub async fn images(db: impl PgExecutor<'_>, item: ItemId) -> Result<Vec<Image>> {
     let rows = sqlx::query!(
-        "SELECT m.id, m.workspace_id, m.item_id, m.position, m.label, m.canvas_uri, m.width, m.height, m.upload_name,
-                m.remote_url, m.given_label, m.turn, m.canvas_turn, m.master,
-                m.description
-         FROM published_images v JOIN item_images m ON m.id = v.image_id WHERE v.item_id = $1 ORDER BY m.position",
+        r#"SELECT m.id, m.workspace_id, m.item_id, m.position, v.label AS "label!", m.canvas_uri, v.width AS "width!",
+                  v.height AS "height!", v.upload_name AS "upload_name: UploadName", v.remote_url, m.given_label,
+                  v.turn AS "turn!", v.canvas_turn AS "canvas_turn!", m.master, m.description
+           FROM published_images v JOIN item_images m ON m.id = v.image_id WHERE v.item_id = $1 ORDER BY m.position"#,
         item.0
     );
     Ok(rows.map(|row| image_from_row!(row)).fetch_all(db).await?)
@@ -72,9 +88,10 @@ pub async fn images(db: impl PgExecutor<'_>, item: ItemId) -> Result<Vec<Image>>
 
 pub async fn snapshot(db: impl PgExecutor<'_>, image: ImageId) -> Result<Option<Snapshot>> {
     let row = sqlx::query!(
-        r#"SELECT m.id, m.workspace_id, m.item_id, m.position, m.label, m.canvas_uri, m.width, m.height, m.upload_name,
-                  m.remote_url, m.given_label, m.turn, m.canvas_turn, m.master,
-                  m.description, b.revision AS "revision: Revision", b.published_at, b.content
+        r#"SELECT m.id, m.workspace_id, m.item_id, m.position, v.label AS "label!", m.canvas_uri, v.width AS "width!",
+                  v.height AS "height!", v.upload_name AS "upload_name: UploadName", v.remote_url, m.given_label,
+                  v.turn AS "turn!", v.canvas_turn AS "canvas_turn!", m.master, m.description,
+                  b.revision AS "revision: Revision", b.published_at, b.content
            FROM published_images v JOIN item_images m ON m.id = v.image_id JOIN publications b ON b.image_id = m.id
            WHERE v.image_id = $1"#,
         image.0
@@ -128,12 +145,13 @@ pub async fn in_collection(
         .await?)
 }
 
-/// The upload that has taken the place of this one.
+/// The upload that has taken the place of this one: in public, if its page is published.
 pub async fn successor(db: impl PgExecutor<'_>, name: &UploadName) -> Result<Option<UploadName>> {
     let now = sqlx::query_scalar!(
-        "SELECT m.upload_name FROM retired_files r
-         JOIN item_images m ON (m.workspace_id, m.item_id, m.id) = (r.workspace_id, r.item_id, r.image_id)
-         WHERE r.name = $1",
+        r#"SELECT coalesce(b.upload_name, m.upload_name) AS "name: UploadName" FROM retired_files r
+           JOIN item_images m ON (m.workspace_id, m.item_id, m.id) = (r.workspace_id, r.item_id, r.image_id)
+           LEFT JOIN publications b ON (b.workspace_id, b.item_id, b.image_id) = (m.workspace_id, m.item_id, m.id)
+           WHERE r.name = $1"#,
         name.as_str()
     );
     Ok(now.fetch_optional(db).await?.flatten())
@@ -144,11 +162,12 @@ pub async fn grant(db: impl PgExecutor<'_>, name: &UploadName) -> Result<Option<
     let grant = sqlx::query_as!(
         Grant,
         r#"SELECT m.workspace_id AS workspace, m.id AS image,
-                  EXISTS (SELECT FROM published_images WHERE image_id = m.id) AS "published!"
+                  EXISTS (SELECT FROM published_images WHERE image_id = m.id AND upload_name = $1) AS "published!"
            FROM item_images m
            JOIN items i ON (i.workspace_id, i.id) = (m.workspace_id, m.item_id)
-           JOIN uploads u ON (u.workspace_id, u.name) = (m.workspace_id, m.upload_name)
-           WHERE m.upload_name = $1"#,
+           JOIN uploads u ON (u.workspace_id, u.name) = (m.workspace_id, $1)
+           WHERE m.id = coalesce((SELECT id FROM item_images WHERE upload_name = $1),
+                                 (SELECT image_id FROM publications WHERE upload_name = $1))"#,
         name.as_str()
     );
     Ok(grant.fetch_optional(db).await?)

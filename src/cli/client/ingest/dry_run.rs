@@ -12,6 +12,7 @@ use super::{
     Ingest,
     earlier::{self, Earlier, Held},
     plan::Plan,
+    texts,
 };
 use crate::cli::client::{
     api::Api,
@@ -43,6 +44,7 @@ pub async fn run(options: &Ingest, api: &Api, console: &Console, plan: Plan) -> 
             || vec![Held::New; pages.len()],
             |item| earlier::compare(item, &pages),
         );
+        texts::update(options, api, console, &pages, &held).await?;
         let bar = console.count_bar("Decoding", pages.len());
         let checks = stream::iter(pages.iter().zip(&held)).map(async |(page, held)| {
             let stored = match (held, held.refusal()) {

@@ -11,6 +11,8 @@ use crate::cli::client::{api::Api, console::Console, files::Measured, items, upl
 pub struct Earlier {
     /// The ids of the items that came from each of this run's folders, oldest first.
     by_folder: HashMap<String, Vec<String>>,
+    /// Those that were made of named files, by their names.
+    by_name: HashMap<String, Vec<String>>,
     /// Items from any other folder, which may have been renamed or moved since.
     others: Vec<Other>,
 }
@@ -57,8 +59,11 @@ impl Earlier {
             Err(error) if error.code == Code::PermissionDenied => Vec::new(),
             items => items?,
         };
-        for item in items.into_iter().filter(|item| !item.folder.is_empty()) {
+        for item in items {
             match earlier.by_folder.get_mut(&item.folder) {
+                _ if item.folder.is_empty() => {
+                    earlier.by_name.entry(item.name).or_default().push(item.id)
+                }
                 Some(ids) => ids.push(item.id),
                 None => earlier.others.push(Other {
                     id: item.id,
@@ -77,6 +82,9 @@ impl Earlier {
         target: &Target,
         pages: &[Measured<'_>],
     ) -> anyhow::Result<Option<v1::Item>> {
+        if target.folder.is_empty() {
+            return self.with_other_text(api, target, pages).await;
+        }
         let mut same_names = None;
         for id in self.by_folder.get(&target.folder).into_iter().flatten() {
             let item = api.item(id).await?;
@@ -117,6 +125,36 @@ impl Earlier {
             }
         }
         Ok(same_names)
+    }
+
+    /// Named files find their earlier batch by its id, which changes with their OCR files. They must not be added twice
+    /// for that.
+    async fn with_other_text(
+        &self,
+        api: &Api,
+        target: &Target,
+        pages: &[Measured<'_>],
+    ) -> anyhow::Result<Option<v1::Item>> {
+        if pages.iter().all(|page| page.files.ocr.is_none()) {
+            return Ok(None);
+        }
+        let named = self
+            .by_name
+            .get(&target.name)
+            .map_or(&[][..], Vec::as_slice);
+        for id in target.item_id.as_ref().map_or(named, std::slice::from_ref) {
+            let item = api.item(id).await?;
+            let is_meant = target.item_id.is_some() || item.collection == target.collection;
+            if is_meant
+                && pages
+                    .iter()
+                    .zip(compare(&item, pages))
+                    .any(|(page, held)| held.with_other_text(page).is_some())
+            {
+                return Ok(Some(item));
+            }
+        }
+        Ok(None)
     }
 }
 
@@ -186,6 +224,18 @@ impl Held<'_> {
         match self {
             Self::Page(image) | Self::Changed(image) => Some(image),
             Self::Retired | Self::New => None,
+        }
+    }
+
+    /// The page of this file, if it was last given another OCR file than the one beside it now, or none.
+    pub fn with_other_text(&self, file: &Measured<'_>) -> Option<&v1::ItemImage> {
+        match self {
+            Self::Page(image)
+                if file.files.ocr.is_some() && image.ocr_sha256 != file.ocr_digest =>
+            {
+                Some(image)
+            }
+            _ => None,
         }
     }
 

@@ -1,12 +1,13 @@
 //! Sends the local files of a plan, and of a folder that was ingested before only those that are new.
 
-use scribe_domain::limits::BATCH_FILES;
+use scribe_domain::limits::{BATCH_FILES, OCR_FILE_BYTES};
 use scribe_proto::{rpc, v1};
 
 use super::{
     Ingested, Run,
     earlier::{self, Earlier, Held},
     plan::Plan,
+    texts,
 };
 use crate::cli::client::{
     console::counted,
@@ -29,7 +30,17 @@ impl Run<'_> {
                 .item(self.api, self.console, target, &measured)
                 .await?
             {
-                Some(item) => add_new(&uploader, target, &item, &measured).await?,
+                Some(item) => {
+                    texts::update(
+                        self.options,
+                        self.api,
+                        self.console,
+                        &measured,
+                        &earlier::compare(&item, &measured),
+                    )
+                    .await?;
+                    add_new(&uploader, target, &item, &measured).await?
+                }
                 None => uploader.upload(target, &measured).await?,
             };
             self.report(target, pages, uploaded)?;
@@ -134,7 +145,7 @@ async fn add_new<'a>(
                 held[next..].iter().find_map(Held::image),
             );
             attached.extend(match following {
-                Some(following) => insert(uploader, &existing, following, fresh).await?,
+                Some(following) => insert(uploader, following, fresh).await?,
                 None => uploader.upload(&existing, fresh).await?.pages,
             });
             next += new.max(1);
@@ -149,36 +160,24 @@ async fn add_new<'a>(
 /// One at a time, so that a run which is cut off leaves them in order.
 async fn insert<'a>(
     uploader: &Uploader<'_>,
-    item: &Target,
     following: &v1::ItemImage,
     pages: &[Measured<'a>],
 ) -> anyhow::Result<Vec<Attached<'a>>> {
     let mut attached = Vec::new();
     for page in pages {
         let (files, before_image_id) = (page.files, following.id);
-        // Only a batch carries an OCR file, and a batch appends.
-        if files.ocr.is_some() {
-            for page in uploader
-                .upload(item, std::slice::from_ref(page))
-                .await?
-                .pages
-            {
-                let request = v1::MovePageRequest {
-                    item_image_id: page.image_id,
-                    before_image_id,
-                };
-                uploader.api.call(rpc::MovePage, request).await?;
-                attached.push(page);
-            }
-            continue;
-        }
         let inserted = async {
             let Contents {
                 filename,
                 bytes: image_data,
                 master,
             } = page.contents(uploader.copier.as_ref()).await?;
+            let ocr = match &files.ocr {
+                Some(ocr) => files::read(ocr, OCR_FILE_BYTES).await?,
+                None => Default::default(),
+            };
             let mut request = v1::InsertPageRequest {
+                ocr,
                 item_id: following.item_id.clone(),
                 before_image_id,
                 context_id: uploader.context_id,
@@ -188,14 +187,14 @@ async fn insert<'a>(
                 idempotency_key: String::new(),
             };
             request.idempotency_key = fingerprint(&request, "");
-            anyhow::Ok(
-                uploader
-                    .api
-                    .import(rpc::InsertPage, request)
-                    .await?
-                    .image
-                    .unwrap_or_default(),
-            )
+            let answer = uploader.api.import(rpc::InsertPage, request).await?;
+            for warning in &answer.warnings {
+                uploader.console.note(format_args!(
+                    "warning: {}: {warning}",
+                    files.image.display()
+                ));
+            }
+            anyhow::Ok(answer.image.unwrap_or_default())
         };
         match inserted.await {
             Ok(image) => attached.push(Attached {

@@ -145,6 +145,7 @@ impl Run<'_> {
                 .call(
                     rpc::RenameItem,
                     v1::RenameItemRequest {
+                        expected_version: 0,
                         item_id: response.item_id.clone(),
                         name,
                     },

@@ -6,6 +6,7 @@ mod folders;
 mod links;
 mod plan;
 mod sidecars;
+mod texts;
 
 use std::{ffi::OsString, path::PathBuf};
 
@@ -62,6 +63,12 @@ pub struct Ingest {
     #[arg(long)]
     ignore_existing_ocr: bool,
 
+    /// Give pages that are there already the text of OCR files that have changed, as a new revision
+    #[arg(long, conflicts_with = "ignore_existing_ocr")]
+    update_text: bool,
+    /// Also the pages that someone has worked on in Scribe since. Their history keeps the text
+    #[arg(long, requires = "update_text")]
+    replace_edits: bool,
     /// Import a manifest without the Canvases that have no usable image, instead of refusing it
     #[arg(long)]
     skip_unusable_canvases: bool,

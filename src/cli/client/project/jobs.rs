@@ -104,18 +104,17 @@ impl Jobs {
             } => {
                 let (selection, context_id) =
                     (selection.resolve(&api).await?, context.resolve(&api).await?);
-                let page_token = String::new();
-                reprocess(
-                    &api,
-                    v1::ReprocessPagesRequest {
-                        selection,
-                        context_id,
-                        include_edited,
-                        dry_run,
-                        page_token,
-                    },
-                )
-                .await?
+                let (page_token, idempotency_key) =
+                    (String::new(), uuid::Uuid::new_v4().to_string());
+                let request = v1::ReprocessPagesRequest {
+                    selection,
+                    context_id,
+                    include_edited,
+                    dry_run,
+                    page_token,
+                    idempotency_key,
+                };
+                reprocess(&api, request).await?
             }
             Action::Compare {
                 selection,
@@ -188,31 +187,72 @@ async fn status(api: &Api, selection: Option<v1::Selection>) -> anyhow::Result<R
     Ok((lines.join("\n"), json))
 }
 
+/// Counts of pages.
+#[derive(Default, serde::Serialize)]
+struct Queued {
+    queued: u32,
+    skipped_edited: u32,
+    skipped_imported: u32,
+    skipped_withheld: u32,
+}
+
+impl Queued {
+    fn add(&mut self, [queued, edited, imported, withheld]: [u32; 4]) {
+        self.queued += queued;
+        self.skipped_edited += edited;
+        self.skipped_imported += imported;
+        self.skipped_withheld += withheld;
+    }
+
+    fn report(self, mut text: String) -> Report {
+        let reasons = [
+            (
+                self.skipped_imported,
+                "with imported text that may be people's work; reprocess such a page by itself, in the editor",
+            ),
+            (
+                self.skipped_withheld,
+                "withheld, which only an in-house model may read",
+            ),
+        ];
+        for (pages, why) in reasons.into_iter().filter(|&(pages, _)| pages > 0) {
+            text += &format!("\nSkipped {} {why}", counted(pages as usize, "page"));
+        }
+        (text, json!(self))
+    }
+}
+
 async fn retry(api: &Api, mut request: v1::RetryJobsRequest) -> anyhow::Result<Report> {
-    let (mut queued, mut skipped) = (0, 0);
+    let mut sum = Queued::default();
     loop {
         let part = api.call(rpc::RetryJobs, request.clone()).await?;
-        skipped += part.skipped_edited as usize;
-        (queued, request.page_token) = (queued + part.queued as usize, part.next_page_token);
+        sum.add([
+            part.queued,
+            part.skipped_edited,
+            part.skipped_imported,
+            part.skipped_withheld,
+        ]);
+        request.page_token = part.next_page_token;
         if request.page_token.is_empty() {
-            let said = format!(
-                "Queued {}; left {} alone",
-                counted(queued, "job"),
-                counted(skipped, "edited page")
+            let (jobs, edited) = (
+                counted(sum.queued as usize, "job"),
+                counted(sum.skipped_edited as usize, "edited page"),
             );
-            return Ok((said, json!({ "queued": queued, "skipped_edited": skipped })));
+            return Ok(sum.report(format!("Queued {jobs}; left {edited} alone")));
         }
     }
 }
 
 async fn reprocess(api: &Api, mut request: v1::ReprocessPagesRequest) -> anyhow::Result<Report> {
-    let (mut queued, mut skipped) = (0, 0);
+    let mut sum = Queued::default();
     loop {
         let part = api.call(rpc::ReprocessPages, request.clone()).await?;
-        (queued, skipped) = (
-            queued + part.queued as usize,
-            skipped + part.skipped_edited as usize,
-        );
+        sum.add([
+            part.queued,
+            part.skipped_edited,
+            part.skipped_imported,
+            part.skipped_withheld,
+        ]);
         request.page_token = part.next_page_token;
         if request.page_token.is_empty() {
             let verb = if request.dry_run {
@@ -220,12 +260,11 @@ async fn reprocess(api: &Api, mut request: v1::ReprocessPagesRequest) -> anyhow:
             } else {
                 "Queued"
             };
-            let text = format!(
-                "{verb} {}; {} skipped",
-                counted(queued, "page"),
-                counted(skipped, "edited page")
+            let (pages, edited) = (
+                counted(sum.queued as usize, "page"),
+                counted(sum.skipped_edited as usize, "edited page"),
             );
-            return Ok((text, json!({ "queued": queued, "skipped_edited": skipped })));
+            return Ok(sum.report(format!("{verb} {pages}; {edited} skipped")));
         }
     }
 }

@@ -189,7 +189,7 @@ impl Action {
                     filename,
                     image_data,
                     master,
-                    idempotency_key: String::new(),
+                    ..Default::default()
                 };
                 request.idempotency_key = fingerprint(&request, &item.updated_at);
                 api.import(rpc::InsertPage, request).await?;

@@ -27,6 +27,7 @@ import { TextDifference } from "../TextDifference";
 
 const CAUSES: Record<string, string> = {
   ingest: "Imported",
+  import: "Updated from a file",
   job: "Transcribed by a model",
   save: "Edited",
   restore: "Restored",

@@ -13,7 +13,7 @@ interface ModelDialogProps {
   /** Reprocessing finds the lines again. Otherwise the lines stay as they are. */
   reprocessing: boolean;
   contextName?: string;
-  /** Whether anyone has saved the page, if only to correct its layout. */
+  /** Whether people may have worked on the page, if only on its layout or before its import. */
   corrected: boolean;
   onClose: () => void;
 }

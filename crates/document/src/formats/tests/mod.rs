@@ -2,6 +2,7 @@ mod alto;
 mod hocr;
 mod limits;
 mod page_xml;
+mod provenance;
 mod round_trip;
 
 use scribe_domain::limits::DEFAULT_ANNOTATIONS;

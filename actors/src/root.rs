@@ -1,0 +1,102 @@
+//! The shape of the tree, and its start and stop.
+
+use std::time::Duration;
+
+use ractor::{Actor, ActorCell, SpawnErr};
+
+use crate::{
+    Actors, Services,
+    cleanup::{Removals, Sweeper},
+    events::Webhooks,
+    indexer::Indexer,
+    ingest::Splitter,
+    jobs::Claimer,
+    outbox::Dispatcher,
+    publishing::Mirror,
+    tree::{Child, EntityParent, Supervisor},
+};
+
+/// A running tree.
+pub struct Tree {
+    actors: Actors,
+    root: ActorCell,
+}
+
+impl Tree {
+    pub async fn start(services: Services) -> Result<Self, SpawnErr> {
+        Self::with(services, |actors| {
+            let outboxes = Supervisor::of([
+                Child::new("mirror", Dispatcher::<Mirror>::default(), actors.clone()),
+                Child::new(
+                    "webhooks",
+                    Dispatcher::<Webhooks>::default(),
+                    actors.clone(),
+                ),
+            ]);
+            let cleanup = Supervisor::of([
+                Child::new(
+                    "removals",
+                    Dispatcher::<Removals>::default(),
+                    actors.clone(),
+                ),
+                Child::new("sweeper", Sweeper, actors.clone()),
+            ]);
+            vec![
+                Child::new("jobs", Claimer, actors.clone()),
+                Child::new(
+                    "splitter",
+                    Dispatcher::<Splitter>::default(),
+                    actors.clone(),
+                ),
+                Child::new("indexer", Indexer, actors.clone()),
+                Child::new("outboxes", outboxes, ()),
+                Child::new("cleanup", cleanup, ()),
+            ]
+        })
+        .await
+    }
+
+    /// For an operator's command: it takes commands, and leaves the queues to the servers.
+    pub async fn without_queues(services: Services) -> Result<Self, SpawnErr> {
+        Self::with(services, |_| Vec::new()).await
+    }
+
+    async fn with(
+        services: Services,
+        queues: impl FnOnce(&Actors) -> Vec<Child>,
+    ) -> Result<Self, SpawnErr> {
+        let workspaces = EntityParent::default();
+        let actors = Actors::new(services, workspaces.clone());
+        let children = [Child::new("workspaces", workspaces, ())]
+            .into_iter()
+            .chain(queues(&actors));
+        let (root, _) = Actor::spawn(None, Supervisor::of(children), ()).await?;
+        Ok(Self {
+            actors,
+            root: root.get_cell(),
+        })
+    }
+
+    pub fn actors(&self) -> &Actors {
+        &self.actors
+    }
+
+    /// Resolves when the root has spent its restart budget.
+    pub async fn failed(&self) {
+        let _ = self.root.wait(None).await;
+    }
+
+    /// Takes no new work, lets commits finish, and hands leases back. What is not done within `patience` expires.
+    pub async fn stop(self, patience: Duration) {
+        let tasks = &self.actors.shutdown.tasks;
+        self.actors.draining().cancel();
+        tasks.close();
+        if tokio::time::timeout(patience, tasks.wait()).await.is_err() {
+            tracing::warn!(
+                tasks = tasks.len(),
+                "stopping with work unfinished; its leases will expire"
+            );
+        }
+        let _ = self.root.kill_and_wait(None).await;
+    }
+}

@@ -1,0 +1,148 @@
+//! One reader of a workspace's event outbox for all of this replica's streams.
+//!
+//! The reader keeps the newest events in a window of bounded size. A stream holds only its cursor: it takes what is
+//! next from the window, or from the database while it is behind that. So nothing is ever queued for a slow client.
+
+mod cloud_event;
+
+use std::{collections::VecDeque, sync::Arc};
+
+pub use cloud_event::Frame;
+use scribe_domain::{Cursor, EventType, WorkspaceId, limits::MIB};
+use scribe_store::events;
+use tokio::sync::watch;
+
+use crate::{
+    Error, Result, Services,
+    tree::{Entity, Reply, Scope},
+};
+
+const WINDOW_BYTES: usize = 2 * MIB;
+
+/// Every event after `start`, up to and including `head`. Cursors have no gaps.
+pub(crate) struct Window {
+    pub start: Cursor,
+    pub head: Cursor,
+    pub frames: VecDeque<Arc<Frame>>,
+    bytes: usize,
+}
+
+impl Window {
+    fn after(start: Cursor) -> Self {
+        Self {
+            start,
+            head: start,
+            frames: VecDeque::new(),
+            bytes: 0,
+        }
+    }
+
+    fn push(&mut self, frame: Arc<Frame>) {
+        // A deletion has taken the text out of earlier events, so those must be read afresh.
+        if frame.kind == EventType::ItemDeleted || frame.cursor.0 != self.head.0 + 1 {
+            *self = Self::after(Cursor(frame.cursor.0 - 1));
+        }
+        while self.bytes + frame.json.len() > WINDOW_BYTES
+            && let Some(oldest) = self.frames.pop_front()
+        {
+            (self.start, self.bytes) = (oldest.cursor, self.bytes - oldest.json.len());
+        }
+        (self.head, self.bytes) = (frame.cursor, self.bytes + frame.json.len());
+        self.frames.push_back(frame);
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct EventTail {
+    /// There while the reader runs. It has a receiver for each stream.
+    window: Option<watch::Sender<Window>>,
+}
+
+pub(crate) enum Message {
+    Follow {
+        head: Cursor,
+        reply: Reply<watch::Receiver<Window>>,
+    },
+    ReaderEnded,
+}
+
+impl Entity for EventTail {
+    type Key = WorkspaceId;
+    type Message = Message;
+
+    const MAILBOX: usize = 256;
+
+    fn handle(&mut self, message: Message, scope: &Scope<Self>) {
+        let read = |window: &watch::Sender<Window>| {
+            scope.spawn(
+                read(scope.services.clone(), scope.key, window.clone()),
+                |_| Message::ReaderEnded,
+            );
+        };
+        match (message, &self.window) {
+            (Message::Follow { head, reply }, None) => {
+                let (window, receiver) = watch::channel(Window::after(head));
+                read(self.window.insert(window));
+                reply.send(Ok(receiver));
+            }
+            (Message::Follow { reply, .. }, Some(window)) => {
+                let has_room =
+                    window.receiver_count() < scope.services.settings.events.max_workspace_streams;
+                reply.send(if has_room {
+                    Ok(window.subscribe())
+                } else {
+                    Err(Error::TooManyStreams)
+                });
+            }
+            // A stream came just as the reader saw the last one go.
+            (Message::ReaderEnded, Some(window))
+                if !window.is_closed() && !scope.services.draining().is_cancelled() =>
+            {
+                read(window)
+            }
+            (Message::ReaderEnded, _) => self.window = None,
+        }
+    }
+}
+
+async fn read(services: Arc<Services>, workspace: WorkspaceId, window: watch::Sender<Window>) {
+    let mut hints = services.store.wakeups().events.subscribe();
+    let follow = async {
+        loop {
+            // The read below covers every hint so far.
+            hints = hints.resubscribe();
+            let head = window.borrow().head;
+            match frames(&services, workspace, head, Cursor(i64::MAX)).await {
+                Ok(frames) if !frames.is_empty() => {
+                    window.send_modify(|window| {
+                        frames.into_iter().for_each(|frame| window.push(frame))
+                    });
+                    continue;
+                }
+                Ok(_) => {}
+                Err(error) => tracing::warn!(%error, "events could not be read"),
+            }
+            let hinted =
+                async { while hints.recv().await.is_ok_and(|changed| changed != workspace) {} };
+            let _ = tokio::time::timeout(services.settings.events.poll, hinted).await;
+        }
+    };
+    tokio::select! {
+        () = follow => {}
+        () = window.closed() => {}
+        () = services.draining().cancelled() => {}
+    }
+}
+
+pub(crate) async fn frames(
+    services: &Services,
+    workspace: WorkspaceId,
+    after: Cursor,
+    until: Cursor,
+) -> Result<Vec<Arc<Frame>>> {
+    let events = events::between(services.store.pool(), workspace, after, until).await?;
+    Ok(events
+        .into_iter()
+        .map(|event| Arc::new(Frame::new(&services.site, event)))
+        .collect())
+}

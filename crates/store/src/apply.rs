@@ -1,0 +1,305 @@
+//! The one write that changes pages. It applies what the rules decided, if the facts are still as they were read.
+
+use scribe_document::page::Site;
+use scribe_domain::{ImageId, ItemId, JobId, JobStatus};
+use scribe_rules::{Effect, Effects, PageCommand, Refusal, Requester, decide};
+
+use crate::{
+    Error, Limit, Result, Timestamp, Transaction,
+    contexts::checkpoints,
+    deletion,
+    facts::StoredPage,
+    fixes, items,
+    jobs::{self, attempts},
+    pages::{
+        ground_truth, runs,
+        write::{self, EncodedRevision},
+    },
+    publications, review, withholdings,
+};
+
+/// A decision, with the page that it was made on.
+pub struct Decided {
+    page: StoredPage,
+    effects: Effects,
+    revision: Option<EncodedRevision>,
+    written_at: Option<Timestamp>,
+    started: Option<JobId>,
+}
+
+/// After anything but `Done`, the caller must roll back.
+#[must_use]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Applied {
+    Done,
+    /// Read the facts, and decide again.
+    FactsChanged,
+    /// That of the job's attempt, or of the staged file.
+    LeaseLost,
+    /// The page that another was to go before.
+    NoSuchPlace,
+}
+
+impl Decided {
+    /// With the page's text, it blocks for as long as it takes to parse and compress that.
+    pub fn new(
+        page: StoredPage,
+        by: &Requester,
+        command: &PageCommand,
+    ) -> Result<Result<Self, Refusal>> {
+        let effects = match decide(&page.facts, by, command) {
+            Ok(effects) => effects,
+            Err(refusal) => return Ok(Err(refusal)),
+        };
+        let revision = match (effects.revision(), &page.facts.text) {
+            (Some(new), Some(old)) => Some(EncodedRevision::new(new, &old.page, &page.bytes)?),
+            (Some(_), None) => return Err(Error::Corrupt("page")),
+            (None, _) => None,
+        };
+        Ok(Ok(Self {
+            page,
+            effects,
+            revision,
+            written_at: None,
+            started: None,
+        }))
+    }
+
+    pub fn before(&self) -> &StoredPage {
+        &self.page
+    }
+
+    pub fn effects(&self) -> &Effects {
+        &self.effects
+    }
+
+    pub fn changes_nothing(&self) -> bool {
+        self.effects.change_nothing_of(&self.page.facts)
+    }
+
+    /// The page once this has been applied and committed. `None` if it is gone.
+    pub fn after(&self) -> Option<StoredPage> {
+        Some(StoredPage {
+            facts: self
+                .effects
+                .applied_to(&self.page.facts, self.started.unwrap_or(JobId(0)))?,
+            version: self.page.version + i64::from(!self.changes_nothing()),
+            updated_at: self.written_at.unwrap_or(self.page.updated_at),
+            bytes: self
+                .revision
+                .as_ref()
+                .map_or(&self.page.bytes, |new| &new.bytes)
+                .clone(),
+        })
+    }
+
+    pub fn started_job(&self) -> Option<JobId> {
+        self.started
+    }
+
+    /// The quota that it must stay within.
+    pub fn limit(&self) -> Limit {
+        let is_new_work = |effect: &Effect| {
+            matches!(
+                effect,
+                Effect::StartJob(_)
+                    | Effect::ResumeJob { .. }
+                    | Effect::Baseline(_)
+                    | Effect::File(_)
+            )
+        };
+        if self.effects.others().iter().any(is_new_work) {
+            Limit::Admission
+        } else {
+            Limit::Correction
+        }
+    }
+
+    fn image(&self) -> ImageId {
+        self.page.facts.image.key.image
+    }
+}
+
+/// Applies decisions about pages of one item.
+pub async fn apply(
+    tx: &mut Transaction,
+    site: &Site,
+    item: ItemId,
+    decisions: &mut [Decided],
+) -> Result<Applied> {
+    let mut decisions: Vec<_> = decisions
+        .iter_mut()
+        .filter(|it| !it.changes_nothing())
+        .collect();
+    if !lock_item(tx, item, &decisions).await?
+        || !swap_pages(tx, item, &mut decisions).await?
+        || !stop_jobs(tx, &decisions).await?
+    {
+        return Ok(Applied::FactsChanged);
+    }
+    let pages_with = |wanted: fn(&Effect) -> bool| -> Vec<_> {
+        decisions
+            .iter()
+            .filter(|it| it.effects.others().iter().any(wanted))
+            .map(|it| it.image())
+            .collect()
+    };
+    let (published, withdrawn) = (
+        pages_with(|it| matches!(it, Effect::Publish)),
+        pages_with(|it| matches!(it, Effect::Withdraw)),
+    );
+    for decided in decisions {
+        let applied = apply_others(tx, decided).await?;
+        if applied != Applied::Done {
+            return Ok(applied);
+        }
+    }
+    publications::publish(tx, site, item, &published).await?;
+    publications::withdraw(tx, item, &withdrawn).await?;
+    Ok(Applied::Done)
+}
+
+fn all_effects<'a>(decisions: &'a [&mut Decided]) -> impl Iterator<Item = &'a Effect> {
+    decisions
+        .iter()
+        .flat_map(|decided| decided.effects.others())
+}
+
+/// Whatever the public or the item's other pages may notice locks the item, and gives it a new version.
+async fn lock_item(tx: &mut Transaction, item: ItemId, decisions: &[&mut Decided]) -> Result<bool> {
+    use Effect::*;
+    if all_effects(decisions).any(|effect| matches!(effect, Remove)) {
+        deletion::lock_item(tx, item).await
+    } else if all_effects(decisions).any(|it| {
+        matches!(
+            it,
+            Withholding(_) | Publish | Withdraw | Place(_) | Label(_) | Frame(_)
+        )
+    }) {
+        items::lock_as_changed(tx, item).await
+    } else {
+        Ok(true)
+    }
+}
+
+/// The fence. It writes each page's standing, and its revision if it has one.
+async fn swap_pages(
+    tx: &mut Transaction,
+    item: ItemId,
+    decisions: &mut [&mut Decided],
+) -> Result<bool> {
+    let mut unrevised = Vec::new();
+    for decided in decisions {
+        let (page, standing) = (&decided.page, decided.effects.standing());
+        if let (Some(new), Some(encoded)) = (decided.effects.revision(), &decided.revision) {
+            decided.written_at = write::commit(
+                tx,
+                page.facts.image.key,
+                page.version,
+                standing,
+                new,
+                encoded,
+            )
+            .await?;
+            if decided.written_at.is_none() {
+                return Ok(false);
+            }
+        } else {
+            unrevised.push(serde_json::json!({
+                "id": decided.image(), "version": page.version, "state": standing.state, "origin": standing.origin,
+                "corrected": standing.corrected, "worked_on": standing.worked_on, "ocr_sha256": standing.ocr_sha256,
+            }));
+        }
+    }
+    if unrevised.is_empty() {
+        return Ok(true);
+    }
+    let count = unrevised.len() as u64;
+    let swapped = sqlx::query!(
+        "UPDATE pages p SET version = p.version + 1, state = new.state, origin = new.origin, corrected = new.corrected,
+             worked_on = new.worked_on, ocr_sha256 = new.ocr_sha256
+         FROM jsonb_to_recordset($3) AS new (
+             id bigint, version bigint, state text, origin text, corrected boolean, worked_on boolean, ocr_sha256 text)
+         WHERE (p.workspace_id, p.item_id, p.image_id, p.version) = ($1, $2, new.id, new.version)",
+        tx.workspace().0, item.0, serde_json::Value::Array(unrevised)
+    );
+    Ok(swapped.execute(&mut **tx).await?.rows_affected() == count)
+}
+
+/// A job can end without touching its page, so that it is still active is a fence of its own.
+async fn stop_jobs(tx: &mut Transaction, decisions: &[&mut Decided]) -> Result<bool> {
+    for status in [JobStatus::Superseded, JobStatus::Canceled] {
+        let stopped = |effect: &Effect| match *effect {
+            Effect::StopJob(job, asked) if asked == status => Some(job),
+            _ => None,
+        };
+        let ids: Vec<_> = all_effects(decisions).filter_map(stopped).collect();
+        if !ids.is_empty() && jobs::stop(tx, &ids, status).await? < ids.len() {
+            return Ok(false);
+        }
+    }
+    Ok(true)
+}
+
+async fn apply_others(tx: &mut Transaction, decided: &mut Decided) -> Result<Applied> {
+    let facts = &decided.page.facts;
+    let (mut image, key) = (&facts.image, facts.image.key);
+    let shown_in_public = Vec::from_iter(facts.published.map(|_| key.image));
+    for effect in decided.effects.others() {
+        match effect {
+            Effect::Baseline(baseline) => runs::record(tx, image, baseline).await?,
+            Effect::Review {
+                state,
+                note,
+                author,
+            } => review::record(tx, key, *state, note, author).await?,
+            Effect::GroundTruth { marked } => ground_truth::set(tx, key, *marked).await?,
+            Effect::Withholding(cause) => {
+                withholdings::set_for_page(tx, key, cause.as_ref()).await?
+            }
+            Effect::StartJob(job) => decided.started = Some(jobs::enqueue(tx, image, job).await?),
+            &Effect::ResumeJob {
+                job,
+                attempts,
+                input_revision,
+            } => jobs::resume(tx, key, job, attempts, input_revision).await?,
+            Effect::EndAttempt(claim, ending) => {
+                if !attempts::end(tx, claim, *ending).await? {
+                    return Ok(Applied::LeaseLost);
+                }
+                checkpoints::clear(tx, key).await?;
+            }
+            Effect::KeepPublishedImage => publications::keep_image(tx, key).await?,
+            Effect::Place(place) => {
+                if !fixes::place(tx, key, *place).await? {
+                    return Ok(Applied::NoSuchPlace);
+                }
+                publications::mirror_item(tx, key.item).await?;
+            }
+            Effect::Label(label) => {
+                fixes::relabel(tx, key, label.as_deref()).await?;
+                publications::mirror_images(tx, key.item, &shown_in_public).await?;
+            }
+            Effect::Frame(new) => {
+                image = new;
+                fixes::set_frame(tx, new).await?;
+                // They were measured on the old frame.
+                checkpoints::clear(tx, key).await?;
+                publications::mirror_images(tx, key.item, &shown_in_public).await?;
+            }
+            Effect::File(new) => {
+                if !fixes::set_file(tx, new).await? {
+                    return Ok(Applied::LeaseLost);
+                }
+            }
+            Effect::Remove => {
+                deletion::delete_page(tx, key).await?;
+                publications::mirror_item(tx, key.item).await?;
+            }
+            Effect::Emit(event) => tx.emit(event.clone()),
+            // For all the pages at once.
+            Effect::StopJob(..) | Effect::Publish | Effect::Withdraw => {}
+        }
+    }
+    Ok(Applied::Done)
+}

@@ -1,0 +1,135 @@
+//! Publishing and withdrawing pages. The caller has locked them, and their item.
+
+use scribe_document::page::{Page, Site};
+use scribe_domain::{
+    Event, EventType, ImageId, ImageKey, ItemId, Revision, UploadName, Usage,
+    limits::MAX_ANNOTATIONS,
+};
+use serde_json::json;
+
+use super::{mirror::mirror_images, public::Snapshot};
+use crate::{
+    Error, Result, Transaction, images::image_from_row, ledger::ROW_BYTES, pages::off_thread,
+    timestamp, uploads,
+};
+
+/// How many pages of an item are in memory at once while it is published.
+const PAGES_AT_ONCE: usize = 32;
+
+/// Makes the newest revision of these pages the public one.
+pub(crate) async fn publish(
+    tx: &mut Transaction,
+    site: &Site,
+    item: ItemId,
+    pages: &[ImageId],
+) -> Result<()> {
+    for some in pages.chunks(PAGES_AT_ONCE) {
+        let (snapshots, site) = (copy(tx, item, some).await?, site.clone());
+        let events = off_thread(move || {
+            snapshots
+                .iter()
+                .map(|it| validate(it, &site))
+                .collect::<Result<Vec<_>>>()
+        });
+        events.await?.into_iter().for_each(|event| tx.emit(event));
+    }
+    mirror_images(tx, item, pages).await
+}
+
+async fn copy(tx: &mut Transaction, item: ItemId, pages: &[ImageId]) -> Result<Vec<Snapshot>> {
+    remove(tx, item, pages).await?;
+    let rows = sqlx::query!(
+        r#"WITH b AS (
+               INSERT INTO publications (image_id, workspace_id, item_id, revision, content)
+               SELECT image_id, workspace_id, item_id, revision, content FROM pages
+               WHERE workspace_id = $1 AND item_id = $2 AND image_id = ANY ($3) RETURNING *)
+           SELECT m.id, m.workspace_id, m.item_id, m.position, m.label, m.canvas_uri, m.width, m.height, m.upload_name,
+                  m.remote_url, m.given_label, m.turn, m.canvas_turn, m.master,
+                  m.description, b.revision AS "revision!: Revision", b.published_at AS "published_at!",
+                  b.content AS "content!"
+           FROM b JOIN item_images m ON (m.workspace_id, m.item_id, m.id) = (b.workspace_id, b.item_id, b.image_id)
+           ORDER BY m.position"#,
+        tx.workspace().0,
+        item.0,
+        pages as _
+    );
+    let snapshots = rows.map(|row| Snapshot {
+        revision: row.revision,
+        published_at: row.published_at,
+        content: row.content,
+        image: image_from_row!(row),
+    });
+    let snapshots = snapshots.fetch_all(&mut **tx).await?;
+    tx.charge(Usage::database_bytes(
+        snapshots
+            .iter()
+            .map(|it| ROW_BYTES + it.content.len() as i64)
+            .sum(),
+    ));
+    Ok(snapshots)
+}
+
+/// Reads the bytes that the public will get as strictly as a client's, and gives the event that announces them.
+fn validate(snapshot: &Snapshot, site: &Site) -> Result<Event> {
+    // A limit that was lowered since the page was saved is no reason to keep it private.
+    let page = snapshot.page(&site.clone().with_max_annotations(MAX_ANNOTATIONS))?;
+    let position = snapshot.image.position;
+    Page::empty(page.canvas())
+        .revise(&page.to_json())
+        .map_err(|cause| Error::Unpublishable { position, cause })?;
+    let data = json!({
+        "annotationCount": page.annotation_count(),
+        "publishedRevision": snapshot.revision,
+        "publishedAt": timestamp(snapshot.published_at),
+    });
+    Ok(Event::image(
+        EventType::Published,
+        snapshot.image.key,
+        snapshot.revision,
+        data,
+    ))
+}
+
+/// Sets the page's present image aside for the public, unless an earlier one has been.
+pub(crate) async fn keep_image(tx: &mut Transaction, image: ImageKey) -> Result<()> {
+    sqlx::query!(
+        "UPDATE publications b SET upload_name = m.upload_name, remote_url = m.remote_url, label = m.label, width = m.width,
+             height = m.height, turn = m.turn, canvas_turn = m.canvas_turn
+         FROM item_images m
+         WHERE (b.workspace_id, b.item_id, b.image_id) = ($1, $2, $3) AND m.id = b.image_id AND b.width IS NULL",
+        image.workspace.0, image.item.0, image.image.0
+    )
+    .execute(&mut **tx)
+    .await?;
+    Ok(())
+}
+
+pub(crate) async fn withdraw(tx: &mut Transaction, item: ItemId, pages: &[ImageId]) -> Result<()> {
+    if pages.is_empty() {
+        return Ok(());
+    }
+    let removed = remove(tx, item, pages).await?;
+    mirror_images(tx, item, &removed).await
+}
+
+/// Also promises the removal of the images that were kept only for them. Answers which pages were public.
+async fn remove(tx: &mut Transaction, item: ItemId, pages: &[ImageId]) -> Result<Vec<ImageId>> {
+    let rows = sqlx::query!(
+        r#"DELETE FROM publications WHERE workspace_id = $1 AND item_id = $2 AND image_id = ANY ($3)
+           RETURNING image_id, upload_name AS "kept: UploadName", octet_length(content) AS "bytes!""#,
+        tx.workspace().0,
+        item.0,
+        pages as _
+    );
+    let rows = rows.fetch_all(&mut **tx).await?;
+    tx.charge(-Usage::database_bytes(
+        rows.iter()
+            .map(|row| ROW_BYTES + i64::from(row.bytes))
+            .sum(),
+    ));
+    let kept: Vec<_> = rows.iter().filter_map(|row| row.kept.clone()).collect();
+    if !kept.is_empty() {
+        uploads::discard(tx, &kept).await?;
+    }
+    Ok(rows.into_iter().map(|row| row.image_id).collect())
+}

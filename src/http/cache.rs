@@ -1,0 +1,116 @@
+//! The one cache of what is served. Whatever was used longest ago makes room, of whichever kind it is.
+
+use std::{
+    any::Any,
+    sync::Arc,
+    time::{Duration, Instant},
+};
+
+use moka::{Expiry, policy::EvictionPolicy};
+use scribe_document::presentation::{CollectionId, Resource};
+use scribe_domain::UploadName;
+use scribe_store::publications::{Subject, Version};
+
+use crate::error::{ApiError, Reply};
+
+/// What an entry costs beside its value.
+const ENTRY_BYTES: usize = 512;
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub enum Key {
+    /// With the count of this replica's public changes, so that one of those shows at once.
+    Version(Subject, u64),
+    /// These have no version, and so live as briefly as one.
+    Collection(CollectionId, u64),
+    Body(Resource, Version),
+    SearchableText(Resource, Version),
+    /// With the name of the preview's file.
+    TurnedPreview(UploadName, String),
+}
+
+#[derive(Clone)]
+struct Entry {
+    value: Arc<dyn Any + Send + Sync>,
+    bytes: u32,
+}
+
+struct Lifetimes;
+
+impl Expiry<Key, Entry> for Lifetimes {
+    fn expire_after_create(&self, key: &Key, _: &Entry, _: Instant) -> Option<Duration> {
+        match key {
+            Key::Version(..) | Key::Collection(..) => Some(Duration::from_secs(1)),
+            Key::SearchableText(..) | Key::TurnedPreview(..) => Some(Duration::from_secs(600)),
+            Key::Body(..) => None,
+        }
+    }
+}
+
+#[derive(Clone)]
+pub struct Cache(moka::future::Cache<Key, Entry>);
+
+impl Cache {
+    pub fn of_size(bytes: usize) -> Self {
+        let cache = moka::future::Cache::builder()
+            .max_capacity(bytes as u64)
+            .weigher(|_, entry: &Entry| entry.bytes);
+        Self(
+            cache
+                .eviction_policy(EvictionPolicy::lru())
+                .expire_after(Lifetimes)
+                .build(),
+        )
+    }
+
+    /// Readers who miss together share one `load`. Each kind of key has one type of value.
+    pub async fn get_or_load<T: Clone + Send + Sync + 'static>(
+        &self,
+        key: Key,
+        bytes: impl FnOnce(&T) -> usize,
+        load: impl Future<Output = Reply<T>>,
+    ) -> Reply<T> {
+        let entry = async {
+            let value = load.await?;
+            Ok::<_, ApiError>(Entry {
+                bytes: (ENTRY_BYTES + bytes(&value)).try_into().unwrap_or(u32::MAX),
+                value: Arc::new(value),
+            })
+        };
+        let entry = self
+            .0
+            .try_get_with(key, entry)
+            .await
+            .map_err(Arc::unwrap_or_clone)?;
+        entry
+            .value
+            .downcast_ref()
+            .cloned()
+            .ok_or_else(ApiError::internal)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use scribe_domain::ImageId;
+
+    use super::*;
+
+    #[tokio::test]
+    async fn all_kinds_together_stay_within_the_budget() {
+        let cache = Cache::of_size(10_000);
+        for number in 0..20 {
+            let version = Key::Version(Subject::Image(ImageId(number)), 0);
+            cache
+                .get_or_load(version, |_| 0, async { Ok(()) })
+                .await
+                .unwrap();
+            let preview = Key::TurnedPreview(UploadName::generate("0", "png"), String::new());
+            cache
+                .get_or_load(preview, Vec::len, async { Ok(vec![0_u8; 3000]) })
+                .await
+                .unwrap();
+        }
+        cache.0.run_pending_tasks().await;
+        assert!((3000..=10_000).contains(&cache.0.weighted_size()));
+    }
+}

@@ -1,0 +1,800 @@
+//! Random commands go through the API, and each result must be the one that the pure rules give.
+
+use std::collections::{HashMap, HashSet};
+
+use axum::response::IntoResponse;
+use rand::{RngExt, SeedableRng, rngs::StdRng};
+use scribe_document::{
+    formats,
+    geometry::{Rotation, Size},
+    page::{Page, Reading, Site},
+};
+use scribe_domain::{
+    Author, ContextSnapshot, ImageKey, InHouseModels, JobId, JobStatus, LeaseToken, PageState,
+    Revision, RunId, UploadName, UserId,
+};
+use scribe_proto::{Client, Code, ConnectError, rpc, v1 as pb};
+use scribe_rules::*;
+use scribe_store::{
+    facts::{self, Detail},
+    pages::history,
+};
+
+use crate::{
+    harness::{
+        Uploaded,
+        fixtures::{blank, page_xml},
+    },
+    models::vendor::{Deployment, says},
+    project::all,
+};
+
+const STEPS: usize = 250;
+const STATUSES: [&str; 5] = ["", "NEW", "NEW", "IN_PROGRESS", "FINAL"];
+
+#[tokio::test]
+async fn the_service_does_what_the_rules_decide() {
+    let seeds = std::env::var("MODEL_SEED").map_or(vec![1, 2], |seed| vec![seed.parse().unwrap()]);
+    let mut seen = HashSet::new();
+    for seed in seeds {
+        let mut run = Run::start(seed).await;
+        for step in 0..STEPS {
+            run.step(&format!("step {step} of MODEL_SEED={seed}"), &mut seen)
+                .await;
+        }
+        run.deployment.app.assert_consistent().await;
+    }
+    // Every page arrives before the first step.
+    seen.insert(format!("{:?}", PageCommandKind::Arrive));
+    let kinds = <PageCommandKind as strum::VariantArray>::VARIANTS
+        .iter()
+        .map(|kind| format!("{kind:?}"));
+    assert_eq!(
+        kinds
+            .filter(|kind| !seen.contains(kind))
+            .collect::<Vec<_>>(),
+        [""; 0],
+        "these never changed a page"
+    );
+}
+
+struct Run {
+    deployment: Deployment,
+    /// One who may approve, and one who may not.
+    people: [Client; 2],
+    item: String,
+    pages: Vec<ImageKey>,
+    site: Site,
+    /// For an outside model.
+    order: JobOrder,
+    random: StdRng,
+}
+
+/// What was sent, and what came back.
+struct Sent {
+    by: Requester,
+    command: PageCommand,
+    to_all: bool,
+    answer: Result<(), ConnectError>,
+}
+
+impl Run {
+    async fn start(seed: u64) -> Self {
+        let deployment = Deployment::start(2, &[("queues.poll", "20ms")]).await;
+        let app = &deployment.app;
+        app.hold_jobs().await;
+        let first = deployment.upload(deployment.context).await;
+        let context: sqlx::types::Json<ContextSnapshot> =
+            sqlx::query_scalar("SELECT context FROM jobs")
+                .fetch_one(&app.db)
+                .await
+                .unwrap();
+        Self {
+            people: [
+                app.client.clone(),
+                app.member(scribe_domain::Role::Transcriber).await.client,
+            ],
+            pages: vec![key(&first)],
+            item: first.item,
+            site: Site::new(app.url()),
+            order: JobOrder {
+                context: context.0,
+                in_house: false,
+                max_attempts: 5,
+            },
+            random: StdRng::seed_from_u64(seed),
+            deployment,
+        }
+    }
+
+    async fn facts(&self) -> Vec<Option<PageFacts>> {
+        let (in_house, mut all) = (InHouseModels::default(), Vec::new());
+        for &page in &self.pages {
+            let deployment = facts::Deployment {
+                site: &self.site,
+                in_house: &in_house,
+            };
+            let stored =
+                facts::of_page(&self.deployment.app.db, deployment, page, Detail::WithText)
+                    .await
+                    .unwrap();
+            all.push(stored.map(|page| page.facts().clone()));
+        }
+        all
+    }
+
+    async fn step(&mut self, name: &str, seen: &mut HashSet<String>) {
+        while self.pages.len() < 3 {
+            self.insert().await;
+        }
+        let mut before: Vec<_> = self.facts().await.into_iter().flatten().collect();
+        let target = self.random.random_range(0..before.len());
+        let Some(Sent {
+            by,
+            command,
+            to_all,
+            answer,
+        }) = self.send(&before[target]).await
+        else {
+            return;
+        };
+        let name = format!(
+            "{name}, {:?} for page {target}",
+            PageCommandKind::from(&command)
+        );
+        if let PageCommand::WithholdWithItem = command {
+            before
+                .iter_mut()
+                .for_each(|page| page.item_is_withheld = true);
+        }
+
+        let (mut predicted, mut refusal) = (Vec::new(), None);
+        for (index, facts) in before.iter().enumerate() {
+            // Cancelling many jobs chooses them in SQL, and must come to the same.
+            let own = facts
+                .job
+                .as_ref()
+                .filter(|_| to_all && matches!(command, PageCommand::CancelJob(_)))
+                .map(|job| PageCommand::CancelJob(job.id));
+            predicted.push(
+                match (to_all || index == target)
+                    .then(|| decide(facts, &by, own.as_ref().unwrap_or(&command)))
+                {
+                    Some(Ok(effects)) => {
+                        seen.extend(
+                            (!effects.change_nothing_of(facts))
+                                .then(|| format!("{:?}", PageCommandKind::from(&command))),
+                        );
+                        effects.applied_to(facts, JobId(0))
+                    }
+                    Some(Err(cause)) if !to_all => {
+                        refusal = Some(code_of(&cause));
+                        Some(facts.clone())
+                    }
+                    _ => Some(facts.clone()),
+                },
+            );
+        }
+        assert_eq!(
+            answer.as_ref().err().map(|error| error.code),
+            refusal,
+            "{name}: {answer:?}"
+        );
+        let after = self.facts().await;
+        let [predicted_view, after_view] = [&predicted, &after]
+            .map(|pages| Vec::from_iter(pages.iter().map(|page| page.as_ref().map(view))));
+        assert_eq!(after_view, predicted_view, "{name}");
+
+        let shown = self.deployment.app.item(&self.item).await.images;
+        for facts in predicted.iter().flatten() {
+            let image = shown
+                .iter()
+                .find(|image| image.id == u64::from(facts.image.key.image))
+                .unwrap();
+            let revisions = (facts.revision.into(), facts.published.map_or(0, Into::into));
+            assert_eq!(
+                ((image.revision, image.published_revision), image.state()),
+                (revisions, state_view(facts.standing.state)),
+                "{name}"
+            );
+        }
+        self.pages = after
+            .into_iter()
+            .flatten()
+            .map(|page| page.image.key)
+            .collect();
+    }
+
+    async fn insert(&mut self) {
+        let ocr = self
+            .random
+            .random_bool(0.7)
+            .then(|| self.file())
+            .unwrap_or_default();
+        let request = pb::InsertPageRequest {
+            item_id: self.item.clone(),
+            filename: "page.png".into(),
+            image_data: blank(900, 400, "png"),
+            ocr: ocr.into(),
+            context_id: self.deployment.context,
+            idempotency_key: self.word(),
+            ..Default::default()
+        };
+        let image = self.people[0]
+            .call(rpc::InsertPage, request)
+            .await
+            .unwrap()
+            .image
+            .unwrap()
+            .id
+            .into();
+        self.pages.push(ImageKey {
+            image,
+            ..self.pages[0]
+        });
+    }
+
+    fn word(&mut self) -> String {
+        format!("word{}", self.random.random::<u32>())
+    }
+
+    fn file(&mut self) -> String {
+        page_xml(
+            STATUSES[self.random.random_range(0..STATUSES.len())],
+            &[&self.word(), "second"],
+        )
+    }
+
+    /// `None` for a step that only prepares others.
+    async fn send(&mut self, page: &PageFacts) -> Option<Sent> {
+        let (word, file, yes) = (self.word(), self.file(), self.random.random_bool(0.5));
+        let expected = if self.random.random_bool(0.05) {
+            page.revision.next()
+        } else {
+            page.revision
+        };
+        let earlier = Revision(self.random.random_range(1..=page.revision.0));
+        let state = [
+            PageState::InProgress,
+            PageState::InProgress,
+            PageState::NeedsReview,
+            PageState::Approved,
+            PageState::Blank,
+        ][self.random.random_range(0..5)];
+        let choice = self.random.random_range(0..40);
+
+        let (item_image_id, expected_revision) =
+            (u64::from(page.image.key.image), u64::from(expected));
+        let (app, client, context_id, order) = (
+            &self.deployment.app,
+            &self.people[0],
+            self.deployment.context,
+            self.order.clone(),
+        );
+        let (item_id, text) = (self.item.clone(), &page.text.as_ref().unwrap().page);
+        let (mut by, mut to_all) = (person(true), false);
+        macro_rules! call {
+            ($rpc:ident, $request:expr) => {
+                client.call(rpc::$rpc, $request).await.map(drop)
+            };
+        }
+        let (command, answer) = match choice {
+            0..=2 => {
+                let line = text
+                    .lines()
+                    .into_iter()
+                    .map(|line| line.text)
+                    .find(|line| yes && !line.is_empty());
+                let draft_json = line.map_or(text.to_json(), |line| {
+                    text.to_json()
+                        .replacen(&format!("\"{line}\""), &format!("\"{word}\""), 1)
+                });
+                let request = pb::SaveAnnotationPageRequest {
+                    item_image_id,
+                    expected_revision,
+                    annotation_page_json: draft_json.clone(),
+                };
+                (
+                    PageCommand::Save {
+                        expected,
+                        draft_json,
+                    },
+                    call!(SaveAnnotationPage, request),
+                )
+            }
+            3 => {
+                let request = pb::RestorePageRevisionRequest {
+                    item_image_id,
+                    expected_revision,
+                    revision: earlier.into(),
+                };
+                (
+                    PageCommand::Restore {
+                        expected,
+                        earlier: self.page_at(page, earlier).await,
+                    },
+                    call!(RestorePageRevision, request),
+                )
+            }
+            4..=6 => {
+                let mut read = formats::read(file.as_bytes(), 99).unwrap();
+                let (page, sha256) = (
+                    read.single_page().unwrap(),
+                    Some(crate::harness::fixtures::sha256(file.as_bytes())),
+                );
+                let text = ImportedText {
+                    page,
+                    image: None,
+                    provenance: read.provenance,
+                    format: "page",
+                    sha256,
+                    run: RunId::generate(),
+                };
+                let request = pb::UpdatePageTextRequest {
+                    item_image_id,
+                    expected_revision,
+                    ocr: file.into(),
+                    replace_edits: yes,
+                    dry_run: false,
+                };
+                (
+                    PageCommand::UpdateText {
+                        expected,
+                        text,
+                        replace_edits: yes,
+                    },
+                    call!(UpdatePageText, request),
+                )
+            }
+            7..=9 => {
+                by = person(yes);
+                let request = pb::SetPageStateRequest {
+                    item_image_id,
+                    expected_revision,
+                    state: state_view(state).into(),
+                    note: String::new(),
+                };
+                let answer = self.people[usize::from(!yes)]
+                    .call(rpc::SetPageState, request)
+                    .await
+                    .map(drop);
+                (
+                    PageCommand::SetState {
+                        expected,
+                        state,
+                        note: String::new(),
+                    },
+                    answer,
+                )
+            }
+            10 => {
+                let request = pb::MarkGroundTruthRequest {
+                    item_image_id,
+                    expected_revision,
+                    marked: yes,
+                };
+                (
+                    PageCommand::MarkGroundTruth {
+                        expected,
+                        marked: yes,
+                    },
+                    call!(MarkGroundTruth, request),
+                )
+            }
+            11 | 12 => (
+                PageCommand::Transcribe(order),
+                call!(
+                    CreateTranscriptionJob,
+                    pb::CreateTranscriptionJobRequest {
+                        item_image_id,
+                        context_id
+                    }
+                ),
+            ),
+            13 | 14 => {
+                let lines = FoundLines {
+                    baseline: baseline(self.found(page)),
+                    checkpoint: None,
+                    state_seen: page.standing.state,
+                };
+                let request = pb::ReprocessItemImageRequest {
+                    item_image_id,
+                    context_id,
+                    expected_revision,
+                };
+                (
+                    PageCommand::Reprocess {
+                        expected,
+                        lines,
+                        order,
+                    },
+                    call!(ReprocessItemImage, request),
+                )
+            }
+            15 | 16 => {
+                (by, to_all) = (
+                    Requester::Bulk(if yes {
+                        Mandate::Edited
+                    } else {
+                        Mandate::Drafts
+                    }),
+                    true,
+                );
+                (
+                    PageCommand::ReadAgain(order),
+                    call!(ReprocessPages, self.deployment.reprocessing(yes)),
+                )
+            }
+            17 | 18 => {
+                (by, to_all) = (Requester::Bulk(Mandate::Drafts), true);
+                let request = pb::RetryJobsRequest {
+                    selection: all(),
+                    ..Default::default()
+                };
+                (
+                    PageCommand::Retry(HashMap::from([(order.context.id, order)])),
+                    call!(RetryJobs, request),
+                )
+            }
+            19 | 20 => {
+                (by, to_all) = (Requester::Bulk(Mandate::Drafts), true);
+                app.admin_retry().await;
+                (PageCommand::Resume { attempts: 5 }, Ok(()))
+            }
+            21 => {
+                let job = page.job.as_ref()?.id;
+                to_all = yes;
+                let answer = match to_all {
+                    true => call!(CancelJobs, pb::CancelJobsRequest { selection: all() }),
+                    false => call!(
+                        CancelTranscriptionJob,
+                        pb::CancelTranscriptionJobRequest { job_id: job.into() }
+                    ),
+                };
+                (PageCommand::CancelJob(job), answer)
+            }
+            22..=28 => {
+                let (job, fails) = (
+                    page.active_job()?,
+                    choice > 25 || page.is_withheld || page.item_is_withheld,
+                );
+                let refusal = || http::StatusCode::UNAUTHORIZED.into_response();
+                let answer = word.clone();
+                self.deployment
+                    .answer(move |_| if fails { refusal() } else { says(&answer) });
+                app.sql(&format!(
+                    "UPDATE jobs SET run_at = now() WHERE id = {}",
+                    job.id
+                ))
+                .await;
+                let status = app.finished(job.id.into()).await.status();
+                if fails {
+                    return None;
+                }
+                assert_ne!(status, pb::TranscriptionJobStatus::Failed);
+                by = Requester::Job(Box::new(claim(page, job)));
+                (
+                    PageCommand::CommitJob(self.result(page, job, &word).await),
+                    Ok(()),
+                )
+            }
+            29 => (
+                PageCommand::Publish { expected },
+                call!(
+                    PublishItemImageEdits,
+                    pb::PublishItemImageEditsRequest {
+                        item_image_id,
+                        expected_revision
+                    }
+                ),
+            ),
+            30 | 31 => {
+                to_all = true;
+                let request = pb::PublishPagesRequest {
+                    selection: all(),
+                    approved_only: yes,
+                    page_token: String::new(),
+                };
+                (
+                    PageCommand::PublishWithItem {
+                        seen: HashMap::new(),
+                        approved_only: yes,
+                    },
+                    call!(PublishPages, request),
+                )
+            }
+            32 => (
+                PageCommand::Unpublish,
+                call!(
+                    UnpublishItemImage,
+                    pb::UnpublishItemImageRequest { item_image_id }
+                ),
+            ),
+            _ if page.item_is_withheld => {
+                call!(
+                    LiftWithholding,
+                    pb::LiftWithholdingRequest {
+                        item_id,
+                        item_image_id: 0
+                    }
+                )
+                .unwrap();
+                return None;
+            }
+            _ if page.is_withheld => {
+                let request = pb::LiftWithholdingRequest {
+                    item_image_id,
+                    ..Default::default()
+                };
+                (
+                    PageCommand::Withhold { reason: None },
+                    call!(LiftWithholding, request),
+                )
+            }
+            33 => {
+                let request = pb::WithholdRequest {
+                    item_image_id,
+                    reason: word.clone(),
+                    ..Default::default()
+                };
+                (
+                    PageCommand::Withhold { reason: Some(word) },
+                    call!(Withhold, request),
+                )
+            }
+            34 => {
+                to_all = true;
+                (
+                    PageCommand::WithholdWithItem,
+                    call!(
+                        Withhold,
+                        pb::WithholdRequest {
+                            item_id,
+                            item_image_id: 0,
+                            reason: word
+                        }
+                    ),
+                )
+            }
+            35 => (
+                PageCommand::Move(Place::Last),
+                call!(
+                    MovePage,
+                    pb::MovePageRequest {
+                        item_image_id,
+                        before_image_id: 0
+                    }
+                ),
+            ),
+            36 => (
+                PageCommand::Relabel(Some(word.clone())),
+                call!(
+                    RelabelPage,
+                    pb::RelabelPageRequest {
+                        item_image_id,
+                        label: word
+                    }
+                ),
+            ),
+            37 => {
+                let request = pb::TurnPageRequest {
+                    item_image_id,
+                    expected_revision,
+                    quarter_turns: 2,
+                    read_again: yes,
+                    context_id,
+                };
+                (
+                    PageCommand::Turn {
+                        expected,
+                        by: Rotation::new(2),
+                        read_again: yes.then_some(order),
+                    },
+                    call!(TurnPage, request),
+                )
+            }
+            38 => {
+                let (filename, keep_turn) = ("new.png".to_owned(), Some(yes));
+                let file = NewFile {
+                    filename: filename.clone(),
+                    source: Source::Upload(UploadName::generate("0", "png")),
+                    size: Size::new(900, 400),
+                    master: None,
+                };
+                let request = pb::ReplacePageImageRequest {
+                    item_image_id,
+                    expected_revision,
+                    filename,
+                    image_data: blank(900, 400, "png"),
+                    keep_turn,
+                    ..Default::default()
+                };
+                (
+                    PageCommand::ReplaceImage {
+                        expected,
+                        file,
+                        keep_turn,
+                    },
+                    call!(ReplacePageImage, request),
+                )
+            }
+            _ => (
+                PageCommand::Remove { expected },
+                call!(
+                    RemovePage,
+                    pb::RemovePageRequest {
+                        item_image_id,
+                        expected_revision
+                    }
+                ),
+            ),
+        };
+        Some(Sent {
+            by,
+            command,
+            to_all,
+            answer,
+        })
+    }
+
+    async fn page_at(&self, page: &PageFacts, revision: Revision) -> Page {
+        history::page_at(&self.deployment.app.db, &self.site, &page.image, revision)
+            .await
+            .unwrap()
+            .unwrap()
+    }
+
+    /// The lines that the stand-in finds on every image.
+    fn found(&self, page: &PageFacts) -> Page {
+        let layout = formats::read(page_xml("", &["a", "b"]).as_bytes(), 99)
+            .unwrap()
+            .single_page()
+            .unwrap()
+            .layout;
+        Page::from_engine(&page.image.canvas(&self.site), layout)
+            .unwrap()
+            .unread()
+    }
+
+    /// What a job has when every line reads as `word`.
+    async fn result(&self, page: &PageFacts, job: &LatestJob, word: &str) -> JobResult {
+        let input = self.page_at(page, job.input_revision).await;
+        let lines = if job.task == Task::Read {
+            input.clone()
+        } else {
+            self.found(page)
+        };
+        let asked = lines
+            .lines()
+            .into_iter()
+            .filter(|line| line.written_by != Some(scribe_document::page::Writer::Person));
+        let result = lines
+            .with_readings(asked.map(|line| {
+                (
+                    line.key,
+                    Reading {
+                        text: word.into(),
+                        ..Reading::default()
+                    },
+                )
+            }))
+            .unwrap();
+        JobResult {
+            input,
+            baseline: baseline(result.clone()),
+            result,
+            segments: Segments::default(),
+        }
+    }
+}
+
+/// All but the ids that the service makes up.
+fn view(page: &PageFacts) -> String {
+    let job = page
+        .job
+        .as_ref()
+        .map(|job| (job.status, job.task, job.mandate, job.input_revision));
+    let lines = page
+        .text
+        .as_ref()
+        .unwrap()
+        .page
+        .lines()
+        .into_iter()
+        .map(|line| (line.text, line.written_by, line.shape.bounds));
+    let PageFacts {
+        revision,
+        standing,
+        is_withheld,
+        item_is_withheld,
+        published,
+        ground_truth,
+        image,
+        ..
+    } = page;
+    let image = (
+        &image.filename,
+        &image.given_label,
+        image.turn,
+        image.canvas_turn,
+    );
+    format!(
+        "{:?}",
+        (
+            revision,
+            standing,
+            is_withheld,
+            item_is_withheld,
+            published,
+            ground_truth,
+            image,
+            job,
+            Vec::from_iter(lines)
+        )
+    )
+}
+
+fn key(page: &Uploaded) -> ImageKey {
+    ImageKey {
+        workspace: 1_u64.into(),
+        item: page.item.parse().unwrap(),
+        image: page.image.into(),
+    }
+}
+
+fn person(may_approve: bool) -> Requester {
+    Requester::Person(Person {
+        author: Author {
+            user_id: UserId(0),
+            name: String::new(),
+        },
+        may_approve,
+    })
+}
+
+fn claim(page: &PageFacts, job: &LatestJob) -> Claim {
+    let &LatestJob {
+        id,
+        task,
+        mandate,
+        input_revision,
+        status,
+        ..
+    } = job;
+    assert_eq!(status, JobStatus::Pending);
+    let (context, token) = (job.order.context.clone(), LeaseToken::generate());
+    Claim {
+        job: id,
+        image: page.image.key,
+        context,
+        task,
+        mandate,
+        needs: Vec::new(),
+        input_revision,
+        attempt: 1,
+        max_attempts: 5,
+        token,
+    }
+}
+
+fn baseline(page: Page) -> Baseline {
+    Baseline {
+        run: RunId::generate(),
+        page,
+        context: None,
+        provider: String::new(),
+        model: String::new(),
+    }
+}
+
+fn state_view(state: PageState) -> pb::PageState {
+    pb::PageState::from_str_name(&format!("PAGE_STATE_{}", state.as_str().to_uppercase())).unwrap()
+}
+
+fn code_of(refusal: &Refusal) -> Code {
+    match refusal {
+        Refusal::Stale { .. } => Code::Aborted,
+        Refusal::NotPermitted(_) => Code::PermissionDenied,
+        _ => Code::FailedPrecondition,
+    }
+}
