@@ -5,19 +5,11 @@ import { test } from "node:test";
 import { circles, type Import } from "./circles";
 import { type Read, rustImports } from "./rust";
 
-/** Circles that are still to be removed. Nothing is added here. */
-const REMAINING: string[] = [
-  "actors/src: cleanup, events, indexer, ingest, jobs, outbox, publishing, reading, tree, workspace",
-  "actors/src/ingest: batch, file",
-  "crates/store/src: database, ledger, schema, transaction",
-  "crates/store/src: images, review",
-];
-
 process.chdir(join(import.meta.dirname, "../.."));
 const read: Read = (file) =>
   existsSync(file) ? readFileSync(file, "utf8") : undefined;
 
-function assertOneWay(imports: Import[], remaining: string[]): void {
+function assertOneWay(imports: Import[]): void {
   assert.ok(imports.length > 100, "the imports were not found");
   const found = circles(imports);
   const lines = found.flatMap(({ name, examples }) => [
@@ -26,8 +18,8 @@ function assertOneWay(imports: Import[], remaining: string[]): void {
   ]);
   assert.deepEqual(
     found.map(({ name }) => name),
-    remaining,
-    `the circles are not those of REMAINING:\n${lines.join("\n")}`,
+    [],
+    `these import each other:\n${lines.join("\n")}`,
   );
 }
 
@@ -42,10 +34,7 @@ test("no sibling modules of a crate import each other", () => {
   const roots = crates.map((folder) =>
     [join(folder, "src/lib.rs"), join(folder, "src/main.rs")].find(existsSync)!,
   );
-  assertOneWay(
-    roots.flatMap((root) => rustImports(root, read)),
-    REMAINING,
-  );
+  assertOneWay(roots.flatMap((root) => rustImports(root, read)));
 });
 
 // oxlint's import/no-cycle does the same for single files.
@@ -63,7 +52,7 @@ test("no folders at the top of the web app import each other", () => {
       }),
     ),
   );
-  assertOneWay(imports, []);
+  assertOneWay(imports);
 });
 
 test("a circle is found through re-exports, globs, children and inline paths, and not in tests or text", () => {

@@ -5,13 +5,10 @@ use std::{
 
 use scribe_domain::{Quotas, WorkspaceId};
 use serde::Deserialize;
-use sqlx::{
-    ConnectOptions, Connection, PgPool,
-    postgres::{PgConnectOptions, PgPoolOptions},
-};
+use sqlx::{Connection, PgPool, postgres::PgPoolOptions};
 use tokio::sync::{broadcast, watch};
 
-use crate::{PlainTransaction, Result, Transaction, blobs::Blobs, schema::Schema};
+use crate::{PlainTransaction, Result, blobs::Blobs, connection::options, schema::Schema};
 
 /// The `[database]` settings.
 #[derive(Clone, Deserialize)]
@@ -128,14 +125,6 @@ impl Store {
             .await?)
     }
 
-    pub async fn transaction(&self, workspace: WorkspaceId) -> Result<Transaction> {
-        Ok(Transaction::new(
-            self.clone(),
-            self.begin().await?,
-            workspace,
-        ))
-    }
-
     pub async fn ping(&self) -> Result<()> {
         Ok(self.pool().acquire().await?.ping().await?)
     }
@@ -143,11 +132,4 @@ impl Store {
     pub async fn close(&self) {
         self.pool().close().await;
     }
-}
-
-pub(crate) fn options(url: &str) -> Result<PgConnectOptions> {
-    Ok(url
-        .parse::<PgConnectOptions>()?
-        .application_name("scribe")
-        .disable_statement_logging())
 }

@@ -8,11 +8,7 @@ use scribe_domain::{
 use scribe_rules::Person;
 use sqlx::{PgExecutor, types::Json};
 
-use crate::{
-    Result, Transaction, intents,
-    ledger::{self, Hold},
-    uploads,
-};
+use crate::{Result, Transaction, intents, ledger::Hold, uploads};
 
 /// How long room is kept for the pages. After that, each is admitted as it comes.
 const RESERVATION_LIFETIME: Duration = Duration::from_secs(24 * 3600);
@@ -77,8 +73,7 @@ pub async fn create(tx: &mut Transaction, new: NewDocument<'_>) -> Result<bool> 
         Duration::ZERO,
     )
     .await?;
-    ledger::reserve(
-        tx,
+    tx.reserve(
         reservation,
         Hold {
             images: new.pages.into(),

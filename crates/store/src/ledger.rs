@@ -5,7 +5,7 @@ use std::time::Duration;
 use scribe_domain::{Event, EventType, ReservationId, Usage, WorkspaceId};
 use sqlx::{PgConnection, PgExecutor, types::Json};
 
-use crate::{Result, Transaction};
+use crate::Result;
 
 /// What every row of an item or image is charged beside its payloads, for its other columns and its indexes.
 pub const ROW_BYTES: i64 = 512;
@@ -63,15 +63,15 @@ fn held(upload_bytes: i64, items: i64, images: i64) -> Usage {
     }
 }
 
-/// Makes a reservation, or gives an existing one a new size.
-pub async fn reserve(
-    tx: &mut Transaction,
+/// Answers how much more is held now.
+pub(crate) async fn reserve(
+    db: &mut PgConnection,
+    workspace: WorkspaceId,
     id: ReservationId,
     hold: Hold,
     lifetime: Duration,
-) -> Result<()> {
-    let workspace = tx.workspace();
-    let before = release(tx, workspace, id).await?;
+) -> Result<Usage> {
+    let before = release(db, workspace, id).await?;
     sqlx::query!(
         "INSERT INTO reservations (id, workspace_id, upload_bytes, items, images, expires_at)
          VALUES ($1, $2, $3, $4, $5, now() + make_interval(secs => $6))",
@@ -82,10 +82,9 @@ pub async fn reserve(
         hold.images,
         lifetime.as_secs_f64()
     )
-    .execute(&mut **tx)
+    .execute(db)
     .await?;
-    tx.charge(held(hold.upload_bytes, hold.items, hold.images) - before);
-    Ok(())
+    Ok(held(hold.upload_bytes, hold.items, hold.images) - before)
 }
 
 /// Reservations whose owner has gone quiet.

@@ -14,6 +14,7 @@ pub mod backlog;
 pub mod batches;
 pub mod blobs;
 pub mod check;
+mod connection;
 pub mod contexts;
 mod database;
 pub mod deletion;

@@ -6,11 +6,7 @@ use scribe_domain::{ImageId, ItemId, LeaseToken, OperationKind, ReservationId, W
 use serde_json::Value;
 use sqlx::PgPool;
 
-use crate::{
-    Result, Transaction,
-    leases::Leased,
-    ledger::{self, Hold},
-};
+use crate::{Result, Transaction, leases::Leased, ledger::Hold};
 
 /// A key under a lease. The quota that it holds is renewed and released with it.
 #[derive(Clone, Debug)]
@@ -86,7 +82,7 @@ pub async fn claim(
     if let Some(expired) = row.lease_token {
         tx.release(ReservationId(expired));
     }
-    ledger::reserve(tx, operation.reservation(), hold, lease).await?;
+    tx.reserve(operation.reservation(), hold, lease).await?;
     Ok(Claim::Leased)
 }
 

@@ -7,7 +7,7 @@ use sqlx::{
 };
 
 pub use crate::error::Unusable;
-use crate::{Result, database::options};
+use crate::{Result, connection::options};
 
 static MIGRATOR: Migrator = sqlx::migrate!("../../migrations");
 

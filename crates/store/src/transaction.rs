@@ -4,6 +4,7 @@
 use std::{
     ops::{Deref, DerefMut},
     sync::atomic::Ordering,
+    time::Duration,
 };
 
 use scribe_domain::{Event, ReservationId, Usage, WorkspaceId};
@@ -36,11 +37,11 @@ pub struct Transaction {
     pub(crate) changed_public: bool,
 }
 
-impl Transaction {
-    pub(crate) fn new(store: Store, inner: PlainTransaction, workspace: WorkspaceId) -> Self {
-        Self {
-            store,
-            inner,
+impl Store {
+    pub async fn transaction(&self, workspace: WorkspaceId) -> Result<Transaction> {
+        Ok(Transaction {
+            store: self.clone(),
+            inner: self.begin().await?,
             workspace,
             usage: Usage::NONE,
             events: Vec::new(),
@@ -49,9 +50,11 @@ impl Transaction {
             queued_job: false,
             queued_intent: false,
             changed_public: false,
-        }
+        })
     }
+}
 
+impl Transaction {
     pub fn workspace(&self) -> WorkspaceId {
         self.workspace
     }
@@ -64,6 +67,17 @@ impl Transaction {
     /// Writes the event, and an intent for each webhook that wants it.
     pub fn emit(&mut self, event: Event) {
         self.events.push(event);
+    }
+
+    /// Makes a reservation, or gives an existing one a new size.
+    pub(crate) async fn reserve(
+        &mut self,
+        id: ReservationId,
+        hold: ledger::Hold,
+        lifetime: Duration,
+    ) -> Result<()> {
+        self.usage += ledger::reserve(&mut self.inner, self.workspace, id, hold, lifetime).await?;
+        Ok(())
     }
 
     /// Pays for this change out of a reservation, as far as that reaches.

@@ -138,6 +138,7 @@ function Row({ webhook }: { webhook: WebhookSubscription }): ReactNode {
     eventTypes,
     pendingDeliveries,
     failedDeliveries,
+    expiredDeliveries,
     lastDeliveredAt,
   } = webhook;
   return (
@@ -153,6 +154,11 @@ function Row({ webhook }: { webhook: WebhookSubscription }): ReactNode {
         <span className="badges">
           {pendingDeliveries > 0 && (
             <span className="badge warning">{pendingDeliveries} waiting</span>
+          )}
+          {expiredDeliveries > 0 && (
+            <span className="badge danger">
+              {expiredDeliveries.toString()} expired undelivered
+            </span>
           )}
           {failedDeliveries > 0 && (
             <span className="badge danger">{failedDeliveries} failed</span>

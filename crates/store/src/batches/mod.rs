@@ -10,10 +10,7 @@ use scribe_domain::{
 };
 use sqlx::{PgExecutor, types::Json};
 
-use crate::{
-    Result, Timestamp, Transaction,
-    ledger::{self, Hold},
-};
+use crate::{Result, Timestamp, Transaction, ledger::Hold};
 
 /// How long a batch's files have their quota kept for them. After that, each is admitted as it comes.
 const RESERVATION_LIFETIME: Duration = Duration::from_secs(24 * 3600);
@@ -78,7 +75,7 @@ pub async fn create(tx: &mut Transaction, batch: NewBatch<'_>) -> Result<bool> {
         items: 0,
         images: batch.files.len() as i64,
     };
-    ledger::reserve(tx, reservation, hold, RESERVATION_LIFETIME).await?;
+    tx.reserve(reservation, hold, RESERVATION_LIFETIME).await?;
     Ok(created.rows_affected() > 0)
 }
 

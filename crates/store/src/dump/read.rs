@@ -7,7 +7,7 @@ use scribe_domain::UploadName;
 use sqlx::{AssertSqlSafe, ConnectOptions, Connection, PgConnection, raw_sql};
 
 use super::{CHUNK_BYTES, Contents, NO_TIME_LIMITS, Table, quote_all, tables};
-use crate::{Error, Result, database::options, schema, uploads::REMOVAL_LOCK};
+use crate::{Error, Result, connection::options, schema, uploads::REMOVAL_LOCK};
 
 /// While it lives, no blob's removal begins. It ends with its connection, so a backup that dies holds nothing up.
 pub struct Hold(PgConnection);
