@@ -5,7 +5,7 @@ use strum::VariantArray;
 use crate::word_enum::word_enum;
 
 word_enum! {
-    pub enum Role { Admin, Write, Create, Transcriber, Read }
+    pub enum Role { Admin, Write, Create, Reviewer, Transcriber, Read }
 }
 
 #[derive(
@@ -113,18 +113,23 @@ impl Role {
             Self::Admin => true,
             Self::Write => !name.starts_with("admin:"),
             Self::Create => name.ends_with(":read") || name == "items:create",
-            Self::Transcriber => name.ends_with(":read") || name == "annotations:write",
+            Self::Reviewer | Self::Transcriber => {
+                name.ends_with(":read") || name == "annotations:write"
+            }
             Self::Read => name.ends_with(":read"),
         })
     }
 
-    /// The role that may do only what both may. `create` and `transcriber` share nothing but reading.
+    /// The role that may do only what both may. `create` shares nothing but reading with the roles that correct.
     pub fn capped_by(self, other: Self) -> Self {
         match (self, other) {
             (Self::Admin, role)
             | (role, Self::Admin)
             | (Self::Write, role)
             | (role, Self::Write) => role,
+            (Self::Reviewer, Self::Transcriber) | (Self::Transcriber, Self::Reviewer) => {
+                Self::Transcriber
+            }
             (one, other) if one == other => one,
             _ => Self::Read,
         }

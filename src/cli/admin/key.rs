@@ -25,7 +25,7 @@ enum Action {
     Create {
         /// What the key is for
         name: String,
-        /// admin, write, create, transcriber or read
+        /// admin, write, create, reviewer, transcriber or read
         #[arg(long, default_value = "admin")]
         role: Role,
         /// A scope such as items:read or items:*; repeat it for more

@@ -29,7 +29,7 @@ enum Action {
         /// The workspace's id [default: the first workspace]
         #[arg(long, value_name = "ID")]
         workspace: Option<i64>,
-        /// admin, write, create, transcriber or read [default: write, or admin with --admin]
+        /// admin, write, create, reviewer, transcriber or read [default: write, or admin with --admin]
         #[arg(long)]
         role: Option<Role>,
     },

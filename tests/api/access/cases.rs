@@ -1,98 +1,99 @@
 //! Who may call each RPC, written apart from the policies in the protos so that each checks the other.
 
-/// The RPC, the roles that may call it by their initials, the scope that a key needs, and a request.
+/// The RPC, the roles that may call it by their initials (`v` for `reviewer`), the scope that a key needs, and a
+/// request.
 ///
 /// `session` takes the place of a scope where no key will do. `$name` stands for something of the first workspace, and
 /// a request that names any such thing must be `not_found` from another. Calls that remove things come last.
 pub const CASES: &str = r#"
-GetAuthMe                    awctr  open                 {}
-ListWorkspaces               awctr  session              {}
+GetAuthMe                    awcvtr open                 {}
+ListWorkspaces               awcvtr session              {}
 CreateWorkspace              aw     session              {"name": "x"}
 UpdateWorkspace              a      session              {"workspaceId": $workspace, "name": "Private"}
-ListWorkspaceMembers         awctr  session              {"workspaceId": $workspace}
+ListWorkspaceMembers         awcvtr session              {"workspaceId": $workspace}
 AddWorkspaceMember           a      session              {"workspaceId": $workspace, "email": "x@example.org", "role": "read"}
 UpdateWorkspaceMember        a      session              {"workspaceId": $workspace, "userId": $user, "role": "write"}
 ListAPIKeys                  a      session              {}
 CreateAPIKey                 a      session              {"name": "x", "role": "read", "scopes": ["*"]}
-ListProviderSecrets          awctr  session              {}
+ListProviderSecrets          awcvtr session              {}
 CreateProviderSecret         aw     session              {"provider": "openai", "name": "x", "apiKey": "12345678", "scope": "user"}
 CreateEditorReviewToken      -      review_tokens:create {"itemImageId": $image, "reviewerSubject": "x", "reviewerName": "x"}
-ListContexts                 awctr  contexts:read        {}
-GetContext                   awctr  contexts:read        {"contextId": $context}
+ListContexts                 awcvtr contexts:read        {}
+GetContext                   awcvtr contexts:read        {"contextId": $context}
 CreateContext                aw     contexts:write       {"context": {"name": "x", MODELS}}
 UpdateContext                aw     contexts:write       {"context": {"id": $context, "name": "Private", MODELS}}
-ListSelectionRules           awctr  contexts:read        {"contextId": $context}
+ListSelectionRules           awcvtr contexts:read        {"contextId": $context}
 CreateSelectionRule          aw     contexts:write       {"rule": {"contextId": $context, "conditions": [{"field": "a", "operator": "eq", "value": "b"}]}}
-ResolveContext               awctr  contexts:read        {"metadataJson": "{\"a\": \"b\"}"}
-GetModelCatalog              awctr  contexts:read        {}
-GetContextMetrics            awctr  contexts:read        {"contextId": $context}
-ListItems                    awctr  items:read           {}
-GetUsage                     awctr  items:read           {}
-GetItem                      awctr  items:read           {"itemId": $item}
-GetDocument                  awctr  items:read           {"itemId": $volume}
-Search                       awctr  annotations:read     {"query": "words"}
-GetEditorManifest            awctr  items:read           {"itemImageId": $image}
-GetOCRRun                    awctr  items:read           {"itemImageId": $image}
-ListItemProviderCallAudits   awctr  items:read           {"itemId": $item}
+ResolveContext               awcvtr contexts:read        {"metadataJson": "{\"a\": \"b\"}"}
+GetModelCatalog              awcvtr contexts:read        {}
+GetContextMetrics            awcvtr contexts:read        {"contextId": $context}
+ListItems                    awcvtr items:read           {}
+GetUsage                     awcvtr items:read           {}
+GetItem                      awcvtr items:read           {"itemId": $item}
+GetDocument                  awcvtr items:read           {"itemId": $volume}
+Search                       awcvtr annotations:read     {"query": "words"}
+GetEditorManifest            awcvtr items:read           {"itemImageId": $image}
+GetOCRRun                    awcvtr items:read           {"itemImageId": $image}
+ListItemProviderCallAudits   awcvtr items:read           {"itemId": $item}
 RenameItem                   aw     items:write          {"itemId": $item, "name": "Private"}
 SetItemDocumentType          aw     items:write          {"itemId": $item}
 ImportManifest               awc    items:create         {"manifestUrl": "SOURCE/manifest", "idempotencyKey": "x", "contextId": $context}
 ProcessImageURL              awc    items:create         {"imageUrl": "SOURCE/page.png", "idempotencyKey": "x", "contextId": $context}
 ProcessHOCR                  awc    items:create         {"imageUrl": "SOURCE/page.png", "idempotencyKey": "x", "hocr": HOCR}
 StartUploadBatch             awc    items:create         {"batchId": "x", "contextId": $context, "files": [FILE]}
-GetUploadBatch               awctr  items:read           {"batchId": $batch}
+GetUploadBatch               awcvtr items:read           {"batchId": $batch}
 UploadItemImage              aw     items:write          {"batchId": $batch, "sequence": 1, "imageData": IMAGE}
 CloseUploadBatch             aw     items:write          {"batchId": $batch}
 CancelUploadBatch            aw     items:write          {"batchId": $batch}
-GetAnnotationPage            awctr  annotations:read     {"itemImageId": $image}
-SearchAnnotations            awctr  annotations:read     {"itemImageId": $image}
-GetAnnotation                awctr  annotations:read     {"itemImageId": $image, "id": $line}
-ListPageRevisions            awctr  annotations:read     {"itemImageId": $image}
-GetPageRevision              awctr  annotations:read     {"itemImageId": $image, "revision": 1}
-ExportAnnotationPage         awctr  annotations:read     {"itemImageId": $image, "expectedRevision": 1, "format": 1}
-PrepareItemExport            awctr  annotations:read     {"itemId": $item, "format": 1, "expectedRevisions": [{"itemImageId": $image, "revision": 1}]}
+GetAnnotationPage            awcvtr annotations:read     {"itemImageId": $image}
+SearchAnnotations            awcvtr annotations:read     {"itemImageId": $image}
+GetAnnotation                awcvtr annotations:read     {"itemImageId": $image, "id": $line}
+ListPageRevisions            awcvtr annotations:read     {"itemImageId": $image}
+GetPageRevision              awcvtr annotations:read     {"itemImageId": $image, "revision": 1}
+ExportAnnotationPage         awcvtr annotations:read     {"itemImageId": $image, "expectedRevision": 1, "format": 1}
+PrepareItemExport            awcvtr annotations:read     {"itemId": $item, "format": 1, "expectedRevisions": [{"itemImageId": $image, "revision": 1}]}
 MarkGroundTruth              aw     annotations:write    {"itemImageId": $image, "expectedRevision": 1, "marked": true}
-ExportGroundTruth            awctr  annotations:read     {"itemId": $item}
+ExportGroundTruth            awcvtr annotations:read     {"itemId": $item}
 PublishItemImageEdits        aw     annotations:write    {"itemImageId": $image, "expectedRevision": 1}
 UnpublishItemImage           aw     annotations:write    {"itemImageId": $image}
 PublishItem                  aw     annotations:write    {"itemId": $item}
 UnpublishItem                aw     annotations:write    {"itemId": $item}
-SplitLineIntoWords           awt    annotations:write    {"itemImageId": $image, "annotationPageJson": $page, "selectedAnnotationId": $line}
-SplitPageIntoWords           awt    annotations:write    {"itemImageId": $image, "annotationPageJson": $page}
-SplitLineIntoTwoLines        awt    annotations:write    {"itemImageId": $image, "annotationPageJson": $page, "selectedAnnotationId": $line}
-JoinLines                    awt    annotations:write    {"itemImageId": $image, "annotationPageJson": $page, "selectedAnnotationIds": $lines}
-JoinWordsIntoLine            awt    annotations:write    {"itemImageId": $image, "annotationPageJson": $page, "selectedAnnotationIds": $words}
-EnrichAnnotation             awt    annotations:write    {"itemImageId": $image, "scope": "page", "annotationJson": $page}
-SaveAnnotationPage           awt    annotations:write    {"itemImageId": $image, "annotationPageJson": $page, "expectedRevision": 1}
-RestorePageRevision          awt    annotations:write    {"itemImageId": $image, "revision": 1, "expectedRevision": 2}
+SplitLineIntoWords           awvt   annotations:write    {"itemImageId": $image, "annotationPageJson": $page, "selectedAnnotationId": $line}
+SplitPageIntoWords           awvt   annotations:write    {"itemImageId": $image, "annotationPageJson": $page}
+SplitLineIntoTwoLines        awvt   annotations:write    {"itemImageId": $image, "annotationPageJson": $page, "selectedAnnotationId": $line}
+JoinLines                    awvt   annotations:write    {"itemImageId": $image, "annotationPageJson": $page, "selectedAnnotationIds": $lines}
+JoinWordsIntoLine            awvt   annotations:write    {"itemImageId": $image, "annotationPageJson": $page, "selectedAnnotationIds": $words}
+EnrichAnnotation             awvt   annotations:write    {"itemImageId": $image, "scope": "page", "annotationJson": $page}
+SaveAnnotationPage           awvt   annotations:write    {"itemImageId": $image, "annotationPageJson": $page, "expectedRevision": 1}
+RestorePageRevision          awvt   annotations:write    {"itemImageId": $image, "revision": 1, "expectedRevision": 2}
 ReprocessItemImage           aw     items:write          {"itemImageId": $image, "expectedRevision": 3}
 CreateTranscriptionJob       aw     transcription:write  {"itemImageId": $image}
-ListTranscriptionJobs        awctr  transcription:read   {}
-GetTranscriptionJob          awctr  transcription:read   {"jobId": $job}
-StreamTranscriptionJob       awctr  transcription:read   {"jobId": $job}
+ListTranscriptionJobs        awcvtr transcription:read   {}
+GetTranscriptionJob          awcvtr transcription:read   {"jobId": $job}
+StreamTranscriptionJob       awcvtr transcription:read   {"jobId": $job}
 CancelTranscriptionJob       aw     transcription:write  {"jobId": $job}
-ListCollections              awctr  items:read           {}
+ListCollections              awcvtr items:read           {}
 DescribeItem                 aw     items:write          {"itemId": $item, "collection": "Private"}
 ApplyMetadataSheet           aw     items:write          {"csv": "Zm9sZGVyLHRpdGxlCmEsYgo="}
-ExportMetadataSheet          awctr  items:read           {"selection": {"itemId": $item}}
+ExportMetadataSheet          awcvtr items:read           {"selection": {"itemId": $item}}
 InsertPage                   aw     items:write          {"itemId": $item, "filename": "2.png", "imageData": IMAGE, "idempotencyKey": "x"}
 MovePage                     aw     items:write          {"itemImageId": $image}
 RelabelPage                  aw     items:write          {"itemImageId": $image, "label": "Private"}
 TurnPage                     aw     items:write          {"itemImageId": $spare, "expectedRevision": 1, "quarterTurns": 2}
 ReplacePageImage             aw     items:write          {"itemImageId": $spare, "expectedRevision": 2, "filename": "2.png", "imageData": IMAGE, "keepTurn": true}
-SetPageState                 awt    annotations:write    {"itemImageId": $spare, "expectedRevision": 3, "state": 4}
+SetPageState                 awvt   annotations:write    {"itemImageId": $spare, "expectedRevision": 3, "state": 4}
 Withhold                     aw     annotations:write    {"itemImageId": $spare, "reason": "Private"}
 LiftWithholding              aw     annotations:write    {"itemImageId": $spare}
 AssignItems                  aw     items:write          {"selection": {"itemId": $item}}
-OpenPage                     awt    annotations:write    {"itemImageId": $image}
-NextPage                     awt    annotations:write    {"selection": {"itemId": $item}}
-GetJobSummary                awctr  transcription:read   {"selection": {"itemId": $item}}
+OpenPage                     awvt   annotations:write    {"itemImageId": $image}
+NextPage                     awvt   annotations:write    {"selection": {"itemId": $item}}
+GetJobSummary                awcvtr transcription:read   {"selection": {"itemId": $item}}
 CancelJobs                   aw     transcription:write  {"selection": {"itemId": $item}}
 RetryJobs                    aw     transcription:write  {"selection": {"itemId": $item}}
 ReprocessPages               aw     items:write          {"selection": {"itemId": $item}, "dryRun": true}
 CompareContexts              aw     transcription:write  {"selection": {"itemId": $item}, "contexts": [{"contextId": $context}]}
 PublishPages                 aw     annotations:write    {"selection": {"itemId": $item}}
-PrepareBulkExport            awctr  annotations:read     {"selection": {"itemId": $item}, "format": 1}
+PrepareBulkExport            awcvtr annotations:read     {"selection": {"itemId": $item}, "format": 1}
 RemovePage                   aw     items:write          {"itemImageId": $spare, "expectedRevision": 3}
 CreateWebhook                a      admin:webhooks       {"workspaceId": $workspace, "targetUrl": "SOURCE", "secret": "SOURCE-and-more-than-32-characters"}
 ListWebhooks                 a      admin:webhooks       {"workspaceId": $workspace}

@@ -40,6 +40,13 @@ async fn call(client: &Client, name: &str, json: &str) -> Result<Bytes, ConnectE
         .await
 }
 
+fn letter(role: Role) -> &'static str {
+    match role {
+        Role::Reviewer => "v",
+        _ => &role.as_str()[..1],
+    }
+}
+
 fn cases() -> impl Iterator<Item = [&'static str; 4]> {
     CASES.trim().lines().map(|line| {
         let (words, request) = line.split_at(line.find('{').unwrap());
@@ -217,7 +224,7 @@ async fn every_rpc_refuses_strangers_other_workspaces_low_roles_and_narrow_scope
 
         for (role, member) in members
             .iter()
-            .filter(|(role, _)| !roles.contains(&role.as_str()[..1]))
+            .filter(|(role, _)| !roles.contains(letter(*role)))
         {
             assert_eq!(
                 refusal(member).await,
@@ -247,7 +254,7 @@ async fn every_rpc_refuses_strangers_other_workspaces_low_roles_and_narrow_scope
         // The request itself was sound: the least of its roles gets past every gate.
         if let Some((role, member)) = members
             .iter()
-            .rfind(|(role, _)| roles.contains(&role.as_str()[..1]))
+            .rfind(|(role, _)| roles.contains(letter(*role)))
         {
             let outcome = call(member, name, &request).await;
             assert!(
