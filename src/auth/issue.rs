@@ -9,6 +9,7 @@ use scribe_store::{
     Error, PlainTransaction, Store,
     identity::{
         Digest,
+        join_links::{self, JoinLink, NewJoinLink},
         keys::{self, ApiKey, NewKey},
         links::{self, Link},
         sessions::{self, Review},
@@ -99,6 +100,29 @@ pub async fn password_link(
         PASSWORD_LINK_LIFETIME,
     )
     .await?)
+}
+
+pub async fn join_link(
+    tx: &mut PlainTransaction,
+    public_url: &Url,
+    new: &NewJoinLink<'_>,
+) -> Result<(JoinLink, Url), ApiError> {
+    workspaces::lock(tx, new.workspace).await?;
+    room_for_another(
+        "join links",
+        join_links::list(&mut **tx, new.workspace).await?.len(),
+    )?;
+    let token = random();
+    let digest = Digest::of(&token);
+    join_links::insert(tx, &digest, new).await?;
+    let link = join_links::find(&mut **tx, &digest).await?;
+    let link = link.ok_or_else(|| {
+        ApiError::permission_denied("you are no longer an admin of this workspace")
+    })?;
+    let mut url = public_url.clone();
+    url.set_path("/join");
+    url.query_pairs_mut().append_pair("token", &token);
+    Ok((link, url))
 }
 
 pub fn room_for_another(records: &str, count: usize) -> Result<(), ApiError> {

@@ -4,6 +4,8 @@ use scribe_domain::{Role, UserId, WorkspaceId};
 use scribe_store::{
     PlainTransaction,
     identity::{
+        Digest,
+        join_links::{self, JoinLink},
         members::{self, Member},
         users,
         workspaces::{self, Workspace},
@@ -48,10 +50,39 @@ pub async fn add(
             return Err(ApiError::already_exists(message));
         }
         Some(_) => {}
+        None if users::is_unconfirmed(&mut **tx, user).await? => {
+            return Err(ApiError::failed_precondition(
+                "someone gave this address at a join link, and nobody has confirmed that it is theirs; \
+                 send the person a join link instead",
+            ));
+        }
         None => room_for_another("members", present.len())?,
     }
     members::put(tx, workspace, user, role).await?;
     find(members::list(&mut **tx, workspace).await?, user)
+}
+
+/// Adds the user by a join link. A member keeps their role, and uses up nothing. `None` if the link does not work.
+pub async fn join(
+    tx: &mut PlainTransaction,
+    token: &str,
+    user: UserId,
+) -> Result<Option<JoinLink>, ApiError> {
+    let digest = Digest::of(token);
+    let Some(link) = join_links::find(&mut **tx, &digest).await? else {
+        return Ok(None);
+    };
+    let present = locked_members(tx, link.workspace_id).await?;
+    // Someone else may have taken its last place before the lock.
+    let Some(link) = join_links::find(&mut **tx, &digest).await? else {
+        return Ok(None);
+    };
+    if present.iter().all(|member| member.user_id != user) {
+        room_for_another("members", present.len())?;
+        join_links::count_use(tx, &link).await?;
+        members::put(tx, link.workspace_id, user, link.role).await?;
+    }
+    Ok(Some(link))
 }
 
 pub async fn set_role(

@@ -111,6 +111,15 @@ for (const format of ["json", "binary"]) {
           role: "transcriber",
         });
         assert.equal(changed.member?.role, "transcriber");
+        const { link } = await workspaces.createJoinLink({
+          workspaceId,
+          role: "reviewer",
+        });
+        assert.deepEqual(
+          (await workspaces.listJoinLinks({ workspaceId })).links,
+          [link],
+        );
+        await workspaces.deleteJoinLink({ workspaceId, linkId: link!.id });
         await workspaces.deleteWorkspaceMember({ workspaceId, userId });
         assert.equal(
           (await workspaces.listWorkspaceMembers({ workspaceId })).members
@@ -582,6 +591,14 @@ for (const format of ["json", "binary"]) {
           keepTurn: true,
         });
 
+        const { guidelines } = await project.saveGuidelines({
+          collection,
+          text: "Keep the spelling",
+        });
+        assert.deepEqual(
+          (await project.listGuidelines({ selection })).guidelines,
+          [guidelines],
+        );
         assert.equal((await project.assignItems({ selection })).items, 1);
         assert.equal(
           (await project.nextPage({ selection })).image?.id,

@@ -10,6 +10,7 @@ mod ids;
 mod item;
 mod job;
 pub mod limits;
+mod name;
 pub mod network;
 mod quota;
 mod record;
@@ -28,6 +29,7 @@ pub use item::{
     Author, IntentKind, OperationKind, PageState, RevisionCause, SourceType, UploadName,
 };
 pub use job::{Advice, AttemptOutcome, JobStatus};
+pub use name::name_key;
 pub use quota::{Quotas, Resource, Usage};
 pub use record::{Described, ItemRecord, MasterFile, RecordField};
 pub use retry::RetryPolicy;

@@ -20,6 +20,7 @@ pub mod dump;
 mod error;
 pub mod events;
 pub mod fixes;
+pub mod guidelines;
 pub mod identity;
 pub mod images;
 pub mod intents;

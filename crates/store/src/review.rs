@@ -127,7 +127,8 @@ pub async fn next(
     .execute(&mut *tx)
     .await?;
     // Items are tried in order, and the first that has a page ends the search. The one being left is tried twice: for
-    // its later pages first, and for its earlier ones last.
+    // its later pages first, and for its earlier ones last. Only another reviewer keeps a page from a reviewer: whoever
+    // hands in their last page has nowhere to go, and stays on it.
     let found = sqlx::query_scalar!(
         r#"SELECT page.id AS "id!: ImageId" FROM (
                SELECT i.id, round FROM items i, generate_series(1, 2) AS round
@@ -141,7 +142,12 @@ pub async fn next(
                  AND CASE WHEN $4 THEN p.state = 'needs_review'
                           ELSE p.state IN ('untranscribed', 'machine_draft', 'in_progress') END
                  AND NOT EXISTS (SELECT FROM jobs WHERE image_id = m.id AND status IN ('pending', 'running'))
-                 AND NOT EXISTS (SELECT FROM page_visits WHERE image_id = m.id AND user_id <> $3 AND expires_at > now())
+                 AND NOT EXISTS (
+                     SELECT FROM page_visits v WHERE v.image_id = m.id AND v.user_id <> $3 AND v.expires_at > now()
+                       AND NOT ($4 AND (
+                           (v.user_id = (p.review #>> '{author,userId}')::bigint) IS TRUE OR EXISTS (
+                               SELECT FROM memberships
+                               WHERE (workspace_id, user_id, role) = ($1, v.user_id, 'transcriber')))))
                ORDER BY m.position LIMIT 1
            ) page LIMIT 1"#,
         workspace.0,

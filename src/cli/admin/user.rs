@@ -87,6 +87,11 @@ impl Args {
                 let user = membership::add(&mut tx, workspace, &email, role)
                     .await?
                     .user_id;
+                ensure!(
+                    !admin || !users::is_unconfirmed(&mut *tx, user).await?,
+                    "{}",
+                    unconfirmed(&email)
+                );
                 users::update(&mut *tx, user, update).await?;
                 tx.commit().await?;
                 eprintln!("Added to workspace {workspace} as {role}.");
@@ -106,6 +111,11 @@ impl Args {
                 ensure!(
                     user.email.is_some(),
                     "{email} is a service user, who cannot sign in"
+                );
+                ensure!(
+                    !users::is_unconfirmed(db, user.id).await?,
+                    "{}",
+                    unconfirmed(&email)
                 );
                 users::update(db, user.id, admin(true)).await?;
             }
@@ -134,6 +144,13 @@ async fn print_link(store: &Store, public_url: &Url, email: &str) -> anyhow::Res
     );
     println!("{link}");
     Ok(())
+}
+
+fn unconfirmed(email: &str) -> String {
+    format!(
+        "someone gave {email} at a join link, and nobody has confirmed that it is theirs; \
+         first send the link from `scribe admin user link` to that address"
+    )
 }
 
 async fn find(store: &Store, name: &str) -> anyhow::Result<User> {

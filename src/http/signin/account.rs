@@ -27,6 +27,8 @@ pub enum Refusal {
     LinkFirst,
     AlreadyLinked,
     Disabled,
+    /// The join screen explains this one.
+    DeadJoinLink,
     Failed(ApiError),
 }
 
@@ -47,17 +49,20 @@ impl IntoResponse for Refusal {
             Self::LinkFirst => "link_first",
             Self::AlreadyLinked => "already_linked",
             Self::Disabled => "disabled",
+            Self::DeadJoinLink => return Redirect::to("/join").into_response(),
             Self::Failed(error) => return error.into_response(),
         };
         Redirect::to(&format!("/sign-in?error={code}")).into_response()
     }
 }
 
+/// With `joining`, a newcomer gets an account and no workspace: the caller adds them by their join link, or rolls back.
 pub async fn resolve(
     tx: &mut PlainTransaction,
     provider: &OidcSettings,
     profile: &Profile,
     linking: Option<UserId>,
+    joining: bool,
 ) -> Result<UserId, Refusal> {
     let subject = &profile.subject;
     if subject.is_empty() || subject.len() > SUBJECT_BYTES || subject.contains('\0') {
@@ -75,7 +80,7 @@ pub async fn resolve(
         None => {
             let user = match linking {
                 Some(user) => users::get(&mut **tx, user).await?,
-                None => by_email(tx, provider, profile).await?,
+                None => by_email(tx, provider, profile, joining).await?,
             };
             if !users::add_provider_account(tx, user.id, &provider.issuer, subject).await? {
                 return Err(Refusal::AlreadyLinked);
@@ -85,6 +90,11 @@ pub async fn resolve(
     };
     if user.disabled {
         return Err(Refusal::Disabled);
+    }
+
+    let verified = verified_email(provider, profile).map(str::to_ascii_lowercase);
+    if verified.is_some() && verified == user.email {
+        users::confirm_email(&mut **tx, user.id).await?;
     }
 
     // A name that the person or an administrator chose stays.
@@ -108,31 +118,24 @@ async fn by_email(
     tx: &mut PlainTransaction,
     provider: &OidcSettings,
     profile: &Profile,
+    joining: bool,
 ) -> Result<User, Refusal> {
-    let email = profile
-        .email
-        .as_deref()
-        .and_then(|email| profile::email(email).ok())
-        .ok_or(Refusal::Unverified)?;
-    let domain = email.rsplit('@').next().unwrap_or_default();
-    let trusted = provider
-        .trusted_domains
-        .iter()
-        .any(|trusted| trusted.eq_ignore_ascii_case(domain));
-    if !profile.email_verified().unwrap_or(trusted) {
-        return Err(Refusal::Unverified);
-    }
+    let email = verified_email(provider, profile).ok_or(Refusal::Unverified)?;
+    let trusted = is_trusted(provider, email);
 
     if let Some(user) = users::by_email(&mut **tx, email).await? {
         // Otherwise any configured provider could take over any account by vouching for its address.
         let claimed = users::is_claimed(&mut **tx, user.id).await?;
-        return if claimed && !trusted {
+        // And whoever typed another's address at a join link would share an account with its owner.
+        let unconfirmed = users::is_unconfirmed(&mut **tx, user.id).await?;
+        return if (claimed && !trusted) || unconfirmed {
             Err(Refusal::LinkFirst)
         } else {
             Ok(user)
         };
     }
     match provider.sign_up {
+        _ if joining => return Ok(users::invite(&mut **tx, email).await?),
         SignUp::Anyone => {}
         SignUp::TrustedDomains if trusted => {}
         _ => return Err(Refusal::NotInvited),
@@ -140,6 +143,22 @@ async fn by_email(
     let user = users::invite(&mut **tx, email).await?;
     membership::found_workspace(tx, name(profile).unwrap_or(email), user.id).await?;
     Ok(user)
+}
+
+fn verified_email<'a>(provider: &OidcSettings, profile: &'a Profile) -> Option<&'a str> {
+    let email = profile::email(profile.email.as_deref()?).ok()?;
+    let verified = profile
+        .email_verified()
+        .unwrap_or(is_trusted(provider, email));
+    verified.then_some(email)
+}
+
+fn is_trusted(provider: &OidcSettings, email: &str) -> bool {
+    let domain = email.rsplit('@').next().unwrap_or_default();
+    provider
+        .trusted_domains
+        .iter()
+        .any(|trusted| trusted.eq_ignore_ascii_case(domain))
 }
 
 fn name(profile: &Profile) -> Option<&str> {

@@ -1,6 +1,7 @@
 //! How a browser gets and gives up its session cookie. docs/access.md lists the endpoints.
 
 mod account;
+mod join;
 mod oidc;
 mod passwords;
 mod session;
@@ -16,7 +17,7 @@ use axum::{
 };
 use http::{HeaderValue, StatusCode, header::CACHE_CONTROL, request::Parts};
 use scribe_domain::UserId;
-use serde::de::DeserializeOwned;
+use serde::{Deserialize, de::DeserializeOwned};
 
 use crate::{app::App, auth::origin, rpc::ApiError};
 
@@ -30,6 +31,9 @@ pub fn routes() -> Router<Arc<App>> {
         .route("/auth/set-password", post(passwords::set))
         .route("/auth/change-password", post(passwords::change_password))
         .route("/auth/password-links", post(passwords::issue_link))
+        .route("/auth/join-link", post(join::describe))
+        .route("/auth/join", post(join::accept))
+        .route("/auth/sign-up", post(join::sign_up))
         .route(
             "/auth/oidc/{name}",
             get(oidc::begin).post(oidc::begin_linking),
@@ -67,6 +71,12 @@ impl<T: DeserializeOwned> FromRequest<Arc<App>> for Submitted<T> {
         })?;
         Ok(Self(body.0))
     }
+}
+
+/// The body that names a link.
+#[derive(Deserialize)]
+struct Token {
+    token: String,
 }
 
 async fn signed_in(app: &App, request: &Parts) -> Result<UserId, ApiError> {

@@ -26,7 +26,7 @@ use crate::{
     app::App,
     auth::{
         cookies::{SIGN_IN, SetCookie},
-        origin,
+        membership, origin,
     },
     rpc::ApiError,
 };
@@ -35,6 +35,7 @@ const PURPOSE: &str = "sign-in attempt";
 const LIFETIME: Duration = Duration::from_secs(600);
 /// The cookie holds it, and browsers drop a cookie of more than 4 KiB.
 const NEXT_BYTES: usize = 2000;
+const JOIN_TOKEN_BYTES: usize = 64;
 
 #[derive(Serialize, Deserialize)]
 struct Pending {
@@ -43,6 +44,8 @@ struct Pending {
     next: Url,
     /// The signed-in person who asked to link the provider to their account.
     linking: Option<UserId>,
+    /// The token of the join link that the person came by.
+    join: Option<String>,
     expires_at: DateTime<Utc>,
 }
 
@@ -50,6 +53,7 @@ struct Pending {
 pub struct Begin {
     #[serde(default)]
     next: String,
+    join: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -65,7 +69,7 @@ pub async fn begin(
     Query(query): Query<Begin>,
 ) -> Result<Response, ApiError> {
     Ok(
-        match depart(&app, provider(&app, &name)?, name, &query.next, None).await {
+        match depart(&app, provider(&app, &name)?, name, query, None).await {
             Ok((cookie, url)) => (cookie, Redirect::to(url.as_str())).into_response(),
             Err(refusal) => refusal.into_response(),
         },
@@ -80,7 +84,7 @@ pub async fn begin_linking(
 ) -> Result<Response, ApiError> {
     origin::require_own(&request.headers, &app.public_url)?;
     let user = signed_in(&app, &request).await?;
-    let departure = depart(&app, provider(&app, &name)?, name, &query.next, Some(user)).await;
+    let departure = depart(&app, provider(&app, &name)?, name, query, Some(user)).await;
     let (cookie, url) =
         departure.map_err(|_| ApiError::unavailable("the provider is unavailable"))?;
     Ok((cookie, Json(json!({ "url": url }))).into_response())
@@ -121,19 +125,26 @@ async fn depart(
     app: &App,
     provider: &Provider,
     name: String,
-    next: &str,
+    Begin { next, join }: Begin,
     linking: Option<UserId>,
 ) -> Result<(SetCookie, Url), Refusal> {
+    if join
+        .as_ref()
+        .is_some_and(|token| token.len() > JOIN_TOKEN_BYTES)
+    {
+        return Err(Refusal::DeadJoinLink);
+    }
     let (url, attempt) = provider
         .begin(&callback(app, &name))
         .await
         .map_err(|error| failed(&name, &error))?;
-    let next = own_page(&app.public_url, next);
+    let next = own_page(&app.public_url, &next);
     let pending = Pending {
         provider: name,
         attempt,
         next,
         linking,
+        join,
         expires_at: Utc::now() + LIFETIME,
     };
     Ok((
@@ -170,8 +181,14 @@ async fn arrive(
         &app.settings.auth.oidc[name],
         &profile,
         pending.linking,
+        pending.join.is_some(),
     )
     .await?;
+    if let Some(token) = &pending.join {
+        membership::join(&mut tx, token, user)
+            .await?
+            .ok_or(Refusal::DeadJoinLink)?;
+    }
     Ok((
         session::start(app, tx, user).await?,
         Redirect::to(pending.next.as_str()),

@@ -18,7 +18,7 @@ use secrecy::SecretString;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{Submitted, session, signed_in};
+use super::{Submitted, Token, session, signed_in};
 use crate::{
     app::App,
     auth::{cookies::SetCookie, issue, password, profile},
@@ -54,11 +54,6 @@ pub async fn sign_in(
         StatusCode::NO_CONTENT,
         session::start(&app, app.store.begin().await?, user.id).await?,
     ))
-}
-
-#[derive(Deserialize)]
-pub struct Token {
-    token: String,
 }
 
 pub async fn describe_link(
@@ -115,6 +110,10 @@ pub async fn set(State(app): State<Arc<App>>, Submitted(form): Submitted<SetPass
             user
         }
     };
+    // The account may be passing from someone who only claimed the address to its owner.
+    if users::confirm_email(&mut *tx, user).await? {
+        users::remove_provider_accounts(&mut *tx, user).await?;
+    }
     users::update(&mut *tx, user, update).await?;
     Ok((
         StatusCode::NO_CONTENT,
@@ -202,7 +201,7 @@ async fn take_link(tx: &mut PlainTransaction, token: &str) -> Result<Option<User
     }
 }
 
-fn require_passwords(app: &App) -> Result<(), ApiError> {
+pub fn require_passwords(app: &App) -> Result<(), ApiError> {
     let off =
         || ApiError::failed_precondition("passwords are turned off; sign in through a provider");
     app.settings.auth.passwords.then_some(()).ok_or_else(off)

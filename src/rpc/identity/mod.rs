@@ -1,5 +1,6 @@
 //! AuthService and WorkspaceService. Each write is one short transaction, so none goes through an actor.
 
+mod join_links;
 mod keys;
 mod me;
 mod review;
@@ -31,6 +32,9 @@ pub fn routes() -> Routes<Call> {
         .unary(rpc::AddWorkspaceMember, workspaces::add_member)
         .unary(rpc::UpdateWorkspaceMember, workspaces::update_member)
         .unary(rpc::DeleteWorkspaceMember, workspaces::delete_member)
+        .unary(rpc::CreateJoinLink, join_links::create)
+        .unary(rpc::ListJoinLinks, join_links::list)
+        .unary(rpc::DeleteJoinLink, join_links::delete)
 }
 
 fn role(name: &str) -> Result<Role, ApiError> {

@@ -134,8 +134,8 @@ fn refused(refusal: Refusal) -> ApiError {
         Refusal::ReadOnly => {
             ApiError::permission_denied("a system context cannot be changed; make one of your own")
         }
-        Refusal::NameTaken => {
-            ApiError::already_exists("the workspace has another context of this name")
+        Refusal::Duplicate => {
+            ApiError::already_exists("there is a context of this name already; choose another name")
         }
         Refusal::Full => ApiError::resource_exhausted(format!(
             "a workspace has at most {MAX_CONTEXTS} contexts; delete one"

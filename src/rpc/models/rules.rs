@@ -71,6 +71,9 @@ pub async fn create(
         Err(Refusal::Full) => Err(ApiError::resource_exhausted(format!(
             "a workspace has at most {WORKSPACE_RECORDS} rules; delete one"
         ))),
+        Err(Refusal::Duplicate) => Err(ApiError::already_exists(
+            "the workspace has this rule already",
+        )),
         Err(_) => Err(ApiError::missing("context")),
     }
 }

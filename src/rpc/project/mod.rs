@@ -2,6 +2,7 @@
 
 mod collections;
 mod fixes;
+mod guidelines;
 mod jobs;
 mod metadata;
 mod release;
@@ -15,6 +16,8 @@ use super::{Call, transport::Routes};
 pub fn routes() -> Routes<Call> {
     Routes::new()
         .unary(rpc::ListCollections, collections::list)
+        .unary(rpc::ListGuidelines, guidelines::list)
+        .unary(rpc::SaveGuidelines, guidelines::save)
         .unary(rpc::DescribeItem, metadata::describe)
         .unary(rpc::ApplyMetadataSheet, metadata::apply_sheet)
         .unary(rpc::ExportMetadataSheet, metadata::export_sheet)

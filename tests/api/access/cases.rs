@@ -13,6 +13,8 @@ UpdateWorkspace              a      session              {"workspaceId": $worksp
 ListWorkspaceMembers         awcvtr session              {"workspaceId": $workspace}
 AddWorkspaceMember           a      session              {"workspaceId": $workspace, "email": "x@example.org", "role": "read"}
 UpdateWorkspaceMember        a      session              {"workspaceId": $workspace, "userId": $user, "role": "write"}
+CreateJoinLink               a      session              {"workspaceId": $workspace, "role": "read", "label": "x"}
+ListJoinLinks                a      session              {"workspaceId": $workspace}
 ListAPIKeys                  a      session              {}
 CreateAPIKey                 a      session              {"name": "x", "role": "read", "scopes": ["*"]}
 ListProviderSecrets          awcvtr session              {}
@@ -23,7 +25,7 @@ GetContext                   awcvtr contexts:read        {"contextId": $context}
 CreateContext                aw     contexts:write       {"context": {"name": "x", MODELS}}
 UpdateContext                aw     contexts:write       {"context": {"id": $context, "name": "Private", MODELS}}
 ListSelectionRules           awcvtr contexts:read        {"contextId": $context}
-CreateSelectionRule          aw     contexts:write       {"rule": {"contextId": $context, "conditions": [{"field": "a", "operator": "eq", "value": "b"}]}}
+CreateSelectionRule          aw     contexts:write       {"rule": {"contextId": $context, "conditions": [{"field": "a", "operator": "eq", "value": "x"}]}}
 ResolveContext               awcvtr contexts:read        {"metadataJson": "{\"a\": \"b\"}"}
 GetModelCatalog              awcvtr contexts:read        {}
 GetContextMetrics            awcvtr contexts:read        {"contextId": $context}
@@ -87,6 +89,8 @@ LiftWithholding              aw     annotations:write    {"itemImageId": $spare}
 AssignItems                  aw     items:write          {"selection": {"itemId": $item}}
 OpenPage                     awvt   annotations:write    {"itemImageId": $image}
 NextPage                     awvt   annotations:write    {"selection": {"itemId": $item}}
+SaveGuidelines               aw     items:write          {"text": "x"}
+ListGuidelines               awcvtr items:read           {"selection": {"itemId": $item}}
 GetJobSummary                awcvtr transcription:read   {"selection": {"itemId": $item}}
 CancelJobs                   aw     transcription:write  {"selection": {"itemId": $item}}
 RetryJobs                    aw     transcription:write  {"selection": {"itemId": $item}}
@@ -104,6 +108,7 @@ DeleteSelectionRule          aw     contexts:write       {"ruleId": $rule}
 DeleteContext                aw     contexts:write       {"contextId": $context}
 DeleteProviderSecret         a      session              {"secretId": $secret}
 DeleteAPIKey                 a      session              {"keyId": $key}
+DeleteJoinLink               a      session              {"workspaceId": $workspace, "linkId": 1}
 DeleteWorkspaceMember        a      session              {"workspaceId": $workspace, "userId": $user}
 DeleteItem                   aw     items:write          {"itemId": $item}
 "#;

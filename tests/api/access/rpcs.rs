@@ -132,6 +132,7 @@ async fn furnish(
         "CreateWebhook",
         "CreateProviderSecret",
         "CreateAPIKey",
+        "CreateJoinLink",
     ] {
         let request = cases().find(|case| case[0] == name).unwrap()[3];
         call(

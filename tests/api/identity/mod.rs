@@ -2,6 +2,7 @@
 
 pub mod browser;
 mod guard;
+mod joining;
 mod keys;
 mod oidc;
 mod passwords;

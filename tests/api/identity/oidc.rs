@@ -3,6 +3,7 @@ use serde_json::{Value, json};
 
 use super::{
     browser::{Browser, PASSWORD},
+    joining::{invite, sign_up},
     provider::Provider,
 };
 use crate::harness::{NO_JOBS, Overrides, TestApp, stdout};
@@ -247,4 +248,21 @@ async fn a_providers_answer_works_once_and_only_in_the_browser_that_asked() {
     provider.stop().await;
     assert_eq!(outcome(&app, "campus", claims).await, "provider");
     assert!(!app.server.log().contains(&part(&answer, "code")));
+}
+
+#[tokio::test]
+async fn a_join_link_lets_a_newcomer_in_through_a_provider_but_not_into_a_claimants_account() {
+    let (app, _provider) = start(&[]).await;
+    let (_, link) = invite(&app.member(Role::Admin).await.client, "reviewer", 2).await;
+    let start = format!("/auth/oidc/campus?join={link}");
+    sign_up(&app, &link, "dean@example.edu").await;
+
+    let mut dean = browser_of(&app, verified("d", "dean@example.edu"));
+    assert_eq!(dean.visit(&start).await, "/sign-in?error=link_first");
+    let mut newcomer = browser_of(&app, verified("n", "new@example.edu"));
+    assert_eq!(newcomer.visit(&start).await, "/");
+    assert_eq!(newcomer.me().await.workspace.unwrap().role, "reviewer");
+    let mut late = browser_of(&app, verified("l", "late@example.edu"));
+    assert_eq!(late.visit(&start).await, "/join");
+    assert_eq!(app.count("users WHERE email = 'late@example.edu'").await, 0);
 }

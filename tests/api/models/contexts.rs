@@ -203,3 +203,77 @@ async fn an_items_document_type_overrides_its_contexts_and_old_audits_are_swept(
     .await;
     assert_eq!(deployment.audits(&page.item).await.len(), 1);
 }
+
+#[tokio::test]
+async fn namesakes_and_repeated_rules_are_refused_but_stored_ones_can_be_edited() {
+    let Deployment { app, context, .. } = &Deployment::start(1, &[("jobs.concurrency", "0")]).await;
+    let request = pb::GetContextRequest {
+        context_id: *context,
+    };
+    let stored = app
+        .client
+        .call(rpc::GetContext, request)
+        .await
+        .unwrap()
+        .context
+        .unwrap();
+    let named = |name: &str| {
+        Some(pb::Context {
+            name: name.into(),
+            ..stored.clone()
+        })
+    };
+    let create = async |name| {
+        app.client
+            .call(
+                rpc::CreateContext,
+                pb::CreateContextRequest {
+                    context: named(name),
+                },
+            )
+            .await
+    };
+    let rename = async |name| {
+        app.client
+            .call(
+                rpc::UpdateContext,
+                pb::UpdateContextRequest {
+                    context: named(name),
+                },
+            )
+            .await
+    };
+    create("Old r\u{f4}les").await.unwrap();
+
+    for name in ["old  RO\u{302}LES", "print"] {
+        assert_eq!(
+            [code(create(name).await), code(rename(name).await)],
+            [Code::AlreadyExists; 2]
+        );
+    }
+    app.sql(&format!(
+        "UPDATE contexts SET name = 'print' WHERE id = {context}"
+    ))
+    .await;
+    rename("print").await.unwrap();
+
+    let condition = pb::RuleCondition {
+        field: "a".into(),
+        operator: "eq".into(),
+        value: "b".into(),
+    };
+    let rule = pb::ContextSelectionRule {
+        context_id: *context,
+        conditions: vec![condition],
+        ..Default::default()
+    };
+    let request = pb::CreateSelectionRuleRequest { rule: Some(rule) };
+    app.client
+        .call(rpc::CreateSelectionRule, request.clone())
+        .await
+        .unwrap();
+    assert_eq!(
+        code(app.client.call(rpc::CreateSelectionRule, request).await),
+        Code::AlreadyExists
+    );
+}

@@ -195,6 +195,10 @@ async fn furnish_pages(
             "SetPageState",
             json!({ "itemImageId": image, "expectedRevision": 5, "state": 3, "note": "Mind the date" }),
         ),
+        (
+            "SaveGuidelines",
+            json!({ "collection": "Papers", "text": "Keep the spelling" }),
+        ),
         ("OpenPage", json!({ "itemImageId": image })),
     ] {
         call(app, &format!("ProjectService/{name}"), request).await;
@@ -238,7 +242,17 @@ async fn furnish_access(
         context,
     }: &Deployment,
 ) {
-    Browser::with_password(app, PERSON, &[]).await;
+    let person = Browser::with_password(app, PERSON, &["--role", "admin"]).await;
+    let invitation = pb::CreateJoinLinkRequest {
+        workspace_id: 1,
+        role: "reviewer".into(),
+        ..Default::default()
+    };
+    person
+        .client()
+        .call(rpc::CreateJoinLink, invitation)
+        .await
+        .unwrap();
     Browser::on(app.url())
         .sign_in("nobody@example.org", "not the password")
         .await;

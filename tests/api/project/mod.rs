@@ -4,6 +4,7 @@ mod bulk;
 mod describing;
 mod fixes;
 mod review;
+mod team;
 
 use std::collections::BTreeMap;
 

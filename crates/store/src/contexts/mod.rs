@@ -4,7 +4,7 @@ pub mod audits;
 pub mod checkpoints;
 pub mod rules;
 
-use scribe_domain::{ContextId, ContextSnapshot, ModelChoice, UserId, WorkspaceId};
+use scribe_domain::{ContextId, ContextSnapshot, ModelChoice, UserId, WorkspaceId, name_key};
 use sqlx::{PgExecutor, types::Json};
 
 use crate::{Error, PlainTransaction, Result, Store, Timestamp};
@@ -46,7 +46,7 @@ pub struct Draft {
 pub enum Refusal {
     Missing,
     ReadOnly,
-    NameTaken,
+    Duplicate,
     Full,
 }
 
@@ -267,28 +267,36 @@ async fn owned(
     Ok(found.and_then(|context| context.user_id.map(drop).ok_or(Refusal::ReadOnly)))
 }
 
-/// Checks the draft against the workspace's other contexts, and takes the default from them if it wants it.
+/// Checks the draft against the other contexts, the system's too, and takes the default from them if it wants it.
 async fn make_room(
     tx: &mut PlainTransaction,
     workspace: WorkspaceId,
     id: Option<ContextId>,
     draft: &Draft,
 ) -> Result<Result<(), Refusal>> {
-    let others = sqlx::query!(
-        r#"WITH demoted AS (UPDATE contexts SET is_default = false WHERE workspace_id = $1 AND is_default AND $4)
-           SELECT count(*) AS "count!", count(*) FILTER (WHERE name = $3) AS "namesakes!"
-           FROM contexts WHERE workspace_id = $1 AND id IS DISTINCT FROM $2"#,
+    let present = sqlx::query!(
+        r#"WITH demoted AS (UPDATE contexts SET is_default = false WHERE workspace_id = $1 AND is_default AND $2)
+           SELECT id AS "id: ContextId", name, workspace_id IS NOT NULL AS "is_own!"
+           FROM contexts WHERE workspace_id = $1 OR workspace_id IS NULL"#,
         workspace.0,
-        id.map(|id| id.0),
-        draft.name,
         draft.is_default
     );
-    let others = others.fetch_one(&mut **tx).await?;
-    Ok(match (others.namesakes, others.count) {
-        (1.., _) => Err(Refusal::NameTaken),
-        (_, MAX_CONTEXTS..) => Err(Refusal::Full),
-        _ => Ok(()),
-    })
+    let present = present.fetch_all(&mut **tx).await?;
+    let others = || present.iter().filter(|context| Some(context.id) != id);
+    // Namesakes that are already stored can still be edited.
+    let keeps_name = present
+        .iter()
+        .any(|context| Some(context.id) == id && context.name == draft.name);
+    let name = name_key(&draft.name);
+    Ok(
+        if !keeps_name && others().any(|other| name_key(&other.name) == name) {
+            Err(Refusal::Duplicate)
+        } else if others().filter(|other| other.is_own).count() as i64 >= MAX_CONTEXTS {
+            Err(Refusal::Full)
+        } else {
+            Ok(())
+        },
+    )
 }
 
 async fn commit(

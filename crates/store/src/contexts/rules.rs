@@ -38,6 +38,14 @@ pub async fn create(
     if super::get(&mut *tx, workspace, context).await?.is_none() {
         return Ok(Err(Refusal::Missing));
     }
+    let is_same = |rule: &Rule| {
+        (rule.context_id, rule.priority) == (context, priority)
+            && rule.conditions.iter().all(|it| conditions.contains(it))
+            && conditions.iter().all(|it| rule.conditions.contains(it))
+    };
+    if list(&mut *tx, workspace).await?.iter().any(is_same) {
+        return Ok(Err(Refusal::Duplicate));
+    }
     let rule = sqlx::query_as!(
         Rule,
         r#"INSERT INTO selection_rules (workspace_id, context_id, priority, conditions)

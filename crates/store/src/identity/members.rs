@@ -29,7 +29,7 @@ pub async fn list(db: impl PgExecutor<'_>, workspace: WorkspaceId) -> Result<Vec
     .await?)
 }
 
-/// Adds a member, or changes one's role.
+/// Adds a member, or changes one's role. Whoever stops being an admin loses their join links for good.
 pub async fn put(
     tx: &mut PlainTransaction,
     workspace: WorkspaceId,
@@ -37,7 +37,8 @@ pub async fn put(
     role: Role,
 ) -> Result<(), Error> {
     sqlx::query!(
-        "insert into memberships (workspace_id, user_id, role) values ($1, $2, $3)
+        "with links as (delete from join_links where workspace_id = $1 and user_id = $2 and $3 <> 'admin')
+         insert into memberships (workspace_id, user_id, role) values ($1, $2, $3)
          on conflict (workspace_id, user_id) do update set role = excluded.role",
         workspace.0,
         user.0,
@@ -48,7 +49,7 @@ pub async fn put(
     Ok(())
 }
 
-/// The member's keys, personal secrets and assignments go too, so that adding them again revives nothing.
+/// The member's keys, join links, personal secrets and assignments go too, so that adding them again revives nothing.
 pub async fn remove(
     tx: &mut PlainTransaction,
     workspace: WorkspaceId,
@@ -56,6 +57,7 @@ pub async fn remove(
 ) -> Result<(), Error> {
     sqlx::query!(
         "with keys as (delete from api_keys where workspace_id = $1 and user_id = $2),
+              links as (delete from join_links where workspace_id = $1 and user_id = $2),
               secrets as (delete from provider_secrets where workspace_id = $1 and user_id = $2),
               assigned as (update items set assignee_id = null where workspace_id = $1 and assignee_id = $2)
          delete from memberships where workspace_id = $1 and user_id = $2",

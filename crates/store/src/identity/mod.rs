@@ -5,6 +5,7 @@
 pub mod attempts;
 mod digest;
 pub mod installation;
+pub mod join_links;
 mod keyring;
 pub mod keys;
 pub mod links;
@@ -24,7 +25,8 @@ use crate::Error;
 pub async fn sweep(db: impl PgExecutor<'_>) -> Result<(), Error> {
     sqlx::query!(
         "with sessions as (delete from sessions where expires_at < now()),
-              links as (delete from links where expires_at < now())
+              links as (delete from links where expires_at < now()),
+              join_links as (delete from join_links where expires_at < now())
          delete from password_attempts where expires_at < now()"
     )
     .execute(db)

@@ -72,6 +72,39 @@ pub async fn invite(db: impl PgExecutor<'_>, email: &str) -> Result<User, Error>
     .await?)
 }
 
+/// Adds a person who has named their own address. `None` if anyone has it, whether or not they have ever signed in.
+pub async fn register(
+    tx: &mut PlainTransaction,
+    email: &str,
+    name: Option<&str>,
+    password_hash: &str,
+) -> Result<Option<UserId>, Error> {
+    let id = sqlx::query_scalar!(
+        "insert into users (email, name, password_hash, email_unconfirmed) values ($1, coalesce($2, $1), $3, true)
+         on conflict (email) do nothing returning id",
+        email.to_ascii_lowercase(),
+        name,
+        password_hash
+    );
+    Ok(id.fetch_optional(&mut **tx).await?.map(UserId))
+}
+
+/// Whether the address is only the person's own claim. Nothing may then be granted to them by it.
+pub async fn is_unconfirmed(db: impl PgExecutor<'_>, user: UserId) -> Result<bool, Error> {
+    let unconfirmed =
+        sqlx::query_scalar!("select email_unconfirmed from users where id = $1", user.0);
+    Ok(unconfirmed.fetch_one(db).await?)
+}
+
+/// Notes that the address is the user's. Answers whether that was in doubt.
+pub async fn confirm_email(db: impl PgExecutor<'_>, user: UserId) -> Result<bool, Error> {
+    let confirmed = sqlx::query!(
+        "update users set email_unconfirmed = false where id = $1 and email_unconfirmed",
+        user.0
+    );
+    Ok(confirmed.execute(db).await?.rows_affected() == 1)
+}
+
 pub async fn ensure_service(db: impl PgExecutor<'_>, name: &str) -> Result<UserId, Error> {
     let id = sqlx::query_scalar!(
         "insert into users (service_name, name) values ($1, $1)
