@@ -7,7 +7,7 @@ use scribe_proto::{rpc, v1 as pb};
 use crate::harness::{NO_JOBS, TestApp, status};
 
 /// They show nothing of a workspace, or are how a stranger signs in, which has its own tests.
-const OPEN: [&str; 12] = [
+const OPEN: [&str; 14] = [
     "/livez",
     "/readyz",
     "/healthz",
@@ -16,6 +16,8 @@ const OPEN: [&str; 12] = [
     "/auth/sign-in",
     "/auth/link",
     "/auth/set-password",
+    "/auth/join-link",
+    "/auth/sign-up",
     "/auth/oidc/{name}",
     "/auth/oidc/{name}/callback",
     "/auth/review",
@@ -154,14 +156,18 @@ async fn every_route_refuses_strangers_other_workspaces_low_roles_and_narrow_sco
     }
 
     // For a stranger, a key of another workspace, an admin key, and a workspace's admin.
-    let form = serde_json::json!({ "email": "x@example.org", "currentPassword": "a wrong password", "password": "a long enough password" });
+    let form = serde_json::json!({ "token": "unknown", "email": "x@example.org", "currentPassword": "a wrong password", "password": "a long enough password" });
     let admin = app.member(Role::Admin).await.client;
-    for route in ["/auth/password-links", "/auth/change-password"] {
+    for (route, as_admin) in [
+        ("/auth/password-links", 403),
+        ("/auth/change-password", 403),
+        ("/auth/join", 404),
+    ] {
         for (caller, expected) in [
             (&app.stranger(), 401),
             (&outsider, 403),
             (&app.client, 403),
-            (&admin, 403),
+            (&admin, as_admin),
         ] {
             let answer = caller
                 .request(Method::POST, route)
