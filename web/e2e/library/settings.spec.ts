@@ -1,6 +1,12 @@
 import { createHmac } from "node:crypto";
-import { expect, expectAccessible, LETTER, printedPage } from "../support";
-import { test } from "./app";
+import {
+  expect,
+  expectAccessible,
+  LETTER,
+  PASSWORD,
+  printedPage,
+} from "../support";
+import { App, test } from "./app";
 
 test("a member's role changes and they are removed, but the last admin stays", async ({
   app,
@@ -13,13 +19,21 @@ test("a member's role changes and they are removed, but the last admin stays", a
     role: "read",
   });
   await page.goto("/settings/members");
-  await page.getByLabel("Role of ada@example.org").selectOption("transcriber");
-  await expect(page.getByLabel("Role of ada@example.org")).toHaveValue(
-    "transcriber",
-  );
-  await page.getByLabel("Role of Administrator").selectOption("read");
-  await expect(page.getByRole("alert")).toContainText("admin");
-  await expect(page.getByLabel("Role of Administrator")).toHaveValue("admin");
+  const roleOf = (name: string) =>
+    page.getByRole("button", { name: `change the role of ${name}` });
+  await roleOf("ada@example.org").press("ArrowDown");
+  await roleOf("ada@example.org").press("Enter");
+  await app.dialog.getByRole("combobox").press("ArrowDown");
+  await app.complete("Cancel");
+  await page.reload();
+  await expect(roleOf("ada@example.org")).toHaveText("read");
+  await roleOf("ada@example.org").click();
+  await app.complete("Change", { Role: "transcriber" });
+  await expect(roleOf("ada@example.org")).toHaveText("transcriber");
+  await roleOf("Administrator").click();
+  await app.submit("Change", { Role: "read" });
+  await expect(page.getByRole("alert")).toContainText("last admin");
+  await app.complete("Cancel");
   await expectAccessible(page);
   const members = async () =>
     (
@@ -39,6 +53,63 @@ test("a member's role changes and they are removed, but the last admin stays", a
   await expect(page.getByTitle("Switch workspace")).toHaveText(
     "Parish records",
   );
+});
+
+test("a join link brings in a newcomer and someone with an account, until it is revoked", async ({
+  app,
+  page,
+  scribe,
+  colleague,
+}) => {
+  const { page: guest, email } = await colleague("read");
+  const visitor = new App(guest);
+  await page.goto("/settings/members");
+  await app.button("Remove Colleague").click();
+  await app.complete("Remove");
+  await app.button("Invite people").click();
+  await app.submit("Make the link", {
+    For: "Volunteers",
+    Role: "reviewer",
+    People: "3",
+  });
+  const link = await page
+    .getByRole("textbox", { name: "Join link" })
+    .inputValue();
+  await app.complete("Done");
+  const library = guest.getByRole("heading", { name: "Library" });
+  const signUp = async (address: string) => {
+    for (const [label, value] of Object.entries({
+      Email: address,
+      Name: "Newcomer",
+      Password: PASSWORD,
+    }))
+      await guest.getByLabel(label).fill(value);
+    await visitor.button("Create an account and join").click();
+  };
+
+  await guest.setViewportSize({ width: 390, height: 800 });
+  await guest.goto(link);
+  await expect(guest.getByText("corrects and approves pages")).toBeVisible();
+  await visitor.button("Join").click();
+  await expect(library).toBeVisible();
+  await guest.goto(link);
+  await visitor.button("Sign out, to join as someone else").click();
+  await signUp(email);
+  await expect(guest.getByRole("alert")).toContainText("has an account");
+  await expectAccessible(guest);
+  await signUp(`new-${scribe.workspaceId}@example.org`);
+  await expect(library).toBeVisible();
+
+  await page.reload();
+  for (const name of [/^Colleague/, /^Newcomer/])
+    await expect(page.getByRole("row", { name })).toContainText("reviewer");
+  await expect(page.getByRole("row", { name: /^Volunteers/ })).toContainText(
+    "2 of 3 joined",
+  );
+  await app.button("Revoke the link for Volunteers").click();
+  await app.complete("Revoke");
+  await guest.goto(link);
+  await expect(guest.getByText("This link no longer works")).toBeVisible();
 });
 
 test("a key is shown once, has the chosen scopes, and stops when it is revoked", async ({

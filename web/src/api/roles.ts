@@ -1,12 +1,16 @@
-/** Each role, with what it is for. */
-export const ROLES = {
-  read: "Reads and exports",
-  transcriber: "Corrects pages",
-  reviewer: "Corrects and approves pages",
-  create: "Adds items",
-  write: "Adds, corrects, approves, publishes and deletes",
-  admin: "Also manages members, keys and webhooks",
-};
+/** Each role, with what someone who has it does. */
+export const ROLES = new Map([
+  ["read", "reads and exports"],
+  ["transcriber", "corrects pages"],
+  ["reviewer", "corrects and approves pages"],
+  ["create", "adds items"],
+  ["write", "adds, corrects, approves, publishes and deletes"],
+  ["admin", "does everything, and manages members"],
+]);
+
+export function purposeOf(role: string): string {
+  return ROLES.get(role) ?? `has the role ${role}`;
+}
 
 /** Publish, withhold, delete, have a model read again, and change items and contexts. */
 export function mayRelease(role = ""): boolean {

@@ -15,6 +15,13 @@ export interface PasswordLink {
   name: string;
 }
 
+export interface Invitation {
+  workspaceId: string;
+  workspace: string;
+  role: string;
+  invitedBy: string;
+}
+
 const TIMEOUT_MS = 60_000;
 
 async function call<Answer = undefined>(
@@ -57,6 +64,15 @@ export const account = {
     name: string;
     email: string;
   }) => call("/auth/set-password", form),
+  describeJoinLink: (token: string) =>
+    call<Invitation>("/auth/join-link", { token }),
+  join: (token: string) => call<Invitation>("/auth/join", { token }),
+  signUp: (form: {
+    token: string;
+    password: string;
+    name: string;
+    email: string;
+  }) => call<Invitation>("/auth/sign-up", form),
   changePassword: (currentPassword: string, password: string) =>
     call("/auth/change-password", { currentPassword, password }),
   issueLink: (email: string) =>

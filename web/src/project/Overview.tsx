@@ -10,6 +10,7 @@ import { Failure } from "../forms/Loaded";
 import type { ItemProgress } from "../gen/scribe/v1/item_pb";
 import { ITEMS } from "../api/itemQuery";
 import { Button, count, Notice } from "../theme";
+import { GuidelinesButton } from "./guidelineDialogs";
 import { CancelJobsDialog, RetryJobsDialog } from "./jobDialogs";
 import { NOTHING_NEXT, type ScopeProps } from "./scope";
 import { StateBar, StateCounts } from "./states";
@@ -73,35 +74,45 @@ export function Overview({
   scope,
   progress,
 }: ScopeProps & { progress?: ItemProgress }): ReactNode {
-  const { edit, release } = useMember().rights;
+  const { edit, approve } = useMember().rights;
   const [, navigate] = useLocation();
-  const { selection } = scope;
+  const { selection, collection } = scope;
   const next = useMutation({
     mutationFn: async (review: boolean) =>
       (await api.project.nextPage({ selection, review })).image,
     onSuccess: (image) =>
-      image &&
-      navigate(
-        editorLink({ itemImageId: image.id, collection: selection.collection }),
-      ),
+      image && navigate(editorLink({ itemImageId: image.id, collection })),
   });
   if (!progress?.images) return null;
+  const correcting =
+    edit &&
+    progress.untranscribed + progress.machineDraft + progress.inProgress > 0;
+  const reviewing = approve && progress.needsReview > 0;
   return (
     <section className="overview" aria-label="Overview">
       <div className="line">
         <StateCounts progress={progress} />
-        {edit &&
-          progress.untranscribed + progress.machineDraft + progress.inProgress >
-            0 && (
-            <Button icon={PenLine} onClick={() => next.mutate(false)}>
+        <div className="next-steps">
+          <GuidelinesButton collection={collection} />
+          {correcting && (
+            <Button
+              variant={reviewing ? "plain" : "primary"}
+              icon={PenLine}
+              onClick={() => next.mutate(false)}
+            >
               Start correcting
             </Button>
           )}
-        {release && progress.needsReview > 0 && (
-          <Button icon={ListChecks} onClick={() => next.mutate(true)}>
-            Start reviewing
-          </Button>
-        )}
+          {reviewing && (
+            <Button
+              variant="primary"
+              icon={ListChecks}
+              onClick={() => next.mutate(true)}
+            >
+              Start reviewing
+            </Button>
+          )}
+        </div>
       </div>
       <StateBar progress={progress} />
       <Jobs scope={scope} />

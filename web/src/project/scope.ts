@@ -3,6 +3,8 @@ export interface Scope {
   /** What to call it. */
   name: string;
   selection: { itemId?: string; collection?: string; all?: boolean };
+  /** The collection that it is, or is in. Empty for none. */
+  collection: string;
 }
 
 export interface ScopeProps {
@@ -14,12 +16,20 @@ export const NOTHING_NEXT =
 
 export function collectionScope(collection: string): Scope {
   return collection
-    ? { name: collection, selection: { collection } }
-    : { name: "the whole library", selection: { all: true } };
+    ? { name: collection, selection: { collection }, collection }
+    : { name: "the whole library", selection: { all: true }, collection };
 }
 
-export function itemScope({ id, name }: { id: string; name: string }): Scope {
-  return { name, selection: { itemId: id } };
+export function itemScope({
+  id,
+  name,
+  collection,
+}: {
+  id: string;
+  name: string;
+  collection: string;
+}): Scope {
+  return { name, selection: { itemId: id }, collection };
 }
 
 /** Repeats a call that takes some of the items each time, and adds up one of its counts on request. */

@@ -1,18 +1,18 @@
 import { useQuery } from "@tanstack/react-query";
-import { Link2 } from "lucide-react";
+import { ChevronDown, Link2 } from "lucide-react";
 import type { ReactNode } from "react";
 import { api } from "../api/clients";
 import { membersQuery } from "../api/queries";
-import { ROLES } from "../api/roles";
 import { account, methodsQuery } from "../api/signin";
 import { useMember } from "../app/member";
-import { useAction } from "../forms/action";
 import { ShownOnce } from "../forms/Copyable";
 import { showDialog } from "../forms/dialogs";
 import { FormDialog } from "../forms/FormDialog";
 import { Input } from "../forms/Input";
-import { Failure, Loaded } from "../forms/Loaded";
+import { Loaded } from "../forms/Loaded";
+import type { UserProfile } from "../gen/scribe/v1/workspace_pb";
 import { Button, formatDate, formatTime, IconButton } from "../theme";
+import { InviteDialog, JoinLinks } from "./JoinLinks";
 import { RoleSelect } from "./RoleSelect";
 import { Remove, Section, Table } from "./Section";
 
@@ -32,12 +32,41 @@ function AddMember(): ReactNode {
     >
       <Input
         label="Email"
-        hint="Scribe sends no mail. They sign in through your provider, or with a link from a system administrator."
+        hint="For someone who has an account, or signs in through your institution. Anyone else then needs a password link from a system administrator, so invite them instead."
         name="email"
         type="email"
         required
       />
       <RoleSelect initial="transcriber" />
+    </FormDialog>
+  );
+}
+
+/** A dialog, since a list in the row would give each role that an arrow key passes. */
+function ChangeRole({
+  user,
+  role,
+}: {
+  user: UserProfile;
+  role: string;
+}): ReactNode {
+  const { workspace, user: me } = useMember();
+  return (
+    <FormDialog
+      title={`Change the role of ${user.name}`}
+      verb="Change"
+      submit={(fields) =>
+        api.workspaces.updateWorkspaceMember({
+          workspaceId: workspace.id,
+          userId: user.id,
+          role: fields.text("role"),
+        })
+      }
+    >
+      <RoleSelect initial={role} />
+      {user.id === me.id && (
+        <p>Only another admin can make you an admin again.</p>
+      )}
     </FormDialog>
   );
 }
@@ -109,17 +138,20 @@ export function Members(): ReactNode {
   } = useMember();
   const query = useQuery(membersQuery(workspaceId));
   const issuesLinks = useQuery(methodsQuery).data?.passwords && me.isAdmin;
-  const change = useAction((member: { userId: bigint; role: string }) =>
-    api.workspaces.updateWorkspaceMember({ workspaceId, ...member }),
-  );
   return (
     <>
       <Section
         title="Members"
         about="Who can open this workspace, and what each may do."
-        add={admin && { label: "Add a member", dialog: <AddMember /> }}
+        add={admin && { label: "Invite people", dialog: <InviteDialog /> }}
+        other={
+          admin && (
+            <Button onClick={() => showDialog(<AddMember />)}>
+              Add a member
+            </Button>
+          )
+        }
       >
-        <Failure error={change.error} />
         <Loaded query={query}>
           {({ members }) => (
             <Table columns={["Person", "Role", "Added"]}>
@@ -140,23 +172,16 @@ export function Members(): ReactNode {
                       </td>
                       <td>
                         {admin ? (
-                          <select
-                            className="input"
-                            aria-label={`Role of ${user.name}`}
-                            value={role}
-                            onChange={({ target }) =>
-                              change.mutate({
-                                userId: user.id,
-                                role: target.value,
-                              })
+                          <Button
+                            className="role"
+                            aria-label={`${role}: change the role of ${user.name}`}
+                            onClick={() =>
+                              showDialog(<ChangeRole user={user} role={role} />)
                             }
                           >
-                            {Object.entries(ROLES).map(([name, purpose]) => (
-                              <option key={name} title={purpose}>
-                                {name}
-                              </option>
-                            ))}
-                          </select>
+                            {role}
+                            <ChevronDown aria-hidden />
+                          </Button>
                         ) : (
                           role
                         )}
@@ -196,6 +221,7 @@ export function Members(): ReactNode {
           )}
         </Loaded>
       </Section>
+      {admin && <JoinLinks />}
       {admin && <WorkspaceName />}
     </>
   );

@@ -2,16 +2,12 @@ import type { ReactNode } from "react";
 import { ROLES } from "../api/roles";
 import { Select } from "../forms/Input";
 
-const OPTIONS = Object.entries(ROLES).map(([id, purpose]) => ({
+const OPTIONS = Array.from(ROLES, ([id, purpose]) => ({
   id,
-  label: `${id}: ${purpose.replace(/^./, (first) => first.toLowerCase())}`,
+  label: `${id}: ${purpose}`,
 }));
 
-export function RoleSelect({
-  initial,
-}: {
-  initial: keyof typeof ROLES;
-}): ReactNode {
+export function RoleSelect({ initial }: { initial: string }): ReactNode {
   return (
     <Select label="Role" name="role" options={OPTIONS} defaultValue={initial} />
   );

@@ -9,6 +9,8 @@ interface SectionProps {
   about: string;
   /** The button that adds a row, for those who may. */
   add?: false | { label: string; dialog: ReactNode };
+  /** A lesser button beside it. */
+  other?: ReactNode;
   children: ReactNode;
 }
 
@@ -16,6 +18,7 @@ export function Section({
   title,
   about,
   add,
+  other,
   children,
 }: SectionProps): ReactNode {
   return (
@@ -25,6 +28,7 @@ export function Section({
           <h2>{title}</h2>
           <p>{about}</p>
         </div>
+        {other}
         {add && (
           <Button
             variant="primary"

@@ -1,4 +1,5 @@
 import {
+  BookOpen,
   ChartNoAxesColumn,
   CircleUser,
   KeyRound,
@@ -12,6 +13,7 @@ import { Link } from "wouter";
 import { useMember } from "../app/member";
 import { Notice } from "../theme";
 import { Account } from "./Account";
+import { AllGuidelines } from "./AllGuidelines";
 import { Contexts } from "./Contexts";
 import { Keys } from "./Keys";
 import { Members } from "./Members";
@@ -22,6 +24,12 @@ import "./settings.css";
 
 const SECTIONS = [
   { id: "members", label: "Members", icon: Users, Screen: Members },
+  {
+    id: "guidelines",
+    label: "Guidelines",
+    icon: BookOpen,
+    Screen: AllGuidelines,
+  },
   { id: "contexts", label: "Contexts", icon: ScanText, Screen: Contexts },
   {
     id: "secrets",
