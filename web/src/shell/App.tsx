@@ -3,6 +3,7 @@ import { Route, Switch } from "wouter";
 import { Blank, Button } from "../theme";
 
 const EditorRoute = lazy(() => import("../editor/EditorRoute"));
+const Join = lazy(() => import("../signin/Join"));
 const SetPassword = lazy(() => import("../signin/SetPassword"));
 const Shell = lazy(() => import("./Shell"));
 const SignIn = lazy(() => import("../signin/SignIn"));
@@ -38,6 +39,7 @@ export function App(): ReactNode {
         {/* The editor checks the sign-in itself and stays mounted when it expires, to keep the draft on screen. */}
         <Route path="/editor" component={EditorRoute} />
         <Route path="/sign-in" component={SignIn} />
+        <Route path="/join" component={Join} />
         <Route path="/set-password" component={SetPassword} />
         <Route component={Shell} />
       </Switch>
