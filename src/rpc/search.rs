@@ -7,11 +7,10 @@ use scribe_document::{
     page::Canvas,
     search::{Query, Span, Text},
 };
-use scribe_domain::ImageId;
 use scribe_proto::{rpc, v1 as pb};
 use scribe_store::{
     images, items,
-    search::{self, Line, Within},
+    search::{self, Candidate, Line, Within},
 };
 
 use super::{ApiError, Call, Reply, collection, transport::Routes};
@@ -26,7 +25,7 @@ pub fn routes() -> Routes<Call> {
 }
 
 struct Found {
-    image: ImageId,
+    page: Candidate,
     lines: Vec<Line>,
     spans: Vec<Span>,
 }
@@ -70,20 +69,17 @@ async fn find(call: Call, request: pb::SearchRequest) -> Reply<pb::SearchRespons
             .last()
             .copied()
             .filter(|_| candidates.len() == limit as usize);
+        let images: Vec<_> = candidates.iter().map(|page| page.image).collect();
         let (mut lines, query) = (
-            search::lines(call.app.store.pool(), &candidates).await?,
+            search::lines(call.app.store.pool(), &images).await?,
             query.clone(),
         );
-        let verify = move |image| {
-            let lines = lines.remove(&image)?;
+        let verify = move |page: Candidate| {
+            let lines = lines.remove(&page.image)?;
             let spans = query
                 .find(&Text::of(lines.iter().map(|line| line.text.as_str())))
                 .concat();
-            (!spans.is_empty()).then_some(Found {
-                image,
-                lines,
-                spans,
-            })
+            (!spans.is_empty()).then_some(Found { page, lines, spans })
         };
         found.extend(
             blocking(move || {
@@ -100,7 +96,7 @@ async fn find(call: Call, request: pb::SearchRequest) -> Reply<pb::SearchRespons
     }
     let next_page_token = match within.after {
         Some(examined) if found.len() <= wanted as usize => paging.token(&examined),
-        _ => paging.finish(&mut found, |page| page.image),
+        _ => paging.finish(&mut found, |it| it.page),
     };
     Ok(pb::SearchResponse {
         hits: call.hits(found).await?,
@@ -112,7 +108,7 @@ impl Call {
     async fn hits(&self, found: Vec<Found>) -> Reply<Vec<pb::SearchHit>> {
         let (db, ids) = (
             self.app.store.pool(),
-            found.iter().map(|page| page.image).collect::<Vec<_>>(),
+            found.iter().map(|it| it.page.image).collect::<Vec<_>>(),
         );
         let mut states = images::states_of(db, self.workspace(), &ids).await?;
         let names = items::names(
@@ -125,11 +121,11 @@ impl Call {
         )
         .await?;
         let hit = |Found {
-                       image,
+                       page,
                        lines,
                        mut spans,
                    }| {
-            let state = states.remove(&image)?;
+            let state = states.remove(&page.image)?;
             let (canvas, item_name) = (
                 self.app.actors.canvas(&state.image),
                 names.get(&state.image.key.item)?.clone(),

@@ -3,7 +3,11 @@
 use scribe_proto::{Client, rpc, v1 as pb};
 use serde_json::{Value, json};
 
-use crate::harness::{NO_JOBS, TestApp, fetch, status, stdout};
+use crate::harness::{
+    NO_JOBS, TestApp, Uploaded, fetch,
+    fixtures::{blank, hocr},
+    status, stdout,
+};
 
 /// The lines of every hit, with their matches in brackets, read two pages at a time.
 async fn search(client: &Client, request: pb::SearchRequest) -> Vec<String> {
@@ -122,6 +126,37 @@ async fn the_same_pages_are_found_before_they_are_indexed_after_and_after_a_rebu
     assert!(search(&app.client, ask("manuscript")).await.is_empty());
     app.delete(&first.item).await;
     app.assert_consistent().await;
+}
+
+#[tokio::test]
+async fn hits_are_in_page_order_after_a_move_whether_or_not_they_are_indexed() {
+    let mut app = TestApp::with(&[NO_JOBS, &[("queues.poll", "1h")]].concat()).await;
+    let image = blank(900, 400, "png");
+    let texts = ["b", "c", "d", "a"].map(|letter| hocr(&[&format!("ferry {letter}")]));
+    let files = texts
+        .each_ref()
+        .map(|ocr| ("page.png", &image, ocr.as_str()));
+    let pages = Uploaded::item(&app.client, 0, &files).await.unwrap();
+    app.page_with(&["ferry e"]).await;
+    let request = pb::MovePageRequest {
+        item_image_id: pages[3].image,
+        before_image_id: pages[0].image,
+    };
+    app.client.call(rpc::MovePage, request).await.unwrap();
+
+    let expected = ["a", "b", "c", "d", "e"].map(|letter| format!("[ferry] {letter}"));
+    for is_indexed in [false, true] {
+        if is_indexed {
+            app.restart(&[("queues.poll", "100ms")]).await;
+            app.until_count("pages WHERE indexed", 5).await;
+        }
+        let in_item = pb::SearchRequest {
+            item_id: pages[0].item.clone(),
+            ..ask("ferry")
+        };
+        assert_eq!(search(&app.client, ask("ferry")).await, expected);
+        assert_eq!(search(&app.client, in_item).await, expected[..4]);
+    }
 }
 
 #[tokio::test]

@@ -8,8 +8,10 @@ use scribe_document::{
     search::{Term, Text},
 };
 use scribe_domain::{CollectionPath, ImageId, ItemId, WorkspaceId};
+use serde::{Deserialize, Serialize};
 use serde_json::json;
 use sqlx::PgExecutor;
+use uuid::Uuid;
 
 use crate::{Result, Store, pages::off_thread};
 
@@ -27,26 +29,33 @@ pub struct Line {
     pub bounds: Rect<CanvasSpace>,
 }
 
+/// A page, with its place in the order of a search: the oldest item first, and its pages as they stand.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Candidate {
+    item: Uuid,
+    position: i32,
+    pub image: ImageId,
+}
+
 #[derive(Clone, Copy)]
 pub struct Within<'a> {
     pub workspace: WorkspaceId,
     pub item: Option<ItemId>,
     pub collection: &'a CollectionPath,
-    pub after: Option<ImageId>,
+    pub after: Option<Candidate>,
 }
 
-/// The first pages that may match, in the order in which they were added.
+/// The first pages that may match.
 pub async fn candidates(
     store: &Store,
     within: Within<'_>,
     terms: &[Term],
     limit: i64,
-) -> Result<Vec<ImageId>> {
-    let (workspace, item, after) = (
-        within.workspace.0,
-        within.item.map(|item| item.0),
-        within.after.map_or(0, |image| image.0),
-    );
+) -> Result<Vec<Candidate>> {
+    let (workspace, item) = (within.workspace.0, within.item.map(|item| item.0));
+    let (after_item, after_position) = within
+        .after
+        .map_or((item.unwrap_or_default(), 0), |it| (it.item, it.position));
     let owner = within
         .item
         .map_or_else(|| owner_term(within.workspace), owner_term);
@@ -60,14 +69,17 @@ pub async fn candidates(
     sqlx::query!("SET LOCAL enable_seqscan = off")
         .execute(&mut *moment)
         .await?;
-    let nearest = sqlx::query_scalar!(
-        r#"SELECT image_id AS "image!" FROM (
-               SELECT image_id, item_id, terms FROM page_terms WHERE workspace_id = $1 AND image_id > $2 ORDER BY image_id LIMIT $3) nearest
-           WHERE terms @@ (SELECT $4::text::tsquery)
-             AND ($6 = '' OR item_id IN (SELECT id FROM items WHERE workspace_id = $1 AND in_collection(collection, $6)))
-           LIMIT $5"#,
+    let nearest = sqlx::query_as!(
+        Candidate,
+        r#"SELECT item_id AS "item!: Uuid", position AS "position!", id AS "image!: ImageId" FROM (
+               SELECT item_id, position, id FROM item_images WHERE workspace_id = $1 AND (item_id, position) > ($2, $3)
+               ORDER BY item_id, position LIMIT $4) nearest
+           WHERE (SELECT terms @@ (SELECT $5::text::tsquery) FROM page_terms WHERE image_id = nearest.id)
+             AND ($7 = '' OR item_id IN (SELECT id FROM items WHERE workspace_id = $1 AND in_collection(collection, $7)))
+           ORDER BY item_id, position LIMIT $6"#,
         workspace,
-        after,
+        after_item,
+        after_position,
         NEAREST,
         query,
         limit,
@@ -75,26 +87,37 @@ pub async fn candidates(
     );
     let mut found = nearest.fetch_all(&mut *moment).await?;
     if found.len() < limit as usize {
-        let anywhere = sqlx::query_scalar!(
-            r#"WITH filed AS MATERIALIZED (SELECT workspace_id, item_id, image_id FROM page_terms WHERE terms @@ (SELECT $3::text::tsquery))
-               SELECT image_id AS "image!" FROM filed WHERE workspace_id = $1 AND image_id > $2
-                 AND ($5 = '' OR item_id IN (SELECT id FROM items WHERE workspace_id = $1 AND in_collection(collection, $5)))
-               ORDER BY image_id LIMIT $4"#,
+        // Positions are looked up only in as many items as could fill the answer.
+        let anywhere = sqlx::query_as!(
+            Candidate,
+            r#"WITH filed AS MATERIALIZED (SELECT workspace_id, item_id, image_id FROM page_terms WHERE terms @@ (SELECT $4::text::tsquery)),
+               first_items AS (
+                   SELECT item_id, array_agg(image_id) AS images FROM filed WHERE workspace_id = $1 AND item_id >= $2
+                     AND ($6 = '' OR item_id IN (SELECT id FROM items WHERE workspace_id = $1 AND in_collection(collection, $6)))
+                   GROUP BY item_id ORDER BY item_id LIMIT $5::bigint + 1)
+               SELECT item_id AS "item!: Uuid", position AS "position!", image AS "image!: ImageId"
+               FROM first_items, unnest(images) AS image, LATERAL (SELECT position FROM item_images WHERE id = image OFFSET 0) m
+               WHERE (item_id, position) > ($2, $3) ORDER BY item_id, position LIMIT $5"#,
             workspace,
-            after,
+            after_item,
+            after_position,
             query,
             limit,
             within.collection.as_str()
         );
         found = anywhere.fetch_all(&mut *moment).await?;
     }
-    let unindexed = sqlx::query_scalar!(
-        r#"SELECT image_id AS "image: i64" FROM pages
-           WHERE NOT indexed AND workspace_id = $1 AND image_id > $2 AND ($3::uuid IS NULL OR item_id = $3)
-             AND ($5 = '' OR item_id IN (SELECT id FROM items WHERE workspace_id = $1 AND in_collection(collection, $5)))
-           ORDER BY image_id LIMIT $4"#,
+    let unindexed = sqlx::query_as!(
+        Candidate,
+        r#"SELECT item_id AS "item!: Uuid", position AS "position!", image_id AS "image!: ImageId"
+           FROM pages, LATERAL (SELECT position FROM item_images WHERE id = image_id OFFSET 0) m
+           WHERE NOT indexed AND workspace_id = $1 AND item_id >= $2 AND (item_id, position) > ($2, $3)
+             AND ($4::uuid IS NULL OR item_id = $4)
+             AND ($6 = '' OR item_id IN (SELECT id FROM items WHERE workspace_id = $1 AND in_collection(collection, $6)))
+           ORDER BY item_id, position LIMIT $5"#,
         workspace,
-        after,
+        after_item,
+        after_position,
         item,
         limit,
         within.collection.as_str()
@@ -103,11 +126,8 @@ pub async fn candidates(
     moment.commit().await?;
     found.sort_unstable();
     found.dedup();
-    Ok(found
-        .into_iter()
-        .take(limit as usize)
-        .map(ImageId)
-        .collect())
+    found.truncate(limit as usize);
+    Ok(found)
 }
 
 fn owner_term(owner: impl std::fmt::Display) -> String {
