@@ -6,6 +6,7 @@ mod exports;
 pub mod guard;
 mod health;
 mod iiif;
+mod remote_previews;
 mod signin;
 mod sources;
 mod web;
@@ -27,6 +28,7 @@ pub fn router(app: &Arc<App>, handlers: TaskTracker) -> Router {
         .merge(exports::routes())
         .merge(health::routes())
         .merge(iiif::routes())
+        .merge(remote_previews::routes())
         .merge(sources::routes())
         .merge(web::routes())
         .layer(CatchPanicLayer::new())

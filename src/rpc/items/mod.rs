@@ -3,6 +3,7 @@
 mod batches;
 mod imports;
 mod library;
+mod pictures;
 pub mod view;
 
 use scribe_actors::ingest::Intake;

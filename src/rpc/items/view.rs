@@ -1,18 +1,18 @@
 //! Items and images as the API shows them.
 
-use scribe_document::presentation::CanvasDescription;
 use scribe_domain::{ImageId, ItemId, ItemRecord, MasterFile, PageState};
 use scribe_imaging::Preview;
 use scribe_proto::v1 as pb;
 use scribe_store::{
     descriptions, fixes,
-    images::{self, Image, ImageState, Select, Source},
+    images::{self, ImageState, Select, Source},
     items::Item,
     progress::{self, Progress},
     review::Review,
     withholdings::Withholding,
 };
 
+use super::pictures::picture_url;
 use crate::rpc::{ApiError, Call, Reply, jobs::view::status, timestamp};
 
 /// Relative for an upload.
@@ -21,14 +21,6 @@ pub fn image_url(source: &Source) -> String {
         Source::Upload(name) => name.path(),
         Source::Remote(url) => url.clone(),
     }
-}
-
-/// A small picture of an imported Canvas, if its image service can make one.
-fn thumbnail(image: &Image) -> Option<String> {
-    let canvas: CanvasDescription = serde_json::from_str(image.description.as_deref()?).ok()?;
-    canvas
-        .image
-        .scaled_url(Preview::Thumb.size(image.size.cast()).width)
 }
 
 impl Call {
@@ -84,12 +76,7 @@ impl Call {
 
     pub fn image_view(&self, state: ImageState) -> pb::ItemImage {
         let (image, is_member) = (state.image, self.is_member());
-        let picture = |preview: Preview| match &image.source {
-            Source::Upload(name) => name.preview_path(&preview.file_name(image.turn)),
-            Source::Remote(url) => thumbnail(&image)
-                .filter(|_| matches!(preview, Preview::Thumb))
-                .unwrap_or_else(|| url.clone()),
-        };
+        let picture = |preview: Preview| picture_url(&image, preview, &self.app.public_url);
         pb::ItemImage {
             id: image.key.image.into(),
             item_id: image.key.item.to_string(),

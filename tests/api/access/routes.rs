@@ -4,7 +4,7 @@ use reqwest::Method;
 use scribe_domain::Role;
 use scribe_proto::{rpc, v1 as pb};
 
-use crate::harness::{NO_JOBS, TestApp, status};
+use crate::harness::{NO_JOBS, StandIn, TestApp, fixtures::blank, status};
 
 /// They show nothing of a workspace, or are how a stranger signs in, which has its own tests.
 const OPEN: [&str; 14] = [
@@ -50,7 +50,11 @@ fn declared() -> BTreeSet<String> {
 
 #[tokio::test]
 async fn every_route_refuses_strangers_other_workspaces_low_roles_and_narrow_scopes() {
-    let app = TestApp::with(NO_JOBS).await;
+    let source = StandIn::start().await;
+    source.serve("/page.png", blank(900, 400, "png"));
+    let manifest = source.serve("/manifest", source.manifest(1).to_string());
+    let app = TestApp::reaching(&source, NO_JOBS).await;
+    let imported = app.import(&manifest).await.unwrap().item.unwrap().images;
     let page = app.page_with(&["private"]).await;
     let (outsider, reader) = (app.outsider().await, app.member(Role::Read).await.client);
     let reviewer = app.reviewer(&app.page_with(&["to review"]).await).await;
@@ -114,6 +118,12 @@ async fn every_route_refuses_strangers_other_workspaces_low_roles_and_narrow_sco
                 "/v1/item-images/{}/annotations/revisions/1/hocr",
                 page.image
             ),
+            "annotations:read",
+            [401, 404, 403, 200],
+        ),
+        (
+            "/v1/item-images/{id}/previews/{file}",
+            format!("/v1/item-images/{}/previews/thumb.jpg", imported[0].id),
             "annotations:read",
             [401, 404, 403, 200],
         ),
