@@ -2,17 +2,14 @@
 
 use std::sync::Arc;
 
-use bytes::Bytes;
 use chrono::Utc;
 use futures::Stream;
 use scribe_actors::blocking;
 use scribe_document::{
     file_names::{self, PageNames},
     formats::Format,
-    pdf::Pdf,
 };
 use scribe_domain::{ImageId, ItemId};
-use scribe_imaging::describe_jpeg;
 use scribe_store::{
     Timestamp,
     images::{Image, ImageState, Select},
@@ -20,7 +17,12 @@ use scribe_store::{
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use super::{Edition, LINK_LIFETIME, archive::Archive, expired, page_name};
+use super::{
+    Edition, LINK_LIFETIME,
+    archive::Archive,
+    expired, page_name,
+    pdf::{ItemPdf, scan_of},
+};
 use crate::{
     app::App,
     call::Call,
@@ -33,6 +35,8 @@ pub struct Ticket {
     /// `None` for a PDF.
     format: Option<Format>,
     only: Option<ImageId>,
+    /// For an item that was still being split: the last page that it had. Later ones are no change.
+    through: Option<ImageId>,
     /// Of every page's id and revision, which would not fit in a URL.
     digest: String,
     pub expires_at: Timestamp,
@@ -43,12 +47,14 @@ impl Ticket {
         item: ItemId,
         format: Option<Format>,
         only: Option<ImageId>,
+        through: Option<ImageId>,
         pages: &[ImageState],
     ) -> Self {
         Self {
             item,
             format,
             only,
+            through,
             digest: digest(pages),
             expires_at: Utc::now() + LINK_LIFETIME,
         }
@@ -95,24 +101,25 @@ impl Ticket {
         self,
         app: Arc<App>,
         title: String,
-        pages: Vec<ImageState>,
+        mut pages: Vec<ImageState>,
     ) -> Reply<impl Stream<Item = Reply<Vec<u8>>>> {
+        pages.retain(|page| self.through.is_none_or(|last| page.image.key.image <= last));
         if digest(&pages) != self.digest {
             return Err(ApiError::aborted(
                 "the item has changed since this export was prepared; prepare it again",
             ));
         }
         let mut file = match self.format {
-            None => File::Pdf(Pdf::default()),
+            None => File::Pdf(ItemPdf::default()),
             Some(Format::Text) => File::Text { is_begun: false },
             Some(format) => File::Zip(format, Box::default(), PageNames::default()),
         };
         Ok(async_stream::try_stream! {
             for ImageState { image, revision, .. } in pages.into_iter().filter(|page| !page.is_withheld) {
                 let edition = Edition::at(&app, &image, revision).await?;
-                let scan = if self.format.is_none() { app.actors.display_copy(&image).await? } else { Bytes::new() };
+                let scan = if self.format.is_none() { scan_of(&app, &image).await? } else { None };
                 let bytes;
-                (bytes, file) = blocking(move || (file.add(&image, &edition, &scan), file)).await?;
+                (bytes, file) = blocking(move || (file.add(&image, &edition, scan.as_deref()), file)).await?;
                 yield bytes?;
             }
             yield file.finish(&title)?;
@@ -123,12 +130,12 @@ impl Ticket {
 enum File {
     Text { is_begun: bool },
     Zip(Format, Box<Archive>, PageNames),
-    Pdf(Pdf),
+    Pdf(ItemPdf),
 }
 
 /// Both answer the next bytes of the file.
 impl File {
-    fn add(&mut self, image: &Image, edition: &Edition, scan: &[u8]) -> Reply<Vec<u8>> {
+    fn add(&mut self, image: &Image, edition: &Edition, scan: Option<&[u8]>) -> Reply<Vec<u8>> {
         match self {
             Self::Text { is_begun } => {
                 let page_break = if std::mem::replace(is_begun, true) {
@@ -142,10 +149,7 @@ impl File {
                 &format!("{}.{}", page_name(names, image), format.extension()),
                 edition.write(*format).as_bytes(),
             ),
-            Self::Pdf(pdf) => Ok(pdf.add_page(
-                &edition.page,
-                describe_jpeg(scan).map_err(|_| ApiError::internal())?,
-            )),
+            Self::Pdf(pdf) => pdf.add(image, &edition.page, scan),
         }
     }
 

@@ -4,12 +4,14 @@ mod archive;
 mod bulk;
 mod ground_truth;
 mod item;
+mod pdf;
 
 use std::time::Duration;
 
 pub use bulk::BulkTicket;
 pub use ground_truth::ground_truth;
 pub use item::Ticket;
+pub use pdf::missing_scans;
 use scribe_actors::{blocking, timestamp};
 use scribe_document::{
     file_names::PageNames,

@@ -1,17 +1,16 @@
 //! Sends a PDF, a ZIP or a TIFF of several pages, and waits while the service splits it.
 
-use std::{path::Path, time::Duration};
+use std::path::Path;
 
-use anyhow::{bail, ensure};
+use anyhow::ensure;
 use futures::TryStreamExt;
 use scribe_domain::limits::DOCUMENT_BYTES;
 use scribe_proto::{Code, ConnectError, rpc, v1};
 use sha2::{Digest, Sha256};
 use tokio_util::io::ReaderStream;
 
-use super::{api::Api, upload::Uploader};
+use super::{api::Api, jobs, upload::Uploader};
 
-const POLL: Duration = Duration::from_millis(250);
 const CHUNK_BYTES: usize = 1 << 20;
 
 impl Uploader<'_> {
@@ -97,27 +96,14 @@ impl Uploader<'_> {
     }
 
     async fn split(&self, path: &Path, item_id: String) -> anyhow::Result<v1::Item> {
-        let request = v1::GetDocumentRequest {
-            item_id: item_id.clone(),
-            sha256: String::new(),
-        };
-        let bar = self.console.count_bar("Splitting", 0);
-        let document = loop {
-            let document = self.api.call(rpc::GetDocument, request.clone()).await?;
-            bar.set_length(document.pages.into());
-            bar.set_position(document.pages_done.into());
-            if document.pages_done == document.pages {
-                break document;
-            } else if !document.error_message.is_empty() {
-                bail!(
-                    "stopped after {} of {} pages: {}; the service tries again by itself",
-                    document.pages_done,
-                    document.pages,
-                    document.error_message
-                );
-            }
-            tokio::time::sleep(POLL).await;
-        };
+        let document = jobs::split(self.api, self.console, &item_id).await?;
+        ensure!(
+            document.pages_done == document.pages,
+            "stopped after {} of {} pages: {}; the service tries again by itself",
+            document.pages_done,
+            document.pages,
+            document.error_message
+        );
         for warning in &document.warnings {
             self.console
                 .note(format_args!("warning: {}: {warning}", path.display()));

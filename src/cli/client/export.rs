@@ -16,7 +16,7 @@ use super::{
     console::{Console, counted},
     export_file::{has_extension, write_file},
     export_many::Many,
-    format::{self, Format, download},
+    format::{self, Format, download_item},
     items, jobs,
     selection::Selection,
 };
@@ -40,7 +40,7 @@ pub struct Export {
     #[command(flatten)]
     many: Many,
 
-    /// Export the pages as they are, even those still being transcribed
+    /// Export the pages as they are, even while some are still being split or transcribed
     #[arg(long)]
     no_wait: bool,
 
@@ -84,10 +84,11 @@ impl Export {
             "{:?} is withheld; `scribe withhold --lift` ends that",
             item.name
         );
-        ensure!(!item.images.is_empty(), "{:?} has no pages", item.name);
         if !self.no_wait {
             item = jobs::settled(&api, &console, item).await?;
         }
+        jobs::note_unfinished(&console, item.progress);
+        ensure!(!item.images.is_empty(), "{:?} has no pages", item.name);
         jobs::note_failed(&console, &item);
         let pages = item
             .images
@@ -110,7 +111,7 @@ impl Export {
                 .iter()
                 .any(|extension| has_extension(out, extension));
         let files = if is_file {
-            write_whole(&api, self.format, &item, out).await?;
+            write_whole(&api, &console, self.format, &item, out).await?;
             vec![out.clone()]
         } else {
             write_pages(&api, &console, self.format, &item, out).await?
@@ -137,18 +138,18 @@ pub(super) async fn print(
     let mut stdout = std::io::stdout();
     match kind.export() {
         Some(format) if kind == Format::Text => {
-            download(api, &item.id, &item.images, format, &mut stdout).await
+            download_item(api, console, &item.id, format, &mut stdout).await
         }
         Some(format) if kind == Format::Pdf || item.images.len() > 1 => {
             ensure!(
                 !stdout.is_terminal(),
                 "the result is no text; name a file or a folder with --out"
             );
-            download(api, &item.id, &item.images, format, &mut stdout).await
+            download_item(api, console, &item.id, format, &mut stdout).await
         }
         _ => {
             for image in item.images.iter().filter(|image| image.withheld.is_none()) {
-                console.write(&kind.fetch(api, &item.id, image.id).await?)?;
+                console.write(&kind.fetch(api, console, &item.id, image.id).await?)?;
             }
             Ok(())
         }
@@ -157,6 +158,7 @@ pub(super) async fn print(
 
 pub(super) async fn write_whole(
     api: &Api,
+    console: &Console,
     kind: Format,
     item: &v1::Item,
     out: &Path,
@@ -175,7 +177,7 @@ pub(super) async fn write_whole(
     );
 
     write_file(out, async |file| {
-        download(api, &item.id, &item.images, format, file).await
+        download_item(api, console, &item.id, format, file).await
     })
     .await
 }
@@ -204,7 +206,7 @@ pub(super) async fn write_pages(
     )
     .map(async |(image, stem)| {
         let path = out.join(format!("{stem}.{}", kind.extension()));
-        format::save(&path, &kind.fetch(api, &item.id, image.id).await?)?;
+        format::save(&path, &kind.fetch(api, console, &item.id, image.id).await?)?;
         bar.inc(1);
         Ok(path)
     });

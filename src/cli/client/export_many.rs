@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use anyhow::Context;
-use scribe_proto::{rpc, v1};
+use scribe_proto::{Code, ConnectError, rpc, v1};
 use serde_json::json;
 
 use super::{
@@ -11,6 +11,7 @@ use super::{
     console::{Console, counted},
     export_file,
     format::{self, Format},
+    jobs,
     selection::Selection,
 };
 
@@ -51,8 +52,12 @@ impl Many {
         if changed_since.len() == "2000-01-01".len() {
             changed_since += "T00:00:00Z";
         }
+        let selection = selection.resolve(api).await?;
+        if let Some(selection) = &selection {
+            jobs::note_unfinished(console, progress(api, selection).await?);
+        }
         let request = v1::PrepareBulkExportRequest {
-            selection: selection.resolve(api).await?,
+            selection,
             format: format.into(),
             changed_since,
             own_pixels: self.own_pixels,
@@ -66,7 +71,7 @@ impl Many {
             ..
         } = api.call(rpc::PrepareBulkExport, request).await?;
         export_file::write_file(out, async |file| {
-            format::follow(api, &download_url, file).await
+            format::follow(api, &download_url, file).await.map(drop)
         })
         .await?;
         console.note(format_args!(
@@ -80,5 +85,25 @@ impl Many {
         Ok(
             json!({ "files": [out.to_string_lossy()], "pages": pages, "skipped_withheld": skipped_withheld, "as_of": as_of }),
         )
+    }
+}
+
+/// `None` for a key that may export, and not read items.
+async fn progress(
+    api: &Api,
+    selection: &v1::Selection,
+) -> Result<Option<v1::ItemProgress>, ConnectError> {
+    let progress = if selection.item_id.is_empty() {
+        let request = v1::ListCollectionsRequest {
+            parent: selection.collection.clone(),
+        };
+        let listed = api.call(rpc::ListCollections, request).await;
+        listed.map(|listed| listed.whole?.progress)
+    } else {
+        api.item(&selection.item_id).await.map(|item| item.progress)
+    };
+    match progress {
+        Err(error) if error.code == Code::PermissionDenied => Ok(None),
+        progress => progress,
     }
 }

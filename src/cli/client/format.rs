@@ -2,15 +2,20 @@
 
 use std::{io::Write, path::Path, time::Duration};
 
-use anyhow::{Context, ensure};
+use anyhow::{Context, bail, ensure};
 use bytes::Bytes;
 use scribe_document::formats;
-use scribe_proto::{rpc, v1};
+use scribe_proto::{Code, ConnectError, rpc, v1};
 use tokio::time::timeout;
 
-use super::api::Api;
+use super::{api::Api, console::Console};
+use crate::export::missing_scans;
 
 const SILENCE: Duration = Duration::from_secs(120);
+/// How often an export begins again because a job or a person changed a page just then.
+const RESTARTS: usize = 5;
+/// Enough for a PDF's list of missing scans.
+const END_BYTES: usize = 64 << 10;
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 pub enum Format {
@@ -61,6 +66,17 @@ impl Format {
     pub async fn fetch(
         self,
         api: &Api,
+        console: &Console,
+        item_id: &str,
+        item_image_id: u64,
+    ) -> anyhow::Result<Bytes> {
+        again_if_changed(async || self.fetch_once(api, console, item_id, item_image_id).await).await
+    }
+
+    async fn fetch_once(
+        self,
+        api: &Api,
+        console: &Console,
         item_id: &str,
         item_image_id: u64,
     ) -> anyhow::Result<Bytes> {
@@ -82,7 +98,7 @@ impl Format {
                 },
                 Vec::new(),
             );
-            download(api, item_id, &[page], format, &mut pdf).await?;
+            download(api, console, item_id, &[page], format, &mut pdf).await?;
             return Ok(pdf.into());
         }
         let request = v1::ExportAnnotationPageRequest {
@@ -94,9 +110,41 @@ impl Format {
     }
 }
 
-/// `pages` is one page, or all of the item's.
-pub async fn download(
+/// The newest revision of every page.
+pub async fn download_item(
     api: &Api,
+    console: &Console,
+    item_id: &str,
+    format: v1::AnnotationExportFormat,
+    to: &mut impl Write,
+) -> anyhow::Result<()> {
+    again_if_changed(async || {
+        let pages = api.item(item_id).await?.images;
+        download(api, console, item_id, &pages, format, to).await
+    })
+    .await
+}
+
+/// A change is refused before the first byte is written.
+async fn again_if_changed<T>(
+    mut export: impl AsyncFnMut() -> anyhow::Result<T>,
+) -> anyhow::Result<T> {
+    for _ in 0..RESTARTS {
+        match export().await {
+            Err(error)
+                if error
+                    .downcast_ref()
+                    .is_some_and(|it: &ConnectError| it.code == Code::Aborted) => {}
+            outcome => return outcome,
+        }
+    }
+    export().await
+}
+
+/// `pages` is one page, or all of the item's.
+async fn download(
+    api: &Api,
+    console: &Console,
     item_id: &str,
     pages: &[v1::ItemImage],
     format: v1::AnnotationExportFormat,
@@ -112,17 +160,24 @@ pub async fn download(
         format: format.into(),
         expected_revisions: expected_revisions.collect(),
     };
-    follow(
-        api,
-        &api.call(rpc::PrepareItemExport, request)
-            .await?
-            .download_url,
-        to,
-    )
-    .await
+    let link = api
+        .call(rpc::PrepareItemExport, request)
+        .await?
+        .download_url;
+    let end = follow(api, &link, to).await?;
+    if format == v1::AnnotationExportFormat::Pdf {
+        for position in missing_scans(&end) {
+            console.fail(
+                format_args!("page {position}"),
+                "its scan could not be fetched, so the PDF has its text and a notice in its place",
+            );
+        }
+    }
+    Ok(())
 }
 
-pub async fn follow(api: &Api, link: &str, to: &mut impl Write) -> anyhow::Result<()> {
+/// Answers the last bytes that it wrote.
+pub async fn follow(api: &Api, link: &str, to: &mut impl Write) -> anyhow::Result<Vec<u8>> {
     const BROKE_OFF: &str = "the download broke off; export again";
     let response = timeout(SILENCE, api.get(link).send())
         .await
@@ -130,23 +185,29 @@ pub async fn follow(api: &Api, link: &str, to: &mut impl Write) -> anyhow::Resul
     let mut response = response
         .map_err(reqwest::Error::without_url)
         .context(BROKE_OFF)?;
-    ensure!(
-        response.status() != http::StatusCode::CONFLICT,
-        "a page was changed meanwhile; export again"
-    );
+    if response.status() == http::StatusCode::CONFLICT {
+        bail!(ConnectError::new(
+            Code::Aborted,
+            "a page was changed meanwhile; export again"
+        ));
+    }
     ensure!(
         response.status().is_success(),
         "the download failed with {}",
         response.status()
     );
+    let mut end = Vec::new();
     while let Some(chunk) = timeout(SILENCE, response.chunk())
         .await
         .context(BROKE_OFF)?
         .context(BROKE_OFF)?
     {
         to.write_all(&chunk)?;
+        end.extend_from_slice(&chunk);
+        end.drain(..end.len().saturating_sub(END_BYTES));
     }
-    Ok(to.flush()?)
+    to.flush()?;
+    Ok(end)
 }
 
 pub fn save(path: &Path, content: &[u8]) -> anyhow::Result<()> {

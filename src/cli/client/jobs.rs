@@ -10,7 +10,7 @@ use scribe_proto::{
 
 use super::{
     api::Api,
-    console::{Console, printable},
+    console::{Console, counted, printable},
 };
 
 const POLL: Duration = Duration::from_millis(200);
@@ -102,12 +102,16 @@ impl<'a> Watcher<'a> {
     }
 }
 
-/// Waits until none of an item's pages is being transcribed, and returns the item as it is then.
+/// Waits until an item's document is split and none of its pages is being transcribed, and returns the item as it is then.
 pub async fn settled(
     api: &Api,
     console: &Console,
     mut item: v1::Item,
 ) -> Result<v1::Item, ConnectError> {
+    if item.progress.is_some_and(|it| it.splitting > 0) {
+        split(api, console, &item.id).await?;
+        item = api.item(&item.id).await?;
+    }
     loop {
         let active: Vec<_> = item
             .images
@@ -122,6 +126,50 @@ pub async fn settled(
             watcher.wait(image.job_id, &page_name(&item, image)).await?;
         }
         item = api.item(&item.id).await?;
+    }
+}
+
+/// Waits until a document has been split, or its splitting has paused.
+pub async fn split(
+    api: &Api,
+    console: &Console,
+    item_id: &str,
+) -> Result<v1::GetDocumentResponse, ConnectError> {
+    let request = v1::GetDocumentRequest {
+        item_id: item_id.to_owned(),
+        sha256: String::new(),
+    };
+    let bar = console.count_bar("Splitting", 0);
+    loop {
+        let document = api.call(rpc::GetDocument, request.clone()).await?;
+        bar.set_length(document.pages.into());
+        bar.set_position(document.pages_done.into());
+        if document.pages_done == document.pages || !document.error_message.is_empty() {
+            return Ok(document);
+        }
+        tokio::time::sleep(POLL).await;
+    }
+}
+
+/// So that a part is not taken for the whole.
+pub fn note_unfinished(console: &Console, progress: Option<v1::ItemProgress>) {
+    let progress = progress.unwrap_or_default();
+    for (pages, state) in [
+        (
+            progress.splitting,
+            "still to be split from a document, and so left out",
+        ),
+        (
+            progress.transcribing,
+            "still being transcribed, and so perhaps without text",
+        ),
+    ] {
+        if pages > 0 {
+            console.note(format_args!(
+                "warning: {} {state}",
+                counted(pages as usize, "page")
+            ));
+        }
     }
 }
 

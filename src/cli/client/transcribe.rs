@@ -185,7 +185,10 @@ impl Transcribe {
                 {
                     continue;
                 }
-                let result = self.format.fetch(api, &item_id, page.image_id).await?;
+                let result = self
+                    .format
+                    .fetch(api, console, &item_id, page.image_id)
+                    .await?;
                 match outputs.get(&*page.files.image) {
                     Some(output) => format::save(output, &result)?,
                     None => console.write(&[page_break(written), &result].concat())?,
@@ -215,7 +218,7 @@ impl Transcribe {
             let item = api.item(&item.id).await?;
             match outputs.get(&**path) {
                 Some(output) if self.format.binds() => {
-                    export::write_whole(api, self.format, &item, output).await?
+                    export::write_whole(api, console, self.format, &item, output).await?
                 }
                 Some(output) => {
                     written += export::write_pages(api, console, self.format, &item, output)

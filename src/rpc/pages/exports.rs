@@ -2,8 +2,12 @@ use std::collections::HashMap;
 
 use scribe_actors::{blocking, pages::expect};
 use scribe_document::file_names::PageNames;
+use scribe_domain::ImageId;
 use scribe_proto::v1 as pb;
-use scribe_store::images::{self, Select};
+use scribe_store::{
+    documents,
+    images::{self, Select},
+};
 
 use crate::{
     export::{Edition, Ticket, page_name},
@@ -43,7 +47,7 @@ pub async fn prepare_item(
         optional_id(request.item_image_id),
         call.item(&request.item_id).await?,
     );
-    let pages = images::states(
+    let mut pages = images::states(
         call.app.store.pool(),
         call.workspace(),
         &[item.id],
@@ -55,6 +59,11 @@ pub async fn prepare_item(
         .iter()
         .map(|it| (it.item_image_id, it.revision))
         .collect();
+    // A document's pages go on arriving between a client's reading of the item and this call.
+    let document = documents::get(call.app.store.pool(), call.workspace(), item.id).await?;
+    let last_named = expected.keys().max().map(|&id| ImageId::from(id));
+    let through = last_named.filter(|_| document.is_some_and(|it| it.pages_done < it.pages));
+    pages.retain(|page| through.is_none_or(|last| page.image.key.image <= last));
     let incomplete = || {
         ApiError::invalid_argument(
             "expected_revisions must name each image of the item once, as GetItem does",
@@ -78,11 +87,12 @@ pub async fn prepare_item(
             "every page of this export is withheld",
         ));
     }
-    let ticket = Ticket::new(item.id, format, only, &pages);
+    let ticket = Ticket::new(item.id, format, only, through, &pages);
     Ok(pb::PrepareItemExportResponse {
         download_url: format!("/v1/item-exports/{}", ticket.sign(&call)),
         filename: ticket.filename(&item.name),
         media_type: ticket.media_type().to_owned(),
+        withheld_pages: (pages.len() - revisions.len()) as u32,
         revisions,
         expires_at: timestamp(ticket.expires_at),
     })
