@@ -1,5 +1,6 @@
 import { EditorPage } from "../editor/editor";
 import {
+  asTiff,
   expect,
   expectAccessible,
   LETTER,
@@ -130,13 +131,13 @@ test("a manifest with a lost leaf is refused, then imported with a warning, with
     await page.getByLabel("Ignore existing OCR").setChecked(ignoreOcr);
     await app.submit("Import", { "Manifest URL": id });
     await expect(app.dialog.getByRole("alert")).toContainText(
-      "skip_unusable_canvases",
+      "tick “Skip unusable pages”",
     );
     if (ignoreOcr) await expectAccessible(page);
-    await page.getByLabel("Skip unusable canvases").check();
+    await page.getByLabel("Skip unusable pages").check();
     await app.submit("Import");
     await expect(page.getByRole("list", { name: "Warnings" })).toContainText(
-      /Lost leaf|Canvas 2/i,
+      /page 2/i,
     );
     await app.dialog.getByRole("link", { name: "Open" }).click();
     await expect(page.getByRole("heading", { level: 1 })).toHaveText("A book");
@@ -173,4 +174,65 @@ test("an OCR file with its image opens with that text, whatever its encoding", a
     .setInputFiles({ ...(await printedPage(browser)), mimeType: "image/png" });
   await app.submit("Import");
   await new EditorPage(page).expectLines(["Un été à Paris"]);
+});
+
+test("an imported TIFF is shown, and a PDF says which scan it could not fetch", async ({
+  app,
+  page,
+  browser,
+  elsewhere,
+}) => {
+  const tiff = asTiff(await printedPage(browser)).buffer;
+  const images = [
+    elsewhere.serve("/masters/1.tif", "image/tiff", tiff),
+    `${elsewhere.origin}/masters/lost.tif`,
+  ];
+  const items = images.map((url) => {
+    const id = `${url}/canvas`;
+    const body = { id: url, type: "Image", format: "image/tiff" };
+    const painting = {
+      id: `${id}/image`,
+      type: "Annotation",
+      motivation: "painting",
+      target: id,
+      body,
+    };
+    return {
+      id,
+      type: "Canvas",
+      ...SIZE,
+      items: [{ id: `${id}/page`, type: "AnnotationPage", items: [painting] }],
+    };
+  });
+  const manifest = {
+    "@context": "http://iiif.io/api/presentation/3/context.json",
+    id: `${elsewhere.origin}/masters`,
+    type: "Manifest",
+    label: { en: ["Masters"] },
+    items,
+  };
+  await app.add("IIIF manifest");
+  await app.submit("Import", {
+    "Manifest URL": elsewhere.serve(
+      "/masters",
+      "application/json",
+      JSON.stringify(manifest),
+    ),
+  });
+  await expect(page.locator(".thumbnail img").first()).toHaveJSProperty(
+    "naturalWidth",
+    400,
+  );
+
+  await app.button("Export").click();
+  await Promise.all([
+    page.waitForEvent("download"),
+    app.submit("Download", { Format: "Searchable PDF" }),
+  ]);
+  await expect(app.dialog).toContainText("did not give that of page 2");
+  await app.complete("Done");
+
+  await app.tiles.first().click();
+  await new EditorPage(page).expectLines(LETTER);
+  await expect(page.locator(".scan")).toHaveAttribute("data-status", "shown");
 });

@@ -1,3 +1,4 @@
+import type { Route } from "@playwright/test";
 import {
   expect,
   expectAccessible,
@@ -56,6 +57,7 @@ test("the library follows the workspace, and an item is found, renamed, exported
     ).toBe(start);
   }
 
+  await expect(app.button("Publish")).not.toHaveClass(/primary/);
   await app.button("Publish").click();
   await app.complete("Publish 2 pages");
   const address = await page
@@ -81,6 +83,76 @@ test("the library follows the workspace, and an item is found, renamed, exported
   await expect(page.getByRole("heading")).toHaveText(
     "This item cannot be opened",
   );
+});
+
+test("Cancel stops an export, and a change that cannot be stopped says so and reports its end", async ({
+  app,
+  page,
+  scribe,
+  browser,
+}) => {
+  const [first] = await scribe.transcribe(
+    "Letters",
+    ...(await numberedPages(browser, "a.png", "b.png")),
+  );
+  await scribe.call("ProjectService/Withhold", {
+    itemImageId: first.itemImageId,
+    reason: "Private",
+  });
+  await page.goto(`/items/${first.itemId}`);
+  await app.button("Export").click();
+  await expect(app.dialog).toContainText("1 withheld page will be left out.");
+  await page.route("**/v1/item-exports/**", () => undefined);
+  await Promise.all([
+    page.waitForRequest("**/v1/item-exports/**"),
+    app.submit("Download"),
+  ]);
+  await Promise.all([
+    page.waitForEvent("requestfailed", (request) =>
+      request.url().includes("item-exports"),
+    ),
+    app.complete("Cancel"),
+  ]);
+
+  const held = new Promise<Route>(
+    (resolve) => void page.route("**/DeleteItem", resolve),
+  );
+  await app.choose("Actions for Letters", "Delete");
+  await app.submit("Delete");
+  await expect(app.dialog.getByText("cannot be cancelled")).toBeVisible();
+  await expect(app.button("Cancel")).toBeHidden();
+  await page.keyboard.press("Escape");
+  await expect(page.getByText("Delete the item: It had begun")).toBeVisible();
+  await expectAccessible(page);
+  await (
+    await held
+  ).fulfill({
+    status: 400,
+    json: { code: "failed_precondition", message: "not today" },
+  });
+  await expect(page.getByRole("alert")).toHaveText(
+    "Delete the item: Not today.",
+  );
+});
+
+test("a setting is named to an administrator, and to nobody else", async ({
+  page,
+  colleague,
+}) => {
+  for (const [seat, remedy] of [
+    [page, "fetch.allow_origins."],
+    [
+      (await colleague()).page,
+      "private network; an administrator can change that.",
+    ],
+  ] as const) {
+    const app = new App(seat);
+    await app.add("Image URL");
+    await app.submit("Import", {
+      "Image URL": new URL("/favicon.svg", seat.url()).href,
+    });
+    await expect(app.dialog.getByRole("alert")).toContainText(remedy);
+  }
 });
 
 test("a reader is offered nothing that would be refused", async ({

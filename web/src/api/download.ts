@@ -8,7 +8,7 @@ export function downloadFrom(filename: string, url: string): void {
 
 export function download(
   filename: string,
-  content: string | Uint8Array,
+  content: string | Uint8Array | Blob,
   type: string,
 ): void {
   const url = URL.createObjectURL(new Blob([content as BlobPart], { type }));

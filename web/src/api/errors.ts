@@ -1,4 +1,5 @@
 import { Code, ConnectError } from "@connectrpc/connect";
+import { inPlainWords } from "./wording";
 
 export function hasCode(error: unknown, code: Code): boolean {
   return ConnectError.from(error).code === code;
@@ -14,14 +15,15 @@ export function isUnreachable(error: unknown): boolean {
   );
 }
 
-/** A sentence for the person. The server words its own refusals. */
+/** A sentence for the person, from an error or from a message that the server kept. */
 export function describeError(error: unknown): string {
   const { code, cause, rawMessage } = ConnectError.from(error);
   if (code === Code.Unknown && cause instanceof TypeError)
     return "Scribe cannot be reached. Check your connection and try again.";
   if (code === Code.Unauthenticated)
     return "You are signed out. Sign in and try again.";
-  const sentence = rawMessage.charAt(0).toUpperCase() + rawMessage.slice(1);
+  const message = inPlainWords(rawMessage);
+  const sentence = message.charAt(0).toUpperCase() + message.slice(1);
   return /[.!?]$/.test(sentence)
     ? sentence
     : `${sentence || "The request failed"}.`;

@@ -2,6 +2,7 @@ import { Code } from "@connectrpc/connect";
 import { QueryCache, QueryClient, queryOptions } from "@tanstack/react-query";
 import { api } from "./clients";
 import { hasCode, isUnreachable } from "./errors";
+import { addressAdministrator } from "./wording";
 import { settleWorkspace } from "./workspace";
 
 export const queryClient: QueryClient = new QueryClient({
@@ -30,6 +31,7 @@ export const meQuery = queryOptions({
   async queryFn() {
     const me = await api.auth.getAuthMe({});
     if (me.workspace) settleWorkspace(String(me.workspace.id));
+    addressAdministrator(!!me.user?.isAdmin);
     return me;
   },
   staleTime: 60_000,

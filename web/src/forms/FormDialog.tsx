@@ -1,15 +1,23 @@
-import { type ReactNode, useId } from "react";
+import { type ReactNode, useEffect, useId, useRef } from "react";
 import { Button, Dialog, Spinner } from "../theme";
 import { Fields, useAction } from "./action";
+import { continueInBackground } from "./background";
 import { closeDialog } from "./dialogs";
 import { Failure } from "./Loaded";
 
 interface FormProps<Result> {
+  /** What to call the action if it outlives its dialog. By default, the verb. */
+  title?: string;
   /** The label of the main button. */
   verb: string;
   danger?: boolean;
-  submit: (fields: Fields) => Promise<Result>;
-  /** Runs only if the form is still on screen. By default it closes the dialog. */
+  /**
+   * Promises that `submit` leaves nothing done once its signal is aborted. A change that has been sent is made whether
+   * or not the browser waits for it, so without this the form says that it cannot be cancelled.
+   */
+  cancellable?: boolean;
+  submit: (fields: Fields, signal: AbortSignal) => Promise<Result>;
+  /** By default it closes the dialog. Once that has been hidden, it runs only when the person asks for the result. */
   onDone?: (result: Result) => void;
   children: ReactNode;
 }
@@ -17,13 +25,31 @@ interface FormProps<Result> {
 /** The body and the buttons of a dialog that asks, calls the server, and shows a refusal beside what was typed. */
 export function DialogForm<Result>({
   verb,
+  title = verb,
   danger,
+  cancellable,
   submit,
-  onDone = closeDialog,
+  onDone,
   children,
 }: FormProps<Result>): ReactNode {
-  const { mutate, isPending, error } = useAction(submit);
+  /** Set while the action runs. */
+  const onLeaving = useRef<() => void>(undefined);
+  useEffect(() => () => onLeaving.current?.(), []);
+  const { mutate, isPending, error } = useAction((fields: Fields) => {
+    const stop = new AbortController();
+    const running = submit(fields, stop.signal);
+    onLeaving.current = cancellable
+      ? () => stop.abort()
+      : // An action that ends by showing another dialog has settled by then.
+        () =>
+          setTimeout(
+            () =>
+              onLeaving.current && continueInBackground(title, running, onDone),
+          );
+    return running.finally(() => (onLeaving.current = undefined));
+  });
   const id = useId();
+  const isPastCancelling = isPending && !cancellable;
   return (
     <>
       <form
@@ -31,14 +57,24 @@ export function DialogForm<Result>({
         className="form"
         onSubmit={(event) => {
           const fields = Fields.of(event);
-          if (!isPending) mutate(fields, { onSuccess: onDone });
+          if (!isPending)
+            mutate(fields, {
+              onSuccess: (result) => (onDone ?? closeDialog)(result),
+            });
         }}
       >
         {children}
         <Failure error={error} />
       </form>
       <div className="actions">
-        <Button onClick={closeDialog}>Cancel</Button>
+        {isPastCancelling && (
+          <p className="past-cancelling muted">
+            Begun, and cannot be cancelled
+          </p>
+        )}
+        <Button onClick={closeDialog}>
+          {isPastCancelling ? "Hide" : "Cancel"}
+        </Button>
         <Button
           type="submit"
           form={id}
@@ -53,12 +89,11 @@ export function DialogForm<Result>({
   );
 }
 
-export function FormDialog<Result>({
-  title,
-  ...form
-}: { title: string } & FormProps<Result>): ReactNode {
+export function FormDialog<Result>(
+  form: { title: string } & FormProps<Result>,
+): ReactNode {
   return (
-    <Dialog title={title} onClose={closeDialog}>
+    <Dialog title={form.title} onClose={closeDialog}>
       <DialogForm {...form} />
     </Dialog>
   );

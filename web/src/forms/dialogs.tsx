@@ -1,6 +1,7 @@
 import { Fragment, type ReactNode, useEffect } from "react";
 import { useLocation } from "wouter";
 import { Store, useStore } from "../state/Store";
+import { BackgroundActions } from "./background";
 
 const open = new Store<{ dialog?: ReactNode; serial: number }>({ serial: 0 });
 
@@ -17,5 +18,10 @@ export function DialogHost(): ReactNode {
   const { dialog, serial } = useStore(open, (state) => state);
   const [path] = useLocation();
   useEffect(() => closeDialog, [path]);
-  return <Fragment key={serial}>{dialog}</Fragment>;
+  return (
+    <>
+      <Fragment key={serial}>{dialog}</Fragment>
+      <BackgroundActions />
+    </>
+  );
 }

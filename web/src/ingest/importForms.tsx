@@ -3,6 +3,7 @@ import type { ReactNode } from "react";
 import { Link, useLocation } from "wouter";
 import { api, SLOW_CALL } from "../api/clients";
 import { editorLink, itemLink } from "../api/links";
+import { inPlainWords } from "../api/wording";
 import type { Fields } from "../forms/action";
 import { closeDialog, showDialog } from "../forms/dialogs";
 import { DialogForm } from "../forms/FormDialog";
@@ -33,7 +34,7 @@ function Warnings({ link, warnings }: Imported): ReactNode {
     >
       <ul className="warnings" aria-label="Warnings" tabIndex={0}>
         {warnings.map((warning, at) => (
-          <li key={at}>{warning}</li>
+          <li key={at}>{inPlainWords(warning)}</li>
         ))}
       </ul>
     </Dialog>
@@ -133,7 +134,7 @@ export function ManifestForm(context: ContextChoice): ReactNode {
         name="ignoreOcr"
       />
       <Check
-        label="Skip unusable canvases"
+        label="Skip unusable pages"
         hint="Import the rest, and list what was left out."
         name="skipUnusable"
       />

@@ -17,9 +17,9 @@ import { WithholdDialog } from "../project/pageDialogs";
 import { DescribeDialog } from "../project/Record";
 import { itemScope } from "../project/scope";
 import { Menu, MenuItem } from "../theme";
+import { ExportDialog } from "./ExportDialog";
 import {
   DeleteDialog,
-  ExportDialog,
   type ItemProps,
   PublishDialog,
   RenameDialog,

@@ -18,11 +18,12 @@ import { Record } from "../project/Record";
 import { itemScope } from "../project/scope";
 import { Withheld } from "../project/states";
 import { Blank, Button, formatDate, Notice } from "../theme";
-import { ExportDialog, PublishDialog } from "./itemDialogs";
+import { ExportDialog } from "./ExportDialog";
+import { PublishDialog } from "./itemDialogs";
 import { ItemMenu } from "./ItemMenu";
 import { itemQuery, useLiveItems } from "./live";
 import { PageTile } from "./PageTile";
-import { ProgressBadges, summaryOf } from "./Progress";
+import { hasWorkLeft, ProgressBadges, summaryOf } from "./Progress";
 import { Splitting } from "./Splitting";
 
 function Heading({ item }: { item: Item }): ReactNode {
@@ -74,7 +75,7 @@ function Heading({ item }: { item: Item }): ReactNode {
       )}
       {release && unpublished && (
         <Button
-          variant="primary"
+          variant={hasWorkLeft(item.progress) ? "plain" : "primary"}
           icon={Globe}
           onClick={() => showDialog(<PublishDialog item={item} />)}
         >

@@ -27,7 +27,7 @@ import { StateBar } from "../project/states";
 import { Button, Check } from "../theme";
 import { ItemMenu } from "./ItemMenu";
 import { ITEMS, SPLITTING_POLL_MS, useLiveItems } from "./live";
-import { ProgressBadges, summaryOf } from "./Progress";
+import { hasWorkLeft, ProgressBadges, summaryOf } from "./Progress";
 import { Thumbnail } from "./Thumbnail";
 import "./library.css";
 
@@ -134,6 +134,8 @@ export function Library(): ReactNode {
     else showDialog(<AddDialog dropped={dropped} />);
   });
   const name = collection.split("/").at(-1) || "Library";
+  const isCorrecting =
+    member.rights.edit && hasWorkLeft(listed?.whole?.progress);
   const empty =
     !typed &&
     !collection &&
@@ -172,7 +174,7 @@ export function Library(): ReactNode {
         )}
         {member.rights.ingest && (
           <Button
-            variant={empty ? "plain" : "primary"}
+            variant={empty || isCorrecting ? "plain" : "primary"}
             icon={Plus}
             onClick={() => showDialog(<AddDialog />)}
           >

@@ -12,6 +12,16 @@ export function summaryOf({
     : "No pages yet";
 }
 
+/** Whether a page is still to come, to be corrected or to be reviewed. That is then the next step. */
+export function hasWorkLeft({
+  images = 0,
+  splitting = 0,
+  approved = 0,
+  blank = 0,
+}: Partial<ItemProgress> = {}): boolean {
+  return approved + blank < images + splitting;
+}
+
 /** Only a `card` tells of the splitting. The item's own screen has more to say about it. */
 export function ProgressBadges({
   progress,

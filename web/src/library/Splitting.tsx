@@ -3,6 +3,8 @@ import { useQuery } from "@tanstack/react-query";
 import { type ReactNode, useEffect } from "react";
 import { api } from "../api/clients";
 import { describeError, hasCode } from "../api/errors";
+import { inPlainWords } from "../api/wording";
+import { useMember } from "../app/member";
 import { Failure } from "../forms/Loaded";
 import type { GetDocumentResponse, Item } from "../gen/scribe/v1/item_pb";
 import { count, Notice } from "../theme";
@@ -23,11 +25,18 @@ function Progress({
   document: GetDocumentResponse;
 }): ReactNode {
   const done = `${pagesDone.toLocaleString("en")} of ${count(pages, "page")}`;
+  const { isAdmin } = useMember().user;
   if (parked)
     return (
       <Notice tone="danger">
-        Splitting stopped after {done}. {describeError(errorMessage)} Ask an
-        administrator to run <code>scribe admin retry</code>.
+        Splitting stopped after {done}. {describeError(errorMessage)}{" "}
+        {isAdmin ? (
+          <>
+            Run <code>scribe admin retry</code> to go on.
+          </>
+        ) : (
+          "An administrator can start it again."
+        )}
       </Notice>
     );
   if (errorMessage)
@@ -62,7 +71,7 @@ function Warnings({
         </summary>
         <ul className="warnings" aria-label="Warnings" tabIndex={0}>
           {warnings.map((warning, at) => (
-            <li key={at}>{warning}</li>
+            <li key={at}>{inPlainWords(warning)}</li>
           ))}
         </ul>
       </details>

@@ -1,14 +1,9 @@
 import { type ReactNode, useState } from "react";
 import { useLocation } from "wouter";
 import { api, SLOW_CALL } from "../api/clients";
-import { download, downloadFrom } from "../api/download";
-import { TEXT_FORMATS } from "../api/items";
-import { inWorkspace } from "../api/links";
-import type { Fields } from "../forms/action";
 import { closeDialog } from "../forms/dialogs";
 import { FormDialog } from "../forms/FormDialog";
-import { Input, Select } from "../forms/Input";
-import { AnnotationExportFormat as Format } from "../gen/scribe/v1/annotation_pb";
+import { Input } from "../forms/Input";
 import type { Item, ItemSummary } from "../gen/scribe/v1/item_pb";
 import { Check, count, Notice } from "../theme";
 
@@ -129,47 +124,6 @@ export function UnpublishDialog({ item }: ItemProps): ReactNode {
         Its manifest, text and scans will no longer be public. Nothing is
         deleted.
       </p>
-    </FormDialog>
-  );
-}
-
-const GROUND_TRUTH = "ground truth";
-const EXPORTS = [
-  ...TEXT_FORMATS.map(([name, format]) => ({
-    id: String(format),
-    label: format === Format.PLAIN_TEXT ? "Plain text" : name,
-  })),
-  { id: String(Format.PDF), label: "Searchable PDF" },
-  { id: GROUND_TRUTH, label: "Pages marked as ground truth" },
-];
-
-export function ExportDialog({ item }: ItemProps): ReactNode {
-  const itemId = item.id;
-  async function submit(fields: Fields): Promise<void> {
-    if (fields.text("format") === GROUND_TRUTH) {
-      const { filename, content } = await api.annotations.exportGroundTruth(
-        { itemId },
-        SLOW_CALL,
-      );
-      return download(filename, content, "application/zip");
-    }
-    const { annotationRevisions } = await api.items.getItem({ itemId });
-    const { filename, downloadUrl } = await api.items.prepareItemExport({
-      itemId,
-      format: Number(fields.text("format")),
-      expectedRevisions: annotationRevisions,
-    });
-    downloadFrom(filename, inWorkspace(downloadUrl));
-  }
-  return (
-    <FormDialog title="Export the item" verb="Download" submit={submit}>
-      <Select
-        label="Format"
-        hint="PDF and plain text are one file. The others are a ZIP, with a file for each page."
-        name="format"
-        options={EXPORTS}
-      />
-      <StillSplitting item={item} />
     </FormDialog>
   );
 }
