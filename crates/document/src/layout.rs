@@ -23,6 +23,7 @@ pub struct Line<S> {
     pub shape: Shape<S>,
     /// Empty when not known.
     pub baseline: Vec<Point<S>>,
+    /// Its direction is that of its first letter, or of a [`crate::text::Direction::mark`] before it, which no word spells.
     pub text: String,
     /// From 0 to 1.
     pub confidence: Option<f32>,

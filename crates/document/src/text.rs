@@ -25,6 +25,53 @@ pub fn is_right_to_left(text: &str) -> bool {
     unicode_bidi::get_base_direction(text) == unicode_bidi::Direction::Rtl
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString)]
+pub enum Direction {
+    #[strum(serialize = "ltr")]
+    LeftToRight,
+    #[strum(serialize = "rtl")]
+    RightToLeft,
+}
+
+impl Direction {
+    pub fn of(text: &str) -> Self {
+        if is_right_to_left(text) {
+            Self::RightToLeft
+        } else {
+            Self::LeftToRight
+        }
+    }
+
+    /// The invisible character that gives plain text this direction.
+    pub fn mark(self) -> char {
+        match self {
+            Self::LeftToRight => '\u{200e}',
+            Self::RightToLeft => '\u{200f}',
+        }
+    }
+
+    /// The text, after the mark if its first letter would mislead.
+    pub fn imposed_on(self, text: &str) -> String {
+        let mark = (Self::of(text) != self).then(|| self.mark());
+        mark.into_iter().chain(text.chars()).collect()
+    }
+}
+
+/// The spaces and tabs before a line's first word.
+pub fn indentation(text: &str) -> &str {
+    let is_indent = |character: char| {
+        character == '\t'
+            || character.is_whitespace()
+                && !character.is_control()
+                && !matches!(character, '\u{2028}' | '\u{2029}')
+    };
+    let rest = text.trim_start_matches(is_indent);
+    match rest.starts_with(|character: char| !character.is_whitespace()) {
+        true => &text[..text.len() - rest.len()],
+        false => "",
+    }
+}
+
 /// A word's characters from left to right, as they stand on the page. Applied to that order, it gives the word back.
 pub fn visual_order(word: &str) -> String {
     if word.is_ascii() {

@@ -39,10 +39,11 @@ pub async fn split_line_in_two(
     request: pb::SplitLineIntoTwoLinesRequest,
 ) -> Reply<pb::SplitLineIntoTwoLinesResponse> {
     let edit = move |page: Page| {
-        page.split_line_in_two(
-            key(&request.selected_annotation_id),
-            request.split_at_word as usize,
-        )
+        let line = key(&request.selected_annotation_id);
+        match request.split_at_character {
+            0 => page.split_line_in_two(line, request.split_at_word as usize),
+            characters => page.split_line_at(line, characters as usize),
+        }
     };
     let annotation_page_json = call
         .transform(request.item_image_id, request.annotation_page_json, edit)

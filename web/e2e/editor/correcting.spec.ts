@@ -1,4 +1,10 @@
-import { expect, expectAccessible, LETTER, printedPage } from "../support";
+import {
+  boxOf,
+  expect,
+  expectAccessible,
+  LETTER,
+  printedPage,
+} from "../support";
 import { test } from "./editor";
 
 test("an upload's text arrives, is corrected and published by keyboard alone, and is read anonymously", async ({
@@ -109,6 +115,7 @@ test("an input method, the palette and right-to-left text all reach the server",
   scribe,
   letter,
 }) => {
+  await page.clock.install();
   await editor.open(letter);
   const browser = await page.context().newCDPSession(page);
   await browser.send("Input.imeSetComposition", {
@@ -116,7 +123,13 @@ test("an input method, the palette and right-to-left text all reach the server",
     selectionStart: 5,
     selectionEnd: 5,
   });
-  await expect(editor.status).toHaveText("Saved");
+  // The reading is not yet text, and a colleague's change waits for it.
+  const fetched = page.waitForResponse("**/GetAnnotationPage");
+  await scribe.rewrite(letter, (json) => json.replace(LETTER[3], "meanwhile"));
+  await fetched;
+  await page.clock.runFor(5000);
+  await expect(editor.status).toHaveText("Unsaved");
+  await expect(editor.line(4)).toHaveValue(LETTER[3]);
   await editor
     .line(1)
     .dispatchEvent("keydown", { key: "Enter", isComposing: true });
@@ -137,8 +150,13 @@ test("an input method, the palette and right-to-left text all reach the server",
     `東京${LETTER[0]}`,
     `ß${LETTER[1]}`,
     "שלום עולם",
-    LETTER[3],
+    "meanwhile",
   ]);
+  const [first, second] = (await scribe.annotations(letter, "word"))
+    .filter(({ body }) => /[א-ת]/.test(body[0].value))
+    .map(boxOf);
+  expect(first.x).toBeGreaterThan(second.x + second.w);
+  expect(second.w).toBeGreaterThan(100);
 });
 
 test("markup in a name or a line stays text", async ({
@@ -183,7 +201,7 @@ test("unknown properties and big numbers survive the browser", async ({
   ).toHaveLength(3);
 });
 
-test("history shows each changed character, and restores a revision", async ({
+test("history shows a sitting by letters and words, and restores a revision", async ({
   editor,
   page,
   scribe,
@@ -192,12 +210,17 @@ test("history shows each changed character, and restores a revision", async ({
   await editor.open(letter);
   await editor.line(1).fill(LETTER[0].replace("ferry", "wherry"));
   await editor.save();
+  await editor.line(3).fill(LETTER[2].replace("came over", "fell upon"));
+  await editor.save();
   await editor.button("History").click();
-  await expect(page.locator("del")).toHaveText(["f"]);
-  await expect(page.locator("ins")).toHaveText(["wh"]);
+  await expect(page.locator("del")).toHaveText(["f", "came over"]);
+  await expect(page.locator("ins")).toHaveText(["wh", "fell upon"]);
+  await expect(page.getByRole("radio")).toHaveCount(3);
+  await page.getByLabel("Show every save").check();
+  await expect(page.getByRole("radio")).toHaveCount(4);
   await expectAccessible(page);
   await page.getByText("Transcribed by a model").click();
-  await page.getByRole("button", { name: "Restore revision" }).click();
+  await page.getByRole("button", { name: "Restore this version" }).click();
   await editor.expectLines(LETTER);
   expect(await scribe.texts(letter)).toEqual(LETTER);
 });
@@ -222,13 +245,14 @@ test("a page is marked as ground truth and downloaded with what was just typed",
   ).toContain("seven sharp");
 });
 
-test("a reader cannot edit, and a transcriber cannot publish", async ({
+test("a reader cannot edit, and a transcriber or a reviewer cannot publish", async ({
   colleague,
   letter,
 }) => {
   for (const [role, editable] of [
     ["read", false],
     ["transcriber", true],
+    ["reviewer", true],
   ] as const) {
     const { page } = await colleague(role);
     await page.goto(letter.link);
@@ -236,6 +260,11 @@ test("a reader cannot edit, and a transcriber cannot publish", async ({
       editable,
     });
     await expect(page.getByRole("button", { name: "Publish" })).toHaveCount(0);
+    if (!editable) continue;
+    await page.getByTitle("State of the page").click();
+    await expect(page.getByRole("menuitem", { name: "Approve" })).toHaveCount(
+      role === "reviewer" ? 1 : 0,
+    );
   }
 });
 

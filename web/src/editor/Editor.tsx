@@ -13,6 +13,7 @@ import { DialogHost } from "../forms/dialogs";
 import type { ItemImage } from "../gen/scribe/v1/item_pb";
 import { usePreference } from "../theme";
 import { type Editing, onKey } from "./commands";
+import { DirectionDialog } from "./dialogs/DirectionDialog";
 import { HistoryDialog } from "./dialogs/HistoryDialog";
 import { KeysDialog } from "./dialogs/KeysDialog";
 import { ModelDialog } from "./dialogs/ModelDialog";
@@ -23,11 +24,11 @@ import { Notices } from "./notices/Notices";
 import { scanLook, scanShare } from "./preferences";
 import { Scan } from "./scan/Scan";
 import type { Viewer } from "./scan/Viewer";
-import type { OpenPage } from "./session/open";
+import { fetchNeighbours, type OpenPage } from "./session/open";
 import { useStore } from "../state/Store";
 import { Transcript } from "./transcript/Transcript";
 
-function Dialogs({ session, image }: OpenPage): ReactNode {
+function Dialogs({ session, item, image }: OpenPage): ReactNode {
   const dialog = useStore(session, (view) => view.dialog);
   const onClose = (): void => session.set({ dialog: undefined });
   switch (dialog?.name) {
@@ -37,6 +38,10 @@ function Dialogs({ session, image }: OpenPage): ReactNode {
       return <KeysDialog onClose={onClose} />;
     case "history":
       return <HistoryDialog session={session} onClose={onClose} />;
+    case "direction":
+      return (
+        <DirectionDialog session={session} item={item} onClose={onClose} />
+      );
     case "word":
       return (
         <WordDialog
@@ -60,6 +65,8 @@ function Dialogs({ session, image }: OpenPage): ReactNode {
   }
 }
 
+/** The page on screen loads first. */
+const NEIGHBOURS_AFTER_MS = 1000;
 const [LEAST_SHARE, MOST_SHARE] = [25, 75];
 
 function Splitter({ share }: { share: number }): ReactNode {
@@ -131,6 +138,17 @@ export function Editor({ opened }: { opened: OpenPage }): ReactNode {
   );
 
   useEffect(() => session.connect(), [session]);
+  useEffect(() => {
+    const left = new AbortController();
+    const timer = setTimeout(
+      () => fetchNeighbours(opened, left.signal).catch(() => undefined),
+      NEIGHBOURS_AFTER_MS,
+    );
+    return () => {
+      clearTimeout(timer);
+      left.abort();
+    };
+  }, [opened]);
   useEffect(
     () => () =>
       void picture.then(
@@ -167,7 +185,7 @@ export function Editor({ opened }: { opened: OpenPage }): ReactNode {
       <main className="panes">
         <div className="scan-pane">
           <Scan editing={editing} picture={picture} viewerRef={viewerRef} />
-          <Notices session={session} image={image} />
+          <Notices session={session} />
         </div>
         <Splitter share={share} />
         <Transcript editing={editing} picture={picture} />

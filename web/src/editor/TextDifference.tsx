@@ -1,8 +1,5 @@
-import { diffChars } from "diff";
 import type { ReactNode } from "react";
-
-/** Beyond this many edits two texts have little in common, and comparing them takes quadratic time. */
-const MOST_EDITS = 400;
+import { runsBetween } from "./model/wording";
 
 /** `side` shows one of the texts alone, with what the other lacks marked. */
 export function TextDifference({
@@ -14,10 +11,7 @@ export function TextDifference({
   after: string;
   side?: "before" | "after";
 }): ReactNode {
-  const runs = diffChars(before, after, { maxEditLength: MOST_EDITS }) ?? [
-    { value: before, added: false, removed: true },
-    { value: after, added: true, removed: false },
-  ];
+  const runs = runsBetween(before, after);
   return (
     <span className="difference" dir="auto">
       {runs.map(({ value, added, removed }, at) => {

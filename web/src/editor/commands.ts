@@ -2,9 +2,12 @@
 import {
   ArrowDown,
   ArrowUp,
+  ChevronDown,
   ChevronLeft,
   ChevronRight,
+  ChevronUp,
   Hand,
+  Languages,
   History,
   Keyboard,
   type LucideIcon,
@@ -18,6 +21,7 @@ import {
   ScanText,
   Scissors,
   Search,
+  Spline,
   SquareDashed,
   Trash2,
   Undo2,
@@ -32,14 +36,14 @@ import { type Match, nextMatch } from "./model/find";
 import { byKey, type Entry } from "./model/page";
 import { doubtfulSpans } from "./model/words";
 import type { Viewer } from "./scan/Viewer";
+import { askToPublish } from "./header/publishing";
+import { transcribeLine } from "./session/operations";
 import {
   joinLines,
   joinWords,
-  publish,
   splitIntoWords,
   splitLine,
-  transcribeLine,
-} from "./session/operations";
+} from "./session/restructuring";
 import type { Session, Tool } from "./session/Session";
 
 export interface Editing {
@@ -119,6 +123,15 @@ function move(direction: Direction): Command["action"] {
   });
 }
 
+function goToLine(direction: Direction): Command["action"] {
+  return ({ session }) => {
+    const { lines } = session.state;
+    const next =
+      lines[(session.line ? lines.indexOf(session.line) : -1) + direction];
+    return next && (() => session.write(next.key, 0));
+  };
+}
+
 function step(type: "undo" | "redo"): Command["action"] {
   return ({ session }) =>
     session.page.draft[type].length > 0 && (() => session.step(type, inText()));
@@ -167,6 +180,12 @@ const table = {
     keys: ["PageDown"],
     action: ({ pageTurn }) => pageTurn(1),
   },
+  previousLine: {
+    label: "Previous line",
+    icon: ChevronUp,
+    action: goToLine(-1),
+  },
+  nextLine: { label: "Next line", icon: ChevronDown, action: goToLine(1) },
   find: {
     label: "Find and replace",
     icon: Search,
@@ -200,7 +219,8 @@ const table = {
   publish: {
     label: "Publish",
     keys: ["Mod+Shift+Enter"],
-    action: ({ session }) => session.rights.release && (() => publish(session)),
+    action: ({ session }) =>
+      session.rights.release && (() => askToPublish(session)),
   },
   history: {
     label: "History",
@@ -268,6 +288,13 @@ const table = {
         (() => splitIntoWords(session, line)),
     ),
   },
+  direction: {
+    label: "Direction of writing…",
+    icon: Languages,
+    action: ({ session }) =>
+      session.rights.edit &&
+      (() => session.set({ dialog: { name: "direction" } })),
+  },
   moveEarlier: {
     label: "Move earlier",
     icon: ArrowUp,
@@ -294,6 +321,7 @@ const table = {
 
   readTool: tool("read", "Pan and pick lines", Hand, "H"),
   adjustTool: tool("adjust", "Move and resize", MousePointer2, "V"),
+  pointsTool: tool("points", "Edit outlines and baselines", Spline, "O"),
   lineTool: tool("line", "Draw a line", RectangleHorizontal, "L"),
   wordTool: tool("word", "Draw a word", WholeWord, "W"),
   regionTool: tool("region", "Draw a region", SquareDashed, "B"),

@@ -103,7 +103,10 @@ impl Format {
 /// A line of text for each line that has any, and an empty line between regions.
 pub fn plain_text<S>(layout: &Layout<S>) -> String {
     let regions = layout.regions.iter().map(|region| {
-        let lines = region.lines.iter().map(|line| spelling::tidy(&line.text));
+        let lines = region
+            .lines
+            .iter()
+            .map(|line| spelling::Written::of(line).marked());
         lines
             .filter(|text| !text.is_empty())
             .map(|text| text + "\n")

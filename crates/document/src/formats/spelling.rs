@@ -1,7 +1,10 @@
 //! The text of one line, and where its words stand in it.
 
 use super::markup::is_unprintable;
-use crate::{layout::Word, text};
+use crate::{
+    layout::{Line, Word},
+    text::{self, Direction},
+};
 
 /// Text for one line: trimmed, without control characters, and with a space for each line break and its indentation.
 /// Other white space stays, because transcribers use it to set out columns.
@@ -17,6 +20,44 @@ pub(super) fn tidy(text: &str) -> String {
         .filter(|part| !part.is_empty())
         .collect::<Vec<_>>()
         .join(" ")
+}
+
+/// A line as a file holds it.
+pub(super) struct Written {
+    /// [`tidy`], but with its indentation, and without the mark of its direction.
+    pub text: String,
+    /// Absent for left-to-right text that starts as such, which is what a reader assumes.
+    pub direction: Option<Direction>,
+}
+
+impl Written {
+    pub fn of<S>(line: &Line<S>) -> Self {
+        let direction = Direction::of(&line.text);
+        let is_typed = |word: &Word<S>| word.text.starts_with(direction.mark());
+        let unmarked = line
+            .text
+            .strip_prefix(direction.mark())
+            .filter(|_| !line.words.first().is_some_and(is_typed));
+        let text = unmarked.unwrap_or(&line.text);
+        let tidied = tidy(text);
+        Self {
+            text: if tidied.is_empty() {
+                tidied
+            } else {
+                text::indentation(text).to_owned() + &tidied
+            },
+            direction: (unmarked.is_some() || direction == Direction::RightToLeft)
+                .then_some(direction),
+        }
+    }
+
+    /// For a format that can say a direction only with a mark.
+    pub fn marked(self) -> String {
+        match self.direction {
+            Some(direction) if !self.text.is_empty() => direction.imposed_on(&self.text),
+            _ => self.text,
+        }
+    }
 }
 
 /// Adds a word to a line, after the usual gap unless either brings white space of its own.

@@ -20,6 +20,8 @@ type Span = Range<usize>;
 const LONGEST_WORD: usize = 8;
 /// Past this many pairs of changed words, none is matched and their room is shared out anew.
 const MOST_PAIRS: usize = 40_000;
+/// Letters take at least the line's height divided by this.
+const NARROWEST_LETTER: usize = 6;
 
 /// Words that spell the line's text.
 pub fn follow_text(canvas: &Canvas, line: &Item, words: &[Item]) -> Result<Vec<Item>, PageError> {
@@ -59,8 +61,7 @@ pub fn fit(
     spans: &[Span],
     may_merge: bool,
 ) -> Vec<Item> {
-    let (blank, words): (Vec<_>, Vec<_>) = words.iter().partition(|word| word.is_blank());
-    let old: Vec<_> = words.iter().map(|word| word.text()).collect();
+    let (blank, mut words): (Vec<_>, Vec<_>) = words.iter().partition(|word| word.is_blank());
     let new: Vec<_> = spans
         .iter()
         .map(|span| &line.text()[span.clone()])
@@ -68,8 +69,17 @@ pub fn fit(
     let fitter = Fitter {
         canvas,
         line,
-        flow: Flow::of(line.bounds, line.text()),
+        flow: Flow::of(line),
     };
+    let mut old: Vec<_> = words.iter().map(|word| word.text()).collect();
+    // Text of the other direction was typed over the words, so its first word stands on the last one's ink.
+    if let [first, .., last] = words[..]
+        && fitter.flow.opposes(first.bounds, last.bounds)
+        && 2 * common(&old, &new).len() < new.len()
+    {
+        words.reverse();
+        old.reverse();
+    }
 
     let (mut fitted, mut from) = (Vec::with_capacity(spans.len()), (0, 0));
     for (o, n) in common(&old, &new)
@@ -113,15 +123,20 @@ impl Fitter<'_> {
         let text = self.line.text();
         let retext =
             |edit: Edit<'_>, span: &Span| edit.text(&text[span.clone()]).confidence(None).finish();
-        if old.len() == spans.len() || spans.is_empty() {
+        let room = old.iter().map(|word| word.bounds).reduce(Rect::union);
+        let cramped = room.is_some_and(|room| self.is_cramped(room, old, spans));
+        if old.len() == spans.len() && !cramped || spans.is_empty() {
             return old
                 .iter()
                 .zip(spans)
                 .map(|(word, span)| retext(word.edit(), span))
                 .collect();
         }
-        let room = old.iter().map(|word| word.bounds).reduce(Rect::union);
-        let room = room.unwrap_or_else(|| self.room_between(neighbours, spans));
+        let room = match room {
+            Some(room) if cramped => room.union(self.room_between(neighbours, spans)),
+            Some(room) => room,
+            None => self.room_between(neighbours, spans),
+        };
         let word = |(n, (span, bounds)): (usize, (&Span, Rect<CanvasSpace>))| match old.get(n) {
             Some(word) => retext(word.edit().shape(self.canvas, &bounds.into(), &[]), span),
             None => retext(
@@ -138,6 +153,22 @@ impl Fitter<'_> {
             .collect()
     }
 
+    fn characters(&self, spans: &[Span]) -> usize {
+        let count = |span: &Span| self.line.text()[span.clone()].chars().count();
+        spans.iter().map(count).sum()
+    }
+
+    /// Whether much more text replaces words whose ink cannot hold it, as when an engine saw only a speck of the line.
+    fn is_cramped(&self, room: Rect<CanvasSpace>, old: &[&Item], spans: &[Span]) -> bool {
+        let before: usize = old.iter().map(|word| word.text().chars().count()).sum();
+        let (now, thickness) = (
+            self.characters(spans),
+            self.flow.thickness(self.line.bounds),
+        );
+        now > 2 * before
+            && self.flow.extent(room).len() * NARROWEST_LETTER < now * thickness as usize
+    }
+
     /// The gap for inserted words. If it is too narrow for their share of the line, they overlap their neighbours.
     fn room_between(
         &self,
@@ -150,8 +181,8 @@ impl Fitter<'_> {
         let whole = self.flow.extent(self.line.bounds);
         let start = neighbours[0].map_or(whole.start, |before| self.flow.extent(before).end);
         let end = neighbours[1].map_or(whole.end, |after| self.flow.extent(after).start);
-        let share = (whole.len() * spans.iter().map(Span::len).sum::<usize>()
-            / self.line.text().len().max(1)) as u32;
+        let share =
+            (whole.len() * self.characters(spans) / self.line.text().chars().count().max(1)) as u32;
         let lacking = (share / 2).saturating_sub(end.saturating_sub(start)) / 2;
         self.flow.slice(
             self.line.bounds,

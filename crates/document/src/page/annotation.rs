@@ -10,6 +10,7 @@ use super::{
 use crate::{
     geometry::{CanvasSpace, Point, Rect},
     layout::Shape,
+    text::Direction,
 };
 
 #[derive(
@@ -67,6 +68,7 @@ struct Content {
     text: String,
     confidence: Option<f32>,
     written_by: Option<Writer>,
+    direction: Option<Direction>,
 }
 
 impl Content {
@@ -85,6 +87,10 @@ impl Content {
             text: text_of(tree).unwrap_or_default().to_owned(),
             confidence,
             written_by,
+            direction: text_body(tree)
+                .unwrap_or(tree)
+                .text("textDirection")
+                .and_then(|name| name.parse().ok()),
         }
     }
 }
@@ -106,13 +112,15 @@ pub fn is_transcription(body: &Json<'_>) -> bool {
         )
 }
 
+fn text_body<'a, 'j>(tree: &'a Json<'j>) -> Option<&'a Json<'j>> {
+    tree.get("body")?
+        .list()
+        .iter()
+        .find(|body| is_transcription(body))
+}
+
 pub fn text_of<'a>(tree: &'a Json<'_>) -> Option<&'a str> {
-    let body = tree
-        .get("body")
-        .into_iter()
-        .flat_map(Json::list)
-        .find(|body| is_transcription(body));
-    body.map_or_else(|| tree.text("bodyValue"), |body| body.text("value"))
+    text_body(tree).map_or_else(|| tree.text("bodyValue"), |body| body.text("value"))
 }
 
 impl Annotation {
@@ -142,6 +150,12 @@ impl Annotation {
 
     pub fn written_by(&self) -> Option<Writer> {
         self.content().written_by
+    }
+
+    /// As someone has set it, or else by the first letter.
+    pub fn direction(&self) -> Direction {
+        let set = self.content().direction;
+        set.unwrap_or_else(|| Direction::of(self.text()))
     }
 
     /// Whether the two say the same in the same place, however their JSON is spelled.

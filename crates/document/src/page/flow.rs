@@ -5,9 +5,10 @@ use std::ops::Range;
 use unicode_bidi::{Level, ParagraphBidiInfo};
 use unicode_segmentation::UnicodeSegmentation;
 
+use super::annotation::Annotation;
 use crate::{
     geometry::{CanvasSpace, Rect},
-    text,
+    text::{self, Direction},
 };
 
 type Box = Rect<CanvasSpace>;
@@ -21,7 +22,8 @@ pub enum Flow {
 
 impl Flow {
     /// A box much taller than wide is a column, unless it holds so little that its letters may just be tall.
-    pub fn of(bounds: Box, line: &str) -> Self {
+    pub fn of(item: &Annotation) -> Self {
+        let (bounds, line) = (item.bounds, item.text());
         let least = if line.contains(text::is_unspaced) {
             2
         } else {
@@ -29,7 +31,7 @@ impl Flow {
         };
         if bounds.height / 3 > bounds.width / 2 && line.chars().nth(least - 1).is_some() {
             Self::Downward
-        } else if text::is_right_to_left(line) {
+        } else if item.direction() == Direction::RightToLeft {
             Self::Leftward
         } else {
             Self::Rightward
@@ -42,6 +44,24 @@ impl Flow {
             rect.y..rect.bottom()
         } else {
             rect.x..rect.right()
+        }
+    }
+
+    /// A box's size across the line.
+    pub fn thickness(self, rect: Box) -> u32 {
+        if self == Self::Downward {
+            rect.width
+        } else {
+            rect.height
+        }
+    }
+
+    /// Whether a reader of the line comes to `later` before `earlier`.
+    pub fn opposes(self, earlier: Box, later: Box) -> bool {
+        match self {
+            Self::Rightward => later.right() <= earlier.x,
+            Self::Leftward => earlier.right() <= later.x,
+            Self::Downward => false,
         }
     }
 

@@ -45,11 +45,12 @@ impl Page {
             .first()
             .zip(baselines[0].last())
             .is_some_and(|(start, end)| start.x < end.x)
-            && text::is_right_to_left(first.text())
+            && first.direction() == text::Direction::RightToLeft
         {
             baselines.reverse();
         }
-        let text = text::join(lines.iter().map(|line| line.text()));
+        let text = text::indentation(first.text()).to_owned()
+            + &text::join(lines.iter().map(|line| line.text()));
         let edit = first
             .edit()
             .text(&text)
@@ -211,7 +212,7 @@ fn inherit<'a>(mut heir: Edit<'a>, others: &[&'a Item]) -> Item {
             absorb(
                 own_bodies.find(|body| annotation::is_transcription(body)),
                 text_body,
-                &["value"],
+                &["value", "textDirection"],
             ),
         ));
 

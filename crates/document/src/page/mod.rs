@@ -14,6 +14,7 @@ mod index;
 mod intake;
 mod join;
 mod json;
+mod measured;
 mod merge;
 mod outline;
 mod placed;
@@ -52,6 +53,8 @@ pub struct Page {
     items: Arc<[Item]>,
     /// Where people deleted lines, the latest last, so that a running job does not bring them back. Never published.
     deleted: Arc<[Rect<CanvasSpace>]>,
+    /// See [`measured`]. Never published.
+    measured: Arc<[Item]>,
     lookup: Arc<OnceLock<Lookup>>,
 }
 
@@ -76,6 +79,7 @@ impl Page {
             envelope,
             items: [].into(),
             deleted: [].into(),
+            measured: [].into(),
             lookup: Arc::default(),
         }
     }

@@ -13,6 +13,7 @@ pub struct PlacedLine {
     pub text: String,
     pub bounds: Rect<CanvasSpace>,
     pub runs_downward: bool,
+    pub direction: text::Direction,
     /// At least one, in the order of the text.
     pub words: Vec<PlacedWord>,
 }
@@ -30,7 +31,7 @@ impl Page {
     pub fn placed_lines(&self) -> Vec<PlacedLine> {
         let place = |line: &super::Item| {
             let (text, own) = (line.text(), self.words(line.key));
-            let flow = Flow::of(line.bounds, text);
+            let flow = Flow::of(line);
             let own: Vec<_> = own.iter().filter(|word| !word.is_blank()).collect();
             let words = match text::locate(own.iter().map(|word| word.text()), text) {
                 Some(ranges) => ranges
@@ -61,6 +62,7 @@ impl Page {
                 text: text.to_owned(),
                 bounds: line.bounds,
                 runs_downward: flow == Flow::Downward,
+                direction: line.direction(),
                 words,
             }
         };

@@ -3,9 +3,11 @@
 use std::{collections::HashMap, iter::once, sync::Arc};
 
 use super::{
-    Granularity, Page, PageError, Writer, align,
+    Granularity, Page, PageError, Writer,
     annotation::{Edit, Item},
     intake,
+    json::Json,
+    measured::Measured,
     rewrite::Rewrite,
 };
 use crate::{nearby::Nearby, text};
@@ -18,8 +20,9 @@ impl Page {
     pub fn revise(&self, draft_json: &str) -> Result<Self, PageError> {
         let draft = self.place_words(&intake::read(self, draft_json)?)?;
         let mut rewrite = Rewrite::of(&draft);
+        let mut measured = Measured::of(self);
         for line in draft.all(Granularity::Line) {
-            self.agree(line, draft.words(line.key), &mut rewrite)?;
+            self.agree(&draft, line, &mut measured, &mut rewrite)?;
         }
         let gone = self
             .all(Granularity::Line)
@@ -28,6 +31,7 @@ impl Page {
         let deleted: Vec<_> = self.deleted.iter().copied().chain(gone).collect();
         let page = Self {
             deleted: deleted[deleted.len().saturating_sub(DELETIONS_KEPT)..].into(),
+            measured: measured.finish(),
             ..rewrite.unchecked()
         };
         page.check(self.room()).map(|()| page)
@@ -82,10 +86,12 @@ impl Page {
 
     fn agree(
         &self,
+        draft: &Self,
         line: &Item,
-        words: &[Item],
+        measured: &mut Measured,
         rewrite: &mut Rewrite<'_>,
     ) -> Result<(), PageError> {
+        let words = draft.words(line.key);
         let (old, old_words) = (self.line(line.key), self.words(line.key));
         let same_words = words.len() == old_words.len()
             && words.iter().zip(old_words).all(|(a, b)| Arc::ptr_eq(a, b));
@@ -100,30 +106,34 @@ impl Page {
         let only_divided = agreed && old_words.is_empty();
         let respell = !line_changed && words_changed && !words.is_empty() && !only_divided;
         let text = if respell {
-            respelled(words, old_text, old_words)
+            text::indentation(old_text).to_owned() + &respelled(words, old_text, old_words)
         } else {
             line.text().to_owned()
         };
+        let mut edit = self
+            .without_stale_confidence(line, &text)
+            .unwrap_or_else(|| line.edit());
+        let reading = edit.tree.remove("modelReading");
         let writer = if text == old_text {
             old.and_then(|old| old.written_by())
+        } else if reading.as_ref().and_then(Json::as_str) == Some(&text) {
+            Some(Writer::Model)
         } else {
             Some(Writer::Person)
         };
-        let edit = self
-            .without_stale_confidence(line, &text)
-            .unwrap_or_else(|| line.edit());
         let line = edit.text(&text).written_by(writer).finish();
 
         let current = |word: &Item| {
             self.without_stale_confidence(word, word.text())
                 .map(Edit::finish)
         };
-        if line_changed && texts(words).next().is_some() && !(words_changed && agreed) {
+        let are_given = words_changed && (agreed || texts(words).next().is_none());
+        if line_changed && !are_given {
             let words: Vec<_> = words
                 .iter()
                 .map(|word| current(word).unwrap_or_else(|| word.clone()))
                 .collect();
-            let words = align::follow_text(&self.canvas, &line, &words)?;
+            let words = measured.fit(self, draft, &line, &words)?;
             return rewrite.replace_line(line.key, once(line.clone()).chain(words));
         }
         words

@@ -1,6 +1,6 @@
 //! Splits lines into words, and one line into two.
 
-use std::iter::once;
+use std::{iter::once, ops::Range};
 
 use super::{
     AnnotationKey, Granularity, Page, PageError, align,
@@ -15,6 +15,14 @@ use crate::{
     layout::Shape,
     text,
 };
+
+/// A line's words: where they stand in its text and on the page, and their annotations if it has any.
+struct Parts {
+    spans: Vec<Range<usize>>,
+    boxes: Vec<Rect<CanvasSpace>>,
+    words: Vec<Item>,
+    blank: Vec<Item>,
+}
 
 impl Page {
     /// Gives a line these words, keeping the boxes of those that it has. With none given, a line that has none either
@@ -72,8 +80,46 @@ impl Page {
     /// Leaves `at` words in the line, or half if that is 0, and moves the rest to a new line after it.
     pub fn split_line_in_two(&self, key: AnnotationKey, at: usize) -> Result<Self, PageError> {
         let line = self.selected(key, Granularity::Line)?;
+        let parts = self.parts(line)?;
+        let at = if at == 0 { parts.spans.len() / 2 } else { at };
+        self.split(line, parts, at)
+    }
+
+    /// Splits a line after this many characters. A word that they end in is cut too.
+    pub fn split_line_at(&self, key: AnnotationKey, characters: usize) -> Result<Self, PageError> {
+        let line = self.selected(key, Granularity::Line)?;
+        let (text, mut parts) = (line.text(), self.parts(line)?);
+        let offset = text
+            .char_indices()
+            .nth(characters)
+            .map_or(text.len(), |(offset, _)| offset);
+        let at = parts.spans.partition_point(|span| span.start < offset);
+        if let Some(n) = at.checked_sub(1).filter(|&n| offset < parts.spans[n].end) {
+            let Range { start, end } = parts.spans[n];
+            let halves = [
+                start..start + text[start..offset].trim_end().len(),
+                end - text[offset..end].trim_start().len()..end,
+            ];
+            let boxes = Flow::of(line).divide(parts.boxes[n], text, &halves);
+            if let Some(word) = parts.words.get(n).cloned() {
+                let half = |side: usize| {
+                    let edit = word.edit().shape(&self.canvas, &boxes[side].into(), &[]);
+                    edit.text(&text[halves[side].clone()]).confidence(None)
+                };
+                let second = half(1).key(&self.canvas, AnnotationKey::generate());
+                parts
+                    .words
+                    .splice(n..at, [half(0).finish(), second.finish()]);
+            }
+            parts.spans.splice(n..at, halves);
+            parts.boxes.splice(n..at, boxes);
+        }
+        self.split(line, parts, at)
+    }
+
+    fn parts(&self, line: &Item) -> Result<Parts, PageError> {
         let (words, blank): (Vec<_>, Vec<_>) = self
-            .words(key)
+            .words(line.key)
             .iter()
             .cloned()
             .partition(|word| !word.is_blank());
@@ -81,12 +127,25 @@ impl Page {
             Some(spans) => (spans, words.iter().map(|word| word.bounds).collect()),
             None => {
                 let spans = align::cut(&self.canvas, line, &[])?;
-                let boxes =
-                    Flow::of(line.bounds, line.text()).divide(line.bounds, line.text(), &spans);
+                let boxes = Flow::of(line).divide(line.bounds, line.text(), &spans);
                 (spans, boxes)
             }
         };
-        let at = if at == 0 { spans.len() / 2 } else { at };
+        Ok(Parts {
+            spans,
+            boxes,
+            words,
+            blank,
+        })
+    }
+
+    fn split(&self, line: &Item, parts: Parts, at: usize) -> Result<Self, PageError> {
+        let Parts {
+            spans,
+            boxes,
+            words,
+            blank,
+        } = parts;
         if at == 0 || at >= spans.len() {
             return Err(PageError::Impossible(
                 "a split must leave at least one word in each line",
@@ -107,7 +166,7 @@ impl Page {
             .collect();
         let mut rewrite = Rewrite::of(self);
         rewrite.replace_line(
-            key,
+            line.key,
             once(first)
                 .chain(staying.to_vec())
                 .chain(blank)
@@ -140,7 +199,7 @@ impl Page {
             outline: outline::clip_outline(&shape.outline, bounds),
         };
         // A baseline often runs just under the words' boxes, so it is cut only along the line.
-        let flow = Flow::of(line.bounds, line.text());
+        let flow = Flow::of(line);
         let reach = Rect::around(&baseline).map_or(line.bounds, |rect| rect.union(line.bounds));
         let baseline = outline::clip_baseline(&baseline, flow.slice(reach, flow.extent(bounds)));
         line.edit()

@@ -6,6 +6,7 @@
 //! <the page's JSON after them>
 //! <the boxes of deleted lines>
 //! <key> <granularity or -> <parent or -> <x,y,w,h> <JSON>      once for each annotation
+//! ~<the same>                                                  once for each that is kept for its measured box
 //! ```
 
 use std::{fmt::Write, sync::Arc};
@@ -17,6 +18,7 @@ use super::{
 use crate::geometry::{CanvasSpace, Rect, Rotation, Size};
 
 const VERSION: &str = "scribe-page 1";
+const MEASURED: &str = "~";
 
 impl Page {
     /// Uncompressed, and free of the public address.
@@ -47,12 +49,19 @@ impl Page {
                 .split_terminator(' ')
                 .map(read_rect)
                 .collect::<Option<_>>()?;
-            let items = lines.map(read_annotation).collect::<Option<_>>()?;
+            let (mut items, mut measured) = (Vec::new(), Vec::new());
+            for line in lines {
+                match line.strip_prefix(MEASURED) {
+                    Some(line) => measured.push(read_annotation(line)?),
+                    None => items.push(read_annotation(line)?),
+                }
+            }
             Some(
                 Self {
                     canvas: then,
                     envelope,
-                    items,
+                    items: items.into(),
+                    measured: measured.into(),
                     deleted,
                     lookup: Arc::default(),
                 }
@@ -77,10 +86,11 @@ impl Page {
             .iter()
             .try_for_each(|&rect| write_rect(out, rect))?;
         out.push('\n');
-        for item in self.items.iter() {
+        let measured = self.measured.iter().map(|item| (MEASURED, item));
+        for (mark, item) in self.items.iter().map(|item| ("", item)).chain(measured) {
             write!(
                 out,
-                "{} {} ",
+                "{mark}{} {} ",
                 item.key,
                 item.granularity.map_or("-", <&str>::from)
             )?;

@@ -69,8 +69,13 @@ pub fn write(content: &mut String, lines: &[PlacedLine], font: &mut Font, scale:
             let end = touching
                 .map_or(frame.along.1, |(_, next)| next.along.0)
                 .max(frame.along.0 + 1.0);
-            let glyphs = visual_order(&line.text[range.clone()]).replace(char::is_control, " ");
-            let stretch = scale * (end - frame.along.0) / (WIDTH * glyphs.chars().count() as f64);
+            // The line's direction decides on which side of a word its punctuation stands.
+            let word = line.direction.imposed_on(&line.text[range.clone()]);
+            let glyphs = visual_order(&word)
+                .replace(line.direction.mark(), "")
+                .replace(char::is_control, " ");
+            let stretch =
+                scale * (end - frame.along.0) / (WIDTH * glyphs.chars().count().max(1) as f64);
             let (start, height) = (scale * frame.along.0, scale * size);
             let (middle, drop) = (scale * middle_at(frame.centre()), height * (ASCENT - 0.5));
             let _ = match line.runs_downward {

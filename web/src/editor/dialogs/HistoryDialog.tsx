@@ -5,6 +5,7 @@ import { describeError } from "../../api/errors";
 import type { PageRevision } from "../../gen/scribe/v1/annotation_pb";
 import {
   Button,
+  Check,
   count,
   Dialog,
   formatTime,
@@ -12,7 +13,7 @@ import {
   Spinner,
 } from "../../theme";
 import { type Change, difference, looksSame } from "../model/changes";
-import { sameBox } from "../model/geometry";
+import { sameBox, sameShape } from "../model/geometry";
 import {
   type Entries,
   isLine,
@@ -20,6 +21,7 @@ import {
   linesOf,
   sameWords,
 } from "../model/page";
+import { sittingsOf } from "../model/sittings";
 import { restore } from "../session/operations";
 import type { Session } from "../session/Session";
 import { useStore } from "../../state/Store";
@@ -30,7 +32,8 @@ const CAUSES: Record<string, string> = {
   job: "Transcribed by a model",
   save: "Edited",
   restore: "Restored",
-  reprocess: "Reprocessed",
+  reprocess: "Read again",
+  import: "Text imported",
 };
 const MOST_SHOWN = 500;
 
@@ -44,6 +47,8 @@ function titleOf({ cause, authorName }: PageRevision): string {
 function noteOf({ before, after }: Change): string {
   if (!before || !after) return before ? "deleted" : "added";
   if (!sameBox(before.box, after.box)) return "box changed";
+  if (!sameShape(before, after)) return "outline or baseline changed";
+  if (before.direction !== after.direction) return "direction changed";
   return looksSame(before, after) ? "word boxes changed" : "";
 }
 
@@ -66,6 +71,7 @@ function Comparison({
         !change.before ||
         !change.after ||
         !looksSame(change.before, change.after) ||
+        change.before.direction !== change.after.direction ||
         !sameWords(change.before, change.after);
       return entry && visible && (isLine(entry) || isRegion(entry))
         ? [{ key, entry, ...change }]
@@ -134,30 +140,54 @@ export function HistoryDialog({
   const { draft, publishedRevision } = useStore(session.page, (state) => state);
   const [picked, setPicked] = useState<bigint>();
   const [againstNow, setAgainstNow] = useState(false);
+  const [everySave, setEverySave] = useState(false);
   const list = useInfiniteQuery({
     queryKey: ["revisions", String(itemImageId), String(draft.base.revision)],
     queryFn: ({ pageParam }) =>
-      api.annotations.listPageRevisions({ itemImageId, pageToken: pageParam }),
+      api.annotations.listPageRevisions({
+        itemImageId,
+        pageSize: 100,
+        pageToken: pageParam,
+      }),
     initialPageParam: "",
     getNextPageParam: ({ nextPageToken }) => nextPageToken || undefined,
     placeholderData: (previous) => previous,
   });
   const revisions = list.data?.pages.flatMap((page) => page.revisions) ?? [];
-  const chosen = picked ?? draft.base.revision;
+  const sittings = everySave
+    ? revisions.map((revision) => ({ first: revision, last: revision }))
+    : sittingsOf(revisions, publishedRevision);
+  const wanted = picked ?? draft.base.revision;
+  const sitting = sittings.find(
+    ({ first, last }) => first.revision <= wanted && wanted <= last.revision,
+  );
+  const chosen = sitting?.last.revision ?? wanted;
   const [shown, earlier] = useQueries({
-    queries: [chosen, chosen - 1n].map((revision) => ({
-      queryKey: ["revision", String(itemImageId), String(revision)],
-      queryFn: async (): Promise<Entries> =>
-        revision
-          ? session.page.read(
-              (await api.annotations.getPageRevision({ itemImageId, revision }))
-                .annotationPageJson,
-              revision,
-            ).entries
-          : [],
-      staleTime: Infinity,
-      gcTime: 10_000,
-    })),
+    queries: [chosen, (sitting?.first.revision ?? chosen) - 1n].map(
+      (revision) => ({
+        queryKey: [
+          "revision",
+          String(itemImageId),
+          String(revision),
+          draft.base.canvas,
+        ],
+        queryFn: async (): Promise<Entries> =>
+          revision
+            ? session.page.read(
+                (
+                  await api.annotations.getPageRevision({
+                    itemImageId,
+                    revision,
+                  })
+                ).annotationPageJson,
+                revision,
+              ).entries
+            : [],
+        enabled: !list.isPending,
+        staleTime: Infinity,
+        gcTime: 10_000,
+      }),
+    ),
   });
   const [before, after] = againstNow
     ? [draft.entries, shown?.data]
@@ -170,20 +200,27 @@ export function HistoryDialog({
       wide
       onClose={onClose}
       actions={
-        session.rights.edit && (
-          <Button
-            variant="primary"
-            disabled={chosen === draft.base.revision}
-            onClick={() => (onClose(), restore(session, chosen))}
-          >
-            Restore revision {String(chosen)}
-          </Button>
-        )
+        <>
+          <Check
+            label="Show every save"
+            checked={everySave}
+            onChange={(event) => setEverySave(event.target.checked)}
+          />
+          {session.rights.edit && (
+            <Button
+              variant="primary"
+              disabled={chosen === draft.base.revision}
+              onClick={() => (onClose(), restore(session, chosen))}
+            >
+              Restore this version
+            </Button>
+          )}
+        </>
       }
     >
       <div className="history">
         <div className="revisions" role="radiogroup" aria-label="Revisions">
-          {revisions.map((revision) => (
+          {sittings.map(({ first, last: revision }) => (
             <label key={revision.revision}>
               <input
                 className="visually-hidden"
@@ -195,7 +232,9 @@ export function HistoryDialog({
               />
               <span className="truncate">{titleOf(revision)}</span>
               <small className="muted">
-                {String(revision.revision)} · {formatTime(revision.createdAt)}
+                {formatTime(revision.createdAt)}
+                {first !== revision &&
+                  ` · ${revision.revision - first.revision + 1n} saves`}
                 {revision.revision === publishedRevision && (
                   <span className="badge success">Public</span>
                 )}
@@ -215,7 +254,7 @@ export function HistoryDialog({
             value={againstNow ? "now" : "earlier"}
             onChange={(event) => setAgainstNow(event.target.value === "now")}
           >
-            <option value="earlier">What this revision changed</option>
+            <option value="earlier">What changed here</option>
             <option value="now">What restoring it would change</option>
           </select>
           {error ? (

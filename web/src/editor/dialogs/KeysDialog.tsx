@@ -35,6 +35,8 @@ const SECTIONS: Record<string, Row[]> = {
   "On the scan": [
     "readTool",
     "adjustTool",
+    "pointsTool",
+    ["Choose a point", ",", "."],
     "lineTool",
     "wordTool",
     "regionTool",

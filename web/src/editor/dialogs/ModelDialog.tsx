@@ -25,7 +25,7 @@ export function ModelDialog({
   corrected,
   onClose,
 }: ModelDialogProps): ReactNode {
-  // A reviewer may not list contexts, and gets the page's own.
+  // Someone who came by a review link may not list contexts, and gets the page's own.
   const contexts = useQuery(contextsQuery).data ?? [];
   const [picked, setPicked] = useState<bigint>();
   const { draft, savedHere } = useStore(session.page, (state) => state);

@@ -5,7 +5,6 @@ import {
   Ellipsis,
   ExternalLink,
   EyeOff,
-  Globe,
   RefreshCw,
   ScanText,
   WholeWord,
@@ -15,20 +14,19 @@ import { Link } from "wouter";
 import { pageName, TEXT_FORMATS } from "../../api/items";
 import { itemLink } from "../../api/links";
 import type { ItemImage } from "../../gen/scribe/v1/item_pb";
-import { Button, Menu, MenuItem, ThemeMenu } from "../../theme";
+import { Guidelines } from "../../project/Guidelines";
+import { Menu, MenuItem, ThemeMenu } from "../../theme";
 import { CommandButton, CommandItem } from "../CommandControls";
 import type { Editing } from "../commands";
-import { isEmpty } from "../model/changes";
 import type { OpenPage } from "../session/open";
 import {
   exportPage,
   markGroundTruth,
-  publish,
   splitPageIntoWords,
   unpublish,
 } from "../session/operations";
-import type { Session } from "../session/Session";
 import { useStore } from "../../state/Store";
+import { Publication } from "./Publication";
 import { Review } from "./Review";
 import { SaveStatus } from "./SaveStatus";
 
@@ -65,46 +63,6 @@ function Pager({
         <CommandButton editing={editing} name="nextPage" />
       </nav>
     )
-  );
-}
-
-function Publication({ session }: { session: Session }): ReactNode {
-  const state = useStore(session.page, ({ draft, publishedRevision }) =>
-    !publishedRevision
-      ? "private"
-      : publishedRevision === draft.base.revision && isEmpty(draft.local)
-        ? "current"
-        : "behind",
-  );
-  if (state === "current") {
-    return (
-      <a
-        className="button published"
-        href={session.canvas.pageId}
-        target="_blank"
-        rel="noreferrer"
-        title="Open the public page"
-      >
-        <Globe aria-hidden /> Published
-      </a>
-    );
-  }
-  return (
-    <>
-      {state === "behind" && (
-        <span
-          className="badge info ahead"
-          title="The public sees an earlier revision"
-        >
-          Draft is ahead
-        </span>
-      )}
-      {session.rights.release && (
-        <Button variant="primary" onClick={() => publish(session)}>
-          {state === "behind" ? "Publish changes" : "Publish"}
-        </Button>
-      )}
-    </>
   );
 }
 
@@ -150,6 +108,7 @@ export function Header(props: HeaderProps): ReactNode {
         </span>
       )}
       <SaveStatus session={session} />
+      {session.review && <Guidelines itemId={item.id} />}
       <CommandButton editing={editing} name="history" />
       <ThemeMenu />
       <Menu label="More actions" icon={Ellipsis}>
@@ -220,8 +179,10 @@ export function Header(props: HeaderProps): ReactNode {
         <hr />
         <CommandItem editing={editing} name="keys" />
       </Menu>
-      {session.review && <Review session={session} review={session.review} />}
-      <Publication session={session} />
+      <div className="steps">
+        <Publication session={session} />
+        {session.review && <Review session={session} review={session.review} />}
+      </div>
     </header>
   );
 }

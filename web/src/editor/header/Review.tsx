@@ -20,9 +20,11 @@ import { TurnDialog, WithholdDialog } from "../../project/pageDialogs";
 import { collectionScope, NOTHING_NEXT } from "../../project/scope";
 import { StateLabel, stateName } from "../../project/states";
 import { useStore } from "../../state/Store";
-import { Button, Menu, MenuItem } from "../../theme";
+import { Button, count, Menu, MenuItem } from "../../theme";
+import { linesOf } from "../model/page";
 import type { ReviewWatch } from "../session/ReviewWatch";
 import type { Session } from "../session/Session";
+import { usePublishIsNext } from "./Publication";
 
 /** The page's state, what can be done with it, and the way to the next page of the project. */
 export function Review({
@@ -36,9 +38,10 @@ export function Review({
   const state = review.stateAt(
     useStore(session.page, ({ draft }) => draft.base.revision),
   );
+  const publishIsNext = usePublishIsNext(session);
   const [, navigate] = useLocation();
   const collection = useSearchParams()[0].get("collection") ?? "";
-  const { edit, release } = session.rights;
+  const { edit, approve, release } = session.rights;
   if (!edit)
     return (
       <span className="badge">
@@ -47,13 +50,18 @@ export function Review({
     );
 
   async function goOn(reviewing: boolean): Promise<void> {
-    const next = (
-      await api.project.nextPage({
-        selection: collectionScope(collection).selection,
-        afterImageId: image.id,
-        review: reviewing,
-      })
-    ).image;
+    const find = async (forReview: boolean) =>
+      (
+        await api.project.nextPage({
+          selection: collectionScope(collection).selection,
+          afterImageId: image.id,
+          review: forReview,
+        })
+      ).image;
+    // When all is corrected, what is left is to review it.
+    const next =
+      (await find(reviewing)) ??
+      (approve && !reviewing ? await find(true) : undefined);
     if (next && next.id !== image.id)
       navigate(editorLink({ itemImageId: next.id, collection }));
     else session.say("info", NOTHING_NEXT);
@@ -62,7 +70,7 @@ export function Review({
     session.run("Marking the page", () => review.mark(to));
   const next = (reviewing: boolean) => () =>
     session.run("Finding a page", () => goOn(reviewing));
-  const approving = release && state === PageState.NEEDS_REVIEW;
+  const approving = approve && state === PageState.NEEDS_REVIEW;
   const finish = (): Promise<void> =>
     session.run("Marking the page", async () => {
       await review.mark(
@@ -70,7 +78,11 @@ export function Review({
       );
       await goOn(approving);
     });
-  const settled = state === PageState.APPROVED || state === PageState.BLANK;
+  const hasStep =
+    approving ||
+    ![PageState.NEEDS_REVIEW, PageState.APPROVED, PageState.BLANK].includes(
+      state,
+    );
   const giveBack = (
     <FormDialog
       title="Return the page"
@@ -87,6 +99,26 @@ export function Review({
       />
     </FormDialog>
   );
+  const blank = (): void => {
+    const lines = linesOf(session.entries).filter(({ text }) =>
+      text.trim(),
+    ).length;
+    showDialog(
+      <FormDialog
+        title="Mark the page as blank?"
+        verb="Mark as blank"
+        danger={lines > 0}
+        submit={() => review.mark(PageState.BLANK)}
+      >
+        <p>
+          {state === PageState.APPROVED && "This page has been approved. "}
+          {lines
+            ? `This removes ${count(lines, "line")} of text, which the history keeps.`
+            : "It has no text, and nobody will be asked to transcribe it."}
+        </p>
+      </FormDialog>,
+    );
+  };
   const turn = (): ReactNode => (
     <TurnDialog
       image={{
@@ -95,7 +127,6 @@ export function Review({
         corrected: image.corrected || session.page.hasWork,
       }}
       revision={() => session.page.savedRevision()}
-      onDone={() => location.reload()}
     />
   );
   const withhold = (
@@ -118,7 +149,7 @@ export function Review({
         >
           Hand in for review
         </MenuItem>
-        {release && (
+        {approve && (
           <MenuItem
             icon={Check}
             disabled={state === PageState.APPROVED}
@@ -127,7 +158,7 @@ export function Review({
             Approve
           </MenuItem>
         )}
-        {release && (
+        {approve && (
           <MenuItem icon={Undo2} onSelect={() => showDialog(giveBack)}>
             Return with a note…
           </MenuItem>
@@ -135,15 +166,15 @@ export function Review({
         <MenuItem
           icon={FileX}
           disabled={state === PageState.BLANK}
-          onSelect={mark(PageState.BLANK)}
+          onSelect={blank}
         >
-          The page is blank
+          The page is blank…
         </MenuItem>
         <hr />
         <MenuItem icon={ArrowRight} onSelect={next(false)}>
           Skip to a page to correct
         </MenuItem>
-        {release && (
+        {approve && (
           <MenuItem icon={ArrowRight} onSelect={next(true)}>
             Skip to a page to review
           </MenuItem>
@@ -160,15 +191,26 @@ export function Review({
           </MenuItem>
         )}
       </Menu>
-      {!settled && (approving || state !== PageState.NEEDS_REVIEW) && (
+      {hasStep ? (
         <Button
           className="finish"
-          variant={release ? "plain" : "primary"}
+          variant="primary"
           title="And go to the next page that is free"
           onClick={finish}
         >
           {approving ? "Approve" : "Hand in"}
         </Button>
+      ) : (
+        !publishIsNext && (
+          <Button
+            className="finish"
+            variant="primary"
+            title="To the next page that is free"
+            onClick={next(approve && state === PageState.APPROVED)}
+          >
+            Go on
+          </Button>
+        )
       )}
     </>
   );

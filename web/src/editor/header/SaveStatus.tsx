@@ -37,7 +37,9 @@ function statusOf({
       ? "Offline, kept in this browser"
       : "Offline";
   if (trouble)
-    return trouble.kind === "signed-out" ? "Signed out" : "Not saved";
+    return trouble.kind === "signed-out" || trouble.kind === "other-person"
+      ? "Signed out"
+      : "Not saved";
   if (draft.conflicts.size) return "Conflict";
   if (draft.sent) return "Saving…";
   if (needsSave(draft)) return "Unsaved";

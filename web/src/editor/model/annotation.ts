@@ -5,10 +5,11 @@ import {
   formatPoints,
   parsePoints,
   type Point,
+  type Shape,
   type Size,
   wholeCanvas,
 } from "./geometry";
-import { elements, listOf, members, type Path, set, update } from "./json";
+import { listed, members, type Path, set, update } from "./json";
 
 /** The last 32 hex digits of an annotation's id. */
 export type Key = string;
@@ -17,26 +18,36 @@ export interface Canvas extends Size {
   id: string;
   /** The id of its AnnotationPage. */
   pageId: string;
+  /** How far the page has been turned. */
+  quarterTurns: number;
 }
 
 /** An annotation's own JSON text, and what the editor reads from it. */
-export interface Annotation {
+export interface Annotation extends Shape {
   json: string;
   id: string;
   key: Key;
   granularity?: string;
   text: string;
-  box: Box;
-  outline?: Point[];
+  /** Absent to go by the first letter. */
+  direction?: TextDirection;
   parent?: Key;
   confidence?: number;
   writtenBy?: string;
+  /** A text that a model gave and that is not yet saved. While the line says this, the model is its writer. */
+  modelReading?: string;
   regionType?: string;
 }
+
+export type TextDirection = "ltr" | "rtl";
 
 interface Found {
   path: Path;
   value: string;
+}
+
+interface FoundBody extends Found {
+  direction: unknown;
 }
 
 type Json = Record<string, unknown>;
@@ -44,6 +55,7 @@ type Json = Record<string, unknown>;
 const NOT_TEXT = ["classifying", "tagging", "commenting", "describing"];
 const XYWH = /xywh=(pixel:|percent:)?([\d.]+),([\d.]+),([\d.]+),([\d.]+)/;
 const POLYGON = /<polygon\b[^>]*\bpoints=["']([^"']*)/;
+const BASELINE = /<polyline\b(?=[^>]*baseline)[^>]*\bpoints=["']([^"']*)/;
 const POINTS = /(\bpoints=["'])([^"']*)/g;
 
 /** The Web Annotation model has many spellings of a target, so this looks through all of it but its `source`. */
@@ -68,37 +80,44 @@ function findString(
   return undefined;
 }
 
-/** The first body with a string `value` whose purposes fit. */
+function hasPurpose(body: unknown, purposes: string[]): boolean | undefined {
+  const { value, purpose } = (body ?? {}) as Json;
+  if (typeof value !== "string") return undefined;
+  return purposes.some((one) => [purpose].flat().includes(one));
+}
+
+/** The server follows the same rule. */
+export function isTranscription(body: unknown): boolean {
+  return hasPurpose(body, NOT_TEXT) === false;
+}
+
 function findBody(
   { body }: Json,
-  fits: (purposes: unknown[]) => boolean,
-): Found | undefined {
-  const bodies = [body].flat() as (Json | undefined)[];
-  const at = bodies.findIndex(
-    (one) => typeof one?.value === "string" && fits([one.purpose].flat()),
-  );
+  fits: (body: unknown) => unknown,
+): FoundBody | undefined {
+  const bodies = [body].flat() as Json[];
+  const at = bodies.findIndex(fits);
   if (at < 0) return undefined;
   return {
     path: Array.isArray(body) ? ["body", at, "value"] : ["body", "value"],
     value: bodies[at]?.value as string,
+    direction: bodies[at]?.textDirection,
   };
 }
 
-/** Where the text is, or would go. The server follows the same rule. */
-function findText(parsed: Json): Found {
+/** Where the text is, or would go. */
+function findText(parsed: Json): FoundBody {
   return (
-    findBody(
-      parsed,
-      (purposes) => !NOT_TEXT.some((purpose) => purposes.includes(purpose)),
-    ) ?? {
+    findBody(parsed, isTranscription) ?? {
       path: ["bodyValue"],
       value: typeof parsed.bodyValue === "string" ? parsed.bodyValue : "",
+      direction: parsed.textDirection,
     }
   );
 }
 
 function findType(parsed: Json): Found | undefined {
-  return findBody(parsed, (purposes) => purposes.includes("classifying"));
+  return findBody(parsed, (body) => hasPurpose(body, ["classifying"]));
 }
 
 function boxOf(fragment: string | undefined, canvas: Size): Box | undefined {
@@ -118,25 +137,34 @@ export function readAnnotation(json: string, canvas: Size): Annotation {
   const parsed = JSON.parse(json) as Json;
   const word = (name: string): string | undefined =>
     typeof parsed[name] === "string" ? parsed[name] : undefined;
-  const polygon = POLYGON.exec(
-    findString(parsed.target, [], POLYGON)?.value ?? "",
-  )?.[1];
-  const outline = polygon ? parsePoints(polygon) : undefined;
+  const points = (pattern: RegExp): Point[] | undefined => {
+    const list = pattern.exec(
+      findString(parsed.target, [], pattern)?.value ?? "",
+    )?.[1];
+    return list ? parsePoints(list) : undefined;
+  };
+  const [outline, text] = [points(POLYGON), findText(parsed)];
   const id = word("id") ?? "";
   return {
     json,
     id,
     key: id.slice(id.lastIndexOf("/") + 1),
     granularity: word("textGranularity"),
-    text: findText(parsed).value,
+    text: text.value,
+    direction:
+      text.direction === "ltr" || text.direction === "rtl"
+        ? text.direction
+        : undefined,
     box:
       boxOf(findString(parsed.target, [], XYWH)?.value, canvas) ??
       (outline ? around(outline) : wholeCanvas(canvas)),
     outline,
+    baseline: points(BASELINE),
     parent: word("parent"),
     confidence:
       typeof parsed.confidence === "number" ? parsed.confidence : undefined,
     writtenBy: word("writtenBy"),
+    modelReading: word("modelReading"),
     regionType: findType(parsed)?.value,
   };
 }
@@ -148,7 +176,7 @@ export function randomKey(): Key {
   ).join("");
 }
 
-function fragment({ x, y, w, h }: Box): string {
+export function fragment({ x, y, w, h }: Box): string {
   return `xywh=${x},${y},${w},${h}`;
 }
 
@@ -178,6 +206,42 @@ export function withText<T extends Annotation>(annotation: T, text: string): T {
   if (text === annotation.text) return annotation;
   const { path } = findText(JSON.parse(annotation.json) as Json);
   return { ...annotation, text, json: set(annotation.json, path, text) };
+}
+
+/** It stands beside the text, as the Web Annotation model has it. */
+export function withDirection<T extends Annotation>(
+  annotation: T,
+  direction: TextDirection | undefined,
+): T {
+  if (direction === annotation.direction) return annotation;
+  const { path } = findText(JSON.parse(annotation.json) as Json);
+  return {
+    ...annotation,
+    direction,
+    json: set(annotation.json, path.with(-1, "textDirection"), direction),
+  };
+}
+
+/** Has the next save credit this text to a model, unless someone changes it first. */
+export function withModelReading<T extends Annotation>(
+  annotation: T,
+  text: string,
+): T {
+  const read = withText(annotation, text);
+  return {
+    ...read,
+    modelReading: text,
+    json: set(read.json, ["modelReading"], text),
+  };
+}
+
+export function withNewKey<T extends Annotation>(
+  annotation: T,
+  canvas: Canvas,
+): T {
+  const key = randomKey();
+  const id = `${canvas.pageId}/items/${key}`;
+  return { ...annotation, key, id, json: set(annotation.json, ["id"], id) };
 }
 
 export function withParent<T extends Annotation>(
@@ -212,7 +276,7 @@ export function withRegionType<T extends Annotation>(
       regionType,
       json: set(region.json, existing.path, regionType),
     };
-  const bodies = elements(listOf(members(region.json).get("body")));
+  const bodies = listed(members(region.json).get("body"));
   // An annotation has either `bodyValue` or `body`.
   if (findText(parsed).path[0] === "bodyValue")
     bodies.unshift(JSON.stringify({ type: "TextualBody", value: region.text }));
@@ -234,7 +298,7 @@ export function withRegionType<T extends Annotation>(
 /** An outline and a baseline stretch with the box. */
 export function withBox<T extends Annotation>(annotation: T, box: Box): T {
   const { target } = JSON.parse(annotation.json) as Json;
-  const carry = (points: Point[]): Point[] =>
+  const carry = (points: readonly Point[]): Point[] =>
     points.map((point) => carried(point, annotation.box, box));
   const xywh = findString(target, ["target"], XYWH);
   const svg = findString(target, ["target"], /<poly(gon|line)\b/);
@@ -257,5 +321,6 @@ export function withBox<T extends Annotation>(annotation: T, box: Box): T {
     json,
     box,
     outline: annotation.outline && carry(annotation.outline),
+    baseline: annotation.baseline && carry(annotation.baseline),
   };
 }

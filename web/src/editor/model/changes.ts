@@ -1,10 +1,16 @@
 /** The difference between two pages, which can be repeated on a third. Rebasing, undo and recovery are all this. */
 import { type Key, readAnnotation, withText } from "./annotation";
-import { sameBox, type Size } from "./geometry";
-import { members, objectOf } from "./json";
+import { sameBox, sameShape, type Size } from "./geometry";
+import { mergedJson } from "./json";
 import { placedByPosition, reordered, type Reordering } from "./order";
-import { byKey, type Entries, type Entry, sameEntry, sameWords } from "./page";
-import { wordsSpellText } from "./words";
+import {
+  byKey,
+  type Entries,
+  type Entry,
+  keysOf,
+  sameEntry,
+  sameWords,
+} from "./page";
 
 /** An absent side is an insertion or a deletion. */
 export interface Change {
@@ -15,10 +21,6 @@ export interface Change {
 export interface Changes {
   entries: ReadonlyMap<Key, Change>;
   order?: Reordering;
-}
-
-export function keysOf(entries: Entries): Key[] {
-  return entries.map((entry) => entry.key);
 }
 
 export function isEmpty(changes: Changes): boolean {
@@ -55,19 +57,22 @@ export function inverted({ entries, order }: Changes): Changes {
   };
 }
 
-export function filtered(
+export function mapped(
   changes: Changes,
-  keep: (change: Change, key: Key) => boolean,
+  map: (entry: Entry) => Entry,
 ): Changes {
   return {
     ...changes,
     entries: new Map(
-      [...changes.entries].filter(([key, change]) => keep(change, key)),
+      Array.from(changes.entries, ([key, { before, after }]) => [
+        key,
+        { before: before && map(before), after: after && map(after) },
+      ]),
     ),
   };
 }
 
-/** Equal in all that a person sets, whatever the server has since stamped on it or realigned. */
+/** Equal in text, type and shape, whatever the server has since stamped on it or realigned. */
 export function looksSame(
   one: Entry | undefined,
   other: Entry | undefined,
@@ -76,7 +81,17 @@ export function looksSame(
   return (
     one.text === other.text &&
     one.regionType === other.regionType &&
-    sameBox(one.box, other.box)
+    sameShape(one, other)
+  );
+}
+
+export function wordsLookSame(one: Entry, other: Entry): boolean {
+  return (
+    one.words.length === other.words.length &&
+    one.words.every(
+      ({ text, box }, at) =>
+        text === other.words[at]?.text && sameBox(box, other.words[at].box),
+    )
   );
 }
 
@@ -85,16 +100,19 @@ export function clashes(
   { before, after }: Change,
   current: Entry | undefined,
 ): boolean {
-  if (sameEntry(before, current)) return false;
   if (!before || !after || !current)
-    return !looksSame(after, current) && !looksSame(before, current);
+    return (
+      !looksSame(after, current) &&
+      !looksSame(before, current) &&
+      !looksSame(before, after)
+    );
   const both = (same: (one: Entry, other: Entry) => boolean): boolean =>
     !same(before, after) && !same(before, current) && !same(after, current);
   return (
     both((one, other) => one.text === other.text) ||
-    both((one, other) => sameBox(one.box, other.box)) ||
+    both(sameShape) ||
     both((one, other) => one.regionType === other.regionType) ||
-    both(sameWords)
+    both(wordsLookSame)
   );
 }
 
@@ -109,24 +127,18 @@ function combined(
     return sameBox(after.box, current.box)
       ? withText(current, after.text)
       : after;
-  const [old, mine, merged] = [
-    members(before.json),
-    members(after.json),
-    members(current.json),
-  ];
-  for (const name of old.keys()) if (!mine.has(name)) merged.delete(name);
-  for (const [name, value] of mine)
-    if (value !== old.get(name)) merged.set(name, value);
-  // Undoing typed text brings back the words that it had, and so their exact boxes.
-  const bringsWords =
-    !sameWords(before, after) ||
-    (before.text !== after.text &&
-      after.words.length > 0 &&
-      wordsSpellText(after));
-  return {
-    ...readAnnotation(objectOf(merged), canvas),
-    words: bringsWords ? after.words : current.words,
+  const entry = {
+    ...readAnnotation(
+      mergedJson(before.json, after.json, current.json) ?? after.json,
+      canvas,
+    ),
+    words: sameWords(before, after) ? current.words : after.words,
   };
+  // Bodies that are spelled differently do not merge member by member, and no text may be lost for that.
+  return withText(
+    entry,
+    before.text === after.text ? current.text : after.text,
+  );
 }
 
 /** Where they clash, the changes win. */

@@ -2,40 +2,28 @@
 import { type Key, withBox } from "./annotation";
 import {
   applied,
-  type Change,
   type Changes,
-  clashes,
   difference,
-  filtered,
   inverted,
   isEmpty,
-  keysOf,
   looksSame,
+  mapped,
 } from "./changes";
-import { overlap, sameBox } from "./geometry";
-import {
-  byKey,
-  cached,
-  type Entries,
-  type Entry,
-  isLine,
-  linesOf,
-  type Snapshot,
-} from "./page";
-import { wordsSpellText } from "./words";
+import { sameBox } from "./geometry";
+import { merged, type Ours } from "./merge";
+import { type Operations, united, withCompanions } from "./grouping";
+import { placedByPosition, withVersions } from "./order";
+import { byKey, cached, type Entries, type Entry, type Snapshot } from "./page";
+import { reframing, sameFrame } from "./reframe";
+import { type Step, stepsAfter, undone, withStep } from "./undo";
+import { isBlank, wordsSpellText } from "./words";
 
 /** All that is needed to take up unsaved work again on whatever the page has become. */
-export interface Work {
+export interface Work extends Omit<Ours, "entries"> {
+  base: Pick<Snapshot, "revision" | "canvas">;
   local: Changes;
   /** Saves that got no answer. One may have been stored, and must not then clash with its author's later typing. */
   unconfirmed: readonly Changes[];
-  /** Entries that a colleague changed too. The draft shows ours and saves leave theirs, until the person chooses. */
-  conflicts: ReadonlySet<Key>;
-}
-
-interface Step {
-  changes: Changes;
-  burst?: string;
 }
 
 export interface Draft extends Work {
@@ -44,25 +32,30 @@ export interface Draft extends Work {
   entries: Entries;
   /** What the save in flight carries. */
   sent?: Entries;
-  /** A revision that came during that save, which may be the save's own. */
+  /** An input method has text that is not yet final. */
+  composing?: boolean;
+  /** A revision that waits for the end of that save, whose own it may be, or of that composition. */
   pending?: Snapshot;
   undo: readonly Step[];
   redo: readonly Step[];
 }
 
 export type Action =
-  /** Successive edits of one burst undo as one. */
-  | { type: "edit"; entries: Entries; burst?: string }
+  /** One operation. Successive edits of one burst undo as one. Each entry of a separable edit stands for itself. */
+  | { type: "edit"; entries: Entries; burst?: string; separable?: boolean }
+  /** Takes in a line that a job has reported but not committed. It is not the person's doing, so it does not undo. */
+  | { type: "adopt"; line: Entry }
   | { type: "undo" | "redo" | "forget-steps" | "sending" }
-  | { type: "saved" | "remote"; snapshot: Snapshot }
+  | { type: "compose"; composing: boolean }
+  /** `confirm` brings the revision right after the base, which shows whether an unanswered save was stored. */
+  | { type: "saved" | "remote" | "confirm"; snapshot: Snapshot }
   | { type: "save-failed"; maybeStored: boolean }
+  /** Decides the whole conflict that `key` is part of. */
   | { type: "resolve"; key: Key; keep: "mine" | "theirs" }
-  | { type: "recover"; work: Work };
+  /** For a draft with no work of its own. `history` has the work's base and the revision after it, as far as they are known. */
+  | { type: "recover"; work: Work; history: readonly Snapshot[] };
 
-const UNDO_STEPS = 500;
 const UNCONFIRMED_SAVES = 5;
-/** Two boxes that share this much are the same line. */
-export const SAME_LINE = 0.5;
 
 export function startDraft(base: Snapshot): Draft {
   return {
@@ -70,6 +63,7 @@ export function startDraft(base: Snapshot): Draft {
     entries: base.entries,
     local: { entries: new Map() },
     unconfirmed: [],
+    operations: [],
     conflicts: new Set(),
     undo: [],
     redo: [],
@@ -77,8 +71,8 @@ export function startDraft(base: Snapshot): Draft {
 }
 
 /** The entries to save. */
-export const outgoing = cached((draft: Draft): Entries =>
-  withTheirs(draft, draft.conflicts),
+export const outgoing = cached(({ entries, base, conflicts }: Draft): Entries =>
+  withVersions(entries, base.entries, conflicts),
 );
 
 export function needsSave(draft: Draft): boolean {
@@ -89,7 +83,25 @@ export function needsSave(draft: Draft): boolean {
   );
 }
 
+/** Whether closing the tab now would leave something that the server lacks. */
+export function hasWork({ local, unconfirmed }: Work): boolean {
+  return !isEmpty(local) || unconfirmed.length > 0;
+}
+
+/** The keys of each open question. */
+export function conflictsOf({ conflicts, operations }: Draft): Operations {
+  const whole = operations.filter((keys) =>
+    keys.some((key) => conflicts.has(key)),
+  );
+  const grouped = new Set(whole.flat());
+  return [
+    ...whole,
+    ...[...conflicts].filter((key) => !grouped.has(key)).map((key) => [key]),
+  ];
+}
+
 export function isTouched(line: Entry, base: Entries): boolean {
+  if (line.modelReading === line.text) return false;
   return (
     line.writtenBy === "person" ||
     line.text !== (byKey(base).get(line.key) ?? line).text ||
@@ -100,100 +112,131 @@ export function isTouched(line: Entry, base: Entries): boolean {
 export function reduce(draft: Draft, action: Action): Draft {
   switch (action.type) {
     case "edit":
-      return edited(draft, action.entries, action.burst);
+      return edited(draft, action.entries, action);
+    case "adopt":
+      return settled({
+        ...draft,
+        entries: placedByPosition(draft.entries, action.line),
+      });
     case "undo":
       return stepped(draft, "undo", "redo");
     case "redo":
       return stepped(draft, "redo", "undo");
     case "forget-steps":
       return { ...draft, undo: [], redo: [] };
+    case "compose":
+      return action.composing === !!draft.composing
+        ? draft
+        : released({ ...draft, composing: action.composing });
     case "sending": {
       const sent = outgoing(draft);
+      const unconfirmed = [
+        ...draft.unconfirmed,
+        difference(draft.base.entries, sent),
+      ];
       return {
         ...draft,
         sent,
-        unconfirmed: [
-          ...draft.unconfirmed,
-          difference(draft.base.entries, sent),
-        ].slice(-UNCONFIRMED_SAVES),
+        unconfirmed: unconfirmed.slice(-UNCONFIRMED_SAVES),
       };
     }
-    case "saved": {
-      const base = action.snapshot;
-      const entries = applied(
-        difference(draft.sent ?? draft.entries, draft.entries),
-        base.entries,
-        base.canvas,
-      );
-      return released(settled({ ...draft, base, entries, unconfirmed: [] }));
-    }
-    case "save-failed":
+    case "saved":
       return released(
-        action.maybeStored
-          ? draft
-          : { ...draft, unconfirmed: draft.unconfirmed.slice(0, -1) },
+        stored(
+          { ...draft, sent: undefined },
+          draft.sent ?? draft.entries,
+          action.snapshot,
+        ),
       );
+    case "save-failed":
+      // A pending revision may be built on that save. It is fetched again, once that is known.
+      if (action.maybeStored)
+        return { ...draft, sent: undefined, pending: undefined };
+      return released(
+        settled({
+          ...draft,
+          sent: undefined,
+          unconfirmed: draft.unconfirmed.slice(0, -1),
+        }),
+      );
+    case "confirm":
+      return draft.sent || action.snapshot.revision !== draft.base.revision + 1n
+        ? draft
+        : confirmed(draft, action.snapshot);
     case "remote":
       if (action.snapshot.revision <= (draft.pending ?? draft.base).revision)
         return draft;
-      return draft.sent
-        ? { ...draft, pending: action.snapshot }
-        : rebased(draft, action.snapshot);
+      return released({ ...draft, pending: action.snapshot });
     case "resolve": {
+      const keys = withCompanions([action.key], draft.operations);
       const conflicts = new Set(
-        [...draft.conflicts].filter((key) => key !== action.key),
+        [...draft.conflicts].filter((key) => !keys.has(key)),
       );
-      return edited(
-        { ...draft, conflicts },
-        action.keep === "mine"
-          ? draft.entries
-          : withTheirs(draft, new Set([action.key])),
-      );
+      return action.keep === "mine"
+        ? { ...draft, conflicts }
+        : edited(
+            { ...draft, conflicts },
+            withVersions(draft.entries, draft.base.entries, keys),
+            { companions: [...keys] },
+          );
     }
     case "recover": {
-      const { entries, conflicts } = merged(
+      const { entries, operations, conflicts, unconfirmed } = recovered(
         action.work,
-        draft.entries,
+        action.history,
         draft.base,
       );
-      return edited(
-        { ...draft, conflicts: new Set([...draft.conflicts, ...conflicts]) },
-        entries,
+      const undo = stepsAfter(
+        draft.undo,
+        difference(draft.entries, entries),
+        new Map(),
       );
+      return settled({
+        ...draft,
+        entries,
+        operations,
+        conflicts,
+        unconfirmed,
+        undo,
+        redo: [],
+      });
     }
   }
 }
 
-function edited(draft: Draft, entries: Entries, burst?: string): Draft {
-  const changes = difference(draft.entries, entries);
-  if (isEmpty(changes)) return draft;
-  const last = draft.undo.at(-1);
-  if (burst && last?.burst === burst && !changes.order) {
-    const joined = new Map(last.changes.entries);
-    for (const [key, change] of changes.entries)
-      joined.set(key, {
-        before: (joined.get(key) ?? change).before,
-        after: change.after,
-      });
-    return settled({
-      ...draft,
-      entries,
-      undo: draft.undo.with(-1, {
-        burst,
-        changes: { ...last.changes, entries: joined },
-      }),
-      redo: [],
-    });
-  }
-  return settled({
-    ...draft,
-    entries,
-    undo: [...draft.undo, { changes, burst }].slice(-UNDO_STEPS),
-    redo: [],
-  });
+function withOperation(
+  draft: Draft,
+  entries: Entries,
+  { changes, separable, companions = [] }: Step,
+): Draft {
+  const keys = [...changes.entries.keys(), ...companions];
+  const operations =
+    keys.length > 1 && !separable
+      ? united([...draft.operations, keys])
+      : draft.operations;
+  return settled({ ...draft, entries, operations });
 }
 
-/** Takes back one step, except on lines that a colleague has since written or deleted. */
+function edited(
+  draft: Draft,
+  entries: Entries,
+  { burst, separable, companions }: Omit<Step, "changes">,
+): Draft {
+  const step = {
+    changes: difference(draft.entries, entries),
+    burst,
+    separable,
+    companions,
+  };
+  if (isEmpty(step.changes)) return draft;
+  return withOperation(
+    { ...draft, undo: withStep(draft.undo, step), redo: [] },
+    entries,
+    step,
+  );
+}
+
+/** A step that cannot be taken back is dropped, and the entries stay as they are. */
 function stepped(
   draft: Draft,
   from: "undo" | "redo",
@@ -201,137 +244,194 @@ function stepped(
 ): Draft {
   const step = draft[from].at(-1);
   if (!step) return draft;
-  const changes = filtered(inverted(step.changes), ({ before }, key) => {
-    const current = byKey(draft.entries).get(key);
-    return current?.text === before?.text || current?.writtenBy === "model";
-  });
-  const entries = applied(changes, draft.entries, draft.base.canvas);
-  return settled({
-    ...draft,
+  const rest = { ...draft, [from]: draft[from].slice(0, -1) };
+  const entries = undone(step, draft.entries, draft.base.canvas);
+  if (!entries) return rest;
+  const back = {
+    changes: difference(draft.entries, entries),
+    separable: step.separable,
+    companions: step.companions,
+  };
+  return withOperation(
+    { ...rest, [to]: withStep(draft[to], back) },
     entries,
-    [from]: draft[from].slice(0, -1),
-    [to]: [...draft[to], { changes: difference(draft.entries, entries) }],
-  });
+    back,
+  );
 }
 
+/** The server has stored `sent` as `base`. */
+function stored(draft: Draft, sent: Entries, base: Snapshot): Draft {
+  const entries = applied(
+    difference(sent, draft.entries),
+    base.entries,
+    base.canvas,
+  );
+  const next = settled({ ...draft, base, entries, unconfirmed: [] });
+  // Lines that are saved no longer hold one another up.
+  const operations = next.operations.map((keys) =>
+    keys.some((key) => next.conflicts.has(key))
+      ? keys
+      : keys.filter((key) => next.local.entries.has(key)),
+  );
+  return { ...next, operations: united(operations) };
+}
+
+/** A save can be stored only on its base, so any later revision ends the doubt. */
+function confirmed(unframed: Draft, snapshot: Snapshot): Draft {
+  const draft = reframed(unframed, snapshot);
+  const sent = draft.unconfirmed
+    .map((changes) => applied(changes, draft.base.entries, draft.base.canvas))
+    .findLast(
+      (entries) =>
+        entries.length === snapshot.entries.length &&
+        snapshot.entries.every(
+          (entry, at) =>
+            entry.key === entries[at]?.key && looksSame(entry, entries[at]),
+        ),
+    );
+  return sent
+    ? stored(draft, sent, snapshot)
+    : settled({ ...draft, unconfirmed: [] });
+}
+
+/** Takes in the pending revision, unless something still holds it back. */
 function released(draft: Draft): Draft {
-  const idle = { ...draft, sent: undefined, pending: undefined };
-  return draft.pending
-    ? reduce(idle, { type: "remote", snapshot: draft.pending })
+  const { pending } = draft;
+  if (!pending || draft.sent || draft.composing) return draft;
+  const idle = { ...draft, pending: undefined };
+  return pending.revision > draft.base.revision
+    ? rebased(confirmed(idle, pending), pending)
     : idle;
 }
 
 function rebased(draft: Draft, base: Snapshot): Draft {
+  const { displaced, ...ours } = merged(
+    draft.base.entries,
+    draft,
+    base.entries,
+    base.canvas,
+  );
+  const others = difference(draft.base.entries, base.entries);
   return settled({
     ...draft,
+    ...ours,
     base,
-    ...merged(draft, base.entries, base),
-    unconfirmed: [],
+    undo: stepsAfter(draft.undo, others, displaced),
+    redo: stepsAfter(draft.redo, others, new Map()),
   });
 }
 
-function merged(
-  work: Work,
-  theirs: Entries,
-  { canvas }: Snapshot,
-): Pick<Draft, "entries" | "conflicts"> {
-  const mine = new Map<Key, Change>(work.local.entries);
-  for (const [key, sent] of work.unconfirmed.flatMap((changes) => [
-    ...changes.entries,
-  ])) {
-    const stored =
-      looksSame(sent.after, byKey(theirs).get(key)) &&
-      !looksSame(sent.before, sent.after);
-    if (stored)
-      mine.set(key, {
-        before: sent.after,
-        after: (work.local.entries.get(key) ?? { after: sent.before }).after,
-      });
-  }
-  const conflicts = new Set(work.conflicts);
-  const drawn: Entry[] = [];
-  for (const [key, change] of mine) {
-    const current = byKey(theirs).get(key);
-    // A person wins over a model without being asked.
-    const byModel =
-      current?.writtenBy === "model" &&
-      current.text !== change.before?.text &&
-      change.before?.writtenBy !== "person";
-    if (!byModel && clashes(change, current)) conflicts.add(key);
-    // The person chooses between two whole versions, so ours takes nothing from theirs.
-    if (conflicts.has(key))
-      mine.set(key, { before: current, after: change.after });
-    if (!change.before && !current && change.after && isLine(change.after))
-      drawn.push(change.after);
-  }
-  // As the job itself does for lines that were saved in time.
-  const known = new Set(work.local.order?.before);
-  const repeats = (line: Entry): boolean =>
-    line.writtenBy === "model" &&
-    !known.has(line.key) &&
-    !mine.has(line.key) &&
-    drawn.some(({ box }) => overlap(box, line.box) >= SAME_LINE);
-  for (const line of linesOf(theirs).filter(repeats))
-    mine.set(line.key, { before: line });
-  return {
-    entries: applied(
-      { entries: mine, order: work.local.order },
-      theirs,
-      canvas,
-    ),
-    conflicts,
-  };
+/** The draft in the frame of `page`, if a colleague has turned the page or replaced its image. */
+function reframed(draft: Draft, page: Snapshot): Draft {
+  const { base } = draft;
+  if (sameFrame(base.canvas, page.canvas)) return draft;
+  const carry = reframing(base.canvas, base.entries, page);
+  const carryStep = (step: Step): Step => ({
+    ...step,
+    changes: mapped(step.changes, carry),
+  });
+  return settled({
+    ...draft,
+    base: { ...base, canvas: page.canvas, entries: base.entries.map(carry) },
+    entries: draft.entries.map(carry),
+    unconfirmed: draft.unconfirmed.map((changes) => mapped(changes, carry)),
+    undo: draft.undo.map(carryStep),
+    redo: draft.redo.map(carryStep),
+  });
 }
 
-function withTheirs({ base, entries }: Draft, keys: ReadonlySet<Key>): Entries {
-  if (!keys.size) return entries;
-  const changes = new Map(
-    [...keys].map((key) => [
-      key,
-      { before: byKey(entries).get(key), after: byKey(base.entries).get(key) },
-    ]),
+/** Rebuilds the draft that the work came from, and brings that up to date. */
+function recovered(
+  work: Work,
+  [known, next]: readonly Snapshot[],
+  now: Snapshot,
+): Draft {
+  const { canvas } = now;
+  const touched = [...work.local.entries.values()].flatMap(
+    ({ before }) => before ?? [],
   );
-  const after = keysOf(base.entries);
-  const before = after.filter(
-    (key) => !keys.has(key) || byKey(entries).has(key),
-  );
-  return applied(
-    { entries: changes, order: { before, after } },
-    entries,
-    base.canvas,
-  );
+  const carry = sameFrame(work.base.canvas, canvas)
+    ? (entry: Entry) => entry
+    : reframing(work.base.canvas, touched, known ?? now);
+  const local = mapped(work.local, carry);
+  const unconfirmed = work.unconfirmed.map((changes) => mapped(changes, carry));
+  const isCurrent = work.base.revision === now.revision;
+  // Without its base, the work's own lines say what that had.
+  const guessed = (): Snapshot => {
+    const entries = new Map(
+      [...unconfirmed, local].flatMap((changes) =>
+        Array.from(changes.entries, ([key, { before }]) => [
+          key,
+          { before: byKey(now.entries).get(key), after: before },
+        ]),
+      ),
+    );
+    return {
+      ...now,
+      entries: applied({ ...inverted(local), entries }, now.entries, canvas),
+    };
+  };
+  const base = isCurrent ? now : (known ?? guessed());
+  const draft = settled({
+    ...startDraft(base),
+    entries: applied(local, base.entries, canvas),
+    operations: work.operations,
+    conflicts: work.conflicts,
+    unconfirmed,
+  });
+  return isCurrent
+    ? draft
+    : rebased(confirmed(next ? confirmed(draft, next) : draft, now), now);
+}
+
+/**
+ * The server takes other words under an unchanged text for an edit of the words, and would respell the text. So such a
+ * line gets the stored words, in the boxes that they now have.
+ */
+function withStoredWords(before: Entry, after: Entry): Entry | undefined {
+  const texts = ({ words }: Entry): string =>
+    JSON.stringify(words.flatMap((word) => (isBlank(word) ? [] : word.text)));
+  if (
+    before.text !== after.text ||
+    !after.words.length ||
+    !wordsSpellText(before)
+  )
+    return undefined;
+  if (
+    before.words.length ? texts(before) === texts(after) : wordsSpellText(after)
+  )
+    return undefined;
+  const words = before.words.map((word) => {
+    const box = after.words.find((old) => old.key === word.key)?.box;
+    return box && !sameBox(box, word.box) ? withBox(word, box) : word;
+  });
+  return { ...after, words };
 }
 
 /** Restores the invariants after `base` or `entries` changed. */
 function settled(draft: Draft): Draft {
   const local = difference(draft.base.entries, draft.entries);
-  // The server would take outdated words under an unchanged text for an edit of the words, and put the old text back.
   const mended = new Map<Key, Entry>();
   for (const [key, { before, after }] of local.entries) {
-    if (
-      !before ||
-      !after ||
-      before.text !== after.text ||
-      wordsSpellText(after) ||
-      !wordsSpellText(before)
-    )
-      continue;
-    const words = before.words.map((word) => {
-      const box = after.words.find((old) => old.key === word.key)?.box;
-      return box && !sameBox(box, word.box) ? withBox(word, box) : word;
-    });
-    mended.set(key, { ...after, words });
+    const entry = before && after && withStoredWords(before, after);
+    if (entry) mended.set(key, entry);
   }
   if (mended.size)
     return settled({
       ...draft,
       entries: draft.entries.map((entry) => mended.get(entry.key) ?? entry),
     });
-  const open = [...draft.conflicts].filter((key) => local.entries.has(key));
-  return {
-    ...draft,
-    local,
-    conflicts:
-      open.length === draft.conflicts.size ? draft.conflicts : new Set(open),
-  };
+  const isUnsaved = (key: Key): boolean => local.entries.has(key);
+  const conflicts = draft.conflicts.size
+    ? new Set(
+        [...withCompanions(draft.conflicts, draft.operations)].filter(
+          isUnsaved,
+        ),
+      )
+    : draft.conflicts;
+  // While a save may be stored, what equals the base can still turn out to be a change.
+  const operations = draft.unconfirmed.length
+    ? draft.operations
+    : draft.operations.filter((keys) => keys.some(isUnsaved));
+  return { ...draft, local, conflicts, operations };
 }

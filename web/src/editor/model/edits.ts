@@ -5,6 +5,7 @@ import {
   type Key,
   newAnnotation,
   withBox,
+  withDirection,
   withParent,
   withRegionType,
   withText,
@@ -21,6 +22,7 @@ import {
   sameBox,
   shapeAt,
 } from "./geometry";
+import { directionOf } from "./flow";
 import { placedByPosition } from "./order";
 import {
   byKey,
@@ -31,7 +33,7 @@ import {
   linesOf,
   regionsOf,
 } from "./page";
-import { isRightToLeft, spliced, wordSpans } from "./words";
+import { spliced, wordSpans } from "./words";
 
 /** A line or region, or one word of a line. */
 export interface Target {
@@ -160,7 +162,17 @@ export function withLine(
     ),
     words: [],
   };
-  return [placedByPosition(entries, line), { key: line.key }];
+  // It runs as the lines do, if someone has set the same direction for all of them.
+  const [direction, ...others] = new Set(
+    linesOf(entries).map((one) => one.direction),
+  );
+  return [
+    placedByPosition(
+      entries,
+      withDirection(line, others.length ? undefined : direction),
+    ),
+    { key: line.key },
+  ];
 }
 
 /** The region takes the lines whose middles it covers. */
@@ -210,7 +222,8 @@ export function withWord(
   canvas: Canvas,
 ): Entry {
   const word = withText(newAnnotation("word", box, canvas, line.key), text);
-  const sign = isRightToLeft(line.text || text) ? -1 : 1;
+  const sign =
+    directionOf({ ...line, text: line.text || text }) === "rtl" ? -1 : 1;
   const next = wordSpans(line).find(
     (span) => sign * centre(span.word.box).x > sign * centre(box).x,
   );

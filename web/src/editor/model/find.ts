@@ -1,6 +1,7 @@
 import { type Key, withText } from "./annotation";
 import { type Entries, isLine } from "./page";
-import { type Span, spliced } from "./words";
+import type { Span } from "./text";
+import { spliced } from "./words";
 
 export interface Search {
   text: string;

@@ -8,6 +8,7 @@ export const CANVAS = {
   id: "https://example.org/canvas",
   width: 1000,
   height: 2000,
+  quarterTurns: 0,
 };
 const PAGE_ID = `${CANVAS.id}/annotations`;
 

@@ -15,6 +15,15 @@ export interface Box extends Point {
   h: number;
 }
 
+export interface Shape {
+  box: Box;
+  outline?: readonly Point[];
+  baseline?: readonly Point[];
+}
+
+/** Two boxes that share this much are the same line. */
+export const SAME_LINE = 0.5;
+
 /** Which sides of a box a drag moves: -1 the left or top, 1 the right or bottom, 0 neither. */
 export interface Handle {
   x: -1 | 0 | 1;
@@ -40,6 +49,16 @@ export function sameBox(one: Box | undefined, other: Box | undefined): boolean {
     one?.y === other?.y &&
     one?.w === other?.w &&
     one?.h === other?.h
+  );
+}
+
+export function sameShape(one: Shape, other: Shape): boolean {
+  const same = (a: readonly Point[] = [], b: readonly Point[] = []): boolean =>
+    a === b || formatPoints(a) === formatPoints(b);
+  return (
+    sameBox(one.box, other.box) &&
+    same(one.outline, other.outline) &&
+    same(one.baseline, other.baseline)
   );
 }
 
@@ -70,6 +89,10 @@ export function corners({ x, y, w, h }: Box): Point[] {
     { x: x + w, y: y + h },
     { x, y: y + h },
   ];
+}
+
+export function union(boxes: readonly Box[]): Box {
+  return boxes.reduce((all, box) => around([...corners(all), ...corners(box)]));
 }
 
 export function grown(box: Box, margin: number): Box {

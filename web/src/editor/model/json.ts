@@ -42,8 +42,24 @@ export function elements(json: string): string[] {
 }
 
 /** JSON-LD lets one value stand for a list of one. */
-export function listOf(json: string | undefined): string {
-  return json?.startsWith("[") ? json : `[${json ?? ""}]`;
+export function listed(json: string | undefined): string[] {
+  if (json === undefined) return [];
+  return json.startsWith("[") ? elements(json) : [json];
+}
+
+/** Changes the first of such a list, and keeps its spelling. */
+export function withFirst(
+  json: string | undefined,
+  change: (old: string | undefined) => string,
+): string {
+  return json?.startsWith("[") ? update(json, [0], change) : change(json);
+}
+
+/** Nothing if it is not an object. */
+export function membersOf(
+  json: string | undefined,
+): Map<string, string> | undefined {
+  return json?.startsWith("{") ? members(json) : undefined;
 }
 
 export function members(json: string): Map<string, string> {
@@ -89,4 +105,27 @@ export function set(
   value: string | number | undefined,
 ): string {
   return update(json, path, () => JSON.stringify(value));
+}
+
+/** Takes what `mine` changed of `old`, and the rest from `theirs`, down to the members of objects in lists. */
+export function mergedJson(
+  old: string | undefined,
+  mine: string | undefined,
+  theirs: string | undefined,
+): string | undefined {
+  if (mine === old) return theirs;
+  if (theirs === old) return mine;
+  const sides = [old, mine, theirs];
+  const [a, b, c] = sides.map(membersOf);
+  if (a && b && c) {
+    const pairs = [...new Set([...c.keys(), ...b.keys()])].flatMap((name) => {
+      const value = mergedJson(a.get(name), b.get(name), c.get(name));
+      return value === undefined ? [] : [[name, value] as const];
+    });
+    return objectOf(new Map(pairs));
+  }
+  if (!sides.every((side) => side?.startsWith("["))) return mine;
+  const [x = [], y = [], z = []] = sides.map(listed);
+  if (x.length !== y.length) return mine;
+  return `[${z.flatMap((value, at) => mergedJson(x[at], y[at], value) ?? []).join(",")}]`;
 }

@@ -1,6 +1,13 @@
 import type { Key } from "./annotation";
 import { centre, distance, least, sharedWidth } from "./geometry";
-import { type Entries, type Entry, isLine, linesOf } from "./page";
+import {
+  byKey,
+  type Entries,
+  type Entry,
+  isLine,
+  keysOf,
+  linesOf,
+} from "./page";
 
 export interface Reordering {
   before: readonly Key[];
@@ -72,4 +79,53 @@ export function placedByPosition(entries: Entries, entry: Entry): Entries {
     0,
     entry,
   );
+}
+
+/** `target`, with the entries under `keys` as `source` has them, and where it has them. */
+export function withVersions(
+  target: Entries,
+  source: Entries,
+  keys: ReadonlySet<Key>,
+): Entries {
+  if (!keys.size) return target;
+  const steady = steadyKeys({ before: keysOf(source), after: keysOf(target) });
+  // What is put back stays with the rest of `keys`, or else goes ahead of its successor, so as to part no split's halves.
+  const runs = new Map<Key, Entry[]>();
+  let run: Entry[] = [];
+  let joinsLast = false;
+  for (const entry of source) {
+    const isOwn = keys.has(entry.key);
+    if (steady.has(entry.key)) {
+      if (joinsLast) run = [];
+      run.push(isOwn ? entry : (byKey(target).get(entry.key) ?? entry));
+      runs.set(entry.key, run);
+      joinsLast = isOwn;
+      if (!isOwn) run = [];
+    } else if (isOwn) run.push(entry);
+  }
+  return [
+    ...target.flatMap(
+      (entry) => runs.get(entry.key) ?? (keys.has(entry.key) ? [] : entry),
+    ),
+    ...(joinsLast ? [] : run),
+  ];
+}
+
+/** Puts each follower right behind its leader. */
+export function withFollowers(
+  entries: Entries,
+  followers: ReadonlyMap<Key, Key>,
+): Entries {
+  const placed = new Set(
+    [...followers].flatMap(([leader, key]) =>
+      byKey(entries).has(leader) ? key : [],
+    ),
+  );
+  return entries.flatMap((first) => {
+    const run: Entry[] = [];
+    let entry = placed.has(first.key) ? undefined : first;
+    for (; entry; entry = byKey(entries).get(followers.get(entry.key) ?? ""))
+      run.push(entry);
+    return run;
+  });
 }

@@ -45,6 +45,10 @@ export const regionsOf = cached((entries: Entries): Entries =>
   entries.filter(isRegion),
 );
 
+export function keysOf(entries: Entries): Key[] {
+  return entries.map((entry) => entry.key);
+}
+
 export function isLine(annotation: Annotation): boolean {
   return annotation.granularity === "line";
 }

@@ -1,13 +1,9 @@
 import { diffArrays } from "diff";
 import type { Annotation } from "./annotation";
+import { directionOf } from "./flow";
 import type { Box } from "./geometry";
 import { cached, type Entry } from "./page";
-
-/** Offsets in a line's text. */
-export interface Span {
-  start: number;
-  end: number;
-}
+import { type Span, tokens } from "./text";
 
 export interface WordSpan extends Span {
   word: Annotation;
@@ -16,11 +12,8 @@ export interface WordSpan extends Span {
 /** Below this confidence a word or line is shaded, and Tab stops at it. */
 export const DOUBTFUL_BELOW = 0.8;
 
-const RIGHT_TO_LEFT =
-  /^\P{L}*[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufeff\u{10800}-\u{10fff}\u{1e800}-\u{1efff}]/u;
-
-export function isRightToLeft(text: string): boolean {
-  return RIGHT_TO_LEFT.test(text);
+export function isBlank({ text }: Annotation): boolean {
+  return !text.trim();
 }
 
 export function isDoubtful({ confidence }: Annotation): boolean {
@@ -34,13 +27,6 @@ export function wordsSpellText({ words, text }: Entry): boolean {
     !words.length ||
     letters(words.map((word) => word.text).join("")) === letters(text)
   );
-}
-
-export function tokens(text: string): Span[] {
-  return Array.from(text.matchAll(/\S+/g), (match) => ({
-    start: match.index,
-    end: match.index + match[0].length,
-  }));
 }
 
 /** Where each word stands in its line's text. A word that has been typed over has no span. */
@@ -86,15 +72,6 @@ export function doubtfulSpans(line: Entry, touched: boolean): Span[] {
   return !touched && isDoubtful(line) && line.text
     ? [{ start: 0, end: line.text.length }]
     : [];
-}
-
-/** How many words begin before `offset`, as the server counts them for a split. */
-export function wordsBefore(line: Entry, offset: number): number {
-  const spans =
-    line.words.length && wordsSpellText(line)
-      ? wordSpans(line)
-      : tokens(line.text);
-  return spans.filter(({ start }) => start < offset).length;
 }
 
 /** The part of `after` that differs from `before`. */
@@ -149,7 +126,8 @@ export function inkAt(line: Entry, caret: Span): Box {
     wordAt(line, caret)?.box ?? {
       ...box,
       w,
-      x: box.x + (box.w - w) * (isRightToLeft(text) ? 1 - along : along),
+      x:
+        box.x + (box.w - w) * (directionOf(line) === "rtl" ? 1 - along : along),
     }
   );
 }

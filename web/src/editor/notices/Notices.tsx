@@ -1,15 +1,15 @@
 import { useQuery } from "@tanstack/react-query";
 import { X } from "lucide-react";
 import { type ReactNode, useEffect } from "react";
-import { Link } from "wouter";
+import { Link, useLocation } from "wouter";
 import { download } from "../../api/download";
-import { editorLink, signInLink } from "../../api/links";
-import type { ItemImage } from "../../gen/scribe/v1/item_pb";
+import { editorLink, inWorkspace, signInLink } from "../../api/links";
 import { Button, IconButton, Notice } from "../../theme";
 import { writePage } from "../model/page";
 import type { Session } from "../session/Session";
 import { strandedPages } from "../session/storage";
 import { useStore } from "../../state/Store";
+import { LeftWork } from "./LeftWork";
 import { ReviewNotices } from "./ReviewNotices";
 
 const BRIEF_MS = 6000;
@@ -18,6 +18,22 @@ function Trouble({ session }: { session: Session }): ReactNode {
   const { page } = session;
   const trouble = useStore(page, (state) => state.trouble);
   const atRisk = useStore(page, ({ kept }) => !kept && page.hasWork);
+  const unsaved = useStore(
+    page,
+    ({ draft }) =>
+      page.state.trouble?.kind === "gone" && page.hasWork && draft.local,
+  );
+  const [, navigate] = useLocation();
+  if (unsaved)
+    return (
+      <LeftWork
+        place={page.place}
+        own={unsaved}
+        onDiscard={() => navigate(inWorkspace("/"))}
+      />
+    );
+  if (trouble?.kind === "gone")
+    return <Notice tone="warning">This page has been deleted.</Notice>;
   if (!trouble || (trouble.kind === "offline" && !atRisk)) return null;
   const rescue = (
     <Button
@@ -35,7 +51,7 @@ function Trouble({ session }: { session: Session }): ReactNode {
   const safety = atRisk
     ? "This browser cannot keep a copy, so leave this tab open."
     : "Your changes are kept in this browser.";
-  if (trouble.kind === "signed-out") {
+  if (trouble.kind === "signed-out" || trouble.kind === "other-person") {
     const signIn = (
       <a
         className="button primary"
@@ -48,7 +64,10 @@ function Trouble({ session }: { session: Session }): ReactNode {
     );
     return (
       <Notice tone="warning" actions={signIn}>
-        You are signed out. {safety} They will be saved when you sign in again.
+        {trouble.kind === "signed-out"
+          ? "You are signed out."
+          : trouble.message}{" "}
+        {safety} They will be saved when you sign in again.
       </Notice>
     );
   }
@@ -90,14 +109,8 @@ function Stranded({ session }: { session: Session }): ReactNode {
 }
 
 /** Floats over the scan, so that nothing moves under the caret. */
-export function Notices({
-  session,
-  image,
-}: {
-  session: Session;
-  image: ItemImage;
-}): ReactNode {
-  const busy = useStore(session, (view) => view.busy);
+export function Notices({ session }: { session: Session }): ReactNode {
+  const busy = useStore(session, (view) => view.busy.at(-1));
   const message = useStore(session, (view) => view.message);
   useEffect(() => {
     const timer =
@@ -110,9 +123,7 @@ export function Notices({
     <div className="notices">
       <Trouble session={session} />
       <Stranded session={session} />
-      {session.review && (
-        <ReviewNotices review={session.review} shown={image} />
-      )}
+      {session.review && <ReviewNotices review={session.review} />}
       {busy && (
         <div className="slow">
           <Notice tone="info" busy>

@@ -7,6 +7,7 @@ import {
   formatPoints,
   handlePoint,
   HANDLES,
+  type Point,
 } from "../model/geometry";
 import {
   byKey,
@@ -15,10 +16,12 @@ import {
   type Entry,
   regionsOf,
 } from "../model/page";
+import { middles } from "../model/points";
 import { isDoubtful, wordAt } from "../model/words";
 import type { Session } from "../session/Session";
 import { useStore } from "../../state/Store";
 import type { Pointer } from "./Pointer";
+import type { PointTool } from "./PointTool";
 
 export function shapePath({
   box,
@@ -59,10 +62,45 @@ const Shapes = memo(function Shapes({
 });
 
 /** A line of no length with round ends keeps its size at any zoom. */
+function dotsAt(points: readonly Point[]): string {
+  return points.map((point) => `M${formatPoints([point])}h0`).join("");
+}
+
+function Points({ tool }: { tool: PointTool }): ReactNode {
+  const { traced } = useStore(tool, (state) => state);
+  const { paths, vertex } = tool;
+  const dots = dotsAt(
+    (traced ? [traced] : paths).flatMap(({ points }) => points),
+  );
+  return (
+    <>
+      {paths.map(
+        ({ name, points }) =>
+          points.length > 0 && (
+            <path
+              key={name}
+              className={name}
+              d={`M${formatPoints(points)}${name === "outline" ? "z" : ""}`}
+            />
+          ),
+      )}
+      {!traced && (
+        <path className="middles" d={dotsAt(paths.flatMap(middles))} />
+      )}
+      <path className="handle-rims" d={dots} />
+      <path className="handles" d={dots} />
+      {vertex && (
+        <path
+          className="chosen-point"
+          d={dotsAt(vertex.points.slice(vertex.at, vertex.at + 1))}
+        />
+      )}
+    </>
+  );
+}
+
 function Handles({ box }: { box: Box }): ReactNode {
-  const dots = HANDLES.map(
-    (handle) => `M${formatPoints([handlePoint(box, handle)])}h0`,
-  ).join("");
+  const dots = dotsAt(HANDLES.map((handle) => handlePoint(box, handle)));
   return (
     <>
       <path className="frame" d={boxPath(box)} />
@@ -98,7 +136,7 @@ export function Overlay({
         regions={regionsOf(useDeferredValue(entries))}
         words={wordBoxes}
       />
-      {line && tool !== "read" && (
+      {line && tool !== "read" && tool !== "points" && (
         <path className="words" d={pathsOf(line).words} />
       )}
       <path
@@ -108,7 +146,11 @@ export function Overlay({
           .map(shapePath)
           .join("")}
       />
-      {chosen && <path className="selected current" d={shapePath(chosen)} />}
+      {tool === "points" ? (
+        <Points tool={pointer.points} />
+      ) : (
+        chosen && <path className="selected current" d={shapePath(chosen)} />
+      )}
       {word && <path className="caret-word" d={boxPath(word.box)} />}
       {framed && <Handles box={framed} />}
     </>

@@ -21,22 +21,25 @@ import {
   wholeCanvas,
 } from "../model/geometry";
 import { byKey, isLine, linesOf, regionsOf } from "../model/page";
+import type { Vertex } from "../model/points";
 import { wordSpans } from "../model/words";
-import { splitIntoWords } from "../session/operations";
+import { splitIntoWords } from "../session/restructuring";
 import type { Session } from "../session/Session";
 import { Store } from "../../state/Store";
+import { PointTool } from "./PointTool";
 import type { Gestures } from "./Viewer";
 
-type Grip = { box: Box; handle?: Handle } | "drawing";
+type Grip = { box: Box; handle?: Handle } | { vertex: Vertex } | "drawing";
 
 /** In screen pixels. */
-const HANDLE_REACH = 9;
+const HANDLE_REACH = matchMedia("(pointer: coarse)").matches ? 18 : 9;
 const SHORTEST_DRAG = 5;
 
 const CURSORS = ["nwse-resize", "ns-resize", "nesw-resize", "ew-resize"];
 
 /** What the pointer does on the scan, tool by tool. Its state is the box under a drag, until the release commits it. */
 export class Pointer extends Store<{ box?: Box }> implements Gestures {
+  readonly points: PointTool;
   private drags?: { from: Point; grip: Grip };
 
   constructor(
@@ -44,14 +47,15 @@ export class Pointer extends Store<{ box?: Box }> implements Gestures {
     private readonly pixelSize: () => number,
   ) {
     super({});
+    this.points = new PointTool(session);
   }
 
   cursorAt(at: Point): string {
     const grip = this.gripAt(at);
-    if (grip === "drawing") return "crosshair";
+    if (grip === "drawing" || this.points.state.traced) return "crosshair";
     if (!grip)
       return shapeAt(this.session.state.lines, at) ? "pointer" : "grab";
-    if (!grip.handle) return "move";
+    if ("vertex" in grip || !grip.handle) return "move";
     const eighths =
       Math.round(Math.atan2(grip.handle.y, grip.handle.x) / (Math.PI / 4)) +
       this.session.state.rotation / 45;
@@ -69,6 +73,7 @@ export class Pointer extends Store<{ box?: Box }> implements Gestures {
     const { from, grip } = this.drags;
     if (
       !this.state.box &&
+      !this.points.state.dragged &&
       distance(from, to) < SHORTEST_DRAG * this.pixelSize()
     )
       return;
@@ -76,6 +81,7 @@ export class Pointer extends Store<{ box?: Box }> implements Gestures {
     const by = { x: to.x - from.x, y: to.y - from.y };
     if (grip === "drawing")
       this.set({ box: fitted(around([from, to]), frame) });
+    else if ("vertex" in grip) this.points.drag(grip.vertex, to);
     else
       this.set({
         box: grip.handle
@@ -90,6 +96,7 @@ export class Pointer extends Store<{ box?: Box }> implements Gestures {
     const { selected, tool } = session.state;
     this.drags = undefined;
     this.set({ box: undefined });
+    this.points.release();
     if (!box) return;
     if (tool === "adjust")
       return selected && session.edit(reshaped(session.entries, selected, box));
@@ -113,6 +120,11 @@ export class Pointer extends Store<{ box?: Box }> implements Gestures {
         ? current
         : shapeAt(lines, at);
     const word = shapeAt(line?.words ?? [], at);
+    if (tool === "points") {
+      if (this.points.click(at, HANDLE_REACH * this.pixelSize())) return;
+      const entry = line ?? shapeAt(regionsOf(session.entries), at);
+      return session.select(entry && { key: entry.key });
+    }
     if (tool !== "adjust") {
       const span = line && wordSpans(line).find((one) => one.word === word);
       return line && session.write(line.key, span?.start ?? 0, span?.end);
@@ -148,6 +160,10 @@ export class Pointer extends Store<{ box?: Box }> implements Gestures {
 
   private gripAt(at: Point): Grip | undefined {
     const { tool, selected } = this.session.state;
+    if (tool === "points") {
+      const vertex = this.points.gripAt(at, HANDLE_REACH * this.pixelSize());
+      return vertex && { vertex };
+    }
     if (tool !== "adjust") return tool === "read" ? undefined : "drawing";
     const box = selected && annotationAt(this.session.entries, selected)?.box;
     const handle = box && handleAt(box, at, HANDLE_REACH * this.pixelSize());
@@ -170,7 +186,7 @@ export class Pointer extends Store<{ box?: Box }> implements Gestures {
     session.select({ key: line.key });
     // A line has boxes for all of its words or for none.
     if (line.text.trim() && !line.words.length)
-      void splitIntoWords(session, line, box);
+      splitIntoWords(session, line, box);
     else session.set({ dialog: { name: "word", line: line.key, box } });
   }
 }

@@ -22,7 +22,9 @@ import type { Session } from "../session/Session";
 import { useStore } from "../../state/Store";
 import { Overlay } from "./Overlay";
 import type { Picture } from "./picture";
+import { PointBar } from "./PointBar";
 import { Pointer } from "./Pointer";
+import type { PointTool } from "./PointTool";
 import { SelectionBar } from "./SelectionBar";
 import { ScanTools } from "./Tools";
 import { Viewer } from "./Viewer";
@@ -67,15 +69,36 @@ function follow(session: Session, viewer: Viewer): () => void {
   });
 }
 
-function onArrow(event: KeyboardEvent, session: Session, viewer: Viewer): void {
+/** Returns whether the key was used. */
+function onPointKey(
+  { key, ctrlKey, metaKey }: KeyboardEvent,
+  points: PointTool,
+): boolean {
+  const { traced } = points.state;
+  if (ctrlKey || metaKey) return false;
+  if (key === "Delete" || key === "Backspace") points.removePoint();
+  else if (key === "Enter" && traced) points.finish();
+  else if (key === "Escape" && traced) points.reset();
+  else if (key === "," || key === ".") points.chooseNext(key === "," ? -1 : 1);
+  else return false;
+  return true;
+}
+
+function onArrow(
+  event: KeyboardEvent,
+  session: Session,
+  viewer: Viewer,
+  points: PointTool,
+): void {
   const arrow = ARROWS[event.key];
   if (!arrow || event.altKey || event.ctrlKey || event.metaKey) return;
   event.preventDefault();
   const { tool, selected, rotation, lines } = session.state;
   const box = selected && annotationAt(session.entries, selected)?.box;
+  const step = Math.max(1, Math.round(NUDGE * viewer.pixelSize));
+  const by = turnedBack({ x: arrow.x * step, y: arrow.y * step }, rotation);
+  if (tool === "points" && points.nudge(by)) return;
   if (tool === "adjust" && selected && box) {
-    const step = Math.max(1, Math.round(NUDGE * viewer.pixelSize));
-    const by = turnedBack({ x: arrow.x * step, y: arrow.y * step }, rotation);
     const frame = wholeCanvas(session.canvas);
     const next = event.shiftKey
       ? resized(box, { x: 1, y: 1 }, by, frame)
@@ -106,6 +129,13 @@ export function Scan({ editing, picture, viewerRef }: ScanProps): ReactNode {
   const tool = useStore(session, (view) => view.tool);
   const wordBoxes = usePreference(showWordBoxes);
 
+  const width = useStore(session.page, ({ draft }) => draft.base.canvas.width);
+  const height = useStore(
+    session.page,
+    ({ draft }) => draft.base.canvas.height,
+  );
+
+  useEffect(() => pointer.points.follow(), [pointer]);
   useEffect(() => {
     const cleanups: (() => void)[] = [];
     let left = false;
@@ -115,7 +145,7 @@ export function Scan({ editing, picture, viewerRef }: ScanProps): ReactNode {
       const viewer = new Viewer(
         surface.current,
         loaded,
-        session.canvas,
+        { width, height },
         pointer,
         (matrix) => layer.current?.setAttribute("transform", matrix),
       );
@@ -132,7 +162,7 @@ export function Scan({ editing, picture, viewerRef }: ScanProps): ReactNode {
       viewerRef.current = undefined;
       cleanups.forEach((cleanup) => cleanup());
     };
-  }, [picture, pointer, session, viewerRef]);
+  }, [picture, pointer, session, viewerRef, width, height]);
 
   return (
     <section
@@ -144,9 +174,12 @@ export function Scan({ editing, picture, viewerRef }: ScanProps): ReactNode {
       <div
         ref={surface}
         className="surface"
-        onKeyDown={(event) =>
-          viewerRef.current && onArrow(event, session, viewerRef.current)
-        }
+        onKeyDown={(event) => {
+          if (tool === "points" && onPointKey(event, pointer.points))
+            event.preventDefault();
+          else if (viewerRef.current)
+            onArrow(event, session, viewerRef.current, pointer.points);
+        }}
         onPointerMove={({ currentTarget, clientX, clientY, buttons }) => {
           const { left, top } = currentTarget.getBoundingClientRect();
           const at = buttons
@@ -177,7 +210,11 @@ export function Scan({ editing, picture, viewerRef }: ScanProps): ReactNode {
         </div>
       )}
       <ScanTools editing={editing} />
-      {tool !== "read" && <SelectionBar editing={editing} />}
+      {tool === "points" ? (
+        <PointBar editing={editing} tool={pointer.points} />
+      ) : (
+        tool !== "read" && <SelectionBar editing={editing} />
+      )}
     </section>
   );
 }

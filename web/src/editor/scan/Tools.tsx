@@ -62,6 +62,7 @@ export function ScanTools({ editing }: { editing: Editing }): ReactNode {
         <div className="floating tools" role="group" aria-label="Tools">
           <CommandButton editing={editing} name="readTool" />
           <CommandButton editing={editing} name="adjustTool" />
+          <CommandButton editing={editing} name="pointsTool" />
           <span className="divider" />
           <CommandButton editing={editing} name="lineTool" />
           <CommandButton editing={editing} name="wordTool" />

@@ -30,6 +30,10 @@ interface ServiceInfo extends Size {
 }
 
 const SERVICE_TIMEOUT_MS = 8000;
+const FILES_KEPT = 6;
+
+/** Our own image files, the latest last. What stands at such an address never changes. */
+const files = new Map<string, Blob>();
 
 async function loadImage(url: string): Promise<HTMLImageElement> {
   const image = Object.assign(new Image(), { src: url });
@@ -37,13 +41,35 @@ async function loadImage(url: string): Promise<HTMLImageElement> {
   return image;
 }
 
+function urlOf(page: ItemImage): string {
+  return page.displayUrl || page.imageUrl;
+}
+
+function isOwn(url: string): boolean {
+  return new URL(url, location.href).origin === location.origin;
+}
+
+async function loadFile(url: string): Promise<Blob> {
+  let file = files.get(url);
+  if (!file) {
+    const response = await fetch(url);
+    if (!response.ok) throw new Error(`The image answered ${response.status}.`);
+    file = await response.blob();
+  }
+  files.delete(url);
+  files.set(url, file);
+  for (const old of [...files.keys()].slice(0, -FILES_KEPT)) files.delete(old);
+  return file;
+}
+
+/** Keeps a page's image for when there is no network. */
+export async function fetchAhead(page: ItemImage): Promise<void> {
+  if (isOwn(urlOf(page))) await loadFile(urlOf(page));
+}
+
 /** A blob decodes off the main thread, but another server need not let us read one. */
 async function loadBitmap(url: string): Promise<ImageBitmap> {
-  if (new URL(url, location.href).origin !== location.origin)
-    return createImageBitmap(await loadImage(url));
-  const response = await fetch(url);
-  if (!response.ok) throw new Error(`The image answered ${response.status}.`);
-  return createImageBitmap(await response.blob());
+  return createImageBitmap(await (isOwn(url) ? loadFile(url) : loadImage(url)));
 }
 
 /** Without an answer from the service, the one large image will do. */
@@ -87,7 +113,7 @@ export async function loadPicture(
 ): Promise<Picture> {
   let whole: Promise<ImageBitmap> | undefined;
   const bitmap = (): Promise<ImageBitmap> =>
-    (whole ??= loadBitmap(page.displayUrl || page.imageUrl));
+    (whole ??= loadBitmap(urlOf(page)));
   async function cropWhole(box: Box): Promise<Crop> {
     const image = await bitmap();
     return { image, from: inPixels(box, page, image) };

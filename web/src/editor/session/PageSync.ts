@@ -1,24 +1,30 @@
 import { type CallOptions, Code } from "@connectrpc/connect";
 import { api } from "../../api/clients";
 import { describeError, hasCode, isUnreachable } from "../../api/errors";
-import type { GetAnnotationPageResponse } from "../../gen/scribe/v1/annotation_pb";
-import { isEmpty } from "../model/changes";
+import type { ItemImage } from "../../gen/scribe/v1/item_pb";
+import { coalesced, Store } from "../../state/Store";
 import {
   type Action,
   type Draft,
+  hasWork,
   needsSave,
   outgoing,
   reduce,
   startDraft,
+  type Work,
 } from "../model/draft";
-import type { Size } from "../model/geometry";
 import { readPage, type Snapshot, writePage } from "../model/page";
-import { findWork, keepWork, type Place } from "./storage";
-import { coalesced, Store } from "../../state/Store";
+import {
+  OtherPerson,
+  PageReader,
+  snapshotOf,
+  type StoredPage,
+} from "./PageReader";
+import { keepWork, offerLeftWork, type Place } from "./storage";
 
 /** Why the last exchange with the server failed. */
 export interface Trouble {
-  kind: "offline" | "signed-out" | "refused";
+  kind: "offline" | "signed-out" | "other-person" | "gone" | "refused";
   message: string;
 }
 
@@ -36,77 +42,93 @@ export interface SyncState {
 const PAUSE_MS = 1500;
 /** Someone who never pauses is saved this often. */
 const LONGEST_WAIT_MS = 10_000;
+/** A phone's keyboard composes each word until the next begins, so a composition that rests this long is saved after all. */
+const COMPOSING_MS = 30_000;
 const FIRST_RETRY_MS = 1000;
 const LAST_RETRY_MS = 15_000;
 /** How often one save rebases and tries again before it backs off. */
 const RACES = 5;
 
-function troubleOf(error: unknown): Trouble {
-  const kind = hasCode(error, Code.Unauthenticated)
-    ? "signed-out"
-    : isUnreachable(error)
-      ? "offline"
-      : "refused";
-  return { kind, message: describeError(error) };
+function kindOf(error: unknown): Trouble["kind"] {
+  if (error instanceof OtherPerson) return "other-person";
+  if (hasCode(error, Code.Unauthenticated)) return "signed-out";
+  if (hasCode(error, Code.NotFound)) return "gone";
+  return isUnreachable(error) ? "offline" : "refused";
 }
 
 /** Keeps one page's draft in step with the server and with the browser's storage. */
 export class PageSync extends Store<SyncState> {
   readonly itemImageId: bigint;
-  /** Names the workspace, since the person may have moved to another before the last save is through. */
   readonly call: CallOptions;
+  private readonly server: PageReader;
   private timer?: ReturnType<typeof setTimeout>;
   private unsavedSince?: number;
+  private discarded = false;
   private retryMs = FIRST_RETRY_MS;
   private answered = Promise.resolve();
 
   constructor(
     readonly place: Place,
     private readonly title: string,
-    page: GetAnnotationPageResponse,
-    { width, height }: Size,
+    page: StoredPage,
+    image: ItemImage,
   ) {
-    const draft = startDraft(
-      readPage(page.annotationPageJson, page.revision, {
-        id: page.canvasUri,
-        width,
-        height,
-      }),
-    );
     super({
-      draft,
+      draft: startDraft(snapshotOf(page, image)),
       kept: true,
       savedHere: false,
       publishedRevision: page.publishedRevision,
       groundTruth: page.groundTruth,
     });
-    this.itemImageId = BigInt(place.imageId);
-    this.call = { headers: { "X-Scribe-Workspace-ID": place.workspaceId } };
+    this.server = new PageReader(place);
+    this.itemImageId = this.server.itemImageId;
+    this.call = this.server.call;
   }
 
   get draft(): Draft {
     return this.state.draft;
   }
 
-  /** Whether closing the tab now would leave something that the server lacks. */
   get hasWork(): boolean {
-    return !isEmpty(this.draft.local) || this.draft.unconfirmed.length > 0;
+    return hasWork(this.draft);
   }
 
-  async recover(): Promise<void> {
-    try {
-      const found = await findWork(this.place, this.draft.base.canvas);
-      if (!found.length) return;
-      for (const { work } of found) this.dispatch({ type: "recover", work });
-      await keepWork(
-        this.place,
-        this.title,
-        this.hasWork ? this.draft : undefined,
-      );
-      await Promise.all(found.map(({ release }) => release()));
-    } catch {
-      this.set({ kept: false });
-    }
+  /** The page as the server last gave it. */
+  get stored(): StoredPage {
+    const {
+      draft: { base },
+      publishedRevision,
+      groundTruth,
+    } = this.state;
+    return {
+      annotationPageJson: writePage(base, base.entries),
+      canvasUri: base.canvas.id,
+      revision: base.revision,
+      publishedRevision,
+      groundTruth,
+    };
+  }
+
+  /**
+   * Takes up what closed tabs left unsaved, and answers whether there was any. One tab's work is saved before the
+   * next is laid over it, so where they differ the person is asked, as with a colleague.
+   */
+  async takeUpWork(): Promise<boolean> {
+    let found = false;
+    if (!this.hasWork)
+      await offerLeftWork(this.place, this.draft.base.canvas, async (work) => {
+        const taken = await this.take(work);
+        found ||= taken && this.hasWork;
+        return taken;
+      });
+    return found;
+  }
+
+  /** Drops the work, and stops trying to save it. */
+  discard(): void {
+    this.discarded = true;
+    clearTimeout(this.timer);
+    this.set({ draft: startDraft(this.draft.base), trouble: undefined });
   }
 
   dispatch(action: Action): void {
@@ -124,7 +146,12 @@ export class PageSync extends Store<SyncState> {
     else if (!this.state.trouble) {
       this.unsavedSince ??= Date.now();
       this.saveAfter(
-        Math.min(PAUSE_MS, this.unsavedSince + LONGEST_WAIT_MS - Date.now()),
+        draft.composing
+          ? COMPOSING_MS
+          : Math.min(
+              PAUSE_MS,
+              this.unsavedSince + LONGEST_WAIT_MS - Date.now(),
+            ),
       );
     }
   }
@@ -145,7 +172,9 @@ export class PageSync extends Store<SyncState> {
 
   /** The revision that holds everything on screen, for an action that must not run on less. */
   async savedRevision(): Promise<bigint> {
+    this.dispatch({ type: "compose", composing: false });
     await this.save();
+    await this.server.checkPerson();
     if (this.draft.conflicts.size)
       throw new Error(
         "Choose between your version and your colleague's first.",
@@ -178,9 +207,33 @@ export class PageSync extends Store<SyncState> {
       )),
   );
 
+  private async take(work: Work): Promise<boolean> {
+    if (this.hasWork) return false;
+    const { revision } = work.base;
+    if (revision > this.draft.base.revision) await this.refresh();
+    const { base } = this.draft;
+    const known = await this.server.earlier(revision, base);
+    const next =
+      known &&
+      work.unconfirmed.length > 0 &&
+      (await this.server.earlier(revision + 1n, base));
+    if (this.hasWork || this.draft.base !== base) return false;
+    this.dispatch({
+      type: "recover",
+      work,
+      history: [known, next].filter((page) => !!page),
+    });
+    await keepWork(
+      this.place,
+      this.title,
+      this.hasWork ? this.draft : undefined,
+    );
+    return true;
+  }
+
   private saveAfter(ms: number): void {
     clearTimeout(this.timer);
-    this.timer = setTimeout(this.saveNow, ms);
+    if (!this.discarded) this.timer = setTimeout(this.saveNow, ms);
   }
 
   private async reporting(
@@ -189,8 +242,19 @@ export class PageSync extends Store<SyncState> {
   ): Promise<void> {
     try {
       await exchange();
-    } catch (error) {
-      this.set({ trouble: troubleOf(error) });
+    } catch (failure) {
+      // To another person the page may just be out of sight.
+      const error =
+        hasCode(failure, Code.NotFound) ||
+        hasCode(failure, Code.PermissionDenied)
+          ? await this.server.checkPerson().then(
+              () => failure,
+              (other: unknown) => other,
+            )
+          : failure;
+      this.set({
+        trouble: { kind: kindOf(error), message: describeError(error) },
+      });
       this.saveAfter(this.retryMs);
       this.retryMs = Math.min(this.retryMs * 2, LAST_RETRY_MS);
       throw error;
@@ -203,29 +267,28 @@ export class PageSync extends Store<SyncState> {
   }
 
   private async fetch(): Promise<void> {
-    const page = await api.annotations.getAnnotationPage(
-      { itemImageId: this.itemImageId },
-      this.call,
-    );
-    this.set({
-      publishedRevision: page.publishedRevision,
-      groundTruth: page.groundTruth,
-    });
-    if (page.revision > this.draft.base.revision)
-      this.dispatch({
-        type: "remote",
-        snapshot: this.read(page.annotationPageJson, page.revision),
-      });
+    const [{ publishedRevision, groundTruth }, newest] =
+      await this.server.newest(this.draft.base);
+    this.set({ publishedRevision, groundTruth });
+    // A save that got no answer is either the revision right after its base, or lost.
+    const { base, unconfirmed, sent } = this.draft;
+    const next =
+      unconfirmed.length > 0 &&
+      !sent &&
+      (await this.server.earlier(base.revision + 1n, newest));
+    if (next) this.dispatch({ type: "confirm", snapshot: next });
+    this.dispatch({ type: "remote", snapshot: newest });
   }
 
   private async send(): Promise<void> {
     // After a failure the server may hold a save whose answer was lost, or anything else.
     if (this.state.trouble) await this.fetch();
-    for (
-      let race = 1;
-      needsSave(this.draft) || this.draft.unconfirmed.length;
-      race++
-    ) {
+    // A revision that waits for the end of a composition would have the save refused.
+    const isDue = (): boolean =>
+      !this.draft.pending &&
+      (needsSave(this.draft) || this.draft.unconfirmed.length > 0);
+    if (isDue()) await this.server.checkPerson();
+    for (let race = 1; isDue(); race++) {
       const { base } = this.draft;
       const request = {
         itemImageId: this.itemImageId,

@@ -21,6 +21,8 @@ const PRESENCE_MS = 20_000;
 
 /** Where a page stands in the project, and who else is on it. */
 export class ReviewWatch extends Store<ReviewState> {
+  private handedIn = false;
+
   constructor(
     private readonly page: PageSync,
     item: Item,
@@ -37,8 +39,20 @@ export class ReviewWatch extends Store<ReviewState> {
       : PageState.IN_PROGRESS;
   }
 
-  /** Keeps colleagues off the page until the returned function is called. */
-  attend(): () => void {
+  /** A reviewer's note stays until the page is approved. */
+  get isReturned(): boolean {
+    const { review } = this.state.image;
+    return !!review?.note || review?.state === PageState.IN_PROGRESS;
+  }
+
+  /**
+   * Keeps colleagues off the page until the returned function is called. A page that waits for review is held only by
+   * its reviewer, or nobody would be offered the last page that each person has handed in and stayed on.
+   */
+  attend(mayApprove: boolean): () => void {
+    const holds = (): boolean =>
+      this.state.image.state !== PageState.NEEDS_REVIEW ||
+      (mayApprove && !this.handedIn);
     const tell = (close: boolean): void => {
       api.project
         .openPage({ itemImageId: this.page.itemImageId, close }, this.page.call)
@@ -47,12 +61,19 @@ export class ReviewWatch extends Store<ReviewState> {
           () => undefined,
         );
     };
+    let held = holds();
+    const unsubscribe = this.subscribe(() => {
+      if (held === holds()) return;
+      held = !held;
+      tell(!held);
+    });
     const timer = setInterval(
-      () => document.hidden || tell(false),
+      () => document.hidden || !held || tell(false),
       PRESENCE_MS,
     );
-    tell(false);
+    tell(!held);
     return () => {
+      unsubscribe();
       clearInterval(timer);
       tell(true);
     };
@@ -74,6 +95,7 @@ export class ReviewWatch extends Store<ReviewState> {
       state,
       note,
     });
+    this.handedIn = state === PageState.NEEDS_REVIEW;
     if (image) this.set({ image });
   }
 }

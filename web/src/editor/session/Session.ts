@@ -5,32 +5,33 @@ import type { Tone } from "../../theme";
 import {
   type Canvas,
   type Key,
+  withModelReading,
   withParent,
   withText,
 } from "../model/annotation";
-import { keysOf } from "../model/changes";
-import { SAME_LINE } from "../model/draft";
 import { annotationAt, changed, type Target } from "../model/edits";
-import { type Box, least, overlap } from "../model/geometry";
-import { placedByPosition, reordered } from "../model/order";
+import { type Box, least, overlap, SAME_LINE } from "../model/geometry";
+import { reordered } from "../model/order";
 import {
   byKey,
   type Entries,
   type Entry,
   isLine,
+  keysOf,
   linesOf,
 } from "../model/page";
-import { asOneLine, changedSpan, type Span } from "../model/words";
+import type { Span } from "../model/text";
+import { asOneLine, changedSpan } from "../model/words";
 import { JobWatch } from "./JobWatch";
 import type { PageSync } from "./PageSync";
 import type { ReviewWatch } from "./ReviewWatch";
-import { Store } from "../../state/Store";
+import { coalesced, Store } from "../../state/Store";
 
-export type Tool = "read" | "adjust" | "line" | "word" | "region";
+export type Tool = "read" | "adjust" | "points" | "line" | "word" | "region";
 
 export type OpenDialog =
   | {
-      name: "keys" | "history" | "transcribe" | "reprocess";
+      name: "keys" | "history" | "direction" | "transcribe" | "reprocess";
       contextName?: string;
     }
   | { name: "word"; line: Key; box: Box };
@@ -53,14 +54,16 @@ export interface View {
   finding: number;
   pattern?: RegExp;
   palette: boolean;
-  /** The server call that the person is waiting for. */
-  busy?: string;
+  /** The server calls that the person is waiting for. */
+  busy: readonly string[];
   message?: { tone: Tone; text: string };
 }
 
 const START: Span = { start: 0, end: 0 };
 /** Edits further apart than this undo separately. */
 const BURST_MS = 1000;
+/** How often to look for work that another tab has left behind. */
+const LEFT_WORK_MS = 3000;
 
 /** One page in the editor: its draft, its job, and the selection that follows both. */
 export class Session extends Store<View> {
@@ -68,7 +71,9 @@ export class Session extends Store<View> {
   /** From the deep link. 0 leaves the choice to the page's last job, and then to the selection rules. */
   linkedContextId = 0n;
   private burst = { id: 0, subject: "", at: 0 };
-  private shown: [Entries?, Entries?] = [];
+  /** Whether the page is on screen. */
+  shown = false;
+  private drawn: [Entries?, Entries?] = [];
 
   /** A reviewer who came by a link to one page has no `review`. */
   constructor(
@@ -85,6 +90,7 @@ export class Session extends Store<View> {
       rotation: 0,
       finding: 0,
       palette: false,
+      busy: [],
     });
     this.jobs = new JobWatch(page);
     page.subscribe(() => this.showLines());
@@ -122,12 +128,23 @@ export class Session extends Store<View> {
       ),
       this.jobs.watch(),
     ];
-    if (this.review && this.rights.edit) stops.push(this.review.attend());
+    if (this.review && this.rights.edit)
+      stops.push(this.review.attend(this.rights.approve));
+    const timer = setInterval(this.takeUpWork, LEFT_WORK_MS);
+    this.shown = true;
     return () => {
+      this.shown = false;
+      clearInterval(timer);
       stops.forEach((stop) => stop());
       this.page.saveNow();
     };
   }
+
+  takeUpWork = coalesced(async () => {
+    // What cannot be taken up now stays in storage, for the next try.
+    if (this.rights.edit && (await this.page.takeUpWork().catch(() => false)))
+      this.say("info", "Your unsaved changes from last time are back.");
+  });
 
   select(
     selected: Target | undefined,
@@ -163,14 +180,15 @@ export class Session extends Store<View> {
 
   /** Typing in a line that is still arriving makes it the person's own. Its region has not come yet. */
   type(key: Key, text: string): void {
-    const arriving = byKey(this.entries).has(key)
-      ? undefined
-      : byKey(this.state.lines).get(key);
-    const entries = arriving
-      ? placedByPosition(this.entries, withParent(arriving, undefined))
-      : this.entries;
+    const arriving =
+      !byKey(this.entries).has(key) && byKey(this.state.lines).get(key);
+    if (arriving && this.rights.edit)
+      this.page.dispatch({
+        type: "adopt",
+        line: withModelReading(withParent(arriving, undefined), arriving.text),
+      });
     this.edit(
-      changed(entries, key, (line) => withText(line, asOneLine(text))),
+      changed(this.entries, key, (line) => withText(line, asOneLine(text))),
       `text ${key}`,
     );
   }
@@ -182,6 +200,11 @@ export class Session extends Store<View> {
       ...(this.page.draft[type].at(-1)?.changes.entries.keys() ?? []),
     ];
     this.page.dispatch({ type });
+    if (this.entries === before)
+      return this.say(
+        "warning",
+        `That cannot be ${type === "undo" ? "undone" : "redone"}: someone else has changed the same lines since.`,
+      );
     const line = keys
       .map((key) => byKey(this.state.lines).get(key))
       .find(Boolean);
@@ -199,14 +222,14 @@ export class Session extends Store<View> {
     this.set({ message: { tone, text } });
   }
 
-  /** Runs one server action at a time, and shows its failure. */
-  async run(busy: string, action: () => Promise<void>): Promise<void> {
-    if (this.state.busy) return;
-    this.set({ busy, message: undefined });
+  /** Runs a server action beside any others, and shows its failure. Asking again for one that is running does nothing. */
+  async run(label: string, action: () => Promise<void>): Promise<void> {
+    if (this.state.busy.includes(label)) return;
+    this.set({ busy: [...this.state.busy, label], message: undefined });
     await action().catch((error: unknown) =>
       this.say("danger", describeError(error)),
     );
-    this.set({ busy: undefined });
+    this.set({ busy: this.state.busy.filter((other) => other !== label) });
   }
 
   private onEvent(event: ScribeEvent): void {
@@ -224,8 +247,8 @@ export class Session extends Store<View> {
 
   private showLines(): void {
     const { arriving } = this.jobs.state;
-    if (this.shown[0] === this.entries && this.shown[1] === arriving) return;
-    this.shown = [this.entries, arriving];
+    if (this.drawn[0] === this.entries && this.drawn[1] === arriving) return;
+    this.drawn = [this.entries, arriving];
     const lines = withArriving(
       linesOf(this.entries),
       arriving,

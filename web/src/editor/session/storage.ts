@@ -1,9 +1,10 @@
 /** Unsaved work in IndexedDB: only the changed lines, so that writing it at every keystroke is cheap. */
 import { del, get, keys } from "idb-keyval";
-import { type Key, randomKey } from "../model/annotation";
+import { type Canvas, type Key, randomKey } from "../model/annotation";
 import type { Changes } from "../model/changes";
 import type { Work } from "../model/draft";
 import type { Size } from "../model/geometry";
+import type { Operations } from "../model/grouping";
 import type { Reordering } from "../model/order";
 import { readEntries, textsOf } from "../model/page";
 import { database, finishWrites, write } from "./writes";
@@ -19,11 +20,14 @@ interface KeptChanges {
   order?: Reordering;
 }
 
+/** The first release kept no base and no operations. */
 interface Kept {
   title: string;
   writtenAt: number;
+  base?: { revision: string; canvas: Canvas };
   local: KeptChanges;
   unconfirmed: KeptChanges[];
+  operations?: Operations;
   conflicts: Key[];
 }
 
@@ -36,6 +40,12 @@ type RecordKey = [
 ];
 
 const TAB = randomKey();
+const OPENED_AT = Date.now();
+/** Missing over plain HTTP. */
+const locks = navigator.locks as LockManager | undefined;
+
+// Held until the tab closes or crashes.
+void locks?.request(`scribe.tab.${TAB}`, () => new Promise(() => undefined));
 
 function packed({ entries, order }: Changes): KeptChanges {
   return {
@@ -63,6 +73,20 @@ function unpacked({ entries, order }: KeptChanges, canvas: Size): Changes {
   };
 }
 
+function workOf(
+  { base, local, unconfirmed, operations, conflicts }: Kept,
+  now: Canvas,
+): Work {
+  const canvas = base?.canvas ?? now;
+  return {
+    base: { revision: BigInt(base?.revision ?? 0), canvas },
+    local: unpacked(local, canvas),
+    unconfirmed: unconfirmed.map((changes) => unpacked(changes, canvas)),
+    operations: operations ?? [local.entries.map(([key]) => key)],
+    conflicts: new Set(conflicts),
+  };
+}
+
 export async function keepWork(
   place: Place,
   title: string,
@@ -72,13 +96,16 @@ export async function keepWork(
   const kept: Kept | undefined = work && {
     title,
     writtenAt: Date.now(),
+    base: { revision: String(work.base.revision), canvas: work.base.canvas },
     local: packed(work.local),
     unconfirmed: work.unconfirmed.map(packed),
+    operations: work.operations,
     conflicts: [...work.conflicts],
   };
   return write({ key, kept });
 }
 
+/** Oldest first. */
 async function records(
   place: Place,
   onThisPage: boolean,
@@ -98,19 +125,42 @@ async function records(
     .sort((one, other) => one.kept.writtenAt - other.kept.writtenAt);
 }
 
-/** What earlier visits left unsaved, oldest first. Call `release` once it is kept under this tab's own record. */
-export async function findWork(
+/**
+ * Offers what closed tabs left unsaved to `take`, which answers whether this tab now keeps it. A tab that is still
+ * open saves its own work.
+ */
+export async function offerLeftWork(
   place: Place,
-  canvas: Size,
-): Promise<{ work: Work; release: () => Promise<void> }[]> {
-  return (await records(place, true)).map(({ key, kept }) => ({
-    work: {
-      local: unpacked(kept.local, canvas),
-      unconfirmed: kept.unconfirmed.map((changes) => unpacked(changes, canvas)),
-      conflicts: new Set(kept.conflicts),
-    },
-    release: async () => (key[3] === TAB ? undefined : del(key, database)),
-  }));
+  canvas: Canvas,
+  take: (work: Work) => Promise<boolean>,
+): Promise<void> {
+  async function offer(key: RecordKey): Promise<void> {
+    await finishWrites();
+    const kept = await get<Kept>(key, database);
+    if (!kept || !(await take(workOf(kept, canvas)))) return;
+    if ((await get<Kept>(key, database))?.writtenAt === kept.writtenAt)
+      await del(key, database);
+  }
+  for (const { key, kept } of await records(place, true)) {
+    if (locks)
+      await locks.request(
+        `scribe.tab.${key[3]}`,
+        { ifAvailable: true },
+        (lock) => lock && offer(key),
+      );
+    else if (kept.writtenAt < OPENED_AT) await offer(key);
+  }
+}
+
+/** The unsaved changes of every tab on a page. */
+export async function keptChanges(place: Place): Promise<Changes[]> {
+  return (await records(place, true)).map(({ kept }) =>
+    unpacked(kept.local, kept.base?.canvas ?? { width: 1, height: 1 }),
+  );
+}
+
+export async function dropWork(place: Place): Promise<void> {
+  for (const { key } of await records(place, true)) await write({ key });
 }
 
 /** Work younger than this is most likely on its way to the server. */

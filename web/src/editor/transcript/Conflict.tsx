@@ -1,66 +1,81 @@
 import { Users } from "lucide-react";
 import type { ReactNode } from "react";
-import { Button } from "../../theme";
-import { sameBox } from "../model/geometry";
-import { byKey, type Entry, isLine, sameWords } from "../model/page";
-import type { Session } from "../session/Session";
 import { useStore } from "../../state/Store";
+import { Button, count } from "../../theme";
+import { conflictsOf } from "../model/draft";
+import { sameShape } from "../model/geometry";
+import { type Entries, isLine } from "../model/page";
+import type { Session } from "../session/Session";
 import { TextDifference } from "../TextDifference";
 
+function textOf(entries: Entries): string {
+  return entries
+    .map((entry) =>
+      isLine(entry) ? entry.text : `Region: ${entry.regionType ?? "unknown"}`,
+    )
+    .join("\n");
+}
+
+/** What tells two versions of one line apart, besides their text. */
+function detailOf(
+  [own, ...more]: Entries,
+  [other, ...others]: Entries,
+  whose: string,
+): string {
+  if (more.length) return count(more.length + 1, "line");
+  if (!own || !other || others.length) return "";
+  if (!sameShape(own, other)) return `With ${whose} box or outline`;
+  return textOf([own]) === textOf([other]) ? `With ${whose} word boxes` : "";
+}
+
 function Version({
-  entry,
-  other,
+  mine,
+  theirs,
   side,
 }: {
-  entry?: Entry;
-  other?: Entry;
-  side: "before" | "after";
+  mine: Entries;
+  theirs: Entries;
+  side: "mine" | "theirs";
 }): ReactNode {
-  if (!entry) return <em className="muted">Deleted</em>;
-  const [before = "", after = ""] = (
-    side === "after" ? [other ?? entry, entry] : [entry, other ?? entry]
-  ).map((one) => (isLine(one) ? one.text : one.regionType));
-  const { x, y, w, h } = entry.box;
+  const [own, other] = side === "mine" ? [mine, theirs] : [theirs, mine];
+  if (!own.length) return <em className="muted">Deleted</em>;
   return (
-    <span>
-      <TextDifference before={before} after={after} side={side} />
-      {other && !sameBox(entry.box, other.box) && (
-        <small className="muted">
-          {" "}
-          Box of {w} × {h} at {x}, {y}
-        </small>
-      )}
-      {other && before === after && !sameWords(entry, other) && (
-        <small className="muted">
-          {" "}
-          With {side === "after" ? "your" : "their"} word boxes
-        </small>
-      )}
+    <span
+      className="lines-of-version"
+      tabIndex={own.length > 1 ? 0 : undefined}
+    >
+      <TextDifference
+        before={textOf(theirs.length ? theirs : own)}
+        after={textOf(mine.length ? mine : own)}
+        side={side === "mine" ? "after" : "before"}
+      />{" "}
+      <small className="muted">
+        {detailOf(own, other, side === "mine" ? "your" : "their")}
+      </small>
     </span>
   );
 }
 
-/** Asks about one conflict at a time, without taking the caret. Every other line goes on being saved. */
+/** Asks about one conflict at a time, with all of its lines, and without taking the caret. Every other line goes on being saved. */
 export function Conflict({ session }: { session: Session }): ReactNode {
   const draft = useStore(session.page, (state) =>
     state.draft.conflicts.size ? state.draft : undefined,
   );
-  const selected = useStore(session, (view) => view.selected?.key);
-  const key =
-    selected && draft?.conflicts.has(selected)
-      ? selected
-      : [...(draft?.conflicts ?? [])][0];
+  const selected = useStore(session, (view) => view.selected?.key ?? "");
+  const all = draft ? conflictsOf(draft) : [];
+  const keys = new Set(all.find((one) => one.includes(selected)) ?? all[0]);
+  const [key] = keys;
   if (!draft || !key) return null;
-  const [mine, theirs] = [
-    byKey(draft.entries).get(key),
-    byKey(draft.base.entries).get(key),
-  ];
-  const number = session.state.lines.findIndex((line) => line.key === key) + 1;
-  const subject = number
-    ? `line ${number}`
-    : mine || (theirs && !isLine(theirs))
-      ? "a region"
-      : "a line that you deleted";
+  const within = (entries: Entries): Entries =>
+    entries.filter((entry) => keys.has(entry.key));
+  const [mine, theirs] = [within(draft.entries), within(draft.base.entries)];
+  const { lines } = session.state;
+  const [first, ...more] = within(lines);
+  let subject = [...mine, ...theirs].some(isLine)
+    ? "a line that you deleted"
+    : "a region";
+  if (first)
+    subject = `line ${lines.indexOf(first) + 1}${more.length ? ` and ${more.length} more` : ""}`;
   const keep = (side: "mine" | "theirs") => () => {
     session.page.dispatch({ type: "resolve", key, keep: side });
     session.page.saveNow();
@@ -71,23 +86,23 @@ export function Conflict({ session }: { session: Session }): ReactNode {
       <div className="heading">
         <Users aria-hidden />
         <strong role="alert">Someone else also changed {subject}</strong>
-        {draft.conflicts.size > 1 && (
-          <span className="muted">and {draft.conflicts.size - 1} more</span>
+        {all.length > 1 && (
+          <span className="muted">1 of {all.length} to decide</span>
         )}
-        {number > 0 && key !== selected && (
-          <Button variant="quiet" onClick={() => session.write(key, 0)}>
+        {first && !keys.has(selected) && (
+          <Button variant="quiet" onClick={() => session.write(first.key, 0)}>
             Go to the line
           </Button>
         )}
       </div>
       <div className="version">
         <span className="muted">Yours</span>
-        <Version entry={mine} other={theirs} side="after" />
+        <Version mine={mine} theirs={theirs} side="mine" />
         <Button onClick={keep("mine")}>Keep mine</Button>
       </div>
       <div className="version">
         <span className="muted">Theirs</span>
-        <Version entry={theirs} other={mine} side="before" />
+        <Version mine={mine} theirs={theirs} side="theirs" />
         <Button onClick={keep("theirs")}>Use theirs</Button>
       </div>
     </section>

@@ -1,4 +1,5 @@
 import { type ReactNode, useEffect, useRef } from "react";
+import { directionOf } from "../model/flow";
 import {
   boxPath,
   centre,
@@ -8,7 +9,7 @@ import {
   wholeCanvas,
 } from "../model/geometry";
 import { cached, type Entries, type Entry } from "../model/page";
-import { isRightToLeft, wordAt, wordSpans } from "../model/words";
+import { wordAt, wordSpans } from "../model/words";
 import { shapePath } from "../scan/Overlay";
 import type { Picture } from "../scan/picture";
 import type { Session } from "../session/Session";
@@ -86,7 +87,7 @@ export function LineImage({
   return (
     <div
       className="line-image"
-      dir={isRightToLeft(line.text) ? "rtl" : "ltr"}
+      dir={directionOf(line)}
       aria-hidden
       onMouseDown={(event) => event.preventDefault()}
     >

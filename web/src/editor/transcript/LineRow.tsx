@@ -1,8 +1,16 @@
-import { memo, type ReactNode, useLayoutEffect, useRef } from "react";
+import {
+  memo,
+  type ReactNode,
+  useCallback,
+  useEffect,
+  useLayoutEffect,
+  useRef,
+} from "react";
 import { isTouched } from "../model/draft";
 import { spansOf } from "../model/find";
 import { byKey, type Entry } from "../model/page";
-import { carriedOffset, doubtfulSpans, type Span } from "../model/words";
+import type { Span } from "../model/text";
+import { carriedOffset, doubtfulSpans } from "../model/words";
 import { RegionTypeSelect } from "../RegionTypeSelect";
 import type { Picture } from "../scan/picture";
 import type { Session } from "../session/Session";
@@ -22,10 +30,10 @@ interface LineRowProps {
 
 /** The text again, invisible, behind the input: it carries the shading and gives the input its height. */
 function Shading({
-  text,
+  line: { text, direction },
   layers,
 }: {
-  text: string;
+  line: Entry;
   layers: Record<string, readonly Span[]>;
 }): ReactNode {
   const cuts = [
@@ -51,7 +59,7 @@ function Shading({
     );
   });
   return (
-    <div className="shading" dir="auto" aria-hidden>
+    <div className="shading" dir={direction ?? "auto"} aria-hidden>
       {pieces}
     </div>
   );
@@ -85,12 +93,25 @@ export const LineRow = memo(function LineRow({
   );
   const wantsFocus = useStore(session, (view) => current && view.wantsFocus);
 
+  const composing = useRef(false);
+  const compose = useCallback(
+    (now: boolean): void => {
+      if (now === composing.current) return;
+      composing.current = now;
+      session.page.dispatch({ type: "compose", composing: now });
+    },
+    [session],
+  );
+  useEffect(() => () => compose(false), [compose]);
+
   // The input owns its value while someone types, so that nothing disturbs an input method or moves the caret.
   useLayoutEffect(() => {
     const element = input.current;
     if (!element || element.value === line.text) return;
     const { value, selectionStart, selectionEnd } = element;
     element.value = line.text;
+    // That has cancelled any composition, for which not every browser sends an event.
+    compose(false);
     if (element === document.activeElement) {
       element.setSelectionRange(
         carriedOffset(selectionStart, value, line.text),
@@ -149,7 +170,7 @@ export const LineRow = memo(function LineRow({
         </span>
         <div className="text">
           <Shading
-            text={line.text}
+            line={line}
             layers={{ chosen, found, doubtful: doubtfulSpans(line, touched) }}
           />
           <textarea
@@ -159,7 +180,8 @@ export const LineRow = memo(function LineRow({
             aria-description={note}
             tabIndex={current ? 0 : -1}
             rows={1}
-            dir="auto"
+            dir={line.direction ?? "auto"}
+            enterKeyHint="next"
             readOnly={!session.rights.edit}
             placeholder={
               preview === undefined ? "Empty line" : preview || "Reading…"
@@ -170,6 +192,13 @@ export const LineRow = memo(function LineRow({
             autoComplete="off"
             onFocus={({ currentTarget }) => noteCaret(currentTarget)}
             onSelect={({ currentTarget }) => noteCaret(currentTarget)}
+            onBlur={() => compose(false)}
+            onCompositionStart={() => compose(true)}
+            onCompositionEnd={({ currentTarget }) => {
+              // Some browsers report the final text only after this, and a waiting revision must not come first.
+              session.type(line.key, currentTarget.value);
+              compose(false);
+            }}
             onInput={({ currentTarget }) => {
               session.type(line.key, currentTarget.value);
               noteCaret(currentTarget);

@@ -25,8 +25,8 @@ function Doubts({ session }: { session: Session }): ReactNode {
         onMouseDown={(event) => event.preventDefault()}
         onClick={() => goToDoubt(session, 1, true)}
       >
-        <span className="swatch" /> {left.toLocaleString("en")} doubtful{" "}
-        <kbd aria-hidden>Tab</kbd>
+        <span className="swatch" /> {left.toLocaleString("en")}{" "}
+        <span className="noun">doubtful</span> <kbd aria-hidden>Tab</kbd>
       </Button>
     )
   );
@@ -109,6 +109,7 @@ export function Transcript({
                 Join with the next line
               </CommandItem>
               <CommandItem editing={editing} name="wordBoxes" />
+              <CommandItem editing={editing} name="direction" />
               <hr />
               <CommandItem editing={editing} name="moveEarlier" />
               <CommandItem editing={editing} name="moveLater" />
@@ -120,6 +121,10 @@ export function Transcript({
         <CommandButton editing={editing} name="find" />
         <span className="total muted">{lines > 0 && count(lines, "line")}</span>
         <Doubts session={session} />
+        <span className="line-steps">
+          <CommandButton editing={editing} name="previousLine" />
+          <CommandButton editing={editing} name="nextLine" />
+        </span>
       </div>
       {finding && <FindBar session={session} />}
       {lines ? (

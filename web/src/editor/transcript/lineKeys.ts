@@ -3,9 +3,9 @@ import type { KeyboardEvent } from "react";
 import { goToDoubt } from "../commands";
 import { isComposing } from "../keys";
 import type { Direction } from "../model/edits";
+import { directionOf } from "../model/flow";
 import type { Entry } from "../model/page";
-import { isRightToLeft } from "../model/words";
-import { joinLines } from "../session/operations";
+import { joinLines } from "../session/restructuring";
 import type { Session } from "../session/Session";
 
 /** Whether a wrapped line has another row above or below the caret. The shading behind the input has the same layout. */
@@ -72,7 +72,7 @@ export function onLineKey(
       session.rights.edit &&
       first >= 0 &&
       first + 1 < lines.length;
-    if (joins) void joinLines(session, lines.slice(first, first + 2), true);
+    if (joins) joinLines(session, lines.slice(first, first + 2), true);
     return joins;
   };
   switch (event.key) {
@@ -89,7 +89,7 @@ export function onLineKey(
     }
     case "ArrowLeft":
     case "ArrowRight":
-      return (event.key === "ArrowLeft") === isRightToLeft(line.text)
+      return (event.key === "ArrowLeft") === (directionOf(line) === "rtl")
         ? caret === line.text.length && go(1, 0)
         : caret === 0 && go(-1, Infinity);
     case "Backspace":

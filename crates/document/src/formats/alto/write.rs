@@ -6,7 +6,7 @@ use crate::{
     formats::{
         Source,
         markup::{CREATOR, Escaped, Points, fraction},
-        spelling::{spell, tidy},
+        spelling::{Written, spell},
     },
     geometry::{Rect, Space},
     layout::{Layout, Line, Region, Shape},
@@ -112,6 +112,9 @@ struct Row<'a, S> {
     tokens: Vec<Token<S>>,
     has_words: bool,
     hyphen: Option<char>,
+    direction: Option<text::Direction>,
+    /// It goes into the first token's content, as other gaps do.
+    indentation: String,
 }
 
 /// A `String`.
@@ -126,7 +129,7 @@ struct Token<S> {
 
 impl<'a, S: Space> Row<'a, S> {
     fn new(line: &'a Line<S>) -> Self {
-        let text = tidy(&line.text);
+        let Written { text, direction } = Written::of(line);
         let words = spell(&text, &line.words);
         let mut tokens: Vec<Token<S>> = Vec::new();
         let mut joins_previous = false;
@@ -159,11 +162,12 @@ impl<'a, S: Space> Row<'a, S> {
             joins_previous = !spaced && !usual.is_empty();
         }
         let has_words = !tokens.is_empty();
+        let indentation = text::indentation(&text).to_owned();
         if !has_words {
             let shape = line.shape.bounds.into();
             tokens.push(Token {
                 shape,
-                content: text,
+                content: text.trim_start().to_owned(),
                 confidence: line.confidence,
                 spaced: false,
                 half: None,
@@ -174,6 +178,8 @@ impl<'a, S: Space> Row<'a, S> {
             tokens,
             has_words,
             hyphen: None,
+            direction,
+            indentation,
         }
     }
 
@@ -200,14 +206,15 @@ impl<'a, S: Space> Row<'a, S> {
         if self.line.baseline.len() > 1 {
             write!(out, r#" BASELINE="{}""#, Points(&self.line.baseline, ' '))?;
         }
-        if text::is_right_to_left(&self.line.text) {
-            out.push_str(r#" BASEDIRECTION="rtl""#);
+        if let Some(direction) = self.direction {
+            write!(out, r#" BASEDIRECTION="{direction}""#)?;
         }
         place(out, &self.line.shape)?;
         for (index, token) in (1..).zip(&self.tokens) {
             write!(
                 out,
-                "\n      <String ID=\"word_{id}_{index}\" CONTENT=\"{}\"",
+                "\n      <String ID=\"word_{id}_{index}\" CONTENT=\"{}{}\"",
+                Escaped(if index == 1 { &self.indentation } else { "" }),
                 Escaped(&token.content)
             )?;
             if let Some((part, whole)) = &token.half {

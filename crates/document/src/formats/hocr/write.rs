@@ -4,7 +4,7 @@ use crate::{
     formats::{
         Source,
         markup::{CREATOR, Escaped, Points, fraction},
-        spelling::{spell, tidy},
+        spelling::{Written, spell},
     },
     geometry::Space,
     layout::{Layout, Line, Shape},
@@ -63,12 +63,8 @@ pub(in crate::formats) fn write<S: Space>(
 
 /// `xml:space` tells a reader that the gaps between the words are the line's own, and not indentation.
 fn line<S: Space>(out: &mut String, line: &Line<S>, id: &str) -> fmt::Result {
-    let text = tidy(&line.text);
-    let direction = if text::is_right_to_left(&text) {
-        r#" dir="rtl""#
-    } else {
-        ""
-    };
+    let Written { text, direction } = Written::of(line);
+    let direction = direction.map_or_else(String::new, |name| format!(r#" dir="{name}""#));
     write!(
         out,
         r#"     <span class="ocr_line" id="line_{id}" xml:space="preserve"{direction} title=""#
@@ -77,9 +73,12 @@ fn line<S: Space>(out: &mut String, line: &Line<S>, id: &str) -> fmt::Result {
     baseline(out, line)?;
     out.push_str("\">");
     let words = spell(&text, &line.words);
-    if words.is_empty() {
-        write!(out, "{}", Escaped(&text))?;
-    }
+    let before_words = if words.is_empty() {
+        &text
+    } else {
+        text::indentation(&text)
+    };
+    write!(out, "{}", Escaped(before_words))?;
     for (index, each) in (1..).zip(words) {
         write!(
             out,

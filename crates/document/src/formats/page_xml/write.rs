@@ -5,11 +5,11 @@ use crate::{
     formats::{
         Source,
         markup::{CREATOR, Escaped, Points, fraction},
-        spelling::{spell, tidy},
+        spelling::{Written, spell},
     },
     geometry::Space,
     layout::{Layout, Line, Region, Shape},
-    text,
+    text::Direction,
 };
 
 const NAMESPACE: &str = "http://schema.primaresearch.org/PAGE/gts/pagecontent/2019-07-15";
@@ -83,11 +83,11 @@ fn region<S: Space>(out: &mut String, region: &Region<S>, number: usize) -> fmt:
 }
 
 fn line<S: Space>(out: &mut String, line: &Line<S>, id: &str) -> fmt::Result {
-    let text = tidy(&line.text);
-    let direction = if text::is_right_to_left(&text) {
-        r#" readingDirection="right-to-left""#
-    } else {
-        ""
+    let Written { text, direction } = Written::of(line);
+    let direction = match direction {
+        Some(Direction::RightToLeft) => r#" readingDirection="right-to-left""#,
+        Some(Direction::LeftToRight) => r#" readingDirection="left-to-right""#,
+        None => "",
     };
     write!(out, "\n   <TextLine id=\"line_{id}\"{direction}>")?;
     coords(out, &line.shape)?;

@@ -262,3 +262,48 @@ fn a_draft_that_is_nearly_the_stored_page_is_checked_like_any_other() {
         }
     }
 }
+
+#[test]
+fn a_line_retyped_over_many_saves_gets_the_boxes_of_one_save() {
+    let measured = page(&["Tlie fcrry lcft tho harbonr at sevcn"]);
+    for typed in [
+        "The ferry left the harbour at seven",
+        "המעבורת עזבה את הנמל בשבע",
+    ] {
+        let retype = |page: &Page, text: &str| {
+            saved(page, |items| items[1]["body"][0]["value"] = text.into())
+        };
+        let mut slowly = measured.clone();
+        for (length, _) in typed.char_indices().step_by(2) {
+            slowly = retype(&slowly, &typed[..length]);
+        }
+        let (slowly, at_once) = (retype(&slowly, typed), retype(&measured, typed));
+        assert_eq!(words(&slowly, 0), words(&at_once, 0));
+        assert!(words(&slowly, 0).iter().all(|&(_, _, width)| width > 50));
+        assert!(!slowly.to_json().contains("fcrry"));
+    }
+}
+
+#[test]
+fn a_box_drawn_during_retyping_is_what_later_text_is_fitted_against() {
+    let halfway = retyped(&page(&["a b c"]), "a b c", "one two");
+    let drawn = saved(&halfway, |items| {
+        saying(items, "one")["target"]["selector"]["value"] = "xywh=5,0,50,40".into()
+    });
+    assert_eq!(
+        words(&retyped(&drawn, "one two", "one two three"), 0)[0],
+        ("one", 5, 50)
+    );
+}
+
+#[test]
+fn a_models_reading_is_credited_to_it_until_someone_changes_it() {
+    let after = saved(&page(&["!one", "!two"]), |items| {
+        for (old, text) in [("one", "read"), ("two", "read and changed")] {
+            let line = saying(items, old);
+            (line["body"][0]["value"], line["modelReading"]) = (text.into(), "read".into());
+        }
+    });
+    assert_eq!(writers(&after), [Some(Model), Some(Person)]);
+    assert!(!after.to_json().contains("modelReading"));
+}
