@@ -25,6 +25,7 @@ mod error;
 pub mod events;
 pub mod facts;
 pub mod fixes;
+pub mod guidelines;
 pub mod identity;
 pub mod images;
 pub mod intents;

@@ -4,10 +4,10 @@ use reqwest::Method;
 use scribe_domain::Role;
 use scribe_proto::{rpc, v1 as pb};
 
-use crate::harness::{NO_JOBS, TestApp, status};
+use crate::harness::{NO_JOBS, StandIn, TestApp, fixtures::blank, status};
 
 /// They show nothing of a workspace, or are how a stranger signs in, which has its own tests.
-const OPEN: [&str; 12] = [
+const OPEN: [&str; 14] = [
     "/livez",
     "/readyz",
     "/healthz",
@@ -16,6 +16,8 @@ const OPEN: [&str; 12] = [
     "/auth/sign-in",
     "/auth/link",
     "/auth/set-password",
+    "/auth/join-link",
+    "/auth/sign-up",
     "/auth/oidc/{name}",
     "/auth/oidc/{name}/callback",
     "/auth/review",
@@ -48,7 +50,11 @@ fn declared() -> BTreeSet<String> {
 
 #[tokio::test]
 async fn every_route_refuses_strangers_other_workspaces_low_roles_and_narrow_scopes() {
-    let app = TestApp::with(NO_JOBS).await;
+    let source = StandIn::start().await;
+    source.serve("/page.png", blank(900, 400, "png"));
+    let manifest = source.serve("/manifest", source.manifest(1).to_string());
+    let app = TestApp::reaching(&source, NO_JOBS).await;
+    let imported = app.import(&manifest).await.unwrap().item.unwrap().images;
     let page = app.page_with(&["private"]).await;
     let (outsider, reader) = (app.outsider().await, app.member(Role::Read).await.client);
     let reviewer = app.reviewer(&app.page_with(&["to review"]).await).await;
@@ -116,6 +122,12 @@ async fn every_route_refuses_strangers_other_workspaces_low_roles_and_narrow_sco
             [401, 404, 403, 200],
         ),
         (
+            "/v1/item-images/{id}/previews/{file}",
+            format!("/v1/item-images/{}/previews/thumb.jpg", imported[0].id),
+            "annotations:read",
+            [401, 404, 403, 200],
+        ),
+        (
             "/static/uploads/{name}",
             page.image_url.clone(),
             "annotations:read",
@@ -154,14 +166,18 @@ async fn every_route_refuses_strangers_other_workspaces_low_roles_and_narrow_sco
     }
 
     // For a stranger, a key of another workspace, an admin key, and a workspace's admin.
-    let form = serde_json::json!({ "email": "x@example.org", "currentPassword": "a wrong password", "password": "a long enough password" });
+    let form = serde_json::json!({ "token": "unknown", "email": "x@example.org", "currentPassword": "a wrong password", "password": "a long enough password" });
     let admin = app.member(Role::Admin).await.client;
-    for route in ["/auth/password-links", "/auth/change-password"] {
+    for (route, as_admin) in [
+        ("/auth/password-links", 403),
+        ("/auth/change-password", 403),
+        ("/auth/join", 404),
+    ] {
         for (caller, expected) in [
             (&app.stranger(), 401),
             (&outsider, 403),
             (&app.client, 403),
-            (&admin, 403),
+            (&admin, as_admin),
         ] {
             let answer = caller
                 .request(Method::POST, route)
