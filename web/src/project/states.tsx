@@ -45,11 +45,20 @@ export function StateBar({ progress }: { progress?: ItemProgress }): ReactNode {
   const label =
     counts.map(({ name, pages }) => `${pages} ${name}`).join(", ") ||
     "No pages";
+  const { approved = 0, blank = 0, images = 0 } = progress ?? {};
   return (
-    <div className="state-bar" role="img" aria-label={label} title={label}>
-      {counts.map(({ key, pages }) => (
-        <i key={key} data-state={key} style={{ flexGrow: pages }} />
-      ))}
+    <div className="state-progress">
+      <div className="state-bar" role="img" aria-label={label} title={label}>
+        {counts.map(({ key, pages }) => (
+          <i key={key} data-state={key} style={{ flexGrow: pages }} />
+        ))}
+      </div>
+      {images > 0 && (
+        <span title="Approved or blank">
+          {(approved + blank).toLocaleString("en")} of{" "}
+          {images.toLocaleString("en")} done
+        </span>
+      )}
     </div>
   );
 }

@@ -40,6 +40,10 @@ export function Popover({
       bottom: below ? "" : `${innerHeight - anchor.top + GAP}px`,
       left: rightwards ? `${anchor.left}px` : "",
       right: rightwards ? "" : `${innerWidth - anchor.right}px`,
+      // In a narrow window it moves back in by as much as it would stick out. Percentages are of its own width.
+      translate: rightwards
+        ? `min(0px, ${innerWidth - anchor.left - GAP}px - 100%)`
+        : `max(0px, 100% - ${anchor.right - GAP}px)`,
       maxHeight: `${(below ? innerHeight - anchor.bottom : anchor.top) - 2 * GAP}px`,
     });
   }
