@@ -1,17 +1,18 @@
 // Runs oidc-provider on a free loopback port, prints its issuer, and exits when its standard input closes.
 //
-// In place of a login form, the `x-account` header holds the claims of whoever signs in. Three more routes play a
-// repository system that signs its own tokens: POST /repository/sign, GET /repository/keys, POST /repository/rotate.
+// Its argument, if any, is the host name in the issuer. The `x-account` header holds the claims of whoever signs in;
+// without it, a form asks for an address and believes it. Three more routes play a repository system that signs its
+// own tokens: POST /repository/sign, GET /repository/keys, POST /repository/rotate.
 
 import { generateKeyPairSync, randomUUID, sign } from "node:crypto";
 import { once } from "node:events";
 import { createServer } from "node:http";
-import { json } from "node:stream/consumers";
+import { json, text } from "node:stream/consumers";
 import Provider from "oidc-provider";
 
 const server = createServer().listen(0, "127.0.0.1");
 await once(server, "listening");
-const issuer = `http://127.0.0.1:${server.address().port}`;
+const issuer = `http://${process.argv[2] ?? "127.0.0.1"}:${server.address().port}`;
 
 const newKey = () => ({
   kid: randomUUID(),
@@ -55,9 +56,23 @@ const provider = new Provider(issuer, {
 });
 const protocol = provider.callback();
 
+const FORM = `<!doctype html><title>Provider</title><form method="post"><label>Address <input name="email"></label>
+  <button>Allow</button> <button name="refuse">Refuse</button></form>`;
+
+async function claimsInForm(request) {
+  const form = new URLSearchParams(await text(request));
+  const email = form.get("email");
+  return form.has("refuse")
+    ? null
+    : { sub: email, email, email_verified: true, name: "Zoe Test" };
+}
+
 async function interact(request, response) {
   const { params } = await provider.interactionDetails(request, response);
-  const claims = JSON.parse(request.headers["x-account"]);
+  const account = request.headers["x-account"];
+  if (!account && request.method === "GET")
+    return response.writeHead(200, { "content-type": "text/html" }).end(FORM);
+  const claims = account ? JSON.parse(account) : await claimsInForm(request);
   if (!claims)
     return provider.interactionFinished(request, response, {
       error: "access_denied",

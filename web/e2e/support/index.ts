@@ -35,7 +35,7 @@ interface WorkerFixtures {
 
 /**
  * Serves the app from a build on disk in place of the binary's own, so that a change to it needs no Rust build.
- * Chromium lets such a page load no image from `elsewhere`, so the two tests that do fail this way.
+ * Such a page loads no image from `elsewhere`, and a redirect gets past this, so the tests of those fail this way.
  */
 async function serveAppFrom(
   context: BrowserContext,
@@ -73,7 +73,7 @@ async function guard(
   context.on(
     "request",
     (request) =>
-      /^https?:\/\/(?!127\.0\.0\.1[:/])/.test(request.url()) &&
+      /^https?:\/\/(?!(127\.0\.0\.1|localhost)[:/])/.test(request.url()) &&
       faults.push(request.url()),
   );
   await context.addInitScript((id) => {
@@ -181,6 +181,41 @@ export const test = base.extend<TestFixtures, WorkerFixtures>({
     }
   },
 });
+
+/** The page does not scroll sideways, and no control reaches past its sides, unless in a box that scrolls. */
+export async function expectToFit(page: Page): Promise<void> {
+  const { width } = page.viewportSize()!;
+  const outside = (limit: number): string[] => {
+    const isScrolled = (box: Element | null): boolean =>
+      !!box &&
+      (/auto|scroll/.test(getComputedStyle(box).overflowX) ||
+        isScrolled(box.parentElement));
+    const controls = [
+      ...document.querySelectorAll(
+        "a, button, input, select, h1, [popover], dialog",
+      ),
+    ].filter((control) => {
+      const { left, right } = control.getBoundingClientRect();
+      return (
+        control.checkVisibility() &&
+        (left < -1 || right > limit + 1) &&
+        !isScrolled(control.parentElement)
+      );
+    });
+    const page =
+      document.documentElement.scrollWidth > limit ? ["the page"] : [];
+    return [
+      ...page,
+      ...controls.map((control) => control.ariaLabel ?? control.textContent),
+    ];
+  };
+  await expect
+    .poll(() => page.evaluate(outside, width), {
+      message: `${page.url()} fits ${width} px`,
+      timeout: 5000,
+    })
+    .toEqual([]);
+}
 
 /** No serious or critical violation, in the light theme and in the dark. */
 export async function expectAccessible(page: Page): Promise<void> {

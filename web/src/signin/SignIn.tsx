@@ -8,6 +8,9 @@ import { Notice } from "../theme";
 import { Card, EntryForm } from "./Card";
 import { ownPath } from "./next";
 
+/** Keeps where the person was going, since a refusal comes back without it. */
+const NEXT = "scribe.signInNext";
+
 /** By the `error` with which the server sends a browser back here. */
 const REFUSALS = new Map([
   [
@@ -41,8 +44,11 @@ const REFUSALS = new Map([
 
 export default function SignIn(): ReactNode {
   const [query] = useSearchParams();
-  const next = ownPath(query.get("next"), location.origin);
   const refusal = REFUSALS.get(query.get("error") ?? "");
+  const next = ownPath(
+    query.get("next") ?? (refusal ? sessionStorage.getItem(NEXT) : null),
+    location.origin,
+  );
   return (
     <Card title="Sign in">
       {refusal && <Notice tone="danger">{refusal}</Notice>}
@@ -54,6 +60,7 @@ export default function SignIn(): ReactNode {
                 key={name}
                 className="button"
                 href={`${url}?${new URLSearchParams({ next })}`}
+                onClick={() => sessionStorage.setItem(NEXT, next)}
               >
                 Continue with {label}
               </a>
