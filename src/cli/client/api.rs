@@ -114,10 +114,6 @@ impl Api {
         self.client.get(path)
     }
 
-    pub fn put(&self, path: &str) -> reqwest::RequestBuilder {
-        self.client.request(reqwest::Method::PUT, path)
-    }
-
     pub fn editor_url(&self, item_id: &str, image_id: u64) -> String {
         format!(
             "{}/editor?itemImageId={image_id}&itemId={item_id}",
@@ -137,24 +133,11 @@ impl Api {
         .await
     }
 
-    /// For an upload, whose file may still be leased to the request of a run that was cut off.
-    pub async fn upload(
-        &self,
-        request: v1::UploadItemImageRequest,
-    ) -> Result<v1::UploadItemImageResponse, ConnectError> {
-        self.insist(async || {
-            self.client
-                .call(rpc::UploadItemImage, request.clone())
-                .await
-        })
-        .await
-    }
-
-    /// The same patience, for any request that sends a file.
-    pub async fn insist<T>(
-        &self,
-        send: impl AsyncFn() -> Result<T, ConnectError>,
-    ) -> Result<T, ConnectError> {
+    /// For a step of an upload, which may still be leased to the request of a run that was cut off.
+    pub async fn upload<R>(&self, rpc: R, request: R::Request) -> Result<R::Response, ConnectError>
+    where
+        R: Rpc<Request: Clone> + Copy,
+    {
         let policy = |error: &ConnectError| match error.code {
             Code::AlreadyExists => Some(LEASE_HELD),
             Code::Internal => Some(RetryPolicy {
@@ -163,7 +146,11 @@ impl Api {
             }),
             _ => is_outage(error).then_some(OUTAGE),
         };
-        repeat(send, policy).await
+        repeat(
+            async || self.client.call(rpc, request.clone()).await,
+            policy,
+        )
+        .await
     }
 
     /// For an import, whose key may be leased likewise. Here an outage is usually the source's, which is not pressed.

@@ -1,28 +1,37 @@
-//! Sends a PDF, a ZIP or a TIFF of several pages, and waits while the service splits it.
+//! Sends a PDF, a ZIP or a TIFF of several pages as a batch of its parts, and waits while the service splits it.
 
 use std::path::Path;
 
-use anyhow::ensure;
-use futures::TryStreamExt;
-use scribe_domain::limits::DOCUMENT_BYTES;
-use scribe_proto::{Code, ConnectError, rpc, v1};
+use anyhow::{bail, ensure};
+use scribe_domain::limits::{DOCUMENT_BYTES, MIB};
+use scribe_proto::{Code, rpc, v1};
 use sha2::{Digest, Sha256};
-use tokio_util::io::ReaderStream;
 
-use super::{api::Api, jobs, upload::Uploader};
+use super::{
+    api::Api,
+    files::{self, PageFiles},
+    jobs,
+    upload::{Declared, NAME_CHARS, Sent, Target, Uploader, fingerprint},
+};
 
-const CHUNK_BYTES: usize = 1 << 20;
+/// As the app cuts a document, so that either can finish what the other began.
+const PART_BYTES: u64 = 8 * MIB as u64;
+
+pub struct MeasuredDocument {
+    pub sha256: String,
+    parts: Vec<v1::UploadBatchFileInput>,
+}
 
 impl Uploader<'_> {
     /// The item, once it has all its pages. The same file and options find the same item again.
     pub async fn document(
         &self,
         path: &Path,
-        name: &str,
+        target: &Target,
         ignore_existing_ocr: bool,
     ) -> anyhow::Result<v1::Item> {
         let item_id = self
-            .send_document(path, &digest(path).await?, name, ignore_existing_ocr)
+            .send_document(path, measure(path).await?, target, ignore_existing_ocr)
             .await?;
         self.split(path, item_id).await
     }
@@ -31,11 +40,11 @@ impl Uploader<'_> {
     pub async fn new_document(
         &self,
         path: &Path,
-        name: &str,
+        target: &Target,
         ignore_existing_ocr: bool,
     ) -> anyhow::Result<v1::Item> {
-        let sha256 = digest(path).await?;
-        let item_id = match earlier_document(self.api, &sha256).await? {
+        let document = measure(path).await?;
+        let item_id = match earlier_document(self.api, &document.sha256).await? {
             Some(item_id) => {
                 self.console.note(format_args!(
                     "{}: an earlier run had sent it",
@@ -44,7 +53,7 @@ impl Uploader<'_> {
                 item_id
             }
             None => {
-                self.send_document(path, &sha256, name, ignore_existing_ocr)
+                self.send_document(path, document, target, ignore_existing_ocr)
                     .await?
             }
         };
@@ -54,45 +63,70 @@ impl Uploader<'_> {
     async fn send_document(
         &self,
         path: &Path,
-        sha256: &str,
-        name: &str,
+        document: MeasuredDocument,
+        target: &Target,
         ignore_existing_ocr: bool,
     ) -> anyhow::Result<String> {
-        let size = path.metadata()?.len();
-        let options = [
-            ("name", name.to_owned()),
-            ("context_id", self.context_id.to_string()),
-            ("ignore_existing_ocr", ignore_existing_ocr.to_string()),
-        ];
-        let route = format!(
-            "/v1/documents/{}",
-            hex::encode(Sha256::digest(serde_json::to_vec(&(&options, sha256))?))
-        );
-
-        let bar = self.console.byte_bar("Uploading", size);
-        let send = async || {
-            let (bar, chunks) = (
-                bar.clone(),
-                read(path)
-                    .await
-                    .map_err(|error| ConnectError::invalid_argument(error.to_string()))?,
-            );
-            bar.set_position(0);
-            let body = reqwest::Body::wrap_stream(
-                chunks.inspect_ok(move |chunk| bar.inc(chunk.len() as u64)),
-            );
-            scribe_proto::send(
-                self.api
-                    .put(&route)
-                    .query(&options)
-                    .header("content-length", size)
-                    .body(body),
-            )
-            .await
+        let files = PageFiles {
+            image: path.to_owned(),
+            ocr: None,
         };
-        let answer: serde_json::Value = self.api.insist(send).await?.json().await?;
-        bar.finish_and_clear();
-        Ok(answer["itemId"].as_str().unwrap_or_default().to_owned())
+        let parts: Vec<_> = (document.parts.iter().zip(0..))
+            .map(|(input, index)| Declared {
+                files: &files,
+                path: path.to_owned(),
+                offset: Some(index * PART_BYTES),
+                input: input.clone(),
+                master: None,
+            })
+            .collect();
+        let mut request = v1::StartUploadBatchRequest {
+            name: target.name.chars().take(NAME_CHARS).collect(),
+            collection: target.collection.clone(),
+            context_id: self.context_id,
+            document: Some(v1::DocumentOptions {
+                ignore_existing_ocr,
+            }),
+            files: document.parts,
+            ..Default::default()
+        };
+        request.batch_id = fingerprint(&request, "");
+        let batch = self.start(request, &parts).await?;
+        if batch.completed_files > 0 && batch.status() == v1::UploadBatchStatus::InProgress {
+            let percent = 100 * batch.completed_files as usize / parts.len();
+            self.console.note(format_args!(
+                "{}: an earlier run had sent {percent}% of it",
+                path.display()
+            ));
+        }
+
+        let outcomes = self.send_all(&batch, &parts, false).await?;
+        if outcomes.iter().any(|sent| matches!(sent, Sent::Refused)) {
+            self.give_up(batch).await;
+            bail!("a part of it was refused, so nothing was kept");
+        }
+        let request = v1::CloseUploadBatchRequest {
+            batch_id: batch.id.clone(),
+        };
+        match self.api.upload(rpc::CloseUploadBatch, request).await {
+            Ok(_) => Ok(batch.item_id),
+            Err(error) if error.code == Code::InvalidArgument => {
+                self.give_up(batch).await;
+                bail!(error.message)
+            }
+            Err(error) => bail!("{}; the same command carries on from here", error.message),
+        }
+    }
+
+    /// A key that may only create cannot delete the empty item, which does no harm.
+    async fn give_up(&self, v1::UploadBatch { id, item_id, .. }: v1::UploadBatch) {
+        let cancel = v1::CancelUploadBatchRequest { batch_id: id };
+        if self.api.call(rpc::CancelUploadBatch, cancel).await.is_ok() {
+            let _ = self
+                .api
+                .call(rpc::DeleteItem, v1::DeleteItemRequest { item_id })
+                .await;
+        }
     }
 
     async fn split(&self, path: &Path, item_id: String) -> anyhow::Result<v1::Item> {
@@ -121,24 +155,28 @@ impl Uploader<'_> {
     }
 }
 
-async fn read(path: &Path) -> std::io::Result<ReaderStream<tokio::fs::File>> {
-    Ok(ReaderStream::with_capacity(
-        tokio::fs::File::open(path).await?,
-        CHUNK_BYTES,
-    ))
-}
-
-pub async fn digest(path: &Path) -> anyhow::Result<String> {
+pub async fn measure(path: &Path) -> anyhow::Result<MeasuredDocument> {
+    let length = path.metadata()?.len();
     ensure!(
-        path.metadata()?.len() <= DOCUMENT_BYTES,
+        length <= DOCUMENT_BYTES,
         "the file is larger than the limit of 2 GiB"
     );
-    let digest = read(path)
-        .await?
-        .try_fold(Sha256::new(), async |digest, chunk| {
-            Ok(digest.chain_update(chunk))
+    let filename = path.file_name().unwrap_or_default().to_string_lossy();
+    let (mut whole, mut parts) = (Sha256::new(), Vec::new());
+    for offset in (0..length).step_by(PART_BYTES as usize) {
+        let size = PART_BYTES.min(length - offset);
+        let part = files::read_part(path, offset, size).await?;
+        whole.update(&part);
+        parts.push(v1::UploadBatchFileInput {
+            filename: filename.to_string(),
+            size,
+            content_sha256: hex::encode(Sha256::digest(&part)),
         });
-    Ok(hex::encode(digest.await?.finalize()))
+    }
+    Ok(MeasuredDocument {
+        sha256: hex::encode(whole.finalize()),
+        parts,
+    })
 }
 
 /// The id of the item that has this file.

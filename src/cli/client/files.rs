@@ -2,7 +2,7 @@
 
 use std::{
     fs::File,
-    io::{BufRead, BufReader, Read},
+    io::{BufRead, BufReader, Read, SeekFrom},
     path::{Path, PathBuf},
 };
 
@@ -13,6 +13,7 @@ use scribe_domain::limits::{DOCUMENT_BYTES, IMAGE_BYTES, MIB, OCR_FILE_BYTES};
 use scribe_imaging::Imaging;
 use scribe_proto::v1;
 use sha2::{Digest, Sha256};
+use tokio::io::{AsyncReadExt, AsyncSeekExt};
 
 use super::console::Console;
 
@@ -164,4 +165,11 @@ fn open_within(path: &Path, limit: usize) -> anyhow::Result<std::io::Take<File>>
         limit / MIB
     );
     Ok(file.take(size))
+}
+
+pub async fn read_part(path: &Path, offset: u64, size: u64) -> anyhow::Result<Bytes> {
+    let (mut file, mut part) = (tokio::fs::File::open(path).await?, vec![0; size as usize]);
+    file.seek(SeekFrom::Start(offset)).await?;
+    file.read_exact(&mut part).await?;
+    Ok(part.into())
 }

@@ -6,7 +6,7 @@ use serde_json::json;
 
 use super::{
     api::{Api, Connection},
-    console::{Console, printable},
+    console::{Console, counted, printable},
 };
 
 const QUERY_CHARS: usize = 200;
@@ -70,12 +70,19 @@ impl Items {
                 failed,
                 corrected,
                 published,
+                awaited_files,
                 ..
             } = item.progress.unwrap_or_default();
             let (name, id, pages) = (printable(&path_of(&item)), item.id, item.image_count);
             console.line(format_args!(
                 "{id:41}  {pages:5}  {transcribing:6}  {failed:6}  {corrected:9}  {published:9}  {name}"
             ))?;
+            if awaited_files > 0 {
+                console.note(format_args!(
+                    "warning: the upload of {name} is unfinished, and lacks {}",
+                    counted(awaited_files as usize, "file")
+                ));
+            }
         }
         Ok(())
     }
@@ -84,19 +91,20 @@ impl Items {
 fn describe(item: &v1::ItemSummary) -> serde_json::Value {
     let progress = item.progress.unwrap_or_default();
     json!({
-           "id": item.id,
-           "name": item.name,
-           "collection": item.collection,
-    "source_type": item.source_type,
-           "pages": item.image_count,
-           "queued": progress.transcribing,
-           "failed": progress.failed,
-           "corrected": progress.corrected,
-           "published": progress.published,
-           "manifest_url": Some(&item.manifest_url).filter(|url| !url.is_empty()),
-           "created_at": item.created_at,
-           "updated_at": item.updated_at,
-       })
+        "id": item.id,
+        "name": item.name,
+        "collection": item.collection,
+        "source_type": item.source_type,
+        "pages": item.image_count,
+        "awaited_files": progress.awaited_files,
+        "queued": progress.transcribing,
+        "failed": progress.failed,
+        "corrected": progress.corrected,
+        "published": progress.published,
+        "manifest_url": Some(&item.manifest_url).filter(|url| !url.is_empty()),
+        "created_at": item.created_at,
+        "updated_at": item.updated_at,
+    })
 }
 
 /// Its collection and its name.

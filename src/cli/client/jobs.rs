@@ -154,6 +154,12 @@ pub async fn split(
 /// So that a part is not taken for the whole.
 pub fn note_unfinished(console: &Console, progress: Option<v1::ItemProgress>) {
     let progress = progress.unwrap_or_default();
+    if progress.awaited_files > 0 {
+        console.note(format_args!(
+            "warning: an upload is unfinished, and lacks {}",
+            counted(progress.awaited_files as usize, "file")
+        ));
+    }
     for (pages, state) in [
         (
             progress.splitting,

@@ -135,6 +135,7 @@ impl Publish {
         if !self.no_wait && !self.approved_only {
             item = jobs::settled(api, console, item).await?;
         }
+        jobs::note_unfinished(console, item.progress);
         jobs::note_failed(console, &item);
         let request = v1::PublishItemRequest {
             item_id,

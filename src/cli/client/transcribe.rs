@@ -200,8 +200,15 @@ impl Transcribe {
         }
         drop(watcher);
         for Scan { path, .. } in &found.documents {
-            let name = path.file_stem().unwrap_or_default().to_string_lossy();
-            let item = match uploader.document(path, &name, true).await {
+            let target = Target {
+                name: path
+                    .file_stem()
+                    .unwrap_or_default()
+                    .to_string_lossy()
+                    .into(),
+                ..Target::default()
+            };
+            let item = match uploader.document(path, &target, true).await {
                 Ok(item) if item.images.is_empty() => continue,
                 Ok(item) => item,
                 Err(error) => {

@@ -1,7 +1,10 @@
 //! Sends files as one item. A batch's id is a digest of what it declares, so the same command again finds the same
 //! batch and sends only what is missing. Nothing is remembered on the client.
 
-use std::path::{Path, PathBuf};
+use std::{
+    collections::HashSet,
+    path::{Path, PathBuf},
+};
 
 use anyhow::{bail, ensure};
 use futures::{StreamExt, TryStreamExt, stream};
@@ -19,7 +22,7 @@ use super::{
     files::{self, AT_ONCE, Measured, PageFiles},
 };
 
-const NAME_CHARS: usize = 255;
+pub(super) const NAME_CHARS: usize = 255;
 
 /// The item that files go to: one that exists, or else a new one with this name and place.
 #[derive(Clone, Default)]
@@ -55,15 +58,17 @@ pub struct Uploader<'a> {
     pub copier: Option<Imaging>,
 }
 
-/// What a batch declares of a page, and where those bytes are.
-struct Declared<'a> {
-    files: &'a PageFiles,
-    path: PathBuf,
-    input: v1::UploadBatchFileInput,
-    master: Option<v1::MasterFile>,
+/// What a batch declares of a page or of a document's part, and where those bytes are.
+pub(super) struct Declared<'a> {
+    pub files: &'a PageFiles,
+    pub path: PathBuf,
+    /// Where a part starts in its document.
+    pub offset: Option<u64>,
+    pub input: v1::UploadBatchFileInput,
+    pub master: Option<v1::MasterFile>,
 }
 
-enum Sent<'a> {
+pub(super) enum Sent<'a> {
     Attached(Attached<'a>),
     /// These bytes can never succeed.
     Refused,
@@ -97,18 +102,10 @@ impl Uploader<'_> {
                 ..target.clone()
             };
             let batch = self.start(self.request(&target, part), &declared).await?;
-            let bar = self.console.byte_bar(
-                "Uploading",
-                declared.iter().map(|page| page.input.size).sum(),
-            );
-            let sends =
-                stream::iter(declared.iter().zip(&batch.files)).map(async |(page, state)| {
-                    bar.set_message(printable(&page.input.filename));
-                    let sent = self.send(&batch, state, page).await;
-                    bar.inc(page.input.size);
-                    sent
-                });
-            let outcomes: Vec<_> = sends.buffered(AT_ONCE).try_collect().await?;
+            // A folder that comes again brings back no page that a person removed. A file that is named does.
+            let outcomes = self
+                .send_all(&batch, &declared, target.folder.is_empty())
+                .await?;
 
             let deferred = outcomes.iter().any(|sent| matches!(sent, Sent::Deferred));
             let refused = outcomes.iter().any(|sent| matches!(sent, Sent::Refused));
@@ -147,6 +144,75 @@ impl Uploader<'_> {
         Ok(uploaded)
     }
 
+    /// Sends those of a batch's files that it lacks, and with `restore` those whose page has been removed.
+    pub(super) async fn send_all<'a>(
+        &self,
+        batch: &v1::UploadBatch,
+        declared: &[Declared<'a>],
+        restore: bool,
+    ) -> anyhow::Result<Vec<Sent<'a>>> {
+        let bar = self.console.byte_bar(
+            "Uploading",
+            declared.iter().map(|page| page.input.size).sum(),
+        );
+        let sends = stream::iter(declared.iter().zip(&batch.files)).map(async |(page, state)| {
+            bar.set_message(printable(&page.input.filename));
+            let is_there =
+                state.status() == FileStatus::Completed && !(restore && state.item_image_id == 0);
+            let sent = if is_there {
+                Ok(Sent::Attached(Attached {
+                    files: page.files,
+                    image_id: state.item_image_id,
+                    job_id: state.transcription_job_id,
+                    was_there: true,
+                }))
+            } else {
+                self.send(batch, state, page).await
+            };
+            bar.inc(page.input.size);
+            sent
+        });
+        sends.buffered(AT_ONCE).try_collect().await
+    }
+
+    /// Ends the item's open batches that wait only for files that have since come another way, mended or as they were.
+    pub async fn close_superseded(
+        &self,
+        item: &v1::Item,
+        pages: &[Attached<'_>],
+    ) -> anyhow::Result<()> {
+        let names: HashSet<_> = pages
+            .iter()
+            .filter_map(|page| page.files.image.file_name()?.to_str())
+            .collect();
+        for batch_id in item.open_batch_ids.iter().cloned() {
+            let request = v1::GetUploadBatchRequest {
+                batch_id: batch_id.clone(),
+            };
+            let batch = self
+                .api
+                .call(rpc::GetUploadBatch, request)
+                .await?
+                .batch
+                .unwrap_or_default();
+            let is_covered = |file: &v1::UploadBatchFile| {
+                file.status() == FileStatus::Completed || names.contains(&*file.filename)
+            };
+            if batch.status() == BatchStatus::InProgress
+                && !batch.is_document
+                && batch.files.iter().all(is_covered)
+            {
+                self.api
+                    .call(
+                        rpc::CloseUploadBatch,
+                        v1::CloseUploadBatchRequest { batch_id },
+                    )
+                    .await?;
+            }
+        }
+        Ok(())
+    }
+
     /// Whether an earlier run began to send exactly these files, and was cut off.
     pub async fn is_unfinished(
         &self,
@@ -176,6 +242,7 @@ impl Uploader<'_> {
                 return Some(Declared {
                     files,
                     path: files.image.clone(),
+                    offset: None,
                     input: page.input.clone(),
                     master: None,
                 });
@@ -193,6 +260,7 @@ impl Uploader<'_> {
                 anyhow::Ok(Declared {
                     files,
                     path,
+                    offset: None,
                     input: v1::UploadBatchFileInput {
                         filename,
                         size,
@@ -242,7 +310,7 @@ impl Uploader<'_> {
     }
 
     /// A cancelled batch keeps its id for good, so the next id in a fixed series takes its place.
-    async fn start(
+    pub(super) async fn start(
         &self,
         mut request: v1::StartUploadBatchRequest,
         pages: &[Declared<'_>],
@@ -284,16 +352,9 @@ impl Uploader<'_> {
                 .fail(files.image.display(), format_args!("{cause}{with}"));
             Ok(outcome)
         };
-        if state.status() == FileStatus::Completed {
-            let (image_id, job_id) = (state.item_image_id, state.transcription_job_id);
-            return Ok(Sent::Attached(Attached {
-                files,
-                image_id,
-                job_id,
-                was_there: true,
-            }));
-        }
-        if batch.status() == BatchStatus::Completed || is_exhausted(state) {
+        let is_given_up =
+            batch.status() == BatchStatus::Completed && state.status() != FileStatus::Completed;
+        if is_given_up || is_exhausted(state) {
             let cause = if state.error_message.is_empty() {
                 "an earlier run left it out"
             } else {
@@ -307,7 +368,11 @@ impl Uploader<'_> {
                 Some(ocr) => files::read(ocr, OCR_FILE_BYTES).await?,
                 None => Default::default(),
             };
-            anyhow::Ok((files::read(&page.path, IMAGE_BYTES).await?, ocr))
+            let bytes = match page.offset {
+                Some(offset) => files::read_part(&page.path, offset, page.input.size).await?,
+                None => files::read(&page.path, IMAGE_BYTES).await?,
+            };
+            anyhow::Ok((bytes, ocr))
         };
         let (image_data, ocr) = match contents.await {
             Ok(contents) => contents,
@@ -316,14 +381,17 @@ impl Uploader<'_> {
         let (batch_id, sequence, master) = (batch.id.clone(), state.sequence, page.master.clone());
         match self
             .api
-            .upload(v1::UploadItemImageRequest {
-                batch_id,
-                sequence,
-                image_data,
-                ocr,
-                master,
-                brief: true,
-            })
+            .upload(
+                rpc::UploadItemImage,
+                v1::UploadItemImageRequest {
+                    batch_id,
+                    sequence,
+                    image_data,
+                    ocr,
+                    master,
+                    brief: true,
+                },
+            )
             .await
         {
             Ok(response) => {

@@ -93,6 +93,42 @@ async fn an_ingest_that_was_cut_off_sends_only_what_is_missing() {
 }
 
 #[tokio::test]
+async fn a_mended_file_ends_its_unfinished_upload_and_a_removed_one_comes_back_when_it_is_named() {
+    let (app, folder) = (TestApp::with(NO_JOBS).await, tempfile::tempdir().unwrap());
+    let scribe = async |arguments: &[&str]| run(app.scribe(arguments).current_dir(&folder)).await;
+    let heights =
+        async |item: &str| Vec::from_iter(app.item(item).await.images.iter().map(|it| it.height));
+    (1..=3).for_each(|number| {
+        write(
+            folder.path(),
+            &format!("Été/{number}.png"),
+            blank(30, number, "png"),
+        )
+    });
+    let (_, line, _) = app
+        .refusing("item_images", "position = 2", scribe(&["ingest", "Été"]))
+        .await;
+    let item = line.split('\t').next().unwrap();
+    let (_, listed, notes) = scribe(&["items", "ETE"]).await;
+    assert!(
+        listed.contains(item) && notes.contains("unfinished, and lacks 1 file"),
+        "{notes}"
+    );
+
+    write(folder.path(), "Été/2.png", blank(30, 20, "png"));
+    assert_eq!(scribe(&["ingest", "Été"]).await.0, 0);
+    assert_eq!(heights(item).await, [1, 20, 3]);
+    assert!(app.item(item).await.open_batch_ids.is_empty());
+
+    write(folder.path(), "4.png", blank(30, 4, "png"));
+    for _ in 0..2 {
+        assert_eq!(scribe(&["ingest", "4.png", "--item", item]).await.0, 0);
+        assert_eq!(heights(item).await, [1, 20, 3, 4]);
+        assert_eq!(scribe(&["page", "remove", item, "4"]).await.0, 0);
+    }
+}
+
+#[tokio::test]
 async fn a_collection_gives_an_item_for_each_manifest_and_says_how_much_ocr_was_kept() {
     let source = StandIn::start().await;
     let app = TestApp::reaching(&source, &[]).await;

@@ -1,12 +1,16 @@
 //! Whole volumes in, and searchable PDFs out. Poppler and qpdf judge the PDFs.
 
 mod incomplete;
+mod parts;
 mod pdf;
 mod splitting;
+
+use std::io::{Cursor, Write};
 
 use bytes::Bytes;
 use scribe_proto::{rpc, v1 as pb};
 use tokio::process::Command;
+use zip::{CompressionMethod, ZipWriter, write::SimpleFileOptions};
 
 use crate::harness::{
     TestApp, Uploaded, eventually,
@@ -78,4 +82,22 @@ async fn tool(pdf: &[u8], command: &[&str]) -> Bytes {
     std::fs::read(folder.path().join("out.pdf"))
         .unwrap_or(printed.into_bytes())
         .into()
+}
+
+fn zip(files: &[(&str, &[u8])]) -> Bytes {
+    let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
+    for (name, content) in files {
+        let method = if name.ends_with(".bin") {
+            CompressionMethod::Stored
+        } else {
+            CompressionMethod::default()
+        };
+        zip.start_file(
+            *name,
+            SimpleFileOptions::default().compression_method(method),
+        )
+        .unwrap();
+        zip.write_all(content).unwrap();
+    }
+    zip.finish().unwrap().into_inner().into()
 }

@@ -1,23 +1,10 @@
-use std::io::{Cursor, Write};
+use scribe_proto::{Code, rpc, v1 as pb};
 
-use bytes::Bytes;
-use scribe_proto::Code;
-use zip::{ZipWriter, write::SimpleFileOptions};
-
-use super::tool;
+use super::{tool, zip};
 use crate::harness::{
     NO_JOBS, TestApp, code,
     fixtures::{blank, hocr, vips},
 };
-
-fn zip(files: &[(&str, &[u8])]) -> Bytes {
-    let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
-    for (name, content) in files {
-        zip.start_file(*name, SimpleFileOptions::default()).unwrap();
-        zip.write_all(content).unwrap();
-    }
-    zip.finish().unwrap().into_inner().into()
-}
 
 #[tokio::test]
 async fn a_pdf_that_is_killed_half_way_goes_on_at_the_next_page() {
@@ -61,6 +48,14 @@ async fn a_pdf_that_is_killed_half_way_goes_on_at_the_next_page() {
         code(app.send_document("k", "name=Book", altered).await),
         Code::AlreadyExists
     );
+    let request = pb::MovePageRequest {
+        item_image_id: images[3].id,
+        before_image_id: images[0].id,
+    };
+    app.client.call(rpc::MovePage, request).await.unwrap();
+    let moved = app.item(&item).await.images;
+    assert_eq!(moved[0].id, images[3].id);
+    assert!(moved.iter().map(|it| &it.label).eq(["1", "2", "3", "4"]));
     app.assert_consistent().await;
     assert_eq!(
         [

@@ -1,4 +1,6 @@
-import type { Locator, Page } from "@playwright/test";
+import { mkdirSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import type { Locator, Page, Request } from "@playwright/test";
 import { expect, test as base, type Upload } from "../support";
 
 /** The screens around the editor, as a person finds their way in them. */
@@ -68,6 +70,40 @@ export class App {
             mimeType: "application/octet-stream",
           })),
     );
+  }
+
+  /** Writes files below `folder`, by their names, and drops what is at its top on the screen. */
+  async drop(folder: string, files: Upload[]): Promise<void> {
+    for (const { name, buffer } of files) {
+      mkdirSync(dirname(join(folder, name)), { recursive: true });
+      writeFileSync(join(folder, name), buffer);
+    }
+    const tops = new Set(
+      files.map(({ name }) => join(folder, name.split("/")[0])),
+    );
+    const { x, y } = (await this.page
+      .getByRole("heading", { level: 1 })
+      .boundingBox())!;
+    const data = { items: [], files: [...tops], dragOperationsMask: 1 };
+    const session = await this.page.context().newCDPSession(this.page);
+    for (const type of ["dragEnter", "dragOver", "drop"] as const)
+      await session.send("Input.dispatchDragEvent", {
+        type,
+        x: x + 5,
+        y: y + 5,
+        data,
+      });
+  }
+
+  /** The requests that send a file from now on. */
+  watchUploads(): Request[] {
+    const sent: Request[] = [];
+    this.page.on(
+      "request",
+      (request) =>
+        request.url().endsWith("/UploadItemImage") && sent.push(request),
+    );
+    return sent;
   }
 
   /** Lets the first `passing` files through to the server, and leaves the others hanging until the returned function is called. */

@@ -1,4 +1,7 @@
 import { execFileSync } from "node:child_process";
+import { randomBytes } from "node:crypto";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { create, toBinary } from "@bufbuild/protobuf";
 import { GetDocumentResponseSchema } from "../../src/gen/scribe/v1/item_pb";
 import { expect, expectAccessible, LETTER, printedPdf } from "../support";
@@ -13,9 +16,6 @@ test("a PDF chosen among the files goes in with its own text, and comes out sear
   const book = await printedPdf(browser, "Ferry log.pdf", LETTER.slice(0, 2));
   await app.add();
   await app.pick([book]);
-  await expect(
-    app.dialog.getByRole("radio", { name: "Document" }),
-  ).toBeChecked();
   await expect(app.dialog.getByLabel("own text")).toBeChecked();
   await expectAccessible(page);
   await app.submit("Upload");
@@ -40,47 +40,85 @@ test("a PDF chosen among the files goes in with its own text, and comes out sear
   });
   expect(text.trim().split(/\s*\f/)).toEqual(LETTER.slice(0, 2));
 
-  const link = page.url();
-  await app.add("Document");
-  await app.pick([book], "Choose a file");
-  await app.submit("Upload");
-  await expect(page).toHaveURL(link);
+  await app.add();
+  await app.pick([book]);
+  await app.submit("Upload", { Name: "Another name" });
+  await expect(app.dialog).toContainText(
+    "Ferry log.pdf was added before, as “Ferry log”.",
+  );
 });
 
-test("a document's upload shows a refusal, goes on behind its dialog, and can be cancelled", async ({
+test("a refused document leaves nothing, and an upload goes on behind its dialog until it is cancelled", async ({
   app,
   page,
   scribe,
 }) => {
-  await app.add("Document");
-  await app.pick(
-    [{ name: "notes.pdf", buffer: Buffer.from("only notes") }],
-    "Choose a file",
-  );
+  const notes = { name: "notes.pdf", buffer: Buffer.from("only notes") };
+  await app.add();
+  await app.pick([notes]);
   await app.submit("Upload");
-  await expect(app.dialog.getByRole("alert")).toHaveText(
-    "The file is not a PDF, a ZIP archive or an image.",
+  await expect(app.dialog).toContainText(
+    "notes.pdf was not added. The file is not a PDF, a ZIP archive or an image.",
   );
+  expect(await scribe.items()).toEqual([]);
 
-  await page.route("**/v1/documents/**", () => undefined);
-  await Promise.all([
-    page.waitForRequest("**/v1/documents/**"),
-    app.submit("Try again"),
-  ]);
+  await app.add();
+  await app.stallUploads(0);
+  await app.pick([notes]);
+  await app.submit("Upload");
   await expect(app.dialog.getByRole("status")).toHaveText("Uploading");
   await expectAccessible(page);
   await app.complete("Continue in the background");
   await app.button("Show").click();
   await Promise.all([
-    page.waitForEvent("requestfailed", (request) => request.method() === "PUT"),
+    page.waitForEvent("requestfailed"),
     app.complete("Cancel upload"),
   ]);
   await expect(app.button("Show")).toBeHidden();
   expect(await scribe.items()).toEqual([]);
 });
 
+test("after a reload a document goes on from the part where it broke", async ({
+  app,
+  page,
+  browser,
+}, { outputDir: cwd }) => {
+  mkdirSync(cwd, { recursive: true });
+  writeFileSync(
+    join(cwd, "thin.pdf"),
+    (await printedPdf(browser, "", [LETTER[0]])).buffer,
+  );
+  writeFileSync(join(cwd, "filler"), randomBytes(9 * 2 ** 20));
+  execFileSync(
+    "qpdf",
+    ["thin.pdf", "--add-attachment", "filler", "--", "thick.pdf"],
+    { cwd },
+  );
+  const book = {
+    name: "Thick.pdf",
+    buffer: readFileSync(join(cwd, "thick.pdf")),
+  };
+  await app.add();
+  const flow = await app.stallUploads(1);
+  await app.pick([book]);
+  await Promise.all([
+    page.waitForResponse("**/UploadItemImage"),
+    app.submit("Upload"),
+  ]);
+  await page.reload();
+  await flow();
+
+  await app.button("Resume").click();
+  await expect(app.dialog.getByRole("status")).toHaveText("Partly uploaded");
+  const sent = app.watchUploads();
+  await app.pick([book]);
+  await expect(app.tiles).toHaveText(["Page 1"]);
+  expect(sent).toHaveLength(1);
+});
+
 test("an item follows the splitting of its document, whose text can be left to a model", async ({
   app,
+  scribe,
   page,
   browser,
 }) => {
@@ -97,19 +135,17 @@ test("an item follows the splitting of its document, whose text can be left to a
       ),
     }),
   );
-  await app.add("Document");
-  await app.pick(
-    [await printedPdf(browser, "log.pdf", [LETTER[0]])],
-    "Choose a file",
-  );
+  await app.add();
+  await app.pick([await printedPdf(browser, "log.pdf", [LETTER[0]])]);
   await app.dialog.getByLabel("own text").uncheck();
-  const [request] = await Promise.all([
-    page.waitForRequest("**/v1/documents/**"),
-    app.submit("Upload"),
-  ]);
-  expect(new URL(request.url()).searchParams.get("ignore_existing_ocr")).toBe(
-    "true",
-  );
+  await app.submit("Upload");
+  await expect
+    .poll(
+      async () =>
+        (await scribe.call("ItemService/ListItems")).items?.[0]?.previewImage
+          ?.jobId,
+    )
+    .toBeDefined();
   await expect(
     page.getByText("Splitting the document: 1 of 3 pages"),
   ).toBeVisible();

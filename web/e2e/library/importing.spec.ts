@@ -12,7 +12,7 @@ import { test } from "./app";
 const hocr = (text: string) =>
   `<html><body><div class="ocr_page" title="bbox 0 0 1200 800"><span class="ocr_line" title="bbox 100 100 900 160">${text}</span></div></body></html>`;
 
-test("an image URL opens in the editor, and importing it again makes no second item", async ({
+test("an image URL opens in the editor, and importing it again says so", async ({
   app,
   page,
   scribe,
@@ -24,13 +24,22 @@ test("an image URL opens in the editor, and importing it again makes no second i
     "image/png",
     (await printedPage(browser)).buffer,
   );
-  for (const typed of [url, ` ${url} `]) {
-    await app.add("Image URL");
-    await app.submit("Import", { "Image URL": typed });
-    await new EditorPage(page).expectLines(LETTER);
-    await expect(page.locator(".scan")).toHaveAttribute("data-status", "shown");
-  }
+  await page.goto("/?collection=Papers");
+  await app.button("Add an item").click();
+  await app.dialog.getByRole("radio", { name: "Image URL" }).check();
+  await app.submit("Import", { "Image URL": url, Context: "tesseract" });
+  await new EditorPage(page).expectLines(LETTER);
+
+  await app.add("Image URL");
+  await app.submit("Import", { "Image URL": ` ${url} ` });
+  await expect(
+    page.getByRole("list", { name: "Earlier imports" }),
+  ).toContainText("letter.png in Papers");
   expect(await scribe.items()).toHaveLength(1);
+  await app.submit("Import a second copy");
+  await new EditorPage(page).expectLines(LETTER);
+  expect(await scribe.items()).toHaveLength(2);
+  await expect(page.locator(".scan")).toHaveAttribute("data-status", "shown");
 });
 
 test("a manifest with a lost leaf is refused, then imported with a warning, with its OCR or without", async ({
@@ -129,13 +138,17 @@ test("a manifest with a lost leaf is refused, then imported with a warning, with
   ] as const) {
     await app.add("IIIF manifest");
     await page.getByLabel("Ignore existing OCR").setChecked(ignoreOcr);
+    await page.getByLabel("Skip unusable pages").setChecked(ignoreOcr);
     await app.submit("Import", { "Manifest URL": id });
-    await expect(app.dialog.getByRole("alert")).toContainText(
-      "tick “Skip unusable pages”",
-    );
-    if (ignoreOcr) await expectAccessible(page);
-    await page.getByLabel("Skip unusable pages").check();
-    await app.submit("Import");
+    if (ignoreOcr) await app.submit("Import a second copy");
+    else {
+      await expect(app.dialog.getByRole("alert")).toContainText(
+        "tick “Skip unusable pages”",
+      );
+      await expectAccessible(page);
+      await page.getByLabel("Skip unusable pages").check();
+      await app.submit("Import");
+    }
     await expect(page.getByRole("list", { name: "Warnings" })).toContainText(
       /page 2/i,
     );

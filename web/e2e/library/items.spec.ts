@@ -31,7 +31,7 @@ test("the library follows the workspace, and an item is found, renamed, exported
     400,
   );
   await expectAccessible(page);
-  await page.getByRole("searchbox").fill("lett");
+  await page.getByRole("searchbox").fill("létt");
   await expect(app.tiles).toHaveText(["Letters"]);
 
   await app.tiles.click();

@@ -1,5 +1,3 @@
-import { mkdirSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
 import { EditorPage } from "../editor/editor";
 import {
   expect,
@@ -7,8 +5,9 @@ import {
   LETTER,
   numberedPages,
   printedPage,
+  printedPdf,
 } from "../support";
-import { test } from "./app";
+import { App, test } from "./app";
 
 test("an empty library offers a sample page, which opens in the editor with its text", async ({
   app,
@@ -48,56 +47,110 @@ test("one chosen file uploads at once, can be cancelled, and the next time opens
   );
   await new EditorPage(page).expectLines(LETTER);
 
-  const link = page.url();
   await app.add();
   await app.pick([letter]);
-  await expect(page).toHaveURL(link);
+  await expect(app.dialog).toContainText("“letter” already has letter.png.");
   expect(await scribe.items()).toHaveLength(1);
+  await app.submit("Add a second copy");
+  await expect(page).toHaveURL(/\/editor\?/);
+  expect(await scribe.items()).toHaveLength(2);
 });
 
-test("a dropped folder shows its pages in natural order before it uploads", async ({
+test("a dropped tree becomes items in the open collection, with its OCR and a language, and again adds only what is new", async ({
   app,
   page,
+  scribe,
   browser,
 }, { outputDir }) => {
-  const names = ["1.png", "2.PNG", "10.png", "annexe é/1.png"];
-  for (const { name, buffer } of await numberedPages(
+  const scans = await numberedPages(
     browser,
-    ...names,
-    "notes.txt",
-    ".DS_Store",
-  )) {
-    const path = join(outputDir, "Diary", name);
-    mkdirSync(dirname(path), { recursive: true });
-    writeFileSync(path, buffer);
-  }
-  await page.goto("/");
-  await expect(app.button("Try a sample page")).toBeVisible();
-  const session = await page.context().newCDPSession(page);
-  for (const type of ["dragEnter", "dragOver", "drop"] as const) {
-    await session.send("Input.dispatchDragEvent", {
-      type,
-      x: 600,
-      y: 400,
-      data: {
-        items: [],
-        files: [join(outputDir, "Diary")],
-        dragOperationsMask: 1,
-      },
-    });
-  }
+    "Box/Diary/1.png",
+    "Box/Diary/10.png",
+    "Box/été/1.png",
+    "Box/Diary/2.PNG",
+  );
+  const hocr = `<div class="ocr_page" title="bbox 0 0 1200 800"><span class="ocr_line" title="bbox 100 100 900 160">Their own text</span></div>`;
+  const tree = [
+    ...scans.slice(0, 3),
+    { name: "Box/Diary/hocr/1.html", buffer: Buffer.from(hocr) },
+    { name: "Box/notes.txt", buffer: Buffer.from("a note") },
+    await printedPdf(browser, "Box/Log.pdf", [LETTER[0]]),
+  ];
+  await page.goto("/?collection=Papers");
+  await app.drop(outputDir, tree);
   await expect(
-    page.getByRole("list", { name: "Pages, in order" }).locator("bdi"),
-  ).toHaveText(names);
+    page.getByRole("list", { name: "New items" }).getByRole("listitem"),
+  ).toHaveText([
+    /^Papers\/Box\/Diary\s*2 pages, 1 with text$/,
+    /^Papers\/Box\/été\s*1 page$/,
+    /^Papers\/Box\/Log\s*a document/,
+  ]);
   await expect(app.dialog).toContainText("1 file left out");
   await expectAccessible(page);
-  await app.submit("Upload 4 pages", { Context: "tesseract" });
-  await expect(page.getByRole("heading", { level: 1 })).toHaveText("Diary");
-  await expect(app.tiles).toHaveText(["1.png", "2.PNG", "10.png", "1.png"]);
+  await app.submit("Upload 3 items", {
+    Context: "tesseract",
+    Language: "English",
+  });
+  await expect(page.getByRole("heading", { level: 1 })).toHaveText("Box");
+  await expect(app.tiles).toHaveText(["Diary", "été", "Log"]);
+  const itemId = (await scribe.items()).find(
+    ({ name }) => name === "Diary",
+  )!.id;
+  const [first, last] = (await scribe.call("ItemService/GetItem", { itemId }))
+    .item.images;
+  expect(
+    await scribe.texts({ itemImageId: first.id, itemId, jobId: "", link: "" }),
+  ).toEqual(["Their own text"]);
+  const { job } = await scribe.call(
+    "TranscriptionService/GetTranscriptionJob",
+    { jobId: last.jobId },
+  );
+  expect(
+    (
+      await scribe.call("ContextService/GetContext", {
+        contextId: job.contextId,
+      })
+    ).context.languages,
+  ).toEqual(["eng"]);
+
+  const sent = app.watchUploads();
+  await page.goto("/?collection=Papers");
+  await app.drop(outputDir, [...tree, scans[3]]);
+  await app.submit("Upload 3 items");
+  await expect(app.dialog).toContainText("Log.pdf was added before");
+  expect([sent.length, (await scribe.items()).length]).toEqual([1, 3]);
+  await page.goto(`/items/${itemId}`);
+  await expect(app.tiles).toHaveText(["1.png", "2.PNG", "10.png"]);
 });
 
-test("after a reload a batch asks for the same files, and sends only the missing ones", async ({
+test("a file that is dropped on an item becomes its page, also after that page was removed", async ({
   app,
+  page,
+  scribe,
+  browser,
+}, { outputDir }) => {
+  const [first, second] = await numberedPages(browser, "1.png", "2.png");
+  const [{ itemId }] = await scribe.upload("Ledger", first);
+  await page.goto(`/items/${itemId}`);
+  await app.drop(outputDir, [second]);
+  await expect(app.tiles).toHaveText(["1.png", "2.png"]);
+  await expect(app.dialog).toBeHidden();
+  const added = async () =>
+    (await scribe.call("ItemService/GetItem", { itemId })).item.images[1];
+  await scribe.waitForJob((await added()).jobId);
+  const { id: itemImageId, revision: expectedRevision } = await added();
+  await scribe.call("ProjectService/RemovePage", {
+    itemImageId,
+    expectedRevision,
+  });
+  await expect(app.tiles).toHaveText(["1.png"]);
+  await app.drop(outputDir, [second]);
+  await expect(app.tiles).toHaveText(["1.png", "2.png"]);
+});
+
+test("an interrupted upload shows as unfinished in every browser, and another sends only the missing files", async ({
+  app,
+  colleague,
   page,
   scribe,
   browser,
@@ -113,24 +166,26 @@ test("after a reload a batch asks for the same files, and sends only the missing
   await page.reload();
   await flow();
 
+  const unfinished = "Ledger is unfinished. 2 files have not arrived.";
+  await expect(page.getByText(unfinished)).toBeVisible();
+
+  const other = new App((await colleague()).page);
+  await other.page.goto("/");
+  await expect(other.page.getByText("2 files to come")).toBeVisible();
+  await other.tiles.click();
+  await expect(other.page.getByText(unfinished)).toBeVisible();
+  await other.button("Resume").click();
   await expect(
-    page.getByText("Ledger is unfinished. 1 of 3 files uploaded."),
-  ).toBeVisible();
-  await app.button("Resume").click();
-  const missing = page
-    .getByRole("list", { name: "Missing files" })
-    .getByRole("listitem");
-  await expect(missing).toHaveCount(2);
-  await expectAccessible(page);
-  let sent = 0;
-  page.on(
-    "request",
-    (request) => (sent += Number(request.url().endsWith("/UploadItemImage"))),
-  );
-  await app.pick(files);
-  await expect(app.tiles).toHaveText(["1.png", "2.png", "3.png"]);
-  expect([sent, (await scribe.items()).length]).toEqual([2, 1]);
-  await page.goto("/");
+    other.page
+      .getByRole("list", { name: "Missing files" })
+      .getByRole("listitem"),
+  ).toHaveCount(2);
+  await expectAccessible(other.page);
+  const sent = other.watchUploads();
+  await other.pick(files);
+  await expect(other.tiles).toHaveText(["1.png", "2.png", "3.png"]);
+  expect([sent.length, (await scribe.items()).length]).toEqual([2, 1]);
+  await page.reload();
   await expect(app.tiles).toHaveText(["Ledger"]);
   await expect(app.button("Resume")).toBeHidden();
 });
@@ -167,12 +222,17 @@ test("a cancelled batch keeps what had arrived, and the same files can be upload
   ]);
 });
 
-test("a lost answer is made good, a damaged file is named, and the batch finishes without it", async ({
+test("a lost answer is made good, a damaged file is named, a mended one takes its place, and the batch finishes without the other", async ({
   app,
   page,
   browser,
 }) => {
-  const [first, last] = await numberedPages(browser, "1.png", "3.png");
+  const [first, mended, last] = await numberedPages(
+    browser,
+    "1.png",
+    "2.png",
+    "3.png",
+  );
   await app.add();
   await page.route(
     "**/UploadItemImage",
@@ -183,16 +243,26 @@ test("a lost answer is made good, a damaged file is named, and the batch finishe
     first,
     { name: "2.png", buffer: Buffer.from("%PDF-1.7") },
     last,
+    { name: "6.png", buffer: Buffer.from("torn") },
   ]);
-  await app.submit("Upload 3 pages");
-  await expect(
-    page.getByRole("list", { name: "Missing files" }).getByRole("listitem"),
-  ).toHaveText([/^2\.png.*PDF/]);
+  await app.submit("Upload 4 pages");
+  const missing = page
+    .getByRole("list", { name: "Missing files" })
+    .getByRole("listitem");
+  await expect(missing).toHaveText([/^2\.png.*PDF/, /^6\.png/]);
+  await app.pick([mended]);
+  await expect(missing).toHaveText([/^6\.png/]);
   await app.submit("Finish without the rest");
-  await expect(app.tiles).toHaveText(["1.png", "3.png"]);
+  await expect(app.tiles).toHaveText(["1.png", "2.png", "3.png"]);
 
   await app.button("Add pages").click();
   await app.pick(await numberedPages(browser, "5.png", "4.png"));
   await app.complete("Upload 2 pages", { Context: "tesseract" });
-  await expect(app.tiles).toHaveText(["1.png", "3.png", "4.png", "5.png"]);
+  await expect(app.tiles).toHaveText([
+    "1.png",
+    "2.png",
+    "3.png",
+    "4.png",
+    "5.png",
+  ]);
 });

@@ -1,46 +1,38 @@
 import { type ReactNode, useState } from "react";
-import { closeDialog } from "../forms/dialogs";
+import { closeDialog, showDialog } from "../forms/dialogs";
 import { Dialog } from "../theme";
-import { DocumentForm } from "./DocumentForm";
-import type { Selection } from "./files";
-import { type Existing, FilesForm } from "./FilesForm";
+import type { Chosen } from "./files";
+import { FilesForm } from "./FilesForm";
 import { ImageUrlForm, ManifestForm, OcrForm } from "./importForms";
+import { BY_DEFAULT } from "./languages";
+import { type Place, planOf } from "./plan";
+import { isLone, select, type Selection } from "./selection";
+import { startUpload } from "./UploadDialog";
 import "./ingest.css";
 
 const WAYS = {
   Files: FilesForm,
-  Document: DocumentForm,
   "Image URL": ImageUrlForm,
   "IIIF manifest": ManifestForm,
   "Existing OCR": OcrForm,
 };
 type Way = keyof typeof WAYS;
 
-interface AddDialogProps {
-  item?: Existing;
-  dropped?: Selection;
-  droppedDocument?: File;
-}
-
-/** Makes an item in any of the ways, or appends files to `item`. */
+/** Makes items in any of the ways, or adds files to the place's item. */
 export function AddDialog({
-  item,
+  place,
   dropped,
-  droppedDocument,
-}: AddDialogProps): ReactNode {
-  const [way, setWay] = useState<Way>(droppedDocument ? "Document" : "Files");
-  const [document, setDocument] = useState(droppedDocument);
-  const [contextId, setContextId] = useState(0n);
+}: {
+  place: Place;
+  dropped?: Selection;
+}): ReactNode {
+  const [way, setWay] = useState<Way>("Files");
+  const [how, setHow] = useState(BY_DEFAULT);
   const Form = WAYS[way];
-
-  function onDocument(file: File | undefined): void {
-    setDocument(file);
-    setWay("Document");
-  }
-
+  const title = place.collection ? `Add to ${place.collection}` : "Add an item";
   return (
-    <Dialog title={item ? "Add pages" : "Add an item"} onClose={closeDialog}>
-      {!item && (
+    <Dialog title={place.item ? "Add pages" : title} onClose={closeDialog}>
+      {!place.item && (
         <div className="ways" role="radiogroup" aria-label="Source">
           {(Object.keys(WAYS) as Way[]).map((name) => (
             <label key={name}>
@@ -55,14 +47,17 @@ export function AddDialog({
           ))}
         </div>
       )}
-      <Form
-        item={item}
-        dropped={dropped}
-        document={document}
-        onDocument={onDocument}
-        contextId={contextId}
-        onContext={setContextId}
-      />
+      <Form place={place} dropped={dropped} how={how} onHow={setHow} />
     </Dialog>
   );
+}
+
+/** For files that were dropped on a screen. */
+export async function addDropped(
+  chosen: Chosen[],
+  place: Place,
+): Promise<void> {
+  const dropped = await select(chosen, { forItem: !!place.item });
+  if (isLone(dropped)) startUpload(planOf(dropped, place), { contextId: 0n });
+  else showDialog(<AddDialog place={place} dropped={dropped} />);
 }

@@ -1,4 +1,4 @@
-import { FileUp, ImageUp } from "lucide-react";
+import { ImageUp } from "lucide-react";
 import {
   type ChangeEvent,
   type DOMAttributes,
@@ -10,7 +10,7 @@ import { Failure } from "../forms/Loaded";
 import { Button } from "../theme";
 import { type Chosen, fromDrop, fromInput } from "./files";
 
-type OnChosen = (chosen: Chosen[]) => void;
+type OnChosen = (chosen: Chosen[]) => unknown;
 
 /** `target` goes on the element that takes drops. It has `data-dragging` while files hover over it. */
 export function useDrop(onChosen: OnChosen): {
@@ -34,7 +34,7 @@ export function useDrop(onChosen: OnChosen): {
         event.preventDefault();
         setDragging(undefined);
         setError(undefined);
-        fromDrop(event.dataTransfer).then(onChosen, setError);
+        fromDrop(event.dataTransfer).then(onChosen).catch(setError);
       },
     },
   };
@@ -43,17 +43,10 @@ export function useDrop(onChosen: OnChosen): {
 interface DropZoneProps {
   prompt: string;
   hint: string;
-  /** Asks for one file. A drop can still bring more. */
-  single?: boolean;
   onChosen: OnChosen;
 }
 
-export function DropZone({
-  prompt,
-  hint,
-  single,
-  onChosen,
-}: DropZoneProps): ReactNode {
+export function DropZone({ prompt, hint, onChosen }: DropZoneProps): ReactNode {
   const { target, error } = useDrop(onChosen);
   const files = useRef<HTMLInputElement>(null);
   const folder = useRef<HTMLInputElement>(null);
@@ -67,26 +60,16 @@ export function DropZone({
 
   return (
     <div className="drop-zone" {...target}>
-      {single ? <FileUp aria-hidden /> : <ImageUp aria-hidden />}
+      <ImageUp aria-hidden />
       <strong>{prompt}</strong>
       <p className="muted">{hint}</p>
       <div className="choices">
         <Button variant="primary" onClick={() => files.current?.click()}>
-          {single ? "Choose a file" : "Choose files"}
+          Choose files
         </Button>
-        {!single && (
-          <Button onClick={() => folder.current?.click()}>
-            Choose a folder
-          </Button>
-        )}
+        <Button onClick={() => folder.current?.click()}>Choose a folder</Button>
       </div>
-      <input
-        ref={files}
-        type="file"
-        multiple={!single}
-        hidden
-        onChange={take}
-      />
+      <input ref={files} type="file" multiple hidden onChange={take} />
       <input
         ref={folder}
         type="file"

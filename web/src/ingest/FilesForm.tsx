@@ -1,144 +1,169 @@
+import { useMutation } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
-import { type Member, useMember } from "../app/member";
-import { showDialog } from "../forms/dialogs";
 import { DialogForm } from "../forms/FormDialog";
 import { Input } from "../forms/Input";
-import { bytes, count, Notice } from "../theme";
-import { type ContextChoice, ContextSelect } from "./ContextSelect";
+import { Failure } from "../forms/Loaded";
+import { bytes, Check, count, Notice } from "../theme";
 import { DropZone } from "./DropZone";
 import { FileList } from "./FileList";
-import {
-  type Chosen,
-  loneDocument,
-  MOST_PAGES,
-  type Selection,
-  select,
-  suggestedName,
-} from "./files";
-import { ownerOf } from "./plan";
-import { Upload } from "./Upload";
-import { UploadDialog } from "./UploadDialog";
+import type { Chosen } from "./files";
+import { type HowToReadChoice, HowToReadFields } from "./HowToReadFields";
+import { contextFor } from "./languages";
+import { type Place, type Planned, planOf } from "./plan";
+import { isLone, select, type Selection } from "./selection";
+import { startUpload } from "./UploadDialog";
 
-/** An item that new pages are appended to. */
-export interface Existing {
-  id: string;
-  name: string;
-}
-
-export function startUpload(
-  member: Member,
-  pages: Chosen[],
-  contextId: bigint,
-  { id = "", name = suggestedName(pages) }: Partial<Existing> = {},
-): void {
-  const upload = Upload.start(
-    { owner: ownerOf(member), name, contextId, itemId: id },
-    pages.map(({ file }) => file),
-  );
-  showDialog(<UploadDialog upload={upload} />);
-}
-
-/** One file needs no order to be checked, so it starts at once. */
-export function isLone({ pages, skipped }: Selection): boolean {
-  return pages.length === 1 && !skipped.length;
-}
-
-interface FilesFormProps extends ContextChoice {
-  item?: Existing;
-  dropped?: Selection;
-  onDocument: (file: File) => void;
-}
-
-export function FilesForm({
-  item,
-  dropped,
-  onDocument,
-  ...context
-}: FilesFormProps): ReactNode {
-  const member = useMember();
-  const [selection, setSelection] = useState(dropped);
-  const { pages = [], skipped = [] } = selection ?? {};
-
-  async function choose(chosen: Chosen[]): Promise<void> {
-    // A document makes an item, and cannot be appended to one.
-    const [document, next] = [
-      item ? undefined : await loneDocument(chosen),
-      select(chosen),
-    ];
-    if (document) onDocument(document);
-    else if (isLone(next))
-      startUpload(member, next.pages, context.contextId, item);
-    else setSelection(next);
-  }
-
-  const leftOut = skipped.length > 0 && (
-    <details open={!pages.length}>
-      <summary>{count(skipped.length, "file")} left out</summary>
-      <FileList
-        label="Files left out"
-        files={skipped.map(({ path, reason }) => ({
-          name: path,
-          detail: reason,
-        }))}
-      />
-    </details>
-  );
-  if (!pages.length || pages.length > MOST_PAGES) {
-    return (
-      <div className="form">
-        <ContextSelect {...context} />
-        <DropZone
-          prompt="Drop scans or a folder here"
-          hint="JPEG, PNG, TIFF, JPEG 2000, WebP, GIF or HEIC"
-          onChosen={choose}
+function LeftOut({
+  skipped,
+  open,
+}: Pick<Selection, "skipped"> & { open?: boolean }): ReactNode {
+  return (
+    skipped.length > 0 && (
+      <details open={open}>
+        <summary>{count(skipped.length, "file")} left out</summary>
+        <FileList
+          label="Files left out"
+          files={skipped.map(({ path, reason }) => ({
+            name: path,
+            detail: reason,
+          }))}
         />
-        {selection && (
-          <Notice tone="danger">
-            {pages.length
-              ? `An item holds at most ${count(MOST_PAGES, "page")}. Choose fewer files.`
-              : "There is no image to upload."}
-          </Notice>
-        )}
-        {leftOut}
-      </div>
-    );
-  }
-  const folder = pages.every(({ path }) =>
-    path.startsWith(`${suggestedName(pages)}/`),
-  )
-    ? suggestedName(pages).length + 1
+      </details>
+    )
+  );
+}
+
+function contentsOf({ pages, document }: Planned): string {
+  if (document) return `a document of ${bytes(document.size)}`;
+  const withText = pages.filter(({ ocr }) => ocr).length;
+  return `${count(pages.length, "page")}${withText ? `, ${withText.toLocaleString("en")} with text` : ""}`;
+}
+
+function Preview({ plan }: { plan: Planned[] }): ReactNode {
+  const pages = (plan.length === 1 && plan[0]?.pages) || [];
+  const label = pages.length ? "Pages, in order" : "New items";
+  const folder = /^.*\//.exec(pages[0]?.path ?? "")?.[0] ?? "";
+  const shared = pages.every(({ path }) => path.startsWith(folder))
+    ? folder.length
     : 0;
+  const files = pages.length
+    ? pages.map(({ path, file, ocr }) => ({
+        name: path.slice(shared),
+        detail: ocr ? `with ${ocr.name}` : bytes(file.size),
+      }))
+    : plan.map((item) => ({
+        name: [item.collection, item.name].filter(Boolean).join("/"),
+        detail: contentsOf(item),
+      }));
+  return (
+    <div className="field">
+      <span className="label">{label}</span>
+      <FileList label={label} numbered={pages.length > 0} files={files} />
+    </div>
+  );
+}
+
+function verbOf(plan: Planned[]): string {
+  if (plan.length > 1) return `Upload ${count(plan.length, "item")}`;
+  return plan[0]?.document
+    ? "Upload"
+    : `Upload ${count(plan[0]?.pages.length ?? 0, "page")}`;
+}
+
+interface FilesFormProps extends HowToReadChoice {
+  place: Place;
+  dropped?: Selection;
+}
+
+function Review({
+  selection,
+  place,
+  ...choice
+}: FilesFormProps & { selection: Selection }): ReactNode {
+  const [asOne, setAsOne] = useState(false);
+  const plan = planOf(selection, place, asOne);
+  const only = plan.length === 1 && !place.item ? plan[0] : undefined;
+  const hasFolders = planOf({ ...selection, documents: [] }, place).length > 1;
+  const hasText =
+    selection.documents.length > 0 || selection.pages.some(({ ocr }) => ocr);
   return (
     <DialogForm
-      verb={`Upload ${count(pages.length, "page")}`}
-      submit={async (fields) => item ?? { name: fields.text("name") }}
-      onDone={(destination) =>
-        startUpload(member, pages, context.contextId, destination)
-      }
+      verb={verbOf(plan)}
+      cancellable
+      submit={async (fields) => ({
+        items: only ? [{ ...only, name: fields.text("name") }] : plan,
+        contextId: await contextFor(choice.how),
+        ignoreExistingOcr: hasText && !fields.checked("keepText"),
+      })}
+      onDone={({ items, ...options }) => startUpload(items, options)}
     >
-      {!item && (
+      {only && (
         <Input
+          key={only.name}
           label="Name"
           name="name"
-          defaultValue={suggestedName(pages)}
+          dir="auto"
+          defaultValue={only.name}
           maxLength={255}
           autoFocus
           required
         />
       )}
-      <ContextSelect {...context} />
-      <div className="field">
-        <span className="label">Pages, in order</span>
-        <FileList
-          label="Pages, in order"
-          numbered
-          files={pages.map(({ path, file }) => ({
-            name: path.slice(folder),
-            detail: bytes(file.size),
-          }))}
+      {!only?.document && <Preview plan={plan} />}
+      <LeftOut skipped={selection.skipped} />
+      {hasFolders && (
+        <Check
+          label="Make one item of all the scans"
+          checked={asOne}
+          onChange={(event) => setAsOne(event.target.checked)}
         />
-      </div>
-      {leftOut}
+      )}
+      {hasText && (
+        <Check
+          label="Keep the files’ own text"
+          hint="PAGE, ALTO and hOCR files, or a PDF’s text layer. A model reads only the pages that have none."
+          name="keepText"
+          defaultChecked
+        />
+      )}
+      <HowToReadFields {...choice} />
     </DialogForm>
+  );
+}
+
+export function FilesForm({ dropped, ...form }: FilesFormProps): ReactNode {
+  const { place, how } = form;
+  const [selection, setSelection] = useState(dropped);
+  const choose = useMutation({
+    async mutationFn(chosen: Chosen[]) {
+      const next = await select(chosen, { forItem: !!place.item });
+      return { next, contextId: isLone(next) ? await contextFor(how) : 0n };
+    },
+  });
+  if (selection?.pages.length || selection?.documents.length)
+    return <Review selection={selection} {...form} />;
+  return (
+    <div className="form">
+      <HowToReadFields {...form} />
+      <DropZone
+        prompt={
+          place.item
+            ? "Drop scans or a folder here"
+            : "Drop scans, documents or folders here"
+        }
+        hint={`Images, with any PAGE, ALTO or hOCR files beside them${place.item ? "" : "; or a PDF, ZIP or TIFF of up to 2 GiB"}`}
+        onChosen={(chosen) =>
+          choose.mutate(chosen, {
+            onSuccess: ({ next, contextId }) =>
+              isLone(next)
+                ? startUpload(planOf(next, place), { contextId })
+                : setSelection(next),
+          })
+        }
+      />
+      <Failure error={choose.error} />
+      {selection && <Notice tone="danger">There is no scan to upload.</Notice>}
+      <LeftOut skipped={selection?.skipped ?? []} open />
+    </div>
   );
 }

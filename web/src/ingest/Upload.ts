@@ -1,24 +1,32 @@
-import { Code, ConnectError } from "@connectrpc/connect";
+import { Code } from "@connectrpc/connect";
+import { api, SLOW_CALL } from "../api/clients";
 import { describeError, hasCode, isUnreachable } from "../api/errors";
 import { queryClient } from "../api/queries";
 import { sendingItems } from "../api/sending";
+import { inPlainWords } from "../api/wording";
 import {
   type UploadBatch,
-  type UploadBatchFile,
   UploadBatchFileStatus as FileStatus,
 } from "../gen/scribe/v1/item_pb";
+import { pause } from "../state/pause";
 import { Store } from "../state/Store";
+import { count } from "../theme/count";
 import {
-  arrivedIn,
-  declare,
-  endBatches,
+  deleteIfEmpty,
+  endBatch,
   hasArrived,
   isOpen,
-  liveRound,
-  readBatches,
+  isWhole,
+  slotOf,
 } from "./batches";
-import { bytesOf, digestOf, keyOf } from "./digest";
-import { type Destination, forgetPlan, type Plan } from "./plan";
+import type { Awaited } from "./compare";
+import { bytesOf } from "./digest";
+import type { Chosen } from "./files";
+import type { Planned } from "./plan";
+import { isOverload, WAIT_MS, withRetries } from "./retry";
+import { select } from "./selection";
+import { type Reading, sizeOf } from "./sources";
+import { type ItemFacts, type Options, Transfer } from "./Transfer";
 
 export interface Missing {
   filename: string;
@@ -28,11 +36,12 @@ export interface Missing {
 
 export interface UploadState {
   phase: "reading" | "sending" | "stopped" | "ending" | "ended";
-  /** Of the bytes to read or to send, from 0 to 1. */
-  share: number;
+  /** Of the bytes to read or to send. */
+  doneBytes: number;
+  totalBytes: number;
+  /** Of the files. A document is one, whatever its parts. */
   arrived: number;
-  /** As last read. */
-  batches: UploadBatch[];
+  total: number;
   /** Why it stopped, if the cause lies in no one file. */
   error?: unknown;
   missing: Missing[];
@@ -40,8 +49,11 @@ export interface UploadState {
 }
 
 const AT_ONCE = 2;
-const RETRIES = 4;
-const WAIT_MS = 1000;
+const REFUSALS = [
+  Code.InvalidArgument,
+  Code.FailedPrecondition,
+  Code.ResourceExhausted,
+];
 
 /** The uploads of this tab. They go on while their dialog is closed, and while the person corrects a page. */
 export const uploads = new Store<{ all: Upload[] }>({ all: [] });
@@ -54,73 +66,76 @@ addEventListener(
 );
 addEventListener("online", () =>
   uploads.state.all.forEach(
-    (upload) => isUnreachable(upload.state.error) && upload.resume([]),
+    (upload) => isUnreachable(upload.state.error) && upload.resume(),
   ),
 );
 
-const sizeOf = (files: { size: number | bigint }[]): number =>
-  files.reduce((sum, { size }) => sum + Number(size), 0);
-
-async function pause(ms: number, signal: AbortSignal): Promise<void> {
-  await new Promise((resolve) => setTimeout(resolve, ms));
-  signal.throwIfAborted();
-}
-
-/** Takes files from the person's disk into one item. */
+/** Takes images and documents from the person's disk into items: the one place that retries, resumes and cancels. */
 export class Upload extends Store<UploadState> {
-  /** By SHA-256. */
-  private readonly files = new Map<string, File>();
+  readonly transfer: Transfer;
+  private readonly undeclared: Planned[];
+  /** By slot. */
   private readonly refusals = new Map<string, string>();
   private stop = new AbortController();
   private working = Promise.resolve();
 
   private constructor(
-    readonly destination: Destination,
-    private readonly chosen: File[],
-    public plan?: Plan,
+    readonly name: string,
+    readonly plan: Planned[],
+    readonly options: Options,
   ) {
-    super({ phase: "stopped", share: 0, arrived: 0, batches: [], missing: [] });
+    const total = plan.reduce((sum, { pages }) => sum + (pages.length || 1), 0);
+    super({
+      phase: "stopped",
+      doneBytes: 0,
+      totalBytes: 0,
+      arrived: 0,
+      total,
+      missing: [],
+    });
+    this.transfer = new Transfer(options);
+    this.undeclared = [...plan];
   }
 
-  /** `files` are in page order. */
-  static start(destination: Destination, files: File[]): Upload {
-    const upload = new Upload(destination, files);
-    upload.resume([]);
+  static start(plan: Planned[], options: Options): Upload {
+    const upload = new Upload(nameOf(plan), plan, options);
+    upload.resume();
     return upload;
   }
 
-  /** One that an earlier visit left unfinished. It waits for its files. */
-  static interrupted(plan: Plan, batches: UploadBatch[]): Upload {
-    const upload = new Upload(plan, [], plan);
-    upload.note(batches);
+  /** What another visit, browser or command left unfinished. It waits for its files. */
+  static async interrupted(items: ItemFacts[]): Promise<Upload> {
+    const options = { contextId: 0n };
+    const upload = new Upload(nameOf(items), [], options);
+    for (const item of items) await upload.transfer.adopt(item);
+    options.contextId = upload.transfer.batches[0]?.contextId ?? 0n;
+    upload.count();
+    // A document may lack only its last step.
+    if (!upload.transfer.awaited.length) upload.resume();
     return upload;
-  }
-
-  get total(): number {
-    return this.plan?.files.length ?? this.chosen.length;
   }
 
   get isWorking(): boolean {
     return this.state.phase === "reading" || this.state.phase === "sending";
   }
 
-  /** Whether a file is missing that this tab does not have. */
-  get wantsFiles(): boolean {
-    return this.state.batches.some(({ files }) =>
-      files.some(
-        (file) => !hasArrived(file) && !this.files.has(file.contentSha256),
-      ),
+  /** Whether there is anything to try without the files being chosen again. */
+  get canTryAgain(): boolean {
+    const { awaited, sources } = this.transfer;
+    return (
+      !!this.state.error ||
+      awaited.some(({ batch, file }) => sources.has(slotOf(batch, file)))
     );
   }
 
-  /** Goes on, with any of `files` that were declared, whatever they are called now. */
-  resume(files: File[]): void {
+  /** Goes on, with those of `offered` that are missing. */
+  resume(offered: Chosen[] = []): void {
     if (this.state.phase !== "stopped") return;
     const { signal } = (this.stop = new AbortController());
     this.refusals.clear();
-    this.set({ phase: "reading", share: 0, error: undefined });
+    this.set({ phase: "reading", doneBytes: 0, error: undefined });
     uploads.set({ all: [...new Set([...uploads.state.all, this])] });
-    this.working = this.run(files, signal).catch(
+    this.working = this.run(offered, signal).catch(
       (error: unknown) =>
         void (signal.aborted || this.set({ phase: "stopped", error })),
     );
@@ -128,220 +143,249 @@ export class Upload extends Store<UploadState> {
 
   /** Also stops the jobs of the pages that have arrived. */
   cancel(): Promise<void> {
-    return this.end("cancelUploadBatch");
+    return this.end(false);
   }
 
   /** Gives up the missing files alone. */
   keepArrived(): Promise<void> {
-    return this.end("closeUploadBatch");
+    return this.end(true);
   }
 
-  private async end(
-    how: "cancelUploadBatch" | "closeUploadBatch",
-  ): Promise<void> {
+  /** Once its outcome has been seen. */
+  forget(): void {
+    uploads.set({ all: uploads.state.all.filter((upload) => upload !== this) });
+  }
+
+  private async end(keepJobs: boolean): Promise<void> {
+    const { transfer } = this;
     this.stop.abort();
     this.set({ phase: "ending", error: undefined });
     try {
       // A declaration that is on its way must be there before it can be ended.
       await this.working;
-      if (this.plan) this.note(await endBatches(this.plan, how));
-      await this.finish(
-        how === "cancelUploadBatch" && this.state.arrived < this.total,
-      );
+      const open = transfer.batches.filter(isOpen);
+      for (const batch of open) await endBatch(batch, keepJobs);
+      await transfer.refresh();
+      await transfer.arrange();
+      for (const batch of open) await deleteIfEmpty(batch);
+      this.count();
+      this.finish(!keepJobs);
     } catch (error) {
       this.set({ phase: "stopped", error });
     }
   }
 
-  private async finish(cancelled: boolean): Promise<void> {
-    if (this.plan) await forgetPlan(this.plan);
-    this.set({ phase: "ended", cancelled });
+  private finish(isGivenUp: boolean): void {
+    const { arrived, total } = this.state;
+    this.set({
+      phase: "ended",
+      cancelled: isGivenUp && (arrived < total || this.undeclared.length > 0),
+    });
     void queryClient.invalidateQueries();
-    // Choosing the files of a stopped upload again makes a second one with the same plan.
-    uploads.set({
-      all: uploads.state.all.filter(
-        (upload) =>
-          upload !== this &&
-          (!upload.plan || upload.plan.key !== this.plan?.key),
-      ),
+    // Choosing the files of a stopped upload again makes a second one with the same batches.
+    const ids = new Set(this.transfer.batches.map(({ id }) => id));
+    for (const other of uploads.state.all)
+      if (
+        other.state.phase === "stopped" &&
+        other.transfer.batches.length &&
+        other.transfer.batches.every(({ id }) => ids.has(id))
+      )
+        other.forget();
+    if (!this.transfer.notes.size) this.forget();
+  }
+
+  /** Every item is declared before any file is sent, so that whatever cuts the upload short leaves a record of all of it. */
+  private async run(offered: Chosen[], signal: AbortSignal): Promise<void> {
+    const { transfer, undeclared } = this;
+    const files = undeclared.flatMap(
+      ({ pages, document }) => document ?? pages.map(({ file }) => file),
+    );
+    this.set({
+      totalBytes: sizeOf([...files, ...offered.map(({ file }) => file)]),
+    });
+    const reading: Reading = {
+      signal,
+      onRead: ({ length }) =>
+        this.set({ doneBytes: this.state.doneBytes + length }),
+    };
+    await transfer.refresh();
+    if (offered.length) await transfer.supply(await select(offered), reading);
+    for (; undeclared[0]; undeclared.shift())
+      await transfer.declare(undeclared[0], reading);
+    signal.throwIfAborted();
+    void queryClient.invalidateQueries();
+    await this.sendAll(signal);
+    await transfer.arrange();
+    signal.throwIfAborted();
+    this.count();
+    if (transfer.batches.some(isOpen)) this.set({ phase: "stopped" });
+    else this.finish(true);
+  }
+
+  private count(): void {
+    const { batches, awaited, items, replacedFiles } = this.transfer;
+    const images = batches.flatMap(({ isDocument, files }) =>
+      isDocument ? [] : files,
+    );
+    const documents = batches.filter(({ isDocument }) => isDocument);
+    const missing = new Map<string, Missing>();
+    for (const { batch, file } of awaited) {
+      const key = batch.isDocument ? batch.id : slotOf(batch, file);
+      const folder =
+        items.size > 1 && !batch.isDocument
+          ? `${items.get(batch.itemId)?.name}/`
+          : "";
+      const reason =
+        this.refusals.get(slotOf(batch, file)) ??
+        (file.errorMessage && describeError(file.errorMessage));
+      missing.set(key, {
+        filename: folder + file.filename,
+        reason: reason || missing.get(key)?.reason,
+      });
+    }
+    const files = batches.flatMap((batch) => batch.files);
+    this.set({
+      missing: [...missing.values()],
+      arrived:
+        images.filter(hasArrived).length + documents.filter(isWhole).length,
+      total: images.length + documents.length - replacedFiles,
+      doneBytes: sizeOf(files.filter(hasArrived)),
+      totalBytes: sizeOf(files),
     });
   }
 
-  private async run(offered: File[], signal: AbortSignal): Promise<void> {
-    if (this.plan) {
-      const sizes = new Set(
-        this.state.batches.flatMap(({ files }) =>
-          files
-            .filter((file) => !hasArrived(file))
-            .map(({ size }) => Number(size)),
-        ),
-      );
-      await this.read(
-        offered.filter(({ size }) => sizes.has(size)),
-        signal,
-      );
-    } else {
-      const files = await this.read(this.chosen, signal);
-      const plan = await liveRound({
-        ...this.destination,
-        files,
-        key: await keyOf({ ...this.destination, files }),
-        round: 0,
-      });
-      signal.throwIfAborted();
-      this.plan = plan;
-    }
-    this.note(await declare(this.plan));
-    signal.throwIfAborted();
-    void queryClient.invalidateQueries();
-    await this.sendAll(this.plan, signal);
-    if (this.state.batches.some(isOpen)) this.set({ phase: "stopped" });
-    else await this.finish(this.state.arrived < this.total);
-  }
-
-  private async read(
-    files: File[],
-    signal: AbortSignal,
-  ): Promise<Plan["files"]> {
-    const declared: Plan["files"] = [];
-    const total = sizeOf(files);
-    for (const file of files) {
-      const contentSha256 = await digestOf(file, signal, (bytes) =>
-        this.set({ share: this.state.share + bytes / total }),
-      );
-      this.files.set(contentSha256, file);
-      declared.push({
-        filename: file.name,
-        size: BigInt(file.size),
-        contentSha256,
-      });
-    }
-    return declared;
-  }
-
-  private note(batches: UploadBatch[]): void {
-    const missing = batches
-      .flatMap(({ files }) => files.filter((file) => !hasArrived(file)))
-      .map(({ filename, contentSha256, errorMessage }) => ({
-        filename,
-        reason:
-          this.refusals.get(contentSha256) ??
-          (errorMessage ? describeError(errorMessage) : undefined),
-      }));
-    this.set({ batches, missing, arrived: arrivedIn(batches).length });
-  }
-
-  /** In passes over the server's record, until no file is left that this tab could send or should wait for. */
-  private async sendAll(plan: Plan, signal: AbortSignal): Promise<void> {
+  /** In passes over the server's record, until nothing is left that this tab could do or should wait for. */
+  private async sendAll(signal: AbortSignal): Promise<void> {
+    const { transfer } = this;
     for (;;) {
-      const { batches } = this.state;
-      const wanted = batches
-        .filter(isOpen)
-        .flatMap(({ id, files }) =>
-          files
-            .filter((file) => !hasArrived(file))
-            .map((file) => ({ id, file })),
-        );
-      const busy = wanted.filter(
-        ({ file }) => file.status === FileStatus.PROCESSING,
+      this.count();
+      const isBusy = ({ file }: Awaited) =>
+        file.status === FileStatus.PROCESSING;
+      const queue = transfer.awaited.filter(
+        (it) => !isBusy(it) && this.canSend(it),
       );
-      const queue = wanted.filter(
-        ({ file }) =>
-          file.status !== FileStatus.PROCESSING && this.canSend(file),
+      const received = transfer.batches.filter(
+        (it) => isOpen(it) && it.isDocument && it.files.every(hasArrived),
       );
-      if (!queue.length && !busy.length) return;
-      this.set({
-        phase: "sending",
-        share: sizeOf(arrivedIn(batches)) / sizeOf(plan.files),
-      });
-      if (!queue.length) await pause(WAIT_MS, signal);
+      if (!queue.length && !received.length && !transfer.awaited.some(isBusy))
+        return;
+      this.set({ phase: "sending" });
+      if (!queue.length && !received.length) await pause(WAIT_MS, signal);
+      for (const batch of received) await this.closeDocument(batch, signal);
       const sendNext = async (): Promise<void> => {
         try {
           for (let next = queue.shift(); next; next = queue.shift())
-            await this.send(next.id, next.file, sizeOf(plan.files), signal);
+            await this.send(next, signal);
         } finally {
           queue.length = 0;
         }
       };
-      const failure = (
-        await Promise.allSettled(Array.from({ length: AT_ONCE }, sendNext))
-      ).find((outcome) => outcome.status === "rejected");
+      const outcomes = await Promise.allSettled(
+        Array.from({ length: AT_ONCE }, sendNext),
+      );
+      const failure = outcomes.find((outcome) => outcome.status === "rejected");
       if (failure) throw failure.reason;
-      this.note(await readBatches(plan));
+      await withRetries(() => transfer.refresh(), signal);
       signal.throwIfAborted();
     }
   }
 
-  private canSend({
-    contentSha256,
-    attemptCount,
-    maxAttempts,
-  }: UploadBatchFile): boolean {
+  private canSend({ batch, file }: Awaited): boolean {
+    const slot = slotOf(batch, file);
     return (
-      this.files.has(contentSha256) &&
-      !this.refusals.has(contentSha256) &&
-      attemptCount < maxAttempts
+      this.transfer.sources.has(slot) &&
+      !this.refusals.has(slot) &&
+      file.attemptCount < file.maxAttempts
     );
   }
 
   /** A fault in this one file is noted. Any other that outlasts the retries is thrown, since the next file would meet it too. */
   private async send(
-    batchId: string,
-    { sequence, size, contentSha256 }: UploadBatchFile,
-    totalBytes: number,
+    { batch, file }: Awaited,
     signal: AbortSignal,
   ): Promise<void> {
-    const file = this.files.get(contentSha256);
-    const imageData = file && (await bytesOf(file).catch(() => undefined));
-    if (!imageData) {
-      this.files.delete(contentSha256);
+    const slot = slotOf(batch, file);
+    const source = this.transfer.sources.get(slot);
+    const read = [source?.content, source?.ocr].map((it) => it && bytesOf(it));
+    const [imageData, ocr] = await Promise.all(read).catch(() => []);
+    if (!imageData)
       return void this.refusals.set(
-        contentSha256,
-        "The file was moved or changed after it was chosen.",
+        slot,
+        "The file was moved or changed after it was chosen. Choose it again.",
       );
-    }
     let sent = 0;
     const onSent = (share: number): void => {
       this.set({
-        share: this.state.share + ((share - sent) * Number(size)) / totalBytes,
+        doneBytes: this.state.doneBytes + (share - sent) * imageData.length,
       });
       sent = share;
     };
-    for (let retry = 0; ; retry++) {
-      try {
-        await sendingItems(onSent).uploadItemImage(
-          { batchId, sequence, imageData, brief: true },
-          { signal },
+    const request = {
+      batchId: batch.id,
+      sequence: file.sequence,
+      imageData,
+      ocr,
+      brief: true,
+    };
+    try {
+      const { warnings } = await withRetries(
+        () => sendingItems(onSent).uploadItemImage(request, { signal }),
+        signal,
+      );
+      for (const warning of warnings)
+        this.transfer.notes.add(
+          `${source?.ocr?.name ?? file.filename}: ${inPlainWords(warning)}`,
         );
-        return this.set({ arrived: this.state.arrived + 1 });
-      } catch (error) {
-        const { code, metadata } = ConnectError.from(error);
-        // Another request has the file. The next pass shows how that went.
-        if (code === Code.AlreadyExists) return pause(WAIT_MS, signal);
-        const overloaded = metadata.has("Retry-After");
-        if (
-          !overloaded &&
-          [
-            Code.InvalidArgument,
-            Code.FailedPrecondition,
-            Code.ResourceExhausted,
-          ].includes(code)
-        ) {
-          return void this.refusals.set(contentSha256, describeError(error));
-        }
-        if (
-          retry === RETRIES ||
-          !(overloaded || isUnreachable(error) || hasCode(error, Code.Internal))
-        )
-          throw error;
-        await pause(
-          Math.max(
-            WAIT_MS * 2 ** retry,
-            1000 * Number(metadata.get("Retry-After")) || 0,
-          ),
-          signal,
-        );
-      }
+      if (!batch.isDocument) this.set({ arrived: this.state.arrived + 1 });
+    } catch (error) {
+      // Another request has the file. The next pass shows how that went.
+      if (hasCode(error, Code.AlreadyExists)) return pause(WAIT_MS, signal);
+      if (isOverload(error) || !REFUSALS.some((code) => hasCode(error, code)))
+        throw error;
+      const sentWith = source?.ocr
+        ? ` It was sent with ${source.ocr.name}.`
+        : "";
+      this.refusals.set(slot, describeError(error) + sentWith);
     }
   }
+
+  /** Has the server join a document's parts. One that it cannot read can never succeed, and is given up. */
+  private async closeDocument(
+    batch: UploadBatch,
+    signal: AbortSignal,
+  ): Promise<void> {
+    try {
+      await withRetries(
+        () =>
+          api.items.closeUploadBatch(
+            { batchId: batch.id },
+            { ...SLOW_CALL, signal },
+          ),
+        signal,
+      );
+    } catch (error) {
+      // An earlier request is still at it, or a part has been lost. The next pass shows which.
+      if (
+        hasCode(error, Code.AlreadyExists) ||
+        hasCode(error, Code.FailedPrecondition)
+      )
+        return pause(WAIT_MS, signal);
+      if (!hasCode(error, Code.InvalidArgument)) throw error;
+      await endBatch(batch, false);
+      await deleteIfEmpty(batch);
+      this.transfer.items.delete(batch.itemId);
+      this.transfer.batches = this.transfer.batches.filter(
+        ({ id }) => id !== batch.id,
+      );
+      this.transfer.notes.add(
+        `${batch.files[0]?.filename} was not added. ${describeError(error)}`,
+      );
+    }
+  }
+}
+
+function nameOf(items: { name: string }[]): string {
+  return items.length === 1 && items[0]
+    ? items[0].name
+    : count(items.length, "item");
 }

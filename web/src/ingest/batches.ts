@@ -1,79 +1,78 @@
-/** A plan's batches on the server, whose record is the only truth about what has arrived. */
+/** Batches on the server, whose record is the only truth about what has arrived. */
 import { Code } from "@connectrpc/connect";
 import { api } from "../api/clients";
 import { hasCode } from "../api/errors";
 import {
+  type Item,
   type UploadBatch,
   type UploadBatchFile,
   UploadBatchFileStatus as FileStatus,
   UploadBatchStatus as Status,
 } from "../gen/scribe/v1/item_pb";
-import { batchesOf, keepPlan, type Plan } from "./plan";
 
 export const isOpen = (batch: UploadBatch): boolean =>
   batch.status === Status.IN_PROGRESS;
 export const hasArrived = (file: UploadBatchFile): boolean =>
   file.status === FileStatus.COMPLETED;
-export const arrivedIn = (batches: UploadBatch[]): UploadBatchFile[] =>
-  batches.flatMap(({ files }) => files.filter(hasArrived));
+export const isWhole = (batch: UploadBatch): boolean =>
+  batch.status === Status.COMPLETED && batch.files.every(hasArrived);
 
-/** The batches that the server knows. None, if the item has been deleted. */
-export async function readBatches(plan: Plan): Promise<UploadBatch[]> {
+/** Names one declared file of one batch. */
+export const slotOf = (
+  { id }: UploadBatch,
+  { sequence }: UploadBatchFile,
+): string => `${id}/${sequence}`;
+
+/** For `catch`: that refusal is an answer. */
+export const unless =
+  (code: Code) =>
+  (error: unknown): undefined => {
+    if (!hasCode(error, code)) throw error;
+  };
+
+/** `undefined` for an unused id, as it is once the item has been deleted. */
+export async function readBatch(
+  batchId: string,
+): Promise<{ batch: UploadBatch; item: Item } | undefined> {
+  const { batch, item } =
+    (await api.items
+      .getUploadBatch({ batchId })
+      .catch(unless(Code.NotFound))) ?? {};
+  return batch && item && { batch, item };
+}
+
+export async function readBatches(ids: string[]): Promise<UploadBatch[]> {
   const found: UploadBatch[] = [];
-  try {
-    for (const { batchId } of batchesOf(plan))
-      found.push(
-        ...[(await api.items.getUploadBatch({ batchId })).batch ?? []].flat(),
-      );
-  } catch (error) {
-    if (!hasCode(error, Code.NotFound)) throw error;
-  }
+  for (const id of ids)
+    found.push(...[(await readBatch(id))?.batch ?? []].flat());
   return found;
 }
 
-/** The first round that was not given up. It may be unused, under way, or complete. */
-export async function liveRound(plan: Plan): Promise<Plan> {
-  const givenUp = (await readBatches(plan)).some(
-    (batch) => !isOpen(batch) && !batch.files.every(hasArrived),
-  );
-  return givenUp ? liveRound({ ...plan, round: plan.round + 1 }) : plan;
+/** With `keepJobs`, only the missing files are given up. A document with missing parts has nothing to keep. */
+export async function endBatch(
+  { id: batchId, isDocument }: UploadBatch,
+  keepJobs: boolean,
+): Promise<void> {
+  const end =
+    keepJobs && !isDocument
+      ? api.items.closeUploadBatch
+      : api.items.cancelUploadBatch;
+  // Its last file may complete it first.
+  await end({ batchId })
+    .catch(unless(Code.FailedPrecondition))
+    .catch(unless(Code.NotFound));
 }
 
-/** Declares every batch, all on one item. Safe to repeat. */
-export async function declare(plan: Plan): Promise<UploadBatch[]> {
-  await keepPlan(plan);
-  const batches: UploadBatch[] = [];
-  for (const part of batchesOf(plan)) {
-    const { batch } = await api.items.startUploadBatch({
-      ...part,
-      name: plan.name,
-      contextId: plan.contextId,
-      itemId: batches[0]?.itemId ?? plan.itemId,
-    });
-    if (batch) batches.push(batch);
-  }
-  return batches;
-}
-
-/** Ends the open batches, and answers them as they ended. An item that was made for them and stayed empty goes too. */
-export async function endBatches(
-  plan: Plan,
-  how: "cancelUploadBatch" | "closeUploadBatch",
-): Promise<UploadBatch[]> {
-  // The last file may complete a batch first, and the `create` role may not delete.
-  const unless = (code: Code) => (error: unknown) =>
-    hasCode(error, code) || Promise.reject(error);
-  for (const { id } of (await readBatches(plan)).filter(isOpen))
-    await api.items[how]({ batchId: id }).catch(
-      unless(Code.FailedPrecondition),
-    );
-  const batches = await readBatches(plan);
-  const itemId = batches[0]?.itemId;
-  if (
-    itemId &&
-    !plan.itemId &&
-    !(await api.items.getItem({ itemId })).item?.images.length
-  )
-    await api.items.deleteItem({ itemId }).catch(unless(Code.PermissionDenied));
-  return batches;
+/** Deletes the item that was made for an ended batch, if nothing came of it. The `create` role may not. */
+export async function deleteIfEmpty({ id }: UploadBatch): Promise<void> {
+  const { batch, item } = (await readBatch(id)) ?? {};
+  const isEmpty =
+    item &&
+    !item.images.length &&
+    !item.progress?.splitting &&
+    !item.openBatchIds.length;
+  if (isEmpty && item.createdAt === batch?.createdAt)
+    await api.items
+      .deleteItem({ itemId: item.id })
+      .catch(unless(Code.PermissionDenied));
 }

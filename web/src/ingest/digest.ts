@@ -3,18 +3,18 @@ import { createSHA256, sha256 } from "hash-wasm";
 
 const PIECE_BYTES = 4 * 2 ** 20;
 
-/** Reads a piece at a time, so that the screen stays alive. `onRead` gets the size of each. */
+/** Reads a piece at a time, so that the screen stays alive. `onRead` gets each. */
 export async function digestOf(
   file: Blob,
   signal?: AbortSignal,
-  onRead?: (bytes: number) => void,
+  onRead?: (piece: Uint8Array) => void,
 ): Promise<string> {
   const hash = await createSHA256();
   for (let at = 0; at < file.size; at += PIECE_BYTES) {
     const piece = await bytesOf(file.slice(at, at + PIECE_BYTES));
     signal?.throwIfAborted();
     hash.update(piece);
-    onRead?.(piece.length);
+    onRead?.(piece);
   }
   return hash.digest();
 }

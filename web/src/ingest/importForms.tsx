@@ -1,4 +1,4 @@
-/** The ways in that take one request. */
+/** The ways in that begin with an address, or with an OCR file. */
 import type { ReactNode } from "react";
 import { Link, useLocation } from "wouter";
 import { api, SLOW_CALL } from "../api/clients";
@@ -6,20 +6,30 @@ import { editorLink, itemLink } from "../api/links";
 import { inPlainWords } from "../api/wording";
 import type { Fields } from "../forms/action";
 import { closeDialog, showDialog } from "../forms/dialogs";
-import { DialogForm } from "../forms/FormDialog";
+import { DialogForm, FormDialog } from "../forms/FormDialog";
 import { Input } from "../forms/Input";
-import { Check, count, Dialog } from "../theme";
-import { type ContextChoice, ContextSelect } from "./ContextSelect";
-import { bytesOf, digestOf, keyOf } from "./digest";
-import { MOST_IMAGE_BYTES } from "./files";
+import type { ItemSummary } from "../gen/scribe/v1/item_pb";
+import { Check, count, Dialog, formatDate } from "../theme";
+import { bytesOf, keyOf } from "./digest";
+import { listItems } from "./earlier";
+import { type HowToReadChoice, HowToReadFields } from "./HowToReadFields";
+import { MOST_IMAGE_BYTES, MOST_OCR_BYTES } from "./kinds";
+import { contextFor } from "./languages";
 import { ocrText } from "./ocrText";
+import { type Place, planOf } from "./plan";
+import { startUpload } from "./UploadDialog";
 
 interface Imported {
   link: string;
   warnings: string[];
 }
 
-const MOST_OCR_BYTES = 10 * 2 ** 20;
+/** What happens next, given the way to another screen. */
+type NextStep = (navigate: (link: string) => void) => void;
+
+interface ImportProps extends HowToReadChoice {
+  place: Place;
+}
 
 function Warnings({ link, warnings }: Imported): ReactNode {
   return (
@@ -41,40 +51,102 @@ function Warnings({ link, warnings }: Imported): ReactNode {
   );
 }
 
+function Repeated({
+  earlier,
+  again,
+}: {
+  earlier: ItemSummary[];
+  again: () => Promise<NextStep>;
+}): ReactNode {
+  const [, navigate] = useLocation();
+  return (
+    <FormDialog
+      title="Import it again?"
+      verb="Import a second copy"
+      submit={again}
+      onDone={(next) => next(navigate)}
+    >
+      <p>This address has been imported before, and nothing new was added.</p>
+      <ul className="warnings" aria-label="Earlier imports">
+        {earlier.map(({ id, name, collection, createdAt }) => (
+          <li key={id}>
+            <Link dir="auto" href={itemLink(id)}>
+              {name}
+            </Link>
+            {collection && (
+              <>
+                {" "}
+                in <bdi>{collection}</bdi>
+              </>
+            )}
+            , {formatDate(createdAt)}
+          </li>
+        ))}
+      </ul>
+    </FormDialog>
+  );
+}
+
+/** Asks first if the address has made an item before. The key counts those, so a lost answer makes no copy and a wish for one does. */
+async function importOnce<Request extends object>(
+  sourceUrl: string,
+  request: Request,
+  send: (request: Request & { idempotencyKey: string }) => Promise<Imported>,
+): Promise<NextStep> {
+  const earlier = await listItems({ sourceUrl });
+  async function run(): Promise<NextStep> {
+    const idempotencyKey = await keyOf({
+      request,
+      earlier: earlier.map(({ id }) => id),
+    });
+    const imported = await send({ ...request, idempotencyKey });
+    return (navigate) =>
+      imported.warnings.length
+        ? showDialog(<Warnings {...imported} />)
+        : navigate(imported.link);
+  }
+  return earlier.length
+    ? () => showDialog(<Repeated earlier={earlier} again={run} />)
+    : run();
+}
+
 function ImportForm({
   submit,
   children,
 }: {
-  submit: (fields: Fields) => Promise<Imported>;
+  submit: (fields: Fields) => Promise<NextStep>;
   children: ReactNode;
 }): ReactNode {
   const [, navigate] = useLocation();
-  const onDone = (imported: Imported): void =>
-    imported.warnings.length
-      ? showDialog(<Warnings {...imported} />)
-      : navigate(imported.link);
   return (
-    <DialogForm verb="Import" submit={submit} onDone={onDone}>
+    <DialogForm verb="Import" submit={submit} onDone={(next) => next(navigate)}>
       {children}
     </DialogForm>
   );
 }
 
-export function ImageUrlForm(context: ContextChoice): ReactNode {
-  async function submit(fields: Fields): Promise<Imported> {
-    const request = {
-      imageUrl: fields.text("url"),
-      contextId: context.contextId,
-    };
-    const { itemId, itemImageId, transcriptionJobId } =
-      await api.processing.processImageURL(
-        { ...request, idempotencyKey: await keyOf(request) },
-        SLOW_CALL,
-      );
-    return {
-      link: editorLink({ itemImageId, itemId, jobId: transcriptionJobId }),
-      warnings: [],
-    };
+export function ImageUrlForm({
+  place: { collection },
+  ...choice
+}: ImportProps): ReactNode {
+  async function submit(fields: Fields): Promise<NextStep> {
+    const imageUrl = fields.text("url");
+    const contextId = await contextFor(choice.how);
+    return importOnce(
+      imageUrl,
+      { imageUrl, contextId, collection },
+      async (request) => {
+        const {
+          itemId,
+          itemImageId,
+          transcriptionJobId: jobId,
+        } = await api.processing.processImageURL(request, SLOW_CALL);
+        return {
+          link: editorLink({ itemImageId, itemId, jobId }),
+          warnings: [],
+        };
+      },
+    );
   }
   return (
     <ImportForm submit={submit}>
@@ -87,28 +159,31 @@ export function ImageUrlForm(context: ContextChoice): ReactNode {
         maxLength={2048}
         required
       />
-      <ContextSelect {...context} />
+      <HowToReadFields {...choice} />
     </ImportForm>
   );
 }
 
-export function ManifestForm(context: ContextChoice): ReactNode {
-  async function submit(fields: Fields): Promise<Imported> {
-    const options = {
+export function ManifestForm({
+  place: { collection },
+  ...choice
+}: ImportProps): ReactNode {
+  async function submit(fields: Fields): Promise<NextStep> {
+    const wanted = {
+      manifestUrl: fields.text("url"),
+      name: fields.text("name"),
+      collection,
+      contextId: await contextFor(choice.how),
       ignoreExistingOcr: fields.checked("ignoreOcr"),
       skipUnusableCanvases: fields.checked("skipUnusable"),
     };
-    const request = {
-      manifestUrl: fields.text("url"),
-      name: fields.text("name"),
-      contextId: context.contextId,
-      ...options,
-    };
-    const { item, warnings } = await api.items.importManifest(
-      { ...request, idempotencyKey: await keyOf(request) },
-      SLOW_CALL,
-    );
-    return { link: itemLink(item?.id ?? ""), warnings };
+    return importOnce(wanted.manifestUrl, wanted, async (request) => {
+      const { item, warnings } = await api.items.importManifest(
+        request,
+        SLOW_CALL,
+      );
+      return { link: itemLink(item?.id ?? ""), warnings };
+    });
   }
   return (
     <ImportForm submit={submit}>
@@ -127,7 +202,7 @@ export function ManifestForm(context: ContextChoice): ReactNode {
         placeholder="The manifest’s own label"
         maxLength={255}
       />
-      <ContextSelect {...context} />
+      <HowToReadFields {...choice} />
       <Check
         label="Ignore existing OCR"
         hint="Transcribe every page, even if the manifest links to its text."
@@ -142,37 +217,40 @@ export function ManifestForm(context: ContextChoice): ReactNode {
   );
 }
 
-async function importOcr(fields: Fields): Promise<Imported> {
-  const [ocr, image, imageUrl] = [
-    fields.file("ocr"),
-    fields.file("image"),
-    fields.text("url"),
-  ];
-  if (!ocr || ocr.size > MOST_OCR_BYTES)
-    throw new Error("Choose an OCR file of at most 10 MiB.");
-  if (!image === !imageUrl)
-    throw new Error("Give the image either as a file or as a URL.");
-  if (image && image.size > MOST_IMAGE_BYTES)
-    throw new Error("The image is larger than 100 MiB.");
-  const request = {
-    hocr: ocrText(await bytesOf(ocr)),
-    imageUrl,
-    filename: image?.name,
-  };
-  const idempotencyKey = await keyOf({
-    ...request,
-    image: image && (await digestOf(image)),
-  });
-  const { itemId, itemImageId, warnings } = await api.processing.processHOCR(
-    { ...request, imageData: image && (await bytesOf(image)), idempotencyKey },
-    SLOW_CALL,
-  );
-  return { link: editorLink({ itemImageId, itemId }), warnings };
-}
-
-export function OcrForm(): ReactNode {
+export function OcrForm({ place }: ImportProps): ReactNode {
+  async function submit(fields: Fields): Promise<NextStep> {
+    const [ocr, file, imageUrl] = [
+      fields.file("ocr"),
+      fields.file("image"),
+      fields.text("url"),
+    ];
+    if (!ocr || ocr.size > MOST_OCR_BYTES)
+      throw new Error("Choose an OCR file of at most 10 MiB.");
+    if (!file === !imageUrl)
+      throw new Error("Give the image either as a file or as a URL.");
+    if (file && file.size > MOST_IMAGE_BYTES)
+      throw new Error("The image is larger than 100 MiB.");
+    if (file) {
+      const selection = {
+        pages: [{ file, path: file.name, ocr }],
+        documents: [],
+        skipped: [],
+      };
+      return () => startUpload(planOf(selection, place), { contextId: 0n });
+    }
+    const hocr = ocrText(await bytesOf(ocr));
+    return importOnce(
+      imageUrl,
+      { hocr, imageUrl, collection: place.collection },
+      async (request) => {
+        const { itemId, itemImageId, warnings } =
+          await api.processing.processHOCR(request, SLOW_CALL);
+        return { link: editorLink({ itemImageId, itemId }), warnings };
+      },
+    );
+  }
   return (
-    <ImportForm submit={importOcr}>
+    <ImportForm submit={submit}>
       <Input
         label="OCR file"
         hint="hOCR, ALTO or PAGE, for one page. No model is run."

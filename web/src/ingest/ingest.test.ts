@@ -1,78 +1,98 @@
 import { createHash } from "node:crypto";
-import { expect, test, vi } from "vitest";
+import { expect, test } from "vitest";
 import { digestOf, keyOf } from "./digest";
-import {
-  type Chosen,
-  fromDrop,
-  loneDocument,
-  select,
-  suggestedName,
-} from "./files";
+import { type Chosen, fromDrop } from "./files";
+import { kindOf } from "./kinds";
 import { ocrText } from "./ocrText";
-import { batchesOf, type Plan } from "./plan";
+import { planOf } from "./plan";
+import { select } from "./selection";
 
-vi.mock("idb-keyval", () => ({ createStore: () => undefined }));
-
+const holding = (path: string, content: BlobPart): Chosen => ({
+  path,
+  file: new File([content], path),
+});
 const chosen = (...paths: string[]): Chosen[] =>
   paths.map((path) => ({ path, file: new File(["x"], path) }));
 
-test("pages come in natural order, folder by folder", () => {
+test("pages come in natural order, folder by folder", async () => {
   const ordered = [
     "box/1.jpg",
     "box/1-verso.jpg",
-    "box/2.TIF",
+    "box/002.TIF",
     "box/10.jpg",
-    "box/été/1.png",
     "box/v2/9.png",
     "box/v2/11.png",
     "box/v10/1.png",
+    "box/été/1.png",
   ];
-  expect(
-    select(chosen(...ordered.toReversed())).pages.map(({ path }) => path),
-  ).toEqual(ordered);
+  const { pages } = await select(chosen(...ordered.toReversed()));
+  expect(pages.map(({ path }) => path)).toEqual(ordered);
 });
 
-test("litter is dropped in silence, and other files are named with the reason", () => {
-  const files = [
+test("each image gets the OCR file that the command gives it, litter is dropped, and the rest is named", async () => {
+  const { pages, skipped } = await select([
     ...chosen(
       "a/.DS_Store",
-      "a/Thumbs.db",
+      "a/@eaDir/1.jpg",
       "__MACOSX/a/1.jpg",
-      "a/._1.jpg",
       "a/notes.txt",
-      "a/1.jpg",
+      "a/5.bmp",
     ),
-    { path: "a/2.jpg", file: new File([], "2.jpg") },
-  ];
-  const { pages, skipped } = select(files);
-  expect(pages.map(({ path }) => path)).toEqual(["a/1.jpg"]);
-  expect(skipped).toEqual([
-    { path: "a/2.jpg", reason: "empty" },
-    { path: "a/notes.txt", reason: "not an image" },
+    ...chosen("a/1.TIF", "a/1.hocr", "a/2.jpg", "a/2.jpg.alto.xml", "a/3.jpg"),
+    holding(
+      "a/page/1.XML",
+      Buffer.from("\ufeff<!-- <b> --><pc:PcGts>", "utf16le"),
+    ),
+    holding("a/3.xml", "<?xml version='1.0'?><mods/>"),
+    holding("a/4.jpg", ""),
+    holding("a/bare", Buffer.from("89504e470d0a1a0a", "hex")),
+  ]);
+  expect(pages.map(({ path, ocr }) => [path, ocr?.name])).toEqual([
+    ["a/1.TIF", "a/1.hocr"],
+    ["a/2.jpg", "a/2.jpg.alto.xml"],
+    ["a/3.jpg", undefined],
+    ["a/bare", undefined],
+  ]);
+  expect(skipped.map(({ path, reason }) => `${path}: ${reason}`)).toEqual([
+    "a/4.jpg: empty",
+    "a/5.bmp: an image format that Scribe cannot read",
+    "a/page/1.XML: 1.hocr is used instead",
+    "a/3.xml: neither a scan nor the text of one",
+    "a/notes.txt: neither a scan nor the text of one",
   ]);
 });
 
-test("a lone file is left for the server to judge, whatever its name", () => {
-  expect(select(chosen("scan")).pages).toHaveLength(1);
-});
-
-test("a PDF, a ZIP or a very large image is a document when it comes alone, and is left out among scans", async () => {
+test("each folder of images and each document makes an item, in the collection of the folders above", async () => {
   const master = Object.defineProperty(new File(["x"], "map.png"), "size", {
     value: 100 * 2 ** 20 + 1,
   });
-  const choices = [
-    chosen("a.PDF"),
-    chosen("a/.DS_Store", "a/b.zip"),
-    [{ path: master.name, file: master }],
-    chosen("a.png"),
-    chosen("a.pdf", "b.png"),
-  ];
-  expect(
-    (await Promise.all(choices.map(loneDocument))).map((file) => file?.name),
-  ).toEqual(["a.PDF", "a/b.zip", "map.png", undefined, undefined]);
-  expect(select(chosen("a.pdf", "b.png")).skipped).toEqual([
-    { path: "a.pdf", reason: "a document: add it as an item of its own" },
+  const selection = await select([
+    ...chosen(
+      "Box/cover.jpg",
+      "Box/Vol. 2/1.jpg",
+      "Box/Vol. 2/2.jpg",
+      "Box/Vol. 2/index.PDF",
+      "loose 1.5.jpg",
+    ),
+    { path: "map.png", file: master },
   ]);
+  const shown = (asOne: boolean) =>
+    planOf(selection, { collection: "Papers" }, asOne).map(
+      ({ collection, name, folder, pages }) => [
+        collection,
+        name,
+        folder,
+        pages.length,
+      ],
+    );
+  expect(shown(false)).toEqual([
+    ["Papers", "Box", "Papers/Box", 1],
+    ["Papers/Box", "Vol. 2", "Papers/Box/Vol. 2", 2],
+    ["Papers", "loose 1.5", "", 1],
+    ["Papers/Box/Vol. 2", "index", "", 0],
+    ["Papers", "map", "", 0],
+  ]);
+  expect(shown(true)[0]).toEqual(["Papers", "Box", "", 4]);
 });
 
 test("a TIFF is a document if it has a second page, which a smaller copy is not", async () => {
@@ -93,9 +113,7 @@ test("a TIFF is a document if it has a second page, which a smaller copy is not"
       ),
     ]);
   const isDocument = async (bytes: Buffer) =>
-    !!(await loneDocument([
-      { path: "a.tif", file: new File([new Uint8Array(bytes)], "a.tif") },
-    ]));
+    (await kindOf(holding("a.tif", new Uint8Array(bytes)))) === "document";
   const files = [
     tiff(2000, 1900),
     tiff(2000, 200, 2000),
@@ -112,35 +130,18 @@ test("a TIFF is a document if it has a second page, which a smaller copy is not"
   ]);
 });
 
-test("an item is named after its folder, or its first file", () => {
-  expect([
-    suggestedName(chosen("Vol. 2/1.jpg")),
-    suggestedName(chosen("Vol. 2.jpg")),
-  ]).toEqual(["Vol. 2", "Vol. 2"]);
-});
-
-test("more than 1,000 files make several batches, and each round has ids of its own", () => {
-  const files = Array.from({ length: 2001 }, (_, at) => ({
-    filename: `${at}.jpg`,
-    size: 1n,
-    contentSha256: "",
-  }));
-  const plan: Plan = {
-    owner: "",
-    name: "",
-    contextId: 0n,
-    itemId: "",
-    key: "f".repeat(64),
-    round: 0,
-    files,
-  };
-  expect(batchesOf(plan).map((batch) => batch.files.length)).toEqual([
-    1000, 1000, 1,
+test("more than 5,000 images make several items", () => {
+  const pages = chosen(
+    ...Array.from({ length: 5001 }, (_, at) => `Film/${at}.jpg`),
+  );
+  const plan = planOf(
+    { pages, documents: [], skipped: [] },
+    { collection: "" },
+  );
+  expect(plan.map((item) => [item.name, item.pages.length])).toEqual([
+    ["Film, part 1", 5000],
+    ["Film, part 2", 1],
   ]);
-  const ids = [plan, { ...plan, round: 1 }]
-    .flatMap(batchesOf)
-    .map(({ batchId }) => batchId);
-  expect(new Set(ids.filter((id) => /^[\w-]{1,64}$/.test(id))).size).toBe(6);
 });
 
 test("a file of several pieces gets its SHA-256", async () => {

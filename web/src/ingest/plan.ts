@@ -1,62 +1,102 @@
-/** What an upload declares to the server. The browser keeps it, without the files, until the upload has ended. */
-import { createStore, del, set, values } from "idb-keyval";
-import type { Member } from "../app/member";
+/** Which items a selection makes: the images of each folder become one, in the collection of the folders above. */
+import { folderOf, nameOf } from "./files";
+import type { PageFiles, Selection } from "./selection";
 
-export interface Declared {
-  filename: string;
-  size: bigint;
-  contentSha256: string;
-}
+export const MOST_PAGES = 5000;
 
-export interface Destination {
-  /** From `ownerOf`. */
-  owner: string;
+export interface Target {
   name: string;
-  contextId: bigint;
-  /** The item to append to. Empty for a new one. */
+  collection: string;
+  /** The path of the folder that it came from, by which the same folder finds it again. */
+  folder: string;
+  /** The item to add to. Empty for a new one. */
   itemId: string;
 }
 
-export interface Plan extends Destination {
-  /** From the content. */
-  key: string;
-  /** A cancelled batch's id is spent, so the same files again take the next round's. */
-  round: number;
-  files: Declared[];
+export interface Planned extends Target {
+  pages: PageFiles[];
+  /** In place of pages. */
+  document?: File;
 }
 
-const BATCH_FILES = 1000;
-const database = createStore("scribe-uploads", "plans");
-
-export function ownerOf({ user, workspace }: Member): string {
-  return `${user.id}/${workspace.id}`;
+/** An item that new pages are added to. */
+export interface Existing {
+  id: string;
+  name: string;
 }
 
-export function batchesOf({
-  key,
-  round,
-  files,
-}: Plan): { batchId: string; files: Declared[] }[] {
-  return Array.from(
-    { length: Math.ceil(files.length / BATCH_FILES) },
-    (_, part) => ({
-      batchId: `${key.slice(0, 48)}-${round}-${part}`,
-      files: files.slice(part * BATCH_FILES, (part + 1) * BATCH_FILES),
-    }),
-  );
+/** Where chosen files go. */
+export interface Place {
+  collection: string;
+  item?: Existing;
 }
 
-// Where storage is refused the upload still works, and choosing the same files again still resumes it.
-export async function keepPlan(plan: Plan): Promise<void> {
-  await set([plan.owner, plan.key], plan, database).catch(() => undefined);
+/** As the server spells a collection. */
+function joined(...paths: string[]): string {
+  return paths
+    .flatMap((path) => path.split("/"))
+    .map((name) => name.replace(/\p{Cc}/gu, " ").trim())
+    .filter(Boolean)
+    .join("/")
+    .normalize();
 }
 
-export async function forgetPlan(plan: Plan): Promise<void> {
-  await del([plan.owner, plan.key], database).catch(() => undefined);
+const stemOf = (path: string): string =>
+  nameOf(path).replace(/(?<=.)\.[^.]*$/, "");
+
+function targetOf(path: string, collection: string): Target {
+  if (!folderOf(path))
+    return { name: stemOf(path), collection, folder: "", itemId: "" };
+  const folder = joined(collection, folderOf(path));
+  return {
+    name: nameOf(folder),
+    collection: folderOf(folder),
+    folder,
+    itemId: "",
+  };
 }
 
-export async function keptPlans(owner: string): Promise<Plan[]> {
-  return (await values<Plan>(database).catch(() => [])).filter(
-    (plan) => plan.owner === owner,
-  );
+function inParts(target: Target, pages: PageFiles[]): Planned[] {
+  const parts = Math.ceil(pages.length / MOST_PAGES);
+  return Array.from({ length: parts }, (_, part) => ({
+    ...target,
+    name: parts > 1 ? `${target.name}, part ${part + 1}` : target.name,
+    pages: pages.slice(part * MOST_PAGES, (part + 1) * MOST_PAGES),
+  }));
+}
+
+/** With `asOne`, all the images make one item, which is named for the topmost folder. */
+export function planOf(
+  { pages, documents }: Selection,
+  { collection, item }: Place,
+  asOne = false,
+): Planned[] {
+  if (item)
+    return [
+      { name: item.name, collection: "", folder: "", itemId: item.id, pages },
+    ];
+  const groups = new Map<string, PageFiles[]>();
+  for (const page of pages) {
+    const folder = asOne ? "" : folderOf(page.path);
+    groups
+      .set(folder, groups.get(folder) ?? [])
+      .get(folder)
+      ?.push(page);
+  }
+  const ofImages = [...groups.values()].flatMap((group) => {
+    const path = group[0]?.path ?? "";
+    const target = asOne
+      ? { ...targetOf(path.replace(/\/.*\//, "/"), collection), folder: "" }
+      : targetOf(path, collection);
+    return inParts(target, group);
+  });
+  const ofDocuments = documents.map(({ file, path }) => ({
+    name: stemOf(path),
+    collection: joined(collection, folderOf(path)),
+    folder: "",
+    itemId: "",
+    pages: [],
+    document: file,
+  }));
+  return [...ofImages, ...ofDocuments];
 }

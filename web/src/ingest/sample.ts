@@ -1,13 +1,11 @@
 import { contextsQuery, queryClient } from "../api/queries";
-import type { Member } from "../app/member";
-import { fromInput } from "./files";
-import { startUpload } from "./FilesForm";
 import sampleUrl from "./sample.jpg";
+import { startUpload } from "./UploadDialog";
 
 export { sampleUrl };
 
 /** Uploads a page of an invented book, for Tesseract, which every installation has without a download or a key. */
-export async function addSample(member: Member): Promise<void> {
+export async function addSample(): Promise<void> {
   const [response, contexts] = await Promise.all([
     fetch(sampleUrl),
     queryClient.fetchQuery(contextsQuery),
@@ -17,10 +15,14 @@ export async function addSample(member: Member): Promise<void> {
   const contextId =
     contexts.find(({ name, userId }) => name === "tesseract" && !userId)?.id ??
     0n;
-  startUpload(
-    member,
-    fromInput([new File([await response.blob()], "sample.jpg")]),
+  const file = new File([await response.blob()], "sample.jpg");
+  const target = {
+    name: "The Ferry at Withy Sound",
+    collection: "",
+    folder: "",
+    itemId: "",
+  };
+  startUpload([{ ...target, pages: [{ file, path: file.name }] }], {
     contextId,
-    { name: "The Ferry at Withy Sound" },
-  );
+  });
 }

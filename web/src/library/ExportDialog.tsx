@@ -61,6 +61,7 @@ export function ExportDialog({ item }: ItemProps): ReactNode {
     transcribing = 0,
     failed = 0,
     withheld = 0,
+    awaitedFiles = 0,
   } = progress ?? {};
   const [waits, setWaits] = useState(true);
   // Unticking it ends a wait that has begun.
@@ -89,6 +90,8 @@ export function ExportDialog({ item }: ItemProps): ReactNode {
   }
 
   const gaps = [
+    awaitedFiles > 0 &&
+      `The upload is unfinished, so ${count(awaitedFiles, "file")} will be missing.`,
     withheld > 0 && `${count(withheld, "withheld page")} will be left out.`,
     failed > 0 &&
       `${count(failed, "page")} could not be read, and may have no text.`,

@@ -8,9 +8,10 @@ import { searchLink } from "../api/links";
 import { useMember } from "../app/member";
 import { Copyable } from "../forms/Copyable";
 import { showDialog } from "../forms/dialogs";
-import { Loaded } from "../forms/Loaded";
+import { Failure, Loaded } from "../forms/Loaded";
 import type { Item } from "../gen/scribe/v1/item_pb";
-import { AddDialog } from "../ingest/AddDialog";
+import { AddDialog, addDropped } from "../ingest/AddDialog";
+import { useDrop } from "../ingest/DropZone";
 import { Unfinished } from "../ingest/Unfinished";
 import { Trail } from "../project/Collections";
 import { Overview } from "../project/Overview";
@@ -25,6 +26,9 @@ import { itemQuery, useLiveItems } from "./live";
 import { PageTile } from "./PageTile";
 import { hasWorkLeft, ProgressBadges, summaryOf } from "./Progress";
 import { Splitting } from "./Splitting";
+
+/** A manifest's item has the manifest's pages. */
+const takesPages = (item: Item): boolean => item.sourceType !== "manifest";
 
 function Heading({ item }: { item: Item }): ReactNode {
   const { release } = useMember().rights;
@@ -57,10 +61,12 @@ function Heading({ item }: { item: Item }): ReactNode {
           Search
         </Link>
       )}
-      {release && item.sourceType === "upload" && (
+      {release && takesPages(item) && (
         <Button
           icon={Plus}
-          onClick={() => showDialog(<AddDialog item={item} />)}
+          onClick={() =>
+            showDialog(<AddDialog place={{ collection: "", item }} />)
+          }
         >
           Add pages
         </Button>
@@ -90,6 +96,15 @@ function Heading({ item }: { item: Item }): ReactNode {
 export function ItemScreen({ itemId }: { itemId: string }): ReactNode {
   const query = useQuery(itemQuery(itemId));
   useLiveItems(itemId);
+  const { release } = useMember().rights;
+  const drop = useDrop((chosen) => {
+    const item = query.data;
+    if (!item || !takesPages(item))
+      throw new Error(
+        "Pages cannot be added to an item from an IIIF manifest.",
+      );
+    return addDropped(chosen, { collection: "", item });
+  });
   if (hasCode(query.error, Code.NotFound)) {
     return (
       <Blank
@@ -103,7 +118,7 @@ export function ItemScreen({ itemId }: { itemId: string }): ReactNode {
     );
   }
   return (
-    <main className="screen">
+    <main className="screen" {...(release && query.data && drop.target)}>
       <Loaded query={query}>
         {(item) => (
           <>
@@ -126,7 +141,8 @@ export function ItemScreen({ itemId }: { itemId: string }): ReactNode {
                 />
               </div>
             )}
-            <Unfinished itemId={itemId} />
+            <Failure error={drop.error} />
+            <Unfinished item={item} />
             {item.sourceType === "upload" && <Splitting item={item} />}
             <ol className="tiles pages" aria-label="Pages">
               {item.images.map((image, at) => (

@@ -13,10 +13,8 @@ import { useMember } from "../app/member";
 import { showDialog } from "../forms/dialogs";
 import { Failure, Loaded } from "../forms/Loaded";
 import type { ItemSummary } from "../gen/scribe/v1/item_pb";
-import { AddDialog } from "../ingest/AddDialog";
+import { AddDialog, addDropped } from "../ingest/AddDialog";
 import { useDrop } from "../ingest/DropZone";
-import { loneDocument, select } from "../ingest/files";
-import { isLone, startUpload } from "../ingest/FilesForm";
 import { addSample, sampleUrl } from "../ingest/sample";
 import { Unfinished } from "../ingest/Unfinished";
 import { CollectionMenu } from "../project/CollectionMenu";
@@ -70,13 +68,15 @@ function Welcome(): ReactNode {
             correct the text, and Scribe publishes it as IIIF.
           </p>
           <div className="choices">
-            <Button variant="primary" onClick={() => showDialog(<AddDialog />)}>
+            <Button
+              variant="primary"
+              onClick={() =>
+                showDialog(<AddDialog place={{ collection: "" }} />)
+              }
+            >
               Add your scans
             </Button>
-            <Button
-              disabled={sample.isPending}
-              onClick={() => sample.mutate(member)}
-            >
+            <Button disabled={sample.isPending} onClick={() => sample.mutate()}>
               Try a sample page
             </Button>
           </div>
@@ -127,12 +127,7 @@ export function Library(): ReactNode {
         : false,
   });
   useLiveItems();
-  const drop = useDrop(async (chosen) => {
-    const [document, dropped] = [await loneDocument(chosen), select(chosen)];
-    if (document) showDialog(<AddDialog droppedDocument={document} />);
-    else if (isLone(dropped)) startUpload(member, dropped.pages, 0n);
-    else showDialog(<AddDialog dropped={dropped} />);
-  });
+  const drop = useDrop((chosen) => addDropped(chosen, { collection }));
   const name = collection.split("/").at(-1) || "Library";
   const isCorrecting =
     member.rights.edit && hasWorkLeft(listed?.whole?.progress);
@@ -176,7 +171,7 @@ export function Library(): ReactNode {
           <Button
             variant={empty || isCorrecting ? "plain" : "primary"}
             icon={Plus}
-            onClick={() => showDialog(<AddDialog />)}
+            onClick={() => showDialog(<AddDialog place={{ collection }} />)}
           >
             Add an item
           </Button>

@@ -1,4 +1,4 @@
-import { CircleAlert, Globe, Lock } from "lucide-react";
+import { CircleAlert, Globe, Lock, Upload } from "lucide-react";
 import type { ReactNode } from "react";
 import type { ItemProgress } from "../gen/scribe/v1/item_pb";
 import { count, Spinner } from "../theme";
@@ -16,13 +16,14 @@ export function summaryOf({
 export function hasWorkLeft({
   images = 0,
   splitting = 0,
+  awaitedFiles = 0,
   approved = 0,
   blank = 0,
 }: Partial<ItemProgress> = {}): boolean {
-  return approved + blank < images + splitting;
+  return approved + blank < images + splitting + awaitedFiles;
 }
 
-/** Only a `card` tells of the splitting. The item's own screen has more to say about it. */
+/** Only a `card` tells of the upload and the splitting. The item's own screen has more to say about it. */
 export function ProgressBadges({
   progress,
   card,
@@ -37,9 +38,16 @@ export function ProgressBadges({
     published = 0,
     splitting = 0,
     withheld = 0,
+    awaitedFiles = 0,
   } = progress ?? {};
   return (
     <span className="badges">
+      {card && awaitedFiles > 0 && (
+        <span className="badge warning">
+          <Upload aria-hidden />
+          {count(awaitedFiles, "file")} to come
+        </span>
+      )}
       {card && splitting > 0 && (
         <span className="badge info">
           <Spinner />
