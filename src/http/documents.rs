@@ -32,6 +32,7 @@ pub fn routes() -> Router<Arc<App>> {
 #[serde(default, deny_unknown_fields)]
 struct Options {
     name: String,
+    collection: String,
     context_id: u64,
     ignore_existing_ocr: bool,
     metadata: String,
@@ -67,7 +68,7 @@ async fn receive(
         key,
         options.context_id,
         options.metadata,
-        options.external_reference_id,
+        options.external_reference_id, &options.collection,
     )?;
     let upload = DocumentUpload {
         intake,

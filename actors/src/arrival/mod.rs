@@ -6,7 +6,7 @@ use bytes::Bytes;
 use scribe_document::formats::{self, OcrPage, Provenance, ReadError};
 use scribe_domain::{
     CollectionPath, ContextId, ImageId, ItemId, JobId, OperationKind, RunId, SourceType,
-    WorkspaceId, limits::ITEM_IMAGES,
+    WorkspaceId, limits::{DOCUMENT_BYTES, ITEM_IMAGES},
 };
 use scribe_rules::{FirstText, ImportedText, PageCommand, Person, Place, Requester};
 use scribe_store::{
@@ -19,7 +19,7 @@ use scribe_store::{
 };
 use serde::Serialize;
 use sha2::{Digest, Sha256};
-pub(crate) use staging::Digested;
+pub(crate) use staging::{Digested, Payment};
 
 use crate::{
     Error, Result, Services, blocking,
@@ -38,6 +38,8 @@ pub struct Intake {
     pub external_reference_id: String,
     /// For a batch, its id.
     pub idempotency_key: String,
+    /// Where a new item goes.
+    pub collection: CollectionPath,
 }
 
 impl Intake {
@@ -52,7 +54,7 @@ impl Intake {
             idempotency_key: self.idempotency_key.clone(),
             description: None,
             source_manifest: None,
-            collection: CollectionPath::default(),
+            collection: self.collection.clone(),
             folder: String::new(),
         }
     }
@@ -69,7 +71,7 @@ impl Intake {
             item: None,
             kind,
             key,
-            request_sha256: fingerprint(request),
+            request_sha256: match self.collection.as_str() { "" => fingerprint(request), collection => fingerprint(&(request, collection)) },
             hold,
         }
     }
@@ -101,12 +103,18 @@ pub(crate) struct Added {
     pub job: Option<JobId>,
 }
 
+pub(crate) fn check_document_size(bytes: u64) -> Result<()> {
+    if bytes > DOCUMENT_BYTES { return Err(Error::TooLarge("a document is at most 2 GiB; split it".into())); }
+    Ok(())
+}
+
 /// Promises an item's next `count` positions to the caller, and answers the one before them. It locks the item.
 pub(crate) async fn take_places(tx: &mut Transaction, item: ItemId, count: usize) -> Result<i32> {
     let places = items::take_places(tx, item, count as i32)
         .await?
         .ok_or(Error::NotFound("item"))?;
-    if places.taken > ITEM_IMAGES {
+    if places.awaits_document { return Err(Error::Precondition("the item's document is still being sent; finish or cancel that first".into())); }
+if places.taken > ITEM_IMAGES {
         return Err(Error::TooLarge(format!(
             "an item holds at most {ITEM_IMAGES} images; start another"
         )));

@@ -30,6 +30,12 @@ impl Digested {
     }
 }
 
+pub(crate) enum Payment {
+    From(ReservationId),
+    /// The same bytes were admitted as parts, which the blob's commit discards.
+    InPlaceOfParts,
+}
+
 impl Services {
     /// Records the blob and pays for it, writes it with its previews, and runs `commit`, which must attach it. After
     /// any failure the blob is removed, unless the commit went through after all.
@@ -57,7 +63,7 @@ impl Services {
             source.and(display).and(thumb)?;
             commit(name.clone()).await
         };
-        self.staged(workspace, reservation, &name, size, write)
+        self.staged(workspace, Payment::From(reservation), &name, size, write)
             .await
     }
 
@@ -65,15 +71,17 @@ impl Services {
     pub(crate) async fn staged<T>(
         &self,
         workspace: WorkspaceId,
-        reservation: ReservationId,
+        payment: Payment,
         name: &UploadName,
         size: i64,
         write: impl Future<Output = Result<T>>,
     ) -> Result<T> {
         let mut tx = self.store.transaction(workspace).await?;
         uploads::stage(&mut tx, name, size, PATIENCE).await?;
-        tx.draw_on(reservation);
-        tx.commit(Limit::Admission).await?;
+        match payment {
+ Payment::From(reservation) => { tx.draw_on(reservation); tx.commit(Limit::Admission).await? }
+ Payment::InPlaceOfParts => tx.commit(Limit::None).await?,
+}
 
         let result = write.await;
 

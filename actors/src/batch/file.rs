@@ -61,7 +61,7 @@ pub(crate) fn answer_without_work(batch: &Batch, file: &File) -> Option<Result<U
     })
 }
 
-pub(super) fn has_ended(status: BatchStatus) -> Error {
+pub(crate) fn has_ended(status: BatchStatus) -> Error {
     Error::Precondition(format!("the batch is {status} and can no longer change"))
 }
 

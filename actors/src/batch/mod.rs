@@ -6,9 +6,9 @@ mod file;
 
 use std::collections::HashSet;
 
-pub use declare::Declaration;
+pub use declare::{AsDocument, Declaration};
 pub use file::Uploaded;
-pub(crate) use file::{Verified, answer_without_work};
+pub(crate) use file::{Verified, answer_without_work, has_ended};
 use scribe_domain::{BatchId, BatchStatus, WorkspaceId};
 use scribe_store::{
     Limit,

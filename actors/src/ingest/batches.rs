@@ -47,16 +47,8 @@ impl Actors {
             .await
     }
 
-    /// Sending a completed file again replays its answer. If its page has been removed, it becomes the item's last.
-    pub async fn upload(&self, workspace: WorkspaceId, upload: Upload) -> Result<Uploaded> {
-        let Upload {
-            batch,
-            sequence,
-            by,
-            image,
-            ocr,
-            master,
-        } = upload;
+    /// Refuses bytes that are not those of the declared file.
+    pub(super) async fn as_declared(&self, workspace: WorkspaceId, batch: &Batch, sequence: i32, image: Bytes) -> Result<(files::File, Digested)> {
         let file = files::list(self.store.pool(), workspace, &batch.id, Some(sequence))
             .await?
             .pop();
@@ -75,6 +67,19 @@ impl Actors {
                 "the bytes do not have the SHA-256 that was declared".into(),
             ));
         }
+Ok((file, source)) }
+
+    /// Sending a completed file again replays its answer. If its page has been removed, it becomes the item's last.
+    pub async fn upload(&self, workspace: WorkspaceId, upload: Upload) -> Result<Uploaded> {
+        let Upload {
+            batch,
+            sequence,
+            by,
+            image,
+            ocr,
+            master,
+        } = upload;
+        let (file, source) = self.as_declared(workspace, &batch, sequence, image).await?;
         if file.status == FileStatus::Completed
             && file.image_id.is_none()
             && batch.status != BatchStatus::Canceled

@@ -1,11 +1,14 @@
 //! Taking in a PDF, a TIFF of several pages, a ZIP or a very large image. It passes through a temporary file, and is
 //! never in memory. [`Splitter`](super::Splitter) then makes its pages.
 
+use std::path::PathBuf;
+
 use bytes::Bytes;
 use futures::{TryStreamExt, stream::BoxStream};
-use scribe_domain::{ItemId, OperationKind, SourceType, UploadName, limits::DOCUMENT_BYTES};
-use scribe_imaging::{ImageError, Spool};
-use scribe_store::{
+use scribe_domain::{ContextSnapshot, ItemId, OperationKind, SourceType, UploadName};
+use scribe_imaging::{Document, ImageError, Spool};
+use scribe_rules::Person;
+use scribe_store::{Transaction,
     documents::{self, NewDocument},
     items,
     ledger::Hold,
@@ -16,8 +19,8 @@ use tokio::io::{AsyncWrite, AsyncWriteExt};
 
 use super::label::label;
 use crate::{
-    Actors, Error, Result,
-    arrival::{Intake, take_places},
+    Actors, Error, Result, Services,
+    arrival::{Intake, Payment, check_document_size, take_places},
     keys::HeldKey,
 };
 
@@ -37,21 +40,17 @@ pub struct Received {
     sha256: String,
 }
 
-type Body = BoxStream<'static, Result<Bytes>>;
+type Body<'a> = BoxStream<'a, Result<Bytes>>;
 
 impl Actors {
-    pub async fn receive_document(&self, upload: DocumentUpload, body: Body) -> Result<Received> {
+    pub async fn receive_document(&self, upload: DocumentUpload, body: Body<'static>) -> Result<Received> {
         let DocumentUpload {
             intake,
             name,
             keep_text,
             size,
         } = &upload;
-        if *size > DOCUMENT_BYTES {
-            return Err(Error::TooLarge(
-                "a document is at most 2 GiB; split it".into(),
-            ));
-        }
+        check_document_size(*size)?;
         let _place = self.documents.try_acquire().map_err(|_| Error::Busy)?;
         let hold = Hold {
             upload_bytes: *size as i64,
@@ -78,88 +77,64 @@ impl Actors {
         Ok(received)
     }
 
-    async fn store_document(
-        &self,
-        key: HeldKey,
-        upload: &DocumentUpload,
-        body: Option<Body>,
-    ) -> Result<Received> {
-        let (intake, spool) = (&upload.intake, Spool::new().map_err(disk)?);
-        let (path, context) = (
-            spool.path(),
-            self.choose_context(intake.workspace, intake.context, &intake.metadata)
-                .await?,
-        );
-        let open = async {
-            let sha256 = copy(
-                body.ok_or(Error::Crashed)?,
-                tokio::fs::File::create(&path).await.map_err(disk)?,
-            )
-            .await?;
-            Ok::<_, Error>((sha256, self.imaging.open_document(spool).await?))
-        };
-        let (sha256, document) = key.lease.guard(open).await?;
-        let (name, pages) = (
-            UploadName::generate(&sha256, document.extension()),
-            document.pages(),
-        );
-
+    async fn store_document(&self, key: HeldKey, upload: &DocumentUpload, body: Option<Body<'_>>) -> Result<Received> {
+        let intake = &upload.intake;
+        let context = self.choose_context(intake.workspace, intake.context, &intake.metadata).await?;
+        let file = key.lease.guard(self.spool(body.ok_or(Error::Crashed)?)).await?;
         let commit = async {
-            key.lease
-                .guard(async {
-                    self.store
-                        .blobs()
-                        .put_file(&name, &path)
-                        .await
-                        .map_err(Error::from)
-                })
-                .await?;
+            key.lease.guard(file.store(self)).await?;
             let mut tx = key.begin(&self.store).await?;
             let title = label(&upload.name).unwrap_or_else(|| "Untitled".to_owned());
             let item = items::create(&mut tx, &intake.item(SourceType::Upload, title)).await?;
-            take_places(&mut tx, item, pages).await?;
-            let left_out = document.left_out();
-            let warning = |first: &String| {
-                format!(
-                    "files that are neither an image nor its OCR are left out: {}, such as {}",
-                    left_out.len(),
-                    label(first).unwrap_or_default()
-                )
-            };
-            let warnings = left_out.first().map(warning).into_iter().collect();
-            let new = NewDocument {
-                item,
-                upload: &name,
-                sender: &intake.by,
-                context: &context,
-                keep_text: upload.keep_text,
-                pages: pages as i32,
-                warnings,
-            };
-            if !documents::create(&mut tx, new).await? {
-                return Err(Error::LeaseLost);
-            }
-            let received = Received {
-                item,
-                pages,
-                sha256: sha256.clone(),
-            };
+            file.attach(&mut tx, item, &intake.by, &context, upload.keep_text).await?;
+            let received = Received { item, pages: file.document.pages(), sha256: file.name.sha256().to_owned() };
             key.commit(tx, item, None, &received).await?;
             Ok(received)
         };
-        self.staged(
-            intake.workspace,
-            key.lease.reservation(),
-            &name,
-            upload.size as i64,
-            commit,
-        )
-        .await
+        let payment = Payment::From(key.lease.reservation());
+        self.staged(intake.workspace, payment, &file.name, upload.size as i64, commit).await
+    }
+
+    pub(super) async fn spool(&self, body: Body<'_>) -> Result<Spooled> {
+        let spool = Spool::new().map_err(disk)?;
+        let path = spool.path();
+        let sha256 = copy(body, tokio::fs::File::create(&path).await.map_err(disk)?).await?;
+        let document = self.imaging.open_document(spool).await?;
+        Ok(Spooled { name: UploadName::generate(&sha256, document.extension()), document, path })
+    }
+}
+
+/// A document in a temporary file, which is known to open.
+pub(super) struct Spooled {
+    pub name: UploadName,
+    document: Document,
+    path: PathBuf,
+}
+
+impl Spooled {
+    pub async fn store(&self, services: &Services) -> Result<()> {
+        Ok(services.store.blobs().put_file(&self.name, &self.path).await?)
+    }
+
+    /// Gives the stored file to an item without pages, and promises to split it.
+    pub async fn attach(&self, tx: &mut Transaction, item: ItemId, sender: &Person, context: &ContextSnapshot, keep_text: bool) -> Result<()> {
+        let (pages, left_out) = (self.document.pages(), self.document.left_out());
+        take_places(tx, item, pages).await?;
+        let warning = |first: &String| {
+            format!(
+                "files that are neither an image nor its OCR are left out: {}, such as {}",
+                left_out.len(),
+                label(first).unwrap_or_default()
+            )
+        };
+        let warnings = left_out.first().map(warning).into_iter().collect();
+        let new = NewDocument { item, upload: &self.name, sender, context, keep_text, pages: pages as i32, warnings };
+        if documents::create(tx, new).await? { Ok(()) } else { Err(Error::LeaseLost) }
     }
 }
 
 /// Answers the SHA-256 of what it copied.
-pub(super) async fn copy(mut body: Body, mut to: impl AsyncWrite + Unpin) -> Result<String> {
+pub(super) async fn copy(mut body: Body<'_>, mut to: impl AsyncWrite + Unpin) -> Result<String> {
     let mut digest = Sha256::new();
     while let Some(chunk) = body.try_next().await? {
         digest.update(&chunk);

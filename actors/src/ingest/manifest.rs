@@ -295,7 +295,7 @@ fn image_of(canvas: Canvas, position: i32) -> NewImage {
             .label
             .text()
             .and_then(|text| label(&text))
-            .unwrap_or_else(|| position.to_string()),
+            .unwrap_or_default(),
         canvas_uri: Some(canvas.id.clone()),
         size: canvas.size,
         source: Source::Remote(canvas.image.display_url()),

@@ -18,7 +18,7 @@ pub enum Source {
 pub struct Image {
     pub key: ImageKey,
     pub position: i32,
-    /// The name or label that it came with.
+    /// The name or label that it came with. Empty for a page that is called by its place.
     pub filename: String,
     pub given_label: Option<String>,
     pub canvas_uri: Option<String>,
@@ -38,7 +38,6 @@ impl Image {
             .framed(self.size, self.canvas_turn)
     }
 
-    pub fn label(&self) -> &str {
-        self.given_label.as_ref().unwrap_or(&self.filename)
-    }
+    pub fn label(&self) -> String {
+match self.given_label.as_ref().unwrap_or(&self.filename).as_str() { "" => self.position.to_string(), label => label.to_owned() } }
 }

@@ -5,7 +5,7 @@ use scribe_domain::{
 };
 use serde_json::json;
 
-use crate::{Result, Transaction, fixes, intents, jobs, publications, uploads};
+use crate::{Result, Transaction, batches::parts, fixes, intents, jobs, publications, uploads};
 
 /// Takes the first locks of a removal: the item's batches, then the item. `false` means that there is no such item.
 pub(crate) async fn lock_item(tx: &mut Transaction, item: ItemId) -> Result<bool> {
@@ -32,6 +32,7 @@ pub async fn delete_item(tx: &mut Transaction, item: ItemId, author: &Author) ->
     );
     let images = images.fetch_all(&mut **tx).await?;
     let mut names = delete_images(tx, item, &images).await?;
+ parts::discard(tx, item).await?;
 
     let gone = sqlx::query!(
         r#"WITH batch AS (DELETE FROM upload_batches WHERE workspace_id = $1 AND item_id = $2 RETURNING id, reservation_id),

@@ -31,7 +31,11 @@ pub async fn stage(
         upload_bytes: bytes,
         ..Usage::NONE
     });
-    intents::enqueue(tx, IntentKind::RemoveUpload, &[removal(name)], patience).await
+    remove_after(tx, name, patience).await
+}
+
+pub(crate) async fn remove_after(tx: &mut Transaction, name: &UploadName, delay: Duration) -> Result<()> {
+    intents::enqueue(tx, IntentKind::RemoveUpload, &[removal(name)], delay).await
 }
 
 /// Claims a staged blob for a new reference, and answers its size. `None` means that its removal has begun.
@@ -67,7 +71,7 @@ pub async fn postpone_for_backup(tx: &mut Transaction, name: &UploadName) -> Res
     if free.fetch_one(&mut **tx).await? {
         return Ok(false);
     }
-    intents::enqueue(tx, IntentKind::RemoveUpload, &[removal(name)], POSTPONEMENT).await?;
+    remove_after(tx, name, POSTPONEMENT).await?;
     Ok(true)
 }
 

@@ -1,4 +1,4 @@
-use scribe_actors::ingest::{Declaration, Upload};
+use scribe_actors::ingest::{AsDocument, Declaration, Upload};
 use scribe_domain::{BatchId, BatchStatus, DeclaredFile, FileStatus, Scope};
 use scribe_proto::v1 as pb;
 use scribe_store::{
@@ -32,12 +32,12 @@ pub async fn start(
             request.batch_id,
             request.context_id,
             request.metadata,
-            request.external_reference_id,
+            request.external_reference_id, &request.collection,
         )?,
         api_key: call.principal.key,
         name: request.name,
         item: item.map(|item| item.id),
-        collection: collection(&request.collection)?,
+        document: request.document.map(|options| AsDocument { keep_text: !options.ignore_existing_ocr }),
         folder: collection(&request.folder)?.to_string(),
         files: files.collect(),
     };
@@ -61,9 +61,15 @@ pub async fn upload(
 ) -> Reply<pb::UploadItemImageResponse> {
     let batch = call.batch(request.batch_id, Scope::ItemsWrite).await?;
     let (id, item) = (batch.id.clone(), batch.item_id);
-    let upload = Upload {
-        batch,
-        sequence: request.sequence.try_into().unwrap_or(i32::MAX),
+    let sequence = request.sequence.try_into().unwrap_or(i32::MAX);
+let detail = if request.brief { Detail::Brief } else { Detail::Full };
+if batch.is_document() {
+    let actors = &call.app.actors;
+    actors.upload_part(call.workspace(), &batch, sequence, request.image_data).await?;
+    let (item, batch) = call.batch_view(&id, detail).await?;
+    return Ok(pb::UploadItemImageResponse { item, batch, ..Default::default() });
+}
+let upload = Upload { batch, sequence,
         by: call.person(),
         image: request.image_data,
         ocr: Some(request.ocr).filter(|ocr| !ocr.is_empty()),
@@ -79,14 +85,7 @@ pub async fn upload(
     )
     .await?;
     let (item, batch) = call
-        .batch_view(
-            &id,
-            if request.brief {
-                Detail::Brief
-            } else {
-                Detail::Full
-            },
-        )
+        .batch_view(&id, detail)
         .await?;
     Ok(pb::UploadItemImageResponse {
         item,
@@ -142,10 +141,9 @@ impl Call {
     async fn end_batch(&self, id: String, status: BatchStatus) -> Reply<View> {
         let batch = self.batch(id, Scope::ItemsWrite).await?;
         let id = batch.id.clone();
-        self.app
-            .actors
-            .end_batch(self.workspace(), batch, status)
-            .await?;
+        let (actors, workspace) = (&self.app.actors, self.workspace());
+if batch.is_document() && status == BatchStatus::Completed { actors.join_parts(workspace, &batch, self.person()).await?; }
+else { actors.end_batch(workspace, batch, status).await?; }
         self.batch_view(&id, Detail::Full).await
     }
 
@@ -184,7 +182,7 @@ impl Call {
             failed_files: counts.failed as u32,
             created_at: timestamp(batch.created_at),
             updated_at: timestamp(batch.updated_at),
-            id: batch.id.0,
+            is_document: batch.is_document(), id: batch.id.0,
         };
         Ok((Some(item), Some(batch)))
     }

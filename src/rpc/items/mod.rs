@@ -36,7 +36,7 @@ impl Call {
         idempotency_key: String,
         context: u64,
         metadata: String,
-        external_reference_id: String,
+        external_reference_id: String, collection: &str,
     ) -> Reply<Intake> {
         check_metadata(&metadata)?;
 
@@ -45,8 +45,7 @@ impl Call {
             by: self.person(),
             context: optional_id(context),
             metadata,
-            external_reference_id,
-            idempotency_key,
+            external_reference_id, idempotency_key, collection: crate::rpc::collection(collection)?,
         })
     }
 }

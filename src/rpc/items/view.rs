@@ -4,7 +4,7 @@ use scribe_domain::{ImageId, ItemId, ItemRecord, MasterFile, PageState, TextOrig
 use scribe_imaging::Preview;
 use scribe_proto::v1 as pb;
 use scribe_store::{
-    descriptions, fixes,
+    batches, descriptions, fixes,
     images::{self, ImageState, Select, Source},
     items::Item,
     progress::{self, Progress},
@@ -38,7 +38,8 @@ impl Call {
             None => (Vec::new(), None, Vec::new()),
         };
         let is_member = self.is_member();
-        Ok(pb::Item {
+let open_batches = batches::open(db, workspace, &[item.id]).await?.remove(&item.id);
+Ok(pb::Item { open_batch_ids: open_batches.filter(|_| is_member).unwrap_or_default(),
             id: item.id.to_string(),
             user_id: item.user_id.into(),
             name: item.name,
@@ -93,7 +94,7 @@ impl Call {
             job_id: state.latest_job.map_or(0, |(job, _)| job.into()),
             job_status: state.latest_job.map_or(0, |(_, job)| status(job).into()),
             corrected: state.corrected,
-            label: image.label().to_owned(),
+            label: image.label(),
             state: state_view(state.state).into(),
             text_origin: origin_view(state.origin).into(),
             ocr_sha256: state.ocr_sha256.unwrap_or_default(),
@@ -164,7 +165,7 @@ pub fn progress_view(progress: &Progress) -> pb::ItemProgress {
         needs_review: progress.needs_review as u32,
         approved: progress.approved as u32,
         blank: progress.blank as u32,
-        withheld: progress.withheld as u32,
+        withheld: progress.withheld as u32, awaited_files: progress.awaited_files as u32,
     }
 }
 

@@ -87,7 +87,7 @@ pub async fn run(options: &Ingest, api: &Api, console: &Console, plan: Plan) -> 
         all.bytes += bytes;
     }
     for (_, path) in &plan.documents {
-        match documents::digest(path).await {
+        match documents::measure(path).await.map(|it| it.sha256) {
             Ok(sha256) if documents::earlier_document(api, &sha256).await?.is_some() => {}
             Ok(_) => {
                 (all.documents, all.new_items) = (all.documents + 1, all.new_items + 1);

@@ -39,7 +39,8 @@ impl Run<'_> {
                         &earlier::compare(&item, &measured),
                     )
                     .await?;
-                    add_new(&uploader, target, &item, &measured).await?
+                    let uploaded = add_new(&uploader, target, &item, &measured).await?;
+uploader.close_superseded(&item, &uploaded.pages).await?; uploaded
                 }
                 None => uploader.upload(target, &measured).await?,
             };
@@ -47,11 +48,11 @@ impl Run<'_> {
         }
         for (target, path) in &plan.documents {
             match uploader
-                .new_document(path, &target.name, self.options.ignore_existing_ocr)
+                .new_document(path, target, self.options.ignore_existing_ocr)
                 .await
             {
                 Ok(item) => {
-                    self.file_under(&item.id, &target.collection).await;
+                    
                     let with_ocr = item.images.iter().filter(|image| image.job_id == 0).count();
                     self.record(self.imported(item, with_ocr))?;
                 }
