@@ -68,7 +68,8 @@ async fn receive(
         key,
         options.context_id,
         options.metadata,
-        options.external_reference_id, &options.collection,
+        options.external_reference_id,
+        &options.collection,
     )?;
     let upload = DocumentUpload {
         intake,

@@ -6,7 +6,8 @@ use bytes::Bytes;
 use scribe_document::formats::{self, OcrPage, Provenance, ReadError};
 use scribe_domain::{
     CollectionPath, ContextId, ImageId, ItemId, JobId, OperationKind, RunId, SourceType,
-    WorkspaceId, limits::{DOCUMENT_BYTES, ITEM_IMAGES},
+    WorkspaceId,
+    limits::{DOCUMENT_BYTES, ITEM_IMAGES},
 };
 use scribe_rules::{FirstText, ImportedText, PageCommand, Person, Place, Requester};
 use scribe_store::{
@@ -71,7 +72,10 @@ impl Intake {
             item: None,
             kind,
             key,
-            request_sha256: match self.collection.as_str() { "" => fingerprint(request), collection => fingerprint(&(request, collection)) },
+            request_sha256: match self.collection.as_str() {
+                "" => fingerprint(request),
+                collection => fingerprint(&(request, collection)),
+            },
             hold,
         }
     }
@@ -104,7 +108,11 @@ pub(crate) struct Added {
 }
 
 pub(crate) fn check_document_size(bytes: u64) -> Result<()> {
-    if bytes > DOCUMENT_BYTES { return Err(Error::TooLarge("a document is at most 2 GiB; split it".into())); }
+    if bytes > DOCUMENT_BYTES {
+        return Err(Error::TooLarge(
+            "a document is at most 2 GiB; split it".into(),
+        ));
+    }
     Ok(())
 }
 
@@ -113,8 +121,12 @@ pub(crate) async fn take_places(tx: &mut Transaction, item: ItemId, count: usize
     let places = items::take_places(tx, item, count as i32)
         .await?
         .ok_or(Error::NotFound("item"))?;
-    if places.awaits_document { return Err(Error::Precondition("the item's document is still being sent; finish or cancel that first".into())); }
-if places.taken > ITEM_IMAGES {
+    if places.awaits_document {
+        return Err(Error::Precondition(
+            "the item's document is still being sent; finish or cancel that first".into(),
+        ));
+    }
+    if places.taken > ITEM_IMAGES {
         return Err(Error::TooLarge(format!(
             "an item holds at most {ITEM_IMAGES} images; start another"
         )));

@@ -79,9 +79,12 @@ impl Services {
         let mut tx = self.store.transaction(workspace).await?;
         uploads::stage(&mut tx, name, size, PATIENCE).await?;
         match payment {
- Payment::From(reservation) => { tx.draw_on(reservation); tx.commit(Limit::Admission).await? }
- Payment::InPlaceOfParts => tx.commit(Limit::None).await?,
-}
+            Payment::From(reservation) => {
+                tx.draw_on(reservation);
+                tx.commit(Limit::Admission).await?
+            }
+            Payment::InPlaceOfParts => tx.commit(Limit::None).await?,
+        }
 
         let result = write.await;
 

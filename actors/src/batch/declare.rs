@@ -45,9 +45,23 @@ pub(super) async fn declare(services: &Services, declaration: &Declaration) -> R
         intake,
         name,
         item,
-        files, folder, document, .. } = declaration;
-    let declared = (intake.identity(), name, item, files, &intake.collection, folder);
-    let digest = match document { None => fingerprint(&declared), Some(document) => fingerprint(&(declared, document.keep_text)) };
+        files,
+        folder,
+        document,
+        ..
+    } = declaration;
+    let declared = (
+        intake.identity(),
+        name,
+        item,
+        files,
+        &intake.collection,
+        folder,
+    );
+    let digest = match document {
+        None => fingerprint(&declared),
+        Some(document) => fingerprint(&(declared, document.keep_text)),
+    };
     let id = declaration.id();
     let existing = || batches::get(services.store.pool(), intake.workspace, &id);
     let batch = match existing().await? {
@@ -81,10 +95,12 @@ async fn create(services: &Services, declaration: &Declaration, digest: &[u8]) -
         )));
     }
     if declaration.document.is_some() {
- if declaration.item.is_some() { return Err(Error::Invalid("a document makes an item of its own".into())); }
- check_document_size(files.iter().map(|file| file.size.unsigned_abs()).sum())?;
-}
-let existing = match declaration.item {
+        if declaration.item.is_some() {
+            return Err(Error::Invalid("a document makes an item of its own".into()));
+        }
+        check_document_size(files.iter().map(|file| file.size.unsigned_abs()).sum())?;
+    }
+    let existing = match declaration.item {
         Some(id) => Some(
             items::get(services.store.pool(), intake.workspace, id)
                 .await?
@@ -113,18 +129,23 @@ let existing = match declaration.item {
                 .map(|name| name.trim())
                 .find(|name| !name.is_empty())
                 .unwrap_or("Untitled");
-            
+
             items::create(
                 &mut tx,
-                &NewItem { folder: declaration.folder.clone(),
+                &NewItem {
+                    folder: declaration.folder.clone(),
                     ..intake.item(SourceType::Upload, name.to_owned())
                 },
             )
             .await?
         }
     };
-    let pages = if declaration.document.is_some() { 0 } else { files.len() };
-let position_offset = take_places(&mut tx, item, pages).await?;
+    let pages = if declaration.document.is_some() {
+        0
+    } else {
+        files.len()
+    };
+    let position_offset = take_places(&mut tx, item, pages).await?;
     let batch = NewBatch {
         id: &declaration.id(),
         item,
@@ -134,7 +155,8 @@ let position_offset = take_places(&mut tx, item, pages).await?;
         context: &context,
         position_offset,
         max_attempts: services.settings.ingest.max_attempts.get().into(),
-        files, document_keeps_text: declaration.document.map(|document| document.keep_text),
+        files,
+        document_keeps_text: declaration.document.map(|document| document.keep_text),
     };
     if batches::create(&mut tx, batch).await? {
         tx.commit(Limit::Admission).await?;

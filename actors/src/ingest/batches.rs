@@ -48,7 +48,13 @@ impl Actors {
     }
 
     /// Refuses bytes that are not those of the declared file.
-    pub(super) async fn as_declared(&self, workspace: WorkspaceId, batch: &Batch, sequence: i32, image: Bytes) -> Result<(files::File, Digested)> {
+    pub(super) async fn as_declared(
+        &self,
+        workspace: WorkspaceId,
+        batch: &Batch,
+        sequence: i32,
+        image: Bytes,
+    ) -> Result<(files::File, Digested)> {
         let file = files::list(self.store.pool(), workspace, &batch.id, Some(sequence))
             .await?
             .pop();
@@ -67,7 +73,8 @@ impl Actors {
                 "the bytes do not have the SHA-256 that was declared".into(),
             ));
         }
-Ok((file, source)) }
+        Ok((file, source))
+    }
 
     /// Sending a completed file again replays its answer. If its page has been removed, it becomes the item's last.
     pub async fn upload(&self, workspace: WorkspaceId, upload: Upload) -> Result<Uploaded> {

@@ -8,7 +8,8 @@ use futures::{TryStreamExt, stream::BoxStream};
 use scribe_domain::{ContextSnapshot, ItemId, OperationKind, SourceType, UploadName};
 use scribe_imaging::{Document, ImageError, Spool};
 use scribe_rules::Person;
-use scribe_store::{Transaction,
+use scribe_store::{
+    Transaction,
     documents::{self, NewDocument},
     items,
     ledger::Hold,
@@ -43,7 +44,11 @@ pub struct Received {
 type Body<'a> = BoxStream<'a, Result<Bytes>>;
 
 impl Actors {
-    pub async fn receive_document(&self, upload: DocumentUpload, body: Body<'static>) -> Result<Received> {
+    pub async fn receive_document(
+        &self,
+        upload: DocumentUpload,
+        body: Body<'static>,
+    ) -> Result<Received> {
         let DocumentUpload {
             intake,
             name,
@@ -77,22 +82,44 @@ impl Actors {
         Ok(received)
     }
 
-    async fn store_document(&self, key: HeldKey, upload: &DocumentUpload, body: Option<Body<'_>>) -> Result<Received> {
+    async fn store_document(
+        &self,
+        key: HeldKey,
+        upload: &DocumentUpload,
+        body: Option<Body<'_>>,
+    ) -> Result<Received> {
         let intake = &upload.intake;
-        let context = self.choose_context(intake.workspace, intake.context, &intake.metadata).await?;
-        let file = key.lease.guard(self.spool(body.ok_or(Error::Crashed)?)).await?;
+        let context = self
+            .choose_context(intake.workspace, intake.context, &intake.metadata)
+            .await?;
+        let file = key
+            .lease
+            .guard(self.spool(body.ok_or(Error::Crashed)?))
+            .await?;
         let commit = async {
             key.lease.guard(file.store(self)).await?;
             let mut tx = key.begin(&self.store).await?;
             let title = label(&upload.name).unwrap_or_else(|| "Untitled".to_owned());
             let item = items::create(&mut tx, &intake.item(SourceType::Upload, title)).await?;
-            file.attach(&mut tx, item, &intake.by, &context, upload.keep_text).await?;
-            let received = Received { item, pages: file.document.pages(), sha256: file.name.sha256().to_owned() };
+            file.attach(&mut tx, item, &intake.by, &context, upload.keep_text)
+                .await?;
+            let received = Received {
+                item,
+                pages: file.document.pages(),
+                sha256: file.name.sha256().to_owned(),
+            };
             key.commit(tx, item, None, &received).await?;
             Ok(received)
         };
         let payment = Payment::From(key.lease.reservation());
-        self.staged(intake.workspace, payment, &file.name, upload.size as i64, commit).await
+        self.staged(
+            intake.workspace,
+            payment,
+            &file.name,
+            upload.size as i64,
+            commit,
+        )
+        .await
     }
 
     pub(super) async fn spool(&self, body: Body<'_>) -> Result<Spooled> {
@@ -100,7 +127,11 @@ impl Actors {
         let path = spool.path();
         let sha256 = copy(body, tokio::fs::File::create(&path).await.map_err(disk)?).await?;
         let document = self.imaging.open_document(spool).await?;
-        Ok(Spooled { name: UploadName::generate(&sha256, document.extension()), document, path })
+        Ok(Spooled {
+            name: UploadName::generate(&sha256, document.extension()),
+            document,
+            path,
+        })
     }
 }
 
@@ -113,11 +144,22 @@ pub(super) struct Spooled {
 
 impl Spooled {
     pub async fn store(&self, services: &Services) -> Result<()> {
-        Ok(services.store.blobs().put_file(&self.name, &self.path).await?)
+        Ok(services
+            .store
+            .blobs()
+            .put_file(&self.name, &self.path)
+            .await?)
     }
 
     /// Gives the stored file to an item without pages, and promises to split it.
-    pub async fn attach(&self, tx: &mut Transaction, item: ItemId, sender: &Person, context: &ContextSnapshot, keep_text: bool) -> Result<()> {
+    pub async fn attach(
+        &self,
+        tx: &mut Transaction,
+        item: ItemId,
+        sender: &Person,
+        context: &ContextSnapshot,
+        keep_text: bool,
+    ) -> Result<()> {
         let (pages, left_out) = (self.document.pages(), self.document.left_out());
         take_places(tx, item, pages).await?;
         let warning = |first: &String| {
@@ -128,8 +170,20 @@ impl Spooled {
             )
         };
         let warnings = left_out.first().map(warning).into_iter().collect();
-        let new = NewDocument { item, upload: &self.name, sender, context, keep_text, pages: pages as i32, warnings };
-        if documents::create(tx, new).await? { Ok(()) } else { Err(Error::LeaseLost) }
+        let new = NewDocument {
+            item,
+            upload: &self.name,
+            sender,
+            context,
+            keep_text,
+            pages: pages as i32,
+            warnings,
+        };
+        if documents::create(tx, new).await? {
+            Ok(())
+        } else {
+            Err(Error::LeaseLost)
+        }
     }
 }
 

@@ -143,7 +143,8 @@ impl Split<'_> {
             image.size.cast(),
             name.as_deref()
                 .and_then(|name| name.rsplit('/').next())
-                .unwrap_or_default().to_owned(),
+                .unwrap_or_default()
+                .to_owned(),
         );
         let attach = |upload| async {
             let mut tx = self.begin(page, false, &warnings).await?;

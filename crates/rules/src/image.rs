@@ -39,5 +39,9 @@ impl Image {
     }
 
     pub fn label(&self) -> String {
-match self.given_label.as_ref().unwrap_or(&self.filename).as_str() { "" => self.position.to_string(), label => label.to_owned() } }
+        match self.given_label.as_ref().unwrap_or(&self.filename).as_str() {
+            "" => self.position.to_string(),
+            label => label.to_owned(),
+        }
+    }
 }

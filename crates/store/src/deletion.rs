@@ -32,7 +32,7 @@ pub async fn delete_item(tx: &mut Transaction, item: ItemId, author: &Author) ->
     );
     let images = images.fetch_all(&mut **tx).await?;
     let mut names = delete_images(tx, item, &images).await?;
- parts::discard(tx, item).await?;
+    parts::discard(tx, item).await?;
 
     let gone = sqlx::query!(
         r#"WITH batch AS (DELETE FROM upload_batches WHERE workspace_id = $1 AND item_id = $2 RETURNING id, reservation_id),

@@ -158,7 +158,8 @@ pub async fn take_places(tx: &mut Transaction, item: ItemId, count: i32) -> Resu
     let row = row.fetch_one(&mut **tx).await?;
     Ok(Some(Places {
         after: row.after,
-        taken: row.taken as usize, awaits_document: row.awaits_document,
+        taken: row.taken as usize,
+        awaits_document: row.awaits_document,
     }))
 }
 
@@ -285,7 +286,10 @@ pub async fn list(
         limit,
         filter.collection.as_str(),
         filter.assignee.map(|user| user.0),
-        filter.oldest_first, filter.folder, filter.source_url, filter.unfinished_by.map(|user| user.0)
+        filter.oldest_first,
+        filter.folder,
+        filter.source_url,
+        filter.unfinished_by.map(|user| user.0)
     );
     Ok(found.fetch_all(db).await?)
 }

@@ -34,7 +34,11 @@ pub async fn stage(
     remove_after(tx, name, patience).await
 }
 
-pub(crate) async fn remove_after(tx: &mut Transaction, name: &UploadName, delay: Duration) -> Result<()> {
+pub(crate) async fn remove_after(
+    tx: &mut Transaction,
+    name: &UploadName,
+    delay: Duration,
+) -> Result<()> {
     intents::enqueue(tx, IntentKind::RemoveUpload, &[removal(name)], delay).await
 }
 

@@ -32,12 +32,15 @@ pub async fn start(
             request.batch_id,
             request.context_id,
             request.metadata,
-            request.external_reference_id, &request.collection,
+            request.external_reference_id,
+            &request.collection,
         )?,
         api_key: call.principal.key,
         name: request.name,
         item: item.map(|item| item.id),
-        document: request.document.map(|options| AsDocument { keep_text: !options.ignore_existing_ocr }),
+        document: request.document.map(|options| AsDocument {
+            keep_text: !options.ignore_existing_ocr,
+        }),
         folder: collection(&request.folder)?.to_string(),
         files: files.collect(),
     };
@@ -62,14 +65,26 @@ pub async fn upload(
     let batch = call.batch(request.batch_id, Scope::ItemsWrite).await?;
     let (id, item) = (batch.id.clone(), batch.item_id);
     let sequence = request.sequence.try_into().unwrap_or(i32::MAX);
-let detail = if request.brief { Detail::Brief } else { Detail::Full };
-if batch.is_document() {
-    let actors = &call.app.actors;
-    actors.upload_part(call.workspace(), &batch, sequence, request.image_data).await?;
-    let (item, batch) = call.batch_view(&id, detail).await?;
-    return Ok(pb::UploadItemImageResponse { item, batch, ..Default::default() });
-}
-let upload = Upload { batch, sequence,
+    let detail = if request.brief {
+        Detail::Brief
+    } else {
+        Detail::Full
+    };
+    if batch.is_document() {
+        let actors = &call.app.actors;
+        actors
+            .upload_part(call.workspace(), &batch, sequence, request.image_data)
+            .await?;
+        let (item, batch) = call.batch_view(&id, detail).await?;
+        return Ok(pb::UploadItemImageResponse {
+            item,
+            batch,
+            ..Default::default()
+        });
+    }
+    let upload = Upload {
+        batch,
+        sequence,
         by: call.person(),
         image: request.image_data,
         ocr: Some(request.ocr).filter(|ocr| !ocr.is_empty()),
@@ -84,9 +99,7 @@ let upload = Upload { batch, sequence,
         Select::Only(uploaded.image),
     )
     .await?;
-    let (item, batch) = call
-        .batch_view(&id, detail)
-        .await?;
+    let (item, batch) = call.batch_view(&id, detail).await?;
     Ok(pb::UploadItemImageResponse {
         item,
         batch,
@@ -142,8 +155,11 @@ impl Call {
         let batch = self.batch(id, Scope::ItemsWrite).await?;
         let id = batch.id.clone();
         let (actors, workspace) = (&self.app.actors, self.workspace());
-if batch.is_document() && status == BatchStatus::Completed { actors.join_parts(workspace, &batch, self.person()).await?; }
-else { actors.end_batch(workspace, batch, status).await?; }
+        if batch.is_document() && status == BatchStatus::Completed {
+            actors.join_parts(workspace, &batch, self.person()).await?;
+        } else {
+            actors.end_batch(workspace, batch, status).await?;
+        }
         self.batch_view(&id, Detail::Full).await
     }
 
@@ -182,7 +198,8 @@ else { actors.end_batch(workspace, batch, status).await?; }
             failed_files: counts.failed as u32,
             created_at: timestamp(batch.created_at),
             updated_at: timestamp(batch.updated_at),
-            is_document: batch.is_document(), id: batch.id.0,
+            is_document: batch.is_document(),
+            id: batch.id.0,
         };
         Ok((Some(item), Some(batch)))
     }

@@ -19,7 +19,8 @@ pub async fn image(
         request.idempotency_key,
         request.context_id,
         request.metadata,
-        request.external_reference_id, &request.collection,
+        request.external_reference_id,
+        &request.collection,
     )?;
     let single = Single {
         intake,
@@ -56,7 +57,8 @@ pub async fn with_ocr(
         request.idempotency_key,
         0,
         request.metadata,
-        request.external_reference_id, &request.collection,
+        request.external_reference_id,
+        &request.collection,
     )?;
     let image = if request.image_url.is_empty() {
         Given::Bytes(request.image_data)
@@ -88,7 +90,8 @@ pub async fn manifest(
             request.idempotency_key,
             request.context_id,
             request.metadata,
-            request.external_reference_id, &request.collection,
+            request.external_reference_id,
+            &request.collection,
         )?,
         url: request.manifest_url,
         name: request.name,

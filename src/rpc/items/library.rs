@@ -4,7 +4,8 @@ use scribe_actors::pages::Description;
 use scribe_domain::{ItemId, Usage};
 use scribe_proto::v1 as pb;
 use scribe_store::{
-    batches, descriptions::Amendment,
+    batches,
+    descriptions::Amendment,
     images::{self, Select},
     items::{self, Filter},
     ledger, progress,
@@ -14,18 +15,32 @@ use super::view::{progress_view, withholding_view};
 use crate::rpc::{Call, Reply, collection, document_type, optional_id, timestamp};
 
 pub async fn list(call: Call, request: pb::ListItemsRequest) -> Reply<pb::ListItemsResponse> {
-let (db, workspace) = (call.app.store.pool(), call.workspace());
-let (folder, collection) = (collection(&request.folder)?, collection(&request.collection)?);
-let filter = Filter { text: request.query.trim(), collection: &collection, assignee: optional_id(request.assignee_id),
- folder: folder.as_str(), source_url: &request.source_url, unfinished_by: request.unfinished.then_some(call.principal.author.user_id), oldest_first: request.oldest_first };
-let paging = call.paging(&format!("{filter:?}"), request.page_size, &request.page_token)?;
+    let (db, workspace) = (call.app.store.pool(), call.workspace());
+    let (folder, collection) = (
+        collection(&request.folder)?,
+        collection(&request.collection)?,
+    );
+    let filter = Filter {
+        text: request.query.trim(),
+        collection: &collection,
+        assignee: optional_id(request.assignee_id),
+        folder: folder.as_str(),
+        source_url: &request.source_url,
+        unfinished_by: request.unfinished.then_some(call.principal.author.user_id),
+        oldest_first: request.oldest_first,
+    };
+    let paging = call.paging(
+        &format!("{filter:?}"),
+        request.page_size,
+        &request.page_token,
+    )?;
     let mut found = items::list(db, workspace, filter, paging.after, paging.limit()).await?;
     let next_page_token = paging.finish(&mut found, |item| item.id);
 
     let ids: Vec<_> = found.iter().map(|item| item.id).collect();
     let progress = progress::of(&call.app.store, workspace, &ids).await?;
     let mut open_batches = batches::open(db, workspace, &ids).await?;
-let previews = images::states(db, workspace, &ids, Select::First).await?;
+    let previews = images::states(db, workspace, &ids, Select::First).await?;
     let mut previews: HashMap<_, _> = previews
         .into_iter()
         .map(|state| (state.image.key.item, state))
@@ -51,7 +66,7 @@ let previews = images::states(db, workspace, &ids, Select::First).await?;
             assignee_id: item.assignee_id.map_or(0, Into::into),
             assignee_name: item.assignee_name.unwrap_or_default(),
             open_batch_ids: open_batches.remove(&item.id).unwrap_or_default(),
-withheld: item.withheld.map(|it| withholding_view(it.0)),
+            withheld: item.withheld.map(|it| withholding_view(it.0)),
         });
     Ok(pb::ListItemsResponse {
         items: items.collect(),

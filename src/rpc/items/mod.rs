@@ -36,7 +36,8 @@ impl Call {
         idempotency_key: String,
         context: u64,
         metadata: String,
-        external_reference_id: String, collection: &str,
+        external_reference_id: String,
+        collection: &str,
     ) -> Reply<Intake> {
         check_metadata(&metadata)?;
 
@@ -45,7 +46,9 @@ impl Call {
             by: self.person(),
             context: optional_id(context),
             metadata,
-            external_reference_id, idempotency_key, collection: crate::rpc::collection(collection)?,
+            external_reference_id,
+            idempotency_key,
+            collection: crate::rpc::collection(collection)?,
         })
     }
 }

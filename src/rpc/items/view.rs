@@ -38,8 +38,11 @@ impl Call {
             None => (Vec::new(), None, Vec::new()),
         };
         let is_member = self.is_member();
-let open_batches = batches::open(db, workspace, &[item.id]).await?.remove(&item.id);
-Ok(pb::Item { open_batch_ids: open_batches.filter(|_| is_member).unwrap_or_default(),
+        let open_batches = batches::open(db, workspace, &[item.id])
+            .await?
+            .remove(&item.id);
+        Ok(pb::Item {
+            open_batch_ids: open_batches.filter(|_| is_member).unwrap_or_default(),
             id: item.id.to_string(),
             user_id: item.user_id.into(),
             name: item.name,
@@ -165,7 +168,8 @@ pub fn progress_view(progress: &Progress) -> pb::ItemProgress {
         needs_review: progress.needs_review as u32,
         approved: progress.approved as u32,
         blank: progress.blank as u32,
-        withheld: progress.withheld as u32, awaited_files: progress.awaited_files as u32,
+        withheld: progress.withheld as u32,
+        awaited_files: progress.awaited_files as u32,
     }
 }
 

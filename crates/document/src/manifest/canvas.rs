@@ -62,7 +62,7 @@ impl Reader<'_> {
                 size.cast()
             }
         };
-        
+
         Ok(Canvas {
             position: self.position,
             id: id.to_owned(),

@@ -99,7 +99,9 @@ impl Presenter {
             Picture::Upload(upload) => canvas["thumbnail"] = json!([self.preview(&upload.thumb)]),
             Picture::Remote(_) => {}
             Picture::Imported(imported) => {
-                canvas["label"] = json!(imported.label);
+                if !imported.label.is_empty() {
+                    canvas["label"] = json!(imported.label);
+                }
                 if !imported.metadata.is_empty() {
                     canvas["metadata"] = json!(imported.metadata);
                 }

@@ -35,7 +35,9 @@ pub struct Batch {
 }
 
 impl Batch {
-    pub fn is_document(&self) -> bool { self.document_keeps_text.is_some() }
+    pub fn is_document(&self) -> bool {
+        self.document_keeps_text.is_some()
+    }
 }
 
 pub struct NewBatch<'a> {
@@ -48,7 +50,7 @@ pub struct NewBatch<'a> {
     pub position_offset: i32,
     pub max_attempts: i32,
     pub files: &'a [DeclaredFile],
- pub document_keeps_text: Option<bool>,
+    pub document_keeps_text: Option<bool>,
 }
 
 /// Declares a batch and reserves room for its files. On `false` the id is taken, and the caller must roll back.
@@ -81,7 +83,9 @@ pub async fn create(tx: &mut Transaction, batch: NewBatch<'_>) -> Result<bool> {
     let hold = Hold {
         upload_bytes,
         items: 0,
-        images: batch.document_keeps_text.map_or(batch.files.len() as i64, |_| 0),
+        images: batch
+            .document_keeps_text
+            .map_or(batch.files.len() as i64, |_| 0),
     };
     tx.reserve(reservation, hold, RESERVATION_LIFETIME).await?;
     Ok(created.rows_affected() > 0)
@@ -131,13 +135,19 @@ pub async fn end(tx: &mut Transaction, batch: &Batch, status: BatchStatus) -> Re
     )
     .fetch_all(&mut **tx)
     .await?;
-    if batch.is_document() { parts::discard(tx, batch.item_id).await?; }
- tx.release(batch.reservation_id);
+    if batch.is_document() {
+        parts::discard(tx, batch.item_id).await?;
+    }
+    tx.release(batch.reservation_id);
     Ok(jobs)
 }
 
 /// For each of the items that has any, the ids of its batches in progress, oldest first.
-pub async fn open(db: impl PgExecutor<'_>, workspace: WorkspaceId, items: &[ItemId]) -> Result<HashMap<ItemId, Vec<String>>> {
+pub async fn open(
+    db: impl PgExecutor<'_>,
+    workspace: WorkspaceId,
+    items: &[ItemId],
+) -> Result<HashMap<ItemId, Vec<String>>> {
     let rows = sqlx::query!(
         r#"SELECT item_id, array_agg(id ORDER BY created_at) AS "ids!" FROM upload_batches
            WHERE workspace_id = $1 AND item_id = ANY ($2) AND status = 'in_progress' GROUP BY item_id"#,

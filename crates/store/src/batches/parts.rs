@@ -14,7 +14,11 @@ pub struct Part {
     pub upload_name: Option<UploadName>,
 }
 
-pub async fn list(db: impl PgExecutor<'_>, workspace: WorkspaceId, batch: &Batch) -> Result<Vec<Part>> {
+pub async fn list(
+    db: impl PgExecutor<'_>,
+    workspace: WorkspaceId,
+    batch: &Batch,
+) -> Result<Vec<Part>> {
     let parts = sqlx::query_as!(
         Part,
         r#"SELECT size, upload_name AS "upload_name: UploadName" FROM upload_batch_files
@@ -26,7 +30,13 @@ pub async fn list(db: impl PgExecutor<'_>, workspace: WorkspaceId, batch: &Batch
 }
 
 /// Keeps the upload for `patience`. The caller has locked the batch. `false` means that the part was there already.
-pub async fn complete(tx: &mut Transaction, batch: &Batch, sequence: i32, upload: &UploadName, patience: Duration) -> Result<bool> {
+pub async fn complete(
+    tx: &mut Transaction,
+    batch: &Batch,
+    sequence: i32,
+    upload: &UploadName,
+    patience: Duration,
+) -> Result<bool> {
     let completed = sqlx::query!(
         "UPDATE upload_batch_files SET status = 'completed', attempt_count = 1, upload_name = $4
          WHERE workspace_id = $1 AND batch_id = $2 AND sequence = $3 AND status = 'pending'",

@@ -40,7 +40,8 @@ impl Run<'_> {
                     )
                     .await?;
                     let uploaded = add_new(&uploader, target, &item, &measured).await?;
-uploader.close_superseded(&item, &uploaded.pages).await?; uploaded
+                    uploader.close_superseded(&item, &uploaded.pages).await?;
+                    uploaded
                 }
                 None => uploader.upload(target, &measured).await?,
             };
@@ -52,7 +53,6 @@ uploader.close_superseded(&item, &uploaded.pages).await?; uploaded
                 .await
             {
                 Ok(item) => {
-                    
                     let with_ocr = item.images.iter().filter(|image| image.job_id == 0).count();
                     self.record(self.imported(item, with_ocr))?;
                 }
