@@ -10,6 +10,7 @@ use scribe_remote::{fetch::Fetcher, providers::Registry, triplet::Triplet};
 use scribe_rules::{Image, JobOrder};
 use scribe_store::{
     Store, contexts,
+    contexts::rules::About,
     facts::{self, Deployment, Detail, StoredPage},
     identity::Keyring,
     items,
@@ -68,13 +69,13 @@ impl Services {
         &self,
         workspace: WorkspaceId,
         asked: Option<ContextId>,
-        metadata: &str,
+        about: &About,
     ) -> Result<ContextSnapshot> {
         let context = contexts::resolve(
             &self.store,
             workspace,
             asked,
-            metadata,
+            about,
             self.registry.system_default(),
         )
         .await?;
@@ -96,7 +97,7 @@ impl Services {
             .await?
             .ok_or(Error::NotFound("item"))?;
         let mut context = self
-            .choose_context(workspace, asked, &item.metadata)
+            .choose_context(workspace, asked, &About::item(&item)?)
             .await?;
         context.models.document_type = item.document_type.unwrap_or(context.models.document_type);
         Ok(self.order(context))

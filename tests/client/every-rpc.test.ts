@@ -599,6 +599,9 @@ for (const format of ["json", "binary"]) {
           dryRun: true,
         });
 
+        assert.deepEqual((await project.listReturnedPages({})).pages, []);
+        assert.ok((await project.getActivity({ selection })).csv.length > 0);
+
         const { guidelines } = await project.saveGuidelines({
           collection,
           text: "Keep the spelling",

@@ -13,6 +13,7 @@ use scribe_rules::{FirstText, ImportedText, PageCommand, Person, Place, Requeste
 use scribe_store::{
     Transaction,
     apply::{Decided, apply},
+    contexts::rules::About,
     facts,
     images::NewImage,
     items::{self, NewItem},
@@ -57,6 +58,14 @@ impl Intake {
             source_manifest: None,
             collection: self.collection.clone(),
             folder: String::new(),
+        }
+    }
+
+    pub(crate) fn about(&self) -> About {
+        About {
+            metadata: self.metadata.clone(),
+            collection: self.collection.clone(),
+            ..About::default()
         }
     }
 

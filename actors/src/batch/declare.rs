@@ -4,6 +4,7 @@ use scribe_domain::{ApiKeyId, BatchId, DeclaredFile, ItemId, SourceType, limits}
 use scribe_store::{
     Limit,
     batches::{self, Batch, NewBatch},
+    contexts::rules::About,
     items::{self, NewItem},
 };
 
@@ -108,11 +109,11 @@ async fn create(services: &Services, declaration: &Declaration, digest: &[u8]) -
         ),
         None => None,
     };
-    let metadata = existing
+    let about = existing
         .as_ref()
-        .map_or(&intake.metadata, |item| &item.metadata);
+        .map_or_else(|| Ok(intake.about()), About::item)?;
     let mut context = services
-        .choose_context(intake.workspace, intake.context, metadata)
+        .choose_context(intake.workspace, intake.context, &about)
         .await?;
 
     let mut tx = services.store.transaction(intake.workspace).await?;

@@ -90,7 +90,7 @@ impl Actors {
     ) -> Result<Received> {
         let intake = &upload.intake;
         let context = self
-            .choose_context(intake.workspace, intake.context, &intake.metadata)
+            .choose_context(intake.workspace, intake.context, &intake.about())
             .await?;
         let file = key
             .lease

@@ -66,7 +66,7 @@ impl Actors {
             skip_unusable_canvases,
         } = &import;
         let context = self
-            .choose_context(intake.workspace, intake.context, &intake.metadata)
+            .choose_context(intake.workspace, intake.context, &intake.about())
             .await;
         let request = (
             intake.identity(),

@@ -1,6 +1,7 @@
 //! One image for an item that exists: as a new page, or in place of a page's own.
 
 use bytes::Bytes;
+use scribe_document::geometry::Rotation;
 use scribe_domain::{ContextId, ImageId, ItemId, MasterFile, OperationKind, WorkspaceId};
 use scribe_rules::{FirstText, NewFile, PageCommand, Person, Place, Requester, Source};
 use scribe_store::{facts::Detail, ledger::Hold};
@@ -109,6 +110,7 @@ impl Actors {
         edit: Edit,
         scan: Scan,
         keep_turn: Option<bool>,
+        turn: Option<Rotation>,
     ) -> Result<Receipt> {
         let (
             Edit {
@@ -123,17 +125,26 @@ impl Actors {
             item: Some(image.item),
             kind: OperationKind::ReplaceImage,
             key: format!("{}@{expected}:{}", image.image, source.sha256),
-            request_sha256: fingerprint(&(&scan.filename, &scan.master, keep_turn)),
+            request_sha256: match turn {
+                None => fingerprint(&(&scan.filename, &scan.master, keep_turn)),
+                Some(turn) => fingerprint(&(&scan.filename, &scan.master, turn.quarters())),
+            },
             hold: Hold {
                 upload_bytes: source.bytes.len() as i64,
                 ..Hold::default()
             },
         };
         self.once(key, |key| async move {
-            self.stored_page(image, Detail::WithoutText)
-                .await?
-                .facts()
-                .may_get_a_file(expected, keep_turn)?;
+            let page = self.stored_page(image, Detail::WithoutText).await?;
+            let kept = |keep| {
+                if keep {
+                    page.facts().image.turn
+                } else {
+                    Rotation::NONE
+                }
+            };
+            let turn = turn.or(keep_turn.map(kept));
+            page.facts().may_get_a_file(expected, turn)?;
             let replace = |file, key| {
                 let write = ForOnePage::new(
                     image,
@@ -141,7 +152,7 @@ impl Actors {
                     PageCommand::ReplaceImage {
                         expected,
                         file,
-                        keep_turn,
+                        turn,
                     },
                 );
                 self.send(ForOnePage {

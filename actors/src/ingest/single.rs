@@ -136,7 +136,7 @@ impl Actors {
             })?,
             None => {
                 let context = self
-                    .choose_context(intake.workspace, intake.context, &intake.metadata)
+                    .choose_context(intake.workspace, intake.context, &intake.about())
                     .await?;
                 (
                     FirstText::Job(self.order(context)),

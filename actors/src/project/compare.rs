@@ -40,7 +40,9 @@ impl Comparison {
         let mut contexts = Vec::new();
         for &context in asked {
             contexts.push((
-                actors.choose_context(workspace, Some(context), "").await?,
+                actors
+                    .choose_context(workspace, Some(context), &Default::default())
+                    .await?,
                 Score::default(),
             ));
         }

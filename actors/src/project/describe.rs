@@ -1,7 +1,7 @@
 //! What people say of items in a spreadsheet.
 
 use bytes::Bytes;
-use scribe_document::sheet::Sheet;
+use scribe_document::sheet::{Preview, Sheet};
 use scribe_domain::{Author, Selection, WorkspaceId};
 use scribe_store::{Limit, descriptions, items};
 
@@ -14,6 +14,7 @@ pub struct Applied {
     pub unchanged: usize,
     /// A sentence for each row that names no item.
     pub unmatched: Vec<String>,
+    pub preview: Preview,
 }
 
 impl Actors {
@@ -33,6 +34,7 @@ impl Actors {
             unchanged: matched.unchanged,
             unmatched: matched.unmatched,
             changed: 0,
+            preview: matched.preview,
         };
         if dry_run {
             return Ok(Applied {

@@ -16,6 +16,15 @@ pub struct Condition {
 }
 
 impl Condition {
+    /// For a field with several values: `neq` must hold of them all, and the others of one.
+    pub fn holds_of(&self, values: Vec<&str>) -> bool {
+        let mut holds = values.iter().map(|value| self.holds(Some(value)));
+        match self.operator {
+            Operator::Neq => !values.is_empty() && holds.all(|it| it),
+            _ => holds.any(|it| it),
+        }
+    }
+
     /// A missing field fails every condition, `neq` too.
     pub fn holds(&self, found: Option<&str>) -> bool {
         found.is_some_and(|found| match self.operator {

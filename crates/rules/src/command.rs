@@ -106,7 +106,8 @@ pub enum PageCommand {
     ReplaceImage {
         expected: Revision,
         file: NewFile,
-        keep_turn: Option<bool>,
+        /// That of the new file. `None` if the person did not say.
+        turn: Option<Rotation>,
     },
     Remove {
         expected: Revision,

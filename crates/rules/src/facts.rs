@@ -85,16 +85,16 @@ impl PageFacts {
     pub fn may_get_a_file(
         &self,
         expected: Revision,
-        keep_turn: Option<bool>,
+        turn: Option<Rotation>,
     ) -> Result<(), Refusal> {
         if self.image.canvas_uri.is_some() {
             return Err(Refusal::Impossible(
                 "this Canvas belongs to an imported manifest, and so does its image",
             ));
         }
-        if keep_turn.is_none() && self.image.turn != Rotation::NONE {
+        if turn.is_none() && self.image.turn != Rotation::NONE {
             return Err(Refusal::Impossible(
-                "this page has been turned; say with keep_turn whether the new file needs the same turn",
+                "this page has been turned; say with keep_turn or quarter_turns whether the new file needs the same turn",
             ));
         }
         self.require_revision(expected)

@@ -121,6 +121,7 @@ async fn delete_images(
            pointers AS (DELETE FROM current_ocr_runs WHERE workspace_id = $1 AND image_id = ANY ($3)),
            truth AS (DELETE FROM ground_truth WHERE workspace_id = $1 AND image_id = ANY ($3)),
            visits AS (DELETE FROM page_visits WHERE workspace_id = $1 AND image_id = ANY ($3)),
+           states AS (DELETE FROM page_reviews WHERE workspace_id = $1 AND image_id = ANY ($3)),
            job AS (DELETE FROM jobs WHERE workspace_id = $1 AND id = ANY ($4)),
            attempts AS (DELETE FROM job_attempts WHERE workspace_id = $1 AND job_id = ANY ($4)),
            checkpoints AS (DELETE FROM job_checkpoints WHERE workspace_id = $1 AND item_id = $2 AND image_id = ANY ($3)),

@@ -9,6 +9,7 @@
 //! Rows are locked in one order: operation, batch, item, pages by id, jobs, uploads, intents, quota reservation, the
 //! deployment row, the ledger row. [`Transaction::commit`] takes the last three.
 
+pub mod activity;
 pub mod apply;
 pub mod backlog;
 pub mod batches;

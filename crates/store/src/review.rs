@@ -1,10 +1,12 @@
 //! Who works on what: the states that people set, assignments, and who has a page open.
 
-use scribe_domain::{Author, ImageId, ImageKey, ItemId, PageState, Revision, UserId, WorkspaceId};
+use scribe_domain::{
+    Author, ImageId, ImageKey, ItemId, PageState, Revision, Selection, UserId, WorkspaceId,
+};
 use serde::Deserialize;
 use sqlx::PgExecutor;
 
-use crate::{Result, Store, Timestamp, Transaction, images::Image};
+use crate::{Result, Store, Timestamp, Transaction, images::Image, selections};
 
 /// An editor says that it is still there more often than this.
 const VISIT_SECONDS: f64 = 60.0;
@@ -28,7 +30,13 @@ pub(crate) async fn record(
     author: &Author,
 ) -> Result<()> {
     sqlx::query!(
-        "UPDATE pages SET review = jsonb_build_object(
+        "WITH logged AS (
+             INSERT INTO page_reviews (workspace_id, item_id, image_id, week, user_id, state)
+             VALUES ($1, $2, $3, date_trunc('week', now() AT TIME ZONE 'UTC'), $7, $4) ON CONFLICT DO NOTHING
+         )
+         UPDATE pages SET review = jsonb_build_object(
+             'handed_in_by', CASE WHEN review ->> 'state' = 'needs_review' THEN review #> '{author,userId}'
+                                  ELSE review -> 'handed_in_by' END,
              'state', $4::text, 'revision', revision, 'author', $5::jsonb, 'created_at', now(),
              'note', coalesce($6::text, review ->> 'note', ''))
          WHERE (workspace_id, item_id, image_id) = ($1, $2, $3)",
@@ -37,11 +45,35 @@ pub(crate) async fn record(
         image.image.0,
         state.as_str(),
         serde_json::json!(author),
-        (state.is_settled() || !note.is_empty()).then_some(note)
+        (state.is_settled() || !note.is_empty()).then_some(note), author.user_id.0
     )
     .execute(&mut **tx)
     .await?;
     Ok(())
+}
+
+/// The pages that someone else sent back to `user`, the latest first. One that nobody handed in goes back to whoever
+/// saved it last.
+pub async fn returned_to(
+    db: impl PgExecutor<'_>,
+    workspace: WorkspaceId,
+    selection: &Selection,
+    user: UserId,
+) -> Result<Vec<ImageId>> {
+    let (first, last, collection) = selections::parameters(selection);
+    let images = sqlx::query_scalar!(
+        "SELECT image_id FROM pages p
+         WHERE workspace_id = $1 AND review ->> 'state' = 'in_progress' AND state = 'in_progress'
+           AND (review #>> '{author,userId}')::bigint <> $2 AND item_id BETWEEN $3 AND $4
+           AND in_collection((SELECT collection FROM items WHERE id = p.item_id), $5)
+           AND $2 = coalesce((review ->> 'handed_in_by')::bigint, (
+               SELECT user_id FROM page_revisions
+               WHERE image_id = p.image_id AND cause = 'save' AND revision <= (review ->> 'revision')::bigint
+               ORDER BY revision DESC LIMIT 1))
+         ORDER BY (review ->> 'created_at')::timestamptz DESC LIMIT 100",
+        workspace.0,
+        user.0, first, last, collection);
+    Ok(images.fetch_all(db).await?)
 }
 
 /// Answers the items whose assignee is another now.

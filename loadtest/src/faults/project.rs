@@ -86,6 +86,7 @@ impl Clients<'_> {
                         image_data,
                         master: None,
                         keep_turn: Some(true),
+                        quarter_turns: None,
                     };
                     self.call(random, rpc::ReplacePageImage, request)
                         .await

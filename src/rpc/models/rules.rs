@@ -99,13 +99,11 @@ pub async fn resolve(
 ) -> Reply<pb::ResolveContextResponse> {
     check_metadata(&request.metadata_json)?;
     let fallback = call.app.actors.registry.system_default();
-    let chosen = contexts::choose(
-        &call.app.store,
-        call.workspace(),
-        &request.metadata_json,
-        fallback,
-    )
-    .await?;
+    let about = contexts::rules::About {
+        metadata: request.metadata_json,
+        ..Default::default()
+    };
+    let chosen = contexts::choose(&call.app.store, call.workspace(), &about, fallback).await?;
     Ok(pb::ResolveContextResponse {
         context: Some(super::contexts::view(&call, chosen.context)),
         is_default: !chosen.by_rule,

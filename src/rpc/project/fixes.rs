@@ -96,7 +96,12 @@ pub async fn replace(
     };
     call.app
         .actors
-        .replace_image(edit, scan, request.keep_turn)
+        .replace_image(
+            edit,
+            scan,
+            request.keep_turn,
+            request.quarter_turns.map(|it| Rotation::new(it.into())),
+        )
         .await?;
     Ok(pb::ReplacePageImageResponse {
         image: call.page_view(request.item_image_id.into()).await?,

@@ -48,7 +48,21 @@ pub async fn apply_sheet(
             call.author(),
         )
         .await?;
+    let notices = applied.preview.notices();
+    let changes = applied
+        .preview
+        .changes
+        .into_iter()
+        .map(|change| pb::SheetChange {
+            item_id: change.item.to_string(),
+            item_title: change.title,
+            column: change.column,
+            before: change.before,
+            after: change.after,
+        });
     Ok(pb::ApplyMetadataSheetResponse {
+        notices,
+        changes: changes.collect(),
         changed: applied.changed as u32,
         unchanged: applied.unchanged as u32,
         unmatched: applied.unmatched.len() as u32,

@@ -1,5 +1,6 @@
 //! ProjectService.
 
+mod activity;
 mod collections;
 mod fixes;
 mod guidelines;
@@ -32,6 +33,8 @@ pub fn routes() -> Routes<Call> {
         .unary(rpc::AssignItems, review::assign)
         .unary(rpc::OpenPage, review::open)
         .unary(rpc::NextPage, review::next)
+        .unary(rpc::ListReturnedPages, review::returned)
+        .unary(rpc::GetActivity, activity::get)
         .unary(rpc::GetJobSummary, jobs::summarize)
         .unary(rpc::CancelJobs, jobs::cancel)
         .unary(rpc::RetryJobs, jobs::retry)

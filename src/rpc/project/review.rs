@@ -1,8 +1,9 @@
 use scribe_actors::pages::PageCommand;
-use scribe_domain::{PageState, Role};
+use scribe_domain::{PageState, Role, Selection};
 use scribe_proto::v1 as pb;
 use scribe_store::{
     identity::members,
+    images, items,
     review::{self, NextPageQuery},
 };
 
@@ -103,4 +104,32 @@ pub async fn next(call: Call, request: pb::NextPageRequest) -> Reply<pb::NextPag
         None => None,
     };
     Ok(pb::NextPageResponse { image })
+}
+
+pub async fn returned(
+    call: Call,
+    request: pb::ListReturnedPagesRequest,
+) -> Reply<pb::ListReturnedPagesResponse> {
+    let (db, workspace) = (call.app.store.pool(), call.workspace());
+    let selection = match request.selection {
+        None => Selection::ALL,
+        asked => call.selection(asked).await?,
+    };
+    let ids = review::returned_to(db, workspace, &selection, call.author().user_id).await?;
+    let mut states = images::states_of(db, workspace, &ids).await?;
+    let items = Vec::from_iter(states.values().map(|state| state.image.key.item));
+    let names = items::names(db, workspace, &items).await?;
+    let pages = ids
+        .iter()
+        .filter_map(|id| states.remove(id))
+        .map(|state| pb::ReturnedPage {
+            item_name: names
+                .get(&state.image.key.item)
+                .cloned()
+                .unwrap_or_default(),
+            image: Some(call.image_view(state)),
+        });
+    Ok(pb::ListReturnedPagesResponse {
+        pages: pages.collect(),
+    })
 }

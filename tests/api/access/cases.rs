@@ -90,6 +90,8 @@ LiftWithholding              aw     annotations:write    {"itemImageId": $spare}
 AssignItems                  aw     items:write          {"selection": {"itemId": $item}}
 OpenPage                     awvt   annotations:write    {"itemImageId": $image}
 NextPage                     awvt   annotations:write    {"selection": {"itemId": $item}}
+ListReturnedPages            awvt   annotations:write    {}
+GetActivity                  awv    items:read           {"selection": {"itemId": $item}}
 SaveGuidelines               aw     items:write          {"text": "x"}
 ListGuidelines               awcvtr items:read           {"selection": {"itemId": $item}}
 GetJobSummary                awcvtr transcription:read   {"selection": {"itemId": $item}}

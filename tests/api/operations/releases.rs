@@ -217,6 +217,7 @@ async fn furnish_pages(
         image_data,
         master: Some(master),
         keep_turn: Some(false),
+        quarter_turns: None,
     };
     app.client
         .call(rpc::ReplacePageImage, replace)

@@ -320,3 +320,31 @@ async fn a_turned_page_takes_a_new_file_only_when_told_how_that_lies() {
         "{files:?}"
     );
 }
+
+#[tokio::test]
+async fn an_image_of_the_other_orientation_needs_its_turn() {
+    let app = TestApp::with(NO_JOBS).await;
+    let page = app.page_with(&["one"]).await;
+    let before = first_box(&app, page.image).await;
+    let mut request = pb::ReplacePageImageRequest {
+        item_image_id: page.image,
+        expected_revision: 1,
+        filename: "side.png".into(),
+        image_data: blank(400, 900, "png"),
+        ..Default::default()
+    };
+    let unsaid = app
+        .client
+        .call(rpc::ReplacePageImage, request.clone())
+        .await;
+    assert_eq!(code(unsaid), Code::FailedPrecondition);
+
+    request.quarter_turns = Some(3);
+    app.client
+        .call(rpc::ReplacePageImage, request)
+        .await
+        .unwrap();
+
+    assert_eq!(app.image(&page).await.quarter_turns, 3);
+    assert_eq!(first_box(&app, page.image).await, before);
+}

@@ -116,3 +116,144 @@ async fn an_item_has_the_guidelines_of_every_collection_above_it_and_no_save_ove
     );
     app.assert_consistent().await;
 }
+
+#[tokio::test]
+async fn a_returned_page_goes_to_whoever_handed_it_in_and_the_week_counts_each_page_and_line_once()
+{
+    let app = TestApp::with(NO_JOBS).await;
+    let page = app.page_with(&["one", "two", "three"]).await;
+    let (ada, bob) = (
+        app.member(Role::Transcriber).await.client,
+        app.member(Role::Reviewer).await.client,
+    );
+    let returned = async |client: &Client| {
+        client
+            .call(rpc::ListReturnedPages, Default::default())
+            .await
+            .unwrap()
+            .pages
+    };
+    for (from, to) in [("one", "uno"), ("uno", "un"), ("two", "deux")] {
+        let request = app.correction(page.image, from, to).await;
+        ada.call(rpc::SaveAnnotationPage, request).await.unwrap();
+    }
+    app.mark_as(&ada, &page, State::NeedsReview, "").await;
+    app.mark_as(&bob, &page, State::InProgress, "Look again")
+        .await;
+
+    let image = returned(&ada).await.remove(0).image.unwrap();
+    assert_eq!(
+        (image.id, &*image.review.unwrap().note),
+        (page.image, "Look again")
+    );
+    assert!(returned(&bob).await.is_empty() && returned(&app.client).await.is_empty());
+    app.mark_as(&ada, &page, State::NeedsReview, "").await;
+    assert!(returned(&ada).await.is_empty());
+    app.mark_as(&bob, &page, State::Approved, "").await;
+
+    app.sql("UPDATE users SET name = '=1+1'").await;
+    let request = pb::GetActivityRequest {
+        selection: all(),
+        weeks: 2,
+    };
+    let report = app.client.call(rpc::GetActivity, request).await.unwrap();
+    let counts = report.rows.iter().map(|it| {
+        [
+            it.pages_edited,
+            it.lines_edited,
+            it.pages_handed_in,
+            it.pages_approved,
+        ]
+    });
+    assert_eq!(Vec::from_iter(counts), [[1, 2, 1, 0], [0, 0, 0, 1]]);
+    assert!(String::from_utf8_lossy(&report.csv).contains(",'=1+1,1,2,1,0"));
+    app.delete(&page.item).await;
+    app.assert_consistent().await;
+}
+
+#[tokio::test]
+async fn a_sheet_says_what_it_would_change_and_a_rule_matches_what_it_wrote() {
+    let app = TestApp::with(NO_JOBS).await;
+    let page = app.letter("Papers", &["one"]).await.remove(0);
+    let apply = async |csv: String, dry_run| {
+        let request = pb::ApplyMetadataSheetRequest {
+            csv: csv.into(),
+            dry_run,
+            selection: None,
+        };
+        app.client
+            .call(rpc::ApplyMetadataSheet, request)
+            .await
+            .unwrap()
+    };
+    apply(
+        format!("id,identifier,Creator\n{},MS 1,Ada", page.item),
+        false,
+    )
+    .await;
+
+    let preview = apply(
+        "id,identifier,collection,creator\n7,MS 1,Gift,Bob".into(),
+        true,
+    )
+    .await;
+    let changes = preview
+        .changes
+        .iter()
+        .map(|it| [&*it.column, &it.before, &it.after]);
+    assert_eq!(
+        Vec::from_iter(changes),
+        [["collection", "Papers", "Gift"], ["Creator", "Ada", "Bob"]]
+    );
+    assert!(preview.notices[0].contains("moves") && preview.notices[1].contains("\"id\""));
+
+    let contexts = app
+        .client
+        .call(rpc::ListContexts, Default::default())
+        .await
+        .unwrap()
+        .contexts;
+    let mut context = contexts
+        .into_iter()
+        .find(|it| it.name == "tesseract")
+        .unwrap();
+    (context.id, context.name, context.is_default) = (0, "Ada's hand".into(), false);
+    let created = app
+        .client
+        .call(
+            rpc::CreateContext,
+            pb::CreateContextRequest {
+                context: Some(context),
+            },
+        )
+        .await;
+    let context_id = created.unwrap().context.unwrap().id;
+    let conditions = vec![pb::RuleCondition {
+        field: "creator".into(),
+        operator: "eq".into(),
+        value: "Ada".into(),
+    }];
+    let rule = Some(pb::ContextSelectionRule {
+        context_id,
+        conditions,
+        ..Default::default()
+    });
+    app.client
+        .call(
+            rpc::CreateSelectionRule,
+            pb::CreateSelectionRuleRequest { rule },
+        )
+        .await
+        .unwrap();
+    let request = pb::CreateTranscriptionJobRequest {
+        item_image_id: page.image,
+        ..Default::default()
+    };
+    let job = app
+        .client
+        .call(rpc::CreateTranscriptionJob, request)
+        .await
+        .unwrap()
+        .job_id;
+    assert_eq!(app.job(job).await.context_id, context_id);
+}

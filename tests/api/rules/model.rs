@@ -594,7 +594,7 @@ impl Run {
                 )
             }
             38 => {
-                let (filename, keep_turn) = ("new.png".to_owned(), Some(yes));
+                let (filename, quarter_turns) = ("new.png".to_owned(), u32::from(yes));
                 let file = NewFile {
                     filename: filename.clone(),
                     source: Source::Upload(UploadName::generate("0", "png")),
@@ -606,14 +606,14 @@ impl Run {
                     expected_revision,
                     filename,
                     image_data: blank(900, 400, "png"),
-                    keep_turn,
+                    quarter_turns: Some(quarter_turns),
                     ..Default::default()
                 };
                 (
                     PageCommand::ReplaceImage {
                         expected,
                         file,
-                        keep_turn,
+                        turn: Some(Rotation::new(quarter_turns.into())),
                     },
                     call!(ReplacePageImage, request),
                 )

@@ -1,5 +1,7 @@
 //! What a header means.
 
+use scribe_domain::Described;
+
 /// Marks a free field whose label would otherwise name one of Scribe's own columns.
 const FIELD: &str = "field:";
 
@@ -67,6 +69,24 @@ impl Column {
             Self::Field(label) => return format!("{FIELD} {label}"),
         }
         .to_owned()
+    }
+
+    pub fn values(&self, item: &Described) -> Vec<String> {
+        let own = match self {
+            Self::Id => return vec![item.id.to_string()],
+            Self::Folder => &item.folder,
+            Self::Collection => item.collection.as_str(),
+            Self::Title => &item.title,
+            Self::Identifier => &item.record.identifier,
+            Self::Rights => &item.record.rights,
+            Self::Language => &item.record.language,
+            Self::ExternalReference => &item.external_reference_id,
+            Self::Field(label) => {
+                let fields = item.record.fields.iter().filter(|it| it.label == *label);
+                return fields.map(|it| it.value.clone()).collect();
+            }
+        };
+        vec![own.to_owned()]
     }
 
     /// Whether a row can name its item by it.

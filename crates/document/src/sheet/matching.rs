@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use scribe_domain::{Described, ItemId};
 use unicode_normalization::UnicodeNormalization;
 
-use super::{Row, Sheet, SheetError, at, column::Column};
+use super::{Preview, Row, Sheet, SheetError, at, column::Column};
 
 #[derive(Default)]
 pub struct Matched {
@@ -14,6 +14,7 @@ pub struct Matched {
     pub unchanged: usize,
     /// A sentence for each row that names no item.
     pub unmatched: Vec<String>,
+    pub preview: Preview,
 }
 
 impl Sheet {
@@ -35,9 +36,16 @@ impl Sheet {
                     row.line,
                     format!("line {earlier} is about the same item, {:?}", item.title),
                 ));
-            } else if row.applied_to(item)? == *item {
+            }
+            let has_foreign_id = row
+                .get(&Column::Id)
+                .is_some_and(|id| id.parse::<ItemId>().is_err());
+            matched.preview.foreign_ids += usize::from(has_foreign_id);
+            let new = row.applied_to(item)?;
+            if new == *item {
                 matched.unchanged += 1;
             } else {
+                matched.preview.add(item, &new);
                 matched.changes.insert(item.id, row);
             }
         }

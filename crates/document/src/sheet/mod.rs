@@ -3,6 +3,7 @@
 mod cell;
 mod column;
 mod matching;
+mod preview;
 mod read;
 mod row;
 #[cfg(test)]
@@ -11,8 +12,9 @@ mod write;
 
 pub use cell::text_cell;
 pub use matching::Matched;
+pub use preview::Preview;
 pub use row::Row;
-pub use write::write;
+pub use write::{table, write};
 
 pub struct Sheet {
     rows: Vec<Row>,

@@ -27,11 +27,20 @@ impl Row {
     /// An empty cell clears its field, but leaves the title and the collection.
     pub fn applied_to(&self, item: &Described) -> Result<Described, SheetError> {
         let mut item = item.clone();
-        let mut fields = IndexMap::<&str, Vec<&str>>::new();
+        let mut fields = IndexMap::<String, Vec<&str>>::new();
         for (column, text) in &self.cells {
-            if let Some(stored) = values(&item, column)
-                .into_iter()
-                .find(|stored| has_lost_zeros(stored, text))
+            let column = match &**column {
+                Column::Field(label) => {
+                    let known = item.record.fields.iter().map(|it| &it.label);
+                    &Column::Field(spelling(label, known.chain(fields.keys())))
+                }
+                own => own,
+            };
+            if *column != Column::Folder
+                && let Some(stored) = column
+                    .values(&item)
+                    .into_iter()
+                    .find(|stored| has_lost_zeros(stored, text))
             {
                 let fault = format!(
                     "a spreadsheet has made {text} of {stored}; open the file with {} as text",
@@ -39,7 +48,7 @@ impl Row {
                 );
                 return Err(at(self.line, fault));
             }
-            match &**column {
+            match column {
                 Column::Id | Column::Folder => {}
                 Column::Title | Column::Collection if text.is_empty() => {}
                 Column::Title => item.title = text.replace(char::is_control, " "),
@@ -51,13 +60,13 @@ impl Row {
                 Column::Rights => item.record.rights.clone_from(text),
                 Column::Language => item.record.language.clone_from(text),
                 Column::Field(label) => fields
-                    .entry(label)
+                    .entry(label.clone())
                     .or_default()
                     .extend(Some(&**text).filter(|it| !it.is_empty())),
             }
         }
         for (label, values) in fields {
-            set(&mut item.record.fields, label, &values);
+            set(&mut item.record.fields, &label, &values);
         }
         if item.record.fields.len() > MAX_FIELDS || item.record.bytes() > ItemRecord::MAX_BYTES {
             let kib = ItemRecord::MAX_BYTES >> 10;
@@ -70,20 +79,14 @@ impl Row {
     }
 }
 
-fn values<'a>(item: &'a Described, column: &Column) -> Vec<&'a str> {
-    match column {
-        Column::Title => vec![&item.title],
-        Column::ExternalReference => vec![&item.external_reference_id],
-        Column::Identifier => vec![&item.record.identifier],
-        Column::Field(label) => item
-            .record
-            .fields
-            .iter()
-            .filter(|it| it.label == *label)
-            .map(|it| &*it.value)
-            .collect(),
-        _ => Vec::new(),
-    }
+/// A field's label as the item spells it, so that `creator` does not become a second field beside `Creator`.
+fn spelling<'a>(label: &str, known: impl Iterator<Item = &'a String> + Clone) -> String {
+    let lowercase = label.to_lowercase();
+    let found = known
+        .clone()
+        .find(|it| *it == label)
+        .or_else(|| known.clone().find(|it| it.to_lowercase() == lowercase));
+    found.map_or(label, String::as_str).to_owned()
 }
 
 /// Replaces the fields with this label, where the first of them stood.

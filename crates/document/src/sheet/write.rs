@@ -7,7 +7,6 @@ use scribe_domain::Described;
 
 use super::{column::Column, text_cell};
 
-/// It starts with a byte order mark, without which Excel misreads UTF-8.
 pub fn write(items: &[Described]) -> Result<Vec<u8>, csv::Error> {
     // A label gets as many columns as any item has values for it.
     let mut widths = IndexMap::<&str, usize>::new();
@@ -22,36 +21,39 @@ pub fn write(items: &[Described]) -> Result<Vec<u8>, csv::Error> {
         .flat_map(|(&label, &width)| std::iter::repeat_n(Column::Field(label.into()), width));
     let columns: Vec<_> = Column::OWN.into_iter().chain(free).collect();
 
-    let mut table = csv::Writer::from_writer("\u{feff}".as_bytes().to_vec());
-    table.write_record(
-        columns
-            .iter()
-            .map(|column| text_cell(&column.header()).into_owned()),
-    )?;
-    for item in items {
-        let id = item.id.to_string();
+    let rows = items.iter().map(|item| {
         let mut free: HashMap<_, _> = fields(item)
             .into_iter()
             .map(|(label, all)| (label, all.into_iter()))
             .collect();
-        for column in &columns {
-            let text = match column {
-                Column::Id => &id,
-                Column::Folder => &item.folder,
-                Column::Collection => item.collection.as_str(),
-                Column::Title => &item.title,
-                Column::Identifier => &item.record.identifier,
-                Column::Rights => &item.record.rights,
-                Column::Language => &item.record.language,
-                Column::ExternalReference => &item.external_reference_id,
-                Column::Field(label) => free
-                    .get_mut(&**label)
-                    .and_then(Iterator::next)
-                    .unwrap_or_default(),
-            };
-            table.write_field(&*text_cell(text))?;
-        }
-        table.write_record(None::<&str>)?;
+        columns.iter().map(move |column| match column {
+            Column::Field(label) => free
+                .get_mut(&**label)
+                .and_then(Iterator::next)
+                .unwrap_or_default()
+                .to_owned(),
+            own => own.values(item).concat(),
+        })
+    });
+    table(columns.iter().map(Column::header), rows)
+}
+
+/// Any table, with every cell as text. It starts with a byte order mark, without which Excel misreads UTF-8.
+pub fn table<Row: IntoIterator<Item: AsRef<str>>>(
+    header: impl IntoIterator<Item: AsRef<str>>,
+    rows: impl IntoIterator<Item = Row>,
+) -> Result<Vec<u8>, csv::Error> {
+    let mut table = csv::Writer::from_writer("\u{feff}".as_bytes().to_vec());
+    table.write_record(
+        header
+            .into_iter()
+            .map(|cell| text_cell(cell.as_ref()).into_owned()),
+    )?;
+    for row in rows {
+        table.write_record(
+            row.into_iter()
+                .map(|cell| text_cell(cell.as_ref()).into_owned()),
+        )?;
     }
     Ok(table
         .into_inner()

@@ -1,6 +1,6 @@
 //! Fixes to a page. All but its removal keep its id, its history and its public addresses.
 
-use scribe_document::geometry::Rotation;
+use scribe_document::geometry::{CanvasSpace, Rotation, Size};
 use scribe_domain::{JobStatus, PageState, Revision, RevisionCause};
 
 use super::decision::Decision;
@@ -58,9 +58,9 @@ impl Decision<'_> {
         person: &Person,
         expected: Revision,
         file: &NewFile,
-        keep_turn: Option<bool>,
+        turn: Option<Rotation>,
     ) -> Result<(), Refusal> {
-        self.facts.may_get_a_file(expected, keep_turn)?;
+        self.facts.may_get_a_file(expected, turn)?;
         let (
             old,
             NewFile {
@@ -70,11 +70,13 @@ impl Decision<'_> {
                 master,
             },
         ) = (&self.facts.image, file.clone());
-        let turn = if keep_turn == Some(true) {
-            old.turn
-        } else {
-            Rotation::NONE
-        };
+        if turn.is_none() && lie_across(old.size, size) && self.text_at(expected)?.page.has_lines()
+        {
+            return Err(Refusal::Impossible(
+                "one image is upright and the other lies on its side; say how many quarter turns the new file needs, which may be 0",
+            ));
+        }
+        let turn = turn.unwrap_or(Rotation::NONE);
         let image = Image {
             filename,
             source,
@@ -138,4 +140,10 @@ impl Decision<'_> {
             }));
         }
     }
+}
+
+/// Whether one is clearly wider than high, and the other clearly higher than wide.
+fn lie_across(one: Size<CanvasSpace>, other: Size<CanvasSpace>) -> bool {
+    let [one, other] = [one, other].map(|size| f64::from(size.width) / f64::from(size.height));
+    one.max(other) > 1.05 && one.min(other) < 1.0 / 1.05
 }

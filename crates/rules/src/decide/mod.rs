@@ -103,10 +103,10 @@ pub fn decide(
             ReplaceImage {
                 expected,
                 file,
-                keep_turn,
+                turn,
             },
             Person(person),
-        ) => page.replace_image(person, *expected, file, *keep_turn)?,
+        ) => page.replace_image(person, *expected, file, *turn)?,
         (Remove { expected }, Person(person)) => page.remove(person, *expected)?,
 
         _ => {

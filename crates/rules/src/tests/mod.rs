@@ -181,7 +181,7 @@ fn rows(kind: PageCommandKind) -> Vec<Row> {
             row(turn(Some(order(false))),           "Urj      Mrj     Irj      Nrj      Nrj      Brj      Mrj      Irj      Mrj      Outside  Outside"),
         ],
         Kind::ReplaceImage => vec![
-            row(ReplaceImage { expected, file: scan(), keep_turn: None },
+            row(ReplaceImage { expected, file: scan(), turn: None },
                                                     "Urk      Mrk     Irk      Nrk      Nrk      Brk      Mrk      Irk      Mrk      Mrk      Mrk").published(),
         ],
         Kind::Remove => vec![

@@ -103,10 +103,10 @@ pub struct Chosen {
 pub async fn choose(
     store: &Store,
     workspace: WorkspaceId,
-    metadata: &str,
+    about: &rules::About,
     fallback: &str,
 ) -> Result<Chosen> {
-    let ruled = rules::first_match(store.pool(), workspace, metadata).await?;
+    let ruled = rules::first_match(store.pool(), workspace, about).await?;
     let context = sqlx::query_as!(
         Context,
         r#"SELECT id, user_id AS "user_id: UserId", name, description, is_default, models AS "models: _", created_at,
@@ -133,13 +133,13 @@ pub async fn resolve(
     store: &Store,
     workspace: WorkspaceId,
     asked: Option<ContextId>,
-    metadata: &str,
+    about: &rules::About,
     fallback: &str,
 ) -> Result<Option<ContextSnapshot>> {
     Ok(match asked {
         Some(id) => get(store.pool(), workspace, id).await?.map(Into::into),
         None => Some(
-            choose(store, workspace, metadata, fallback)
+            choose(store, workspace, about, fallback)
                 .await?
                 .context
                 .into(),

@@ -1,19 +1,69 @@
-//! Rules that pick a context from an item's metadata.
+//! Rules that pick a context from an item's metadata and description.
 
 use std::collections::HashMap;
 
-use scribe_domain::{Condition, ContextId, RuleId, WorkspaceId, limits::WORKSPACE_RECORDS};
+use scribe_domain::{
+    CollectionPath, Condition, ContextId, ItemRecord, RuleId, WorkspaceId,
+    limits::WORKSPACE_RECORDS,
+};
 use serde_json::value::RawValue;
 use sqlx::{PgExecutor, types::Json};
 
 use super::Refusal;
-use crate::{Result, Store};
+use crate::{Result, Store, descriptions::read_record, items::Item};
 
 pub struct Rule {
     pub id: RuleId,
     pub context_id: ContextId,
     pub priority: i32,
     pub conditions: Json<Vec<Condition>>,
+}
+
+/// What is known of an item when its context is chosen.
+#[derive(Default)]
+pub struct About {
+    /// The JSON object that its ingest gave, or empty.
+    pub metadata: String,
+    pub collection: CollectionPath,
+    pub title: String,
+    pub record: ItemRecord,
+}
+
+impl About {
+    pub fn item(item: &Item) -> Result<Self> {
+        Ok(Self {
+            metadata: item.metadata.clone(),
+            collection: item.collection.clone(),
+            title: item.name.clone(),
+            record: read_record(&item.record)?,
+        })
+    }
+
+    /// The values that the description has under a name, whatever its case.
+    fn described(&self, name: &str) -> Vec<&str> {
+        let ItemRecord {
+            identifier,
+            rights,
+            language,
+            fields,
+        } = &self.record;
+        let own = [
+            ("title", &*self.title),
+            ("collection", self.collection.as_str()),
+            ("identifier", identifier),
+            ("rights", rights),
+            ("language", language),
+        ];
+        let (free, name) = (
+            fields.iter().map(|field| (&*field.label, &*field.value)),
+            name.to_lowercase(),
+        );
+        let named = own
+            .into_iter()
+            .chain(free)
+            .filter(|(label, value)| label.to_lowercase() == name && !value.is_empty());
+        named.map(|(_, value)| value).collect()
+    }
 }
 
 /// In the order in which they are tried: by descending priority, then oldest first.
@@ -75,14 +125,13 @@ pub async fn delete(db: impl PgExecutor<'_>, workspace: WorkspaceId, rule: RuleI
 pub(super) async fn first_match(
     db: impl PgExecutor<'_>,
     workspace: WorkspaceId,
-    metadata: &str,
+    about: &About,
 ) -> Result<Option<ContextId>> {
-    let fields = flat_fields(metadata);
-    if fields.is_empty() {
-        return Ok(None);
-    }
-    let holds =
-        |condition: &Condition| condition.holds(fields.get(&condition.field).map(String::as_str));
+    let fields = flat_fields(&about.metadata);
+    let holds = |condition: &Condition| match fields.get(&condition.field) {
+        Some(value) => condition.holds(Some(value)),
+        None => condition.holds_of(about.described(&condition.field)),
+    };
     let rules = list(db, workspace).await?;
     Ok(rules
         .into_iter()

@@ -115,8 +115,11 @@ pub(crate) async fn commit(
                RETURNING updated_at
            ), history AS (
                INSERT INTO page_revisions (workspace_id, item_id, image_id, revision, cause, user_id, author_name,
-                                           previous, previous_is_whole)
-               SELECT $1, $2, $3, $4, $6, $7, $8, $9, $10 FROM page
+                                           previous, previous_is_whole, retyped)
+               SELECT $1, $2, $3, $4, $6, $7, $8, $9, $10, CASE WHEN $6 = 'save' THEN ARRAY (
+                   SELECT l.key FROM unnest($12::uuid[], $13::text[]) AS l (key, text)
+                   WHERE l.text <> coalesce((SELECT text FROM page_lines WHERE image_id = $3 AND key = l.key), '')) END
+               FROM page
            ), removed AS (
                DELETE FROM page_lines USING page
                WHERE (workspace_id, item_id, image_id) = ($1, $2, $3) AND key = ANY($11)

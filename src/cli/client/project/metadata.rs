@@ -86,7 +86,18 @@ impl Metadata {
                     unchanged,
                     unmatched,
                     warnings,
+                    changes,
+                    notices,
                 } = applied.await.with_context(|| file.display().to_string())?;
+                for change in changes.iter().filter(|_| dry_run) {
+                    console.note(format_args!(
+                        "{}: {}: {:?} becomes {:?}",
+                        change.item_title, change.column, change.before, change.after
+                    ));
+                }
+                for notice in &notices {
+                    console.note(notice);
+                }
                 for warning in &warnings {
                     console.note(format_args!("warning: {}: {warning}", file.display()));
                 }

@@ -75,6 +75,9 @@ enum Action {
         /// For a page that has been turned: whether the new file needs the same turn
         #[arg(long, value_name = "yes|no", value_parser = clap::builder::BoolishValueParser::new(), hide_possible_values = true)]
         keep_turn: Option<bool>,
+        /// The clockwise turn that sets the new file as the page stands
+        #[arg(long, value_name = "DEGREES", value_parser = ["0", "90", "180", "270"], conflicts_with = "keep_turn")]
+        turn: Option<String>,
     },
     /// Remove a page for good, with its history
     Remove(Which),
@@ -230,10 +233,15 @@ impl Action {
                 api.call(rpc::TurnPage, request).await?;
             }
             Self::Replace {
-                image, keep_turn, ..
+                image,
+                keep_turn,
+                turn,
+                ..
             } => {
                 anyhow::ensure!(
-                    keep_turn.is_some() || page.is_none_or(|page| page.quarter_turns == 0),
+                    keep_turn.is_some()
+                        || turn.is_some()
+                        || page.is_none_or(|page| page.quarter_turns == 0),
                     "the page has been turned; add --keep-turn yes if the new file lies as the old one did, or --keep-turn no"
                 );
                 let Contents {
@@ -248,6 +256,10 @@ impl Action {
                     image_data,
                     master,
                     keep_turn,
+                    quarter_turns: turn
+                        .map(|it| it.parse::<u32>())
+                        .transpose()?
+                        .map(|degrees| degrees / 90),
                 };
                 api.call(rpc::ReplacePageImage, request).await?;
             }
