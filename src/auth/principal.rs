@@ -119,7 +119,7 @@ impl Principal {
     }
 
     pub fn may_approve(&self) -> bool {
-        self.role.may_release() && self.has(Scope::AnnotationsWrite)
+        self.role.may_approve() && self.has(Scope::AnnotationsWrite)
     }
 
     pub fn has(&self, scope: Scope) -> bool {

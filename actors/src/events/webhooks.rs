@@ -53,10 +53,13 @@ impl Actors {
         let mut tx = self.store.transaction(workspace).await?;
         let created = webhooks::create(&mut tx, &self.keyring, webhook).await?;
         tx.commit(Limit::None).await?;
-        created.ok_or_else(|| {
-            Error::TooLarge(format!(
+        created.map_err(|refusal| match refusal {
+            webhooks::Refusal::Duplicate => {
+                Error::Taken("a webhook sends these events to this address already".into())
+            }
+            webhooks::Refusal::Full => Error::TooLarge(format!(
                 "a workspace has at most {WORKSPACE_RECORDS} webhooks; delete one"
-            ))
+            )),
         })
     }
 

@@ -135,9 +135,9 @@ impl Role {
         }
     }
 
-    /// Publishing and approving share `annotations:write` with editing, but are not a transcriber's to do.
-    pub fn may_release(self) -> bool {
-        matches!(self, Self::Admin | Self::Write)
+    /// Approving shares `annotations:write` with editing, but is not a transcriber's to do.
+    pub fn may_approve(self) -> bool {
+        matches!(self, Self::Admin | Self::Write | Self::Reviewer)
     }
 }
 

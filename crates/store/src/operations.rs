@@ -58,8 +58,10 @@ pub async fn claim(
     )
     .fetch_one(&mut **tx)
     .await?;
-    // A reprocess has no key of the client's choosing, so a failure must not tie its revision to one context.
-    let free = *kind == OperationKind::Reprocess && row.result.is_none() && !row.running;
+    // These have no key of the client's choosing, so a failure must not tie a revision to one request.
+    let free = matches!(kind, OperationKind::Reprocess | OperationKind::ReplaceImage)
+        && row.result.is_none()
+        && !row.running;
     match row.result {
         _ if !row.same && !free => return Ok(Claim::Different),
         Some(result) => return Ok(Claim::Completed(result)),

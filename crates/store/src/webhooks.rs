@@ -27,18 +27,24 @@ pub struct Webhook {
     pub created_at: Timestamp,
 }
 
+pub enum Refusal {
+    /// One with this address and these types is there.
+    Duplicate,
+    /// The workspace has as many as it may.
+    Full,
+}
+
 pub struct NewWebhook<'a> {
     pub target_url: &'a str,
     pub secret: &'a str,
     pub event_types: &'a [EventType],
 }
 
-/// `None` when the workspace has as many webhooks as it may.
 pub async fn create(
     tx: &mut Transaction,
     keyring: &Keyring,
     webhook: NewWebhook<'_>,
-) -> Result<Option<Webhook>> {
+) -> Result<Result<Webhook, Refusal>> {
     let workspace = tx.workspace();
     // Whoever counts must wait for whoever is adding.
     sqlx::query!(
@@ -52,6 +58,16 @@ pub async fn create(
         .iter()
         .map(|kind| kind.as_str())
         .collect();
+    let is_there = sqlx::query_scalar!(
+        r#"SELECT EXISTS (SELECT FROM webhooks WHERE workspace_id = $1 AND target_url = $2
+                              AND event_types @> $3 AND event_types <@ $3) AS "found!""#,
+        workspace.0,
+        webhook.target_url,
+        &event_types as _
+    );
+    if is_there.fetch_one(&mut **tx).await? {
+        return Ok(Err(Refusal::Duplicate));
+    }
     let created = sqlx::query_as!(
         Webhook,
         r#"INSERT INTO webhooks (workspace_id, target_url, secret, event_types)
@@ -64,7 +80,10 @@ pub async fn create(
         &event_types as _,
         WORKSPACE_RECORDS
     );
-    Ok(created.fetch_optional(&mut **tx).await?)
+    Ok(created
+        .fetch_optional(&mut **tx)
+        .await?
+        .ok_or(Refusal::Full))
 }
 
 pub async fn list(db: impl PgExecutor<'_>, workspace: WorkspaceId) -> Result<Vec<Webhook>> {

@@ -67,8 +67,8 @@ JoinLines                    awvt   annotations:write    {"itemImageId": $image,
 JoinWordsIntoLine            awvt   annotations:write    {"itemImageId": $image, "annotationPageJson": $page, "selectedAnnotationIds": $words}
 EnrichAnnotation             awvt   annotations:write    {"itemImageId": $image, "scope": "page", "annotationJson": $page}
 SaveAnnotationPage           awvt   annotations:write    {"itemImageId": $image, "annotationPageJson": $page, "expectedRevision": 1}
-RestorePageRevision          awvt   annotations:write    {"itemImageId": $image, "revision": 1, "expectedRevision": 2}
-ReprocessItemImage           aw     items:write          {"itemImageId": $image, "expectedRevision": 3}
+RestorePageRevision          awvt   annotations:write    {"itemImageId": $image, "revision": 1, "expectedRevision": 1}
+ReprocessItemImage           aw     items:write          {"itemImageId": $image, "expectedRevision": 1}
 CreateTranscriptionJob       aw     transcription:write  {"itemImageId": $image}
 ListTranscriptionJobs        awcvtr transcription:read   {}
 GetTranscriptionJob          awcvtr transcription:read   {"jobId": $job}
@@ -102,7 +102,7 @@ CompareContexts              aw     transcription:write  {"selection": {"itemId"
 PublishPages                 aw     annotations:write    {"selection": {"itemId": $item}}
 PrepareBulkExport            awcvtr annotations:read     {"selection": {"itemId": $item}, "format": 1}
 RemovePage                   aw     items:write          {"itemImageId": $spare, "expectedRevision": 3}
-CreateWebhook                a      admin:webhooks       {"workspaceId": $workspace, "targetUrl": "SOURCE", "secret": "SOURCE-and-more-than-32-characters"}
+CreateWebhook                a      admin:webhooks       {"workspaceId": $workspace, "targetUrl": "SOURCE/x", "secret": "SOURCE-and-more-than-32-characters"}
 ListWebhooks                 a      admin:webhooks       {"workspaceId": $workspace}
 ListWebhookDeliveries        a      admin:webhooks       {"workspaceId": $workspace, "webhookId": $webhook}
 ResendWebhookDelivery        a      admin:webhooks       {"workspaceId": $workspace, "webhookId": $webhook}

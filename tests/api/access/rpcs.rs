@@ -141,6 +141,7 @@ async fn furnish(
             &fill(
                 &request
                     .replace("\"x\"", "\"Private\"")
+                    .replace("/x", "/Private")
                     .replace("\"user\"", "\"workspace\""),
             ),
         )

@@ -124,7 +124,8 @@ async fn a_mended_file_ends_its_unfinished_upload_and_a_removed_one_comes_back_w
     for _ in 0..2 {
         assert_eq!(scribe(&["ingest", "4.png", "--item", item]).await.0, 0);
         assert_eq!(heights(item).await, [1, 20, 3, 4]);
-        assert_eq!(scribe(&["page", "remove", item, "4"]).await.0, 0);
+        let last = app.item(item).await.images[3].sequence.to_string();
+        assert_eq!(scribe(&["page", "remove", item, &last]).await.0, 0);
     }
 }
 

@@ -27,6 +27,20 @@ async fn subscribe(app: &TestApp, target_url: String, types: &[&str]) -> Result<
 }
 
 #[tokio::test]
+async fn the_same_events_go_to_one_address_only_once() {
+    let receiver = StandIn::start().await;
+    let (app, url) = (TestApp::reaching(&receiver, &[]).await, || {
+        receiver.url.clone()
+    });
+    subscribe(&app, url(), &["item.created", "item.deleted"])
+        .await
+        .unwrap();
+    let again = subscribe(&app, url(), &["item.deleted", "item.created"]).await;
+    assert_eq!(code(again), Code::AlreadyExists);
+    subscribe(&app, url(), &["item.deleted"]).await.unwrap();
+}
+
+#[tokio::test]
 async fn deliveries_are_signed_and_chosen_by_type_and_a_slow_receiver_delays_no_other() {
     let receiver = StandIn::start().await;
     let app = TestApp::reaching(&receiver, &[]).await;

@@ -173,7 +173,7 @@ async fn a_returned_page_goes_to_whoever_handed_it_in_and_the_week_counts_each_p
 
 #[tokio::test]
 async fn a_sheet_says_what_it_would_change_and_a_rule_matches_what_it_wrote() {
-    let app = TestApp::with(NO_JOBS).await;
+    let app = TestApp::with(&[("jobs.concurrency", "0"), ("worker.embedded", "true")]).await;
     let page = app.letter("Papers", &["one"]).await.remove(0);
     let apply = async |csv: String, dry_run| {
         let request = pb::ApplyMetadataSheetRequest {

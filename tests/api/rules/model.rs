@@ -594,7 +594,7 @@ impl Run {
                 )
             }
             38 => {
-                let (filename, quarter_turns) = ("new.png".to_owned(), u32::from(yes));
+                let (filename, quarter_turns) = ("new.png".to_owned(), 2 * u32::from(yes));
                 let file = NewFile {
                     filename: filename.clone(),
                     source: Source::Upload(UploadName::generate("0", "png")),

@@ -183,7 +183,7 @@ async fn a_batch_that_has_ended_gives_back_the_places_that_it_did_not_fill() {
     for id in ["a", "b", "c", "d"] {
         start(id, 1000).await.unwrap();
     }
-    assert_eq!(code(start("too many", 1000).await), Code::ResourceExhausted);
+    assert_eq!(code(start("too-many", 1000).await), Code::ResourceExhausted);
     for id in ["a", "b", "c"] {
         app.client
             .call(

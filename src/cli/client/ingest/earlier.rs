@@ -145,11 +145,12 @@ impl Earlier {
         for id in target.item_id.as_ref().map_or(named, std::slice::from_ref) {
             let item = api.item(id).await?;
             let is_meant = target.item_id.is_some() || item.collection == target.collection;
-            if is_meant
-                && pages
-                    .iter()
-                    .zip(compare(&item, pages))
-                    .any(|(page, held)| held.with_other_text(page).is_some())
+            let held = compare(&item, pages);
+            let has_other_text = pages
+                .iter()
+                .zip(&held)
+                .any(|(page, held)| held.with_other_text(page).is_some());
+            if is_meant && (has_other_text || held.iter().all(|held| matches!(held, Held::Page(_))))
             {
                 return Ok(Some(item));
             }

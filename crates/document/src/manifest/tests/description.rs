@@ -53,14 +53,14 @@ fn a_version_2_description_becomes_version_3_and_reads_back() {
 }
 
 #[test]
-fn a_label_needs_no_english_and_a_canvas_without_one_has_its_position() {
+fn a_label_needs_no_english_and_a_canvas_without_one_is_given_none() {
     let labelled = with(canvas("a"), json!({ "label": { "ja": ["表紙", "一"] } }));
     let labels: Vec<_> = accepted(&v3(json!([labelled, canvas("b")])))
         .canvases
         .iter()
         .map(|c| c.label.text())
         .collect();
-    assert_eq!(labels, [Some("表紙; 一".to_owned()), Some("2".to_owned())]);
+    assert_eq!(labels, [Some("表紙; 一".to_owned()), None]);
 }
 
 #[test]
