@@ -32,12 +32,12 @@ async fn the_same_events_go_to_one_address_only_once() {
     let (app, url) = (TestApp::reaching(&receiver, &[]).await, || {
         receiver.url.clone()
     });
-    subscribe(&app, url(), &["item.created", "item.deleted"])
+    subscribe(&app, url(), &["items.created", "items.deleted"])
         .await
         .unwrap();
-    let again = subscribe(&app, url(), &["item.deleted", "item.created"]).await;
+    let again = subscribe(&app, url(), &["items.deleted", "items.created"]).await;
     assert_eq!(code(again), Code::AlreadyExists);
-    subscribe(&app, url(), &["item.deleted"]).await.unwrap();
+    subscribe(&app, url(), &["items.deleted"]).await.unwrap();
 }
 
 #[tokio::test]

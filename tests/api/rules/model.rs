@@ -261,7 +261,14 @@ impl Run {
             PageState::Approved,
             PageState::Blank,
         ][self.random.random_range(0..5)];
-        let choice = self.random.random_range(0..40);
+        // Few steps leave a failed job, and most others would end its chance of being resumed.
+        let has_failed = page
+            .job
+            .as_ref()
+            .is_some_and(|job| job.status == JobStatus::Failed);
+        let choice = self
+            .random
+            .random_range(if has_failed && yes { 17..21 } else { 0..40 });
 
         let (item_image_id, expected_revision) =
             (u64::from(page.image.key.image), u64::from(expected));
