@@ -26,8 +26,10 @@ test("in Firefox a person signs in, adds a scan, corrects it, hands it in, appro
   page.on("pageerror", (error) => errors.push(String(error)));
   const withText = (tag: string, text: string) =>
     page.locator(`::-p-xpath(//${tag}[normalize-space()="${text}"])`);
-  const press = (name: string) => withText('button[not(@role="menuitem")]', name).click();
-  const expectState = (name: string) => withText('*[@title="State of the page"]', name).wait();
+  const press = (name: string) =>
+    withText('button[not(@role="menuitem")]', name).click();
+  const expectState = (name: string) =>
+    withText('*[@title="State of the page"]', name).wait();
 
   await page.goto(scribe.url);
   await page.locator("[name=email]").fill("admin@example.org");
@@ -58,7 +60,10 @@ test("in Firefox a person signs in, adds a scan, corrects it, hands it in, appro
     .locator("a.published")
     .map((link) => link.href)
     .wait();
-  assert.match(await (await fetch(address)).text(), /and the ships come home to Ærø/);
+  assert.match(
+    await (await fetch(address)).text(),
+    /and the ships come home to Ærø/,
+  );
   assert.deepEqual(errors, []);
   if (process.env.SCREENSHOTS)
     await page.screenshot({ path: `${process.env.SCREENSHOTS}/firefox.png` });

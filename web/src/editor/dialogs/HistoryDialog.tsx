@@ -34,7 +34,6 @@ const CAUSES: Record<string, string> = {
   save: "Edited",
   restore: "Restored",
   reprocess: "Read again",
-  import: "Text imported",
 };
 const MOST_SHOWN = 500;
 
