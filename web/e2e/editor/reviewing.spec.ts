@@ -1,26 +1,5 @@
-import {
-  expect,
-  expectAccessible,
-  LETTER,
-  numberedPages,
-  type Scribe,
-  type Uploaded,
-} from "../support";
+import { expect, expectAccessible, LETTER, numberedPages } from "../support";
 import { EditorPage, test } from "./editor";
-
-async function mark(
-  scribe: Scribe,
-  page: Uploaded,
-  state: string,
-  note?: string,
-): Promise<void> {
-  await scribe.call("ProjectService/SetPageState", {
-    itemImageId: page.itemImageId,
-    expectedRevision: (await scribe.page(page)).revision,
-    state: `PAGE_STATE_${state}`,
-    note,
-  });
-}
 
 test("the next step is the loudest button, and neither blanking nor publishing a returned page takes one click", async ({
   editor,
@@ -29,7 +8,7 @@ test("the next step is the loudest button, and neither blanking nor publishing a
   letter,
 }) => {
   const loudest = page.locator("header .primary");
-  await mark(scribe, letter, "IN_PROGRESS", "Line 2 is wrong");
+  await scribe.mark(letter, "IN_PROGRESS", "Line 2 is wrong");
   await scribe.call("ProjectService/SaveGuidelines", {
     text: "Keep the spelling.",
   });
@@ -75,7 +54,7 @@ test.describe("on a phone", () => {
       "Two",
       ...(await numberedPages(browser, "1.png", "2.png")),
     );
-    await mark(scribe, pages[0], "NEEDS_REVIEW");
+    await scribe.mark(pages[0], "NEEDS_REVIEW");
     const transcriber = await new EditorPage(
       (await colleague("transcriber")).page,
     ).open(pages[1]);

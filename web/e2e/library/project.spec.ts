@@ -68,6 +68,22 @@ test("a small project, from folders and a spreadsheet to an export of what chang
     await app.dialog
       .getByLabel("CSV file")
       .setInputFiles({ name: "boxes.csv", mimeType: "text/csv", buffer });
+    await app.submit("Preview");
+    await expect(app.dialog).toContainText("It will change 2 items");
+    await expect(app.dialog.getByRole("insertion")).toHaveText([
+      "=To Ada",
+      "Émile",
+      "From the doctor",
+    ]);
+    await expect(app.dialog.getByRole("deletion")).toHaveText([
+      "Letter A",
+      "Letter B",
+    ]);
+    expect(await scribe.items()).toMatchObject([
+      { name: "Letter B" },
+      { name: "Letter A" },
+    ]);
+    await expectAccessible(page);
     await app.submit("Apply");
     await expect(app.dialog).toContainText("Changed 2 items");
     await app.complete("Done");

@@ -96,6 +96,11 @@ export function upsideDown(page: Upload): Upload {
   return vips(page, "rot", "turned.png", "d180");
 }
 
+/** It needs a quarter turn to the right. */
+export function onItsSide(page: Upload): Upload {
+  return vips(page, "rot", "sideways.png", "d270");
+}
+
 export function asTiff(page: Upload): Upload {
   return vips(page, "copy", "letter.tif");
 }

@@ -105,6 +105,16 @@ export class Scribe {
     return this.call("AnnotationService/GetAnnotationPage", { itemImageId });
   }
 
+  /** `state` is such as `APPROVED`. */
+  async mark(page: Uploaded, state: string, note?: string): Promise<void> {
+    await this.call("ProjectService/SetPageState", {
+      itemImageId: page.itemImageId,
+      expectedRevision: (await this.page(page)).revision,
+      state: `PAGE_STATE_${state}`,
+      note,
+    });
+  }
+
   /** The stored annotations of one granularity. */
   async annotations(page: Uploaded, granularity = "line"): Promise<Stored[]> {
     return JSON.parse((await this.page(page)).annotationPageJson).items.filter(

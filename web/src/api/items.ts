@@ -18,6 +18,11 @@ export function pageName({ label, sequence }: ItemImage): string {
   return label && label !== String(sequence) ? label : `Page ${sequence}`;
 }
 
+/** A reviewer sent the page back, and nobody has approved it since: their note stays until then. */
+export function wasReturned({ review }: ItemImage): boolean {
+  return !!review?.note || review?.state === PageState.IN_PROGRESS;
+}
+
 /** Whether reading the page anew may cost people their work, in Scribe or from before its import. */
 export function mayHoldWork({
   corrected,

@@ -21,10 +21,10 @@ import { ExportDialog } from "./ExportDialog";
 import {
   DeleteDialog,
   type ItemProps,
-  PublishDialog,
   RenameDialog,
   UnpublishDialog,
 } from "./itemDialogs";
+import { PublishDialog } from "./PublishDialog";
 
 export function ItemMenu({ item }: ItemProps): ReactNode {
   const { release } = useMember().rights;

@@ -20,11 +20,11 @@ import { itemScope } from "../project/scope";
 import { Withheld } from "../project/states";
 import { Blank, Button, formatDate, Notice } from "../theme";
 import { ExportDialog } from "./ExportDialog";
-import { PublishDialog } from "./itemDialogs";
 import { ItemMenu } from "./ItemMenu";
 import { itemQuery, useLiveItems } from "./live";
 import { PageTile } from "./PageTile";
 import { hasWorkLeft, ProgressBadges, summaryOf } from "./Progress";
+import { PublishDialog } from "./PublishDialog";
 import { Splitting } from "./Splitting";
 
 /** A manifest's item has the manifest's pages. */
@@ -146,7 +146,12 @@ export function ItemScreen({ itemId }: { itemId: string }): ReactNode {
             {item.sourceType === "upload" && <Splitting item={item} />}
             <ol className="tiles pages" aria-label="Pages">
               {item.images.map((image, at) => (
-                <PageTile key={image.id} image={image} number={at + 1} />
+                <PageTile
+                  key={image.id}
+                  image={image}
+                  number={at + 1}
+                  collection={item.collection}
+                />
               ))}
             </ol>
           </>

@@ -1,7 +1,7 @@
-import { CircleAlert, Globe, Lock } from "lucide-react";
+import { CircleAlert, Globe, Lock, Undo2 } from "lucide-react";
 import { memo, type ReactNode } from "react";
 import { Link } from "wouter";
-import { pageName } from "../api/items";
+import { pageName, wasReturned } from "../api/items";
 import { editorLink } from "../api/links";
 import { useMember } from "../app/member";
 import { type ItemImage, PageState } from "../gen/scribe/v1/item_pb";
@@ -11,11 +11,8 @@ import { StateLabel } from "../project/states";
 import { Spinner } from "../theme";
 import { Thumbnail } from "./Thumbnail";
 
-function JobBadge({
-  image: { jobStatus, state },
-}: {
-  image: ItemImage;
-}): ReactNode {
+function JobBadge({ image }: { image: ItemImage }): ReactNode {
+  const { jobStatus, state } = image;
   if (jobStatus === Status.PENDING || jobStatus === Status.RUNNING)
     return (
       <span className="badge info">
@@ -32,6 +29,13 @@ function JobBadge({
     );
   if (jobStatus === Status.CANCELED && state === PageState.UNTRANSCRIBED)
     return <span className="badge warning">Stopped</span>;
+  if (state === PageState.IN_PROGRESS && wasReturned(image))
+    return (
+      <span className="badge warning">
+        <Undo2 aria-hidden />
+        Returned
+      </span>
+    );
   return (
     <span className="badge">
       <StateLabel state={state} />
@@ -43,9 +47,12 @@ function JobBadge({
 export const PageTile = memo(function PageTile({
   image,
   number,
+  collection,
 }: {
   image: ItemImage;
   number: number;
+  /** Its item's, where the editor looks for the next page. */
+  collection: string;
 }): ReactNode {
   const { release } = useMember().rights;
   const ahead = image.publishedRevision < image.revision;
@@ -59,7 +66,7 @@ export const PageTile = memo(function PageTile({
         <Link
           className="truncate"
           dir="auto"
-          href={editorLink({ itemImageId: image.id })}
+          href={editorLink({ itemImageId: image.id, collection })}
           title={pageName(image)}
         >
           {pageName(image)}

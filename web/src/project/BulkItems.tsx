@@ -1,15 +1,22 @@
-import { Archive, RefreshCw, Scale, UserRound } from "lucide-react";
+import {
+  Archive,
+  CalendarDays,
+  RefreshCw,
+  Scale,
+  UserRound,
+} from "lucide-react";
 import type { ReactNode } from "react";
 import { useMember } from "../app/member";
 import { showDialog } from "../forms/dialogs";
 import { MenuItem } from "../theme";
+import { ActivityDialog } from "./ActivityDialog";
 import { AssignDialog, ExportManyDialog } from "./bulkDialogs";
 import { CompareDialog, ReprocessDialog } from "./jobDialogs";
 import type { ScopeProps } from "./scope";
 
 /** The menu items that an item and a collection share. */
 export function BulkItems({ scope }: ScopeProps): ReactNode {
-  const { release } = useMember().rights;
+  const { approve, release } = useMember().rights;
   return (
     <>
       <MenuItem
@@ -18,6 +25,14 @@ export function BulkItems({ scope }: ScopeProps): ReactNode {
       >
         Package for a repository…
       </MenuItem>
+      {approve && (
+        <MenuItem
+          icon={CalendarDays}
+          onSelect={() => showDialog(<ActivityDialog scope={scope} />)}
+        >
+          Activity…
+        </MenuItem>
+      )}
       {release && (
         <MenuItem
           icon={UserRound}

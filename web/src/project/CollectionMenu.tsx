@@ -6,9 +6,10 @@ import { useMember } from "../app/member";
 import { showDialog } from "../forms/dialogs";
 import type { Collection } from "../gen/scribe/v1/project_pb";
 import { Menu, MenuItem } from "../theme";
-import { PublishManyDialog, SheetDialog } from "./bulkDialogs";
+import { PublishManyDialog } from "./bulkDialogs";
 import { BulkItems } from "./BulkItems";
 import { collectionScope } from "./scope";
+import { SheetDialog } from "./SheetDialog";
 
 export function CollectionMenu({
   collection: { path, iiifUrl },

@@ -4,6 +4,7 @@ import type { ReactNode } from "react";
 import { useLocation } from "wouter";
 import { api } from "../api/clients";
 import { editorLink } from "../api/links";
+import { inPlainWords } from "../api/wording";
 import { useMember } from "../app/member";
 import { showDialog } from "../forms/dialogs";
 import { Failure } from "../forms/Loaded";
@@ -12,6 +13,7 @@ import { ITEMS } from "../api/itemQuery";
 import { Button, count, Notice } from "../theme";
 import { GuidelinesButton } from "./guidelineDialogs";
 import { CancelJobsDialog, RetryJobsDialog } from "./jobDialogs";
+import { Returned } from "./Returned";
 import { NOTHING_NEXT, type ScopeProps } from "./scope";
 import { StateBar, StateCounts } from "./states";
 
@@ -41,7 +43,7 @@ function Jobs({ scope }: ScopeProps): ReactNode {
       `${count(pending + running, "page")} to read${secondsLeft === undefined ? "" : `, ${timeLeft(secondsLeft)} left`}.`,
     waitingFor.length > 0 && `Waiting for ${waitingFor.join(", ")}.`,
     failed > 0 &&
-      `${count(failed, "job")} gave up${failures[0] ? `, most often with: ${failures[0].errorMessage}` : ""}.`,
+      `${count(failed, "job")} gave up${failures[0] ? `, most often with: ${inPlainWords(failures[0].errorMessage)}` : ""}.`,
     canceled > 0 && `${count(canceled, "job")} cancelled.`,
   ].filter(Boolean);
   return (
@@ -116,6 +118,7 @@ export function Overview({
       </div>
       <StateBar progress={progress} />
       <Jobs scope={scope} />
+      {edit && progress.inProgress > 0 && <Returned scope={scope} />}
       {next.isSuccess && !next.data && (
         <Notice tone="info">{NOTHING_NEXT}</Notice>
       )}

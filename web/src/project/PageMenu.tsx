@@ -19,10 +19,10 @@ import {
   type PageProps,
   RelabelDialog,
   RemoveDialog,
-  ReplaceDialog,
   TurnDialog,
   WithholdDialog,
 } from "./pageDialogs";
+import { ReplaceDialog } from "./ReplaceDialog";
 import { UpdateTextDialog } from "./UpdateTextDialog";
 
 export function PageMenu({ image }: PageProps): ReactNode {

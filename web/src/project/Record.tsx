@@ -1,12 +1,12 @@
 import { Plus, X } from "lucide-react";
 import { Fragment, type ReactNode, useState } from "react";
 import { api } from "../api/clients";
-import { useItemAsOpened } from "../api/itemAsOpened";
 import type { Fields } from "../forms/action";
 import { FormDialog } from "../forms/FormDialog";
 import { Input } from "../forms/Input";
 import type { Item } from "../gen/scribe/v1/item_pb";
 import { Button, IconButton } from "../theme";
+import { ItemAsOpened } from "./ItemAsOpened";
 
 export function Record({
   item: { record, externalReferenceId, assigneeName },
@@ -163,6 +163,9 @@ export function DescribeDialog({
 }: {
   item: { id: string };
 }): ReactNode {
-  const item = useItemAsOpened(id);
-  return item && <RecordForm item={item} />;
+  return (
+    <ItemAsOpened itemId={id}>
+      {(item) => <RecordForm item={item} />}
+    </ItemAsOpened>
+  );
 }

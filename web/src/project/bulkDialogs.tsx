@@ -1,8 +1,7 @@
-import { useMutation, useQuery } from "@tanstack/react-query";
-import { Download } from "lucide-react";
-import type { ReactNode } from "react";
+import { useQuery } from "@tanstack/react-query";
+import { type ReactNode, useState } from "react";
 import { api, SLOW_CALL } from "../api/clients";
-import { download, downloadFrom } from "../api/download";
+import { downloadFrom } from "../api/download";
 import { TEXT_FORMATS } from "../api/items";
 import { inWorkspace } from "../api/links";
 import { membersQuery } from "../api/queries";
@@ -11,16 +10,14 @@ import { useMember } from "../app/member";
 import type { Fields } from "../forms/action";
 import { FormDialog } from "../forms/FormDialog";
 import { Input, Select } from "../forms/Input";
-import { Failure } from "../forms/Loaded";
-import { Button, Check, count } from "../theme";
-import { report, Warnings } from "./report";
+import { Check, count } from "../theme";
+import { report } from "./report";
 import { inParts, type ScopeProps } from "./scope";
 
-const SHEET_BYTES = 16 * 2 ** 20;
-
 export function AssignDialog({
-  scope: { name, selection },
+  scope: { name, selection, assigneeId },
 }: ScopeProps): ReactNode {
+  const [member, setMember] = useState(assigneeId ? String(assigneeId) : "");
   const members =
     useQuery(membersQuery(useMember().workspace.id)).data?.members ?? [];
   const editors = members.flatMap(({ user, role }) =>
@@ -49,7 +46,14 @@ export function AssignDialog({
       <Select
         label="Member"
         name="member"
-        options={[{ id: 0n, label: "Nobody" }, ...editors]}
+        options={[
+          { id: "", label: "Choose…" },
+          ...editors,
+          { id: 0n, label: "Nobody: anyone may take it" },
+        ]}
+        value={member}
+        onChange={(event) => setMember(event.target.value)}
+        required
       />
     </FormDialog>
   );
@@ -94,16 +98,19 @@ export function PublishManyDialog({
 export function ExportManyDialog({
   scope: { selection },
 }: ScopeProps): ReactNode {
-  async function submit(fields: Fields): Promise<string> {
+  async function submit(fields: Fields, signal: AbortSignal): Promise<string> {
     const since = fields.text("since");
     const { filename, downloadUrl, pages, skippedWithheld } =
-      await api.project.prepareBulkExport({
-        selection,
-        format: Number(fields.text("format")),
-        changedSince: since && new Date(since).toISOString(),
-        ownPixels: fields.checked("ownPixels"),
-        approvedOnly: fields.checked("approved"),
-      });
+      await api.project.prepareBulkExport(
+        {
+          selection,
+          format: Number(fields.text("format")),
+          changedSince: since && new Date(since).toISOString(),
+          ownPixels: fields.checked("ownPixels"),
+          approvedOnly: fields.checked("approved"),
+        },
+        { signal },
+      );
     if (!pages) throw new Error("No page matches.");
     downloadFrom(filename, inWorkspace(downloadUrl));
     return `${filename} has ${count(pages, "page")}. Left out ${skippedWithheld} withheld.`;
@@ -112,6 +119,7 @@ export function ExportManyDialog({
     <FormDialog
       title="Package for a repository"
       verb="Download"
+      cancellable
       submit={submit}
       onDone={(outcome) => report("The download has begun", <p>{outcome}</p>)}
     >
@@ -134,66 +142,6 @@ export function ExportManyDialog({
         hint="Boxes fit the file that was ingested, or its master."
         name="ownPixels"
       />
-    </FormDialog>
-  );
-}
-
-export function SheetDialog({ scope: { selection } }: ScopeProps): ReactNode {
-  async function submit(fields: Fields): Promise<void> {
-    const [file, dryRun] = [fields.file("sheet"), fields.checked("dryRun")];
-    if (!file || file.size > SHEET_BYTES)
-      throw new Error("Choose a CSV file of at most 16 MiB.");
-    const { changed, unchanged, unmatched, warnings } =
-      await api.project.applyMetadataSheet(
-        { csv: new Uint8Array(await file.arrayBuffer()), dryRun, selection },
-        SLOW_CALL,
-      );
-    const outcome = `${dryRun ? "It would change" : "Changed"} ${count(changed, "item")}; ${unchanged} unchanged, ${count(unmatched, "row")} with no item.`;
-    report(
-      dryRun ? "The spreadsheet can be applied" : "The spreadsheet is applied",
-      <>
-        <p>{outcome}</p>
-        <Warnings warnings={warnings} />
-      </>,
-    );
-  }
-  async function fetchSheet(): Promise<void> {
-    const { filename, csv } = await api.project.exportMetadataSheet(
-      { selection },
-      SLOW_CALL,
-    );
-    download(filename, csv, "text/csv");
-  }
-  const fetching = useMutation({ mutationFn: fetchSheet });
-  return (
-    <FormDialog
-      title="Describe items from a spreadsheet"
-      verb="Apply"
-      submit={submit}
-      onDone={() => undefined}
-    >
-      <p>
-        A row finds its item by <code>id</code>, <code>folder</code>,{" "}
-        <code>external reference</code> or <code>identifier</code>. Columns
-        other than <code>title</code>, <code>collection</code>,{" "}
-        <code>rights</code> and <code>language</code> become fields, which are
-        published.
-      </p>
-      <p>
-        <Button icon={Download} onClick={() => fetching.mutate()}>
-          Download the present one
-        </Button>
-      </p>
-      <Failure error={fetching.error} />
-      <Input
-        label="CSV file"
-        hint="In Excel, save it as “CSV UTF-8”."
-        name="sheet"
-        type="file"
-        accept=".csv,.tsv,.txt"
-        required
-      />
-      <Check label="Only check it" name="dryRun" />
     </FormDialog>
   );
 }

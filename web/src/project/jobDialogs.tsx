@@ -1,5 +1,5 @@
 import { useQuery } from "@tanstack/react-query";
-import { type ReactNode, useEffect, useRef, useState } from "react";
+import { type ReactNode, useState } from "react";
 import { api, SLOW_CALL } from "../api/clients";
 import { contextsQuery } from "../api/queries";
 import type { Fields } from "../forms/action";
@@ -153,7 +153,7 @@ function Scores({
 }): ReactNode {
   return (
     <>
-      <table className="scores">
+      <table className="figures">
         <caption className="muted">
           {pagesDone} of {count(pages, "page")} read
         </caption>
@@ -186,9 +186,7 @@ export function CompareDialog({
 }: ScopeProps): ReactNode {
   const contexts = useQuery(contextsQuery).data ?? [];
   const [result, setResult] = useState<CompareContextsResponse>();
-  const running = useRef<AbortController>(undefined);
-  useEffect(() => () => running.current?.abort(), []);
-  async function submit(fields: Fields): Promise<void> {
+  async function submit(fields: Fields, signal: AbortSignal): Promise<void> {
     const request = {
       selection,
       contexts: fields.all("context").map((id) => ({ contextId: BigInt(id) })),
@@ -196,9 +194,8 @@ export function CompareDialog({
     };
     if (!request.contexts.length)
       throw new Error("Choose at least one context.");
-    running.current = new AbortController();
     for await (const message of api.project.compareContexts(request, {
-      signal: running.current.signal,
+      signal,
       timeoutMs: 0,
     }))
       setResult(message);
@@ -207,6 +204,7 @@ export function CompareDialog({
     <FormDialog
       title="Compare contexts"
       verb="Compare"
+      cancellable
       submit={submit}
       onDone={() => undefined}
     >

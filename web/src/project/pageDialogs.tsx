@@ -14,7 +14,7 @@ export interface PageProps {
   image: ItemImage;
 }
 
-async function imageOf(
+export async function imageOf(
   fields: Fields,
 ): Promise<{ filename: string; imageData: Uint8Array }> {
   const file = fields.file("image");
@@ -60,47 +60,6 @@ export function InsertDialog({ image }: PageProps): ReactNode {
         required
       />
       <ContextSelect contextId={contextId} onContext={setContextId} />
-    </FormDialog>
-  );
-}
-
-const LIES = [
-  { id: "", label: "Choose…" },
-  { id: "upright", label: "Is upright" },
-  { id: "turned", label: "Lies as the old file did" },
-];
-
-export function ReplaceDialog({
-  image: { id, revision, quarterTurns },
-}: PageProps): ReactNode {
-  const submit = async (fields: Fields): Promise<unknown> =>
-    api.project.replacePageImage(
-      {
-        ...(await imageOf(fields)),
-        itemImageId: id,
-        expectedRevision: revision,
-        keepTurn: fields.text("lies") === "turned",
-      },
-      SLOW_CALL,
-    );
-  return (
-    <FormDialog title="Replace the image" verb="Replace" submit={submit}>
-      <Input
-        label="Image"
-        hint="The text stays, and its boxes are scaled to the new size. If the page is published, the public keeps the old image until you publish again."
-        name="image"
-        type="file"
-        required
-      />
-      {quarterTurns > 0 && (
-        <Select
-          label="The new file"
-          hint="This page has been turned."
-          name="lies"
-          options={LIES}
-          required
-        />
-      )}
     </FormDialog>
   );
 }

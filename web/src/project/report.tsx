@@ -1,4 +1,5 @@
 import type { ReactNode } from "react";
+import { inPlainWords } from "../api/wording";
 import { closeDialog, showDialog } from "../forms/dialogs";
 import { Button, Dialog } from "../theme";
 
@@ -21,7 +22,7 @@ export function Warnings({ warnings }: { warnings: string[] }): ReactNode {
     warnings.length > 0 && (
       <ul className="warnings" tabIndex={0} aria-label="Warnings">
         {[...new Set(warnings)].map((warning) => (
-          <li key={warning}>{warning}</li>
+          <li key={warning}>{inPlainWords(warning)}</li>
         ))}
       </ul>
     )

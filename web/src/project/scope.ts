@@ -5,6 +5,8 @@ export interface Scope {
   selection: { itemId?: string; collection?: string; all?: boolean };
   /** The collection that it is, or is in. Empty for none. */
   collection: string;
+  /** Who has it, if it is one item. */
+  assigneeId?: bigint;
 }
 
 export interface ScopeProps {
@@ -24,12 +26,14 @@ export function itemScope({
   id,
   name,
   collection,
+  assigneeId,
 }: {
   id: string;
   name: string;
   collection: string;
+  assigneeId: bigint;
 }): Scope {
-  return { name, selection: { itemId: id }, collection };
+  return { name, selection: { itemId: id }, collection, assigneeId };
 }
 
 /** Repeats a call that takes some of the items each time, and adds up one of its counts on request. */

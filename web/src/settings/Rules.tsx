@@ -1,6 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import { Plus, X } from "lucide-react";
-import { type ReactNode, useState } from "react";
+import { type ReactNode, useId, useState } from "react";
 import { api } from "../api/clients";
 import { allPages } from "../api/queries";
 import { useMember } from "../app/member";
@@ -20,6 +20,8 @@ const OPERATORS = new Map([
   ["ends_with", "ends with"],
 ]);
 
+const DESCRIBED = ["title", "collection", "identifier", "rights", "language"];
+
 function createRule(fields: Fields): Promise<unknown> {
   const [operators, values] = [fields.all("operator"), fields.all("value")];
   const conditions = fields.all("field").map((field, at) => ({
@@ -38,10 +40,11 @@ function createRule(fields: Fields): Promise<unknown> {
 
 function NewRule({ contexts }: { contexts: Context[] }): ReactNode {
   const [rows, setRows] = useState([0]);
+  const fieldsId = useId();
   return (
     <FormDialog title="New rule" verb="Create" submit={createRule}>
       <fieldset>
-        <legend>When an item’s metadata meets all of these</legend>
+        <legend>When an item meets all of these</legend>
         {rows.map((row) => (
           <div key={row} className="condition">
             <input
@@ -49,6 +52,7 @@ function NewRule({ contexts }: { contexts: Context[] }): ReactNode {
               aria-label="Field"
               placeholder="Field"
               name="field"
+              list={fieldsId}
               required
             />
             <select className="input" aria-label="Comparison" name="operator">
@@ -73,6 +77,15 @@ function NewRule({ contexts }: { contexts: Context[] }): ReactNode {
             />
           </div>
         ))}
+        <datalist id={fieldsId}>
+          {DESCRIBED.map((field) => (
+            <option key={field} value={field} />
+          ))}
+        </datalist>
+        <small className="muted">
+          A field is {DESCRIBED.join(", ")}, the name of any other from
+          “Describe”, or a key of the metadata that a program sends.
+        </small>
         <div>
           <Button
             icon={Plus}
@@ -119,7 +132,7 @@ export function Rules({ contexts }: { contexts: Context[] }): ReactNode {
   return (
     <Section
       title="Rules"
-      about="Rules choose a context from the metadata that a program sends with an item."
+      about="Rules choose a context from an item’s description, or from the metadata that a program sends with it."
       add={add}
     >
       <Loaded query={query}>

@@ -1,3 +1,4 @@
+import { wasReturned } from "../../api/items";
 import { showDialog } from "../../forms/dialogs";
 import { FormDialog } from "../../forms/FormDialog";
 import { PageState } from "../../gen/scribe/v1/item_pb";
@@ -8,7 +9,8 @@ import type { Session } from "../session/Session";
 export function askToPublish(session: Session): void {
   const { review, page } = session;
   if (
-    !review?.isReturned ||
+    !review ||
+    !wasReturned(review.state.image) ||
     review.stateAt(page.draft.base.revision) === PageState.APPROVED
   )
     return void publish(session);

@@ -2,6 +2,7 @@ import { useQuery } from "@tanstack/react-query";
 import { X } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { contextsQuery } from "../../api/queries";
+import { inPlainWords } from "../../api/wording";
 import {
   TranscriptionAdvice as Advice,
   TranscriptionJobStatus as Status,
@@ -21,8 +22,9 @@ function progressOf(job: TranscriptionJobSummary): string {
     job.attemptCount > 1
       ? ` (attempt ${job.attemptCount} of ${job.maxAttempts})`
       : "";
+  const obstacle = job.waitingFor || job.errorMessage;
   if (job.status === Status.PENDING)
-    return `Waiting to transcribe${job.waitingFor || job.errorMessage ? `: ${job.waitingFor || job.errorMessage}` : ""}`;
+    return `Waiting to transcribe${obstacle && `: ${inPlainWords(obstacle)}`}`;
   return (
     (job.totalSegments
       ? `Transcribing: ${job.completedSegments} of ${count(job.totalSegments, "line")}`
@@ -45,7 +47,10 @@ function outcomeOf(
   } as const;
   const advice = `If the page is handwritten, ${readsHands ? "try the handwriting context" : "it needs a context that reads handwriting"}.`;
   if (job.status === Status.FAILED)
-    return { text: `The transcription failed: ${job.errorMessage}`, ...retry };
+    return {
+      text: `The transcription failed: ${inPlainWords(job.errorMessage)}`,
+      ...retry,
+    };
   if (job.status !== Status.COMPLETED || corrected) return undefined;
   if (job.advice === Advice.NO_TEXT_FOUND)
     return { text: `The model found no text. ${advice}`, ...handwriting };

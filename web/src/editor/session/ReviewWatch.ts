@@ -39,12 +39,6 @@ export class ReviewWatch extends Store<ReviewState> {
       : PageState.IN_PROGRESS;
   }
 
-  /** A reviewer's note stays until the page is approved. */
-  get isReturned(): boolean {
-    const { review } = this.state.image;
-    return !!review?.note || review?.state === PageState.IN_PROGRESS;
-  }
-
   /**
    * Keeps colleagues off the page until the returned function is called. A page that waits for review is held only by
    * its reviewer, or nobody would be offered the last page that each person has handed in and stayed on.

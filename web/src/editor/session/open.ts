@@ -3,6 +3,7 @@ import { api } from "../../api/clients";
 import { isUnreachable } from "../../api/errors";
 import { pageName } from "../../api/items";
 import { rightsOf } from "../../api/roles";
+import { addressAdministrator } from "../../api/wording";
 import type { GetAuthMeResponse } from "../../gen/scribe/v1/auth_pb";
 import type { Item, ItemImage } from "../../gen/scribe/v1/item_pb";
 import { fetchAhead, loadPicture, type Picture } from "../scan/picture";
@@ -127,6 +128,7 @@ export async function openPage(
   }
   const [me, scan, stored] = await load(itemImageId, signal);
   const { item, image } = scan;
+  addressAdministrator(!!me.user?.isAdmin);
   for (const left of sessions)
     if (!left.page.hasWork && !left.shown) forget(left);
 

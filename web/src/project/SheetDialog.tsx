@@ -1,0 +1,150 @@
+import { useMutation } from "@tanstack/react-query";
+import { Download } from "lucide-react";
+import type { ReactNode } from "react";
+import { api, SLOW_CALL } from "../api/clients";
+import { download } from "../api/download";
+import type { Fields } from "../forms/action";
+import { showDialog } from "../forms/dialogs";
+import { FormDialog } from "../forms/FormDialog";
+import { Input } from "../forms/Input";
+import { Failure } from "../forms/Loaded";
+import type {
+  ApplyMetadataSheetResponse as Outcome,
+  SheetChange,
+} from "../gen/scribe/v1/project_pb";
+import { Button, count, Notice } from "../theme";
+import { report, Warnings } from "./report";
+import type { ScopeProps } from "./scope";
+
+const SHEET_BYTES = 16 * 2 ** 20;
+
+interface CheckedSheet {
+  csv: Uint8Array;
+  forecast: Outcome;
+}
+
+function counts({ changed, unchanged, unmatched }: Outcome): string {
+  return `${count(changed, "item")}; ${unchanged} unchanged, ${count(unmatched, "row")} with no item.`;
+}
+
+function Changes({ changes }: { changes: SheetChange[] }): ReactNode {
+  return (
+    <div className="scrolling" role="group" aria-label="Changes" tabIndex={0}>
+      <table className="changes">
+        <thead>
+          <tr>
+            <th>Item</th>
+            <th>Field</th>
+            <th>Change</th>
+          </tr>
+        </thead>
+        <tbody>
+          {changes.map(({ itemName, field, before, after }, at) => (
+            <tr key={at}>
+              <td>
+                <bdi>{itemName}</bdi>
+              </td>
+              <td>
+                <bdi>{field}</bdi>
+              </td>
+              <td>
+                {before && <del dir="auto">{before}</del>}
+                {after ? <ins dir="auto">{after}</ins> : <em>cleared</em>}
+              </td>
+            </tr>
+          ))}
+        </tbody>
+      </table>
+    </div>
+  );
+}
+
+function Preview({
+  scope: { selection },
+  csv,
+  forecast,
+}: ScopeProps & CheckedSheet): ReactNode {
+  const { changed, changes, notes, warnings } = forecast;
+  const unlisted = changed - new Set(changes.map(({ itemId }) => itemId)).size;
+  return (
+    <FormDialog
+      title="Apply the spreadsheet?"
+      verb="Apply"
+      submit={() =>
+        api.project.applyMetadataSheet({ csv, selection }, SLOW_CALL)
+      }
+      onDone={(outcome) =>
+        report("The spreadsheet is applied", <p>Changed {counts(outcome)}</p>)
+      }
+    >
+      <p>It will change {counts(forecast)}</p>
+      {notes.map((note) => (
+        <Notice key={note} tone="info">
+          {note}
+        </Notice>
+      ))}
+      {changes.length > 0 && <Changes changes={changes} />}
+      {unlisted > 0 && (
+        <p className="muted">And {count(unlisted, "more item")}.</p>
+      )}
+      <Warnings warnings={warnings} />
+    </FormDialog>
+  );
+}
+
+export function SheetDialog({ scope }: ScopeProps): ReactNode {
+  const { selection } = scope;
+  async function check(
+    fields: Fields,
+    signal: AbortSignal,
+  ): Promise<CheckedSheet> {
+    const file = fields.file("sheet");
+    if (!file || file.size > SHEET_BYTES)
+      throw new Error("Choose a CSV file of at most 16 MiB.");
+    const csv = new Uint8Array(await file.arrayBuffer());
+    const forecast = await api.project.applyMetadataSheet(
+      { csv, selection, dryRun: true },
+      { ...SLOW_CALL, signal },
+    );
+    return { csv, forecast };
+  }
+  async function fetchSheet(): Promise<void> {
+    const { filename, csv } = await api.project.exportMetadataSheet(
+      { selection },
+      SLOW_CALL,
+    );
+    download(filename, csv, "text/csv");
+  }
+  const fetching = useMutation({ mutationFn: fetchSheet });
+  return (
+    <FormDialog
+      title="Describe items from a spreadsheet"
+      verb="Preview"
+      cancellable
+      submit={check}
+      onDone={(sheet) => showDialog(<Preview scope={scope} {...sheet} />)}
+    >
+      <p>
+        A row finds its item by <code>id</code>, <code>folder</code>,{" "}
+        <code>external reference</code> or <code>identifier</code>. Columns
+        other than <code>title</code>, <code>collection</code>,{" "}
+        <code>rights</code> and <code>language</code> become fields, which are
+        published.
+      </p>
+      <p>
+        <Button icon={Download} onClick={() => fetching.mutate()}>
+          Download the present one
+        </Button>
+      </p>
+      <Failure error={fetching.error} />
+      <Input
+        label="CSV file"
+        hint="In Excel, save it as “CSV UTF-8”."
+        name="sheet"
+        type="file"
+        accept=".csv,.tsv,.txt"
+        required
+      />
+    </FormDialog>
+  );
+}
