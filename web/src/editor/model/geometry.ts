@@ -230,3 +230,11 @@ export function formatPoints(points: readonly Point[]): string {
 export function boxPath({ x, y, w, h }: Box): string {
   return `M${x} ${y}h${w}v${h}h${-w}z`;
 }
+
+/** Whether `other` lies across the middle of `line`, or would if that went on. A tall line runs downwards. */
+export function isLevelWith(line: Box, other: Box): boolean {
+  const { x, y } = centre(line);
+  return line.w >= line.h
+    ? other.y <= y && y <= other.y + other.h
+    : other.x <= x && x <= other.x + other.w;
+}

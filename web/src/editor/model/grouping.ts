@@ -4,7 +4,7 @@
  */
 import type { Key } from "./annotation";
 import type { Change, Changes } from "./changes";
-import { overlap, SAME_LINE, sameBox } from "./geometry";
+import { isLevelWith, overlap, SAME_LINE, sameBox } from "./geometry";
 import { isLine } from "./page";
 
 /** The keys of each operation on more than one entry. */
@@ -67,6 +67,15 @@ export function operationsIn({ entries, order }: Changes): Operations {
         overlap(before.box, after.box) >= SAME_LINE
       )
         pairs.push([key, other]);
+
+  // A line that went, and a new one level with it: a join that was split again may leave no other trace.
+  const written = reshaped.flatMap(([, { before, after }]) =>
+    !before && after?.writtenBy === "person" ? after : [],
+  );
+  for (const [key, { before, after }] of reshaped)
+    if (before?.text && !after)
+      for (const line of written)
+        if (isLevelWith(before.box, line.box)) pairs.push([key, line.key]);
 
   // Lines that came or went right behind one that changed. A job adds lines, but splits none.
   function follow(

@@ -33,6 +33,8 @@ import { halvesOf } from "./split";
 import { wordsSpellText } from "./words";
 
 const SEEDS = Number(process.env.SCRIBE_SEEDS ?? 150);
+/** Each plays something that is too rare for the first seeds to meet. */
+const RARE_SEEDS = [2682, 2874, 6128, 8675];
 const MOVES = 70;
 const { canvas } = snapshot(1);
 
@@ -391,7 +393,8 @@ test(
   { timeout: 600_000 },
   () => {
     let conflicts = 0;
-    for (let seed = 1; seed <= SEEDS; seed++) {
+    const seeds = Array.from({ length: SEEDS }, (_, at) => at + 1);
+    for (const seed of [...RARE_SEEDS, ...seeds]) {
       const log: string[] = [];
       try {
         conflicts += play(seed, log).conflicts;

@@ -19,7 +19,7 @@ export interface Step {
   separable?: boolean;
   /** Entries that belong to the operation though it left them as they were. */
   companions?: readonly Key[];
-  /** It removed a line whose ink another has taken since. */
+  /** It removed a line whose ink another has taken since, or somebody has changed one of its companions. */
   superseded?: boolean;
   /** Lines on which somebody else has since moved a box. */
   redrawn?: ReadonlySet<Key>;
@@ -69,6 +69,12 @@ export function stepsAfter(
     if (
       own.some(
         ([, { before, after }]) => before?.text && !after && isTaken(before),
+      )
+    )
+      return { ...step, superseded: true };
+    if (
+      step.companions?.some(
+        (key) => others.entries.has(key) && !step.changes.entries.has(key),
       )
     )
       return { ...step, superseded: true };
