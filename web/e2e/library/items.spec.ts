@@ -175,6 +175,7 @@ test("a reader is offered nothing that would be refused", async ({
     page.getByRole("navigation", { name: "Settings" }).getByRole("link"),
   ).toHaveText([
     "Members",
+    "Guidelines",
     "Contexts",
     "Provider secrets",
     "Usage",

@@ -6,7 +6,7 @@ import { download } from "../api/download";
 import { closeDialog } from "../forms/dialogs";
 import { Select } from "../forms/Input";
 import { Loaded } from "../forms/Loaded";
-import type { ActivityRow } from "../gen/scribe/v1/project_pb";
+import type { Activity } from "../gen/scribe/v1/project_pb";
 import { Button, Dialog, formatDate } from "../theme";
 import type { ScopeProps } from "./scope";
 
@@ -22,7 +22,7 @@ const COLUMNS = [
   ["pagesApproved", "Approved"],
 ] as const;
 
-function Weeks({ rows }: { rows: ActivityRow[] }): ReactNode {
+function Weeks({ rows }: { rows: Activity[] }): ReactNode {
   if (!rows.length)
     return <p className="muted">Nobody worked here in that time.</p>;
   return (
@@ -84,7 +84,7 @@ export function ActivityDialog({
           icon={Download}
           disabled={!report?.rows.length}
           onClick={() =>
-            report && download(report.filename, report.csv, "text/csv")
+            report && download("activity.csv", report.csv, "text/csv")
           }
         >
           Download as CSV

@@ -8,7 +8,9 @@ import { editorLink } from "../api/links";
 import type { ScopeProps } from "./scope";
 
 /** The pages that reviewers have sent back to the person who is signed in. */
-export function Returned({ scope: { selection } }: ScopeProps): ReactNode {
+export function Returned({
+  scope: { selection, collection },
+}: ScopeProps): ReactNode {
   const { data } = useQuery({
     queryKey: [ITEMS, "returned", selection],
     queryFn: () => api.project.listReturnedPages({ selection }),
@@ -19,7 +21,7 @@ export function Returned({ scope: { selection } }: ScopeProps): ReactNode {
       <h2>Returned to you</h2>
       <ul>
         {data.pages.map(
-          ({ image, itemName, collection }) =>
+          ({ image, itemName }) =>
             image && (
               <li key={image.id}>
                 <Link href={editorLink({ itemImageId: image.id, collection })}>

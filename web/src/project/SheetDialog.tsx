@@ -39,13 +39,13 @@ function Changes({ changes }: { changes: SheetChange[] }): ReactNode {
           </tr>
         </thead>
         <tbody>
-          {changes.map(({ itemName, field, before, after }, at) => (
+          {changes.map(({ itemTitle, column, before, after }, at) => (
             <tr key={at}>
               <td>
-                <bdi>{itemName}</bdi>
+                <bdi>{itemTitle}</bdi>
               </td>
               <td>
-                <bdi>{field}</bdi>
+                <bdi>{column}</bdi>
               </td>
               <td>
                 {before && <del dir="auto">{before}</del>}
@@ -64,7 +64,7 @@ function Preview({
   csv,
   forecast,
 }: ScopeProps & CheckedSheet): ReactNode {
-  const { changed, changes, notes, warnings } = forecast;
+  const { changed, changes, notices, warnings } = forecast;
   const unlisted = changed - new Set(changes.map(({ itemId }) => itemId)).size;
   return (
     <FormDialog
@@ -78,9 +78,9 @@ function Preview({
       }
     >
       <p>It will change {counts(forecast)}</p>
-      {notes.map((note) => (
-        <Notice key={note} tone="info">
-          {note}
+      {notices.map((notice) => (
+        <Notice key={notice} tone="info">
+          {notice}
         </Notice>
       ))}
       {changes.length > 0 && <Changes changes={changes} />}
