@@ -281,7 +281,7 @@ test("a job that fails says why, in the editor and in the library", async ({
   });
   await editor.open(letter);
   await editor.choose("Transcribe this layout");
-  await page.getByLabel("Context").selectOption("Keyless");
+  await page.getByLabel(/^Context/).selectOption("Keyless");
   await editor.button("Transcribe").click();
   await expect(page.getByRole("alert")).toContainText(
     /The transcription failed: .*(key|credential|secret)/,

@@ -53,7 +53,7 @@ export class App {
   async add(way = "Files"): Promise<void> {
     await this.page.goto("/");
     await this.button("Add an item").click();
-    await this.dialog.getByLabel("Context").selectOption("tesseract");
+    await this.dialog.getByLabel(/^Context/).selectOption("tesseract");
     await this.dialog.getByRole("radio", { name: way }).check();
   }
 

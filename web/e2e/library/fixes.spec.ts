@@ -81,7 +81,7 @@ test("a file replaces a person's text only when told to, and bulk work says what
   expect(await scribe.texts(letter)).toEqual(["The packet left"]);
 
   await app.choose("Actions for Letter", "Reprocess");
-  await app.dialog.getByLabel("Context").selectOption("tesseract");
+  await app.dialog.getByLabel(/^Context/).selectOption("tesseract");
   await expect(app.dialog).toContainText(
     /0 pages to read again.*1 page with imported text/,
   );

@@ -139,6 +139,15 @@ test("no screen overflows a tablet or a phone", async ({
     for (const width of [768, 390]) {
       await page.setViewportSize({ width, height: 1024 });
       await expectToFit(page);
+      for (const button of await page
+        .locator(".panel")
+        .getByRole("button")
+        .all()) {
+        await button.scrollIntoViewIfNeeded();
+        expect(
+          await button.evaluate((it) => it.closest(".panel")!.scrollLeft),
+        ).toBe(0);
+      }
     }
   }
 });

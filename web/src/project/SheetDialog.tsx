@@ -30,7 +30,7 @@ function counts({ changed, unchanged, unmatched }: Outcome): string {
 function Changes({ changes }: { changes: SheetChange[] }): ReactNode {
   return (
     <div className="scrolling" role="group" aria-label="Changes" tabIndex={0}>
-      <table className="changes">
+      <table className="sheet-changes">
         <thead>
           <tr>
             <th>Item</th>

@@ -112,7 +112,7 @@ export function ReprocessDialog({
     )} left alone.${alsoSkipped(total)}`;
   }
   const forecast = useQuery({
-    queryKey: ["reprocess", selection, contextId, includeEdited],
+    queryKey: ["reprocess", selection, String(contextId), includeEdited],
     queryFn: () => reprocess(true),
     gcTime: 0,
   });
