@@ -2,8 +2,11 @@ import { execFileSync } from "node:child_process";
 import { randomBytes } from "node:crypto";
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { create, toBinary } from "@bufbuild/protobuf";
-import { GetDocumentResponseSchema } from "../../src/gen/scribe/v1/item_pb";
+import { create, fromBinary, toBinary } from "@bufbuild/protobuf";
+import {
+  GetDocumentRequestSchema,
+  GetDocumentResponseSchema,
+} from "../../src/gen/scribe/v1/item_pb";
 import { expect, expectAccessible, LETTER, printedPdf } from "../support";
 import { test } from "./app";
 
@@ -125,15 +128,19 @@ test("an item follows the splitting of its document, whose text can be left to a
   // A real document passes through these states too quickly to be seen.
   let state: object = { pagesDone: 1 };
   await page.route("**/GetDocument", (route) =>
-    route.fulfill({
-      contentType: "application/proto",
-      body: Buffer.from(
-        toBinary(
-          GetDocumentResponseSchema,
-          create(GetDocumentResponseSchema, { pages: 3, ...state }),
-        ),
-      ),
-    }),
+    // The upload asks by digest whether the document is there already.
+    !fromBinary(GetDocumentRequestSchema, route.request().postDataBuffer()!)
+      .itemId
+      ? route.continue()
+      : route.fulfill({
+          contentType: "application/proto",
+          body: Buffer.from(
+            toBinary(
+              GetDocumentResponseSchema,
+              create(GetDocumentResponseSchema, { pages: 3, ...state }),
+            ),
+          ),
+        }),
   );
   await app.add();
   await app.pick([await printedPdf(browser, "log.pdf", [LETTER[0]])]);
