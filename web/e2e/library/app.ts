@@ -22,7 +22,7 @@ export class App {
     return this.page.getByRole("button", { name, exact: true });
   }
 
-  async choose(menu: string, item: string): Promise<void> {
+  async choose(menu: string, item: string | RegExp): Promise<void> {
     await this.button(menu).click();
     await this.page.getByRole("menuitem", { name: item }).click();
   }

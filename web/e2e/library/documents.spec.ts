@@ -43,6 +43,12 @@ test("a PDF chosen among the files goes in with its own text, and comes out sear
   });
   expect(text.trim().split(/\s*\f/)).toEqual(LETTER.slice(0, 2));
 
+  const second = await app.tiles.last().getAttribute("href");
+  await app.choose("Actions for page Page 2", /^Move/);
+  await app.complete("Move", { "New place": "1" });
+  await expect(app.tiles.first()).toHaveAttribute("href", second!);
+  await expect(app.tiles).toHaveText(["Page 1", "Page 2"]);
+
   await app.add();
   await app.pick([book]);
   await app.submit("Upload", { Name: "Another name" });

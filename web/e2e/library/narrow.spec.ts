@@ -108,7 +108,8 @@ test("on a phone a reviewer finds an item, approves a page and returns the next,
   );
 });
 
-test("no screen overflows a tablet or a phone", async ({
+test("no screen overflows a tablet or a phone, and every dialog of an item and a page opens and fits", async ({
+  app,
   page,
   scribe,
   browser,
@@ -117,6 +118,25 @@ test("no screen overflows a tablet or a phone", async ({
     scribe,
     await numberedPages(browser, `${BOX}_1.png`, `${BOX}_2.png`),
   );
+  await page.goto(`/items/${itemId}`);
+  for (const menu of [
+    `Actions for ${TITLE}`,
+    `Actions for page ${BOX}_1.png`,
+  ]) {
+    const entries = page.getByRole("menuitem", { name: /…$/ });
+    await app.button(menu).click();
+    await expect(entries.first()).toBeVisible();
+    const names = await entries.allInnerTexts();
+    await page.keyboard.press("Escape");
+    for (const name of names) {
+      await app.button(menu).click();
+      await page.getByRole("menuitem", { name, exact: true }).click();
+      await expect(app.dialog, name).toBeVisible();
+      await expectToFit(page);
+      await app.button("Close").click();
+    }
+  }
+
   await page.goto("/settings");
   const sections = page.locator(".sections a");
   await expect(sections.first()).toBeVisible();

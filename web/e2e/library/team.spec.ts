@@ -40,6 +40,15 @@ test("an assigned page is handed in, returned to its transcriber, kept from the 
     await app.complete("Cancel");
   });
 
+  await test.step("guidelines for the collection show in the editor", async () => {
+    await app.button("Write guidelines").click();
+    await app.dialog.getByLabel("How to transcribe").fill("Keep the spelling.");
+    await app.complete("Save");
+    await editor.open(first);
+    await editor.button("Guidelines").click();
+    await expect(theirs.dialog).toContainText("Box 1Keep the spelling.");
+  });
+
   await test.step("a page that is opened from its item keeps to that collection", async () => {
     await transcriber.page.goto(`/items/${itemId}`);
     await theirs.tiles.first().click();
@@ -95,4 +104,35 @@ test("an assigned page is handed in, returned to its transcriber, kept from the 
       /Colleague.*,1,2,1,0/,
     );
   });
+});
+
+test("a sheet's preview tells of a move and of a field in another case, and Cancel changes nothing", async ({
+  app,
+  page,
+  scribe,
+  browser,
+}) => {
+  const [{ itemId }] = await scribe.upload(
+    "Letter",
+    ...(await numberedPages(browser, "1.png")),
+  );
+  const record = { fields: [{ label: "Creator", value: "Émile" }] };
+  await scribe.call("ProjectService/DescribeItem", { itemId, record });
+  await page.goto("/");
+  await app.choose("Actions for the whole library", "Apply a spreadsheet");
+  const buffer = Buffer.from(`id,collection,creator\n${itemId},Box 2,Ada\n`);
+  await app.dialog
+    .getByLabel("CSV file")
+    .setInputFiles({ name: "a.csv", mimeType: "text/csv", buffer });
+  await app.submit("Preview");
+  await expect(app.dialog).toContainText("moves to another collection");
+  await expect(app.dialog.getByRole("row")).toHaveText([
+    "ItemFieldChange",
+    "LettercollectionBox 2",
+    "LetterCreatorÉmileAda",
+  ]);
+  await app.complete("Cancel");
+  expect(
+    (await scribe.call("ItemService/GetItem", { itemId })).item.record,
+  ).toEqual(record);
 });
