@@ -34,6 +34,10 @@ impl Cores {
         self.0.run(work)
     }
 
+    pub(crate) fn count(&self) -> usize {
+        self.run(rayon::current_num_threads)
+    }
+
     pub(crate) fn options(&self) -> RunOptions {
         RunOptions::default().with_thread_pool(Some(self.0.clone()))
     }

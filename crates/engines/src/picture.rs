@@ -58,6 +58,18 @@ impl<'a> Picture<'a> {
         height: usize,
         planes: &Planes,
     ) -> Vec<f32> {
+        self.cut_bent(strip, &vec![0.0; width], height, planes)
+    }
+
+    /// With one column for each of `drops`, which says how far below the strip to take it from.
+    pub(crate) fn cut_bent(
+        &self,
+        strip: &Strip,
+        drops: &[f32],
+        height: usize,
+        planes: &Planes,
+    ) -> Vec<f32> {
+        let width = drops.len();
         let steps = [strip.length / width as f32, strip.height / height as f32];
         let [across, down] = steps.map(|step| step.round().clamp(1.0, MAX_TAPS) as usize);
         let (right, below) = (
@@ -75,8 +87,8 @@ impl<'a> Picture<'a> {
         let (origin, weight) = (strip.corners()[0], 1.0 / (255.0 * taps.len() as f32));
         let mut cut = vec![0.0; 3 * width * height];
         for row in 0..height {
-            for column in 0..width {
-                let [x, y] = offset(column as f32, row as f32);
+            for (column, drop) in drops.iter().enumerate() {
+                let [x, y] = offset(column as f32, row as f32 + drop / steps[1]);
                 let mut sum = [0.0; 3];
                 for tap in &taps {
                     let (x, y) = (origin[0] + x + tap[0], origin[1] + y + tap[1]);

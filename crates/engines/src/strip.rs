@@ -93,6 +93,11 @@ impl Strip {
         [self.centre[0] + x, self.centre[1] + y]
     }
 
+    /// How far a point is along the writing from the centre, and down from its middle line.
+    pub fn place_of(&self, [x, y]: At) -> At {
+        turn([x - self.centre[0], y - self.centre[1]], -self.angle)
+    }
+
     /// Clockwise, from above the first letter.
     pub fn corners(&self) -> [At; 4] {
         [(-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)]

@@ -7,6 +7,8 @@
 
 mod bridges;
 mod gutters;
+mod joining;
+mod mirror;
 mod neighbours;
 mod order;
 mod piece;
@@ -16,6 +18,8 @@ mod tests;
 
 use std::f32::consts::FRAC_PI_2;
 
+pub(crate) use joining::Joining;
+use mirror::Mirror;
 use piece::Piece;
 use rows::Row;
 use scribe_document::geometry::{ImageSpace, Size};
@@ -63,7 +67,38 @@ pub(crate) struct Block {
 }
 
 /// `direction` is that of the page's writing, to the nearest quarter turn.
-pub(crate) fn arrange(found: &[Found], direction: f32, page: Size<ImageSpace>) -> Vec<Block> {
+pub(crate) fn arrange(
+    found: &[Found],
+    direction: f32,
+    page: Size<ImageSpace>,
+    joining: Joining,
+) -> Vec<Block> {
+    if !joining.right_to_left {
+        return from_the_left(found, direction, page, joining);
+    }
+    let mirror = Mirror::across(direction, page);
+    let reflect = |found: &Found| Found {
+        strip: mirror.strip(found.strip),
+        blanks: found
+            .blanks
+            .iter()
+            .map(|ends| ends.map(|end| mirror.point(end)))
+            .collect(),
+    };
+    let reflected: Vec<_> = found.iter().map(reflect).collect();
+    let mut blocks = from_the_left(&reflected, direction, page, joining);
+    for line in blocks.iter_mut().flat_map(|block| &mut block.lines) {
+        *line = mirror.strip(*line);
+    }
+    blocks
+}
+
+fn from_the_left(
+    found: &[Found],
+    direction: f32,
+    page: Size<ImageSpace>,
+    joining: Joining,
+) -> Vec<Block> {
     let facing = found
         .iter()
         .map(|found| (found.strip.facing(direction), &found.blanks[..]));
@@ -84,14 +119,23 @@ pub(crate) fn arrange(found: &[Found], direction: f32, page: Size<ImageSpace>) -
         (Piece::new(strip.turned(-skew)), blanks)
     };
     let (pieces, blanks): (Vec<_>, Vec<_>) = along.iter().map(level).unzip();
-    let pieces = bridges::part(&pieces, &blanks);
+    let pieces = if joining.parts_bridges {
+        bridges::part(&pieces, &blanks)
+    } else {
+        pieces
+    };
     let sheet = Strip::upright(0.0, 0.0, page.width as f32, page.height as f32)
         .facing(direction)
         .turned(-skew);
 
     let neighbours = neighbours::find(&pieces);
-    let gutters = gutters::find(&pieces, &neighbours, &sheet);
-    let rows = order::sort(rows::join(&pieces, &neighbours, &gutters), &gutters);
+    let gutters = if joining.has_columns {
+        gutters::find(&pieces, &neighbours, &sheet)
+    } else {
+        Vec::new()
+    };
+    let rows = rows::join(&pieces, &neighbours, &gutters, joining.word_gap);
+    let rows = order::sort(rows, &gutters);
     let mut blocks = regions(&rows);
     blocks
         .iter_mut()

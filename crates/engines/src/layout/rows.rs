@@ -3,9 +3,6 @@
 use super::{gutters::Gutter, neighbours::Neighbours, piece::Piece};
 use crate::strip::Strip;
 
-/// A wider gap, in heights, parts two lines of one row: the cells of a table, or a running head and its page number.
-const WORD_GAP: f32 = 2.5;
-
 pub(super) struct Row {
     pub whole: Piece,
     pub lines: Vec<Strip>,
@@ -14,7 +11,12 @@ pub(super) struct Row {
     pub is_note: bool,
 }
 
-pub(super) fn join(pieces: &[Piece], neighbours: &[Neighbours], gutters: &[Gutter]) -> Vec<Row> {
+pub(super) fn join(
+    pieces: &[Piece],
+    neighbours: &[Neighbours],
+    gutters: &[Gutter],
+    word_gap: f32,
+) -> Vec<Row> {
     let next = |&index: &usize| {
         let right = neighbours[index]
             .right
@@ -32,7 +34,7 @@ pub(super) fn join(pieces: &[Piece], neighbours: &[Neighbours], gutters: &[Gutte
     let row = |start| {
         let indices: Vec<_> = std::iter::successors(Some(start), next).collect();
         let members: Vec<_> = indices.iter().map(|&index| pieces[index]).collect();
-        let lines = members.chunk_by(|a, b| b.left - a.right < WORD_GAP * a.height.max(b.height));
+        let lines = members.chunk_by(|a, b| b.left - a.right < word_gap * a.height.max(b.height));
         let lines = lines.map(|line| Piece::through(line).strip).collect();
         Row {
             whole: Piece::through(&members),

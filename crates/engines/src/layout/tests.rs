@@ -172,6 +172,7 @@ fn assert_read_as_set(sheet: [f32; 2], set: impl Fn(&mut Page)) {
             &pieces,
             direction,
             Size::new((width * scale) as u32, (height * scale) as u32),
+            Joining::default(),
         );
 
         let read = blocks
@@ -207,7 +208,7 @@ fn assert_read_as_set(sheet: [f32; 2], set: impl Fn(&mut Page)) {
 
 #[test]
 fn an_empty_page_has_no_regions() {
-    assert!(arrange(&[], 0.0, Size::new(10, 10)).is_empty());
+    assert!(arrange(&[], 0.0, Size::new(10, 10), Joining::default()).is_empty());
 }
 
 #[test]

@@ -1,9 +1,12 @@
 //! From the detector's map to pieces of text. The detector marks only the core of each, shrunk from every side.
 
-use crate::strip::{At, Strip};
+use crate::{
+    EngineError, Result,
+    strip::{At, Strip},
+};
 
-/// Of 255: a pixel belongs to a core.
-const MARKED: u8 = 76;
+/// Of 255: a pixel belongs to a core, unless a hand has learnt better.
+pub(crate) const MARKED: u8 = 76;
 /// Of 255: the least mean over a core.
 const LIKELY: f32 = 140.0;
 /// A core was shrunk by about this many times its area over its perimeter.
@@ -11,20 +14,33 @@ const GROWTH: f32 = 1.6;
 const THINNEST: f32 = 2.0;
 /// A piece that is less than this many times as long as high does not show its slope.
 const ELONGATED: f32 = 2.5;
+/// The layout step compares every piece with every other.
+const MAX_PIECES: usize = 5000;
 
 /// For each pixel, how likely it is in the core of a piece of text, from 0 to 255.
-pub(super) struct Map {
+#[derive(Clone)]
+pub(crate) struct Map {
+    /// Its pixels for each of the page's.
+    pub scale: f32,
     pub width: usize,
     pub odds: Vec<u8>,
 }
 
 impl Map {
-    /// On a page that is `scale` times as large. A piece runs along its longer side, either way.
-    pub fn pieces(mut self, scale: f32) -> Vec<Strip> {
-        let mut pieces = Vec::new();
+    /// Whose cores are at least as likely as `marked`. A piece runs along its longer side, either way.
+    pub fn pieces(&self, marked: u8) -> Result<Vec<Strip>> {
+        let pieces = self.clone().take_pieces(marked);
+        if pieces.len() > MAX_PIECES {
+            return Err(EngineError::TooManyLines(MAX_PIECES));
+        }
+        Ok(pieces)
+    }
+
+    fn take_pieces(mut self, marked: u8) -> Vec<Strip> {
+        let (mut pieces, scale) = (Vec::new(), 1.0 / self.scale);
         for start in 0..self.odds.len() {
-            if self.odds[start] >= MARKED {
-                let (core, total) = self.take_blob(start);
+            if self.odds[start] >= marked {
+                let (core, total) = self.take_blob(start, marked);
                 pieces.extend(piece(&core).filter(|_| total / core.len() as f32 >= LIKELY));
             }
         }
@@ -43,10 +59,10 @@ impl Map {
     }
 
     /// Erases the marked pixels that are connected to `start`, and answers their centres and the sum of their odds.
-    fn take_blob(&mut self, start: usize) -> (Vec<At>, f32) {
+    fn take_blob(&mut self, start: usize, marked: u8) -> (Vec<At>, f32) {
         let (mut core, mut total, mut open) = (Vec::new(), 0.0, vec![start]);
         while let Some(at) = open.pop() {
-            let Some(odd) = self.odds.get_mut(at).filter(|odd| **odd >= MARKED) else {
+            let Some(odd) = self.odds.get_mut(at).filter(|odd| **odd >= marked) else {
                 continue;
             };
             total += f32::from(std::mem::take(odd));
@@ -100,6 +116,7 @@ mod tests {
     #[test]
     fn a_sloping_core_grows_into_a_piece_and_specks_and_doubts_do_not() {
         let mut map = Map {
+            scale: 0.5,
             width: 200,
             odds: vec![0; 200 * 100],
         };
@@ -111,7 +128,7 @@ mod tests {
         }
         map.odds[5] = 255;
 
-        let [piece] = map.pieces(2.0)[..] else {
+        let [piece] = map.pieces(MARKED).unwrap()[..] else {
             panic!("not one piece")
         };
 

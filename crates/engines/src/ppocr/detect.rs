@@ -5,7 +5,11 @@ use std::{
     sync::{Mutex, PoisonError},
 };
 
-use super::{blobs::Map, graph::Graph, texture};
+use super::{
+    blobs::{MARKED, Map},
+    graph::Graph,
+    texture,
+};
 use crate::{Cores, EngineError, Picture, Result, Stop, picture::Planes, strip::Strip};
 
 const PLANES: Planes = Planes {
@@ -27,10 +31,10 @@ const AMPLE: f32 = 18.0;
 const TILE: usize = 1152;
 /// Of a tile's edge, this much is context for the rest.
 const BORDER: usize = 32;
-/// The layout step compares every piece with every other.
-const MAX_PIECES: usize = 5000;
+/// A look at less than this many times the scale shows the same.
+const OTHER_SCALE: f32 = 1.2;
 
-pub(super) struct Detector {
+pub(crate) struct Detector {
     graph: Graph,
     cores: Cores,
     /// One tile at a time has every core, and a few hundred megabytes.
@@ -50,38 +54,41 @@ impl Detector {
         }
     }
 
-    pub fn find(&self, picture: Picture, stop: &Stop) -> Result<Vec<Strip>> {
-        let pixels = picture.size().width as f32 * picture.size().height as f32;
-        // Enlarging shows nothing new, but up to twofold it parts close lines.
-        let closest = (MAX_PIXELS / pixels).sqrt().min(2.0);
+    /// The page at a scale that suits print of its size.
+    pub fn survey(&self, picture: Picture, stop: &Stop) -> Result<Map> {
         let look = |scale: f32| {
-            let pieces = self.look(picture, scale, stop)?.pieces(1.0 / scale);
-            if pieces.len() > MAX_PIECES {
-                Err(EngineError::TooManyLines(MAX_PIECES))
-            } else {
-                Ok(pieces)
-            }
+            let map = self.look(picture, scale, stop)?;
+            Ok((map.pieces(MARKED)?, map))
         };
         let is_worth = |closer: f32, scale: f32| {
-            Some(closer.min(closest)).filter(|&closer| closer > 1.2 * scale)
+            Some(closer.min(closest(picture))).filter(|&closer| closer > OTHER_SCALE * scale)
         };
 
-        let mut scale = (FIRST_PIXELS / pixels).sqrt().min(1.0);
-        let mut pieces = look(scale)?;
-        let missed = texture::closer_scale(picture, scale, &pieces);
-        if let Some(closer) = missed.and_then(|closer| is_worth(closer.min(1.0), scale)) {
-            let more = look(closer)?;
+        let (mut pieces, mut map) = look((FIRST_PIXELS / pixels(picture)).sqrt().min(1.0))?;
+        let missed = texture::closer_scale(picture, map.scale, &pieces);
+        if let Some(closer) = missed.and_then(|closer| is_worth(closer.min(1.0), map.scale)) {
+            let (more, closer) = look(closer)?;
             // Otherwise the detail was a picture, and large writing is found better from afar.
             if letters(&more) > 1.5 * letters(&pieces) {
-                (scale, pieces) = (closer, more);
+                (pieces, map) = (more, closer);
             }
         }
-        while let Some(height) = small_type(&pieces).filter(|height| height * scale < SMALL)
-            && let Some(closer) = is_worth(AMPLE / height, scale)
+        while let Some(height) = small_type(&pieces).filter(|height| height * map.scale < SMALL)
+            && let Some(closer) = is_worth(AMPLE / height, map.scale)
         {
-            (scale, pieces) = (closer, look(closer)?);
+            (pieces, map) = look(closer)?;
         }
-        Ok(pieces)
+        Ok(map)
+    }
+
+    /// The page again, so that its lines stand `height` pixels high. The survey serves if they nearly do.
+    pub fn refocus(&self, picture: Picture, survey: &Map, height: f32, stop: &Stop) -> Result<Map> {
+        let found = small_type(&survey.pieces(MARKED)?);
+        let scale = found.map_or(survey.scale, |found| (height / found).min(closest(picture)));
+        if scale.max(survey.scale) < OTHER_SCALE * scale.min(survey.scale) {
+            return Ok(survey.clone());
+        }
+        self.look(picture, scale, stop)
     }
 
     fn look(&self, picture: Picture, scale: f32, stop: &Stop) -> Result<Map> {
@@ -89,6 +96,7 @@ impl Detector {
         let [width, height] =
             [size.width, size.height].map(|side| ((side as f32 * scale).round() as usize).max(1));
         let mut map = Map {
+            scale,
             width,
             odds: vec![0; width * height],
         };
@@ -117,6 +125,15 @@ impl Detector {
         }
         Ok(map)
     }
+}
+
+fn pixels(picture: Picture) -> f32 {
+    picture.size().width as f32 * picture.size().height as f32
+}
+
+/// Enlarging shows nothing new, but up to twofold it parts close lines.
+fn closest(picture: Picture) -> f32 {
+    (MAX_PIXELS / pixels(picture)).sqrt().min(2.0)
 }
 
 /// One tile's place along an axis.

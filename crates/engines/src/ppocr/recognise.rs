@@ -1,4 +1,4 @@
-//! Reads one straightened line, and places its words.
+//! Reads one straightened line.
 
 use std::{fs, io::ErrorKind, path::Path};
 
@@ -6,35 +6,32 @@ use rten_simd::SimdOp;
 use rten_vecmath::MaxNum;
 use scribe_document::{
     geometry::ImageSpace,
-    layout::{Line, Shape, Word},
+    layout::{Line, Shape},
 };
 
-use super::{alphabet, graph::Graph};
-use crate::{Cores, EngineError, Picture, Result, Stop, hundredths, picture::Planes, strip::Strip};
+use super::{
+    alphabet,
+    graph::Graph,
+    page::Reader,
+    spelling::{Letter, Spelling},
+};
+use crate::{Cores, EngineError, Picture, Result, picture::Planes, strip::Strip, track::Track};
 
-const PLANES: Planes = Planes {
+pub(crate) const PLANES: Planes = Planes {
     bands: [2, 1, 0],
     mean: [0.5; 3],
     deviation: [0.5; 3],
 };
-const HEIGHT: usize = 48;
+pub(crate) const HEIGHT: usize = 48;
 /// The network answers once for this many columns.
 const STRIDE: usize = 8;
 /// A longer line, of more than about 200 characters, is squeezed.
 const MAX_WIDTH: usize = 3200;
 
-pub(super) struct Recogniser {
+pub(crate) struct Recogniser {
     graph: Graph,
     /// By class. The first is the blank between characters, and the last a space.
     alphabet: Vec<String>,
-}
-
-/// A character, and the steps in which the network saw it.
-struct Letter<'a> {
-    text: &'a str,
-    first: usize,
-    last: usize,
-    confidence: f32,
 }
 
 impl Recogniser {
@@ -63,66 +60,18 @@ impl Recogniser {
         Ok(Self { graph, alphabet })
     }
 
-    pub fn read(
-        &self,
-        picture: Picture,
-        strip: &Strip,
-        shape: Shape<ImageSpace>,
-        stop: &Stop,
-    ) -> Result<Line<ImageSpace>> {
-        stop.check()?;
-        let width = (HEIGHT as f32 * strip.length / strip.height) as usize;
-        let width = width.clamp(2 * STRIDE, MAX_WIDTH).next_multiple_of(STRIDE);
-        let ([_, steps, _], odds) =
-            self.graph
-                .run(&picture.cut(strip, width, HEIGHT, &PLANES), width, HEIGHT)?;
-        let letters = self.spell(&odds);
+    /// For each step of a straightened line, each class's probability.
+    pub fn odds(&self, planes: &[f32]) -> Result<Vec<f32>> {
+        let ([_, _, _], odds) = self.graph.run(planes, planes.len() / 3 / HEIGHT, HEIGHT)?;
+        Ok(odds)
+    }
 
-        // The network marks a character near its middle, so a word reaches half a character further each way.
-        let pitch = steps as f32 / letters.len().max(1) as f32;
-        let reach = (pitch / 2.0).min((HEIGHT / STRIDE) as f32 / 2.0);
-        let word = |letters: &[Letter]| {
-            let span = [
-                letters.first()?.first as f32 - reach,
-                letters.last()?.last as f32 + reach,
-            ];
-            let [from, to] = span.map(|step| ((step + 0.5) / steps as f32).clamp(0.0, 1.0));
-            Some(Word {
-                shape: strip
-                    .part(from, to)
-                    .shape(picture.size())
-                    .bounds
-                    .inside(shape.bounds)
-                    .into(),
-                text: letters.iter().map(|letter| letter.text).collect(),
-                confidence: letters
-                    .iter()
-                    .map(|letter| hundredths(letter.confidence))
-                    .reduce(f32::min),
-            })
-        };
-        let words: Vec<_> = letters
-            .split(|letter| letter.text.trim().is_empty())
-            .filter_map(word)
-            .collect();
-        let text = words
-            .iter()
-            .map(|word| word.text.as_str())
-            .collect::<Vec<_>>()
-            .join(" ");
-        let total: f32 = letters.iter().map(|letter| letter.confidence).sum();
-        let confidence = (!words.is_empty()).then(|| hundredths(total / letters.len() as f32));
-        Ok(Line {
-            shape,
-            baseline: Vec::new(),
-            text,
-            confidence,
-            words,
-        })
+    pub fn alphabet(&self) -> &[String] {
+        &self.alphabet
     }
 
     /// The likeliest class of each step, with repeats merged and blanks left out.
-    fn spell(&self, odds: &[f32]) -> Vec<Letter<'_>> {
+    pub fn spell(&self, odds: &[f32]) -> Spelling {
         let (mut letters, mut previous) = (Vec::<Letter>::new(), 0);
         for (step, odds) in odds.chunks_exact(self.alphabet.len()).enumerate() {
             let confidence = MaxNum::new(odds).dispatch();
@@ -133,7 +82,7 @@ impl Recogniser {
                     (letter.last, letter.confidence) = (step, letter.confidence.max(confidence));
                 }
                 _ => letters.push(Letter {
-                    text: &self.alphabet[class],
+                    text: self.alphabet[class].clone(),
                     first: step,
                     last: step,
                     confidence,
@@ -141,6 +90,35 @@ impl Recogniser {
             }
             previous = class;
         }
-        letters
+        Spelling {
+            letters,
+            steps: odds.len() / self.alphabet.len(),
+            stride: STRIDE,
+        }
     }
+}
+
+impl Reader for Recogniser {
+    fn read(
+        &self,
+        picture: Picture,
+        strip: &Strip,
+        shape: Shape<ImageSpace>,
+    ) -> Result<Line<ImageSpace>> {
+        let odds = self.odds(&picture.cut(strip, width_of(strip), HEIGHT, &PLANES))?;
+        let track = Track::follow(picture, strip);
+        Ok(self.spell(&odds).line(&track, shape, picture.size()))
+    }
+}
+
+/// Of the network's input.
+pub(crate) fn width_of(strip: &Strip) -> usize {
+    fitted(HEIGHT as f32 * strip.length / strip.height)
+}
+
+/// The nearest width that the network takes.
+pub(crate) fn fitted(width: f32) -> usize {
+    (width as usize)
+        .clamp(2 * STRIDE, MAX_WIDTH)
+        .next_multiple_of(STRIDE)
 }

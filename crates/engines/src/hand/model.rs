@@ -1,0 +1,117 @@
+//! What was learnt, as one file of data.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::{
+    alphabet::Alphabet, base::Base, container::Container, decoder::Decoding, finding::Finding,
+    scores::Scores,
+};
+use crate::{Result, network::Layer};
+
+/// Of the texts together. It bounds the n-gram's memory at about 100 MB.
+pub(crate) const MAX_TEXT_CHARACTERS: usize = 400_000;
+
+const FILE: Container = Container {
+    kind: "model",
+    name: "scribe-hand",
+    version: 1,
+    max_bytes: HandModel::MAX_BYTES,
+};
+
+/// About 12 MB, which clones share. **It holds the text of the lines that it learnt from**, and of those that its
+/// earlier models learnt from.
+#[derive(Clone)]
+pub struct HandModel {
+    pub(crate) description: Arc<Description>,
+    numbers: Arc<Vec<f32>>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Description {
+    pub base: String,
+    pub alphabet: Alphabet,
+    pub scores: Scores,
+    pub decoding: Decoding,
+    pub finding: Finding,
+    /// The learnt lines: for the n-gram, and so that a later model holds out others.
+    pub texts: Vec<String>,
+}
+
+impl HandModel {
+    pub const MAX_BYTES: usize = 32 << 20;
+
+    /// Needs no weights. Fails with [`EngineError::Unusable`](crate::EngineError::Unusable).
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
+        let (description, numbers): (Description, _) = FILE.read(bytes)?;
+        let characters = description
+            .texts
+            .iter()
+            .map(|text| text.chars().count() + 1);
+        let Decoding {
+            ngram_weight,
+            doubt,
+        } = description.decoding;
+        let is_sound = characters.sum::<usize>() <= MAX_TEXT_CHARACTERS
+            && (0.0..=2.0).contains(&ngram_weight)
+            && (0.1..=100.0).contains(&doubt)
+            && description.finding.is_sound();
+        if !is_sound {
+            return Err(FILE.damaged());
+        }
+        Ok(Self {
+            description: description.into(),
+            numbers: numbers.into(),
+        })
+    }
+
+    pub fn to_bytes(&self) -> Vec<u8> {
+        FILE.write(&*self.description, [&self.numbers[..]].into_iter())
+    }
+
+    /// The [`Base::digest`] of the weights that it needs.
+    pub fn base(&self) -> &str {
+        &self.description.base
+    }
+
+    /// The characters that it can write.
+    pub fn alphabet(&self) -> &[char] {
+        self.description.alphabet.signs()
+    }
+
+    pub fn scores(&self) -> &Scores {
+        &self.description.scores
+    }
+
+    /// Whether it reads with the character n-gram, which it does if that helped on the held-out lines.
+    pub fn uses_ngram(&self) -> bool {
+        self.description.decoding.ngram_weight > 0.0
+    }
+
+    pub(crate) fn new(description: Description, layers: &[Layer]) -> Self {
+        let numbers = layers.iter().flat_map(|layer| &layer.values);
+        Self {
+            description: description.into(),
+            numbers: Arc::new(numbers.copied().collect()),
+        }
+    }
+
+    /// Those that learnt, the head last.
+    pub(crate) fn layers(&self, base: &Base) -> Result<Vec<Layer>> {
+        if self.base() != base.digest() {
+            return Err(FILE.unusable(
+                "it was learnt on other print weights than those installed; install those, or learn it again",
+            ));
+        }
+        let ((body, head), outputs) = (base.layers(), self.description.alphabet.classes());
+        let mut layers = body.to_vec();
+        layers.push(Layer {
+            outputs,
+            is_depthwise: false,
+            values: vec![0.0; (head.inputs() + 1) * outputs],
+        });
+        FILE.fill(layers.iter_mut(), &self.numbers)?;
+        Ok(layers)
+    }
+}

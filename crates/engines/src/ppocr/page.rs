@@ -1,0 +1,157 @@
+//! From the pieces of text on a page to its regions and lines, whichever network reads them.
+
+use std::f32::consts::{FRAC_PI_2, PI};
+
+use rayon::prelude::*;
+use scribe_document::{
+    geometry::ImageSpace,
+    layout::{Layout, Line, Region, Shape},
+};
+
+use super::blanks;
+use crate::{
+    Picture, Result, Stop,
+    layout::{self, Found, Joining},
+    strip::Strip,
+};
+
+/// How many lines are read both ways up when a page's direction is in doubt.
+const SAMPLE: usize = 3;
+/// Print that is the right way up is read with more confidence than this.
+const SURE: f32 = 0.9;
+/// By how much more confidence a page must be read upside down to be taken so.
+const CLEARLY: f32 = 0.1;
+/// Below this, confidence says little: the script may be one that the model does not know.
+const LEGIBLE: f32 = 0.8;
+
+pub(crate) trait Reader: Sync {
+    /// The line that stands in `strip`, which is given `shape`.
+    fn read(
+        &self,
+        picture: Picture,
+        strip: &Strip,
+        shape: Shape<ImageSpace>,
+    ) -> Result<Line<ImageSpace>>;
+}
+
+/// Its calls belong inside [`crate::Cores::run`].
+pub(crate) struct Page<'a> {
+    pub picture: Picture<'a>,
+    pub reader: &'a dyn Reader,
+    pub stop: &'a Stop,
+}
+
+impl Page<'_> {
+    /// The page may lie on its side or upside down.
+    pub fn layout(&self, strips: &[Strip], joining: Joining) -> Result<Layout<ImageSpace>> {
+        let upright = strips.iter().map(|piece| piece.facing(0.0));
+        let lying: f32 = upright.map(|piece| piece.height - piece.length).sum();
+        let direction = if lying > 0.0 { FRAC_PI_2 } else { 0.0 };
+        let pieces = with_blanks(self.picture, strips);
+        let read = self.read_page(&pieces, direction, joining)?;
+        if self.is_upside_down(&read)? {
+            self.read_page(&pieces, direction + PI, joining)
+        } else {
+            Ok(read)
+        }
+    }
+
+    /// One line for each shape, which it keeps.
+    pub fn lines(&self, shapes: &[Shape<ImageSpace>]) -> Result<Vec<Line<ImageSpace>>> {
+        let read = |shape| {
+            self.stop.check()?;
+            self.reader
+                .read(self.picture, &Strip::of(shape), Shape::clone(shape))
+        };
+        shapes.par_iter().with_max_len(1).map(read).collect()
+    }
+
+    fn read_page(
+        &self,
+        pieces: &[Found],
+        direction: f32,
+        joining: Joining,
+    ) -> Result<Layout<ImageSpace>> {
+        let size = self.picture.size();
+        let blocks = layout::arrange(pieces, direction, size, joining);
+        let strips: Vec<_> = blocks.iter().flat_map(|block| &block.lines).collect();
+        let read = strips
+            .par_iter()
+            .with_max_len(1)
+            .map(|strip| self.read_line(strip, direction));
+        let mut read = read.collect::<Result<Vec<_>>>()?.into_iter();
+        let region = |block: &layout::Block| {
+            let lines: Vec<_> = read
+                .by_ref()
+                .take(block.lines.len())
+                .filter(is_writing)
+                .collect();
+            let bounds = lines
+                .iter()
+                .map(|line| line.shape.bounds)
+                .reduce(|a, b| a.union(b))?;
+            Some(Region {
+                kind: block.kind.name().to_owned(),
+                shape: bounds.into(),
+                lines,
+            })
+        };
+        Ok(Layout {
+            size,
+            regions: blocks.iter().filter_map(region).collect(),
+        })
+    }
+
+    /// A line across the page's direction, as along a margin, may run up or down.
+    fn read_line(&self, strip: &Strip, direction: f32) -> Result<Line<ImageSpace>> {
+        let line = self.read(strip)?;
+        if (strip.angle - direction).cos() > 0.5 {
+            return Ok(line);
+        }
+        let reversed = self.read(&strip.facing(strip.angle + PI))?;
+        Ok(if reversed.confidence > line.confidence {
+            reversed
+        } else {
+            line
+        })
+    }
+
+    fn is_upside_down(&self, page: &Layout<ImageSpace>) -> Result<bool> {
+        let mut longest: Vec<_> = page
+            .lines()
+            .map(|line| (Strip::of(&line.shape), line))
+            .collect();
+        longest.sort_by(|a, b| b.0.length.total_cmp(&a.0.length));
+        longest.truncate(SAMPLE);
+        let confidence =
+            |line: &Line<ImageSpace>| line.confidence.unwrap_or(0.0) / longest.len() as f32;
+        let as_read: f32 = longest.iter().map(|(_, line)| confidence(line)).sum();
+        if as_read >= SURE {
+            return Ok(false);
+        }
+        let reversed = longest
+            .par_iter()
+            .map(|(strip, _)| self.read(&strip.facing(strip.angle + PI)));
+        Ok(reversed
+            .map(|line| Ok(confidence(&line?)))
+            .sum::<Result<f32>>()?
+            > LEGIBLE.max(as_read + CLEARLY))
+    }
+
+    fn read(&self, strip: &Strip) -> Result<Line<ImageSpace>> {
+        self.stop.check()?;
+        self.reader
+            .read(self.picture, strip, strip.shape(self.picture.size()))
+    }
+}
+
+pub(crate) fn with_blanks(picture: Picture, strips: &[Strip]) -> Vec<Found> {
+    let find = |strip| blanks::find(picture, strip);
+    strips.par_iter().map(find).collect()
+}
+
+/// A hole, a stain or a tick is read as nothing, or as a doubtful sign or two.
+fn is_writing(line: &Line<ImageSpace>) -> bool {
+    line.text.chars().count() > 2
+        || line.text.contains(char::is_alphanumeric) && line.confidence > Some(LEGIBLE)
+}
