@@ -11,7 +11,7 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     if let Ok(manifest) = Manifest::read(input, options) {
         assert!(!manifest.canvases.is_empty());
         for canvas in &manifest.canvases {
-            assert!(canvas.size.width > 0 && canvas.size.height > 0 && !canvas.label.is_empty());
+            assert!(canvas.size.width > 0 && canvas.size.height > 0);
             assert!(options.policy.check(&canvas.image.url).is_ok());
             drop((canvas.image.display_url(), canvas.image.to_body()));
         }

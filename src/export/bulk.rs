@@ -211,7 +211,7 @@ fn row(
         &item.record.identifier,
         &item.title,
         &image.position.to_string(),
-        image.label(),
+        &image.label(),
         image
             .master
             .as_ref()

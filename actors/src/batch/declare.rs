@@ -1,15 +1,16 @@
 //! Starting a batch: its immutable declaration, its item, and the quota for its files.
 
-use scribe_domain::{ApiKeyId, BatchId, CollectionPath, DeclaredFile, ItemId, SourceType, limits};
+use scribe_domain::{ApiKeyId, BatchId, DeclaredFile, ItemId, SourceType, limits};
 use scribe_store::{
     Limit,
     batches::{self, Batch, NewBatch},
+    contexts::rules::About,
     items::{self, NewItem},
 };
 
 use crate::{
     Error, Result, Services,
-    arrival::{Intake, take_places},
+    arrival::{Intake, check_document_size, take_places},
     keys::fingerprint,
 };
 
@@ -21,10 +22,17 @@ pub struct Declaration {
     pub name: String,
     /// An item to append to, instead of a new one.
     pub item: Option<ItemId>,
-    /// For a new item, as is `folder`.
-    pub collection: CollectionPath,
+    /// For a new item.
     pub folder: String,
     pub files: Vec<DeclaredFile>,
+    pub document: Option<AsDocument>,
+}
+
+/// Makes a batch's files the parts of one document.
+#[derive(Clone, Copy)]
+pub struct AsDocument {
+    /// Whether a PDF's text layer, or an OCR file in a ZIP, takes the place of a job.
+    pub keep_text: bool,
 }
 
 impl Declaration {
@@ -39,11 +47,22 @@ pub(super) async fn declare(services: &Services, declaration: &Declaration) -> R
         name,
         item,
         files,
-        collection,
         folder,
+        document,
         ..
     } = declaration;
-    let digest = fingerprint(&(intake.identity(), name, item, files, collection, folder));
+    let declared = (
+        intake.identity(),
+        name,
+        item,
+        files,
+        &intake.collection,
+        folder,
+    );
+    let digest = match document {
+        None => fingerprint(&declared),
+        Some(document) => fingerprint(&(declared, document.keep_text)),
+    };
     let id = declaration.id();
     let existing = || batches::get(services.store.pool(), intake.workspace, &id);
     let batch = match existing().await? {
@@ -76,6 +95,12 @@ async fn create(services: &Services, declaration: &Declaration, digest: &[u8]) -
             file.filename
         )));
     }
+    if declaration.document.is_some() {
+        if declaration.item.is_some() {
+            return Err(Error::Invalid("a document makes an item of its own".into()));
+        }
+        check_document_size(files.iter().map(|file| file.size.unsigned_abs()).sum())?;
+    }
     let existing = match declaration.item {
         Some(id) => Some(
             items::get(services.store.pool(), intake.workspace, id)
@@ -84,11 +109,11 @@ async fn create(services: &Services, declaration: &Declaration, digest: &[u8]) -
         ),
         None => None,
     };
-    let metadata = existing
+    let about = existing
         .as_ref()
-        .map_or(&intake.metadata, |item| &item.metadata);
+        .map_or_else(|| Ok(intake.about()), About::item)?;
     let mut context = services
-        .choose_context(intake.workspace, intake.context, metadata)
+        .choose_context(intake.workspace, intake.context, &about)
         .await?;
 
     let mut tx = services.store.transaction(intake.workspace).await?;
@@ -105,19 +130,23 @@ async fn create(services: &Services, declaration: &Declaration, digest: &[u8]) -
                 .map(|name| name.trim())
                 .find(|name| !name.is_empty())
                 .unwrap_or("Untitled");
-            let (collection, folder) = (declaration.collection.clone(), declaration.folder.clone());
+
             items::create(
                 &mut tx,
                 &NewItem {
-                    collection,
-                    folder,
+                    folder: declaration.folder.clone(),
                     ..intake.item(SourceType::Upload, name.to_owned())
                 },
             )
             .await?
         }
     };
-    let position_offset = take_places(&mut tx, item, files.len()).await?;
+    let pages = if declaration.document.is_some() {
+        0
+    } else {
+        files.len()
+    };
+    let position_offset = take_places(&mut tx, item, pages).await?;
     let batch = NewBatch {
         id: &declaration.id(),
         item,
@@ -128,6 +157,7 @@ async fn create(services: &Services, declaration: &Declaration, digest: &[u8]) -
         position_offset,
         max_attempts: services.settings.ingest.max_attempts.get().into(),
         files,
+        document_keeps_text: declaration.document.map(|document| document.keep_text),
     };
     if batches::create(&mut tx, batch).await? {
         tx.commit(Limit::Admission).await?;

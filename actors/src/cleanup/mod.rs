@@ -3,7 +3,7 @@
 mod sweeper;
 
 use scribe_domain::{IntentKind, UploadName};
-use scribe_store::{Limit, intents::Intent, uploads};
+use scribe_store::{Limit, batches::parts, intents::Intent, uploads};
 pub(crate) use sweeper::Sweeper;
 
 use crate::{
@@ -30,6 +30,7 @@ impl Outbox for Removals {
         if !uploads::begin_removal(&mut tx, &name).await? {
             return Ok(());
         }
+        parts::forget(&mut tx, &name).await?;
         tx.commit(Limit::None).await?;
 
         actors.store.blobs().remove(&name).await?;

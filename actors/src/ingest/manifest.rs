@@ -66,7 +66,7 @@ impl Actors {
             skip_unusable_canvases,
         } = &import;
         let context = self
-            .choose_context(intake.workspace, intake.context, &intake.metadata)
+            .choose_context(intake.workspace, intake.context, &intake.about())
             .await;
         let request = (
             intake.identity(),
@@ -295,7 +295,7 @@ fn image_of(canvas: Canvas, position: i32) -> NewImage {
             .label
             .text()
             .and_then(|text| label(&text))
-            .unwrap_or_else(|| position.to_string()),
+            .unwrap_or_default(),
         canvas_uri: Some(canvas.id.clone()),
         size: canvas.size,
         source: Source::Remote(canvas.image.display_url()),

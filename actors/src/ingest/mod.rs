@@ -5,6 +5,7 @@ mod document;
 mod label;
 mod manifest;
 mod page;
+mod parts;
 mod single;
 mod splitter;
 
@@ -17,5 +18,5 @@ pub(crate) use splitter::Splitter;
 
 pub use crate::{
     arrival::Intake,
-    batch::{Declaration, Uploaded},
+    batch::{AsDocument, Declaration, Uploaded},
 };

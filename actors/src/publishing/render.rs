@@ -226,7 +226,7 @@ pub fn manifest_page(image: &Image) -> Result<ManifestPage> {
         imported_uri: image.canvas_uri.clone(),
         size: image.size,
         position: image.position,
-        label: image.label().to_owned(),
+        label: image.label(),
         picture,
     })
 }

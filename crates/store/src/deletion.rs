@@ -5,7 +5,7 @@ use scribe_domain::{
 };
 use serde_json::json;
 
-use crate::{Result, Transaction, fixes, intents, jobs, publications, uploads};
+use crate::{Result, Transaction, batches::parts, fixes, intents, jobs, publications, uploads};
 
 /// Takes the first locks of a removal: the item's batches, then the item. `false` means that there is no such item.
 pub(crate) async fn lock_item(tx: &mut Transaction, item: ItemId) -> Result<bool> {
@@ -32,6 +32,7 @@ pub async fn delete_item(tx: &mut Transaction, item: ItemId, author: &Author) ->
     );
     let images = images.fetch_all(&mut **tx).await?;
     let mut names = delete_images(tx, item, &images).await?;
+    parts::discard(tx, item).await?;
 
     let gone = sqlx::query!(
         r#"WITH batch AS (DELETE FROM upload_batches WHERE workspace_id = $1 AND item_id = $2 RETURNING id, reservation_id),
@@ -120,6 +121,7 @@ async fn delete_images(
            pointers AS (DELETE FROM current_ocr_runs WHERE workspace_id = $1 AND image_id = ANY ($3)),
            truth AS (DELETE FROM ground_truth WHERE workspace_id = $1 AND image_id = ANY ($3)),
            visits AS (DELETE FROM page_visits WHERE workspace_id = $1 AND image_id = ANY ($3)),
+           states AS (DELETE FROM page_reviews WHERE workspace_id = $1 AND image_id = ANY ($3)),
            job AS (DELETE FROM jobs WHERE workspace_id = $1 AND id = ANY ($4)),
            attempts AS (DELETE FROM job_attempts WHERE workspace_id = $1 AND job_id = ANY ($4)),
            checkpoints AS (DELETE FROM job_checkpoints WHERE workspace_id = $1 AND item_id = $2 AND image_id = ANY ($3)),

@@ -65,11 +65,17 @@ pub struct ItemSummary {
 }
 
 /// Which items to list.
+#[derive(Debug)]
 pub struct Filter<'a> {
-    /// Matched literally and without regard to case, in the name. An external reference must match whole.
+    /// Matched literally and without regard to case and accents, in the name. An external reference must match whole.
     pub text: &'a str,
     pub collection: &'a CollectionPath,
     pub assignee: Option<UserId>,
+    /// Like `source_url`, it must match whole unless it is empty.
+    pub folder: &'a str,
+    pub source_url: &'a str,
+    /// Only items with a batch in progress that this user started.
+    pub unfinished_by: Option<UserId>,
     pub oldest_first: bool,
 }
 
@@ -120,6 +126,8 @@ pub struct Places {
     pub after: i32,
     /// How many the item has with them: its pages, and those that a batch or a document has yet to bring.
     pub taken: usize,
+    /// Its pages are in a document that is still being sent, and nobody knows yet how many they are.
+    pub awaits_document: bool,
 }
 
 /// Promises the next `count` positions to the caller, and locks the item. `None` means that it is gone.
@@ -140,7 +148,9 @@ pub async fn take_places(tx: &mut Transaction, item: ItemId, count: i32) -> Resu
            )
            UPDATE items SET last_position = (SELECT coalesce(max(last), 0) FROM held) + $3
            WHERE workspace_id = $1 AND id = $2
-           RETURNING last_position - $3 AS "after!", (SELECT sum(count) FROM held)::integer + $3 AS "taken!""#,
+           RETURNING last_position - $3 AS "after!", (SELECT sum(count) FROM held)::integer + $3 AS "taken!",
+                     EXISTS (SELECT FROM upload_batches WHERE workspace_id = $1 AND item_id = $2 AND status = 'in_progress'
+                                 AND document_keeps_text IS NOT NULL) AS "awaits_document!""#,
         tx.workspace().0,
         item.0,
         count
@@ -149,6 +159,7 @@ pub async fn take_places(tx: &mut Transaction, item: ItemId, count: i32) -> Resu
     Ok(Some(Places {
         after: row.after,
         taken: row.taken as usize,
+        awaits_document: row.awaits_document,
     }))
 }
 
@@ -249,8 +260,11 @@ pub async fn list(
         ItemSummary,
         r#"WITH matching AS NOT MATERIALIZED (
                SELECT id FROM items
-               WHERE workspace_id = $1 AND (strpos(lower(name), lower($3)) > 0 OR external_reference_id = $3)
+               WHERE workspace_id = $1 AND ($3 = '' OR strpos(folded(name), folded($3)) > 0 OR external_reference_id = $3)
                  AND in_collection(collection, $5) AND ($6::bigint IS NULL OR assignee_id = $6)
+                 AND $8 IN ('', folder) AND $9 IN ('', source_url)
+                 AND ($10::bigint IS NULL OR id IN (
+                     SELECT item_id FROM upload_batches WHERE workspace_id = $1 AND status = 'in_progress' AND user_id = $10))
            ), chosen AS (
                (SELECT id FROM matching WHERE $7 AND id > $2 ORDER BY id LIMIT $4)
                UNION ALL (SELECT id FROM matching WHERE NOT $7 AND id < $2 ORDER BY id DESC LIMIT $4)
@@ -272,7 +286,10 @@ pub async fn list(
         limit,
         filter.collection.as_str(),
         filter.assignee.map(|user| user.0),
-        filter.oldest_first
+        filter.oldest_first,
+        filter.folder,
+        filter.source_url,
+        filter.unfinished_by.map(|user| user.0)
     );
     Ok(found.fetch_all(db).await?)
 }

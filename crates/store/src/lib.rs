@@ -9,6 +9,7 @@
 //! Rows are locked in one order: operation, batch, item, pages by id, jobs, uploads, intents, quota reservation, the
 //! deployment row, the ledger row. [`Transaction::commit`] takes the last three.
 
+pub mod activity;
 pub mod apply;
 pub mod backlog;
 pub mod batches;
@@ -25,6 +26,7 @@ mod error;
 pub mod events;
 pub mod facts;
 pub mod fixes;
+pub mod guidelines;
 pub mod identity;
 pub mod images;
 pub mod intents;

@@ -29,6 +29,8 @@ counts! {
     untranscribed, machine_draft, in_progress, needs_review, approved, blank,
     /// Still in their document.
     splitting,
+    /// Declared, and yet to arrive. A document counts as one.
+    awaited_files,
 }
 
 impl Sum for Progress {
@@ -49,7 +51,12 @@ pub async fn of(store: &Store, workspace: WorkspaceId, items: &[ItemId]) -> Resu
                       AS "withheld!",
                   (SELECT count(*) FILTER (WHERE workspace_id = $1) FROM publications WHERE item_id = i.id) AS "published!",
                   coalesce((SELECT pages - pages_done FROM documents WHERE workspace_id = $1 AND item_id = i.id), 0)::bigint
-                      AS "splitting!"
+                      AS "splitting!",
+                  (SELECT coalesce(sum(CASE WHEN b.document_keeps_text IS NOT NULL THEN 1 ELSE (
+                              SELECT count(*) FROM upload_batch_files
+                              WHERE workspace_id = $1 AND batch_id = b.id AND status <> 'completed') END), 0)::bigint
+                   FROM upload_batches b WHERE b.workspace_id = $1 AND b.item_id = i.id AND b.status = 'in_progress')
+                      AS "awaited_files!"
            FROM unnest($2::uuid[]) WITH ORDINALITY AS i (id, place), LATERAL (
                SELECT count(*) AS images, count(*) FILTER (WHERE corrected) AS corrected, count(withheld) AS withheld,
                       count(*) FILTER (WHERE state = 'untranscribed') AS untranscribed,

@@ -185,7 +185,10 @@ impl Transcribe {
                 {
                     continue;
                 }
-                let result = self.format.fetch(api, &item_id, page.image_id).await?;
+                let result = self
+                    .format
+                    .fetch(api, console, &item_id, page.image_id)
+                    .await?;
                 match outputs.get(&*page.files.image) {
                     Some(output) => format::save(output, &result)?,
                     None => console.write(&[page_break(written), &result].concat())?,
@@ -197,8 +200,15 @@ impl Transcribe {
         }
         drop(watcher);
         for Scan { path, .. } in &found.documents {
-            let name = path.file_stem().unwrap_or_default().to_string_lossy();
-            let item = match uploader.document(path, &name, true).await {
+            let target = Target {
+                name: path
+                    .file_stem()
+                    .unwrap_or_default()
+                    .to_string_lossy()
+                    .into(),
+                ..Target::default()
+            };
+            let item = match uploader.document(path, &target, true).await {
                 Ok(item) if item.images.is_empty() => continue,
                 Ok(item) => item,
                 Err(error) => {
@@ -215,7 +225,7 @@ impl Transcribe {
             let item = api.item(&item.id).await?;
             match outputs.get(&**path) {
                 Some(output) if self.format.binds() => {
-                    export::write_whole(api, self.format, &item, output).await?
+                    export::write_whole(api, console, self.format, &item, output).await?
                 }
                 Some(output) => {
                     written += export::write_pages(api, console, self.format, &item, output)

@@ -20,6 +20,7 @@ pub async fn image(
         request.context_id,
         request.metadata,
         request.external_reference_id,
+        &request.collection,
     )?;
     let single = Single {
         intake,
@@ -57,6 +58,7 @@ pub async fn with_ocr(
         0,
         request.metadata,
         request.external_reference_id,
+        &request.collection,
     )?;
     let image = if request.image_url.is_empty() {
         Given::Bytes(request.image_data)
@@ -89,6 +91,7 @@ pub async fn manifest(
             request.context_id,
             request.metadata,
             request.external_reference_id,
+            &request.collection,
         )?,
         url: request.manifest_url,
         name: request.name,

@@ -3,6 +3,7 @@
 mod batches;
 mod imports;
 mod library;
+mod pictures;
 pub mod view;
 
 use scribe_actors::ingest::Intake;
@@ -36,6 +37,7 @@ impl Call {
         context: u64,
         metadata: String,
         external_reference_id: String,
+        collection: &str,
     ) -> Reply<Intake> {
         check_metadata(&metadata)?;
 
@@ -46,6 +48,7 @@ impl Call {
             metadata,
             external_reference_id,
             idempotency_key,
+            collection: crate::rpc::collection(collection)?,
         })
     }
 }

@@ -1,18 +1,18 @@
 //! Items and images as the API shows them.
 
-use scribe_document::presentation::CanvasDescription;
 use scribe_domain::{ImageId, ItemId, ItemRecord, MasterFile, PageState, TextOrigin};
 use scribe_imaging::Preview;
 use scribe_proto::v1 as pb;
 use scribe_store::{
-    descriptions, fixes,
-    images::{self, Image, ImageState, Select, Source},
+    batches, descriptions, fixes,
+    images::{self, ImageState, Select, Source},
     items::Item,
     progress::{self, Progress},
     review::Review,
     withholdings::Withholding,
 };
 
+use super::pictures::picture_url;
 use crate::rpc::{ApiError, Call, Reply, jobs::view::status, timestamp};
 
 /// Relative for an upload.
@@ -21,14 +21,6 @@ pub fn image_url(source: &Source) -> String {
         Source::Upload(name) => name.path(),
         Source::Remote(url) => url.clone(),
     }
-}
-
-/// A small picture of an imported Canvas, if its image service can make one.
-fn thumbnail(image: &Image) -> Option<String> {
-    let canvas: CanvasDescription = serde_json::from_str(image.description.as_deref()?).ok()?;
-    canvas
-        .image
-        .scaled_url(Preview::Thumb.size(image.size.cast()).width)
 }
 
 impl Call {
@@ -46,7 +38,11 @@ impl Call {
             None => (Vec::new(), None, Vec::new()),
         };
         let is_member = self.is_member();
+        let open_batches = batches::open(db, workspace, &[item.id])
+            .await?
+            .remove(&item.id);
         Ok(pb::Item {
+            open_batch_ids: open_batches.filter(|_| is_member).unwrap_or_default(),
             id: item.id.to_string(),
             user_id: item.user_id.into(),
             name: item.name,
@@ -85,12 +81,7 @@ impl Call {
 
     pub fn image_view(&self, state: ImageState) -> pb::ItemImage {
         let (image, is_member) = (state.image, self.is_member());
-        let picture = |preview: Preview| match &image.source {
-            Source::Upload(name) => name.preview_path(&preview.file_name(image.turn)),
-            Source::Remote(url) => thumbnail(&image)
-                .filter(|_| matches!(preview, Preview::Thumb))
-                .unwrap_or_else(|| url.clone()),
-        };
+        let picture = |preview: Preview| picture_url(&image, preview, &self.app.public_url);
         pb::ItemImage {
             id: image.key.image.into(),
             item_id: image.key.item.to_string(),
@@ -106,7 +97,7 @@ impl Call {
             job_id: state.latest_job.map_or(0, |(job, _)| job.into()),
             job_status: state.latest_job.map_or(0, |(_, job)| status(job).into()),
             corrected: state.corrected,
-            label: image.label().to_owned(),
+            label: image.label(),
             state: state_view(state.state).into(),
             text_origin: origin_view(state.origin).into(),
             ocr_sha256: state.ocr_sha256.unwrap_or_default(),
@@ -178,6 +169,7 @@ pub fn progress_view(progress: &Progress) -> pb::ItemProgress {
         approved: progress.approved as u32,
         blank: progress.blank as u32,
         withheld: progress.withheld as u32,
+        awaited_files: progress.awaited_files as u32,
     }
 }
 

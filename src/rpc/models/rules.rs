@@ -71,6 +71,9 @@ pub async fn create(
         Err(Refusal::Full) => Err(ApiError::resource_exhausted(format!(
             "a workspace has at most {WORKSPACE_RECORDS} rules; delete one"
         ))),
+        Err(Refusal::Duplicate) => Err(ApiError::already_exists(
+            "the workspace has this rule already",
+        )),
         Err(_) => Err(ApiError::missing("context")),
     }
 }
@@ -96,13 +99,11 @@ pub async fn resolve(
 ) -> Reply<pb::ResolveContextResponse> {
     check_metadata(&request.metadata_json)?;
     let fallback = call.app.actors.registry.system_default();
-    let chosen = contexts::choose(
-        &call.app.store,
-        call.workspace(),
-        &request.metadata_json,
-        fallback,
-    )
-    .await?;
+    let about = contexts::rules::About {
+        metadata: request.metadata_json,
+        ..Default::default()
+    };
+    let chosen = contexts::choose(&call.app.store, call.workspace(), &about, fallback).await?;
     Ok(pb::ResolveContextResponse {
         context: Some(super::contexts::view(&call, chosen.context)),
         is_default: !chosen.by_rule,

@@ -1,7 +1,9 @@
 //! ProjectService.
 
+mod activity;
 mod collections;
 mod fixes;
+mod guidelines;
 mod jobs;
 mod metadata;
 mod release;
@@ -15,6 +17,8 @@ use super::{Call, transport::Routes};
 pub fn routes() -> Routes<Call> {
     Routes::new()
         .unary(rpc::ListCollections, collections::list)
+        .unary(rpc::ListGuidelines, guidelines::list)
+        .unary(rpc::SaveGuidelines, guidelines::save)
         .unary(rpc::DescribeItem, metadata::describe)
         .unary(rpc::ApplyMetadataSheet, metadata::apply_sheet)
         .unary(rpc::ExportMetadataSheet, metadata::export_sheet)
@@ -29,6 +33,8 @@ pub fn routes() -> Routes<Call> {
         .unary(rpc::AssignItems, review::assign)
         .unary(rpc::OpenPage, review::open)
         .unary(rpc::NextPage, review::next)
+        .unary(rpc::ListReturnedPages, review::returned)
+        .unary(rpc::GetActivity, activity::get)
         .unary(rpc::GetJobSummary, jobs::summarize)
         .unary(rpc::CancelJobs, jobs::cancel)
         .unary(rpc::RetryJobs, jobs::retry)

@@ -8,9 +8,10 @@ import { searchLink } from "../api/links";
 import { useMember } from "../app/member";
 import { Copyable } from "../forms/Copyable";
 import { showDialog } from "../forms/dialogs";
-import { Loaded } from "../forms/Loaded";
+import { Failure, Loaded } from "../forms/Loaded";
 import type { Item } from "../gen/scribe/v1/item_pb";
-import { AddDialog } from "../ingest/AddDialog";
+import { AddDialog, addDropped } from "../ingest/AddDialog";
+import { useDrop } from "../ingest/DropZone";
 import { Unfinished } from "../ingest/Unfinished";
 import { Trail } from "../project/Collections";
 import { Overview } from "../project/Overview";
@@ -18,12 +19,16 @@ import { Record } from "../project/Record";
 import { itemScope } from "../project/scope";
 import { Withheld } from "../project/states";
 import { Blank, Button, formatDate, Notice } from "../theme";
-import { ExportDialog, PublishDialog } from "./itemDialogs";
+import { ExportDialog } from "./ExportDialog";
+import { PublishDialog } from "./itemDialogs";
 import { ItemMenu } from "./ItemMenu";
 import { itemQuery, useLiveItems } from "./live";
 import { PageTile } from "./PageTile";
-import { ProgressBadges, summaryOf } from "./Progress";
+import { hasWorkLeft, ProgressBadges, summaryOf } from "./Progress";
 import { Splitting } from "./Splitting";
+
+/** A manifest's item has the manifest's pages. */
+const takesPages = (item: Item): boolean => item.sourceType !== "manifest";
 
 function Heading({ item }: { item: Item }): ReactNode {
   const { release } = useMember().rights;
@@ -56,10 +61,12 @@ function Heading({ item }: { item: Item }): ReactNode {
           Search
         </Link>
       )}
-      {release && item.sourceType === "upload" && (
+      {release && takesPages(item) && (
         <Button
           icon={Plus}
-          onClick={() => showDialog(<AddDialog item={item} />)}
+          onClick={() =>
+            showDialog(<AddDialog place={{ collection: "", item }} />)
+          }
         >
           Add pages
         </Button>
@@ -74,7 +81,7 @@ function Heading({ item }: { item: Item }): ReactNode {
       )}
       {release && unpublished && (
         <Button
-          variant="primary"
+          variant={hasWorkLeft(item.progress) ? "plain" : "primary"}
           icon={Globe}
           onClick={() => showDialog(<PublishDialog item={item} />)}
         >
@@ -89,6 +96,15 @@ function Heading({ item }: { item: Item }): ReactNode {
 export function ItemScreen({ itemId }: { itemId: string }): ReactNode {
   const query = useQuery(itemQuery(itemId));
   useLiveItems(itemId);
+  const { release } = useMember().rights;
+  const drop = useDrop((chosen) => {
+    const item = query.data;
+    if (!item || !takesPages(item))
+      throw new Error(
+        "Pages cannot be added to an item from an IIIF manifest.",
+      );
+    return addDropped(chosen, { collection: "", item });
+  });
   if (hasCode(query.error, Code.NotFound)) {
     return (
       <Blank
@@ -102,7 +118,7 @@ export function ItemScreen({ itemId }: { itemId: string }): ReactNode {
     );
   }
   return (
-    <main className="screen">
+    <main className="screen" {...(release && query.data && drop.target)}>
       <Loaded query={query}>
         {(item) => (
           <>
@@ -125,7 +141,8 @@ export function ItemScreen({ itemId }: { itemId: string }): ReactNode {
                 />
               </div>
             )}
-            <Unfinished itemId={itemId} />
+            <Failure error={drop.error} />
+            <Unfinished item={item} />
             {item.sourceType === "upload" && <Splitting item={item} />}
             <ol className="tiles pages" aria-label="Pages">
               {item.images.map((image, at) => (

@@ -18,7 +18,7 @@ pub struct Canvas {
     /// Its place in the manifest, from 1, counting skipped Canvases too.
     pub position: usize,
     pub id: String,
-    /// The position, when the source has no label.
+    /// Empty when the source has none.
     pub label: LanguageMap,
     pub metadata: Vec<Entry>,
     pub size: Size<CanvasSpace>,
@@ -62,11 +62,11 @@ impl Reader<'_> {
                 size.cast()
             }
         };
-        let label = Some(LanguageMap::read(&canvas["label"])).filter(|label| !label.is_empty());
+
         Ok(Canvas {
             position: self.position,
             id: id.to_owned(),
-            label: label.unwrap_or_else(|| LanguageMap::plain(&self.position.to_string())),
+            label: LanguageMap::read(&canvas["label"]),
             metadata: Entry::list(&canvas["metadata"]),
             size,
             image,

@@ -1,8 +1,9 @@
 //! Upload batches. The batch row is locked before any of its files changes state, which orders attach against cancel.
 
 pub mod files;
+pub mod parts;
 
-use std::time::Duration;
+use std::{collections::HashMap, time::Duration};
 
 use scribe_domain::{
     ApiKeyId, BatchId, BatchStatus, ContextSnapshot, DeclaredFile, ItemId, JobId, ReservationId,
@@ -29,6 +30,14 @@ pub struct Batch {
     pub reservation_id: ReservationId,
     pub created_at: Timestamp,
     pub updated_at: Timestamp,
+    /// Present if the files are the [`parts`] of one document.
+    pub document_keeps_text: Option<bool>,
+}
+
+impl Batch {
+    pub fn is_document(&self) -> bool {
+        self.document_keeps_text.is_some()
+    }
 }
 
 pub struct NewBatch<'a> {
@@ -41,6 +50,7 @@ pub struct NewBatch<'a> {
     pub position_offset: i32,
     pub max_attempts: i32,
     pub files: &'a [DeclaredFile],
+    pub document_keeps_text: Option<bool>,
 }
 
 /// Declares a batch and reserves room for its files. On `false` the id is taken, and the caller must roll back.
@@ -49,8 +59,8 @@ pub async fn create(tx: &mut Transaction, batch: NewBatch<'_>) -> Result<bool> {
     let created = sqlx::query!(
         "WITH batch AS (
              INSERT INTO upload_batches (workspace_id, id, item_id, user_id, api_key_id, declaration_sha256, context,
-                                         position_offset, max_attempts, reservation_id)
-             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10) ON CONFLICT DO NOTHING RETURNING id
+                                         position_offset, max_attempts, reservation_id, document_keeps_text)
+             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $12) ON CONFLICT DO NOTHING RETURNING id
          )
          INSERT INTO upload_batch_files (workspace_id, batch_id, sequence, filename, size, sha256)
          SELECT $1, batch.id, f.ordinality, f.filename, f.size, f.sha256
@@ -65,7 +75,7 @@ pub async fn create(tx: &mut Transaction, batch: NewBatch<'_>) -> Result<bool> {
         batch.position_offset,
         batch.max_attempts,
         reservation.0,
-        Json(batch.files) as _
+        Json(batch.files) as _, batch.document_keeps_text
     )
     .execute(&mut **tx)
     .await?;
@@ -73,7 +83,9 @@ pub async fn create(tx: &mut Transaction, batch: NewBatch<'_>) -> Result<bool> {
     let hold = Hold {
         upload_bytes,
         items: 0,
-        images: batch.files.len() as i64,
+        images: batch
+            .document_keeps_text
+            .map_or(batch.files.len() as i64, |_| 0),
     };
     tx.reserve(reservation, hold, RESERVATION_LIFETIME).await?;
     Ok(created.rows_affected() > 0)
@@ -87,7 +99,7 @@ pub async fn get(
     let found = sqlx::query_as!(
         Batch,
         "SELECT id, item_id, user_id, api_key_id, declaration_sha256, context, status, position_offset, max_attempts,
-                reservation_id, created_at, updated_at
+                reservation_id, created_at, updated_at, document_keeps_text
          FROM upload_batches WHERE workspace_id = $1 AND id = $2",
         workspace.0,
         id.0
@@ -123,6 +135,25 @@ pub async fn end(tx: &mut Transaction, batch: &Batch, status: BatchStatus) -> Re
     )
     .fetch_all(&mut **tx)
     .await?;
+    if batch.is_document() {
+        parts::discard(tx, batch.item_id).await?;
+    }
     tx.release(batch.reservation_id);
     Ok(jobs)
+}
+
+/// For each of the items that has any, the ids of its batches in progress, oldest first.
+pub async fn open(
+    db: impl PgExecutor<'_>,
+    workspace: WorkspaceId,
+    items: &[ItemId],
+) -> Result<HashMap<ItemId, Vec<String>>> {
+    let rows = sqlx::query!(
+        r#"SELECT item_id, array_agg(id ORDER BY created_at) AS "ids!" FROM upload_batches
+           WHERE workspace_id = $1 AND item_id = ANY ($2) AND status = 'in_progress' GROUP BY item_id"#,
+        workspace.0,
+        items as _
+    );
+    let rows = rows.fetch_all(db).await?;
+    Ok(rows.into_iter().map(|row| (row.item_id, row.ids)).collect())
 }
