@@ -89,15 +89,17 @@ impl<'a> Picture<'a> {
         for row in 0..height {
             for (column, drop) in drops.iter().enumerate() {
                 let [x, y] = offset(column as f32, row as f32 + drop / steps[1]);
-                let mut sum = [0.0; 3];
+                let mut sum = [0.0; 4];
                 for tap in &taps {
                     let (x, y) = (origin[0] + x + tap[0], origin[1] + y + tap[1]);
                     let colour = if coarse {
-                        self.pixel(x as usize, y as usize)
+                        self.pixel(x as u32, y as u32)
                     } else {
                         self.between(x, y)
                     };
-                    sum = [0, 1, 2].map(|band| sum[band] + colour[band]);
+                    sum.iter_mut()
+                        .zip(colour)
+                        .for_each(|(sum, band)| *sum += band);
                 }
                 for (plane, &band) in planes.bands.iter().enumerate() {
                     cut[(plane * height + row) * width + column] =
@@ -108,32 +110,38 @@ impl<'a> Picture<'a> {
         cut
     }
 
+    /// The fourth number is there so that a colour fills a vector register.
     #[inline(always)]
-    fn pixel(&self, x: usize, y: usize) -> [f32; 3] {
-        let (width, height) = (self.size.width as usize, self.size.height as usize);
-        let start = (y.min(height - 1) * width + x.min(width - 1)) * self.bands;
-        match self.samples[start..start + self.bands] {
-            [red, green, blue] => [red, green, blue].map(f32::from),
-            ref grey => [f32::from(grey[0]); 3],
-        }
+    fn pixel(&self, x: u32, y: u32) -> [f32; 4] {
+        let Size { width, height, .. } = self.size;
+        let at = y.min(height - 1) as usize * width as usize + x.min(width - 1) as usize;
+        let rest = &self.samples[at * self.bands..];
+        let samples = match (self.bands, rest.first_chunk()) {
+            (1, _) => [rest[0]; 4],
+            (_, Some(&samples)) => samples,
+            (_, None) => [rest[0], rest[1], rest[2], 0],
+        };
+        samples.map(f32::from)
     }
 
     #[inline(always)]
-    fn between(&self, x: f32, y: f32) -> [f32; 3] {
+    fn between(&self, x: f32, y: f32) -> [f32; 4] {
         let (x, y) = ((x - 0.5).max(0.0), (y - 0.5).max(0.0));
         let (left, top) = (x as u32, y as u32);
-        let mix = |a: [f32; 3], b: [f32; 3], share: f32| {
-            [0, 1, 2].map(|band| a[band] + (b[band] - a[band]) * share)
-        };
-        let row = |top: usize| {
-            mix(
-                self.pixel(left as usize, top),
-                self.pixel(left as usize + 1, top),
-                x - left as f32,
-            )
-        };
-        mix(row(top as usize), row(top as usize + 1), y - top as f32)
+        let (right, bottom) = (left.saturating_add(1), top.saturating_add(1));
+        let (across, down) = (x - left as f32, y - top as f32);
+        let upper = mix(self.pixel(left, top), self.pixel(right, top), across);
+        let lower = mix(self.pixel(left, bottom), self.pixel(right, bottom), across);
+        mix(upper, lower, down)
     }
+}
+
+#[inline(always)]
+fn mix(mut from: [f32; 4], to: [f32; 4], share: f32) -> [f32; 4] {
+    for (from, to) in from.iter_mut().zip(to) {
+        *from += (to - *from) * share;
+    }
+    from
 }
 
 #[cfg(test)]

@@ -49,7 +49,13 @@ impl From<EngineError> for WorkerError {
             EngineError::TooManyLines(_) => {
                 Self::new(RefusalCode::UnreadableImage, error.to_string())
             }
-            EngineError::Model(_) | EngineError::Stopped => {
+            EngineError::Unusable { .. } => Self::new(RefusalCode::UnknownModel, error.to_string()),
+            EngineError::Unfit(_)
+            | EngineError::TooFewLessons { .. }
+            | EngineError::TooManyLessons(_) => {
+                Self::new(RefusalCode::BadRequest, error.to_string())
+            }
+            EngineError::Model(_) | EngineError::TemporaryFile(_) | EngineError::Stopped => {
                 Self::new(RefusalCode::Internal, error.to_string())
             }
         }

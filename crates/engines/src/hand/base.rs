@@ -5,7 +5,7 @@ use std::{path::Path, sync::Arc};
 use crate::{
     Cores, EngineError, PpOcr, Result,
     network::{Grid, Layer, Network, Spare},
-    ppocr::recognise::HEIGHT,
+    ppocr::input::HEIGHT,
 };
 
 /// By how much a probability may differ between the file's own graph and the network that learns.

@@ -15,8 +15,8 @@ use crate::{
     EngineError, Picture, Result, Stop,
     network::{Layer, Spares},
     ppocr::{
+        input::{HEIGHT, PLANES, width_of},
         page::{Page, Reader},
-        recognise::{HEIGHT, PLANES, width_of},
         spelling::Spelling,
     },
     strip::Strip,

@@ -1,6 +1,6 @@
 //! What was learnt, as one file of data.
 
-use std::sync::Arc;
+use std::{fs::File, io::Read, path::Path, sync::Arc};
 
 use serde::{Deserialize, Serialize};
 
@@ -66,6 +66,18 @@ impl HandModel {
         })
     }
 
+    /// Reads no more of the file than a model may have.
+    pub fn open(path: &Path) -> Result<Self> {
+        let mut bytes = Vec::new();
+        File::open(path)
+            .and_then(|file| {
+                file.take(Self::MAX_BYTES as u64 + 1)
+                    .read_to_end(&mut bytes)
+            })
+            .map_err(|error| FILE.unusable(error.to_string()))?;
+        Self::from_bytes(&bytes)
+    }
+
     pub fn to_bytes(&self) -> Vec<u8> {
         FILE.write(&*self.description, [&self.numbers[..]].into_iter())
     }
@@ -113,5 +125,72 @@ impl HandModel {
         });
         FILE.fill(layers.iter_mut(), &self.numbers)?;
         Ok(layers)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn description() -> Description {
+        Description {
+            base: "digest".into(),
+            alphabet: Alphabet::of("ab⁊".chars()).unwrap(),
+            scores: Scores {
+                learnt_lines: 18,
+                held_out_lines: 5,
+                characters: 200,
+                errors_before: 60,
+                errors_after: 10,
+                examples: Vec::new(),
+                lines_seen: 400,
+            },
+            decoding: Decoding::PLAIN,
+            finding: Finding::default(),
+            texts: vec!["a ⁊ b".into()],
+        }
+    }
+
+    fn written(file: &Container, description: &Description, number: f32) -> Vec<u8> {
+        file.write(description, [&[number, 2.0][..]].into_iter())
+    }
+
+    fn refusal(bytes: &[u8]) -> String {
+        HandModel::from_bytes(bytes)
+            .err()
+            .expect("it was accepted")
+            .to_string()
+    }
+
+    #[test]
+    fn a_model_is_read_back_whole_and_refused_if_any_byte_is_changed_or_missing() {
+        let bytes = written(&FILE, &description(), 1.0);
+
+        let model = HandModel::from_bytes(&bytes).unwrap();
+
+        assert_eq!(
+            (model.alphabet(), model.scores().after()),
+            (&['a', 'b', '⁊'][..], 0.05)
+        );
+        assert_eq!(model.to_bytes(), bytes);
+        for at in 0..bytes.len() {
+            let mut changed = bytes.clone();
+            changed[at] ^= 0x40;
+            assert!(refusal(&changed).starts_with("the model cannot be used"));
+            assert!(refusal(&bytes[..at]).starts_with("the model cannot be used"));
+        }
+    }
+
+    #[test]
+    fn a_refusal_says_what_is_wrong_with_the_file() {
+        let mut unsound = description();
+        unsound.finding.height = Some(1e6);
+        let later = Container { version: 2, ..FILE };
+
+        assert!(refusal(b"a letter, and no model").contains("not a model of Scribe's"));
+        assert!(refusal(&vec![0; HandModel::MAX_BYTES + 1]).contains("limit of 32 MiB"));
+        assert!(refusal(&written(&later, &description(), 1.0)).contains("has format 2"));
+        assert!(refusal(&written(&FILE, &description(), f32::NAN)).contains("damaged"));
+        assert!(refusal(&written(&FILE, &unsound, 1.0)).contains("damaged"));
     }
 }

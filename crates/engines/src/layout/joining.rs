@@ -10,6 +10,8 @@ pub(crate) struct Joining {
     pub parts_bridges: bool,
     /// Without columns, the page is read row by row.
     pub has_columns: bool,
+    /// Whether to leave out what shows of the facing page.
+    pub skips_facing_page: bool,
     /// Of the columns, and of the lines in one row.
     pub right_to_left: bool,
 }
@@ -20,6 +22,7 @@ impl Default for Joining {
             word_gap: 2.5,
             parts_bridges: true,
             has_columns: true,
+            skips_facing_page: false,
             right_to_left: false,
         }
     }

@@ -6,6 +6,7 @@
 //! Every distance is measured in line heights, so nothing depends on the size of the scan or of the writing.
 
 mod bridges;
+mod facing_page;
 mod gutters;
 mod joining;
 mod mirror;
@@ -99,9 +100,13 @@ fn from_the_left(
     page: Size<ImageSpace>,
     joining: Joining,
 ) -> Vec<Block> {
+    let strips: Vec<_> = found.iter().map(|found| found.strip).collect();
+    let are_stubs = facing_page::stubs(&strips, direction, page);
     let facing = found
         .iter()
-        .map(|found| (found.strip.facing(direction), &found.blanks[..]));
+        .zip(are_stubs)
+        .filter(|&(_, is_stub)| !(is_stub && joining.skips_facing_page))
+        .map(|(found, _)| (found.strip.facing(direction), &found.blanks[..]));
     let (across, along): (Vec<_>, Vec<_>) =
         facing.partition(|(strip, _)| strip.height > ELONGATED * strip.length);
     let slopes = along

@@ -390,3 +390,35 @@ fn writing_along_the_edge_comes_last() {
         ));
     });
 }
+
+#[test]
+fn columns_of_a_hand_that_runs_from_right_to_left_are_read_from_the_right() {
+    let line = |at: usize| Found {
+        strip: Strip::upright(
+            50.0 + 500.0 * (at / 6) as f32,
+            50.0 + 30.0 * (at % 6) as f32,
+            400.0,
+            24.0,
+        ),
+        blanks: Vec::new(),
+    };
+    let pieces: Vec<_> = (0..12).map(line).collect();
+    let joining = Joining {
+        right_to_left: true,
+        ..Joining::default()
+    };
+
+    let blocks = arrange(&pieces, 0.0, Size::new(1100, 1400), joining);
+
+    let centre = |strip: &Strip| strip.centre.map(f32::round);
+    let read: Vec<_> = blocks
+        .iter()
+        .flat_map(|block| &block.lines)
+        .map(centre)
+        .collect();
+    let wanted: Vec<_> = (6..12)
+        .chain(0..6)
+        .map(|at| centre(&pieces[at].strip))
+        .collect();
+    assert_eq!(read, wanted);
+}

@@ -7,7 +7,7 @@ use image::{ExtendedColorType, ImageFormat, codecs::jpeg::JpegEncoder};
 use crate::{
     EngineError, Picture, Result,
     picture::Planes,
-    ppocr::recognise::{HEIGHT, width_of},
+    ppocr::input::{HEIGHT, width_of},
     track::Track,
 };
 

@@ -17,7 +17,7 @@ use crate::{
     network::{STRIDE, ctc},
     ppocr::{
         blobs::MARKED,
-        recognise::{HEIGHT, PLANES, width_of},
+        input::{HEIGHT, PLANES, width_of},
         spelling::Spelling,
     },
     strip::Strip,

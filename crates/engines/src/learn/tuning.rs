@@ -27,8 +27,9 @@ const WORD_GAPS: [f32; 4] = [2.5, 1.2, 5.0, 100.0];
 const DEPARTURE: f32 = 0.002;
 /// In characters: a line that is found in two parts loses about this many at the break.
 const BREAK: f32 = 2.0;
-/// What a character costs that was found where nothing is transcribed. Transcribers leave some writing out.
-const EXTRA: f32 = 0.3;
+/// In heights: a shorter line where nothing is transcribed counts as a mistake. A longer one is writing that the
+/// transcribers left out, and a way must not gain by missing it.
+const SCRAP: f32 = 4.0;
 
 #[derive(Clone)]
 pub(super) struct Tuning {
@@ -58,24 +59,16 @@ impl Tuning {
             .into_iter()
             .flat_map(|height| MARKS.map(|marked| (height, marked)))
         {
-            for (parts_bridges, has_columns) in [(true, true), (false, true), (false, false)] {
-                for word_gap in WORD_GAPS {
-                    let joining = Joining {
-                        word_gap,
-                        parts_bridges,
-                        has_columns,
-                        right_to_left: false,
-                    };
-                    costs.push((
-                        Finding {
-                            height,
-                            marked,
-                            joining,
-                        },
-                        0.0,
-                    ));
-                }
-            }
+            costs.extend(joinings().map(|joining| {
+                (
+                    Finding {
+                        height,
+                        marked,
+                        joining,
+                    },
+                    0.0,
+                )
+            }));
         }
         Self {
             costs,
@@ -95,6 +88,7 @@ impl Tuning {
                 way.joining.word_gap != print.joining.word_gap,
                 !way.joining.parts_bridges,
                 !way.joining.has_columns,
+                way.joining.skips_facing_page,
             ];
             let departures = departures.into_iter().filter(|&departs| departs).count();
             cost + DEPARTURE * (departures * self.characters) as f32
@@ -149,6 +143,22 @@ impl Tuning {
     }
 }
 
+fn joinings() -> impl Iterator<Item = Joining> {
+    let columns = [(true, true), (false, true), (false, false)].into_iter();
+    columns.flat_map(|(parts_bridges, has_columns)| {
+        let with = move |word_gap, skips_facing_page| Joining {
+            word_gap,
+            parts_bridges,
+            has_columns,
+            skips_facing_page,
+            right_to_left: false,
+        };
+        WORD_GAPS
+            .into_iter()
+            .flat_map(move |gap| [with(gap, false), with(gap, true)])
+    })
+}
+
 impl Trial<'_> {
     fn map(&self, height: Option<f32>) -> Result<Map> {
         let detector = &self.base.print().detector;
@@ -191,7 +201,9 @@ fn cost(lines: &[Strip], truths: &[Truth]) -> f32 {
     let mut gained = 0.0;
     for line in lines {
         let Some(found) = matching::find(line, truths) else {
-            cost += EXTRA * density * line.length;
+            if line.length < SCRAP * line.height {
+                cost += density * line.length;
+            }
             continue;
         };
         let (truth, before) = (&truths[found.truth], covered[found.truth]);

@@ -3,7 +3,7 @@
 use rand::{Rng, RngExt};
 
 use super::crops::{MARGIN, Pixels, ZOOM};
-use crate::ppocr::recognise::{HEIGHT, fitted};
+use crate::ppocr::input::{HEIGHT, fitted};
 
 /// The warp has this many rows of knots, and a column of them for every `WARP_SPACING` pixels.
 const WARP_ROWS: usize = 4;

@@ -13,6 +13,7 @@ use super::{
 
 /// Not a multiple of any vector's width.
 const CHANNELS: usize = 18;
+const NUDGE: f32 = 0.01;
 
 /// Every kind of step, and the shapes of its layers.
 fn small_network(mut numbers: impl FnMut(usize) -> Vec<f32>) -> (Vec<Step>, Vec<Layer>) {
@@ -63,7 +64,13 @@ fn small_network(mut numbers: impl FnMut(usize) -> Vec<f32>) -> (Vec<Step>, Vec<
         is_depthwise,
         values: numbers((inputs + 1) * outputs),
     };
-    (steps, shapes.map(layer).into())
+    let mut layers = shapes.map(layer);
+    // Well clear of the ReLU's corner, where it has no slope to measure.
+    layers[1]
+        .parts_mut()
+        .1
+        .copy_from_slice(&[1.5, -1.5, 1.5, -1.5, 1.5]);
+    (steps, layers.into())
 }
 
 #[test]
@@ -88,15 +95,17 @@ fn gradients_agree_with_finite_differences_in_every_kind_of_step() {
     for (index, gradient) in gradients.iter().enumerate() {
         let (mut error, mut size) = (0.0, 0.0);
         for (at, &computed) in gradient.values.iter().enumerate() {
-            let [above, below] = [0.01, -0.01].map(|nudge| {
+            let [far_below, below, above, far_above] = [-2.0, -1.0, 1.0, 2.0].map(|nudges| {
                 let mut nudged = layers.clone();
-                nudged[index].values[at] += nudge;
+                nudged[index].values[at] += nudges * NUDGE;
                 loss(&nudged, &mut unused)
             });
-            error += ((above - below) / 0.02 - computed).powi(2);
+            // Four points, so that a nudge well above rounding is not misled by curvature.
+            let measured = (8.0 * (above - below) - (far_above - far_below)) / (12.0 * NUDGE);
+            error += (measured - computed).powi(2);
             size += computed.powi(2);
         }
         let relative = (error / size).sqrt();
-        assert!(relative < 0.005, "layer {index} is off by {relative}");
+        assert!(relative < 0.002, "layer {index} is off by {relative}");
     }
 }

@@ -5,8 +5,9 @@ mod blanks;
 pub(crate) mod blobs;
 mod detect;
 mod graph;
+pub(crate) mod input;
 pub(crate) mod page;
-pub(crate) mod recognise;
+mod recognise;
 pub(crate) mod spelling;
 mod texture;
 

@@ -12,21 +12,11 @@ use scribe_document::{
 use super::{
     alphabet,
     graph::Graph,
+    input::{HEIGHT, PLANES, STRIDE, width_of},
     page::Reader,
     spelling::{Letter, Spelling},
 };
-use crate::{Cores, EngineError, Picture, Result, picture::Planes, strip::Strip, track::Track};
-
-pub(crate) const PLANES: Planes = Planes {
-    bands: [2, 1, 0],
-    mean: [0.5; 3],
-    deviation: [0.5; 3],
-};
-pub(crate) const HEIGHT: usize = 48;
-/// The network answers once for this many columns.
-const STRIDE: usize = 8;
-/// A longer line, of more than about 200 characters, is squeezed.
-const MAX_WIDTH: usize = 3200;
+use crate::{Cores, EngineError, Picture, Result, strip::Strip, track::Track};
 
 pub(crate) struct Recogniser {
     graph: Graph,
@@ -109,16 +99,4 @@ impl Reader for Recogniser {
         let track = Track::follow(picture, strip);
         Ok(self.spell(&odds).line(&track, shape, picture.size()))
     }
-}
-
-/// Of the network's input.
-pub(crate) fn width_of(strip: &Strip) -> usize {
-    fitted(HEIGHT as f32 * strip.length / strip.height)
-}
-
-/// The nearest width that the network takes.
-pub(crate) fn fitted(width: f32) -> usize {
-    (width as usize)
-        .clamp(2 * STRIDE, MAX_WIDTH)
-        .next_multiple_of(STRIDE)
 }

@@ -6,7 +6,7 @@ use scribe_document::{
 };
 use unicode_normalization::UnicodeNormalization;
 
-use super::recognise::HEIGHT;
+use super::input::HEIGHT;
 use crate::{hundredths, track::Track};
 
 /// A character, and the steps in which the network saw it.

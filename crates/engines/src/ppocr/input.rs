@@ -1,0 +1,26 @@
+//! What the recogniser takes: a straightened line of a fixed height.
+
+use crate::{picture::Planes, strip::Strip};
+
+pub(crate) const PLANES: Planes = Planes {
+    bands: [2, 1, 0],
+    mean: [0.5; 3],
+    deviation: [0.5; 3],
+};
+pub(crate) const HEIGHT: usize = 48;
+/// The network answers once for this many columns.
+pub(super) const STRIDE: usize = 8;
+/// A longer line, of more than about 200 characters, is squeezed.
+const MAX_WIDTH: usize = 3200;
+
+/// Of the network's input.
+pub(crate) fn width_of(strip: &Strip) -> usize {
+    fitted(HEIGHT as f32 * strip.length / strip.height)
+}
+
+/// The nearest width that the network takes.
+pub(crate) fn fitted(width: f32) -> usize {
+    (width as usize)
+        .clamp(2 * STRIDE, MAX_WIDTH)
+        .next_multiple_of(STRIDE)
+}
