@@ -3,9 +3,11 @@
 mod admin;
 pub mod client;
 mod completions;
+mod hands;
 mod models;
 pub mod offline;
 mod serve;
+mod train;
 pub mod worker;
 
 use std::process::ExitCode;
@@ -29,6 +31,7 @@ First steps:
 enum Command {
     Serve(serve::Args),
     Transcribe(client::Transcribe),
+    Train(train::Args),
     Ingest(client::Ingest),
     Items(client::Items),
     Collections(client::Collections),
@@ -55,6 +58,7 @@ impl Command {
         match self {
             Self::Serve(args) => args.run().await,
             Self::Transcribe(args) => args.run().await,
+            Self::Train(args) => args.run().await,
             Self::Ingest(args) => args.run().await,
             Self::Items(args) => args.run().await,
             Self::Collections(args) => args.run().await,

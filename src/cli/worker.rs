@@ -3,6 +3,7 @@
 use std::{net::SocketAddr, num::NonZeroUsize, path::PathBuf, time::Duration};
 
 use anyhow::Context;
+use scribe_engines::HandModel;
 use scribe_imaging::Imaging;
 use scribe_worker::Options;
 use tokio::{
@@ -35,6 +36,9 @@ pub struct Args {
     /// The folder of weights [default: the setting models.dir]
     #[arg(long, value_name = "DIR")]
     models: Option<PathBuf>,
+    /// Have ppocr read with this model from `scribe train`
+    #[arg(long, value_name = "MODEL")]
+    hand: Option<PathBuf>,
     #[command(flatten)]
     location: WeightsLocation,
     /// Stop when standard input closes, as it does when a parent process dies
@@ -64,6 +68,7 @@ impl Args {
             timeout: Duration::from_secs(self.timeout),
             max_pixels: self.max_pixels,
             weights: self.location.folder(self.models)?,
+            hand: self.hand.as_deref().map(HandModel::open).transpose()?,
         });
         let listener = TcpListener::bind(self.listen).await.with_context(|| {
             format!(

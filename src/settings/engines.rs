@@ -29,6 +29,13 @@ pub struct WeightsLocation {
 }
 
 impl WeightsLocation {
+    /// For a command that has no `--config`.
+    pub fn from_environment() -> Self {
+        Self {
+            config: std::env::var_os("SCRIBE_CONFIG").map(PathBuf::from),
+        }
+    }
+
     pub fn folder(&self, flag: Option<PathBuf>) -> anyhow::Result<Folder> {
         Ok(if flag.is_some() {
             Folder::new(flag)
@@ -68,6 +75,9 @@ pub struct Worker {
     concurrency: Option<NonZeroUsize>,
     #[serde(with = "humantime_serde")]
     timeout: Option<Duration>,
+    /// The file of a learnt hand that stands in for `print`. Only `scribe transcribe --model` sets it.
+    #[serde(skip)]
+    pub hand: Option<PathBuf>,
 }
 
 impl Default for Worker {
@@ -76,6 +86,7 @@ impl Default for Worker {
             embedded: true,
             concurrency: None,
             timeout: None,
+            hand: None,
         }
     }
 }
@@ -98,6 +109,11 @@ impl Worker {
             .flatten()
             .map(OsString::from)
             .chain(weights)
+            .chain(
+                self.hand
+                    .iter()
+                    .flat_map(|file| ["--hand".into(), file.into()]),
+            )
             .collect()
     }
 }

@@ -59,7 +59,7 @@ impl Engines {
                 ..Limits::default()
             }),
             tesseract: Tesseract::new(options.timeout),
-            neural: Arc::new(Neural::new(options.weights.clone(), options.concurrency)),
+            neural: Arc::new(Neural::new(options)),
             tesseract_turns: Semaphore::new(concurrency),
             ppocr_turns: Semaphore::new(concurrency.min(NEURAL_TURNS)),
             trocr_turns: Semaphore::new(concurrency.min(NEURAL_TURNS)),

@@ -14,6 +14,7 @@ use std::{num::NonZeroUsize, time::Duration};
 
 pub use neural::check_weights;
 pub use routes::router;
+use scribe_engines::HandModel;
 use scribe_weights::Folder;
 use secrecy::SecretString;
 
@@ -26,6 +27,8 @@ pub struct Options {
     pub timeout: Duration,
     pub max_pixels: u64,
     pub weights: Folder,
+    /// If set, `ppocr` reads with this learnt hand.
+    pub hand: Option<HandModel>,
 }
 
 impl Default for Options {
@@ -36,6 +39,7 @@ impl Default for Options {
             timeout: Duration::from_secs(300),
             max_pixels: scribe_imaging::Limits::default().max_pixels,
             weights: Folder::default(),
+            hand: None,
         }
     }
 }

@@ -11,11 +11,11 @@ use scribe_document::{
     htr::{Capabilities, RefusalCode},
     layout::{Layout, Line, Shape},
 };
-use scribe_engines::{Cores, EngineError, Picture, PpOcr, Stop, TrOcr};
+use scribe_engines::{Base, Cores, EngineError, Hand, HandModel, Picture, PpOcr, Stop, TrOcr};
 use scribe_imaging::Raster;
 use scribe_weights::{Folder, Model, PPOCR, TROCR};
 
-use crate::error::WorkerError;
+use crate::{Options, error::WorkerError};
 
 type Slot<T> = Mutex<Option<Arc<T>>>;
 
@@ -25,11 +25,13 @@ pub(crate) struct Neural {
     cores: OnceLock<Cores>,
     ppocr: Slot<PpOcr>,
     trocr: Slot<TrOcr>,
+    hand_model: Option<HandModel>,
+    hand: Slot<Hand>,
 }
 
 /// Whether the worker could load `folder` as this model's weights.
 pub fn check_weights(model: &Model, folder: &Path) -> Result<(), EngineError> {
-    let cores = Cores::new(crate::Options::default().concurrency);
+    let cores = Cores::new(Options::default().concurrency);
     if model == &TROCR {
         TrOcr::load(folder, &cores).map(drop)
     } else {
@@ -38,10 +40,12 @@ pub fn check_weights(model: &Model, folder: &Path) -> Result<(), EngineError> {
 }
 
 impl Neural {
-    pub fn new(weights: Folder, threads: NonZeroUsize) -> Self {
+    pub fn new(options: &Options) -> Self {
         Self {
-            weights,
-            threads,
+            weights: options.weights.clone(),
+            threads: options.concurrency,
+            hand_model: options.hand.clone(),
+            hand: Slot::default(),
             cores: OnceLock::new(),
             ppocr: Slot::default(),
             trocr: Slot::default(),
@@ -57,6 +61,7 @@ impl Neural {
         Capabilities {
             levels: levels.iter().map(ToString::to_string).collect(),
             polygons: true,
+            baselines: model == &PPOCR,
             reading_order: true,
             region_types: true,
             text: true,
@@ -73,6 +78,9 @@ impl Neural {
     ) -> Result<Layout<ImageSpace>, WorkerError> {
         self.weights.require([&PPOCR, model])?;
         self.run(page, move |engines, picture, stop| {
+            if let Some(hand) = engines.hand(model)? {
+                return hand.page(picture, stop);
+            }
             let mut layout = engines
                 .loaded(&engines.ppocr, &PPOCR, PpOcr::load)?
                 .page(picture, stop)?;
@@ -108,7 +116,9 @@ impl Neural {
         shapes: &[Shape<ImageSpace>],
         stop: &Stop,
     ) -> Result<Vec<Line<ImageSpace>>, EngineError> {
-        if model == &TROCR {
+        if let Some(hand) = self.hand(model)? {
+            hand.lines(picture, shapes, stop)
+        } else if model == &TROCR {
             self.loaded(&self.trocr, model, TrOcr::load)?
                 .lines(picture, shapes, stop)
         } else {
@@ -117,12 +127,23 @@ impl Neural {
         }
     }
 
+    /// The learnt hand that stands in for this model, if there is one.
+    fn hand(&self, model: &Model) -> Result<Option<Arc<Hand>>, EngineError> {
+        let load = |learnt| {
+            self.loaded(&self.hand, model, |folder, cores| {
+                Hand::new(&Base::load(folder, cores)?, learnt)
+            })
+        };
+        let learnt = self.hand_model.as_ref().filter(|_| model == &PPOCR);
+        learnt.map(load).transpose()
+    }
+
     /// A load that fails is tried again by the next request.
     fn loaded<T>(
         &self,
         slot: &Slot<T>,
         model: &Model,
-        load: fn(&Path, &Cores) -> Result<T, EngineError>,
+        load: impl FnOnce(&Path, &Cores) -> Result<T, EngineError>,
     ) -> Result<Arc<T>, EngineError> {
         let mut slot = slot.lock().unwrap_or_else(PoisonError::into_inner);
         let engine = match slot.take() {

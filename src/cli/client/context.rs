@@ -40,6 +40,13 @@ fn codes(list: &str) -> Result<Codes, String> {
 }
 
 impl ContextChoice {
+    pub fn print() -> Self {
+        Self {
+            context: Some(PPOCR.context.into()),
+            languages: Vec::new(),
+        }
+    }
+
     /// Languages are part of a context, so `--lang` finds or makes a copy of the chosen one that has them.
     pub async fn resolve(&self, api: &Api) -> anyhow::Result<u64> {
         let mut languages = Vec::new();

@@ -20,7 +20,11 @@ use super::{
     scans::{self, Found, Scan},
     upload::{Target, Uploader},
 };
-use crate::{cli::StopSignals, serve::Service, settings::Settings};
+use crate::{
+    cli::{StopSignals, hands},
+    serve::Service,
+    settings::Settings,
+};
 
 /// How many scans the temporary folder holds at once.
 const AT_A_TIME: usize = 100;
@@ -33,6 +37,9 @@ pub struct Transcribe {
     paths: Vec<PathBuf>,
     #[command(flatten)]
     context: ContextChoice,
+    /// Read with a model from `scribe train`
+    #[arg(long, value_name = "MODEL", conflicts_with_all = ["context", "languages"])]
+    model: Option<PathBuf>,
     /// What to write
     #[arg(long, value_enum, default_value = "text", value_name = "FORMAT")]
     format: Format,
@@ -45,7 +52,7 @@ pub struct Transcribe {
 }
 
 impl Transcribe {
-    pub async fn run(self) -> anyhow::Result<()> {
+    pub async fn run(mut self) -> anyhow::Result<()> {
         let console = Console::default();
         let found = scans::find(&self.paths, false, &console)?;
         if found.is_empty() {
@@ -59,8 +66,18 @@ impl Transcribe {
             .prefix("scribe-")
             .tempdir()
             .context("cannot make a temporary folder")?;
-        let service =
-            Service::start(Settings::scratch(self.config.as_deref(), data.path())?).await?;
+        let mut settings = Settings::scratch(self.config.as_deref(), data.path())?;
+        if let Some(file) = &self.model {
+            ensure!(
+                settings.worker.embedded,
+                "--model needs the embedded worker, which the settings turn off"
+            );
+            // The worker would report a bad model once for each page.
+            hands::open(file, &hands::base(&settings.models.folder(), None)?)?;
+            settings.worker.hand = Some(std::path::absolute(file)?);
+            self.context = ContextChoice::print();
+        }
+        let service = Service::start(settings).await?;
         let work = async {
             let api = Api::new(
                 service

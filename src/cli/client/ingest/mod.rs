@@ -7,6 +7,7 @@ mod links;
 mod plan;
 mod sidecars;
 mod texts;
+pub mod typed;
 
 use std::{ffi::OsString, path::PathBuf};
 
@@ -16,6 +17,7 @@ use scribe_imaging::Imaging;
 use scribe_proto::{rpc, v1};
 use serde::Serialize;
 use serde_json::json;
+pub use sidecars::Sidecars;
 
 use super::{
     api::{Api, Connection},
@@ -62,6 +64,13 @@ pub struct Ingest {
     /// Transcribe every page, even one with an OCR file beside it or linked from its manifest
     #[arg(long)]
     ignore_existing_ocr: bool,
+
+    /// Put the text of NAME.txt on the lines of the image NAME, unless it has an OCR file. Needs the print weights here
+    #[arg(long, conflicts_with_all = ["ignore_existing_ocr", "dry_run"])]
+    align_text: bool,
+    /// Find and read the lines for --align-text with this model from `scribe train`
+    #[arg(long, value_name = "MODEL", requires = "align_text")]
+    align_with: Option<PathBuf>,
 
     /// Give pages that are there already the text of OCR files that have changed, as a new revision
     #[arg(long, conflicts_with = "ignore_existing_ocr")]
@@ -138,7 +147,12 @@ impl Ingest {
             Some(item) => Some(items::find(&api, item).await?),
             None => None,
         };
-        let plan = plan::Plan::new(&self, found, append_to.as_ref(), &console);
+        let mut plan = plan::Plan::new(&self, found, append_to.as_ref(), &console);
+        let pages = plan.items.iter_mut().flat_map(|(_, pages)| pages);
+        let _aligned = match self.align_text {
+            true => Some(typed::align_all(pages, self.align_with.as_deref(), &console).await?),
+            false => None,
+        };
         if self.dry_run {
             return dry_run::run(&self, &api, &console, plan).await;
         }

@@ -76,7 +76,11 @@ impl Plan {
                     ocr: if options.ignore_existing_ocr {
                         None
                     } else {
-                        sidecars.find(path, console)
+                        let ocr = sidecars.find(path, console);
+                        if ocr.is_none() && options.align_text {
+                            sidecars.transcript(path);
+                        }
+                        ocr
                     },
                 });
                 items.push((

@@ -55,6 +55,17 @@ impl Sidecars {
         candidates.into_iter().next()
     }
 
+    /// The typed text beside an image, which has no boxes. It then counts as used.
+    pub fn transcript(&mut self, image: &Path) -> Option<PathBuf> {
+        let (parent, name) = (image.parent()?, Path::new(image.file_name()?));
+        let names =
+            [&scans::stem(name), name].map(|stem| format!("{}.txt", stem.display()).to_lowercase());
+        let listing = self.list(parent);
+        let found = names.iter().find_map(|name| listing.get(name).cloned());
+        self.used.extend(found.clone());
+        found
+    }
+
     pub fn is_used(&self, path: &Path) -> bool {
         self.used.contains(path)
     }

@@ -1,0 +1,130 @@
+//! Makes lessons of the images that have a transcription beside them.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, anyhow};
+use scribe_document::{
+    formats::{self, OcrPage},
+    geometry::{ImageSpace, Size},
+    layout::Line,
+};
+use scribe_domain::limits::{IMAGE_BYTES, MAX_ANNOTATIONS, OCR_FILE_BYTES};
+use scribe_engines::{EngineError, Lessons, Picture, Stop};
+use scribe_imaging::{Imaging, Raster};
+use serde::Serialize;
+use tokio::task::block_in_place;
+
+use crate::cli::client::{Console, Sidecars, counted, read_within, scans::Found, typed};
+
+#[derive(Default)]
+pub struct Gathered {
+    pub pages: usize,
+    pub left_out: Vec<LeftOut>,
+}
+
+#[derive(Serialize)]
+pub struct LeftOut {
+    image: String,
+    reason: String,
+}
+
+enum Transcription {
+    Boxed(PathBuf),
+    Typed(PathBuf),
+}
+
+/// A page that cannot be used is named and left out.
+pub async fn add_all(
+    lessons: &mut Lessons,
+    found: &Found,
+    console: &Console,
+) -> anyhow::Result<Gathered> {
+    let (mut gathered, mut sidecars, mut bare) =
+        (Gathered::default(), Sidecars::default(), Vec::new());
+    for document in &found.documents {
+        let reason = anyhow!("it is a document; give each page an image and a transcription");
+        gathered.leave_out(&document.path, &reason, console);
+    }
+    let (imaging, bar) = (
+        Imaging::default(),
+        console.count_bar("Reading", found.scans.len()),
+    );
+    for image in bar.wrap_iter(found.scans.iter()).map(|scan| &scan.path) {
+        let boxed = sidecars.find(image, console).map(Transcription::Boxed);
+        let Some(transcription) =
+            boxed.or_else(|| sidecars.transcript(image).map(Transcription::Typed))
+        else {
+            bare.push(image);
+            continue;
+        };
+        let added = async {
+            let page = imaging.decode(read_within(image, IMAGE_BYTES)?).await?;
+            block_in_place(|| add(lessons, &page, &transcription, console))
+        };
+        match added.await {
+            Ok(()) => gathered.pages += 1,
+            Err(error) if matches!(error.downcast_ref(), Some(EngineError::TemporaryFile(_))) => {
+                return Err(error);
+            }
+            Err(error) => gathered.leave_out(image, &error, console),
+        }
+    }
+    if let Some(first) = bare.first() {
+        let images = counted(bare.len(), "image");
+        console.note(format_args!(
+            "Skipped {images} with no transcription, starting with {}",
+            first.display()
+        ));
+    }
+    Ok(gathered)
+}
+
+fn add(
+    lessons: &mut Lessons,
+    page: &Raster,
+    transcription: &Transcription,
+    console: &Console,
+) -> anyhow::Result<()> {
+    let (picture, stop) = (Picture::new(page.size(), page.samples()), Stop::default());
+    match transcription {
+        Transcription::Boxed(file) => {
+            let lines = lines_of(file, page.size()).with_context(|| file.display().to_string())?;
+            for index in lessons.add_page(picture, &lines, &stop)?.too_long {
+                let (file, text) = (file.display(), &lines[index].text);
+                console.note(format_args!(
+                    "warning: {file}: left out a line that is too long for its box: {text:.60}"
+                ));
+            }
+        }
+        Transcription::Typed(file) => {
+            let text = typed::read(file).with_context(|| file.display().to_string())?;
+            typed::report(
+                file,
+                &lessons.add_transcript(picture, &text, &stop)?.unplaced,
+                console,
+            );
+        }
+    }
+    Ok(())
+}
+
+fn lines_of(file: &Path, image: Size<ImageSpace>) -> anyhow::Result<Vec<Line<ImageSpace>>> {
+    let mut file = formats::read(&read_within(file, OCR_FILE_BYTES)?, MAX_ANNOTATIONS)?;
+    let OcrPage {
+        mut layout,
+        size_unknown,
+        ..
+    } = file.single_page()?;
+    if size_unknown {
+        layout.size = image.cast();
+    }
+    Ok(layout.scaled(image).lines().cloned().collect())
+}
+
+impl Gathered {
+    fn leave_out(&mut self, image: &Path, reason: &anyhow::Error, console: &Console) {
+        let (image, reason) = (image.display().to_string(), format!("{reason:#}"));
+        console.note(format_args!("warning: left out {image}: {reason}"));
+        self.left_out.push(LeftOut { image, reason });
+    }
+}
