@@ -172,6 +172,7 @@ fn assert_read_as_set(sheet: [f32; 2], set: impl Fn(&mut Page)) {
             &pieces,
             direction,
             Size::new((width * scale) as u32, (height * scale) as u32),
+            Joining::default(),
         );
 
         let read = blocks
@@ -207,7 +208,7 @@ fn assert_read_as_set(sheet: [f32; 2], set: impl Fn(&mut Page)) {
 
 #[test]
 fn an_empty_page_has_no_regions() {
-    assert!(arrange(&[], 0.0, Size::new(10, 10)).is_empty());
+    assert!(arrange(&[], 0.0, Size::new(10, 10), Joining::default()).is_empty());
 }
 
 #[test]
@@ -388,4 +389,36 @@ fn writing_along_the_edge_comes_last() {
             Kind::Marginalia,
         ));
     });
+}
+
+#[test]
+fn columns_of_a_hand_that_runs_from_right_to_left_are_read_from_the_right() {
+    let line = |at: usize| Found {
+        strip: Strip::upright(
+            50.0 + 500.0 * (at / 6) as f32,
+            50.0 + 30.0 * (at % 6) as f32,
+            400.0,
+            24.0,
+        ),
+        blanks: Vec::new(),
+    };
+    let pieces: Vec<_> = (0..12).map(line).collect();
+    let joining = Joining {
+        right_to_left: true,
+        ..Joining::default()
+    };
+
+    let blocks = arrange(&pieces, 0.0, Size::new(1100, 1400), joining);
+
+    let centre = |strip: &Strip| strip.centre.map(f32::round);
+    let read: Vec<_> = blocks
+        .iter()
+        .flat_map(|block| &block.lines)
+        .map(centre)
+        .collect();
+    let wanted: Vec<_> = (6..12)
+        .chain(0..6)
+        .map(|at| centre(&pieces[at].strip))
+        .collect();
+    assert_eq!(read, wanted);
 }
