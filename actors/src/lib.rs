@@ -11,6 +11,7 @@ mod cleanup;
 mod error;
 pub mod events;
 mod handle;
+pub mod hands;
 mod indexer;
 pub mod ingest;
 mod item;

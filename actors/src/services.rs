@@ -1,18 +1,30 @@
 //! What actors and use cases work with.
 
+use std::collections::HashMap;
+
+use bytes::Bytes;
 use scribe_document::{
     page::{Canvas, Site},
     presentation::Presenter,
 };
-use scribe_domain::{ContextId, ContextSnapshot, ImageKey, ItemId, WorkspaceId};
+use scribe_domain::{
+    ContextId, ContextSnapshot, HandId, ImageKey, ItemId, ModelChoice, UserId, WorkspaceId,
+};
 use scribe_imaging::Imaging;
-use scribe_remote::{fetch::Fetcher, providers::Registry, triplet::Triplet};
+use scribe_remote::{
+    fetch::Fetcher,
+    providers::{Caller, Registry},
+    triplet::Triplet,
+};
 use scribe_rules::{Image, JobOrder};
 use scribe_store::{
-    Store, contexts,
+    Store,
+    blobs::Part,
+    contexts,
     contexts::rules::About,
     facts::{self, Deployment, Detail, StoredPage},
-    identity::Keyring,
+    hands::{self, Hand},
+    identity::{Keyring, secrets},
     items,
 };
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
@@ -84,6 +96,37 @@ impl Services {
             .require_weights(&context.models)
             .map_err(|missing| Error::Precondition(missing.to_string()))?;
         Ok(context)
+    }
+
+    /// With the secrets that these models may need.
+    pub(crate) async fn caller(
+        &self,
+        workspace: WorkspaceId,
+        models: &ModelChoice,
+        person: Option<UserId>,
+    ) -> Result<Caller> {
+        let mut found = HashMap::new();
+        for provider in self.registry.secret_names(models) {
+            let secret = secrets::for_provider(
+                self.store.pool(),
+                &self.keyring,
+                workspace,
+                person,
+                provider,
+            )
+            .await?;
+            found.extend(secret.map(|secret| (provider.to_owned(), secret)));
+        }
+        Ok(Caller::new(workspace, found))
+    }
+
+    pub async fn hand_file(&self, workspace: WorkspaceId, hand: HandId) -> Result<Bytes> {
+        let hand = hands::get(self.store.pool(), workspace, hand).await?;
+        let model = hand
+            .as_ref()
+            .and_then(Hand::model)
+            .ok_or(Error::NotFound("hand"))?;
+        Ok(self.store.blobs().read(model, Part::Source).await?)
     }
 
     /// For more work on an existing item, with its document type.

@@ -4,6 +4,7 @@
 //! its group's routes. The access test then asks for its cases.
 
 mod fields;
+mod hands;
 mod identity;
 pub mod items;
 mod jobs;
@@ -32,6 +33,7 @@ pub fn router(app: Arc<App>, handlers: TaskTracker) -> Router {
     let open = identity::open_routes();
     let (paths, open) = (open.paths(), open.into_router(app.clone()));
     let router = identity::routes()
+        .merge(hands::routes())
         .merge(items::routes())
         .merge(jobs::routes())
         .merge(models::routes())

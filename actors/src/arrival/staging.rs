@@ -32,6 +32,8 @@ impl Digested {
 
 pub(crate) enum Payment {
     From(ReservationId),
+    /// Out of the room that the quota has left.
+    Unreserved,
     /// The same bytes were admitted as parts, which the blob's commit discards.
     InPlaceOfParts,
 }
@@ -83,6 +85,7 @@ impl Services {
                 tx.draw_on(reservation);
                 tx.commit(Limit::Admission).await?
             }
+            Payment::Unreserved => tx.commit(Limit::Admission).await?,
             Payment::InPlaceOfParts => tx.commit(Limit::None).await?,
         }
 

@@ -4,7 +4,7 @@ use tokio_util::task::AbortOnDropHandle;
 
 use crate::{Actors, tree::send_periodically};
 
-/// Frees expired reservations and applies retention. Every replica sweeps; each step can be repeated.
+/// Frees expired reservations, applies retention, and starts the learning that is due. Every replica sweeps; each step can be repeated.
 #[derive(Clone)]
 pub(crate) struct Sweeper;
 
@@ -53,6 +53,7 @@ async fn sweep(actors: &Actors) -> scribe_store::Result<()> {
             "webhook deliveries expired unsent"
         );
     }
+    actors.learn_where_due().await?;
     retention::prune_events(store.pool(), keep.events).await?;
     retention::prune_records(store.pool(), keep.idempotency_keys, keep.audits).await?;
     identity::sweep(store.pool()).await

@@ -63,6 +63,7 @@ impl From<Error> for AttemptFailure {
         }
         let (failure, blame) = match error {
             Error::Refused(Refusal::WithheldFromModel) => (Failure::Withheld, Blame::Job),
+            Error::NotFound("hand") => (Failure::UnknownModel, Blame::Job),
             Error::Store(StoreError::Quota { .. }) => (Failure::NoRoom, Blame::Job),
             Error::Store(error @ StoreError::Blobs(_)) if error.is_transient() => (
                 Failure::SourceUnavailable,

@@ -14,7 +14,7 @@ use checkpoint::Plan;
 pub(crate) use failure::{AttemptFailure, Blame};
 use futures::StreamExt;
 use progress::Progress;
-pub(crate) use reader::{Reader, stops_the_page};
+pub(crate) use reader::{Reader, scaled, stops_the_page};
 use scribe_document::page::Page;
 use scribe_domain::{Failure, JobId, RunId, WorkspaceId};
 use scribe_imaging::Raster;

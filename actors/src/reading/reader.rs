@@ -1,7 +1,6 @@
 //! A context's models, applied to one image: with the right secrets, in Canvas coordinates, and audited.
 
-use std::collections::HashMap;
-
+use bytes::Bytes;
 use futures::{StreamExt, stream::BoxStream};
 use scribe_document::{
     geometry::{ImageSpace, Scale, Space},
@@ -15,7 +14,6 @@ use scribe_rules::Baseline;
 use scribe_store::{
     contexts::audits::{self, ProviderCall},
     facts::Detail,
-    identity::secrets,
     images::Image,
 };
 
@@ -51,22 +49,34 @@ impl<'a> Reader<'a> {
         person: Option<UserId>,
         run: Option<RunId>,
     ) -> Result<Self> {
+        let hand = match context.models.hand {
+            Some(hand) => Some(services.hand_file(image.key.workspace, hand).await?),
+            None => None,
+        };
+        Self::with_hand(services, image, context, person, run, hand).await
+    }
+
+    /// For a hand that is not stored yet.
+    pub async fn with_hand(
+        services: &'a Services,
+        image: &'a Image,
+        context: &'a ContextSnapshot,
+        person: Option<UserId>,
+        run: Option<RunId>,
+        hand: Option<Bytes>,
+    ) -> Result<Self> {
         let page = services.stored_page(image.key, Detail::WithoutText).await?;
         page.facts()
             .may_be_read(services.registry.in_house().runs(&context.models))?;
-        let (db, workspace, mut found) =
-            (services.store.pool(), image.key.workspace, HashMap::new());
-        for provider in services.registry.secret_names(&context.models) {
-            let secret =
-                secrets::for_provider(db, &services.keyring, workspace, person, provider).await?;
-            found.extend(secret.map(|secret| (provider.to_owned(), secret)));
-        }
+        let caller = services
+            .caller(image.key.workspace, &context.models, person)
+            .await?;
         Ok(Self {
             services,
             image,
             context,
             run,
-            caller: Caller::new(workspace, found),
+            caller: caller.with_hand(hand),
         })
     }
 
@@ -170,7 +180,9 @@ impl<'a> Reader<'a> {
             page,
             context: Some(self.context.id),
             provider: models.transcription_provider.clone(),
-            model: model.to_owned(),
+            model: models
+                .hand
+                .map_or_else(|| model.to_owned(), |hand| format!("hand-{hand}")),
         }
     }
 
@@ -192,7 +204,7 @@ impl<'a> Reader<'a> {
     }
 }
 
-fn scaled<A: Space, B: Space>(shape: &Shape<A>, scale: Scale<A, B>) -> Shape<B> {
+pub(crate) fn scaled<A: Space, B: Space>(shape: &Shape<A>, scale: Scale<A, B>) -> Shape<B> {
     Shape {
         bounds: scale.rect(shape.bounds),
         outline: scale.points(&shape.outline),

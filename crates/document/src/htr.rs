@@ -1,9 +1,10 @@
-//! The wire format of model workers: the `htr` protocol, versions 1 and 2, and two routes of Scribe's own.
+//! The wire format of model workers: the `htr` protocol, versions 1 and 2, and three routes of Scribe's own.
 //!
 //! Other clients refuse unknown keys, so the types of the shared routes must gain no field. Reading is lenient: unknown
 //! keys are ignored, a list may be `null`, and shapes that leave the page are clamped.
 
 mod convert;
+pub mod learning;
 
 use serde::{Deserialize, Deserializer, Serialize};
 
@@ -24,7 +25,12 @@ pub mod route {
     pub const LINES: &str = "/scribe/v1/lines";
     /// Scribe's own. `GET`. Answers [`super::Catalog`].
     pub const MODELS: &str = "/scribe/v1/models";
+    /// Scribe's own. `POST`, with a stream of [`super::learning`]'s frames each way in place of a form.
+    pub const LEARN: &str = "/scribe/v1/learn";
 }
+
+/// The `model` of a request that brings a learnt hand in the file `weights`. A worker that lacks hands refuses the name.
+pub const LEARNT: &str = "learnt";
 
 /// The most lines in one call of [`route::LINES`].
 pub const MAX_LINES: usize = 1000;

@@ -1,6 +1,6 @@
 use serde::{Deserialize, Serialize};
 
-use crate::{ContextId, word_enum::word_enum};
+use crate::{ContextId, HandId, word_enum::word_enum};
 
 word_enum! {
     /// A hint to the segmenter about what it is looking at.
@@ -34,6 +34,9 @@ pub struct ModelChoice {
     pub document_type: DocumentType,
     /// Tesseract's codes, such as `eng` and `frk`. Empty for the engine's default.
     pub languages: Vec<String>,
+    /// A learnt model that takes the place of PP-OCR.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub hand: Option<HandId>,
 }
 
 /// A context as it was when work began. Later edits of the context do not reach it.

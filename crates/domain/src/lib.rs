@@ -6,6 +6,7 @@ mod collection;
 mod context;
 mod event;
 mod failure;
+pub mod hand;
 mod ids;
 mod item;
 mod job;
@@ -24,6 +25,7 @@ pub use collection::{BadCollection, CollectionPath, Selection};
 pub use context::{ContextSnapshot, DocumentType, InHouseModels, ModelChoice};
 pub use event::{Event, EventType};
 pub use failure::Failure;
+pub use hand::HandStatus;
 pub use ids::*;
 pub use item::{
     Author, IntentKind, OperationKind, PageState, RevisionCause, SourceType, TextOrigin, UploadName,

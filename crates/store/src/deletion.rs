@@ -1,11 +1,14 @@
 //! Removing an item or a page. There are no foreign keys, so a new table about items or images must be added here.
 
 use scribe_domain::{
-    Author, Event, EventType, ImageId, ImageKey, IntentKind, ItemId, JobStatus, UploadName, Usage,
+    Author, Event, EventType, ImageId, ImageKey, IntentKind, ItemId, JobStatus, Selection,
+    UploadName, Usage,
 };
 use serde_json::json;
 
-use crate::{Result, Transaction, batches::parts, fixes, intents, jobs, publications, uploads};
+use crate::{
+    Result, Transaction, batches::parts, fixes, intents, jobs, publications, selections, uploads,
+};
 
 /// Takes the first locks of a removal: the item's batches, then the item. `false` means that there is no such item.
 pub(crate) async fn lock_item(tx: &mut Transaction, item: ItemId) -> Result<bool> {
@@ -40,15 +43,14 @@ pub async fn delete_item(tx: &mut Transaction, item: ItemId, author: &Author) ->
            keys AS (DELETE FROM operations WHERE workspace_id = $1 AND item_id = $2),
            item AS (DELETE FROM items WHERE workspace_id = $1 AND id = $2 RETURNING external_reference_id),
            document AS (DELETE FROM documents WHERE workspace_id = $1 AND item_id = $2 RETURNING upload_name, reservation_id),
+           hand AS (DELETE FROM hand_defaults WHERE workspace_id = $1 AND selection = $3),
            retired AS (DELETE FROM retired_files WHERE workspace_id = $1 AND item_id = $2)
            SELECT (TABLE item) AS "reference!", (SELECT upload_name FROM document) AS "document: UploadName",
                   ARRAY (SELECT reservation_id FROM batch UNION ALL SELECT reservation_id FROM document) AS "reservations!",
                   (SELECT bytes FROM item_database_bytes WHERE workspace_id = $1 AND item_id = $2) AS "bytes!""#,
         tx.workspace().0,
-        item.0
-    )
-    .fetch_one(&mut **tx)
-    .await?;
+        item.0, selections::key(&Selection::Item(item))
+    ).fetch_one(&mut **tx).await?;
 
     names.extend(gone.document);
     intents::withdraw(tx, IntentKind::SplitDocument, &item.to_string()).await?;
@@ -122,6 +124,7 @@ async fn delete_images(
            truth AS (DELETE FROM ground_truth WHERE workspace_id = $1 AND image_id = ANY ($3)),
            visits AS (DELETE FROM page_visits WHERE workspace_id = $1 AND image_id = ANY ($3)),
            states AS (DELETE FROM page_reviews WHERE workspace_id = $1 AND image_id = ANY ($3)),
+           lessons AS (DELETE FROM hand_pages WHERE workspace_id = $1 AND image_id = ANY ($3)),
            job AS (DELETE FROM jobs WHERE workspace_id = $1 AND id = ANY ($4)),
            attempts AS (DELETE FROM job_attempts WHERE workspace_id = $1 AND job_id = ANY ($4)),
            checkpoints AS (DELETE FROM job_checkpoints WHERE workspace_id = $1 AND item_id = $2 AND image_id = ANY ($3)),

@@ -27,6 +27,7 @@ pub mod events;
 pub mod facts;
 pub mod fixes;
 pub mod guidelines;
+pub mod hands;
 pub mod identity;
 pub mod images;
 pub mod intents;

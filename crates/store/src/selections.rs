@@ -23,6 +23,21 @@ pub(crate) fn parameters(selection: &Selection) -> (Uuid, Uuid, &str) {
     }
 }
 
+/// A selection as a column holds it.
+pub(crate) fn key(selection: &Selection) -> String {
+    match selection {
+        Selection::Item(item) => format!("item:{item}"),
+        Selection::Collection(path) => format!("collection:{path}"),
+    }
+}
+
+pub(crate) fn from_key(key: &str) -> Option<Selection> {
+    match key.split_once(':')? {
+        ("item", item) => item.parse().ok().map(Selection::Item),
+        (_, path) => path.parse().ok().map(Selection::Collection),
+    }
+}
+
 /// Oldest first. The quota on items bounds how many there are.
 pub async fn items(
     db: impl PgExecutor<'_>,

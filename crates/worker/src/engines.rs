@@ -8,7 +8,7 @@ use scribe_document::{
     layout::{Layout, Line, Shape},
 };
 use scribe_imaging::{Imaging, Limits, Raster};
-use scribe_weights::{MODELS, Model, TROCR};
+use scribe_weights::{MODELS, Model, PPOCR, TROCR};
 use tokio::sync::Semaphore;
 
 use crate::{Options, error::WorkerError, form::Form, neural::Neural, tesseract::Tesseract};
@@ -28,6 +28,9 @@ impl Engine {
         if matches!(name, "" | TESSERACT) {
             return Ok(Self::Tesseract);
         }
+        if name == htr::LEARNT {
+            return Ok(Self::Neural(&PPOCR));
+        }
         Model::named(name).map(Self::Neural).ok_or_else(|| {
             let others = MODELS.map(|model| model.name).join(", ");
             WorkerError::new(
@@ -39,9 +42,9 @@ impl Engine {
 }
 
 pub(crate) struct Engines {
-    imaging: Imaging,
+    pub imaging: Imaging,
     tesseract: Tesseract,
-    neural: Arc<Neural>,
+    pub neural: Arc<Neural>,
     /// One queue for each engine, so that a page of print does not wait for the handwriting before it.
     tesseract_turns: Semaphore,
     ppocr_turns: Semaphore,
@@ -107,7 +110,7 @@ impl Engines {
     pub async fn page(&self, form: &Form) -> Result<Layout<ImageSpace>, WorkerError> {
         match Engine::named(&form.model)? {
             Engine::Neural(model) => {
-                self.in_turn(form, |page| self.neural.page(model, page))
+                self.in_turn(form, |page| self.neural.page(model, form.hand(), page))
                     .await
             }
             Engine::Tesseract => {
@@ -146,7 +149,8 @@ impl Engines {
         match Engine::named(&form.model)? {
             Engine::Neural(model) => {
                 self.in_turn(form, |page| {
-                    self.neural.lines(model, page.clone(), shapes(page.size()))
+                    self.neural
+                        .lines(model, form.hand(), page.clone(), shapes(page.size()))
                 })
                 .await
             }

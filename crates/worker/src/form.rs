@@ -6,12 +6,13 @@ use axum::extract::{FromRequest, Multipart, Request, multipart::Field};
 use bytes::Bytes;
 use scribe_document::htr::{self, Hints, RefusalCode};
 use scribe_domain::limits::{IMAGE_BYTES, MIB};
+use scribe_engines::HandModel;
 use serde::de::DeserializeOwned;
 
 use crate::error::WorkerError;
 
 const JSON_BYTES: usize = 4 * MIB;
-pub(crate) const BODY_BYTES: usize = IMAGE_BYTES + 2 * JSON_BYTES;
+pub(crate) const BODY_BYTES: usize = IMAGE_BYTES + HandModel::MAX_BYTES + 2 * JSON_BYTES;
 const UPLOAD_TIME: Duration = Duration::from_secs(120);
 
 #[derive(Default)]
@@ -21,6 +22,8 @@ pub(crate) struct Form {
     pub model: String,
     pub hints: Hints,
     pub lines: Vec<htr::Line>,
+    /// The file of a learnt hand, for the model [`htr::LEARNT`].
+    weights: Bytes,
 }
 
 impl<S: Send + Sync> FromRequest<S> for Form {
@@ -38,11 +41,16 @@ impl<S: Send + Sync> FromRequest<S> for Form {
 }
 
 impl Form {
+    pub fn hand(&self) -> Option<Bytes> {
+        (self.model == htr::LEARNT).then(|| self.weights.clone())
+    }
+
     async fn read(mut multipart: Multipart) -> Result<Self, WorkerError> {
         let mut form = Self::default();
         while let Some(field) = multipart.next_field().await? {
             match field.name() {
                 Some("image") => form.image = field.bytes().await?,
+                Some("weights") => form.weights = field.bytes().await?,
                 Some("model") => form.model = field.text().await?,
                 Some("hints") => form.hints = json(field).await?,
                 Some("lines") => form.lines = json(field).await?,

@@ -6,6 +6,7 @@
 mod engines;
 mod error;
 mod form;
+mod learning;
 mod neural;
 mod routes;
 mod tesseract;

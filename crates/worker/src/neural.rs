@@ -6,6 +6,7 @@ use std::{
     sync::{Arc, Mutex, OnceLock, PoisonError},
 };
 
+use bytes::Bytes;
 use scribe_document::{
     geometry::ImageSpace,
     htr::{Capabilities, RefusalCode},
@@ -25,8 +26,10 @@ pub(crate) struct Neural {
     cores: OnceLock<Cores>,
     ppocr: Slot<PpOcr>,
     trocr: Slot<TrOcr>,
-    hand_model: Option<HandModel>,
-    hand: Slot<Hand>,
+    base: Slot<Base>,
+    own_hand: Option<Bytes>,
+    /// With its file. Only a request that brings the same bytes gets it.
+    last_hand: Mutex<Option<(Bytes, Arc<Hand>)>>,
 }
 
 /// Whether the worker could load `folder` as this model's weights.
@@ -44,8 +47,9 @@ impl Neural {
         Self {
             weights: options.weights.clone(),
             threads: options.concurrency,
-            hand_model: options.hand.clone(),
-            hand: Slot::default(),
+            base: Slot::default(),
+            own_hand: options.hand.as_ref().map(|hand| hand.to_bytes().into()),
+            last_hand: Mutex::default(),
             cores: OnceLock::new(),
             ppocr: Slot::default(),
             trocr: Slot::default(),
@@ -70,15 +74,16 @@ impl Neural {
         }
     }
 
-    /// PP-OCR finds the lines, whichever model reads them.
+    /// PP-OCR finds the lines, whichever model reads them. `hand` is the file of one that stands in for it.
     pub async fn page(
         self: &Arc<Self>,
         model: &'static Model,
+        hand: Option<Bytes>,
         page: Raster,
     ) -> Result<Layout<ImageSpace>, WorkerError> {
         self.weights.require([&PPOCR, model])?;
         self.run(page, move |engines, picture, stop| {
-            if let Some(hand) = engines.hand(model)? {
+            if let Some(hand) = engines.hand(model, hand)? {
                 return hand.page(picture, stop);
             }
             let mut layout = engines
@@ -99,12 +104,16 @@ impl Neural {
     pub async fn lines(
         self: &Arc<Self>,
         model: &'static Model,
+        hand: Option<Bytes>,
         page: Raster,
         shapes: Vec<Shape<ImageSpace>>,
     ) -> Result<Vec<Line<ImageSpace>>, WorkerError> {
         self.weights.require([model])?;
         self.run(page, move |engines, picture, stop| {
-            engines.read(model, picture, &shapes, stop)
+            match engines.hand(model, hand)? {
+                Some(hand) => hand.lines(picture, &shapes, stop),
+                None => engines.read(model, picture, &shapes, stop),
+            }
         })
         .await
     }
@@ -116,9 +125,7 @@ impl Neural {
         shapes: &[Shape<ImageSpace>],
         stop: &Stop,
     ) -> Result<Vec<Line<ImageSpace>>, EngineError> {
-        if let Some(hand) = self.hand(model)? {
-            hand.lines(picture, shapes, stop)
-        } else if model == &TROCR {
+        if model == &TROCR {
             self.loaded(&self.trocr, model, TrOcr::load)?
                 .lines(picture, shapes, stop)
         } else {
@@ -127,15 +134,31 @@ impl Neural {
         }
     }
 
-    /// The learnt hand that stands in for this model, if there is one.
-    fn hand(&self, model: &Model) -> Result<Option<Arc<Hand>>, EngineError> {
-        let load = |learnt| {
-            self.loaded(&self.hand, model, |folder, cores| {
-                Hand::new(&Base::load(folder, cores)?, learnt)
-            })
+    pub fn base(&self) -> Result<Arc<Base>, EngineError> {
+        self.loaded(&self.base, &PPOCR, Base::load)
+    }
+
+    /// The hand that a request brings, or else the worker's own, if one stands in for this model.
+    fn hand(
+        &self,
+        model: &Model,
+        brought: Option<Bytes>,
+    ) -> Result<Option<Arc<Hand>>, EngineError> {
+        let Some(file) = brought
+            .or_else(|| self.own_hand.clone())
+            .filter(|_| model == &PPOCR)
+        else {
+            return Ok(None);
         };
-        let learnt = self.hand_model.as_ref().filter(|_| model == &PPOCR);
-        learnt.map(load).transpose()
+        let mut last = self
+            .last_hand
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner);
+        if last.as_ref().is_none_or(|(known, _)| *known != file) {
+            let hand = Hand::new(&*self.base()?, &HandModel::from_bytes(&file)?)?;
+            *last = Some((file, Arc::new(hand)));
+        }
+        Ok(last.as_ref().map(|(_, hand)| hand.clone()))
     }
 
     /// A load that fails is tried again by the next request.
@@ -156,21 +179,27 @@ impl Neural {
         Ok(slot.insert(engine).clone())
     }
 
-    /// Dropping the future stops the work.
     async fn run<T: Send + 'static>(
         self: &Arc<Self>,
         page: Raster,
         work: impl FnOnce(&Self, Picture, &Stop) -> Result<T, EngineError> + Send + 'static,
     ) -> Result<T, WorkerError> {
-        let guard = StopOnDrop(Stop::default());
-        let (engines, stop) = (self.clone(), guard.0.clone());
-        let task = tokio::task::spawn_blocking(move || {
-            work(&engines, Picture::new(page.size(), page.samples()), &stop)
-        });
-        Ok(task.await.map_err(|_| {
-            WorkerError::new(RefusalCode::Internal, "the engine failed on this image")
-        })??)
+        let engines = self.clone();
+        off_thread(move |stop| work(&engines, Picture::new(page.size(), page.samples()), stop))
+            .await
     }
+}
+
+/// Dropping the future stops the work.
+pub(crate) async fn off_thread<T: Send + 'static>(
+    work: impl FnOnce(&Stop) -> Result<T, EngineError> + Send + 'static,
+) -> Result<T, WorkerError> {
+    let guard = StopOnDrop(Stop::default());
+    let stop = guard.0.clone();
+    let done = tokio::task::spawn_blocking(move || work(&stop)).await;
+    Ok(done.map_err(|_| {
+        WorkerError::new(RefusalCode::Internal, "the engine failed on this image")
+    })??)
 }
 
 struct StopOnDrop(Stop);

@@ -21,6 +21,7 @@ use crate::{
     engines::Engines,
     error::WorkerError,
     form::{BODY_BYTES, Form},
+    learning::{self, School},
 };
 
 /// Requests admitted for each page that can be read at once. Each holds its body in memory while it waits.
@@ -31,6 +32,8 @@ type Shared = State<Arc<Engines>>;
 
 pub fn router(options: Options) -> Router {
     let places = Arc::new(Semaphore::new(options.concurrency.get() * QUEUE_DEPTH));
+    let engines = Arc::new(Engines::new(&options));
+    let school = School::new(engines.clone(), places.clone(), options.timeout);
     let token = options
         .token
         .as_ref()
@@ -41,12 +44,16 @@ pub fn router(options: Options) -> Router {
         .route(route::SEGMENT_V2, post(segment))
         .route(route::LINES, post(lines))
         .route_layer(from_fn_with_state(places, admit))
+        .route(
+            route::LEARN,
+            post(learning::learn).with_state(Arc::new(school)),
+        )
         .route(route::CAPABILITIES, get(capabilities))
         .route(route::MODELS, get(models))
         .route_layer(from_fn_with_state(token, authenticate))
         .route("/livez", get(async || "ok"))
         .layer(DefaultBodyLimit::max(BODY_BYTES))
-        .with_state(Arc::new(Engines::new(&options)))
+        .with_state(engines)
 }
 
 /// Tokens are compared by digest, so that the time taken says nothing about the token.

@@ -6,6 +6,7 @@ mod chaos;
 mod checker;
 mod clients;
 mod journal;
+mod learning;
 mod project;
 mod takeover;
 mod valve;
@@ -46,10 +47,11 @@ impl Args {
             println!("seed {}: faults {:?}", self.seed, faults?);
             checker::check(&world, &clients).await
         };
-        let broken = tokio::select! {
+        let mut broken = tokio::select! {
             broken = work => broken?,
             _ = join_all((40..42).map(|stream| clients.stream(random(stream)))) => unreachable!("streams go on until they are dropped"),
         };
+        broken.extend(learning::kill(&world, &mut replicas).await?);
         println!(
             "seed {}: calls {:?}",
             self.seed,

@@ -1,6 +1,7 @@
 //! Everything that the replicas talk to, each behind a valve.
 
 use std::{
+    path::PathBuf,
     sync::{Arc, Mutex},
     time::Duration,
 };
@@ -54,6 +55,7 @@ impl World {
             &["worker", "--listen", "127.0.0.1:0"],
         );
         worker.env("SCRIBE_WORKER_TOKEN", WORKER_TOKEN);
+        worker.envs(weights().map(|folder| ("SCRIBE_MODELS__DIR", folder)));
         let worker = Server::start(worker).await;
 
         let mut services = Vec::new();
@@ -94,6 +96,11 @@ impl World {
             ("providers.tesseract.api_key", WORKER_TOKEN),
             ("providers.tesseract.models", "tesseract"),
             ("providers.tesseract.segmenters", "tesseract"),
+            ("providers.hands.kind", "scribe"),
+            ("providers.hands.url", &worker_url),
+            ("providers.hands.api_key", WORKER_TOKEN),
+            ("providers.hands.models", "ppocr"),
+            ("providers.hands.segmenters", "ppocr"),
             ("triplet.url", &triplet_url),
             ("triplet.token", "token"),
             ("triplet.timeout", "1s"),
@@ -124,6 +131,12 @@ impl World {
             replicas,
         ))
     }
+}
+
+/// The folder with PP-OCR's weights, if there is one.
+pub fn weights() -> Option<PathBuf> {
+    let folder = PathBuf::from(std::env::var_os("SCRIBE_TEST_MODELS")?);
+    folder.join("ppocr").exists().then_some(folder)
 }
 
 /// It answers slowly, so that faults often find an import under way.

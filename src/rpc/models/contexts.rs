@@ -3,7 +3,7 @@ use scribe_proto::v1 as pb;
 use scribe_remote::providers::Caller;
 use scribe_store::contexts::{self, Context, Draft, MAX_CONTEXTS, Refusal, Select, audits};
 
-use crate::rpc::{ApiError, Call, Reply, document_type, timestamp};
+use crate::rpc::{ApiError, Call, Reply, document_type, optional_id, timestamp};
 
 pub async fn list(call: Call, request: pb::ListContextsRequest) -> Reply<pb::ListContextsResponse> {
     let paging = call.paging(
@@ -110,7 +110,14 @@ impl Call {
             system_prompt: context.system_prompt,
             document_type: document_type(&context.document_type)?.unwrap_or_default(),
             languages: context.languages,
+            hand: optional_id(context.hand_id),
         };
+        if let Some(hand) = models.hand {
+            self.hand(hand)
+                .await?
+                .model()
+                .ok_or(ApiError::missing("hand"))?;
+        }
         let installed = self
             .app
             .actors
@@ -134,6 +141,9 @@ fn refused(refusal: Refusal) -> ApiError {
         Refusal::ReadOnly => {
             ApiError::permission_denied("a system context cannot be changed; make one of your own")
         }
+        Refusal::OfHand => ApiError::failed_precondition(
+            "this context belongs to a learnt hand, and is deleted with it",
+        ),
         Refusal::Duplicate => {
             ApiError::already_exists("there is a context of this name already; choose another name")
         }
@@ -162,5 +172,6 @@ pub(super) fn view(call: &Call, context: Context) -> pb::Context {
         updated_at: timestamp(context.updated_at),
         document_type: models.document_type.to_string(),
         languages: models.languages,
+        hand_id: models.hand.map_or(0, Into::into),
     }
 }

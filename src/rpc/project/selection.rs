@@ -10,7 +10,7 @@ use crate::rpc::{ApiError, Call, Reply, collection};
 const PAGES_OF_A_CALL: i32 = 500;
 
 impl Call {
-    pub(super) async fn selection(&self, asked: Option<pb::Selection>) -> Reply<Selection> {
+    pub(in crate::rpc) async fn selection(&self, asked: Option<pb::Selection>) -> Reply<Selection> {
         let asked = asked.unwrap_or_default();
         let path = collection(&asked.collection)?;
         match (&*asked.item_id, path.is_top(), asked.all) {
@@ -25,7 +25,10 @@ impl Call {
     }
 
     /// Oldest first. A collection without items is most likely misspelt, and is not found.
-    pub(super) async fn members(&self, selection: &Selection) -> Reply<Vec<selections::Selected>> {
+    pub(in crate::rpc) async fn members(
+        &self,
+        selection: &Selection,
+    ) -> Reply<Vec<selections::Selected>> {
         let items = selections::items(self.app.store.pool(), self.workspace(), selection).await?;
         if items.is_empty() && *selection != Selection::ALL {
             Err(ApiError::missing("collection"))

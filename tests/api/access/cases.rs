@@ -101,6 +101,15 @@ ReprocessPages               aw     items:write          {"selection": {"itemId"
 CompareContexts              aw     transcription:write  {"selection": {"itemId": $item}, "contexts": [{"contextId": $context}]}
 PublishPages                 aw     annotations:write    {"selection": {"itemId": $item}}
 PrepareBulkExport            awcvtr annotations:read     {"selection": {"itemId": $item}, "format": 1}
+LearnHand                    aw     contexts:write       {"selection": {"itemId": $item}}
+GetLearning                  awcvtr contexts:read        {"selection": {"itemId": $item}}
+ListHands                    awcvtr contexts:read        {}
+UseHand                      aw     contexts:write       {"selection": {"all": true}, "handId": $hand}
+SetKeepLearning              aw     contexts:write       {"selection": {"itemId": $item}}
+CancelHand                   aw     contexts:write       {"handId": $hand}
+DownloadHand                 aw     contexts:write       {"handId": $hand}
+UploadHand                   aw     contexts:write       {"name": "x", "file": IMAGE}
+DeleteHand                   aw     contexts:write       {"handId": $hand}
 RemovePage                   aw     items:write          {"itemImageId": $spare, "expectedRevision": 3}
 CreateWebhook                a      admin:webhooks       {"workspaceId": $workspace, "targetUrl": "SOURCE/x", "secret": "SOURCE-and-more-than-32-characters"}
 ListWebhooks                 a      admin:webhooks       {"workspaceId": $workspace}

@@ -83,7 +83,9 @@ async fn furnish(
         )
         .await
         .unwrap();
+    app.sql("INSERT INTO hands (workspace_id, user_id, name, status) SELECT 1, min(id), 'Private', 'failed' FROM users").await;
     let values: Vec<(&str, Value)> = vec![
+        ("$hand", 1.into()),
         ("$workspace", 1.into()),
         ("$user", app.member(Role::Read).await.id.into()),
         ("$item", page.item.clone().into()),
@@ -213,6 +215,10 @@ async fn every_rpc_refuses_strangers_other_workspaces_low_roles_and_narrow_scope
                     !answer.windows(MARK.len()).any(|text| text == MARK),
                     "{name} leaks"
                 ),
+                // This deployment has no weights.
+                Err(error) if name == "UploadHand" => {
+                    assert_eq!(error.code, Code::FailedPrecondition)
+                }
                 Err(error) => assert_eq!(error.code, Code::AlreadyExists, "{name}"),
             }
         }

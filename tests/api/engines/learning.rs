@@ -16,7 +16,7 @@ const GOODS: [&str; 12] = [
 ];
 
 /// A page of twelve lines, and its text.
-fn ledger(entry: &str) -> (Bytes, String) {
+pub(super) fn ledger(entry: &str) -> (Bytes, String) {
     let text = GOODS.map(|goods| format!("{entry} {goods}\n")).concat();
     let font = [
         "--font",

@@ -2,6 +2,7 @@
 //!
 //! Tests that run a model find its weights through `SCRIBE_TEST_MODELS`.
 
+mod hands;
 mod learning;
 mod reading;
 mod weights;

@@ -34,6 +34,7 @@ function modelsOf(context: Context, languages = context.languages) {
     temperature,
     systemPrompt,
     documentType,
+    handId,
   } = context;
   return {
     segmentationModel,
@@ -42,8 +43,13 @@ function modelsOf(context: Context, languages = context.languages) {
     temperature,
     systemPrompt,
     documentType,
+    handId,
     languages,
   };
+}
+
+function spelt(models: ReturnType<typeof modelsOf>): string {
+  return JSON.stringify({ ...models, handId: String(models.handId) });
 }
 
 async function copyOf(
@@ -53,7 +59,7 @@ async function copyOf(
 ): Promise<bigint> {
   const wanted = modelsOf(base, languages);
   const same = [base, ...contexts].find(
-    (context) => JSON.stringify(modelsOf(context)) === JSON.stringify(wanted),
+    (context) => spelt(modelsOf(context)) === spelt(wanted),
   );
   if (same) return same.id;
   const taken = new Set(contexts.map(({ name }) => name.toLowerCase()));

@@ -1,6 +1,7 @@
 import {
   Archive,
   CalendarDays,
+  GraduationCap,
   RefreshCw,
   Scale,
   UserRound,
@@ -11,6 +12,7 @@ import { showDialog } from "../forms/dialogs";
 import { MenuItem } from "../theme";
 import { ActivityDialog } from "./ActivityDialog";
 import { AssignDialog, ExportManyDialog } from "./bulkDialogs";
+import { LearnDialog } from "./hands/LearnDialog";
 import { CompareDialog, ReprocessDialog } from "./jobDialogs";
 import type { ScopeProps } from "./scope";
 
@@ -47,6 +49,14 @@ export function BulkItems({ scope }: ScopeProps): ReactNode {
           onSelect={() => showDialog(<ReprocessDialog scope={scope} />)}
         >
           Reprocess…
+        </MenuItem>
+      )}
+      {release && (
+        <MenuItem
+          icon={GraduationCap}
+          onSelect={() => showDialog(<LearnDialog scope={scope} />)}
+        >
+          Learn this hand…
         </MenuItem>
       )}
       {release && (

@@ -11,6 +11,7 @@ import { Failure } from "../forms/Loaded";
 import type { ItemProgress } from "../gen/scribe/v1/item_pb";
 import { ITEMS } from "../api/itemQuery";
 import { Button, count, Notice } from "../theme";
+import { LearnButton } from "./hands/LearnButton";
 import { GuidelinesButton } from "./guidelineDialogs";
 import { CancelJobsDialog, RetryJobsDialog } from "./jobDialogs";
 import { Returned } from "./Returned";
@@ -76,7 +77,7 @@ export function Overview({
   scope,
   progress,
 }: ScopeProps & { progress?: ItemProgress }): ReactNode {
-  const { edit, approve } = useMember().rights;
+  const { edit, approve, release } = useMember().rights;
   const [, navigate] = useLocation();
   const { selection, collection } = scope;
   const next = useMutation({
@@ -96,6 +97,7 @@ export function Overview({
         <StateCounts progress={progress} />
         <div className="next-steps">
           <GuidelinesButton collection={collection} />
+          {release && <LearnButton scope={scope} />}
           {correcting && (
             <Button
               variant={reviewing ? "plain" : "primary"}

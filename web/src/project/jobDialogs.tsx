@@ -81,8 +81,9 @@ export function RetryJobsDialog({
 
 export function ReprocessDialog({
   scope: { name, selection },
-}: ScopeProps): ReactNode {
-  const [contextId, setContextId] = useState(0n);
+  context = 0n,
+}: ScopeProps & { context?: bigint }): ReactNode {
+  const [contextId, setContextId] = useState(context);
   const [includeEdited, setIncludeEdited] = useState(false);
   // The same request again, after a lost answer, reads no page twice.
   const [attempt] = useState(() =>

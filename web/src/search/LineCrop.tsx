@@ -1,6 +1,7 @@
 import { type ReactNode, useState } from "react";
 import { fitted, grown, wholeCanvas } from "../editor/model/geometry";
 import type { ItemImage, SearchLine } from "../gen/scribe/v1/item_pb";
+import "./lineCrop.css";
 
 const TALLEST_REM = 2.25;
 /** For a line that runs down the page. */
@@ -12,7 +13,7 @@ export function LineCrop({
   line,
 }: {
   image: ItemImage;
-  line: SearchLine;
+  line: Pick<SearchLine, "x" | "y" | "width" | "height">;
 }): ReactNode {
   const [broken, setBroken] = useState(false);
   const box = { x: line.x, y: line.y, w: line.width, h: line.height };

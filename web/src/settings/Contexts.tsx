@@ -84,42 +84,47 @@ export function Contexts(): ReactNode {
                     <small>{context.description}</small>
                   </td>
                   <td className="brief">
-                    {context.transcriptionModel ||
-                      context.transcriptionProvider}
+                    {context.handId
+                      ? "A learnt hand"
+                      : context.transcriptionModel ||
+                        context.transcriptionProvider}
                     <small>Lines by {context.segmentationModel}</small>
                   </td>
                   <td className="brief">
                     <Metrics contextId={context.id} />
                   </td>
                   <td>
-                    {release && catalog && context.userId > 0n && (
-                      <>
-                        <IconButton
-                          icon={Pencil}
-                          label={`Edit ${context.name}`}
-                          onClick={() =>
-                            showDialog(
-                              <ContextDialog
-                                catalog={catalog}
-                                context={context}
-                              />,
-                            )
-                          }
-                        />
-                        <Remove
-                          verb="Delete"
-                          name={context.name}
-                          remove={() =>
-                            api.contexts.deleteContext({
-                              contextId: context.id,
-                            })
-                          }
-                        >
-                          Its rules go with it. Pages that it has read keep
-                          their text.
-                        </Remove>
-                      </>
-                    )}
+                    {release &&
+                      catalog &&
+                      context.userId > 0n &&
+                      !context.handId && (
+                        <>
+                          <IconButton
+                            icon={Pencil}
+                            label={`Edit ${context.name}`}
+                            onClick={() =>
+                              showDialog(
+                                <ContextDialog
+                                  catalog={catalog}
+                                  context={context}
+                                />,
+                              )
+                            }
+                          />
+                          <Remove
+                            verb="Delete"
+                            name={context.name}
+                            remove={() =>
+                              api.contexts.deleteContext({
+                                contextId: context.id,
+                              })
+                            }
+                          >
+                            Its rules go with it. Pages that it has read keep
+                            their text.
+                          </Remove>
+                        </>
+                      )}
                   </td>
                 </tr>
               ))}

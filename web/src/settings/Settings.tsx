@@ -2,6 +2,7 @@ import {
   BookOpen,
   ChartNoAxesColumn,
   CircleUser,
+  GraduationCap,
   KeyRound,
   LockKeyhole,
   ScanText,
@@ -15,6 +16,7 @@ import { Notice } from "../theme";
 import { Account } from "./Account";
 import { AllGuidelines } from "./AllGuidelines";
 import { Contexts } from "./Contexts";
+import { Hands } from "./Hands";
 import { Keys } from "./Keys";
 import { Members } from "./Members";
 import { Secrets } from "./Secrets";
@@ -31,6 +33,7 @@ const SECTIONS = [
     Screen: AllGuidelines,
   },
   { id: "contexts", label: "Contexts", icon: ScanText, Screen: Contexts },
+  { id: "hands", label: "Hands", icon: GraduationCap, Screen: Hands },
   {
     id: "secrets",
     label: "Provider secrets",

@@ -6,6 +6,7 @@ use std::{
     time::Duration,
 };
 
+use bytes::Bytes;
 use scribe_domain::{Failure, WorkspaceId};
 use secrecy::SecretString;
 
@@ -13,6 +14,8 @@ use secrecy::SecretString;
 pub struct Caller {
     pub(super) workspace: WorkspaceId,
     pub(super) secrets: HashMap<String, SecretString>,
+    /// The file of the hand that the context names.
+    pub(super) hand: Option<Bytes>,
     audits: Mutex<Vec<CallAudit>>,
 }
 
@@ -22,8 +25,13 @@ impl Caller {
         Self {
             workspace,
             secrets,
+            hand: None,
             audits: Mutex::default(),
         }
+    }
+
+    pub fn with_hand(self, hand: Option<Bytes>) -> Self {
+        Self { hand, ..self }
     }
 
     /// One audit for each request that has ended since the last time that this was asked.

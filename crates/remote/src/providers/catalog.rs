@@ -55,6 +55,8 @@ pub enum ChoiceError {
     Language(String),
     #[error("{model} does not read the language {code:?}; the context tesseract reads more")]
     Script { model: String, code: String },
+    #[error("a hand is read by the model ppocr of Scribe's worker")]
+    Hand,
     #[error(transparent)]
     Weights(#[from] Missing),
 }
@@ -134,6 +136,12 @@ impl Registry {
             return Err(ChoiceError::Temperature(vendor.max_temperature()));
         }
         self.require_weights(choice)?;
+        if choice.hand.is_some() {
+            return transcribing
+                .reads_hands()
+                .then_some(())
+                .ok_or(ChoiceError::Hand);
+        }
         // PP-OCR finds lines in scripts that it cannot read.
         if !self.reuses_text(choice) && Model::named(segmenting.model).is_none() {
             segmenting.check_languages().await?;

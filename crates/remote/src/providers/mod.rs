@@ -7,6 +7,7 @@ mod call;
 mod catalog;
 mod dial;
 mod identity_token;
+mod learning;
 mod provider;
 mod read;
 mod request;

@@ -28,7 +28,7 @@ const INSTRUCTION: &str = "This image shows one line of a document. Transcribe t
     keeping its spelling, abbreviations, capitals and punctuation. Ignore parts of the lines above and below. \
     Reply with the transcription alone. If there is no text, reply with nothing.";
 
-static BLANK: Encoded = Encoded {
+pub(super) static BLANK: Encoded = Encoded {
     bytes: Bytes::from_static(include_bytes!("blank.png")),
     media_type: "image/png",
 };
@@ -122,9 +122,17 @@ impl Call<'_> {
             .file_name(image.media_type.replace('/', "."))
             .mime_str(image.media_type)
             .map_err(|_| Failure::Internal)?;
-        Ok(Form::new()
-            .text("model", self.model.to_owned())
-            .part("image", file))
+        let form = match self.caller.hand.clone().filter(|_| self.reads_hands()) {
+            Some(hand) => {
+                let length = hand.len() as u64;
+                Form::new().text("model", htr::LEARNT).part(
+                    "weights",
+                    Part::stream_with_length(hand, length).file_name("hand"),
+                )
+            }
+            None => Form::new().text("model", self.model.to_owned()),
+        };
+        Ok(form.part("image", file))
     }
 
     fn hints(&self) -> String {

@@ -27,6 +27,7 @@ pub fn caller(workspace: i64) -> Caller {
 /// The segmenter `lines`, and the default model of the provider `p`.
 pub fn choice() -> ModelChoice {
     ModelChoice {
+        hand: None,
         segmentation_model: "lines".into(),
         transcription_provider: "p".into(),
         transcription_model: String::new(),

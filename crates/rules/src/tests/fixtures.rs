@@ -89,6 +89,7 @@ pub fn job(task: Task, mandate: Mandate) -> Requester {
 
 pub fn order(in_house: bool) -> JobOrder {
     let models = ModelChoice {
+        hand: None,
         segmentation_model: "lines".into(),
         transcription_provider: "reader".into(),
         transcription_model: String::new(),

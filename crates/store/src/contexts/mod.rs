@@ -7,7 +7,7 @@ pub mod rules;
 use scribe_domain::{ContextId, ContextSnapshot, ModelChoice, UserId, WorkspaceId, name_key};
 use sqlx::{PgExecutor, types::Json};
 
-use crate::{Error, PlainTransaction, Result, Store, Timestamp};
+use crate::{Error, PlainTransaction, Result, Store, Timestamp, hands::defaults};
 
 /// In one workspace.
 pub const MAX_CONTEXTS: i64 = 1000;
@@ -46,6 +46,8 @@ pub struct Draft {
 pub enum Refusal {
     Missing,
     ReadOnly,
+    /// It goes with its hand.
+    OfHand,
     Duplicate,
     Full,
 }
@@ -99,7 +101,8 @@ pub struct Chosen {
     pub by_rule: bool,
 }
 
-/// The context of the first rule that matches, else the workspace's default, else the system context `fallback`.
+/// The context of the first rule that matches, else that of the item's hand, else the workspace's default, else the
+/// system context `fallback`.
 pub async fn choose(
     store: &Store,
     workspace: WorkspaceId,
@@ -107,16 +110,18 @@ pub async fn choose(
     fallback: &str,
 ) -> Result<Chosen> {
     let ruled = rules::first_match(store.pool(), workspace, about).await?;
+    let hand = defaults::nearest(store.pool(), workspace, about.item, &about.collection).await?;
     let context = sqlx::query_as!(
         Context,
         r#"SELECT id, user_id AS "user_id: UserId", name, description, is_default, models AS "models: _", created_at,
                   updated_at
-           FROM contexts
-           WHERE workspace_id = $1 AND (id = $2 OR is_default) OR workspace_id IS NULL AND (id = $2 OR name = $3)
-           ORDER BY id IS DISTINCT FROM $2, workspace_id IS NULL LIMIT 1"#,
+           FROM contexts, coalesce($2, (SELECT context_id FROM hands WHERE workspace_id = $1 AND id = $4)) AS wanted
+           WHERE workspace_id = $1 AND (id = wanted OR is_default) OR workspace_id IS NULL AND (id = wanted OR name = $3)
+           ORDER BY id IS DISTINCT FROM wanted, workspace_id IS NULL LIMIT 1"#,
         workspace.0,
         ruled.map(|context| context.0),
-        fallback
+        fallback,
+        hand.map(|hand| hand.0)
     );
     let context = context
         .fetch_optional(store.pool())
@@ -246,16 +251,21 @@ pub async fn corrections(
     Ok(corrections.fetch_one(db).await?)
 }
 
-/// Orders the changes to one workspace's contexts and rules, which keeps its counts, names and default exact.
+/// Orders the changes to one workspace's contexts, rules and hands, which keeps its counts, names and default exact.
 async fn lock(store: &Store, workspace: WorkspaceId) -> Result<PlainTransaction> {
     let mut tx = store.begin().await?;
+    take_lock(&mut *tx, workspace).await?;
+    Ok(tx)
+}
+
+pub(crate) async fn take_lock(db: impl PgExecutor<'_>, workspace: WorkspaceId) -> Result<()> {
     sqlx::query!(
         "SELECT FROM pg_advisory_xact_lock(hashtextextended('contexts', $1))",
         workspace.0
     )
-    .execute(&mut *tx)
+    .execute(db)
     .await?;
-    Ok(tx)
+    Ok(())
 }
 
 async fn owned(
@@ -264,6 +274,14 @@ async fn owned(
     id: ContextId,
 ) -> Result<Result<(), Refusal>> {
     let found = get(&mut **tx, workspace, id).await?.ok_or(Refusal::Missing);
+    let of_hand = sqlx::query!(
+        "SELECT FROM hands WHERE workspace_id = $1 AND context_id = $2",
+        workspace.0,
+        id.0
+    );
+    if of_hand.fetch_optional(&mut **tx).await?.is_some() {
+        return Ok(Err(Refusal::OfHand));
+    }
     Ok(found.and_then(|context| context.user_id.map(drop).ok_or(Refusal::ReadOnly)))
 }
 

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use scribe_domain::{
-    CollectionPath, Condition, ContextId, ItemRecord, RuleId, WorkspaceId,
+    CollectionPath, Condition, ContextId, ItemId, ItemRecord, RuleId, WorkspaceId,
     limits::WORKSPACE_RECORDS,
 };
 use serde_json::value::RawValue;
@@ -24,6 +24,7 @@ pub struct Rule {
 pub struct About {
     /// The JSON object that its ingest gave, or empty.
     pub metadata: String,
+    pub item: Option<ItemId>,
     pub collection: CollectionPath,
     pub title: String,
     pub record: ItemRecord,
@@ -33,6 +34,7 @@ impl About {
     pub fn item(item: &Item) -> Result<Self> {
         Ok(Self {
             metadata: item.metadata.clone(),
+            item: Some(item.id),
             collection: item.collection.clone(),
             title: item.name.clone(),
             record: read_record(&item.record)?,

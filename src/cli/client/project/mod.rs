@@ -2,6 +2,7 @@
 
 mod assign;
 mod collections;
+mod hands;
 mod jobs;
 mod metadata;
 mod page;
@@ -9,6 +10,7 @@ mod withhold;
 
 pub use assign::Assign;
 pub use collections::Collections;
+pub use hands::Hands;
 pub use jobs::Jobs;
 pub use metadata::Metadata;
 pub use page::Page;

@@ -15,6 +15,8 @@ import { pageName, TEXT_FORMATS } from "../../api/items";
 import { itemLink } from "../../api/links";
 import type { ItemImage } from "../../gen/scribe/v1/item_pb";
 import { Guidelines } from "../../project/Guidelines";
+import { LearnButton } from "../../project/hands/LearnButton";
+import { collectionScope, itemScope } from "../../project/scope";
 import { Menu, MenuItem, ThemeMenu } from "../../theme";
 import { CommandButton, CommandItem } from "../CommandControls";
 import type { Editing } from "../commands";
@@ -109,6 +111,14 @@ export function Header(props: HeaderProps): ReactNode {
       )}
       <SaveStatus session={session} />
       {session.review && <Guidelines itemId={item.id} />}
+      {session.review && session.rights.release && (
+        <LearnButton
+          suggestion
+          scope={
+            item.collection ? collectionScope(item.collection) : itemScope(item)
+          }
+        />
+      )}
       <CommandButton editing={editing} name="history" />
       <ThemeMenu />
       <Menu label="More actions" icon={Ellipsis}>
