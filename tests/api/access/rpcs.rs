@@ -1,4 +1,4 @@
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet, btree_map::Entry};
 
 use base64::{Engine, engine::general_purpose::STANDARD};
 use bytes::Bytes;
@@ -185,6 +185,8 @@ async fn every_rpc_refuses_strangers_other_workspaces_low_roles_and_narrow_scope
         .with_header("x-scribe-workspace-id", "1");
     let reviewer = app.reviewer(&app.page_with(&["to review"]).await).await;
 
+    let mut narrow_keys = BTreeMap::from([("session", app.client.clone())]);
+
     for [name, roles, scope, template] in cases() {
         let request = fill(template);
         let refusal = async |client: &Client| {
@@ -241,13 +243,12 @@ async fn every_rpc_refuses_strangers_other_workspaces_low_roles_and_narrow_scope
             );
         }
         if scope != "open" {
-            let narrow = if scope == "session" {
-                app.client.clone()
-            } else {
-                app.key_without(&[scope]).await
+            let narrow = match narrow_keys.entry(scope) {
+                Entry::Occupied(known) => known.into_mut(),
+                Entry::Vacant(new) => new.insert(app.key_without(&[scope]).await),
             };
             assert_eq!(
-                refusal(&narrow).await,
+                refusal(narrow).await,
                 Some(Code::PermissionDenied),
                 "{name} without {scope}"
             );

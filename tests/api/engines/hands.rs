@@ -116,7 +116,8 @@ async fn approved_pages_teach_a_hand_across_a_kill_and_it_reads_the_untouched_on
 
     stdout(&mut app.scribe(&["hands", "keep-learning", "on", "--all"])).await;
     app.learnt_until(async |hand| hand.bytes > 0).await;
-    app.restart(&[]).await;
+    app.restart(&[("SCRIBE_LOG", "warn,scribe_worker=info")])
+        .await;
     let hand = app
         .learnt_until(async |hand| hand.status() == HandStatus::Ready)
         .await;
