@@ -4,7 +4,7 @@
  */
 import type { Key } from "./annotation";
 import type { Change, Changes } from "./changes";
-import { isLevelWith, overlap, SAME_LINE, sameBox } from "./geometry";
+import { type Box, isLevelWith, overlap, SAME_LINE, sameBox } from "./geometry";
 import { isLine } from "./page";
 
 /** The keys of each operation on more than one entry. */
@@ -38,6 +38,13 @@ export function withCompanions(
   ]);
 }
 
+/** Whether a person's line is new and level with the box of one that went, or has grown into it. */
+function mayHaveTaken({ before, after }: Change, gone: Box): boolean {
+  if (after?.writtenBy !== "person") return false;
+  if (!before && isLevelWith(gone, after.box)) return true;
+  return overlap(gone, after.box) > (before ? overlap(gone, before.box) : 0);
+}
+
 /** A revision does not say how it came about, so this reads its splits and joins from what it changed. */
 export function operationsIn({ entries, order }: Changes): Operations {
   const reshaped = [...entries].filter(([, { before, after }]) => {
@@ -68,14 +75,11 @@ export function operationsIn({ entries, order }: Changes): Operations {
       )
         pairs.push([key, other]);
 
-  // A line that went, and a new one level with it: a join that was split again may leave no other trace.
-  const written = reshaped.flatMap(([, { before, after }]) =>
-    !before && after?.writtenBy === "person" ? after : [],
-  );
+  // A line that went, and those that may hold its text: a join that was split again leaves no other trace.
   for (const [key, { before, after }] of reshaped)
     if (before?.text && !after)
-      for (const line of written)
-        if (isLevelWith(before.box, line.box)) pairs.push([key, line.key]);
+      for (const [other, change] of reshaped)
+        if (mayHaveTaken(change, before.box)) pairs.push([key, other]);
 
   // Lines that came or went right behind one that changed. A job adds lines, but splits none.
   function follow(

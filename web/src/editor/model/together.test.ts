@@ -34,7 +34,7 @@ import { wordsSpellText } from "./words";
 
 const SEEDS = Number(process.env.SCRIBE_SEEDS ?? 150);
 /** Each plays something that is too rare for the first seeds to meet. */
-const RARE_SEEDS = [2682, 2874, 6128, 8675];
+const RARE_SEEDS = [2682, 2874, 4999, 6128, 8675];
 const MOVES = 70;
 const { canvas } = snapshot(1);
 
