@@ -18,6 +18,8 @@ CREATE TABLE hands (
     pages integer NOT NULL DEFAULT 0,
     lines integer NOT NULL DEFAULT 0,
     exam jsonb,
+    -- One of its pages was removed while it was withheld.
+    held_withheld boolean NOT NULL DEFAULT false,
     created_at timestamptz NOT NULL DEFAULT now()
 );
 CREATE INDEX hands_of_workspace ON hands (workspace_id, id);

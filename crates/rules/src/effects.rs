@@ -161,10 +161,10 @@ impl Effects {
                 Effect::Label(label) => next.image.given_label = label.clone(),
                 Effect::Frame(image) | Effect::File(image) => next.image = image.clone(),
                 Effect::Remove => return None,
-                Effect::Review { .. }
-                | Effect::KeepPublishedImage
-                | Effect::Place(_)
-                | Effect::Emit(_) => {}
+                Effect::Review { state, note, .. } => {
+                    next.is_returned = !note.is_empty() || next.is_returned && !state.is_settled()
+                }
+                Effect::KeepPublishedImage | Effect::Place(_) | Effect::Emit(_) => {}
             }
         }
         Some(next)

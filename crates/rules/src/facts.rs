@@ -18,6 +18,8 @@ pub struct PageFacts {
     /// By itself.
     pub is_withheld: bool,
     pub item_is_withheld: bool,
+    /// It has a reviewer's note, which stays until it is approved.
+    pub is_returned: bool,
     pub published: Option<Revision>,
     pub ground_truth: Option<Revision>,
     pub job: Option<LatestJob>,

@@ -124,7 +124,12 @@ async fn delete_images(
            truth AS (DELETE FROM ground_truth WHERE workspace_id = $1 AND image_id = ANY ($3)),
            visits AS (DELETE FROM page_visits WHERE workspace_id = $1 AND image_id = ANY ($3)),
            states AS (DELETE FROM page_reviews WHERE workspace_id = $1 AND image_id = ANY ($3)),
-           lessons AS (DELETE FROM hand_pages WHERE workspace_id = $1 AND image_id = ANY ($3)),
+           lessons AS (DELETE FROM hand_pages WHERE workspace_id = $1 AND image_id = ANY ($3) RETURNING *),
+           hand AS (
+               UPDATE hands SET held_withheld = true WHERE status = 'ready' AND id IN (
+                   SELECT hand_id FROM lessons l JOIN pages p USING (image_id) JOIN items i ON i.id = $2
+                   WHERE l.left_out IS NULL AND (p.withheld IS NOT NULL OR i.withheld IS NOT NULL))
+           ),
            job AS (DELETE FROM jobs WHERE workspace_id = $1 AND id = ANY ($4)),
            attempts AS (DELETE FROM job_attempts WHERE workspace_id = $1 AND job_id = ANY ($4)),
            checkpoints AS (DELETE FROM job_checkpoints WHERE workspace_id = $1 AND item_id = $2 AND image_id = ANY ($3)),

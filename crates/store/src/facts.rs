@@ -108,6 +108,7 @@ pub async fn of_new_page(
         revision: Revision(0),
         standing: Standing::NEW,
         is_withheld: false,
+        is_returned: false,
         item_is_withheld: row.item_is_withheld,
         published: None,
         ground_truth: None,
@@ -138,6 +139,7 @@ async fn read(
                   m.remote_url, m.given_label, m.turn, m.canvas_turn, m.master,
                   CASE WHEN $3 IS NOT NULL THEN m.description END AS description,
                   p.version, p.revision, p.updated_at, p.state, p.origin, p.corrected, p.worked_on, p.ocr_sha256,
+                  coalesce(p.review ->> 'note', '') <> '' AS "is_returned!",
                   p.withheld IS NOT NULL AS "is_withheld!", i.withheld IS NOT NULL AS "item_is_withheld!",
                   (SELECT revision FROM publications WHERE (workspace_id, item_id, image_id) = ($1, $2, m.id))
                       AS "published: Revision",
@@ -215,6 +217,7 @@ async fn read(
             revision: row.revision,
             standing,
             is_withheld: row.is_withheld,
+            is_returned: row.is_returned,
             item_is_withheld: row.item_is_withheld,
             published: row.published,
             ground_truth: row.ground_truth,

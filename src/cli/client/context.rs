@@ -47,6 +47,23 @@ impl ContextChoice {
         }
     }
 
+    /// In place of the context that was `resolved`. A learnt hand knows its language, so `--lang` alone leaves it in use.
+    pub async fn within(&self, api: &Api, collection: &str, resolved: u64) -> anyhow::Result<u64> {
+        if self.context.is_some() || self.languages.is_empty() {
+            return Ok(resolved);
+        }
+        let request = v1::ResolveContextRequest {
+            collection: collection.to_owned(),
+            ..Default::default()
+        };
+        let default = api.call(rpc::ResolveContext, request).await?.context;
+        Ok(if default.is_some_and(|it| it.hand_id != 0) {
+            AUTOMATIC
+        } else {
+            resolved
+        })
+    }
+
     /// Languages are part of a context, so `--lang` finds or makes a copy of the chosen one that has them.
     pub async fn resolve(&self, api: &Api) -> anyhow::Result<u64> {
         let mut languages = Vec::new();

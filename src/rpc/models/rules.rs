@@ -101,6 +101,7 @@ pub async fn resolve(
     let fallback = call.app.actors.registry.system_default();
     let about = contexts::rules::About {
         metadata: request.metadata_json,
+        collection: crate::rpc::collection(&request.collection)?,
         ..Default::default()
     };
     let chosen = contexts::choose(&call.app.store, call.workspace(), &about, fallback).await?;

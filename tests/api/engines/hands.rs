@@ -175,6 +175,8 @@ async fn approved_pages_teach_a_hand_across_a_kill_and_it_reads_the_untouched_on
     let copy = upload(file).await.unwrap().hand.unwrap();
     app.withhold_page(&pages[0].0).await;
     assert_eq!(code(download().await), Code::FailedPrecondition);
+    stdout(&mut app.scribe(&["page", "remove", &withheld.item, "1"])).await;
+    assert_eq!(code(download().await), Code::FailedPrecondition);
 
     // A step back, and another hand.
     let default = async || {
@@ -196,7 +198,7 @@ async fn approved_pages_teach_a_hand_across_a_kill_and_it_reads_the_untouched_on
         stdout(&mut app.scribe(&["hands", "delete", &hand.to_string()])).await;
     }
     assert_eq!(default().await.name, "print");
-    app.until_count("uploads", ENTRIES.len() as i64).await;
+    app.until_count("uploads", ENTRIES.len() as i64 - 1).await;
     app.assert_consistent().await;
 }
 

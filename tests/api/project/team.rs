@@ -146,6 +146,16 @@ async fn a_returned_page_goes_to_whoever_handed_it_in_and_the_week_counts_each_p
         (image.id, &*image.review.unwrap().note),
         (page.image, "Look again")
     );
+    let everything = pb::PublishPagesRequest {
+        selection: all(),
+        ..Default::default()
+    };
+    let published = app
+        .client
+        .call(rpc::PublishPages, everything)
+        .await
+        .unwrap();
+    assert_eq!((published.published, published.skipped_unapproved), (0, 1));
     assert!(returned(&bob).await.is_empty() && returned(&app.client).await.is_empty());
     app.mark_as(&ada, &page, State::NeedsReview, "").await;
     assert!(returned(&ada).await.is_empty());

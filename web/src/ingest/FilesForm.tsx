@@ -92,7 +92,7 @@ function Review({
       cancellable
       submit={async (fields) => ({
         items: only ? [{ ...only, name: fields.text("name") }] : plan,
-        contextId: await contextFor(choice.how),
+        contextId: await contextFor(choice.how, place.collection),
         ignoreExistingOcr: hasText && !fields.checked("keepText"),
       })}
       onDone={({ items, ...options }) => startUpload(items, options)}
@@ -137,7 +137,7 @@ export function FilesForm({ dropped, ...form }: FilesFormProps): ReactNode {
   const choose = useMutation({
     async mutationFn(chosen: Chosen[]) {
       const next = await select(chosen, { forItem: !!place.item });
-      return { next, contextId: isLone(next) ? await contextFor(how) : 0n };
+      return { next, contextId: isLone(next) ? await contextFor(how, place.collection) : 0n };
     },
   });
   if (selection?.pages.length || selection?.documents.length)

@@ -131,7 +131,7 @@ export function ImageUrlForm({
 }: ImportProps): ReactNode {
   async function submit(fields: Fields): Promise<NextStep> {
     const imageUrl = fields.text("url");
-    const contextId = await contextFor(choice.how);
+    const contextId = await contextFor(choice.how, collection);
     return importOnce(
       imageUrl,
       { imageUrl, contextId, collection },
@@ -173,7 +173,7 @@ export function ManifestForm({
       manifestUrl: fields.text("url"),
       name: fields.text("name"),
       collection,
-      contextId: await contextFor(choice.how),
+      contextId: await contextFor(choice.how, collection),
       ignoreExistingOcr: fields.checked("ignoreOcr"),
       skipUnusableCanvases: fields.checked("skipUnusable"),
     };

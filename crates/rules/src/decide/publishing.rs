@@ -33,7 +33,9 @@ impl Decision<'_> {
                     .ok_or(Refusal::NotMeant)?,
             )?;
         }
-        if approved_only && !self.facts.standing.state.is_settled() && !self.facts.is_held_back() {
+        // A page that a reviewer has found fault with is published only when it is named.
+        let needs_approval = approved_only || self.facts.is_returned && seen.is_empty();
+        if needs_approval && !self.facts.standing.state.is_settled() && !self.facts.is_held_back() {
             return Err(Refusal::Unapproved);
         }
         self.publish(self.facts.revision)

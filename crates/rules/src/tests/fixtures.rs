@@ -178,6 +178,7 @@ pub fn stored() -> Page {
 
 pub fn facts(standing: Standing) -> PageFacts {
     PageFacts {
+        is_returned: false,
         image: image(),
         revision: REVISION,
         standing,

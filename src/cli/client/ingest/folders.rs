@@ -17,7 +17,7 @@ use crate::cli::client::{
 
 impl Run<'_> {
     pub(super) async fn files(&mut self, plan: Plan) -> anyhow::Result<()> {
-        let uploader = Uploader {
+        let mut uploader = Uploader {
             api: self.api,
             console: self.console,
             context_id: self.context_id,
@@ -25,6 +25,7 @@ impl Run<'_> {
         };
         let mut earlier = Earlier::list(self.api, &plan).await?;
         for (target, pages) in &plan.items {
+            uploader.context_id = self.context_within(&target.collection).await?;
             let measured = files::measure_all(pages, self.options.access_copy, self.console).await;
             let uploaded = match earlier
                 .item(self.api, self.console, target, &measured)
@@ -48,6 +49,7 @@ impl Run<'_> {
             self.report(target, pages, uploaded)?;
         }
         for (target, path) in &plan.documents {
+            uploader.context_id = self.context_within(&target.collection).await?;
             match uploader
                 .new_document(path, target, self.options.ignore_existing_ocr)
                 .await
@@ -60,6 +62,13 @@ impl Run<'_> {
             }
         }
         Ok(())
+    }
+
+    async fn context_within(&self, collection: &str) -> anyhow::Result<u64> {
+        self.options
+            .context
+            .within(self.api, collection, self.context_id)
+            .await
     }
 
     fn report(
