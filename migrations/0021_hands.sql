@@ -18,8 +18,8 @@ CREATE TABLE hands (
     pages integer NOT NULL DEFAULT 0,
     lines integer NOT NULL DEFAULT 0,
     exam jsonb,
-    -- One of its pages was removed while it was withheld.
-    held_withheld boolean NOT NULL DEFAULT false,
+    -- One of its pages has been removed, whose lines it still holds.
+    outlives_page boolean NOT NULL DEFAULT false,
     created_at timestamptz NOT NULL DEFAULT now()
 );
 CREATE INDEX hands_of_workspace ON hands (workspace_id, id);
@@ -43,6 +43,8 @@ CREATE TABLE hand_defaults (
     workspace_id bigint NOT NULL,
     selection text NOT NULL,
     hand_id bigint,
+    -- Someone chose to have no hand here, whatever the collections above it have.
+    wants_none boolean NOT NULL DEFAULT false,
     -- Who asked to keep learning. Null while nobody has.
     user_id bigint
 );

@@ -126,9 +126,8 @@ async fn delete_images(
            states AS (DELETE FROM page_reviews WHERE workspace_id = $1 AND image_id = ANY ($3)),
            lessons AS (DELETE FROM hand_pages WHERE workspace_id = $1 AND image_id = ANY ($3) RETURNING *),
            hand AS (
-               UPDATE hands SET held_withheld = true WHERE status = 'ready' AND id IN (
-                   SELECT hand_id FROM lessons l JOIN pages p USING (image_id) JOIN items i ON i.id = $2
-                   WHERE l.left_out IS NULL AND (p.withheld IS NOT NULL OR i.withheld IS NOT NULL))
+               UPDATE hands SET outlives_page = true
+               WHERE status = 'ready' AND id IN (SELECT hand_id FROM lessons WHERE left_out IS NULL)
            ),
            job AS (DELETE FROM jobs WHERE workspace_id = $1 AND id = ANY ($4)),
            attempts AS (DELETE FROM job_attempts WHERE workspace_id = $1 AND job_id = ANY ($4)),

@@ -58,7 +58,7 @@ async fn download(call: Call, request: pb::DownloadHandRequest) -> Reply<pb::Dow
         ));
     } else if hand.holds_withheld {
         return Err(ApiError::failed_precondition(
-            "this hand holds pieces of a page that has been withheld since; learn again, and download the new one",
+            "this hand holds the text of a page that has been withheld or removed since; learn again, and download the new one",
         ));
     }
     Ok(pb::DownloadHandResponse {

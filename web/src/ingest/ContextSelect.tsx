@@ -21,7 +21,7 @@ export function ContextSelect({
         "The models that find and read the lines."
       }
       options={[
-        { id: 0n, label: "The workspace’s default" },
+        { id: 0n, label: "The default for these pages" },
         ...contexts.map(({ id, name }) => ({ id, label: name })),
       ]}
       value={String(contextId)}

@@ -72,7 +72,7 @@ export function Hands(): ReactNode {
   return (
     <Section
       title="Hands"
-      about="Models that were learnt from corrected pages. A hand’s file holds pieces of their text, so share it only as you would share them."
+      about="Models that were learnt from corrected pages. A hand’s file holds their text, so share it only as you would share them."
       add={release && { label: "Upload a hand", dialog }}
     >
       <Failure error={save.error} />
@@ -89,7 +89,7 @@ export function Hands(): ReactNode {
                     <bdi>{hand.name}</bdi>
                   </strong>{" "}
                   {hand.holdsWithheld && (
-                    <span className="badge warning">Holds a withheld page</span>
+                    <span className="badge warning">Holds a withheld or removed page</span>
                   )}
                   <small>
                     {formatDate(hand.createdAt)}

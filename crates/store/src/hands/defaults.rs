@@ -13,15 +13,15 @@ pub async fn nearest(
     collection: &CollectionPath,
 ) -> Result<Option<HandId>> {
     let hand = sqlx::query_scalar!(
-        r#"SELECT hand_id AS "hand!: HandId" FROM hand_defaults
-           WHERE workspace_id = $1 AND hand_id IS NOT NULL
+        r#"SELECT hand_id AS "hand: HandId" FROM hand_defaults
+           WHERE workspace_id = $1 AND (hand_id IS NOT NULL OR wants_none)
              AND (selection = $2 OR starts_with(selection, 'collection:') AND in_collection($3, substr(selection, 12)))
            ORDER BY starts_with(selection, 'item:') DESC, length(selection) DESC LIMIT 1"#,
         workspace.0,
         item.map(|item| selections::key(&Selection::Item(item))),
         collection.as_str()
     );
-    Ok(hand.fetch_optional(db).await?)
+    Ok(hand.fetch_optional(db).await?.flatten())
 }
 
 pub async fn set_hand(
@@ -31,7 +31,7 @@ pub async fn set_hand(
 ) -> Result<()> {
     let key = make_row(tx, selection).await?;
     sqlx::query!(
-        "UPDATE hand_defaults SET hand_id = $3 WHERE workspace_id = $1 AND selection = $2",
+        "UPDATE hand_defaults SET hand_id = $3, wants_none = $3::bigint IS NULL WHERE workspace_id = $1 AND selection = $2",
         tx.workspace().0,
         key,
         hand.map(|hand| hand.0)

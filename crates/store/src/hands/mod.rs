@@ -80,7 +80,7 @@ async fn find(
                   context_id AS "context_id: ContextId", start_id AS "start_id: HandId", minutes, progress,
                   coalesce(CASE WHEN i.lease_token IS NULL THEN i.last_error END, error) AS "error!", pages, lines,
                   exam AS "exam: _", h.created_at,
-                  held_withheld OR EXISTS (
+                  outlives_page OR EXISTS (
                           SELECT FROM hand_pages l JOIN pages p USING (image_id) JOIN items m ON m.id = p.item_id
                           WHERE l.hand_id = h.id AND l.left_out IS NULL AND (p.withheld IS NOT NULL OR m.withheld IS NOT NULL))
                       AS "holds_withheld!"

@@ -60,7 +60,7 @@ enum Action {
     Cancel { hand: u64 },
     /// Delete a hand with its contexts
     Delete { hand: u64 },
-    /// Write a hand's file. It holds pieces of the text that it learnt
+    /// Write a hand's file. It holds the lines that it learnt
     Download {
         hand: u64,
         /// A file that does not exist yet

@@ -40,7 +40,7 @@ export function Versions({
         label="New pages are read with"
         name="hand"
         defaultValue={String(inUse?.id ?? 0)}
-        options={[{ id: 0n, label: "No hand of its own" }, ...options]}
+        options={[{ id: 0n, label: "No learnt hand" }, ...options]}
       />
       <Button type="submit">Use it</Button>
       <Failure error={choose.error} />
