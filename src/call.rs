@@ -19,6 +19,7 @@ use crate::{
     transport::Gate,
 };
 
+#[derive(Clone)]
 pub struct Call {
     pub app: Arc<App>,
     pub principal: Principal,

@@ -13,7 +13,7 @@ use crate::{
     ingest::Splitter,
     jobs::Claimer,
     outbox::Dispatcher,
-    publishing::Mirror,
+    publishing::{CleanCopies, Mirror},
     tree::{Child, EntityParent, Supervisor},
 };
 
@@ -27,6 +27,11 @@ impl Tree {
     pub async fn start(services: Services) -> Result<Self, SpawnErr> {
         Self::with(services, |actors| {
             let outboxes = Supervisor::of([
+                Child::new(
+                    "clean_copies",
+                    Dispatcher::<CleanCopies>::default(),
+                    actors.clone(),
+                ),
                 Child::new("mirror", Dispatcher::<Mirror>::default(), actors.clone()),
                 Child::new(
                     "webhooks",

@@ -10,12 +10,8 @@ use tokio_util::sync::{CancellationToken, DropGuard};
 
 use super::Process;
 
-/// More than a job's attempts, so that one page which crashes the worker cannot end the service.
-const BUDGET: RetryPolicy = RetryPolicy {
-    max_attempts: 10,
-    first_delay: Duration::from_millis(100),
-    max_delay: Duration::from_secs(10),
-};
+const FIRST_DELAY: Duration = Duration::from_millis(100);
+const MAX_DELAY: Duration = Duration::from_secs(10);
 /// A child that has run this long has its whole budget again.
 const HEALTHY_AFTER: Duration = Duration::from_secs(60);
 
@@ -23,6 +19,8 @@ pub trait Program: Send + 'static {
     const NAME: &'static str;
     /// What the metrics call it.
     const PART: &'static str;
+    /// The deaths, with no healthy minute between them, after which its supervisor gives up.
+    const LIVES: u32 = 10;
 
     /// Starts the process, and returns once it is ready for work.
     fn launch(&mut self) -> impl Future<Output = anyhow::Result<Process>> + Send;
@@ -42,7 +40,15 @@ pub struct Supervisor {
 impl Supervisor {
     /// A first launch that fails is not retried: its cause is in the set-up, and the caller should say so at once.
     pub async fn start<P: Program>(program: P) -> anyhow::Result<Self> {
-        Self::start_with(program, BUDGET).await
+        Self::start_with(
+            program,
+            RetryPolicy {
+                max_attempts: P::LIVES,
+                first_delay: FIRST_DELAY,
+                max_delay: MAX_DELAY,
+            },
+        )
+        .await
     }
 
     async fn start_with<P: Program>(mut program: P, budget: RetryPolicy) -> anyhow::Result<Self> {

@@ -44,11 +44,6 @@ impl EmbeddedWorker {
         self.endpoint.clone()
     }
 
-    /// Resolves when the restart budget is spent.
-    pub async fn failed(&self) -> anyhow::Error {
-        self.supervisor.failed().await
-    }
-
     pub async fn stop(self) {
         self.supervisor.stop().await;
     }
@@ -63,6 +58,8 @@ struct Worker {
 impl Program for Worker {
     const NAME: &'static str = "the model worker";
     const PART: &'static str = "worker";
+    /// Only its jobs need it, and they wait as for any outage.
+    const LIVES: u32 = u32::MAX;
 
     async fn launch(&mut self) -> anyhow::Result<Process> {
         let token = hex::encode(rand::random::<[u8; 32]>());

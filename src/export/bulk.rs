@@ -143,7 +143,7 @@ impl BulkTicket {
                         continue;
                     }
                     table.write_record(row(&call, &path, &item, &page, own_pixels)?).map_err(|_| ApiError::internal())?;
-                    let edition = Edition::at(&call.app, &page.image, page.revision).await?;
+                    let edition = Edition::unless_withheld(&call.app, &page.image, page.revision).await?;
                     let bytes;
                     (bytes, archive) = blocking(move || {
                         let edition = if own_pixels { edition.in_own_pixels(&page.image) } else { edition };

@@ -116,7 +116,7 @@ impl Ticket {
         };
         Ok(async_stream::try_stream! {
             for ImageState { image, revision, .. } in pages.into_iter().filter(|page| !page.is_withheld) {
-                let edition = Edition::at(&app, &image, revision).await?;
+                let edition = Edition::unless_withheld(&app, &image, revision).await?;
                 let scan = if self.format.is_none() { scan_of(&app, &image).await? } else { None };
                 let bytes;
                 (bytes, file) = blocking(move || (file.add(&image, &edition, scan.as_deref()), file)).await?;

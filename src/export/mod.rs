@@ -20,10 +20,10 @@ use scribe_document::{
     page::Page,
     presentation::CanvasDescription,
 };
-use scribe_domain::Revision;
+use scribe_domain::{ImageKey, Revision};
 use scribe_store::{
     Timestamp,
-    images::{Image, Source},
+    images::{self, Image, Select, Source},
     pages::history,
 };
 
@@ -70,6 +70,22 @@ impl Edition {
             scan,
             modified: timestamp(modified),
         }
+    }
+
+    /// For a download of many pages, which must end when one of them is withheld on the way.
+    async fn unless_withheld(app: &App, image: &Image, revision: Revision) -> Reply<Self> {
+        let ImageKey {
+            workspace,
+            item,
+            image: id,
+        } = image.key;
+        let now = images::states(app.store.pool(), workspace, &[item], Select::Only(id)).await?;
+        if now.first().is_none_or(|page| page.is_withheld) {
+            return Err(ApiError::aborted(
+                "a page has been withheld or removed during the download",
+            ));
+        }
+        Self::at(app, image, revision).await
     }
 
     pub async fn at(app: &App, image: &Image, revision: Revision) -> Reply<Self> {

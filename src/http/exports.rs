@@ -9,6 +9,7 @@ use axum::{
     response::{IntoResponse, Response},
     routing::get,
 };
+use futures::Stream;
 use http::header::{CACHE_CONTROL, CONTENT_DISPOSITION, CONTENT_SECURITY_POLICY, CONTENT_TYPE};
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use scribe_actors::blocking;
@@ -16,6 +17,7 @@ use scribe_document::formats::Format;
 use scribe_domain::Scope;
 use scribe_store::images;
 
+use super::downloads::while_allowed;
 use crate::{
     app::App,
     export::{BulkTicket, Edition, Ticket},
@@ -58,12 +60,8 @@ async fn item(call: Call, Path(token): Path<String>) -> Reply<Response> {
         ),
         (CACHE_CONTROL, PRIVATE.to_owned()),
     ];
-    // An error breaks the connection, so a file that is cut short never looks whole.
-    Ok((
-        headers,
-        Body::from_stream(ticket.download(call.app, item.name, pages)?),
-    )
-        .into_response())
+    let file = ticket.download(call.app.clone(), item.name, pages)?;
+    Ok((headers, while_signed_in(call, file)).into_response())
 }
 
 async fn bulk(call: Call, Path(token): Path<String>) -> Reply<Response> {
@@ -75,7 +73,15 @@ async fn bulk(call: Call, Path(token): Path<String>) -> Reply<Response> {
         (CONTENT_DISPOSITION, &name),
         (CACHE_CONTROL, PRIVATE),
     ];
-    Ok((headers, Body::from_stream(ticket.download(call).await?)).into_response())
+    let file = ticket.download(call.clone()).await?;
+    Ok((headers, while_signed_in(call, file)).into_response())
+}
+
+fn while_signed_in(call: Call, file: impl Stream<Item = Reply<Vec<u8>>> + Send + 'static) -> Body {
+    while_allowed(file, move || {
+        let call = call.clone();
+        async move { call.recheck(&mut None).await }
+    })
 }
 
 fn may_export(call: &Call) -> Reply<()> {

@@ -2,6 +2,7 @@
 
 mod cache;
 mod documents;
+mod downloads;
 mod events;
 mod exports;
 pub mod guard;

@@ -5,21 +5,27 @@ use std::sync::Arc;
 
 use axum::{
     Extension, Router,
-    body::Body,
     extract::{Path, State},
     middleware::map_response,
     response::{IntoResponse, Redirect, Response},
     routing::get,
 };
-use bytes::Bytes;
+use bytes::{Bytes, BytesMut};
+use futures::TryStreamExt;
 use http::{HeaderName, HeaderValue, Method, StatusCode, header::*, request::Parts};
 use scribe_document::geometry::Rotation;
-use scribe_domain::UploadName;
-use scribe_imaging::{Format, Preview};
+use scribe_domain::{Patches, UploadName};
+use scribe_imaging::{Format, Preview, without_metadata};
 use scribe_proto::Code;
-use scribe_store::{blobs::Part, publications};
+use scribe_store::{
+    blobs::Part,
+    publications::{self, Grant, clean_copies::Blanking},
+};
 
-use super::cache::{Cache, Key};
+use super::{
+    cache::{Cache, Key},
+    downloads::while_allowed,
+};
 use crate::{
     app::App,
     rpc::{ApiError, Reply},
@@ -40,14 +46,31 @@ async fn source(
     Path(name): Path<String>,
     request: Parts,
 ) -> Reply<Response> {
-    let Access {
-        name,
-        public,
-        successor,
-    } = admit(&app, &request, &name).await?;
-    match successor {
-        Some(now) => Ok((public, Redirect::temporary(&now.path())).into_response()),
-        None => serve(&app, &request, &name, Part::Source, public).await,
+    let access = admit(&app, &request, &name).await?;
+    let is_original = access.name != access.public_name;
+    match &access {
+        Access {
+            is_successor: false,
+            is_member: true,
+            ..
+        } if is_original => serve(app, request, access, None).await,
+        Access {
+            is_successor: false,
+            ..
+        } if !is_original => serve(app, request, access, Some(Part::Source)).await,
+        Access {
+            is_member: true,
+            name,
+            ..
+        } => Ok(Redirect::temporary(&name.path()).into_response()),
+        Access { public_name, .. } => Ok((
+            [
+                (ACCESS_CONTROL_ALLOW_ORIGIN, "*"),
+                (RESOURCE_POLICY, "cross-origin"),
+            ],
+            Redirect::temporary(&public_name.path()),
+        )
+            .into_response()),
     }
 }
 
@@ -67,37 +90,28 @@ async fn preview(
     let (preview, part, turn) = all
         .find(|&(preview, _, turn)| preview.file_name(turn) == file)
         .ok_or_else(refused)?;
-    let Access {
-        name,
-        public,
-        successor,
-    } = admit(&app, &request, &name).await?;
-    if let Some(now) = successor {
-        return Ok((
-            public,
-            Redirect::temporary(&now.preview_path(&preview.file_name(Rotation::NONE))),
-        )
-            .into_response());
+    let access = admit(&app, &request, &name).await?;
+    let (public, upload) = (access.public(), &access.upload);
+    if access.is_successor {
+        let now = access
+            .public_name
+            .preview_path(&preview.file_name(Rotation::NONE));
+        return Ok((public, Redirect::temporary(&now)).into_response());
     } else if turn == Rotation::NONE {
-        return serve(&app, &request, &name, part, public).await;
+        return serve(app, request, access, Some(part)).await;
     }
-    let tag = format!("\"{name}-{file}\"");
+    let tag = format!("\"{}-{file}\"", access.public_name);
     if is_cached(&request.headers, &tag) {
         return Ok((StatusCode::NOT_MODIFIED, public, [(ETAG, tag)], ()).into_response());
     }
     // Only the upright previews are stored.
     let make = async {
-        let upright = app.store.blobs().read(&name, part).await?;
-        Ok::<_, ApiError>(
-            app.actors
-                .imaging
-                .turn(upright, turn)
-                .await
-                .map_err(scribe_actors::Error::from)?,
-        )
+        let upright = without_metadata(Format::Jpeg, app.store.blobs().read(upload, part).await?);
+        let turned = app.actors.imaging.turn(upright, turn).await;
+        Ok::<_, ApiError>(turned.map_err(scribe_actors::Error::from)?)
     };
     let jpeg = cache
-        .get_or_load(Key::TurnedPreview(name.clone(), file), Bytes::len, make)
+        .get_or_load(Key::TurnedPreview(upload.clone(), file), Bytes::len, make)
         .await?;
     Ok((
         public,
@@ -111,68 +125,104 @@ async fn preview(
         .into_response())
 }
 
-/// The headers of a published image.
-type Public = Option<[(HeaderName, &'static str); 3]>;
-
 struct Access {
+    /// The one that was asked for, or else the upload that has taken its place on its page.
     name: UploadName,
-    public: Public,
-    /// The file that has taken this one's place on its page. Leave to read that one was asked for instead.
-    successor: Option<UploadName>,
+    is_successor: bool,
+    upload: UploadName,
+    public_name: UploadName,
+    blanking: Blanking,
+    is_published: bool,
+    /// Not looked into where anyone may read what was asked for.
+    is_member: bool,
+}
+
+impl Access {
+    /// The headers of a published image.
+    fn public(&self) -> Option<[(HeaderName, &'static str); 3]> {
+        self.is_published.then_some([
+            (CACHE_CONTROL, "public, max-age=60"),
+            (ACCESS_CONTROL_ALLOW_ORIGIN, "*"),
+            (RESOURCE_POLICY, "cross-origin"),
+        ])
+    }
 }
 
 async fn admit(app: &App, request: &Parts, name: &str) -> Reply<Access> {
-    let name: UploadName = name
+    let asked: UploadName = name
         .parse()
         .ok()
         .filter(|_| request.uri.query().is_none())
         .ok_or_else(refused)?;
     let db = app.store.pool();
-    let (grant, successor) = match publications::grant(db, &name).await? {
-        Some(grant) => (grant, None),
+    let (mut grant, name) = match publications::grant(db, &asked).await? {
+        Some(grant) => (grant, asked.clone()),
         None => {
-            let now = publications::successor(db, &name)
+            let now = publications::successor(db, &asked)
                 .await?
                 .ok_or_else(refused)?;
             (
                 publications::grant(db, &now).await?.ok_or_else(refused)?,
-                Some(now),
+                now,
             )
         }
     };
-    if !grant.published {
-        let caller = app.authenticate(request).await;
-        let caller = caller.or_else(|error| {
-            if error.code() == Code::Unavailable {
-                Err(error)
-            } else {
-                Ok(None)
-            }
-        })?;
-        caller
-            .filter(|it| it.source_workspaces().contains(&grant.workspace) && it.sees(grant.image))
-            .ok_or_else(refused)?;
+    let is_open = grant.published && grant.public_name.as_ref() == Some(&name);
+    let is_member = !is_open && is_member(app, request, &grant).await?;
+    if !grant.published && !is_member {
+        return Err(refused());
     }
-    let public = grant.published.then_some([
-        (CACHE_CONTROL, "public, max-age=60"),
-        (ACCESS_CONTROL_ALLOW_ORIGIN, "*"),
-        (RESOURCE_POLICY, "cross-origin"),
-    ]);
+    if grant.public_name.is_none() {
+        app.actors
+            .make_clean_copy(grant.workspace, &grant.upload)
+            .await?;
+        grant = publications::grant(db, &name).await?.ok_or_else(refused)?;
+    }
+    let (public_name, blanking) = grant.public_name.zip(grant.blanking).ok_or_else(refused)?;
     Ok(Access {
+        is_successor: name != asked,
         name,
-        public,
-        successor,
+        upload: grant.upload,
+        public_name,
+        blanking: blanking.0,
+        is_published: grant.published,
+        is_member,
     })
 }
 
+async fn is_member(app: &App, request: &Parts, grant: &Grant) -> Reply<bool> {
+    match app.authenticate(request).await {
+        Err(error) if error.code() == Code::Unavailable => Err(error),
+        caller => Ok(caller.ok().flatten().is_some_and(|it| {
+            it.source_workspaces().contains(&grant.workspace) && it.sees(grant.image)
+        })),
+    }
+}
+
+/// The clean copy of a part, or with `None` the upload as it came, which no cache may share.
 async fn serve(
-    app: &App,
-    request: &Parts,
-    name: &UploadName,
-    part: Part,
-    public: Public,
+    app: Arc<App>,
+    request: Parts,
+    access: Access,
+    clean: Option<Part>,
 ) -> Reply<Response> {
-    let tag = format!("\"{name}-{}\"", part as u8);
+    let (public, part) = (clean.and(access.public()), clean.unwrap_or(Part::Source));
+    let Access {
+        name,
+        upload,
+        public_name,
+        blanking,
+        ..
+    } = access;
+    let tag = format!(
+        "\"{}-{}\"",
+        if clean.is_some() {
+            &public_name
+        } else {
+            &upload
+        },
+        part as u8
+    );
     if is_cached(&request.headers, &tag) {
         return Ok((StatusCode::NOT_MODIFIED, public, [(ETAG, tag)], ()).into_response());
     }
@@ -180,11 +230,11 @@ async fn serve(
     let blob = app
         .store
         .blobs()
-        .stream(name, part, request.method == Method::HEAD)
+        .stream(&upload, part, request.method == Method::HEAD)
         .await?
         .ok_or_else(refused)?;
     let format = if part == Part::Source {
-        Format::from_extension(name.extension())
+        Format::from_extension(upload.extension())
     } else {
         Some(Format::Jpeg)
     };
@@ -206,7 +256,29 @@ async fn serve(
         (ETAG, tag),
         (ACCEPT_RANGES, "none".to_owned()),
     ];
-    Ok((public, headers, Body::from_stream(blob.body)).into_response())
+    let patches = match clean {
+        Some(Part::Source) => blanking.source,
+        Some(Part::Display) => blanking.display,
+        Some(Part::Thumb) | None => Patches::default(),
+    };
+    let mut offset = 0;
+    let body = blob.body.err_into().map_ok(move |piece| {
+        let mut piece = BytesMut::from(piece);
+        patches.apply(offset, &mut piece);
+        offset += piece.len();
+        piece.freeze()
+    });
+    let request = Arc::new(request);
+    let may_go_on = move || {
+        let (app, request, name) = (app.clone(), request.clone(), name.clone());
+        async move {
+            let now = admit(&app, &request, name.as_str()).await?;
+            (clean.is_some() || now.is_member)
+                .then_some(())
+                .ok_or_else(refused)
+        }
+    };
+    Ok((public, headers, while_allowed(body, may_go_on)).into_response())
 }
 
 /// The same whether the image is private or does not exist.

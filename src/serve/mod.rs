@@ -151,7 +151,6 @@ impl Service {
         tokio::select! {
             () = self.tree.failed() => anyhow!("an actor kept failing; the log has the cause"),
             Some(error) = async { Some(self.storage.postgres.as_ref()?.failed().await) } => error,
-            Some(error) = async { Some(self.worker.as_ref()?.failed().await) } => error,
         }
     }
 

@@ -1,8 +1,10 @@
 //! What every way in shares: a new page, its file and its first text.
 
+mod clean_copy;
 mod staging;
 
 use bytes::Bytes;
+pub(crate) use clean_copy::clean_copy;
 use scribe_document::formats::{self, OcrPage, Provenance, ReadError};
 use scribe_domain::{
     CollectionPath, ContextId, ImageId, ItemId, JobId, OperationKind, RunId, SourceType,

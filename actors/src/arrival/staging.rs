@@ -5,9 +5,10 @@ use std::time::Duration;
 use bytes::Bytes;
 use scribe_domain::{ReservationId, UploadName, WorkspaceId};
 use scribe_imaging::Ingested;
-use scribe_store::{Limit, blobs::Part, uploads};
+use scribe_store::{Limit, blobs::Part, publications::clean_copies, uploads};
 use sha2::{Digest, Sha256};
 
+use super::clean_copy;
 use crate::{Result, Services, blocking};
 
 /// How long a staged blob may wait for its commit. It outlasts the blob store's time limit with its retries.
@@ -54,6 +55,7 @@ impl Services {
     {
         let name = UploadName::generate(&source.sha256, image.format.extension());
         let size = source.bytes.len() as i64;
+        let copy = clean_copy(&name, source.bytes.clone(), image.display.clone()).await?;
         let write = async {
             let put = |part, bytes| self.store.blobs().put(&name, part, bytes);
             // All three end before a failure is acted on, so that no write lands after the removal.
@@ -63,6 +65,9 @@ impl Services {
                 put(Part::Thumb, image.thumb)
             );
             source.and(display).and(thumb)?;
+            let mut tx = self.store.transaction(workspace).await?;
+            clean_copies::record(&mut tx, &name, &copy).await?;
+            tx.commit(Limit::None).await?;
             commit(name.clone()).await
         };
         self.staged(workspace, Payment::From(reservation), &name, size, write)

@@ -1,12 +1,14 @@
 //! From published rows to the bytes of a public resource. The routes and the mirror both serve exactly these.
 
+use std::collections::BTreeSet;
+
 use scribe_document::{
     formats,
     geometry::Rotation,
     manifest::{Description, LanguageMap},
     presentation::{
-        Audience, CanvasDescription, CollectionId, ImagePart, ManifestPage, Picture, Presenter,
-        Resource, Searchable, Upload, Work,
+        Audience, CanvasDescription, CollectionContents, CollectionId, ImagePart, ManifestPage,
+        Picture, Presenter, Resource, Searchable, Upload, Work,
     },
 };
 use scribe_domain::{ImageKey, ItemId, WorkspaceId};
@@ -14,7 +16,7 @@ use scribe_imaging::Preview;
 use scribe_store::{
     Error::Corrupt,
     images::{Image, Source},
-    publications::{self, About, Snapshot},
+    publications::{self, About, Snapshot, collections},
 };
 
 use crate::{Error, Result, Services, blocking, timestamp};
@@ -67,15 +69,34 @@ impl Services {
         }
     }
 
-    /// `None` unless something in or below the collection is public now.
+    /// `None` unless the collection is named in public, and something in or below it is public now. What is in a private
+    /// collection below it is listed as its own.
     pub async fn render_collection(&self, id: CollectionId) -> Result<Option<Rendered>> {
-        let published =
-            publications::in_collection(self.store.pool(), id.workspace, &id.path).await?;
-        let presenter = self.presenter.clone();
-        blocking(move || {
-            (!published.is_empty()).then(|| Rendered::iiif(presenter.collection(&id, &published)))
-        })
-        .await
+        let named = collections::all(self.store.pool(), id.workspace).await?;
+        let Some((path, _)) = named.iter().find(|(_, address)| **address == id.path) else {
+            return Ok(None);
+        };
+        let mut contents = CollectionContents {
+            parent: named.get(&path.parent()).cloned(),
+            ..CollectionContents::default()
+        };
+        let mut inside = BTreeSet::new();
+        for (item, name, place) in collections::items(self.store.pool(), id.workspace, path).await?
+        {
+            let mut way_down =
+                std::iter::successors(place.child_of(path), |above| place.child_of(above));
+            match way_down.find_map(|below| named.get(&below)) {
+                Some(address) => drop(inside.insert(address.clone())),
+                None => contents.items.push((item, name)),
+            }
+        }
+        contents.inside.extend(inside);
+        let (presenter, is_empty) = (
+            self.presenter.clone(),
+            contents.inside.is_empty() && contents.items.is_empty(),
+        );
+        blocking(move || (!is_empty).then(|| Rendered::iiif(presenter.collection(&id, contents))))
+            .await
     }
 
     /// The published text of a manifest's Canvases.
@@ -153,7 +174,9 @@ fn work(workspace: WorkspaceId, item: ItemId, about: About) -> Result<Work> {
         item,
         name: about.name,
         description,
-        collection: CollectionId::new(workspace, about.collection),
+        collection: about
+            .collection
+            .and_then(|address| CollectionId::new(workspace, address)),
     })
 }
 

@@ -9,7 +9,7 @@ use scribe_domain::{
     Failure,
     limits::{IMAGE_BYTES, MIB},
 };
-use scribe_imaging::{ImageError, Raster};
+use scribe_imaging::{Format, ImageError, Raster, without_metadata};
 use scribe_remote::fetch::{Download, FetchError, FetchFault};
 use scribe_store::{
     blobs::Part,
@@ -19,7 +19,7 @@ use scribe_store::{
 use serde::Deserialize;
 
 use super::failure::{AttemptFailure, Blame};
-use crate::{Error, Services};
+use crate::{Error, Services, blocking};
 
 /// Enough for a broadsheet at 300 dpi. More costs the source and the engine time, and reads no better.
 const SERVICE_PIXELS: u64 = 64_000_000;
@@ -97,9 +97,9 @@ pub(crate) async fn load(services: &Services, image: &Image) -> Result<Raster, S
 }
 
 impl Services {
-    /// An upright JPEG of the whole Canvas.
+    /// An upright JPEG of the whole Canvas, without metadata.
     pub async fn display_copy(&self, image: &Image) -> Result<Bytes, Error> {
-        Ok(match &image.source {
+        let jpeg = match &image.source {
             Source::Upload(name) if image.turn == Rotation::NONE => {
                 self.store.blobs().read(name, Part::Display).await?
             }
@@ -117,7 +117,8 @@ impl Services {
                     .await?
                     .display
             }
-        })
+        };
+        blocking(move || without_metadata(Format::Jpeg, jpeg)).await
     }
 }
 

@@ -95,10 +95,12 @@ impl Actor for Supervisor {
         event: SupervisionEvent,
         state: &mut State,
     ) -> Result<(), ActorProcessingErr> {
-        let (SupervisionEvent::ActorFailed(child, _)
-        | SupervisionEvent::ActorTerminated(child, ..)) = event
-        else {
-            return Ok(());
+        let (child, cause) = match event {
+            SupervisionEvent::ActorFailed(child, cause) => (child, cause.to_string()),
+            SupervisionEvent::ActorTerminated(child, _, reason) => {
+                (child, reason.unwrap_or_else(|| "it stopped".into()))
+            }
+            _ => return Ok(()),
         };
         let Some(index) = state.running.remove(&child.get_id()) else {
             return Ok(());
@@ -109,12 +111,14 @@ impl Actor for Supervisor {
         let Some(delay) = RESTARTS.retry_after(state.failures.len() as u32) else {
             tracing::error!(
                 actor = name,
+                cause,
                 "an actor keeps failing; its supervisor gives up"
             );
-            return Err(format!("{name} keeps failing").into());
+            return Err(format!("{name} keeps failing: {cause}").into());
         };
         tracing::error!(
             actor = name,
+            cause,
             ?delay,
             "an actor failed and will be restarted"
         );

@@ -47,7 +47,7 @@ word_enum! {
 
 word_enum! {
     /// Work outside the database that a transaction can promise.
-    pub enum IntentKind { RemoveUpload, Mirror, Webhook, SplitDocument, LearnHand }
+    pub enum IntentKind { RemoveUpload, Mirror, Webhook, SplitDocument, LearnHand, CleanCopy }
 }
 
 word_enum! {

@@ -13,6 +13,7 @@ mod job;
 pub mod limits;
 mod name;
 pub mod network;
+mod patch;
 mod quota;
 mod record;
 mod retry;
@@ -32,6 +33,7 @@ pub use item::{
 };
 pub use job::{Advice, AttemptOutcome, JobStatus};
 pub use name::name_key;
+pub use patch::Patches;
 pub use quota::{Quotas, Resource, Usage};
 pub use record::{Described, ItemRecord, MasterFile, RecordField};
 pub use retry::RetryPolicy;

@@ -4,6 +4,7 @@
 //! Rust code reads only the upright 8-bit copy that it makes. To accept another format, add it to [`Format`]
 //! and [`Format::sniff`].
 
+mod clean;
 mod confined;
 mod document;
 mod error;
@@ -25,6 +26,7 @@ use tokio::sync::Semaphore;
 
 use crate::vips::Source;
 pub use crate::{
+    clean::{blank_metadata, without_metadata},
     confined::{Confined, ProgramError},
     document::{Document, DocumentPage, PageText, Spool, is_document},
     error::ImageError,

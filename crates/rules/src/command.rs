@@ -98,6 +98,8 @@ pub enum PageCommand {
     Move(Place),
     /// `None` brings back the label that the page came with.
     Relabel(Option<String>),
+    /// For each page of an item that has neither a label nor an imported one.
+    LabelFromFileName,
     Turn {
         expected: Revision,
         by: Rotation,

@@ -61,9 +61,9 @@ impl Error {
     pub fn is_transient(&self) -> bool {
         match self {
             Self::Database(sqlx::Error::Database(error)) => {
-                // Connection, idle for too long, rollback, resources, operator intervention.
+                // Connection, read-only as in a failover, idle for too long, rollback, resources, operator intervention.
                 error.code().is_some_and(|code| {
-                    ["08", "25P03", "40", "53", "57"]
+                    ["08", "25006", "25P03", "40", "53", "57"]
                         .iter()
                         .any(|class| code.starts_with(class))
                 })

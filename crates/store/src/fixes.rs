@@ -136,8 +136,10 @@ pub(crate) async fn set_file(tx: &mut Transaction, new: &Image) -> Result<bool> 
 /// Remembers the image's upload, if it has one, and promises its removal.
 pub(crate) async fn retire_file(tx: &mut Transaction, image: ImageKey) -> Result<()> {
     let retired = sqlx::query_scalar!(
-        r#"INSERT INTO retired_files (name, workspace_id, item_id, image_id, master_sha256)
-           SELECT upload_name, workspace_id, item_id, id, master ->> 'sha256' FROM item_images
+        r#"INSERT INTO retired_files (name, workspace_id, item_id, image_id, master_sha256, public_name)
+           SELECT upload_name, workspace_id, item_id, id, master ->> 'sha256',
+                  (SELECT public_name FROM uploads WHERE name = upload_name)
+           FROM item_images
            WHERE (workspace_id, item_id, id) = ($1, $2, $3) AND upload_name IS NOT NULL
            RETURNING name AS "name: UploadName""#,
         image.workspace.0,

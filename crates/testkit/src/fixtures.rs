@@ -123,3 +123,83 @@ pub fn page_xml(status: &str, lines: &[&str]) -> String {
         r#"<PcGts><Metadata>{metadata}</Metadata><Page imageWidth="900" imageHeight="400"><TextRegion>{lines}</TextRegion></Page></PcGts>"#
     )
 }
+
+/// A small picture in the format of `extension`, with `note` in each kind of metadata that the format can hold. It lies on
+/// its side where the format can say so.
+pub fn annotated(extension: &str, note: &str) -> Bytes {
+    let segment = |marker: u8, body: &[u8]| {
+        [
+            &[0xFF, marker],
+            &(body.len() as u16 + 2).to_be_bytes(),
+            body,
+        ]
+        .concat()
+    };
+    let exif = [
+        &b"Exif\0\0MM\0*\0\0\0\x08\0\x02"[..],
+        b"\x01\x12\0\x03\0\0\0\x01\0\x06\0\0",
+        b"\x01\x3B\0\x02",
+        &(note.len() as u32 + 1).to_be_bytes(),
+        b"\0\0\0\x26",
+        b"\0\0\0\0",
+        note.as_bytes(),
+        b"\0",
+    ];
+    let xmp = format!(
+        "http://ns.adobe.com/xap/1.0/\0<x:xmpmeta xmlns:x='adobe:ns:meta/'>{note}</x:xmpmeta>"
+    );
+    let plain = vips(
+        &[
+            &["text", "ink.v", "Up", "--dpi", "300"],
+            &["embed", "ink.v", "plain.jpg[strip]", "4", "4", "96", "64"],
+        ],
+        "plain.jpg",
+    );
+    let jpeg = [
+        &plain[..2],
+        &segment(0xE1, &exif.concat()),
+        &segment(0xE1, xmp.as_bytes()),
+        &segment(0xED, format!("Photoshop 3.0\0{note}").as_bytes()),
+        &segment(0xFE, note.as_bytes()),
+        &plain[2..],
+    ]
+    .concat();
+    let mut file = if extension == "jpg" {
+        jpeg
+    } else {
+        let source = tempfile::Builder::new().suffix(".jpg").tempfile().unwrap();
+        std::fs::write(&source, jpeg).unwrap();
+        let name = format!("out.{extension}");
+        vips(
+            &[&[
+                "colourspace",
+                source.path().to_str().unwrap(),
+                &name,
+                "srgb",
+            ]],
+            &name,
+        )
+        .into()
+    };
+    match extension {
+        "gif" => drop(file.splice(
+            file.len() - 1..file.len() - 1,
+            [&[0x21, 0xFE, note.len() as u8], note.as_bytes(), &[0]].concat(),
+        )),
+        // After the signature's box and that of the file's type.
+        "jp2" => drop(
+            file.splice(
+                32..32,
+                [
+                    &(note.len() as u32 + 8).to_be_bytes(),
+                    b"xml ",
+                    note.as_bytes(),
+                ]
+                .concat(),
+            ),
+        ),
+        "heic" => {}
+        _ => file.extend(note.as_bytes()),
+    }
+    file.into()
+}

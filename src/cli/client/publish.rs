@@ -33,6 +33,14 @@ pub struct Publish {
     #[arg(long)]
     withdraw: bool,
 
+    /// Only say which titles, fields and collections strangers would see
+    #[arg(long, conflicts_with_all = ["withdraw", "json"])]
+    dry_run: bool,
+
+    /// Take the collection's name out of the public instead. Its pages stay published
+    #[arg(long, requires = "collection", conflicts_with_all = ["dry_run", "approved_only", "json"])]
+    unlist: bool,
+
     /// Publish the pages as they are, even those still being transcribed
     #[arg(long, conflicts_with = "withdraw")]
     no_wait: bool,
@@ -49,7 +57,14 @@ impl Publish {
     pub async fn run(self) -> anyhow::Result<()> {
         let console = Console::default();
         let api = self.connection.open().await?;
-        if self.items.is_empty() {
+        if let Some(collection) = self.collection.clone().filter(|_| self.unlist) {
+            api.call(
+                rpc::UnlistCollection,
+                v1::UnlistCollectionRequest { collection },
+            )
+            .await?;
+            return Ok(());
+        } else if self.items.is_empty() {
             return self.publish_many(&api, &console).await;
         }
         let mut done = Vec::new();
@@ -73,6 +88,10 @@ impl Publish {
         }
         .resolve(api)
         .await?;
+        preview(api, console, selection.clone()).await?;
+        if self.dry_run {
+            return Ok(());
+        }
         let mut request = v1::PublishPagesRequest {
             selection,
             approved_only: self.approved_only,
@@ -132,6 +151,14 @@ impl Publish {
             );
         }
 
+        let selection = v1::Selection {
+            item_id: item_id.clone(),
+            ..Default::default()
+        };
+        preview(api, console, Some(selection)).await?;
+        if self.dry_run {
+            return Ok(serde_json::Value::Null);
+        }
         if !self.no_wait && !self.approved_only {
             item = jobs::settled(api, console, item).await?;
         }
@@ -158,4 +185,39 @@ impl Publish {
             json!({ "id": item.id, "name": item.name, "pages": revisions.len(), "manifest_url": manifest_url }),
         )
     }
+}
+
+async fn preview(
+    api: &Api,
+    console: &Console,
+    selection: Option<v1::Selection>,
+) -> anyhow::Result<()> {
+    let shown = api
+        .call(
+            rpc::PreviewPublication,
+            v1::PreviewPublicationRequest { selection },
+        )
+        .await?;
+    let (public, private): (Vec<_>, Vec<_>) =
+        shown.fields.into_iter().partition(|field| field.is_public);
+    let [public, private] =
+        [public, private].map(|fields| Vec::from_iter(fields.into_iter().map(|field| field.label)));
+    let more = (shown.items as usize > shown.titles.len()).then(|| "and more".to_owned());
+    for (what, names) in [
+        (
+            "Public titles",
+            shown.titles.into_iter().chain(more).collect(),
+        ),
+        ("Public collections", shown.collections),
+        ("Public fields", public),
+        (
+            "Private fields, which `scribe metadata public FIELD` shows",
+            private,
+        ),
+    ] {
+        if !names.is_empty() {
+            console.note(format_args!("{what}: {}", names.join("; ")));
+        }
+    }
+    Ok(())
 }

@@ -5,6 +5,7 @@ use scribe_domain::{CollectionPath, Selection};
 use scribe_proto::v1 as pb;
 use scribe_store::{
     progress::{self, Progress},
+    publications::collections,
     selections,
 };
 
@@ -28,6 +29,8 @@ pub async fn list(
     )
     .await?;
 
+    let named = collections::all(store.pool(), call.workspace()).await?;
+    let view = |path: CollectionPath, items| view(&call, named.get(&path), path, items);
     let mut inside = HashMap::<_, Vec<_>>::new();
     for (item, &progress) in items.iter().zip(&progress) {
         if let Some(child) = item.collection.child_of(&parent) {
@@ -36,19 +39,25 @@ pub async fn list(
     }
     let mut collections: Vec<_> = inside
         .into_iter()
-        .map(|(path, items)| view(&call, path, items))
+        .map(|(path, items)| view(path, items))
         .collect();
     collections.sort_by_cached_key(|collection| natural_key(&collection.name));
     Ok(pb::ListCollectionsResponse {
-        whole: Some(view(&call, parent, progress)),
+        whole: Some(view(parent, progress)),
         collections,
     })
 }
 
-fn view(call: &Call, path: CollectionPath, items: Vec<Progress>) -> pb::Collection {
+fn view(
+    call: &Call,
+    address: Option<&CollectionPath>,
+    path: CollectionPath,
+    items: Vec<Progress>,
+) -> pb::Collection {
     let (count, progress) = (items.len() as u32, items.into_iter().sum::<Progress>());
-    let public =
-        CollectionId::new(call.workspace(), path.clone()).filter(|_| progress.published > 0);
+    let public = address
+        .and_then(|address| CollectionId::new(call.workspace(), address.clone()))
+        .filter(|_| progress.published > 0);
     pb::Collection {
         name: path.name().to_owned(),
         path: path.to_string(),

@@ -9,6 +9,7 @@ mod metadata;
 mod release;
 mod review;
 mod selection;
+mod shown;
 
 use scribe_proto::rpc;
 
@@ -41,6 +42,10 @@ pub fn routes() -> Routes<Call> {
         .unary(rpc::ReprocessPages, jobs::reprocess)
         .unary(rpc::Withhold, release::withhold)
         .unary(rpc::LiftWithholding, release::lift)
+        .unary(rpc::PreviewPublication, shown::preview)
+        .unary(rpc::SetFieldPublic, shown::mark_field)
+        .unary(rpc::UnlistCollection, shown::unlist)
+        .unary(rpc::LabelFromFileNames, shown::label)
         .unary(rpc::PublishPages, release::publish)
         .unary(rpc::PrepareBulkExport, release::prepare_export)
         .stream(rpc::CompareContexts, jobs::compare)

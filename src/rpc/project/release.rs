@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use chrono::DateTime;
 use scribe_actors::pages::{PageCommand, Tally};
+use scribe_domain::Selection;
 use scribe_proto::v1 as pb;
 use scribe_store::selections;
 
@@ -63,8 +64,17 @@ pub async fn publish(
     request: pb::PublishPagesRequest,
 ) -> Reply<pb::PublishPagesResponse> {
     let (items, next_page_token) = call
-        .portion("publish", request.selection, &request.page_token)
+        .portion("publish", request.selection.clone(), &request.page_token)
         .await?;
+    if let Selection::Collection(path) = call.selection(request.selection).await?
+        && !path.is_top()
+        && request.page_token.is_empty()
+    {
+        call.app
+            .actors
+            .name_collection(call.workspace(), &path, true)
+            .await?;
+    }
     let mut sum = Tally::default();
     for item in items {
         let publish = PageCommand::PublishWithItem {

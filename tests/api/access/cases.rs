@@ -99,6 +99,10 @@ CancelJobs                   aw     transcription:write  {"selection": {"itemId"
 RetryJobs                    aw     transcription:write  {"selection": {"itemId": $item}}
 ReprocessPages               aw     items:write          {"selection": {"itemId": $item}, "dryRun": true}
 CompareContexts              aw     transcription:write  {"selection": {"itemId": $item}, "contexts": [{"contextId": $context}]}
+PreviewPublication           awcvtr items:read           {"selection": {"itemId": $item}}
+SetFieldPublic               aw     annotations:write    {"label": "x"}
+UnlistCollection             aw     annotations:write    {"collection": "x"}
+LabelFromFileNames           aw     items:write          {"itemId": $item}
 PublishPages                 aw     annotations:write    {"selection": {"itemId": $item}}
 PrepareBulkExport            awcvtr annotations:read     {"selection": {"itemId": $item}, "format": 1}
 LearnHand                    aw     contexts:write       {"selection": {"itemId": $item}}

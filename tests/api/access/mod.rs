@@ -1,7 +1,7 @@
 //! Every RPC and every route, tried by callers who must not get in. One that has no case here fails its test.
 
 mod cases;
-mod routes;
+pub mod routes;
 mod rpcs;
 
 use scribe_domain::{Role, Scope};

@@ -7,7 +7,7 @@ use scribe_proto::{rpc, v1 as pb};
 use crate::harness::{NO_JOBS, StandIn, TestApp, fixtures::blank, status};
 
 /// They show nothing of a workspace, or are how a stranger signs in, which has its own tests.
-const OPEN: [&str; 14] = [
+pub const OPEN: [&str; 14] = [
     "/livez",
     "/readyz",
     "/healthz",

@@ -5,6 +5,7 @@ mod holdings;
 mod installation;
 mod releases;
 mod telemetry;
+mod trouble;
 mod upgrades;
 
 use std::path::Path;

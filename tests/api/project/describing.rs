@@ -67,6 +67,19 @@ async fn a_collection_is_browsed_filtered_searched_and_published() {
     );
 
     app.publish(first[0].image).await;
+    assert_eq!(list("Papers").await.whole.unwrap().iiif_url, "");
+    let as_collection = pb::PublishPagesRequest {
+        selection: Some(pb::Selection {
+            collection: "Papers".into(),
+            ..Default::default()
+        }),
+        approved_only: true,
+        ..Default::default()
+    };
+    app.client
+        .call(rpc::PublishPages, as_collection)
+        .await
+        .unwrap();
 
     let url = list("Papers").await.whole.unwrap().iiif_url;
     let collection = app.public(&url).await;

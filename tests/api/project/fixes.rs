@@ -122,7 +122,7 @@ async fn pages_are_inserted_moved_relabelled_and_removed_and_keep_their_addresse
             .iter()
             .map(|canvas| &canvas["label"]["none"][0])
             .collect::<Vec<_>>(),
-        ["Cover", "1.png"]
+        ["Cover", "2"]
     );
     app.assert_consistent().await;
 }

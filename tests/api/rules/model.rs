@@ -573,6 +573,16 @@ impl Run {
                     }
                 ),
             ),
+            36 if yes => {
+                to_all = true;
+                (
+                    PageCommand::LabelFromFileName,
+                    call!(
+                        LabelFromFileNames,
+                        pb::LabelFromFileNamesRequest { item_id }
+                    ),
+                )
+            }
             36 => (
                 PageCommand::Relabel(Some(word.clone())),
                 call!(

@@ -137,7 +137,10 @@ export function FilesForm({ dropped, ...form }: FilesFormProps): ReactNode {
   const choose = useMutation({
     async mutationFn(chosen: Chosen[]) {
       const next = await select(chosen, { forItem: !!place.item });
-      return { next, contextId: isLone(next) ? await contextFor(how, place.collection) : 0n };
+      return {
+        next,
+        contextId: isLone(next) ? await contextFor(how, place.collection) : 0n,
+      };
     },
   });
   if (selection?.pages.length || selection?.documents.length)

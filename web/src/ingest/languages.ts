@@ -73,17 +73,17 @@ async function copyOf(
   );
 }
 
-export async function contextFor({
-  contextId,
-  languages,
-}: HowToRead, collection = ""): Promise<bigint> {
+export async function contextFor(
+  { contextId, languages }: HowToRead,
+  collection = "",
+): Promise<bigint> {
   if (!languages.length) return contextId;
   const contexts = await queryClient.fetchQuery(contextsQuery);
   const base =
     contexts.find(({ id }) => id === contextId) ??
     (await api.contexts.resolveContext({ collection })).context;
   // A learnt hand knows its language.
-if (!base || base.handId) return contextId;
+  if (!base || base.handId) return contextId;
   return copyOf(base, languages, contexts).catch((error: unknown) => {
     // The system's default reads fewer scripts than Tesseract.
     const tesseract = contexts.find(

@@ -7,6 +7,7 @@ import {
   Lock,
   Pencil,
   TableProperties,
+  Tag,
   Trash2,
 } from "lucide-react";
 import type { ReactNode } from "react";
@@ -17,6 +18,7 @@ import { WithholdDialog } from "../project/pageDialogs";
 import { DescribeDialog } from "../project/Record";
 import { itemScope } from "../project/scope";
 import { Menu, MenuItem } from "../theme";
+import { LabelFromFilesDialog } from "../project/bulkDialogs";
 import { ExportDialog } from "./ExportDialog";
 import {
   DeleteDialog,
@@ -47,6 +49,15 @@ export function ItemMenu({ item }: ItemProps): ReactNode {
       {release && (
         <MenuItem icon={TableProperties} onSelect={opening(DescribeDialog)}>
           Describe…
+        </MenuItem>
+      )}
+      {release && (
+        <MenuItem
+          icon={Tag}
+          disabled={empty}
+          onSelect={() => showDialog(<LabelFromFilesDialog itemId={item.id} />)}
+        >
+          Label from file names…
         </MenuItem>
       )}
       <MenuItem

@@ -6,6 +6,8 @@ import { wasReturned } from "../api/items";
 import { FormDialog } from "../forms/FormDialog";
 import { type Item, type ItemImage, PageState } from "../gen/scribe/v1/item_pb";
 import { ItemAsOpened } from "../project/ItemAsOpened";
+import { PublicPreview } from "../project/PublicPreview";
+import { itemScope } from "../project/scope";
 import { Check, count, Notice } from "../theme";
 import type { ItemProps } from "./itemDialogs";
 
@@ -54,6 +56,7 @@ function PublishForm({ item }: { item: Item }): ReactNode {
         Anyone will be able to read the scans and the text as they are saved
         now. Later corrections stay private until you publish again.
       </p>
+      <PublicPreview scope={itemScope(item)} />
       <Check
         label="Only approved and blank pages"
         checked={approvedOnly}

@@ -1,4 +1,11 @@
-import { Ellipsis, ExternalLink, Globe, Search, Sheet } from "lucide-react";
+import {
+  Ellipsis,
+  ExternalLink,
+  EyeOff,
+  Globe,
+  Search,
+  Sheet,
+} from "lucide-react";
 import type { ReactNode } from "react";
 import { useLocation } from "wouter";
 import { searchLink } from "../api/links";
@@ -6,7 +13,7 @@ import { useMember } from "../app/member";
 import { showDialog } from "../forms/dialogs";
 import type { Collection } from "../gen/scribe/v1/project_pb";
 import { Menu, MenuItem } from "../theme";
-import { PublishManyDialog } from "./bulkDialogs";
+import { PublishManyDialog, UnlistDialog } from "./bulkDialogs";
 import { BulkItems } from "./BulkItems";
 import { collectionScope } from "./scope";
 import { SheetDialog } from "./SheetDialog";
@@ -51,6 +58,14 @@ export function CollectionMenu({
           onSelect={() => open(iiifUrl, "_blank", "noreferrer")}
         >
           Open the public Collection
+        </MenuItem>
+      )}
+      {release && iiifUrl && (
+        <MenuItem
+          icon={EyeOff}
+          onSelect={() => showDialog(<UnlistDialog scope={scope} />)}
+        >
+          Unlist…
         </MenuItem>
       )}
       <BulkItems scope={scope} />

@@ -11,6 +11,7 @@ import type { Fields } from "../forms/action";
 import { FormDialog } from "../forms/FormDialog";
 import { Input, Select } from "../forms/Input";
 import { Check, count } from "../theme";
+import { PublicPreview } from "./PublicPreview";
 import { report } from "./report";
 import { inParts, type ScopeProps } from "./scope";
 
@@ -59,9 +60,8 @@ export function AssignDialog({
   );
 }
 
-export function PublishManyDialog({
-  scope: { name, selection },
-}: ScopeProps): ReactNode {
+export function PublishManyDialog({ scope }: ScopeProps): ReactNode {
+  const { name, selection } = scope;
   async function submit(fields: Fields): Promise<string> {
     const total = await inParts((pageToken) =>
       api.project.publishPages(
@@ -86,6 +86,7 @@ export function PublishManyDialog({
         Anyone will be able to read the scans and the text of <bdi>{name}</bdi>{" "}
         as they are saved now. What is withheld stays private.
       </p>
+      <PublicPreview scope={scope} />
       <Check
         label="Only approved and blank pages"
         name="approved"
@@ -142,6 +143,42 @@ export function ExportManyDialog({
         hint="Boxes fit the file that was ingested, or its master."
         name="ownPixels"
       />
+    </FormDialog>
+  );
+}
+
+export function UnlistDialog({
+  scope: { name, collection },
+}: ScopeProps): ReactNode {
+  return (
+    <FormDialog
+      title="Take the collection out of the public?"
+      verb="Unlist"
+      submit={() => api.project.unlistCollection({ collection })}
+    >
+      <p>
+        Strangers will no longer see the name of <bdi>{name}</bdi>, nor those of
+        the collections in it. Its published pages stay public.
+      </p>
+    </FormDialog>
+  );
+}
+
+export function LabelFromFilesDialog({
+  itemId,
+}: {
+  itemId: string;
+}): ReactNode {
+  return (
+    <FormDialog
+      title="Label the pages from their files?"
+      verb="Label"
+      submit={() => api.project.labelFromFileNames({ itemId }, SLOW_CALL)}
+    >
+      <p>
+        Each page without a label gets the name of its file. Labels are public
+        once their page is published.
+      </p>
     </FormDialog>
   );
 }

@@ -89,7 +89,9 @@ export function Hands(): ReactNode {
                     <bdi>{hand.name}</bdi>
                   </strong>{" "}
                   {hand.holdsWithheld && (
-                    <span className="badge warning">Holds a withheld or removed page</span>
+                    <span className="badge warning">
+                      Holds a withheld or removed page
+                    </span>
                   )}
                   <small>
                     {formatDate(hand.createdAt)}

@@ -1,6 +1,6 @@
 //! A collection of items as a IIIF Collection.
 
-use std::{collections::BTreeSet, fmt};
+use std::fmt;
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use scribe_domain::{CollectionPath, ItemId, WorkspaceId};
@@ -20,6 +20,14 @@ const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC
 pub struct CollectionId {
     pub workspace: WorkspaceId,
     pub path: CollectionPath,
+}
+
+/// Collections are given by their public addresses.
+#[derive(Default)]
+pub struct CollectionContents {
+    pub parent: Option<CollectionPath>,
+    pub inside: Vec<CollectionPath>,
+    pub items: Vec<(ItemId, String)>,
 }
 
 impl CollectionId {
@@ -50,30 +58,24 @@ impl Presenter {
         format!("{}/{id}", self.site.base())
     }
 
-    /// `published` has each item in or below the collection that has a public page, with its name and place.
-    pub fn collection(
-        &self,
-        id: &CollectionId,
-        published: &[(ItemId, String, CollectionPath)],
-    ) -> String {
-        let inside: BTreeSet<_> = published
-            .iter()
-            .filter_map(|(.., place)| place.child_of(&id.path))
-            .collect();
-        let mut inside = Vec::from_iter(inside);
-        inside.sort_by_cached_key(|path| natural_key(path.name()));
-        let collections = inside
-            .into_iter()
-            .map(|path| self.collection_link(&CollectionId { path, ..*id }));
-        let manifests = published.iter().filter(|(.., place)| *place == id.path).map(|(item, name, _)| {
+    pub fn collection(&self, id: &CollectionId, mut contents: CollectionContents) -> String {
+        let link = |path| self.collection_link(&CollectionId { path, ..*id });
+        contents
+            .inside
+            .sort_by_cached_key(|path| natural_key(path.name()));
+        let manifests = contents.items.iter().map(|(item, name)| {
             json!({ "id": self.site.item_manifest_id(*item), "type": "Manifest", "label": label(name, "Untitled") })
         });
-
         let mut collection = self.collection_link(id);
-        if let Some(parent) = CollectionId::new(id.workspace, id.path.parent()) {
-            collection["partOf"] = json!([self.collection_link(&parent)]);
+        if let Some(parent) = contents.parent {
+            collection["partOf"] = json!([link(parent)]);
         }
-        collection["items"] = collections.chain(manifests).collect();
+        collection["items"] = contents
+            .inside
+            .into_iter()
+            .map(link)
+            .chain(manifests)
+            .collect();
         standalone(collection)
     }
 

@@ -12,7 +12,7 @@ mod tests;
 use std::{collections::HashSet, sync::Arc};
 
 pub use canvas::{CanvasDescription, ManifestPage, Picture, Upload};
-pub use collection::CollectionId;
+pub use collection::{CollectionContents, CollectionId};
 use indexmap::IndexMap;
 pub use resource::{ImagePart, Resource, TEXT_FORMATS};
 use scribe_domain::{ImageId, ItemId};

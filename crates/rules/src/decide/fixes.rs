@@ -1,6 +1,9 @@
 //! Fixes to a page. All but its removal keep its id, its history and its public addresses.
 
-use scribe_document::geometry::{CanvasSpace, Rotation, Size};
+use scribe_document::{
+    file_names,
+    geometry::{CanvasSpace, Rotation, Size},
+};
 use scribe_domain::{JobStatus, PageState, Revision, RevisionCause};
 
 use super::decision::Decision;
@@ -23,6 +26,15 @@ impl Decision<'_> {
             self.add(Effect::Label(label.clone()));
             self.tell_item(person, "relabelled");
         }
+    }
+
+    pub fn label_from_file_name(&mut self, person: &Person) -> Result<(), Refusal> {
+        let image = &self.facts.image;
+        if image.given_label.is_some() || image.canvas_uri.is_some() || image.filename.is_empty() {
+            return Err(Refusal::NotMeant);
+        }
+        self.relabel(person, &Some(file_names::stem(&image.filename).to_owned()));
+        Ok(())
     }
 
     pub fn turn(

@@ -91,6 +91,7 @@ pub fn decide(
 
         (Move(place), Person(person)) => page.place(person, *place, "moved"),
         (Relabel(label), Person(person)) => page.relabel(person, label),
+        (LabelFromFileName, Person(person)) => page.label_from_file_name(person)?,
         (
             Turn {
                 expected,

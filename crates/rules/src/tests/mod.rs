@@ -175,6 +175,9 @@ fn rows(kind: PageCommandKind) -> Vec<Row> {
             row(Relabel(Some("1 verso".into())),    "U        M       I        N        A        B        M        I        M        M        M"),
             row(Relabel(None),                      ".        .       .        .        .        .        .        .        .        .        ."),
         ],
+        Kind::LabelFromFileName => vec![
+            row(LabelFromFileName,                  "U        M       I        N        A        B        M        I        M        M        M"),
+        ],
         Kind::Turn => vec![
             row(turn(None),                         "Ur       Mr      Ir       Nr       Nr       Br       Mr       Ir       Mr       Mr       Mr"),
             row(turn(None),                         "Ursj     Mrsj    Irsj     Nrsj     Nrsj     Brsj     Mrsj     Irsj     Mrsj     Mrsj     Mrsj").with_job(JobStatus::Running, Task::Read),

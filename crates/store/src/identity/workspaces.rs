@@ -19,7 +19,7 @@ pub async fn create(
 ) -> Result<Workspace, Error> {
     Ok(sqlx::query_as!(
         Workspace,
-        "insert into workspaces (name, owner_id) values ($1, $2) returning *",
+        "insert into workspaces (name, owner_id) values ($1, $2) returning id, name, owner_id, created_at, updated_at",
         name,
         owner.0
     )
@@ -33,7 +33,7 @@ pub async fn get(
 ) -> Result<Option<Workspace>, Error> {
     Ok(sqlx::query_as!(
         Workspace,
-        "select * from workspaces where id = $1",
+        "select id, name, owner_id, created_at, updated_at from workspaces where id = $1",
         workspace.0
     )
     .fetch_optional(db)
@@ -47,7 +47,7 @@ pub async fn rename(
 ) -> Result<Workspace, Error> {
     Ok(sqlx::query_as!(
         Workspace,
-        "update workspaces set name = $2, updated_at = now() where id = $1 returning *",
+        "update workspaces set name = $2, updated_at = now() where id = $1 returning id, name, owner_id, created_at, updated_at",
         workspace.0,
         name
     )

@@ -126,3 +126,14 @@ pub async fn mirror_again(tx: &mut Transaction, unpublished: bool) -> Result<usi
     mirror_subjects(tx, subjects.collect::<std::collections::HashSet<_>>()).await?;
     Ok(rows.len())
 }
+
+/// Orders the changes to what a workspace shows of all its items, and gives their public resources a new version.
+pub(super) async fn lock_workspace(tx: &mut Transaction) -> Result<()> {
+    sqlx::query!(
+        "UPDATE workspaces SET public_changed_at = clock_timestamp() WHERE id = $1",
+        tx.workspace().0
+    )
+    .execute(&mut **tx)
+    .await?;
+    Ok(())
+}

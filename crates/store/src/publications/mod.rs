@@ -3,6 +3,9 @@
 //! Every write locks its item first. That orders publishers against each other and against deletion, and makes
 //! `items.updated_at` a version of everything public about the item.
 
+pub mod clean_copies;
+pub mod collections;
+pub mod fields;
 mod mirror;
 mod public;
 mod write;
@@ -12,7 +15,6 @@ pub use mirror::{
     Subject, look_again, mirror_again, mirror_item, mirror_subjects, workspaces_with_images,
 };
 pub use public::{
-    About, Grant, Snapshot, Version, about, grant, images, in_collection, snapshot, successor,
-    version,
+    About, Grant, Snapshot, Version, about, grant, images, snapshot, successor, version,
 };
 pub(crate) use write::{keep_image, publish, withdraw};

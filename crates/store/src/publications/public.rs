@@ -4,9 +4,9 @@ use scribe_document::page::{Page, Site};
 use scribe_domain::{
     CollectionPath, ImageId, ItemId, ItemRecord, Revision, UploadName, WorkspaceId,
 };
-use sqlx::PgExecutor;
+use sqlx::{PgExecutor, types::Json};
 
-use super::mirror::Subject;
+use super::{clean_copies::Blanking, fields, mirror::Subject};
 use crate::{
     Result, Timestamp,
     images::{Image, image_from_row},
@@ -31,6 +31,7 @@ impl Snapshot {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Version {
     changed: Timestamp,
+    workspace_changed: Timestamp,
     pages: i64,
 }
 
@@ -41,8 +42,10 @@ pub struct About {
     pub description: Option<String>,
     /// Whether the name takes the place of an imported label.
     pub titled: bool,
+    /// Without its private fields.
     pub record: ItemRecord,
-    pub collection: CollectionPath,
+    /// The address of the nearest public collection above it.
+    pub collection: Option<CollectionPath>,
 }
 
 /// Who may read an upload.
@@ -50,6 +53,10 @@ pub struct Grant {
     pub workspace: WorkspaceId,
     pub image: ImageId,
     pub published: bool,
+    pub upload: UploadName,
+    /// Both are `None` until the upload has been looked at.
+    pub public_name: Option<UploadName>,
+    pub blanking: Option<Json<Blanking>>,
 }
 
 /// `None` unless something of the subject is published.
@@ -57,7 +64,9 @@ pub async fn version(db: impl PgExecutor<'_>, subject: Subject) -> Result<Option
     Ok(match subject {
         Subject::Item(item) => sqlx::query_as!(
             Version,
-            r#"SELECT changed AS "changed!", count(*) AS "pages!" FROM published_images WHERE item_id = $1 GROUP BY 1"#,
+            r#"SELECT changed AS "changed!", count(*) AS "pages!", (SELECT w.public_changed_at
+                   FROM workspaces w JOIN items i ON i.workspace_id = w.id WHERE i.id = $1) AS "workspace_changed!"
+               FROM published_images WHERE item_id = $1 GROUP BY 1"#,
             item.0
         )
         .fetch_optional(db)
@@ -65,7 +74,9 @@ pub async fn version(db: impl PgExecutor<'_>, subject: Subject) -> Result<Option
         Subject::Image(image) => {
             sqlx::query_as!(
                 Version,
-                r#"SELECT changed AS "changed!", 1::bigint AS "pages!" FROM published_images WHERE image_id = $1"#,
+                r#"SELECT changed AS "changed!", 1::bigint AS "pages!", (SELECT w.public_changed_at
+                       FROM workspaces w JOIN items i ON i.workspace_id = w.id WHERE i.id = v.item_id) AS "workspace_changed!"
+                   FROM published_images v WHERE image_id = $1"#,
                 image.0
             )
             .fetch_optional(db)
@@ -77,8 +88,10 @@ pub async fn version(db: impl PgExecutor<'_>, subject: Subject) -> Result<Option
 /// The published images of an item, in order.
 pub async fn images(db: impl PgExecutor<'_>, item: ItemId) -> Result<Vec<Image>> {
     let rows = sqlx::query!(
-        r#"SELECT m.id, m.workspace_id, m.item_id, m.position, v.label AS "label!", m.canvas_uri, v.width AS "width!",
-                  v.height AS "height!", v.upload_name AS "upload_name: UploadName", v.remote_url, m.given_label,
+        r#"SELECT m.id, m.workspace_id, m.item_id, m.position, '' AS "label!", m.canvas_uri, v.width AS "width!",
+                  v.height AS "height!", v.remote_url,
+                  coalesce((SELECT public_name FROM uploads WHERE name = v.upload_name), v.upload_name) AS "upload_name: UploadName",
+                  m.given_label,
                   v.turn AS "turn!", v.canvas_turn AS "canvas_turn!", m.master, m.description
            FROM published_images v JOIN item_images m ON m.id = v.image_id WHERE v.item_id = $1 ORDER BY m.position"#,
         item.0
@@ -88,8 +101,10 @@ pub async fn images(db: impl PgExecutor<'_>, item: ItemId) -> Result<Vec<Image>>
 
 pub async fn snapshot(db: impl PgExecutor<'_>, image: ImageId) -> Result<Option<Snapshot>> {
     let row = sqlx::query!(
-        r#"SELECT m.id, m.workspace_id, m.item_id, m.position, v.label AS "label!", m.canvas_uri, v.width AS "width!",
-                  v.height AS "height!", v.upload_name AS "upload_name: UploadName", v.remote_url, m.given_label,
+        r#"SELECT m.id, m.workspace_id, m.item_id, m.position, '' AS "label!", m.canvas_uri, v.width AS "width!",
+                  v.height AS "height!", v.remote_url,
+                  coalesce((SELECT public_name FROM uploads WHERE name = v.upload_name), v.upload_name) AS "upload_name: UploadName",
+                  m.given_label,
                   v.turn AS "turn!", v.canvas_turn AS "canvas_turn!", m.master, m.description,
                   b.revision AS "revision: Revision", b.published_at, b.content
            FROM published_images v JOIN item_images m ON m.id = v.image_id JOIN publications b ON b.image_id = m.id
@@ -110,39 +125,29 @@ pub async fn about(
     item: ItemId,
 ) -> Result<Option<About>> {
     let row = sqlx::query!(
-        "SELECT name, description, titled, record, collection FROM items WHERE workspace_id = $1 AND id = $2",
+        r#"SELECT name, description, titled, record,
+                  ARRAY (SELECT field ->> 'label' FROM jsonb_array_elements(nullif(record, '')::jsonb -> 'fields') AS field
+                         WHERE lower(field ->> 'label') IN (SELECT label FROM public_fields WHERE workspace_id = $1)) AS "marked!",
+                  (SELECT address FROM public_collections WHERE workspace_id = $1 AND in_collection(collection, path)
+                   ORDER BY length(path) DESC LIMIT 1) AS "address: CollectionPath"
+           FROM items WHERE workspace_id = $1 AND id = $2"#,
         workspace.0,
         item.0
     );
     let Some(row) = row.fetch_optional(db).await? else {
         return Ok(None);
     };
-    let record = crate::descriptions::read_record(&row.record)?;
+    let mut record = crate::descriptions::read_record(&row.record)?;
+    record
+        .fields
+        .retain(|field| fields::is_dublin_core(&field.label) || row.marked.contains(&field.label));
     Ok(Some(About {
         name: row.name,
         description: row.description,
         titled: row.titled,
         record,
-        collection: row.collection,
+        collection: row.address,
     }))
-}
-
-/// The items in or below a collection that have a public page, with their names and places.
-pub async fn in_collection(
-    db: impl PgExecutor<'_>,
-    workspace: WorkspaceId,
-    path: &CollectionPath,
-) -> Result<Vec<(ItemId, String, CollectionPath)>> {
-    let rows = sqlx::query!(
-        "SELECT id, name, collection FROM items i, LATERAL (SELECT FROM published_images WHERE item_id = i.id LIMIT 1) page
-         WHERE workspace_id = $1 AND in_collection(collection, $2) ORDER BY id",
-        workspace.0,
-        path.as_str()
-    );
-    Ok(rows
-        .map(|row| (row.id, row.name, row.collection))
-        .fetch_all(db)
-        .await?)
 }
 
 /// The upload that has taken the place of this one: in public, if its page is published.
@@ -151,23 +156,26 @@ pub async fn successor(db: impl PgExecutor<'_>, name: &UploadName) -> Result<Opt
         r#"SELECT coalesce(b.upload_name, m.upload_name) AS "name: UploadName" FROM retired_files r
            JOIN item_images m ON (m.workspace_id, m.item_id, m.id) = (r.workspace_id, r.item_id, r.image_id)
            LEFT JOIN publications b ON (b.workspace_id, b.item_id, b.image_id) = (m.workspace_id, m.item_id, m.id)
-           WHERE r.name = $1"#,
+           WHERE r.name = $1 OR r.public_name = $1"#,
         name.as_str()
     );
     Ok(now.fetch_optional(db).await?.flatten())
 }
 
-/// `None` unless the upload, its image and its item all belong to one workspace.
+/// By the name of an upload, or of its clean copy. `None` unless the upload, its image and its item all belong to one
+/// workspace.
 pub async fn grant(db: impl PgExecutor<'_>, name: &UploadName) -> Result<Option<Grant>> {
     let grant = sqlx::query_as!(
         Grant,
-        r#"SELECT m.workspace_id AS workspace, m.id AS image,
-                  EXISTS (SELECT FROM published_images WHERE image_id = m.id AND upload_name = $1) AS "published!"
-           FROM item_images m
+        r#"SELECT m.workspace_id AS workspace, m.id AS image, u.name AS "upload: UploadName",
+                  u.public_name AS "public_name: UploadName", u.patches AS "blanking: _",
+                  EXISTS (SELECT FROM published_images WHERE image_id = m.id AND upload_name = u.name) AS "published!"
+           FROM uploads u
+           JOIN item_images m ON m.workspace_id = u.workspace_id
+               AND m.id = coalesce((SELECT id FROM item_images WHERE upload_name = u.name),
+                                   (SELECT image_id FROM publications WHERE upload_name = u.name))
            JOIN items i ON (i.workspace_id, i.id) = (m.workspace_id, m.item_id)
-           JOIN uploads u ON (u.workspace_id, u.name) = (m.workspace_id, $1)
-           WHERE m.id = coalesce((SELECT id FROM item_images WHERE upload_name = $1),
-                                 (SELECT image_id FROM publications WHERE upload_name = $1))"#,
+           WHERE u.name = $1 OR u.public_name = $1"#,
         name.as_str()
     );
     Ok(grant.fetch_optional(db).await?)

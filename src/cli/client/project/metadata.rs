@@ -42,12 +42,26 @@ enum Action {
     },
     /// Print a CSV file that can be edited and applied
     Export(Selection),
+    /// Publish a free field in the whole workspace
+    Public { field: String },
+    /// Keep a free field from the public again
+    Private { field: String },
 }
 
 impl Metadata {
     pub async fn run(self) -> anyhow::Result<()> {
         let (console, api) = (Console::default(), self.connection.open().await?);
+        let mark = async |label, is_public| {
+            api.call(
+                rpc::SetFieldPublic,
+                v1::SetFieldPublicRequest { label, is_public },
+            )
+            .await?;
+            Ok(())
+        };
         match self.action {
+            Action::Public { field } => mark(field, true).await,
+            Action::Private { field } => mark(field, false).await,
             Action::Export(selection) => {
                 let request = v1::ExportMetadataSheetRequest {
                     selection: selection.resolve(&api).await?,

@@ -31,6 +31,11 @@ enum Action {
         /// The id or exact name of an item
         item: String,
     },
+    /// Label each page that has no label with the name of its file. The public sees labels
+    LabelFromFiles {
+        /// The id or exact name of an item
+        item: String,
+    },
     /// Add an image as a page, and transcribe it
     Insert {
         /// The id or exact name of an item
@@ -155,7 +160,9 @@ impl Action {
     /// Answers the id of the item.
     async fn apply(self, api: &Api) -> anyhow::Result<String> {
         let (name, number) = match &self {
-            Self::List { item } | Self::Insert { item, .. } => (item, None),
+            Self::List { item } | Self::LabelFromFiles { item } | Self::Insert { item, .. } => {
+                (item, None)
+            }
             Self::Move { page, .. }
             | Self::Label { page, .. }
             | Self::Turn { page, .. }
@@ -262,6 +269,15 @@ impl Action {
                         .map(|degrees| degrees / 90),
                 };
                 api.call(rpc::ReplacePageImage, request).await?;
+            }
+            Self::LabelFromFiles { .. } => {
+                api.call(
+                    rpc::LabelFromFileNames,
+                    v1::LabelFromFileNamesRequest {
+                        item_id: item.id.clone(),
+                    },
+                )
+                .await?;
             }
             Self::Remove(_) => {
                 api.call(
