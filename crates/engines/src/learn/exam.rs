@@ -1,6 +1,5 @@
 //! Reads the held-out lines, and settles by them how the model decodes.
 
-use rayon::prelude::*;
 use scribe_document::metrics::character_errors;
 
 use crate::{
@@ -31,24 +30,37 @@ impl Exam {
             .sum()
     }
 
+    /// One line, with each weight of the n-gram.
+    pub fn attempts(decoder: &Decoder, odds: &[f32]) -> [Spelling; 3] {
+        NGRAM_WEIGHTS.map(|ngram_weight| {
+            decoder.spell(
+                odds,
+                Decoding {
+                    ngram_weight,
+                    ..Decoding::PLAIN
+                },
+            )
+        })
+    }
+
     /// The decoding with the fewest errors, which is without the n-gram in a tie, and its readings.
-    pub fn choose(&self, decoder: &Decoder, odds: &[Vec<f32>]) -> (Decoding, Vec<String>) {
-        let attempt = |ngram_weight| {
-            let decoding = Decoding {
-                ngram_weight,
-                ..Decoding::PLAIN
-            };
-            let spellings: Vec<_> = odds
-                .par_iter()
-                .map(|odds| decoder.spell(odds, decoding))
-                .collect();
-            let readings: Vec<_> = spellings.iter().map(Spelling::text).collect();
+    pub fn choose(&self, lines: &[[Spelling; 3]]) -> (Decoding, Vec<String>) {
+        let judge = |(index, ngram_weight): (usize, f32)| {
+            let spellings: Vec<_> = lines.iter().map(|attempts| &attempts[index]).collect();
+            let readings: Vec<_> = spellings.iter().map(|spelling| spelling.text()).collect();
             let errors = self.errors(&readings);
             let doubt = doubt(&spellings, 1.0 - errors as f32 / self.characters() as f32);
-            (errors, Decoding { doubt, ..decoding }, readings)
+            (
+                errors,
+                Decoding {
+                    ngram_weight,
+                    doubt,
+                },
+                readings,
+            )
         };
-        let attempts = NGRAM_WEIGHTS.into_iter().map(attempt);
-        let (_, decoding, readings) = attempts
+        let judged = NGRAM_WEIGHTS.into_iter().enumerate().map(judge);
+        let (_, decoding, readings) = judged
             .min_by_key(|(errors, ..)| *errors)
             .expect("there are weights");
         (decoding, readings)
@@ -73,7 +85,7 @@ impl Exam {
 }
 
 /// The least power that brings the mean confidence down to `accuracy`. A network is too sure of what it has learnt.
-fn doubt(spellings: &[Spelling], accuracy: f32) -> f32 {
+fn doubt(spellings: &[&Spelling], accuracy: f32) -> f32 {
     let letters = || spellings.iter().flat_map(|spelling| &spelling.letters);
     let is_honest = |&power: &f32| {
         let total: f32 = letters().map(|letter| letter.confidence.powf(power)).sum();

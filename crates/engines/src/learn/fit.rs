@@ -3,7 +3,7 @@
 use scribe_document::metrics::{Errors, character_errors};
 use unicode_script::{Script, UnicodeScript};
 
-use super::matching::{self, Truth};
+use super::{matching, truth::Truth};
 use crate::{EngineError, Result, ppocr::spelling::Spelling, strip::Strip};
 
 /// How many lines are read.

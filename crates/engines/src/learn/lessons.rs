@@ -1,20 +1,19 @@
 //! The transcribed lines that a hand is learnt from, gathered page by page.
 
 use rayon::prelude::*;
-use scribe_document::{geometry::ImageSpace, layout::Line, text};
+use scribe_document::{geometry::ImageSpace, layout::Line};
 use sha2::{Digest, Sha256};
 
 use super::{
     crops::{Crop, Crops, Stored},
-    fit,
-    matching::{self, Truth},
+    fit, matching,
+    truth::{Truth, holds},
     tuning::{Trial, Tuning},
     variation::Variation,
 };
 use crate::{
     Base, EngineError, Hand, HandModel, Picture, Result, Stop,
     hand::{direction, finding::Finding},
-    network::{STRIDE, ctc},
     ppocr::{
         blobs::MARKED,
         input::{HEIGHT, PLANES, width_of},
@@ -27,10 +26,6 @@ use crate::{
 
 /// Each line that is found is compared with each that is transcribed.
 const MAX_PAGE_LINES: usize = 2000;
-/// No longer text fits the frames of the widest line.
-const MAX_LINE_BYTES: usize = 4 * 800;
-/// In pixels. A lower line shows no letters.
-const LOWEST: f32 = 4.0;
 
 pub(super) struct Lesson {
     pub text: String,
@@ -124,7 +119,7 @@ impl Lessons {
         })
     }
 
-    /// Lines that were not `drawn` by a person are the detector's own, so they have nothing to tell it.
+    /// Lines that no person has drawn are the detector's own, so they have nothing to tell it.
     fn add(
         &mut self,
         picture: Picture,
@@ -148,7 +143,7 @@ impl Lessons {
         let truths: Vec<_> = cores.run(|| {
             written
                 .par_iter()
-                .map(|(_, line)| truth(picture, line))
+                .map(|(_, line)| Truth::of(picture, line))
                 .collect()
         });
         let unusable = written
@@ -281,33 +276,4 @@ impl Lessons {
             None => Ok(print.spell(&print.odds(planes)?)),
         }
     }
-}
-
-/// `None` if the text cannot stand in the shape.
-fn truth(picture: Picture, line: &Line<ImageSpace>) -> Option<Truth> {
-    let mut strip = Strip::of(&line.shape);
-    // Only a baseline tells which way a line along the margin runs.
-    if let [first, .., last] = line.baseline[..] {
-        let heading = (last.y as f32 - first.y as f32).atan2(last.x as f32 - first.x as f32);
-        if heading.sin().abs() > 0.8 {
-            strip = strip.facing(heading);
-        }
-    }
-    if line.text.len() > MAX_LINE_BYTES || strip.height.min(strip.length) < LOWEST {
-        return None;
-    }
-    let text = text::normalize(&line.text.replace(is_invisible, ""));
-    let track = Track::follow(picture, &strip);
-    (!text.is_empty() && holds(&track, &text)).then_some(Truth { text, strip, track })
-}
-
-/// Control characters, marks of direction and the byte order mark have no ink to learn.
-fn is_invisible(sign: char) -> bool {
-    let is_mark = matches!(sign, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{feff}');
-    is_mark || sign.is_control() && !sign.is_whitespace()
-}
-
-fn holds(track: &Track, text: &str) -> bool {
-    let signs: Vec<_> = text.chars().collect();
-    ctc::frames_needed(&signs) <= width_of(&track.straightened()) / STRIDE
 }

@@ -1,19 +1,13 @@
 //! Which of the lines that were found are which of those that were transcribed.
 
-use crate::{strip::Strip, track::Track};
+use super::truth::Truth;
+use crate::strip::Strip;
 
 /// A found line is on a transcribed one if their middles are closer than this share of the lower one's height.
 const NEAR: f32 = 0.45;
 /// In heights: an end that is no further than this inside or outside the transcribed one loses and adds no letter.
 const SHORT: f32 = 0.25;
 const LONG: f32 = 0.7;
-
-/// A transcribed line.
-pub(super) struct Truth {
-    pub text: String,
-    pub strip: Strip,
-    pub track: Track,
-}
 
 /// Where a found line lies on a transcribed one.
 #[derive(Clone, Copy)]

@@ -13,6 +13,7 @@ mod matching;
 mod order;
 mod schedule;
 mod stepper;
+mod truth;
 mod tuning;
 mod variation;
 

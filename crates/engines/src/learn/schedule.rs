@@ -13,8 +13,8 @@ const WARM_UP: f64 = 0.1;
 const WARM_UP_STEPS: usize = 30;
 /// The held-out lines are read this many times on the way.
 const EXAMS: usize = 8;
-/// Learning stops early after this many exams in a row that were worse than the best.
-const PATIENCE: usize = 4;
+/// Learning stops early after this many exams in a row that were worse than the best, and no better than the last.
+const PATIENCE: usize = 3;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Plan {
@@ -62,6 +62,7 @@ pub(super) struct Schedule {
     /// The fewest errors of any exam, and those of the weights that are kept.
     fewest_errors: usize,
     pub kept_errors: usize,
+    last_errors: usize,
     setbacks: usize,
 }
 
@@ -78,6 +79,7 @@ impl Schedule {
             exams: 0,
             fewest_errors: errors,
             kept_errors: errors,
+            last_errors: errors,
             setbacks: 0,
         }
     }
@@ -114,11 +116,12 @@ impl Schedule {
         self.fewest_errors = self.fewest_errors.min(errors);
         let is_kept = errors <= self.fewest_errors + self.fewest_errors.isqrt();
         if is_kept {
-            (self.kept_errors, self.setbacks) = (errors, 0);
-        } else if self.share() > 0.3 {
-            // While the rate is high, weights that started well get worse before they get better.
-            self.setbacks += 1;
+            self.kept_errors = errors;
         }
+        // Weights that started well get worse while the rate is high, and recover as it falls.
+        let is_setback = !is_kept && errors >= self.last_errors;
+        self.setbacks = if is_setback { self.setbacks + 1 } else { 0 };
+        self.last_errors = errors;
         is_kept
     }
 
@@ -131,7 +134,7 @@ impl Schedule {
 mod tests {
     use super::*;
 
-    /// The share at which it stops, and the errors of the kept weights.
+    /// The steps after which it stops, and the errors of the kept weights.
     fn follow(step_time: Duration, errors: [usize; EXAMS]) -> (usize, usize) {
         let mut schedule = Schedule::new(Plan::default(), 100, 4, 500);
         while !schedule.is_done() {
@@ -151,10 +154,14 @@ mod tests {
         let improving = [300, 200, 150, 170, 120, 110, 100, 104];
 
         assert_eq!(follow(quick, improving), (400, 104));
+        assert_eq!(
+            follow(quick, [700, 650, 620, 600, 580, 560, 540, 450]),
+            (400, 450)
+        );
         assert_eq!(follow(slow, improving), (100, 104));
         assert_eq!(
             follow(quick, [200, 100, 130, 140, 150, 160, 0, 0]),
-            (300, 100)
+            (250, 100)
         );
     }
 }

@@ -4,7 +4,7 @@ use std::f32::consts::FRAC_PI_2;
 
 use rayon::prelude::*;
 
-use super::matching::{self, Truth};
+use super::{matching, truth::Truth};
 use crate::{
     Base, Picture, Result, Stop,
     hand::finding::Finding,

@@ -1,10 +1,14 @@
 //! Learning, in slices of time that the caller chooses.
 
-use std::time::{Duration, Instant};
+mod checkpoint;
+mod descent;
 
-use rand::{RngExt, seq::IndexedRandom};
+use std::{
+    collections::HashSet,
+    time::{Duration, Instant},
+};
+
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
 
 use super::{
     exam::Exam,
@@ -13,42 +17,23 @@ use super::{
     order,
     schedule::{Plan, Progress, Schedule},
     stepper::Stepper,
-    variation::Variation,
 };
 use crate::{
     EngineError, HandModel, Result, Scores, Stop,
     hand::{
-        container::Container,
-        decoder::{self, Decoder, Decoding},
+        decoder::{Decoder, Decoding},
         interleaved,
         model::{Description, MAX_TEXT_CHARACTERS},
     },
-    network::{Layer, Moments, Spares},
+    network::{Layer, Spares},
 };
 
-const RATE: f32 = 2e-4;
-const HEAD_RATE: f32 = 1e-3;
-/// Lines in a step. They are worked on at once, and a line takes about 80 kB for each column of its width.
+/// Lines in a step.
 const BATCH: usize = 4;
-/// With this many cores a step has as many lines, unless one is wider than `WIDE`.
+/// With this many cores a step has as many lines.
 const LARGE_BATCH: usize = 8;
-const WIDE: usize = 1400;
-/// The layers' statistics come from this many lines.
-const CALIBRATION: u64 = 16;
-
-const CHECKPOINT: Container = Container {
-    kind: "checkpoint",
-    name: "scribe-checkpoint",
-    version: 1,
-    max_bytes: Learner::MAX_CHECKPOINT_BYTES,
-};
-
-#[derive(Serialize, Deserialize)]
-struct Saved {
-    lessons: String,
-    plan: Plan,
-    schedule: Schedule,
-}
+/// Of the lines that are worked on at once. A column takes about 100 kB.
+const COLUMNS: usize = 8000;
 
 /// Between calls it uses no processor time, so a caller gives way to other work by waiting, and cancels by dropping it.
 pub struct Learner {
@@ -68,12 +53,13 @@ pub struct Learner {
     gradients: Vec<Vec<Layer>>,
     /// What is left of the present pass, the next batch last.
     batches: Vec<Vec<usize>>,
+    /// How many lines of a batch fit into memory together.
+    at_once: usize,
+    learning_spares: Spares,
     spares: Spares,
 }
 
 impl Learner {
-    pub const MAX_CHECKPOINT_BYTES: usize = 64 << 20;
-
     /// Takes a few seconds, to read the held-out lines with the starting model. Fails with
     /// [`EngineError::TooFewLessons`] below [`Lessons::MIN_LINES`].
     pub fn new(lessons: Lessons, plan: Plan, stop: &Stop) -> Result<Self> {
@@ -89,7 +75,9 @@ impl Learner {
             texts().flat_map(str::chars),
         )?;
         let cores = lessons.base.cores().clone();
-        let is_roomy = cores.count() >= LARGE_BATCH && lessons.widest() <= WIDE;
+        // A power of two, so that it divides the batch.
+        let at_once = 1 << (COLUMNS / lessons.widest()).ilog2();
+        let is_roomy = cores.count().min(at_once) >= LARGE_BATCH;
         let batch = if is_roomy { LARGE_BATCH } else { BATCH };
         let read = |&line: &usize| {
             stop.check()?;
@@ -115,6 +103,8 @@ impl Learner {
             steppers: Vec::new(),
             gradients: Vec::new(),
             batches: Vec::new(),
+            at_once,
+            learning_spares: Spares::default(),
             spares: Spares::default(),
         };
         cores.run(|| {
@@ -158,49 +148,16 @@ impl Learner {
         }
     }
 
-    /// About 46 MB. It holds neither pictures nor text.
-    pub fn checkpoint(&self) -> Vec<u8> {
-        let saved = Saved {
-            lessons: self.lessons.fingerprint(),
-            plan: self.plan,
-            schedule: self.schedule.clone(),
-        };
-        let means = self.steppers.iter().flat_map(|stepper| &stepper.means);
-        let layers = self.layers.iter().chain(&self.best).chain(means);
-        CHECKPOINT.write(&saved, layers.map(|layer| &layer.values[..]))
-    }
-
-    /// Goes on from a checkpoint of the same pages, added in the same order, with the same starting model and plan.
-    /// Any other fails with [`EngineError::Unusable`] and changes nothing, so the caller can learn from the start.
-    pub fn restore(&mut self, checkpoint: &[u8]) -> Result<()> {
-        let (saved, numbers): (Saved, _) = CHECKPOINT.read(checkpoint)?;
-        if saved.lessons != self.lessons.fingerprint() || saved.plan != self.plan {
-            return Err(CHECKPOINT.unusable("it is of other lessons or another plan"));
-        }
-        if ![BATCH, LARGE_BATCH].contains(&saved.schedule.batch) {
-            return Err(CHECKPOINT.damaged());
-        }
-        let means = self
-            .steppers
-            .iter_mut()
-            .flat_map(|stepper| &mut stepper.means);
-        CHECKPOINT.fill(
-            self.layers.iter_mut().chain(&mut self.best).chain(means),
-            &numbers,
-        )?;
-        self.schedule = saved.schedule;
-        self.batches.clear();
-        Ok(())
-    }
-
     /// The model of the best weights so far, with its [`HandModel::scores`]. It may be no better than the starting
     /// model: the caller decides by the scores. Takes a few seconds.
     pub fn finish(&self, stop: &Stop) -> Result<HandModel> {
         let texts = self.texts();
         let decoder = Decoder::new(self.decoder.alphabet.clone(), &texts);
         let (decoding, after) = self.lessons.base.cores().run(|| {
-            let odds = self.read_held_out(&self.best, stop, |odds| odds)?;
-            Ok(self.exam.choose(&decoder, &odds))
+            let attempts = |odds: Vec<f32>| Exam::attempts(&decoder, &odds);
+            Ok(self
+                .exam
+                .choose(&self.read_held_out(&self.best, stop, attempts)?))
         })?;
         let description = Description {
             base: self.lessons.base.digest().to_owned(),
@@ -219,79 +176,6 @@ impl Learner {
             texts,
         };
         Ok(HandModel::new(description, &self.best))
-    }
-
-    fn step(&mut self) -> Result<()> {
-        let batch = self.next_batch();
-        let zeroed = || self.layers.iter().map(Layer::zeroed).collect();
-        self.gradients.resize_with(batch.len(), zeroed);
-        let (lessons, steps) = (&self.lessons, self.schedule.steps);
-        let learn = |(&line, gradients): (&usize, &mut Vec<Layer>)| {
-            let planes = varied(lessons, line, [self.plan.seed, steps as u64, line as u64])?;
-            let labels = decoder::labels(&self.decoder.alphabet, &lessons.all[line].text);
-            Ok(self.spares.lend(|spare| {
-                let line = interleaved(&planes, spare);
-                lessons
-                    .base
-                    .network()
-                    .learn(&self.layers, line, &labels, gradients, spare)
-            }))
-        };
-        let lines = batch.par_iter().zip(&mut self.gradients).with_max_len(1);
-        let losses = lines.map(learn).collect::<Result<Vec<_>>>()?;
-
-        // Every character counts the same, whichever lines share its step.
-        let weight = lessons.lines() as f32 / (batch.len() * lessons.characters) as f32;
-        let (pace, head) = (self.schedule.pace(), self.layers.len() - 1);
-        let layers = self.layers.par_iter_mut().zip(&mut self.steppers);
-        layers
-            .enumerate()
-            .with_max_len(1)
-            .for_each(|(index, (layer, stepper))| {
-                let fitting = self
-                    .gradients
-                    .iter()
-                    .zip(&losses)
-                    .filter(|(_, loss)| loss.is_some());
-                let gradients: Vec<_> = fitting.map(|(gradients, _)| &gradients[index]).collect();
-                let rate = if index == head { HEAD_RATE } else { RATE };
-                stepper.step(layer, &gradients, weight, pace * rate, steps + 1);
-            });
-        self.schedule.steps += 1;
-        self.batches.pop();
-        Ok(())
-    }
-
-    fn next_batch(&mut self) -> Vec<usize> {
-        if self.batches.is_empty() {
-            let Schedule { steps, batch, .. } = self.schedule;
-            let in_pass = self.learnt.len() / batch;
-            let width_of = |line: usize| self.lessons.all[line].crops[0].width;
-            let seed = [self.plan.seed, (steps / in_pass) as u64];
-            self.batches = order::batches(&self.learnt, width_of, batch, seed);
-            self.batches.truncate(in_pass - steps % in_pass);
-        }
-        self.batches.last().cloned().unwrap_or_default()
-    }
-
-    fn calibrate(&self, stop: &Stop) -> Result<Vec<Stepper>> {
-        let mut moments = vec![Moments::default(); self.layers.len()];
-        for turn in 0..CALIBRATION {
-            stop.check()?;
-            let line = self.learnt[turn as usize * self.learnt.len() / CALIBRATION as usize];
-            let planes = varied(&self.lessons, line, [self.plan.seed, u64::MAX, turn])?;
-            self.spares.lend(|spare| {
-                let line = interleaved(&planes, spare);
-                self.lessons
-                    .base
-                    .network()
-                    .observe(&self.layers, line, &mut moments, spare);
-            });
-        }
-        let layers = self.layers.iter().zip(&moments);
-        Ok(layers
-            .map(|(layer, moments)| Stepper::new(layer, moments))
-            .collect())
     }
 
     /// Of the present weights.
@@ -321,8 +205,7 @@ impl Learner {
 
     /// The learnt lines, and then those that only the earlier model knew, as far as there is room.
     fn texts(&self) -> Vec<String> {
-        let present: std::collections::HashSet<_> =
-            self.lessons.all.iter().map(|lesson| &lesson.text).collect();
+        let present: HashSet<_> = self.lessons.all.iter().map(|lesson| &lesson.text).collect();
         let inherited = self
             .lessons
             .learnt_before()
@@ -340,14 +223,4 @@ impl Learner {
             .cloned()
             .collect()
     }
-}
-
-fn varied(lessons: &Lessons, line: usize, seed: [u64; 3]) -> Result<Vec<f32>> {
-    let (mut random, crops) = (order::random(&seed), &lessons.all[line].crops);
-    let other = crops
-        .choose(&mut random)
-        .copied()
-        .filter(|_| random.random_bool(0.5));
-    let crop = other.unwrap_or(crops[0]);
-    Ok(Variation::random(crop.width, &mut random).apply(&lessons.crops.load(crop)?))
 }
