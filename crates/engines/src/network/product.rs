@@ -1,7 +1,9 @@
 //! Matrix products, which are most of the work.
 
-use rten_gemm::{BiasVector, GemmExecutor, GemmInputA, GemmInputB, GemmOptions};
+use rten_gemm::{GemmExecutor, GemmInputA, GemmInputB, GemmOptions};
 pub(super) use rten_tensor::Matrix;
+
+use super::vector::add_to_rows;
 
 const SIZES_MATCH: &str = "sizes were checked when the weights were read";
 
@@ -26,14 +28,14 @@ pub(super) enum Onto<'a> {
 pub(super) fn multiply(output: &mut [f32], left: Matrix, right: Matrix, onto: Onto) {
     let options = GemmOptions {
         beta: f32::from(matches!(onto, Onto::Output)),
-        bias: match onto {
-            Onto::Bias(bias) => Some(BiasVector::Row(bias)),
-            _ => None,
-        },
         ..Default::default()
     };
     let (left, right) = (GemmInputA::Unpacked(left), GemmInputB::Unpacked(right));
     GemmExecutor::<f32>::new()
         .gemm(output, left, right, options)
         .expect(SIZES_MATCH);
+    // The library would add it without the widest vectors.
+    if let Onto::Bias(bias) = onto {
+        add_to_rows(output, bias);
+    }
 }
