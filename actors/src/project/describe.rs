@@ -25,11 +25,15 @@ impl Actors {
         selection: &Selection,
         csv: Bytes,
         dry_run: bool,
+        expected_digest: &str,
         author: Author,
     ) -> Result<Applied> {
         let _admission = self.admit(workspace).await?;
         let known = descriptions::list(self.store.pool(), workspace, selection).await?;
         let matched = blocking(move || Sheet::read(&csv)?.match_with(&known)).await??;
+        if !expected_digest.is_empty() && expected_digest != matched.preview.digest() {
+            return Err(Error::Overtaken);
+        }
         let mut applied = Applied {
             unchanged: matched.unchanged,
             unmatched: matched.unmatched,

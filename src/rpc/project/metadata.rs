@@ -45,10 +45,11 @@ pub async fn apply_sheet(
             &selection,
             request.csv,
             request.dry_run,
+            &request.expected_digest,
             call.author(),
         )
         .await?;
-    let notices = applied.preview.notices();
+    let (notices, digest) = (applied.preview.notices(), applied.preview.digest());
     let changes = applied
         .preview
         .changes
@@ -62,6 +63,7 @@ pub async fn apply_sheet(
         });
     Ok(pb::ApplyMetadataSheetResponse {
         notices,
+        digest,
         changes: changes.collect(),
         changed: applied.changed as u32,
         unchanged: applied.unchanged as u32,

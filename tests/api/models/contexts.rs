@@ -21,6 +21,7 @@ async fn rules_then_the_workspaces_default_choose_a_context_and_a_job_keeps_its_
                 rpc::ResolveContext,
                 pb::ResolveContextRequest {
                     metadata_json: metadata.into(),
+                    ..Default::default()
                 },
             )
             .await

@@ -189,7 +189,7 @@ async fn a_sheet_says_what_it_would_change_and_a_rule_matches_what_it_wrote() {
         let request = pb::ApplyMetadataSheetRequest {
             csv: csv.into(),
             dry_run,
-            selection: None,
+            ..Default::default()
         };
         app.client
             .call(rpc::ApplyMetadataSheet, request)
@@ -216,6 +216,16 @@ async fn a_sheet_says_what_it_would_change_and_a_rule_matches_what_it_wrote() {
         [["collection", "Papers", "Gift"], ["Creator", "Ada", "Bob"]]
     );
     assert!(preview.notices[0].contains("moves") && preview.notices[1].contains("\"id\""));
+
+    let overtaken = pb::ApplyMetadataSheetRequest {
+        csv: "id,identifier,collection,creator\n7,MS 1,Gift,Eve".into(),
+        expected_digest: preview.digest,
+        ..Default::default()
+    };
+    assert_eq!(
+        code(app.client.call(rpc::ApplyMetadataSheet, overtaken).await),
+        Code::Aborted
+    );
 
     let contexts = app
         .client

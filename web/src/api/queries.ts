@@ -66,6 +66,16 @@ export const contextsQuery = queryOptions({
     ),
 });
 
+/** 0, for the default, in place of a context that has been deleted. Without a list, nothing is known to be. */
+export function stillThere(
+  contextId: bigint,
+  contexts: { id: bigint }[],
+): bigint {
+  return !contexts.length || contexts.some(({ id }) => id === contextId)
+    ? contextId
+    : 0n;
+}
+
 export function membersQuery(workspaceId: bigint) {
   return queryOptions({
     queryKey: ["members"],

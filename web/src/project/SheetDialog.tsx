@@ -71,7 +71,10 @@ function Preview({
       title="Apply the spreadsheet?"
       verb="Apply"
       submit={() =>
-        api.project.applyMetadataSheet({ csv, selection }, SLOW_CALL)
+        api.project.applyMetadataSheet(
+          { csv, selection, expectedDigest: forecast.digest },
+          SLOW_CALL,
+        )
       }
       onDone={(outcome) =>
         report("The spreadsheet is applied", <p>Changed {counts(outcome)}</p>)

@@ -115,8 +115,9 @@ export function Hands(): ReactNode {
                       name={hand.name}
                       remove={() => api.hands.deleteHand({ handId: hand.id })}
                     >
-                      Its contexts and their rules go with it. Pages that it has
-                      read keep their text.
+                      Its contexts and their rules go with it, and where it is
+                      the default it no longer is. Pages that it has read keep
+                      their text.
                     </Remove>
                   )}
                 </td>

@@ -2,6 +2,7 @@
 
 use indexmap::IndexSet;
 use scribe_domain::{Described, ItemId};
+use sha2::{Digest, Sha256};
 
 use super::column::Column;
 
@@ -20,6 +21,7 @@ pub struct Change {
 pub struct Preview {
     /// Only the first thousand.
     pub changes: Vec<Change>,
+    digest: Sha256,
     moved: usize,
     cleared: usize,
     pub(super) foreign_ids: usize,
@@ -34,6 +36,8 @@ impl Preview {
             if before == after {
                 continue;
             }
+            self.digest
+                .update(format!("{:?}", (old.id, &column, &before, &after)));
             self.moved += usize::from(column == Column::Collection);
             self.cleared += usize::from(after.is_empty());
             if self.changes.len() < MAX_CHANGES {
@@ -50,9 +54,13 @@ impl Preview {
         }
     }
 
+    pub fn digest(&self) -> String {
+        hex::encode(self.digest.clone().finalize())
+    }
+
     pub fn notices(&self) -> Vec<String> {
         [
-            ("Items that the column \"collection\" moves to another collection", self.moved),
+            ("Items that the column \"collection\" moves to another collection, whose guidelines and hand then apply", self.moved),
             ("Values that an empty cell clears", self.cleared),
             ("Rows whose \"id\" is not one of Scribe's, and is left out; name the column \"identifier\" to keep it", self.foreign_ids),
         ]

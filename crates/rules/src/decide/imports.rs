@@ -80,8 +80,10 @@ impl Decision<'_> {
             return Ok(());
         }
 
-        let undoes_work =
-            before.origin == TextOrigin::ImportedWork && text.provenance == Provenance::Machine;
+        // People's text gives way only to people's, and never to none.
+        let is_emptied = page.text().trim().is_empty() && !is_same;
+        let undoes_work = before.origin == TextOrigin::ImportedWork
+            && (!text.provenance.is_peoples() || is_emptied);
         if (before.worked_on || undoes_work) && !replace_edits {
             return Err(Refusal::Edited);
         }

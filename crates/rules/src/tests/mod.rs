@@ -103,6 +103,7 @@ fn rows(kind: PageCommandKind) -> Vec<Row> {
         ],
         Kind::UpdateText => vec![
             row(update(Provenance::Machine, false), "Mr       Mr      Edited   Edited   Edited   Edited   Mr       Edited   Mr       Mr       Mr"),
+            row(update(Provenance::Unstated, false),"Mr       Mr      Edited   Edited   Edited   Edited   Mr       Edited   Mr       Mr       Mr"),
             row(update(Provenance::Checked, false), "Ar       Ar      Edited   Edited   Edited   Edited   Ar       Ar       Ar       Ar       Ar"),
             row(update(Provenance::Checked, true),  "Nr       Nr      Nr       Nr       Nr       Nr       Nr       Nr       Nr       Nr       Nr").by(person(false)),
         ],

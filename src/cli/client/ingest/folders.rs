@@ -27,6 +27,7 @@ impl Run<'_> {
         for (target, pages) in &plan.items {
             uploader.context_id = self.context_within(&target.collection).await?;
             let measured = files::measure_all(pages, self.options.access_copy, self.console).await;
+            let mut name = target.name.clone();
             let uploaded = match earlier
                 .item(self.api, self.console, target, &measured)
                 .await?
@@ -40,13 +41,14 @@ impl Run<'_> {
                         &earlier::compare(&item, &measured),
                     )
                     .await?;
+                    name.clone_from(&item.name);
                     let uploaded = add_new(&uploader, target, &item, &measured).await?;
                     uploader.close_superseded(&item, &uploaded.pages).await?;
                     uploaded
                 }
                 None => uploader.upload(target, &measured).await?,
             };
-            self.report(target, pages, uploaded)?;
+            self.report(target, name, pages, uploaded)?;
         }
         for (target, path) in &plan.documents {
             uploader.context_id = self.context_within(&target.collection).await?;
@@ -74,13 +76,13 @@ impl Run<'_> {
     fn report(
         &mut self,
         target: &Target,
+        name: String,
         pages: &[PageFiles],
         uploaded: Uploaded<'_>,
     ) -> anyhow::Result<()> {
         let (Some(id), Some(first)) = (uploaded.item_id, uploaded.pages.first()) else {
             return Ok(());
         };
-        let name = target.name.clone();
         let earlier = uploaded.pages.iter().filter(|page| page.was_there).count();
         if earlier > 0 {
             self.console.note(format_args!(

@@ -48,6 +48,9 @@ pub async fn update(
             Ok(_) if !options.update_text => not_stored("; --update-text stores it"),
             Ok(answer) => {
                 answer.warnings.iter().for_each(|warning| console.note(format_args!("warning: {file}: {warning}")));
+                if image.state() == v1::PageState::Approved && answer.image.is_some_and(|now| now.state() != image.state()) {
+                    console.note(format_args!("warning: {file}: page {sequence} is no longer approved"));
+                }
                 updated += 1;
             }
             Err(error) => match error.code {

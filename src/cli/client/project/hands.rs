@@ -113,8 +113,13 @@ impl Hands {
                         .trim_start_matches("HAND_STATUS_")
                         .to_lowercase();
                     let rates = hand.exam.as_ref().map(rates).unwrap_or_default();
+                    let private = if hand.holds_withheld {
+                        "\tholds a withheld or removed page"
+                    } else {
+                        ""
+                    };
                     console.line(format_args!(
-                        "{}\t{status}\t{rates}\t{}",
+                        "{}\t{status}\t{rates}\t{}{private}",
                         hand.id,
                         printable(&hand.name)
                     ))?;

@@ -90,6 +90,7 @@ impl Metadata {
                                 csv,
                                 dry_run,
                                 selection,
+                                expected_digest: String::new(),
                             },
                         )
                         .await?,
@@ -102,6 +103,7 @@ impl Metadata {
                     warnings,
                     changes,
                     notices,
+                    ..
                 } = applied.await.with_context(|| file.display().to_string())?;
                 for change in changes.iter().filter(|_| dry_run) {
                     console.note(format_args!(

@@ -1,6 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
-import { contextsQuery } from "../../api/queries";
+import { contextsQuery, stillThere } from "../../api/queries";
 import { Button, count, Dialog, Field, Notice } from "../../theme";
 import { isTouched } from "../model/draft";
 import { linesOf } from "../model/page";
@@ -32,7 +32,7 @@ export function ModelDialog({
   const contextId =
     picked ??
     contexts.find(({ name }) => name === contextName)?.id ??
-    session.contextId;
+    stillThere(session.contextId, contexts);
   const context = contexts.find(({ id }) => id === contextId);
   const lines = linesOf(draft.entries);
   const touched = lines.filter((line) =>

@@ -1,5 +1,6 @@
 /** What a person asks of the server from the editor. */
 import { api, SLOW_CALL } from "../../api/clients";
+import { contextsQuery, queryClient, stillThere } from "../../api/queries";
 import { download } from "../../api/download";
 import type { AnnotationExportFormat } from "../../gen/scribe/v1/annotation_pb";
 import {
@@ -38,7 +39,10 @@ export function transcribeLine(session: Session, line: Entry): Promise<void> {
         itemImageId: session.page.itemImageId,
         scope: "line",
         annotationJson: line.json,
-        contextId: session.contextId,
+        contextId: stillThere(
+          session.contextId,
+          await queryClient.fetchQuery(contextsQuery).catch(() => []),
+        ),
       };
       const read = readAnnotation(
         (await api.annotations.enrichAnnotation(request, SLOW_CALL))
