@@ -85,9 +85,7 @@ async fn a_worker_that_keeps_dying_only_makes_its_jobs_wait() {
 
     // More than Postgres is allowed.
     eventually("eleven deaths", async || {
-        children()
-            .into_iter()
-            .for_each(|child| drop(kill(child, Signal::SIGKILL)));
+        for child in children() { let _ = kill(child, Signal::SIGKILL); }
         (restarts() > 10).then_some(())
     })
     .await;
