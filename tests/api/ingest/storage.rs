@@ -182,7 +182,7 @@ async fn a_late_reference_cannot_race_a_blobs_removal(s3: Option<&S3>) {
     );
 
     // The reference comes first: a removal that has already been claimed waits for it, and leaves the blob.
-    let mut attach = app.pause("AFTER UPDATE ON uploads").await;
+    let mut attach = app.pause("AFTER UPDATE OF state ON uploads").await;
     let (early, ()) = tokio::join!(app.client.call(rpc::ProcessHocr, request), async {
         attach.reached().await;
         hurry().await;
