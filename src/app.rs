@@ -1,10 +1,11 @@
 use scribe_actors::Actors;
+use scribe_domain::UserId;
 use scribe_store::Store;
 use url::Url;
 
 use crate::{
     auth::{self, Authority, Keyring, Principal},
-    error::Reply,
+    error::{ApiError, Reply},
     settings::Settings,
 };
 
@@ -15,6 +16,7 @@ pub struct App {
     pub actors: Actors,
     pub keyring: Keyring,
     pub authority: Authority,
+    pub operator: UserId,
     /// Every id is expanded from this, never from a `Host` header.
     pub public_url: Url,
 }
@@ -22,6 +24,23 @@ pub struct App {
 impl App {
     /// `None` for a stranger.
     pub async fn authenticate(&self, request: &http::request::Parts) -> Reply<Option<Principal>> {
-        auth::authenticate(&self.authority, &self.store, &self.public_url, request).await
+        let caller =
+            auth::authenticate(&self.authority, &self.store, &self.public_url, request).await?;
+        let is_operators_key =
+            |it: &Principal| it.key.is_some() && it.author.user_id == self.operator;
+        if caller.as_ref().is_some_and(|it| !is_operators_key(it)) {
+            self.require_open().await?;
+        }
+        Ok(caller)
+    }
+
+    /// After a restore, only the operator's keys are let in.
+    pub async fn require_open(&self) -> Reply<()> {
+        if self.store.is_paused().await? {
+            return Err(ApiError::unavailable(
+                "Scribe has been restored from a backup, and is paused until its operator reopens it",
+            ));
+        }
+        Ok(())
     }
 }

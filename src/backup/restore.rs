@@ -33,6 +33,8 @@ pub struct Restore<'a> {
     pub blobs: Option<&'a Blobs>,
     /// Whether to go on without the uploads that are damaged in the backup.
     pub skip_damaged: bool,
+    /// Whether anything can have happened after the backup.
+    pub pause: bool,
 }
 
 /// The size of each part that is in the blob store already.
@@ -105,8 +107,8 @@ pub async fn restore(snapshot: &Snapshot, into: Restore<'_>) -> anyhow::Result<V
             ));
         }
     }
-    load.commit().await?;
-    target.migrate().await?;
+    load.commit(into.pause).await?;
+    target.unlock().await?;
     Ok(left_out)
 }
 

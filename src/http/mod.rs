@@ -15,7 +15,11 @@ mod web;
 
 use std::sync::Arc;
 
-use axum::{Extension, Router};
+use axum::{
+    Extension, Router,
+    extract::{Request, State},
+    middleware::{Next, from_fn_with_state},
+};
 use tokio_util::task::TaskTracker;
 use tower_http::catch_panic::CatchPanicLayer;
 
@@ -24,13 +28,21 @@ use crate::{app::App, rpc};
 /// `handlers` tracks running RPCs, also those whose caller has gone.
 pub fn router(app: &Arc<App>, handlers: TaskTracker) -> Router {
     let memory = &app.settings.cache;
+    let unless_paused = from_fn_with_state(
+        app.clone(),
+        async |State(app): State<Arc<App>>, request: Request, next: Next| {
+            app.require_open().await?;
+            Ok::<_, rpc::ApiError>(next.run(request).await)
+        },
+    );
     let plain = Router::new()
         .merge(signin::routes())
+        .merge(iiif::routes())
+        .route_layer(unless_paused)
         .merge(documents::routes())
         .merge(events::routes())
         .merge(exports::routes())
         .merge(health::routes())
-        .merge(iiif::routes())
         .merge(remote_previews::routes())
         .merge(sources::routes())
         .merge(web::routes())

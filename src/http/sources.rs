@@ -171,6 +171,8 @@ async fn admit(app: &App, request: &Parts, name: &str) -> Reply<Access> {
     let is_member = !is_open && is_member(app, request, &grant).await?;
     if !grant.published && !is_member {
         return Err(refused());
+    } else if !is_member {
+        app.require_open().await?;
     }
     if grant.public_name.is_none() {
         app.actors

@@ -103,6 +103,7 @@ impl Service {
             actors,
             keyring,
             authority,
+            operator: storage.installation.operator,
             public_url,
         });
         let handlers = TaskTracker::new();

@@ -634,7 +634,10 @@ for (const format of ["json", "binary"]) {
         await project.setFieldPublic({ label: "Shelf", isPublic: true });
         await project.unlistCollection({ collection });
         await project.labelFromFileNames({ itemId });
-        assert.equal((await project.previewPublication({ selection })).items, 1);
+        assert.equal(
+          (await project.previewPublication({ selection })).items,
+          1,
+        );
         assert.equal(
           (
             await project.prepareBulkExport({

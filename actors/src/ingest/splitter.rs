@@ -23,6 +23,8 @@ use crate::{
     outbox::{Outbox, Undelivered},
 };
 
+const SLOW_TRIES: i32 = 5;
+
 pub(crate) struct Splitter;
 
 impl Outbox for Splitter {
@@ -53,6 +55,7 @@ impl Outbox for Splitter {
             workspace: intent.workspace,
             record,
             document,
+            is_last_try: intent.attempts > SLOW_TRIES,
         };
         for page in split.record.pages_done..split.record.pages {
             split.page(page).await?;
@@ -82,6 +85,8 @@ struct Split<'a> {
     workspace: WorkspaceId,
     record: documents::Document,
     document: Document,
+    /// Until then, a page that takes too long is put down to a busy machine.
+    is_last_try: bool,
 }
 
 impl Split<'_> {
@@ -97,7 +102,10 @@ impl Split<'_> {
         };
         let (source, image, text) = match self.extract(page).await {
             Ok(extracted) => extracted,
-            Err(error) if error.is_bad_input() || matches!(error, ImageError::TooSlow(_)) => {
+            Err(error)
+                if error.is_bad_input()
+                    || matches!(error, ImageError::TooSlow(_)) && self.is_last_try =>
+            {
                 return Ok(self
                     .begin(page, true, &[warning(&error)])
                     .await?

@@ -10,6 +10,8 @@ mod document;
 mod error;
 mod format;
 mod raster;
+#[cfg(target_os = "linux")]
+mod sandbox;
 mod signature;
 mod tiff;
 mod vips;

@@ -328,6 +328,13 @@ impl Source {
             memory,
             self.limits.timeout * (THREADS + 1),
         )
+        .sandboxed(
+            self.folder
+                .path()
+                .join(file_name(&self.folder))
+                .read_link()
+                .ok(),
+        )
         .env("VIPS_CONCURRENCY", THREADS.to_string());
         // libvips counts its JPEG 2000 loader among the untrusted ones.
         if self.format != Format::Jpeg2000 {

@@ -1,5 +1,8 @@
 use std::{
-    sync::{Arc, atomic::AtomicU64},
+    sync::{
+        Arc,
+        atomic::{AtomicBool, AtomicU64},
+    },
     time::Duration,
 };
 
@@ -52,6 +55,7 @@ struct Parts {
     blobs: Blobs,
     quotas: Quotas,
     wakeups: Wakeups,
+    seen_open: AtomicBool,
 }
 
 impl Store {
@@ -90,6 +94,7 @@ impl Store {
             blobs,
             quotas,
             wakeups,
+            seen_open: AtomicBool::default(),
         })))
     }
 
@@ -103,6 +108,10 @@ impl Store {
 
     pub fn quotas(&self) -> &Quotas {
         &self.0.quotas
+    }
+
+    pub(crate) fn seen_open(&self) -> &AtomicBool {
+        &self.0.seen_open
     }
 
     pub fn wakeups(&self) -> &Wakeups {

@@ -77,6 +77,7 @@ pub async fn claim(
                SELECT id FROM intents
                WHERE kind = $1 AND parked_at IS NULL AND run_at <= now() AND lane <> ALL ($2)
                  AND (lease_token IS NULL OR lease_expires_at < now())
+                 AND NOT ($1 IN ('webhook', 'mirror') AND (SELECT paused FROM deployment))
                ORDER BY run_at, id LIMIT 1 FOR UPDATE SKIP LOCKED)
            RETURNING id, workspace_id AS workspace, subject, lane, generation, attempts,
                      lease_token AS "token!: LeaseToken""#,

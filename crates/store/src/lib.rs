@@ -40,6 +40,7 @@ pub mod pages;
 pub mod parked;
 pub mod progress;
 pub mod publications;
+pub mod restored;
 pub mod retention;
 pub mod review;
 pub mod schema;

@@ -98,6 +98,9 @@ pub struct Restore {
     /// Go on without the uploads that are damaged in the backup
     #[arg(long, conflicts_with = "database_only")]
     skip_damaged: bool,
+    /// The service was stopped before the backup, as for an upgrade of Postgres: pause nothing, and let ids run on
+    #[arg(long)]
+    no_pause: bool,
 }
 
 impl Restore {
@@ -131,6 +134,7 @@ impl Restore {
             data: database.data(),
             blobs: blobs.as_ref(),
             skip_damaged: self.skip_damaged,
+            pause: !self.no_pause,
         };
         match backup::restore(&snapshot, into).await {
             Ok(left_out) => left_out
@@ -145,6 +149,12 @@ impl Restore {
             "Restored the backup of {}.",
             manifest.taken_at.format("%F %T UTC")
         );
+
+        if !self.no_pause {
+            println!(
+                "It is paused: see what would come back with `scribe admin reopen --dry-run`."
+            );
+        }
 
         let storage = Storage::over(database, settings).await?;
         let outcome = upkeep::check(&storage.store).await;

@@ -41,6 +41,12 @@ enum Task {
     Check,
     /// Queue again the jobs, deliveries and removals that have used up their attempts
     Retry,
+    /// After a restore: list the publications, keys, members and webhooks that come back, and end the pause
+    Reopen {
+        /// Only list them
+        #[arg(long)]
+        dry_run: bool,
+    },
     /// Make the search index again, from the pages
     Reindex,
     /// Send everything that is published to Triplet again
@@ -76,6 +82,7 @@ impl Task {
         match self {
             Self::User(args) => args.run(store, installation, &public_url(settings)?).await,
             Self::Key(args) => args.run(store, installation).await,
+            Self::Reopen { dry_run } => upkeep::reopen(store, dry_run).await,
             Self::Check => upkeep::check(store).await,
             Self::Reindex => upkeep::reindex(store, &public_url(settings)?).await,
             Self::Retry => upkeep::retry(settings, storage, &public_url(settings)?).await,

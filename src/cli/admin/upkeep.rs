@@ -4,7 +4,10 @@ use anyhow::ensure;
 use scribe_actors::Tree;
 use scribe_document::page::Site;
 use scribe_imaging::Imaging;
-use scribe_store::{Limit, Store, check, pages, parked, publications};
+use scribe_store::{
+    Limit, Store, check, pages, parked, publications,
+    restored::{self, Returning},
+};
 
 use crate::{
     serve::{Storage, services},
@@ -83,5 +86,30 @@ pub async fn mirror(store: &Store, all: bool) -> anyhow::Result<()> {
         tx.commit(Limit::None).await?;
     }
     println!("Pages queued for Triplet: {pages}. A running server with triplet.url sends them.");
+    Ok(())
+}
+
+pub async fn reopen(store: &Store, dry_run: bool) -> anyhow::Result<()> {
+    if !store.is_paused().await? {
+        eprintln!("The store is open.");
+        return Ok(());
+    }
+    for Returning {
+        kind,
+        workspace,
+        what,
+    } in restored::returning(store.pool()).await?
+    {
+        let [workspace, what] = [workspace, what].map(|text| text.replace(char::is_control, " "));
+        println!("{kind}\t{workspace}\t{what}");
+    }
+    if dry_run {
+        eprintln!(
+            "Withhold, delete or revoke what must not come back, with the operator's key. Then run this without --dry-run."
+        );
+    } else {
+        restored::reopen(store.pool()).await?;
+        eprintln!("The store is open again.");
+    }
     Ok(())
 }

@@ -8,13 +8,14 @@ use nix::{
     sys::signal::{Signal, kill},
     unistd::Pid,
 };
-use scribe_proto::{Client, rpc};
+use scribe_proto::{Client, rpc, v1 as pb};
 use tempfile::TempDir;
 use walkdir::WalkDir;
 
 use super::{admin, laptop};
 use crate::harness::{
-    NO_JOBS, Overrides, S3, TestApp, eventually, fixtures::blank, refusal, scribe, stdout,
+    NO_JOBS, Overrides, S3, StandIn, TestApp, eventually, fixtures::blank, refusal, scribe, status,
+    stdout,
 };
 
 impl TestApp {
@@ -32,7 +33,7 @@ impl TestApp {
 
     async fn restored(backup: &Path, settings: Overrides<'_>) -> Self {
         let restore = async |environment: &[_]| {
-            drop(stdout(&mut admin(environment, &["restore"], backup)).await)
+            drop(stdout(&mut admin(environment, &["restore", "--no-pause"], backup)).await)
         };
         Self::after(&[NO_JOBS, settings].concat(), restore).await
     }
@@ -281,4 +282,76 @@ async fn a_damaged_preview_does_not_cost_its_scan() {
 
     assert!(said.contains("thumb.jpg has changed"), "{said}");
     assert_eq!(sources(data.path()).len(), 1);
+}
+
+#[tokio::test]
+async fn a_restore_lets_nothing_out_or_in_until_it_is_reopened_and_issues_no_id_twice() {
+    let (receiver, backup_root) = (StandIn::start().await, TempDir::new().unwrap());
+    let app = TestApp::reaching(&receiver, NO_JOBS).await;
+    let page = app.page_with(&["taken down later"]).await;
+    let (public, person) = (
+        app.publish(page.image).await,
+        app.member(scribe_domain::Role::Write).await,
+    );
+    let webhook = pb::CreateWebhookRequest {
+        workspace_id: 1,
+        target_url: receiver.serve("/hook", ""),
+        secret: "s".repeat(32),
+        event_types: vec![],
+    };
+    app.client.call(rpc::CreateWebhook, webhook).await.unwrap();
+    app.back_up(backup_root.path(), &[]).await;
+    let (later, cursor) = (
+        app.page_with(&["too late"]).await,
+        app.count("events").await,
+    );
+    drop(app);
+
+    let restore = async |environment: &[_]| {
+        drop(stdout(&mut admin(environment, &["restore"], backup_root.path())).await)
+    };
+    let app = TestApp::after(
+        &[NO_JOBS, &[("fetch.allow_origins", &receiver.url)]].concat(),
+        restore,
+    )
+    .await;
+
+    let member = app.with_cookie(&person.cookie);
+    let statuses = async || {
+        let stranger = app.stranger();
+        [
+            status(&stranger, &public).await,
+            status(&stranger, &page.image_url).await,
+            status(&stranger, "/auth/methods").await,
+            status(&member, "/v1/item-exports/x").await,
+        ]
+    };
+    assert_eq!(statuses().await, [503; 4]);
+    assert!(app.page_with(&["new"]).await.image > later.image);
+    assert_eq!(
+        app.count(&format!("ledgers WHERE pruned_cursor > {cursor}"))
+            .await,
+        1
+    );
+    let listed = stdout(&mut app.scribe(&["admin", "reopen", "--dry-run"])).await;
+    assert!(
+        listed.contains(&page.item) && listed.contains("/hook"),
+        "{listed}"
+    );
+    assert_eq!(statuses().await, [503; 4]);
+    assert_eq!(
+        app.count("intents WHERE kind = 'webhook' AND attempts = 0")
+            .await,
+        1
+    );
+
+    stdout(&mut app.scribe(&["admin", "reopen"])).await;
+
+    assert_eq!(statuses().await[..3], [200; 3]);
+    member
+        .call(rpc::ListItems, Default::default())
+        .await
+        .unwrap();
+    app.until_count("intents WHERE kind = 'webhook'", 0).await;
+    app.assert_consistent().await;
 }

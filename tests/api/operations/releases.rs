@@ -41,7 +41,14 @@ async fn the_store_of_every_release_opens_with_all_that_it_held() {
             .parse()
             .unwrap();
         let restore = async |environment: &[_]| {
-            drop(stdout(&mut admin(environment, &["restore"], &folder.join("store"))).await)
+            drop(
+                stdout(&mut admin(
+                    environment,
+                    &["restore", "--no-pause"],
+                    &folder.join("store"),
+                ))
+                .await,
+            )
         };
         let Deployment { app, .. } =
             &Deployment::after(2, &[("jobs.concurrency", "0")], restore).await;
@@ -74,7 +81,7 @@ async fn a_job_that_a_release_left_half_done_ends_with_the_secret_that_it_stored
         drop(
             stdout(&mut admin(
                 environment,
-                &["restore"],
+                &["restore", "--no-pause"],
                 &releases().join("1/store"),
             ))
             .await,
@@ -101,7 +108,7 @@ async fn bulk_work_leaves_alone_all_that_the_first_release_imported() {
         drop(
             stdout(&mut admin(
                 environment,
-                &["restore"],
+                &["restore", "--no-pause"],
                 &releases().join("1/store"),
             ))
             .await,

@@ -85,7 +85,9 @@ async fn a_worker_that_keeps_dying_only_makes_its_jobs_wait() {
 
     // More than Postgres is allowed.
     eventually("eleven deaths", async || {
-        for child in children() { let _ = kill(child, Signal::SIGKILL); }
+        for child in children() {
+            let _ = kill(child, Signal::SIGKILL);
+        }
         (restarts() > 10).then_some(())
     })
     .await;

@@ -117,7 +117,8 @@ async fn nothing_private_is_found_by_a_stranger_in_the_mirror_or_in_a_pdf() {
         ..Default::default()
     };
     app.client.call(rpc::DescribeItem, describe).await.unwrap();
-    app.sql("UPDATE users SET name = 'SECRET', email = 'secret' || id || '@example.org'")
+    app.member(scribe_domain::Role::Write).await;
+    app.sql("UPDATE users SET name = 'SECRET', email = 'secret' || email")
         .await;
     let withhold = pb::WithholdRequest {
         item_image_id: pages[8].image,

@@ -142,6 +142,7 @@ async fn run(
     arguments: &[&str],
 ) -> Result<Option<Vec<u8>>, ImageError> {
     match Confined::new(program, spool.0.path(), MEMORY, limits.timeout)
+        .sandboxed(None)
         .args(arguments)
         .output()
         .await

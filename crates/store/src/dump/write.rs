@@ -6,7 +6,7 @@ use sqlx::{AssertSqlSafe, Connection, Postgres, Transaction, raw_sql};
 
 use super::{CHUNK_BYTES, Contents, NO_TIME_LIMITS, Table, quote, quote_all, tables};
 use crate::{
-    Error, Result,
+    Error, Result, restored,
     schema::{self, Schema, UNFINISHED},
 };
 
@@ -73,9 +73,9 @@ impl Target {
         Ok(Load { tx, tables })
     }
 
-    /// Takes what was loaded on to this release's schema.
-    pub async fn migrate(self) -> Result<()> {
-        self.0.migrate().await
+    /// Lets servers start.
+    pub async fn unlock(self) -> Result<()> {
+        Ok(self.0.0.close().await?)
     }
 }
 
@@ -115,7 +115,8 @@ impl Load<'_> {
         Ok(())
     }
 
-    pub async fn commit(mut self) -> Result<()> {
+    /// It also takes the rows on to this release's schema, so that no crash can leave them there and not paused.
+    pub async fn commit(mut self, pause: bool) -> Result<()> {
         // Or the first queries would be planned for empty tables.
         raw_sql(AssertSqlSafe(format!(
             "ANALYZE {}",
@@ -123,6 +124,10 @@ impl Load<'_> {
         )))
         .execute(&mut *self.tx)
         .await?;
+        schema::migrate(&mut self.tx, None).await?;
+        if pause {
+            restored::pause(&mut self.tx).await?;
+        }
         Ok(self.tx.commit().await?)
     }
 }
