@@ -92,6 +92,7 @@ impl From<scribe_store::Error> for ApiError {
     fn from(error: scribe_store::Error) -> Self {
         match error {
             scribe_store::Error::Quota { .. } => Self::resource_exhausted(error.to_string()),
+            scribe_store::Error::DiskFull => Self::unavailable(error.to_string()),
             scribe_store::Error::Unpublishable { .. } => {
                 Self::failed_precondition(error.to_string())
             }

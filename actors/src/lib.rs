@@ -29,6 +29,7 @@ mod root;
 mod services;
 pub mod settings;
 mod tail;
+mod trash;
 mod tree;
 pub mod vitals;
 mod workspace;

@@ -200,6 +200,8 @@ pub struct Retention {
     pub audits: Duration,
     #[serde(with = "humantime_serde")]
     pub idempotency_keys: Duration,
+    #[serde(with = "humantime_serde")]
+    pub trash: Duration,
     /// The pause between sweeps, which also free expired reservations.
     #[serde(with = "humantime_serde")]
     pub interval: Duration,
@@ -212,6 +214,7 @@ impl Default for Retention {
             webhook_deliveries: days(30),
             audits: days(90),
             idempotency_keys: days(30),
+            trash: days(30),
             interval: Duration::from_secs(30),
         }
     }

@@ -48,7 +48,8 @@ pub async fn bootstrap(
     ensure!(
         installation.key_id == keyring.id(),
         "the secret key is not the one that this database was set up with; \
-         restore secret.key in the data folder, or set auth.secret_key as on the other replicas"
+         restore secret.key in the data folder, or set auth.secret_key as on the other replicas. \
+         If it is lost, see `scribe admin lost-key`"
     );
     for (name, jwt) in &settings.jwt {
         // Otherwise the issuer would gain whichever workspace is given that id later.

@@ -48,6 +48,7 @@ pub struct Args {
 
 impl Args {
     pub async fn run(self) -> anyhow::Result<()> {
+        scribe_imaging::Scratch::sweep();
         Imaging::default().check().await?;
         let token =
             std::env::var_os(TOKEN_VARIABLE).map(|token| token.to_string_lossy().trim().to_owned());

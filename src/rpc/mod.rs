@@ -14,6 +14,7 @@ mod paging;
 mod project;
 mod publishing;
 mod search;
+mod trash;
 mod webhooks;
 
 use std::sync::Arc;
@@ -41,6 +42,7 @@ pub fn router(app: Arc<App>, handlers: TaskTracker) -> Router {
         .merge(project::routes())
         .merge(publishing::routes())
         .merge(search::routes())
+        .merge(trash::routes())
         .merge(webhooks::routes())
         .into_router_with(
             app.clone(),

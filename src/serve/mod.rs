@@ -1,12 +1,13 @@
 //! Starting and stopping the whole service.
 
+mod connections;
 mod services;
 mod storage;
 
 use std::{net::SocketAddr, sync::Arc};
 
 use anyhow::{Context, anyhow};
-use axum::{middleware::from_fn_with_state, serve::ListenerExt};
+use axum::middleware::from_fn_with_state;
 use scribe_actors::Tree;
 use scribe_imaging::Imaging;
 pub use services::services;
@@ -108,16 +109,15 @@ impl Service {
         });
         let handlers = TaskTracker::new();
         let metrics = Metrics::serve(&app.settings.metrics, app.actors.clone()).await?;
-        let router = http::router(&app, handlers.clone())
-            .layer(from_fn_with_state(
-                metrics.as_ref().map(|metrics| metrics.requests.clone()),
-                requests::observe,
-            ))
-            .into_make_service_with_connect_info::<SocketAddr>();
-        let listener = listener.tap_io(|connection| drop(connection.set_nodelay(true)));
-        let serving = axum::serve(listener, router)
-            .with_graceful_shutdown(app.actors.draining().clone().cancelled_owned());
-        let server = tokio::spawn(async { drop(serving.await) });
+        let router = http::router(&app, handlers.clone()).layer(from_fn_with_state(
+            metrics.as_ref().map(|metrics| metrics.requests.clone()),
+            requests::observe,
+        ));
+        let (idle, draining) = (
+            app.settings.server.idle_timeout,
+            app.actors.draining().clone(),
+        );
+        let server = tokio::spawn(connections::serve(listener, router, idle, draining));
         Ok(Self {
             app,
             local_url,

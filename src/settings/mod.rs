@@ -70,6 +70,8 @@ pub struct Server {
     /// How long a stop waits for running calls.
     #[serde(with = "humantime_serde")]
     pub drain_timeout: Duration,
+    #[serde(with = "humantime_serde")]
+    pub idle_timeout: Duration,
     /// RPCs under way at once. More would only wait for the same cores and connections, with their pages in memory.
     pub max_calls: NonZeroUsize,
 }
@@ -78,6 +80,7 @@ impl Default for Server {
     fn default() -> Self {
         Self {
             drain_timeout: Duration::from_secs(20),
+            idle_timeout: Duration::from_secs(120),
             max_calls: const { NonZeroUsize::new(256).unwrap() },
         }
     }

@@ -1,8 +1,9 @@
 use ractor::{Actor, ActorProcessingErr, ActorRef, RpcReplyPort};
-use scribe_store::{Limit, identity, ledger, retention, webhooks};
+use scribe_imaging::Scratch;
+use scribe_store::{Limit, identity, ledger, retention, trash, webhooks};
 use tokio_util::task::AbortOnDropHandle;
 
-use crate::{Actors, tree::send_periodically};
+use crate::{Actors, Error, blocking, tree::send_periodically};
 
 /// Frees expired reservations, applies retention, and starts the learning that is due. Every replica sweeps; each step can be repeated.
 #[derive(Clone)]
@@ -53,6 +54,15 @@ async fn sweep(actors: &Actors) -> scribe_store::Result<()> {
             "webhook deliveries expired unsent"
         );
     }
+    for (workspace, id) in trash::expired(store.pool(), keep.trash).await? {
+        match actors.purge(workspace, id).await {
+            Ok(()) | Err(Error::NotFound(_)) => {}
+            Err(error) => {
+                tracing::warn!(%error, %id, "something stays in the trash until the next sweep")
+            }
+        }
+    }
+    drop(blocking(Scratch::sweep).await);
     actors.learn_where_due().await?;
     retention::prune_events(store.pool(), keep.events).await?;
     retention::prune_records(store.pool(), keep.idempotency_keys, keep.audits).await?;

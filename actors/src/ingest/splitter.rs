@@ -10,7 +10,7 @@ use scribe_store::{
     documents,
     images::{NewImage, Source},
     intents::Intent,
-    items,
+    items, jobs,
 };
 
 use super::{
@@ -29,7 +29,8 @@ pub(crate) struct Splitter;
 
 impl Outbox for Splitter {
     const KIND: IntentKind = IntentKind::SplitDocument;
-    const LANES: usize = 2;
+    /// A workspace gets two of them.
+    const LANES: usize = 4;
 
     async fn deliver(actors: &Actors, intent: &Intent) -> Result<(), Undelivered> {
         let item: ItemId = intent
@@ -157,9 +158,12 @@ impl Split<'_> {
         let attach = |upload| async {
             let mut tx = self.begin(page, false, &warnings).await?;
             let image = NewImage::new(page + 1, label, size, Source::Upload(upload));
-            actors
+            let added = actors
                 .add_page(&mut tx, record.item_id, image, text, None, &by)
                 .await?;
+            if documents::jobs_are_canceled(&mut tx, record.item_id).await? {
+                jobs::cancel(&mut tx, added.job.as_slice()).await?;
+            }
             Ok(tx.commit(Limit::Admission).await?)
         };
         actors

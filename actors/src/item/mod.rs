@@ -26,6 +26,7 @@ pub(crate) use whole::{NewPage, amend};
 use crate::{
     Services,
     keys::{self, Key, Reserved},
+    trash::Trashing,
     tree::{Entity, Reply, Scope},
 };
 
@@ -38,6 +39,7 @@ pub(crate) enum Write {
     Describe(Description, Reply<bool>),
     SetDocumentType(Option<DocumentType>, Reply<()>),
     Delete(Author, Reply<()>),
+    Trash(Trashing, Reply<()>),
 }
 
 pub(crate) enum Message {
@@ -134,6 +136,7 @@ impl Write {
             Self::SetDocumentType(kind, reply) => {
                 reply.send(whole::set_document_type(&services, key, kind).await)
             }
+            Self::Trash(write, reply) => reply.send(write.run(&services, key).await),
             Self::Delete(author, reply) => reply.send(whole::delete(&services, key, &author).await),
         }
         None

@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use scribe_domain::{ContextId, ItemId, JobStatus, OperationKind, WorkspaceId};
 use scribe_rules::{Mandate, PageCommand, Requester};
 use scribe_store::{
-    Limit, facts,
+    Limit, documents, facts,
     jobs::{self, summary},
     ledger::Hold,
     parked,
@@ -30,6 +30,7 @@ pub struct Reprocess {
 impl Actors {
     /// Answers how many were stopped. They are chosen in SQL, since there may be one in each of 50,000 items.
     pub async fn cancel_jobs(&self, workspace: WorkspaceId, items: &[ItemId]) -> Result<usize> {
+        documents::set_jobs_canceled(self.store.pool(), workspace, items, true).await?;
         let mut stopped = 0;
         for some in summary::active(self.store.pool(), workspace, items)
             .await?
@@ -86,6 +87,7 @@ impl Actors {
         item: ItemId,
         context: Option<ContextId>,
     ) -> Result<Tally> {
+        documents::set_jobs_canceled(self.store.pool(), workspace, &[item], false).await?;
         let pages = facts::of_item(self.store.pool(), self.deployment(), workspace, item).await?;
         let jobs = pages.iter().filter_map(|page| page.facts().job.as_ref());
         let ended =

@@ -40,7 +40,7 @@ macro_rules! numbers {
 }
 
 numbers! {
-    WorkspaceId, UserId, ApiKeyId, SecretId, ContextId, RuleId, ImageId, JobId, WebhookId, HandId,
+    WorkspaceId, UserId, ApiKeyId, SecretId, ContextId, RuleId, ImageId, JobId, WebhookId, HandId, TrashId,
     /// The version of a page. The first is 1, and each change adds 1.
     Revision,
     /// A place in a workspace's event outbox. Cursor order is commit order.

@@ -12,6 +12,7 @@ mod format;
 mod raster;
 #[cfg(target_os = "linux")]
 mod sandbox;
+mod scratch;
 mod signature;
 mod tiff;
 mod vips;
@@ -34,6 +35,7 @@ pub use crate::{
     error::ImageError,
     format::Format,
     raster::{Encoded, Raster},
+    scratch::Scratch,
 };
 
 #[derive(Clone, Copy, Debug)]

@@ -5,9 +5,10 @@ use std::{io, path::Path, time::Duration};
 use bytes::Bytes;
 use scribe_document::geometry::{ImageSpace, Rotation, Size};
 use scribe_domain::limits::IMAGE_BYTES;
-use tempfile::TempDir;
 
-use crate::{Confined, Encoded, Format, ImageError, Limits, Preview, ProgramError, Raster, tiff};
+use crate::{
+    Confined, Encoded, Format, ImageError, Limits, Preview, ProgramError, Raster, Scratch, tiff,
+};
 
 const BASE_MEMORY: u64 = 1 << 30;
 /// An untiled JPEG 2000 is decoded whole, to four bytes a sample, and then copied.
@@ -89,19 +90,15 @@ impl Header {
 pub(crate) struct Source {
     pub format: Format,
     bytes: Bytes,
-    folder: TempDir,
+    folder: Scratch,
     /// The file's name, with the options that load it.
     input: String,
     header: Header,
     limits: Limits,
 }
 
-fn private_folder() -> io::Result<TempDir> {
-    tempfile::Builder::new().prefix("scribe-image-").tempdir()
-}
-
 /// As random as its folder's.
-fn file_name(folder: &TempDir) -> String {
+fn file_name(folder: &Scratch) -> String {
     folder
         .path()
         .file_name()
@@ -120,7 +117,7 @@ impl Source {
             let page = (format == Format::Tiff)
                 .then(|| tiff::only_page(&copy))
                 .transpose()?;
-            let folder = private_folder()?;
+            let folder = Scratch::new()?;
             std::fs::write(folder.path().join(file_name(&folder)), copy)?;
             Ok::<_, ImageError>((folder, page))
         })
@@ -136,7 +133,7 @@ impl Source {
         format: Format,
         limits: Limits,
     ) -> Result<Self, ImageError> {
-        let folder = private_folder()?;
+        let folder = Scratch::new()?;
         std::os::unix::fs::symlink(
             std::path::absolute(path)?,
             folder.path().join(file_name(&folder)),
@@ -146,7 +143,7 @@ impl Source {
 
     async fn read_header(
         bytes: Bytes,
-        folder: TempDir,
+        folder: Scratch,
         page: Option<usize>,
         format: Format,
         limits: Limits,

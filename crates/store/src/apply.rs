@@ -1,7 +1,7 @@
 //! The one write that changes pages. It applies what the rules decided, if the facts are still as they were read.
 
 use scribe_document::page::Site;
-use scribe_domain::{ImageId, ItemId, JobId, JobStatus};
+use scribe_domain::{Author, ImageId, ItemId, JobId, JobStatus};
 use scribe_rules::{Effect, Effects, PageCommand, Refusal, Requester, decide};
 
 use crate::{
@@ -15,7 +15,7 @@ use crate::{
         ground_truth, runs,
         write::{self, EncodedRevision},
     },
-    publications, review, withholdings,
+    publications, review, trash, withholdings,
 };
 
 /// A decision, with the page that it was made on.
@@ -25,6 +25,8 @@ pub struct Decided {
     revision: Option<EncodedRevision>,
     written_at: Option<Timestamp>,
     started: Option<JobId>,
+    /// Only a person puts something in the trash.
+    author: Option<Author>,
 }
 
 /// After anything but `Done`, the caller must roll back.
@@ -62,6 +64,10 @@ impl Decided {
             revision,
             written_at: None,
             started: None,
+            author: match by {
+                Requester::Person(person) => Some(person.author.clone()),
+                _ => None,
+            },
         }))
     }
 
@@ -245,6 +251,7 @@ async fn apply_others(tx: &mut Transaction, decided: &mut Decided) -> Result<App
     let facts = &decided.page.facts;
     let (mut image, key) = (&facts.image, facts.image.key);
     let shown_in_public = Vec::from_iter(facts.published.map(|_| key.image));
+    let author = || decided.author.as_ref().ok_or(Error::Corrupt("decision"));
     for effect in decided.effects.others() {
         match effect {
             Effect::Baseline(baseline) => runs::record(tx, image, baseline).await?,
@@ -288,14 +295,12 @@ async fn apply_others(tx: &mut Transaction, decided: &mut Decided) -> Result<App
                 publications::mirror_images(tx, key.item, &shown_in_public).await?;
             }
             Effect::File(new) => {
+                trash::put_image(tx, &facts.image, author()?).await?;
                 if !fixes::set_file(tx, new).await? {
                     return Ok(Applied::LeaseLost);
                 }
             }
-            Effect::Remove => {
-                deletion::delete_page(tx, key).await?;
-                publications::mirror_item(tx, key.item).await?;
-            }
+            Effect::Remove => trash::put_page(tx, image, author()?).await?,
             Effect::Emit(event) => tx.emit(event.clone()),
             // For all the pages at once.
             Effect::StopJob(..) | Effect::Publish | Effect::Withdraw => {}

@@ -39,14 +39,14 @@ pub async fn queues(db: impl PgExecutor<'_>) -> Result<Vec<Queue>> {
                SELECT 'job' AS name, run_at, created_at AS since, NULL::timestamptz AS lease, false AS parked
                FROM jobs WHERE status = 'pending'
                UNION ALL SELECT 'job', NULL, created_at, lease_expires_at, false FROM jobs WHERE status = 'running'
-               UNION ALL SELECT 'job', NULL, NULL, NULL, true FROM jobs j WHERE status = 'failed'
+               UNION ALL SELECT 'job', NULL, NULL, NULL, true FROM jobs j WHERE status = 'failed' AND workspace_id > 0
                    AND NOT EXISTS (SELECT FROM jobs WHERE (item_id, image_id) = (j.item_id, j.image_id) AND id > j.id)
                UNION ALL SELECT kind, run_at,
                    CASE WHEN attempts = 0 OR last_error IS NULL THEN run_at ELSE created_at END,
                    CASE WHEN lease_token IS NOT NULL THEN lease_expires_at END, false
                FROM intents WHERE parked_at IS NULL
                UNION ALL SELECT kind, NULL, NULL, NULL, true FROM intents WHERE parked_at IS NOT NULL
-               UNION ALL SELECT 'index', updated_at, updated_at, NULL, false FROM pages WHERE NOT indexed
+               UNION ALL SELECT 'index', updated_at, updated_at, NULL, false FROM pages WHERE NOT indexed AND workspace_id > 0
                UNION ALL SELECT 'upload', NULL, NULL, lease_expires_at, false
                FROM upload_batch_files WHERE status = 'processing'
                UNION ALL SELECT 'operation', NULL, NULL, lease_expires_at, false

@@ -19,17 +19,29 @@ use secrecy::{ExposeSecret, SecretString};
 use serde::Deserialize;
 use tokio::io::{AsyncWriteExt, BufReader};
 
-use crate::{Result, Timestamp};
+use crate::{Error, Result, Timestamp};
 
 /// The longest that one request to S3 may take, a 100 MiB body included.
 pub const TIMEOUT: Duration = Duration::from_secs(120);
 
-/// The `[blobs]` settings. With neither key, blobs are kept in the data folder.
-#[derive(Clone, Default, Deserialize)]
+/// The `[blobs]` settings. With neither `dir` nor `s3`, blobs are kept in the data folder.
+#[derive(Clone, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct BlobSettings {
     pub dir: Option<PathBuf>,
     pub s3: Option<S3Settings>,
+    /// What new work must leave free on the disks of the blobs and of the data folder.
+    pub reserve_bytes: u64,
+}
+
+impl Default for BlobSettings {
+    fn default() -> Self {
+        Self {
+            dir: None,
+            s3: None,
+            reserve_bytes: 1 << 30,
+        }
+    }
 }
 
 #[derive(Clone, Deserialize)]
@@ -77,6 +89,8 @@ pub struct Blob {
 pub struct Blobs {
     objects: Arc<dyn ObjectStore>,
     folder: Option<PathBuf>,
+    data: PathBuf,
+    reserve: u64,
 }
 
 impl Blobs {
@@ -85,6 +99,8 @@ impl Blobs {
             return Ok(Self {
                 objects: Arc::new(PrefixStore::new(connect(s3)?, &*s3.prefix)),
                 folder: None,
+                data: data.to_owned(),
+                reserve: settings.reserve_bytes,
             });
         }
         let folder = settings.dir.clone().unwrap_or_else(|| data.join("blobs"));
@@ -94,7 +110,30 @@ impl Blobs {
         Ok(Self {
             objects,
             folder: Some(folder),
+            data: data.to_owned(),
+            reserve: settings.reserve_bytes,
         })
+    }
+
+    /// On the fuller of the disks that hold the blobs and the data folder. `None` if neither is on this machine.
+    pub fn free_bytes(&self) -> Option<u64> {
+        let disks = self
+            .folder
+            .iter()
+            .chain([&self.data])
+            .filter_map(|folder| rustix::fs::statvfs(folder).ok());
+        disks
+            .map(|disk| disk.f_bavail.saturating_mul(disk.f_frsize))
+            .min()
+    }
+
+    pub(crate) fn require_room(&self, bytes: i64) -> Result<()> {
+        let needed = self.reserve.saturating_add(bytes.try_into().unwrap_or(0));
+        if self.free_bytes().is_some_and(|free| free < needed) {
+            Err(Error::DiskFull)
+        } else {
+            Ok(())
+        }
     }
 
     /// The bytes are durable when this returns.

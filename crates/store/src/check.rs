@@ -21,7 +21,12 @@ const OWNERS: [(&str, &str); 6] = [
 ];
 
 /// What is wrong with the rows after `FROM`.
-const INVARIANTS: [(&str, &str); 8] = [
+const INVARIANTS: [(&str, &str); 9] = [
+    (
+        "pages that are hidden without being in the trash, or the other way round",
+        "pages p JOIN item_images m ON m.id = p.image_id WHERE p.workspace_id <> m.workspace_id OR (m.workspace_id < 0) <>
+            EXISTS (SELECT FROM trash WHERE item_id = m.item_id AND (kind = 'item' OR kind = 'page' AND image_id = m.id))",
+    ),
     ("images without a page", "item_images m WHERE NOT EXISTS (SELECT FROM pages WHERE image_id = m.id)"),
     (
         "pages whose revisions do not form one chain",
@@ -40,7 +45,7 @@ const INVARIANTS: [(&str, &str); 8] = [
         "images whose upload is not recorded as attached, with their size",
         "item_images m WHERE upload_name IS NOT NULL AND NOT EXISTS (
             SELECT FROM uploads
-            WHERE (name, workspace_id, bytes, state) = (m.upload_name, m.workspace_id, m.storage_bytes, 'attached'))",
+            WHERE (name, workspace_id, bytes, state) = (m.upload_name, abs(m.workspace_id), m.storage_bytes, 'attached'))",
     ),
     (
         "uploads that no image names and nothing will remove",
@@ -102,20 +107,28 @@ async fn ownership_rules(db: &mut PgConnection) -> Result<Vec<(String, String)>>
             let shared =
                 shared.filter(|&column| columns.contains(column) && tables[owner].contains(column));
             let agree: String = shared
-                .map(|column| format!(" AND o.{column} = t.{column}"))
+                .map(|column| format!(" AND {} = {}", owner_in("o", column), owner_in("t", column)))
                 .collect();
             rules.push((
                 format!("rows of {table} that match no row of {owner}"),
-                format!("{table} t WHERE {key} IS NOT NULL AND NOT EXISTS (SELECT FROM {owner} o WHERE o.id = t.{key}{agree})"),
+                format!("{table} t WHERE {key} IS NOT NULL AND NOT EXISTS (SELECT FROM {owner} o WHERE o.id = {}{agree})", owner_in("t", key)),
             ));
         }
     }
     Ok(rules)
 }
 
+/// A row in the trash still belongs to its workspace.
+fn owner_in(table: &str, column: &str) -> String {
+    match column {
+        "workspace_id" => format!("abs({table}.{column})"),
+        _ => format!("{table}.{column}"),
+    }
+}
+
 async fn miscounts(db: &mut PgConnection) -> Result<Vec<String>> {
     let rows = sqlx::query!(
-        r#"SELECT workspace_id AS "workspace!", resource AS "resource!", sum(counted)::bigint AS "counted!",
+        r#"SELECT abs(workspace_id) AS "workspace!", resource AS "resource!", sum(counted)::bigint AS "counted!",
                   sum(actual)::bigint AS "actual!"
            FROM (
                SELECT workspace_id, resource, amount AS counted, 0 AS actual FROM ledgers, LATERAL (VALUES

@@ -66,13 +66,7 @@ pub async fn create(tx: &mut Transaction, new: NewDocument<'_>) -> Result<bool> 
     )
     .execute(&mut **tx)
     .await?;
-    intents::enqueue(
-        tx,
-        IntentKind::SplitDocument,
-        &[(new.item.to_string(), new.item.to_string())],
-        Duration::ZERO,
-    )
-    .await?;
+    split_the_rest(tx, new.item).await?;
     tx.reserve(
         reservation,
         Hold {
@@ -83,6 +77,41 @@ pub async fn create(tx: &mut Transaction, new: NewDocument<'_>) -> Result<bool> 
     )
     .await?;
     Ok(true)
+}
+
+/// It comes to nothing for an item that has no pages left to split.
+pub(crate) async fn split_the_rest(tx: &mut Transaction, item: ItemId) -> Result<()> {
+    intents::enqueue(
+        tx,
+        IntentKind::SplitDocument,
+        &[(item.to_string(), item.to_string())],
+        Duration::ZERO,
+    )
+    .await
+}
+
+/// For the pages that these items' documents have yet to bring. It waits for a page that is being added.
+pub async fn set_jobs_canceled(
+    db: impl PgExecutor<'_>,
+    workspace: WorkspaceId,
+    items: &[ItemId],
+    canceled: bool,
+) -> Result<()> {
+    sqlx::query!(
+        "UPDATE documents SET jobs_canceled = $3
+         WHERE workspace_id = $1 AND item_id = ANY ($2) AND pages_done < pages AND jobs_canceled <> $3",
+        workspace.0, items as _, canceled
+    ).execute(db).await?;
+    Ok(())
+}
+
+pub async fn jobs_are_canceled(tx: &mut Transaction, item: ItemId) -> Result<bool> {
+    let canceled = sqlx::query_scalar!(
+        "SELECT jobs_canceled FROM documents WHERE workspace_id = $1 AND item_id = $2",
+        tx.workspace().0,
+        item.0
+    );
+    Ok(canceled.fetch_one(&mut **tx).await?)
 }
 
 /// The oldest item that was made from a file with this digest, unless all its pages have been removed.

@@ -25,6 +25,10 @@ pub enum Error {
         scope: &'static str,
         resource: Resource,
     },
+    #[error(
+        "the server's disk is nearly full, so it takes no new work; empty the trash, or ask the operator for more room"
+    )]
+    DiskFull,
     #[error("page {position} cannot be published: {cause}")]
     Unpublishable {
         position: i32,
@@ -75,6 +79,7 @@ impl Error {
                     Io(_) | Tls(_) | Protocol(_) | PoolTimedOut | PoolClosed
                 )
             }
+            Self::DiskFull => true,
             Self::Blobs(error) => !matches!(error, object_store::Error::NotFound { .. }),
             _ => false,
         }

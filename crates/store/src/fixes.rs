@@ -1,13 +1,13 @@
 //! Changes to an item's images that keep their ids. The caller has locked the item.
 
-use scribe_domain::{ImageId, ImageKey, ItemId, UploadName, WorkspaceId};
+use scribe_domain::{ImageId, ImageKey, ItemId, WorkspaceId};
 use scribe_rules::Place;
 use sqlx::{PgExecutor, types::Json};
 
 use crate::{
     Result, Transaction,
     images::{Image, Source},
-    uploads,
+    trash, uploads,
 };
 
 /// Puts an image before another of its item, or last. The item's positions are only dealt anew, so those that are
@@ -107,15 +107,17 @@ pub(crate) async fn set_frame(tx: &mut Transaction, image: &Image) -> Result<()>
     Ok(())
 }
 
-/// Gives an image the staged upload that `new` names, and retires the one that it had. On `false` the new upload is
-/// already being removed, and the caller must roll back.
+/// Gives an image the staged or trashed upload that `new` names, and retires the one that it had. On `false` the new
+/// upload is already being removed, and the caller must roll back.
 pub(crate) async fn set_file(tx: &mut Transaction, new: &Image) -> Result<bool> {
     let Source::Upload(name) = &new.source else {
         return Ok(false);
     };
-    let Some(bytes) = uploads::attach(tx, name).await? else {
-        return Ok(false);
+    let bytes = match trash::take_image(tx, new.key, name).await? {
+        None => uploads::attach(tx, name).await?,
+        taken => taken,
     };
+    let Some(bytes) = bytes else { return Ok(false) };
     retire_file(tx, new.key).await?;
     sqlx::query!(
         "UPDATE item_images SET upload_name = $4, remote_url = NULL, storage_bytes = $5, label = $6, master = $7
@@ -133,21 +135,17 @@ pub(crate) async fn set_file(tx: &mut Transaction, new: &Image) -> Result<bool> 
     Ok(true)
 }
 
-/// Remembers the image's upload, if it has one, and promises its removal.
+/// Remembers the image's upload, if it has one, so that an ingest does not bring it back.
 pub(crate) async fn retire_file(tx: &mut Transaction, image: ImageKey) -> Result<()> {
-    let retired = sqlx::query_scalar!(
-        r#"INSERT INTO retired_files (name, workspace_id, item_id, image_id, master_sha256, public_name)
-           SELECT upload_name, workspace_id, item_id, id, master ->> 'sha256',
-                  (SELECT public_name FROM uploads WHERE name = upload_name)
-           FROM item_images
-           WHERE (workspace_id, item_id, id) = ($1, $2, $3) AND upload_name IS NOT NULL
-           RETURNING name AS "name: UploadName""#,
-        image.workspace.0,
-        image.item.0,
-        image.image.0
-    );
-    let retired = retired.fetch_all(&mut **tx).await?;
-    uploads::discard(tx, &retired).await
+    sqlx::query!(
+        "INSERT INTO retired_files (name, workspace_id, item_id, image_id, master_sha256, public_name)
+         SELECT upload_name, workspace_id, item_id, id, master ->> 'sha256',
+                (SELECT public_name FROM uploads WHERE name = upload_name)
+         FROM item_images
+         WHERE (workspace_id, item_id, id) = ($1, $2, $3) AND upload_name IS NOT NULL",
+        image.workspace.0, image.item.0, image.image.0
+    ).execute(&mut **tx).await?;
+    Ok(())
 }
 
 /// The digests of the item's retired uploads and of their masters.

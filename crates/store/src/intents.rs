@@ -78,6 +78,10 @@ pub async fn claim(
                WHERE kind = $1 AND parked_at IS NULL AND run_at <= now() AND lane <> ALL ($2)
                  AND (lease_token IS NULL OR lease_expires_at < now())
                  AND NOT ($1 IN ('webhook', 'mirror') AND (SELECT paused FROM deployment))
+                 -- So that one workspace's large documents do not hold up everyone's.
+                 AND NOT ($1 = 'split_document' AND workspace_id IN (
+                     SELECT workspace_id FROM intents WHERE kind = $1 AND lease_token IS NOT NULL AND lease_expires_at >= now()
+                     GROUP BY 1 HAVING count(*) >= 2))
                ORDER BY run_at, id LIMIT 1 FOR UPDATE SKIP LOCKED)
            RETURNING id, workspace_id AS workspace, subject, lane, generation, attempts,
                      lease_token AS "token!: LeaseToken""#,

@@ -18,7 +18,7 @@ pub async fn list(db: impl PgExecutor<'_>) -> Result<Vec<Parked>> {
         Parked,
         r#"SELECT kind AS "kind!", coalesce(reason, '') AS "reason!", count(*) AS "count!" FROM (
                SELECT kind, last_error AS reason FROM intents WHERE parked_at IS NOT NULL
-               UNION ALL SELECT 'job', failure FROM jobs j WHERE status = 'failed'
+               UNION ALL SELECT 'job', failure FROM jobs j WHERE status = 'failed' AND workspace_id > 0
                    AND NOT EXISTS (SELECT FROM jobs WHERE (item_id, image_id) = (j.item_id, j.image_id) AND id > j.id)
            ) parked GROUP BY 1, 2 ORDER BY 1, 2"#
     );
@@ -42,7 +42,7 @@ pub async fn requeue_intents(db: impl PgExecutor<'_>) -> Result<u64> {
 /// The items in which a page's latest job has failed.
 pub async fn items_with_failed_jobs(db: impl PgExecutor<'_>) -> Result<Vec<(WorkspaceId, ItemId)>> {
     let items = sqlx::query!(
-        "SELECT DISTINCT workspace_id, item_id FROM jobs j WHERE status = 'failed'
+        "SELECT DISTINCT workspace_id, item_id FROM jobs j WHERE status = 'failed' AND workspace_id > 0
              AND NOT EXISTS (SELECT FROM jobs WHERE (item_id, image_id) = (j.item_id, j.image_id) AND id > j.id)
          ORDER BY item_id"
     );

@@ -195,7 +195,7 @@ pub async fn lines(
 pub async fn index_some(store: &Store) -> Result<bool> {
     let due = sqlx::query!(
         "SELECT workspace_id, item_id, image_id, revision FROM pages
-         WHERE NOT indexed AND updated_at < now() - interval '2 seconds' LIMIT $1",
+         WHERE NOT indexed AND workspace_id > 0 AND updated_at < now() - interval '2 seconds' LIMIT $1",
         INDEXED_AT_ONCE
     );
     let due = due.fetch_all(store.pool()).await?;

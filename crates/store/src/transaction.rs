@@ -15,7 +15,7 @@ use crate::{Error, PlainTransaction, Result, Store, ledger};
 /// The quota that a change must stay within. Only what it makes grow is judged.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Limit {
-    /// New work: the workspace's quota and the deployment's.
+    /// New work: the workspace's quota, the deployment's, and the disk's reserve.
     Admission,
     /// A person's work: twice the workspace's quota, so that a full workspace can still be corrected.
     Correction,
@@ -98,6 +98,9 @@ impl Transaction {
             mut usage,
             ..
         } = self;
+        if limit == Limit::Admission {
+            store.blobs().require_room(usage.upload_bytes)?;
+        }
         if let Some(reservation) = self.drawn_on {
             usage += -ledger::draw(&mut inner, workspace, reservation, usage).await?;
         }

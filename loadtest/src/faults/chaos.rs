@@ -11,6 +11,7 @@ use tokio::time::{Instant, sleep};
 use super::{
     clients::Clients,
     takeover,
+    trouble::Witness,
     valve::{Flow, Valve},
     world::LEASE,
 };
@@ -26,6 +27,9 @@ enum Fault<'a> {
     Pause,
     CrashPostgres,
     LoseAnswers,
+    FullDisk,
+    ReadOnly,
+    KillWorker,
     Outage(usize),
     Takeover { blob_store: &'a Valve },
 }
@@ -33,6 +37,7 @@ enum Fault<'a> {
 /// Answers how often each fault came. They are dealt like cards, so that a short run meets them all.
 pub async fn run(
     clients: &Clients<'_>,
+    witness: &Witness,
     replicas: &mut [Server],
     mut random: StdRng,
 ) -> Result<BTreeMap<&'static str, usize>> {
@@ -51,6 +56,9 @@ pub async fn run(
                 Pause,
                 Pause,
                 CrashPostgres,
+                FullDisk,
+                ReadOnly,
+                KillWorker,
                 LoseAnswers,
                 LoseAnswers,
             ]);
@@ -92,6 +100,18 @@ pub async fn run(
                 })
                 .await;
                 "Postgres"
+            }
+            FullDisk => {
+                witness.full_disk(world, replicas, length).await?;
+                "full disk"
+            }
+            ReadOnly => {
+                witness.read_only(world, replicas, length).await?;
+                "read-only"
+            }
+            KillWorker => {
+                witness.worker_killed(world, replicas, length).await;
+                "killed worker"
             }
             LoseAnswers => {
                 world.fronts[replica].set(Flow::LosingAnswers);

@@ -8,14 +8,14 @@ use scribe_testkit::PATIENCE;
 use serde_json::Value;
 use tokio::time::{Duration, Instant, sleep};
 
-use super::{clients::Clients, journal::Outcome, world::World};
+use super::{clients::Clients, journal::Outcome, trouble, world::World};
 
 /// What is wrong with the rows after `FROM`.
 const RULES: [(&str, &str); 7] = [
     ("keys with more than one item", "(SELECT FROM items GROUP BY idempotency_key HAVING count(*) > 1) keys"),
     (
         "keys with more than one inserted page",
-        "(SELECT FROM item_images WHERE label LIKE 'page-%' GROUP BY label HAVING count(*) > 1) keys",
+        "(SELECT FROM item_images WHERE label LIKE 'page-%' AND workspace_id > 0 GROUP BY label HAVING count(*) > 1) keys",
     ),
     ("withheld pages that are public", "publications JOIN pages USING (image_id) WHERE withheld IS NOT NULL"),
     ("jobs that did not end, or failed", "jobs WHERE status IN ('pending', 'running', 'failed')"),
@@ -93,11 +93,12 @@ async fn items(world: &World, clients: &Clients<'_>) -> Result<Vec<String>> {
         .map(|(label, &image)| (label.clone(), image as i64))
         .unzip();
     let query = "SELECT idempotency_key, 'item_' || id, ARRAY (
-            SELECT id FROM item_images WHERE item_id = i.id AND (label <> ALL ($1) OR id = ANY ($2)) ORDER BY id)
-        FROM items i";
+            SELECT id FROM item_images WHERE item_id = i.id AND workspace_id > 0 AND (label <> ALL ($1) OR id = ANY ($2)) ORDER BY id)
+        FROM items i WHERE idempotency_key <> $3";
     let stored: BTreeSet<(String, String, Vec<i64>)> = sqlx::query_as(query)
         .bind(labels)
         .bind(removed)
+        .bind(trouble::WITNESS)
         .fetch_all(&world.lab.db)
         .await?
         .into_iter()
@@ -258,7 +259,7 @@ async fn mirror(world: &World, client: &Client) -> Result<Vec<String>> {
             'item-item_' || m.item_id || '/manifest', 'item-image-' || m.id || '/manifest',
             'item-image-' || m.id || '/canvas/page-1/annotations',
             'item-image-' || m.id || CASE WHEN canvas_uri IS NULL THEN '/canvas/page-1' ELSE '/manifest' END])
-        FROM publications JOIN item_images m ON m.id = image_id";
+        FROM publications JOIN item_images m ON m.id = image_id WHERE m.workspace_id > 0";
     let (mut mirrored, mut broken) = (
         world
             .triplet

@@ -8,7 +8,9 @@ mod clients;
 mod journal;
 mod learning;
 mod project;
+mod restore;
 mod takeover;
+mod trouble;
 mod valve;
 mod world;
 
@@ -19,7 +21,7 @@ use futures::future::join_all;
 use rand::{SeedableRng, rngs::StdRng};
 use tokio::time::Instant;
 
-use self::{clients::Clients, world::World};
+use self::{clients::Clients, trouble::Witness, world::World};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -35,10 +37,11 @@ impl Args {
         let (world, mut replicas) = World::start().await?;
         let clients =
             Clients::new(&world, Instant::now() + Duration::from_secs(self.seconds)).await?;
+        let witness = Witness::publish(&world, &replicas[0]).await?;
         let random = |stream: u64| StdRng::seed_from_u64(self.seed * 1000 + stream);
         let work = async {
             let (faults, ..) = tokio::join!(
-                chaos::run(&clients, &mut replicas, random(0)),
+                chaos::run(&clients, &witness, &mut replicas, random(0)),
                 join_all((10..13).map(|stream| clients.ingest(random(stream)))),
                 join_all((20..24).map(|stream| clients.edit(random(stream)))),
                 clients.manage(random(30)),
@@ -51,6 +54,7 @@ impl Args {
             broken = work => broken?,
             _ = join_all((40..42).map(|stream| clients.stream(random(stream)))) => unreachable!("streams go on until they are dropped"),
         };
+        broken.extend(restore::run(&world, &replicas[0], &witness).await?);
         broken.extend(learning::kill(&world, &mut replicas).await?);
         println!(
             "seed {}: calls {:?}",

@@ -1,7 +1,7 @@
 //! Everything that the replicas talk to, each behind a valve.
 
 use std::{
-    path::PathBuf,
+    path::{Path, PathBuf},
     sync::{Arc, Mutex},
     time::Duration,
 };
@@ -16,6 +16,8 @@ use super::valve::Valve;
 use crate::lab::Lab;
 
 pub const LEASE: Duration = Duration::from_secs(2);
+/// Between the free space at the start and the reserve.
+const ROOM: u64 = 2 << 30;
 const BLOB_STORE: &str = "blob store";
 const PUBLIC_URL: &str = "http://scribe.example.org";
 const WORKER_TOKEN: &str = "a-token-for-one-run-of-the-load-tests";
@@ -30,7 +32,10 @@ pub struct World {
     pub webhook_url: String,
     pub triplet: Arc<Mutex<Triplet>>,
     pub scan: Bytes,
-    _running: (Option<S3>, Server, StandIn),
+    worker: tokio::sync::Mutex<Server>,
+    /// What the replicas leave free on the disk.
+    pub reserve: u64,
+    _running: (Option<S3>, StandIn),
 }
 
 impl World {
@@ -38,6 +43,15 @@ impl World {
     pub fn blob_store(&self) -> Option<&Valve> {
         let service = self.services.iter().find(|(name, _)| *name == BLOB_STORE);
         service.map(|(_, valve)| valve)
+    }
+
+    /// As the kernel does when memory is short. Another starts once `meanwhile` has ended.
+    pub async fn kill_worker(&self, meanwhile: impl Future) {
+        let mut worker = self.worker.lock().await;
+        worker.kill().await;
+        meanwhile.await;
+        *worker = start_worker().await;
+        self.services[0].1.lead_to(&worker.url);
     }
 
     pub async fn start() -> Result<(Self, Vec<Server>)> {
@@ -49,14 +63,11 @@ impl World {
         );
         receiver.serve("/", StatusCode::NO_CONTENT);
         let (triplet_server, triplet) = Triplet::start(PUBLIC_URL).await;
-        let mut worker = scribe_testkit::command(
-            &crate::lab::binary(),
-            &[],
-            &["worker", "--listen", "127.0.0.1:0"],
-        );
-        worker.env("SCRIBE_WORKER_TOKEN", WORKER_TOKEN);
-        worker.envs(weights().map(|folder| ("SCRIBE_MODELS__DIR", folder)));
-        let worker = Server::start(worker).await;
+        let worker = start_worker().await;
+        let reserve = free_bytes(&std::env::temp_dir())?
+            .saturating_sub(ROOM)
+            .max(ROOM);
+        let reserve_bytes = reserve.to_string();
 
         let mut services = Vec::new();
         let blobs = s3.as_ref().map(|s3| (BLOB_STORE, &s3.endpoint));
@@ -79,6 +90,7 @@ impl World {
             ("SCRIBE_PUBLIC_URL", PUBLIC_URL),
             ("fetch.allow_origins", &origins),
             ("queues.lease", &lease),
+            ("blobs.reserve_bytes", &reserve_bytes),
             ("queues.poll", "200ms"),
             ("retention.interval", "1s"),
             ("database.connect_timeout", "3s"),
@@ -115,7 +127,7 @@ impl World {
             replicas.iter().map(|replica| Valve::before(&replica.url)),
         )
         .await?;
-        let _running = (s3, worker, triplet_server);
+        let _running = (s3, triplet_server);
         Ok((
             Self {
                 lab,
@@ -126,6 +138,8 @@ impl World {
                 webhook_url,
                 triplet,
                 scan,
+                worker: worker.into(),
+                reserve,
                 _running,
             },
             replicas,
@@ -158,4 +172,20 @@ async fn repository(scan: &Bytes) -> StandIn {
         });
     }
     source
+}
+
+async fn start_worker() -> Server {
+    let mut worker = scribe_testkit::command(
+        &crate::lab::binary(),
+        &[],
+        &["worker", "--listen", "127.0.0.1:0"],
+    );
+    worker.env("SCRIBE_WORKER_TOKEN", WORKER_TOKEN);
+    worker.envs(weights().map(|folder| ("SCRIBE_MODELS__DIR", folder)));
+    Server::start(worker).await
+}
+
+pub fn free_bytes(folder: &Path) -> Result<u64> {
+    let disk = nix::sys::statvfs::statvfs(folder)?;
+    Ok(disk.blocks_available() * disk.fragment_size())
 }

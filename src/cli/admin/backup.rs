@@ -5,7 +5,7 @@ use std::{num::NonZeroUsize, os::unix::fs::MetadataExt, path::PathBuf};
 use anyhow::{Context, ensure};
 use scribe_store::{blobs::Blobs, schema};
 
-use super::upkeep;
+use super::check;
 use crate::{
     auth,
     backup::{self, Snapshot},
@@ -157,7 +157,7 @@ impl Restore {
         }
 
         let storage = Storage::over(database, settings).await?;
-        let outcome = upkeep::check(&storage.store).await;
+        let outcome = check::check(&storage.store, false).await;
         storage.close().await;
         outcome.context("the backup is restored")
     }

@@ -1,9 +1,13 @@
 //! `scribe admin`: tasks that go straight to the store, whether or not a server runs.
 
 mod backup;
+mod check;
 mod key;
+mod lost_key;
 mod upkeep;
 mod user;
+
+use scribe_imaging::Imaging;
 
 use crate::{
     client_file::ClientFile,
@@ -28,6 +32,8 @@ enum Command {
     Backup(backup::Backup),
     /// Fill an empty data folder, or an empty database and blob store, from a backup
     Restore(backup::Restore),
+    /// Go on with a new secret key after the old one was lost. Provider secrets and webhooks must be entered again
+    LostKey(lost_key::Args),
 }
 
 // What needs an open store, and so migrates it.
@@ -38,7 +44,13 @@ enum Task {
     /// Make, list and revoke API keys
     Key(key::Args),
     /// Look for drift between rows, counters and blobs, and show work that has used up its attempts
-    Check,
+    Check {
+        /// Also read every upload, and compare it with its digest
+        #[arg(long)]
+        contents: bool,
+    },
+    /// Make the previews again that are missing
+    Previews,
     /// Queue again the jobs, deliveries and removals that have used up their attempts
     Retry,
     /// After a restore: list the publications, keys, members and webhooks that come back, and end the pause
@@ -63,6 +75,7 @@ impl Args {
         let task = match self.command {
             Command::Backup(args) => return args.run(&settings).await,
             Command::Restore(args) => return args.run(&settings).await,
+            Command::LostKey(args) => return args.run(&settings).await,
             Command::Task(task) => task,
         };
         let storage = Storage::open(&settings, Access::Visit).await?;
@@ -83,7 +96,8 @@ impl Task {
             Self::User(args) => args.run(store, installation, &public_url(settings)?).await,
             Self::Key(args) => args.run(store, installation).await,
             Self::Reopen { dry_run } => upkeep::reopen(store, dry_run).await,
-            Self::Check => upkeep::check(store).await,
+            Self::Check { contents } => check::check(store, contents).await,
+            Self::Previews => check::previews(store, &Imaging::new(settings.images.limits())).await,
             Self::Reindex => upkeep::reindex(store, &public_url(settings)?).await,
             Self::Retry => upkeep::retry(settings, storage, &public_url(settings)?).await,
             Self::Mirror { all } => upkeep::mirror(store, all).await,

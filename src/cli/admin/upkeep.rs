@@ -1,11 +1,10 @@
-//! `scribe admin check`, `retry`, `reindex` and `mirror`
+//! `scribe admin retry`, `reindex`, `mirror` and `reopen`
 
-use anyhow::ensure;
 use scribe_actors::Tree;
 use scribe_document::page::Site;
 use scribe_imaging::Imaging;
 use scribe_store::{
-    Limit, Store, check, pages, parked, publications,
+    Limit, Store, pages, parked, publications,
     restored::{self, Returning},
 };
 
@@ -13,24 +12,6 @@ use crate::{
     serve::{Storage, services},
     settings::Settings,
 };
-
-/// Parked work is shown, but is no inconsistency: it is all still there.
-pub async fn check(store: &Store) -> anyhow::Result<()> {
-    let drift = check::drift(store).await?;
-    for finding in &drift {
-        println!("drift: {finding}");
-    }
-    let parked = parked::list(store.pool()).await?;
-    for group in &parked {
-        println!("parked: {} {}: {}", group.count, group.kind, group.reason);
-    }
-    if !parked.is_empty() {
-        eprintln!("Once the cause is mended, `scribe admin retry` runs parked work again.");
-    }
-    ensure!(drift.is_empty(), "the store is not consistent");
-    println!("The store is consistent.");
-    Ok(())
-}
 
 pub async fn retry(
     settings: &Settings,

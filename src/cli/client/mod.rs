@@ -26,7 +26,7 @@ pub(super) use files::read_within;
 pub use ingest::Ingest;
 pub(super) use ingest::{Sidecars, typed};
 pub use items::Items;
-pub use project::{Assign, Collections, Hands, Jobs, Metadata, Page, Withhold};
+pub use project::{Assign, Collections, Hands, Jobs, Metadata, Page, Trash, Withhold};
 pub use publish::Publish;
 pub use search::Search;
 pub use transcribe::Transcribe;

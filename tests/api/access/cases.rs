@@ -114,7 +114,10 @@ CancelHand                   aw     contexts:write       {"handId": $hand}
 DownloadHand                 aw     contexts:write       {"handId": $hand}
 UploadHand                   aw     contexts:write       {"name": "x", "file": IMAGE}
 DeleteHand                   aw     contexts:write       {"handId": $hand}
-RemovePage                   aw     items:write          {"itemImageId": $spare, "expectedRevision": 3}
+ListTrash                    aw     items:read           {}
+RestoreFromTrash             aw     items:write          {"entryId": $trashed}
+DeleteFromTrash              aw     items:write          {"entryId": $displaced}
+RemovePage                   aw     items:write          {"itemImageId": $spare, "expectedRevision": 4}
 CreateWebhook                a      admin:webhooks       {"workspaceId": $workspace, "targetUrl": "SOURCE/x", "secret": "SOURCE-and-more-than-32-characters"}
 ListWebhooks                 a      admin:webhooks       {"workspaceId": $workspace}
 ListWebhookDeliveries        a      admin:webhooks       {"workspaceId": $workspace, "webhookId": $webhook}
@@ -126,5 +129,6 @@ DeleteProviderSecret         a      session              {"secretId": $secret}
 DeleteAPIKey                 a      session              {"keyId": $key}
 DeleteJoinLink               a      session              {"workspaceId": $workspace, "linkId": 1}
 DeleteWorkspaceMember        a      session              {"workspaceId": $workspace, "userId": $user}
+TrashItem                    aw     items:write          {"itemId": $volume}
 DeleteItem                   aw     items:write          {"itemId": $item}
 "#;

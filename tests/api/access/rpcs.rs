@@ -86,6 +86,9 @@ async fn furnish(
     app.sql("INSERT INTO hands (workspace_id, user_id, name, status) SELECT 1, min(id), 'Private', 'failed' FROM users").await;
     let values: Vec<(&str, Value)> = vec![
         ("$hand", 1.into()),
+        // The image that a case replaces, and the one that gives way when that is restored.
+        ("$displaced", 2.into()),
+        ("$trashed", 1.into()),
         ("$workspace", 1.into()),
         ("$user", app.member(Role::Read).await.id.into()),
         ("$item", page.item.clone().into()),

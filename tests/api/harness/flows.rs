@@ -153,6 +153,10 @@ impl TestApp {
             .unwrap()
     }
 
+    pub async fn empty_trash(&self) {
+        super::stdout(&mut self.scribe(&["trash", "empty"])).await;
+    }
+
     pub async fn delete(&self, item_id: &str) {
         self.client
             .call(

@@ -231,6 +231,8 @@ async fn furnish_pages(
         .await
         .unwrap();
     app.correct(image, "naive words", "a draft").await;
+    let trashed = app.page_with(&["in the trash"]).await.item;
+    call(app, "TrashService/TrashItem", json!({ "itemId": trashed })).await;
     let record = json!({ "identifier": "MS 1", "rights": "Public domain", "language": "en", "fields": [{ "label": "Creator", "value": "Émile" }] });
     for (name, request) in [
         (

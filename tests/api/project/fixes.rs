@@ -267,6 +267,7 @@ async fn a_new_image_keeps_the_text_and_frees_the_old_file() {
         ),
         ("One", "80,80,200,80")
     );
+    app.empty_trash().await;
     app.assert_consistent().await;
     let old = app.client.get(&page.image_url).send().await.unwrap();
     assert_eq!(old.status(), 307);

@@ -5,6 +5,7 @@ mod describing;
 mod fixes;
 mod review;
 mod team;
+mod trash;
 
 use std::collections::BTreeMap;
 

@@ -94,6 +94,7 @@ async fn nothing_private_is_found_by_a_stranger_in_the_mirror_or_in_a_pdf() {
     files.extend([
         ("plain.png", &plain, &*text),
         ("closed.png", &plain, &*closed),
+        ("removed.png", &plain, &*closed),
     ]);
     let pages = Uploaded::item(&app.client, 0, &files).await.unwrap();
     let item_id = pages[0].item.clone();
@@ -136,6 +137,15 @@ async fn nothing_private_is_found_by_a_stranger_in_the_mirror_or_in_a_pdf() {
     let url =
         stdout(&mut app.scribe(&["publish", "--collection", &format!("{MARK}/Papers")])).await;
     stdout(&mut app.scribe(&["metadata", "public", "shelf"])).await;
+    let removed = app.publish(pages[9].image).await;
+    stdout(&mut app.scribe(&["page", "remove", &item_id, "10"])).await;
+    let trashed = app.page_with(&["SECRET"]).await;
+    let in_trash = [
+        removed,
+        app.publish(trashed.image).await,
+        app.item(&trashed.item).await.manifest_url,
+    ];
+    stdout(&mut app.scribe(&["trash", "put", &trashed.item])).await;
     let pdf = app.folder().join("item.pdf");
     stdout(
         app.scribe(&["export", &item_id, "--format", "pdf", "--out"])
@@ -164,7 +174,9 @@ async fn nothing_private_is_found_by_a_stranger_in_the_mirror_or_in_a_pdf() {
     // The access test fails for a new route that answers a stranger, until it is among these.
     let open = OPEN.into_iter().chain([url.trim()]).map(str::to_owned);
 
-    let found = app.crawl(guesses.chain(open).collect()).await;
+    let found = app
+        .crawl(guesses.chain(open).chain(in_trash).collect())
+        .await;
 
     let leaks = found
         .iter()

@@ -34,28 +34,28 @@ const STATUSES: [&str; 5] = ["", "NEW", "NEW", "IN_PROGRESS", "FINAL"];
 
 #[tokio::test]
 async fn the_service_does_what_the_rules_decide() {
-    let seeds = std::env::var("MODEL_SEED").map_or(vec![1, 2], |seed| vec![seed.parse().unwrap()]);
-    let mut seen = HashSet::new();
-    for seed in seeds {
+    let first = std::env::var("MODEL_SEED").map_or(1, |seed| seed.parse().unwrap());
+    // Every page arrives before the first step.
+    let mut seen = HashSet::from([format!("{:?}", PageCommandKind::Arrive)]);
+    let mut unseen = Vec::from_iter(
+        <PageCommandKind as strum::VariantArray>::VARIANTS
+            .iter()
+            .map(|kind| format!("{kind:?}")),
+    );
+    // Two seeds, and more until every command has changed a page.
+    for seed in first..first + 6 {
         let mut run = Run::start(seed).await;
         for step in 0..STEPS {
             run.step(&format!("step {step} of MODEL_SEED={seed}"), &mut seen)
                 .await;
         }
         run.deployment.app.assert_consistent().await;
+        unseen.retain(|kind| !seen.contains(kind));
+        if seed > first && unseen.is_empty() {
+            return;
+        }
     }
-    // Every page arrives before the first step.
-    seen.insert(format!("{:?}", PageCommandKind::Arrive));
-    let kinds = <PageCommandKind as strum::VariantArray>::VARIANTS
-        .iter()
-        .map(|kind| format!("{kind:?}"));
-    assert_eq!(
-        kinds
-            .filter(|kind| !seen.contains(kind))
-            .collect::<Vec<_>>(),
-        [""; 0],
-        "these never changed a page"
-    );
+    panic!("these never changed a page: {unseen:?}");
 }
 
 struct Run {

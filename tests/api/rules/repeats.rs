@@ -160,6 +160,7 @@ async fn the_public_keeps_the_published_image_until_the_next_publication() {
         )
         .ends_with(&new)
     );
+    app.empty_trash().await;
     app.assert_consistent().await;
     assert_eq!(app.count("uploads").await, 1);
 

@@ -83,6 +83,27 @@ test("the library follows the workspace, and an item is found, renamed, exported
   await expect(page.getByRole("heading")).toHaveText(
     "This item cannot be opened",
   );
+
+  await page.goto("/settings/trash");
+  await app.button(`Restore ${markup}`).click();
+  await expectAccessible(page);
+  if (process.env.SHOTS)
+    await page.screenshot({ path: `${process.env.SHOTS}/trash-dialog.png` });
+  await app.complete("Restore");
+  await expect(page.getByText("The trash is empty.")).toBeVisible();
+  await page.goto(`/items/${first.itemId}`);
+  await app.choose(`Actions for ${markup}`, "Delete");
+  await expect(app.dialog).toContainText(`${markup} and its 2 pages`);
+  await app.complete("Delete");
+  await page.goto("/settings/trash");
+  if (process.env.SHOTS)
+    await app
+      .button("Empty the trash")
+      .waitFor()
+      .then(() => page.screenshot({ path: `${process.env.SHOTS}/trash.png` }));
+  await app.button("Empty the trash").click();
+  await app.complete("Delete for good");
+  await expect(page.getByText("The trash is empty.")).toBeVisible();
 });
 
 test("Cancel stops an export, and a change that cannot be stopped says so and reports its end", async ({
@@ -115,7 +136,7 @@ test("Cancel stops an export, and a change that cannot be stopped says so and re
   ]);
 
   const held = new Promise<Route>(
-    (resolve) => void page.route("**/DeleteItem", resolve),
+    (resolve) => void page.route("**/TrashItem", resolve),
   );
   await app.choose("Actions for Letters", "Delete");
   await app.submit("Delete");
@@ -177,6 +198,7 @@ test("a reader is offered nothing that would be refused", async ({
     "Members",
     "Guidelines",
     "Contexts",
+    "Hands",
     "Provider secrets",
     "Usage",
     "Your account",

@@ -8,6 +8,7 @@ import { ItemService } from "../gen/scribe/v1/item_pb";
 import { ImageProcessingService } from "../gen/scribe/v1/processing_pb";
 import { ProjectService } from "../gen/scribe/v1/project_pb";
 import { TranscriptionService } from "../gen/scribe/v1/transcription_pb";
+import { TrashService } from "../gen/scribe/v1/trash_pb";
 import { WebhookService } from "../gen/scribe/v1/webhook_pb";
 import { WorkspaceService } from "../gen/scribe/v1/workspace_pb";
 import { workspaceHeaders } from "./workspace";
@@ -40,6 +41,7 @@ export const api = {
   processing: createClient(ImageProcessingService, transport),
   project: createClient(ProjectService, transport),
   transcription: createClient(TranscriptionService, transport),
+  trash: createClient(TrashService, transport),
   webhooks: createClient(WebhookService, transport),
   workspaces: createClient(WorkspaceService, transport),
 };

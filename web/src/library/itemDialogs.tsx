@@ -51,15 +51,16 @@ export function DeleteDialog({ item }: ItemProps): ReactNode {
       title="Delete the item?"
       verb="Delete"
       danger
-      submit={() => api.items.deleteItem({ itemId: item.id }, SLOW_CALL)}
+      submit={() => api.trash.trashItem({ itemId: item.id }, SLOW_CALL)}
       onDone={onDone}
     >
       <p>
         <strong>
           <bdi>{item.name}</bdi>
         </strong>{" "}
-        and its {count(item.progress?.images ?? 0, "page")} go for good, with
-        their text and history.
+        and its {count(item.progress?.images ?? 0, "page")} go to the trash,
+        with their text and history. Settings has the trash, from which they can
+        be restored.
       </p>
       {item.manifestUrl && (
         <Notice tone="warning">

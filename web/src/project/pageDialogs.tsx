@@ -177,7 +177,8 @@ export function RemoveDialog({ image }: PageProps): ReactNode {
         <strong>
           <bdi>{pageName(image)}</bdi>
         </strong>{" "}
-        goes for good, with its text and history.
+        goes to the trash, with its text and history. Settings has the trash,
+        from which it can be restored.
       </p>
       {image.publishedRevision > 0n && (
         <Notice tone="warning">

@@ -5,12 +5,15 @@ import {
   GraduationCap,
   KeyRound,
   LockKeyhole,
+  type LucideIcon,
   ScanText,
+  Trash2,
   Users,
   Webhook,
 } from "lucide-react";
 import type { ReactNode } from "react";
 import { Link } from "wouter";
+import type { Rights } from "../api/roles";
 import { useMember } from "../app/member";
 import { Notice } from "../theme";
 import { Account } from "./Account";
@@ -20,11 +23,18 @@ import { Hands } from "./Hands";
 import { Keys } from "./Keys";
 import { Members } from "./Members";
 import { Secrets } from "./Secrets";
+import { Trash } from "./Trash";
 import { Usage } from "./Usage";
 import { Webhooks } from "./Webhooks";
 import "./settings.css";
 
-const SECTIONS = [
+const SECTIONS: {
+  id: string;
+  label: string;
+  icon: LucideIcon;
+  Screen: () => ReactNode;
+  needs?: keyof Rights;
+}[] = [
   { id: "members", label: "Members", icon: Users, Screen: Members },
   {
     id: "guidelines",
@@ -45,14 +55,21 @@ const SECTIONS = [
     label: "API keys",
     icon: KeyRound,
     Screen: Keys,
-    forAdmins: true,
+    needs: "admin",
   },
   {
     id: "webhooks",
     label: "Webhooks",
     icon: Webhook,
     Screen: Webhooks,
-    forAdmins: true,
+    needs: "admin",
+  },
+  {
+    id: "trash",
+    label: "Trash",
+    icon: Trash2,
+    Screen: Trash,
+    needs: "release",
   },
   { id: "usage", label: "Usage", icon: ChartNoAxesColumn, Screen: Usage },
   { id: "account", label: "Your account", icon: CircleUser, Screen: Account },
@@ -63,8 +80,8 @@ export function Settings({
 }: {
   section?: string;
 }): ReactNode {
-  const { admin } = useMember().rights;
-  const sections = SECTIONS.filter(({ forAdmins }) => admin || !forAdmins);
+  const { rights } = useMember();
+  const sections = SECTIONS.filter(({ needs }) => !needs || rights[needs]);
   const current = sections.find(({ id }) => id === section);
   return (
     <main className="screen settings">
@@ -85,7 +102,7 @@ export function Settings({
           <current.Screen />
         ) : (
           <Notice tone="warning">
-            There is no such section, or it is for the workspace’s admins.
+            There is no such section, or your role cannot open it.
           </Notice>
         )}
       </div>

@@ -12,19 +12,15 @@ use std::{
 use bytes::Bytes;
 use scribe_document::formats::{OcrPage, Provenance, ReadError};
 use scribe_domain::limits::{IMAGE_BYTES, ITEM_IMAGES};
-use tempfile::TempDir;
 
-use crate::{Format, ImageError, Imaging, tiff, vips::Source};
+use crate::{Format, ImageError, Imaging, Scratch, tiff, vips::Source};
 
 /// A private folder for a document, which its caller writes to [`Self::path`].
-pub struct Spool(TempDir);
+pub struct Spool(Scratch);
 
 impl Spool {
     pub fn new() -> io::Result<Self> {
-        tempfile::Builder::new()
-            .prefix("scribe-document-")
-            .tempdir()
-            .map(Self)
+        Scratch::new().map(Self)
     }
 
     pub fn path(&self) -> PathBuf {

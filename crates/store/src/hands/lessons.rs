@@ -91,7 +91,8 @@ pub async fn of(
         r#"SELECT l.item_id, l.image_id, l.revision, left_out, example AS "example: _",
                   i.name || ', ' || coalesce(m.given_label, nullif(m.label, ''), m.position::text) AS "name!"
            FROM hand_pages l JOIN pages p USING (image_id) JOIN items i ON i.id = l.item_id JOIN item_images m ON m.id = l.image_id
-           WHERE (l.workspace_id, hand_id) = ($1, $2) AND p.withheld IS NULL AND i.withheld IS NULL ORDER BY l.image_id"#,
+           WHERE (l.workspace_id, hand_id) = ($1, $2) AND p.workspace_id = $1 AND p.withheld IS NULL AND i.withheld IS NULL
+           ORDER BY l.image_id"#,
         workspace.0,
         hand.0
     );
@@ -118,7 +119,7 @@ pub async fn draft_errors(
                   (SELECT coalesce(sum(length(text)), 0) FROM page_lines WHERE image_id = it.image_id) AS "characters!",
                   (SELECT (models ->> 'hand')::bigint FROM contexts WHERE id = it.context_id) AS "hand_id: HandId"
            FROM (SELECT p.image_id, coalesce(c.correction_distance, 0) AS errors, r.context_id, p.review ->> 'created_at' AS at
-                 FROM items i JOIN pages p ON p.item_id = i.id JOIN current_ocr_runs c USING (image_id)
+                 FROM items i JOIN pages p ON (p.workspace_id, p.item_id) = (i.workspace_id, i.id) JOIN current_ocr_runs c USING (image_id)
                  JOIN ocr_runs r ON (r.image_id, r.id) = (c.image_id, c.run_id)
                  WHERE i.workspace_id = $1 AND i.id BETWEEN $2 AND $3 AND in_collection(i.collection, $4)
                    AND p.state IN ('needs_review', 'approved') AND r.context_id IS NOT NULL

@@ -82,7 +82,8 @@ async fn find(
                   exam AS "exam: _", h.created_at,
                   outlives_page OR EXISTS (
                           SELECT FROM hand_pages l JOIN pages p USING (image_id) JOIN items m ON m.id = p.item_id
-                          WHERE l.hand_id = h.id AND l.left_out IS NULL AND (p.withheld IS NOT NULL OR m.withheld IS NOT NULL))
+                          WHERE l.hand_id = h.id AND l.left_out IS NULL
+                            AND (p.withheld IS NOT NULL OR m.withheld IS NOT NULL OR p.workspace_id < 0))
                       AS "holds_withheld!"
            FROM hands h LEFT JOIN uploads u ON u.name = h.upload_name
            LEFT JOIN intents i ON (i.kind, i.workspace_id, i.subject) = ('learn_hand', $1, h.id::text)

@@ -42,3 +42,17 @@ pub async fn record(tx: &mut PlainTransaction, installation: &Installation) -> R
     .await?;
     Ok(())
 }
+
+/// Deletes all that was encrypted under the key before, and names it.
+pub async fn change_key(tx: &mut PlainTransaction, key_id: &[u8]) -> Result<Vec<String>, Error> {
+    let lost = sqlx::query_scalar!(
+        r#"with key as (update installation set key_id = $1),
+                deliveries as (delete from intents where kind = 'webhook'),
+                hooks as (delete from webhooks returning workspace_id, 'webhook ' || target_url as what),
+                secrets as (delete from provider_secrets returning workspace_id, format('secret %s for %s', name, provider))
+           select w.name || ': ' || what as "lost!"
+           from (table hooks union all table secrets) lost join workspaces w on w.id = workspace_id order by 1"#,
+        key_id
+    );
+    Ok(lost.fetch_all(&mut **tx).await?)
+}

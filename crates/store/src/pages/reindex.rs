@@ -11,7 +11,7 @@ pub async fn reindex(store: &Store, site: &Site) -> Result<u64> {
     let (mut after, mut count) = (ImageId(0), 0);
     let next = |after: ImageId| {
         sqlx::query!(
-            "SELECT workspace_id, image_id FROM pages WHERE image_id > $1 ORDER BY image_id LIMIT 1",
+            "SELECT workspace_id, image_id FROM pages WHERE image_id > $1 AND workspace_id > 0 ORDER BY image_id LIMIT 1",
             after.0
         )
     };

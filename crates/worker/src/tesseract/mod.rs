@@ -9,8 +9,7 @@ use scribe_document::{
     htr::{self, Capabilities, RefusalCode},
     layout::{Layout, Line, Region, Shape},
 };
-use scribe_imaging::{Confined, ProgramError, Raster};
-use tempfile::TempDir;
+use scribe_imaging::{Confined, ProgramError, Raster, Scratch};
 
 use crate::error::WorkerError;
 
@@ -235,10 +234,8 @@ impl Tesseract {
 type Placed = Vec<(usize, Rect<ImageSpace>)>;
 
 /// Writes the areas that could hold text. Told that bare paper is a line, Tesseract invents a word.
-fn write_images(page: &Raster, areas: &[Rect<ImageSpace>]) -> io::Result<(TempDir, Placed)> {
-    let folder = tempfile::Builder::new()
-        .prefix("scribe-tesseract-")
-        .tempdir()?;
+fn write_images(page: &Raster, areas: &[Rect<ImageSpace>]) -> io::Result<(Scratch, Placed)> {
+    let folder = Scratch::new()?;
     let (mut list, mut written) = (String::new(), Vec::new());
     for (place, &area) in areas.iter().enumerate() {
         let image = page.cut(area);

@@ -6,6 +6,7 @@ mod hands;
 mod jobs;
 mod metadata;
 mod page;
+mod trash;
 mod withhold;
 
 pub use assign::Assign;
@@ -14,4 +15,5 @@ pub use hands::Hands;
 pub use jobs::Jobs;
 pub use metadata::Metadata;
 pub use page::Page;
+pub use trash::Trash;
 pub use withhold::Withhold;

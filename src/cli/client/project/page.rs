@@ -84,7 +84,7 @@ enum Action {
         #[arg(long, value_name = "DEGREES", value_parser = ["0", "90", "180", "270"], conflicts_with = "keep_turn")]
         turn: Option<String>,
     },
-    /// Remove a page for good, with its history
+    /// Put a page in the trash, with its history
     Remove(Which),
     /// Hand a page in, approve it, return it, or call it blank
     Mark {

@@ -1,0 +1,120 @@
+//! `scribe trash`.
+
+use scribe_proto::{rpc, v1};
+
+use crate::cli::client::{
+    api::{Api, Connection},
+    console::{Console, printable},
+    items,
+};
+
+/// List, restore and delete for good the items, pages and images in the trash
+#[derive(clap::Args)]
+pub struct Trash {
+    #[command(subcommand)]
+    action: Option<Action>,
+    #[command(flatten)]
+    connection: Connection,
+}
+
+#[derive(clap::Subcommand)]
+enum Action {
+    /// Put an item in the trash
+    Put {
+        /// The id or exact name of an item
+        item: String,
+    },
+    /// Bring an entry back, with its history and addresses
+    Restore { id: u64 },
+    /// Delete an entry for good
+    Delete { id: u64 },
+    /// Delete everything in the trash for good
+    Empty,
+}
+
+impl Trash {
+    pub async fn run(self) -> anyhow::Result<()> {
+        let (console, api) = (Console::default(), self.connection.open().await?);
+        let delete = |entry_id| {
+            api.call(
+                rpc::DeleteFromTrash,
+                v1::DeleteFromTrashRequest { entry_id },
+            )
+        };
+        match self.action {
+            None => show(&console, &entries(&api).await?)?,
+            Some(Action::Put { item }) => {
+                let item_id = items::find(&api, &item).await?.id;
+                api.call(rpc::TrashItem, v1::TrashItemRequest { item_id })
+                    .await?;
+                console.note("It is in the trash, which `scribe trash` lists");
+            }
+            Some(Action::Restore { id: entry_id }) => {
+                let restored = api.call(
+                    rpc::RestoreFromTrash,
+                    v1::RestoreFromTrashRequest { entry_id },
+                );
+                console.line(restored.await?.item_id)?;
+            }
+            Some(Action::Delete { id }) => {
+                delete(id).await?;
+                console.note("Deleted for good");
+            }
+            Some(Action::Empty) => {
+                for entry in entries(&api).await? {
+                    delete(entry.id).await?;
+                }
+                console.note("The trash is empty");
+            }
+        }
+        Ok(())
+    }
+}
+
+async fn entries(api: &Api) -> anyhow::Result<Vec<v1::TrashEntry>> {
+    let (mut entries, mut page_token) = (Vec::new(), String::new());
+    loop {
+        let page = api
+            .call(
+                rpc::ListTrash,
+                v1::ListTrashRequest {
+                    page_token,
+                    page_size: 0,
+                },
+            )
+            .await?;
+        entries.extend(page.entries);
+        page_token = page.next_page_token;
+        if page_token.is_empty() {
+            return Ok(entries);
+        }
+    }
+}
+
+fn show(console: &Console, entries: &[v1::TrashEntry]) -> std::io::Result<()> {
+    if entries.is_empty() {
+        console.note("The trash is empty");
+        return Ok(());
+    }
+    console.line(format_args!("{:>6}  KIND   KEPT UNTIL  NAME", "ID"))?;
+    entries.iter().try_for_each(
+        |v1::TrashEntry {
+             id,
+             kind,
+             expires_at,
+             item_name,
+             name,
+             ..
+         }| {
+            let name = if name.is_empty() {
+                item_name.clone()
+            } else {
+                format!("{item_name}: {name}")
+            };
+            console.line(format_args!(
+                "{id:>6}  {kind:5}  {expires_at:.10}  {}",
+                printable(&name)
+            ))
+        },
+    )
+}
