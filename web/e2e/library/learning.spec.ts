@@ -84,12 +84,8 @@ test("corrected pages teach a hand, which improves the untouched page and leaves
       app.dialog.getByRole("list", { name: "Example lines" }),
     ).toContainText("ę");
     await expectAccessible(page);
-    if (process.env.SHOTS)
-      await page.screenshot({ path: `${process.env.SHOTS}/learn.png` });
     await page.setViewportSize({ width: 390, height: 800 });
     await expectToFit(page);
-    if (process.env.SHOTS)
-      await page.screenshot({ path: `${process.env.SHOTS}/learn390.png` });
     await page.setViewportSize({ width: 1280, height: 800 });
   });
 
@@ -121,8 +117,6 @@ test("corrected pages teach a hand, which improves the untouched page and leaves
       .first()
       .setInputFiles(await download.path());
     await app.complete("Upload", { Name: "Copy" });
-    if (process.env.SHOTS)
-      await page.screenshot({ path: `${process.env.SHOTS}/hands.png` });
     await app.button("Delete Ledger, version 1").click();
     await app.complete("Delete");
     await expect(page.getByRole("row")).toHaveText([/Hand/, /Copy.*Uploaded/]);
