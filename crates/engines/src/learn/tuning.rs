@@ -23,7 +23,8 @@ const LINES: usize = 400;
 const HEIGHTS: [Option<f32>; 4] = [None, Some(14.0), Some(20.0), Some(28.0)];
 const MARKS: [u8; 3] = [MARKED, 140, 200];
 const WORD_GAPS: [f32; 4] = [2.5, 1.2, 5.0, 100.0];
-/// Each departure from the choices for print must save this share of the characters, or it may be chance.
+/// Each departure from the choices for print must save this share of the characters, or it may be chance. Leaving out
+/// the facing page needs only to save something, since it changes nothing on a page without stubs.
 const DEPARTURE: f32 = 0.002;
 /// In characters: a line that is found in two parts loses about this many at the break.
 const BREAK: f32 = 2.0;
@@ -88,7 +89,6 @@ impl Tuning {
                 way.joining.word_gap != print.joining.word_gap,
                 !way.joining.parts_bridges,
                 !way.joining.has_columns,
-                way.joining.skips_facing_page,
             ];
             let departures = departures.into_iter().filter(|&departs| departs).count();
             cost + DEPARTURE * (departures * self.characters) as f32
