@@ -156,7 +156,7 @@ fn learn(learner: &mut Learner, stop: &Stop, console: &Console) -> anyhow::Resul
         }
         let percent = (100.0 * progress.share) as u64;
         let errors = format!("{:.1}% errors", 100.0 * progress.error_now);
-        if percent / 25 > quarters {
+        if (quarters + 1..4).contains(&(percent / 25)) {
             quarters = percent / 25;
             console.note(format_args!(
                 "{percent}% done: {} lines seen, {errors}",
