@@ -8,11 +8,12 @@ use crate::{
     Actors, Services,
     cleanup::{Removals, Sweeper},
     events::Webhooks,
+    hands::Learner,
     indexer::Indexer,
     ingest::Splitter,
     jobs::Claimer,
     outbox::Dispatcher,
-    publishing::Mirror,
+    publishing::{CleanCopies, Mirror},
     tree::{Child, EntityParent, Supervisor},
 };
 
@@ -26,6 +27,11 @@ impl Tree {
     pub async fn start(services: Services) -> Result<Self, SpawnErr> {
         Self::with(services, |actors| {
             let outboxes = Supervisor::of([
+                Child::new(
+                    "clean_copies",
+                    Dispatcher::<CleanCopies>::default(),
+                    actors.clone(),
+                ),
                 Child::new("mirror", Dispatcher::<Mirror>::default(), actors.clone()),
                 Child::new(
                     "webhooks",
@@ -48,6 +54,7 @@ impl Tree {
                     Dispatcher::<Splitter>::default(),
                     actors.clone(),
                 ),
+                Child::new("learner", Dispatcher::<Learner>::default(), actors.clone()),
                 Child::new("indexer", Indexer, actors.clone()),
                 Child::new("outboxes", outboxes, ()),
                 Child::new("cleanup", cleanup, ()),

@@ -146,6 +146,16 @@ async fn a_returned_page_goes_to_whoever_handed_it_in_and_the_week_counts_each_p
         (image.id, &*image.review.unwrap().note),
         (page.image, "Look again")
     );
+    let everything = pb::PublishPagesRequest {
+        selection: all(),
+        ..Default::default()
+    };
+    let published = app
+        .client
+        .call(rpc::PublishPages, everything)
+        .await
+        .unwrap();
+    assert_eq!((published.published, published.skipped_unapproved), (0, 1));
     assert!(returned(&bob).await.is_empty() && returned(&app.client).await.is_empty());
     app.mark_as(&ada, &page, State::NeedsReview, "").await;
     assert!(returned(&ada).await.is_empty());
@@ -179,7 +189,7 @@ async fn a_sheet_says_what_it_would_change_and_a_rule_matches_what_it_wrote() {
         let request = pb::ApplyMetadataSheetRequest {
             csv: csv.into(),
             dry_run,
-            selection: None,
+            ..Default::default()
         };
         app.client
             .call(rpc::ApplyMetadataSheet, request)
@@ -206,6 +216,16 @@ async fn a_sheet_says_what_it_would_change_and_a_rule_matches_what_it_wrote() {
         [["collection", "Papers", "Gift"], ["Creator", "Ada", "Bob"]]
     );
     assert!(preview.notices[0].contains("moves") && preview.notices[1].contains("\"id\""));
+
+    let overtaken = pb::ApplyMetadataSheetRequest {
+        csv: "id,identifier,collection,creator\n7,MS 1,Gift,Eve".into(),
+        expected_digest: preview.digest,
+        ..Default::default()
+    };
+    assert_eq!(
+        code(app.client.call(rpc::ApplyMetadataSheet, overtaken).await),
+        Code::Aborted
+    );
 
     let contexts = app
         .client

@@ -34,6 +34,7 @@ function modelsOf(context: Context, languages = context.languages) {
     temperature,
     systemPrompt,
     documentType,
+    handId,
   } = context;
   return {
     segmentationModel,
@@ -42,8 +43,13 @@ function modelsOf(context: Context, languages = context.languages) {
     temperature,
     systemPrompt,
     documentType,
+    handId,
     languages,
   };
+}
+
+function spelt(models: ReturnType<typeof modelsOf>): string {
+  return JSON.stringify({ ...models, handId: String(models.handId) });
 }
 
 async function copyOf(
@@ -53,7 +59,7 @@ async function copyOf(
 ): Promise<bigint> {
   const wanted = modelsOf(base, languages);
   const same = [base, ...contexts].find(
-    (context) => JSON.stringify(modelsOf(context)) === JSON.stringify(wanted),
+    (context) => spelt(modelsOf(context)) === spelt(wanted),
   );
   if (same) return same.id;
   const taken = new Set(contexts.map(({ name }) => name.toLowerCase()));
@@ -67,16 +73,17 @@ async function copyOf(
   );
 }
 
-export async function contextFor({
-  contextId,
-  languages,
-}: HowToRead): Promise<bigint> {
+export async function contextFor(
+  { contextId, languages }: HowToRead,
+  collection = "",
+): Promise<bigint> {
   if (!languages.length) return contextId;
   const contexts = await queryClient.fetchQuery(contextsQuery);
   const base =
     contexts.find(({ id }) => id === contextId) ??
-    (await api.contexts.resolveContext({})).context;
-  if (!base) return contextId;
+    (await api.contexts.resolveContext({ collection })).context;
+  // A learnt hand knows its language.
+  if (!base || base.handId) return contextId;
   return copyOf(base, languages, contexts).catch((error: unknown) => {
     // The system's default reads fewer scripts than Tesseract.
     const tesseract = contexts.find(

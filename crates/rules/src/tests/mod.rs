@@ -103,6 +103,7 @@ fn rows(kind: PageCommandKind) -> Vec<Row> {
         ],
         Kind::UpdateText => vec![
             row(update(Provenance::Machine, false), "Mr       Mr      Edited   Edited   Edited   Edited   Mr       Edited   Mr       Mr       Mr"),
+            row(update(Provenance::Unstated, false),"Mr       Mr      Edited   Edited   Edited   Edited   Mr       Edited   Mr       Mr       Mr"),
             row(update(Provenance::Checked, false), "Ar       Ar      Edited   Edited   Edited   Edited   Ar       Ar       Ar       Ar       Ar"),
             row(update(Provenance::Checked, true),  "Nr       Nr      Nr       Nr       Nr       Nr       Nr       Nr       Nr       Nr       Nr").by(person(false)),
         ],
@@ -174,6 +175,9 @@ fn rows(kind: PageCommandKind) -> Vec<Row> {
         Kind::Relabel => vec![
             row(Relabel(Some("1 verso".into())),    "U        M       I        N        A        B        M        I        M        M        M"),
             row(Relabel(None),                      ".        .       .        .        .        .        .        .        .        .        ."),
+        ],
+        Kind::LabelFromFileName => vec![
+            row(LabelFromFileName,                  "U        M       I        N        A        B        M        I        M        M        M"),
         ],
         Kind::Turn => vec![
             row(turn(None),                         "Ur       Mr      Ir       Nr       Nr       Br       Mr       Ir       Mr       Mr       Mr"),

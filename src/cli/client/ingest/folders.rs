@@ -17,7 +17,7 @@ use crate::cli::client::{
 
 impl Run<'_> {
     pub(super) async fn files(&mut self, plan: Plan) -> anyhow::Result<()> {
-        let uploader = Uploader {
+        let mut uploader = Uploader {
             api: self.api,
             console: self.console,
             context_id: self.context_id,
@@ -25,7 +25,9 @@ impl Run<'_> {
         };
         let mut earlier = Earlier::list(self.api, &plan).await?;
         for (target, pages) in &plan.items {
+            uploader.context_id = self.context_within(&target.collection).await?;
             let measured = files::measure_all(pages, self.options.access_copy, self.console).await;
+            let mut name = target.name.clone();
             let uploaded = match earlier
                 .item(self.api, self.console, target, &measured)
                 .await?
@@ -39,15 +41,17 @@ impl Run<'_> {
                         &earlier::compare(&item, &measured),
                     )
                     .await?;
+                    name.clone_from(&item.name);
                     let uploaded = add_new(&uploader, target, &item, &measured).await?;
                     uploader.close_superseded(&item, &uploaded.pages).await?;
                     uploaded
                 }
                 None => uploader.upload(target, &measured).await?,
             };
-            self.report(target, pages, uploaded)?;
+            self.report(target, name, pages, uploaded)?;
         }
         for (target, path) in &plan.documents {
+            uploader.context_id = self.context_within(&target.collection).await?;
             match uploader
                 .new_document(path, target, self.options.ignore_existing_ocr)
                 .await
@@ -62,16 +66,23 @@ impl Run<'_> {
         Ok(())
     }
 
+    async fn context_within(&self, collection: &str) -> anyhow::Result<u64> {
+        self.options
+            .context
+            .within(self.api, collection, self.context_id)
+            .await
+    }
+
     fn report(
         &mut self,
         target: &Target,
+        name: String,
         pages: &[PageFiles],
         uploaded: Uploaded<'_>,
     ) -> anyhow::Result<()> {
         let (Some(id), Some(first)) = (uploaded.item_id, uploaded.pages.first()) else {
             return Ok(());
         };
-        let name = target.name.clone();
         let earlier = uploaded.pages.iter().filter(|page| page.was_there).count();
         if earlier > 0 {
             self.console.note(format_args!(
