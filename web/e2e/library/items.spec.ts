@@ -87,8 +87,6 @@ test("the library follows the workspace, and an item is found, renamed, exported
   await page.goto("/settings/trash");
   await app.button(`Restore ${markup}`).click();
   await expectAccessible(page);
-  if (process.env.SHOTS)
-    await page.screenshot({ path: `${process.env.SHOTS}/trash-dialog.png` });
   await app.complete("Restore");
   await expect(page.getByText("The trash is empty.")).toBeVisible();
   await page.goto(`/items/${first.itemId}`);
@@ -96,11 +94,6 @@ test("the library follows the workspace, and an item is found, renamed, exported
   await expect(app.dialog).toContainText(`${markup} and its 2 pages`);
   await app.complete("Delete");
   await page.goto("/settings/trash");
-  if (process.env.SHOTS)
-    await app
-      .button("Empty the trash")
-      .waitFor()
-      .then(() => page.screenshot({ path: `${process.env.SHOTS}/trash.png` }));
   await app.button("Empty the trash").click();
   await app.complete("Delete for good");
   await expect(page.getByText("The trash is empty.")).toBeVisible();
