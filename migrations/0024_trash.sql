@@ -5,8 +5,9 @@ CREATE TABLE trash (
     kind text NOT NULL CHECK (kind IN ('item', 'page', 'image')),
     item_id uuid NOT NULL,
     image_id bigint CHECK ((image_id IS NULL) = (kind = 'item')),
-    -- Where a page stood.
+    -- Where a page stood, and the page that came after it, in the trash or not. That is 0 after the last.
     position integer,
+    next_id bigint,
     -- An image that was replaced, and how it lay on its page.
     upload_name text UNIQUE CHECK ((upload_name IS NULL) = (kind <> 'image')),
     file jsonb,

@@ -5,7 +5,7 @@ use scribe_document::geometry::Rotation;
 use scribe_domain::{ContextId, ImageKey, ItemId, Revision, WorkspaceId};
 use scribe_rules::Requester;
 pub use scribe_rules::{Mandate, PageCommand, Person, Place, Refusal};
-use scribe_store::facts::Detail;
+use scribe_store::{facts::Detail, publications::Checked};
 
 pub use crate::item::{Description, Outcome, Receipt, Tally};
 use crate::{
@@ -40,12 +40,11 @@ impl Actors {
         by: Person,
         command: PageCommand,
     ) -> Result<Tally> {
-        let write = ForAllPages {
-            by: Requester::Person(by),
-            command,
-            key: None,
-            dry_run: false,
-        };
+        let mut write = ForAllPages::new(Requester::Person(by), command);
+        if let PageCommand::PublishWithItem { approved_only, .. } = write.command {
+            write.checked =
+                Checked::ahead(&self.store, &self.site, workspace, item, approved_only).await?;
+        }
         self.write(workspace, item, |reply| Write::AllPages(write, reply))
             .await
     }

@@ -18,8 +18,10 @@ use scribe_store::{
     contexts::rules::About,
     facts,
     images::NewImage,
+    images::Source,
     items::{self, NewItem},
     ledger::Hold,
+    trash,
 };
 use serde::Serialize;
 use sha2::{Digest, Sha256};
@@ -170,6 +172,12 @@ impl Services {
         place: Option<Place>,
         by: &Person,
     ) -> Result<Added> {
+        // Otherwise the next ingest of its folder would undo a takedown.
+        if let Source::Upload(upload) = &image.source
+            && trash::holds_withheld(tx, upload).await?
+        {
+            return Err(Error::Precondition("this scan is in the trash, and withheld; restore it from there, or delete it for good first".into()));
+        }
         let page = facts::of_new_page(tx, &self.site, item, image)
             .await?
             .ok_or(Error::LeaseLost)?;

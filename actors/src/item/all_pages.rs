@@ -6,9 +6,11 @@ use scribe_domain::{Event, ImageId, ItemId, Revision, WorkspaceId};
 use scribe_rules::{PageCommand, Person, Refusal, Requester};
 use scribe_store::{
     Limit, Transaction,
-    apply::{Decided, apply},
+    apply::{Decided, apply_checked},
     facts::{self, StoredPage},
-    items, withholdings,
+    items,
+    publications::Checked,
+    withholdings,
 };
 use serde::{Deserialize, Serialize};
 
@@ -19,6 +21,7 @@ pub(crate) struct ForAllPages {
     pub command: PageCommand,
     pub key: Option<HeldKey>,
     pub dry_run: bool,
+    pub checked: Checked,
 }
 
 /// Counts of pages. They are stored, for a repeat of the request.
@@ -37,6 +40,16 @@ pub struct Tally {
 }
 
 impl ForAllPages {
+    pub fn new(by: Requester, command: PageCommand) -> Self {
+        Self {
+            by,
+            command,
+            key: None,
+            dry_run: false,
+            checked: Checked::default(),
+        }
+    }
+
     pub(super) async fn run(
         self,
         services: &Services,
@@ -75,7 +88,9 @@ impl ForAllPages {
         let workspace = tx.workspace();
         let (mut decisions, tally) =
             self.decide(facts::of_item(&mut **tx, services.deployment(), workspace, item).await?)?;
-        Error::unless_done(apply(tx, &services.site, item, &mut decisions).await?)?;
+        Error::unless_done(
+            apply_checked(tx, &services.site, item, &mut decisions, &self.checked).await?,
+        )?;
         let is_new_work = decisions
             .iter()
             .any(|decided| decided.limit() == Limit::Admission);
@@ -146,12 +161,7 @@ pub(super) async fn withhold(
             &by.author,
         );
         if cause.is_some() {
-            let pages = ForAllPages {
-                by: Requester::Person(by),
-                command: PageCommand::WithholdWithItem,
-                key: None,
-                dry_run: false,
-            };
+            let pages = ForAllPages::new(Requester::Person(by), PageCommand::WithholdWithItem);
             (tally, _) = pages.apply(services, &mut tx, item).await?;
         }
         tx.emit(event);

@@ -5,6 +5,7 @@ mod all_pages;
 mod one_page;
 mod queue;
 mod recent;
+mod trashing;
 mod whole;
 
 use std::sync::Arc;
@@ -20,13 +21,13 @@ use scribe_rules::Person;
 use scribe_store::facts::StoredPage;
 use tokio::sync::Semaphore;
 use tracing::{Instrument, Span};
+pub(crate) use trashing::{NO_ENTRY, Trashing};
 pub use whole::Description;
 pub(crate) use whole::{NewPage, amend};
 
 use crate::{
     Services,
     keys::{self, Key, Reserved},
-    trash::Trashing,
     tree::{Entity, Reply, Scope},
 };
 

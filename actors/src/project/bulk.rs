@@ -59,10 +59,9 @@ impl Actors {
         let queue = async |key| {
             let command = PageCommand::ReadAgain(self.order_for(workspace, item, context).await?);
             let write = ForAllPages {
-                by: Requester::Bulk(mandate),
-                command,
                 key,
                 dry_run,
+                ..ForAllPages::new(Requester::Bulk(mandate), command)
             };
             self.write(workspace, item, |reply| Write::AllPages(write, reply))
                 .await
@@ -137,12 +136,7 @@ impl Actors {
         item: ItemId,
         command: PageCommand,
     ) -> Result<Tally> {
-        let write = ForAllPages {
-            by: Requester::Bulk(Mandate::Drafts),
-            command,
-            key: None,
-            dry_run: false,
-        };
+        let write = ForAllPages::new(Requester::Bulk(Mandate::Drafts), command);
         self.write(workspace, item, |reply| Write::AllPages(write, reply))
             .await
     }

@@ -15,7 +15,8 @@ use crate::{
         ground_truth, runs,
         write::{self, EncodedRevision},
     },
-    publications, review, trash, withholdings,
+    publications::{self, Checked},
+    review, trash, withholdings,
 };
 
 /// A decision, with the page that it was made on.
@@ -133,6 +134,17 @@ pub async fn apply(
     item: ItemId,
     decisions: &mut [Decided],
 ) -> Result<Applied> {
+    apply_checked(tx, site, item, decisions, &Checked::default()).await
+}
+
+/// The same, with pages that need not be read again to be published.
+pub async fn apply_checked(
+    tx: &mut Transaction,
+    site: &Site,
+    item: ItemId,
+    decisions: &mut [Decided],
+    checked: &Checked,
+) -> Result<Applied> {
     let mut decisions: Vec<_> = decisions
         .iter_mut()
         .filter(|it| !it.changes_nothing())
@@ -160,7 +172,7 @@ pub async fn apply(
             return Ok(applied);
         }
     }
-    publications::publish(tx, site, item, &published).await?;
+    publications::publish(tx, site, item, &published, checked).await?;
     publications::withdraw(tx, item, &withdrawn).await?;
     Ok(Applied::Done)
 }
@@ -296,7 +308,8 @@ async fn apply_others(tx: &mut Transaction, decided: &mut Decided) -> Result<App
             }
             Effect::File(new) => {
                 trash::put_image(tx, &facts.image, author()?).await?;
-                if !fixes::set_file(tx, new).await? {
+                let from_trash = trash::take_image(tx, new).await?;
+                if !fixes::set_file(tx, new, from_trash).await? {
                     return Ok(Applied::LeaseLost);
                 }
             }

@@ -1,5 +1,5 @@
 //! Removing an item or a page. There are no foreign keys, so a new table about items or images must be added here,
-//! and in `trash::hiding` if it is read without its page.
+//! and in `hiding` if it is read without its page.
 
 use scribe_domain::{
     Author, Event, EventType, ImageId, ImageKey, IntentKind, ItemId, JobId, JobStatus, Selection,
@@ -8,7 +8,7 @@ use scribe_domain::{
 use serde_json::{Value, json};
 
 use crate::{
-    Result, Transaction, batches::parts, intents, jobs, publications, selections, trash, uploads,
+    Result, Transaction, batches::parts, hiding, intents, jobs, publications, selections, uploads,
 };
 
 /// Takes the first locks of a removal: the item's batches, then the item. `false` means that there is no such item.
@@ -38,7 +38,7 @@ pub async fn delete_item(tx: &mut Transaction, item: ItemId, author: &Author) ->
     if !lock_item(tx, item).await? {
         return Ok(false);
     }
-    trash::uncover_pages(tx, item).await?;
+    hiding::show_removed_pages(tx, item).await?;
     let images = lock_pages(tx, item).await?;
     delete_pages(tx, item, &images).await?;
     end_intake(tx, item).await?;

@@ -7,7 +7,7 @@ use sqlx::{PgExecutor, types::Json};
 use crate::{
     Result, Transaction,
     images::{Image, Source},
-    trash, uploads,
+    uploads,
 };
 
 /// Puts an image before another of its item, or last. The item's positions are only dealt anew, so those that are
@@ -107,13 +107,17 @@ pub(crate) async fn set_frame(tx: &mut Transaction, image: &Image) -> Result<()>
     Ok(())
 }
 
-/// Gives an image the staged or trashed upload that `new` names, and retires the one that it had. On `false` the new
-/// upload is already being removed, and the caller must roll back.
-pub(crate) async fn set_file(tx: &mut Transaction, new: &Image) -> Result<bool> {
+/// Gives an image the upload that `new` names, which is staged or has so many bytes `from_trash`, and retires the one
+/// that it had. On `false` the new upload is already being removed, and the caller must roll back.
+pub(crate) async fn set_file(
+    tx: &mut Transaction,
+    new: &Image,
+    from_trash: Option<i64>,
+) -> Result<bool> {
     let Source::Upload(name) = &new.source else {
         return Ok(false);
     };
-    let bytes = match trash::take_image(tx, new.key, name).await? {
+    let bytes = match from_trash {
         None => uploads::attach(tx, name).await?,
         taken => taken,
     };

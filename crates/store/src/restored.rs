@@ -59,6 +59,8 @@ pub async fn returning(db: impl PgExecutor<'_>) -> Result<Vec<Returning>> {
         r#"SELECT kind AS "kind!", w.name AS workspace, what AS "what!" FROM (
                SELECT 'published' AS kind, i.workspace_id, format('item_%s %s (%s of its pages)', i.id, i.name, count(*)) AS what
                FROM published_images v JOIN items i ON i.id = v.item_id GROUP BY i.id
+               UNION ALL SELECT 'published, in the trash', -b.workspace_id, format('item_%s %s (%s of its pages)', i.id, i.name, count(*))
+               FROM publications b JOIN items i ON i.id = b.item_id WHERE b.workspace_id < 0 GROUP BY i.id, b.workspace_id
                UNION ALL SELECT 'key', workspace_id, format('%s %s (%s)', id, name, role) FROM api_keys
                WHERE expires_at IS NULL OR expires_at > now()
                UNION ALL SELECT 'member', workspace_id, format('%s (%s)', email, role)

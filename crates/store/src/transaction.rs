@@ -47,6 +47,7 @@ impl Store {
             events: Vec::new(),
             drawn_on: None,
             released: Vec::new(),
+
             queued_job: false,
             queued_intent: false,
             changed_public: false,

@@ -15,7 +15,9 @@ pub fn skip(reason: &str) {
         "nothing is skipped under CI=true, and an input is missing for {note}"
     );
     // Not `eprintln!`, which the harness hides when a test passes.
-    write!(std::io::stderr(), "skipped {note}").unwrap();
+    std::io::stderr()
+        .write_all(format!("skipped {note}").as_bytes())
+        .unwrap();
     if let Some(path) = env::var_os("SCRIBE_TEST_SKIPS") {
         let file = OpenOptions::new().create(true).append(true).open(path);
         file.unwrap().write_all(note.as_bytes()).unwrap();

@@ -43,15 +43,19 @@ impl Args {
             known.key_id != keyring.id(),
             "the secret key is the store's own, so nothing is lost"
         );
-        for lost in installation::change_key(&mut tx, &keyring.id()).await? {
+        let secrets = installation::change_key(&mut tx, &keyring.id()).await?;
+        for lost in &secrets {
             println!("{}", lost.replace(char::is_control, " "));
         }
         ensure!(
-            self.delete_secrets,
+            self.delete_secrets || secrets.is_empty(),
             "nothing was changed. Every backup holds the old key; if there is none, run this with --delete-secrets"
         );
         tx.commit().await?;
-        eprintln!("The store has the new key. Enter again what is listed above.");
+        eprintln!(
+            "The store has the new key. Secrets and webhooks to enter again: {}.",
+            secrets.len()
+        );
         Ok(())
     }
 }

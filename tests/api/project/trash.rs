@@ -1,3 +1,4 @@
+use rand::{SeedableRng, rngs::StdRng, seq::SliceRandom};
 use scribe_proto::{Code, rpc, v1 as pb};
 
 use crate::harness::{NO_JOBS, TestApp, Uploaded, code, fixtures::blank, status, stdout};
@@ -219,4 +220,56 @@ async fn a_document_goes_on_being_split_once_it_is_restored_and_its_cancelled_jo
     app.until_count("jobs WHERE status = 'canceled'", 1).await;
     assert_eq!(app.item(&item).await.images.len(), 1);
     app.assert_consistent().await;
+}
+
+#[tokio::test]
+async fn pages_return_to_their_places_in_whatever_order_they_went_and_come() {
+    let app = TestApp::with(NO_JOBS).await;
+    let pages = app.letter("", &["a", "b", "c", "d", "e"]).await;
+    let mut random = StdRng::seed_from_u64(1);
+    for round in 0..12 {
+        let mut some = Vec::from_iter(&pages);
+        some.shuffle(&mut random);
+        for page in &some[..3] {
+            app.remove(page).await;
+        }
+        let mut entries = app.trash().await;
+        entries.shuffle(&mut random);
+        for entry in entries {
+            app.client
+                .call(
+                    rpc::RestoreFromTrash,
+                    pb::RestoreFromTrashRequest { entry_id: entry.id },
+                )
+                .await
+                .unwrap();
+        }
+
+        let images = app.item(&pages[0].item).await.images;
+        assert!(
+            images
+                .iter()
+                .map(|image| image.id)
+                .eq(pages.iter().map(|page| page.image)),
+            "round {round}"
+        );
+    }
+}
+
+#[tokio::test]
+async fn a_scan_that_is_withheld_in_the_trash_does_not_come_back_by_another_ingest() {
+    let app = TestApp::with(NO_JOBS).await;
+    let page = app.letter("", &["one"]).await.remove(0);
+    stdout(&mut app.scribe(&["withhold", &page.item, "--reason", "Taken down"])).await;
+    app.trash_item(&page.item).await;
+    let (scan, text) = (
+        blank(900, 400, "png"),
+        crate::harness::fixtures::hocr(&["one"]),
+    );
+    let again = async || Uploaded::item(&app.client, 0, &[("1.png", &scan, &text)]).await;
+
+    assert_eq!(code(again().await), Code::FailedPrecondition);
+
+    app.empty_trash().await;
+    again().await.unwrap();
 }

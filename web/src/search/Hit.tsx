@@ -9,7 +9,7 @@ import type {
 } from "../gen/scribe/v1/item_pb";
 import { Thumbnail } from "../library/Thumbnail";
 import { count } from "../theme";
-import { LineCrop } from "./LineCrop";
+import { LineCrop } from "../project/LineCrop";
 
 function FoundLine({
   image,

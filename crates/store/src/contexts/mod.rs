@@ -7,7 +7,7 @@ pub mod rules;
 use scribe_domain::{ContextId, ContextSnapshot, ModelChoice, UserId, WorkspaceId, name_key};
 use sqlx::{PgExecutor, types::Json};
 
-use crate::{Error, PlainTransaction, Result, Store, Timestamp, hands::defaults};
+use crate::{Error, PlainTransaction, Result, Store, Timestamp, hands::defaults, models_lock};
 
 /// In one workspace.
 pub const MAX_CONTEXTS: i64 = 1000;
@@ -251,21 +251,10 @@ pub async fn corrections(
     Ok(corrections.fetch_one(db).await?)
 }
 
-/// Orders the changes to one workspace's contexts, rules and hands, which keeps its counts, names and default exact.
 async fn lock(store: &Store, workspace: WorkspaceId) -> Result<PlainTransaction> {
     let mut tx = store.begin().await?;
-    take_lock(&mut *tx, workspace).await?;
+    models_lock::take(&mut *tx, workspace).await?;
     Ok(tx)
-}
-
-pub(crate) async fn take_lock(db: impl PgExecutor<'_>, workspace: WorkspaceId) -> Result<()> {
-    sqlx::query!(
-        "SELECT FROM pg_advisory_xact_lock(hashtextextended('contexts', $1))",
-        workspace.0
-    )
-    .execute(db)
-    .await?;
-    Ok(())
 }
 
 async fn owned(

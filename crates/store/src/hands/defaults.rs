@@ -3,7 +3,7 @@
 use scribe_domain::{CollectionPath, HandId, ItemId, Selection, UserId, WorkspaceId};
 use sqlx::PgExecutor;
 
-use crate::{Result, Transaction, contexts, selections};
+use crate::{Result, Transaction, models_lock, selections};
 
 /// The item's own, or else that of the nearest collection above it.
 pub async fn nearest(
@@ -61,7 +61,7 @@ pub async fn keep_learning(
 
 async fn make_row(tx: &mut Transaction, selection: &Selection) -> Result<String> {
     let (workspace, key) = (tx.workspace(), selections::key(selection));
-    contexts::take_lock(&mut **tx, workspace).await?;
+    models_lock::take(&mut **tx, workspace).await?;
     sqlx::query!(
         "INSERT INTO hand_defaults (workspace_id, selection)
          SELECT $1, $2 WHERE NOT EXISTS (SELECT FROM hand_defaults WHERE workspace_id = $1 AND selection = $2)",

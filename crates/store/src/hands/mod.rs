@@ -10,7 +10,7 @@ use scribe_domain::{
 };
 use sqlx::{PgExecutor, types::Json};
 
-use crate::{Result, Timestamp, Transaction, contexts, intents, selections, uploads};
+use crate::{Result, Timestamp, Transaction, intents, models_lock, selections, uploads};
 
 /// In one workspace.
 pub const MAX_HANDS: i64 = 500;
@@ -104,7 +104,7 @@ pub async fn create(
     selection: Option<&Selection>,
 ) -> Result<Option<HandId>> {
     let workspace = tx.workspace();
-    contexts::take_lock(&mut **tx, workspace).await?;
+    models_lock::take(&mut **tx, workspace).await?;
     let id = sqlx::query_scalar!(
         "INSERT INTO hands (workspace_id, user_id, name, selection, status)
          SELECT $1, $2, $3, $4, 'learning' WHERE (SELECT count(*) FROM hands WHERE workspace_id = $1) < $5 RETURNING id",
@@ -120,14 +120,14 @@ pub async fn create(
 /// The fence of every write to a hand. Answers it as it is now. It takes the lock on the contexts.
 pub async fn lock(tx: &mut Transaction, id: HandId) -> Result<Option<Hand>> {
     let workspace = tx.workspace();
-    contexts::take_lock(&mut **tx, workspace).await?;
+    models_lock::take(&mut **tx, workspace).await?;
     get(&mut **tx, workspace, id).await
 }
 
 /// The same for all the hands of a selection.
 pub async fn lock_all(tx: &mut Transaction, selection: &Selection) -> Result<Vec<Hand>> {
     let workspace = tx.workspace();
-    contexts::take_lock(&mut **tx, workspace).await?;
+    models_lock::take(&mut **tx, workspace).await?;
     list(&mut **tx, workspace, Some(selection)).await
 }
 

@@ -3,6 +3,7 @@
 //! Every write locks its item first. That orders publishers against each other and against deletion, and makes
 //! `items.updated_at` a version of everything public about the item.
 
+mod checked;
 pub mod clean_copies;
 pub mod collections;
 pub mod fields;
@@ -10,6 +11,7 @@ mod mirror;
 mod public;
 mod write;
 
+pub use checked::Checked;
 pub(crate) use mirror::mirror_images;
 pub use mirror::{
     Subject, look_again, mirror_again, mirror_item, mirror_subjects, workspaces_with_images,

@@ -1,20 +1,18 @@
 //! Publishing and withdrawing pages. The caller has locked them, and their item.
 
-use scribe_document::page::{Page, Site};
-use scribe_domain::{
-    Event, EventType, ImageId, ImageKey, ItemId, Revision, UploadName, Usage,
-    limits::MAX_ANNOTATIONS,
-};
+use scribe_document::page::Site;
+use scribe_domain::{Event, EventType, ImageId, ImageKey, ItemId, Revision, UploadName, Usage};
 use serde_json::json;
 
-use super::{mirror::mirror_images, public::Snapshot};
-use crate::{
-    Error, Result, Transaction, images::image_from_row, ledger::ROW_BYTES, pages::off_thread,
-    timestamp, uploads,
+use super::{
+    checked::{Checked, PAGES_AT_ONCE, check},
+    mirror::mirror_images,
+    public::Snapshot,
 };
-
-/// How many pages of an item are in memory at once while it is published.
-const PAGES_AT_ONCE: usize = 32;
+use crate::{
+    Result, Transaction, images::image_from_row, ledger::ROW_BYTES, pages::off_thread, timestamp,
+    uploads,
+};
 
 /// Makes the newest revision of these pages the public one.
 pub(crate) async fn publish(
@@ -22,14 +20,23 @@ pub(crate) async fn publish(
     site: &Site,
     item: ItemId,
     pages: &[ImageId],
+    checked: &Checked,
 ) -> Result<()> {
     for some in pages.chunks(PAGES_AT_ONCE) {
         let (snapshots, site) = (copy(tx, item, some).await?, site.clone());
-        let events = off_thread(move || {
+        let known = Vec::from_iter(
             snapshots
                 .iter()
-                .map(|it| validate(it, &site))
-                .collect::<Result<Vec<_>>>()
+                .map(|it| checked.0.get(&(it.image.key.image, it.revision)).copied()),
+        );
+        let events = off_thread(move || {
+            let events = snapshots.iter().zip(known).map(|(it, known)| {
+                Ok(announcement(
+                    it,
+                    known.map_or_else(|| check(&it.image, &it.content, &site), Ok)?,
+                ))
+            });
+            events.collect::<Result<Vec<_>>>()
         });
         events.await?.into_iter().for_each(|event| tx.emit(event));
     }
@@ -69,25 +76,18 @@ async fn copy(tx: &mut Transaction, item: ItemId, pages: &[ImageId]) -> Result<V
     Ok(snapshots)
 }
 
-/// Reads the bytes that the public will get as strictly as a client's, and gives the event that announces them.
-fn validate(snapshot: &Snapshot, site: &Site) -> Result<Event> {
-    // A limit that was lowered since the page was saved is no reason to keep it private.
-    let page = snapshot.page(&site.clone().with_max_annotations(MAX_ANNOTATIONS))?;
-    let position = snapshot.image.position;
-    Page::empty(page.canvas())
-        .revise(&page.to_json())
-        .map_err(|cause| Error::Unpublishable { position, cause })?;
+fn announcement(snapshot: &Snapshot, annotations: usize) -> Event {
     let data = json!({
-        "annotationCount": page.annotation_count(),
+        "annotationCount": annotations,
         "publishedRevision": snapshot.revision,
         "publishedAt": timestamp(snapshot.published_at),
     });
-    Ok(Event::image(
+    Event::image(
         EventType::Published,
         snapshot.image.key,
         snapshot.revision,
         data,
-    ))
+    )
 }
 
 /// Sets the page's present image aside for the public, unless an earlier one has been.

@@ -24,6 +24,7 @@ pub enum Thing {
     Page {
         image: ImageId,
         position: i32,
+        next: ImageId,
     },
     Image {
         image: ImageId,
@@ -60,9 +61,13 @@ pub(super) async fn add(
     thing: &Thing,
     author: &Author,
 ) -> Result<()> {
-    let (kind, image, position, upload, file) = match thing {
+    let (kind, image, place, upload, file) = match thing {
         Thing::Item => ("item", None, None, None, None),
-        Thing::Page { image, position } => ("page", Some(image.0), Some(*position), None, None),
+        Thing::Page {
+            image,
+            position,
+            next,
+        } => ("page", Some(image.0), Some((*position, next.0)), None, None),
         Thing::Image {
             image,
             upload,
@@ -75,10 +80,11 @@ pub(super) async fn add(
             Some(Json(file)),
         ),
     };
+    let (position, next) = place.unzip();
     sqlx::query!(
-        "INSERT INTO trash (workspace_id, kind, item_id, image_id, position, upload_name, file, author)
-         VALUES ($1, $2, $3, $4, $5, $6, $7, $8)",
-        tx.workspace().0, kind, item.0, image, position, upload, file as _, Json(author) as _
+        "INSERT INTO trash (workspace_id, kind, item_id, image_id, position, next_id, upload_name, file, author)
+         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)",
+        tx.workspace().0, kind, item.0, image, position, next, upload, file as _, Json(author) as _
     ).execute(&mut **tx).await?;
     Ok(())
 }
@@ -99,7 +105,7 @@ pub async fn get(
     id: TrashId,
 ) -> Result<Option<Entry>> {
     let row = sqlx::query!(
-        r#"SELECT item_id, image_id, position, upload_name, file AS "file: Json<File>", author AS "author: Json<Author>"
+        r#"SELECT item_id, image_id, position, next_id, upload_name, file AS "file: Json<File>", author AS "author: Json<Author>"
            FROM trash WHERE workspace_id = $1 AND id = $2"#,
         workspace.0,
         id.0
@@ -107,9 +113,18 @@ pub async fn get(
     let Some(row) = row.fetch_optional(db).await? else {
         return Ok(None);
     };
-    let thing = match (row.image_id, row.position, row.upload_name, row.file) {
+    let thing = match (
+        row.image_id,
+        row.position.zip(row.next_id),
+        row.upload_name,
+        row.file,
+    ) {
         (None, ..) => Thing::Item,
-        (Some(image), Some(position), ..) => Thing::Page { image, position },
+        (Some(image), Some((position, next)), ..) => Thing::Page {
+            image,
+            position,
+            next: ImageId(next),
+        },
         (Some(image), None, Some(upload), Some(Json(file))) => Thing::Image {
             image,
             upload,
@@ -177,4 +192,17 @@ pub async fn expired(
         .map(|row| (row.workspace_id, row.id))
         .fetch_all(db)
         .await?)
+}
+
+/// Whether a page in the trash has the same bytes, and is withheld by itself or with its item.
+pub async fn holds_withheld(tx: &mut Transaction, upload: &UploadName) -> Result<bool> {
+    let found = sqlx::query_scalar!(
+        r#"SELECT EXISTS (
+               SELECT FROM item_images m JOIN pages p ON p.image_id = m.id JOIN items i ON i.id = m.item_id
+               WHERE m.workspace_id = $1 AND starts_with(m.upload_name, $2) AND coalesce(p.withheld, i.withheld) IS NOT NULL
+           ) AS "found!""#,
+        -tx.workspace().0,
+        upload.sha256()
+    );
+    Ok(found.fetch_one(&mut **tx).await?)
 }

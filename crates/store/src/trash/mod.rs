@@ -1,15 +1,18 @@
 //! Items, pages and replaced images that can still be brought back. They count in the quota as before.
 
 mod entries;
-mod hiding;
+mod order;
 
-pub use entries::{Entry, Listed, Thing, expired, get, list};
-use hiding::{hide_pages, show_item, show_pages};
-use scribe_domain::{Author, Event, EventType, ImageId, ImageKey, ItemId, UploadName};
-use scribe_rules::{Image, Place, Source};
+pub use entries::{Entry, Listed, Thing, expired, get, holds_withheld, list};
+use scribe_domain::{Author, Event, EventType, ImageKey, ItemId};
+use scribe_rules::{Image, Source};
 use serde_json::json;
 
-use crate::{Result, Transaction, deletion, documents, fixes, publications, uploads};
+use crate::{
+    Result, Transaction, deletion, documents, fixes,
+    hiding::{self, hide_pages, show_item, show_pages},
+    publications, uploads,
+};
 
 /// `false` means that there was no such item.
 pub async fn put_item(tx: &mut Transaction, item: ItemId, author: &Author) -> Result<bool> {
@@ -39,6 +42,7 @@ pub(crate) async fn put_page(tx: &mut Transaction, image: &Image, author: &Autho
     deletion::end_work(tx, item, &[id]).await?;
     fixes::retire_file(tx, image.key).await?;
     publications::mirror_item(tx, item).await?;
+    let next = order::next_of(tx, image).await?;
     hiding::give_up_position(tx, item, id).await?;
     hide_pages(tx, item, &[id]).await?;
     entries::add(
@@ -47,6 +51,7 @@ pub(crate) async fn put_page(tx: &mut Transaction, image: &Image, author: &Autho
         &Thing::Page {
             image: id,
             position: image.position,
+            next,
         },
         author,
     )
@@ -82,11 +87,10 @@ pub(crate) async fn put_image(tx: &mut Transaction, old: &Image, author: &Author
 }
 
 /// Answers the size of an upload that was in the trash, for the page that takes it back.
-pub(crate) async fn take_image(
-    tx: &mut Transaction,
-    image: ImageKey,
-    upload: &UploadName,
-) -> Result<Option<i64>> {
+pub(crate) async fn take_image(tx: &mut Transaction, new: &Image) -> Result<Option<i64>> {
+    let (image, Source::Upload(upload)) = (new.key, &new.source) else {
+        return Ok(None);
+    };
     let bytes = sqlx::query_scalar!(
         "WITH entry AS (DELETE FROM trash WHERE (workspace_id, image_id, upload_name) = ($1, $2, $3) RETURNING upload_name),
               retired AS (DELETE FROM retired_files WHERE name IN (TABLE entry))
@@ -119,7 +123,7 @@ pub async fn restore_page(
     free: i32,
     author: &Author,
 ) -> Result<bool> {
-    let (&Thing::Page { image, position }, true) =
+    let (&Thing::Page { image, next, .. }, true) =
         (&entry.thing, entries::remove(tx, entry.id).await?)
     else {
         return Ok(false);
@@ -129,23 +133,22 @@ pub async fn restore_page(
         item: entry.item,
         image,
     };
-    let around = sqlx::query!(
-        r#"SELECT (SELECT id FROM item_images WHERE workspace_id = $1 AND item_id = $2 AND position >= $3
-                   ORDER BY position LIMIT 1) AS "next: ImageId",
-                  withheld IS NOT NULL OR EXISTS (SELECT FROM pages WHERE workspace_id = $1 AND item_id = $2)
+    let is_private = sqlx::query_scalar!(
+        r#"SELECT withheld IS NOT NULL OR EXISTS (SELECT FROM pages WHERE workspace_id = $1 AND item_id = $2)
                       AND NOT EXISTS (SELECT FROM publications WHERE workspace_id = $1 AND item_id = $2) AS "is_private!"
            FROM items WHERE workspace_id = $1 AND id = $2"#,
-        key.workspace.0, key.item.0, position
+        key.workspace.0, key.item.0
     ).fetch_one(&mut **tx).await?;
+    let place = order::place_before(tx, key.item, next).await?;
     show_pages(tx, key.item, &[image]).await?;
     sqlx::query!(
         "WITH image AS (UPDATE item_images SET position = $3, moved_at = now() WHERE workspace_id = $1 AND id = $2 RETURNING upload_name)
          DELETE FROM retired_files WHERE name IN (TABLE image)",
         key.workspace.0, image.0, free
     ).execute(&mut **tx).await?;
-    fixes::place(tx, key, around.next.map_or(Place::Last, Place::Before)).await?;
+    fixes::place(tx, key, place).await?;
     // Its item may have been withheld or unpublished meanwhile.
-    if around.is_private {
+    if is_private {
         publications::withdraw(tx, key.item, &[image]).await?;
     }
     publications::mirror_item(tx, key.item).await?;
@@ -170,22 +173,12 @@ pub async fn purge(tx: &mut Transaction, entry: &Entry) -> Result<bool> {
             show_item(tx, entry.item).await?;
             deletion::delete_item(tx, entry.item, &entry.author).await?;
         }
-        &Thing::Page { image, .. } => {
+        &Thing::Page { image, next, .. } => {
+            order::close_over(tx, entry.item, image, next).await?;
             show_pages(tx, entry.item, &[image]).await?;
             deletion::delete_pages(tx, entry.item, &[image]).await?;
         }
         Thing::Image { upload, .. } => uploads::discard(tx, std::slice::from_ref(upload)).await?,
     }
     Ok(true)
-}
-
-/// So that they are deleted with their item, which the caller has locked.
-pub(crate) async fn uncover_pages(tx: &mut Transaction, item: ItemId) -> Result<()> {
-    let pages = sqlx::query_scalar!(
-        r#"SELECT image_id AS "image!: ImageId" FROM trash WHERE workspace_id = $1 AND item_id = $2 AND kind = 'page'"#,
-        tx.workspace().0,
-        item.0
-    );
-    let pages = pages.fetch_all(&mut **tx).await?;
-    show_pages(tx, item, &pages).await
 }

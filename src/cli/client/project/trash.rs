@@ -24,7 +24,7 @@ enum Action {
         /// The id or exact name of an item
         item: String,
     },
-    /// Bring an entry back, with its history and addresses
+    /// Bring an entry back, with its history and addresses. What was published is public again
     Restore { id: u64 },
     /// Delete an entry for good
     Delete { id: u64 },
@@ -96,7 +96,10 @@ fn show(console: &Console, entries: &[v1::TrashEntry]) -> std::io::Result<()> {
         console.note("The trash is empty");
         return Ok(());
     }
-    console.line(format_args!("{:>6}  KIND   KEPT UNTIL  NAME", "ID"))?;
+    console.line(format_args!(
+        "{:>6}  KIND   KEPT UNTIL  RETURNS  NAME",
+        "ID"
+    ))?;
     entries.iter().try_for_each(
         |v1::TrashEntry {
              id,
@@ -104,6 +107,7 @@ fn show(console: &Console, entries: &[v1::TrashEntry]) -> std::io::Result<()> {
              expires_at,
              item_name,
              name,
+             published,
              ..
          }| {
             let name = if name.is_empty() {
@@ -112,7 +116,8 @@ fn show(console: &Console, entries: &[v1::TrashEntry]) -> std::io::Result<()> {
                 format!("{item_name}: {name}")
             };
             console.line(format_args!(
-                "{id:>6}  {kind:5}  {expires_at:.10}  {}",
+                "{id:>6}  {kind:5}  {expires_at:.10}  {:7}  {}",
+                if *published { "public" } else { "private" },
                 printable(&name)
             ))
         },

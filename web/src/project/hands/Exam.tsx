@@ -2,7 +2,7 @@ import { useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { itemQuery } from "../../api/itemQuery";
 import type { ExampleLine, Hand } from "../../gen/scribe/v1/hand_pb";
-import { LineCrop } from "../../search/LineCrop";
+import { LineCrop } from "../LineCrop";
 import { count } from "../../theme";
 import { rate } from "./learning";
 

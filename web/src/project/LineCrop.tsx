@@ -1,11 +1,21 @@
 import { type ReactNode, useState } from "react";
-import { fitted, grown, wholeCanvas } from "../editor/model/geometry";
 import type { ItemImage, SearchLine } from "../gen/scribe/v1/item_pb";
 import "./lineCrop.css";
 
 const TALLEST_REM = 2.25;
 /** For a line that runs down the page. */
 const TALLEST_COLUMN_REM = 12;
+
+/** Where a stretch starts and how long it is, with a margin on both sides and cut to the page. */
+function span(
+  start: number,
+  length: number,
+  margin: number,
+  end: number,
+): [number, number] {
+  const from = Math.max(0, start - margin);
+  return [from, Math.max(1, Math.min(end, start + length + margin) - from)];
+}
 
 /** A window on the page's image, whose own size need not be the Canvas's. The browser loads and keeps only those in sight. */
 export function LineCrop({
@@ -16,11 +26,9 @@ export function LineCrop({
   line: Pick<SearchLine, "x" | "y" | "width" | "height">;
 }): ReactNode {
   const [broken, setBroken] = useState(false);
-  const box = { x: line.x, y: line.y, w: line.width, h: line.height };
-  const { x, y, w, h } = fitted(
-    grown(box, Math.min(box.w, box.h) * 0.2),
-    wholeCanvas(image),
-  );
+  const margin = Math.min(line.width, line.height) * 0.2;
+  const [x, w] = span(line.x, line.width, margin, image.width);
+  const [y, h] = span(line.y, line.height, margin, image.height);
   const tallest = h > 2 * w ? TALLEST_COLUMN_REM : TALLEST_REM;
   const placed = {
     left: `${(-100 * x) / w}%`,

@@ -1,10 +1,10 @@
-//! Takes rows out of their workspace and back, by the sign of their `workspace_id`.
+//! Takes rows out of their workspace for the trash, and back, by the sign of their `workspace_id`.
 
 use scribe_domain::{ImageId, ItemId};
 
 use crate::{Result, Transaction};
 
-pub(super) async fn hide_pages(
+pub(crate) async fn hide_pages(
     tx: &mut Transaction,
     item: ItemId,
     images: &[ImageId],
@@ -12,7 +12,7 @@ pub(super) async fn hide_pages(
     flip_pages(tx, tx.workspace().0, item, images).await
 }
 
-pub(super) async fn show_pages(
+pub(crate) async fn show_pages(
     tx: &mut Transaction,
     item: ItemId,
     images: &[ImageId],
@@ -46,7 +46,7 @@ async fn flip_pages(
 }
 
 /// Moves a page below zero, where it meets neither the item's pages nor others in the trash.
-pub(super) async fn give_up_position(
+pub(crate) async fn give_up_position(
     tx: &mut Transaction,
     item: ItemId,
     image: ImageId,
@@ -61,7 +61,7 @@ pub(super) async fn give_up_position(
 }
 
 /// Answers its external reference.
-pub(super) async fn hide_item(tx: &mut Transaction, item: ItemId) -> Result<String> {
+pub(crate) async fn hide_item(tx: &mut Transaction, item: ItemId) -> Result<String> {
     let reference = sqlx::query_scalar!(
         "WITH document AS (UPDATE documents SET workspace_id = -workspace_id WHERE workspace_id = $1 AND item_id = $2)
          UPDATE items SET workspace_id = -workspace_id WHERE workspace_id = $1 AND id = $2 RETURNING external_reference_id",
@@ -71,7 +71,7 @@ pub(super) async fn hide_item(tx: &mut Transaction, item: ItemId) -> Result<Stri
 }
 
 /// With the pages that it had when it was hidden.
-pub(super) async fn show_item(tx: &mut Transaction, item: ItemId) -> Result<()> {
+pub(crate) async fn show_item(tx: &mut Transaction, item: ItemId) -> Result<()> {
     let pages = sqlx::query_scalar!(
         "WITH document AS (UPDATE documents SET workspace_id = $1 WHERE workspace_id = -$1::bigint AND item_id = $2),
               item AS (
@@ -81,6 +81,17 @@ pub(super) async fn show_item(tx: &mut Transaction, item: ItemId) -> Result<()> 
               )
          SELECT id FROM item_images WHERE workspace_id = -$1::bigint AND item_id = $2 AND position > 0",
         tx.workspace().0, item.0
+    );
+    let pages = pages.fetch_all(&mut **tx).await?;
+    show_pages(tx, item, &pages).await
+}
+
+/// The item's pages in the trash, so that they are deleted with it. The caller has locked it.
+pub(crate) async fn show_removed_pages(tx: &mut Transaction, item: ItemId) -> Result<()> {
+    let pages = sqlx::query_scalar!(
+        "SELECT id FROM item_images WHERE workspace_id = $1 AND item_id = $2",
+        -tx.workspace().0,
+        item.0
     );
     let pages = pages.fetch_all(&mut **tx).await?;
     show_pages(tx, item, &pages).await
