@@ -70,7 +70,6 @@ async fn an_item_in_the_trash_is_nowhere_counts_in_the_quota_and_comes_back_whol
     );
     let page = pb::GetAnnotationPageRequest {
         item_image_id: first.image,
-        ..Default::default()
     };
     assert_eq!(
         code(app.client.call(rpc::GetAnnotationPage, page).await),

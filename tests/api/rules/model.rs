@@ -206,11 +206,11 @@ impl Run {
     }
 
     async fn insert(&mut self) {
-        let ocr = self
-            .random
-            .random_bool(0.7)
-            .then(|| self.file())
-            .unwrap_or_default();
+        let ocr = if self.random.random_bool(0.7) {
+            self.file()
+        } else {
+            String::new()
+        };
         let request = pb::InsertPageRequest {
             item_id: self.item.clone(),
             filename: "page.png".into(),
