@@ -10,6 +10,8 @@ use crate::{Result, Timestamp};
 const BATCH_EVENTS: i64 = 256;
 /// A batch ends with the event that takes it past this. Metadata alone can be as large.
 const BATCH_BYTES: i64 = 1 << 20;
+/// Larger metadata comes once, with the item's creation, and not with each of its pages' events.
+const REPEATED_METADATA_BYTES: i32 = 16 << 10;
 
 /// The outbox holds every event after `pruned`, up to and including `head`.
 #[derive(Clone, Copy, Debug)]
@@ -33,7 +35,7 @@ pub struct StoredEvent {
     pub imported_canvas: Option<String>,
     pub external_reference_id: Option<String>,
     pub idempotency_key: Option<String>,
-    /// Absent from frequent events.
+    /// Absent from frequent events, and from most if it is large.
     pub metadata: Option<String>,
 }
 
@@ -73,7 +75,8 @@ pub async fn between(
                FROM (
                    SELECT e.*, m.canvas_uri, nullif(i.external_reference_id, '') AS external_reference_id,
                           nullif(i.idempotency_key, '') AS idempotency_key,
-                          CASE WHEN e.kind <> ALL ($4) AND i.metadata <> '' THEN i.metadata END AS metadata
+                          CASE WHEN e.kind = $7 OR e.kind <> ALL ($4) AND octet_length(i.metadata) <= $8
+                               THEN nullif(i.metadata, '') END AS metadata
                    FROM events e
                    LEFT JOIN items i ON (i.workspace_id, i.id) = (e.workspace_id, e.item_id)
                    LEFT JOIN item_images m
@@ -87,7 +90,9 @@ pub async fn between(
         until.0,
         &frequent as _,
         BATCH_EVENTS,
-        BATCH_BYTES
+        BATCH_BYTES,
+        EventType::ItemCreated.as_str(),
+        REPEATED_METADATA_BYTES
     );
     let events = rows.fetch_all(db).await?.into_iter().map(|row| {
         Ok(StoredEvent {

@@ -108,6 +108,8 @@ async fn a_second_ingest_adds_only_what_is_new_and_puts_it_in_its_place() {
     );
     desk.out("page replace a 3 papers/box/a/3.png").await;
     desk.out("ingest papers").await;
+    desk.out("trash empty").await;
+    desk.out("ingest papers").await;
     assert_eq!(desk.app.count("item_images").await, 5);
 }
 

@@ -254,20 +254,17 @@ async fn a_client_that_stops_reading_loses_its_place_and_can_resume() {
     let large = pb::ProcessHocrRequest {
         hocr: hocr(&["one"]),
         image_data: blank(900, 400, "png"),
-        idempotency_key: "k".into(),
         metadata,
         ..Default::default()
     };
-    let image = app
-        .client
-        .call(rpc::ProcessHocr, large)
-        .await
-        .unwrap()
-        .item_image_id;
+    let mut keys = 0..;
 
     eventually("the stream to be dropped", async || {
-        app.publish(image).await;
-        app.unpublish(image).await;
+        let request = pb::ProcessHocrRequest {
+            idempotency_key: format!("{:?}", keys.next()),
+            ..large.clone()
+        };
+        app.client.call(rpc::ProcessHocr, request).await.unwrap();
         (status(&app.client, "/v1/events").await == 200).then_some(())
     })
     .await;
@@ -313,5 +310,29 @@ async fn a_pages_stream_tells_of_changes_to_its_item_except_to_a_review_session(
         app.client.call(rpc::RelabelPage, relabel).await.unwrap();
         assert_eq!(members.next().await.unwrap().event, expected);
         assert_eq!(reviewers.next().await.unwrap().event, "stream.checkpoint");
+    }
+}
+
+#[tokio::test]
+async fn large_metadata_comes_once_and_not_with_each_event() {
+    let app = TestApp::with(NO_JOBS).await;
+    let (mut stream, _) = Stream::open(&app.client, "", None).await;
+    let request = pb::ProcessHocrRequest {
+        hocr: hocr(&["one"]),
+        image_data: blank(900, 400, "png"),
+        idempotency_key: "k".into(),
+        metadata: json!({ "padding": "x".repeat(20_000) }).to_string(),
+        ..Default::default()
+    };
+    let page = app.client.call(rpc::ProcessHocr, request).await.unwrap();
+
+    app.publish(page.item_image_id).await;
+
+    for (kind, has_metadata) in [("items.created", true), ("annotations.published", false)] {
+        let event = stream.next().await.unwrap().data;
+        assert_eq!(
+            (&event["type"], event["data"]["metadata"].is_object()),
+            (&json!(format!("dev.scribe.{kind}")), has_metadata)
+        );
     }
 }
