@@ -596,6 +596,7 @@ for (const format of ["json", "binary"]) {
           itemImageId,
           expectedRevision: 3n,
           ocr,
+          replaceEdits: true,
           dryRun: true,
         });
 

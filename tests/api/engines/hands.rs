@@ -131,8 +131,9 @@ async fn approved_pages_teach_a_hand_across_a_kill_and_it_reads_the_untouched_on
     assert_eq!((hand.pages, &*exam.context_before), (4, "print"));
     assert!(hand.examples[0].truth.contains('ę') && !hand.examples[0].before.contains('ę'));
     eventually("the draft to be read again", async || {
-        app.text(untouched.0.image)
+        app.page(untouched.0.image)
             .await
+            .annotation_page_json
             .contains('ę')
             .then_some(())
     })
@@ -198,6 +199,7 @@ async fn approved_pages_teach_a_hand_across_a_kill_and_it_reads_the_untouched_on
         stdout(&mut app.scribe(&["hands", "delete", &hand.to_string()])).await;
     }
     assert_eq!(default().await.name, "print");
+    app.empty_trash().await;
     app.until_count("uploads", ENTRIES.len() as i64 - 1).await;
     app.assert_consistent().await;
 }

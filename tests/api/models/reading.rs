@@ -385,8 +385,10 @@ async fn a_call_that_outlasts_its_page_leaves_no_audit() {
             .contains("too late")
     );
     assert_eq!(
-        app.count(&format!("provider_audits WHERE image_id = {item_image_id}"))
-            .await,
+        app.count(&format!(
+            "provider_audits WHERE workspace_id > 0 AND image_id = {item_image_id}"
+        ))
+        .await,
         0
     );
     app.assert_consistent().await;

@@ -30,6 +30,8 @@ use crate::{
 };
 
 const STEPS: usize = 250;
+/// The first page's job fails and is resumed, and then fails and is retried. Chance seldom leaves a page untouched for that.
+const OPENING: [i32; 4] = [26, 19, 26, 17];
 const STATUSES: [&str; 5] = ["", "NEW", "NEW", "IN_PROGRESS", "FINAL"];
 
 #[tokio::test]
@@ -68,6 +70,8 @@ struct Run {
     /// For an outside model.
     order: JobOrder,
     random: StdRng,
+    /// The choices that are left of [`OPENING`].
+    opening: &'static [i32],
 }
 
 /// What was sent, and what came back.
@@ -103,6 +107,7 @@ impl Run {
                 max_attempts: 5,
             },
             random: StdRng::seed_from_u64(seed),
+            opening: &OPENING,
             deployment,
         }
     }
@@ -128,7 +133,11 @@ impl Run {
             self.insert().await;
         }
         let mut before: Vec<_> = self.facts().await.into_iter().flatten().collect();
-        let target = self.random.random_range(0..before.len());
+        let target = if self.opening.is_empty() {
+            self.random.random_range(0..before.len())
+        } else {
+            0
+        };
         let Some(Sent {
             by,
             command,
@@ -269,6 +278,10 @@ impl Run {
         let choice = self
             .random
             .random_range(if has_failed && yes { 17..21 } else { 0..40 });
+        let choice = self
+            .opening
+            .split_off_first()
+            .map_or(choice, |&fixed| fixed);
 
         let (item_image_id, expected_revision) =
             (u64::from(page.image.key.image), u64::from(expected));
