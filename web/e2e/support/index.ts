@@ -147,7 +147,7 @@ export const test = base.extend<TestFixtures, WorkerFixtures>({
     });
     await use(new Scribe(api.request, api.url, workspace.workspace.id));
   },
-  // Every test shares this session, so one that signs out does so as a `colleague`.
+  // Every test shares this sign-in, so one that signs out does so as a `colleague`.
   context: async ({ context, admin, scribe }, use) => {
     await context.addCookies(admin.state.cookies);
     const check = await guard(context, scribe);

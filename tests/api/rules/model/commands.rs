@@ -1,220 +1,42 @@
-//! Random commands go through the API, and each result must be the one that the pure rules give.
+//! Chooses a command at random, sends it through the API, and says what the rules would call it.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use axum::response::IntoResponse;
-use rand::{RngExt, SeedableRng, rngs::StdRng};
+use rand::RngExt;
 use scribe_document::{
     formats,
     geometry::{Rotation, Size},
-    page::{Page, Reading, Site},
+    page::{Page, Reading},
 };
 use scribe_domain::{
-    Author, ContextSnapshot, ImageKey, InHouseModels, JobId, JobStatus, LeaseToken, PageState,
-    Revision, RunId, UploadName, UserId,
+    Author, ImageKey, JobStatus, LeaseToken, PageState, Revision, RunId, UploadName, UserId,
 };
-use scribe_proto::{Client, Code, ConnectError, rpc, v1 as pb};
+use scribe_proto::{ConnectError, rpc, v1 as pb};
 use scribe_rules::*;
-use scribe_store::{
-    facts::{self, Detail},
-    pages::history,
-};
+use scribe_store::pages::history;
 
+use super::{Run, state_view};
 use crate::{
-    harness::{
-        Uploaded,
-        fixtures::{blank, page_xml},
-    },
-    models::vendor::{Deployment, says},
+    harness::fixtures::{blank, page_xml},
+    models::vendor::says,
     project::all,
 };
 
-const STEPS: usize = 250;
 /// The first page's job fails and is resumed, and then fails and is retried. Chance seldom leaves a page untouched for that.
-const OPENING: [i32; 4] = [26, 19, 26, 17];
+pub const OPENING: [i32; 4] = [26, 19, 26, 17];
 const STATUSES: [&str; 5] = ["", "NEW", "NEW", "IN_PROGRESS", "FINAL"];
 
-#[tokio::test]
-async fn the_service_does_what_the_rules_decide() {
-    let first = std::env::var("MODEL_SEED").map_or(1, |seed| seed.parse().unwrap());
-    // Every page arrives before the first step.
-    let mut seen = HashSet::from([format!("{:?}", PageCommandKind::Arrive)]);
-    let mut unseen = Vec::from_iter(
-        <PageCommandKind as strum::VariantArray>::VARIANTS
-            .iter()
-            .map(|kind| format!("{kind:?}")),
-    );
-    // Two seeds, and more until every command has changed a page.
-    for seed in first..first + 6 {
-        let mut run = Run::start(seed).await;
-        for step in 0..STEPS {
-            run.step(&format!("step {step} of MODEL_SEED={seed}"), &mut seen)
-                .await;
-        }
-        run.deployment.app.assert_consistent().await;
-        unseen.retain(|kind| !seen.contains(kind));
-        if seed > first && unseen.is_empty() {
-            return;
-        }
-    }
-    panic!("these never changed a page: {unseen:?}");
-}
-
-struct Run {
-    deployment: Deployment,
-    /// One who may approve, and one who may not.
-    people: [Client; 2],
-    item: String,
-    pages: Vec<ImageKey>,
-    site: Site,
-    /// For an outside model.
-    order: JobOrder,
-    random: StdRng,
-    /// The choices that are left of [`OPENING`].
-    opening: &'static [i32],
-}
-
 /// What was sent, and what came back.
-struct Sent {
-    by: Requester,
-    command: PageCommand,
-    to_all: bool,
-    answer: Result<(), ConnectError>,
+pub struct Sent {
+    pub by: Requester,
+    pub command: PageCommand,
+    pub to_all: bool,
+    pub answer: Result<(), ConnectError>,
 }
 
 impl Run {
-    async fn start(seed: u64) -> Self {
-        let deployment = Deployment::start(2, &[("queues.poll", "20ms")]).await;
-        let app = &deployment.app;
-        app.hold_jobs().await;
-        let first = deployment.upload(deployment.context).await;
-        let context: sqlx::types::Json<ContextSnapshot> =
-            sqlx::query_scalar("SELECT context FROM jobs")
-                .fetch_one(&app.db)
-                .await
-                .unwrap();
-        Self {
-            people: [
-                app.client.clone(),
-                app.member(scribe_domain::Role::Transcriber).await.client,
-            ],
-            pages: vec![key(&first)],
-            item: first.item,
-            site: Site::new(app.url()),
-            order: JobOrder {
-                context: context.0,
-                in_house: false,
-                max_attempts: 5,
-            },
-            random: StdRng::seed_from_u64(seed),
-            opening: &OPENING,
-            deployment,
-        }
-    }
-
-    async fn facts(&self) -> Vec<Option<PageFacts>> {
-        let (in_house, mut all) = (InHouseModels::default(), Vec::new());
-        for &page in &self.pages {
-            let deployment = facts::Deployment {
-                site: &self.site,
-                in_house: &in_house,
-            };
-            let stored =
-                facts::of_page(&self.deployment.app.db, deployment, page, Detail::WithText)
-                    .await
-                    .unwrap();
-            all.push(stored.map(|page| page.facts().clone()));
-        }
-        all
-    }
-
-    async fn step(&mut self, name: &str, seen: &mut HashSet<String>) {
-        while self.pages.len() < 3 {
-            self.insert().await;
-        }
-        let mut before: Vec<_> = self.facts().await.into_iter().flatten().collect();
-        let target = if self.opening.is_empty() {
-            self.random.random_range(0..before.len())
-        } else {
-            0
-        };
-        let Some(Sent {
-            by,
-            command,
-            to_all,
-            answer,
-        }) = self.send(&before[target]).await
-        else {
-            return;
-        };
-        let name = format!(
-            "{name}, {:?} for page {target}",
-            PageCommandKind::from(&command)
-        );
-        if let PageCommand::WithholdWithItem = command {
-            before
-                .iter_mut()
-                .for_each(|page| page.item_is_withheld = true);
-        }
-
-        let (mut predicted, mut refusal) = (Vec::new(), None);
-        for (index, facts) in before.iter().enumerate() {
-            // Cancelling many jobs chooses them in SQL, and must come to the same.
-            let own = facts
-                .job
-                .as_ref()
-                .filter(|_| to_all && matches!(command, PageCommand::CancelJob(_)))
-                .map(|job| PageCommand::CancelJob(job.id));
-            predicted.push(
-                match (to_all || index == target)
-                    .then(|| decide(facts, &by, own.as_ref().unwrap_or(&command)))
-                {
-                    Some(Ok(effects)) => {
-                        seen.extend(
-                            (!effects.change_nothing_of(facts))
-                                .then(|| format!("{:?}", PageCommandKind::from(&command))),
-                        );
-                        effects.applied_to(facts, JobId(0))
-                    }
-                    Some(Err(cause)) if !to_all => {
-                        refusal = Some(code_of(&cause));
-                        Some(facts.clone())
-                    }
-                    _ => Some(facts.clone()),
-                },
-            );
-        }
-        assert_eq!(
-            answer.as_ref().err().map(|error| error.code),
-            refusal,
-            "{name}: {answer:?}"
-        );
-        let after = self.facts().await;
-        let [predicted_view, after_view] = [&predicted, &after]
-            .map(|pages| Vec::from_iter(pages.iter().map(|page| page.as_ref().map(view))));
-        assert_eq!(after_view, predicted_view, "{name}");
-
-        let shown = self.deployment.app.item(&self.item).await.images;
-        for facts in predicted.iter().flatten() {
-            let image = shown
-                .iter()
-                .find(|image| image.id == u64::from(facts.image.key.image))
-                .unwrap();
-            let revisions = (facts.revision.into(), facts.published.map_or(0, Into::into));
-            assert_eq!(
-                ((image.revision, image.published_revision), image.state()),
-                (revisions, state_view(facts.standing.state)),
-                "{name}"
-            );
-        }
-        self.pages = after
-            .into_iter()
-            .flatten()
-            .map(|page| page.image.key)
-            .collect();
-    }
-
-    async fn insert(&mut self) {
+    pub async fn insert(&mut self) {
         let ocr = if self.random.random_bool(0.7) {
             self.file()
         } else {
@@ -255,7 +77,7 @@ impl Run {
     }
 
     /// `None` for a step that only prepares others.
-    async fn send(&mut self, page: &PageFacts) -> Option<Sent> {
+    pub async fn send(&mut self, page: &PageFacts) -> Option<Sent> {
         let (word, file, yes) = (self.word(), self.file(), self.random.random_bool(0.5));
         let expected = if self.random.random_bool(0.05) {
             page.revision.next()
@@ -718,60 +540,6 @@ impl Run {
     }
 }
 
-/// All but the ids that the service makes up.
-fn view(page: &PageFacts) -> String {
-    let job = page
-        .job
-        .as_ref()
-        .map(|job| (job.status, job.task, job.mandate, job.input_revision));
-    let lines = page
-        .text
-        .as_ref()
-        .unwrap()
-        .page
-        .lines()
-        .into_iter()
-        .map(|line| (line.text, line.written_by, line.shape.bounds));
-    let PageFacts {
-        revision,
-        standing,
-        is_withheld,
-        item_is_withheld,
-        published,
-        ground_truth,
-        image,
-        ..
-    } = page;
-    let image = (
-        &image.filename,
-        &image.given_label,
-        image.turn,
-        image.canvas_turn,
-    );
-    format!(
-        "{:?}",
-        (
-            revision,
-            standing,
-            is_withheld,
-            item_is_withheld,
-            published,
-            ground_truth,
-            image,
-            job,
-            Vec::from_iter(lines)
-        )
-    )
-}
-
-fn key(page: &Uploaded) -> ImageKey {
-    ImageKey {
-        workspace: 1_u64.into(),
-        item: page.item.parse().unwrap(),
-        image: page.image.into(),
-    }
-}
-
 fn person(may_approve: bool) -> Requester {
     Requester::Person(Person {
         author: Author {
@@ -814,17 +582,5 @@ fn baseline(page: Page) -> Baseline {
         context: None,
         provider: String::new(),
         model: String::new(),
-    }
-}
-
-fn state_view(state: PageState) -> pb::PageState {
-    pb::PageState::from_str_name(&format!("PAGE_STATE_{}", state.as_str().to_uppercase())).unwrap()
-}
-
-fn code_of(refusal: &Refusal) -> Code {
-    match refusal {
-        Refusal::Stale { .. } => Code::Aborted,
-        Refusal::NotPermitted(_) => Code::PermissionDenied,
-        _ => Code::FailedPrecondition,
     }
 }
