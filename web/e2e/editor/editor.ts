@@ -14,6 +14,14 @@ export class EditorPage {
     return this;
   }
 
+  /** Until it is opened again. Chromium's emulation alone ends while a page unloads, in time for a last save. */
+  async loseNetwork(): Promise<void> {
+    await this.page.context().setOffline(true);
+    await this.page.evaluate(() => {
+      window.fetch = () => Promise.reject(new TypeError("Failed to fetch"));
+    });
+  }
+
   line(number: number): Locator {
     return this.page.getByRole("textbox", {
       name: `Line ${number}`,

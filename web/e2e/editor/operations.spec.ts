@@ -77,7 +77,8 @@ test("two tabs that were closed offline both keep their words", async ({
 }) => {
   const second = await new EditorPage(await context.newPage()).open(letter);
   await editor.open(letter);
-  await context.setOffline(true);
+  await editor.loseNetwork();
+  await second.loseNetwork();
   await editor.append(1, " sharp");
   await expect(editor.status).toContainText("kept in this browser");
   await second.append(1, " or eight");
@@ -104,7 +105,7 @@ test("a reload at once after typing offline keeps the last character", async ({
   let text = LETTER[0];
   await editor.open(letter);
   for (const typed of [" sharp", " on the dot", " or so"]) {
-    await context.setOffline(true);
+    await editor.loseNetwork();
     await editor.append(1, typed);
     await page.reload().catch(() => undefined);
     await expect(editor.line(1)).toBeHidden();

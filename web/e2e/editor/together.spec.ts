@@ -101,7 +101,7 @@ test("work typed offline survives a reload, and is saved when the network return
   letter,
 }) => {
   await editor.open(letter);
-  await context.setOffline(true);
+  await editor.loseNetwork();
   await editor.append(1, " sharp");
   await expect(editor.status).toHaveText("Offline, kept in this browser");
   // As on a slow disk, the last writes are still waiting when the page goes.
