@@ -42,11 +42,29 @@ impl Default for Archive {
     }
 }
 
-/// Both block, and answer the next bytes of the file.
+/// All block, and answer the next bytes of the file.
 impl Archive {
     pub fn add(&mut self, name: &str, content: &[u8]) -> Reply<Vec<u8>> {
+        self.add_with(name, content, SimpleFileOptions::default())
+    }
+
+    /// Packing gains little on a scan, but some readers refuse a streamed entry that is not packed.
+    pub fn add_scan(&mut self, name: &str, content: &[u8]) -> Reply<Vec<u8>> {
+        self.add_with(
+            name,
+            content,
+            SimpleFileOptions::default().compression_level(Some(1)),
+        )
+    }
+
+    fn add_with(
+        &mut self,
+        name: &str,
+        content: &[u8],
+        options: SimpleFileOptions,
+    ) -> Reply<Vec<u8>> {
         self.zip
-            .start_file(name, SimpleFileOptions::default())
+            .start_file(name, options)
             .map_err(|_| ApiError::internal())?;
         self.zip
             .write_all(content)

@@ -1,48 +1,34 @@
-//! The download of many items: a file for each page, and a table that leads from each back to its source.
+//! The download of many items: which pages it has, and their paths.
 
 use std::collections::HashSet;
 
 use chrono::Utc;
 use futures::Stream;
-use scribe_actors::{blocking, publishing::manifest_page};
+use scribe_actors::blocking;
 use scribe_document::{
     file_names::{self, PageNames},
     formats::Format,
-    sheet::text_cell,
 };
 use scribe_domain::{Described, Selection};
 use scribe_store::{
     Timestamp, descriptions,
-    images::{self, ImageState, Select},
+    images::{self, Select},
     selections::{self, Changed},
 };
 use serde::{Deserialize, Serialize};
 
-use super::{Edition, LINK_LIFETIME, archive::Archive, expired, own_size, page_name};
+use super::{
+    LINK_LIFETIME, expired,
+    package::{Contents, Package},
+    page_name,
+};
 use crate::{
     call::Call,
     error::{ApiError, Reply},
 };
 
-/// The ZIP's directory and the table stay in memory to the end.
+/// The ZIP's directory, the table and the METS file stay in memory to the end.
 const MAX_PAGES: usize = 100_000;
-const COLUMNS: [&str; 15] = [
-    "file",
-    "canvas",
-    "image_url",
-    "external_reference",
-    "revision",
-    "state",
-    "item_id",
-    "identifier",
-    "title",
-    "sequence",
-    "label",
-    "source_file",
-    "turn",
-    "width",
-    "height",
-];
 
 #[derive(Serialize, Deserialize)]
 pub struct BulkTicket {
@@ -51,6 +37,7 @@ pub struct BulkTicket {
     pub changed_since: Option<Timestamp>,
     pub own_pixels: bool,
     pub approved_only: bool,
+    pub without_scans: bool,
 }
 
 impl BulkTicket {
@@ -115,20 +102,13 @@ impl BulkTicket {
             .unzip();
         let items =
             descriptions::list(call.app.store.pool(), call.workspace(), &self.selection).await?;
-        let (mut archive, mut table, mut folders) = (
-            Archive::default(),
-            csv::Writer::from_writer(Vec::new()),
-            HashSet::new(),
-        );
-        table
-            .write_record(COLUMNS)
-            .map_err(|_| ApiError::internal())?;
-        let Self {
-            format,
-            own_pixels,
-            approved_only,
-            ..
-        } = self;
+        let contents = Contents {
+            format: self.format,
+            own_pixels: self.own_pixels,
+            has_scans: !self.without_scans && self.format != Format::Text,
+        };
+        let (mut package, mut folders) = (Package::new(contents)?, HashSet::new());
+        let approved_only = self.approved_only;
         Ok(async_stream::try_stream! {
             // What is left out is named too, so that a page has the same path in a whole export and in one of changes.
             for item in items {
@@ -137,25 +117,17 @@ impl BulkTicket {
                     continue;
                 }
                 for page in images::states(call.app.store.pool(), call.workspace(), &[item.id], Select::All).await? {
-                    let path = format!("{folder}/{}.{}", page_name(&mut names, &page.image), format.extension());
+                    let stem = format!("{folder}/{}", page_name(&mut names, &page.image));
                     let is_allowed = !page.is_withheld && (page.state.is_settled() || !approved_only);
-                    if !is_allowed || !chosen.contains(&page.image.key.image) {
-                        continue;
+                    if is_allowed && chosen.contains(&page.image.key.image) {
+                        let bytes;
+                        (bytes, package) = package.add_page(&call, &item, page, stem).await?;
+                        yield bytes;
                     }
-                    table.write_record(row(&call, &path, &item, &page, own_pixels)?).map_err(|_| ApiError::internal())?;
-                    let edition = Edition::unless_withheld(&call.app, &page.image, page.revision).await?;
-                    let bytes;
-                    (bytes, archive) = blocking(move || {
-                        let edition = if own_pixels { edition.in_own_pixels(&page.image) } else { edition };
-                        (archive.add(&path, edition.write(format).as_bytes()), archive)
-                    })
-                    .await?;
-                    yield bytes?;
                 }
+                package.end_item(&item.title);
             }
-            let table = table.into_inner().map_err(|_| ApiError::internal())?;
-            let end = blocking(move || Ok::<_, ApiError>([archive.add("pages.csv", &table)?, archive.finish()?].concat()));
-            yield end.await??;
+            yield blocking(move || package.finish()).await??;
         })
     }
 }
@@ -184,41 +156,4 @@ fn folder_of(item: &Described, taken: &mut HashSet<String>) -> String {
     } else {
         format!("{folder}-{}", item.id)
     }
-}
-
-fn row(
-    call: &Call,
-    path: &str,
-    item: &Described,
-    page: &ImageState,
-    own_pixels: bool,
-) -> Reply<[String; COLUMNS.len()]> {
-    let (actors, image) = (&call.app.actors, &page.image);
-    let canvas = actors.canvas(image);
-    let (quarters, size) = if own_pixels {
-        (0, own_size(image))
-    } else {
-        (image.turn.quarters(), image.size)
-    };
-    let cells: [&str; _] = [
-        path,
-        canvas.uri(),
-        &actors.presenter.file_url(&manifest_page(image)?),
-        &item.external_reference_id,
-        &page.revision.to_string(),
-        page.state.as_str(),
-        &item.id.to_string(),
-        &item.record.identifier,
-        &item.title,
-        &image.position.to_string(),
-        &image.label(),
-        image
-            .master
-            .as_ref()
-            .map_or(&image.filename, |master| &master.filename),
-        &(90 * u32::from(quarters)).to_string(),
-        &size.width.to_string(),
-        &size.height.to_string(),
-    ];
-    Ok(cells.map(|cell| text_cell(cell).into_owned()))
 }

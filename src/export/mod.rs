@@ -4,6 +4,7 @@ mod archive;
 mod bulk;
 mod ground_truth;
 mod item;
+mod package;
 mod pdf;
 
 use std::time::Duration;

@@ -7,7 +7,11 @@ import {
   AnnotationExportFormat,
   AnnotationGranularity,
 } from "./gen/scribe/v1/annotation_pb";
-import { PageState, UploadBatchStatus } from "./gen/scribe/v1/item_pb";
+import {
+  FileKind,
+  PageState,
+  UploadBatchStatus,
+} from "./gen/scribe/v1/item_pb";
 import { TranscriptionJobStatus } from "./gen/scribe/v1/transcription_pb";
 import { PAGE, type Repository, SIZE, startRepository } from "./repository";
 import { type Scribe, startScribe } from "./scribe";
@@ -337,7 +341,12 @@ for (const format of ["json", "binary"]) {
         );
       });
 
-      it("sends a document, and searches", async () => {
+      it("arranges files, sends a document, and searches", async () => {
+        const files = [{ path: "Box/1.png", kind: FileKind.IMAGE }];
+        assert.equal(
+          (await api.items.arrangeFiles({ files })).pages[0]?.folder,
+          "Box",
+        );
         const sent = await fetch(`${scribe.url}/v1/documents/${format}`, {
           method: "PUT",
           headers: scribe.session,

@@ -37,6 +37,7 @@ pub(crate) struct Verified {
     pub text: FirstText,
     pub warnings: Vec<String>,
     pub master: Option<MasterFile>,
+    pub label: Option<String>,
     pub _admission: Admission,
 }
 
@@ -83,6 +84,7 @@ pub(super) async fn process(
         text,
         warnings,
         master,
+        label,
         _admission,
     } = verified;
     let db = services.store.pool();
@@ -110,6 +112,7 @@ pub(super) async fn process(
         let attach = |name| {
             let image = NewImage {
                 master,
+                given_label: label,
                 ..NewImage::new(position, file.filename, size, Source::Upload(name))
             };
             attach(services, &batch, &lease, image, text, &by)

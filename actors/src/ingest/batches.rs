@@ -23,9 +23,20 @@ pub struct Upload {
     /// An OCR file to use instead of a job.
     pub ocr: Option<Bytes>,
     pub master: Option<MasterFile>,
+    pub label: Option<String>,
 }
 
 impl Actors {
+    /// For work on a client's files that stores nothing. It waits for the workspace's turn.
+    pub async fn in_turn<T: Send + 'static>(
+        &self,
+        workspace: WorkspaceId,
+        work: impl FnOnce() -> T + Send + 'static,
+    ) -> Result<T> {
+        let _admission = self.admit(workspace).await?;
+        crate::blocking(work).await
+    }
+
     /// The same declaration again gives the same batch.
     pub async fn start_batch(&self, declaration: Declaration) -> Result<Batch> {
         let key = (declaration.intake.workspace, declaration.id());
@@ -85,7 +96,9 @@ impl Actors {
             image,
             ocr,
             master,
+            label,
         } = upload;
+        let label = label.as_deref().and_then(super::label::label);
         let (file, source) = self.as_declared(workspace, &batch, sequence, image).await?;
         if file.status == FileStatus::Completed
             && file.image_id.is_none()
@@ -101,6 +114,7 @@ impl Actors {
                 place: Place::Last,
                 context: Some(batch.context.id),
                 ocr,
+                label,
                 idempotency_key,
                 by,
             };
@@ -153,6 +167,7 @@ impl Actors {
             text,
             warnings,
             master,
+            label,
             _admission,
         });
         self.batches

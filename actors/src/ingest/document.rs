@@ -160,16 +160,8 @@ impl Spooled {
         context: &ContextSnapshot,
         keep_text: bool,
     ) -> Result<()> {
-        let (pages, left_out) = (self.document.pages(), self.document.left_out());
+        let pages = self.document.pages();
         take_places(tx, item, pages).await?;
-        let warning = |first: &String| {
-            format!(
-                "files that are neither an image nor its OCR are left out: {}, such as {}",
-                left_out.len(),
-                label(first).unwrap_or_default()
-            )
-        };
-        let warnings = left_out.first().map(warning).into_iter().collect();
         let new = NewDocument {
             item,
             upload: &self.name,
@@ -177,7 +169,7 @@ impl Spooled {
             context,
             keep_text,
             pages: pages as i32,
-            warnings,
+            warnings: self.document.warnings().to_vec(),
         };
         if documents::create(tx, new).await? {
             Ok(())

@@ -291,6 +291,7 @@ impl Actors {
 fn image_of(canvas: Canvas, position: i32) -> NewImage {
     NewImage {
         position,
+        given_label: None,
         label: canvas
             .label
             .text()

@@ -27,6 +27,7 @@ pub struct Insertion {
     pub context: Option<ContextId>,
     /// An OCR file to use instead of a job.
     pub ocr: Option<Bytes>,
+    pub label: Option<String>,
     pub idempotency_key: String,
     pub by: Person,
 }
@@ -44,6 +45,7 @@ impl Actors {
             place,
             context,
             ocr,
+            label,
             idempotency_key: key,
             by,
         } = insertion;
@@ -90,6 +92,7 @@ impl Actors {
                     Write::Insert(
                         NewPage {
                             file,
+                            label: label.as_deref().and_then(super::label::label),
                             text,
                             place,
                             by,

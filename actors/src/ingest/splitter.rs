@@ -157,7 +157,10 @@ impl Split<'_> {
         );
         let attach = |upload| async {
             let mut tx = self.begin(page, false, &warnings).await?;
-            let image = NewImage::new(page + 1, label, size, Source::Upload(upload));
+            let image = NewImage {
+                given_label: self.document.label(page as usize).map(str::to_owned),
+                ..NewImage::new(page + 1, label, size, Source::Upload(upload))
+            };
             let added = actors
                 .add_page(&mut tx, record.item_id, image, text, None, &by)
                 .await?;

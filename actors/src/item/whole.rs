@@ -13,6 +13,7 @@ use crate::{Error, Result, Services, arrival::take_places, keys::HeldKey};
 
 pub(crate) struct NewPage {
     pub file: NewFile,
+    pub label: Option<String>,
     pub text: FirstText,
     pub place: Place,
     pub by: Person,
@@ -37,6 +38,7 @@ impl NewPage {
         let mut tx = self.key.begin(&services.store).await?;
         let image = NewImage {
             master,
+            given_label: self.label,
             ..NewImage::new(
                 take_places(&mut tx, item, 1).await? + 1,
                 filename,

@@ -1,4 +1,4 @@
-//! The names of files: their order, which belong together, and names for exports that are distinct and never a path.
+//! The names of files: their order, and names for exports that are distinct and never a path.
 
 use std::collections::HashSet;
 
@@ -15,17 +15,13 @@ const LITTER: [&str; 6] = [
     "$RECYCLE.BIN",
 ];
 
-/// Where an image's OCR file is looked for: beside it, or in a subfolder as Transkribus exports them.
-pub const OCR_FOLDERS: [&str; 4] = ["", "page", "alto", "hocr"];
-/// The richest format comes first.
-pub const OCR_ENDINGS: [&str; 7] = [
-    ".page.xml",
-    ".alto.xml",
-    ".xml",
-    ".hocr",
-    ".hocr.html",
-    ".html",
-    ".xhtml",
+const SCANS: [&str; 16] = [
+    "jpg", "jpeg", "jpe", "jfif", "png", "gif", "webp", "tif", "tiff", "ptif", "jp2", "j2k", "jpx",
+    "jpf", "heic", "heif",
+];
+/// Images that Scribe cannot read. They are refused by name, since skipping one would lose a page in silence.
+const UNREADABLE: [&str; 10] = [
+    "avif", "jxl", "bmp", "pbm", "pgm", "ppm", "pnm", "psd", "dng", "djvu",
 ];
 
 pub fn is_litter(name: &str) -> bool {
@@ -65,19 +61,28 @@ pub fn safe(name: &str) -> String {
         .to_owned()
 }
 
-/// `name` without the extension of a scan. Any other dot is part of the name.
-pub fn stem(name: &str) -> &str {
-    const SCANS: [&str; 13] = [
-        "jpg", "jpeg", "png", "gif", "webp", "tif", "tiff", "jp2", "j2k", "jpx", "jpf", "heic",
-        "heif",
-    ];
-    let is_scan = |(_, extension): &(&str, &str)| {
-        SCANS
-            .iter()
-            .any(|known| extension.eq_ignore_ascii_case(known))
-    };
+/// For paths with `/`: folder by folder.
+pub fn natural_path_key(path: &str) -> impl Ord + use<> {
+    path.split('/').map(natural_key).collect::<Vec<_>>()
+}
+
+pub fn has_extension(name: &str, extensions: &[&str]) -> bool {
     name.rsplit_once('.')
-        .filter(is_scan)
+        .is_some_and(|(_, own)| extensions.iter().any(|it| own.eq_ignore_ascii_case(it)))
+}
+
+pub fn is_image(name: &str) -> bool {
+    has_extension(name, &SCANS) || is_unreadable_image(name)
+}
+
+pub fn is_unreadable_image(name: &str) -> bool {
+    has_extension(name, &UNREADABLE)
+}
+
+/// `name` without the extension of an image. Any other dot is part of the name.
+pub fn stem(name: &str) -> &str {
+    name.rsplit_once('.')
+        .filter(|_| is_image(name))
         .map_or(name, |(stem, _)| stem)
 }
 

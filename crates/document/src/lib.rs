@@ -11,6 +11,7 @@ pub mod layout;
 pub mod manifest;
 pub mod metrics;
 mod nearby;
+pub mod package;
 pub mod page;
 pub mod pdf;
 pub mod presentation;

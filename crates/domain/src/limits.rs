@@ -8,6 +8,8 @@ pub const IMAGE_BYTES: usize = 100 * MIB;
 pub const DOCUMENT_BYTES: u64 = 2 << 30;
 /// One hOCR, ALTO or PAGE file.
 pub const OCR_FILE_BYTES: usize = 10 * MIB;
+/// A METS file, or all those of one ZIP or request.
+pub const METS_BYTES: usize = 64 * MIB;
 /// One AnnotationPage, as JSON.
 pub const PAGE_BYTES: usize = 8 * MIB;
 /// The default of `iiif.max_annotations`.

@@ -60,7 +60,7 @@ pub async fn create(tx: &mut Transaction, new: NewDocument<'_>) -> Result<bool> 
         Json(new.context) as _,
         new.keep_text,
         new.pages,
-        &new.warnings,
+        &new.warnings[..new.warnings.len().min(MAX_WARNINGS as usize)],
         reservation.0,
         new.upload.sha256(), new.sender.may_approve
     )

@@ -18,6 +18,8 @@ use crate::{
 pub struct NewImage {
     pub position: i32,
     pub label: String,
+    /// For readers, where `label` is only the name of a file.
+    pub given_label: Option<String>,
     /// `None` when Scribe mints the Canvas.
     pub canvas_uri: Option<String>,
     pub size: Size<CanvasSpace>,
@@ -33,6 +35,7 @@ impl NewImage {
         Self {
             position,
             label,
+            given_label: None,
             canvas_uri: None,
             size,
             source,
@@ -107,8 +110,8 @@ pub(crate) async fn create(
     };
     let row = sqlx::query!(
         "INSERT INTO item_images (workspace_id, item_id, position, label, canvas_uri, width, height, upload_name,
-                                  remote_url, storage_bytes, description, master)
-         VALUES ($1, $2, $3, $4, $5, $6::bigint, $7::bigint, $8, $9, $10, $11, $12)
+                                  remote_url, storage_bytes, description, master, given_label)
+         VALUES ($1, $2, $3, $4, $5, $6::bigint, $7::bigint, $8, $9, $10, $11, $12, $13)
          RETURNING id, workspace_id, item_id, position, label, canvas_uri, width, height, upload_name, remote_url,
                    description, given_label, turn, canvas_turn, master",
         tx.workspace().0,
@@ -122,7 +125,8 @@ pub(crate) async fn create(
         remote,
         storage_bytes,
         image.description,
-        image.master.as_ref().map(Json) as _
+        image.master.as_ref().map(Json) as _,
+        image.given_label
     )
     .fetch_one(&mut **tx)
     .await?;

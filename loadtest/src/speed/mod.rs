@@ -2,6 +2,7 @@
 
 mod growth;
 mod memory;
+mod packages;
 mod pages;
 mod project;
 mod reads;
@@ -45,6 +46,7 @@ enum Benchmark {
     Overload,
     Search,
     Book,
+    Zip,
     Project,
 }
 
@@ -75,6 +77,7 @@ impl Args {
                 Idle => memory::idle(&lab).await?,
                 Search => volumes::search(&lab).await?,
                 Book => volumes::book(&lab).await?,
+                Zip => packages::run(&lab).await?,
                 Project => project::run(&lab).await?,
                 Overload => memory::overload(&lab).await?,
             }

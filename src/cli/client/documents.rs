@@ -69,7 +69,7 @@ impl Uploader<'_> {
     ) -> anyhow::Result<String> {
         let files = PageFiles {
             image: path.to_owned(),
-            ocr: None,
+            ..PageFiles::default()
         };
         let parts: Vec<_> = (document.parts.iter().zip(0..))
             .map(|(input, index)| Declared {

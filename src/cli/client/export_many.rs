@@ -1,4 +1,4 @@
-//! `scribe export` of a collection, or of some pages only: one ZIP, with `pages.csv` for loading into a repository.
+//! `scribe export` of a collection, or of some pages only: one ZIP, for loading into a repository.
 
 use std::path::Path;
 
@@ -26,11 +26,14 @@ pub struct Many {
     /// Measure boxes on the file that was ingested, or on its master, before any turn
     #[arg(long)]
     own_pixels: bool,
+    /// Leave the scans out of the ZIP
+    #[arg(long)]
+    without_scans: bool,
 }
 
 impl Many {
     pub fn is_asked_for(&self) -> bool {
-        self.changed_since.is_some() || self.approved_only || self.own_pixels
+        self.changed_since.is_some() || self.approved_only || self.own_pixels || self.without_scans
     }
 
     pub async fn export(
@@ -62,6 +65,7 @@ impl Many {
             changed_since,
             own_pixels: self.own_pixels,
             approved_only: self.approved_only,
+            without_scans: self.without_scans,
         };
         let v1::PrepareBulkExportResponse {
             download_url,

@@ -20,9 +20,13 @@ use super::console::Console;
 /// Each file in flight is held in memory.
 pub const AT_ONCE: usize = 4;
 
+#[derive(Clone, Default)]
 pub struct PageFiles {
     pub image: PathBuf,
     pub ocr: Option<PathBuf>,
+    /// Text without boxes.
+    pub transcript: Option<PathBuf>,
+    pub label: String,
 }
 
 pub struct Measured<'a> {

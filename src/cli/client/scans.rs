@@ -15,10 +15,7 @@ use walkdir::WalkDir;
 
 use super::console::{Console, counted, printable};
 
-/// Images that Scribe cannot read. They are refused by name, since skipping one would lose a page in silence.
-const UNREADABLE_EXTENSIONS: [&str; 10] = [
-    "avif", "jxl", "bmp", "pbm", "pgm", "ppm", "pnm", "psd", "dng", "djvu",
-];
+#[derive(Clone)]
 pub struct Scan {
     pub path: PathBuf,
     /// The path below the folder that was named; for a file that was named itself, its name.
@@ -32,7 +29,18 @@ pub struct Found {
     /// Files that the service splits into pages.
     pub documents: Vec<Scan>,
     /// Files that are neither images nor litter.
-    pub others: Vec<PathBuf>,
+    pub others: Vec<Scan>,
+}
+
+impl Scan {
+    /// The folder that `relative` starts in, and its name.
+    pub fn root(&self) -> (PathBuf, String) {
+        let root = self.path.ancestors().nth(self.relative.iter().count());
+        let root = Path::new(".").join(root.unwrap_or(Path::new("")));
+        let root = std::path::absolute(&root).unwrap_or(root);
+        let name = folder_name(&root);
+        (root, name)
+    }
 }
 
 impl Found {
@@ -88,18 +96,15 @@ pub fn find(paths: &[PathBuf], are_masters: bool, console: &Console) -> anyhow::
                 continue;
             }
             let relative = path.strip_prefix(base)?.to_owned();
+            let scan = |path| Scan {
+                path,
+                relative,
+                was_named: !is_folder,
+            };
             match classify(&path, are_masters) {
-                Ok(Kind::Image) => found.scans.push(Scan {
-                    path,
-                    relative,
-                    was_named: !is_folder,
-                }),
-                Ok(Kind::Document) => found.documents.push(Scan {
-                    path,
-                    relative,
-                    was_named: !is_folder,
-                }),
-                Ok(Kind::Other) => found.others.push(path),
+                Ok(Kind::Image) => found.scans.push(scan(path)),
+                Ok(Kind::Document) => found.documents.push(scan(path)),
+                Ok(Kind::Other) => found.others.push(scan(path)),
                 Err(error) => console.fail(path.display(), error),
             }
         }
@@ -114,10 +119,11 @@ pub fn none_found(found: &Found, console: &Console) -> anyhow::Result<()> {
     bail!("found no images; Scribe reads JPEG, PNG, GIF, WebP, TIFF, JPEG 2000, HEIC, PDF and ZIP")
 }
 
-pub fn note_skipped(others: &[PathBuf], console: &Console) {
+pub fn note_skipped<'a>(others: impl IntoIterator<Item = &'a Scan>, console: &Console) {
+    let others: Vec<_> = others.into_iter().collect();
     if let Some(first) = others.first() {
         let such_as = if others.len() == 1 { ":" } else { ", such as" };
-        let first = printable(&first.to_string_lossy());
+        let first = printable(&first.path.to_string_lossy());
         console.note(format_args!(
             "Skipped {} with no image{such_as} {first}",
             counted(others.len(), "file")
@@ -126,13 +132,14 @@ pub fn note_skipped(others: &[PathBuf], console: &Console) {
 }
 
 pub fn has_image_extension(path: &Path) -> bool {
-    let extension = path
-        .extension()
-        .unwrap_or_default()
-        .to_string_lossy()
-        .to_lowercase();
-    Format::from_extension(&extension).is_some()
-        || UNREADABLE_EXTENSIONS.contains(&extension.as_str())
+    file_names::is_image(&path.to_string_lossy())
+}
+
+/// As it was typed, unless that is `..`.
+pub fn folder_name(folder: &Path) -> String {
+    let typed = folder.file_name().map(OsStr::to_owned);
+    let name = typed.or_else(|| Some(folder.canonicalize().ok()?.file_name()?.to_owned()));
+    name.map_or("Scans".into(), |name| name.to_string_lossy().into())
 }
 
 /// A name without its image extension. In `letter 1.5` the `.5` is no extension, and stays.

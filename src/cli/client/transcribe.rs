@@ -185,7 +185,7 @@ impl Transcribe {
                 .iter()
                 .map(|scan| PageFiles {
                     image: scan.path.clone(),
-                    ocr: None,
+                    ..PageFiles::default()
                 })
                 .collect();
             let uploaded = uploader

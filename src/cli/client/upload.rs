@@ -389,6 +389,7 @@ impl Uploader<'_> {
                     image_data,
                     ocr,
                     master,
+                    label: files.label.clone(),
                     brief: true,
                 },
             )

@@ -91,7 +91,7 @@ impl Args {
             .transpose()?;
 
         let mut lessons = Lessons::new(&base, earlier.map(|(model, _)| model).as_ref())?;
-        let gathered = pages::add_all(&mut lessons, &found, &console).await?;
+        let gathered = pages::add_all(&mut lessons, found, &console).await?;
         let (lines, pages) = (
             counted(lessons.lines(), "line"),
             counted(gathered.pages, "page"),

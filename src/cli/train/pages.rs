@@ -14,7 +14,7 @@ use scribe_imaging::{Imaging, Raster};
 use serde::Serialize;
 use tokio::task::block_in_place;
 
-use crate::cli::client::{Console, Sidecars, counted, read_within, scans::Found, typed};
+use crate::cli::client::{Console, PageFiles, counted, pages, read_within, scans::Found, typed};
 
 #[derive(Default)]
 pub struct Gathered {
@@ -36,24 +36,28 @@ enum Transcription {
 /// A page that cannot be used is named and left out.
 pub async fn add_all(
     lessons: &mut Lessons,
-    found: &Found,
+    found: Found,
     console: &Console,
 ) -> anyhow::Result<Gathered> {
-    let (mut gathered, mut sidecars, mut bare) =
-        (Gathered::default(), Sidecars::default(), Vec::new());
-    for document in &found.documents {
+    let (mut gathered, mut bare) = (Gathered::default(), Vec::new());
+    let (pages, documents) = pages::arrange(found, true, console);
+    for document in &documents {
         let reason = anyhow!("it is a document; give each page an image and a transcription");
         gathered.leave_out(&document.path, &reason, console);
     }
     let (imaging, bar) = (
         Imaging::default(),
-        console.count_bar("Reading", found.scans.len()),
+        console.count_bar("Reading", pages.len()),
     );
-    for image in bar.wrap_iter(found.scans.iter()).map(|scan| &scan.path) {
-        let boxed = sidecars.find(image, console).map(Transcription::Boxed);
-        let Some(transcription) =
-            boxed.or_else(|| sidecars.transcript(image).map(Transcription::Typed))
-        else {
+    for page in bar.wrap_iter(pages.iter()) {
+        let PageFiles {
+            image,
+            ocr,
+            transcript,
+            ..
+        } = &page.files;
+        let boxed = ocr.clone().map(Transcription::Boxed);
+        let Some(transcription) = boxed.or(transcript.clone().map(Transcription::Typed)) else {
             bare.push(image);
             continue;
         };

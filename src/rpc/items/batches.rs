@@ -89,6 +89,7 @@ pub async fn upload(
         image: request.image_data,
         ocr: Some(request.ocr).filter(|ocr| !ocr.is_empty()),
         master: master(request.master),
+        label: Some(request.label),
     };
     let uploaded = call.app.actors.upload(call.workspace(), upload).await?;
 

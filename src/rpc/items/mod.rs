@@ -1,5 +1,6 @@
 //! Items, and the ways in which they arrive.
 
+mod arranging;
 mod batches;
 mod imports;
 mod library;
@@ -20,6 +21,7 @@ pub fn routes() -> Routes<Call> {
         .unary(rpc::DeleteItem, library::delete)
         .unary(rpc::GetDocument, imports::document)
         .unary(rpc::GetUsage, library::usage)
+        .unary(rpc::ArrangeFiles, arranging::arrange)
         .unary(rpc::StartUploadBatch, batches::start)
         .unary(rpc::GetUploadBatch, batches::get)
         .unary(rpc::UploadItemImage, batches::upload)

@@ -18,6 +18,7 @@ pub async fn insert(call: Call, request: pb::InsertPageRequest) -> Reply<pb::Ins
         place: place(request.before_image_id),
         context: optional_id(request.context_id),
         ocr: Some(request.ocr).filter(|ocr| !ocr.is_empty()),
+        label: Some(request.label),
         idempotency_key: request.idempotency_key,
         by: call.person(),
     };

@@ -116,6 +116,7 @@ pub async fn prepare_export(
         changed_since: since.map(|time| time.to_utc()),
         own_pixels: request.own_pixels,
         approved_only: request.approved_only,
+        without_scans: request.without_scans,
     };
     call.members(&ticket.selection).await?;
     let as_of = selections::horizon(call.app.store.pool()).await?;

@@ -31,6 +31,7 @@ GetModelCatalog              awcvtr contexts:read        {}
 GetContextMetrics            awcvtr contexts:read        {"contextId": $context}
 ListItems                    awcvtr items:read           {}
 GetUsage                     awcvtr items:read           {}
+ArrangeFiles                 awc    items:create         {"files": [{"path": "1.png", "kind": 1}]}
 GetItem                      awcvtr items:read           {"itemId": $item}
 GetDocument                  awcvtr items:read           {"itemId": $volume}
 Search                       awcvtr annotations:read     {"query": "words"}

@@ -178,7 +178,7 @@ async fn an_access_copy_records_its_master_and_exports_in_its_pixels() {
         ),
         ("1.jpg", 6000, "1.tif", &*sha256(&master))
     );
-    desk.out("export box --format hocr --own-pixels --out box.zip")
+    desk.out("export box --format hocr --own-pixels --without-scans --out box.zip")
         .await;
     let files = unzip(&std::fs::read(desk.folder.path().join("box.zip")).unwrap());
     assert!(

@@ -1,6 +1,7 @@
 //! Whole volumes in, and searchable PDFs out. Poppler and qpdf judge the PDFs.
 
 mod incomplete;
+mod packages;
 mod parts;
 mod pdf;
 mod splitting;

@@ -114,6 +114,7 @@ impl TestApp {
         let request = pb::PrepareBulkExportRequest {
             selection: all(),
             format,
+            without_scans: true,
             ..request
         };
         let prepared = self
@@ -132,7 +133,7 @@ impl TestApp {
                 .await
                 .unwrap(),
         );
-        assert_eq!(files.len(), prepared.pages as usize + 1);
+        assert_eq!(files.len(), prepared.pages as usize + 2);
         (files, prepared.as_of)
     }
 

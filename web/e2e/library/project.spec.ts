@@ -208,6 +208,7 @@ test("a small project, from folders and a spreadsheet to an export of what chang
     expect(Object.fromEntries(files)).toEqual({
       "pages/Papers/Box 1/Letter A/2.txt": "with forty sheep on board.\n",
       "pages.csv": expect.stringContaining("'=To Ada"),
+      "mets.xml": expect.stringContaining("Letter%20A/2.txt"),
     });
   });
 });

@@ -266,3 +266,39 @@ test("a lost answer is made good, a damaged file is named, a mended one takes it
     "5.png",
   ]);
 });
+
+test("a folder with METS becomes one item in its order, with its labels and without the copies", async ({
+  app,
+  page,
+  scribe,
+  browser,
+}, { outputDir }) => {
+  const scans = await numberedPages(
+    browser,
+    "Diary/media/back.png",
+    "Diary/media/front.png",
+    "Diary/thumbs/front.png",
+  );
+  const files = ["front", "back", "lost"].map(
+    (id) => `<file ID="${id}"><FLocat href="media/${id}.png"/></file>`,
+  );
+  const mets = `<mets><fileSec><fileGrp>${files.join("")}</fileGrp></fileSec><structMap><div>
+    <div ORDERLABEL="f. 1r"><fptr FILEID="front"/></div><div><fptr FILEID="back"/></div><div><fptr FILEID="lost"/></div>
+    </div></structMap></mets>`;
+  await page.goto("/");
+  await app.drop(outputDir, [
+    ...scans,
+    { name: "Diary/mets.xml", buffer: Buffer.from(mets) },
+  ]);
+  await expect(app.dialog).toContainText("have no scan here: 3");
+  await expect(app.dialog).toContainText("1 file left out");
+  await app.submit("Upload 2 pages");
+  await expect
+    .poll(async () => {
+      const [{ id: itemId, name } = {}] = await scribe.items();
+      const found =
+        itemId && (await scribe.call("ItemService/GetItem", { itemId }));
+      return [name, ...(found?.item.images ?? []).map(({ label }) => label)];
+    })
+    .toEqual(["Diary", "f. 1r", "back.png"]);
+});

@@ -47,8 +47,8 @@ function Preview({ plan }: { plan: Planned[] }): ReactNode {
     ? folder.length
     : 0;
   const files = pages.length
-    ? pages.map(({ path, file, ocr }) => ({
-        name: path.slice(shared),
+    ? pages.map(({ path, file, ocr, label }) => ({
+        name: path.slice(shared) + (label ? ` (${label})` : ""),
         detail: ocr ? `with ${ocr.name}` : bytes(file.size),
       }))
     : plan.map((item) => ({
@@ -110,6 +110,11 @@ function Review({
         />
       )}
       {!only?.document && <Preview plan={plan} />}
+      {selection.warnings.map((warning) => (
+        <Notice key={warning} tone="warning">
+          {warning}
+        </Notice>
+      ))}
       <LeftOut skipped={selection.skipped} />
       {hasFolders && (
         <Check
@@ -154,7 +159,7 @@ export function FilesForm({ dropped, ...form }: FilesFormProps): ReactNode {
             ? "Drop scans or a folder here"
             : "Drop scans, documents or folders here"
         }
-        hint={`Images, with any PAGE, ALTO or hOCR files beside them${place.item ? "" : "; or a PDF, ZIP or TIFF of up to 2 GiB"}`}
+        hint={`Images, with any PAGE, ALTO, hOCR or METS files${place.item ? "" : "; or a PDF, ZIP or TIFF of up to 2 GiB"}`}
         onChosen={(chosen) =>
           choose.mutate(chosen, {
             onSuccess: ({ next, contextId }) =>

@@ -325,6 +325,7 @@ export class Upload extends Store<UploadState> {
       sequence: file.sequence,
       imageData,
       ocr,
+      label: source?.label,
       brief: true,
     };
     try {

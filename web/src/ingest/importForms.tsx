@@ -232,9 +232,8 @@ export function OcrForm({ place }: ImportProps): ReactNode {
       throw new Error("The image is larger than 100 MiB.");
     if (file) {
       const selection = {
-        pages: [{ file, path: file.name, ocr }],
+        pages: [{ file, folder: "", path: file.name, ocr }],
         documents: [],
-        skipped: [],
       };
       return () => startUpload(planOf(selection, place), { contextId: 0n });
     }

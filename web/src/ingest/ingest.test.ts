@@ -1,81 +1,49 @@
 import { createHash } from "node:crypto";
 import { expect, test } from "vitest";
+import { FileKind } from "../gen/scribe/v1/item_pb";
 import { digestOf, keyOf } from "./digest";
-import { type Chosen, fromDrop } from "./files";
-import { kindOf } from "./kinds";
+import { type Chosen, folderOf, fromDrop } from "./files";
+import { isLitter, kindOf } from "./kinds";
 import { ocrText } from "./ocrText";
 import { planOf } from "./plan";
-import { select } from "./selection";
 
 const holding = (path: string, content: BlobPart): Chosen => ({
   path,
   file: new File([content], path),
 });
-const chosen = (...paths: string[]): Chosen[] =>
-  paths.map((path) => ({ path, file: new File(["x"], path) }));
+const chosen = (...paths: string[]) =>
+  paths.map((path) => ({ ...holding(path, "x"), folder: folderOf(path) }));
 
-test("pages come in natural order, folder by folder", async () => {
-  const ordered = [
-    "box/1.jpg",
-    "box/1-verso.jpg",
-    "box/002.TIF",
-    "box/10.jpg",
-    "box/v2/9.png",
-    "box/v2/11.png",
-    "box/v10/1.png",
-    "box/été/1.png",
+test("a file is known by its contents, and litter by its name", async () => {
+  const files = [
+    holding("1.XML", Buffer.from("\ufeff<!-- <b> --><pc:PcGts>", "utf16le")),
+    holding("2.xml", "<?xml version='1.0'?><mods/>"),
+    holding("P1.xml", "<m:mets/>"),
+    holding("bare", Buffer.from("89504e470d0a1a0a", "hex")),
   ];
-  const { pages } = await select(chosen(...ordered.toReversed()));
-  expect(pages.map(({ path }) => path)).toEqual(ordered);
+  expect(await Promise.all(files.map(kindOf))).toEqual([
+    FileKind.PAGE,
+    FileKind.UNSPECIFIED,
+    FileKind.METS,
+    FileKind.IMAGE,
+  ]);
+  expect(
+    chosen("a/.DS_Store", "a/@eaDir/1.jpg", "__MACOSX/a/1.jpg", "a/1.jpg").map(
+      isLitter,
+    ),
+  ).toEqual([true, true, true, false]);
 });
 
-test("each image gets the OCR file that the command gives it, litter is dropped, and the rest is named", async () => {
-  const { pages, skipped } = await select([
-    ...chosen(
-      "a/.DS_Store",
-      "a/@eaDir/1.jpg",
-      "__MACOSX/a/1.jpg",
-      "a/notes.txt",
-      "a/5.bmp",
-    ),
-    ...chosen("a/1.TIF", "a/1.hocr", "a/2.jpg", "a/2.jpg.alto.xml", "a/3.jpg"),
-    holding(
-      "a/page/1.XML",
-      Buffer.from("\ufeff<!-- <b> --><pc:PcGts>", "utf16le"),
-    ),
-    holding("a/3.xml", "<?xml version='1.0'?><mods/>"),
-    holding("a/4.jpg", ""),
-    holding("a/bare", Buffer.from("89504e470d0a1a0a", "hex")),
-  ]);
-  expect(pages.map(({ path, ocr }) => [path, ocr?.name])).toEqual([
-    ["a/1.TIF", "a/1.hocr"],
-    ["a/2.jpg", "a/2.jpg.alto.xml"],
-    ["a/3.jpg", undefined],
-    ["a/bare", undefined],
-  ]);
-  expect(skipped.map(({ path, reason }) => `${path}: ${reason}`)).toEqual([
-    "a/4.jpg: empty",
-    "a/5.bmp: an image format that Scribe cannot read",
-    "a/page/1.XML: 1.hocr is used instead",
-    "a/3.xml: neither a scan nor the text of one",
-    "a/notes.txt: neither a scan nor the text of one",
-  ]);
-});
-
-test("each folder of images and each document makes an item, in the collection of the folders above", async () => {
-  const master = Object.defineProperty(new File(["x"], "map.png"), "size", {
-    value: 100 * 2 ** 20 + 1,
-  });
-  const selection = await select([
-    ...chosen(
+test("each folder of images and each document makes an item, in the collection of the folders above", () => {
+  const selection = {
+    pages: chosen(
       "Box/cover.jpg",
       "Box/Vol. 2/1.jpg",
       "Box/Vol. 2/2.jpg",
-      "Box/Vol. 2/index.PDF",
       "loose 1.5.jpg",
     ),
-    { path: "map.png", file: master },
-  ]);
+    documents: chosen("Box/Vol. 2/index.PDF", "map.png"),
+  };
   const shown = (asOne: boolean) =>
     planOf(selection, { collection: "Papers" }, asOne).map(
       ({ collection, name, folder, pages }) => [
@@ -113,7 +81,8 @@ test("a TIFF is a document if it has a second page, which a smaller copy is not"
       ),
     ]);
   const isDocument = async (bytes: Buffer) =>
-    (await kindOf(holding("a.tif", new Uint8Array(bytes)))) === "document";
+    (await kindOf(holding("a.tif", new Uint8Array(bytes)))) ===
+    FileKind.DOCUMENT;
   const files = [
     tiff(2000, 1900),
     tiff(2000, 200, 2000),
@@ -134,10 +103,7 @@ test("more than 5,000 images make several items", () => {
   const pages = chosen(
     ...Array.from({ length: 5001 }, (_, at) => `Film/${at}.jpg`),
   );
-  const plan = planOf(
-    { pages, documents: [], skipped: [] },
-    { collection: "" },
-  );
+  const plan = planOf({ pages, documents: [] }, { collection: "" });
   expect(plan.map((item) => [item.name, item.pages.length])).toEqual([
     ["Film, part 1", 5000],
     ["Film, part 2", 1],

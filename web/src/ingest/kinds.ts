@@ -1,9 +1,11 @@
-/** Which files are pages, and in what order. These are the rules of `scribe ingest`. */
+/** What each chosen file is, as `scribe ingest` tells it. */
+import { FileKind } from "../gen/scribe/v1/item_pb";
 import type { Chosen } from "./files";
 import { isTiffOfSeveralPages } from "./tiff";
 
 export const MOST_IMAGE_BYTES = 100 * 2 ** 20;
 export const MOST_OCR_BYTES = 10 * 2 ** 20;
+export const MOST_METS_BYTES = 64 * 2 ** 20;
 export const MOST_DOCUMENT_BYTES = 2 * 2 ** 30;
 
 const IMAGE =
@@ -18,46 +20,39 @@ const LITTER =
   /(^|\/)(\.[^/]*|__MACOSX|(eh)?thumbs\.db|desktop\.ini|@eaDir|\$RECYCLE\.BIN)(\/|$)/i;
 
 export const isLitter = ({ path }: Chosen): boolean => LITTER.test(path);
-/** Any other dot is part of the name. */
-export const withoutImageExtension = (name: string): string =>
-  name.replace(IMAGE, "");
 
-export type Kind = "image" | "document" | "unreadable image" | "other";
+const MARKUP = /\.(xml|hocr|x?html|mets)$/i;
+const ROOT = /<(?:[\w.-]+:)?([A-Za-z][\w.-]*)/;
+const HEAD_BYTES = 64 * 2 ** 10;
 
-export async function kindOf({ file, path }: Chosen): Promise<Kind> {
-  if (/\.(pdf|zip)$/i.test(path)) return "document";
+/** A catalogue record may have the name of an OCR file, so the contents decide. */
+async function kindOfMarkup({ file, path }: Chosen): Promise<FileKind> {
+  // Without its zero bytes, UTF-16 reads as ASCII.
+  const head = (await file.slice(0, HEAD_BYTES).text())
+    .replaceAll("\0", "")
+    .replace(/<!--.*?-->/gs, "");
+  const root = ROOT.exec(head)?.[1];
+  if (root === "PcGts") return FileKind.PAGE;
+  if (root === "alto") return FileKind.ALTO;
+  if (root === "mets") return FileKind.METS;
+  const isHocr = /\.hocr$/i.test(path) || /\bocrx?_(page|line|word)/.test(head);
+  return isHocr ? FileKind.HOCR : FileKind.UNSPECIFIED;
+}
+
+export const isUnreadableImage = ({ path }: Chosen): boolean =>
+  UNREADABLE.test(path);
+
+export async function kindOf(chosen: Chosen): Promise<FileKind> {
+  const { file, path } = chosen;
+  if (/\.(pdf|zip)$/i.test(path)) return FileKind.DOCUMENT;
+  if (MARKUP.test(path)) return kindOfMarkup(chosen);
   const head = Array.from(
     new Uint8Array(await file.slice(0, 16).arrayBuffer()),
     (byte) => byte.toString(16).padStart(2, "0"),
   ).join("");
-  if (PDF_SIGNATURE.test(head) && !IMAGE.test(path)) return "document";
+  if (PDF_SIGNATURE.test(head) && !IMAGE.test(path)) return FileKind.DOCUMENT;
   if (!IMAGE_SIGNATURE.test(head) && !IMAGE.test(path))
-    return UNREADABLE.test(path) ? "unreadable image" : "other";
-  return file.size > MOST_IMAGE_BYTES || (await isTiffOfSeveralPages(file))
-    ? "document"
-    : "image";
-}
-
-/** Compares as text. Numbers go by value and before letters, and `7` comes before `7-verso`. */
-function naturalKey(name: string): string {
-  const runs = withoutImageExtension(name)
-    .toLowerCase()
-    .match(/\d+|\D+/g);
-  const keys = runs?.map((run) =>
-    /\d/.test(run)
-      ? `0${run.replace(/^0+/, "").padStart(255, "0")}`
-      : `1${run}`,
-  );
-  return `${keys?.join("\x02")}\x01${name}`;
-}
-
-/** Folder by folder. */
-export function inNaturalOrder(chosen: Chosen[]): Chosen[] {
-  return chosen
-    .map((one) => ({
-      one,
-      key: one.path.split("/").map(naturalKey).join("\0"),
-    }))
-    .sort((a, b) => Number(a.key > b.key) - Number(a.key < b.key))
-    .map(({ one }) => one);
+    return FileKind.UNSPECIFIED;
+  if (await isTiffOfSeveralPages(file)) return FileKind.DOCUMENT;
+  return file.size > MOST_IMAGE_BYTES ? FileKind.LARGE_IMAGE : FileKind.IMAGE;
 }

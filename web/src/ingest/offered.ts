@@ -1,6 +1,6 @@
 /** Which of the files that a person chose again may be those that an item waits for. */
 import type { Awaited } from "./compare";
-import { folderOf, nameOf } from "./files";
+import { nameOf } from "./files";
 import type { PageFiles } from "./selection";
 
 export interface Offer {
@@ -18,7 +18,7 @@ export function offerFor(
   chosen: PageFiles[],
 ): Offer {
   const from = (isIt: (own: string) => boolean) =>
-    chosen.filter(({ path }) => folder && isIt(folderOf(path).normalize()));
+    chosen.filter((page) => folder && isIt(page.folder.normalize()));
   // Other folders have files of the same names.
   const inFolder = [
     from((own) => `/${folder}`.endsWith(`/${own}`)),

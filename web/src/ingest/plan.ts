@@ -44,10 +44,9 @@ function joined(...paths: string[]): string {
 const stemOf = (path: string): string =>
   nameOf(path).replace(/(?<=.)\.[^.]*$/, "");
 
-function targetOf(path: string, collection: string): Target {
-  if (!folderOf(path))
-    return { name: stemOf(path), collection, folder: "", itemId: "" };
-  const folder = joined(collection, folderOf(path));
+function targetOf(path: string, own: string, collection: string): Target {
+  if (!own) return { name: stemOf(path), collection, folder: "", itemId: "" };
+  const folder = joined(collection, own);
   return {
     name: nameOf(folder),
     collection: folderOf(folder),
@@ -67,7 +66,7 @@ function inParts(target: Target, pages: PageFiles[]): Planned[] {
 
 /** With `asOne`, all the images make one item, which is named for the topmost folder. */
 export function planOf(
-  { pages, documents }: Selection,
+  { pages, documents }: Pick<Selection, "pages" | "documents">,
   { collection, item }: Place,
   asOne = false,
 ): Planned[] {
@@ -77,17 +76,20 @@ export function planOf(
     ];
   const groups = new Map<string, PageFiles[]>();
   for (const page of pages) {
-    const folder = asOne ? "" : folderOf(page.path);
+    const folder = asOne ? "" : page.folder;
     groups
       .set(folder, groups.get(folder) ?? [])
       .get(folder)
       ?.push(page);
   }
   const ofImages = [...groups.values()].flatMap((group) => {
-    const path = group[0]?.path ?? "";
+    const { path = "", folder = "" } = group[0] ?? {};
     const target = asOne
-      ? { ...targetOf(path.replace(/\/.*\//, "/"), collection), folder: "" }
-      : targetOf(path, collection);
+      ? {
+          ...targetOf(path, folder.replace(/\/.*/, ""), collection),
+          folder: "",
+        }
+      : targetOf(path, folder, collection);
     return inParts(target, group);
   });
   const ofDocuments = documents.map(({ file, path }) => ({

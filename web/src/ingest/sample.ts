@@ -22,7 +22,7 @@ export async function addSample(): Promise<void> {
     folder: "",
     itemId: "",
   };
-  startUpload([{ ...target, pages: [{ file, path: file.name }] }], {
+  startUpload([{ ...target, pages: [{ file, folder: "", path: file.name }] }], {
     contextId,
   });
 }

@@ -16,6 +16,7 @@ export interface Declared {
 export interface Source extends Declared {
   content: Blob;
   ocr?: File;
+  label?: string;
 }
 
 export interface Reading {
@@ -44,8 +45,8 @@ export async function measurePages(
   reading: Reading,
 ): Promise<Source[]> {
   const sources: Source[] = [];
-  for (const { file, ocr } of pages)
-    sources.push({ ...(await measure(file.name, file, reading)), ocr });
+  for (const { file, ocr, label } of pages)
+    sources.push({ ...(await measure(file.name, file, reading)), ocr, label });
   return sources;
 }
 

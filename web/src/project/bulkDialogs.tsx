@@ -108,6 +108,7 @@ export function ExportManyDialog({
           format: Number(fields.text("format")),
           changedSince: since && new Date(since).toISOString(),
           ownPixels: fields.checked("ownPixels"),
+          withoutScans: !fields.checked("scans"),
           approvedOnly: fields.checked("approved"),
         },
         { signal },
@@ -126,7 +127,7 @@ export function ExportManyDialog({
     >
       <Select
         label="Format"
-        hint="A ZIP, with a file for each page and a list of them in pages.csv."
+        hint="A ZIP, with a file for each page, listed in mets.xml and pages.csv."
         name="format"
         options={TEXT_FORMATS.map(([label, id]) => ({ id: String(id), label }))}
       />
@@ -138,6 +139,12 @@ export function ExportManyDialog({
         step="any"
       />
       <Check label="Only approved and blank pages" name="approved" />
+      <Check
+        label="With the scans"
+        hint="Except beside plain text."
+        name="scans"
+        defaultChecked
+      />
       <Check
         label="In the image’s own pixels"
         hint="Boxes fit the file that was ingested, or its master."

@@ -7,6 +7,7 @@ mod alto;
 mod error;
 mod hocr;
 mod markup;
+pub mod mets;
 mod ocr_page;
 mod page_xml;
 mod pdf_text;

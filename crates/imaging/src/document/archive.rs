@@ -1,173 +1,214 @@
-//! A ZIP of images, with or without an OCR file for each. An entry's name is only ever a label, never a path.
+//! The pages of a ZIP: its images with their OCR files, and the pages of the PDFs and TIFFs in it.
 
-use std::{
-    collections::HashMap,
-    fs::File,
-    io::{self, Read, Write},
-    path::{Path, PathBuf},
-    sync::{Arc, Mutex, PoisonError},
+use std::{collections::HashSet, fs::File, path::PathBuf, pin::Pin};
+
+use scribe_document::package::{self, Kind, Reason};
+use scribe_domain::limits::{ITEM_IMAGES, OCR_FILE_BYTES};
+use tokio::sync::Mutex;
+
+use super::{
+    Document, DocumentPage, PageText, Spool, blocking,
+    entries::{Entry, Listing, Zip},
 };
+use crate::{ImageError, Imaging};
 
-use bytes::Bytes;
-use scribe_document::file_names::{self, OCR_ENDINGS, OCR_FOLDERS};
-use scribe_domain::limits::{DOCUMENT_BYTES, OCR_FILE_BYTES};
-use zip::ZipArchive;
+/// Each is opened to count its pages, while the sender waits.
+const MAX_PDFS: usize = 1000;
 
-use crate::{Format, ImageError};
-
-const MAX_ENTRIES: usize = 20_000;
-const MAX_EXPANDED_BYTES: u64 = 16 << 30;
-
-pub fn is_zip(head: &[u8]) -> bool {
-    head.starts_with(b"PK\x03\x04") || head.starts_with(b"PK\x05\x06")
-}
+/// A ZIP's documents are opened like any other, and that recursion needs a box.
+type Boxed<'a, T> = Pin<Box<dyn Future<Output = Result<T, ImageError>> + Send + 'a>>;
 
 pub struct Archive {
-    zip: Arc<Mutex<ZipArchive<File>>>,
-    /// In natural order.
+    imaging: Imaging,
+    zip: Zip,
+    entries: Vec<Entry>,
     pub pages: Vec<Page>,
-    pub left_out: Vec<String>,
+    pub warnings: Vec<String>,
+    /// The document that the last page came from, by its file.
+    open: Mutex<Option<(usize, Document)>>,
 }
 
 pub struct Page {
     pub name: String,
-    image: usize,
+    pub label: Option<String>,
+    file: usize,
+    /// Its place in that file.
+    within: usize,
     ocr: Option<usize>,
 }
 
-pub struct Entry {
-    zip: Arc<Mutex<ZipArchive<File>>>,
-    image: usize,
-    ocr: Option<usize>,
-}
-
-/// All of these block.
 impl Archive {
-    pub fn open(path: PathBuf) -> Result<Self, ImageError> {
-        let mut zip = ZipArchive::new(File::open(path)?).map_err(damaged)?;
-        if zip.len() > MAX_ENTRIES {
-            return Err(ImageError::Document(format!(
-                "the ZIP archive has more than {MAX_ENTRIES} entries; split it"
-            )));
-        }
-        let (mut files, mut expanded) = (Vec::new(), 0_u64);
-        for index in 0..zip.len() {
-            let entry = zip.by_index_raw(index).map_err(damaged)?;
-            expanded = expanded.saturating_add(entry.size());
-            if entry.encrypted() {
-                return Err(ImageError::Document(
-                    "the ZIP archive is encrypted; pack it again without a password".into(),
-                ));
-            } else if expanded > MAX_EXPANDED_BYTES || entry.size() > DOCUMENT_BYTES {
-                return Err(ImageError::Document(
-                    "the ZIP archive expands to more than 16 GiB, or one file to more than 2 GiB"
-                        .into(),
-                ));
-            }
-            let name = entry.name().map_err(damaged)?.replace('\\', "/");
-            if !entry.is_dir()
-                && !name
-                    .split('/')
-                    .any(|part| part != "." && file_names::is_litter(part))
-            {
-                files.push((name, index));
-            }
-        }
-        files.sort_by_cached_key(|(name, _)| {
-            name.split('/')
-                .map(file_names::natural_key)
-                .collect::<Vec<_>>()
-        });
-        let is_image = |name: &str| {
-            name.rsplit_once('.')
-                .is_some_and(|(_, extension)| Format::from_extension(extension).is_some())
-        };
-        let (images, others): (Vec<_>, Vec<_>) =
-            files.into_iter().partition(|(name, _)| is_image(name));
-        let mut unused: HashMap<_, _> = others
-            .iter()
-            .map(|(name, index)| (name.to_lowercase(), *index))
-            .collect();
-        let pages = images
-            .into_iter()
-            .map(|(name, image)| Page {
-                ocr: take_ocr(&name.to_lowercase(), &mut unused),
-                name,
-                image,
+    pub fn open(imaging: &Imaging, path: PathBuf) -> Boxed<'_, Self> {
+        Box::pin(async move {
+            let (zip, listing, package) = blocking(move || {
+                let (zip, listing) = Zip::open(&path)?;
+                let package = package::arrange(&listing.files);
+                Ok((zip, listing, package))
             })
-            .collect();
-        let left_out = others
-            .into_iter()
-            .map(|(name, _)| name)
-            .filter(|name| unused.contains_key(&name.to_lowercase()))
-            .collect();
-        Ok(Self {
-            zip: Arc::new(Mutex::new(zip)),
-            pages,
-            left_out,
+            .await?;
+            let Listing {
+                files,
+                entries,
+                has_legacy_names,
+            } = listing;
+            let mut archive = Self {
+                imaging: imaging.clone(),
+                zip,
+                entries,
+                pages: Vec::new(),
+                warnings: Vec::new(),
+                open: Mutex::default(),
+            };
+            archive.add_pages(&files, package).await?;
+            if has_legacy_names {
+                archive.warnings.push(
+                    "the names in the ZIP archive are not UTF-8, and may be shown wrongly".into(),
+                );
+            }
+            Ok(archive)
         })
     }
 
-    pub fn entry(&self, page: usize) -> Entry {
-        let Page { image, ocr, .. } = self.pages[page];
-        Entry {
-            zip: self.zip.clone(),
-            image,
-            ocr,
+    async fn add_pages(
+        &mut self,
+        files: &[package::File],
+        package: package::Package,
+    ) -> Result<(), ImageError> {
+        let package::Package {
+            pages,
+            mut left_out,
+            faults,
+        } = package;
+        let pdfs = pages
+            .iter()
+            .filter(|page| matches!(files[page.scan].kind, Kind::Document));
+        if pdfs.count() > MAX_PDFS {
+            return Err(ImageError::Document(format!(
+                "the ZIP archive has more than {MAX_PDFS} PDFs; split it"
+            )));
+        }
+        let is_too_long = pages.len() > ITEM_IMAGES;
+        let works: HashSet<_> = pages
+            .iter()
+            .filter(|page| page.is_listed)
+            .map(|page| &page.folder)
+            .collect();
+        for page in &pages {
+            let is_counted = !is_too_long && self.pages.len() <= ITEM_IMAGES;
+            let count = if is_counted {
+                self.count_pages(page.scan).await?
+            } else {
+                1
+            };
+            if page.has_namesake && count == 1 {
+                left_out.push((page.scan, Reason::Copy));
+                continue;
+            }
+            left_out.extend(
+                page.ocr
+                    .filter(|_| count > 1)
+                    .map(|ocr| (ocr, Reason::Unrelated)),
+            );
+            let path = &files[page.scan].path;
+            let stem = path.rsplit_once('.').map_or(&**path, |(stem, _)| stem);
+            self.pages.extend((0..count).map(|within| Page {
+                name: if count == 1 {
+                    path.clone()
+                } else {
+                    format!("{stem} page {}", within + 1)
+                },
+                label: page.label.clone().filter(|_| count == 1),
+                file: page.scan,
+                within,
+                ocr: page.ocr.filter(|_| count == 1),
+            }));
+        }
+        let name = |file: usize| files[file].path.clone();
+        self.warnings.extend(
+            faults
+                .iter()
+                .map(|(file, fault)| format!("{}: {fault}", name(*file))),
+        );
+        let reasons = [Reason::Copy, Reason::SpareOcr, Reason::Unrelated];
+        self.warnings.extend(
+            reasons
+                .iter()
+                .filter_map(|reason| reason.warning(&left_out, name)),
+        );
+        if works.len() > 1 {
+            self.warnings.push(format!(
+                "its {} works make one item; for an item each, unpack it and add the folder",
+                works.len()
+            ));
+        }
+        Ok(())
+    }
+
+    /// A file that does not open is one page, which fails with the cause.
+    async fn count_pages(&self, file: usize) -> Result<usize, ImageError> {
+        if !self.entries[file].may_have_pages {
+            return Ok(1);
+        }
+        match self.open_document(file).await {
+            Ok(document) => Ok(document.pages()),
+            Err(error) if error.is_bad_input() => Ok(1),
+            Err(error) => Err(error),
         }
     }
-}
 
-fn take_ocr(image: &str, others: &mut HashMap<String, usize>) -> Option<usize> {
-    let (folder, name) = image.split_at(image.rfind('/').map_or(0, |slash| slash + 1));
-    let folders = OCR_FOLDERS.map(|inner| {
-        if inner.is_empty() {
-            folder.to_owned()
-        } else {
-            format!("{folder}{inner}/")
-        }
-    });
-    let stems = folders
-        .iter()
-        .flat_map(|folder| [file_names::stem(name), name].map(|stem| format!("{folder}{stem}")));
-    stems
-        .flat_map(|stem| OCR_ENDINGS.map(|ending| format!("{stem}{ending}")))
-        .find_map(|name| others.remove(&name))
-}
+    async fn open_document(&self, file: usize) -> Result<Document, ImageError> {
+        self.imaging.open_document(self.extract(file).await?).await
+    }
 
-impl Entry {
-    /// Writes the image to `path`, and answers its OCR file. That may be one byte too long, for its reader to refuse.
-    pub fn extract(self, path: &Path, with_ocr: bool) -> Result<Option<Bytes>, ImageError> {
-        let mut zip = self.zip.lock().unwrap_or_else(PoisonError::into_inner);
-        let (mut file, mut buffer) = (File::create(path)?, vec![0; 1 << 16]);
-        {
-            let entry = zip.by_index(self.image).map_err(damaged)?;
-            // The limits were checked against the size that the archive states.
-            let size = entry.size();
-            let mut entry = entry.take(size + 1);
-            while let count @ 1.. = entry.read(&mut buffer).map_err(damaged)? {
-                file.write_all(&buffer[..count])?;
+    async fn extract(&self, file: usize) -> Result<Spool, ImageError> {
+        let (zip, entry) = (self.zip.clone(), self.entries[file]);
+        blocking(move || {
+            let spool = Spool::new()?;
+            zip.extract(entry, u64::MAX, &mut File::create(spool.path())?)?;
+            Ok(spool)
+        })
+        .await
+    }
+
+    pub fn page(&self, page: usize, with_text: bool) -> Boxed<'_, DocumentPage> {
+        Box::pin(async move {
+            let Page {
+                file, within, ocr, ..
+            } = self.pages[page];
+            let mut page = self.scan(file, within, with_text && ocr.is_none()).await?;
+            if let Some(ocr) = ocr.filter(|_| with_text) {
+                let (zip, entry) = (self.zip.clone(), self.entries[ocr]);
+                // One byte too many, for its reader to refuse.
+                let read = blocking(move || {
+                    let mut bytes = Vec::new();
+                    zip.extract(entry, OCR_FILE_BYTES as u64 + 1, &mut bytes)?;
+                    Ok(bytes)
+                });
+                page.text = Some(PageText::File(read.await?.into()));
             }
-            if entry.limit() != 1 {
-                return Err(damaged(io::ErrorKind::InvalidData));
-            }
+            Ok(page)
+        })
+    }
+
+    async fn scan(
+        &self,
+        file: usize,
+        within: usize,
+        with_text: bool,
+    ) -> Result<DocumentPage, ImageError> {
+        if !self.entries[file].may_have_pages {
+            let spool = self.extract(file).await?;
+            let image = self.imaging.access_copy(&spool.path(), None).await?;
+            return Ok(DocumentPage { image, text: None });
         }
-        let Some(ocr) = self.ocr.filter(|_| with_ocr) else {
-            return Ok(None);
+        let mut open = self.open.lock().await;
+        let document = match open.take().filter(|(last, _)| *last == file) {
+            Some((_, document)) => document,
+            None => self.open_document(file).await?,
         };
-        let mut bytes = Vec::new();
-        zip.by_index(ocr)
-            .map_err(damaged)?
-            .take(OCR_FILE_BYTES as u64 + 1)
-            .read_to_end(&mut bytes)
-            .map_err(damaged)?;
-        Ok(Some(bytes.into()))
+        open.insert((file, document))
+            .1
+            .page(within, with_text)
+            .await
     }
-}
-
-fn damaged<E>(_: E) -> ImageError {
-    ImageError::Document(
-        "the ZIP archive is truncated or damaged, or is not packed with Deflate; pack it again"
-            .into(),
-    )
 }

@@ -1,6 +1,7 @@
 //! A file that holds several pages, or one too large to hold in memory. Pages are taken out one at a time.
 
 mod archive;
+mod entries;
 mod pdf;
 
 use std::{
@@ -38,7 +39,7 @@ pub struct Document {
 
 enum Contents {
     Pdf(Vec<pdf::Paper>, Provenance),
-    Zip(archive::Archive),
+    Zip(Box<archive::Archive>),
     /// The directory of each page of a TIFF. Other formats have one page.
     Image(Format, Vec<usize>),
 }
@@ -70,7 +71,7 @@ pub fn is_document(path: &Path) -> io::Result<bool> {
         }
         Err(_) => {
             pdf::is_pdf(&head)
-                || archive::is_zip(&head)
+                || entries::is_zip(&head)
                     && path
                         .extension()
                         .is_some_and(|it| it.eq_ignore_ascii_case("zip"))
@@ -89,8 +90,8 @@ impl Imaging {
                 blocking(move || tiff::pages(&File::open(path)?)).await?,
             ),
             Ok(format) => Contents::Image(format, vec![0]),
-            Err(_) if archive::is_zip(&head) => {
-                Contents::Zip(blocking(move || archive::Archive::open(path)).await?)
+            Err(_) if entries::is_zip(&head) => {
+                Contents::Zip(Box::new(archive::Archive::open(self, path).await?))
             }
             Err(_) if pdf::is_pdf(&head) => {
                 let (papers, provenance) = self.in_turn(pdf::inspect(&spool, self.limits)).await?;
@@ -109,9 +110,10 @@ impl Imaging {
             contents,
         };
         match document.pages() {
-            0 => Err(ImageError::Document(
-                "the file holds no page that Scribe reads".into(),
-            )),
+            0 => Err(ImageError::Document(match document.warnings().first() {
+                Some(warning) => format!("the file holds no page that Scribe reads; {warning}"),
+                None => "the file holds no page that Scribe reads".into(),
+            })),
             1..=ITEM_IMAGES => Ok(document),
             pages => Err(ImageError::Document(format!(
                 "the file has {pages} pages, and an item holds at most {ITEM_IMAGES}; split it"
@@ -161,10 +163,10 @@ impl Document {
         }
     }
 
-    /// What is in the file and will not be a page.
-    pub fn left_out(&self) -> &[String] {
+    /// Of what is in the file and will not be a page.
+    pub fn warnings(&self) -> &[String] {
         if let Contents::Zip(archive) = &self.contents {
-            &archive.left_out
+            &archive.warnings
         } else {
             &[]
         }
@@ -174,6 +176,15 @@ impl Document {
     pub fn name(&self, page: usize) -> Option<&str> {
         if let Contents::Zip(archive) = &self.contents {
             Some(&archive.pages[page].name)
+        } else {
+            None
+        }
+    }
+
+    /// What the file calls a page, for readers.
+    pub fn label(&self, page: usize) -> Option<&str> {
+        if let Contents::Zip(archive) = &self.contents {
+            archive.pages[page].label.as_deref()
         } else {
             None
         }
@@ -201,15 +212,7 @@ impl Document {
                     text: None,
                 })
             }
-            Contents::Zip(archive) => {
-                let (entry, path) = (archive.entry(page), self.spool.0.path().join("entry"));
-                let to = path.clone();
-                let ocr = blocking(move || entry.extract(&to, with_text)).await?;
-                Ok(DocumentPage {
-                    image: imaging.access_copy(&path, None).await?,
-                    text: ocr.map(PageText::File),
-                })
-            }
+            Contents::Zip(archive) => archive.page(page, with_text).await,
         }
     }
 }

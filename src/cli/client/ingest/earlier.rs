@@ -159,11 +159,11 @@ impl Earlier {
     }
 }
 
-/// Whether two paths have their last name in common, or all the rest.
+/// Whether two paths have their last name in common, or all the rest, or `other` holds `one`.
 fn are_akin(one: &str, other: &str) -> bool {
     let [(parent, name), (other_parent, other_name)] =
         [one, other].map(|it| it.rsplit_once('/').unwrap_or(("", it)));
-    !other.is_empty() && (name == other_name || parent == other_parent)
+    !other.is_empty() && (name == other_name || parent == other_parent || parent == other)
 }
 
 fn digests_of(item: v1::Item) -> HashSet<String> {

@@ -196,6 +196,7 @@ async fn insert<'a>(
                 filename,
                 image_data,
                 master,
+                label: files.label.clone(),
                 idempotency_key: String::new(),
             };
             request.idempotency_key = fingerprint(&request, "");

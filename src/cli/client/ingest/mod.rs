@@ -5,7 +5,6 @@ mod earlier;
 mod folders;
 mod links;
 mod plan;
-mod sidecars;
 mod texts;
 pub mod typed;
 
@@ -17,7 +16,6 @@ use scribe_imaging::Imaging;
 use scribe_proto::{rpc, v1};
 use serde::Serialize;
 use serde_json::json;
-pub use sidecars::Sidecars;
 
 use super::{
     api::{Api, Connection},

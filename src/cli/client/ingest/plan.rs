@@ -1,18 +1,16 @@
 //! Which items local files make: the images of each folder become one, in the collection of the folders above.
 
-use std::{
-    collections::HashMap,
-    path::{Path, PathBuf},
-};
+use std::{collections::HashMap, path::PathBuf};
 
 use scribe_domain::{CollectionPath, limits::ITEM_IMAGES};
 use scribe_proto::v1;
 
-use super::{Ingest, sidecars::Sidecars};
+use super::Ingest;
 use crate::cli::client::{
     console::Console,
     files::PageFiles,
-    scans::{self, Found, Scan},
+    pages::{self, Page},
+    scans::{self, Found},
     upload::Target,
 };
 
@@ -34,76 +32,72 @@ impl Plan {
             collection: top.as_str().to_owned(),
             ..Target::default()
         };
+        let (mut pages, documents) = pages::arrange(found, options.align_text, console);
+        if options.ignore_existing_ocr {
+            pages.iter_mut().for_each(|page| page.files.ocr = None);
+        }
         let groups = match (append_to, &options.name) {
             (Some(item), _) => vec![(
                 Ok(Target {
                     item_id: Some(item.id.clone()),
                     ..named(&item.name)
                 }),
-                found.scans,
+                pages,
             )],
-            (None, Some(name)) => vec![(Ok(named(name)), found.scans)],
-            (None, None) => (by_folder(found.scans).into_iter())
-                .map(|scans| match &scans[..] {
-                    [only] if only.was_named => (
-                        Ok(named(&scans::stem(&only.relative).to_string_lossy())),
-                        scans,
-                    ),
+            (None, Some(name)) => vec![(Ok(named(name)), pages)],
+            (None, None) => (by_folder(pages).into_iter())
+                .map(|pages| match &pages[..] {
+                    [only] if only.was_named => {
+                        let name = only.files.image.file_name().unwrap_or_default();
+                        (
+                            Ok(named(&scans::stem(name.as_ref()).to_string_lossy())),
+                            pages,
+                        )
+                    }
                     _ => (
-                        folder_of(&scans[0], &top).map(|path| of_folder(&path)),
-                        scans,
+                        below(&top, &pages[0].folder).map(|path| of_folder(&path)),
+                        pages,
                     ),
                 })
                 .collect(),
         };
 
-        let (mut sidecars, mut items) = (Sidecars::default(), Vec::new());
-        for (target, scans) in groups {
-            let Ok(target) = target.inspect_err(|error| {
-                console.fail(scans[0].path.with_file_name("").display(), error)
-            }) else {
+        let mut items = Vec::new();
+        for (target, pages) in groups {
+            let Ok(target) = target.inspect_err(|error| console.fail(&pages[0].folder, error))
+            else {
                 continue;
             };
-            let is_split = scans.len() > ITEM_IMAGES && append_to.is_none();
-            for (index, part) in scans.chunks(ITEM_IMAGES).enumerate() {
+            let is_split = pages.len() > ITEM_IMAGES && append_to.is_none();
+            for (index, part) in pages.chunks(ITEM_IMAGES).enumerate() {
                 let name = if is_split {
                     format!("{}, part {}", target.name, index + 1)
                 } else {
                     target.name.clone()
                 };
-                let pages = part.iter().map(|Scan { path, .. }| PageFiles {
-                    image: path.clone(),
-                    ocr: if options.ignore_existing_ocr {
-                        None
-                    } else {
-                        let ocr = sidecars.find(path, console);
-                        if ocr.is_none() && options.align_text {
-                            sidecars.transcript(path);
-                        }
-                        ocr
-                    },
-                });
+                let files = part.iter().map(|page| page.files.clone()).collect();
                 items.push((
                     Target {
                         name,
                         ..target.clone()
                     },
-                    pages.collect(),
+                    files,
                 ));
             }
         }
-        let unused: Vec<_> = found
-            .others
-            .into_iter()
-            .filter(|path| !sidecars.is_used(path))
-            .collect();
-        scans::note_skipped(&unused, console);
 
-        let documents = found.documents.into_iter().filter_map(|scan| {
+        let documents = documents.into_iter().filter_map(|scan| {
             let collection = if scan.was_named {
                 Ok(top.clone())
             } else {
-                folder_of(&scan, &top)
+                below(
+                    &top,
+                    &format!(
+                        "{}/{}",
+                        scan.root().1,
+                        scan.relative.with_file_name("").display()
+                    ),
+                )
             };
             let collection = collection
                 .inspect_err(|error| console.fail(scan.path.display(), error))
@@ -130,43 +124,24 @@ impl Plan {
     }
 }
 
-/// Each folder's images, in the order of their first image.
-fn by_folder(scans: Vec<Scan>) -> Vec<Vec<Scan>> {
-    let mut groups: Vec<Vec<Scan>> = Vec::new();
+/// Each work's pages, in the order of their first.
+fn by_folder(pages: Vec<Page>) -> Vec<Vec<Page>> {
+    let mut groups: Vec<Vec<Page>> = Vec::new();
     let mut places = HashMap::new();
-    for scan in scans {
+    for page in pages {
         let place = *places
-            .entry(scan.path.with_file_name(""))
+            .entry((page.origin, page.folder.clone()))
             .or_insert(groups.len());
         match groups.get_mut(place) {
-            Some(group) => group.push(scan),
-            None => groups.push(vec![scan]),
+            Some(group) => group.push(page),
+            None => groups.push(vec![page]),
         }
     }
     groups
 }
 
-/// From the folder that was named down to the file's own, below `top`.
-fn folder_of(scan: &Scan, top: &CollectionPath) -> anyhow::Result<CollectionPath> {
-    let root = scan
-        .path
-        .ancestors()
-        .nth(scan.relative.iter().count())
-        .filter(|root| *root != Path::new(""));
-    let root = root.unwrap_or(Path::new("."));
-    let real = root.canonicalize().unwrap_or_default();
-    let root_name = Path::new(
-        root.file_name()
-            .or(real.file_name())
-            .unwrap_or("Scans".as_ref()),
-    );
-    let path = root_name.join(scan.relative.with_file_name(""));
-    Ok(format!(
-        "{}/{}",
-        top.as_str(),
-        path.to_string_lossy().replace(char::is_control, " ")
-    )
-    .parse()?)
+fn below(top: &CollectionPath, folder: &str) -> anyhow::Result<CollectionPath> {
+    Ok(format!("{}/{}", top.as_str(), folder.replace(char::is_control, " ")).parse()?)
 }
 
 fn of_folder(path: &CollectionPath) -> Target {

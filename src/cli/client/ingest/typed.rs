@@ -9,7 +9,6 @@ use scribe_engines::{Aligned, Picture, Stop, Unplaced};
 use scribe_imaging::{Imaging, Raster};
 use tempfile::TempDir;
 
-use super::sidecars::Sidecars;
 use crate::{
     cli::{
         client::{
@@ -39,10 +38,10 @@ pub(super) async fn align_all(
         scribe_engines::align(read, transcript)
     };
 
-    let (mut sidecars, imaging) = (Sidecars::default(), Imaging::default());
+    let imaging = Imaging::default();
     let bare = pages.filter(|page| page.ocr.is_none());
     let typed: Vec<_> = bare
-        .filter_map(|page| Some((sidecars.transcript(&page.image)?, page)))
+        .filter_map(|page| Some((page.transcript.clone()?, page)))
         .collect();
     let folder = tempfile::tempdir().context("cannot make a temporary folder")?;
     let bar = console.count_bar("Aligning", typed.len());

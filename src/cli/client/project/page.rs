@@ -318,7 +318,7 @@ impl Image {
         let (files, copier) = (
             PageFiles {
                 image: self.file,
-                ocr: None,
+                ..PageFiles::default()
             },
             self.access_copy.then(Imaging::default),
         );
