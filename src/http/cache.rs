@@ -25,7 +25,7 @@ pub enum Key {
     Body(Resource, Version),
     SearchableText(Resource, Version),
     /// With the name of the preview's file.
-    TurnedPreview(UploadName, String),
+    MadePreview(UploadName, String),
 }
 
 #[derive(Clone)]
@@ -40,7 +40,7 @@ impl Expiry<Key, Entry> for Lifetimes {
     fn expire_after_create(&self, key: &Key, _: &Entry, _: Instant) -> Option<Duration> {
         match key {
             Key::Version(..) | Key::Collection(..) => Some(Duration::from_secs(1)),
-            Key::SearchableText(..) | Key::TurnedPreview(..) => Some(Duration::from_secs(600)),
+            Key::SearchableText(..) | Key::MadePreview(..) => Some(Duration::from_secs(600)),
             Key::Body(..) => None,
         }
     }
@@ -104,7 +104,7 @@ mod tests {
                 .get_or_load(version, |_| 0, async { Ok(()) })
                 .await
                 .unwrap();
-            let preview = Key::TurnedPreview(UploadName::generate("0", "png"), String::new());
+            let preview = Key::MadePreview(UploadName::generate("0", "png"), String::new());
             cache
                 .get_or_load(preview, Vec::len, async { Ok(vec![0_u8; 3000]) })
                 .await

@@ -15,7 +15,7 @@ use futures::TryStreamExt;
 use http::{HeaderName, HeaderValue, Method, StatusCode, header::*, request::Parts};
 use scribe_document::geometry::Rotation;
 use scribe_domain::{Patches, UploadName};
-use scribe_imaging::{Format, Preview, without_metadata};
+use scribe_imaging::{Format, Preview};
 use scribe_proto::Code;
 use scribe_store::{
     blobs::Part,
@@ -97,21 +97,21 @@ async fn preview(
             .public_name
             .preview_path(&preview.file_name(Rotation::NONE));
         return Ok((public, Redirect::temporary(&now)).into_response());
-    } else if turn == Rotation::NONE {
+    }
+    let is_stored = async || {
+        let blob = app.store.blobs().stream(upload, part, true).await?;
+        Ok::<_, ApiError>(blob.ok_or_else(refused)?.size > 0)
+    };
+    if turn == Rotation::NONE && is_stored().await? {
         return serve(app, request, access, Some(part)).await;
     }
     let tag = format!("\"{}-{file}\"", access.public_name);
     if is_cached(&request.headers, &tag) {
         return Ok((StatusCode::NOT_MODIFIED, public, [(ETAG, tag)], ()).into_response());
     }
-    // Only the upright previews are stored.
-    let make = async {
-        let upright = without_metadata(Format::Jpeg, app.store.blobs().read(upload, part).await?);
-        let turned = app.actors.imaging.turn(upright, turn).await;
-        Ok::<_, ApiError>(turned.map_err(scribe_actors::Error::from)?)
-    };
+    let make = async { Ok(app.actors.preview(upload, preview, turn).await?) };
     let jpeg = cache
-        .get_or_load(Key::TurnedPreview(upload.clone(), file), Bytes::len, make)
+        .get_or_load(Key::MadePreview(upload.clone(), file), Bytes::len, make)
         .await?;
     Ok((
         public,

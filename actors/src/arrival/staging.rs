@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use bytes::Bytes;
 use scribe_domain::{ReservationId, UploadName, WorkspaceId};
-use scribe_imaging::Ingested;
+use scribe_imaging::{Ingested, Preview};
 use scribe_store::{Limit, blobs::Part, publications::clean_copies, uploads};
 use sha2::{Digest, Sha256};
 
@@ -55,14 +55,15 @@ impl Services {
     {
         let name = UploadName::generate(&source.sha256, image.format.extension());
         let size = source.bytes.len() as i64;
-        let copy = clean_copy(&name, source.bytes.clone(), image.display.clone()).await?;
+        let [display, thumb] = Preview::ALL.map(|preview| image.stored(preview));
+        let copy = clean_copy(&name, source.bytes.clone(), display.clone()).await?;
         let write = async {
             let put = |part, bytes| self.store.blobs().put(&name, part, bytes);
             // All three end before a failure is acted on, so that no write lands after the removal.
             let (source, display, thumb) = tokio::join!(
                 put(Part::Source, source.bytes),
-                put(Part::Display, image.display),
-                put(Part::Thumb, image.thumb)
+                put(Part::Display, display),
+                put(Part::Thumb, thumb)
             );
             source.and(display).and(thumb)?;
             let mut tx = self.store.transaction(workspace).await?;

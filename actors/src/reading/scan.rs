@@ -6,10 +6,10 @@ use scribe_document::{
     manifest::{self, ImageInfo},
 };
 use scribe_domain::{
-    Failure,
+    Failure, UploadName,
     limits::{IMAGE_BYTES, MIB},
 };
-use scribe_imaging::{Format, ImageError, Raster, without_metadata};
+use scribe_imaging::{Embeddable, Format, ImageError, Preview, Raster, without_metadata};
 use scribe_remote::fetch::{Download, FetchError, FetchFault};
 use scribe_store::{
     blobs::Part,
@@ -99,26 +99,61 @@ pub(crate) async fn load(services: &Services, image: &Image) -> Result<Raster, S
 impl Services {
     /// An upright JPEG of the whole Canvas, without metadata.
     pub async fn display_copy(&self, image: &Image) -> Result<Bytes, Error> {
-        let jpeg = match &image.source {
-            Source::Upload(name) if image.turn == Rotation::NONE => {
-                self.store.blobs().read(name, Part::Display).await?
+        match &image.source {
+            Source::Upload(name) => self.preview(name, Preview::Display, image.turn).await,
+            Source::Remote(url) => {
+                let source = fetch(self, url, image.description.as_deref()).await?;
+                let jpeg = self.imaging.ingest(source).await?.display;
+                blocking(move || without_metadata(Format::Jpeg, jpeg)).await
             }
+        }
+    }
+
+    /// Without metadata. It is made now if it is turned, or was not worth storing.
+    pub async fn preview(
+        &self,
+        name: &UploadName,
+        preview: Preview,
+        turn: Rotation,
+    ) -> Result<Bytes, Error> {
+        let read = |part| self.store.blobs().read(name, part);
+        let mut jpeg = match preview {
+            Preview::Display => read(Part::Display).await?,
+            Preview::Thumb => read(Part::Thumb).await?,
+        };
+        if jpeg.is_empty() {
+            let made = self.imaging.ingest(read(Part::Source).await?).await?;
+            jpeg = match preview {
+                Preview::Display => made.display,
+                Preview::Thumb => made.thumb,
+            };
+        }
+        if turn != Rotation::NONE {
+            jpeg = self.imaging.turn(jpeg, turn).await?;
+        }
+        blocking(move || without_metadata(Format::Jpeg, jpeg)).await
+    }
+
+    /// The whole Canvas, for a page of a PDF.
+    pub async fn embeddable_scan(&self, image: &Image) -> Result<Embeddable, Error> {
+        let (source, display, turn) = match &image.source {
             Source::Upload(name) => {
-                self.imaging
-                    .turn(
-                        self.store.blobs().read(name, Part::Display).await?,
-                        image.turn,
-                    )
-                    .await?
+                let read = |part| self.store.blobs().read(name, part);
+                let (source, display) = tokio::try_join!(read(Part::Source), read(Part::Display))?;
+                (
+                    source,
+                    Some(display).filter(|it| !it.is_empty()),
+                    image.turn,
+                )
             }
             Source::Remote(url) => {
-                self.imaging
-                    .ingest(fetch(self, url, image.description.as_deref()).await?)
-                    .await?
-                    .display
+                let source = fetch(self, url, image.description.as_deref()).await?;
+                // Nothing has decoded it yet, and a file that is cut short must not be embedded.
+                let display = self.imaging.ingest(source.clone()).await?.display;
+                (source, Some(display), Rotation::NONE)
             }
         };
-        blocking(move || without_metadata(Format::Jpeg, jpeg)).await
+        Ok(self.imaging.embeddable(source, display, turn).await?)
     }
 }
 

@@ -9,7 +9,11 @@ mod confined;
 mod document;
 mod error;
 mod format;
+mod jpeg;
+mod negative;
+mod png;
 mod raster;
+mod resolution;
 #[cfg(target_os = "linux")]
 mod sandbox;
 mod scratch;
@@ -36,6 +40,7 @@ pub use crate::{
     format::Format,
     raster::{Encoded, Raster},
     scratch::Scratch,
+    vips::{Coding, Embeddable},
 };
 
 #[derive(Clone, Copy, Debug)]
@@ -72,6 +77,24 @@ pub struct Ingested {
     pub size: Size<ImageSpace>,
     pub display: Bytes,
     pub thumb: Bytes,
+    /// How many bytes of previews are worth storing beside the source.
+    room: usize,
+}
+
+impl Ingested {
+    /// The bytes to store for a preview. None at all for one that is made on request: the previews of a 1-bit scan
+    /// would be many times its size.
+    pub fn stored(&self, preview: Preview) -> Bytes {
+        let (bytes, needed) = match preview {
+            Preview::Thumb => (&self.thumb, self.thumb.len()),
+            Preview::Display => (&self.display, self.thumb.len() + self.display.len()),
+        };
+        if needed <= self.room {
+            bytes.clone()
+        } else {
+            Bytes::new()
+        }
+    }
 }
 
 /// The two upright JPEG copies of an upload.
@@ -143,6 +166,7 @@ impl Imaging {
 
     /// Decodes the whole image, which proves that a job can, and makes its previews.
     pub async fn ingest(&self, bytes: Bytes) -> Result<Ingested, ImageError> {
+        let length = bytes.len();
         self.with_source(bytes, async |source| {
             let (display, thumb) = source.previews().await?;
             Ok(Ingested {
@@ -150,6 +174,11 @@ impl Imaging {
                 size: source.size(),
                 display,
                 thumb,
+                room: if source.is_bilevel() {
+                    length
+                } else {
+                    usize::MAX
+                },
             })
         })
         .await
@@ -168,9 +197,25 @@ impl Imaging {
         .await
     }
 
+    /// The pixels to read text from. A negative comes out as its positive.
     pub async fn decode(&self, bytes: Bytes) -> Result<Raster, ImageError> {
-        self.with_source(bytes, async |source| source.raster().await)
-            .await
+        self.with_source(bytes, async |source| {
+            Ok(source.raster(source.size()).await?.positive().await)
+        })
+        .await
+    }
+
+    /// A scan for a PDF, on a Canvas that is turned by `turn`. Its stored `display` copy saves making one.
+    pub async fn embeddable(
+        &self,
+        source: Bytes,
+        display: Option<Bytes>,
+        turn: Rotation,
+    ) -> Result<Embeddable, ImageError> {
+        self.with_source(source, async |source| {
+            source.embeddable(display, turn).await
+        })
+        .await
     }
 
     pub async fn turn(&self, preview: Bytes, turn: Rotation) -> Result<Bytes, ImageError> {

@@ -17,7 +17,7 @@ use image::{
 };
 use scribe_document::geometry::{ImageSpace, Point, Rect, Rotation, Size};
 
-use crate::Format;
+use crate::{Format, negative::is_negative};
 
 /// What workers of the `htr` protocol accept by default.
 const WORKER_BYTES: usize = 50 << 20;
@@ -132,6 +132,32 @@ impl Raster {
         .await
     }
 
+    /// How light a pixel is.
+    pub(crate) fn shade(&self, x: usize, y: usize) -> u8 {
+        let at = (y * self.size.width as usize + x) * self.bands;
+        match self.samples[at..at + self.bands] {
+            [red, green, blue] => {
+                ((u16::from(red) * 77 + u16::from(green) * 150 + u16::from(blue) * 29) >> 8) as u8
+            }
+            _ => self.samples[at],
+        }
+    }
+
+    /// With dark writing on a light ground.
+    pub(crate) async fn positive(self) -> Self {
+        off_thread(move || {
+            if !is_negative(self.size, |x, y| self.shade(x, y)) {
+                return self;
+            }
+            Self {
+                samples: self.samples.iter().map(|sample| !sample).collect(),
+                original: None,
+                ..self
+            }
+        })
+        .await
+    }
+
     /// Whether every pixel is so near to the first that nothing is written here, even faintly.
     pub fn is_blank(&self) -> bool {
         let paper = self.samples[..self.bands].iter().cycle();
@@ -225,7 +251,7 @@ impl Raster {
     }
 }
 
-async fn off_thread<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> T {
+pub(crate) async fn off_thread<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> T {
     tokio::task::spawn_blocking(work)
         .await
         .expect("work on pixels does not panic")

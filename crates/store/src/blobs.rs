@@ -1,5 +1,5 @@
 //! The bytes of uploads, in a folder or in S3. An upload is a folder, `<two hex digits>/<name>/`, that holds the
-//! source and its previews.
+//! source and its previews. An empty preview stands for one that is made on request.
 
 use std::{
     io::ErrorKind,

@@ -3,7 +3,7 @@
 use anyhow::ensure;
 use indicatif::HumanBytes;
 use scribe_domain::UploadName;
-use scribe_imaging::{Format, Imaging, without_metadata};
+use scribe_imaging::{Format, Imaging, Preview, without_metadata};
 use scribe_store::{
     Store,
     blobs::Part,
@@ -102,12 +102,14 @@ async fn make_missing(
             .put(
                 name,
                 Part::Display,
-                without_metadata(Format::Jpeg, image.display),
+                without_metadata(Format::Jpeg, image.stored(Preview::Display)),
             )
             .await?;
     }
     if missing.contains(&Part::Thumb) {
-        blobs.put(name, Part::Thumb, image.thumb).await?;
+        blobs
+            .put(name, Part::Thumb, image.stored(Preview::Thumb))
+            .await?;
     }
     Ok(missing.len())
 }

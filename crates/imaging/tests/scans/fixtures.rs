@@ -109,6 +109,25 @@ impl Directory {
         Self::new(width, height, 8, 1, 1, picture(width, height, [0], [255]))
     }
 
+    /// Grey in 16-bit samples.
+    pub fn deep(ink: u16, paper: u16, photometric: u16) -> Self {
+        let strip = picture(WIDTH, HEIGHT, ink.to_be_bytes(), paper.to_be_bytes());
+        Self::new(WIDTH, HEIGHT, 16, 1, photometric, strip)
+    }
+
+    /// Grey or RGB, and one more sample of the kind that `extra` names.
+    pub fn with_extra<const N: usize>(ink: [u8; N], paper: [u8; N], extra: u16) -> Self {
+        let (photometric, strip) = (N as u16 / 2, picture(WIDTH, HEIGHT, ink, paper));
+        Self::new(WIDTH, HEIGHT, 8, 1, photometric, strip)
+            .with(277, &[N as u16])
+            .with(338, &[extra])
+    }
+
+    /// In pixels an inch.
+    pub fn at(self, across: u16, down: u16) -> Self {
+        self.with(282, &[across]).with(283, &[down]).with(296, &[2])
+    }
+
     /// Index 1 is black and the others are white, so that reading the indices as grey gives the wrong picture.
     pub fn palette() -> Self {
         let channel: Vec<u16> = (0..256)

@@ -1,6 +1,9 @@
 //! Scans as scanners, phones and archives save them, through the real libvips.
 
+mod embedding;
 mod fixtures;
+mod negatives;
+mod samples;
 
 use std::time::Duration;
 
