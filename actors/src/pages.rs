@@ -1,11 +1,11 @@
 //! People's commands for pages.
 
 use bytes::Bytes;
-use scribe_document::geometry::Rotation;
+use scribe_document::{formats::OcrPage, geometry::Rotation};
 use scribe_domain::{ContextId, ImageKey, ItemId, Revision, WorkspaceId};
-use scribe_rules::Requester;
 pub use scribe_rules::{Mandate, PageCommand, Person, Place, Refusal};
-use scribe_store::{facts::Detail, publications::Checked};
+use scribe_rules::{Requester, Source};
+use scribe_store::{blobs::Part, facts::Detail, publications::Checked};
 
 pub use crate::item::{Description, Outcome, Receipt, Tally};
 use crate::{
@@ -99,7 +99,9 @@ impl Actors {
         dry_run: bool,
     ) -> Result<(Outcome, Vec<String>)> {
         let _admission = self.admit(edit.image.workspace).await?;
-        let ocr = self.read_ocr(ocr).await??;
+        let mut ocr = self.read_ocr(ocr).await??;
+        let misfit = self.fit_to_stored(&mut ocr.text.page, edit.image).await?;
+        ocr.warnings.extend(misfit);
         let command = PageCommand::UpdateText {
             expected: edit.expected,
             text: ocr.text,
@@ -110,5 +112,22 @@ impl Actors {
             self.send(ForOnePage { dry_run, ..write }).await?,
             ocr.warnings,
         ))
+    }
+
+    async fn fit_to_stored(&self, file: &mut OcrPage, image: ImageKey) -> Result<Option<String>> {
+        let page = self.stored_page(image, Detail::WithoutText).await?;
+        let image = &page.facts().image;
+        // It may have been exported after the turn, which the rules tell from the lines.
+        if image.turn != Rotation::NONE && file.suits(image.size) {
+            return Ok(None);
+        }
+        let frame = match &image.source {
+            Source::Upload(name) => {
+                let bytes = self.store.blobs().read(name, Part::Source).await?;
+                self.imaging.frame(bytes).await?
+            }
+            Source::Remote(_) => image.turn.size(image.size).cast().into(),
+        };
+        Ok(file.fit(frame))
     }
 }

@@ -5,7 +5,10 @@ mod staging;
 
 use bytes::Bytes;
 pub(crate) use clean_copy::clean_copy;
-use scribe_document::formats::{self, OcrPage, Provenance, ReadError};
+use scribe_document::{
+    formats::{self, OcrPage, Provenance, ReadError},
+    frame::Frame,
+};
 use scribe_domain::{
     CollectionPath, ContextId, ImageId, ItemId, JobId, OperationKind, RunId, SourceType,
     WorkspaceId,
@@ -112,6 +115,14 @@ pub(crate) fn imported(
         format,
         sha256: None,
         run: RunId::generate(),
+    }
+}
+
+/// Fits an OCR file to its image. Answers a warning if its boxes may not lie on the ink.
+pub(crate) fn fit(text: &mut FirstText, image: Frame) -> Option<String> {
+    match text {
+        FirstText::Imported(text) => text.page.fit(image),
+        FirstText::Job(_) => None,
     }
 }
 

@@ -17,7 +17,7 @@ use tokio_util::sync::CancellationToken;
 
 use crate::{
     Error, Result, Services,
-    arrival::{Added, Digested},
+    arrival::{Added, Digested, fit},
     lease::Lease,
     workspace::Admission,
 };
@@ -81,8 +81,8 @@ pub(super) async fn process(
         batch,
         by,
         source,
-        text,
-        warnings,
+        mut text,
+        mut warnings,
         master,
         label,
         _admission,
@@ -108,6 +108,7 @@ pub(super) async fn process(
         let image = lease
             .guard(async { Ok::<_, Error>(decoded.await.ok_or(Error::LeaseLost)??) })
             .await?;
+        warnings.extend(fit(&mut text, image.frame));
         let (position, size) = (batch.position_offset + file.sequence, image.size.cast());
         let attach = |name| {
             let image = NewImage {

@@ -51,10 +51,12 @@ impl Actors {
         } = insertion;
         let source = Digested::of(scan.bytes.clone()).await?;
         let (text, warnings) = match ocr {
-            Some(bytes) => self
-                .read_ocr(bytes)
-                .await?
-                .map(|ocr| (Some(ocr.text), ocr.warnings))?,
+            Some(bytes) => {
+                let mut ocr = self.read_ocr(bytes).await??;
+                let image = self.imaging.frame(scan.bytes.clone()).await?;
+                ocr.warnings.extend(ocr.text.page.fit(image));
+                (Some(ocr.text), ocr.warnings)
+            }
             None => (None, Vec::new()),
         };
         let before = if let Place::Before(page) = place {

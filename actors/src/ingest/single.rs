@@ -2,7 +2,10 @@
 
 use bytes::Bytes;
 use percent_encoding::percent_decode_str;
-use scribe_document::geometry::{CanvasSpace, Size};
+use scribe_document::{
+    frame::Frame,
+    geometry::{CanvasSpace, Size},
+};
 use scribe_domain::{ImageId, JobId, OperationKind, RunId, SourceType, limits::IMAGE_BYTES};
 use scribe_imaging::{Format, Ingested};
 use scribe_rules::FirstText;
@@ -17,7 +20,7 @@ use url::Url;
 use super::label::label;
 use crate::{
     Actors, Error, Result,
-    arrival::{Added, Digested, Intake, take_places},
+    arrival::{Added, Digested, Intake, fit, take_places},
     keys::HeldKey,
     reading::{run_of, scan},
     workspace::Admission,
@@ -126,7 +129,7 @@ impl Actors {
         ocr: Option<Bytes>,
     ) -> Result<(Picture, Prepared)> {
         let admission = self.admit(intake.workspace).await?;
-        let (text, warnings, source_type) = match ocr {
+        let (mut text, mut warnings, source_type) = match ocr {
             Some(bytes) => self.read_ocr(bytes).await?.map(|ocr| {
                 (
                     FirstText::Imported(ocr.text),
@@ -150,7 +153,8 @@ impl Actors {
         } else {
             String::new()
         };
-        let (picture, size) = self.picture(origin).await?;
+        let (picture, frame) = self.picture(origin).await?;
+        warnings.extend(fit(&mut text, frame));
         let name = label(filename)
             .or_else(|| name_in(&source_url))
             .unwrap_or_else(|| "Untitled".to_owned());
@@ -162,7 +166,7 @@ impl Actors {
             picture,
             Prepared {
                 item,
-                size,
+                size: frame.upright.cast(),
                 text,
                 warnings,
                 _admission: admission,
@@ -171,7 +175,7 @@ impl Actors {
     }
 
     /// An image stays where it is if a browser on one of Scribe's pages can show it from there.
-    async fn picture(&self, origin: Origin) -> Result<(Picture, Size<CanvasSpace>)> {
+    async fn picture(&self, origin: Origin) -> Result<(Picture, Frame)> {
         let source = match origin {
             Origin::Sent(source) => source,
             Origin::Url(url) => {
@@ -182,15 +186,15 @@ impl Actors {
                 if !is_mixed && Format::sniff(&fetched.bytes)?.shown_by_browsers() {
                     return Ok((
                         Picture::Reference(url),
-                        self.imaging.probe(fetched.bytes).await?.size.cast(),
+                        self.imaging.probe(fetched.bytes).await?.frame,
                     ));
                 }
                 Digested::of(fetched.bytes).await?
             }
         };
         let image = self.imaging.ingest(source.bytes.clone()).await?;
-        let size = image.size.cast();
-        Ok((Picture::Copy(source, image), size))
+        let frame = image.frame;
+        Ok((Picture::Copy(source, image), frame))
     }
 
     async fn commit_single(

@@ -115,8 +115,13 @@ impl Split<'_> {
             }
             Err(error) => return Err(error.into()),
         };
+        let mut about_ocr = Vec::new();
         let text = match text {
-            Some(PageText::File(bytes)) => Some(actors.read_ocr(bytes).await?.map(|ocr| ocr.text)),
+            Some(PageText::File(bytes)) => Some(actors.read_ocr(bytes).await?.map(|mut ocr| {
+                ocr.warnings.extend(ocr.text.page.fit(image.frame));
+                about_ocr.extend(ocr.warnings.iter().map(|cause| warning(cause)));
+                ocr.text
+            })),
             Some(PageText::Layer(layer, provenance)) => {
                 Some(layer.map(|page| imported(page, "pdf", provenance)))
             }
@@ -128,7 +133,7 @@ impl Split<'_> {
         );
         let (text, warnings) = match text {
             Some(Ok(text)) if text.page.layout.annotation_count() <= limit => {
-                (FirstText::Imported(text), Vec::new())
+                (FirstText::Imported(text), about_ocr)
             }
             Some(Ok(_)) => (
                 job,

@@ -81,9 +81,23 @@ impl<S: Space> Layout<S> {
             from: self.size,
             to: size,
         };
-        let shape = |shape: Shape<S>| Shape {
-            bounds: scale.rect(shape.bounds),
-            outline: scale.points(&shape.outline),
+        self.mapped(size, |point| scale.point(point))
+    }
+
+    /// The page with every point moved onto one of `size`, by a scale, a quarter turn or a mirroring.
+    pub fn mapped<T: Space>(
+        self,
+        size: Size<T>,
+        point: impl Fn(Point<S>) -> Point<T>,
+    ) -> Layout<T> {
+        let points = |points: Vec<Point<S>>| points.into_iter().map(&point).collect();
+        let shape = |Shape { bounds, outline }: Shape<S>| {
+            let start = point(Point::new(bounds.x, bounds.y));
+            let end = point(Point::new(bounds.right(), bounds.bottom()));
+            Shape {
+                bounds: Rect::between(start, end).clamped(size),
+                outline: points(outline),
+            }
         };
         let word = |word: Word<S>| Word {
             shape: shape(word.shape),
@@ -92,7 +106,7 @@ impl<S: Space> Layout<S> {
         };
         let line = |line: Line<S>| Line {
             shape: shape(line.shape),
-            baseline: scale.points(&line.baseline),
+            baseline: points(line.baseline),
             text: line.text,
             confidence: line.confidence,
             words: line.words.into_iter().map(word).collect(),

@@ -5,6 +5,7 @@
 
 pub mod file_names;
 pub mod formats;
+pub mod frame;
 pub mod geometry;
 pub mod htr;
 pub mod layout;

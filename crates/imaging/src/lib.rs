@@ -26,6 +26,7 @@ use std::{path::Path, sync::Arc, time::Duration};
 use bytes::Bytes;
 use image::{ImageDecoder, codecs::jpeg::JpegDecoder};
 use scribe_document::{
+    frame::Frame,
     geometry::{ImageSpace, Rotation, Size},
     pdf::Jpeg,
 };
@@ -65,6 +66,7 @@ impl Default for Limits {
 
 #[derive(Clone, Copy, Debug)]
 pub struct Probe {
+    pub frame: Frame,
     pub format: Format,
     /// With the orientation applied.
     pub size: Size<ImageSpace>,
@@ -72,6 +74,7 @@ pub struct Probe {
 
 #[derive(Clone, Debug)]
 pub struct Ingested {
+    pub frame: Frame,
     pub format: Format,
     /// With the orientation applied.
     pub size: Size<ImageSpace>,
@@ -160,8 +163,23 @@ impl Imaging {
 
     /// Accepts and refuses exactly what [`Self::ingest`] does.
     pub async fn probe(&self, bytes: Bytes) -> Result<Probe, ImageError> {
-        let Ingested { format, size, .. } = self.ingest(bytes).await?;
-        Ok(Probe { format, size })
+        let Ingested {
+            frame,
+            format,
+            size,
+            ..
+        } = self.ingest(bytes).await?;
+        Ok(Probe {
+            frame,
+            format,
+            size,
+        })
+    }
+
+    /// Reads only the header.
+    pub async fn frame(&self, bytes: Bytes) -> Result<Frame, ImageError> {
+        self.with_source(bytes, async |source| Ok(source.frame()))
+            .await
     }
 
     /// Decodes the whole image, which proves that a job can, and makes its previews.
@@ -170,6 +188,7 @@ impl Imaging {
         self.with_source(bytes, async |source| {
             let (display, thumb) = source.previews().await?;
             Ok(Ingested {
+                frame: source.frame(),
                 format: source.format,
                 size: source.size(),
                 display,

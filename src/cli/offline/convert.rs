@@ -4,9 +4,11 @@ use anyhow::{Context, bail};
 use chrono::{DateTime, SecondsFormat, Utc};
 use scribe_document::{
     formats::{self, Format, OcrPage, Source},
+    frame::Frame,
     page::{Page, Site},
 };
 use scribe_domain::{ImageId, limits::MAX_ANNOTATIONS};
+use scribe_imaging::Imaging;
 use url::Url;
 
 use super::{
@@ -28,6 +30,9 @@ pub struct Convert {
     /// The Canvas that the annotations of `--to iiif` target
     #[arg(long, value_name = "URI")]
     canvas: Option<Url>,
+    /// Fit the boxes to this image, upright and in its pixels
+    #[arg(long, value_name = "FILE")]
+    image: Option<PathBuf>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
@@ -41,14 +46,22 @@ enum Target {
 
 impl Convert {
     pub async fn run(self) -> anyhow::Result<()> {
+        let mut frame = None;
+        if let Some(image) = &self.image {
+            let read = async {
+                let bytes = input::load(image)?.into();
+                anyhow::Ok(Imaging::default().frame(bytes).await?)
+            };
+            frame = Some(read.await.with_context(|| image.display().to_string())?);
+        }
         print(
             &self
-                .converted()
+                .converted(frame)
                 .with_context(|| self.file.display().to_string())?,
         )
     }
 
-    fn converted(&self) -> anyhow::Result<String> {
+    fn converted(&self, image: Option<Frame>) -> anyhow::Result<String> {
         // Nothing is stored, so only the readers' own limits apply.
         let read = Transcription::read(&input::load(&self.file)?, usize::MAX)?;
         let Transcription {
@@ -59,7 +72,7 @@ impl Convert {
         warnings
             .iter()
             .for_each(|warning| eprintln!("warning: {warning}"));
-        let page = match (self.page.map(NonZeroUsize::get), pages.len()) {
+        let mut page = match (self.page.map(NonZeroUsize::get), pages.len()) {
             (Some(number), count) if number > count => {
                 bail!("there is no page {number}; the file has {count}")
             }
@@ -74,6 +87,16 @@ impl Convert {
             }
             (None, count) => bail!("the file has {count} pages; choose one with --page"),
         };
+        if let Some(image) = image {
+            if let Some(misfit) = page.fit(image) {
+                eprintln!("warning: {misfit}");
+            }
+            page = OcrPage {
+                image: page.image.clone(),
+                layout: page.on_image(image.upright).scaled(image.upright.cast()),
+                size_unknown: false,
+            };
+        }
         let format = match self.to {
             Target::Text => Format::Text,
             Target::Hocr => Format::Hocr,

@@ -2,12 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, anyhow};
-use scribe_document::{
-    formats::{self, OcrPage},
-    geometry::{ImageSpace, Size},
-    layout::Line,
-};
+use anyhow::{Context, anyhow, bail};
+use scribe_document::{formats, frame::Frame, geometry::ImageSpace, layout::Line};
 use scribe_domain::limits::{IMAGE_BYTES, MAX_ANNOTATIONS, OCR_FILE_BYTES};
 use scribe_engines::{EngineError, Lessons, Picture, Stop};
 use scribe_imaging::{Imaging, Raster};
@@ -62,8 +58,10 @@ pub async fn add_all(
             continue;
         };
         let added = async {
-            let page = imaging.decode(read_within(image, IMAGE_BYTES)?).await?;
-            block_in_place(|| add(lessons, &page, &transcription, console))
+            let bytes = read_within(image, IMAGE_BYTES)?;
+            let frame = imaging.frame(bytes.clone()).await?;
+            let page = imaging.decode(bytes).await?;
+            block_in_place(|| add(lessons, &page, frame, &transcription, console))
         };
         match added.await {
             Ok(()) => gathered.pages += 1,
@@ -86,13 +84,14 @@ pub async fn add_all(
 fn add(
     lessons: &mut Lessons,
     page: &Raster,
+    frame: Frame,
     transcription: &Transcription,
     console: &Console,
 ) -> anyhow::Result<()> {
     let (picture, stop) = (Picture::new(page.size(), page.samples()), Stop::default());
     match transcription {
         Transcription::Boxed(file) => {
-            let lines = lines_of(file, page.size()).with_context(|| file.display().to_string())?;
+            let lines = lines_of(file, frame).with_context(|| file.display().to_string())?;
             for index in lessons.add_page(picture, &lines, &stop)?.too_long {
                 let (file, text) = (file.display(), &lines[index].text);
                 console.note(format_args!(
@@ -112,17 +111,15 @@ fn add(
     Ok(())
 }
 
-fn lines_of(file: &Path, image: Size<ImageSpace>) -> anyhow::Result<Vec<Line<ImageSpace>>> {
+/// Boxes that may not lie on the ink would teach the wrong letters, so such a page is refused.
+fn lines_of(file: &Path, image: Frame) -> anyhow::Result<Vec<Line<ImageSpace>>> {
     let mut file = formats::read(&read_within(file, OCR_FILE_BYTES)?, MAX_ANNOTATIONS)?;
-    let OcrPage {
-        mut layout,
-        size_unknown,
-        ..
-    } = file.single_page()?;
-    if size_unknown {
-        layout.size = image.cast();
+    let mut page = file.single_page()?;
+    if let Some(misfit) = page.fit(image) {
+        bail!(misfit);
     }
-    Ok(layout.scaled(image).lines().cloned().collect())
+    let layout = page.on_image(image.upright);
+    Ok(layout.lines().cloned().collect())
 }
 
 impl Gathered {

@@ -1,5 +1,6 @@
 //! Whole volumes in, and searchable PDFs out. Poppler and qpdf judge the PDFs.
 
+mod fitting;
 mod incomplete;
 mod packages;
 mod parts;

@@ -4,7 +4,9 @@
 //! of [`Format`] and a folder with a reader and a writer, and add it to the round-trip test.
 
 mod alto;
+mod baselines;
 mod error;
+mod fitting;
 mod hocr;
 mod markup;
 pub mod mets;
@@ -14,6 +16,7 @@ mod pdf_text;
 mod provenance;
 mod reading;
 mod repair;
+mod spacing;
 mod spelling;
 #[cfg(test)]
 mod tests;

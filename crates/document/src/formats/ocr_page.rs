@@ -28,4 +28,8 @@ impl OcrPage {
         }
         self.layout.scaled(canvas)
     }
+
+    pub fn on_image(self, image: Size<ImageSpace>) -> Layout<ImageSpace> {
+        self.on_canvas(image.cast(), None).scaled(image)
+    }
 }

@@ -1,7 +1,7 @@
 //! What the readers share: turning the numbers and text that a file gives into a sound [`Layout`], and saying how.
 
 use super::{
-    OcrPage,
+    OcrPage, baselines,
     error::Fault,
     markup::fraction,
     spelling::{spell, tidy},
@@ -128,13 +128,10 @@ impl Repairs {
         if line.baseline.len() < 2 {
             line.baseline.clear();
         }
-        if line.shape.bounds == NO_BOX {
-            let boxes = line
-                .words
-                .iter()
-                .map(|word| word.shape.bounds)
-                .chain(Rect::around(&line.baseline));
-            line.shape.bounds = extent(boxes).unwrap_or(NO_BOX);
+        if line.shape.bounds == NO_BOX
+            && let Some(words) = extent(line.words.iter().map(|word| word.shape.bounds))
+        {
+            line.shape.bounds = Rect::around(&line.baseline).map_or(words, |it| it.union(words));
         }
         line.confidence = fraction(line.confidence)
             .or_else(|| mean(words.iter().filter_map(|word| word.confidence)));
@@ -151,6 +148,7 @@ impl Repairs {
         size: Option<Size<FileSpace>>,
         mut regions: Vec<Region<FileSpace>>,
     ) -> OcrPage {
+        self.estimate_shapes(size, &mut regions);
         for region in &mut regions {
             region
                 .lines
@@ -196,6 +194,25 @@ impl Repairs {
             layout: Layout { size, regions },
             size_unknown,
             image: None,
+        }
+    }
+
+    fn estimate_shapes(
+        &mut self,
+        size: Option<Size<FileSpace>>,
+        regions: &mut [Region<FileSpace>],
+    ) {
+        let mut lines: Vec<_> = regions.iter_mut().flat_map(|it| &mut it.lines).collect();
+        let lacking: Vec<_> = (0..lines.len())
+            .filter(|&at| baselines::lacks_height(lines[at]))
+            .collect();
+        if !lacking.is_empty() {
+            baselines::estimate_shapes(&mut lines);
+        }
+        for at in lacking {
+            self.warn("a line had only a baseline, so its box was estimated");
+            let bounds = &mut lines[at].shape.bounds;
+            *bounds = size.map_or(*bounds, |size| bounds.clamped(size));
         }
     }
 

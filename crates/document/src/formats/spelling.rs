@@ -60,17 +60,6 @@ impl Written {
     }
 }
 
-/// Adds a word to a line, after the usual gap unless either brings white space of its own.
-pub(super) fn append(line: &mut String, word: &str) {
-    if !(line.is_empty()
-        || line.ends_with(char::is_whitespace)
-        || word.starts_with(char::is_whitespace))
-    {
-        line.push_str(text::separator(line, word));
-    }
-    line.push_str(word);
-}
-
 /// A word as its line spells it.
 pub(super) struct Spelled<'a, S> {
     pub word: &'a Word<S>,

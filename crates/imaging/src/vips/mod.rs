@@ -10,7 +10,10 @@ use std::{io, path::Path, time::Duration};
 use bytes::Bytes;
 pub use embeddable::{Coding, Embeddable};
 use header::Header;
-use scribe_document::geometry::{ImageSpace, Size};
+use scribe_document::{
+    frame::{Frame, Orientation},
+    geometry::{ImageSpace, Size},
+};
 use scribe_domain::limits::IMAGE_BYTES;
 
 use crate::{
@@ -152,6 +155,14 @@ impl Source {
             .resolution()
             .map_or(stored, |it| it.square(stored));
         self.header.upright(square)
+    }
+
+    pub fn frame(&self) -> Frame {
+        Frame {
+            upright: self.size(),
+            stored: self.header.size(),
+            orientation: Orientation::from_exif(self.header.orientation),
+        }
     }
 
     pub fn is_bilevel(&self) -> bool {

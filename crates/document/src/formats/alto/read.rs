@@ -5,7 +5,7 @@ use crate::{
         OcrPage,
         error::Fault,
         repair::{self, NO_BOX, Repairs, numbers},
-        spelling::append,
+        spacing::Spacing,
         xml::{Element, MAX_ELEMENTS, within},
     },
     geometry::{FileSpace, Point, Size},
@@ -182,16 +182,18 @@ impl Reader<'_, '_> {
     }
 
     fn line(&mut self, element: &Element<'_>) -> Result<Line<FileSpace>, Fault> {
-        let (mut text, mut words) = (String::new(), Vec::<Word<FileSpace>>::new());
+        let (mut text, mut words) = (Spacing::default(), Vec::<Word<FileSpace>>::new());
         for child in element.children() {
             let content = child.attribute("CONTENT").unwrap_or_default();
             match child.name {
-                "String" if content.trim().is_empty() => text.push_str(&content),
+                "SP" => text.space(),
+                "String" if content.trim().is_empty() => text.attach(&content),
                 "String" => {
-                    append(&mut text, &content);
+                    let shape = self.shape(child);
+                    text.push(&content, shape.bounds);
                     let confidence = child.number("WC").map(|value| value as f32);
                     words.push(Word {
-                        shape: self.shape(child),
+                        shape,
                         text: content.into_owned(),
                         confidence,
                     });
@@ -203,7 +205,7 @@ impl Reader<'_, '_> {
                         .chars()
                         .all(|sign| sign == '\u{AD}' || sign.is_ascii_digit());
                     let hyphen = if unseen { "-" } else { content.trim() };
-                    text.push_str(hyphen);
+                    text.attach(hyphen);
                     let bounds = self.shape(child).bounds;
                     if let Some(word) = words.last_mut() {
                         word.text.push_str(hyphen);
@@ -231,7 +233,7 @@ impl Reader<'_, '_> {
             Line {
                 shape,
                 baseline,
-                text,
+                text: text.text(true),
                 confidence,
                 words,
             },

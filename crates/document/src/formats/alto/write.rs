@@ -6,6 +6,7 @@ use crate::{
     formats::{
         Source,
         markup::{CREATOR, Escaped, Points, fraction},
+        spacing::sign_suffices,
         spelling::{Written, spell},
     },
     geometry::{Rect, Space},
@@ -134,12 +135,11 @@ impl<'a, S: Space> Row<'a, S> {
         let mut tokens: Vec<Token<S>> = Vec::new();
         let mut joins_previous = false;
         for (index, each) in words.iter().enumerate() {
-            let usual = words
-                .get(index + 1)
-                .map_or("", |next| text::separator(each.text, next.text));
-            // Readers put the usual gap between Strings. So another gap goes into the content, and words with none
-            // where one is usual become one String.
-            let content = [each.text, if each.gap == usual { "" } else { each.gap }].concat();
+            let next = words.get(index + 1).map_or("", |next| next.text);
+            // A gap that a reader might not make of `SP` goes into the content, and words with none where one is usual
+            // become one String.
+            let is_plain = each.gap == " " && sign_suffices(each.text, next);
+            let content = [each.text, if is_plain { "" } else { each.gap }].concat();
             let spaced = !each.gap.is_empty();
             match tokens.last_mut() {
                 Some(token) if joins_previous => {
@@ -159,7 +159,7 @@ impl<'a, S: Space> Row<'a, S> {
                     });
                 }
             }
-            joins_previous = !spaced && !usual.is_empty();
+            joins_previous = !spaced && !text::separator(each.text, next).is_empty();
         }
         let has_words = !tokens.is_empty();
         let indentation = text::indentation(&text).to_owned();

@@ -5,7 +5,7 @@ use crate::{
     formats::{
         error::{Fault, Problem},
         repair::{NO_BOX, Repairs},
-        spelling::append,
+        spacing::Spacing,
         xml::{Element, Node},
     },
     geometry::FileSpace,
@@ -16,7 +16,7 @@ use crate::{
 pub(super) struct LineText {
     /// White space is as its author meant it, and not indentation.
     exact: bool,
-    text: String,
+    text: Spacing,
     words: Vec<Word<FileSpace>>,
     /// Text since the last word.
     loose: String,
@@ -80,14 +80,15 @@ impl LineText {
             return Ok(());
         }
         self.settle();
-        if self.exact {
-            self.text.push_str(&text);
-        } else {
-            append(&mut self.text, &text);
-        }
         let title = Title::of(element);
+        let shape = title.shape(repairs);
+        if self.exact {
+            self.text.attach(&text);
+        } else {
+            self.text.push(&text, shape.bounds);
+        }
         self.words.push(Word {
-            shape: title.shape(repairs),
+            shape,
             text,
             confidence: title.confidence(),
         });
@@ -102,12 +103,17 @@ impl LineText {
             let touching;
             (touching, rest) = rest.split_at(rest.find(char::is_whitespace).unwrap_or(rest.len()));
             word.text.push_str(touching);
-            self.text.push_str(touching);
+            self.text.attach(touching);
         }
-        match collapse(rest) {
-            _ if self.exact => self.text.push_str(rest),
-            collapsed if collapsed.is_empty() => {}
-            collapsed => append(&mut self.text, &collapsed),
+        if self.exact {
+            return self.text.attach(rest);
+        }
+        if rest.starts_with(char::is_whitespace) {
+            self.text.space();
+        }
+        self.text.push(&collapse(rest), NO_BOX);
+        if rest.ends_with(char::is_whitespace) {
+            self.text.space();
         }
     }
 
@@ -119,18 +125,19 @@ impl LineText {
         repairs: &mut Repairs,
     ) -> Result<Option<Line<FileSpace>>, Fault> {
         self.settle();
+        let mut text = self.text.text(true);
         if !self.exact {
-            if self.text.trim().is_empty() {
+            if text.trim().is_empty() {
                 return Ok(None);
             }
-            show_hyphen(&mut self.text);
+            show_hyphen(&mut text);
             self.words
                 .iter_mut()
                 .rev()
                 .take(1)
                 .for_each(|word| show_hyphen(&mut word.text));
         }
-        let Self { text, words, .. } = self;
+        let words = self.words;
         let mut line = Line {
             shape: NO_BOX.into(),
             baseline: Vec::new(),

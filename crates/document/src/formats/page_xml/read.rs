@@ -6,7 +6,7 @@ use crate::{
         OcrPage,
         error::Fault,
         repair::{self, NO_BOX, Repairs, numbers},
-        spelling::append,
+        spacing::Spacing,
         xml::{Element, within},
     },
     geometry::{FileSpace, Point},
@@ -172,10 +172,11 @@ impl<'a> Reader<'a, '_> {
         }
         let (mut text, confidence) = text_equiv(element);
         if text.trim().is_empty() {
-            words
-                .iter()
-                .filter(|word| !word.text.is_empty())
-                .for_each(|word| append(&mut text, &word.text));
+            let mut spacing = Spacing::default();
+            for word in &words {
+                spacing.push(&word.text, word.shape.bounds);
+            }
+            text = spacing.text(false);
         } else if !text::spells(words.iter().map(|word| word.text.as_str()), &text) {
             // Some editors list words in the order in which they were drawn.
             words.sort_by_key(|word| word.shape.bounds.x);

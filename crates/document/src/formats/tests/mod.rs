@@ -1,9 +1,11 @@
 mod alto;
+mod fitting;
 mod hocr;
 mod limits;
 mod page_xml;
 mod provenance;
 mod round_trip;
+mod spacing;
 
 use scribe_domain::limits::DEFAULT_ANNOTATIONS;
 
