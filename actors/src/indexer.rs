@@ -32,7 +32,7 @@ impl Actor for Indexer {
         (actors, _): &mut Self::State,
     ) -> Result<(), ActorProcessingErr> {
         loop {
-            match search::index_some(&actors.store).await {
+            match search::index_some(&actors.store, &actors.site).await {
                 Ok(true) => {}
                 Err(error) if !error.is_transient() => return Err(error.into()),
                 Ok(false) | Err(_) => return Ok(()),

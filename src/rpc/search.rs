@@ -1,6 +1,6 @@
 //! Search in a workspace's drafts.
 
-use std::ops::Range;
+use std::{collections::HashMap, ops::Range};
 
 use scribe_actors::blocking;
 use scribe_document::{
@@ -10,7 +10,7 @@ use scribe_document::{
 use scribe_proto::{rpc, v1 as pb};
 use scribe_store::{
     images, items,
-    search::{self, Candidate, Line, Within},
+    search::{self, Candidate, Line, Within, text_of},
 };
 
 use super::{ApiError, Call, Reply, collection, transport::Routes};
@@ -51,8 +51,8 @@ async fn find(call: Call, request: pb::SearchRequest) -> Reply<pb::SearchRespons
         wanted,
         &request.page_token,
     )?;
-    let (terms, mut within) = (
-        query.terms(),
+    let (demands, mut within) = (
+        query.demands(),
         Within {
             workspace: call.workspace(),
             item,
@@ -64,32 +64,12 @@ async fn find(call: Call, request: pb::SearchRequest) -> Reply<pb::SearchRespons
     for round in 1..=ROUNDS {
         // Nearly every candidate matches, unless it has yet to be indexed.
         let limit = paging.limit() * round.min(5) as i64;
-        let candidates = search::candidates(&call.app.store, within, &terms, limit).await?;
+        let candidates = search::candidates(&call.app.store, within, &demands, limit).await?;
         within.after = candidates
             .last()
             .copied()
             .filter(|_| candidates.len() == limit as usize);
-        let images: Vec<_> = candidates.iter().map(|page| page.image).collect();
-        let (mut lines, query) = (
-            search::lines(call.app.store.pool(), &images).await?,
-            query.clone(),
-        );
-        let verify = move |page: Candidate| {
-            let lines = lines.remove(&page.image)?;
-            let spans = query
-                .find(&Text::of(lines.iter().map(|line| line.text.as_str())))
-                .concat();
-            (!spans.is_empty()).then_some(Found { page, lines, spans })
-        };
-        found.extend(
-            blocking(move || {
-                candidates
-                    .into_iter()
-                    .filter_map(verify)
-                    .collect::<Vec<_>>()
-            })
-            .await?,
-        );
+        found.extend(call.matching(candidates, query.clone()).await?);
         if found.len() > wanted as usize || within.after.is_none() {
             break;
         }
@@ -105,6 +85,39 @@ async fn find(call: Call, request: pb::SearchRequest) -> Reply<pb::SearchRespons
 }
 
 impl Call {
+    async fn matching(&self, candidates: Vec<Candidate>, query: Query) -> Reply<Vec<Found>> {
+        let db = self.app.store.pool();
+        let images: Vec<_> = candidates.iter().map(|page| page.image).collect();
+        let mut lines = search::lines(db, &images).await?;
+        let read = move |page: Candidate| {
+            let lines = lines.remove(&page.image)?;
+            Some((page, text_of(&lines), lines))
+        };
+        let pages =
+            blocking(move || candidates.into_iter().filter_map(read).collect::<Vec<_>>()).await?;
+
+        let open = pages
+            .iter()
+            .filter(|(_, text, _)| query.may_go_beyond(text));
+        let open: Vec<_> = open.map(|(page, ..)| page.image).collect();
+        let (mut after, mut later_lines) = (HashMap::new(), HashMap::new());
+        if !open.is_empty() {
+            after = search::pages_after(db, self.workspace(), &open).await?;
+            let images: Vec<_> = after.values().flatten().copied().collect();
+            later_lines = search::lines(db, &images).await?;
+        }
+        let verify = move |(page, mut text, lines): (Candidate, Text, _)| {
+            let later = after.get(&page.image).into_iter().flatten();
+            let mut later = later.filter_map(|image| Some(text_of(later_lines.get(image)?)));
+            if let Some(next) = later.find(Text::has_body) {
+                text.continue_on(&next);
+            }
+            let spans = query.find(&text).concat();
+            (!spans.is_empty()).then_some(Found { page, lines, spans })
+        };
+        Ok(blocking(move || pages.into_iter().filter_map(verify).collect()).await?)
+    }
+
     async fn hits(&self, found: Vec<Found>) -> Reply<Vec<pb::SearchHit>> {
         let (db, ids) = (
             self.app.store.pool(),

@@ -118,7 +118,7 @@ impl Services {
             pages = blocking(move || {
                 snapshot
                     .page(&site)
-                    .map(|page| pages.add(&page))
+                    .map(|page| pages.add(snapshot.image.position, &page))
                     .map(|()| pages)
             })
             .await??;

@@ -1,6 +1,9 @@
 //! The text of a page and where it stands: what engines and readers produce, and what writers consume.
 
-use crate::geometry::{Point, Rect, Scale, Size, Space};
+use crate::{
+    geometry::{Point, Rect, Scale, Size, Space},
+    halves::Halves,
+};
 
 /// Regions, lines and words are in reading order, and text is in logical order.
 #[derive(Clone, Debug, PartialEq)]
@@ -25,6 +28,7 @@ pub struct Line<S> {
     pub baseline: Vec<Point<S>>,
     /// Its direction is that of its first letter, or of a [`crate::text::Direction::mark`] before it, which no word spells.
     pub text: String,
+    pub halves: Halves,
     /// From 0 to 1.
     pub confidence: Option<f32>,
     /// Empty when the source gave no word boxes. Otherwise they spell `text`, white space aside.
@@ -50,6 +54,19 @@ impl<S> From<Rect<S>> for Shape<S> {
         Self {
             bounds,
             outline: Vec::new(),
+        }
+    }
+}
+
+impl<S: Space> Line<S> {
+    pub fn new(shape: Shape<S>, text: impl Into<String>) -> Self {
+        Self {
+            shape,
+            baseline: Vec::new(),
+            text: text.into(),
+            halves: Halves::default(),
+            confidence: None,
+            words: Vec::new(),
         }
     }
 }
@@ -108,6 +125,7 @@ impl<S: Space> Layout<S> {
             shape: shape(line.shape),
             baseline: points(line.baseline),
             text: line.text,
+            halves: line.halves,
             confidence: line.confidence,
             words: line.words.into_iter().map(word).collect(),
         };

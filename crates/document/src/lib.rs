@@ -7,6 +7,7 @@ pub mod file_names;
 pub mod formats;
 pub mod frame;
 pub mod geometry;
+pub mod halves;
 pub mod htr;
 pub mod layout;
 pub mod manifest;

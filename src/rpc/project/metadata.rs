@@ -1,5 +1,8 @@
 use scribe_actors::blocking;
-use scribe_document::{file_names, sheet};
+use scribe_document::{
+    file_names,
+    sheet::{self, TableFormat},
+};
 use scribe_domain::{ItemRecord, RecordField, Selection};
 use scribe_proto::v1 as pb;
 use scribe_store::descriptions::{self, Amendment};
@@ -79,19 +82,28 @@ pub async fn export_sheet(
     let selection = call.selection(request.selection).await?;
     call.members(&selection).await?;
     let items = descriptions::list(call.app.store.pool(), call.workspace(), &selection).await?;
-    let csv = blocking(move || sheet::write(&items))
+    let (format, extension) = match request.xlsx {
+        true => (TableFormat::Xlsx, "xlsx"),
+        false => (TableFormat::Csv, "csv"),
+    };
+    let file = blocking(move || sheet::write(&items, format))
         .await?
-        .map_err(|_| ApiError::internal())?;
+        .map_err(|error| ApiError::failed_precondition(error.to_string()))?;
     let filename = match selection {
         Selection::Collection(path) if !path.is_top() => {
-            format!("{} metadata.csv", file_names::safe(path.name()))
+            format!("{} metadata.{extension}", file_names::safe(path.name()))
         }
-        _ => "metadata.csv".to_owned(),
+        _ => format!("metadata.{extension}"),
     };
-    Ok(pb::ExportMetadataSheetResponse {
-        csv: csv.into(),
+    let mut response = pb::ExportMetadataSheetResponse {
         filename,
-    })
+        ..Default::default()
+    };
+    match format {
+        TableFormat::Csv => response.csv = file.into(),
+        TableFormat::Xlsx => response.xlsx = file.into(),
+    }
+    Ok(response)
 }
 
 fn trimmed(text: String) -> String {

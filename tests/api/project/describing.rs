@@ -1,7 +1,7 @@
 use scribe_proto::{Code, rpc, v1 as pb};
 
 use super::all;
-use crate::harness::{NO_JOBS, TestApp, eventually, status};
+use crate::harness::{NO_JOBS, TestApp, eventually, status, stdout};
 
 #[tokio::test]
 async fn a_collection_is_browsed_filtered_searched_and_published() {
@@ -164,7 +164,10 @@ async fn a_sheet_with_a_fault_changes_nothing() {
 async fn a_title_that_looks_like_a_formula_stays_text_in_every_csv() {
     let app = TestApp::with(NO_JOBS).await;
     let page = app.letter("", &["=1+1"]).await.remove(0);
-    let request = pb::ExportMetadataSheetRequest { selection: all() };
+    let request = pb::ExportMetadataSheetRequest {
+        selection: all(),
+        xlsx: false,
+    };
 
     let sheet = app
         .client
@@ -182,4 +185,22 @@ async fn a_title_that_looks_like_a_formula_stays_text_in_every_csv() {
     }
     assert_eq!(app.apply(sheet).await.unwrap().unchanged, 1);
     assert_eq!(app.item(&page.item).await.name, "=1+1");
+}
+
+#[tokio::test]
+async fn an_exported_workbook_brings_back_what_a_csv_file_would_lose() {
+    let app = TestApp::with(NO_JOBS).await;
+    let item = app.letter("", &["a"]).await.remove(0).item;
+    let titled = |title: &str| format!("id,title\n{item},{title}\n");
+    app.apply(titled("1.10")).await.unwrap();
+    let file = app.folder().join("sheet.xlsx");
+    let file = file.to_str().unwrap();
+    stdout(&mut app.scribe(&["metadata", "export", "--all", "--out", file])).await;
+    assert!(std::fs::read(file).unwrap().starts_with(b"PK"));
+
+    assert!(app.apply(titled("1.1")).await.is_err());
+    app.apply(titled("Deeds")).await.unwrap();
+    stdout(&mut app.scribe(&["metadata", "apply", file])).await;
+
+    assert_eq!(app.item(&item).await.name, "1.10");
 }

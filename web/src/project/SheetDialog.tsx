@@ -17,6 +17,8 @@ import { report, Warnings } from "./report";
 import type { ScopeProps } from "./scope";
 
 const SHEET_BYTES = 16 * 2 ** 20;
+const XLSX_TYPE =
+  "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet";
 
 interface CheckedSheet {
   csv: Uint8Array;
@@ -103,7 +105,7 @@ export function SheetDialog({ scope }: ScopeProps): ReactNode {
   ): Promise<CheckedSheet> {
     const file = fields.file("sheet");
     if (!file || file.size > SHEET_BYTES)
-      throw new Error("Choose a CSV file of at most 16 MiB.");
+      throw new Error("Choose a file of at most 16 MiB.");
     const csv = new Uint8Array(await file.arrayBuffer());
     const forecast = await api.project.applyMetadataSheet(
       { csv, selection, dryRun: true },
@@ -111,12 +113,13 @@ export function SheetDialog({ scope }: ScopeProps): ReactNode {
     );
     return { csv, forecast };
   }
-  async function fetchSheet(): Promise<void> {
-    const { filename, csv } = await api.project.exportMetadataSheet(
-      { selection },
+  async function fetchSheet(xlsx: boolean): Promise<void> {
+    const sheet = await api.project.exportMetadataSheet(
+      { selection, xlsx },
       SLOW_CALL,
     );
-    download(filename, csv, "text/csv");
+    if (xlsx) download(sheet.filename, sheet.xlsx, XLSX_TYPE);
+    else download(sheet.filename, sheet.csv, "text/csv");
   }
   const fetching = useMutation({ mutationFn: fetchSheet });
   return (
@@ -131,21 +134,21 @@ export function SheetDialog({ scope }: ScopeProps): ReactNode {
         A row finds its item by <code>id</code>, <code>folder</code>,{" "}
         <code>external reference</code> or <code>identifier</code>. Columns
         other than <code>title</code>, <code>collection</code>,{" "}
-        <code>rights</code> and <code>language</code> become fields, which are
-        published.
+        <code>rights</code> and <code>language</code> become fields.
       </p>
       <p>
-        <Button icon={Download} onClick={() => fetching.mutate()}>
+        <Button icon={Download} onClick={() => fetching.mutate(true)}>
           Download the present one
-        </Button>
+        </Button>{" "}
+        <Button onClick={() => fetching.mutate(false)}>As CSV</Button>
       </p>
       <Failure error={fetching.error} />
       <Input
-        label="CSV file"
-        hint="In Excel, save it as “CSV UTF-8”."
+        label="Workbook or CSV file"
+        hint="Start from the download: in it, a spreadsheet leaves 007 and 1.10 as they are."
         name="sheet"
         type="file"
-        accept=".csv,.tsv,.txt"
+        accept=".xlsx,.ods,.csv,.tsv,.txt"
         required
       />
     </FormDialog>

@@ -72,11 +72,8 @@ fn line(element: &Element<'_>, size: Size<FileSpace>) -> Option<Line<FileSpace>>
     }
     let text = text::join(words.iter().map(|word| word.text.as_str()));
     (!text.is_empty()).then(|| Line {
-        shape: shape(element, size),
-        baseline: Vec::new(),
-        text,
-        confidence: None,
         words,
+        ..Line::new(shape(element, size), text)
     })
 }
 

@@ -145,11 +145,10 @@ impl Line {
         }
         let baseline = points(&self.baseline, 2, size);
         layout::Line {
-            shape: self.place.shape(size),
             baseline,
-            text,
             confidence: fraction(self.confidence),
             words,
+            ..layout::Line::new(self.place.shape(size), text)
         }
     }
 }

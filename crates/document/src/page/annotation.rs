@@ -9,9 +9,12 @@ use super::{
 };
 use crate::{
     geometry::{CanvasSpace, Point, Rect},
+    halves::Halves,
     layout::Shape,
     text::Direction,
 };
+
+const HALVES: &str = "brokenWords";
 
 #[derive(
     Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString, strum::IntoStaticStr,
@@ -175,6 +178,12 @@ impl Annotation {
             .find_map(|body| body.text("value").map(str::to_owned))
     }
 
+    pub fn halves(&self) -> Halves {
+        let tree = self.json.contains(HALVES).then(|| self.tree());
+        let halves = tree.and_then(|tree| serde_json::from_str(&tree.get(HALVES)?.to_text()).ok());
+        halves.unwrap_or_default()
+    }
+
     /// The shape and the baseline.
     pub fn drawing(&self, canvas: &Canvas) -> (Shape<CanvasSpace>, Vec<Point<CanvasSpace>>) {
         let tree = self.json.contains("SvgSelector").then(|| self.tree());
@@ -293,6 +302,11 @@ impl<'a> Edit<'a> {
             "confidence",
             rounded.map(|value| Json::Literal(value.to_string().into())),
         )
+    }
+
+    pub fn halves(self, halves: &Halves) -> Self {
+        let given = (*halves != Halves::default()).then(|| serde_json::json!(halves).to_string());
+        self.put(HALVES, given.map(|json| Json::Literal(json.into())))
     }
 
     pub fn written_by(self, writer: Option<Writer>) -> Self {

@@ -69,6 +69,7 @@ impl Page {
                 let writer = (!line.text.is_empty()).then_some(writer);
                 let item = edit
                     .text(&line.text)
+                    .halves(&line.halves)
                     .confidence(line.confidence)
                     .written_by(writer)
                     .finish();
@@ -191,11 +192,11 @@ impl Page {
             .collect();
         let (shape, baseline) = item.drawing(&self.canvas);
         Line {
-            shape,
             baseline,
-            text: item.text().to_owned(),
+            halves: item.halves(),
             confidence: item.confidence(),
             words,
+            ..Line::new(shape, item.text().to_owned())
         }
     }
 }

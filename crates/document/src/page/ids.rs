@@ -14,6 +14,7 @@ use crate::geometry::{CanvasSpace, Rotation, Size};
 pub const CONTEXT_DOCUMENT: &str = r#"{
   "@context": {
     "@version": 1.1,
+    "brokenWords": {"@id": "urn:x-scribe:brokenWords", "@type": "@json"},
     "parent": "urn:x-scribe:parent",
     "confidence": "urn:x-scribe:confidence",
     "writtenBy": "urn:x-scribe:writtenBy",

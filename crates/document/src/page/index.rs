@@ -3,13 +3,17 @@
 use std::collections::HashMap;
 
 use super::{AnnotationKey, Item, Page};
-use crate::geometry::{CanvasSpace, Rect};
+use crate::{
+    geometry::{CanvasSpace, Rect},
+    search::Hints,
+};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct IndexLine {
     pub key: AnnotationKey,
     /// As it is shown, but without NUL, which Postgres refuses.
     pub text: String,
+    pub hints: Hints,
     /// The line after it.
     pub next: Option<AnnotationKey>,
     pub bounds: Rect<CanvasSpace>,
@@ -44,9 +48,11 @@ impl Page {
             .skip(1)
             .map(|line| Some(line.key))
             .chain([None]);
+        let hints = self.search_hints();
         let row = |(line, next): (&&Item, _)| IndexLine {
             key: line.key,
             text: line.text().replace('\0', " "),
+            hints: hints(line),
             next,
             bounds: line.bounds,
         };

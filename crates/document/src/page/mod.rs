@@ -11,6 +11,7 @@ mod convert;
 pub mod delta;
 mod error;
 mod flow;
+mod hints;
 mod ids;
 mod import;
 mod index;

@@ -5,12 +5,14 @@ use std::ops::Range;
 use super::{AnnotationKey, Page, flow::Flow};
 use crate::{
     geometry::{CanvasSpace, Rect},
+    search::Hints,
     text,
 };
 
 pub struct PlacedLine {
     pub key: AnnotationKey,
     pub text: String,
+    pub hints: Hints,
     pub bounds: Rect<CanvasSpace>,
     pub runs_downward: bool,
     pub direction: text::Direction,
@@ -29,6 +31,7 @@ pub struct PlacedWord {
 impl Page {
     /// The lines that have text, in reading order.
     pub fn placed_lines(&self) -> Vec<PlacedLine> {
+        let hints = self.search_hints();
         let place = |line: &super::Item| {
             let (text, own) = (line.text(), self.words(line.key));
             let flow = Flow::of(line);
@@ -60,6 +63,7 @@ impl Page {
             PlacedLine {
                 key: line.key,
                 text: text.to_owned(),
+                hints: hints(line),
                 bounds: line.bounds,
                 runs_downward: flow == Flow::Downward,
                 direction: line.direction(),

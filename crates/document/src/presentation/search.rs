@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use crate::{
     page::{Canvas, Page, PlacedLine},
-    search::{Query, Span, Text, fold},
+    search::{PAGES_AHEAD, Query, Span, Text, fold},
 };
 
 const HITS_ON_A_PAGE: usize = 100;
@@ -51,6 +51,7 @@ pub struct SearchRequest<'a> {
 }
 
 struct ManifestPage {
+    position: i32,
     canvas: Canvas,
     lines: Vec<PlacedLine>,
     text: Text,
@@ -70,11 +71,21 @@ struct Mark<'a> {
 }
 
 impl Searchable {
-    pub fn add(&mut self, page: &Page) {
+    /// In their order. `position` is in the item, so that no word is joined over a page that is not published.
+    pub fn add(&mut self, position: i32, page: &Page) {
         let lines = page.placed_lines();
+        let text = Text::of(lines.iter().map(|line| (&*line.text, &line.hints)));
+        let before = self.0.iter_mut().rev().zip(1..=PAGES_AHEAD);
+        let mut before = before.take_while(|(shown, back)| shown.position + back == position);
+        if let Some((last, _)) = before.find(|(shown, _)| shown.text.has_body())
+            && text.has_body()
+        {
+            last.text.continue_on(&text);
+        }
         self.0.push(ManifestPage {
             canvas: page.canvas().clone(),
-            text: Text::of(lines.iter().map(|line| line.text.as_str())),
+            position,
+            text,
             lines,
         });
     }
@@ -84,7 +95,7 @@ impl Searchable {
         self.0
             .iter()
             .flat_map(|shown| &shown.lines)
-            .map(|line| 2 * line.text.len() + 200 * line.words.len())
+            .map(|line| 2 * line.text.len() + 250 * line.words.len())
             .sum()
     }
 
@@ -178,7 +189,7 @@ impl Searchable {
         for word in self
             .0
             .iter()
-            .flat_map(|shown| shown.text.words())
+            .flat_map(|shown| shown.text.suggestions())
             .filter(|word| word.starts_with(&start))
         {
             *counts.entry(word).or_default() += 1;

@@ -2,18 +2,29 @@
 //!
 //! The index only narrows the pages to look at. [`Query::find`] decides, and says where.
 
+mod breaks;
 mod fuzzy;
+mod mufi;
+mod pattern;
+mod pieces;
 mod query;
+mod spelling;
+mod terms;
 #[cfg(test)]
 mod tests;
-mod tokens;
+mod text;
+mod words;
 
-use std::{collections::BTreeSet, ops::Range};
+use std::ops::Range;
 
-pub use query::{Query, QueryError, Term};
-use sha2::{Digest, Sha256};
-use tokens::Token;
-pub use tokens::fold;
+pub use query::{Query, QueryError};
+use serde::{Deserialize, Serialize};
+pub use spelling::fold;
+pub use terms::Demand;
+pub use text::Text;
+
+/// How many pages on a broken word may end, since a blank side or a plate may lie between.
+pub const PAGES_AHEAD: i32 = 3;
 
 /// A stretch of one line, in bytes.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -22,69 +33,21 @@ pub struct Span {
     pub range: Range<usize>,
 }
 
-/// The lines of a page, as they are compared.
-pub struct Text {
-    /// With each line's last word as it stands and, if any has a hyphen, with those joined to what follows. Nothing
-    /// tells `manu-script` from `well-known`.
-    readings: Vec<Vec<Token>>,
+/// What a search knows of a line beside its text. The index stores this.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Hints {
+    /// It stands apart from the running text, as a marginal note or a page number does.
+    pub is_aside: bool,
+    /// Its last word goes on, even if no hyphen shows that.
+    pub ends_in_half: bool,
+    pub aliases: Vec<Alias>,
 }
 
-impl Text {
-    pub fn of<'a>(lines: impl IntoIterator<Item = &'a str>) -> Self {
-        let lines: Vec<_> = lines.into_iter().collect();
-        let apart: Vec<_> = lines
-            .iter()
-            .enumerate()
-            .flat_map(|(number, line)| tokens::of_line(number, line))
-            .collect();
-        let joined = tokens::join_hyphenated(&lines, &apart);
-        Self {
-            readings: std::iter::once(apart).chain(joined).collect(),
-        }
-    }
-
-    /// Every word, with repeats.
-    pub fn words(&self) -> impl Iterator<Item = &str> {
-        self.readings
-            .last()
-            .into_iter()
-            .flatten()
-            .map(|token| token.folded.as_str())
-    }
-
-    /// Its words, and its runs of neighbours. Without the runs, a phrase of common words would match every page.
-    pub fn terms(&self) -> BTreeSet<String> {
-        let words = self
-            .readings
-            .iter()
-            .flatten()
-            .map(|token| token.folded.clone());
-        let runs = self.readings.iter().flat_map(|tokens| {
-            run_terms(
-                &tokens
-                    .iter()
-                    .map(|token| Some(token.folded.as_str()))
-                    .collect::<Vec<_>>(),
-            )
-        });
-        words.chain(runs).collect()
-    }
-}
-
-/// For each two neighbours, and each three short ones, which are the commonest words. `None` is a word that may vary.
-fn run_terms(words: &[Option<&str>]) -> Vec<String> {
-    let is_short = |word: &Option<&str>| word.is_some_and(|word| word.chars().count() <= 4);
-    let runs = words
-        .windows(2)
-        .chain(words.windows(3).filter(|run| run.iter().all(is_short)));
-    runs.filter_map(|run| Some(run_term(&run.iter().copied().collect::<Option<Vec<_>>>()?)))
-        .collect()
-}
-
-/// One of 2¹⁸, which keeps the index small and lets through one wrong page in several hundred. No word starts with `#`.
-fn run_term(words: &[&str]) -> String {
-    let digest = Sha256::digest(words.join(" "));
-    std::iter::once('#')
-        .chain(digest[..3].iter().map(|byte| char::from(b'0' + byte % 64)))
-        .collect()
+/// Other words by which a stretch of a line is found.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Alias {
+    /// In bytes.
+    pub range: Range<usize>,
+    pub text: String,
 }

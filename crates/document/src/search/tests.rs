@@ -1,18 +1,43 @@
+use std::collections::BTreeSet;
+
+use proptest::{collection::vec, prelude::*, sample::select, test_runner::RngSeed};
+
 use super::*;
 
-/// The text of each match, with `/` at a line break. Whatever matches, the index must also have let through.
-fn found(page: &str, query: &str, is_fuzzy: bool) -> Vec<String> {
+/// A line that starts with `>` is an aside.
+fn text(page: &str) -> Text {
+    let hints = |line: &str| Hints {
+        is_aside: line.starts_with("> "),
+        ..Hints::default()
+    };
+    let lines: Vec<_> = page.lines().map(|line| (line, hints(line))).collect();
+    Text::of(lines.iter().map(|(line, hints)| (*line, hints)))
+}
+
+fn passes(query: &Query, filed: &BTreeSet<String>) -> bool {
+    query.demands().iter().all(|Demand { terms, prefixes }| {
+        !terms.is_disjoint(filed)
+            || prefixes
+                .iter()
+                .any(|start| filed.iter().any(|term| term.starts_with(start)))
+    })
+}
+
+/// The text of each match on the page before a form feed, with `/` at a line break. Whatever matches, the index must
+/// also have let through.
+fn found(pages: &str, query: &str, is_fuzzy: bool) -> Vec<String> {
+    let (page, next) = pages.split_once('\u{c}').unwrap_or((pages, ""));
     let (lines, query) = (
         page.lines().collect::<Vec<_>>(),
         Query::parse(query, is_fuzzy).unwrap(),
     );
-    let text = Text::of(lines.iter().copied());
-    let (matches, filed) = (query.find(&text), text.terms());
-    let is_filed = |term: &Term| match term {
-        Term::AnyOf(spellings) => !spellings.is_disjoint(&filed),
-        Term::Prefix(start) => filed.iter().any(|word| word.starts_with(start)),
-    };
-    assert!(matches.is_empty() || query.terms().iter().all(is_filed));
+    let mut page = text(page);
+    let filed = page.terms();
+    if query.may_go_beyond(&page) {
+        page.continue_on(&text(next));
+    }
+    let matches = query.find(&page);
+    assert!(matches.is_empty() || passes(&query, &filed), "{pages:?}");
     let shown = |spans: &Vec<Span>| {
         spans
             .iter()
@@ -98,18 +123,168 @@ fn a_query_that_cannot_be_answered_says_why() {
 
 #[test]
 fn the_index_tells_a_phrase_of_short_words_from_its_two_halves() {
-    let terms = Query::parse(r#""out of the""#, false).unwrap().terms();
-    let passes = |line| {
-        let filed = Text::of([line]).terms();
-        terms
-            .iter()
-            .all(|term| matches!(term, Term::AnyOf(spellings) if !spellings.is_disjoint(&filed)))
-    };
+    let query = Query::parse(r#""out of the""#, false).unwrap();
+    let lines = ["out of the house", "out of sight of the house"];
     assert_eq!(
-        [
-            passes("out of the house"),
-            passes("out of sight of the house")
-        ],
+        lines.map(|line| passes(&query, &text(line).terms())),
         [true, false]
     );
+}
+
+#[test]
+fn any_kind_of_hyphen_breaks_a_word() {
+    for sign in [
+        "-", "\u{ad}", "‐", "‑", "¬", "⸗", "=", "„", "–", "—", ":", " -", "==", "[-]",
+    ] {
+        let page = format!("the corn{sign}\nfield lies");
+        assert_eq!(
+            found(&page, "\"the cornfield lies\"", false),
+            ["the corn/field lies"],
+            "{sign}"
+        );
+        assert_eq!(found(&page, "corn field", false), ["corn", "field"]);
+    }
+    assert_eq!(found("corn\n=field", "cornfield", false), ["corn/field"]);
+    assert_eq!(
+        found("un-\nbeliev-\nable", "unbelievable", false),
+        ["un/believ/able"]
+    );
+    assert_eq!(found("Süd-\nTirol", "suedtirol", false), ["Süd/Tirol"]);
+    for (page, absent) in [
+        ("corn,\nfield", "cornfield"),
+        ("said:\nNo", "saidno"),
+        ("1914-\n18", "191418"),
+    ] {
+        assert!(found(page, absent, false).is_empty(), "{absent}");
+    }
+}
+
+#[test]
+fn a_note_between_the_halves_is_passed_over() {
+    let page = "the cap-\n> see a foot-\n> note\nstan turns";
+    assert_eq!(
+        found(page, "\"capstan turns\" footnote", false),
+        ["cap/stan turns", "foot/note"]
+    );
+    assert!(found(page, "capsee", false).is_empty());
+    assert_eq!(
+        found("cap-\nAnno 1702\nstan", "capstan", false),
+        ["cap/stan"]
+    );
+}
+
+#[test]
+fn a_word_across_two_pages_is_found_on_the_first() {
+    let pages = "of the ferry-\nB 2\u{c}> notes\n18\nTHE RIVER\nman's house";
+    for query in ["ferryman", "ferrym*", "ferryman's"] {
+        assert_eq!(found(pages, query, false), ["ferry"], "{query}");
+    }
+    assert_eq!(found(pages, "\"of the ferryman\"", false), ["of the ferry"]);
+    assert_eq!(found(pages, "ferrymen", true), ["ferry"]);
+    for absent in ["ferryboat", "ferrynotes", "man"] {
+        assert!(found(pages, absent, false).is_empty(), "{absent}");
+    }
+}
+
+#[test]
+fn a_word_is_found_as_a_reader_types_it_and_as_it_is_written() {
+    for (written, typed) in [
+        ("Schäfer", "Schaefer Schafer"),
+        ("Schaefer", "Schäfer"),
+        ("Bu\u{364}cher", "Bücher Buecher Bucher"),
+        ("Ålborg", "Aalborg Alborg"),
+        ("Søren", "Soeren Soren"),
+        ("Ki\u{eada}e", "Kiste"),
+        ("\u{eba2}\u{f502}", "sich"),
+        ("O’Neill", "ONeill O'Neill neill"),
+        ("ONeill", "O'Neill"),
+        ("Kauaʻi", "Kauai Kaua'i"),
+        ("dʼargent", "argent"),
+        ("Saʿīd", "Said"),
+        ("s(an)c(t)i(ssi)m(u)s", "sanctissimus"),
+        ("l'[é]glise", "eglise l'eglise"),
+        ("to-morrow", "tomorrow morrow"),
+        ("tomorrow", "to-morrow"),
+        (
+            "\u{643}\u{628}\u{64a}\u{631}",
+            "\u{6a9}\u{628}\u{6cc}\u{631}",
+        ),
+        ("مدرسة", "مدرسه"),
+        ("می\u{200c}روم", "میروم روم"),
+        ("۱۲۹۹", "١٢٩٩ 1299"),
+        ("רמב״ם", "רמבם"),
+        ("רמב\"ם", "רמבם רמב״ם"),
+        ("Jones²³", "Jones"),
+        ("m²", "m2"),
+    ] {
+        for query in typed.split(' ').chain([written]) {
+            assert!(
+                !found(written, query, false).is_empty(),
+                "{query} in {written}"
+            );
+        }
+    }
+    for (written, other) in [("Schafer", "Schaefer"), ("poet", "pot"), ("3-4", "34")] {
+        assert!(found(written, other, false).is_empty(), "{other}");
+    }
+}
+
+#[test]
+fn an_alias_stands_in_a_phrase_for_its_stretch() {
+    let line = "recd &c & wth";
+    let aliases = [
+        (0..4, "received"),
+        (5..7, "et cetera"),
+        (8..9, "and"),
+        (10..11, "wi"),
+    ];
+    let aliases = aliases
+        .map(|(range, text)| Alias {
+            range,
+            text: text.into(),
+        })
+        .into();
+    let page = Text::of([(
+        line,
+        &Hints {
+            aliases,
+            ..Hints::default()
+        },
+    )]);
+    for query in ["\"received et cetera and with\"", "\"recd c wth\""] {
+        let query = Query::parse(query, false).unwrap();
+        assert_eq!(
+            query.find(&page),
+            [[Span {
+                line: 0,
+                range: 0..13
+            }]]
+        );
+        assert!(passes(&query, &page.terms()));
+    }
+}
+
+#[test]
+fn only_sure_whole_words_are_suggested() {
+    let page = text("manu-\nscript d(omi)ni said:\nwell-known");
+    let words: BTreeSet<_> = page.suggestions().collect();
+    assert_eq!(
+        words,
+        ["domini", "known", "manuscript", "said", "well"].into()
+    );
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(7), ..ProptestConfig::with_cases(500) })]
+
+    #[test]
+    fn the_index_lets_through_whatever_matches(
+        pages in vec(select(&["a", "ü", "ue", "ab", "²", " ", "-", "'", "[", "\n", "-\n", "-\u{c}", "京"][..]), 0..14),
+        query in vec(select(&["a", "ü", "u", "ab", "2", " ", "-", "\"", "aa*", "京"][..]), 1..6),
+        is_fuzzy: bool,
+    ) {
+        if Query::parse(&query.concat(), is_fuzzy).is_ok() {
+            found(&pages.concat(), &query.concat(), is_fuzzy);
+        }
+    }
 }

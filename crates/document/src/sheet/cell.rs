@@ -23,47 +23,70 @@ fn needs_guard(text: &str) -> bool {
     text.starts_with(['=', '+', '-', '@', '\t', '\r']) || FAILED_FORMULAS.contains(&text)
 }
 
-/// What a person sees in the cell.
-pub(super) fn text_of(cell: &str) -> Result<String, String> {
-    let cell = cell.trim_matches(|c: char| c.is_whitespace() || c == '\u{feff}');
-    if FAILED_FORMULAS.contains(&cell) {
-        return Err(format!(
-            "{cell} is what a spreadsheet leaves of a formula that failed; correct or clear the cell"
-        ));
-    }
-    let guarded = cell.strip_prefix('\'').filter(|text| needs_guard(text));
-    // How exporters keep a spreadsheet from dropping leading zeros.
-    let literal = || {
-        cell.strip_prefix("=\"")?
-            .strip_suffix('"')
-            .filter(|text| !text.contains('"'))
-    };
-    let text = guarded
-        .or_else(literal)
-        .unwrap_or(cell)
-        .replace("\r\n", "\n")
-        .replace('\r', "\n");
-    if text.contains(|c: char| c.is_control() && !c.is_whitespace()) {
-        return Err("a cell holds a control character".into());
-    }
-    Ok(text.nfc().collect())
+/// What a person sees in a cell, and how far that can be trusted.
+#[derive(Clone, Default, PartialEq)]
+pub(super) struct Cell {
+    pub text: String,
+    pub kind: Kind,
 }
 
-/// Whether this is what a spreadsheet makes of a long number, such as `3.91E+13`.
-pub(super) fn is_rounded(text: &str) -> bool {
-    let is_number = |part: &str| {
-        !part.is_empty() && part.chars().all(|c| c.is_ascii_digit() || ".,".contains(c))
-    };
-    text.split_once("E+")
-        .is_some_and(|(digits, power)| is_number(digits) && is_number(power))
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) enum Kind {
+    /// As in a CSV file, which does not say what a spreadsheet took the cell for.
+    #[default]
+    Unknown,
+    Text,
+    /// A number or a date, however it was typed.
+    Value,
+    Error,
 }
 
-/// Whether `text` is what a spreadsheet makes of `stored` by taking it for a number, as `123` of `00123`.
-pub(super) fn has_lost_zeros(stored: &str, text: &str) -> bool {
-    let number = |text: &str| {
-        text.parse::<f64>()
-            .ok()
-            .filter(|_| text.chars().all(|c| c.is_ascii_digit() || c == '.'))
-    };
-    text.len() < stored.len() && number(text).is_some_and(|it| Some(it) == number(stored))
+impl Cell {
+    pub fn new(text: impl Into<String>, kind: Kind) -> Self {
+        Self {
+            text: text.into(),
+            kind,
+        }
+    }
+
+    /// Trimmed, without what guards it in a CSV file, and in one Unicode form.
+    pub fn cleaned(&self) -> Result<Self, String> {
+        let (mut text, mut kind) = (
+            self.text
+                .trim_matches(|c: char| c.is_whitespace() || c == '\u{feff}'),
+            self.kind,
+        );
+        if kind == Kind::Error || kind == Kind::Unknown && FAILED_FORMULAS.contains(&text) {
+            return Err(format!(
+                "{text} is what a spreadsheet leaves of a formula that failed; correct or clear the cell"
+            ));
+        }
+        let guarded = text.strip_prefix('\'').filter(|text| needs_guard(text));
+        // How exporters keep a spreadsheet from dropping leading zeros.
+        let literal = || {
+            text.strip_prefix("=\"")?
+                .strip_suffix('"')
+                .filter(|text| !text.contains('"'))
+        };
+        if let Some(inner) = guarded.or_else(literal).filter(|_| kind == Kind::Unknown) {
+            (text, kind) = (inner, Kind::Text);
+        }
+        if text.contains(|c: char| c.is_control() && !c.is_whitespace()) {
+            return Err("a cell holds a control character".into());
+        }
+        let text = text.replace("\r\n", "\n").replace('\r', "\n");
+        Ok(Self::new(text.nfc().collect::<String>(), kind))
+    }
+
+    /// Whether this is what a spreadsheet makes of a long number, such as `3.91E+13`.
+    pub fn is_rounded(&self) -> bool {
+        let is_number = |part: &str| {
+            !part.is_empty() && part.chars().all(|c| c.is_ascii_digit() || ".,".contains(c))
+        };
+        let parts = self
+            .text
+            .split_once("E+")
+            .filter(|_| self.kind != Kind::Text);
+        parts.is_some_and(|(digits, power)| is_number(digits) && is_number(power))
+    }
 }

@@ -5,30 +5,53 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use scribe_domain::{Described, ItemRecord, RecordField};
 
-use super::{SheetError, at, cell::has_lost_zeros, column::Column};
+use super::{SheetError, at, cell::Cell, column::Column};
 
 const MAX_FIELDS: usize = 100;
 
 pub struct Row {
     pub(super) line: u64,
     /// A row that ends early says nothing of the remaining columns.
-    pub(super) cells: Vec<(Arc<Column>, String)>,
+    pub(super) cells: Vec<(Arc<Column>, Cell)>,
 }
 
 impl Row {
     /// `None` for an empty cell.
-    pub(super) fn get(&self, wanted: &Column) -> Option<&str> {
-        self.cells
+    pub(super) fn get(&self, wanted: &Column) -> Option<&Cell> {
+        let mut cells = self.cells.iter();
+        let found = cells.find(|(column, cell)| **column == *wanted && !cell.text.is_empty());
+        found.map(|(_, cell)| cell)
+    }
+
+    /// A value of the item that the row lacks, and has in the form that a spreadsheet gives it.
+    fn check(&self, column: &Column, cell: &Cell, item: &Described) -> Result<(), SheetError> {
+        let values = column.values(item);
+        let is_kept = |stored: &str| {
+            let mut cells = self.cells.iter();
+            values.len() > 1 && cells.any(|(_, cell)| cell.text == stored)
+        };
+        match values
             .iter()
-            .find(|(column, text)| **column == *wanted && !text.is_empty())
-            .map(|(_, text)| &**text)
+            .find(|it| cell.is_rewriting_of(it) && !is_kept(it))
+        {
+            None => Ok(()),
+            Some(stored) => Err(at(
+                self.line,
+                format!(
+                    "a spreadsheet rewrote {}: it made {text} of {stored}. Edit the .xlsx export, whose cells are text; \
+                 or, if you mean the change, write =\"{text}\" in a CSV file",
+                    column.header(),
+                    text = cell.text
+                ),
+            )),
+        }
     }
 
     /// An empty cell clears its field, but leaves the title and the collection.
     pub fn applied_to(&self, item: &Described) -> Result<Described, SheetError> {
         let mut item = item.clone();
         let mut fields = IndexMap::<String, Vec<&str>>::new();
-        for (column, text) in &self.cells {
+        for (column, cell) in &self.cells {
             let column = match &**column {
                 Column::Field(label) => {
                     let known = item.record.fields.iter().map(|it| &it.label);
@@ -36,18 +59,10 @@ impl Row {
                 }
                 own => own,
             };
-            if *column != Column::Folder
-                && let Some(stored) = column
-                    .values(&item)
-                    .into_iter()
-                    .find(|stored| has_lost_zeros(stored, text))
-            {
-                let fault = format!(
-                    "a spreadsheet has made {text} of {stored}; open the file with {} as text",
-                    column.header()
-                );
-                return Err(at(self.line, fault));
+            if *column != Column::Folder {
+                self.check(column, cell, &item)?;
             }
+            let text = &cell.text;
             match column {
                 Column::Id | Column::Folder => {}
                 Column::Title | Column::Collection if text.is_empty() => {}

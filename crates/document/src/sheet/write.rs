@@ -5,9 +5,12 @@ use std::collections::HashMap;
 use indexmap::IndexMap;
 use scribe_domain::Described;
 
-use super::{column::Column, text_cell};
+use super::{
+    column::Column,
+    table::{TableError, TableFormat, table, xlsx},
+};
 
-pub fn write(items: &[Described]) -> Result<Vec<u8>, csv::Error> {
+pub fn write(items: &[Described], format: TableFormat) -> Result<Vec<u8>, TableError> {
     // A label gets as many columns as any item has values for it.
     let mut widths = IndexMap::<&str, usize>::new();
     for item in items {
@@ -35,29 +38,11 @@ pub fn write(items: &[Described]) -> Result<Vec<u8>, csv::Error> {
             own => own.values(item).concat(),
         })
     });
-    table(columns.iter().map(Column::header), rows)
-}
-
-/// Any table, with every cell as text. It starts with a byte order mark, without which Excel misreads UTF-8.
-pub fn table<Row: IntoIterator<Item: AsRef<str>>>(
-    header: impl IntoIterator<Item: AsRef<str>>,
-    rows: impl IntoIterator<Item = Row>,
-) -> Result<Vec<u8>, csv::Error> {
-    let mut table = csv::Writer::from_writer("\u{feff}".as_bytes().to_vec());
-    table.write_record(
-        header
-            .into_iter()
-            .map(|cell| text_cell(cell.as_ref()).into_owned()),
-    )?;
-    for row in rows {
-        table.write_record(
-            row.into_iter()
-                .map(|cell| text_cell(cell.as_ref()).into_owned()),
-        )?;
+    let header = columns.iter().map(Column::header);
+    match format {
+        TableFormat::Csv => Ok(table(header, rows)?),
+        TableFormat::Xlsx => xlsx(header, rows),
     }
-    Ok(table
-        .into_inner()
-        .map_err(csv::IntoInnerError::into_error)?)
 }
 
 fn fields(item: &Described) -> IndexMap<&str, Vec<&str>> {

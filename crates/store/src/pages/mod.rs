@@ -9,6 +9,7 @@ pub(crate) mod write;
 
 pub use codec::{decode, off_thread};
 pub use reindex::reindex;
+pub(crate) use reindex::remake_lines;
 use scribe_document::page::{Page, Site};
 use scribe_domain::{ImageKey, Revision};
 use sqlx::PgExecutor;

@@ -1,7 +1,7 @@
-//! Making the derived rows of every page again, from the page itself.
+//! Making the derived rows of a page again, from the page itself.
 
 use scribe_document::page::Site;
-use scribe_domain::{ImageId, Usage};
+use scribe_domain::{ImageId, Usage, WorkspaceId};
 
 use super::write::IndexRows;
 use crate::{Limit, Result, Store, images};
@@ -17,41 +17,52 @@ pub async fn reindex(store: &Store, site: &Site) -> Result<u64> {
     };
     while let Some(row) = next(after).fetch_optional(store.pool()).await? {
         after = row.image_id;
-        let Some(image) = images::get(store.pool(), row.workspace_id, row.image_id).await? else {
-            continue;
-        };
-        let mut tx = store.transaction(row.workspace_id).await?;
-        sqlx::query!("SELECT FROM pages WHERE image_id = $1 FOR UPDATE", after.0)
-            .execute(&mut *tx)
-            .await?;
-        let Some(current) = super::get(&mut *tx, site, &image).await? else {
-            continue;
-        };
-        let freed = sqlx::query_scalar!(
-            r#"WITH page AS (UPDATE pages SET indexed = false WHERE image_id = $1),
-                    gone AS (DELETE FROM page_lines WHERE image_id = $1 RETURNING octet_length(text) AS bytes)
-               SELECT coalesce(sum(bytes), 0) AS "bytes!" FROM gone"#,
-            after.0
-        );
-        let freed = freed.fetch_one(&mut *tx).await?;
-        let rows = IndexRows::from(current.page.index_changes(None).upserts);
-        sqlx::query!(
-            "INSERT INTO page_lines (workspace_id, item_id, image_id, key, text, next, bounds)
-             SELECT $1, $2, $3, l.key, l.text, l.next, ($7::bigint[])[4 * n - 3 : 4 * n]
-             FROM unnest($4::uuid[], $5::text[], $6::uuid[]) WITH ORDINALITY AS l (key, text, next, n)",
-            image.key.workspace.0,
-            image.key.item.0,
-            after.0,
-            &rows.keys,
-            &rows.texts,
-            &rows.nexts as _,
-            &rows.bounds
-        )
-        .execute(&mut *tx)
-        .await?;
-        tx.charge(Usage::database_bytes(rows.bytes() - freed));
-        tx.commit(Limit::None).await?;
-        count += 1;
+        count += u64::from(remake_lines(store, site, row.workspace_id, after).await?);
     }
     Ok(count)
+}
+
+/// Answers whether the page is there.
+pub(crate) async fn remake_lines(
+    store: &Store,
+    site: &Site,
+    workspace: WorkspaceId,
+    id: ImageId,
+) -> Result<bool> {
+    let mut tx = store.transaction(workspace).await?;
+    sqlx::query!("SELECT FROM pages WHERE image_id = $1 FOR UPDATE", id.0)
+        .execute(&mut *tx)
+        .await?;
+    let Some(image) = images::get(&mut *tx, workspace, id).await? else {
+        return Ok(false);
+    };
+    let Some(current) = super::get(&mut *tx, site, &image).await? else {
+        return Ok(false);
+    };
+    let freed = sqlx::query_scalar!(
+        r#"WITH page AS (UPDATE pages SET indexed = false, lines_outdated = false WHERE image_id = $1),
+                gone AS (DELETE FROM page_lines WHERE image_id = $1 RETURNING octet_length(text) AS bytes)
+           SELECT coalesce(sum(bytes), 0) AS "bytes!" FROM gone"#,
+        id.0
+    );
+    let freed = freed.fetch_one(&mut *tx).await?;
+    let rows = IndexRows::from(current.page.index_changes(None).upserts);
+    sqlx::query!(
+        "INSERT INTO page_lines (workspace_id, item_id, image_id, key, text, next, hints, bounds)
+         SELECT $1, $2, $3, l.key, l.text, l.next, l.hints, ($8::bigint[])[4 * n - 3 : 4 * n]
+         FROM unnest($4::uuid[], $5::text[], $6::uuid[], $7::text[]) WITH ORDINALITY AS l (key, text, next, hints, n)",
+        image.key.workspace.0,
+        image.key.item.0,
+        id.0,
+        &rows.keys,
+        &rows.texts,
+        &rows.nexts as _,
+        &rows.hints as _,
+        &rows.bounds
+    )
+    .execute(&mut *tx)
+    .await?;
+    tx.charge(Usage::database_bytes(rows.bytes() - freed));
+    tx.commit(Limit::None).await?;
+    Ok(true)
 }

@@ -2,9 +2,13 @@
 
 use std::sync::Arc;
 
-use scribe_document::page::{IndexChanges, IndexLine, Page, delta};
+use scribe_document::{
+    page::{IndexChanges, IndexLine, Page, delta},
+    search::Hints,
+};
 use scribe_domain::{ImageKey, Revision, Usage};
 use scribe_rules::{NewRevision, Standing};
+use serde_json::json;
 use uuid::Uuid;
 
 use super::codec;
@@ -35,6 +39,7 @@ pub(crate) struct EncodedRevision {
 pub(super) struct IndexRows {
     pub keys: Vec<Uuid>,
     pub texts: Vec<String>,
+    pub hints: Vec<Option<String>>,
     pub nexts: Vec<Option<Uuid>>,
     /// Four for each line.
     pub bounds: Vec<i64>,
@@ -50,7 +55,11 @@ impl From<Vec<IndexLine>> for IndexRows {
                 line.bounds.height,
             ]
         });
+        let hints = |line: &IndexLine| {
+            (line.hints != Hints::default()).then(|| json!(line.hints).to_string())
+        };
         Self {
+            hints: lines.iter().map(hints).collect(),
             keys: lines.iter().map(|line| line.key.0).collect(),
             nexts: lines
                 .iter()
@@ -124,11 +133,11 @@ pub(crate) async fn commit(
                DELETE FROM page_lines USING page
                WHERE (workspace_id, item_id, image_id) = ($1, $2, $3) AND key = ANY($11)
            ), indexed AS (
-               INSERT INTO page_lines (workspace_id, item_id, image_id, key, text, next, bounds)
-               SELECT $1, $2, $3, l.key, l.text, l.next, ($15::bigint[])[4 * n - 3 : 4 * n]
-               FROM page, unnest($12::uuid[], $13::text[], $14::uuid[]) WITH ORDINALITY AS l (key, text, next, n)
+               INSERT INTO page_lines (workspace_id, item_id, image_id, key, text, next, hints, bounds)
+               SELECT $1, $2, $3, l.key, l.text, l.next, l.hints, ($15::bigint[])[4 * n - 3 : 4 * n]
+               FROM page, unnest($12::uuid[], $13::text[], $14::uuid[], $23::text[]) WITH ORDINALITY AS l (key, text, next, hints, n)
                ON CONFLICT (image_id, key) DO UPDATE
-               SET text = excluded.text, next = excluded.next, bounds = excluded.bounds
+               SET text = excluded.text, next = excluded.next, hints = excluded.hints, bounds = excluded.bounds
            ), scored AS (
                UPDATE current_ocr_runs SET correction_distance = $16 FROM page
                WHERE (workspace_id, item_id, image_id) = ($1, $2, $3) AND $16::integer IS NOT NULL
@@ -158,7 +167,8 @@ pub(crate) async fn commit(
         standing.origin.as_str(),
         standing.corrected,
         standing.worked_on,
-        standing.ocr_sha256
+        standing.ocr_sha256,
+        &rows.hints as _
     );
     let Some(row) = row.fetch_optional(&mut **tx).await? else {
         return Ok(None);

@@ -94,11 +94,10 @@ pub(super) fn line(
     let confidence =
         (!words.is_empty()).then(|| (100.0 * total / words.len() as f32).round() / 100.0);
     Line {
-        shape,
         baseline,
-        text,
         confidence,
         words,
+        ..Line::new(shape, text)
     }
 }
 

@@ -1,6 +1,9 @@
 //! `scribe metadata`.
 
-use std::path::PathBuf;
+use std::{
+    io::{IsTerminal, Write},
+    path::PathBuf,
+};
 
 use anyhow::Context;
 use scribe_domain::limits::MIB;
@@ -10,6 +13,7 @@ use serde_json::json;
 use crate::cli::client::{
     api::Connection,
     console::{Console, counted},
+    export_file::{has_extension, write_file},
     files,
     selection::Selection,
 };
@@ -27,7 +31,7 @@ pub struct Metadata {
 
 #[derive(clap::Subcommand)]
 enum Action {
-    /// Apply a CSV file with a row for each item. A file with any fault changes nothing
+    /// Apply a CSV, .xlsx or .ods file with a row for each item. A file with any fault changes nothing
     Apply {
         file: PathBuf,
         /// Let rows name only the items in this collection or below it
@@ -40,12 +44,27 @@ enum Action {
         #[arg(long)]
         json: bool,
     },
-    /// Print a CSV file that can be edited and applied
-    Export(Selection),
+    /// Write a sheet that can be edited and applied
+    Export {
+        #[command(flatten)]
+        selection: Selection,
+        /// A spreadsheet leaves the cells of xlsx as text [default: by the ending of --out, or else csv]
+        #[arg(long, value_enum)]
+        format: Option<SheetFormat>,
+        /// The file to write, in place of standard output
+        #[arg(long, value_name = "FILE")]
+        out: Option<PathBuf>,
+    },
     /// Publish a free field in the whole workspace
     Public { field: String },
     /// Keep a free field from the public again
     Private { field: String },
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum SheetFormat {
+    Csv,
+    Xlsx,
 }
 
 impl Metadata {
@@ -62,11 +81,24 @@ impl Metadata {
         match self.action {
             Action::Public { field } => mark(field, true).await,
             Action::Private { field } => mark(field, false).await,
-            Action::Export(selection) => {
-                let request = v1::ExportMetadataSheetRequest {
-                    selection: selection.resolve(&api).await?,
-                };
-                Ok(console.write(&api.call(rpc::ExportMetadataSheet, request).await?.csv)?)
+            Action::Export {
+                selection,
+                format,
+                out,
+            } => {
+                let is_named_xlsx = out.as_ref().is_some_and(|it| has_extension(it, "xlsx"));
+                let xlsx = format.map_or(is_named_xlsx, |it| it == SheetFormat::Xlsx);
+                if xlsx && out.is_none() && std::io::stdout().is_terminal() {
+                    anyhow::bail!("a workbook is not for a terminal; name a file with --out");
+                }
+                let selection = selection.resolve(&api).await?;
+                let request = v1::ExportMetadataSheetRequest { selection, xlsx };
+                let sheet = api.call(rpc::ExportMetadataSheet, request).await?;
+                let bytes = if xlsx { sheet.xlsx } else { sheet.csv };
+                match out {
+                    Some(out) => write_file(&out, async |file| Ok(file.write_all(&bytes)?)).await,
+                    None => Ok(console.write(&bytes)?),
+                }
             }
             Action::Apply {
                 file,

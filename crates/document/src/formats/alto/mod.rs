@@ -1,5 +1,6 @@
 //! ALTO: versions 1 to 4 in, 4.4 out.
 
+mod halves;
 mod read;
 mod write;
 

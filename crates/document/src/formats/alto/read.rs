@@ -119,12 +119,21 @@ impl Reader<'_, '_> {
         let kind = self.kind(block).unwrap_or_else(|| outer_kind.to_owned());
         let own_place = self.place(block);
         let mut lines = Vec::new();
-        for line in block.all("TextLine") {
+        let elements: Vec<_> = block.all("TextLine").collect();
+        for (at, &line) in elements.iter().enumerate() {
             let place = line
                 .all("String")
                 .map(|string| self.place(string))
                 .fold(self.place(line), usize::min);
-            lines.push((place, self.line(line)?));
+            let (before, after) = (elements[..at].last(), elements.get(at + 1));
+            let halves = super::halves::read(before.copied(), line, after.copied());
+            lines.push((
+                place,
+                Line {
+                    halves,
+                    ..self.line(line)?
+                },
+            ));
         }
         if lines.iter().all(|(place, _)| *place != UNLISTED) {
             lines.sort_by_key(|(place, _)| *place);
@@ -231,11 +240,10 @@ impl Reader<'_, '_> {
         self.repairs.line(
             element,
             Line {
-                shape,
                 baseline,
-                text: text.text(true),
                 confidence,
                 words,
+                ..Line::new(shape, text.text(true))
             },
         )
     }

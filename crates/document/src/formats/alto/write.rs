@@ -1,4 +1,7 @@
-use std::fmt::{self, Write};
+use std::{
+    fmt::{self, Write},
+    ops::Range,
+};
 
 use indexmap::IndexSet;
 
@@ -10,6 +13,7 @@ use crate::{
         spelling::{Written, spell},
     },
     geometry::{Rect, Space},
+    halves::Half,
     layout::{Layout, Line, Region, Shape},
     text,
 };
@@ -107,6 +111,14 @@ fn place<S: Space>(out: &mut String, shape: &Shape<S>) -> fmt::Result {
     Ok(())
 }
 
+fn respelled(word: &str, half: Option<(Range<usize>, &Half)>) -> String {
+    let mut word = word.to_owned();
+    if let Some((range, half)) = half {
+        word.replace_range(range, &half.read);
+    }
+    word
+}
+
 /// A `TextLine`. It has at least one token, as the schema requires.
 struct Row<'a, S> {
     line: &'a Line<S>,
@@ -194,7 +206,9 @@ impl<'a, S: Space> Row<'a, S> {
         let broken =
             stem.ends_with(char::is_alphabetic) && second.content.starts_with(char::is_lowercase);
         if broken && self.has_words && next.has_words && first.half.is_none() {
-            let whole = [stem, second.content.trim_end()].concat();
+            let (above, below) = (&self.line.halves, &next.line.halves);
+            let whole = respelled(stem, above.at_end(stem))
+                + respelled(&second.content, below.at_start(&second.content)).trim_end();
             self.hyphen = first.content.pop();
             first.half = Some((1, whole.clone()));
             second.half = Some((2, whole));

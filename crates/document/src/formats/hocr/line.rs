@@ -139,11 +139,8 @@ impl LineText {
         }
         let words = self.words;
         let mut line = Line {
-            shape: NO_BOX.into(),
-            baseline: Vec::new(),
-            text,
-            confidence: None,
             words,
+            ..Line::new(NO_BOX.into(), text)
         };
         if let Some(title) = title {
             line.shape = title.shape(repairs);

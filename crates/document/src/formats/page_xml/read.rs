@@ -135,11 +135,8 @@ impl<'a> Reader<'a, '_> {
             let shape = NO_BOX.into();
             *lines = vec![
                 Line {
-                    shape,
-                    baseline: Vec::new(),
-                    text: String::new(),
                     confidence,
-                    words: Vec::new()
+                    ..Line::new(shape, String::new())
                 };
                 count
             ];
@@ -188,11 +185,10 @@ impl<'a> Reader<'a, '_> {
         self.repairs.line(
             element,
             Line {
-                shape,
                 baseline,
-                text,
                 confidence,
                 words,
+                ..Line::new(shape, text)
             },
         )
     }

@@ -75,11 +75,10 @@ fn line(gaps: &'static [&'static str]) -> impl Strategy<Value = Line<FileSpace>>
                 })
                 .collect();
             Line {
-                shape,
                 baseline: baseline.unwrap_or_default(),
-                text: text.trim().into(),
                 confidence,
                 words,
+                ..Line::new(shape, text.trim())
             }
         })
 }

@@ -49,11 +49,9 @@ fn layout(lines: &[&str]) -> Layout<CanvasSpace> {
             ),
         };
         Line {
-            shape: Rect::new(0, row * 50, 1000, 40).into(),
-            baseline: Vec::new(),
-            text,
             confidence: Some(0.75),
             words,
+            ..Line::new(Rect::new(0, row * 50, 1000, 40).into(), text)
         }
     };
     let lines = (0..).zip(lines).map(line).collect();

@@ -1,3 +1,6 @@
+mod rewritten;
+mod workbooks;
+
 use scribe_domain::{Described, ItemId, ItemRecord, RecordField};
 
 use super::*;
@@ -132,7 +135,7 @@ fn what_is_written_holds_no_formula_and_reads_back_unchanged() {
     items[0].title = "=SUM(A1)".into();
     items[1].title = "'=quoted".into();
     items[2].record.fields = fields(&[("Title", "-1"), ("@note", "two\nlines"), ("Title", "#N/A")]);
-    let csv = write(&items).unwrap();
+    let csv = write(&items, TableFormat::Csv).unwrap();
 
     let mut table = csv::ReaderBuilder::new()
         .has_headers(false)

@@ -1,0 +1,58 @@
+//! What search files for a line, beside its text.
+
+use std::collections::HashSet;
+
+use super::{AnnotationKey, Granularity, Item, Page};
+use crate::search::{Alias, Hints};
+
+/// Parts of the types that PAGE, ALTO, hOCR and SegmOnto give to regions outside the running text.
+const ASIDES: [&str; 13] = [
+    "margin",
+    "header",
+    "footer",
+    "footnote",
+    "endnote",
+    "pagenumber",
+    "catch",
+    "signaturemark",
+    "caption",
+    "runningtitle",
+    "numbering",
+    "quiremarks",
+    "stamp",
+];
+
+impl Page {
+    /// Gives them for any of its lines.
+    pub(super) fn search_hints(&self) -> impl Fn(&Item) -> Hints {
+        let blocks = self.all(Granularity::Block);
+        let asides = blocks.filter(|block| block.kind().is_some_and(|kind| is_aside(&kind)));
+        let asides: HashSet<AnnotationKey> = asides.map(|block| block.key).collect();
+        move |line| Hints {
+            is_aside: line.parent.is_some_and(|block| asides.contains(&block)),
+            ends_in_half: line.halves().at_end(line.text()).is_some(),
+            aliases: aliases(line),
+        }
+    }
+}
+
+fn is_aside(kind: &str) -> bool {
+    let kind = kind.to_lowercase().replace(['-', '_', ' '], "");
+    ASIDES.iter().any(|part| kind.contains(part))
+}
+
+/// Everything by which a stretch of the line is found, other than its own letters.
+fn aliases(line: &Item) -> Vec<Alias> {
+    let halves = line.halves();
+    let halves = [halves.at_start(line.text()), halves.at_end(line.text())];
+    let respelled = halves
+        .into_iter()
+        .flatten()
+        .filter(|(_, it)| it.read != it.written);
+    respelled
+        .map(|(range, half)| Alias {
+            range,
+            text: half.read.clone(),
+        })
+        .collect()
+}

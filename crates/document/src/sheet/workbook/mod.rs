@@ -1,0 +1,26 @@
+//! From the bytes of an `.xlsx` or `.ods` file to rows.
+
+mod grid;
+mod ods;
+mod package;
+mod xlsx;
+
+use grid::Grid;
+use package::Package;
+
+use super::{Row, SheetError, header::Header};
+
+pub fn read(bytes: &[u8]) -> Result<Vec<Row>, SheetError> {
+    let package = Package::open(bytes)?;
+    let grids = match package.ods_content() {
+        Some(content) => ods::read(bytes, content)?,
+        None => xlsx::read(bytes)?,
+    };
+    let headed = |grid: Grid| Some((Header::find(grid.records())?, grid));
+    let mut headed = grids.into_iter().filter_map(headed);
+    let (header, grid) = headed.next().ok_or(SheetError::NoHeader)?;
+    if let Some((_, other)) = headed.next() {
+        return Err(SheetError::SeveralSheets(grid.name, other.name));
+    }
+    header.rows(grid.records().skip(header.place + 1).map(Ok), "clear it")
+}

@@ -1,0 +1,63 @@
+//! Filing pages under their terms.
+
+use scribe_document::page::Site;
+use serde_json::json;
+
+use super::{EVERYTHING, lines, owner_term, text_of};
+use crate::{
+    Error, Result, Store,
+    pages::{off_thread, remake_lines},
+};
+
+const INDEXED_AT_ONCE: i64 = 100;
+/// A `tsvector` holds 1 MiB. A page with more terms than this is filed under [`EVERYTHING`] instead.
+const TERM_BYTES: usize = 600_000;
+
+/// Files some pages that have changed and then been left alone for a moment. Answers whether more may be waiting.
+pub async fn index_some(store: &Store, site: &Site) -> Result<bool> {
+    let due = sqlx::query!(
+        "SELECT workspace_id, item_id, image_id, revision, lines_outdated FROM pages
+         WHERE NOT indexed AND workspace_id > 0 AND updated_at < now() - interval '2 seconds' LIMIT $1",
+        INDEXED_AT_ONCE
+    );
+    let due = due.fetch_all(store.pool()).await?;
+    if due.is_empty() {
+        return Ok(false);
+    }
+    for page in due.iter().filter(|page| page.lines_outdated) {
+        match remake_lines(store, site, page.workspace_id, page.image_id).await {
+            // Such a page is still found by the lines that it had.
+            Ok(_) | Err(Error::Corrupt(_)) => {}
+            Err(error) => return Err(error),
+        }
+    }
+    let lines = lines(
+        store.pool(),
+        &due.iter().map(|page| page.image_id).collect::<Vec<_>>(),
+    )
+    .await?;
+    let filed = off_thread(move || {
+        let filed = due.iter().map(|page| {
+            let mut terms = text_of(lines.get(&page.image_id).map_or(&[], Vec::as_slice)).terms();
+            if terms.iter().map(|term| term.len() + 4).sum::<usize>() > TERM_BYTES {
+                terms = [EVERYTHING.to_owned()].into();
+            }
+            terms.extend([owner_term(page.workspace_id), owner_term(page.item_id)]);
+            json!({ "image_id": page.image_id, "revision": page.revision, "terms": terms })
+        });
+        filed.collect::<serde_json::Value>()
+    });
+    // A page that has moved on, or is being written or deleted, is left for the next time.
+    let indexed = sqlx::query!(
+        "WITH filed AS (SELECT * FROM jsonb_to_recordset($1) AS f (image_id bigint, revision bigint, terms text[])),
+         unchanged AS (
+             UPDATE pages SET indexed = true WHERE image_id IN (
+                 SELECT image_id FROM pages JOIN filed USING (image_id, revision) FOR UPDATE OF pages SKIP LOCKED)
+             RETURNING workspace_id, item_id, image_id)
+         INSERT INTO page_terms (workspace_id, item_id, image_id, terms)
+         SELECT workspace_id, item_id, image_id, array_to_tsvector(terms) FROM unchanged JOIN filed USING (image_id)
+         ON CONFLICT (image_id) DO UPDATE SET terms = excluded.terms",
+        filed.await
+    );
+    Ok(indexed.execute(store.pool()).await?.rows_affected() > INDEXED_AT_ONCE as u64 / 2)
+}
