@@ -19,6 +19,7 @@ use crate::{
 
 /// Each takes up to 2 GiB of temporary space.
 const DOCUMENTS_RECEIVED_AT_ONCE: usize = 4;
+const PUBLIC_SEARCHES_AT_ONCE: usize = 2;
 
 /// It dereferences to the [`Services`].
 #[derive(Clone)]
@@ -32,6 +33,8 @@ pub struct Actors {
     pub(crate) streams: Arc<Semaphore>,
     /// And one for each document that is being received.
     pub(crate) documents: Arc<Semaphore>,
+    /// And for each search of what is published.
+    pub(crate) public_searches: Arc<Semaphore>,
 }
 
 impl Actors {
@@ -61,6 +64,7 @@ impl Actors {
             .into(),
             streams: Semaphore::new(services.settings.events.max_streams).into(),
             documents: Semaphore::new(DOCUMENTS_RECEIVED_AT_ONCE).into(),
+            public_searches: Semaphore::new(PUBLIC_SEARCHES_AT_ONCE).into(),
             workspaces,
             services,
         }

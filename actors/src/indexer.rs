@@ -1,7 +1,7 @@
-//! Files changed pages in the search index. Searches do not depend on it for being right, only for being fast.
+//! Files changed and published pages in the search indexes. Searches do not depend on it for being right, only for being fast.
 
 use ractor::{Actor, ActorProcessingErr, ActorRef, RpcReplyPort};
-use scribe_store::search;
+use scribe_store::{publications, search};
 use tokio_util::task::AbortOnDropHandle;
 
 use crate::{Actors, tree::send_periodically};
@@ -32,7 +32,14 @@ impl Actor for Indexer {
         (actors, _): &mut Self::State,
     ) -> Result<(), ActorProcessingErr> {
         loop {
-            match search::index_some(&actors.store, &actors.site).await {
+            let (store, site) = (&actors.store, &actors.site);
+            let round = async {
+                Ok::<_, scribe_store::Error>(
+                    search::index_some(store, site).await?
+                        | publications::file_some(store, site, None).await?,
+                )
+            };
+            match round.await {
                 Ok(true) => {}
                 Err(error) if !error.is_transient() => return Err(error.into()),
                 Ok(false) | Err(_) => return Ok(()),

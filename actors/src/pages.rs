@@ -5,7 +5,11 @@ use scribe_document::{formats::OcrPage, geometry::Rotation};
 use scribe_domain::{ContextId, ImageKey, ItemId, Revision, WorkspaceId};
 pub use scribe_rules::{Mandate, PageCommand, Person, Place, Refusal};
 use scribe_rules::{Requester, Source};
-use scribe_store::{blobs::Part, facts::Detail, publications::Checked};
+use scribe_store::{
+    blobs::Part,
+    facts::Detail,
+    publications::{self, Checked},
+};
 
 pub use crate::item::{Description, Outcome, Receipt, Tally};
 use crate::{
@@ -20,6 +24,9 @@ pub struct Edit {
     pub expected: Revision,
     pub by: Person,
 }
+
+/// How long a publisher waits for the index.
+const FILING_TIME: std::time::Duration = std::time::Duration::from_secs(20);
 
 impl Actors {
     pub async fn command(
@@ -41,12 +48,25 @@ impl Actors {
         command: PageCommand,
     ) -> Result<Tally> {
         let mut write = ForAllPages::new(Requester::Person(by), command);
-        if let PageCommand::PublishWithItem { approved_only, .. } = write.command {
-            write.checked =
-                Checked::ahead(&self.store, &self.site, workspace, item, approved_only).await?;
-        }
-        self.write(workspace, item, |reply| Write::AllPages(write, reply))
-            .await
+        let PageCommand::PublishWithItem { approved_only, .. } = write.command else {
+            return self
+                .write(workspace, item, |reply| Write::AllPages(write, reply))
+                .await;
+        };
+        write.checked =
+            Checked::ahead(&self.store, &self.site, workspace, item, approved_only).await?;
+        let tally = self
+            .write(workspace, item, |reply| Write::AllPages(write, reply))
+            .await?;
+        // The pages are public, and found, whatever comes of this. The indexer files what it leaves.
+        let file = async {
+            while let Ok(true) =
+                publications::file_some(&self.store, &self.site, Some((workspace, item))).await
+            {
+            }
+        };
+        let _ = tokio::time::timeout(FILING_TIME, file).await;
+        Ok(tally)
     }
 
     pub(crate) async fn send(&self, write: ForOnePage) -> Result<Outcome> {

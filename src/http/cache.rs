@@ -23,7 +23,6 @@ pub enum Key {
     /// These have no version, and so live as briefly as one.
     Collection(CollectionId, u64),
     Body(Resource, Version),
-    SearchableText(Resource, Version),
     /// With the name of the preview's file.
     MadePreview(UploadName, String),
 }
@@ -40,7 +39,7 @@ impl Expiry<Key, Entry> for Lifetimes {
     fn expire_after_create(&self, key: &Key, _: &Entry, _: Instant) -> Option<Duration> {
         match key {
             Key::Version(..) | Key::Collection(..) => Some(Duration::from_secs(1)),
-            Key::SearchableText(..) | Key::MadePreview(..) => Some(Duration::from_secs(600)),
+            Key::MadePreview(..) => Some(Duration::from_secs(600)),
             Key::Body(..) => None,
         }
     }

@@ -8,7 +8,7 @@ use scribe_document::{
     manifest::{Description, LanguageMap},
     presentation::{
         Audience, CanvasDescription, CollectionContents, CollectionId, ImagePart, ManifestPage,
-        Picture, Presenter, Resource, Searchable, Upload, Work,
+        Picture, Presenter, Resource, Upload, Work,
     },
 };
 use scribe_domain::{ImageKey, ItemId, WorkspaceId};
@@ -97,33 +97,6 @@ impl Services {
         );
         blocking(move || (!is_empty).then(|| Rendered::iiif(presenter.collection(&id, contents))))
             .await
-    }
-
-    /// The published text of a manifest's Canvases.
-    pub async fn searchable(&self, manifest: Resource) -> Result<Searchable> {
-        let images = match manifest {
-            Resource::ItemManifest(item) => publications::images(self.store.pool(), item)
-                .await?
-                .iter()
-                .map(|it| it.key.image)
-                .collect(),
-            Resource::Image(image, _) => vec![image],
-        };
-        let mut pages = Searchable::default();
-        for image in images {
-            let Some(snapshot) = publications::snapshot(self.store.pool(), image).await? else {
-                continue;
-            };
-            let site = self.site.clone();
-            pages = blocking(move || {
-                snapshot
-                    .page(&site)
-                    .map(|page| pages.add(snapshot.image.position, &page))
-                    .map(|()| pages)
-            })
-            .await??;
-        }
-        Ok(pages)
     }
 
     /// The private manifest of these images of one item, published or not.

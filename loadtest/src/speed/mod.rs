@@ -5,6 +5,7 @@ mod memory;
 mod packages;
 mod pages;
 mod project;
+mod public_search;
 mod reads;
 mod saves;
 mod scans;
@@ -45,6 +46,7 @@ enum Benchmark {
     Idle,
     Overload,
     Search,
+    PublicSearch,
     Book,
     Zip,
     Project,
@@ -78,6 +80,7 @@ impl Args {
                 Search => volumes::search(&lab).await?,
                 Book => volumes::book(&lab).await?,
                 Zip => packages::run(&lab).await?,
+                PublicSearch => public_search::run(&lab).await?,
                 Project => project::run(&lab).await?,
                 Overload => memory::overload(&lab).await?,
             }

@@ -62,21 +62,8 @@ async fn read(
     } else if let Some(collection) = CollectionId::parse(path) {
         cache.collection(&app, collection).await?
     } else {
-        let [owner, service @ ("search" | "autocomplete"), version] =
-            path.split('/').collect::<Vec<_>>()[..]
-        else {
-            return Err(nothing_published());
-        };
-        return Ok(Json(
-            search::answer(
-                app,
-                &cache,
-                [owner, service, version],
-                uri.query().unwrap_or_default(),
-            )
-            .await?,
-        )
-        .into_response());
+        let answer = search::answer(&app, path, uri.query().unwrap_or_default());
+        return Ok(Json(answer.await?).into_response());
     };
     let public = public.ok_or_else(nothing_published)?;
     let gzip = accepts_gzip(&request);

@@ -11,7 +11,7 @@ use bytes::Bytes;
 use flate2::{Compression, write::GzEncoder};
 use http::HeaderValue;
 use scribe_actors::{blocking, publishing::Rendered};
-use scribe_document::presentation::{CollectionId, Resource, Searchable};
+use scribe_document::presentation::{CollectionId, Resource};
 use scribe_store::publications::{self, Subject, Version};
 use sha2::{Digest, Sha256};
 
@@ -61,24 +61,6 @@ impl Cache {
             blocking(move || rendered.map(Public::new).transpose()).await?
         };
         self.get_or_load(key, size, render).await
-    }
-
-    pub async fn searchable(
-        &self,
-        app: &App,
-        manifest: Resource,
-    ) -> Reply<Option<Arc<Searchable>>> {
-        let Some(version) = self.version(app, manifest).await? else {
-            return Ok(None);
-        };
-        let read = async { Ok(Arc::new(app.actors.searchable(manifest).await?)) };
-        self.get_or_load(
-            Key::SearchableText(manifest, version),
-            |text: &Arc<Searchable>| text.bytes(),
-            read,
-        )
-        .await
-        .map(Some)
     }
 
     async fn version(&self, app: &App, resource: Resource) -> Reply<Option<Version>> {

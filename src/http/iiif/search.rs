@@ -1,37 +1,38 @@
-//! Content Search. It reads published snapshots and nothing else, so no draft can be found through it.
+//! Content Search. It reads published pages and nothing else, so no draft can be found through it.
 
-use std::sync::Arc;
-
-use scribe_actors::blocking;
+use scribe_actors::{
+    blocking,
+    publishing::{Searched, Start},
+};
 use scribe_document::{
-    presentation::{Resource, SearchApi, SearchRequest},
+    presentation::{CollectionId, HITS_ON_A_PAGE, Resource, SearchApi, SearchRequest},
     search::{Query, QueryError},
 };
+use scribe_domain::ImageId;
 use serde_json::Value;
 
 use super::nothing_published;
 use crate::{
     app::App,
-    http::cache::Cache,
     rpc::{ApiError, Reply},
 };
 
 const QUERY_BYTES: usize = 1000;
 const UNSUPPORTED: [&str; 4] = ["motivation", "date", "user", "min"];
 
-/// `service` is `search` or `autocomplete`.
-pub async fn answer(
-    app: Arc<App>,
-    cache: &Cache,
-    [owner, service, version]: [&str; 3],
-    parameters: &str,
-) -> Reply<Value> {
-    let manifest = Resource::parse(&format!("{owner}/manifest")).ok_or_else(nothing_published)?;
-    let api = [("1", SearchApi::One), ("2", SearchApi::Two)]
-        .into_iter()
-        .find(|(name, _)| *name == version)
-        .ok_or_else(nothing_published)?
-        .1;
+/// `path` is the owner's, `search` or `autocomplete`, and the version.
+pub async fn answer(app: &App, path: &str, parameters: &str) -> Reply<Value> {
+    let [version, service @ ("search" | "autocomplete"), owner] =
+        path.rsplitn(3, '/').collect::<Vec<_>>()[..]
+    else {
+        return Err(nothing_published());
+    };
+    let searched = searched(owner).ok_or_else(nothing_published)?;
+    let api = match version {
+        "1" => SearchApi::One,
+        "2" => SearchApi::Two,
+        _ => return Err(nothing_published()),
+    };
     let parameters: Vec<_> = url::form_urlencoded::parse(parameters.as_bytes())
         .into_owned()
         .collect();
@@ -44,7 +45,7 @@ pub async fn answer(
     let text = Some(parameter("q").unwrap_or_default()).filter(|text| text.len() <= QUERY_BYTES);
     let text = text
         .ok_or_else(|| ApiError::invalid_argument(format!("q is at most {QUERY_BYTES} bytes")))?;
-    let page = parameter("page")
+    let page: usize = parameter("page")
         .map_or(Ok(0), |page| page.parse())
         .map_err(|_| ApiError::invalid_argument("page takes a number"))?;
     let ignored = UNSUPPORTED
@@ -52,30 +53,50 @@ pub async fn answer(
         .filter(|name| parameter(name).is_some())
         .collect();
 
-    let pages = cache
-        .searchable(&app, manifest)
-        .await?
-        .ok_or_else(nothing_published)?;
     let address = |service| format!("{}/{owner}/{service}/{version}", app.actors.site.base());
-    let url = format!(
-        "{}?q={}",
-        address(service),
-        url::form_urlencoded::byte_serialize(text.as_bytes()).collect::<String>()
-    );
-    let (search_url, is_search) = (address("search"), service == "search");
-    blocking(move || {
-        let request = SearchRequest {
-            api,
-            url: &url,
-            page,
-            ignored,
-        };
-        match Query::parse(&text, false) {
-            _ if !is_search => Ok(pages.autocomplete(&text, &search_url, &request)),
-            Ok(query) => Ok(pages.search(Some(&query), &request)),
-            Err(QueryError::Empty) => Ok(pages.search(None, &request)),
-            Err(error) => Err(ApiError::invalid_argument(error.to_string())),
-        }
+    let escaped: String = url::form_urlencoded::byte_serialize(text.as_bytes()).collect();
+    let url = format!("{}?q={escaped}", address(service));
+    let request = move |url| SearchRequest {
+        api,
+        url,
+        page,
+        ignored,
+    };
+
+    if service == "autocomplete" {
+        let words = app.actors.published_words(&searched, &text).await?;
+        let (counts, are_whole) = words.ok_or_else(nothing_published)?;
+        return Ok(request(url).suggest(counts, are_whole, &address("search")));
+    }
+    let query = match Query::parse(&text, false) {
+        Ok(query) => Some(query),
+        Err(QueryError::Empty) => None,
+        Err(error) => return Err(ApiError::invalid_argument(error.to_string())),
+    };
+    let start = parameter("from").as_deref().and_then(start);
+    let before = page.saturating_mul(HITS_ON_A_PAGE);
+    let hits = app
+        .actors
+        .content_search(&searched, query.as_ref(), start, before)
+        .await?;
+    let hits = hits.ok_or_else(nothing_published)?;
+    Ok(blocking(move || request(url).answer(&hits)).await?)
+}
+
+fn searched(owner: &str) -> Option<Searched> {
+    if let Some(collection) = owner.strip_prefix("within/") {
+        return CollectionId::parse(collection).map(Searched::Collection);
+    }
+    Some(match Resource::parse(&format!("{owner}/manifest"))? {
+        Resource::ItemManifest(item) => Searched::Item(item),
+        Resource::Image(image, _) => Searched::Page(image),
     })
-    .await?
+}
+
+fn start(from: &str) -> Option<Start> {
+    let (page, skip) = from.split_once('.')?;
+    Some(Start {
+        page: ImageId(page.parse().ok()?),
+        skip: skip.parse().ok()?,
+    })
 }

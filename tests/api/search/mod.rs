@@ -1,6 +1,7 @@
 //! Search in a workspace, and IIIF Content Search in what is published.
 
 mod broken_words;
+mod published;
 
 use scribe_proto::{Client, rpc, v1 as pb};
 use serde_json::{Value, json};

@@ -6,7 +6,7 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_perc
 use scribe_domain::{CollectionPath, ItemId, WorkspaceId};
 use serde_json::{Value, json};
 
-use super::{Presenter, label, standalone};
+use super::{Presenter, label, search, standalone};
 use crate::file_names::natural_key;
 
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC
@@ -33,6 +33,11 @@ pub struct CollectionContents {
 impl CollectionId {
     pub fn new(workspace: WorkspaceId, path: CollectionPath) -> Option<Self> {
         (!path.is_top()).then_some(Self { workspace, path })
+    }
+
+    /// Where its search services lie. Below its own address they could be taken for collections.
+    pub fn search_owner(&self) -> String {
+        format!("within/{self}")
     }
 
     pub fn parse(address: &str) -> Option<Self> {
@@ -70,6 +75,8 @@ impl Presenter {
         if let Some(parent) = contents.parent {
             collection["partOf"] = json!([link(parent)]);
         }
+        collection["service"] =
+            search::services(&format!("{}/{}", self.site.base(), id.search_owner()));
         collection["items"] = contents
             .inside
             .into_iter()

@@ -8,6 +8,7 @@ mod resource;
 mod search;
 #[cfg(test)]
 mod tests;
+mod text;
 
 use std::{collections::HashSet, sync::Arc};
 
@@ -16,9 +17,10 @@ pub use collection::{CollectionContents, CollectionId};
 use indexmap::IndexMap;
 pub use resource::{ImagePart, Resource, TEXT_FORMATS};
 use scribe_domain::{ImageId, ItemId};
-pub use search::{SearchApi, SearchRequest, Searchable};
+pub use search::{HITS_ON_A_PAGE, Hits, HitsOnPage, SearchApi, SearchRequest};
 use serde::Serialize;
 use serde_json::{Value, value::RawValue};
+pub use text::{PublishedLine, PublishedWord};
 
 use crate::{
     manifest::{Description, LanguageMap},

@@ -1,15 +1,13 @@
-//! IIIF Content Search, versions 1 and 2, over the published pages of one manifest.
+//! IIIF Content Search, versions 1 and 2, for a manifest or a Collection.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, ops::Range};
 
 use serde_json::{Value, json};
 
-use crate::{
-    page::{Canvas, Page, PlacedLine},
-    search::{PAGES_AHEAD, Query, Span, Text, fold},
-};
+use super::PublishedLine;
+use crate::{page::Canvas, search::Span};
 
-const HITS_ON_A_PAGE: usize = 100;
+pub const HITS_ON_A_PAGE: usize = 100;
 const SUGGESTIONS: usize = 20;
 /// Before and after a match, in bytes.
 const CONTEXT_BYTES: usize = 80;
@@ -27,7 +25,7 @@ impl SearchApi {
     }
 }
 
-/// What a manifest declares. `owner` is its id without `/manifest`.
+/// What a manifest or a Collection declares. The services lie below `owner`.
 pub(super) fn services(owner: &str) -> Value {
     let first = |name, kind| json!({ "@id": format!("{owner}/{name}/1"), "@type": kind, "profile": format!("http://iiif.io/api/search/1/{name}") });
     let second = |name, kind| json!({ "id": format!("{owner}/{name}/2"), "type": kind });
@@ -40,105 +38,83 @@ pub(super) fn services(owner: &str) -> Value {
     services
 }
 
-pub struct SearchRequest<'a> {
+pub struct SearchRequest {
     pub api: SearchApi,
-    /// The request's address without its `page` parameter. It has a query string.
-    pub url: &'a str,
+    /// The request's address without `page` and `from`. It has a query string.
+    pub url: String,
     /// From 0.
     pub page: usize,
     /// The parameters that were sent and are not supported.
-    pub ignored: Vec<&'a str>,
+    pub ignored: Vec<&'static str>,
 }
 
-struct ManifestPage {
-    position: i32,
-    canvas: Canvas,
-    lines: Vec<PlacedLine>,
-    text: Text,
-}
-
-/// Pages, ready to be searched.
+/// One page of an answer.
 #[derive(Default)]
-pub struct Searchable(Vec<ManifestPage>);
+pub struct Hits {
+    pub on_pages: Vec<HitsOnPage>,
+    /// Of all the answer's pages, if that is known.
+    pub total: Option<usize>,
+    /// The `from` of the next page, which spares it the hits before.
+    pub next: Option<String>,
+}
+
+pub struct HitsOnPage {
+    pub canvas: Canvas,
+    /// Named in the hits of a Collection.
+    pub manifest: Option<String>,
+    pub lines: Vec<PublishedLine>,
+    pub matches: Vec<Vec<Span>>,
+}
 
 /// One word of a match.
 struct Mark<'a> {
     id: String,
     word: &'a str,
     target: String,
+    manifest: Option<&'a str>,
     /// What the line has before the match's part of this word, that part, and what it has after.
     quote: [&'a str; 3],
 }
 
-impl Searchable {
-    /// In their order. `position` is in the item, so that no word is joined over a page that is not published.
-    pub fn add(&mut self, position: i32, page: &Page) {
-        let lines = page.placed_lines();
-        let text = Text::of(lines.iter().map(|line| (&*line.text, &line.hints)));
-        let before = self.0.iter_mut().rev().zip(1..=PAGES_AHEAD);
-        let mut before = before.take_while(|(shown, back)| shown.position + back == position);
-        if let Some((last, _)) = before.find(|(shown, _)| shown.text.has_body())
-            && text.has_body()
-        {
-            last.text.continue_on(&text);
-        }
-        self.0.push(ManifestPage {
-            canvas: page.canvas().clone(),
-            position,
-            text,
-            lines,
-        });
-    }
-
-    /// Roughly, in memory.
-    pub fn bytes(&self) -> usize {
-        self.0
-            .iter()
-            .flat_map(|shown| &shown.lines)
-            .map(|line| 2 * line.text.len() + 250 * line.words.len())
-            .sum()
-    }
-
-    /// Without a query there are no hits.
-    pub fn search(&self, query: Option<&Query>, request: &SearchRequest<'_>) -> Value {
-        let find = |shown: &ManifestPage| {
-            query
-                .map(|query| query.find(&shown.text))
-                .unwrap_or_default()
-        };
-        let found: Vec<_> = self
-            .0
-            .iter()
-            .flat_map(|shown| find(shown).into_iter().map(move |spans| (shown, spans)))
-            .collect();
-        let (start, last) = (
-            request.page.saturating_mul(HITS_ON_A_PAGE),
-            found.len().saturating_sub(1) / HITS_ON_A_PAGE,
-        );
-        let hits: Vec<_> = found
-            .iter()
-            .skip(start)
-            .take(HITS_ON_A_PAGE)
-            .map(|(shown, spans)| (shown.marks(spans), shown.quote(spans)))
+impl SearchRequest {
+    pub fn answer(&self, found: &Hits) -> Value {
+        let start = self.page.saturating_mul(HITS_ON_A_PAGE);
+        let hits: Vec<_> = (found.on_pages.iter())
+            .flat_map(|page| {
+                page.matches
+                    .iter()
+                    .map(|spans| (page.marks(spans), page.quote(spans)))
+            })
             .collect();
         let address = |page: usize| {
             if page == 0 {
-                request.url.to_owned()
+                self.url.to_owned()
             } else {
-                format!("{}&page={page}", request.url)
+                format!("{}&page={page}", self.url)
             }
         };
-        let link = |page| match request.api {
-            SearchApi::One => json!(address(page)),
-            SearchApi::Two => json!({ "id": address(page), "type": "AnnotationPage" }),
+        let link = |id: String| match self.api {
+            SearchApi::One => json!(id),
+            SearchApi::Two => json!({ "id": id, "type": "AnnotationPage" }),
         };
+        let mut whole = match self.api {
+            SearchApi::One => json!({ "@type": "sc:Layer", "ignored": self.ignored }),
+            SearchApi::Two => {
+                json!({ "id": format!("{}#all", self.url), "type": "AnnotationCollection" })
+            }
+        };
+        whole["first"] = link(address(0));
+        if let Some(total) = found.total {
+            whole["total"] = total.into();
+            whole["last"] = link(address(total.saturating_sub(1) / HITS_ON_A_PAGE));
+        }
         let marks = hits.iter().flat_map(|(marks, _)| marks);
-        let mut answer = match request.api {
+        let mut answer = match self.api {
             SearchApi::One => json!({
-                "@context": ["http://iiif.io/api/presentation/2/context.json", request.api.context()],
-                "@id": address(request.page),
+                "@context": ["http://iiif.io/api/presentation/2/context.json", self.api.context()],
+                "@id": address(self.page),
                 "@type": "sc:AnnotationList",
-                "within": { "@type": "sc:Layer", "total": found.len(), "first": link(0), "last": link(last), "ignored": request.ignored },
+                "within": whole,
                 "resources": marks.map(Mark::resource).collect::<Value>(),
                 "hits": hits.iter().map(|(marks, [before, exact, after])| json!({
                     "@type": "search:Hit",
@@ -149,16 +125,16 @@ impl Searchable {
                 })).collect::<Value>(),
             }),
             SearchApi::Two => json!({
-                "@context": request.api.context(),
-                "id": address(request.page),
+                "@context": self.api.context(),
+                "id": address(self.page),
                 "type": "AnnotationPage",
-                "partOf": { "id": format!("{}#all", request.url), "type": "AnnotationCollection", "total": found.len(), "first": link(0), "last": link(last) },
-                "ignored": request.ignored,
+                "partOf": whole,
+                "ignored": self.ignored,
                 "items": marks.map(Mark::item).collect::<Value>(),
                 "annotations": [{
                     "type": "AnnotationPage",
-                    "items": hits.iter().zip(start..).map(|((marks, _), number)| json!({
-                        "id": format!("{}#hit-{number}", request.url),
+                    "items": hits.iter().enumerate().map(|(number, (marks, _))| json!({
+                        "id": format!("{}#hit-{}", self.url, start.saturating_add(number)),
                         "type": "Annotation",
                         "motivation": "contextualizing",
                         "target": marks.iter().map(Mark::context).collect::<Value>(),
@@ -167,83 +143,69 @@ impl Searchable {
             }),
         };
         answer["startIndex"] = start.into();
-        for (name, page) in [
-            ("prev", request.page.checked_sub(1)),
-            ("next", request.page.checked_add(1)),
-        ] {
-            if let Some(page) = page.filter(|&page| page <= last) {
-                answer[name] = link(page);
-            }
+        if self.page > 0 && !hits.is_empty() {
+            answer["prev"] = link(address(self.page - 1));
+        }
+        if let Some(from) = &found.next {
+            answer["next"] = link(format!(
+                "{}&from={from}",
+                address(self.page.saturating_add(1))
+            ));
         }
         answer
     }
 
-    /// The commonest words that start so, in alphabetical order. `search_url` has no query string.
-    pub fn autocomplete(
+    /// The commonest of these words, in alphabetical order. `search_url` has no query string.
+    pub fn suggest(
         &self,
-        start: &str,
+        counts: BTreeMap<String, usize>,
+        are_counts_whole: bool,
         search_url: &str,
-        request: &SearchRequest<'_>,
     ) -> Value {
-        let (start, mut counts) = (fold(start.trim()), BTreeMap::<_, usize>::new());
-        for word in self
-            .0
-            .iter()
-            .flat_map(|shown| shown.text.suggestions())
-            .filter(|word| word.starts_with(&start))
-        {
-            *counts.entry(word).or_default() += 1;
-        }
         let mut words: Vec<_> = counts.into_iter().collect();
         words.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
         words.truncate(SUGGESTIONS);
         words.sort();
-        let url = |word: &str| {
-            format!(
-                "{search_url}?q={}",
-                url::form_urlencoded::byte_serialize(word.as_bytes()).collect::<String>()
-            )
-        };
-        match request.api {
-            SearchApi::One => json!({
-                "@context": request.api.context(),
-                "@id": request.url,
-                "@type": "search:TermList",
-                "ignored": request.ignored,
-                "terms": words.iter().map(|(word, count)| json!({ "match": word, "url": url(word), "count": count })).collect::<Value>(),
-            }),
-            SearchApi::Two => json!({
-                "@context": request.api.context(),
-                "id": request.url,
-                "type": "TermPage",
-                "ignored": request.ignored,
-                "items": words.iter().map(|(word, count)| json!({ "type": "Term", "value": word, "total": count })).collect::<Value>(),
-            }),
+        let terms = words.iter().map(|(word, count)| {
+            let query: String = url::form_urlencoded::byte_serialize(word.as_bytes()).collect();
+            let (mut term, name) = match self.api {
+                SearchApi::One => (
+                    json!({ "match": word, "url": format!("{search_url}?q={query}") }),
+                    "count",
+                ),
+                SearchApi::Two => (json!({ "type": "Term", "value": word }), "total"),
+            };
+            if are_counts_whole {
+                term[name] = (*count).into();
+            }
+            term
+        });
+        let (context, terms) = (self.api.context(), terms.collect::<Value>());
+        match self.api {
+            SearchApi::One => {
+                json!({ "@context": context, "@id": self.url, "@type": "search:TermList", "ignored": self.ignored, "terms": terms })
+            }
+            SearchApi::Two => {
+                json!({ "@context": context, "id": self.url, "type": "TermPage", "ignored": self.ignored, "items": terms })
+            }
         }
     }
 }
 
-impl ManifestPage {
+impl HitsOnPage {
     fn marks(&self, spans: &[Span]) -> Vec<Mark<'_>> {
         let mut marks = Vec::new();
         for Span { line, range } in spans {
             let line = &self.lines[*line];
-            for word in line
-                .words
-                .iter()
-                .filter(|word| word.range.start < range.end && range.start < word.range.end)
-            {
-                let (bounds, id) = (
-                    word.bounds,
-                    self.canvas.annotation_id(word.key.unwrap_or(line.key)),
-                );
+            for word in line.words_in(range.clone()) {
+                let (own, bounds) = (word.range(), word.bounds());
+                let id = self.canvas.annotation_id(word.key.unwrap_or(line.key));
                 marks.push(Mark {
                     id: if word.key.is_some() {
                         id
                     } else {
-                        format!("{id}#word-at-{}", word.range.start)
+                        format!("{id}#word-at-{}", own.start)
                     },
-                    word: &line.text[word.range.clone()],
                     target: format!(
                         "{}#xywh={},{},{},{}",
                         self.canvas.uri(),
@@ -252,10 +214,12 @@ impl ManifestPage {
                         bounds.width,
                         bounds.height
                     ),
+                    manifest: self.manifest.as_deref(),
                     quote: around(
                         &line.text,
-                        word.range.start.max(range.start)..word.range.end.min(range.end),
+                        own.start.max(range.start)..own.end.min(range.end),
                     ),
+                    word: &line.text[own],
                 });
             }
         }
@@ -279,7 +243,7 @@ impl ManifestPage {
     }
 }
 
-fn around(text: &str, range: std::ops::Range<usize>) -> [&str; 3] {
+fn around(text: &str, range: Range<usize>) -> [&str; 3] {
     let (from, to) = (
         text.ceil_char_boundary(range.start.saturating_sub(CONTEXT_BYTES)),
         text.floor_char_boundary(range.end + CONTEXT_BYTES),
@@ -294,12 +258,24 @@ fn around(text: &str, range: std::ops::Range<usize>) -> [&str; 3] {
 impl Mark<'_> {
     fn resource(&self) -> Value {
         let resource = json!({ "@type": "cnt:ContentAsText", "chars": self.word });
-        json!({ "@id": self.id, "@type": "oa:Annotation", "motivation": "sc:painting", "resource": resource, "on": self.target })
+        let on = match self.manifest {
+            Some(manifest) => {
+                json!({ "@id": self.target, "within": { "@id": manifest, "@type": "sc:Manifest" } })
+            }
+            None => json!(self.target),
+        };
+        json!({ "@id": self.id, "@type": "oa:Annotation", "motivation": "sc:painting", "resource": resource, "on": on })
     }
 
     fn item(&self) -> Value {
         let body = json!({ "type": "TextualBody", "format": "text/plain", "value": self.word });
-        json!({ "id": self.id, "type": "Annotation", "motivation": "supplementing", "body": body, "target": self.target })
+        let target = match self.manifest {
+            Some(manifest) => {
+                json!({ "id": self.target, "partOf": { "id": manifest, "type": "Manifest" } })
+            }
+            None => json!(self.target),
+        };
+        json!({ "id": self.id, "type": "Annotation", "motivation": "supplementing", "body": body, "target": target })
     }
 
     fn context(&self) -> Value {

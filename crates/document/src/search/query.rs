@@ -96,6 +96,21 @@ impl Query {
         demands
     }
 
+    /// The terms that speak for a page: each word, and the words side by side.
+    pub fn telling_terms(&self) -> Demand {
+        let mut all = Demand::default();
+        for demand in Self(vec![self.0.concat()]).demands() {
+            all.terms.extend(
+                demand
+                    .terms
+                    .into_iter()
+                    .filter(|term| !term.starts_with(&terms::half(""))),
+            );
+            all.prefixes.extend(demand.prefixes);
+        }
+        all
+    }
+
     /// Whether the page breaks off in a word that may be asked for, so that [`Text::continue_on`] is needed.
     pub fn may_go_beyond(&self, text: &Text) -> bool {
         let halves: BTreeSet<_> = text

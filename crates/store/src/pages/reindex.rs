@@ -17,6 +17,7 @@ pub async fn reindex(store: &Store, site: &Site) -> Result<u64> {
     };
     while let Some(row) = next(after).fetch_optional(store.pool()).await? {
         after = row.image_id;
+        sqlx::query!("UPDATE publications SET terms = NULL, lines = NULL, lines_turn = NULL WHERE image_id = $1", after.0).execute(store.pool()).await?;
         count += u64::from(remake_lines(store, site, row.workspace_id, after).await?);
     }
     Ok(count)

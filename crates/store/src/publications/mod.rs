@@ -7,11 +7,14 @@ mod checked;
 pub mod clean_copies;
 pub mod collections;
 pub mod fields;
+mod filing;
 mod mirror;
 mod public;
+pub mod text;
 mod write;
 
 pub use checked::Checked;
+pub use filing::file_some;
 pub(crate) use mirror::mirror_images;
 pub use mirror::{
     Subject, look_again, mirror_again, mirror_item, mirror_subjects, workspaces_with_images,

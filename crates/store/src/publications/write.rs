@@ -6,6 +6,7 @@ use serde_json::json;
 
 use super::{
     checked::{Checked, PAGES_AT_ONCE, check},
+    filing::file,
     mirror::mirror_images,
     public::Snapshot,
 };
@@ -14,7 +15,8 @@ use crate::{
     uploads,
 };
 
-/// Makes the newest revision of these pages the public one.
+/// Makes the newest revision of these pages the public one. Those that were checked ahead are filed after the commit,
+/// for the same reason: the item's saves wait for this transaction.
 pub(crate) async fn publish(
     tx: &mut Transaction,
     site: &Site,
@@ -23,22 +25,26 @@ pub(crate) async fn publish(
     checked: &Checked,
 ) -> Result<()> {
     for some in pages.chunks(PAGES_AT_ONCE) {
-        let (snapshots, site) = (copy(tx, item, some).await?, site.clone());
+        let snapshots = copy(tx, item, some).await?;
         let known = Vec::from_iter(
             snapshots
                 .iter()
                 .map(|it| checked.0.get(&(it.image.key.image, it.revision)).copied()),
         );
-        let events = off_thread(move || {
-            let events = snapshots.iter().zip(known).map(|(it, known)| {
-                Ok(announcement(
-                    it,
-                    known.map_or_else(|| check(&it.image, &it.content, &site), Ok)?,
-                ))
-            });
-            events.collect::<Result<Vec<_>>>()
+        let own_site = site.clone();
+        let announced = off_thread(move || {
+            let (mut events, mut unread) = (Vec::new(), Vec::new());
+            for (snapshot, known) in snapshots.into_iter().zip(known) {
+                let annotations = known
+                    .map_or_else(|| check(&snapshot.image, &snapshot.content, &own_site), Ok)?;
+                events.push(announcement(&snapshot, annotations));
+                unread.extend(known.is_none().then_some(snapshot));
+            }
+            Ok::<_, crate::Error>((events, unread))
         });
-        events.await?.into_iter().for_each(|event| tx.emit(event));
+        let (events, unread) = announced.await?;
+        events.into_iter().for_each(|event| tx.emit(event));
+        file(&mut **tx, site, unread).await?;
     }
     mirror_images(tx, item, pages).await
 }

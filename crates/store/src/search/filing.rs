@@ -3,15 +3,13 @@
 use scribe_document::page::Site;
 use serde_json::json;
 
-use super::{EVERYTHING, lines, owner_term, text_of};
+use super::{lines, terms_of, text_of};
 use crate::{
     Error, Result, Store,
     pages::{off_thread, remake_lines},
 };
 
 const INDEXED_AT_ONCE: i64 = 100;
-/// A `tsvector` holds 1 MiB. A page with more terms than this is filed under [`EVERYTHING`] instead.
-const TERM_BYTES: usize = 600_000;
 
 /// Files some pages that have changed and then been left alone for a moment. Answers whether more may be waiting.
 pub async fn index_some(store: &Store, site: &Site) -> Result<bool> {
@@ -38,11 +36,8 @@ pub async fn index_some(store: &Store, site: &Site) -> Result<bool> {
     .await?;
     let filed = off_thread(move || {
         let filed = due.iter().map(|page| {
-            let mut terms = text_of(lines.get(&page.image_id).map_or(&[], Vec::as_slice)).terms();
-            if terms.iter().map(|term| term.len() + 4).sum::<usize>() > TERM_BYTES {
-                terms = [EVERYTHING.to_owned()].into();
-            }
-            terms.extend([owner_term(page.workspace_id), owner_term(page.item_id)]);
+            let text = text_of(lines.get(&page.image_id).map_or(&[], Vec::as_slice));
+            let terms = terms_of(&text, page.workspace_id, page.item_id);
             json!({ "image_id": page.image_id, "revision": page.revision, "terms": terms })
         });
         filed.collect::<serde_json::Value>()

@@ -3,9 +3,11 @@
 mod filing;
 mod lines;
 
+use std::collections::BTreeSet;
+
 pub use filing::index_some;
 pub use lines::{Line, lines, pages_after, text_of};
-use scribe_document::search::Demand;
+use scribe_document::search::{Demand, Text};
 use scribe_domain::{CollectionPath, ImageId, ItemId, WorkspaceId};
 use serde::{Deserialize, Serialize};
 use uuid::Uuid;
@@ -17,6 +19,8 @@ use crate::{Result, Store};
 const NEAREST: i64 = 400;
 /// Every search finds a page that is filed under this.
 const EVERYTHING: &str = "##";
+/// A `tsvector` holds 1 MiB. A page with more terms than this is filed under [`EVERYTHING`] instead.
+const TERM_BYTES: usize = 600_000;
 
 /// A page, with its place in the order of a search: the oldest item first, and its pages as they stand.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -48,15 +52,7 @@ pub async fn candidates(
     let owner = within
         .item
         .map_or_else(|| owner_term(within.workspace), owner_term);
-    let query = format!(
-        "{} & ({} | '{EVERYTHING}')",
-        quoted(&owner),
-        demands
-            .iter()
-            .map(condition)
-            .collect::<Vec<_>>()
-            .join(" & ")
-    );
+    let query = tsquery(&owner, demands);
     let mut moment = store.snapshot().await?;
     // The planner does not know what it costs to fetch the terms of every page.
     sqlx::query!("SET LOCAL enable_seqscan = off")
@@ -123,11 +119,31 @@ pub async fn candidates(
     Ok(found)
 }
 
-fn owner_term(owner: impl std::fmt::Display) -> String {
+/// Met by the pages of `owner` that may match.
+pub(crate) fn tsquery(owner: &str, demands: &[Demand]) -> String {
+    let conditions: Vec<_> = demands.iter().map(condition).collect();
+    format!(
+        "{} & ({} | '{EVERYTHING}')",
+        quoted(owner),
+        conditions.join(" & ")
+    )
+}
+
+/// What a page is filed under.
+pub(crate) fn terms_of(text: &Text, workspace: WorkspaceId, item: ItemId) -> BTreeSet<String> {
+    let mut terms = text.terms();
+    if terms.iter().map(|term| term.len() + 4).sum::<usize>() > TERM_BYTES {
+        terms = [EVERYTHING.to_owned()].into();
+    }
+    terms.extend([owner_term(workspace), owner_term(item)]);
+    terms
+}
+
+pub(crate) fn owner_term(owner: impl std::fmt::Display) -> String {
     format!("@{owner}")
 }
 
-fn condition(demand: &Demand) -> String {
+pub(crate) fn condition(demand: &Demand) -> String {
     let prefixes = demand
         .prefixes
         .iter()
@@ -141,6 +157,6 @@ fn condition(demand: &Demand) -> String {
     format!("({})", any.join("|"))
 }
 
-fn quoted(term: &str) -> String {
+pub(crate) fn quoted(term: &str) -> String {
     format!("'{}'", term.replace('\\', "\\\\").replace('\'', "''"))
 }
