@@ -4,7 +4,7 @@
 use std::sync::Arc;
 
 use axum::{
-    Extension, Router,
+    Extension, Json, Router,
     extract::{Path, State},
     middleware::map_response,
     response::{IntoResponse, Redirect, Response},
@@ -13,7 +13,7 @@ use axum::{
 use bytes::{Bytes, BytesMut};
 use futures::TryStreamExt;
 use http::{HeaderName, HeaderValue, Method, StatusCode, header::*, request::Parts};
-use scribe_document::geometry::Rotation;
+use scribe_document::{geometry::Rotation, presentation::DisplayService};
 use scribe_domain::{Patches, UploadName};
 use scribe_imaging::{Format, Preview};
 use scribe_proto::Code;
@@ -21,6 +21,7 @@ use scribe_store::{
     blobs::Part,
     publications::{self, Grant, clean_copies::Blanking},
 };
+use serde::Deserialize;
 
 use super::{
     cache::{Cache, Key},
@@ -38,6 +39,14 @@ pub fn routes() -> Router<Arc<App>> {
     Router::new()
         .route("/static/uploads/{name}", get(source))
         .route("/static/previews/{name}/{file}", get(preview))
+        .route(
+            "/static/previews/{name}/{file}/{size}/info.json",
+            get(display_info),
+        )
+        .route(
+            "/static/previews/{name}/{file}/{size}/full/max/0/default.jpg",
+            get(preview),
+        )
         .layer(map_response(private_unless_published))
 }
 
@@ -74,10 +83,16 @@ async fn source(
     }
 }
 
+#[derive(Deserialize)]
+struct PreviewPath {
+    name: String,
+    file: String,
+}
+
 async fn preview(
     State(app): State<Arc<App>>,
     Extension(cache): Extension<Cache>,
-    Path((name, file)): Path<(String, String)>,
+    Path(PreviewPath { name, file }): Path<PreviewPath>,
     request: Parts,
 ) -> Reply<Response> {
     let previews = [
@@ -123,6 +138,26 @@ async fn preview(
         jpeg,
     )
         .into_response())
+}
+
+async fn display_info(
+    State(app): State<Arc<App>>,
+    Path((name, file, size)): Path<(String, String, String)>,
+    request: Parts,
+) -> Reply<Response> {
+    let is_display = Rotation::ALL
+        .into_iter()
+        .any(|turn| Preview::Display.file_name(turn) == file);
+    let service = DisplayService::parse(&size)
+        .filter(|_| is_display)
+        .ok_or_else(refused)?;
+    let access = admit(&app, &request, &name).await?;
+    let origin = app.public_url.as_str().trim_end_matches('/');
+    let info = service.info(
+        &format!("{origin}/static/previews/{name}/{file}"),
+        Preview::Display.size(service.canvas.cast()),
+    );
+    Ok((access.public(), Json(info)).into_response())
 }
 
 struct Access {

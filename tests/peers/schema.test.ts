@@ -53,7 +53,7 @@ test("everything that Scribe generates passes the IIIF schema", async (t) => {
 
   const { itemId, itemImageId } = await upload(scribe);
   const manifest = await get(await publish(scribe, itemId));
-  const page = await get(manifest.items[0].annotations[0].id);
+  const page = await get(`${manifest.items[0].id}/annotations`);
   check("an upload's manifest", manifest);
   check(
     "its one-image manifest",
@@ -69,6 +69,7 @@ test("everything that Scribe generates passes the IIIF schema", async (t) => {
     ),
   );
   check("its page", page);
+  check("its lines", await get(manifest.items[0].annotations[0].id));
   for (const { id } of [
     manifest.items[0].items[0],
     manifest.items[0].items[0].items[0],

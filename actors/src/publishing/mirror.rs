@@ -68,9 +68,14 @@ impl Outbox for Mirror {
 fn resources(subject: Subject) -> Vec<Resource> {
     match subject {
         Subject::Item(item) => vec![Resource::ItemManifest(item)],
-        Subject::Image(image) => [ImagePart::Page, ImagePart::Canvas, ImagePart::Manifest]
-            .map(|part| Resource::Image(image, part))
-            .into(),
+        Subject::Image(image) => [
+            ImagePart::Page,
+            ImagePart::Lines,
+            ImagePart::Canvas,
+            ImagePart::Manifest,
+        ]
+        .map(|part| Resource::Image(image, part))
+        .into(),
     }
 }
 

@@ -168,6 +168,7 @@ fn render_part(
         ImagePart::PaintingPage => Some(presenter.painting_page(&shown)),
         ImagePart::Painting => Some(presenter.painting(&shown)),
         ImagePart::Page => Some(page()?.to_json()),
+        ImagePart::Lines => Some(presenter.lines(&page()?)),
         ImagePart::Annotation(key) => presenter.annotation(&page()?, key),
         ImagePart::Text(format) => {
             let (image, modified) = (

@@ -257,7 +257,7 @@ async fn events(world: &World, clients: &Clients<'_>) -> Result<Vec<String>> {
 async fn mirror(world: &World, client: &Client) -> Result<Vec<String>> {
     let public = "SELECT DISTINCT '/presentation/v3/' || unnest(ARRAY[
             'item-item_' || m.item_id || '/manifest', 'item-image-' || m.id || '/manifest',
-            'item-image-' || m.id || '/canvas/page-1/annotations',
+            'item-image-' || m.id || '/canvas/page-1/annotations', 'item-image-' || m.id || '/canvas/page-1/lines',
             'item-image-' || m.id || CASE WHEN canvas_uri IS NULL THEN '/canvas/page-1' ELSE '/manifest' END])
         FROM publications JOIN item_images m ON m.id = image_id WHERE m.workspace_id > 0";
     let (mut mirrored, mut broken) = (

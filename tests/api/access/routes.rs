@@ -90,6 +90,7 @@ async fn every_route_refuses_strangers_other_workspaces_low_roles_and_narrow_sco
         .unwrap()
         .download_url;
     let thumb = app.item(&page.item).await.images.remove(0).thumbnail_url;
+    let display_service = thumb.replace("thumb.jpg", "display.jpg/900x400");
     let mut covered = BTreeSet::from(OPEN.map(str::to_owned));
 
     // With the statuses for a stranger, another workspace, a key without the scope, and the lowest role.
@@ -136,6 +137,18 @@ async fn every_route_refuses_strangers_other_workspaces_low_roles_and_narrow_sco
         (
             "/static/previews/{name}/{file}",
             thumb,
+            "annotations:read",
+            [404, 404, 404, 200],
+        ),
+        (
+            "/static/previews/{name}/{file}/{size}/info.json",
+            format!("{display_service}/info.json"),
+            "annotations:read",
+            [404, 404, 404, 200],
+        ),
+        (
+            "/static/previews/{name}/{file}/{size}/full/max/0/default.jpg",
+            format!("{display_service}/full/max/0/default.jpg"),
             "annotations:read",
             [404, 404, 404, 200],
         ),

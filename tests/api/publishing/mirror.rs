@@ -49,14 +49,14 @@ async fn reads_go_on_while_triplet_is_down_and_it_catches_up_to_the_newest_revis
 
     triplet.lock().unwrap().down = false;
 
-    assert_mirrored(&app, &triplet, 4).await;
+    assert_mirrored(&app, &triplet, 5).await;
     assert_eq!(
         server
             .asked("/")
             .iter()
             .filter(|asked| asked.method == "PUT")
             .count(),
-        4
+        5
     );
     let manifest = fetch(
         &app.stranger(),
@@ -69,11 +69,11 @@ async fn reads_go_on_while_triplet_is_down_and_it_catches_up_to_the_newest_revis
 
     triplet.lock().unwrap().stored.clear();
     stdout(&mut app.scribe(&["admin", "mirror"])).await;
-    assert_mirrored(&app, &triplet, 4).await;
+    assert_mirrored(&app, &triplet, 5).await;
     app.unpublish(page.image).await;
     assert_mirrored(&app, &triplet, 0).await;
     app.publish(page.image).await;
-    assert_mirrored(&app, &triplet, 4).await;
+    assert_mirrored(&app, &triplet, 5).await;
     app.delete(&page.item).await;
     assert_mirrored(&app, &triplet, 0).await;
 }

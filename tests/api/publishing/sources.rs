@@ -1,7 +1,8 @@
 use reqwest::Method;
 use scribe_domain::Role;
+use serde_json::Value;
 
-use crate::harness::{NO_JOBS, TestApp, fixtures::blank, header, status};
+use crate::harness::{NO_JOBS, TestApp, fetch, fixtures::blank, header, status};
 
 #[tokio::test]
 async fn a_source_is_whole_and_says_who_may_keep_it() {
@@ -119,4 +120,42 @@ async fn a_person_reads_sources_in_all_their_workspaces_and_a_key_or_reviewer_on
         ],
         [200, 404]
     );
+}
+
+#[tokio::test]
+async fn a_reduced_display_copy_is_the_one_tile_of_a_service_as_large_as_the_canvas() {
+    let app = TestApp::with(NO_JOBS).await;
+    let page = app.upload("1.png", &blank(8000, 400, "png")).await;
+    let painting = app
+        .publish(page.image)
+        .await
+        .replace("annotations", "painting/items/image");
+    let stranger = app.stranger();
+    let read = async |path: &str| -> Value {
+        serde_json::from_str(&fetch(&stranger, path).await).unwrap()
+    };
+    let bytes = async |path: &str| {
+        let answer = stranger.get(path).send().await.unwrap();
+        answer.error_for_status().unwrap().bytes().await.unwrap()
+    };
+    let path_of = |id: &Value| id.as_str().unwrap().replace(app.url(), "");
+    let body = read(&painting).await["body"].take();
+    let service = path_of(&body["service"][0]["id"]);
+    let (info_path, tile) = (
+        format!("{service}/info.json"),
+        format!("{service}/full/max/0/default.jpg"),
+    );
+
+    let info = read(&info_path).await;
+
+    assert_eq!(info["id"], body["service"][0]["id"]);
+    assert_eq!(
+        ["width", "height", "maxWidth", "maxHeight"].map(|name| info[name].as_u64().unwrap()),
+        [8000, 400, 6000, 300]
+    );
+    assert_eq!(bytes(&tile).await, bytes(&path_of(&body["id"])).await);
+    app.unpublish(page.image).await;
+    for path in [&info_path, &tile] {
+        assert_eq!(status(&stranger, path).await, 404, "{path}");
+    }
 }

@@ -4,7 +4,7 @@ use scribe_domain::{ImageId, UploadName};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::{Audience, ImagePart, Presenter, TEXT_FORMATS, label};
+use super::{Audience, DisplayService, ImagePart, Presenter, TEXT_FORMATS, label};
 use crate::{
     formats::Format,
     geometry::{CanvasSpace, ImageSpace, Size},
@@ -107,9 +107,14 @@ impl Presenter {
                 }
             }
         }
-        canvas["items"] = json!([self.painting_page_value(shown)]);
+        canvas["items"] = json!([self.painting_page_value(shown, audience)]);
         canvas["annotations"] = json!([{ "id": ids.page_id(), "type": "AnnotationPage" }]);
         if audience == Audience::Public {
+            // TIFY reads only the first.
+            canvas["annotations"] = json!([
+                { "id": self.part_id(shown.image, ImagePart::Lines), "type": "AnnotationPage" },
+                { "id": ids.page_id(), "type": "AnnotationPage" },
+            ]);
             canvas["seeAlso"] = TEXT_FORMATS
                 .map(|format| self.text_link(shown.image, format))
                 .into_iter()
@@ -118,30 +123,37 @@ impl Presenter {
         canvas
     }
 
-    pub(super) fn painting_page_value(&self, shown: &ManifestPage) -> Value {
-        json!({ "id": self.ids(shown).painting_page_id(), "type": "AnnotationPage", "items": [self.painting_value(shown)] })
+    pub(super) fn painting_page_value(&self, shown: &ManifestPage, audience: Audience) -> Value {
+        json!({ "id": self.ids(shown).painting_page_id(), "type": "AnnotationPage", "items": [self.painting_value(shown, audience)] })
     }
 
-    pub(super) fn painting_value(&self, shown: &ManifestPage) -> Value {
+    pub(super) fn painting_value(&self, shown: &ManifestPage, audience: Audience) -> Value {
         let ids = self.ids(shown);
         json!({
             "id": ids.painting_id(),
             "type": "Annotation",
             "motivation": "painting",
-            "body": self.body(shown),
+            "body": self.body(shown, audience),
             "target": ids.uri(),
         })
     }
 
-    fn body(&self, shown: &ManifestPage) -> Value {
+    fn body(&self, shown: &ManifestPage, audience: Audience) -> Value {
         let Size { width, height, .. } = shown.size;
+        let needs_scaling = |upload: &Upload| {
+            audience == Audience::Public && upload.display.1 != shown.size.cast::<ImageSpace>()
+        };
         match (&shown.picture, &self.image_api) {
             (Picture::Imported(imported), _) => imported.image.to_body(),
             (Picture::Remote(url), _) => {
                 json!({ "id": url, "type": "Image", "width": width, "height": height })
             }
-            // Image servers seldom read HEIC, and a phone's photograph needs no tiles.
-            (Picture::Upload(upload), Some(prefix)) if upload.name.extension() != "heic" => {
+            // Image servers seldom read HEIC, and a phone's photograph needs no tiles. Of a turned page they get
+            // only the display copy, and would give its size for the Canvas's.
+            (Picture::Upload(upload), Some(prefix))
+                if upload.name.extension() != "heic"
+                    && !(upload.is_turned && needs_scaling(upload)) =>
+            {
                 // The public address holds no space, which alone this would spell as a plus sign.
                 let source: String =
                     url::form_urlencoded::byte_serialize(self.source_url(shown).as_bytes())
@@ -157,7 +169,15 @@ impl Presenter {
                     json!([{ "id": service, "type": "ImageService3", "profile": "level2" }]);
                 body
             }
-            (Picture::Upload(upload), _) => self.preview(&upload.display),
+            (Picture::Upload(upload), _) => {
+                let mut body = self.preview(&upload.display);
+                if needs_scaling(upload) {
+                    let url = format!("{}{}", self.public_url, upload.display.0);
+                    let service = DisplayService { canvas: shown.size };
+                    body["service"] = json!([service.link(&url)]);
+                }
+                body
+            }
         }
     }
 

@@ -4,6 +4,8 @@
 
 mod canvas;
 mod collection;
+mod display_service;
+mod lines;
 mod resource;
 mod search;
 #[cfg(test)]
@@ -14,6 +16,7 @@ use std::{collections::HashSet, sync::Arc};
 
 pub use canvas::{CanvasDescription, ManifestPage, Picture, Upload};
 pub use collection::{CollectionContents, CollectionId};
+pub use display_service::DisplayService;
 use indexmap::IndexMap;
 pub use resource::{ImagePart, Resource, TEXT_FORMATS};
 use scribe_domain::{ImageId, ItemId};
@@ -165,11 +168,11 @@ impl Presenter {
     }
 
     pub fn painting_page(&self, shown: &ManifestPage) -> String {
-        standalone(self.painting_page_value(shown))
+        standalone(self.painting_page_value(shown, Audience::Public))
     }
 
     pub fn painting(&self, shown: &ManifestPage) -> String {
-        standalone(self.painting_value(shown))
+        standalone(self.painting_value(shown, Audience::Public))
     }
 
     /// One annotation of a page, with the contexts that it otherwise takes from the page.

@@ -6,8 +6,9 @@ use scribe_domain::{ImageId, ItemId};
 
 use crate::{formats::Format, page::AnnotationKey};
 
-/// The copies of its text that a published Canvas links.
-pub const TEXT_FORMATS: [Format; 3] = [Format::Hocr, Format::Alto, Format::Text];
+/// The copies of its text that a published Canvas links. Text overlays take the first, and mirador-textoverlay drops
+/// an hOCR line that has no words.
+pub const TEXT_FORMATS: [Format; 3] = [Format::Alto, Format::Hocr, Format::Text];
 
 /// Something that exists only while it is published. `Display` gives its path.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -23,6 +24,7 @@ pub enum ImagePart {
     PaintingPage,
     Painting,
     Page,
+    Lines,
     Annotation(AnnotationKey),
     Text(Format),
 }
@@ -44,6 +46,7 @@ impl ImagePart {
         let fixed = [
             Self::Manifest,
             Self::Page,
+            Self::Lines,
             Self::Canvas,
             Self::PaintingPage,
             Self::Painting,
@@ -78,6 +81,7 @@ impl fmt::Display for ImagePart {
             Self::PaintingPage => write!(f, "{}/painting", Self::Canvas),
             Self::Painting => write!(f, "{}/items/image", Self::PaintingPage),
             Self::Page => write!(f, "{}/annotations", Self::Canvas),
+            Self::Lines => write!(f, "{}/lines", Self::Canvas),
             Self::Annotation(key) => write!(f, "{}/items/{key}", Self::Page),
             Self::Text(format) => write!(f, "{}/text.{}", Self::Canvas, format.extension()),
         }

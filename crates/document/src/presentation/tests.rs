@@ -1,7 +1,12 @@
 use serde_json::json;
 
 use super::*;
-use crate::{formats::Format, geometry::Size, manifest};
+use crate::{
+    formats::Format,
+    geometry::{Rect, Size},
+    layout::{Layout, Line, Region, Word},
+    manifest,
+};
 
 const HOST: &str = "https://scribe.example";
 
@@ -59,6 +64,7 @@ fn every_id_that_a_page_mints_parses_back_to_its_resource() {
         (ids.painting_page_id(), part(ImagePart::PaintingPage)),
         (ids.painting_id(), part(ImagePart::Painting)),
         (ids.page_id(), part(ImagePart::Page)),
+        (format!("{}/lines", ids.uri()), part(ImagePart::Lines)),
         (ids.annotation_id(key), part(ImagePart::Annotation(key))),
         (
             format!("{}/text.alto.xml", ids.uri()),
@@ -101,6 +107,100 @@ fn an_upload_is_painted_by_its_display_copy_or_by_the_image_server() {
         parsed(presenter(None).canvas(&tiff).unwrap())["label"],
         json!({"none": ["3"]})
     );
+}
+
+#[test]
+fn a_display_copy_that_is_smaller_than_its_canvas_has_a_service_of_the_canvas_size() {
+    let service = |api, shown: &ManifestPage, audience| {
+        presenter(api).painting_value(shown, audience)["body"]["service"][0].clone()
+    };
+    let (large, mut turned) = (upload("tif"), upload("tif"));
+    if let Picture::Upload(upload) = &mut turned.picture {
+        upload.is_turned = true;
+    }
+    let small = |shown: &ManifestPage| ManifestPage {
+        size: Size::new(6000, 3000),
+        ..shown.clone()
+    };
+    let api = Some("https://scribe.example/iiif/3");
+
+    let own = service(None, &large, Audience::Public);
+
+    assert_eq!(own["id"], "https://scribe.example/display.jpg/8000x4000");
+    assert_eq!(service(api, &turned, Audience::Public), own);
+    assert_eq!(
+        service(api, &small(&turned), Audience::Public)["profile"],
+        "level2"
+    );
+    assert_eq!(service(api, &turned, Audience::Editor)["profile"], "level2");
+    assert!(service(None, &small(&large), Audience::Public).is_null());
+    assert!(service(None, &large, Audience::Editor).is_null());
+    assert_eq!(
+        DisplayService::parse("8000x4000"),
+        Some(DisplayService { canvas: large.size })
+    );
+    for segment in ["8000", "0x4000", "8000x", "-1x1", "1x1x1"] {
+        assert_eq!(DisplayService::parse(segment), None, "{segment}");
+    }
+}
+
+#[test]
+fn the_lines_of_a_page_have_only_their_text_and_their_box_on_its_canvas() {
+    let (presenter, uri) = (presenter(None), "https://library.example/canvas/1");
+    let shown = ManifestPage {
+        imported_uri: Some(uri.into()),
+        ..upload("png")
+    };
+    let line = |y, text: &str| Line::new(Rect::new(10, y, 900, 40).into(), text.to_owned());
+    let word = Word {
+        shape: Rect::new(10, 0, 90, 40).into(),
+        text: "Dear".into(),
+        confidence: Some(0.5),
+    };
+    let lines = vec![
+        Line {
+            words: vec![word],
+            confidence: Some(0.5),
+            ..line(0, "Dear")
+        },
+        line(50, ""),
+        line(100, "<b> & c"),
+    ];
+    let region = Region {
+        kind: "text".into(),
+        shape: Rect::new(0, 0, 1000, 1000).into(),
+        lines,
+    };
+    let layout = Layout {
+        size: shown.size,
+        regions: vec![region],
+    };
+    let page = Page::from_engine(&presenter.ids(&shown), layout).unwrap();
+    let expected = |at: usize, format: &str, value: &str, y: u32| {
+        json!({
+            "id": page.canvas().annotation_id(page.placed_lines()[at].key),
+            "type": "Annotation",
+            "motivation": "supplementing",
+            "textGranularity": "line",
+            "body": { "type": "TextualBody", "format": format, "value": value },
+            "target": format!("{uri}#xywh=10,{y},900,40"),
+        })
+    };
+
+    let served = parsed(presenter.lines(&page));
+
+    assert_eq!(
+        served["items"],
+        json!([
+            expected(0, "text/plain", "Dear", 0),
+            expected(1, "text/html", "<span>&lt;b&gt; &amp; c</span>", 100)
+        ])
+    );
+    let [public, private] = [Audience::Public, Audience::Editor]
+        .map(|audience| presenter.canvas_value(&shown, audience));
+    assert_eq!(public["annotations"][0]["id"], served["id"]);
+    assert_eq!(public["annotations"][1], private["annotations"][0]);
+    assert_eq!(private["annotations"][0]["id"], page.canvas().page_id());
 }
 
 #[test]
