@@ -108,17 +108,21 @@ impl Presenter {
             }
         }
         canvas["items"] = json!([self.painting_page_value(shown, audience)]);
-        canvas["annotations"] = json!([{ "id": ids.page_id(), "type": "AnnotationPage" }]);
-        if audience == Audience::Public {
-            // TIFY reads only the first.
-            canvas["annotations"] = json!([
-                { "id": self.part_id(shown.image, ImagePart::Lines), "type": "AnnotationPage" },
-                { "id": ids.page_id(), "type": "AnnotationPage" },
-            ]);
-            canvas["seeAlso"] = TEXT_FORMATS
-                .map(|format| self.text_link(shown.image, format))
-                .into_iter()
-                .collect();
+        let mut page = json!({ "id": ids.page_id(), "type": "AnnotationPage" });
+        match audience {
+            Audience::Editor => canvas["annotations"] = json!([page]),
+            // Viewers list all that `annotations` leads to, and Clover stops at the targets of the whole page.
+            Audience::Public => {
+                let lines = self.part_id(shown.image, ImagePart::Lines);
+                canvas["annotations"] = json!([{ "id": lines, "type": "AnnotationPage" }]);
+                page["label"] = json!({ "en": ["Regions, lines and words"] });
+                page["format"] = "application/ld+json".into();
+                canvas["seeAlso"] = TEXT_FORMATS
+                    .map(|format| self.text_link(shown.image, format))
+                    .into_iter()
+                    .chain([page])
+                    .collect();
+            }
         }
         canvas
     }

@@ -198,8 +198,11 @@ fn the_lines_of_a_page_have_only_their_text_and_their_box_on_its_canvas() {
     );
     let [public, private] = [Audience::Public, Audience::Editor]
         .map(|audience| presenter.canvas_value(&shown, audience));
-    assert_eq!(public["annotations"][0]["id"], served["id"]);
-    assert_eq!(public["annotations"][1], private["annotations"][0]);
+    assert_eq!(
+        public["annotations"],
+        json!([{ "id": served["id"], "type": "AnnotationPage" }])
+    );
+    assert_eq!(public["seeAlso"][3]["id"], page.canvas().page_id());
     assert_eq!(private["annotations"][0]["id"], page.canvas().page_id());
 }
 
