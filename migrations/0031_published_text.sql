@@ -10,3 +10,10 @@ ALTER TABLE publications ALTER terms SET STORAGE EXTERNAL, ALTER lines SET STORA
 -- Every search reads the pending list whole.
 CREATE INDEX publications_by_term ON publications USING gin (terms) WITH (gin_pending_list_limit = 1024);
 CREATE INDEX publications_to_file ON publications (workspace_id, item_id, image_id) WHERE terms IS NULL;
+
+-- Manifests and Canvases say more than they did, so the mirror gets them again.
+INSERT INTO intents (kind, workspace_id, lane, subject)
+SELECT DISTINCT 'mirror', workspace_id, subject, subject
+FROM publications, unnest(ARRAY['image_' || image_id, 'item_' || item_id]) AS subject
+WHERE workspace_id > 0
+ON CONFLICT DO NOTHING;
