@@ -129,7 +129,8 @@ impl Actors {
                 (manifest.version == Version::Three).then(|| items::compress_manifest(&bytes));
             Ok((manifest, provenance.transpose()?))
         });
-        let (manifest, provenance) = read.await??;
+        let (mut manifest, provenance) = read.await??;
+        self.measure_placeholders(&mut manifest).await;
 
         let files: Vec<_> = manifest
             .canvases

@@ -4,6 +4,7 @@ mod batches;
 mod document;
 mod label;
 mod manifest;
+mod measuring;
 mod page;
 mod parts;
 mod single;

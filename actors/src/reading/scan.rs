@@ -23,7 +23,7 @@ use crate::{Error, Services, blocking};
 
 /// Enough for a broadsheet at 300 dpi. More costs the source and the engine time, and reads no better.
 const SERVICE_PIXELS: u64 = 64_000_000;
-const INFO: Download = Download {
+pub(crate) const INFO: Download = Download {
     limit: MIB,
     accept: "application/ld+json, application/json",
     budget: None,

@@ -13,6 +13,7 @@ mod input;
 mod json;
 mod language;
 mod range;
+mod sizes;
 #[cfg(test)]
 mod tests;
 
@@ -136,6 +137,7 @@ impl Manifest {
             ));
         }
         warnings.extend(reader.warnings.into_messages("Canvas"));
+        warnings.extend(sizes::fit_to_declared(&mut canvases));
 
         let mut description = Description::read(&root, holder);
         description.structures = range::read(&root["structures"], &canvases[0].id, &mut warnings);

@@ -1,6 +1,7 @@
 mod canvases;
 mod description;
 mod services;
+mod sizes;
 
 use scribe_domain::network::UrlPolicy;
 use serde_json::{Value, json};
