@@ -123,7 +123,9 @@ impl Split<'_> {
                 ocr.text
             })),
             Some(PageText::Layer(layer, provenance)) => {
-                Some(layer.map(|page| imported(page, "pdf", provenance)))
+                let doubt = layer.as_ref().ok().and_then(|layer| layer.warning);
+                about_ocr.extend(doubt.map(|cause| warning(&cause)));
+                Some(layer.map(|layer| imported(layer.page, "pdf", provenance)))
             }
             None => None,
         };

@@ -9,6 +9,8 @@ mod confined;
 mod document;
 mod error;
 mod format;
+#[doc(hidden)]
+pub mod fuzzing;
 mod jpeg;
 mod negative;
 mod png;

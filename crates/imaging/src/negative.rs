@@ -31,7 +31,7 @@ pub(crate) fn is_negative(size: Size<ImageSpace>, shade: impl Fn(usize, usize) -
             }
         }
     }
-    light > 3 * dark
+    light > 8 * dark
 }
 
 /// Whether most of it is darker than the grey half way between its extremes, or than middle grey.
@@ -52,7 +52,7 @@ enum Strokes {
     Unclear,
 }
 
-/// Writing is the smaller part of a cell. The edge of a leaf is no stroke, since no row crosses it and comes back.
+/// Writing is the smaller part of a cell, on a ground of one shade, which a photograph seldom has. The edge of a leaf is no stroke, since no row crosses it and comes back.
 fn strokes(rows: &[Vec<u8>]) -> Strokes {
     let shades = || rows.iter().flatten().copied();
     let (low, high) = shades().fold((255, 0), |(low, high): (u8, u8), shade| {
@@ -67,9 +67,13 @@ fn strokes(rows: &[Vec<u8>]) -> Strokes {
         (runs.count() - 1) / 2
     };
     let count = rows.iter().map(crossings).sum();
-    match 10 * shades().filter(|&shade| is_light(shade)).count() / shades().count() {
-        ..4 => Strokes::Light(count),
-        6.. => Strokes::Dark(count),
+    let is_ground = |extreme: u8| {
+        let near = shades().filter(|shade| shade.abs_diff(extreme) <= (high - low) / 4);
+        2 * near.count() > shades().count()
+    };
+    match (is_ground(low), is_ground(high)) {
+        (true, _) => Strokes::Light(count),
+        (_, true) => Strokes::Dark(count),
         _ => Strokes::Unclear,
     }
 }

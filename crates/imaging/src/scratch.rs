@@ -34,6 +34,11 @@ impl Scratch {
         self.folder.path()
     }
 
+    /// Fails if the disk is full. A program then fails as it does on a bad file, which must not be blamed for it.
+    pub(crate) async fn check_room(&self) -> io::Result<()> {
+        tokio::fs::write(self.path().join("room"), vec![0; 1 << 20]).await
+    }
+
     /// Removes the folders that no process holds any more, as far as it may.
     pub fn sweep() {
         sweep(&std::env::temp_dir());

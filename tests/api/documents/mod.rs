@@ -5,6 +5,7 @@ mod incomplete;
 mod packages;
 mod parts;
 mod pdf;
+mod scans;
 mod splitting;
 
 use std::io::{Cursor, Write};

@@ -196,23 +196,6 @@ async fn a_file_that_cannot_be_split_or_paid_for_is_refused_by_name_and_leaves_n
             .await,
             "the PDF is encrypted",
         ),
-        (
-            tool(
-                &pdf,
-                &[
-                    "qpdf",
-                    "--encrypt",
-                    "",
-                    "owner",
-                    "256",
-                    "--",
-                    "in.pdf",
-                    "out.pdf",
-                ],
-            )
-            .await,
-            "the PDF is encrypted",
-        ),
         (pdf.slice(..200), "truncated or damaged"),
         ("<html>".into(), "not a PDF"),
         (zip(&[("notes.txt", b"a note")]), "no page"),

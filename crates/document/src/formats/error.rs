@@ -2,6 +2,21 @@ use std::fmt;
 
 use scribe_domain::limits::{MAX_ANNOTATIONS, MIB, OCR_FILE_BYTES};
 
+/// Why the text layer of a PDF is not its page's text.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum LayerFault {
+    #[error("its fonts do not say which letters they show")]
+    Unmapped,
+    #[error("its letters spell no language, as when a font names them wrongly")]
+    Scrambled,
+    #[error("it has its words twice, one over the other")]
+    Doubled,
+    #[error("it leaves out most of the writing on the page, as a stamp or a cover line does")]
+    Partial,
+    #[error("it has more lines than a page may have")]
+    TooLong,
+}
+
 /// Why an OCR file was refused. The message may quote a name from the file, but never its text.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum ReadError {
@@ -30,6 +45,8 @@ pub enum ReadError {
         "the file has {0} pages, but an image takes one; split it with `scribe convert --page`"
     )]
     SeveralPages(usize),
+    #[error("the PDF's text layer is unusable, since {0}")]
+    Layer(LayerFault),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

@@ -25,9 +25,9 @@ mod xml;
 
 use serde::{Deserialize, Serialize};
 
-pub use error::{Position, Problem, ReadError};
+pub use error::{LayerFault, Position, Problem, ReadError};
 pub use ocr_page::OcrPage;
-pub use pdf_text::read_pdf_text;
+pub use pdf_text::{PdfText, read_pdf_text};
 pub use provenance::Provenance;
 pub use reading::{OcrFile, read};
 

@@ -11,7 +11,7 @@ use std::{
 };
 
 use bytes::Bytes;
-use scribe_document::formats::{OcrPage, Provenance, ReadError};
+use scribe_document::formats::{PdfText, Provenance, ReadError};
 use scribe_domain::limits::{IMAGE_BYTES, ITEM_IMAGES};
 
 use crate::{Format, ImageError, Imaging, Scratch, tiff, vips::Source};
@@ -52,7 +52,7 @@ pub struct DocumentPage {
 pub enum PageText {
     /// An OCR file that lay beside the image.
     File(Bytes),
-    Layer(Result<OcrPage, ReadError>, Provenance),
+    Layer(Result<PdfText, ReadError>, Provenance),
 }
 
 pub(crate) fn head(path: &Path) -> io::Result<Vec<u8>> {

@@ -90,6 +90,21 @@ impl Source {
             .await
     }
 
+    /// The same pixels as a PNG, or else as a JPEG.
+    pub async fn copy(&self, format: Format, resolution: Resolution) -> Result<Bytes, ImageError> {
+        let (file, options) = match format {
+            Format::Png => ("copy.png", "strip"),
+            _ => ("copy.jpg", "Q=90"),
+        };
+        self.save(&self.input, file, options, resolution).await
+    }
+
+    /// Of a grey source.
+    pub async fn one_bit_copy(&self, resolution: Resolution) -> Result<Bytes, ImageError> {
+        let [tiff, png] = self.one_bit_copies(&self.input, resolution).await?;
+        Ok(std::cmp::min_by_key(png, tiff, Bytes::len))
+    }
+
     /// A grey `input` in black and white, as a TIFF of Group 4 and as a PNG. The first is the smaller for writing, and
     /// the second for halftones.
     pub(super) async fn one_bit_copies(

@@ -18,6 +18,7 @@ use scribe_domain::limits::IMAGE_BYTES;
 
 use crate::{
     Confined, Format, ImageError, Limits, ProgramError, Scratch, png,
+    resolution::Resolution,
     tiff::{self, Samples},
 };
 
@@ -165,6 +166,10 @@ impl Source {
         }
     }
 
+    pub fn resolution(&self) -> Option<Resolution> {
+        self.header.resolution()
+    }
+
     pub fn is_bilevel(&self) -> bool {
         match self.format {
             Format::Tiff => self.samples.bits == 1 && self.header.bands == 1,
@@ -174,7 +179,7 @@ impl Source {
     }
 
     /// Whether a decoder that knows nothing of orientation, transparency, ink or resolution sees what libvips does.
-    fn is_plain(&self) -> bool {
+    pub fn is_plain(&self) -> bool {
         self.header.has_plain_colours()
             && !(2..=8).contains(&self.header.orientation)
             && self.size() == self.header.size()
@@ -215,8 +220,7 @@ impl Source {
             Err(ProgramError::Missing) => Err(ImageError::VipsMissing),
             Err(ProgramError::Io(error)) => Err(error.into()),
             Err(ProgramError::Failed) => {
-                // A full disk fails the same way as a bad file, and must not be blamed on the file.
-                tokio::fs::write(self.folder.path().join("room"), vec![0; 1 << 20]).await?;
+                self.folder.check_room().await?;
                 Err(ImageError::Damaged(self.format))
             }
         }

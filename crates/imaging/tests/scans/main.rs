@@ -3,6 +3,7 @@
 mod embedding;
 mod fixtures;
 mod negatives;
+mod pdfs;
 mod samples;
 
 use std::time::Duration;

@@ -1,0 +1,80 @@
+//! The text layer of one page of a PDF, as `pdftotext -bbox-layout` lists it.
+
+mod arabic;
+mod bidi;
+mod faults;
+mod letters;
+mod level;
+mod listing;
+mod rows;
+mod tables;
+#[cfg(test)]
+mod tests;
+
+use listing::{Block, Piece, Run};
+
+use super::{OcrPage, error::ReadError};
+use crate::{
+    geometry::{FileSpace, Size},
+    layout::{Layout, Line, Region, Word},
+    text,
+};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct PdfText {
+    pub page: OcrPage,
+    /// What may be wrong with it, and cannot be mended.
+    pub warning: Option<&'static str>,
+}
+
+/// `points` is the size of the page as it is shown. `None` means that it has no text.
+pub fn read_pdf_text(listing: &[u8], points: (f64, f64)) -> Result<Option<PdfText>, ReadError> {
+    let size = listing::size(points);
+    let mut blocks = listing::read(listing, size)?;
+    if blocks.is_empty() {
+        return Ok(None);
+    }
+    let turn = level::turn(&blocks);
+    let direction = bidi::to_logical_order(&mut blocks);
+    let warning = arabic::mend_ligatures(&mut blocks);
+    if let Some(fault) = faults::find(&blocks) {
+        return Err(ReadError::Layer(fault));
+    }
+    let level = level::Level {
+        size,
+        turn,
+        direction,
+    };
+    let regions = tables::arrange(blocks, level);
+    Ok(Some(PdfText {
+        page: page(regions, size),
+        warning,
+    }))
+}
+
+fn page(blocks: Vec<Block>, size: Size<FileSpace>) -> OcrPage {
+    let region = |block: Block| Region {
+        kind: if block.is_table { "table" } else { "text" }.to_owned(),
+        shape: block.bounds().into(),
+        lines: block.runs.into_iter().map(line).collect(),
+    };
+    let regions = blocks.into_iter().map(region).collect();
+    OcrPage {
+        layout: Layout { size, regions },
+        size_unknown: false,
+        image: None,
+    }
+}
+
+fn line(run: Run) -> Line<FileSpace> {
+    let word = |piece: Piece| Word {
+        shape: piece.bounds.into(),
+        text: piece.text,
+        confidence: None,
+    };
+    let text = text::join(run.pieces.iter().map(|piece| piece.text.as_str()));
+    Line {
+        words: run.pieces.into_iter().map(word).collect(),
+        ..Line::new(run.bounds.into(), run.direction.imposed_on(&text))
+    }
+}
