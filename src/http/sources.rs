@@ -43,8 +43,9 @@ pub fn routes() -> Router<Arc<App>> {
             "/static/previews/{name}/{file}/{size}/info.json",
             get(display_info),
         )
+        // Viewers spell its one size as `full`, as `max` or by its width.
         .route(
-            "/static/previews/{name}/{file}/{size}/full/max/0/default.jpg",
+            "/static/previews/{name}/{file}/{size}/full/{scale}/0/default.jpg",
             get(preview),
         )
         .layer(map_response(private_unless_published))

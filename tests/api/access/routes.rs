@@ -147,8 +147,8 @@ async fn every_route_refuses_strangers_other_workspaces_low_roles_and_narrow_sco
             [404, 404, 404, 200],
         ),
         (
-            "/static/previews/{name}/{file}/{size}/full/max/0/default.jpg",
-            format!("{display_service}/full/max/0/default.jpg"),
+            "/static/previews/{name}/{file}/{size}/full/{scale}/0/default.jpg",
+            format!("{display_service}/full/full/0/default.jpg"),
             "annotations:read",
             [404, 404, 404, 200],
         ),

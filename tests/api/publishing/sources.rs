@@ -140,19 +140,18 @@ async fn a_reduced_display_copy_is_the_one_tile_of_a_service_as_large_as_the_can
     };
     let path_of = |id: &Value| id.as_str().unwrap().replace(app.url(), "");
     let body = read(&painting).await["body"].take();
-    let service = path_of(&body["service"][0]["id"]);
+    let service = path_of(&body["service"][0]["@id"]);
     let (info_path, tile) = (
         format!("{service}/info.json"),
-        format!("{service}/full/max/0/default.jpg"),
+        format!("{service}/full/full/0/default.jpg"),
     );
 
     let info = read(&info_path).await;
 
-    assert_eq!(info["id"], body["service"][0]["id"]);
-    assert_eq!(
-        ["width", "height", "maxWidth", "maxHeight"].map(|name| info[name].as_u64().unwrap()),
-        [8000, 400, 6000, 300]
-    );
+    assert_eq!(info["@id"], body["service"][0]["@id"]);
+    let limits = &info["profile"][1];
+    assert_eq!([&info["width"], &info["height"]], [8000, 400]);
+    assert_eq!([&limits["maxWidth"], &limits["maxHeight"]], [6000, 300]);
     assert_eq!(bytes(&tile).await, bytes(&path_of(&body["id"])).await);
     app.unpublish(page.image).await;
     for path in [&info_path, &tile] {

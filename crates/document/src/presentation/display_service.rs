@@ -1,14 +1,16 @@
 //! An Image API service of level 0 for a display copy that is smaller than its Canvas.
 //!
 //! Viewers take a box's numbers for pixels of the image that they have loaded, not for units of the Canvas. Of an image
-//! with a service they believe the size in its `info.json`. This one has the Canvas's size and a single tile, which is
-//! `full/max`: the display copy.
+//! with a service they believe the size in its `info.json`. This one has the Canvas's size and a single tile: the
+//! display copy. It is of version 2, as Universal Viewer knows level 0 only there, and else offers crops to download.
 
 use std::num::NonZeroU32;
 
 use serde_json::{Value, json};
 
 use crate::geometry::{CanvasSpace, ImageSpace, Size};
+
+const PROFILE: &str = "http://iiif.io/api/image/2/level0.json";
 
 /// It stands below the display copy's address, in a segment such as `8000x4000`, and so needs no stored state.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,21 +28,18 @@ impl DisplayService {
 
     /// What a painting annotation's body says of it.
     pub(super) fn link(self, display_url: &str) -> Value {
-        json!({ "id": self.id(display_url), "type": "ImageService3", "profile": "level0" })
+        json!({ "@id": self.id(display_url), "@type": "ImageService2", "profile": PROFILE })
     }
 
     pub fn info(self, display_url: &str, display: Size<ImageSpace>) -> Value {
         let Size { width, height, .. } = self.canvas;
         json!({
-            "@context": "http://iiif.io/api/image/3/context.json",
-            "id": self.id(display_url),
-            "type": "ImageService3",
+            "@context": "http://iiif.io/api/image/2/context.json",
+            "@id": self.id(display_url),
             "protocol": "http://iiif.io/api/image",
-            "profile": "level0",
+            "profile": [PROFILE, { "maxWidth": display.width, "maxHeight": display.height }],
             "width": width,
             "height": height,
-            "maxWidth": display.width,
-            "maxHeight": display.height,
             "tiles": [{ "width": width, "height": height, "scaleFactors": [1] }],
         })
     }

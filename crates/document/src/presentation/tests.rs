@@ -126,7 +126,7 @@ fn a_display_copy_that_is_smaller_than_its_canvas_has_a_service_of_the_canvas_si
 
     let own = service(None, &large, Audience::Public);
 
-    assert_eq!(own["id"], "https://scribe.example/display.jpg/8000x4000");
+    assert_eq!(own["@id"], "https://scribe.example/display.jpg/8000x4000");
     assert_eq!(service(api, &turned, Audience::Public), own);
     assert_eq!(
         service(api, &small(&turned), Audience::Public)["profile"],
