@@ -15,13 +15,6 @@ const INK = {
   in: [412, 453],
   spring: [460, 587],
 };
-export const LINE = Object.keys(INK).join(" ");
-export const WORD = {
-  x: INK.opens[0],
-  y: 30,
-  width: INK.opens[1] - INK.opens[0],
-  height: 60,
-};
 
 const words = Object.entries(INK).map(
   ([word, [left, right]]) =>
