@@ -24,7 +24,7 @@ impl Presenter {
                 "type": "Annotation",
                 "motivation": "supplementing",
                 "textGranularity": "line",
-                "body": body(&line.text),
+                "body": text_body(&line.text),
                 "target": target,
             })
         });
@@ -39,7 +39,7 @@ impl Presenter {
 }
 
 /// Viewers take even plain text for HTML, so text that could pass for markup is given as HTML, escaped.
-fn body(text: &str) -> Value {
+pub(super) fn text_body(text: &str) -> Value {
     if !text.contains(['<', '&']) {
         return json!({ "type": "TextualBody", "format": "text/plain", "value": text });
     }

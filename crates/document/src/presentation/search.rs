@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, ops::Range};
 
 use serde_json::{Value, json};
 
-use super::PublishedLine;
+use super::{PublishedLine, lines::text_body};
 use crate::{page::Canvas, search::Span};
 
 pub const HITS_ON_A_PAGE: usize = 100;
@@ -257,7 +257,8 @@ fn around(text: &str, range: Range<usize>) -> [&str; 3] {
 
 impl Mark<'_> {
     fn resource(&self) -> Value {
-        let resource = json!({ "@type": "cnt:ContentAsText", "chars": self.word });
+        let body = text_body(self.word);
+        let resource = json!({ "@type": "cnt:ContentAsText", "format": body["format"], "chars": body["value"] });
         let on = match self.manifest {
             Some(manifest) => {
                 json!({ "@id": self.target, "within": { "@id": manifest, "@type": "sc:Manifest" } })
@@ -268,7 +269,7 @@ impl Mark<'_> {
     }
 
     fn item(&self) -> Value {
-        let body = json!({ "type": "TextualBody", "format": "text/plain", "value": self.word });
+        let body = text_body(self.word);
         let target = match self.manifest {
             Some(manifest) => {
                 json!({ "id": self.target, "partOf": { "id": manifest, "type": "Manifest" } })
