@@ -9,7 +9,8 @@ use scribe_document::{
     file_names::{self, PageNames},
     formats::Format,
 };
-use scribe_domain::{ImageId, ItemId};
+use scribe_domain::{ImageId, ItemId, WorkspaceId};
+use scribe_imaging::Embeddable;
 use scribe_store::{
     Timestamp,
     images::{Image, ImageState, Select},
@@ -97,10 +98,10 @@ impl Ticket {
     }
 
     /// The file, a page at a time. Each page is read at its revision, so a save meanwhile changes nothing.
-    pub fn download(
+    pub async fn download(
         self,
         app: Arc<App>,
-        title: String,
+        workspace: WorkspaceId,
         mut pages: Vec<ImageState>,
     ) -> Reply<impl Stream<Item = Reply<Vec<u8>>>> {
         pages.retain(|page| self.through.is_none_or(|last| page.image.key.image <= last));
@@ -110,7 +111,7 @@ impl Ticket {
             ));
         }
         let mut file = match self.format {
-            None => File::Pdf(ItemPdf::default()),
+            None => File::Pdf(ItemPdf::of(&app, workspace, self.item).await?.into()),
             Some(Format::Text) => File::Text { is_begun: false },
             Some(format) => File::Zip(format, Box::default(), PageNames::default()),
         };
@@ -119,10 +120,10 @@ impl Ticket {
                 let edition = Edition::unless_withheld(&app, &image, revision).await?;
                 let scan = if self.format.is_none() { scan_of(&app, &image).await? } else { None };
                 let bytes;
-                (bytes, file) = blocking(move || (file.add(&image, &edition, scan.as_deref()), file)).await?;
+                (bytes, file) = blocking(move || (file.add(&image, &edition, scan.as_ref()), file)).await?;
                 yield bytes?;
             }
-            yield file.finish(&title)?;
+            yield blocking(move || file.finish()).await??;
         })
     }
 }
@@ -130,12 +131,17 @@ impl Ticket {
 enum File {
     Text { is_begun: bool },
     Zip(Format, Box<Archive>, PageNames),
-    Pdf(ItemPdf),
+    Pdf(Box<ItemPdf>),
 }
 
 /// Both answer the next bytes of the file.
 impl File {
-    fn add(&mut self, image: &Image, edition: &Edition, scan: Option<&[u8]>) -> Reply<Vec<u8>> {
+    fn add(
+        &mut self,
+        image: &Image,
+        edition: &Edition,
+        scan: Option<&Embeddable>,
+    ) -> Reply<Vec<u8>> {
         match self {
             Self::Text { is_begun } => {
                 let page_break = if std::mem::replace(is_begun, true) {
@@ -153,11 +159,11 @@ impl File {
         }
     }
 
-    fn finish(self, title: &str) -> Reply<Vec<u8>> {
+    fn finish(self) -> Reply<Vec<u8>> {
         match self {
             Self::Text { .. } => Ok(Vec::new()),
             Self::Zip(_, archive, _) => archive.finish(),
-            Self::Pdf(pdf) => Ok(pdf.finish(title)),
+            Self::Pdf(pdf) => Ok(pdf.finish()),
         }
     }
 }

@@ -1,10 +1,18 @@
 //! A searchable PDF that outlives the loss of a scan kept elsewhere, and says which it lost.
 
-use bytes::Bytes;
 use scribe_actors::Error;
-use scribe_document::{page::Page, pdf::Pdf};
-use scribe_imaging::describe_jpeg;
-use scribe_store::images::{Image, Source};
+use scribe_document::{
+    manifest::Description,
+    page::Page,
+    pdf::{self, About, Pdf, Scan},
+    presentation::CanvasDescription,
+};
+use scribe_domain::{ItemId, WorkspaceId};
+use scribe_imaging::{Coding, Embeddable, describe_jpeg};
+use scribe_store::{
+    images::{Image, Source},
+    publications,
+};
 
 use crate::{
     app::App,
@@ -18,33 +26,64 @@ const MISSING_SCANS: &str = "%Scribe-Missing-Scans:";
 const LAST_SECTION: &[u8] = b"startxref";
 
 /// `None` when another server does not give it. A fault of this one is an error.
-pub async fn scan_of(app: &App, image: &Image) -> Reply<Option<Bytes>> {
-    match (app.actors.display_copy(image).await, &image.source) {
-        (Ok(jpeg), _) => Ok(Some(jpeg)),
+pub async fn scan_of(app: &App, image: &Image) -> Reply<Option<Embeddable>> {
+    match (app.actors.embeddable_scan(image).await, &image.source) {
+        (Ok(scan), _) => Ok(Some(scan)),
         (Err(error @ Error::Store(_)), _) | (Err(error), Source::Upload(_)) => Err(error.into()),
         (Err(_), Source::Remote(_)) => Ok(None),
     }
 }
 
-#[derive(Default)]
+/// It says only what the item's public manifest would, since such a file is made to be passed on.
 pub struct ItemPdf {
     pdf: Pdf,
+    title: String,
+    language: String,
+    description: Description,
     /// Positions in the item.
     missing_scans: Vec<i32>,
 }
 
-/// Both block, and answer the next bytes of the file.
 impl ItemPdf {
-    pub fn add(&mut self, image: &Image, page: &Page, scan: Option<&[u8]>) -> Reply<Vec<u8>> {
-        if scan.is_none() {
-            self.missing_scans.push(image.position);
-        }
-        let jpeg = describe_jpeg(scan.unwrap_or(NOTICE)).map_err(|_| ApiError::internal())?;
-        Ok(self.pdf.add_page(page, jpeg))
+    pub async fn of(app: &App, workspace: WorkspaceId, item: ItemId) -> Reply<Self> {
+        let about = publications::about(app.store.pool(), workspace, item).await?;
+        let about = about.ok_or(ApiError::missing("item"))?;
+        let description = about
+            .description
+            .as_deref()
+            .map(serde_json::from_str)
+            .transpose();
+        Ok(Self {
+            pdf: Pdf::default(),
+            title: about.name,
+            language: about.record.language,
+            description: description
+                .map_err(|_| ApiError::internal())?
+                .unwrap_or_default(),
+            missing_scans: Vec::new(),
+        })
     }
 
-    pub fn finish(self, title: &str) -> Vec<u8> {
-        let mut end = self.pdf.finish(title);
+    /// Blocks, and answers the next bytes of the file.
+    pub fn add(&mut self, image: &Image, page: &Page, scan: Option<&Embeddable>) -> Reply<Vec<u8>> {
+        let scan = match scan {
+            Some(scan) => embedded(scan),
+            None => {
+                self.missing_scans.push(image.position);
+                describe_jpeg(NOTICE)
+                    .map_err(|_| ApiError::internal())?
+                    .into()
+            }
+        };
+        Ok(self.pdf.add_page(page, &public_label(image), &scan))
+    }
+
+    pub fn finish(self) -> Vec<u8> {
+        let mut end = self.pdf.finish(&About {
+            title: &self.title,
+            language: &self.language,
+            description: &self.description,
+        });
         // No offset in the file points past this place.
         if let Some(at) = rfind(&end, LAST_SECTION).filter(|_| !self.missing_scans.is_empty()) {
             let positions: Vec<_> = self.missing_scans.iter().map(i32::to_string).collect();
@@ -53,6 +92,33 @@ impl ItemPdf {
         }
         end
     }
+}
+
+fn embedded(scan: &Embeddable) -> Scan<'_> {
+    Scan {
+        data: &scan.data,
+        coding: match scan.coding {
+            Coding::Jpeg { is_grey } => pdf::Coding::Jpeg { is_grey },
+            Coding::Group4 => pdf::Coding::Group4,
+            Coding::Flate => pdf::Coding::Flate,
+        },
+        width: scan.width,
+        height: scan.height,
+        turn: scan.turn,
+        points: scan.points,
+    }
+}
+
+/// Never the name of its file.
+fn public_label(image: &Image) -> String {
+    let imported = || {
+        let canvas: CanvasDescription = serde_json::from_str(image.description.as_deref()?).ok()?;
+        canvas.label.text()
+    };
+    let label = image.given_label.clone().or_else(imported);
+    label
+        .filter(|it| !it.is_empty())
+        .unwrap_or_else(|| image.position.to_string())
 }
 
 /// The positions of the pages that lack their scan, from the last bytes of an export.

@@ -4,6 +4,7 @@
 //! of [`Format`] and a folder with a reader and a writer, and add it to the round-trip test.
 
 mod alto;
+mod angle;
 mod baselines;
 mod error;
 mod fitting;

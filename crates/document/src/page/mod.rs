@@ -30,6 +30,7 @@ mod stored;
 mod target;
 #[cfg(test)]
 pub(crate) mod tests;
+mod turn;
 
 use std::{
     collections::HashMap,

@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use super::{AnnotationKey, Page, flow::Flow};
+use super::{AnnotationKey, Page, turn};
 use crate::{
-    geometry::{CanvasSpace, Rect},
+    geometry::{CanvasSpace, Rect, Rotation},
     search::Hints,
     text,
 };
@@ -14,7 +14,8 @@ pub struct PlacedLine {
     pub text: String,
     pub hints: Hints,
     pub bounds: Rect<CanvasSpace>,
-    pub runs_downward: bool,
+    /// Clockwise from upright.
+    pub turn: Rotation,
     pub direction: text::Direction,
     /// At least one, in the order of the text.
     pub words: Vec<PlacedWord>,
@@ -34,38 +35,40 @@ impl Page {
         let hints = self.search_hints();
         let place = |line: &super::Item| {
             let (text, own) = (line.text(), self.words(line.key));
-            let flow = Flow::of(line);
             let own: Vec<_> = own.iter().filter(|word| !word.is_blank()).collect();
-            let words = match text::locate(own.iter().map(|word| word.text()), text) {
-                Some(ranges) => ranges
-                    .into_iter()
-                    .zip(own)
-                    .map(|(range, word)| PlacedWord {
-                        key: Some(word.key),
-                        range,
-                        bounds: word.bounds,
-                    })
-                    .collect(),
-                None => {
-                    let ranges: Vec<_> = text::word_spans(text).collect();
-                    let boxes = flow.divide(line.bounds, text, &ranges);
-                    ranges
-                        .into_iter()
-                        .zip(boxes)
-                        .map(|(range, bounds)| PlacedWord {
-                            key: None,
-                            range,
-                            bounds,
-                        })
-                        .collect()
-                }
+            let ranges = text::locate(own.iter().map(|word| word.text()), text).unwrap_or_default();
+            let measured = |(range, word): (_, &super::Item)| PlacedWord {
+                key: Some(word.key),
+                range,
+                bounds: word.bounds,
             };
+            let mut words: Vec<_> = ranges.into_iter().zip(own).map(measured).collect();
+            if are_heaped(&words) {
+                words.clear();
+            }
+            let baseline = if words.len() > 1 {
+                Vec::new()
+            } else {
+                line.drawing(&self.canvas).1
+            };
+            let measured = words.iter().map(|word| (word.range.start, word.bounds));
+            let turn = turn::of(line, &measured.collect::<Vec<_>>(), &baseline);
+            if words.is_empty() {
+                let ranges: Vec<_> = text::word_spans(text).collect();
+                let boxes = turn::divide(line, turn, &baseline, &ranges);
+                let estimated = |(range, bounds)| PlacedWord {
+                    key: None,
+                    range,
+                    bounds,
+                };
+                words.extend(ranges.into_iter().zip(boxes).map(estimated));
+            }
             PlacedLine {
                 key: line.key,
                 text: text.to_owned(),
                 hints: hints(line),
                 bounds: line.bounds,
-                runs_downward: flow == Flow::Downward,
+                turn,
                 direction: line.direction(),
                 words,
             }
@@ -75,4 +78,12 @@ impl Page {
             .filter(|line| !line.words.is_empty())
             .collect()
     }
+}
+
+/// Some programs give every word the box of its line.
+fn are_heaped(words: &[PlacedWord]) -> bool {
+    let heaped = words
+        .windows(2)
+        .filter(|pair| pair[0].bounds.iou(pair[1].bounds) > 0.8);
+    words.len() > 1 && 2 * heaped.count() >= words.len()
 }

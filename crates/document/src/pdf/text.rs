@@ -1,114 +1,119 @@
-//! The invisible text of a page. Each word is stretched to its box.
+//! The invisible text of a page. Each word is stretched to its place.
 
-use std::fmt::Write;
+use pdf_writer::{Content, Name, Str, TextStr, types::TextRenderingMode};
 
-use super::font::{ASCENT, Font, WIDTH};
-use crate::{
-    geometry::{CanvasSpace, Rect},
-    page::PlacedLine,
-    text::visual_order,
+use super::{
+    fitting::Line,
+    font::{self, ASCENT, Font, MARKED_SPACE, WIDTH},
+    frame::Word,
 };
 
-/// A box in the line's own frame: `along` it, and `across` it towards the next line's side.
-struct Frame {
-    along: (f64, f64),
-    middle: f64,
-    thickness: f64,
+/// Of the font's size.
+const SPACE_WIDTH: f64 = 0.15;
+/// PDFium sorts what stands within half a glyph's width of one height from left to right. A space that is raised by this
+/// share of the width keeps it from mixing wide lines, and from reversing those that are upside down.
+const SPACE_RISE: f64 = 0.6;
+
+struct Pen<'a> {
+    content: &'a mut Content,
+    line: &'a Line,
+    /// In points to a Canvas pixel.
+    scale: f64,
+    /// The page's height in points.
+    top: f64,
 }
 
-impl Frame {
-    fn of(bounds: Rect<CanvasSpace>, runs_downward: bool) -> Self {
-        let [x, y, width, height] =
-            [bounds.x, bounds.y, bounds.width, bounds.height].map(f64::from);
-        match runs_downward {
-            false => Self {
-                along: (x, x + width),
-                middle: y + height / 2.0,
-                thickness: height,
-            },
-            true => Self {
-                along: (y, y + height),
-                middle: x + width / 2.0,
-                thickness: width,
-            },
+pub fn write(content: &mut Content, lines: &[Line], font: &mut Font, scale: f64, top: f64) {
+    content
+        .begin_text()
+        .set_text_rendering_mode(TextRenderingMode::Invisible);
+    for (number, line) in lines.iter().enumerate() {
+        content.set_font(font::NAME, rounded(line.size * scale).max(0.01));
+        let mut pen = Pen {
+            content,
+            line,
+            scale,
+            top,
+        };
+        for (at, word) in line.words.iter().enumerate() {
+            pen.word(
+                word,
+                line.words.get(at + 1).filter(|_| word.has_space),
+                font,
+            );
+        }
+        if let Some(next) = lines.get(number + 1).filter(|next| next.turn == line.turn) {
+            pen.end_line(&line.words[line.words.len() - 1], &next.words[0], font);
         }
     }
-
-    fn centre(&self) -> f64 {
-        self.along.0.midpoint(self.along.1)
-    }
+    content.end_text();
 }
 
-/// `scale` is in points to a Canvas pixel, and `top` is the page's height in points.
-pub fn write(content: &mut String, lines: &[PlacedLine], font: &mut Font, scale: f64, top: f64) {
-    content.push_str("BT 3 Tr /Text 1 Tf\n");
-    for line in lines {
-        // Readers expect glyphs in the order that they stand in, and put right-to-left text in order themselves.
-        let mut words: Vec<_> = line
-            .words
-            .iter()
-            .map(|word| {
-                (
-                    word.range.clone(),
-                    Frame::of(word.bounds, line.runs_downward),
-                )
-            })
-            .collect();
-        words.sort_by(|(_, one), (_, other)| one.centre().total_cmp(&other.centre()));
-        // One size and one straight middle, or readers would see a new line at every word without an ascender.
-        let size = words
-            .iter()
-            .map(|(_, frame)| frame.thickness)
-            .fold(1.0, f64::max);
-        let middle_at = straight_middle(words.iter().map(|(_, frame)| frame));
-        for (at, (range, frame)) in words.iter().enumerate() {
-            let touching = words
-                .get(at + 1)
-                .filter(|(next, _)| next.start == range.end || next.end == range.start);
-            // A gap would be read as a space where the text has none.
-            let end = touching
-                .map_or(frame.along.1, |(_, next)| next.along.0)
-                .max(frame.along.0 + 1.0);
-            // The line's direction decides on which side of a word its punctuation stands.
-            let word = line.direction.imposed_on(&line.text[range.clone()]);
-            let glyphs = visual_order(&word)
-                .replace(line.direction.mark(), "")
-                .replace(char::is_control, " ");
-            let stretch =
-                scale * (end - frame.along.0) / (WIDTH * glyphs.chars().count().max(1) as f64);
-            let (start, height) = (scale * frame.along.0, scale * size);
-            let (middle, drop) = (scale * middle_at(frame.centre()), height * (ASCENT - 0.5));
-            let _ = match line.runs_downward {
-                false => write!(
-                    content,
-                    "{stretch:.3} 0 0 {height:.3} {start:.2} {:.2} Tm <",
-                    top - middle - drop
-                ),
-                true => write!(
-                    content,
-                    "0 {:.3} {height:.3} 0 {:.2} {:.2} Tm <",
-                    -stretch,
-                    middle - drop,
-                    top - start
-                ),
+pub fn rounded(points: f64) -> f32 {
+    ((points * 100.0).round() / 100.0) as f32
+}
+
+impl Pen<'_> {
+    /// `next` is the word after its space, if it has one.
+    fn word(&mut self, word: &Word, next: Option<&Word>, font: &mut Font) {
+        let (glyphs, space) = (font.codes(&word.glyphs), font.codes(" "));
+        let (advance, width) = (word.advance(), SPACE_WIDTH * self.line.size);
+        let is_upside_down = self.line.turn.quarters() == 2;
+        let is_plain =
+            |next: &Word| next.start > word.start && !word.is_right_to_left && !is_upside_down;
+        if next.is_some_and(is_plain) {
+            return self.show(&[glyphs, space].concat(), word.start, word.middle, advance);
+        }
+        self.show(&glyphs, word.start, word.middle, advance);
+        let Some(next) = next else { return };
+        let middle = word.middle
+            - if is_upside_down {
+                self.rise(word, next)
+            } else {
+                0.0
             };
-            let space = (touching.is_none() && at + 1 < words.len()).then_some(' ');
-            for glyph in glyphs.chars().chain(space) {
-                let _ = write!(content, "{:04X}", font.code(glyph));
-            }
-            content.push_str("> Tj\n");
+        if next.start > word.start {
+            return self.show(&space, next.start - width, middle, width);
+        }
+        // pdf.js reads a space only from a gap to the right. It gets the mark, and other readers get the plain space.
+        let start = if word.is_right_to_left {
+            word.start - width
+        } else {
+            next.end
+        };
+        (self
+            .content
+            .begin_marked_content_with_properties(Name(b"Span"))
+            .properties())
+        .actual_text(TextStr(" "));
+        self.show(&MARKED_SPACE, start, middle, width);
+        self.content.end_marked_content();
+    }
+
+    fn end_line(&mut self, last: &Word, next: &Word, font: &mut Font) {
+        let (size, rise) = (self.line.size, self.rise(last, next));
+        if (size / 2.0..rise).contains(&(next.middle - last.middle).abs()) {
+            let middle = last.middle.min(next.middle) - rise;
+            self.show(&font.codes(" "), last.end, middle, SPACE_WIDTH * size);
         }
     }
-    content.push_str("ET");
-}
 
-/// The least-squares line through the middles of the words.
-fn straight_middle<'a>(words: impl Iterator<Item = &'a Frame> + Clone) -> impl Fn(f64) -> f64 {
-    let mean = |value: &dyn Fn(&Frame) -> f64| {
-        words.clone().map(value).sum::<f64>() / words.clone().count() as f64
-    };
-    let (centre, middle) = (mean(&Frame::centre), mean(&|word| word.middle));
-    let spread = mean(&|word| (word.centre() - centre).powi(2)).max(1.0);
-    let slope = mean(&|word| (word.centre() - centre) * (word.middle - middle)) / spread;
-    move |along| middle + slope * (along - centre)
+    fn rise(&self, word: &Word, next: &Word) -> f64 {
+        SPACE_RISE * word.advance().max(next.advance()).max(self.line.size)
+    }
+
+    fn show(&mut self, codes: &[u8], start: f64, middle: f64, advance: f64) {
+        let Self {
+            line, scale, top, ..
+        } = *self;
+        let baseline = middle + line.size * (ASCENT - 0.5);
+        let (cos, sin) =
+            [(1.0, 0.0), (0.0, 1.0), (-1.0, 0.0), (0.0, -1.0)][usize::from(line.turn.quarters())];
+        let (x, y) = (start * cos - baseline * sin, start * sin + baseline * cos);
+        let stretch = (1000.0 * advance / (WIDTH * line.size)).round().max(1.0) / 10.0;
+        self.content
+            .set_horizontal_scaling(stretch as f32)
+            .set_text_matrix([cos, -sin, sin, cos, x * scale, top - y * scale].map(rounded))
+            .show(Str(codes));
+    }
 }

@@ -2,7 +2,7 @@ use std::{borrow::Cow, collections::HashMap};
 
 use crate::{
     formats::{
-        OcrPage,
+        OcrPage, angle,
         error::Fault,
         repair::{self, NO_BOX, Repairs, numbers},
         spacing::Spacing,
@@ -127,13 +127,12 @@ impl Reader<'_, '_> {
                 .fold(self.place(line), usize::min);
             let (before, after) = (elements[..at].last(), elements.get(at + 1));
             let halves = super::halves::read(before.copied(), line, after.copied());
-            lines.push((
-                place,
-                Line {
-                    halves,
-                    ..self.line(line)?
-                },
-            ));
+            let mut line = Line {
+                halves,
+                ..self.line(line)?
+            };
+            angle::keep(&mut line, block.number("ROTATION"));
+            lines.push((place, line));
         }
         if lines.iter().all(|(place, _)| *place != UNLISTED) {
             lines.sort_by_key(|(place, _)| *place);

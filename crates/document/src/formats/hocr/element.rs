@@ -131,6 +131,10 @@ impl<'a> Title<'a> {
         repairs.shape(self.edges(), outline)
     }
 
+    pub fn angle(&self) -> Option<f64> {
+        self.numbers("textangle").next()
+    }
+
     pub fn confidence(&self) -> Option<f32> {
         let percent = self
             .numbers("x_wconf")

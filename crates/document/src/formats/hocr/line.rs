@@ -3,6 +3,7 @@
 use super::element::{Role, Title};
 use crate::{
     formats::{
+        angle,
         error::{Fault, Problem},
         repair::{NO_BOX, Repairs},
         spacing::Spacing,
@@ -146,6 +147,7 @@ impl LineText {
             line.shape = title.shape(repairs);
             line.baseline = title.baseline(line.shape.bounds, repairs);
             line.confidence = title.confidence();
+            angle::keep(&mut line, title.angle());
         }
         repairs.line(element, line).map(Some)
     }

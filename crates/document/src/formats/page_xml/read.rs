@@ -3,7 +3,7 @@ use std::{borrow::Cow, collections::HashMap};
 use super::{corners, custom};
 use crate::{
     formats::{
-        OcrPage,
+        OcrPage, angle,
         error::Fault,
         repair::{self, NO_BOX, Repairs, numbers},
         spacing::Spacing,
@@ -91,6 +91,10 @@ impl<'a> Reader<'a, '_> {
             .into_iter()
             .map(|line| self.line(line))
             .collect::<Result<Vec<_>, _>>()?;
+        let angles = ["orientation", "readingOrientation"].map(|name| element.number(name));
+        for line in &mut lines {
+            angle::keep(line, Some(angles.iter().flatten().sum()));
+        }
         if is_leaf && lines.iter().all(|line| line.text.is_empty()) {
             self.fill_from_region(element, &mut lines)?;
         }

@@ -101,6 +101,12 @@ fn a_cell_of_an_xlsx_file_reads_as_it_is_shown_and_a_date_as_iso() {
     );
     assert_eq!(note(xlsx(|_| {})).unwrap(), "");
     let failed = xlsx(|sheet| _ = sheet.write(3, 2, Formula::new("1/0").set_result("#DIV/0!")));
+    let unworked = xlsx(|sheet| {
+        _ = sheet
+            .set_formula_result_default("")
+            .write(3, 2, Formula::new("B4"))
+    });
+    assert!(note(unworked).unwrap_err().contains("has no result"));
     assert!(note(failed).unwrap_err().contains("formula that failed"));
 }
 

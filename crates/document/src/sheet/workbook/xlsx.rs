@@ -21,6 +21,7 @@ pub fn read(bytes: &[u8]) -> Result<Vec<Grid>, SheetError> {
     }
     let (mut grids, mut budget) = (Vec::new(), Budget::default());
     for name in names {
+        check_results(&mut workbook, &name)?;
         let mut cells = workbook
             .worksheet_cells_reader(&name)
             .or(Err(SheetError::Unreadable))?;
@@ -47,6 +48,23 @@ pub fn read(bytes: &[u8]) -> Result<Vec<Grid>, SheetError> {
         grids.push(grid);
     }
     Ok(grids)
+}
+
+/// A program that writes formulas may leave them to be worked out, and such a cell would read as empty.
+fn check_results(workbook: &mut Xlsx<Cursor<&[u8]>>, sheet: &str) -> Result<(), SheetError> {
+    let mut cells = workbook
+        .worksheet_cells_reader(sheet)
+        .or(Err(SheetError::Unreadable))?;
+    while let Some(cell) = cells
+        .next_cell_with_formula_metadata()
+        .or(Err(SheetError::Unreadable))?
+    {
+        if cell.formula.is_some() && cell.value == DataRef::Empty {
+            let fault = "a formula has no result; open the file in a spreadsheet and save it again";
+            return Err(at(u64::from(cell.pos.0) + 1, fault));
+        }
+    }
+    Ok(())
 }
 
 fn shown(value: &DataRef<'_>, format: &str) -> Result<Cell, String> {
