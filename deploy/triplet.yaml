@@ -18,6 +18,8 @@ sources:
   default: http
   http:
     allowed_origins: ["${PUBLIC_URL}"]
+    # Scribe decides who may see a private image, by the caller's own cookie or key.
+    forward_auth_headers: true
     # The public name may lead to this machine's own address.
     allow_private_hosts: true
     max_bytes: 104857600

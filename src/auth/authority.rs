@@ -7,6 +7,7 @@ use scribe_domain::{Role, ScopeSet, WorkspaceId};
 use scribe_remote::oidc::{self, Issuer, Provider};
 use scribe_store::{Store, identity};
 use serde::Deserialize;
+use serde_json::Value;
 
 use super::{Settings, hasher::Hasher, settings::JwtSettings};
 use crate::error::ApiError;
@@ -38,6 +39,27 @@ struct Claims {
     iss: String,
     aud: Names,
     roles: Option<Names>,
+    /// Keycloak's roles of the whole realm.
+    #[serde(default)]
+    realm_access: Value,
+    /// Keycloak's roles of each client.
+    #[serde(default)]
+    resource_access: Value,
+}
+
+impl Claims {
+    /// A role that another client defines means nothing here.
+    fn has_role(&self, role: &String, audience: &str) -> bool {
+        let keycloak = [&self.realm_access, &self.resource_access[audience]];
+        let mut nested = keycloak
+            .into_iter()
+            .filter_map(|it| it["roles"].as_array())
+            .flatten();
+        self.roles
+            .as_ref()
+            .is_some_and(|roles| roles.contains(role))
+            || nested.any(|held| held == role)
+    }
 }
 
 #[derive(Deserialize)]
@@ -119,12 +141,7 @@ impl Authority {
                 oidc::Error::Token(_) => ApiError::unauthenticated(error.to_string()),
                 _ => ApiError::unavailable("the token's issuer is unavailable"),
             })?;
-        let held = |claim| {
-            claims
-                .roles
-                .as_ref()
-                .is_some_and(|roles| roles.contains(claim))
-        };
+        let held = |claim| claims.has_role(claim, &trusted.audience);
         let grant = trusted
             .grants
             .iter()

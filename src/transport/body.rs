@@ -148,6 +148,8 @@ impl Incoming {
         } else {
             (body, gzip)
         };
+        // Connect has an empty message sent as it is, whatever its encoding is said to be.
+        let gzip = gzip && !body.is_empty();
         convert(gzip || body.len() > INLINE_BYTES, move || {
             let request =
                 codec.read_request(method, if gzip { inflate(&body, policy)? } else { body })?;

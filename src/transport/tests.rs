@@ -217,6 +217,17 @@ async fn the_gate_answers_before_the_body_arrives_and_a_stalled_body_times_out()
 }
 
 #[tokio::test]
+async fn an_empty_body_is_not_decompressed() {
+    let (client, _) = start().await;
+    let answer = async |encoding| {
+        let request = post_json(&client).header("content-encoding", encoding);
+        let answer = request.send().await.unwrap();
+        (answer.status(), answer.text().await.unwrap())
+    };
+    assert_eq!(answer("gzip").await, answer("identity").await);
+}
+
+#[tokio::test]
 async fn the_size_limit_counts_after_decompression_and_reaches_a_caller_who_is_still_sending() {
     let (client, _) = start().await;
     let gzipped = |id_bytes| {

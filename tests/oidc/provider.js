@@ -37,7 +37,10 @@ const provider = new Provider(issuer, {
     client("campus", { client_secret: "s3cret +/%:&=" }),
     client("public", { token_endpoint_auth_method: "none" }),
   ],
-  claims: { email: ["email", "email_verified"], profile: ["name", "picture"] },
+  claims: {
+    email: ["email", "email_verified", "xms_edov"],
+    profile: ["name", "picture"],
+  },
   cookies: { keys: [randomUUID()] },
   features: { devInteractions: { enabled: false } },
   findAccount: (_, accountId) => ({

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import { Readable } from "node:stream";
 import { test } from "node:test";
 import { Processor } from "iiif-processor";
@@ -7,9 +8,16 @@ import { startScribe } from "../client/scribe";
 import { call, listen, publish, upload } from "./library";
 
 test("an Image API server makes a tile of a private upload with its owner's credentials, and none without", async (t) => {
-  // As Triplet does, it forwards these two headers and has no credential of its own.
+  // As Triplet does, it forwards these two headers only if it is set to, and has no credential of its own.
+  const forwards =
+    /^ {2}http:\n( {4}.*\n)* {4}forward_auth_headers: true$/m.test(
+      readFileSync(
+        new URL("../../deploy/triplet.yaml", import.meta.url),
+        "utf8",
+      ),
+    );
   const images = await listen(async (request, response) => {
-    const { cookie = "", authorization = "" } = request.headers;
+    const { cookie = "", authorization = "" } = forwards ? request.headers : {};
     const source = async ({ id }: { id: string }) => {
       assert.ok(id.startsWith(`${scribe.url}/`));
       const answer = await fetch(id, { headers: { cookie, authorization } });

@@ -3,6 +3,8 @@
 //! The first transient failure of a service spends an attempt and opens an outage. From then on one job at a time
 //! probes the service, and spends nothing, until it answers or `jobs.max_outage` has passed. A page that alone makes
 //! a service fail still runs out of attempts, because every other job's success closes the outage.
+//!
+//! An account without credit is waited for from the first and without end, since only a person can mend it.
 
 use std::time::Duration;
 
@@ -40,9 +42,10 @@ async fn try_settle(
         .filter(|_| failure.is_transient());
     let mut tx = actors.store.transaction(claim.image.workspace).await?;
 
+    let unpaid = failure == Failure::NoCredit;
     let ending = match &cause.blame {
         Blame::Scribe => Ending::HandedBack { failure: None },
-        Blame::Service(service) if failure.is_transient() => {
+        Blame::Service(service) if failure.is_transient() || unpaid => {
             let outage = outages::record(&mut tx, service, failure).await?;
             let asked = cause.retry_after.unwrap_or_default();
             outages::pause(
@@ -52,7 +55,10 @@ async fn try_settle(
             )
             .await?;
             let waiting = outage.failures > 1 && outage.seconds < settings.max_outage.as_secs_f64();
-            if waiting {
+            if unpaid {
+                tracing::warn!(workspace = %claim.image.workspace, service, "jobs wait: {}", failure.message());
+            }
+            if waiting || unpaid {
                 Ending::HandedBack {
                     failure: Some(failure),
                 }

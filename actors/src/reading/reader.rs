@@ -34,7 +34,12 @@ pub(crate) fn stops_the_page(error: CallError) -> bool {
     error.outage
         || matches!(
             error.failure,
-            Authentication | MissingCredential | UnknownModel | UnreadableImage
+            Authentication
+                | MissingCredential
+                | UnknownModel
+                | UnservedModel
+                | UnknownToWorker
+                | UnreadableImage
         )
 }
 

@@ -5,10 +5,12 @@
 
 mod convert;
 pub mod learning;
+mod ocr;
 
 use serde::{Deserialize, Deserializer, Serialize};
 
 pub use convert::MalformedPage;
+pub use ocr::Ocr;
 
 /// Every `POST` is `multipart/form-data` with a file `image` and an optional `model`.
 pub mod route {
@@ -16,6 +18,8 @@ pub mod route {
     pub const SEGMENT_V1: &str = "/v1/segment";
     /// `POST`, with one line's crop. Answers [`super::Transcription`].
     pub const TRANSCRIBE_V1: &str = "/v1/transcribe";
+    /// `POST`, with the whole page. Answers [`super::Ocr`].
+    pub const OCR_V1: &str = "/v1/ocr";
     /// `POST`, with [`super::Hints`] as JSON in `hints`. Answers [`super::Page`].
     pub const SEGMENT_V2: &str = "/v2/segment";
     /// `GET`, with `?model=`. Answers [`super::Capabilities`].

@@ -22,6 +22,12 @@ impl DocumentType {
     }
 }
 
+word_enum! {
+    /// How much a vision model may reason before it answers. Copying a line needs as little as the model allows.
+    #[derive(Default)]
+    pub enum Thinking { #[default] Least, Low, Medium, High }
+}
+
 /// How to read a page. It names models, never endpoints: those come from the operator's settings.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ModelChoice {
@@ -31,6 +37,9 @@ pub struct ModelChoice {
     pub transcription_model: String,
     pub temperature: Option<f64>,
     pub system_prompt: String,
+    /// `None` for the default, which is spelt in no other way.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub thinking: Option<Thinking>,
     pub document_type: DocumentType,
     /// Tesseract's codes, such as `eng` and `frk`. Empty for the engine's default.
     pub languages: Vec<String>,

@@ -5,7 +5,7 @@ word_enum! {
     pub enum Failure {
         Authentication, Rejection, Timeout, RateLimit, Unavailable, BadAnswer, BlankAnswer, MissingCredential,
         UnknownModel, SourceUnavailable, SourceRefused, UnreadableImage, LeaseExpired, Canceled, Internal,
-        Withheld, NoRoom,
+        Withheld, NoRoom, NoCredit, UnservedModel, UnknownToWorker, CutOff, Declined, Prose,
     }
 }
 
@@ -19,7 +19,23 @@ impl Failure {
             Self::RateLimit => "the provider's rate limit was reached",
             Self::Unavailable => "the provider is unavailable",
             Self::BadAnswer => "the provider's answer was too large or malformed",
-            Self::BlankAnswer => "the provider's answer was blank, cut off or a refusal",
+            Self::BlankAnswer => "the model found no text that it could read",
+            Self::CutOff => {
+                "the model used up its output limit before it had answered; lower the context's thinking, or raise the provider's max_output_tokens"
+            }
+            Self::Declined => "the model declined to transcribe the line",
+            Self::Prose => {
+                "the model answered in its own words; its server must support answers that follow a JSON schema"
+            }
+            Self::NoCredit => {
+                "the provider's account is out of credit or over its spending limit; an admin can add credit or another key"
+            }
+            Self::UnservedModel => {
+                "the provider does not have this model, which may be retired; choose another, or check the provider's url"
+            }
+            Self::UnknownToWorker => {
+                "the worker is running but fails even on a blank image; it may not know the context's model or document type"
+            }
             Self::MissingCredential => {
                 "the workspace has no secret for this provider; an admin can add one"
             }

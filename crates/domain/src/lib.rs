@@ -23,7 +23,7 @@ mod word_enum;
 pub use access::{Role, Scope, ScopeSet, UnknownScope};
 pub use batch::{BatchStatus, DeclaredFile, FileStatus};
 pub use collection::{BadCollection, CollectionPath, Selection};
-pub use context::{ContextSnapshot, DocumentType, InHouseModels, ModelChoice};
+pub use context::{ContextSnapshot, DocumentType, InHouseModels, ModelChoice, Thinking};
 pub use event::{Event, EventType};
 pub use failure::Failure;
 pub use hand::HandStatus;

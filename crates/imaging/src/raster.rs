@@ -1,5 +1,8 @@
 //! The upright 8-bit image, in memory.
 
+mod fitted;
+mod levelled;
+
 use std::{
     fs::File,
     io::{self, Write},

@@ -49,6 +49,8 @@ fn default_timeout() -> Duration {
 pub enum Version {
     Absent,
     Tagged(HeaderValue),
+    /// Triplet answers 500, and gives no tag, for what it stored under another public URL.
+    Unreadable,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -96,9 +98,9 @@ impl Triplet {
         })
     }
 
-    /// How long after it began a run of three writes is taken to have landed or failed, even if it got no answer.
+    /// How long after it began a run of four writes is taken to have landed or failed, even if it got no answer.
     pub fn settling_time(&self) -> Duration {
-        self.timeout * 6
+        self.timeout * 8
     }
 
     /// `path` is below `/presentation/v3/`, such as `item-image-7/manifest`.
@@ -112,6 +114,7 @@ impl Triplet {
                 .map(Version::Tagged)
                 .ok_or(TripletError::NoTag),
             404 => Ok(Version::Absent),
+            500 => Ok(Version::Unreadable),
             _ => Err(refusal(&answer)),
         }
     }
@@ -129,13 +132,20 @@ impl Triplet {
         write(match seen {
             Version::Absent => request.header(IF_NONE_MATCH, "*"),
             Version::Tagged(tag) => request.header(IF_MATCH, tag),
+            // Replacing whatever is there could, if it came late, put back an older revision.
+            Version::Unreadable => {
+                let _gone = write(self.request(Method::DELETE, path).header(IF_MATCH, "*")).await?;
+                request.header(IF_NONE_MATCH, "*")
+            }
         })
         .await
     }
 
     pub async fn delete(&self, path: &str, seen: &Version) -> Result<Write, TripletError> {
-        let Version::Tagged(tag) = seen else {
-            return Ok(Write::Applied);
+        let tag = match seen {
+            Version::Absent => return Ok(Write::Applied),
+            Version::Tagged(tag) => tag.clone(),
+            Version::Unreadable => HeaderValue::from_static("*"),
         };
         match write(self.request(Method::DELETE, path).header(IF_MATCH, tag)).await? {
             // Triplet answers 412 for a resource that is already gone, too.

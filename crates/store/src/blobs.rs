@@ -250,6 +250,8 @@ fn connect(settings: &S3Settings) -> object_store::Result<impl ObjectStore + use
     }
     builder
         .with_bucket_name(&settings.bucket)
+        // Blobs are removed one at a time, and some compatible stores have no other way.
+        .with_disable_bulk_delete(true)
         .with_client_options(
             ClientOptions::new()
                 .with_timeout(TIMEOUT)

@@ -13,7 +13,7 @@ use crate::{Asked, StandIn, fixtures::sha256};
 
 #[derive(Default)]
 pub struct Triplet {
-    public_url: String,
+    pub public_url: String,
     pub stored: BTreeMap<String, Bytes>,
     pub down: bool,
     /// Writes are answered with an error, and kept to be applied later.
@@ -43,8 +43,12 @@ impl Triplet {
         let holds = tag
             .as_ref()
             .map_or(if_none_match == "*", |tag| [tag, "*"].contains(&if_match));
+        let id = format!("{}{}", self.public_url, asked.path);
+        let is_foreign =
+            |bytes: &Bytes| serde_json::from_slice::<serde_json::Value>(bytes).unwrap()["id"] != id;
         let status = match asked.method.as_str() {
             _ if self.down => 503,
+            "HEAD" if self.stored.get(&asked.path).is_some_and(is_foreign) => 500,
             "HEAD" => {
                 return tag
                     .map(|tag| [("etag", tag)])
@@ -60,7 +64,8 @@ impl Triplet {
             _ if !holds => 412,
             "DELETE" => self.stored.remove(&asked.path).map_or(412, |_| 204),
             "PUT" if asked.header("content-type") != "application/ld+json" => 415,
-            "PUT" if asked.json()["id"] != format!("{}{}", self.public_url, asked.path) => 409,
+            "PUT" if asked.body.len() > 8 << 20 => 413,
+            "PUT" if is_foreign(&asked.body) => 409,
             "PUT" => self
                 .stored
                 .insert(asked.path, asked.body)

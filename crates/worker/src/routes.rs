@@ -41,6 +41,7 @@ pub fn router(options: Options) -> Router {
     Router::new()
         .route(route::SEGMENT_V1, post(segment_v1))
         .route(route::TRANSCRIBE_V1, post(transcribe))
+        .route(route::OCR_V1, post(ocr))
         .route(route::SEGMENT_V2, post(segment))
         .route(route::LINES, post(lines))
         .route_layer(from_fn_with_state(places, admit))
@@ -108,6 +109,11 @@ async fn transcribe(State(engines): Shared, form: Form) -> Reply<htr::Transcript
         model,
         text: engines.crop(&form).await?,
     }))
+}
+
+async fn ocr(State(engines): Shared, form: Form) -> Reply<htr::Ocr> {
+    let provenance = engines.provenance(&form.model)?;
+    Ok(Json(htr::Ocr::new(&engines.page(&form).await?, provenance)))
 }
 
 async fn segment(State(engines): Shared, form: Form) -> Reply<htr::Page> {

@@ -163,6 +163,31 @@ async fn version_one_finds_lines_and_reads_their_crops() {
 }
 
 #[tokio::test]
+async fn a_whole_page_is_read_as_lehighs_client_demands() {
+    let worker = Worker::start(Options::default()).await;
+
+    let read: Value = answer(worker.post(route::OCR_V1, &LETTER, &[])).await;
+
+    assert_eq!([&read["provider"], &read["model"]], ["tesseract"; 2]);
+    assert_eq!(read["lines"][0]["Text"], LINES[0]);
+    assert_eq!(read["lines"][0]["words"][1]["Text"], "Margaret,");
+    let corners = |it: &Value| {
+        let [x, y, width, height] =
+            ["X", "Y", "Width", "Height"].map(|key| it[key].as_u64().unwrap());
+        assert!(
+            width > 0 && height > 0 && (0.0..=1.0).contains(&it["Confidence"].as_f64().unwrap())
+        );
+        [x, y, x + width, y + height]
+    };
+    for line in read["lines"].as_array().unwrap() {
+        let [left, top, right, bottom] = corners(line);
+        for [x1, y1, x2, y2] in line["words"].as_array().unwrap().iter().map(corners) {
+            assert!(left <= x1 && top <= y1 && x2 <= right && y2 <= bottom);
+        }
+    }
+}
+
+#[tokio::test]
 async fn many_lines_are_read_in_the_order_asked_and_a_blank_one_keeps_its_place() {
     let worker = Worker::start(Options::default()).await;
     let band = |y1: i64, y2: i64| json!({"box": {"x1": 40, "y1": y1, "x2": 990, "y2": y2}});

@@ -120,6 +120,17 @@ async fn only_a_verified_address_claims_an_invitation() {
 }
 
 #[tokio::test]
+async fn entra_vouches_for_an_address_by_its_own_claim() {
+    let (app, _provider) = start(&[]).await;
+    let email = "invited@example.edu";
+    stdout(&mut app.scribe(&["admin", "user", "add", email])).await;
+    let entra = |owned: bool| json!({ "sub": "e", "email": email, "xms_edov": owned });
+
+    assert_eq!(outcome(&app, "campus", entra(false)).await, "unverified");
+    assert_eq!(outcome(&app, "public", entra(true)).await, "/");
+}
+
+#[tokio::test]
 async fn an_existing_account_is_linked_by_its_owner_or_by_an_issuer_trusted_for_its_domain() {
     let (app, _provider) = start(&[]).await;
     Browser::with_password(&app, "staff@example.edu", &[]).await;

@@ -121,6 +121,12 @@ async fn a_token_acts_as_its_service_user_in_its_workspace_with_its_first_mapped
         .holder(json!({ "roles": "staff", "aud": ["other", "scribe"] }))
         .await;
     assert_eq!(me(&staff).await.workspace.unwrap().role, "read");
+    let roles = |name| json!({ "roles": ["offline_access", name] });
+    for (realm, client, role) in [("staff", "account", "read"), ("staff", "scribe", "write")] {
+        let keycloak = json!({ "roles": null, "realm_access": roles(realm), "resource_access": { client: roles("curator") } });
+        let holder = deployment.holder(keycloak).await;
+        assert_eq!(me(&holder).await.workspace.unwrap().role, role);
+    }
     let discovered = deployment
         .holder(json!({ "iss": deployment.provider.issuer }))
         .await;

@@ -299,3 +299,32 @@ on_both!(
     a_late_reference_cannot_race_a_blobs_removal,
     a_deleted_item_leaves_no_trace_and_can_be_imported_again
 );
+
+#[tokio::test]
+async fn blobs_are_removed_from_a_store_that_has_no_bulk_delete() {
+    let Deployment {
+        mut app, source, ..
+    } = Deployment::start(None, &[]).await;
+    let page = app.page_with(&["one"]).await;
+    source.on("*", async |asked| match asked.method.as_str() {
+        "DELETE" => StatusCode::NO_CONTENT,
+        _ => StatusCode::NOT_IMPLEMENTED,
+    });
+    app.restart(&[
+        ("blobs.s3.endpoint", &source.url),
+        ("blobs.s3.bucket", "scribe"),
+        ("blobs.s3.access_key_id", "id"),
+        ("blobs.s3.secret_access_key", "secret"),
+    ])
+    .await;
+
+    app.delete(&page.item).await;
+
+    app.until_count("uploads", 0).await;
+    assert!(
+        source
+            .asked("/scribe/")
+            .iter()
+            .any(|it| it.method == "DELETE")
+    );
+}

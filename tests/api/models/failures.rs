@@ -133,7 +133,7 @@ async fn each_failure_has_its_fixed_message_and_retries_and_quotes_nothing() {
     );
     assert_eq!(
         deployment.audits(&read.item).await[0].error_message,
-        "the provider's answer was blank, cut off or a refusal"
+        "the model found no text that it could read"
     );
 
     told += &app.server.log();

@@ -4,3 +4,4 @@ mod contexts;
 mod failures;
 mod reading;
 pub mod vendor;
+mod vision;

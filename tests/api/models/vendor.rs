@@ -20,8 +20,14 @@ pub struct Deployment {
     pub context: u64,
 }
 
+/// The model has read `text`.
 pub fn says(text: &str) -> Response {
-    let choice = json!({ "message": { "content": text }, "finish_reason": "stop" });
+    let form = json!({ "text": text, "remark": "", "outcome": "transcribed" });
+    writes(&form.to_string(), "stop")
+}
+
+pub fn writes(content: &str, finish_reason: &str) -> Response {
+    let choice = json!({ "message": { "content": content }, "finish_reason": finish_reason });
     Json(json!({ "choices": [choice], "usage": { "prompt_tokens": 10, "completion_tokens": 3 } }))
         .into_response()
 }
@@ -91,8 +97,9 @@ impl Deployment {
                     .as_str()
                     .is_some_and(|url| url.starts_with("data:image/"))
             };
-            let is_sound =
-                body["model"] == "reader" && parts.is_some_and(|parts| parts.iter().any(is_image));
+            let is_sound = body["model"] == "reader"
+                && body["response_format"]["type"] == "json_schema"
+                && parts.is_some_and(|parts| parts.iter().any(is_image));
             std::future::ready(
                 match asked.header("authorization").starts_with("Bearer planted-") {
                     false => StatusCode::UNAUTHORIZED.into_response(),

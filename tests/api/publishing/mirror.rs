@@ -104,3 +104,21 @@ async fn a_write_that_lands_after_its_page_was_deleted_is_removed_again() {
 
     assert_mirrored(&app, &triplet, 0).await;
 }
+
+#[tokio::test]
+async fn after_the_public_url_has_changed_everything_is_replaced_or_removed() {
+    const MOVED: &str = "https://archive.example.org";
+    let (mut app, _server, triplet) = start().await;
+    let kept = app.page_with(&["kept"]).await;
+    let withdrawn = app.page_with(&["withdrawn"]).await;
+    app.publish(kept.image).await;
+    app.publish(withdrawn.image).await;
+    assert_mirrored(&app, &triplet, 10).await;
+
+    triplet.lock().unwrap().public_url = MOVED.to_owned();
+    app.restart(&[("SCRIBE_PUBLIC_URL", MOVED)]).await;
+    app.unpublish(withdrawn.image).await;
+    stdout(&mut app.scribe(&["admin", "mirror"])).await;
+
+    assert_mirrored(&app, &triplet, 5).await;
+}

@@ -33,6 +33,7 @@ function modelsOf(context: Context, languages = context.languages) {
     transcriptionModel,
     temperature,
     systemPrompt,
+    thinking,
     documentType,
     handId,
   } = context;
@@ -42,6 +43,7 @@ function modelsOf(context: Context, languages = context.languages) {
     transcriptionModel,
     temperature,
     systemPrompt,
+    thinking,
     documentType,
     handId,
     languages,

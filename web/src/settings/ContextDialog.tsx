@@ -9,6 +9,13 @@ import type {
 } from "../gen/scribe/v1/context_pb";
 import { Check, Field } from "../theme";
 
+const THINKING = [
+  { id: "", label: "As little as the model allows" },
+  { id: "low", label: "Low" },
+  { id: "medium", label: "Medium" },
+  { id: "high", label: "High" },
+];
+
 function save(fields: Fields, id?: bigint): Promise<unknown> {
   const context = {
     id,
@@ -27,6 +34,7 @@ function save(fields: Fields, id?: bigint): Promise<unknown> {
       ? Number(fields.text("temperature"))
       : undefined,
     systemPrompt: fields.text("prompt"),
+    thinking: fields.text("thinking"),
   };
   return id
     ? api.contexts.updateContext({ context })
@@ -138,6 +146,14 @@ export function ContextDialog({
           max={2}
           step="any"
           defaultValue={context?.temperature}
+        />
+      )}
+      {provider?.supportsSystemPrompt && (
+        <Select
+          label="Thinking"
+          name="thinking"
+          options={THINKING}
+          defaultValue={context?.thinking}
         />
       )}
       {provider?.supportsSystemPrompt && (

@@ -32,6 +32,8 @@ pub struct Profile {
     pub subject: String,
     pub email: Option<String>,
     email_verified: Option<serde_json::Value>,
+    /// Microsoft Entra's word that the owner of the address's domain is verified. It sends no `email_verified`.
+    xms_edov: Option<serde_json::Value>,
     pub name: Option<String>,
     pub picture: Option<String>,
 }
@@ -53,9 +55,8 @@ struct IdToken {
 impl Profile {
     /// None if the provider does not say. Some write the claim as a string.
     pub fn email_verified(&self) -> Option<bool> {
-        self.email_verified
-            .as_ref()
-            .map(|claim| *claim == true || *claim == "true")
+        let claim = self.email_verified.as_ref().or(self.xms_edov.as_ref())?;
+        Some(*claim == true || *claim == "true" || *claim == "1")
     }
 }
 

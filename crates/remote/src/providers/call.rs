@@ -72,7 +72,7 @@ pub struct Tokens {
 pub struct CallError {
     pub failure: Failure,
     pub retry_after: Option<Duration>,
-    /// The provider is down or rate limited, so the request was not at fault, and others would fail too.
+    /// The provider is down, rate limited or out of credit, so the request was not at fault, and others would fail too.
     pub outage: bool,
     pub(super) status: Option<u16>,
 }
@@ -92,6 +92,7 @@ impl CallError {
     pub(super) fn of_status(status: u16, retry_after: Option<Duration>) -> Self {
         let failure = match status {
             401 | 403 => Failure::Authentication,
+            402 => Failure::NoCredit,
             408 | 504 => Failure::Timeout,
             429 => Failure::RateLimit,
             500.. => Failure::Unavailable,
@@ -101,7 +102,7 @@ impl CallError {
         Self {
             failure,
             retry_after,
-            outage: matches!(status, 429 | 503 | 529),
+            outage: matches!(status, 402 | 429 | 503 | 529),
             status: Some(status),
         }
     }
@@ -119,6 +120,19 @@ impl CallError {
             outage: true,
             ..Failure::Unavailable.into()
         }
+    }
+
+    /// With a cause that the status did not tell.
+    pub(super) fn because(self, failure: Failure) -> Self {
+        Self {
+            failure,
+            outage: failure == Failure::NoCredit,
+            ..self
+        }
+    }
+
+    pub(super) fn is_bad_request(self) -> bool {
+        self.failure == Failure::Rejection && matches!(self.status, Some(400 | 422))
     }
 
     pub(super) fn is_unknown_route(self) -> bool {

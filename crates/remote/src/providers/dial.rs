@@ -3,8 +3,9 @@
 use std::time::Instant;
 
 use bytes::Bytes;
-use scribe_document::htr::{Refusal, RefusalCode};
+use scribe_document::htr::{Refusal, RefusalCode, route};
 use scribe_domain::Failure;
+use serde_json::Value;
 use tracing::Instrument;
 
 use super::{Call, CallAudit, CallError, Tokens, provider::Kind, request::Request};
@@ -41,14 +42,40 @@ impl Call<'_> {
                 _ => break error,
             }
         };
-        Err(CallError {
-            outage: error.outage || self.is_down(request).await,
-            ..error
+        Err(if error.outage {
+            error
+        } else {
+            self.blame(error, request).await
         })
     }
 
     /// A provider that answers a blank image is up, and it was the request that broke it.
-    async fn is_down(&self, request: Request<'_>) -> bool {
+    async fn blame(&self, error: CallError, request: Request<'_>) -> CallError {
+        // Lehigh's worker answers 502 to what it does not know, as a proxy does for a worker that is down. It is asked
+        // first whether it is there, so that one which comes back meanwhile passes the probe.
+        let is_there = matches!(self.provider.kind, Kind::Htr)
+            && error.status == Some(502)
+            && !self
+                .capabilities()
+                .await
+                .is_err_and(|it| it.failure.is_transient());
+        match self.probe(request).await {
+            Err(probed) if is_there && probed.status == Some(502) => {
+                error.because(Failure::UnknownToWorker)
+            }
+            probed => CallError {
+                outage: probed.is_err_and(|it| it.failure.is_transient()),
+                ..error
+            },
+        }
+    }
+
+    pub async fn capabilities(&self) -> Result<(), CallError> {
+        let route = route::CAPABILITIES;
+        self.send(Request::Get { route }).await.map(drop)
+    }
+
+    async fn probe(&self, request: Request<'_>) -> Result<(), CallError> {
         let count = |body: &[u8], tokens: &mut Tokens| {
             let answer = self
                 .provider
@@ -57,9 +84,7 @@ impl Call<'_> {
             *tokens = answer.map(|answer| answer.tokens).unwrap_or_default();
             Ok(())
         };
-        self.try_once("probe", request.harmless(), &count)
-            .await
-            .is_err_and(|error| error.failure.is_transient())
+        self.try_once("probe", request.harmless(), &count).await
     }
 
     async fn try_once<T>(
@@ -83,7 +108,12 @@ impl Call<'_> {
         let status = answer
             .as_ref()
             .map_or_else(|error| error.status, |_| Some(200));
-        let outcome = answer.and_then(|body| Ok(read(&body, &mut tokens)?));
+        let outcome = answer.and_then(|body| {
+            read(&body, &mut tokens).map_err(|failure| CallError {
+                status,
+                ..failure.into()
+            })
+        });
         self.caller.record(CallAudit {
             provider: self.provider.id.clone(),
             model: self.model.to_owned(),
@@ -132,17 +162,24 @@ impl Call<'_> {
     }
 
     fn explain(&self, error: CallError, body: &[u8]) -> CallError {
-        let failure = match (
-            self.provider.kind,
-            serde_json::from_slice(body).map(|refusal: Refusal| refusal.code),
-        ) {
-            (Kind::Vendor(vendor), _) => return vendor.explain(error, body),
-            (Kind::Scribe, Ok(RefusalCode::UnknownModel | RefusalCode::MissingLanguage)) => {
-                Failure::UnknownModel
+        if let Kind::Vendor(vendor) = self.provider.kind {
+            let error = match error.status {
+                Some(404) => error.because(Failure::UnservedModel),
+                _ => error,
+            };
+            let body: Value = serde_json::from_slice(body).unwrap_or_default();
+            return vendor.explain(error, &body["error"]);
+        }
+        match serde_json::from_slice(body).map(|refusal: Refusal| refusal.code) {
+            Ok(RefusalCode::UnknownModel | RefusalCode::MissingLanguage) => {
+                error.because(Failure::UnknownModel)
             }
-            (Kind::Scribe, Ok(RefusalCode::UnreadableImage)) => Failure::UnreadableImage,
-            _ => error.failure,
-        };
-        CallError { failure, ..error }
+            Ok(RefusalCode::UnreadableImage) => error.because(Failure::UnreadableImage),
+            // Lehigh's worker, of a segmentation model or a recognition model.
+            _ if error.is_bad_request() && body.starts_with(b"unsupported ") => {
+                error.because(Failure::UnservedModel)
+            }
+            _ => error,
+        }
     }
 }

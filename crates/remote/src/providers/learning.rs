@@ -33,6 +33,7 @@ impl Registry {
             transcription_provider: provider.id.clone(),
             transcription_model: PPOCR.name.to_owned(),
             temperature: None,
+            thinking: None,
             system_prompt: String::new(),
             document_type: Default::default(),
             languages: Vec::new(),

@@ -3,17 +3,21 @@
 //! The operator's settings alone choose models, origins, audiences, retries and concurrency. A workspace brings only
 //! names from the [`Catalog`], and its own secrets.
 
+mod answer_form;
 mod call;
 mod catalog;
 mod dial;
 mod identity_token;
 mod learning;
+mod matching;
 mod provider;
+mod question;
 mod read;
 mod request;
 mod settings;
 mod vendors;
 mod weights;
+mod whole_page;
 
 use std::collections::{BTreeMap, HashSet};
 

@@ -1,9 +1,10 @@
 //! One provider, as the operator's settings describe it.
 
-use std::{num::NonZero, time::Duration};
+use std::{num::NonZero, sync::atomic::AtomicBool, time::Duration};
 
+use dashmap::DashMap;
 use reqwest::Client;
-use scribe_domain::Failure;
+use scribe_domain::{Failure, Thinking};
 use scribe_weights::{MODELS, PPOCR};
 use secrecy::SecretString;
 use tokio::sync::{Semaphore, watch};
@@ -65,7 +66,11 @@ pub(super) struct Provider {
     pub segmenters: Vec<String>,
     pub concurrency: usize,
     pub timeout: Duration,
-    pub max_output_tokens: u32,
+    pub max_output_tokens: Option<u32>,
+    /// Which of [`Vendor::thinking`] a model last took.
+    pub thinking_ways: DashMap<(String, Thinking), usize>,
+    /// The worker was found to have no route for one line.
+    pub reads_only_pages: AtomicBool,
     pub slots: Semaphore,
     access: Access,
 }
@@ -213,7 +218,9 @@ impl Provider {
             segmenters: settings.segmenters,
             concurrency,
             timeout: settings.timeout.unwrap_or(timeout),
-            max_output_tokens: settings.max_output_tokens.map_or(4096, NonZero::get),
+            max_output_tokens: settings.max_output_tokens.map(NonZero::get),
+            thinking_ways: DashMap::new(),
+            reads_only_pages: AtomicBool::new(false),
             slots: Semaphore::new(concurrency),
             access,
         }

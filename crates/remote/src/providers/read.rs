@@ -38,14 +38,19 @@ impl Registry {
             .segmenting(caller, choice)
             .ok_or(Failure::UnknownModel)?;
         let (size, page) = (image.size(), &image.encode().await);
+        let asked = match call.provider.kind {
+            Kind::Htr => call.capabilities().await,
+            _ => Ok(()),
+        };
+        // A model that is no segmenter to the worker may still find the lines that it reads.
+        if let Err(error) = asked
+            && error.failure == Failure::UnservedModel
+        {
+            call.provider.model(call.model).ok_or(error)?;
+            return call.whole_page(image).await;
+        }
         // A server may hang up on a large upload to a route that it lacks, which would look like an outage.
-        let only_v1 = matches!(call.provider.kind, Kind::Htr)
-            && call
-                .send(Request::Get {
-                    route: route::CAPABILITIES,
-                })
-                .await
-                .is_err_and(CallError::is_unknown_route);
+        let only_v1 = asked.is_err_and(CallError::is_unknown_route);
         if !only_v1 {
             let read = |body: &[u8], _: &mut Tokens| {
                 parse::<htr::Page>(body)?
@@ -103,12 +108,14 @@ impl Registry {
                 .map(|at| (at, Err(Failure::UnknownModel.into())))
                 .boxed();
         };
-        if !matches!(call.provider.kind, Kind::Scribe) {
-            let one = move |at: usize| async move { (at, call.line(image, &shapes[at]).await) };
-            return stream::iter(0..shapes.len())
-                .map(one)
-                .buffer_unordered(call.provider.concurrency)
-                .boxed();
+        match call.provider.kind {
+            Kind::Vendor(_) => return call.each_line(image, shapes, 0),
+            Kind::Htr => {
+                return stream::once(call.lines_or_page(image, shapes))
+                    .flatten()
+                    .boxed();
+            }
+            Kind::Scribe => {}
         }
         let per_call = lines_per_call(call.model);
         let groups = move |page: Encoded| {
@@ -130,30 +137,40 @@ impl Registry {
     }
 }
 
-impl Call<'_> {
-    async fn line(
+impl<'a> Call<'a> {
+    /// A request for each line but the first `skipped`.
+    pub fn each_line(
+        self,
+        image: &'a Raster,
+        shapes: &'a [Shape<ImageSpace>],
+        skipped: usize,
+    ) -> BoxStream<'a, LineOutcome> {
+        let one = move |at: usize| async move { (at, self.line(image, &shapes[at]).await) };
+        stream::iter(skipped..shapes.len())
+            .map(one)
+            .buffer_unordered(self.provider.concurrency)
+            .boxed()
+    }
+
+    pub async fn line(
         self,
         image: &Raster,
         shape: &Shape<ImageSpace>,
     ) -> Result<Line<ImageSpace>, CallError> {
-        let crop = &image.crop(shape.bounds).await;
-        let read = |body: &[u8], tokens: &mut Tokens| {
-            let text = match self.provider.vendor() {
-                None => parse::<htr::Transcription>(body)?.text,
-                Some(vendor) => {
-                    let answer = vendor.answer(body).map_err(|_| Failure::BadAnswer)?;
-                    *tokens = answer.tokens;
-                    answer.text.unwrap_or_default()
-                }
+        let finish = |text: String| {
+            let line = htr::Line {
+                text,
+                ..htr::Line::at(shape)
             };
-            usable(
-                htr::Line {
-                    text,
-                    ..htr::Line::at(shape)
-                }
-                .into_line(image.size()),
-            )
+            usable(line.into_line(image.size()))
         };
+        if let Some(vendor) = self.provider.vendor() {
+            return self
+                .ask(vendor, &image.fitted_crop(shape.bounds).await, finish)
+                .await;
+        }
+        let crop = &image.crop(shape.bounds).await;
+        let read = |body: &[u8], _: &mut Tokens| finish(parse::<htr::Transcription>(body)?.text);
         self.run(Request::Line { crop }, &read).await
     }
 
@@ -178,7 +195,7 @@ impl Call<'_> {
     }
 }
 
-fn usable(line: Line<ImageSpace>) -> Result<Line<ImageSpace>, Failure> {
+pub(super) fn usable(line: Line<ImageSpace>) -> Result<Line<ImageSpace>, Failure> {
     match line.text.len() {
         0 => Err(Failure::BlankAnswer),
         1..=LINE_BYTES => Ok(line),

@@ -1,6 +1,5 @@
 //! What can be asked of a provider, as HTTP.
 
-use base64::{Engine, prelude::BASE64_STANDARD};
 use bytes::Bytes;
 use http::HeaderValue;
 use reqwest::{
@@ -15,18 +14,11 @@ use scribe_document::{
 use scribe_domain::{Failure, limits::MIB};
 use scribe_imaging::Encoded;
 use secrecy::{ExposeSecret, SecretString};
-use serde_json::json;
+use serde_json::{Value, json};
 use url::Url;
 
-use super::{
-    Call,
-    vendors::{Question, Vendor, without_nulls},
-};
+use super::{Call, vendors::Vendor};
 use crate::client::below;
-
-const INSTRUCTION: &str = "This image shows one line of a document. Transcribe that line exactly as it is written, \
-    keeping its spelling, abbreviations, capitals and punctuation. Ignore parts of the lines above and below. \
-    Reply with the transcription alone. If there is no text, reply with nothing.";
 
 pub(super) static BLANK: Encoded = Encoded {
     bytes: Bytes::from_static(include_bytes!("blank.png")),
@@ -41,6 +33,16 @@ pub(super) enum Request<'a> {
     },
     Line {
         crop: &'a Encoded,
+    },
+    /// A line for a vision model. `thinking` is one of [`Vendor::thinking`].
+    Question {
+        vendor: &'a dyn Vendor,
+        crop: &'a Encoded,
+        thinking: &'a Value,
+    },
+    /// A worker finds the lines that it reads.
+    Page {
+        page: &'a Encoded,
     },
     Lines {
         page: &'a Encoded,
@@ -60,14 +62,22 @@ impl Request<'_> {
                 page: &BLANK,
             },
             Self::Line { .. } | Self::Lines { .. } => Self::Line { crop: &BLANK },
+            Self::Question {
+                vendor, thinking, ..
+            } => Self::Question {
+                vendor,
+                crop: &BLANK,
+                thinking,
+            },
+            Self::Page { .. } => Self::Page { page: &BLANK },
             Self::Get { .. } => self,
         }
     }
 
     pub fn answer_limit(self) -> usize {
         match self {
-            Self::Segment { .. } | Self::Lines { .. } => 32 * MIB,
-            Self::Line { .. } | Self::Get { .. } => MIB,
+            Self::Segment { .. } | Self::Page { .. } | Self::Lines { .. } => 32 * MIB,
+            Self::Line { .. } | Self::Question { .. } | Self::Get { .. } => MIB,
         }
     }
 }
@@ -101,10 +111,13 @@ impl Call<'_> {
                         .text("lines", lines),
                 )
             }
-            Request::Line { crop } => match self.provider.vendor() {
-                Some(vendor) => self.question(vendor, base, crop),
-                None => post(route::TRANSCRIBE_V1, self.form(crop)?),
-            },
+            Request::Line { crop } => post(route::TRANSCRIBE_V1, self.form(crop)?),
+            Request::Page { page } => post(route::OCR_V1, self.form(page)?),
+            Request::Question {
+                vendor,
+                crop,
+                thinking,
+            } => self.question(vendor, base, crop, thinking),
         };
         let Some(key) = key else { return Ok(http) };
         let key = key.expose_secret().trim();
@@ -145,39 +158,5 @@ impl Call<'_> {
             languages
         })
         .to_string()
-    }
-
-    fn question(&self, vendor: &dyn Vendor, base: &Url, crop: &Encoded) -> RequestBuilder {
-        let question = Question {
-            model: self.model,
-            system_prompt: Some(self.choice.system_prompt.as_str())
-                .filter(|prompt| !prompt.is_empty()),
-            instruction: INSTRUCTION,
-            media_type: crop.media_type,
-            image_base64: &BASE64_STANDARD.encode(&crop.bytes),
-            temperature: self
-                .choice
-                .temperature
-                .filter(|_| self.provider.takes_temperature(self.model)),
-            max_output_tokens: self.provider.max_output_tokens,
-        };
-        let path = vendor.path(self.model);
-        // Compatible servers publish their address with the version, as in `http://host:8000/v1`.
-        let versioned = base.path().trim_end_matches('/').ends_with("/v1");
-        let url = below(
-            base,
-            path.strip_prefix("v1/")
-                .filter(|_| versioned)
-                .unwrap_or(&path),
-        );
-        let http = self
-            .registry
-            .client
-            .post(url)
-            .json(&without_nulls(vendor.body(&question)));
-        vendor
-            .headers()
-            .iter()
-            .fold(http, |http, &(name, value)| http.header(name, value))
     }
 }

@@ -71,6 +71,6 @@ pub struct ProviderSettings {
     /// For one try. The default is 2 minutes for a vendor, and 5 for a worker, which reads whole pages.
     #[serde(with = "humantime_serde")]
     pub timeout: Option<Duration>,
-    /// For one line, with the model's thinking. The default is 4,096.
+    /// For one line, with the model's thinking. The default is 4,096, and more for a context that asks for more thinking.
     pub max_output_tokens: Option<NonZeroU32>,
 }

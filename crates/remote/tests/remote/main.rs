@@ -1,8 +1,11 @@
 //! Each client against a server on loopback that holds it to its protocol.
 
 mod fetch;
+mod lehigh;
+mod models;
 mod reading;
 mod registry;
+mod strict_vendor;
 mod triplet;
 mod vendors;
 mod webhook;

@@ -3,7 +3,10 @@
 use std::collections::HashMap;
 
 use futures::StreamExt;
-use scribe_document::geometry::Rect;
+use scribe_document::{
+    geometry::{ImageSpace, Rect},
+    layout::Shape,
+};
 use scribe_domain::{ModelChoice, WorkspaceId};
 use scribe_imaging::{Imaging, Raster};
 use scribe_remote::providers::{CallError, Caller, Registry};
@@ -32,10 +35,27 @@ pub fn choice() -> ModelChoice {
         transcription_provider: "p".into(),
         transcription_model: String::new(),
         temperature: None,
+        thinking: None,
         system_prompt: String::new(),
         document_type: Default::default(),
         languages: Vec::new(),
     }
+}
+
+/// What a vision model writes when it has read `text`.
+pub fn form(text: &str) -> String {
+    serde_json::json!({"text": text, "remark": "", "outcome": "transcribed"}).to_string()
+}
+
+/// `maker` is an operation of libvips that takes a width and a height.
+pub async fn page_of(maker: &str, width: u32, height: u32) -> Raster {
+    let made = std::process::Command::new("vips")
+        .args([maker, ".png", &width.to_string(), &height.to_string()])
+        .output();
+    Imaging::default()
+        .decode(made.unwrap().stdout.into())
+        .await
+        .unwrap()
 }
 
 /// 128 by 64 pixels.
@@ -56,8 +76,18 @@ pub async fn read(
     let shapes: Vec<_> = (0..count)
         .map(|x| Rect::new(x, 10, 40, 12).into())
         .collect();
+    read_at(registry, caller, choice, &page().await, &shapes).await
+}
+
+pub async fn read_at(
+    registry: &Registry,
+    caller: &Caller,
+    choice: &ModelChoice,
+    page: &Raster,
+    shapes: &[Shape<ImageSpace>],
+) -> Vec<Result<String, CallError>> {
     let mut lines: Vec<_> = registry
-        .transcribe(caller, choice, &page().await, &shapes)
+        .transcribe(caller, choice, page, shapes)
         .collect()
         .await;
     lines.sort_by_key(|(at, _)| *at);

@@ -58,9 +58,10 @@ async fn exchange(kind: &str, model: &str, status: u16, answer: Value) -> Exchan
     }
 }
 
-/// Replaces a valid image with `PNG`, and the instruction with `ASK`.
+/// Replaces a valid image with `PNG`, the instruction with `ASK`, and the schema with `FORM`.
 fn abbreviate(value: &mut Value) {
     match value {
+        Value::Object(fields) if fields.contains_key("properties") => *value = "FORM".into(),
         Value::Array(values) => values.iter_mut().for_each(abbreviate),
         Value::Object(fields) => fields.values_mut().for_each(abbreviate),
         Value::String(text) if text.contains("Transcribe that line") => *text = "ASK".into(),
@@ -76,7 +77,7 @@ fn abbreviate(value: &mut Value) {
 
 #[tokio::test]
 async fn openai_is_asked_and_read_as_its_reference_says() {
-    let answer = json!({"choices": [{"message": {"content": " Dear\nSir ", "refusal": null}, "finish_reason": "stop"}],
+    let answer = json!({"choices": [{"message": {"content": form(" Dear  Sir "), "refusal": null}, "finish_reason": "stop"}],
         "usage": {"prompt_tokens": 90, "completion_tokens": 30, "completion_tokens_details": {"reasoning_tokens": 26}}});
     let seen = exchange("openai", "warm", 200, answer).await;
 
@@ -87,7 +88,8 @@ async fn openai_is_asked_and_read_as_its_reference_says() {
         json!([{"role": "system", "content": "Latin"}, {"role": "user", "content": user}]);
     assert_eq!(
         seen.body,
-        json!({"model": "warm", "messages": messages, "max_completion_tokens": 4096, "temperature": 0.5})
+        json!({"model": "warm", "messages": messages, "max_completion_tokens": 4096, "temperature": 0.5, "reasoning_effort": "none",
+            "response_format": {"type": "json_schema", "json_schema": {"name": "line", "strict": true, "schema": "FORM"}}})
     );
     assert_eq!(
         (seen.line.unwrap().as_str(), seen.tokens),
@@ -104,8 +106,9 @@ async fn openai_is_asked_and_read_as_its_reference_says() {
 
 #[tokio::test]
 async fn gemini_is_asked_and_read_as_its_reference_says() {
-    let parts =
-        json!([{"text": "Let me look", "thought": true}, {"text": "Dear "}, {"text": "Sir"}]);
+    let filled = form("Dear Sir");
+    let (start, end) = filled.split_at(12);
+    let parts = json!([{"text": start}, {"text": "Let me look", "thought": true}, {"text": end}]);
     let answer = json!({"candidates": [{"content": {"parts": parts}, "finishReason": "STOP"}],
         "usageMetadata": {"promptTokenCount": 90, "candidatesTokenCount": 4, "thoughtsTokenCount": 26}});
     let seen = exchange("gemini", "warm", 200, answer).await;
@@ -115,7 +118,8 @@ async fn gemini_is_asked_and_read_as_its_reference_says() {
     let parts =
         json!([{"inline_data": {"mime_type": "image/png", "data": "PNG"}}, {"text": "ASK"}]);
     let expected = json!({"systemInstruction": {"parts": [{"text": "Latin"}]}, "contents": [{"role": "user", "parts": parts}],
-        "generationConfig": {"maxOutputTokens": 4096, "temperature": 0.5}});
+        "generationConfig": {"maxOutputTokens": 4096, "temperature": 0.5, "responseMimeType": "application/json",
+            "responseJsonSchema": "FORM", "thinkingConfig": {"thinkingLevel": "minimal"}}});
     assert_eq!(seen.body, expected);
     assert_eq!(
         (seen.line.unwrap().as_str(), seen.tokens),
@@ -132,7 +136,7 @@ async fn gemini_is_asked_and_read_as_its_reference_says() {
 
 #[tokio::test]
 async fn anthropic_is_asked_and_read_as_its_reference_says() {
-    let answer = json!({"content": [{"type": "thinking", "thinking": "Let me look"}, {"type": "text", "text": "Dear Sir"}],
+    let answer = json!({"content": [{"type": "thinking", "thinking": "Let me look"}, {"type": "text", "text": form("Dear Sir")}],
         "stop_reason": "end_turn", "usage": {"input_tokens": 90, "output_tokens": 30}});
     let seen = exchange("anthropic", "warm", 200, answer).await;
 
@@ -140,7 +144,8 @@ async fn anthropic_is_asked_and_read_as_its_reference_says() {
     assert!(seen.headers["x-api-key"] == KEY && seen.headers["anthropic-version"] == "2023-06-01");
     let image = json!({"type": "image", "source": {"type": "base64", "media_type": "image/png", "data": "PNG"}});
     let messages = json!([{"role": "user", "content": [image, {"type": "text", "text": "ASK"}]}]);
-    let expected = json!({"model": "warm", "system": "Latin", "messages": messages, "max_tokens": 4096, "temperature": 0.5});
+    let expected = json!({"model": "warm", "system": "Latin", "messages": messages, "max_tokens": 4096, "temperature": 0.5,
+        "output_config": {"format": {"type": "json_schema", "schema": "FORM"}}, "thinking": {"type": "disabled"}});
     assert_eq!(seen.body, expected);
     assert_eq!(
         (seen.line.unwrap().as_str(), seen.tokens),
@@ -157,11 +162,12 @@ async fn anthropic_is_asked_and_read_as_its_reference_says() {
 
 #[tokio::test]
 async fn ollama_is_asked_and_read_as_its_reference_says() {
-    let answer = json!({"response": "Dear Sir", "done": true, "done_reason": "stop", "prompt_eval_count": 90, "eval_count": 4});
+    let answer = json!({"message": {"content": form("Dear Sir"), "thinking": "Let me look"}, "done": true, "done_reason": "stop", "prompt_eval_count": 90, "eval_count": 4});
     let seen = exchange("ollama", "warm", 200, answer).await;
 
-    assert_eq!(seen.path, "/api/generate");
-    let expected = json!({"model": "warm", "system": "Latin", "prompt": "ASK", "images": ["PNG"], "stream": false,
+    assert_eq!(seen.path, "/api/chat");
+    let messages = json!([{"role": "system", "content": "Latin"}, {"role": "user", "content": "ASK", "images": ["PNG"]}]);
+    let expected = json!({"model": "warm", "messages": messages, "stream": false, "format": "FORM", "think": false,
         "options": {"num_predict": 4096, "temperature": 0.5}});
     assert_eq!(seen.body, expected);
     assert_eq!(
@@ -178,35 +184,37 @@ async fn ollama_is_asked_and_read_as_its_reference_says() {
 }
 
 #[tokio::test]
-async fn a_cut_off_or_refused_answer_is_no_text_but_its_tokens_count() {
+async fn a_cut_off_or_refused_answer_is_named_and_its_tokens_count() {
+    use Failure::{CutOff, Declined};
+    let text = form("De");
     let openai = |message, reason| json!({"choices": [{"message": message, "finish_reason": reason}], "usage": {"prompt_tokens": 9}});
-    let anthropic = |reason| json!({"content": [{"type": "text", "text": "De"}], "stop_reason": reason, "usage": {"input_tokens": 9, "output_tokens": 1}});
-    let cut = json!([{"content": {"parts": [{"text": "De"}]}, "finishReason": "MAX_TOKENS"}]);
-    for (kind, answer) in [
-        ("openai", openai(json!({"content": "De"}), "length")),
+    let anthropic = |reason| json!({"content": [{"type": "text", "text": text}], "stop_reason": reason, "usage": {"input_tokens": 9, "output_tokens": 1}});
+    let gemini = |reason| json!({"candidates": [{"content": {"parts": [{"text": text}]}, "finishReason": reason}], "usageMetadata": {"promptTokenCount": 9}});
+    let blocked = json!({"promptFeedback": {"blockReason": "SAFETY"}, "usageMetadata": {"promptTokenCount": 9}});
+    let ollama = json!({"message": {"content": ""}, "done": true, "done_reason": "length", "prompt_eval_count": 9});
+    for (kind, answer, failure) in [
+        ("openai", openai(json!({"content": null}), "length"), CutOff),
         (
             "openai",
-            openai(json!({"content": "Sorry", "refusal": "No"}), "stop"),
-        ),
-        ("anthropic", anthropic("max_tokens")),
-        ("anthropic", anthropic("refusal")),
-        (
-            "gemini",
-            json!({"candidates": cut, "usageMetadata": {"promptTokenCount": 9}}),
+            openai(json!({"content": text, "refusal": "No"}), "stop"),
+            Declined,
         ),
         (
-            "gemini",
-            json!({"promptFeedback": {"blockReason": "SAFETY"}, "usageMetadata": {"promptTokenCount": 9}}),
+            "openai",
+            openai(json!({"content": text}), "content_filter"),
+            Declined,
         ),
-        (
-            "ollama",
-            json!({"response": "De", "done": true, "done_reason": "length", "prompt_eval_count": 9}),
-        ),
+        ("anthropic", anthropic("max_tokens"), CutOff),
+        ("anthropic", anthropic("refusal"), Declined),
+        ("gemini", gemini("MAX_TOKENS"), CutOff),
+        ("gemini", gemini("RECITATION"), Declined),
+        ("gemini", blocked, Declined),
+        ("ollama", ollama, CutOff),
     ] {
         let seen = exchange(kind, "cold", 200, answer.clone()).await;
         assert_eq!(
             (seen.line.unwrap_err().failure, seen.tokens.input),
-            (Failure::BlankAnswer, 9),
+            (failure, 9),
             "{answer}"
         );
         assert!(
@@ -239,4 +247,74 @@ async fn gemini_explains_a_wrong_key_and_a_rate_limit_in_its_body() {
         (Failure::RateLimit, true)
     );
     assert!(limited.retry_after.unwrap().as_secs() > 45);
+}
+
+#[tokio::test]
+async fn an_account_without_credit_is_an_outage_of_its_own_kind() {
+    let invalid = |message| json!({"type": "invalid_request_error", "message": message});
+    for (kind, status, error) in [
+        (
+            "openai",
+            429,
+            json!({"type": "insufficient_quota", "code": "insufficient_quota"}),
+        ),
+        ("openai", 429, json!({"code": "credit_balance_exhausted"})),
+        (
+            "openai",
+            429,
+            json!({"code": "project_spend_limit_exceeded"}),
+        ),
+        (
+            "anthropic",
+            400,
+            invalid("Your credit balance is too low to access the Anthropic API."),
+        ),
+        (
+            "anthropic",
+            400,
+            invalid("You have reached your specified workspace API usage limits."),
+        ),
+        ("anthropic", 402, json!({"type": "billing_error"})),
+        (
+            "anthropic",
+            429,
+            json!({"details": {"error_code": "enforced_spend_limit_reached"}}),
+        ),
+        (
+            "gemini",
+            429,
+            json!({"message": "Your prepayment credits are depleted."}),
+        ),
+        ("gemini", 402, json!({})),
+    ] {
+        let met = exchange(kind, "", status, json!({"error": error}))
+            .await
+            .line
+            .unwrap_err();
+        assert_eq!(
+            (met.failure, met.outage),
+            (Failure::NoCredit, true),
+            "{error}"
+        );
+    }
+    for (kind, status, error, failure) in [
+        (
+            "openai",
+            429,
+            json!({"code": "rate_limit_exceeded"}),
+            Failure::RateLimit,
+        ),
+        (
+            "anthropic",
+            400,
+            invalid("Could not process image"),
+            Failure::Rejection,
+        ),
+    ] {
+        let met = exchange(kind, "", status, json!({"error": error}))
+            .await
+            .line
+            .unwrap_err();
+        assert_eq!(met.failure, failure);
+    }
 }

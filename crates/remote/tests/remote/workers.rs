@@ -22,7 +22,7 @@ use tokio::sync::watch;
 use crate::{reading::*, serve, settings};
 
 /// The text fields of a form that has an image file.
-async fn fields(mut form: Multipart) -> HashMap<String, String> {
+pub async fn fields(mut form: Multipart) -> HashMap<String, String> {
     let (mut fields, mut has_image) = (HashMap::new(), false);
     while let Some(field) = form.next_field().await.unwrap() {
         match field.name().unwrap().to_owned() {

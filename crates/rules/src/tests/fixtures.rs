@@ -94,6 +94,7 @@ pub fn order(in_house: bool) -> JobOrder {
         transcription_provider: "reader".into(),
         transcription_model: String::new(),
         temperature: None,
+        thinking: None,
         system_prompt: String::new(),
         document_type: DocumentType::Generic,
         languages: Vec::new(),

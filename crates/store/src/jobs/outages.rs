@@ -10,6 +10,8 @@ use url::Url;
 use crate::{Result, Transaction};
 
 pub const BLOB_STORE: &str = "the blob store";
+/// Follows the name of a service that jobs wait for, when waiting alone will not help.
+pub(super) const UNPAID: &str = ", whose account is out of credit or over its spending limit";
 
 /// The services that a job depends on, as a waiting job shows them.
 pub(super) fn needs(context: &ContextSnapshot, source: &Source) -> Vec<String> {

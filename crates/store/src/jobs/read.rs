@@ -81,13 +81,14 @@ pub async fn list(
          SELECT j.id, item_id, image_id, context, input_revision, status, attempt_count, max_attempts, total_segments,
                 completed_segments, failed_segments, current_annotation, last_annotation, failure, advice, created_at,
                 updated_at,
-                (SELECT min(service) FROM outages
+                (SELECT min(service || CASE outages.failure WHEN 'no_credit' THEN $5 ELSE '' END) FROM outages
                  WHERE j.status = 'pending' AND workspace_id = $1 AND service = ANY (j.needs)) AS waiting_for
          FROM jobs j JOIN chosen USING (id) ORDER BY j.id DESC",
         workspace.0,
         select.image.map(|image| image.0),
         select.before.map_or(i64::MAX, |job| job.0),
-        select.limit
+        select.limit,
+        super::outages::UNPAID
     );
     Ok(jobs.fetch_all(db).await?)
 }

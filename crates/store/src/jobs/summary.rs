@@ -53,9 +53,11 @@ pub async fn of(store: &Store, workspace: WorkspaceId, items: &[ItemId]) -> Resu
                        ORDER BY started_at DESC LIMIT 50) recent) AS each,
                   (SELECT count(*) FROM jobs WHERE workspace_id = $1 AND status = 'running') AS "running!",
                   (SELECT count(*) FROM jobs WHERE workspace_id = $1 AND status = 'pending' AND id <= $2) AS "ahead!",
-                  ARRAY (SELECT service FROM outages WHERE workspace_id = $1 ORDER BY 1) AS "outages!""#,
+                  ARRAY (SELECT service || CASE failure WHEN 'no_credit' THEN $3 ELSE '' END
+                         FROM outages WHERE workspace_id = $1 ORDER BY 1) AS "outages!""#,
         workspace.0,
-        last
+        last,
+        super::outages::UNPAID
     );
     let pace = pace.fetch_one(&mut *moment).await?;
     moment.commit().await?;

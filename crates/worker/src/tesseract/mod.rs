@@ -1,6 +1,7 @@
 //! Tesseract, one process a request. Linking its library would save 3%, and let a crash take the worker with it.
 
 mod output;
+mod threshold;
 
 use std::{fs, io, path::Path, sync::Mutex, time::Duration};
 
@@ -10,6 +11,8 @@ use scribe_document::{
     layout::{Layout, Line, Region, Shape},
 };
 use scribe_imaging::{Confined, ProgramError, Raster, Scratch};
+use threshold::Threshold;
+use tokio::sync::OnceCell;
 
 use crate::error::WorkerError;
 
@@ -24,13 +27,7 @@ const BASE_MEMORY: u64 = 2 << 30;
 const MEMORY_PER_PIXEL: u64 = 40;
 /// Lines may overlap, but one request may not have the page copied more often than this.
 const MAX_COVERAGE: u64 = 16;
-/// Sauvola's local threshold, which copes with stains and shadows where the default does not.
-const SETTINGS: [&str; 4] = [
-    "-c",
-    "thresholding_method=2",
-    "-c",
-    "tessedit_create_hocr=1",
-];
+const HOCR: [&str; 2] = ["-c", "tessedit_create_hocr=1"];
 
 /// Installed languages, in the form that `-l` takes.
 pub(crate) struct Languages(String);
@@ -39,6 +36,7 @@ pub(crate) struct Tesseract {
     cpu_time: Duration,
     /// Listed again when a request names one that is not here, so that a new pack needs no restart.
     known_languages: Mutex<Vec<String>>,
+    threshold: OnceCell<Threshold>,
 }
 
 impl Tesseract {
@@ -46,6 +44,7 @@ impl Tesseract {
         Self {
             cpu_time: timeout + Duration::from_secs(10),
             known_languages: Mutex::default(),
+            threshold: OnceCell::new(),
         }
     }
 
@@ -188,6 +187,8 @@ impl Tesseract {
             );
             return Err(WorkerError::new(RefusalCode::BadRequest, message));
         }
+        let threshold = self.threshold().await?;
+        let page = threshold.prepare(page).await;
         let mut read = vec![Vec::new(); areas.len()];
         let (folder, sent) = off_thread(move || write_images(&page, &areas)).await?;
         let (places, sent): (Vec<_>, Vec<_>) = sent.into_iter().unzip();
@@ -196,7 +197,8 @@ impl Tesseract {
         }
         let args = [
             &[IMAGE_LIST, "stdout", "-l", &languages.0, "--psm", mode][..],
-            &SETTINGS,
+            threshold.settings(),
+            &HOCR,
         ]
         .concat();
         let hocr = self.run(folder.path(), pixels, &args).await?;

@@ -1,9 +1,10 @@
 //! Anthropic's Messages API.
 
+use scribe_domain::{Failure, Thinking};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{Answer, Question, Tokens, Vendor};
+use super::{Answer, CallError, Question, Tokens, Vendor, mentions, thinking_budget};
 
 pub struct Anthropic;
 
@@ -39,16 +40,41 @@ impl Vendor for Anthropic {
             ]}],
             "max_tokens": question.max_output_tokens,
             "temperature": question.temperature,
+            "output_config": {"format": {"type": "json_schema", "schema": question.schema}},
         })
+    }
+
+    /// A model that thinks refuses a temperature.
+    fn thinking(&self, thinking: Thinking, max_output_tokens: u32) -> Vec<Value> {
+        if thinking == Thinking::Least {
+            return vec![json!({"thinking": {"type": "disabled"}}), json!({"output_config": {"effort": "low"}, "temperature": null})];
+        }
+        let budget = thinking_budget(thinking, max_output_tokens);
+        vec![
+            json!({"thinking": {"type": "adaptive"}, "output_config": {"effort": thinking}, "temperature": null}),
+            json!({"thinking": {"type": "enabled", "budget_tokens": budget}, "temperature": null}),
+        ]
     }
 
     fn answer(&self, body: &[u8]) -> serde_json::Result<Answer> {
         let Message { content, stop_reason, usage } = serde_json::from_slice(body)?;
         let text = content.into_iter().filter(|block| block.r#type == "text").filter_map(|block| block.text).collect();
         Ok(Answer {
-            text: (stop_reason.as_deref() == Some("end_turn")).then_some(text),
+            text: match stop_reason.as_deref() {
+                Some("end_turn") => Ok(text),
+                Some("max_tokens" | "model_context_window_exceeded") => Err(Failure::CutOff),
+                Some("refusal") => Err(Failure::Declined),
+                _ => Err(Failure::BadAnswer),
+            },
             tokens: Tokens { input: usage.input_tokens, output: usage.output_tokens, thought: 0 },
         })
+    }
+
+    /// An empty balance and a limit that the customer set are a 400 like any other. The tier's own limit is a 429.
+    fn explain(&self, error: CallError, said: &Value) -> CallError {
+        let spent = said["details"]["error_code"] == "enforced_spend_limit_reached"
+            || mentions(said, &["credit balance", "API usage limits"]);
+        if spent { error.because(Failure::NoCredit) } else { error }
     }
 }
 

@@ -3,11 +3,11 @@
 use std::time::Duration;
 
 use humantime_serde::re::humantime::parse_duration;
-use scribe_domain::Failure;
+use scribe_domain::{Failure, Thinking};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{Answer, CallError, Question, Tokens, Vendor};
+use super::{Answer, CallError, Question, Tokens, Vendor, mentions, thinking_budget};
 use crate::client::LONGEST_RETRY_AFTER;
 
 pub struct Gemini;
@@ -32,16 +32,36 @@ impl Vendor for Gemini {
                 {"inline_data": {"mime_type": question.media_type, "data": question.image_base64}},
                 {"text": question.instruction},
             ]}],
-            "generationConfig": {"maxOutputTokens": question.max_output_tokens, "temperature": question.temperature},
+            "generationConfig": {
+                "maxOutputTokens": question.max_output_tokens,
+                "temperature": question.temperature,
+                "responseMimeType": "application/json",
+                "responseJsonSchema": question.schema,
+            },
         })
+    }
+
+    /// Gemini 3 has levels and Gemini 2.5 has budgets. The largest models of either always think a little.
+    fn thinking(&self, thinking: Thinking, max_output_tokens: u32) -> Vec<Value> {
+        let level = |level: &str| json!({"generationConfig": {"thinkingConfig": {"thinkingLevel": level}}});
+        let budget = |tokens: u32| json!({"generationConfig": {"thinkingConfig": {"thinkingBudget": tokens}}});
+        match thinking {
+            Thinking::Least => vec![level("minimal"), level("low"), budget(0), budget(128)],
+            _ => vec![level(thinking.as_str()), budget(thinking_budget(thinking, max_output_tokens))],
+        }
     }
 
     fn answer(&self, body: &[u8]) -> serde_json::Result<Answer> {
         let Generated { candidates, usage_metadata: usage } = serde_json::from_slice(body)?;
-        let whole = candidates.into_iter().next().filter(|candidate| candidate.finish_reason == "STOP");
         let spoken = |parts: Vec<Part>| parts.into_iter().filter(|part| !part.thought).map(|part| part.text).collect();
+        let text = |candidate: Candidate| match candidate.finish_reason.as_str() {
+            "STOP" => Ok(spoken(candidate.content.parts)),
+            "MAX_TOKENS" => Err(Failure::CutOff),
+            // Safety, recitation, personal data, an unsupported language, and more with each version.
+            _ => Err(Failure::Declined),
+        };
         Ok(Answer {
-            text: whole.map(|candidate| spoken(candidate.content.parts)),
+            text: candidates.into_iter().next().map_or(Err(Failure::Declined), text),
             tokens: Tokens {
                 input: usage.prompt_token_count,
                 output: usage.candidates_token_count,
@@ -50,10 +70,12 @@ impl Vendor for Gemini {
         })
     }
 
-    /// Gemini answers a wrong key with 400, and gives the pause after a 429 in the body.
-    fn explain(&self, mut error: CallError, body: &[u8]) -> CallError {
-        let body: Value = serde_json::from_slice(body).unwrap_or_default();
-        for detail in body["error"]["details"].as_array().into_iter().flatten() {
+    /// Gemini answers a wrong key with 400. A 429 is an empty balance, or else has its pause in the body.
+    fn explain(&self, mut error: CallError, said: &Value) -> CallError {
+        if mentions(said, &["credits are depleted", "spending cap"]) {
+            return error.because(Failure::NoCredit);
+        }
+        for detail in said["details"].as_array().into_iter().flatten() {
             if detail["reason"] == "API_KEY_INVALID" {
                 error.failure = Failure::Authentication;
             }

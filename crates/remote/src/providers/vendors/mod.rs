@@ -2,6 +2,7 @@
 //!
 //! To add a vendor, implement [`Vendor`] in a file of its own and name it in the list below.
 
+use scribe_domain::{Failure, Thinking};
 use serde_json::Value;
 
 use super::{CallError, Tokens};
@@ -26,6 +27,8 @@ pub(super) struct Question<'a> {
     pub model: &'a str,
     pub system_prompt: Option<&'a str>,
     pub instruction: &'a str,
+    /// The JSON schema that the answer must follow.
+    pub schema: &'a Value,
     pub media_type: &'a str,
     pub image_base64: &'a str,
     pub temperature: Option<f64>,
@@ -33,8 +36,8 @@ pub(super) struct Question<'a> {
 }
 
 pub(super) struct Answer {
-    /// `None` when the model was cut off or refused. Its tokens are billed all the same.
-    pub text: Option<String>,
+    /// What the model wrote, or the vendor's word that it was cut off or declined. Its tokens are billed all the same.
+    pub text: Result<String, Failure>,
     pub tokens: Tokens,
 }
 
@@ -45,6 +48,9 @@ pub(super) trait Vendor: Sync {
 
     /// Fields that are null are left out of the request.
     fn body(&self, question: &Question) -> Value;
+
+    /// The ways to ask for this much thinking, best first, as changes to the body. Each model takes only some of them.
+    fn thinking(&self, thinking: Thinking, max_output_tokens: u32) -> Vec<Value>;
 
     fn answer(&self, body: &[u8]) -> serde_json::Result<Answer>;
 
@@ -65,9 +71,35 @@ pub(super) trait Vendor: Sync {
         2.0
     }
 
-    /// Corrects the reading of a status, for a vendor that says more in the error's body.
-    fn explain(&self, error: CallError, _body: &[u8]) -> CallError {
+    /// Corrects the reading of a status, for a vendor that says more in the `error` of its body.
+    fn explain(&self, error: CallError, _said: &Value) -> CallError {
         error
+    }
+}
+
+/// For a model that counts its thinking in tokens. Anthropic takes no fewer than the least of these.
+fn thinking_budget(thinking: Thinking, max_output_tokens: u32) -> u32 {
+    match thinking {
+        Thinking::Least | Thinking::Low => 1024,
+        Thinking::Medium | Thinking::High => (max_output_tokens / 2).max(1024),
+    }
+}
+
+/// For errors that a vendor gives no code of their own.
+fn mentions(said: &Value, phrases: &[&str]) -> bool {
+    let message = said["message"].as_str().unwrap_or_default();
+    phrases.iter().any(|phrase| message.contains(phrase))
+}
+
+/// Sets the fields of `changes` at every depth.
+pub(super) fn change(body: &mut Value, changes: &Value) {
+    match changes {
+        Value::Object(fields) => {
+            for (name, field) in fields {
+                change(&mut body[name], field);
+            }
+        }
+        other => *body = other.clone(),
     }
 }
 

@@ -1,5 +1,6 @@
-//! Ollama's generate route.
+//! Ollama's chat route. Its generate route gives a thinking model's formatted answer as thought, and no response.
 
+use scribe_domain::{Failure, Thinking};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -13,7 +14,7 @@ impl Vendor for Ollama {
     }
 
     fn path(&self, _: &str) -> String {
-        "api/generate".into()
+        "api/chat".into()
     }
 
     fn needs_key(&self) -> bool {
@@ -21,33 +22,49 @@ impl Vendor for Ollama {
     }
 
     fn body(&self, question: &Question) -> Value {
+        let system = question.system_prompt.map(|prompt| json!({"role": "system", "content": prompt}));
+        let user = json!({"role": "user", "content": question.instruction, "images": [question.image_base64]});
         json!({
             "model": question.model,
-            "system": question.system_prompt,
-            "prompt": question.instruction,
-            "images": [question.image_base64],
+            "messages": system.into_iter().chain([user]).collect::<Value>(),
             "stream": false,
+            "format": question.schema,
             "options": {"num_predict": question.max_output_tokens, "temperature": question.temperature},
         })
     }
 
+    fn thinking(&self, thinking: Thinking, _: u32) -> Vec<Value> {
+        match thinking {
+            Thinking::Least => vec![json!({"think": false})],
+            _ => vec![json!({"think": thinking}), json!({"think": true})],
+        }
+    }
+
     fn answer(&self, body: &[u8]) -> serde_json::Result<Answer> {
-        let generated: Generated = serde_json::from_slice(body)?;
-        let whole = generated.done && generated.done_reason.is_none_or(|reason| reason == "stop");
+        let chat: Chat = serde_json::from_slice(body)?;
         Ok(Answer {
-            text: whole.then_some(generated.response),
-            tokens: Tokens { input: generated.prompt_eval_count, output: generated.eval_count, thought: 0 },
+            text: match chat.done_reason.as_deref() {
+                None | Some("stop") if chat.done => Ok(chat.message.content),
+                Some("length") => Err(Failure::CutOff),
+                _ => Err(Failure::BadAnswer),
+            },
+            tokens: Tokens { input: chat.prompt_eval_count, output: chat.eval_count, thought: 0 },
         })
     }
 }
 
 #[derive(Deserialize)]
-struct Generated {
-    response: String,
+struct Chat {
+    message: Message,
     done: bool,
     done_reason: Option<String>,
     #[serde(default)]
     prompt_eval_count: u32,
     #[serde(default)]
     eval_count: u32,
+}
+
+#[derive(Deserialize)]
+struct Message {
+    content: String,
 }

@@ -1,9 +1,10 @@
 //! OpenAI's Chat Completions, which vLLM and llama.cpp also serve.
 
+use scribe_domain::{Failure, Thinking};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{Answer, Question, Tokens, Vendor};
+use super::{Answer, CallError, Question, Tokens, Vendor};
 
 pub struct OpenAi;
 
@@ -28,22 +29,48 @@ impl Vendor for OpenAi {
             "messages": system.into_iter().chain([user]).collect::<Value>(),
             "max_completion_tokens": question.max_output_tokens,
             "temperature": question.temperature,
+            "response_format": {"type": "json_schema", "json_schema": {"name": "line", "strict": true, "schema": question.schema}},
         })
+    }
+
+    /// OpenAI's models refuse a temperature while they reason, and other servers' do not.
+    fn thinking(&self, thinking: Thinking, _: u32) -> Vec<Value> {
+        let cold = |effort: &str| json!({"reasoning_effort": effort, "temperature": null});
+        match thinking {
+            Thinking::Least => vec![json!({"reasoning_effort": "none"}), cold("minimal"), cold("low")],
+            _ => vec![json!({"reasoning_effort": thinking}), cold(thinking.as_str())],
+        }
     }
 
     fn answer(&self, body: &[u8]) -> serde_json::Result<Answer> {
         let Completion { choices, usage } = serde_json::from_slice(body)?;
-        let whole = |choice: &Choice| {
-            choice.message.refusal.as_deref().is_none_or(str::is_empty)
-                && choice.finish_reason.as_deref().is_none_or(|reason| reason == "stop")
+        let text = |Choice { message, finish_reason }| match finish_reason.as_deref() {
+            _ if message.refusal.is_some_and(|refusal| !refusal.is_empty()) => Err(Failure::Declined),
+            None | Some("stop") => Ok(message.content.unwrap_or_default()),
+            Some("length") => Err(Failure::CutOff),
+            Some("content_filter") => Err(Failure::Declined),
+            Some(_) => Err(Failure::BadAnswer),
         };
         let usage = usage.unwrap_or_default();
         // Reasoning is counted inside `completion_tokens`.
         let thought = usage.completion_tokens_details.and_then(|details| details.reasoning_tokens).unwrap_or(0);
         Ok(Answer {
-            text: choices.into_iter().next().filter(whole).and_then(|choice| choice.message.content),
+            text: choices.into_iter().next().map_or(Err(Failure::BadAnswer), text),
             tokens: Tokens { input: usage.prompt_tokens, output: usage.completion_tokens.saturating_sub(thought), thought },
         })
+    }
+
+    fn explain(&self, error: CallError, said: &Value) -> CallError {
+        match said["code"].as_str().unwrap_or_default() {
+            _ if said["type"] == "insufficient_quota" => error.because(Failure::NoCredit),
+            "insufficient_quota" | "credit_balance_exhausted" | "organization_usage_limit_exceeded" => {
+                error.because(Failure::NoCredit)
+            }
+            code if code.ends_with("_spend_limit_exceeded") => error.because(Failure::NoCredit),
+            "model_not_found" => error.because(Failure::UnservedModel),
+            "content_filter" | "content_policy_violation" => error.because(Failure::Declined),
+            _ => error,
+        }
     }
 }
 
