@@ -191,7 +191,7 @@ async fn a_page_of_print_keeps_its_text_beside_a_photograph_and_a_blank_one_has_
 }
 
 #[tokio::test]
-async fn a_table_is_read_by_rows_however_its_page_is_turned() {
+async fn a_table_is_read_by_rows_and_prose_by_columns_however_its_page_is_turned() {
     let cells = [
         "Boat", "Tons", "Master", "Heron", "12", "Ida Roe", "Mary Ann", "40", "Tom Lee",
     ];
@@ -203,9 +203,31 @@ async fn a_table_is_read_by_rows_however_its_page_is_turned() {
         )
     };
     let content = String::from_iter(cells.iter().enumerate().map(cell));
+    let prose = [
+        "The ferry left the landing",
+        "at seven with the mail.",
+        "It came back at noon",
+        "with a cart of the barley.",
+    ];
+    let line = |(at, text): (usize, &&str)| {
+        format!(
+            "BT /F 7 Tf {} {} Td ({text}) Tj ET ",
+            10 + at / 2 * 110,
+            40 - at % 2 * 9
+        )
+    };
+    let across = "Those were all the boats that crossed in the year of the flood.";
+    let content = content
+        + &format!("BT /F 7 Tf 10 70 Td ({across}) Tj ET ")
+        + &String::from_iter(prose.iter().enumerate().map(line));
     for degrees in [0, 90, 180, 270] {
         let (_, text) = split(pdf(&format!("{PAGE}/Rotate {degrees}"), &content, &[])).await;
 
-        assert!(text.unwrap().unwrap().lines().eq(cells), "{degrees}");
+        let text = text.unwrap().unwrap().replace("\n\n", "\n");
+        assert_eq!(
+            Vec::from_iter(text.lines()),
+            [&cells[..], &[across], &prose].concat(),
+            "{degrees}"
+        );
     }
 }

@@ -9,12 +9,38 @@ use crate::text::Direction;
 const OPENING: &str = "([{";
 const CLOSING: &str = ")]}";
 
+/// Tesseract mirrors its right-to-left letters, and so Poppler cannot tell when they stand upside down. It then lists
+/// them backwards, which shows in the letters that only end a word. Answers whether that was so.
+pub fn mend_upside_down(blocks: &mut [Block]) -> bool {
+    let runs = blocks.iter_mut().flat_map(|block| &mut block.runs);
+    let mut mixed = Vec::from_iter(runs.filter(|run| run.pieces.iter().any(has_right_to_left)));
+    let is_cut = |run: &Run| {
+        run.pieces
+            .iter()
+            .filter(|it| has_right_to_left(it))
+            .all(is_letter)
+    };
+    mixed.retain(|run| is_cut(run));
+    let words = Vec::from_iter(mixed.iter().flat_map(|run| whole_words(run)));
+    let is_backwards = leaning(words.iter(), |it| "ךםןףץةى".contains(it)) < 0;
+    if is_backwards {
+        mixed.iter_mut().for_each(|run| run.pieces.reverse());
+    }
+    is_backwards
+}
+
+fn is_letter(piece: &Piece) -> bool {
+    piece.text.chars().nth(1).is_none()
+}
+
 /// Answers the direction of most of the page.
 pub fn to_logical_order(blocks: &mut [Block]) -> Direction {
     let page = direction(blocks.iter().flat_map(Block::pieces), 1);
     let runs = blocks.iter_mut().flat_map(|block| &mut block.runs);
     let mut mixed = Vec::from_iter(runs.filter(|run| run.pieces.iter().any(has_right_to_left)));
-    mixed.iter_mut().for_each(|run| join_parts(run));
+    mixed
+        .iter_mut()
+        .for_each(|run| run.pieces = whole_words(run));
     // Some programs draw a letter and then its vowels, and others the reverse.
     let words = mixed.iter().flat_map(|run| &run.pieces);
     let marks_lead = leaning(words, is_combining_mark) > 0;
@@ -80,9 +106,8 @@ fn leaning<'a>(words: impl Iterator<Item = &'a Piece>, is_such: impl Fn(char) ->
 }
 
 /// Poppler cuts a word after each letter that is drawn leftwards, and beside some vowel marks.
-fn join_parts(run: &mut Run) {
+fn whole_words(run: &Run) -> Vec<Piece> {
     let thickness = run.bounds.width.min(run.bounds.height);
-    let is_letter = |piece: &Piece| piece.text.chars().nth(1).is_none();
     let has_mark = |piece: &Piece| piece.text.contains(is_combining_mark);
     let are_one = |one: &Piece, next: &Piece| {
         let (a, b, both) = (one.bounds, next.bounds, one.bounds.union(next.bounds));
@@ -100,7 +125,7 @@ fn join_parts(run: &mut Run) {
             .fold(parts[0].bounds, |all, part| all.union(part.bounds)),
         text: parts.iter().map(|part| part.text.as_str()).collect(),
     };
-    run.pieces = run.pieces.chunk_by(are_one).map(whole).collect();
+    run.pieces.chunk_by(are_one).map(whole).collect()
 }
 
 /// A letter with its marks, and the piece that it is from. A space is from none.

@@ -65,7 +65,7 @@ pub fn read(listing: &[u8], size: Size<FileSpace>) -> Result<Vec<Block>, ReadErr
     };
     let elements = document.descendants().filter(|it| it.name == "block");
     let blocks = Vec::from_iter(elements.filter_map(block));
-    // Each line has a word too. Finding tables compares every block with every other.
+    // Each line has a word too.
     match 2 * blocks.iter().map(|block| block.runs.len()).sum::<usize>() {
         ..=MAX_ANNOTATIONS => Ok(blocks),
         _ => Err(ReadError::Layer(LayerFault::TooLong)),

@@ -2,6 +2,7 @@
 
 mod arabic;
 mod bidi;
+mod cuts;
 mod faults;
 mod letters;
 mod level;
@@ -15,7 +16,7 @@ use listing::{Block, Piece, Run};
 
 use super::{OcrPage, error::ReadError};
 use crate::{
-    geometry::{FileSpace, Size},
+    geometry::{FileSpace, Rotation, Size},
     layout::{Layout, Line, Region, Word},
     text,
 };
@@ -34,7 +35,10 @@ pub fn read_pdf_text(listing: &[u8], points: (f64, f64)) -> Result<Option<PdfTex
     if blocks.is_empty() {
         return Ok(None);
     }
-    let turn = level::turn(&blocks);
+    let mut turn = level::turn(&blocks);
+    if bidi::mend_upside_down(&mut blocks) {
+        turn = turn + Rotation::new(2);
+    }
     let direction = bidi::to_logical_order(&mut blocks);
     let warning = arabic::mend_ligatures(&mut blocks);
     if let Some(fault) = faults::find(&blocks) {

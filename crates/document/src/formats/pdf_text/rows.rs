@@ -20,7 +20,7 @@ pub fn are_level(one: Rect<FileSpace>, other: Rect<FileSpace>) -> bool {
     shared > one.height.min(other.height) / 2
 }
 
-pub fn are_stacked(one: Rect<FileSpace>, other: Rect<FileSpace>) -> bool {
+fn are_stacked(one: Rect<FileSpace>, other: Rect<FileSpace>) -> bool {
     one.x < other.right() && other.x < one.right()
 }
 

@@ -1,30 +1,23 @@
 //! Finds tables, which Poppler lists column by column as it does prose.
 //!
-//! Blocks of short lines, one below another, make a column. Columns whose lines stand level make a table. It also takes
-//! the blocks of longer lines among and beside them, unless those run on regardless of its rows.
+//! The page is cut into strips wherever no block lies across, and each strip into columns. A strip is tabular if it has a
+//! column of short lines, and no paragraph runs on past those. Tabular strips in a row are a table. The columns of any
+//! other strip may hold tables of their own.
 
 use std::collections::BTreeMap;
 
 use super::{
+    cuts::{self, Column, Placed, Strip, columns},
     level::Level,
     listing::{Block, Run},
-    rows::{self, Cell, are_level, are_stacked},
+    rows::{self, Cell, are_level},
 };
-use crate::{
-    geometry::{FileSpace, Rect},
-    text,
-};
+use crate::{geometry::Rotation, text};
 
-/// In heights of a line: how far apart the cells of a column may be, and how far the last row may reach down.
-const ROW_GAP: u32 = 8;
-const OVERHANG: u32 = 5;
-
-/// A block, on the level page.
-struct Placed {
-    bounds: Rect<FileSpace>,
-    cells: Vec<Cell>,
-    is_prose: bool,
-}
+/// How deep columns may lie within columns.
+const DEPTH: usize = 3;
+/// In two rows or more. Fewer are a letterhead, or the headings of two columns.
+const FEWEST_CELLS: usize = 6;
 
 /// Each table becomes one block, in the place of its first.
 pub fn arrange(blocks: Vec<Block>, level: Level) -> Vec<Block> {
@@ -34,34 +27,31 @@ pub fn arrange(blocks: Vec<Block>, level: Level) -> Vec<Block> {
             .enumerate()
             .map(|(at, it)| place(at, it, level)),
     );
-    let mut is_taken = vec![false; blocks.len()];
-    let mut order = BTreeMap::new();
-    for mut members in grids(&placed) {
-        members.retain(|&member| !is_taken[member]);
-        members.extend(long_cells(&members, &placed, &is_taken));
-        let cells = cells_of(&members, &placed);
-        let rows = rows::side_by_side(cells.clone());
-        let shared = rows.iter().map(Vec::len).filter(|&count| count > 1);
-        if shared.clone().count() >= 2 && shared.sum::<usize>() >= 6 {
-            members.iter().for_each(|&member| is_taken[member] = true);
-            order.insert(
-                members.into_iter().min(),
-                (rows::in_reading_order(cells), true),
-            );
+    // Poppler's order is right only on a page that is upright.
+    let mut places = Vec::from_iter(0..placed.len());
+    if level.turn != Rotation::NONE {
+        for (place, block) in cuts::in_reading_order(placed.iter().collect(), DEPTH)
+            .into_iter()
+            .enumerate()
+        {
+            places[block.cells[0].place.0] = place;
         }
     }
-    for (at, block) in placed
-        .into_iter()
-        .enumerate()
-        .filter(|&(at, _)| !is_taken[at])
-    {
-        order.insert(Some(at), (block.cells, false));
-    }
-    let mut runs = Vec::from_iter(
-        blocks
-            .into_iter()
-            .map(|it| Vec::from_iter(it.runs.into_iter().map(Some))),
+    let mut order = BTreeMap::from_iter(
+        placed
+            .iter()
+            .zip(&places)
+            .map(|(it, &place)| (place, (it.cells.clone(), false))),
     );
+    for table in tables(placed.iter().collect(), DEPTH) {
+        let members = table.iter().map(|cell| places[cell.place.0]);
+        members
+            .clone()
+            .for_each(|member| drop(order.remove(&member)));
+        order.extend(members.min().map(|first| (first, (table, true))));
+    }
+    let runs = |block: Block| Vec::from_iter(block.runs.into_iter().map(Some));
+    let mut runs = Vec::from_iter(blocks.into_iter().map(runs));
     let block = |(cells, is_table): (Vec<Cell>, bool)| Block {
         runs: cells
             .iter()
@@ -106,103 +96,89 @@ fn words(run: &Run) -> usize {
     texts.map(halves).sum::<usize>() / 2
 }
 
-fn cells_of(members: &[usize], placed: &[Placed]) -> Vec<Cell> {
-    members
-        .iter()
-        .flat_map(|&member| placed[member].cells.clone())
-        .collect()
+/// The cells of each, in reading order.
+fn tables(blocks: Column<'_>, depth: usize) -> Vec<Vec<Cell>> {
+    let (mut found, mut run) = (Vec::new(), Vec::new());
+    for strip in cuts::strips(blocks) {
+        // A line across a table, or a row with one entry, does not end it.
+        if is_tabular(&strip) || !run.is_empty() && strip.iter().all(|it| cells(it).len() == 1) {
+            run.push(strip);
+            continue;
+        }
+        found.extend(table(std::mem::take(&mut run)));
+        if depth > 0 && strip.len() > 1 {
+            for part in strip.chunk_by(|one, next| is_short(one) && is_short(next)) {
+                found.extend(tables(part.concat(), depth - 1));
+            }
+        }
+    }
+    found.extend(table(run));
+    found
 }
 
-/// Groups of the blocks of short lines, the largest first.
-fn grids(placed: &[Placed]) -> Vec<Vec<usize>> {
-    let short = || (0..placed.len()).filter(|&at| !placed[at].is_prose);
-    let mut groups = Groups(Vec::from_iter(0..placed.len()));
-    for at in short() {
-        let (own, line) = (placed[at].bounds, placed[at].cells[0].bounds.height);
-        let below = placed
+/// From the top.
+fn cells(column: &[&Placed]) -> Vec<Cell> {
+    let cells = column.iter().flat_map(|block| block.cells.iter().copied());
+    rows::side_by_side(cells.collect()).concat()
+}
+
+fn is_short(column: &Column<'_>) -> bool {
+    let lines = |is_prose: bool| -> usize {
+        let blocks = column.iter().filter(|block| block.is_prose == is_prose);
+        blocks.map(|block| block.cells.len()).sum()
+    };
+    lines(false) > 2 * lines(true)
+}
+
+fn is_tabular(strip: &Strip<'_>) -> bool {
+    let Some(first) = strip.iter().find(|column| is_short(column)) else {
+        return false;
+    };
+    let starts = cells(first);
+    let runs_past_rows = |block: &&Placed| {
+        let Placed { bounds, cells, .. } = block;
+        let beside = starts
             .iter()
-            .enumerate()
-            .filter(|(_, other)| other.bounds.y > own.y && are_stacked(own, other.bounds));
-        if let Some((next, other)) = below.min_by_key(|(_, other)| other.bounds.y)
-            && !other.is_prose
-            && other.bounds.y.saturating_sub(own.bottom()) / ROW_GAP <= line
-        {
-            groups.join(at, next);
-        }
-    }
-    // One level line is chance, as with two headings.
-    let mut level_lines = BTreeMap::new();
-    for row in rows::side_by_side(cells_of(&Vec::from_iter(short()), placed)) {
-        let columns = Vec::from_iter(row.iter().map(|cell| groups.root(cell.place.0)));
-        for pair in columns.windows(2) {
-            *level_lines.entry((pair[0], pair[1])).or_insert(0) += 1;
-        }
-    }
-    for ((one, other), _) in level_lines.into_iter().filter(|&(_, count)| count >= 2) {
-        groups.join(one, other);
-    }
-    let mut grids = BTreeMap::<_, Vec<_>>::new();
-    short().for_each(|at| grids.entry(groups.root(at)).or_default().push(at));
-    let mut grids = Vec::from_iter(grids.into_values());
-    grids.retain(|members| members.len() > 1 || placed[members[0]].cells.len() > 1);
-    grids.sort_by_key(|members| usize::MAX - members.len());
-    grids
+            .filter(|start| are_level(start.bounds, *bounds));
+        let running_on = cells.iter().filter(|cell| cell.runs_on).count();
+        // Entries may all be written small.
+        let is_one_a_row = running_on == cells.len()
+            && beside.clone().count() == cells.len()
+            && beside
+                .clone()
+                .zip(cells)
+                .all(|(start, cell)| are_level(start.bounds, cell.bounds));
+        block.is_prose && running_on >= 2 && beside.count() > 2 && !is_one_a_row
+    };
+    strip.len() > 1 && !strip.iter().flatten().any(runs_past_rows)
 }
 
-/// The other blocks that belong to the table of these: those among them, and those of each side that keeps to its rows.
-fn long_cells(members: &[usize], placed: &[Placed], is_taken: &[bool]) -> Vec<usize> {
-    let Some(table) = members
-        .iter()
-        .map(|&it| placed[it].bounds)
-        .reduce(Rect::union)
-    else {
-        return Vec::new();
-    };
-    let rows = rows::side_by_side(cells_of(members, placed));
-    let starts = Vec::from_iter(
-        rows.iter()
-            .filter(|row| !row[0].runs_on)
-            .map(|row| row[0].bounds),
-    );
-    let line = rows[0][0].bounds.height;
-    let keeps_to_rows = |&at: &usize| {
-        let Placed { bounds, cells, .. } = &placed[at];
-        let crosses_a_row =
-            |cell: &Cell| cell.runs_on && starts.iter().any(|&start| are_level(start, cell.bounds));
-        table.y.saturating_sub(bounds.y) / 2 < line
-            && bounds.bottom().saturating_sub(table.bottom()) / OVERHANG < line
-            && (cells.iter().all(|cell| cell.runs_on) && cells.len() <= rows.len()
-                || !cells[1..].iter().any(crosses_a_row))
-    };
-    let mut zones = [const { Vec::new() }; 3];
-    for (at, Placed { bounds, .. }) in placed.iter().enumerate() {
-        let is_level = bounds.y < table.bottom() && table.y < bounds.bottom();
-        if is_level && !is_taken[at] && members.binary_search(&at).is_err() {
-            zones[usize::from(bounds.right() > table.x) + usize::from(bounds.x >= table.right())]
-                .push(at);
-        }
+fn table(mut strips: Vec<Strip<'_>>) -> Option<Vec<Cell>> {
+    // What ends it must keep to its columns, or is the start of something else.
+    while let [.., before, last] = &strips[..]
+        && (!is_tabular(last)
+            || columns([before.concat(), last.concat()].concat()).len() < before.len())
+    {
+        strips.pop();
     }
-    zones
-        .into_iter()
-        .filter(|zone| zone.iter().all(keeps_to_rows))
-        .flatten()
-        .collect()
+    let rows = rows::side_by_side(cells(&strips.concat().concat()));
+    let shared = Vec::from_iter(rows.iter().map(Vec::len).filter(|&count| count > 1));
+    // Two columns of prose have short lines too, but now on one side and now on the other.
+    let pairs = || strips.iter().filter(|strip| strip.len() == 2);
+    let has_short_side = strips.iter().any(|strip| strip.len() > 2)
+        || (0..2).any(|side| pairs().all(|strip| is_short(&strip[side])));
+    let is_table =
+        has_short_side && shared.len() >= 2 && shared.iter().sum::<usize>() >= FEWEST_CELLS;
+    is_table.then(|| strips.iter().flat_map(read).collect())
 }
 
-/// Each block's parent in its group.
-struct Groups(Vec<usize>);
-
-impl Groups {
-    fn root(&mut self, mut at: usize) -> usize {
-        while self.0[at] != at {
-            self.0[at] = self.0[self.0[at]];
-            at = self.0[at];
-        }
-        at
-    }
-
-    fn join(&mut self, one: usize, other: usize) {
-        let (one, other) = (self.root(one), self.root(other));
-        self.0[one] = other;
+/// A strip is one row if some of its cells have several lines, and many rows if those are close together.
+fn read(strip: &Strip<'_>) -> Vec<Cell> {
+    let columns = Vec::from_iter(strip.iter().map(|column| cells(column)));
+    let single = columns.iter().filter(|column| column.len() == 1).count();
+    if columns[0].len() == 1 || 2 * single >= columns.len() {
+        columns.concat()
+    } else {
+        rows::in_reading_order(columns.concat())
     }
 }

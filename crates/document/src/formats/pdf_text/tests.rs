@@ -65,6 +65,11 @@ fn writing_from_the_right_is_read_from_the_right() {
 }
 
 #[test]
+fn letters_that_were_listed_upside_down_are_read_the_right_way() {
+    assert_eq!(line("ש|ל|ו|ם ל|כ|ם"), "שלום לכם");
+}
+
+#[test]
 fn figures_and_latin_words_keep_their_own_order_among_it() {
     let shown = format!(
         ".New York {} ,1948 {}",
@@ -217,6 +222,27 @@ fn a_cell_of_several_lines_stays_whole() {
     assert_eq!(
         read(&page).unwrap().join("|"),
         "1801|The old bridge was carried off|by the ice in March|Roe|1802|Nothing|Lee|1803|A new one was built of stone|Fox"
+    );
+}
+
+#[test]
+fn a_table_in_one_column_of_prose_leaves_the_other_alone() {
+    let other = [PROSE[1], PROSE[0], PROSE[1]].concat();
+    let page = [
+        block(9, 9, &PROSE[0]),
+        block(9, 65, &["Oats", "Rye", "Peas"]),
+        block(80, 65, &["12", "7", "30"]),
+        block(200, 9, &other),
+    ];
+
+    assert_eq!(
+        read(&page).unwrap(),
+        [
+            &PROSE[0][..],
+            &["Oats", "12", "Rye", "7", "Peas", "30"],
+            &other
+        ]
+        .concat()
     );
 }
 
