@@ -1,7 +1,7 @@
 use std::io::{Cursor, Write};
 
 use rust_xlsxwriter::{Format, Formula, Workbook, Worksheet};
-use zip::{ZipWriter, write::SimpleFileOptions};
+use zip::{ZipArchive, ZipWriter, write::SimpleFileOptions};
 
 use super::*;
 
@@ -101,17 +101,36 @@ fn a_cell_of_an_xlsx_file_reads_as_it_is_shown_and_a_date_as_iso() {
     );
     assert_eq!(note(xlsx(|_| {})).unwrap(), "");
     let failed = xlsx(|sheet| _ = sheet.write(3, 2, Formula::new("1/0").set_result("#DIV/0!")));
-    let unworked = xlsx(|sheet| {
-        _ = sheet
-            .set_formula_result_default("")
-            .write(3, 2, Formula::new("B4"))
-    });
-    assert!(note(unworked).unwrap_err().contains("has no result"));
     assert!(note(failed).unwrap_err().contains("formula that failed"));
 }
 
 #[test]
-fn so_does_a_cell_of_an_ods_file() {
+fn a_formula_that_was_never_worked_out_does_not_clear_its_field() {
+    let file = xlsx(|sheet| _ = sheet.write(3, 2, Formula::new("B4")));
+    let mut zip = ZipArchive::new(Cursor::new(file)).unwrap();
+    let all = 0..zip.len();
+    let without_result = |index| {
+        let mut part = zip.by_index(index).unwrap();
+        let xml = std::io::read_to_string(&mut part).unwrap();
+        (
+            String::from_utf8(part.name_raw().into()).unwrap(),
+            xml.replace("</f><v>0</v>", "</f><v/>"),
+        )
+    };
+    let parts: Vec<_> = all.map(without_result).collect();
+    let parts: Vec<_> = parts
+        .iter()
+        .map(|(name, xml)| (&**name, xml.as_bytes()))
+        .collect();
+    assert!(
+        note(zipped(&parts))
+            .unwrap_err()
+            .contains("line 4: a formula has no result")
+    );
+}
+
+#[test]
+fn a_cell_of_an_ods_file_reads_as_it_is_shown_and_a_date_as_iso() {
     let cell = |attributes, inside| {
         note(ods(
             &format!("<table:table-cell {attributes}>{inside}</table:table-cell>"),
