@@ -24,9 +24,7 @@ impl Failure {
                 "the model used up its output limit before it had answered; lower the context's thinking, or raise the provider's max_output_tokens"
             }
             Self::Declined => "the model declined to transcribe the line",
-            Self::Prose => {
-                "the model answered in its own words; its server must support answers that follow a JSON schema"
-            }
+            Self::Prose => "the model answered in its own words, and not with one line",
             Self::NoCredit => {
                 "the provider's account is out of credit or over its spending limit; an admin can add credit or another key"
             }

@@ -17,7 +17,7 @@ async fn an_apology_is_on_the_page_only_if_the_writer_made_it() {
     const SORRY: &str = "I'm sorry, I cannot come on Sunday.";
     let deployment = Deployment::start(1, &[]).await;
     let app = &deployment.app;
-    deployment.answer(|_| says(SORRY));
+    deployment.answer(|_| writes(&format!("The text reads: \"{SORRY}\""), "stop"));
     let page = deployment.upload(deployment.context).await;
     app.finished(page.job).await;
     assert_eq!(app.text(page.image).await, SORRY);
@@ -30,7 +30,7 @@ async fn an_apology_is_on_the_page_only_if_the_writer_made_it() {
     let job = app.client.call(rpc::CreateTranscriptionJob, again).await;
 
     let job = app.finished(job.unwrap().job_id).await;
-    assert_eq!(job.error_message, Failure::Prose.message());
+    assert_eq!(job.error_message, Failure::Declined.message());
     assert_eq!(app.text(page.image).await, SORRY);
 }
 

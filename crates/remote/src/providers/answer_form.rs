@@ -1,13 +1,15 @@
 //! The form that a vision model fills in.
 //!
-//! No wording tells a model's apology from a letter writer's. So the vendor holds the model to a schema, in which its own
-//! words have a field of their own, and nothing outside the field for the line is ever kept.
+//! The model's own words have a field of their own there, in whatever language they are. Not every server holds a model
+//! to the form, so a plain answer is read too.
 
 use std::sync::LazyLock;
 
 use scribe_domain::Failure;
 use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::{Deserializer, Value, json};
+
+use super::prose::{line_among, without_thoughts};
 
 /// It describes the form too, since some servers enforce a schema without showing it to the model.
 pub(super) const INSTRUCTION: &str = "This image shows one line of a document. Transcribe that line exactly as it is \
@@ -32,14 +34,15 @@ pub(super) static SCHEMA: LazyLock<Value> = LazyLock::new(|| {
     })
 });
 
-const FENCE: &str = "```";
+/// Of an answer without its thoughts. Anything longer is a model that ran on.
+const MOST_BYTES: usize = 32 << 10;
 /// How many opening braces are tried as the form's. The others are in its strings.
 const MOST_BRACES: usize = 64;
 
 #[derive(Deserialize)]
 struct Form {
     text: String,
-    outcome: Outcome,
+    outcome: Option<Outcome>,
 }
 
 #[derive(Deserialize)]
@@ -50,28 +53,45 @@ enum Outcome {
     Declined,
 }
 
-/// The line in what a model wrote. A server may leave thoughts, a preamble or a fence before the form, but the form must
-/// be the last thing said: an earlier one is a draft.
+/// The line in what a model wrote.
 pub(super) fn line_in(answer: &str) -> Result<String, Failure> {
-    let answer = answer.trim_end();
-    let answer = answer.strip_suffix(FENCE).unwrap_or(answer);
-    if answer.is_empty() {
-        return Err(Failure::BlankAnswer);
+    let said = match serde_json::from_str(answer) {
+        Ok(form @ Form { .. }) if answer.trim_start().starts_with('{') => form.text()?,
+        _ => {
+            let said = without_thoughts(answer);
+            match last_form(&said) {
+                Some(form) => form.text()?,
+                None if is_broken_form(&said) => return Err(Failure::Prose),
+                None if said.is_empty() && !answer.trim().is_empty() => return Err(Failure::Prose),
+                None => said,
+            }
+        }
+    };
+    if said.len() > MOST_BYTES {
+        return Err(Failure::BadAnswer);
     }
-    let mut starts = answer.rmatch_indices('{').take(MOST_BRACES);
-    let form = starts.find_map(|(at, _)| serde_json::from_str(&answer[at..]).ok());
-    let Form { text, outcome } = form.ok_or(Failure::Prose)?;
-    let text = text.trim();
-    match outcome {
-        Outcome::NoText => Err(Failure::BlankAnswer),
-        Outcome::Declined => Err(Failure::Declined),
-        Outcome::Transcribed if is_more_than_a_line(text) => Err(Failure::Prose),
-        Outcome::Transcribed => Ok(text.to_owned()),
+    line_among(&said)
+}
+
+impl Form {
+    fn text(self) -> Result<String, Failure> {
+        match self.outcome {
+            None | Some(Outcome::Transcribed) => Ok(without_thoughts(&self.text)),
+            Some(Outcome::NoText) => Err(Failure::BlankAnswer),
+            Some(Outcome::Declined) => Err(Failure::Declined),
+        }
     }
 }
 
-fn is_more_than_a_line(text: &str) -> bool {
-    ["\n", FENCE, "<think>", "</think>"]
-        .iter()
-        .any(|mark| text.contains(mark))
+/// An earlier one is a draft.
+fn last_form(said: &str) -> Option<Form> {
+    let mut starts = said.rmatch_indices('{').take(MOST_BRACES);
+    starts.find_map(|(at, _)| Form::deserialize(&mut Deserializer::from_str(&said[at..])).ok())
+}
+
+/// JSON of another shape, or with a fault in it.
+fn is_broken_form(said: &str) -> bool {
+    let opens_with_a_key =
+        |rest: &str| rest.trim_start().starts_with(['"', '\'']) && rest.contains(':');
+    said.contains("\"text\":") || said.split('{').skip(1).any(opens_with_a_key)
 }

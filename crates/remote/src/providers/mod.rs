@@ -10,6 +10,7 @@ mod dial;
 mod identity_token;
 mod learning;
 mod matching;
+mod prose;
 mod provider;
 mod question;
 mod read;

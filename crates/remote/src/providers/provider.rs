@@ -67,8 +67,8 @@ pub(super) struct Provider {
     pub concurrency: usize,
     pub timeout: Duration,
     pub max_output_tokens: Option<u32>,
-    /// Which of [`Vendor::thinking`] a model last took.
-    pub thinking_ways: DashMap<(String, Thinking), usize>,
+    /// Which of the ways to put a question a model last took.
+    pub ways: DashMap<(String, Thinking), usize>,
     /// The worker was found to have no route for one line.
     pub reads_only_pages: AtomicBool,
     pub slots: Semaphore,
@@ -219,7 +219,7 @@ impl Provider {
             concurrency,
             timeout: settings.timeout.unwrap_or(timeout),
             max_output_tokens: settings.max_output_tokens.map(NonZero::get),
-            thinking_ways: DashMap::new(),
+            ways: DashMap::new(),
             reads_only_pages: AtomicBool::new(false),
             slots: Semaphore::new(concurrency),
             access,

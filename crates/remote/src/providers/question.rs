@@ -1,7 +1,8 @@
 //! Has a vision model read one line.
 //!
-//! A vendor's models differ in how they are told to think, refuse every other way with a 400, and change each year. So
-//! the adapter's ways are tried in turn, then none, and the first that a model takes is remembered. A refusal is not billed.
+//! A vendor's models differ in how they are told to think and in whether they take a schema, refuse every other way with a
+//! 400, and change each year. So the ways are tried in turn, and the first that a model takes is remembered. A refusal is
+//! not billed.
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use reqwest::RequestBuilder;
@@ -18,6 +19,13 @@ use super::{
 };
 use crate::client::below;
 
+/// One way to put the question.
+pub(super) struct Way {
+    /// One of [`Vendor::thinking`], or no change.
+    thinking: Value,
+    has_schema: bool,
+}
+
 impl Call<'_> {
     /// `finish` makes a result of the line's text.
     pub async fn ask<T>(
@@ -31,34 +39,37 @@ impl Call<'_> {
             *tokens = answer.tokens;
             finish(line_in(&answer.text?)?)
         };
-        let mut ways = vendor.thinking(self.thinking(), self.max_output_tokens());
-        ways.push(json!({}));
+        let ways = self.ways(vendor);
         let (known, key) = (
-            &self.provider.thinking_ways,
+            &self.provider.ways,
             (self.model.to_owned(), self.thinking()),
         );
-        let mut way = known.get(&key).map_or(0, |way| *way);
+        let mut at = known.get(&key).map_or(0, |at| *at);
         loop {
-            let thinking = &ways[way];
-            let outcome = self
-                .run(
-                    Request::Question {
-                        vendor,
-                        crop,
-                        thinking,
-                    },
-                    &read,
-                )
-                .await;
+            let way = &ways[at];
+            let request = Request::Question { vendor, crop, way };
+            let outcome = self.run(request, &read).await;
             match &outcome {
-                Err(error) if error.is_bad_request() && way + 1 < ways.len() => way += 1,
+                Err(error) if error.is_bad_request() && at + 1 < ways.len() => at += 1,
                 Err(error) if error.status != Some(200) => return outcome,
                 _ => {
-                    known.insert(key, way);
+                    known.insert(key, at);
                     return outcome;
                 }
             }
         }
+    }
+
+    fn ways(&self, vendor: &dyn Vendor) -> Vec<Way> {
+        let mut thinking = vendor.thinking(self.thinking(), self.max_output_tokens());
+        thinking.push(json!({}));
+        let each = |has_schema| {
+            thinking.iter().cloned().map(move |thinking| Way {
+                thinking,
+                has_schema,
+            })
+        };
+        each(true).chain(each(false)).collect()
     }
 
     fn thinking(&self) -> Thinking {
@@ -80,14 +91,14 @@ impl Call<'_> {
         vendor: &dyn Vendor,
         base: &Url,
         crop: &Encoded,
-        thinking: &Value,
+        way: &Way,
     ) -> RequestBuilder {
         let mut body = vendor.body(&Question {
             model: self.model,
             system_prompt: Some(self.choice.system_prompt.as_str())
                 .filter(|prompt| !prompt.is_empty()),
             instruction: INSTRUCTION,
-            schema: &SCHEMA,
+            schema: way.has_schema.then_some(&*SCHEMA),
             media_type: crop.media_type,
             image_base64: &BASE64_STANDARD.encode(&crop.bytes),
             temperature: self
@@ -96,7 +107,7 @@ impl Call<'_> {
                 .filter(|_| self.provider.takes_temperature(self.model)),
             max_output_tokens: self.max_output_tokens(),
         });
-        change(&mut body, thinking);
+        change(&mut body, &way.thinking);
         let path = vendor.path(self.model);
         // Compatible servers publish their address with the version, as in `http://host:8000/v1`.
         let versioned = base.path().trim_end_matches('/').ends_with("/v1");

@@ -14,10 +14,10 @@ use scribe_document::{
 use scribe_domain::{Failure, limits::MIB};
 use scribe_imaging::Encoded;
 use secrecy::{ExposeSecret, SecretString};
-use serde_json::{Value, json};
+use serde_json::json;
 use url::Url;
 
-use super::{Call, vendors::Vendor};
+use super::{Call, question::Way, vendors::Vendor};
 use crate::client::below;
 
 pub(super) static BLANK: Encoded = Encoded {
@@ -34,11 +34,11 @@ pub(super) enum Request<'a> {
     Line {
         crop: &'a Encoded,
     },
-    /// A line for a vision model. `thinking` is one of [`Vendor::thinking`].
+    /// A line for a vision model.
     Question {
         vendor: &'a dyn Vendor,
         crop: &'a Encoded,
-        thinking: &'a Value,
+        way: &'a Way,
     },
     /// A worker finds the lines that it reads.
     Page {
@@ -62,12 +62,10 @@ impl Request<'_> {
                 page: &BLANK,
             },
             Self::Line { .. } | Self::Lines { .. } => Self::Line { crop: &BLANK },
-            Self::Question {
-                vendor, thinking, ..
-            } => Self::Question {
+            Self::Question { vendor, way, .. } => Self::Question {
                 vendor,
                 crop: &BLANK,
-                thinking,
+                way,
             },
             Self::Page { .. } => Self::Page { page: &BLANK },
             Self::Get { .. } => self,
@@ -113,11 +111,7 @@ impl Call<'_> {
             }
             Request::Line { crop } => post(route::TRANSCRIBE_V1, self.form(crop)?),
             Request::Page { page } => post(route::OCR_V1, self.form(page)?),
-            Request::Question {
-                vendor,
-                crop,
-                thinking,
-            } => self.question(vendor, base, crop, thinking),
+            Request::Question { vendor, crop, way } => self.question(vendor, base, crop, way),
         };
         let Some(key) = key else { return Ok(http) };
         let key = key.expose_secret().trim();

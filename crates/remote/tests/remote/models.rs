@@ -29,19 +29,20 @@ async fn a_models_own_words_are_never_a_line_and_a_writers_apology_is() {
             Ok(SORRY),
         ),
         (format!("<think>Perhaps {draft}</think>\n{line}"), Ok(SORRY)),
-        (
-            format!("<think>{draft}</think>Das kann ich nicht."),
-            Err(Prose),
-        ),
-        ("I'm sorry, I can't help with that.".into(), Err(Prose)),
-        (
-            "申し訳ありませんが、お手伝いできません。".into(),
-            Err(Prose),
-        ),
-        ("```\nDear Sir\n```".into(), Err(Prose)),
-        (form("The line reads:\nDear Sir"), Err(Prose)),
-        (form("```Dear Sir```"), Err(Prose)),
-        (form("<think>hm</think>Dear Sir"), Err(Prose)),
+        (format!("{line}\nI hope this helps."), Ok(SORRY)),
+        (json!({"text": SORRY}).to_string(), Ok(SORRY)),
+        (SORRY.into(), Ok(SORRY)),
+        ("[\"a\", null]".into(), Ok("[\"a\", null]")),
+        (format!("<think>{draft}</think>{SORRY}"), Ok(SORRY)),
+        (format!("<think>Perhaps {draft}"), Err(Prose)),
+        (line.replace('}', ""), Err(Prose)),
+        (json!({"line": SORRY}).to_string(), Err(Prose)),
+        ("I'm sorry, I can't help with that.".into(), Err(Declined)),
+        (form("I'm sorry, I can't help with that."), Err(Declined)),
+        ("```\nDear Sir\n```".into(), Ok("Dear Sir")),
+        (form("The line reads:\nDear Sir"), Ok("Dear Sir")),
+        (form("hm</think>Dear Sir"), Ok("Dear Sir")),
+        (form("Dear Sir\nDear Madam"), Err(Prose)),
         (
             filled("Lo siento, no puedo.", "", "declined"),
             Err(Declined),
@@ -50,7 +51,10 @@ async fn a_models_own_words_are_never_a_line_and_a_writers_apology_is() {
         (String::new(), Err(BlankAnswer)),
     ];
     let (page, shapes) = (page().await, [Rect::new(0, 0, 99, 40).into()]);
-    for (kind, (answer, expected)) in KINDS.into_iter().cycle().zip(cases.iter().cycle()).take(60) {
+    for (kind, (answer, expected)) in KINDS
+        .into_iter()
+        .flat_map(|kind| cases.iter().map(move |case| (kind, case)))
+    {
         let registry = vendor(kind, LEAST, answer).await;
         let read = read_at(&registry, &caller(1), &choice(), &page, &shapes).await;
         assert_eq!(
@@ -96,6 +100,25 @@ async fn each_model_is_told_how_much_to_think_in_the_way_that_it_takes() {
         caller.take_audits();
         assert_eq!(lines().await, [Ok("a line".into())]);
         assert_eq!(caller.take_audits().len(), 1, "the way is remembered");
+    }
+}
+
+#[tokio::test]
+async fn a_server_that_refuses_the_schema_is_asked_without_it() {
+    let choice = ModelChoice {
+        transcription_model: "old".into(),
+        ..choice()
+    };
+    for kind in KINDS {
+        for takes in [LEAST, &[""]] {
+            let (registry, caller) = (vendor(kind, takes, "").await, caller(1));
+            let lines = async || read(&registry, &caller, &choice, 1).await;
+
+            assert_eq!(lines().await, [Ok("unbound".into())], "{kind} {takes:?}");
+            caller.take_audits();
+            assert_eq!(lines().await, [Ok("unbound".into())]);
+            assert_eq!(caller.take_audits().len(), 1, "the way is remembered");
+        }
     }
 }
 

@@ -105,7 +105,7 @@ async fn a_choice_outside_the_catalogue_is_told_what_there_is() {
 }
 
 fn says(text: &str) -> Json<Value> {
-    Json(json!({"message": {"content": form(text)}, "done": true}))
+    Json(json!({"response": text, "done": true}))
 }
 
 #[tokio::test]
@@ -161,7 +161,7 @@ async fn calls_fill_the_narrowest_limit_and_never_pass_it() {
             running.fetch_sub(1, SeqCst);
             says("line")
         };
-        let url = serve(Router::new().route("/api/chat", post(generate))).await;
+        let url = serve(Router::new().route("/api/generate", post(generate))).await;
         let providers =
             format!("p.kind=ollama p.models=m p.url={url} p.concurrency={provider} p.timeout=20s");
         let registry = Registry::new(settings(reading), settings(&providers), None).unwrap();

@@ -36,18 +36,19 @@ fn places(kind: &str) -> (&str, &str, &[&str]) {
                 "/generationConfig/thinkingConfig/thinkingBudget",
             ],
         ),
-        _ => ("/format", "/messages/0/images/0", &["/think"]),
+        _ => ("/format", "/images/0", &["/think"]),
     }
 }
 
-/// The provider `p`, whose model `live` writes `answer`, and whose model `retired` is gone.
+/// The provider `p`, whose model `live` writes `answer`, whose model `old` refuses a schema, and whose model `retired` is gone.
 ///
 /// `takes` lists what the model may be told of thinking, where `""` is nothing. It refuses all else, except that it
 /// thinks until it is cut off when it must be told and is not.
 pub async fn vendor(kind: &'static str, takes: &'static [&'static str], answer: &str) -> Registry {
     let answer = answer.to_owned();
     let respond = async move |uri: Uri, Json(body): Json<Value>| {
-        if body["model"] == "retired" || uri.path().contains("retired") {
+        let is = |model: &str| body["model"] == model || uri.path().contains(model);
+        if is("retired") {
             return Err(StatusCode::NOT_FOUND);
         }
         let (schema, image, thinking) = places(kind);
@@ -62,14 +63,20 @@ pub async fn vendor(kind: &'static str, takes: &'static [&'static str], answer: 
         if !(told.is_empty() || takes.contains(&&*told))
             || (reasons && body.get("temperature").is_some())
             || budget.is_some_and(|it| it < 1024 || Some(it) >= body["max_tokens"].as_u64())
-            || body.pointer(schema).is_some_and(|it| !is_strict(it))
+            || body
+                .pointer(schema)
+                .is_some_and(|it| is("old") || !is_strict(it))
+            || (is("old")
+                && ["response_format", "output_config", "responseMimeType"]
+                    .iter()
+                    .any(|it| body.to_string().contains(it)))
             || !is_acceptable(body.pointer(image).unwrap().as_str().unwrap()).await
         {
             return Err(StatusCode::BAD_REQUEST);
         }
         let text = body
             .pointer(schema)
-            .map_or("Sure! The line reads:", |_| &answer);
+            .map_or("Sure! The line reads: \"unbound\"", |_| &answer);
         Ok(Json(envelope(kind, takes.contains(&&*told).then_some(text))).into_response())
     };
     let url = serve(
@@ -79,7 +86,7 @@ pub async fn vendor(kind: &'static str, takes: &'static [&'static str], answer: 
     )
     .await;
     registry(&format!(
-        "p.kind={kind} p.url={url} p.models=live,retired p.temperature_models=live"
+        "p.kind={kind} p.url={url} p.models=live,old,retired p.temperature_models=live"
     ))
 }
 
@@ -121,7 +128,7 @@ fn envelope(kind: &str, text: Option<&str>) -> Value {
             json!({"candidates": [{"content": {"parts": [{"text": text}]}, "finishReason": ended("STOP", "MAX_TOKENS")}]})
         }
         _ => {
-            json!({"message": {"content": text}, "done": true, "done_reason": ended("stop", "length")})
+            json!({"response": text, "done": true, "done_reason": ended("stop", "length")})
         }
     }
 }

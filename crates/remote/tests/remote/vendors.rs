@@ -162,12 +162,11 @@ async fn anthropic_is_asked_and_read_as_its_reference_says() {
 
 #[tokio::test]
 async fn ollama_is_asked_and_read_as_its_reference_says() {
-    let answer = json!({"message": {"content": form("Dear Sir"), "thinking": "Let me look"}, "done": true, "done_reason": "stop", "prompt_eval_count": 90, "eval_count": 4});
+    let answer = json!({"response": form("Dear Sir"), "thinking": "Let me look", "done": true, "done_reason": "stop", "prompt_eval_count": 90, "eval_count": 4});
     let seen = exchange("ollama", "warm", 200, answer).await;
 
-    assert_eq!(seen.path, "/api/chat");
-    let messages = json!([{"role": "system", "content": "Latin"}, {"role": "user", "content": "ASK", "images": ["PNG"]}]);
-    let expected = json!({"model": "warm", "messages": messages, "stream": false, "format": "FORM", "think": false,
+    assert_eq!(seen.path, "/api/generate");
+    let expected = json!({"model": "warm", "system": "Latin", "prompt": "ASK", "images": ["PNG"], "stream": false, "format": "FORM", "think": false,
         "options": {"num_predict": 4096, "temperature": 0.5}});
     assert_eq!(seen.body, expected);
     assert_eq!(
@@ -184,6 +183,43 @@ async fn ollama_is_asked_and_read_as_its_reference_says() {
 }
 
 #[tokio::test]
+async fn ollamas_thinking_is_the_answer_only_if_it_is_the_form_and_nothing_else() {
+    for (thinking, expected) in [
+        (form("Dear Sir"), Ok("Dear Sir")),
+        (format!("Perhaps {}", form("Dear Sir")), Err(Failure::Prose)),
+        ("Let me look".into(), Err(Failure::Prose)),
+    ] {
+        let answer =
+            json!({"response": "", "thinking": thinking, "done": true, "done_reason": "stop"});
+        let line = exchange("ollama", "warm", 200, answer).await.line;
+        assert_eq!(line.as_deref().map_err(|it| it.failure), expected);
+    }
+}
+
+#[tokio::test]
+async fn a_compatible_server_that_knows_fewer_efforts_still_gets_the_temperature() {
+    let respond = async |Json(body): Json<Value>| match body["reasoning_effort"].as_str() {
+        None | Some("low" | "medium" | "high") => Ok(Json(
+            json!({"choices": [{"message": {"content": body["temperature"].to_string()}}]}),
+        )),
+        _ => Err(StatusCode::BAD_REQUEST),
+    };
+    let url = serve(Router::new().fallback(post(respond))).await;
+    let registry = registry(&format!(
+        "p.kind=openai p.url={url} p.models=m p.temperature_models=m"
+    ));
+    let choice = ModelChoice {
+        temperature: Some(0.5),
+        ..choice()
+    };
+
+    assert_eq!(
+        read(&registry, &caller(1), &choice, 1).await,
+        [Ok("0.5".into())]
+    );
+}
+
+#[tokio::test]
 async fn a_cut_off_or_refused_answer_is_named_and_its_tokens_count() {
     use Failure::{CutOff, Declined};
     let text = form("De");
@@ -191,7 +227,7 @@ async fn a_cut_off_or_refused_answer_is_named_and_its_tokens_count() {
     let anthropic = |reason| json!({"content": [{"type": "text", "text": text}], "stop_reason": reason, "usage": {"input_tokens": 9, "output_tokens": 1}});
     let gemini = |reason| json!({"candidates": [{"content": {"parts": [{"text": text}]}, "finishReason": reason}], "usageMetadata": {"promptTokenCount": 9}});
     let blocked = json!({"promptFeedback": {"blockReason": "SAFETY"}, "usageMetadata": {"promptTokenCount": 9}});
-    let ollama = json!({"message": {"content": ""}, "done": true, "done_reason": "length", "prompt_eval_count": 9});
+    let ollama = json!({"response": "", "thinking": text, "done": true, "done_reason": "length", "prompt_eval_count": 9});
     for (kind, answer, failure) in [
         ("openai", openai(json!({"content": null}), "length"), CutOff),
         (

@@ -40,7 +40,7 @@ impl Vendor for Anthropic {
             ]}],
             "max_tokens": question.max_output_tokens,
             "temperature": question.temperature,
-            "output_config": {"format": {"type": "json_schema", "schema": question.schema}},
+            "output_config": question.schema.map(|schema| json!({"format": {"type": "json_schema", "schema": schema}})),
         })
     }
 

@@ -35,7 +35,7 @@ impl Vendor for Gemini {
             "generationConfig": {
                 "maxOutputTokens": question.max_output_tokens,
                 "temperature": question.temperature,
-                "responseMimeType": "application/json",
+                "responseMimeType": question.schema.map(|_| "application/json"),
                 "responseJsonSchema": question.schema,
             },
         })

@@ -27,8 +27,8 @@ pub(super) struct Question<'a> {
     pub model: &'a str,
     pub system_prompt: Option<&'a str>,
     pub instruction: &'a str,
-    /// The JSON schema that the answer must follow.
-    pub schema: &'a Value,
+    /// The JSON schema that the answer must follow, unless the server refuses one.
+    pub schema: Option<&'a Value>,
     pub media_type: &'a str,
     pub image_base64: &'a str,
     pub temperature: Option<f64>,

@@ -1,8 +1,8 @@
-//! Ollama's chat route. Its generate route gives a thinking model's formatted answer as thought, and no response.
+//! Ollama's generate route.
 
 use scribe_domain::{Failure, Thinking};
 use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
 use super::{Answer, Question, Tokens, Vendor};
 
@@ -14,7 +14,7 @@ impl Vendor for Ollama {
     }
 
     fn path(&self, _: &str) -> String {
-        "api/chat".into()
+        "api/generate".into()
     }
 
     fn needs_key(&self) -> bool {
@@ -22,11 +22,11 @@ impl Vendor for Ollama {
     }
 
     fn body(&self, question: &Question) -> Value {
-        let system = question.system_prompt.map(|prompt| json!({"role": "system", "content": prompt}));
-        let user = json!({"role": "user", "content": question.instruction, "images": [question.image_base64]});
         json!({
             "model": question.model,
-            "messages": system.into_iter().chain([user]).collect::<Value>(),
+            "system": question.system_prompt,
+            "prompt": question.instruction,
+            "images": [question.image_base64],
             "stream": false,
             "format": question.schema,
             "options": {"num_predict": question.max_output_tokens, "temperature": question.temperature},
@@ -41,21 +41,23 @@ impl Vendor for Ollama {
     }
 
     fn answer(&self, body: &[u8]) -> serde_json::Result<Answer> {
-        let chat: Chat = serde_json::from_slice(body)?;
+        let generated: Generated = serde_json::from_slice(body)?;
         Ok(Answer {
-            text: match chat.done_reason.as_deref() {
-                None | Some("stop") if chat.done => Ok(chat.message.content),
+            text: match generated.done_reason.as_deref() {
+                None | Some("stop") if generated.done => generated.text(),
                 Some("length") => Err(Failure::CutOff),
                 _ => Err(Failure::BadAnswer),
             },
-            tokens: Tokens { input: chat.prompt_eval_count, output: chat.eval_count, thought: 0 },
+            tokens: Tokens { input: generated.prompt_eval_count, output: generated.eval_count, thought: 0 },
         })
     }
 }
 
 #[derive(Deserialize)]
-struct Chat {
-    message: Message,
+struct Generated {
+    response: String,
+    #[serde(default)]
+    thinking: String,
     done: bool,
     done_reason: Option<String>,
     #[serde(default)]
@@ -64,7 +66,13 @@ struct Chat {
     eval_count: u32,
 }
 
-#[derive(Deserialize)]
-struct Message {
-    content: String,
+impl Generated {
+    /// `format` binds a thinking model from its first token, so it never closes its thought, and Ollama files the whole
+    /// form under `thinking`. Any other thought is no answer.
+    fn text(&self) -> Result<String, Failure> {
+        if !self.response.trim().is_empty() || self.thinking.trim().is_empty() {
+            return Ok(self.response.clone());
+        }
+        serde_json::from_str::<Map<_, _>>(&self.thinking).map(|_| self.thinking.clone()).map_err(|_| Failure::Prose)
+    }
 }

@@ -24,21 +24,23 @@ impl Vendor for OpenAi {
             {"type": "image_url", "image_url": {"url": image}},
             {"type": "text", "text": question.instruction},
         ]});
+        let form = |schema| json!({"type": "json_schema", "json_schema": {"name": "line", "strict": true, "schema": schema}});
         json!({
             "model": question.model,
             "messages": system.into_iter().chain([user]).collect::<Value>(),
             "max_completion_tokens": question.max_output_tokens,
             "temperature": question.temperature,
-            "response_format": {"type": "json_schema", "json_schema": {"name": "line", "strict": true, "schema": question.schema}},
+            "response_format": question.schema.map(form),
         })
     }
 
     /// OpenAI's models refuse a temperature while they reason, and other servers' do not.
     fn thinking(&self, thinking: Thinking, _: u32) -> Vec<Value> {
+        let warm = |effort: &str| json!({"reasoning_effort": effort});
         let cold = |effort: &str| json!({"reasoning_effort": effort, "temperature": null});
         match thinking {
-            Thinking::Least => vec![json!({"reasoning_effort": "none"}), cold("minimal"), cold("low")],
-            _ => vec![json!({"reasoning_effort": thinking}), cold(thinking.as_str())],
+            Thinking::Least => vec![warm("none"), cold("minimal"), warm("low"), cold("low")],
+            _ => vec![warm(thinking.as_str()), cold(thinking.as_str())],
         }
     }
 
