@@ -27,12 +27,17 @@ pub struct PageFiles {
     /// Text without boxes.
     pub transcript: Option<PathBuf>,
     pub label: String,
+    /// Other scans of the same page.
+    pub copies: Vec<PathBuf>,
+    /// Whether a METS file gave it its place.
+    pub is_listed: bool,
 }
 
 pub struct Measured<'a> {
     pub files: &'a PageFiles,
     pub input: v1::UploadBatchFileInput,
     pub ocr_digest: String,
+    pub copy_digests: Vec<String>,
 }
 
 /// What is sent of an image: the file itself, or a JPEG of it.
@@ -60,6 +65,14 @@ impl PageFiles {
             }
             None => String::new(),
         };
+        let mut copy_digests = Vec::new();
+        for copy in &self.copies {
+            copy_digests.extend(
+                digest(copy, DOCUMENT_BYTES as usize)
+                    .await
+                    .map(|(_, sha256)| sha256),
+            );
+        }
         let filename = self
             .image
             .file_name()
@@ -74,11 +87,19 @@ impl PageFiles {
                 content_sha256,
             },
             ocr_digest,
+            copy_digests,
         })
     }
 }
 
 impl Measured<'_> {
+    /// Of the scan, and of its copies.
+    pub fn digests(&self) -> impl Iterator<Item = &String> {
+        [&self.input.content_sha256]
+            .into_iter()
+            .chain(&self.copy_digests)
+    }
+
     pub async fn contents(&self, copier: Option<&Imaging>) -> anyhow::Result<Contents> {
         let (path, filename) = (&self.files.image, self.input.filename.clone());
         let Some(copier) = copier else {

@@ -112,6 +112,8 @@ pub fn arrange(found: Found, uses_transcripts: bool, console: &Console) -> (Vec<
         let (origin, folder) = origins.split(&page.folder);
         let files = PageFiles {
             image: path(page.scan),
+            copies: page.copies.into_iter().map(path).collect(),
+            is_listed: page.is_listed,
             ocr: page.ocr.map(path),
             transcript: page.transcript.map(path),
             label: page.label.unwrap_or_default(),
@@ -151,9 +153,9 @@ fn files_beside(found: &Found) -> Vec<Scan> {
             .or_default()
             .insert(first_word(&scan.path));
     }
-    let known: HashSet<_> = found
-        .others
-        .iter()
+    let known: HashSet<_> = [&found.scans, &found.documents, &found.others]
+        .into_iter()
+        .flatten()
         .filter_map(|other| std::path::absolute(&other.path).ok())
         .collect();
     let list = |folder: &Path| {
@@ -182,6 +184,7 @@ fn files_beside(found: &Found) -> Vec<Scan> {
             }));
         }
     }
+    beside.retain(|scan| !scans::has_image_extension(&scan.path));
     beside.retain(|scan| std::path::absolute(&scan.path).is_ok_and(|path| !known.contains(&path)));
     beside
 }

@@ -38,6 +38,7 @@ fn arranged(mut files: Vec<pb::FileToArrange>) -> pb::ArrangeFilesResponse {
                 ocr: page.ocr.map(path).unwrap_or_default(),
                 label: page.label.unwrap_or_default(),
                 folder: page.folder,
+                copies: page.copies.into_iter().map(path).collect(),
             })
             .collect(),
         left_out: (package.left_out.into_iter())

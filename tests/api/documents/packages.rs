@@ -8,7 +8,7 @@ use super::zip;
 use crate::harness::{
     NO_JOBS, TestApp,
     fixtures::{blank, hocr, page_xml, vips},
-    stdout,
+    refusal, stdout,
 };
 
 const METS: &str = r#"<mets xmlns:x="http://www.w3.org/1999/xlink"><fileSec>
@@ -209,5 +209,45 @@ async fn deflate64_is_read_and_names_in_a_legacy_code_page_stay_apart() {
     assert!(
         leaves[0].starts_with("1_") && leaves[1].starts_with("2_"),
         "{leaves:?}"
+    );
+}
+
+#[tokio::test]
+async fn masters_that_come_or_go_later_double_no_page() {
+    let (app, folder) = (TestApp::with(NO_JOBS).await, tempfile::tempdir().unwrap());
+    let work = folder.path().join("Diary");
+    unpack(&zip(&[("jpg/1.jpg", &blank(90, 40, "jpg"))]), &work);
+    let first = app.ingest_path(&work).await;
+
+    unpack(&zip(&[("tif/1.tif", &blank(900, 400, "tif"))]), &work);
+    assert_eq!(app.ingest_path(&work).await, first);
+
+    std::fs::remove_dir_all(work.join("jpg")).unwrap();
+    let said = refusal(app.scribe(&["ingest"]).arg(&work)).await;
+    assert!(said.contains("another scan of it"), "{said}");
+    assert_eq!(app.count("item_images").await, 1);
+}
+
+#[tokio::test]
+async fn a_shells_star_reads_mets_and_a_later_change_to_it_is_reported() {
+    let (app, folder) = (TestApp::with(NO_JOBS).await, tempfile::tempdir().unwrap());
+    let work = folder.path().join("Diary");
+    unpack(&diary(), folder.path());
+    for name in ["back.png", "front.png"] {
+        std::fs::rename(work.join("img").join(name), work.join(name)).unwrap();
+    }
+    let ingest = async |mets: String| {
+        std::fs::write(work.join("mets.xml"), mets.replace("img/", "")).unwrap();
+        let mut command = app.scribe(&["ingest", "back.png", "front.png", "mets.xml", "out"]);
+        command.current_dir(&work).output().await.unwrap()
+    };
+
+    let printed = String::from_utf8(ingest(METS.into()).await.stdout).unwrap();
+    let again = ingest(METS.replace("f. 1r", "f. 2r")).await;
+
+    assert_eq!(app.leaves(printed.split_once('\t').unwrap().0).await, DIARY);
+    assert!(
+        String::from_utf8_lossy(&again.stderr).contains("other labels"),
+        "{again:?}"
     );
 }

@@ -60,14 +60,14 @@ export function compare(
     })),
   ]);
   const held = files.map((): Held => ({ as: "new" }));
-  // By name and bytes; then renamed files; then changed ones.
+  // By name and bytes; then renamed files; then changed ones, and other forms of one name.
   for (const [byName, byBytes] of [
     [true, true],
     [false, true],
     [true, false],
   ]) {
     const keyOf = (name: string, sha256: string) =>
-      `${byBytes && sha256}/${byName && name}`;
+      `${byBytes && sha256}/${byName && name.replace(/([_ -](master|access))?\.\w+$/i, "").toLowerCase()}`;
     const byKey = new Map<string, Counterpart[]>();
     for (const one of free) {
       const key = keyOf(one.filename, one.sha256);

@@ -5,6 +5,7 @@ import { allPages } from "../api/queries";
 import type { Item, ItemSummary } from "../gen/scribe/v1/item_pb";
 import { isOpen, isWhole, readBatch, readBatches, unless } from "./batches";
 import { awaitedIn, compare } from "./compare";
+import { folderOf, nameOf } from "./files";
 import type { Declared } from "./sources";
 
 export async function listItems(filter: {
@@ -30,7 +31,16 @@ export async function itemOfFolder(
   files: Declared[],
 ): Promise<Item | undefined> {
   let sameNames: Item | undefined;
-  for (const { id } of await listItems({ folder })) {
+  const copies = files.flatMap((file) => file.copies ?? []);
+  const names = new Set(copies.map(nameOf));
+  const below = copies
+    .map(folderOf)
+    .filter(Boolean)
+    .map((name) => `${folder}/${name}`);
+  const lists = [...new Set([folder, ...below])].map((path) =>
+    listItems({ folder: path }),
+  );
+  for (const { id } of (await Promise.all(lists)).flat()) {
     const item = await readItem(id);
     const held = compare(
       item,
@@ -39,6 +49,7 @@ export async function itemOfFolder(
     );
     if (held.some(({ as }) => ["page", "awaited", "removed"].includes(as)))
       return item;
+    if (item.images.some(({ filename }) => names.has(filename))) return item;
     // Two unrelated folders may both be called `scans`, but hardly `Box 1/Letter 3`.
     if (folder.includes("/") && held.some(({ as }) => as !== "new"))
       sameNames ??= item;

@@ -16,6 +16,8 @@ export interface PageFiles extends Chosen {
   folder: string;
   ocr?: File;
   label?: string;
+  /** The other scans of the page, by their paths below `folder`. */
+  copies?: string[];
 }
 
 export interface Selection {
@@ -82,7 +84,7 @@ export async function select(
 
   const files = await Promise.all(Array.from(known.values(), listed));
   const { pages, leftOut, warnings } = await api.items.arrangeFiles({ files });
-  for (const { scan: path, ocr: ocrPath, folder, label } of pages) {
+  for (const { scan: path, ocr: ocrPath, folder, label, copies } of pages) {
     const { file, kind } = known.get(path) as Known;
     const ocr = known.get(ocrPath)?.file;
     if (kind !== FileKind.IMAGE) {
@@ -91,7 +93,15 @@ export async function select(
       if (ocr) skip(ocrPath, "a document brings its own text");
     } else if (ocr && ocr.size > MOST_OCR_BYTES)
       skip(path, `its text, ${nameOf(ocrPath)}, is larger than 10 MiB`);
-    else selection.pages.push({ file, path, folder, ocr, label });
+    else
+      selection.pages.push({
+        file,
+        path,
+        folder,
+        ocr,
+        label,
+        copies: copies.map((copy) => copy.replace(`${folder}/`, "")),
+      });
   }
   for (const { path, text } of leftOut) skip(path, text);
   selection.warnings = warnings.map(({ path, text }) => `${path}: ${text}`);

@@ -10,6 +10,7 @@ export interface Declared {
   filename: string;
   size: bigint;
   contentSha256: string;
+  copies?: string[];
 }
 
 /** An image, or one part of a document. */
@@ -45,8 +46,13 @@ export async function measurePages(
   reading: Reading,
 ): Promise<Source[]> {
   const sources: Source[] = [];
-  for (const { file, ocr, label } of pages)
-    sources.push({ ...(await measure(file.name, file, reading)), ocr, label });
+  for (const { file, ocr, label, copies } of pages)
+    sources.push({
+      ...(await measure(file.name, file, reading)),
+      ocr,
+      label,
+      copies,
+    });
   return sources;
 }
 

@@ -10,7 +10,7 @@ use super::{
     pairing::{Listing, Pairing, Standing},
     some_of,
 };
-use crate::formats::mets::{self, Mets};
+use crate::formats::mets::{self, Mets, Work};
 
 /// With more files of one name below a METS file, only an exact path finds one.
 const MAX_NAMESAKES: usize = 1000;
@@ -81,8 +81,9 @@ fn apply(
         .map(|(it, _)| it.group)
         .collect();
     let (mut missing, mut count) = (Vec::new(), 0);
-    for pages in &mets.works {
-        let mut folder = (mets.works.len() == 1).then(|| folder.to_owned());
+    let mut taken = HashSet::new();
+    for Work { title, pages } in &mets.works {
+        let mut own = (mets.works.len() == 1 && title.is_none()).then(|| folder.to_owned());
         for page in pages {
             count += 1;
             let members: Vec<_> = (page.files.iter())
@@ -98,9 +99,15 @@ fn apply(
                 missing.push(count);
                 continue;
             };
-            let folder = folder
-                .get_or_insert_with(|| split(&files[scan].path).0.to_owned())
-                .clone();
+            let name = || {
+                folder_of_item(
+                    folder,
+                    split(&files[scan].path).0,
+                    title.as_deref(),
+                    &mut taken,
+                )
+            };
+            let folder = own.get_or_insert_with(name).clone();
             pairing.add_listed(
                 members,
                 Listing {
@@ -121,6 +128,21 @@ fn apply(
             some_of(&missing, usize::to_string)
         ),
     })
+}
+
+/// Scribe's package has its collections below `pages`, and an item's folder may not be named for its title.
+fn folder_of_item(
+    package: &str,
+    scans: &str,
+    title: Option<&str>,
+    taken: &mut HashSet<String>,
+) -> String {
+    let below = scans.strip_prefix(&(joined([package, "pages"]) + "/"));
+    let own = below.map_or(scans.to_owned(), |below| joined([package, below]));
+    let titled = title.map(|title| joined([split(&own).0, &title.replace('/', "-")]));
+    titled
+        .filter(|it| own != package && taken.insert(it.clone()))
+        .unwrap_or(own)
 }
 
 /// OCR-D keeps each step of a workflow in a group, with the binarised or cropped images that the step made.

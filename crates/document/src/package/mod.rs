@@ -11,6 +11,7 @@ mod tests;
 mod works;
 
 pub use kind::Kind;
+pub use names::{are_one_work, page_stem};
 
 use pairing::Pairing;
 
@@ -34,6 +35,8 @@ pub struct Package {
 pub struct Page {
     /// An image, or a document that may have several pages.
     pub scan: usize,
+    /// Its other scans, one of which an earlier ingest may have used.
+    pub copies: Vec<usize>,
     pub ocr: Option<usize>,
     pub transcript: Option<usize>,
     pub label: Option<String>,
@@ -83,7 +86,9 @@ pub fn arrange(files: &[File]) -> Package {
 impl Reason {
     pub fn describe(self) -> &'static str {
         match self {
-            Self::Copy => "copies of a scan that is used are left out",
+            Self::Copy => {
+                "scans that have the name of one that is used are taken for copies, and left out"
+            }
             Self::SpareOcr => "OCR files for a page that has another are left out",
             Self::Unrelated => "files that are neither an image nor its OCR are left out",
         }

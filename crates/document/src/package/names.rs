@@ -5,7 +5,7 @@ use unicode_normalization::UnicodeNormalization;
 use crate::file_names;
 
 /// Words that name a form of a work and not a work. `Diary/tif`, `Diary_alto` and `master_Diary_media` all hold `Diary`.
-const FORMS: [&str; 39] = [
+const FORMS: [&str; 35] = [
     "access copies",
     "access",
     "alto",
@@ -34,15 +34,11 @@ const FORMS: [&str; 39] = [
     "preview",
     "previews",
     "scans",
-    "text",
     "thumbnails",
     "thumbs",
     "tif",
     "tiff",
     "tiffs",
-    "transcription",
-    "transcriptions",
-    "transcripts",
     "txt",
     "xml",
 ];
@@ -88,6 +84,16 @@ impl Key {
     }
 }
 
+/// Whether two folders may hold one work in two forms.
+pub fn are_one_work(folder: &str, other: &str) -> bool {
+    without_forms(&folded(folder)) == without_forms(&folded(other))
+}
+
+/// What the names of a page's files have in common.
+pub fn page_stem(name: &str) -> String {
+    Key::of(name).stem
+}
+
 /// Windows ignores case, and macOS takes accents apart.
 pub(super) fn folded(path: &str) -> String {
     path.to_lowercase().nfc().collect()
@@ -107,7 +113,15 @@ pub(super) fn joined<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
 }
 
 fn without_forms(folder: &str) -> String {
+    let mut is_in_thumbs = false;
     joined(folder.split('/').map(|mut name| {
+        // Goobi has a folder there for each size: `thumbs/Diary_media_400`.
+        if std::mem::replace(&mut is_in_thumbs, name.eq_ignore_ascii_case("thumbs")) {
+            let sized = name
+                .rsplit_once('_')
+                .filter(|(_, size)| size.parse::<u16>().is_ok());
+            name = sized.map_or(name, |(work, _)| work);
+        }
         while let Some(rest) = FORMS.iter().find_map(|form| without_word(name, form)) {
             name = rest;
         }
@@ -145,12 +159,18 @@ pub(super) fn shared_folder<'a>(own: &str, others: impl Iterator<Item = &'a str>
     joined([&*shared.join("/"), &*without_forms(&rest.join("/"))])
 }
 
-/// Lowest for the OCR file to prefer: the one beside its scan, and then the richest format.
+/// Lowest for the OCR file to prefer: not one that is named for a copy, but one beside the scan, and then the richest format.
 pub(super) fn ocr_rank(ocr: &str, scan: &str) -> impl Ord + use<> {
     let (folder, name) = split(ocr);
     let is_elsewhere = folder != split(scan).0;
     let (folder, name) = (split(folder).1.to_lowercase(), name.to_lowercase());
+    let is_for_this_scan = name.starts_with(&(split(scan).1.to_lowercase() + "."));
+    let is_for_another = !is_for_this_scan
+        && name
+            .match_indices('.')
+            .any(|(at, _)| file_names::is_image(&name[..at]));
     (
+        is_for_another,
         is_elsewhere,
         OCR_FOLDERS
             .iter()

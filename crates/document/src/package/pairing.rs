@@ -276,8 +276,13 @@ impl<'a> Pairing<'a> {
             folder: split(&files[scan].path).0.to_owned(),
             label: None,
         });
+        let copies = of_kind(Kind::is_scan)
+            .map(|(file, _)| file)
+            .filter(|file| *file != scan)
+            .collect();
         let page = Page {
             scan,
+            copies,
             ocr,
             transcript,
             label,

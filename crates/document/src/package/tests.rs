@@ -121,6 +121,10 @@ fn a_master_and_its_copies_are_one_page() {
         "a/1.jpg",
         "a/1.tif",
         "a/1.dng",
+        "c/1.jpg",
+        "c/1.jpg.xml",
+        "c/1.tif",
+        "c/1.tif.xml",
         "a/2_master.tif",
         "a/2_access.jpg",
         "a/title.jpg",
@@ -142,10 +146,11 @@ fn a_master_and_its_copies_are_one_page() {
             "b: b/Masters/1.tif",
             "b: b/Access copies/2.jpg",
             "b: b/Masters/3.tif",
+            "c: c/1.tif + c/1.tif.xml",
         ]
     );
     assert!(
-        rest.len() == 6 && rest.iter().all(|it| it.starts_with("Copy")),
+        rest.len() == 8 && rest[..7].iter().all(|it| it.starts_with("Copy")),
         "{rest:?}"
     );
 }
@@ -228,6 +233,7 @@ fn works_that_list_their_files_at_a_viewer_do_not_take_each_others() {
         "out/P1_media/1.jpg",
         "out/P1_alto/1.xml",
         "out/P1_txt/1.txt",
+        "out/thumbs/P1_media_400/1.jpg",
         "out/master_P1_media/1.tif",
         &of("P2"),
         "out/P2_media/1.jpg",
@@ -245,6 +251,7 @@ fn works_that_list_their_files_at_a_viewer_do_not_take_each_others() {
         rest,
         [
             "Copy out/master_P1_media/1.tif",
+            "Copy out/thumbs/P1_media_400/1.jpg",
             "out/P1.xml: these of its 2 pages have no scan here: 2"
         ]
     );

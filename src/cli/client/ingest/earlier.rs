@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
+use scribe_document::package::{are_one_work, page_stem};
 use scribe_proto::{Code, v1};
 
 use super::plan::Plan;
@@ -30,7 +31,7 @@ pub enum Held<'a> {
     Page(&'a v1::ItemImage),
     /// A person removed it, or gave its page another image.
     Retired,
-    /// A page has the file's name and other bytes.
+    /// A page has the file's name, perhaps with another extension, and other bytes.
     Changed(&'a v1::ItemImage),
     New,
 }
@@ -86,7 +87,12 @@ impl Earlier {
             return self.with_other_text(api, target, pages).await;
         }
         let mut same_names = None;
-        for id in self.by_folder.get(&target.folder).into_iter().flatten() {
+        let in_other_form = self
+            .others
+            .iter()
+            .filter(|other| are_one_work(&other.folder, &target.folder));
+        let own = self.by_folder.get(&target.folder).into_iter().flatten();
+        for id in own.chain(in_other_form.map(|other| &other.id)) {
             let item = api.item(id).await?;
             let held = compare(&item, pages);
             if held
@@ -113,7 +119,7 @@ impl Earlier {
             };
             if 2 * pages
                 .iter()
-                .filter(|page| digests.contains(&page.input.content_sha256))
+                .filter(|page| page.digests().any(|it| digests.contains(it)))
                 .count()
                 > pages.len()
             {
@@ -182,11 +188,11 @@ pub fn compare<'a>(item: &'a v1::Item, pages: &[Measured<'_>]) -> Vec<Held<'a>> 
     };
     let mut held = vec![Held::New; pages.len()];
     let mut unmatched: Vec<_> = item.images.iter().collect();
-    // By name and bytes; then renamed files; then changed ones.
+    // By name and bytes; then renamed files and copies; then changed ones, and other forms of one name.
     for (by_name, by_bytes) in [(true, true), (false, true), (true, false)] {
         let key = |name: &str, digest: &str| {
             (
-                by_name.then(|| name.to_owned()),
+                by_name.then(|| page_stem(name)),
                 by_bytes.then(|| digest.to_owned()),
             )
         };
@@ -196,17 +202,19 @@ pub fn compare<'a>(item: &'a v1::Item, pages: &[Measured<'_>]) -> Vec<Held<'a>> 
                 .or_default()
                 .push(image);
         }
-        for (held, Measured { input, .. }) in held
+        for (held, page) in held
             .iter_mut()
             .zip(pages)
             .filter(|(held, _)| matches!(held, Held::New))
         {
-            if !by_bytes && item.retired_sha256.contains(&input.content_sha256) {
-                *held = Held::Retired;
-            } else if let Some(image) = free
-                .get_mut(&key(&input.filename, &input.content_sha256))
-                .and_then(Vec::pop)
+            let take = |digest: &String| free.get_mut(&key(&page.input.filename, digest))?.pop();
+            if !by_bytes
+                && page
+                    .digests()
+                    .any(|digest| item.retired_sha256.contains(digest))
             {
+                *held = Held::Retired;
+            } else if let Some(image) = page.digests().find_map(take) {
                 *held = if by_bytes {
                     Held::Page(image)
                 } else {
@@ -218,6 +226,21 @@ pub fn compare<'a>(item: &'a v1::Item, pages: &[Measured<'_>]) -> Vec<Held<'a>> 
         unmatched.sort_by_key(|image| image.sequence);
     }
     held
+}
+
+/// People may have moved and labelled the pages since, so a METS file that differs is only reported.
+pub fn differs_from_mets(pages: &[Measured<'_>], held: &[Held<'_>]) -> bool {
+    let listed = pages
+        .iter()
+        .zip(held)
+        .filter(|(page, _)| page.files.is_listed);
+    let listed: Vec<_> = listed
+        .filter_map(|(page, held)| Some((&page.files.label, held.image()?)))
+        .collect();
+    !listed.is_sorted_by_key(|(_, image)| image.sequence)
+        || listed
+            .iter()
+            .any(|(label, image)| !label.is_empty() && **label != image.label)
 }
 
 impl Held<'_> {
@@ -249,7 +272,7 @@ impl Held<'_> {
             return None;
         };
         Some(format!(
-            "it has changed since it became page {sequence}; to keep the text, `scribe page replace {item_id} {sequence} FILE`"
+            "it has changed since it became page {sequence}, or is another scan of it; to keep the text, `scribe page replace {item_id} {sequence} FILE`"
         ))
     }
 }

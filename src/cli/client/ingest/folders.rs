@@ -33,14 +33,14 @@ impl Run<'_> {
                 .await?
             {
                 Some(item) => {
-                    texts::update(
-                        self.options,
-                        self.api,
-                        self.console,
-                        &measured,
-                        &earlier::compare(&item, &measured),
-                    )
-                    .await?;
+                    let held = earlier::compare(&item, &measured);
+                    if earlier::differs_from_mets(&measured, &held) {
+                        self.console.note(format_args!(
+                            "warning: {}: its METS file has another order or other labels than its pages, which keep theirs; `scribe page` changes them",
+                            item.name
+                        ));
+                    }
+                    texts::update(self.options, self.api, self.console, &measured, &held).await?;
                     name.clone_from(&item.name);
                     let uploaded = add_new(&uploader, target, &item, &measured).await?;
                     uploader.close_superseded(&item, &uploaded.pages).await?;

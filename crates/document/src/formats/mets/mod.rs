@@ -10,7 +10,14 @@ pub use write::{Listed, ListedPage, Writer};
 pub struct Mets {
     pub files: Vec<File>,
     /// A collection has several.
-    pub works: Vec<Vec<Page>>,
+    pub works: Vec<Work>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Work {
+    /// Only an item of a collection has one.
+    pub title: Option<String>,
+    pub pages: Vec<Page>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -9,7 +9,7 @@ use quick_xml::{
 };
 use scribe_domain::limits::{METS_BYTES, MIB};
 
-use super::{File, Mets, Page};
+use super::{File, Mets, Page, Work};
 use crate::{
     file_names,
     formats::{Position, xml},
@@ -70,7 +70,7 @@ struct Reading {
     /// A structure map, and the divisions that are open in it.
     open_divisions: Vec<Division>,
     /// The physical map, or else the one with most pages.
-    best: ((bool, usize), Vec<Vec<Page>>),
+    best: ((bool, usize), Vec<Work>),
     /// Inside `xmlData`, where another vocabulary may use the same names.
     foreign: usize,
 }
@@ -88,7 +88,7 @@ struct Division {
 struct Part {
     order: Option<i64>,
     is_item: bool,
-    works: Vec<Vec<Page>>,
+    works: Vec<Work>,
 }
 
 impl Reading {
@@ -156,7 +156,7 @@ impl Reading {
                 let division = self.open_divisions.pop().unwrap_or_default();
                 let is_physical = division.kind == "physical";
                 let part = division.end();
-                let pages: usize = part.works.iter().map(Vec::len).sum();
+                let pages: usize = part.works.iter().map(|work| work.pages.len()).sum();
                 let merit = (is_physical && pages > 0, pages);
                 match self.open_divisions.last_mut() {
                     Some(parent) => parent.parts.push(part),
@@ -194,15 +194,25 @@ impl Division {
         let stay_apart =
             parts.len() == 1 || kind == "collection" && parts.iter().all(|part| part.is_item);
         let of_parts = parts.into_iter().flat_map(|part| part.works);
-        let mut works: Vec<Vec<Page>> = match (is_page, stay_apart) {
-            (true, _) => vec![vec![Page { label, files }]],
-            (false, true) => of_parts.collect(),
-            (false, false) => vec![of_parts.flatten().collect()],
+        let is_item = kind == "item";
+        let mut works: Vec<Work> = if is_page {
+            vec![Work {
+                title: None,
+                pages: vec![Page { label, files }],
+            }]
+        } else if stay_apart && !is_item {
+            of_parts.collect()
+        } else {
+            let pages = of_parts.flat_map(|work| work.pages).collect();
+            vec![Work {
+                title: label.filter(|_| is_item),
+                pages,
+            }]
         };
-        works.retain(|pages| !pages.is_empty());
+        works.retain(|work| !work.pages.is_empty());
         Part {
             order,
-            is_item: kind == "item",
+            is_item,
             works,
         }
     }

@@ -95,6 +95,9 @@ fn number(value: f64, format: &str) -> String {
     if whole.len() > DIGITS {
         return format!("{value:E}").replace('E', "E+");
     }
+    if let Some(shown) = in_pattern(whole, format).filter(|_| fraction.is_empty() && value >= 0.0) {
+        return shown + unit;
+    }
     let zeros = Some(format)
         .filter(|it| it.chars().all(|it| "0.#,".contains(it)))
         .unwrap_or_default();
@@ -106,6 +109,33 @@ fn number(value: f64, format: &str) -> String {
     );
     let point = if fraction.is_empty() { "" } else { "." };
     format!("{sign}{whole:0>width$}{point}{fraction}{unit}")
+}
+
+/// For a format of zeros and fixed text, such as `"MS "0000` or `00\-000`, which is how shelfmarks are often kept.
+fn in_pattern(digits: &str, format: &str) -> Option<String> {
+    // `None` stands for a digit.
+    let (mut places, mut format, mut is_quoted) = (Vec::new(), format.chars(), false);
+    while let Some(character) = format.next() {
+        match character {
+            '"' => is_quoted = !is_quoted,
+            _ if is_quoted => places.push(Some(character)),
+            '\\' => places.push(Some(format.next()?)),
+            '0' => places.push(None),
+            ' ' | '-' | '(' | ')' => places.push(Some(character)),
+            _ => return None,
+        }
+    }
+    let width = places.iter().filter(|place| place.is_none()).count();
+    let digits = format!("{digits:0>width$}");
+    let (mut rest, mut take, mut shown) = (&*digits, digits.len() - width + 1, String::new());
+    for place in places {
+        shown.extend(place);
+        if place.is_none() {
+            shown += &rest[..take];
+            (rest, take) = (&rest[take..], 1);
+        }
+    }
+    (width > 0).then_some(shown)
 }
 
 fn date(value: &ExcelDateTime, format: &str) -> Result<String, String> {
