@@ -1,6 +1,10 @@
 //! The text of a page and where it stands: what engines and readers produce, and what writers consume.
 
-use crate::geometry::{Point, Rect, Scale, Size, Space};
+use crate::{
+    geometry::{Point, Rect, Scale, Size, Space},
+    marks::Mark,
+    table::{Cell, Table},
+};
 
 /// Regions, lines and words are in reading order, and text is in logical order.
 #[derive(Clone, Debug, PartialEq)]
@@ -15,7 +19,9 @@ pub struct Region<S> {
     /// `unknown`, or a source's own word.
     pub kind: String,
     pub shape: Shape<S>,
+    /// In a table, row by row: see [`Self::arrange`].
     pub lines: Vec<Line<S>>,
+    pub table: Option<Table<S>>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -29,6 +35,11 @@ pub struct Line<S> {
     pub confidence: Option<f32>,
     /// Empty when the source gave no word boxes. Otherwise they spell `text`, white space aside.
     pub words: Vec<Word<S>>,
+    /// A source's word for the type of line, such as `HeadingLine`.
+    pub kind: Option<String>,
+    pub marks: Vec<Mark>,
+    /// In its region's table. Without it, the line is in the cell where it stands.
+    pub cell: Option<Cell>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -51,6 +62,47 @@ impl<S> From<Rect<S>> for Shape<S> {
             bounds,
             outline: Vec::new(),
         }
+    }
+}
+
+impl<S: Space> Line<S> {
+    pub fn new(shape: Shape<S>, text: impl Into<String>) -> Self {
+        Self {
+            shape,
+            baseline: Vec::new(),
+            text: text.into(),
+            confidence: None,
+            words: Vec::new(),
+            kind: None,
+            marks: Vec::new(),
+            cell: None,
+        }
+    }
+}
+
+impl<S: Space> Region<S> {
+    pub fn new(kind: impl Into<String>, shape: Shape<S>, lines: Vec<Line<S>>) -> Self {
+        Self {
+            kind: kind.into(),
+            shape,
+            lines,
+            table: None,
+        }
+    }
+
+    /// `None` unless the region is a table.
+    pub fn cell_of(&self, line: &Line<S>) -> Option<Cell> {
+        let table = self.table.as_ref()?;
+        let in_place = || table.cell_at(line.shape.bounds);
+        Some(line.cell.unwrap_or_else(in_place))
+    }
+
+    /// Gives each line of a table its cell, and sorts the lines row by row. Those of one cell keep their order.
+    pub fn arrange(&mut self) {
+        for at in 0..self.lines.len() {
+            self.lines[at].cell = self.cell_of(&self.lines[at]);
+        }
+        self.lines.sort_by_key(|line| line.cell);
     }
 }
 
@@ -96,11 +148,17 @@ impl<S: Space> Layout<S> {
             text: line.text,
             confidence: line.confidence,
             words: line.words.into_iter().map(word).collect(),
+            kind: line.kind,
+            marks: line.marks,
+            cell: line.cell,
         };
         let region = |region: Region<S>| Region {
             kind: region.kind,
             shape: shape(region.shape),
             lines: region.lines.into_iter().map(line).collect(),
+            table: region
+                .table
+                .map(|table| table.map(|point| scale.point(point))),
         };
         Layout {
             size,

@@ -23,13 +23,15 @@ pub fn read_pdf_text(listing: &[u8], points: (f64, f64)) -> Result<Option<OcrPag
             problem,
         })?;
     let size = Size::new(units(points.0).max(1), units(points.1).max(1));
-    let region = |block: &Element<'_>| Region {
-        kind: "text".to_owned(),
-        shape: shape(block, size),
-        lines: block
-            .all("line")
-            .filter_map(|element| line(element, size))
-            .collect(),
+    let region = |block: &Element<'_>| {
+        Region::new(
+            "text",
+            shape(block, size),
+            block
+                .all("line")
+                .filter_map(|element| line(element, size))
+                .collect(),
+        )
     };
     let blocks = document
         .descendants()
@@ -72,11 +74,8 @@ fn line(element: &Element<'_>, size: Size<FileSpace>) -> Option<Line<FileSpace>>
     }
     let text = text::join(words.iter().map(|word| word.text.as_str()));
     (!text.is_empty()).then(|| Line {
-        shape: shape(element, size),
-        baseline: Vec::new(),
-        text,
-        confidence: None,
         words,
+        ..Line::new(shape(element, size), text)
     })
 }
 

@@ -33,16 +33,18 @@ impl Page {
             return Err(MalformedPage);
         }
         let measured = Size::new(self.width, self.height);
-        let region = |region: Region| layout::Region {
-            kind: Some(one_line(&region.kind))
-                .filter(|kind| !kind.is_empty())
-                .unwrap_or_else(|| "text".to_owned()),
-            shape: region.place.shape(measured),
-            lines: region
-                .lines
-                .into_iter()
-                .map(|line| line.into_line(measured))
-                .collect(),
+        let region = |region: Region| {
+            layout::Region::new(
+                Some(one_line(&region.kind))
+                    .filter(|kind| !kind.is_empty())
+                    .unwrap_or_else(|| "text".to_owned()),
+                region.place.shape(measured),
+                region
+                    .lines
+                    .into_iter()
+                    .map(|line| line.into_line(measured))
+                    .collect(),
+            )
         };
         Ok(Layout {
             size: measured,
@@ -99,11 +101,7 @@ impl Segments {
             .iter()
             .map(|line| line.shape.bounds)
             .reduce(Rect::union);
-        let region = bounds.map(|bounds| layout::Region {
-            kind: "text".to_owned(),
-            shape: bounds.into(),
-            lines,
-        });
+        let region = bounds.map(|bounds| layout::Region::new("text", bounds.into(), lines));
         Layout {
             size,
             regions: region.into_iter().collect(),
@@ -145,11 +143,10 @@ impl Line {
         }
         let baseline = points(&self.baseline, 2, size);
         layout::Line {
-            shape: self.place.shape(size),
             baseline,
-            text,
             confidence: fraction(self.confidence),
             words,
+            ..layout::Line::new(self.place.shape(size), text)
         }
     }
 }

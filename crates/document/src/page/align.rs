@@ -11,6 +11,7 @@ use super::{
 };
 use crate::{
     geometry::{CanvasSpace, Rect},
+    subsequence::common,
     text,
 };
 
@@ -18,8 +19,6 @@ type Span = Range<usize>;
 
 /// The most pieces that one existing word is looked for in.
 const LONGEST_WORD: usize = 8;
-/// Past this many pairs of changed words, none is matched and their room is shared out anew.
-const MOST_PAIRS: usize = 40_000;
 /// Letters take at least the line's height divided by this.
 const NARROWEST_LETTER: usize = 6;
 
@@ -189,43 +188,4 @@ impl Fitter<'_> {
             start.min(end).saturating_sub(lacking)..end.max(start).saturating_add(lacking),
         )
     }
-}
-
-/// The positions of a longest common subsequence.
-fn common(old: &[&str], new: &[&str]) -> Vec<(usize, usize)> {
-    let head = old.iter().zip(new).take_while(|(a, b)| a == b).count();
-    let tail = old[head..]
-        .iter()
-        .rev()
-        .zip(new[head..].iter().rev())
-        .take_while(|(a, b)| a == b)
-        .count();
-    let (a, b) = (&old[head..old.len() - tail], &new[head..new.len() - tail]);
-    let mut pairs: Vec<_> = (0..head).map(|n| (n, n)).collect();
-    if a.len() * b.len() <= MOST_PAIRS {
-        let mut longest = vec![vec![0u16; b.len() + 1]; a.len() + 1];
-        for i in (0..a.len()).rev() {
-            for j in (0..b.len()).rev() {
-                let skipping = longest[i + 1][j].max(longest[i][j + 1]);
-                longest[i][j] = if a[i] == b[j] {
-                    longest[i + 1][j + 1] + 1
-                } else {
-                    skipping
-                };
-            }
-        }
-        let (mut i, mut j) = (0, 0);
-        while i < a.len() && j < b.len() {
-            if a[i] == b[j] {
-                pairs.push((head + i, head + j));
-                (i, j) = (i + 1, j + 1);
-            } else if longest[i + 1][j] >= longest[i][j + 1] {
-                i += 1;
-            } else {
-                j += 1;
-            }
-        }
-    }
-    pairs.extend((1..=tail).rev().map(|n| (old.len() - n, new.len() - n)));
-    pairs
 }

@@ -130,10 +130,12 @@ impl Page {
     pub fn to_layout(&self) -> Layout<CanvasSpace> {
         let rows: HashSet<_> = self.rows().map(|row| row.key).collect();
         let named: HashSet<_> = self.rows().filter_map(|row| row.parent).collect();
-        let region = |block: &Item| Region {
-            kind: block.kind().unwrap_or_else(|| "text".into()),
-            shape: block.drawing(&self.canvas).0,
-            lines: Vec::new(),
+        let region = |block: &Item| {
+            Region::new(
+                block.kind().unwrap_or_else(|| "text".into()),
+                block.drawing(&self.canvas).0,
+                Vec::new(),
+            )
         };
         let mut regions: Vec<Region<CanvasSpace>> = Vec::new();
         // The block of the last region, unless that was made up for lines that have none.
@@ -150,11 +152,7 @@ impl Page {
                     }));
                 if regions.is_empty() || block.map(|block| block.key) != open.map(|block| block.key)
                 {
-                    let made_up = || Region {
-                        kind: "text".into(),
-                        shape: item.bounds.into(),
-                        lines: Vec::new(),
-                    };
+                    let made_up = || Region::new("text", item.bounds.into(), Vec::new());
                     regions.push(block.map_or_else(made_up, region));
                 }
                 open = block;
@@ -191,11 +189,10 @@ impl Page {
             .collect();
         let (shape, baseline) = item.drawing(&self.canvas);
         Line {
-            shape,
             baseline,
-            text: item.text().to_owned(),
             confidence: item.confidence(),
             words,
+            ..Line::new(shape, item.text().to_owned())
         }
     }
 }

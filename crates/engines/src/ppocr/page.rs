@@ -90,11 +90,11 @@ impl Page<'_> {
                 .iter()
                 .map(|line| line.shape.bounds)
                 .reduce(|a, b| a.union(b))?;
-            Some(Region {
-                kind: block.kind.name().to_owned(),
-                shape: bounds.into(),
+            Some(Region::new(
+                block.kind.name().to_owned(),
+                bounds.into(),
                 lines,
-            })
+            ))
         };
         Ok(Layout {
             size,

@@ -58,10 +58,9 @@ impl Spelling {
         let total: f32 = self.letters.iter().map(|letter| letter.confidence).sum();
         Line {
             baseline: track.baseline(shape.bounds),
-            shape,
-            text: self.text(),
             confidence: (!words.is_empty()).then(|| hundredths(total / count)),
             words,
+            ..Line::new(shape, self.text())
         }
     }
 

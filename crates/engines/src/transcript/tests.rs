@@ -16,19 +16,16 @@ const READ: [&str; 5] = [
 fn aligned(read: &[&str], transcript: &str) -> Result<(Vec<String>, Vec<usize>)> {
     let shape = || Rect::<ImageSpace>::new(0, 0, 10, 10).into();
     let line = |text: &&str| Line {
-        shape: shape(),
-        baseline: Vec::new(),
-        text: text.to_string(),
         confidence: Some(0.5),
-        words: Vec::new(),
+        ..Line::new(shape(), text.to_string())
     };
     let layout = Layout {
         size: Size::new(10, 10),
-        regions: vec![Region {
-            kind: "text".into(),
-            shape: shape(),
-            lines: read.iter().map(line).collect(),
-        }],
+        regions: vec![Region::new(
+            "text",
+            shape(),
+            read.iter().map(line).collect(),
+        )],
     };
     let Aligned { layout, unplaced } = align(layout, transcript)?;
     Ok((

@@ -113,11 +113,8 @@ impl TrOcr {
                 .filter(|_| !text.is_empty())
                 .map(|draft| hundredths(draft.confidence()));
             Line {
-                shape: shape.clone(),
-                baseline: Vec::new(),
-                text,
                 confidence,
-                words: Vec::new(),
+                ..Line::new(shape.clone(), text)
             }
         };
         Ok(shapes.iter().zip(drafts).map(line).collect())

@@ -76,13 +76,10 @@ impl Page {
             x -= 0.7 * ADVANCE;
         }
         let left = x as u32 + 10;
-        self.lines.push(Line {
-            shape: Rect::new(left, top - 9, RIGHT_MARGIN - left, 32).into(),
-            baseline: Vec::new(),
-            text: words.join(" "),
-            confidence: None,
-            words: Vec::new(),
-        });
+        self.lines.push(Line::new(
+            Rect::new(left, top - 9, RIGHT_MARGIN - left, 32).into(),
+            words.join(" "),
+        ));
     }
 
     fn draw(&mut self, from: [f32; 2], to: [f32; 2]) {

@@ -36,11 +36,7 @@ pub(super) fn parse(hocr: &[u8], areas: &[Rect<ImageSpace>]) -> Option<Vec<Regio
         let (area, regions) = (*areas.get(index)?, &mut pages[index]);
         let shape = Shape::from(bounds(bbox, area));
         match class.as_str() {
-            "ocr_par" => regions.push(Region {
-                kind: "text".to_owned(),
-                shape,
-                lines: Vec::new(),
-            }),
+            "ocr_par" => regions.push(Region::new("text", shape, Vec::new())),
             "ocr_line" | "ocr_header" | "ocr_footer" | "ocr_caption" | "ocr_textfloat" => {
                 let baseline = numbers(&title, "baseline")
                     .map(|it| baseline(bbox, it, area))
@@ -94,11 +90,10 @@ pub(super) fn line(
     let confidence =
         (!words.is_empty()).then(|| (100.0 * total / words.len() as f32).round() / 100.0);
     Line {
-        shape,
         baseline,
-        text,
         confidence,
         words,
+        ..Line::new(shape, text)
     }
 }
 

@@ -140,14 +140,7 @@ impl Reader<'_, '_> {
         };
         if !lines.is_empty() || matches!(block.name, "TextBlock" | "Illustration") {
             let lines = lines.into_iter().map(|(_, line)| line).collect();
-            regions.push((
-                place,
-                Region {
-                    kind: kind.clone(),
-                    shape: self.shape(block),
-                    lines,
-                },
-            ));
+            regions.push((place, Region::new(kind.clone(), self.shape(block), lines)));
         }
         let mut inner = block.children().filter(|child| child.name != "TextLine");
         inner.try_for_each(|child| self.block(child, &kind, place, regions))
@@ -229,11 +222,10 @@ impl Reader<'_, '_> {
         self.repairs.line(
             element,
             Line {
-                shape,
                 baseline,
-                text,
                 confidence,
                 words,
+                ..Line::new(shape, text)
             },
         )
     }

@@ -132,11 +132,8 @@ impl LineText {
         }
         let Self { text, words, .. } = self;
         let mut line = Line {
-            shape: NO_BOX.into(),
-            baseline: Vec::new(),
-            text,
-            confidence: None,
             words,
+            ..Line::new(NO_BOX.into(), text)
         };
         if let Some(title) = title {
             line.shape = title.shape(repairs);

@@ -155,11 +155,7 @@ impl Walk<'_> {
         if let (Some(kind), Some(shape), true) =
             (own_kind, area.shape, self.regions.len() == before)
         {
-            self.regions.push(Region {
-                kind,
-                shape,
-                lines: Vec::new(),
-            });
+            self.regions.push(Region::new(kind, shape, Vec::new()));
         }
         Ok(())
     }
@@ -193,11 +189,8 @@ impl Walk<'_> {
             None => {
                 area.open = Some(self.regions.len());
                 let shape = area.shape.take().unwrap_or(NO_BOX.into());
-                self.regions.push(Region {
-                    kind: kind.to_owned(),
-                    shape,
-                    lines: vec![line],
-                });
+                self.regions
+                    .push(Region::new(kind.to_owned(), shape, vec![line]));
             }
         }
     }

@@ -98,14 +98,8 @@ impl<'a> Reader<'a, '_> {
             || (is_leaf && !matches!(element.name, "SeparatorRegion" | "NoiseRegion"))
         {
             let shape = self.shape(element);
-            self.regions.push((
-                place,
-                Region {
-                    kind: kind.clone(),
-                    shape,
-                    lines,
-                },
-            ));
+            self.regions
+                .push((place, Region::new(kind.clone(), shape, lines)));
         }
         element
             .children()
@@ -135,11 +129,8 @@ impl<'a> Reader<'a, '_> {
             let shape = NO_BOX.into();
             *lines = vec![
                 Line {
-                    shape,
-                    baseline: Vec::new(),
-                    text: String::new(),
                     confidence,
-                    words: Vec::new()
+                    ..Line::new(shape, String::new())
                 };
                 count
             ];
@@ -187,11 +178,10 @@ impl<'a> Reader<'a, '_> {
         self.repairs.line(
             element,
             Line {
-                shape,
                 baseline,
-                text,
                 confidence,
                 words,
+                ..Line::new(shape, text)
             },
         )
     }

@@ -75,11 +75,10 @@ fn line(gaps: &'static [&'static str]) -> impl Strategy<Value = Line<FileSpace>>
                 })
                 .collect();
             Line {
-                shape,
                 baseline: baseline.unwrap_or_default(),
-                text: text.trim().into(),
                 confidence,
                 words,
+                ..Line::new(shape, text.trim())
             }
         })
 }
@@ -94,11 +93,7 @@ fn page(gaps: &'static [&'static str]) -> impl Strategy<Value = Layout<FileSpace
         "Main Zone: {a;b} \"\\u0041\"",
     ][..];
     let region = (select(kinds), shape(), vec(line(gaps), 0..4));
-    let region = region.prop_map(|(kind, shape, lines)| Region {
-        kind: kind.into(),
-        shape,
-        lines,
-    });
+    let region = region.prop_map(|(kind, shape, lines)| Region::new(kind, shape, lines));
     vec(region, 0..4).prop_map(|regions| Layout {
         size: Size::new(500, 600),
         regions,

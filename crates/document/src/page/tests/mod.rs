@@ -49,19 +49,13 @@ fn layout(lines: &[&str]) -> Layout<CanvasSpace> {
             ),
         };
         Line {
-            shape: Rect::new(0, row * 50, 1000, 40).into(),
-            baseline: Vec::new(),
-            text,
             confidence: Some(0.75),
             words,
+            ..Line::new(Rect::new(0, row * 50, 1000, 40).into(), text)
         }
     };
     let lines = (0..).zip(lines).map(line).collect();
-    let region = Region {
-        kind: "text".into(),
-        shape: Rect::new(0, 0, 1000, 3000).into(),
-        lines,
-    };
+    let region = Region::new("text", Rect::new(0, 0, 1000, 3000).into(), lines);
     Layout {
         size: canvas().size(),
         regions: vec![region],

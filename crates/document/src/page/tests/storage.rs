@@ -73,11 +73,7 @@ fn a_layout_comes_back_with_its_regions_outlines_and_baselines() {
     line.baseline = vec![Point::new(0, 30), Point::new(1000, 35)];
     layout.regions.insert(
         0,
-        Region {
-            kind: "image".into(),
-            shape: Rect::new(1200, 0, 50, 50).into(),
-            lines: Vec::new(),
-        },
+        Region::new("image", Rect::new(1200, 0, 50, 50).into(), Vec::new()),
     );
     let page = Page::from_import(&canvas(), layout.clone()).unwrap();
     assert_eq!(page.to_layout(), layout);
