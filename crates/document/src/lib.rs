@@ -5,6 +5,7 @@
 
 pub mod file_names;
 pub mod formats;
+pub mod frame;
 pub mod geometry;
 pub mod htr;
 pub mod layout;
@@ -12,6 +13,7 @@ pub mod manifest;
 pub mod marks;
 pub mod metrics;
 mod nearby;
+pub mod package;
 pub mod page;
 pub mod pdf;
 pub mod presentation;

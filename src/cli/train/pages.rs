@@ -2,19 +2,15 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, anyhow};
-use scribe_document::{
-    formats::{self, OcrPage},
-    geometry::{ImageSpace, Size},
-    layout::Line,
-};
+use anyhow::{Context, anyhow, bail};
+use scribe_document::{formats, frame::Frame, geometry::ImageSpace, layout::Line};
 use scribe_domain::limits::{IMAGE_BYTES, MAX_ANNOTATIONS, OCR_FILE_BYTES};
 use scribe_engines::{EngineError, Lessons, Picture, Stop};
 use scribe_imaging::{Imaging, Raster};
 use serde::Serialize;
 use tokio::task::block_in_place;
 
-use crate::cli::client::{Console, Sidecars, counted, read_within, scans::Found, typed};
+use crate::cli::client::{Console, PageFiles, counted, pages, read_within, scans::Found, typed};
 
 #[derive(Default)]
 pub struct Gathered {
@@ -36,30 +32,36 @@ enum Transcription {
 /// A page that cannot be used is named and left out.
 pub async fn add_all(
     lessons: &mut Lessons,
-    found: &Found,
+    found: Found,
     console: &Console,
 ) -> anyhow::Result<Gathered> {
-    let (mut gathered, mut sidecars, mut bare) =
-        (Gathered::default(), Sidecars::default(), Vec::new());
-    for document in &found.documents {
+    let (mut gathered, mut bare) = (Gathered::default(), Vec::new());
+    let (pages, documents) = pages::arrange(found, true, console);
+    for document in &documents {
         let reason = anyhow!("it is a document; give each page an image and a transcription");
         gathered.leave_out(&document.path, &reason, console);
     }
     let (imaging, bar) = (
         Imaging::default(),
-        console.count_bar("Reading", found.scans.len()),
+        console.count_bar("Reading", pages.len()),
     );
-    for image in bar.wrap_iter(found.scans.iter()).map(|scan| &scan.path) {
-        let boxed = sidecars.find(image, console).map(Transcription::Boxed);
-        let Some(transcription) =
-            boxed.or_else(|| sidecars.transcript(image).map(Transcription::Typed))
-        else {
+    for page in bar.wrap_iter(pages.iter()) {
+        let PageFiles {
+            image,
+            ocr,
+            transcript,
+            ..
+        } = &page.files;
+        let boxed = ocr.clone().map(Transcription::Boxed);
+        let Some(transcription) = boxed.or(transcript.clone().map(Transcription::Typed)) else {
             bare.push(image);
             continue;
         };
         let added = async {
-            let page = imaging.decode(read_within(image, IMAGE_BYTES)?).await?;
-            block_in_place(|| add(lessons, &page, &transcription, console))
+            let bytes = read_within(image, IMAGE_BYTES)?;
+            let frame = imaging.frame(bytes.clone()).await?;
+            let page = imaging.decode(bytes).await?;
+            block_in_place(|| add(lessons, &page, frame, &transcription, console))
         };
         match added.await {
             Ok(()) => gathered.pages += 1,
@@ -82,13 +84,14 @@ pub async fn add_all(
 fn add(
     lessons: &mut Lessons,
     page: &Raster,
+    frame: Frame,
     transcription: &Transcription,
     console: &Console,
 ) -> anyhow::Result<()> {
     let (picture, stop) = (Picture::new(page.size(), page.samples()), Stop::default());
     match transcription {
         Transcription::Boxed(file) => {
-            let lines = lines_of(file, page.size()).with_context(|| file.display().to_string())?;
+            let lines = lines_of(file, frame).with_context(|| file.display().to_string())?;
             for index in lessons.add_page(picture, &lines, &stop)?.too_long {
                 let (file, text) = (file.display(), &lines[index].text);
                 console.note(format_args!(
@@ -108,17 +111,15 @@ fn add(
     Ok(())
 }
 
-fn lines_of(file: &Path, image: Size<ImageSpace>) -> anyhow::Result<Vec<Line<ImageSpace>>> {
+/// Boxes that may not lie on the ink would teach the wrong letters, so such a page is refused.
+fn lines_of(file: &Path, image: Frame) -> anyhow::Result<Vec<Line<ImageSpace>>> {
     let mut file = formats::read(&read_within(file, OCR_FILE_BYTES)?, MAX_ANNOTATIONS)?;
-    let OcrPage {
-        mut layout,
-        size_unknown,
-        ..
-    } = file.single_page()?;
-    if size_unknown {
-        layout.size = image.cast();
+    let mut page = file.single_page()?;
+    if let Some(misfit) = page.fit(image) {
+        bail!(misfit);
     }
-    Ok(layout.scaled(image).lines().cloned().collect())
+    let layout = page.on_image(image.upright);
+    Ok(layout.lines().cloned().collect())
 }
 
 impl Gathered {
