@@ -10,6 +10,8 @@ use serde::{Deserialize, Deserializer, Serialize};
 
 pub use convert::MalformedPage;
 
+use crate::{geometry::ImageSpace, table::Table};
+
 /// Every `POST` is `multipart/form-data` with a file `image` and an optional `model`.
 pub mod route {
     /// `POST`. Answers [`super::Segments`].
@@ -31,6 +33,9 @@ pub mod route {
 
 /// The `model` of a request that brings a learnt hand in the file `weights`. A worker that lacks hands refuses the name.
 pub const LEARNT: &str = "learnt";
+
+/// A request to [`route::SEGMENT_V2`] that has this header gets the grids of tables too, which other clients would refuse.
+pub const TABLES_HEADER: &str = "scribe-tables";
 
 /// The most lines in one call of [`route::LINES`].
 pub const MAX_LINES: usize = 1000;
@@ -172,6 +177,16 @@ pub struct Region {
     pub place: Place,
     #[serde(default, deserialize_with = "list")]
     pub lines: Vec<Line>,
+    /// See [`TABLES_HEADER`].
+    #[serde(rename = "scribeGrid", skip_serializing_if = "Option::is_none")]
+    pub grid: Option<Grid>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Grid {
+    pub table: Table<ImageSpace>,
+    /// The row and column of each of the region's lines.
+    pub cells: Vec<[usize; 2]>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -2,8 +2,8 @@
 
 use crate::{
     geometry::{Point, Rect, Scale, Size, Space},
-    marks::Mark,
-    table::{Cell, Table},
+    marks::{self, Mark},
+    table::{Cell, MAX_CELLS, Span, Table},
 };
 
 /// Regions, lines and words are in reading order, and text is in logical order.
@@ -93,8 +93,12 @@ impl<S: Space> Region<S> {
     /// `None` unless the region is a table.
     pub fn cell_of(&self, line: &Line<S>) -> Option<Cell> {
         let table = self.table.as_ref()?;
-        let in_place = || table.cell_at(line.shape.bounds);
-        Some(line.cell.unwrap_or_else(in_place))
+        let is_inside =
+            |cell: &Cell| cell.row < table.row_count() && cell.column < table.column_count();
+        Some(match line.cell.filter(is_inside) {
+            Some(cell) => table.holder(cell),
+            None => table.cell_at(line.shape.bounds),
+        })
     }
 
     /// Gives each line of a table its cell, and sorts the lines row by row. Those of one cell keep their order.
@@ -103,6 +107,17 @@ impl<S: Space> Region<S> {
             self.lines[at].cell = self.cell_of(&self.lines[at]);
         }
         self.lines.sort_by_key(|line| line.cell);
+    }
+
+    /// Every cell of an [arranged](Self::arrange) table, row by row, with its lines.
+    pub fn cells(&self) -> impl Iterator<Item = (Span, &[Line<S>])> {
+        let mut rest = &self.lines[..];
+        self.table.iter().flat_map(Table::cells).map(move |span| {
+            let own;
+            (own, rest) =
+                rest.split_at(rest.partition_point(|line| line.cell <= Some(span.first())));
+            (span, own)
+        })
     }
 }
 
@@ -125,6 +140,37 @@ impl<S: Space> Layout<S> {
     /// How many annotations this makes: one for each region, line and word.
     pub fn annotation_count(&self) -> usize {
         self.regions.len() + self.lines().map(|line| 1 + line.words.len()).sum::<usize>()
+    }
+
+    /// Drops the grids that break a limit, arranges the other tables, and ends marks that continue nothing.
+    pub fn settle(&mut self) {
+        let mut cells = 0;
+        for region in &mut self.regions {
+            region
+                .table
+                .take_if(|table| table.check().is_err() || cells + table.cell_count() > MAX_CELLS);
+            cells += region.table.as_ref().map_or(0, Table::cell_count);
+            region.arrange();
+        }
+        let mut before: Option<&Line<S>> = None;
+        for line in self.lines_mut().filter(|line| !line.text.trim().is_empty()) {
+            for mark in line.marks.iter_mut().filter(|mark| mark.continues) {
+                mark.continues = before.is_some_and(|before| {
+                    let mut earlier = before.marks.iter();
+                    earlier.any(|it| it.may_go_on_as(&before.text, mark, &line.text))
+                });
+            }
+            before = Some(line);
+        }
+    }
+
+    /// With each line's [reading text](marks::reading_text), for the formats that hold no word boxes.
+    pub fn into_reading_text(mut self) -> Self {
+        for line in self.lines_mut().filter(|line| !line.marks.is_empty()) {
+            line.text = marks::reading_text(&line.text, &std::mem::take(&mut line.marks));
+            line.words.clear();
+        }
+        self
     }
 
     /// The same page in another space, with every shape inside `size`.
@@ -170,9 +216,7 @@ impl<S: Space> Layout<S> {
             kind: region.kind,
             shape: shape(region.shape),
             lines: region.lines.into_iter().map(line).collect(),
-            table: region
-                .table
-                .map(|table| table.map(&point)),
+            table: region.table.map(|table| table.map(&point)),
         };
         Layout {
             size,

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use axum::{
     Json, Router,
     extract::{DefaultBodyLimit, Query, Request, State},
-    http::header,
+    http::{HeaderMap, header},
     middleware::{Next, from_fn_with_state},
     response::Response,
     routing::{get, post},
@@ -110,12 +110,13 @@ async fn transcribe(State(engines): Shared, form: Form) -> Reply<htr::Transcript
     }))
 }
 
-async fn segment(State(engines): Shared, form: Form) -> Reply<htr::Page> {
+async fn segment(State(engines): Shared, headers: HeaderMap, form: Form) -> Reply<htr::Page> {
     let provenance = engines.provenance(&form.model)?;
-    Ok(Json(htr::Page::new(
-        &engines.page(&form).await?,
-        provenance,
-    )))
+    let page = htr::Page::new(&engines.page(&form).await?, provenance);
+    Ok(Json(match headers.contains_key(htr::TABLES_HEADER) {
+        true => page,
+        false => page.without_grids(),
+    }))
 }
 
 async fn lines(State(engines): Shared, form: Form) -> Reply<htr::Lines> {

@@ -1,4 +1,4 @@
-//! Readers and writers of OCR files: plain text, hOCR, ALTO and PAGE.
+//! Readers and writers of OCR files: plain text, hOCR, ALTO and PAGE; and writers of whole items: [`tei`] and [`Rows`].
 //!
 //! [`read`] tells the format from the bytes, and [`Format::write`] writes one page. To add a format, give it a variant
 //! of [`Format`] and a folder with a reader and a writer, and add it to the round-trip test.
@@ -16,10 +16,12 @@ mod pdf_text;
 mod provenance;
 mod reading;
 mod repair;
+mod rows;
 mod spacing;
 mod spelling;
+pub mod tei;
 #[cfg(test)]
-mod tests;
+pub(crate) mod tests;
 pub(crate) mod warnings;
 mod xml;
 
@@ -30,6 +32,7 @@ pub use ocr_page::OcrPage;
 pub use pdf_text::read_pdf_text;
 pub use provenance::Provenance;
 pub use reading::{OcrFile, read};
+pub use rows::{Rows, TooManyRows};
 
 use crate::{geometry::Space, layout::Layout};
 

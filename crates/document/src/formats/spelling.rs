@@ -3,6 +3,7 @@
 use super::markup::is_unprintable;
 use crate::{
     layout::{Line, Word},
+    marks::{self, Mark},
     text::{self, Direction},
 };
 
@@ -28,6 +29,7 @@ pub(super) struct Written {
     pub text: String,
     /// Absent for left-to-right text that starts as such, which is what a reader assumes.
     pub direction: Option<Direction>,
+    pub marks: Vec<Mark>,
 }
 
 impl Written {
@@ -40,12 +42,14 @@ impl Written {
             .filter(|_| !line.words.first().is_some_and(is_typed));
         let text = unmarked.unwrap_or(&line.text);
         let tidied = tidy(text);
+        let text = if tidied.is_empty() {
+            tidied
+        } else {
+            text::indentation(text).to_owned() + &tidied
+        };
         Self {
-            text: if tidied.is_empty() {
-                tidied
-            } else {
-                text::indentation(text).to_owned() + &tidied
-            },
+            marks: marks::follow(&line.marks, &line.text, &text),
+            text,
             direction: (unmarked.is_some() || direction == Direction::RightToLeft)
                 .then_some(direction),
         }

@@ -1,8 +1,10 @@
+use std::borrow::Cow;
+
 use indexmap::IndexMap;
 
 /// What a reader repaired or left out: one entry for each kind of flaw, however often the file repeats it.
 #[derive(Default)]
-pub(crate) struct Warnings(IndexMap<&'static str, Seen>);
+pub(crate) struct Warnings(IndexMap<Cow<'static, str>, Seen>);
 
 struct Seen {
     first: usize,
@@ -11,9 +13,9 @@ struct Seen {
 
 impl Warnings {
     /// `place` is the number of the page or Canvas.
-    pub fn add(&mut self, message: &'static str, place: usize) {
+    pub fn add(&mut self, message: impl Into<Cow<'static, str>>, place: usize) {
         self.0
-            .entry(message)
+            .entry(message.into())
             .or_insert(Seen {
                 first: place,
                 count: 0,

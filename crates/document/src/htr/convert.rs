@@ -1,9 +1,10 @@
 //! Between the wire and [`Layout`]. What comes from a worker is made to keep the layout's invariants.
 
-use super::{Corners, Line, Page, Place, Point, Provenance, Region, Segment, Segments, Word};
+use super::{Corners, Grid, Line, Page, Place, Point, Provenance, Region, Segment, Segments, Word};
 use crate::{
     geometry::{self, ImageSpace, Rect, Size},
     layout::{self, Layout, Shape},
+    table::Cell,
 };
 
 #[derive(Debug, thiserror::Error)]
@@ -16,6 +17,13 @@ impl Page {
             kind: region.kind.clone(),
             place: (&region.shape).into(),
             lines: region.lines.iter().map(Line::from).collect(),
+            grid: region.table.clone().map(|table| {
+                let cells = region.lines.iter().filter_map(|line| region.cell_of(line));
+                Grid {
+                    table,
+                    cells: cells.map(|cell| [cell.row, cell.column]).collect(),
+                }
+            }),
         };
         let regions = layout.regions.iter().map(region).collect();
         Self {
@@ -27,30 +35,44 @@ impl Page {
         }
     }
 
+    pub fn without_grids(mut self) -> Self {
+        self.regions
+            .iter_mut()
+            .for_each(|region| region.grid = None);
+        self
+    }
+
     /// The layout on an image of `size`, which is the one that was sent. A worker may have measured a smaller copy.
     pub fn into_layout(self, size: Size<ImageSpace>) -> Result<Layout<ImageSpace>, MalformedPage> {
         if self.htr_page != 1 || self.width == 0 || self.height == 0 {
             return Err(MalformedPage);
         }
         let measured = Size::new(self.width, self.height);
-        let region = |region: Region| {
-            layout::Region::new(
-                Some(one_line(&region.kind))
-                    .filter(|kind| !kind.is_empty())
-                    .unwrap_or_else(|| "text".to_owned()),
-                region.place.shape(measured),
-                region
-                    .lines
-                    .into_iter()
-                    .map(|line| line.into_line(measured))
-                    .collect(),
-            )
-        };
-        Ok(Layout {
+        let regions = self.regions.into_iter();
+        let mut layout = Layout {
             size: measured,
-            regions: self.regions.into_iter().map(region).collect(),
+            regions: regions.map(|it| it.into_region(measured)).collect(),
+        };
+        layout.settle();
+        Ok(layout.scaled(size))
+    }
+}
+
+impl Region {
+    fn into_region(self, size: Size<ImageSpace>) -> layout::Region<ImageSpace> {
+        let kind = Some(one_line(&self.kind)).filter(|kind| !kind.is_empty());
+        let (table, cells) = self.grid.map(|grid| (grid.table, grid.cells)).unzip();
+        let mut cells = cells.into_iter().flatten();
+        let line = |line: Line| layout::Line {
+            cell: cells.next().map(|[row, column]| Cell { row, column }),
+            ..line.into_line(size)
+        };
+        layout::Region {
+            kind: kind.unwrap_or_else(|| "text".to_owned()),
+            shape: self.place.shape(size),
+            lines: self.lines.into_iter().map(line).collect(),
+            table,
         }
-        .scaled(size))
     }
 }
 
@@ -265,6 +287,21 @@ mod tests {
             serde_json::to_value(Page::new(&read(page.clone()), Provenance::default())).unwrap(),
             page
         );
+    }
+
+    #[test]
+    fn a_table_crosses_the_wire_unless_it_is_left_out_or_unsound() {
+        let table = json!({"rows": [[0, 0, 200, 0], [0, 90, 200, 99]],
+            "columns": [[0, 0, 0, 90], [50, 0, 50, 90], [200, 0, 200, 99]]});
+        let mut page = json!({"htrPage": 1, "width": 200, "height": 100, "provenance": {"provider": "", "model": ""},
+            "regions": [{"type": "table", "box": corners(0, 0, 200, 99), "lines": [{"box": corners(10, 10, 60, 30)}],
+                "scribeGrid": {"table": table, "cells": [[0, 1]]}}]});
+
+        let sent = Page::new(&read(page.clone()), Provenance::default());
+        assert_eq!(json!(sent), page);
+        assert!(!json!(sent.without_grids()).to_string().contains("scribe"));
+        page["regions"][0]["scribeGrid"]["table"]["rows"] = json!([]);
+        assert_eq!(read(page).regions[0].table, None);
     }
 
     #[test]

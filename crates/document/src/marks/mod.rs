@@ -2,14 +2,16 @@
 
 mod moving;
 mod nesting;
+mod pieces;
 mod reading;
 #[cfg(test)]
 mod tests;
 
 use std::{cmp::Reverse, collections::BTreeMap, ops::Range};
 
-pub use moving::{Piece, follow, gathered};
+pub use moving::follow;
 pub use nesting::{Stretch, nest};
+pub use pieces::{Piece, gathered};
 pub use reading::reading_text;
 use serde::{Deserialize, Serialize};
 
@@ -65,6 +67,22 @@ pub enum Kind {
     Own(String),
 }
 
+impl Kind {
+    /// Whether it tells how the letters look, which an engine can say too.
+    pub fn is_style(&self) -> bool {
+        let styles = [
+            "superscript",
+            "subscript",
+            "underline",
+            "bold",
+            "italic",
+            "smallCaps",
+            "textStyle",
+        ];
+        styles.contains(&self.as_ref())
+    }
+}
+
 impl Mark {
     pub fn new(kind: Kind, range: Range<usize>) -> Self {
         Self {
@@ -92,6 +110,15 @@ impl Mark {
     pub fn is_like(&self, other: &Self) -> bool {
         (&self.kind, &self.value, &self.properties)
             == (&other.kind, &other.value, &other.properties)
+    }
+
+    /// Whether `next`, of the following line, can be the rest of this mark.
+    pub fn may_go_on_as(&self, text: &str, next: &Self, next_text: &str) -> bool {
+        self.is_like(next)
+            && !self.is_empty()
+            && !next.is_empty()
+            && text.chars().skip(self.end).all(char::is_whitespace)
+            && next_text.chars().take(next.start).all(char::is_whitespace)
     }
 
     /// `length` is the line's, in characters.

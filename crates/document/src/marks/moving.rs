@@ -1,4 +1,4 @@
-//! Keeps marks on their letters when a line's text is changed, cut or joined.
+//! Keeps marks on their letters when a line's text is changed.
 
 use std::ops::Range;
 
@@ -139,57 +139,4 @@ fn words(text: &str) -> (Vec<&str>, Vec<Range<usize>>) {
         (word, start..at)
     });
     placed.filter(|(word, _)| !word.trim().is_empty()).unzip()
-}
-
-/// A stretch of one line that becomes part of another.
-pub struct Piece<'a> {
-    /// Of the line that it comes from.
-    pub marks: &'a [Mark],
-    /// Its characters there.
-    pub from: Range<usize>,
-    /// It takes along the empty gaps at these places, which may lie in the white space around it.
-    pub gaps: Range<usize>,
-    /// Where it starts in the new line.
-    pub to: usize,
-}
-
-/// The marks of a line that is made of these pieces, in this order. Parts of a mark that meet again are one mark.
-pub fn gathered<'a>(pieces: impl IntoIterator<Item = Piece<'a>>) -> Vec<Mark> {
-    let mut all: Vec<Mark> = Vec::new();
-    // Those of `all` that reach the end of the piece before.
-    let mut open: Vec<usize> = Vec::new();
-    for Piece {
-        marks,
-        from,
-        gaps,
-        to,
-    } in pieces
-    {
-        let place = |at: usize| at.clamp(from.start, from.end) - from.start + to;
-        let mut reaching = Vec::new();
-        for mark in marks {
-            let part = Mark {
-                start: place(mark.start),
-                end: place(mark.end),
-                continues: mark.continues || mark.start < gaps.start,
-                ..mark.clone()
-            };
-            if mark.is_empty() && gaps.contains(&mark.start) {
-                all.push(part);
-            } else if !part.is_empty() {
-                let goes_on =
-                    |at: &usize| part.continues && part.start == to && all[*at].is_like(mark);
-                let earlier = open.iter().position(goes_on).map(|at| open.remove(at));
-                reaching.extend((mark.end >= from.end).then_some(earlier.unwrap_or(all.len())));
-                match earlier {
-                    Some(at) => all[at].end = part.end,
-                    None => all.push(part),
-                }
-            }
-        }
-        if !from.is_empty() {
-            open = reaching;
-        }
-    }
-    sorted(all)
 }

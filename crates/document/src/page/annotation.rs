@@ -166,9 +166,9 @@ impl Annotation {
         self.bounds == other.bounds && (self.json == other.json || self.text() == other.text())
     }
 
-    /// A region's type.
+    /// A region's or a line's type.
     pub fn kind(&self) -> Option<String> {
-        let tree = self.tree();
+        let tree = self.json.contains("classifying").then(|| self.tree())?;
         let bodies = tree.get("body")?.list().iter();
         bodies
             .filter(|body| has_purpose(body, &["classifying"]))
@@ -205,7 +205,7 @@ impl Annotation {
     }
 
     /// It parsed when it was stored. Were it damaged since, it would read as empty.
-    fn tree(&self) -> Json<'_> {
+    pub(super) fn tree(&self) -> Json<'_> {
         Json::parse(&self.json).unwrap_or(Json::Object(Vec::new()))
     }
 }
@@ -258,6 +258,7 @@ impl<'a> Edit<'a> {
         self.put("parent", parent.map(|key| key.to_string().into()))
     }
 
+    /// A line's marks follow.
     pub fn text(mut self, text: &str) -> Self {
         let mut bodies = self
             .tree
@@ -268,7 +269,7 @@ impl<'a> Edit<'a> {
             Some(body) => body.set("value", text.to_owned().into()),
             None => self.tree.set("bodyValue", text.to_owned().into()),
         }
-        self
+        self.with_moved_marks()
     }
 
     pub fn kind(mut self, kind: &'a str) -> Self {
@@ -332,7 +333,7 @@ impl<'a> Edit<'a> {
         })
     }
 
-    fn put(mut self, name: &'static str, value: Option<Json<'a>>) -> Self {
+    pub(super) fn put(mut self, name: &'static str, value: Option<Json<'a>>) -> Self {
         match value {
             Some(value) => self.tree.set(name, value),
             None => _ = self.tree.remove(name),

@@ -12,6 +12,8 @@ impl Page {
                 let person = item.written_by().filter(|&writer| writer == Writer::Person);
                 Some(
                     item.edit()
+                        .marks(&[])
+                        .without_notes()
                         .text("")
                         .confidence(None)
                         .written_by(person)

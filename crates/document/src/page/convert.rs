@@ -50,9 +50,10 @@ impl Page {
 
     fn build<S: Space>(
         canvas: &Canvas,
-        layout: Layout<S>,
+        mut layout: Layout<S>,
         writer: Writer,
     ) -> Result<Self, PageError> {
+        layout.settle();
         let (count, limit) = (layout.annotation_count(), canvas.site().max_annotations);
         if count > limit {
             return Err(PageError::TooManyAnnotations { limit });
@@ -61,14 +62,22 @@ impl Page {
         for region in &layout.scaled(canvas.size()).regions {
             let block = Edit::new(canvas, Granularity::Block, &region.shape, &[])
                 .kind(&region.kind)
+                .table(region.table.as_ref())
                 .finish();
             items.push(block.clone());
             for line in &region.lines {
-                let edit = Edit::new(canvas, Granularity::Line, &line.shape, &line.baseline)
+                let mut edit = Edit::new(canvas, Granularity::Line, &line.shape, &line.baseline)
                     .parent(Some(block.key));
-                let writer = (!line.text.is_empty()).then_some(writer);
+                if let Some(kind) = &line.kind {
+                    edit = edit.kind(kind);
+                }
+                if let Some((table, cell)) = region.table.as_ref().zip(line.cell) {
+                    edit = edit.cell(table, cell);
+                }
+                let writer = (!line.text.is_empty() || !line.marks.is_empty()).then_some(writer);
                 let item = edit
                     .text(&line.text)
+                    .marks(&line.marks)
                     .confidence(line.confidence)
                     .written_by(writer)
                     .finish();
@@ -130,12 +139,12 @@ impl Page {
     pub fn to_layout(&self) -> Layout<CanvasSpace> {
         let rows: HashSet<_> = self.rows().map(|row| row.key).collect();
         let named: HashSet<_> = self.rows().filter_map(|row| row.parent).collect();
-        let region = |block: &Item| {
-            Region::new(
-                block.kind().unwrap_or_else(|| "text".into()),
-                block.drawing(&self.canvas).0,
-                Vec::new(),
-            )
+        let tables = self.tables();
+        let region = |block: &Item| Region {
+            kind: block.kind().unwrap_or_else(|| "text".into()),
+            shape: block.drawing(&self.canvas).0,
+            lines: Vec::new(),
+            table: tables.get(&block.key).cloned(),
         };
         let mut regions: Vec<Region<CanvasSpace>> = Vec::new();
         // The block of the last region, unless that was made up for lines that have none.
@@ -146,10 +155,10 @@ impl Page {
                     .parent
                     .and_then(|key| self.get(key))
                     .filter(|block| block.is(Granularity::Block));
-                let block =
-                    named.or(open.filter(|block| {
-                        block.bounds.overlap(item.bounds) > item.bounds.area() / 2
-                    }));
+                let block = named.or(open.filter(|block| {
+                    block.bounds.overlap(item.bounds) > item.bounds.area() / 2
+                        && !tables.contains_key(&block.key)
+                }));
                 if regions.is_empty() || block.map(|block| block.key) != open.map(|block| block.key)
                 {
                     let made_up = || Region::new("text", item.bounds.into(), Vec::new());
@@ -160,17 +169,23 @@ impl Page {
                     if block.is_none() {
                         region.shape.bounds = region.shape.bounds.union(item.bounds);
                     }
-                    region.lines.push(self.layout_line(item));
+                    let cell = region.table.as_ref().map(|table| item.cell_in(table));
+                    region.lines.push(Line {
+                        cell,
+                        ..self.layout_line(item)
+                    });
                 }
             } else if item.is(Granularity::Block) && !named.contains(&item.key) {
                 regions.push(region(item));
                 open = Some(item);
             }
         }
-        Layout {
+        let mut layout = Layout {
             size: self.canvas.size(),
             regions,
-        }
+        };
+        layout.settle();
+        layout
     }
 
     fn layout_line(&self, item: &Item) -> Line<CanvasSpace> {
@@ -192,6 +207,8 @@ impl Page {
             baseline,
             confidence: item.confidence(),
             words,
+            kind: item.kind(),
+            marks: item.marks(),
             ..Line::new(shape, item.text().to_owned())
         }
     }

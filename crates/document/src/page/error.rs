@@ -1,5 +1,7 @@
 use scribe_domain::limits::{MAX_ANNOTATIONS, MIB, PAGE_BYTES};
 
+use crate::table::MAX_CELLS;
+
 /// All but [`Self::Corrupt`] are the caller's fault, and their text is meant for the caller.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 pub enum PageError {
@@ -14,6 +16,8 @@ pub enum PageError {
          the setting iiif.max_annotations can raise the limit up to {MAX_ANNOTATIONS}"
     )]
     TooManyAnnotations { limit: usize },
+    #[error("the page's tables have more than {MAX_CELLS} cells in all")]
+    TooManyCells,
     #[error("a selected annotation is not a {0} of this page")]
     NotSelectable(super::Granularity),
     #[error("{0}")]

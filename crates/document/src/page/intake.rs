@@ -94,6 +94,7 @@ pub fn read(stored: &Page, json: &str) -> Result<Page, PageError> {
         }
         let edit = intake
             .read(text)
+            .and_then(|edit| checked(stored, edit))
             .map_err(|problem| PageError::Annotation { index, problem })?;
         expected = stored
             .position(edit.header.key)
@@ -116,6 +117,19 @@ pub fn read(stored: &Page, json: &str) -> Result<Page, PageError> {
         envelope,
         ..stored.with_items(items.into_iter().flatten())
     })
+}
+
+/// Checks marks, notes and grids.
+fn checked<'a>(stored: &Page, edit: Edit<'a>) -> Result<Edit<'a>, String> {
+    match edit.header.granularity {
+        Some(Granularity::Block) => edit.check_table(stored.canvas.size()).map(|()| edit),
+        Some(Granularity::Line) => {
+            edit.check_notes(stored.line(edit.header.key))?;
+            edit.check_cell_point()?;
+            edit.with_checked_marks()
+        }
+        _ => Ok(edit),
+    }
 }
 
 fn seal(stored: &Page, mut edit: Edit<'_>) -> Item {

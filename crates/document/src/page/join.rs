@@ -6,9 +6,12 @@ use super::{
     AnnotationKey, Granularity, Page, PageError, Writer, align,
     annotation::{self, Edit, Item},
     json::Json,
+    marked,
+    notes::NOTES,
     outline,
     reconcile::{respelled, texts},
     rewrite::Rewrite,
+    tables::CELL_POINT,
     target,
 };
 use crate::{geometry::Rect, layout::Shape, text};
@@ -54,6 +57,7 @@ impl Page {
         let edit = first
             .edit()
             .text(&text)
+            .marks(&marked::of_joined(&lines, &text)?)
             .shape(&self.canvas, &shape, &baselines.concat())
             .confidence(None);
         let mut items = vec![inherit(edit, &lines[1..])];
@@ -108,7 +112,9 @@ impl Page {
                 emptied.push(line);
             } else {
                 let edit = self.narrowed(line, left.iter().map(|word| word.bounds));
-                remainder = once(edit.text(&respelled(&left, line.text(), all)).finish())
+                let text = respelled(&left, line.text(), all);
+                let marks = self.marks_of_words(&left, &text)?;
+                remainder = once(edit.text(&text).marks(&marks).finish())
                     .chain(left)
                     .collect();
             }
@@ -145,8 +151,9 @@ impl Page {
                 .parent(sources.first().and_then(|line| line.parent))
                 .written_by(Some(Writer::Person)),
         };
+        let marks = self.marks_of_words(&Vec::from_iter(words.iter().copied().cloned()), &text)?;
         let line = inherit(
-            edit.text(&text),
+            edit.text(&text).marks(&marks),
             &[emptied.get(1..).unwrap_or_default(), &words].concat(),
         );
 
@@ -190,9 +197,10 @@ fn inherit<'a>(mut heir: Edit<'a>, others: &[&'a Item]) -> Item {
         .remove("joined")
         .map(Json::into_list)
         .unwrap_or_default();
-    let (mut extra_bodies, mut extra_selectors) = (Vec::new(), Vec::new());
+    let (mut extra_bodies, mut extra_selectors, mut notes) = (Vec::new(), Vec::new(), Vec::new());
     for other in others {
-        let mut tree = other.edit().tree;
+        let mut tree = other.edit().marks(&[]).tree;
+        notes.extend(tree.remove(NOTES).into_iter().flat_map(Json::into_list));
         joined.extend(tree.remove("joined").into_iter().flat_map(Json::into_list));
         let mut clashes = Vec::new();
 
@@ -251,6 +259,7 @@ fn inherit<'a>(mut heir: Edit<'a>, others: &[&'a Item]) -> Item {
             "parent",
             "confidence",
             "writtenBy",
+            CELL_POINT,
         ];
         let mut leftover = absorb(Some(&mut heir.tree), Some(tree), &understood);
         for (name, clash) in clashes
@@ -268,10 +277,11 @@ fn inherit<'a>(mut heir: Edit<'a>, others: &[&'a Item]) -> Item {
         .get_mut("target")
         .and_then(|targets| targets.list_mut().first_mut())
     {
-        append(own_target, "selector", extra_selectors);
+        own_target.append("selector", extra_selectors);
     }
-    append(&mut heir.tree, "body", extra_bodies);
-    append(&mut heir.tree, "joined", joined);
+    heir.tree.append("body", extra_bodies);
+    heir.tree.append(NOTES, notes);
+    heir.tree.append("joined", joined);
     heir.finish()
 }
 
@@ -301,21 +311,4 @@ fn absorb<'a>(
         }
     }
     (!clashes.is_empty()).then_some(Json::Object(clashes))
-}
-
-fn append<'a>(object: &mut Json<'a>, name: &'static str, values: Vec<Json<'a>>) {
-    if !values.is_empty() {
-        let mut all = object
-            .get(name)
-            .cloned()
-            .map(Json::into_list)
-            .unwrap_or_default();
-        let mut seen: HashSet<_> = all.iter().map(Json::to_text).collect();
-        all.extend(
-            values
-                .into_iter()
-                .filter(|value| seen.insert(value.to_text())),
-        );
-        object.set(name, Json::Array(all));
-    }
 }

@@ -1,6 +1,8 @@
 //! A JSON tree that gives back what it was given. `serde_json::Value` would round numbers and respell them.
 
-use std::borrow::Cow;
+use std::{borrow::Cow, collections::HashSet};
+
+use serde::{Serialize, de::DeserializeOwned};
 
 /// Stands for the public address at the start of a stored id. JSON forbids a raw control character, so no text that a
 /// client sent can be mistaken for it.
@@ -25,7 +27,7 @@ pub enum Json<'a> {
     String(Cow<'a, str>),
     /// One of our own ids, without the public address.
     Own(Cow<'a, str>),
-    /// A number, `true`, `false` or `null`, as it was spelled.
+    /// A number, `true`, `false` or `null`, as it was spelled; or what [`Self::encode`] wrote.
     Literal(Cow<'a, str>),
 }
 
@@ -49,6 +51,22 @@ impl<'a> Json<'a> {
             values: 0,
         }
         .value(0)
+    }
+
+    /// For one of Scribe's own types.
+    pub fn encode(value: &impl Serialize) -> Self {
+        Self::Literal(
+            serde_json::to_string(value)
+                .expect("every key is a string")
+                .into(),
+        )
+    }
+
+    /// `name` is that of the property, for the message.
+    pub fn decode<T: DeserializeOwned>(&self, name: &str) -> Result<T, String> {
+        let value = serde_json::from_str::<serde_json::Value>(&self.to_text());
+        let decoded = value.and_then(serde_json::from_value);
+        decoded.map_err(|error| format!("its {name} cannot be read: {:.200}", error.to_string()))
     }
 
     pub fn object(members: impl IntoIterator<Item = (&'a str, Self)>) -> Self {
@@ -104,6 +122,24 @@ impl<'a> Json<'a> {
             .extract_if(.., |(key, _)| key == name)
             .last()
             .map(|(_, value)| value)
+    }
+
+    /// Adds the values that a member's list lacks.
+    pub fn append(&mut self, name: &'a str, values: Vec<Self>) {
+        if !values.is_empty() {
+            let mut all = self
+                .get(name)
+                .cloned()
+                .map(Self::into_list)
+                .unwrap_or_default();
+            let mut seen: HashSet<_> = all.iter().map(Self::to_text).collect();
+            all.extend(
+                values
+                    .into_iter()
+                    .filter(|value| seen.insert(value.to_text())),
+            );
+            self.set(name, Self::Array(all));
+        }
     }
 
     pub fn as_str(&self) -> Option<&str> {

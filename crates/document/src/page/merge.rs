@@ -59,14 +59,11 @@ impl Page {
 
     /// The JSON that a line would have with this reading, in stored form: see [`super::Canvas::expand_annotation`].
     pub fn stored_line_with(&self, key: AnnotationKey, reading: &Reading) -> Option<String> {
-        Some(
-            as_read(self.line(key)?, &reading.text, reading.confidence)
-                .json
-                .to_string(),
-        )
+        let line = as_read(self.line(key)?, &reading.text, reading.confidence);
+        Some(line.edit().without_notes().tree.to_text())
     }
 
-    /// This page's comments and properties, with another page's regions, lines and words.
+    /// This page's comments, notes and properties, with another page's regions, lines and words.
     pub fn with_ocr_of(&self, fresh: &Self) -> Result<Self, PageError> {
         let comments = self.items.iter().filter(|item| item.granularity.is_none());
         let items = fresh
@@ -78,6 +75,7 @@ impl Page {
             deleted: [].into(),
             ..self.with_items(items.cloned())
         }
+        .with_notes_of(self)
         .shrunk_to(self.room())
     }
 
@@ -107,7 +105,7 @@ impl Page {
         if !detected.is_empty()
             && let Some(merged) = page.with_detections(input, result, &detected)?
         {
-            (page, filled) = (merged, true);
+            (page, filled) = (merged.with_detections_in_tables(self), true);
         }
         if filled || !result.has_lines() {
             page.shrunk_to(self.room()).map(Some)

@@ -17,8 +17,10 @@ mod index;
 mod intake;
 mod join;
 mod json;
+mod marked;
 mod measured;
 mod merge;
+mod notes;
 mod outline;
 mod placed;
 mod reconcile;
@@ -26,6 +28,7 @@ mod reframe;
 mod rewrite;
 mod split;
 mod stored;
+mod tables;
 mod target;
 #[cfg(test)]
 pub(crate) mod tests;
@@ -198,7 +201,7 @@ impl Page {
         if bytes + self.items.len().saturating_sub(1) > PAGE_BYTES {
             Err(PageError::TooLarge)
         } else {
-            Ok(())
+            self.check_cells()
         }
     }
 }

@@ -32,7 +32,7 @@ impl Page {
         let page = Self {
             deleted: deleted[deleted.len().saturating_sub(DELETIONS_KEPT)..].into(),
             measured: measured.finish(),
-            ..rewrite.unchecked()
+            ..rewrite.unchecked().arranged()
         };
         page.check(self.room()).map(|()| page)
     }
@@ -114,9 +114,10 @@ impl Page {
             .without_stale_confidence(line, &text)
             .unwrap_or_else(|| line.edit());
         let reading = edit.tree.remove("modelReading");
-        let writer = if text == old_text {
+        let marks = line.marks();
+        let writer = if text == old_text && marks == old.map_or_else(Vec::new, |old| old.marks()) {
             old.and_then(|old| old.written_by())
-        } else if reading.as_ref().and_then(Json::as_str) == Some(&text) {
+        } else if marks.is_empty() && reading.as_ref().and_then(Json::as_str) == Some(&text) {
             Some(Writer::Model)
         } else {
             Some(Writer::Person)

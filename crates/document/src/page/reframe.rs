@@ -1,6 +1,6 @@
 //! Carries a page's boxes along when its Canvas is turned, or gets an image of another size.
 
-use super::{Canvas, Page, annotation::Item, target};
+use super::{Canvas, Page, annotation::Item, tables::Tables, target};
 use crate::{
     geometry::{CanvasSpace, Point, Rect, Scale},
     layout::Shape,
@@ -26,8 +26,13 @@ impl Page {
             )
             .clamped(canvas.size())
         };
+        let tables = self.tables();
+        let moved_tables: Tables = tables
+            .iter()
+            .map(|(&key, table)| (key, table.clone().map(point)))
+            .collect();
         let moved = |item: &Item| {
-            let mut edit = item.edit();
+            let mut edit = item.edit().table(moved_tables.get(&item.key));
             let first = edit
                 .tree
                 .get("target")
@@ -38,15 +43,20 @@ impl Page {
                 return edit.finish();
             }
             let (Shape { bounds, outline }, baseline) = item.drawing(&self.canvas);
-            edit.shape(
+            let edit = edit.shape(
                 canvas,
                 &Shape {
                     bounds: rect(bounds),
                     outline: points(outline),
                 },
                 &points(baseline),
-            )
-            .finish()
+            );
+            let in_table = |key| tables.get(&key).zip(moved_tables.get(&key));
+            match item.parent.and_then(in_table) {
+                // Rounding must not put a line into the next cell.
+                Some((table, moved)) => edit.cell(moved, item.cell_in(table)).finish(),
+                None => edit.finish(),
+            }
         };
         Self {
             canvas: canvas.clone(),

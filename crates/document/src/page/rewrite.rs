@@ -64,7 +64,7 @@ impl<'a> Rewrite<'a> {
 
     pub fn finish(self) -> Result<Page, PageError> {
         let room = self.page.room();
-        let page = self.unchecked();
+        let page = self.unchecked().arranged();
         page.check(room).map(|()| page)
     }
 }

@@ -6,7 +6,7 @@ use super::{
     AnnotationKey, Granularity, Page, PageError, align,
     annotation::{Edit, Item},
     flow::Flow,
-    outline,
+    marked, outline,
     reconcile::texts,
     rewrite::Rewrite,
 };
@@ -155,8 +155,14 @@ impl Page {
         let half = |text: &str, boxes: &[Rect<CanvasSpace>]| {
             self.narrowed(line, boxes.iter().copied()).text(text)
         };
-        let first = half(&line.text()[..spans[at - 1].end], &boxes[..at]).finish();
-        let second = half(&line.text()[spans[at].start..], &boxes[at..])
+        let (end, start) = (spans[at - 1].end, spans[at].start);
+        let marks = marked::of_halves(line, end, start);
+        let first = half(&line.text()[..end], &boxes[..at])
+            .marks(&marks[0])
+            .finish();
+        let second = half(&line.text()[start..], &boxes[at..])
+            .marks(&marks[1])
+            .without_notes()
             .key(&self.canvas, AnnotationKey::generate());
         let second = second.finish();
         let (staying, moving) = words.split_at(at.min(words.len()));

@@ -1,9 +1,11 @@
 //! The grid of a table. Cells are not listed: they are what the rulings enclose, and a line is in the one where it stands.
 
+mod enclosing;
 mod ruling;
 
 use std::collections::HashMap;
 
+pub use enclosing::DrawnCell;
 pub use ruling::Ruling;
 use ruling::passed;
 use serde::{Deserialize, Serialize};

@@ -91,6 +91,7 @@ impl Call<'_> {
             } => post(route::SEGMENT_V1, self.form(page)?),
             Request::Segment { route, page } => {
                 post(route, self.form(page)?.text("hints", self.hints()))
+                    .header(htr::TABLES_HEADER, "1")
             }
             Request::Lines { page, shapes } => {
                 let lines = json!(shapes.iter().map(htr::Line::at).collect::<Vec<_>>()).to_string();

@@ -22,10 +22,13 @@ impl Decision<'_> {
             .baseline
             .as_ref()
             .map(|baseline| Correction::between(baseline, &page));
+        // A note to a colleague changes nothing that anyone has vouched for.
+        let is_correction = !page.without_notes().is_same_as(&text.page.without_notes());
         self.revise_as(person, page, cause).correction = correction;
         let standing = &mut self.effects.standing;
-        (standing.corrected, standing.worked_on) = (true, true);
-        if standing.state != PageState::NeedsReview {
+        standing.corrected |= is_correction;
+        standing.worked_on = true;
+        if is_correction && standing.state != PageState::NeedsReview {
             standing.state = PageState::InProgress;
         }
         self.stop_job(JobStatus::Superseded, |job| job.task == Task::Replace);

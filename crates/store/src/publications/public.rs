@@ -21,9 +21,9 @@ pub struct Snapshot {
 }
 
 impl Snapshot {
-    /// CPU-bound.
+    /// Without its private notes. CPU-bound.
     pub fn page(&self, site: &Site) -> Result<Page> {
-        crate::pages::decode(&self.image.canvas(site), &self.content)
+        Ok(crate::pages::decode(&self.image.canvas(site), &self.content)?.without_notes())
     }
 }
 

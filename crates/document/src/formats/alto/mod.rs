@@ -1,6 +1,8 @@
 //! ALTO: versions 1 to 4 in, 4.4 out.
 
+mod marks;
 mod read;
+mod row;
 mod write;
 
 pub(super) use read::read;

@@ -1,5 +1,6 @@
 use std::{borrow::Cow, collections::HashMap};
 
+use super::marks::{self, MARK_TAG};
 use crate::{
     formats::{
         OcrPage,
@@ -32,6 +33,7 @@ pub(in crate::formats) fn read(
     let mut reader = Reader {
         repairs,
         tags: tags(root),
+        marks: marks::Tags::of(root),
         order: HashMap::new(),
         has_words: false,
     };
@@ -57,11 +59,14 @@ pub(in crate::formats) fn read(
     Ok(pages)
 }
 
-/// The labels that can name a kind of region, by id.
+/// The labels that can name a kind of region or of line, by id.
 fn tags<'a>(root: &Element<'a>) -> HashMap<Cow<'a, str>, String> {
     let tags = root.all("Tags").flat_map(Element::children);
     tags.filter(|tag| matches!(tag.name, "LayoutTag" | "StructureTag" | "OtherTag"))
-        .filter(|tag| tag.attribute("TYPE").is_none_or(|kind| kind != "language"))
+        .filter(|tag| {
+            tag.attribute("TYPE")
+                .is_none_or(|kind| kind != "language" && kind != MARK_TAG)
+        })
         .filter_map(|tag| {
             Some((
                 tag.attribute("ID")?,
@@ -74,6 +79,7 @@ fn tags<'a>(root: &Element<'a>) -> HashMap<Cow<'a, str>, String> {
 struct Reader<'a, 'r> {
     repairs: &'r mut Repairs,
     tags: HashMap<Cow<'a, str>, String>,
+    marks: marks::Tags,
     order: HashMap<String, usize>,
     /// Some line of this page has several Strings. Otherwise each String is a whole line, and none is a word.
     has_words: bool,
@@ -146,11 +152,13 @@ impl Reader<'_, '_> {
         inner.try_for_each(|child| self.block(child, &kind, place, regions))
     }
 
+    fn label(&self, element: &Element<'_>) -> Option<String> {
+        let references = element.attribute("TAGREFS")?;
+        let mut ids = references.split_ascii_whitespace();
+        ids.find_map(|id| self.tags.get(id)).cloned()
+    }
+
     fn kind(&self, block: &Element<'_>) -> Option<String> {
-        let references = block.attribute("TAGREFS").unwrap_or_default();
-        let tagged = references
-            .split_ascii_whitespace()
-            .find_map(|id| self.tags.get(id));
         let implied = match block.name {
             "Illustration" => Some("image"),
             "TopMargin" => Some("header"),
@@ -161,7 +169,7 @@ impl Reader<'_, '_> {
                 .filter(|kind| kind.eq_ignore_ascii_case("table"))
                 .map(|_| "table"),
         };
-        tagged.cloned().or(implied.map(str::to_owned))
+        self.label(block).or(implied.map(str::to_owned))
     }
 
     fn place(&self, element: &Element<'_>) -> usize {
@@ -221,13 +229,16 @@ impl Reader<'_, '_> {
             words.clear();
         }
         let baseline = self.baseline(element, &shape);
+        let text = text.text(true);
         self.repairs.line(
             element,
             Line {
                 baseline,
                 confidence,
                 words,
-                ..Line::new(shape, text.text(true))
+                kind: self.label(element),
+                marks: self.marks.marks(element, &text),
+                ..Line::new(shape, text)
             },
         )
     }

@@ -63,7 +63,9 @@ pub(in crate::formats) fn write<S: Space>(
 
 /// `xml:space` tells a reader that the gaps between the words are the line's own, and not indentation.
 fn line<S: Space>(out: &mut String, line: &Line<S>, id: &str) -> fmt::Result {
-    let Written { text, direction } = Written::of(line);
+    let Written {
+        text, direction, ..
+    } = Written::of(line);
     let direction = direction.map_or_else(String::new, |name| format!(r#" dir="{name}""#));
     write!(
         out,

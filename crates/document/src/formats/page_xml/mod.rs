@@ -1,7 +1,10 @@
 //! PAGE XML: versions 2010 to 2019 in, 2019 out.
 
 mod custom;
+mod line;
 mod read;
+mod table;
+mod tags;
 mod write;
 
 pub(super) use read::read;

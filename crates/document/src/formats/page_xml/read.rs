@@ -1,17 +1,19 @@
-use std::{borrow::Cow, collections::HashMap};
+use std::{borrow::Cow, collections::HashMap, iter::once};
 
-use super::{corners, custom};
+use super::{
+    line::{self, index, text_equiv},
+    table::{self, ReadCell},
+    tags,
+};
 use crate::{
     formats::{
         OcrPage,
         error::Fault,
-        repair::{self, NO_BOX, Repairs, numbers},
-        spacing::Spacing,
+        repair::{self, NO_BOX, Repairs},
         xml::{Element, within},
     },
-    geometry::{FileSpace, Point},
-    layout::{Line, Region, Shape, Word},
-    text,
+    geometry::FileSpace,
+    layout::{Line, Region},
 };
 
 /// Lines that are made from a region's text cost no element each, so they need a limit of their own.
@@ -66,7 +68,7 @@ impl<'a> Reader<'a, '_> {
         members.into_iter().for_each(|member| self.list(member));
     }
 
-    /// A region that only holds others, such as a table, hands its kind and its place down to them.
+    /// A region that only holds others hands its kind and its place down to them.
     fn region(
         &mut self,
         element: &Element<'a>,
@@ -78,33 +80,71 @@ impl<'a> Reader<'a, '_> {
             .attribute("id")
             .and_then(|id| self.order.get(&id).copied())
             .unwrap_or(outer_place);
-        let is_region = |element: &&Element<'_>| {
-            element.name.ends_with("Region") || element.name == "TableCell"
-        };
-        let is_leaf = is_region(&element) && !element.children().any(|child| is_region(&child));
+        let lines = self.lines(element)?;
+        let (mut cells, mut others) = (Vec::new(), Vec::new());
+        for child in element.children().filter(|child| is_region(child)) {
+            match table::place(child).filter(|_| element.name == "TableRegion") {
+                Some(place) => cells.push(self.cell(child, place)?),
+                None => others.push(child),
+            }
+        }
+        if element.child("Grid").is_some() && cells.is_empty() {
+            self.repairs
+                .warn("a table's grid was left out, as no region says which cell it is");
+        }
+        let is_kept =
+            is_leaf(element) && !matches!(element.name, "SeparatorRegion" | "NoiseRegion");
+        if is_kept || !lines.is_empty() || !cells.is_empty() {
+            let shape = line::shape(element, self.repairs);
+            let mut region = Region::new(kind.clone(), shape, lines);
+            if !cells.is_empty() {
+                table::fill(&mut region, element, cells, self.repairs);
+            }
+            self.regions.push((place, region));
+        }
+        others
+            .into_iter()
+            .try_for_each(|child| self.region(child, &kind, place))
+    }
 
-        let mut lines: Vec<_> = element.all("TextLine").collect();
+    fn cell(&mut self, element: &Element<'_>, place: table::Place) -> Result<ReadCell, Fault> {
+        let (shape, mut lines) = (line::shape(element, self.repairs), Vec::new());
+        for region in once(element).chain(element.descendants().filter(|it| is_region(it))) {
+            lines.extend(self.lines(region)?);
+        }
+        let is_placeless =
+            |line: &&mut Line<_>| line.shape.bounds == NO_BOX && line.baseline.is_empty();
+        for line in lines.iter_mut().filter(is_placeless) {
+            line.shape.bounds = shape.bounds;
+        }
+        if line::structure(element).is_some() {
+            self.repairs
+                .dropped_tag("structure", "a table's cell has no type");
+        }
+        Ok(ReadCell {
+            place,
+            shape,
+            lines,
+        })
+    }
+
+    /// A region's own lines.
+    fn lines(&mut self, region: &Element<'_>) -> Result<Vec<Line<FileSpace>>, Fault> {
+        if is_region(region) {
+            tags::warn_of_all(region, self.repairs);
+        }
+        let mut lines: Vec<_> = region.all("TextLine").collect();
         if lines.iter().all(|line| index(line).is_some()) {
             lines.sort_by_cached_key(|line| index(line));
         }
         let mut lines = lines
             .into_iter()
-            .map(|line| self.line(line))
+            .map(|line| line::read(line, self.repairs))
             .collect::<Result<Vec<_>, _>>()?;
-        if is_leaf && lines.iter().all(|line| line.text.is_empty()) {
-            self.fill_from_region(element, &mut lines)?;
+        if is_leaf(region) && lines.iter().all(|line| line.text.is_empty()) {
+            self.fill_from_region(region, &mut lines)?;
         }
-        if !lines.is_empty()
-            || (is_leaf && !matches!(element.name, "SeparatorRegion" | "NoiseRegion"))
-        {
-            let shape = self.shape(element);
-            self.regions
-                .push((place, Region::new(kind.clone(), shape, lines)));
-        }
-        element
-            .children()
-            .filter(is_region)
-            .try_for_each(|child| self.region(child, &kind, place))
+        Ok(lines)
     }
 
     /// Ground truth is sometimes typed a region at a time. Its text fills the lines if there are as many of each.
@@ -147,76 +187,17 @@ impl<'a> Reader<'a, '_> {
         }
         Ok(())
     }
+}
 
-    fn line(&mut self, element: &Element<'_>) -> Result<Line<FileSpace>, Fault> {
-        let mut words = Vec::new();
-        for word in element.all("Word") {
-            let (mut text, confidence) = text_equiv(word);
-            if text.trim().is_empty() {
-                text = word.all("Glyph").map(|glyph| text_equiv(glyph).0).collect();
-            }
-            words.push(Word {
-                shape: self.shape(word),
-                text,
-                confidence,
-            });
-        }
-        let (mut text, confidence) = text_equiv(element);
-        if text.trim().is_empty() {
-            let mut spacing = Spacing::default();
-            for word in &words {
-                spacing.push(&word.text, word.shape.bounds);
-            }
-            text = spacing.text(false);
-        } else if !text::spells(words.iter().map(|word| word.text.as_str()), &text) {
-            // Some editors list words in the order in which they were drawn.
-            words.sort_by_key(|word| word.shape.bounds.x);
-            if text::is_right_to_left(&text) {
-                words.reverse();
-            }
-        }
-        let (shape, baseline) = (self.shape(element), self.points(element.child("Baseline")));
-        self.repairs.line(
-            element,
-            Line {
-                baseline,
-                confidence,
-                words,
-                ..Line::new(shape, text)
-            },
-        )
-    }
+fn is_region(element: &Element<'_>) -> bool {
+    element.name.ends_with("Region") || element.name == "TableCell"
+}
 
-    fn shape(&mut self, element: &Element<'_>) -> Shape<FileSpace> {
-        let outline = self.points(element.child("Coords"));
-        let shape = self.repairs.shape(None, outline);
-        if shape.outline == corners(shape.bounds) {
-            shape.bounds.into()
-        } else {
-            shape
-        }
-    }
-
-    /// An attribute since 2013, and elements before.
-    fn points(&mut self, element: Option<&Element<'_>>) -> Vec<Point<FileSpace>> {
-        let Some(element) = element else {
-            return Vec::new();
-        };
-        let listed = element.attribute("points").unwrap_or_default();
-        let elements = element
-            .all("Point")
-            .filter_map(|point| Some([point.number("x")?, point.number("y")?]));
-        self.repairs
-            .points(numbers(&listed).chain(elements.flatten()))
-    }
+fn is_leaf(element: &Element<'_>) -> bool {
+    is_region(element) && !element.children().any(is_region)
 }
 
 fn kind(region: &Element<'_>) -> Option<String> {
-    let custom = custom::value(
-        &region.attribute("custom").unwrap_or_default(),
-        "structure",
-        "type",
-    );
     let stated = region.attribute("type");
     let implied = match (region.name, stated.as_deref()) {
         ("TextRegion", Some("paragraph" | "other")) | ("Page" | "TableCell", _) => None,
@@ -228,35 +209,5 @@ fn kind(region: &Element<'_>) -> Option<String> {
         ) => Some("image"),
         _ => Some("unknown"),
     };
-    custom
-        .as_deref()
-        .and_then(repair::kind)
-        .or_else(|| repair::kind(implied?))
-}
-
-fn index(element: &Element<'_>) -> Option<i64> {
-    let custom = || {
-        custom::value(&element.attribute("custom")?, "readingOrder", "index")?
-            .parse()
-            .ok()
-    };
-    element
-        .number("index")
-        .map(|index| index as i64)
-        .or_else(custom)
-}
-
-/// The main reading, which has the lowest index, and its confidence.
-fn text_equiv(element: &Element<'_>) -> (String, Option<f32>) {
-    let Some(main) = element.all("TextEquiv").min_by_key(|each| index(each)) else {
-        return (String::new(), None);
-    };
-    let mut spellings = main
-        .all("Unicode")
-        .chain(main.all("PlainText"))
-        .map(Element::text);
-    (
-        spellings.find(|text| !text.is_empty()).unwrap_or_default(),
-        main.number("conf").map(|value| value as f32),
-    )
+    line::structure(region).or_else(|| repair::kind(implied?))
 }

@@ -1,6 +1,14 @@
-use std::fmt::{self, Write};
+use std::{
+    collections::VecDeque,
+    fmt::{self, Write},
+    iter::once,
+};
 
-use super::{corners, custom};
+use super::{
+    corners,
+    custom::{self, Group},
+    tags,
+};
 use crate::{
     formats::{
         Source,
@@ -9,6 +17,8 @@ use crate::{
     },
     geometry::Space,
     layout::{Layout, Line, Region, Shape},
+    marks::Mark,
+    table::{Span, Table},
     text::Direction,
 };
 
@@ -47,66 +57,158 @@ pub(in crate::formats) fn write<S: Space>(
         }
         out.push_str("   </OrderedGroup>\n  </ReadingOrder>\n");
     }
-    for (number, each) in (1..).zip(&layout.regions) {
-        region(out, each, number)?;
+    let mut writer = Writer {
+        out,
+        following: layout
+            .lines()
+            .filter(|it| !it.text.trim().is_empty())
+            .collect(),
+    };
+    for (number, region) in (1..).zip(&layout.regions) {
+        match &region.table {
+            Some(table) => writer.table(region, table, number)?,
+            None => writer.region(region, number)?,
+        }
     }
     out.write_str(" </Page>\n</PcGts>\n")
 }
 
-fn region<S: Space>(out: &mut String, region: &Region<S>, number: usize) -> fmt::Result {
-    let (name, text_type) = match region.kind.as_str() {
-        "image" if region.lines.is_empty() => ("ImageRegion", None),
-        "table" if region.lines.is_empty() => ("TableRegion", None),
-        "text" => ("TextRegion", Some("paragraph")),
-        kind => (
-            "TextRegion",
-            TYPES
-                .split(' ')
-                .find(|known| *known == kind)
-                .or(Some("other")),
-        ),
-    };
-    write!(out, r#"  <{name} id="block_{number}""#)?;
-    if let Some(text_type) = text_type {
-        write!(out, r#" type="{text_type}""#)?;
-    }
-    write!(
-        out,
-        r#" custom="structure {{type:{};}}">"#,
-        Escaped(&custom::escape(&region.kind))
-    )?;
-    coords(out, &region.shape)?;
-    for (index, each) in (1..).zip(&region.lines) {
-        line(out, each, &format!("{number}_{index}"))?;
-    }
-    writeln!(out, "\n  </{name}>")
+struct Writer<'a, S> {
+    out: &'a mut String,
+    /// The lines with text that are yet to be written.
+    following: VecDeque<&'a Line<S>>,
 }
 
-fn line<S: Space>(out: &mut String, line: &Line<S>, id: &str) -> fmt::Result {
-    let Written { text, direction } = Written::of(line);
-    let direction = match direction {
-        Some(Direction::RightToLeft) => r#" readingDirection="right-to-left""#,
-        Some(Direction::LeftToRight) => r#" readingDirection="left-to-right""#,
-        None => "",
-    };
-    write!(out, "\n   <TextLine id=\"line_{id}\"{direction}>")?;
-    coords(out, &line.shape)?;
-    if line.baseline.len() > 1 {
+impl<S: Space> Writer<'_, S> {
+    fn region(&mut self, region: &Region<S>, number: usize) -> fmt::Result {
+        let (name, text_type) = match region.kind.as_str() {
+            "image" if region.lines.is_empty() => ("ImageRegion", None),
+            "table" if region.lines.is_empty() => ("TableRegion", None),
+            "text" => ("TextRegion", Some("paragraph")),
+            kind => (
+                "TextRegion",
+                TYPES
+                    .split(' ')
+                    .find(|known| *known == kind)
+                    .or(Some("other")),
+            ),
+        };
+        write!(self.out, r#"  <{name} id="block_{number}""#)?;
+        if let Some(text_type) = text_type {
+            write!(self.out, r#" type="{text_type}""#)?;
+        }
+        end_tag(self.out, &[structure(&region.kind)])?;
+        coords(self.out, &region.shape)?;
+        for (index, line) in (1..).zip(&region.lines) {
+            self.line(line, &format!("{number}_{index}"))?;
+        }
+        writeln!(self.out, "\n  </{name}>")
+    }
+
+    fn table(&mut self, region: &Region<S>, table: &Table<S>, number: usize) -> fmt::Result {
+        let (rows, columns) = (table.row_count(), table.column_count());
         write!(
-            out,
-            r#"<Baseline points="{}"/>"#,
-            Points(&line.baseline, ',')
+            self.out,
+            r#"  <TableRegion id="block_{number}" rows="{rows}" columns="{columns}""#
         )?;
+        let name = |(index, name): (usize, &String)| {
+            Group::new(
+                "column",
+                [("index", index.to_string()), ("name", name.clone())],
+            )
+        };
+        let names = table.names.iter().enumerate().map(name);
+        end_tag(
+            self.out,
+            &Vec::from_iter(once(structure(&region.kind)).chain(names)),
+        )?;
+        coords(self.out, &region.shape)?;
+        let mut indexes = 1..;
+        for (span, lines) in region.cells() {
+            let Span {
+                row,
+                column,
+                rows,
+                columns,
+            } = span;
+            let header = if row < table.header_rows {
+                r#" header="true""#
+            } else {
+                ""
+            };
+            write!(
+                self.out,
+                r#"
+  <TextRegion id="cell_{number}_{row}_{column}"><Coords points="{}"/><Roles><TableCellRole rowIndex="{row}" columnIndex="{column}" rowSpan="{rows}" colSpan="{columns}"{header}/></Roles>"#,
+                Points(&table.corners(span), ',')
+            )?;
+            for (line, index) in lines.iter().zip(&mut indexes) {
+                self.line(line, &format!("{number}_{index}"))?;
+            }
+            self.out.push_str("</TextRegion>");
+        }
+        self.out.write_str("\n  </TableRegion>\n")
     }
-    for (index, each) in (1..).zip(spell(&text, &line.words)) {
-        write!(out, "\n    <Word id=\"word_{id}_{index}\">")?;
-        coords(out, &each.word.shape)?;
-        text_equiv(out, each.text, each.word.confidence)?;
-        out.push_str("</Word>");
+
+    fn line(&mut self, line: &Line<S>, id: &str) -> fmt::Result {
+        let out = &mut *self.out;
+        let Written {
+            text,
+            direction,
+            marks,
+        } = Written::of(line);
+        let direction = match direction {
+            Some(Direction::RightToLeft) => r#" readingDirection="right-to-left""#,
+            Some(Direction::LeftToRight) => r#" readingDirection="left-to-right""#,
+            None => "",
+        };
+        write!(out, "\n   <TextLine id=\"line_{id}\"{direction}")?;
+        if !line.text.trim().is_empty() {
+            self.following.pop_front();
+        }
+        let goes_on = |mark: &Mark| {
+            self.following.front().is_some_and(|next| {
+                let mut rests = next.marks.iter().filter(|rest| rest.continues);
+                rests.any(|rest| mark.may_go_on_as(&text, rest, &next.text))
+            })
+        };
+        let tags = marks
+            .iter()
+            .map(|mark| tags::tag(mark, &text, mark.continues || goes_on(mark)));
+        end_tag(
+            out,
+            &Vec::from_iter(line.kind.as_deref().map(structure).into_iter().chain(tags)),
+        )?;
+        coords(out, &line.shape)?;
+        if line.baseline.len() > 1 {
+            write!(
+                out,
+                r#"<Baseline points="{}"/>"#,
+                Points(&line.baseline, ',')
+            )?;
+        }
+        for (index, each) in (1..).zip(spell(&text, &line.words)) {
+            write!(out, "\n    <Word id=\"word_{id}_{index}\">")?;
+            coords(out, &each.word.shape)?;
+            text_equiv(out, each.text, each.word.confidence)?;
+            out.push_str("</Word>");
+        }
+        out.push_str("\n    ");
+        text_equiv(out, &text, line.confidence)?;
+        out.write_str("\n   </TextLine>")
     }
-    out.push_str("\n    ");
-    text_equiv(out, &text, line.confidence)?;
-    out.write_str("\n   </TextLine>")
+}
+
+fn structure(kind: &str) -> Group {
+    Group::new("structure", [("type", kind.to_owned())])
+}
+
+/// Ends an open tag, after its `custom` attribute if it needs one.
+fn end_tag(out: &mut String, custom: &[Group]) -> fmt::Result {
+    if !custom.is_empty() {
+        write!(out, r#" custom="{}""#, Escaped(&custom::spelled(custom)))?;
+    }
+    out.write_char('>')
 }
 
 fn coords<S: Space>(out: &mut String, shape: &Shape<S>) -> fmt::Result {

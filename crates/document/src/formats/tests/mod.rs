@@ -2,17 +2,26 @@ mod alto;
 mod fitting;
 mod hocr;
 mod limits;
+mod marked;
 mod page_xml;
 mod provenance;
 mod round_trip;
 mod spacing;
+mod tables;
+mod tags;
 
+pub use marked::marked_page;
 use scribe_domain::limits::DEFAULT_ANNOTATIONS;
 
-use super::{OcrFile, read};
+use super::{OcrFile, Source, read};
 use crate::{
     geometry::FileSpace,
     layout::{Layout, Line},
+};
+
+const SOURCE: Source<'_> = Source {
+    image: "a \"b\" & c.tif",
+    modified: "2020-02-02T10:00:00Z",
 };
 
 fn accepted(file: &str) -> OcrFile {

@@ -7,16 +7,12 @@ use proptest::{collection::vec, option, prelude::*, sample::select};
 
 use super::*;
 use crate::{
-    formats::{Format, Source, plain_text},
+    formats::{Format, plain_text},
     geometry::{Point, Rect, Size},
     layout::{Region, Shape, Word},
     page::tests::seeded,
 };
 
-const SOURCE: Source<'_> = Source {
-    image: "a \"b\" & c.tif",
-    modified: "2020-02-02T10:00:00Z",
-};
 const XML_FORMATS: [Format; 3] = [Format::Hocr, Format::Alto, Format::Page];
 
 fn shape() -> impl Strategy<Value = Shape<FileSpace>> {

@@ -8,8 +8,10 @@ pub fn seeded(cases: u32) -> proptest::test_runner::Config {
     }
 }
 
+mod editions;
 mod edits;
 mod jobs;
+mod journeys;
 mod properties;
 mod saving;
 mod storage;
