@@ -4,7 +4,7 @@ use scribe_document::{
     formats::{self, Format, Source},
     geometry::FileSpace,
     layout::Layout,
-    text,
+    marks, text,
 };
 
 /// Puts the input inside `open` and `close`, so that a target's time goes to its own reader.
@@ -19,6 +19,7 @@ pub fn reads_soundly(open: &str, input: &[u8], close: &str) {
                 line.words.is_empty()
                     || text::spells(line.words.iter().map(|word| &*word.text), &line.text)
             );
+            assert_eq!(marks::check(&line.marks, &line.text), Ok(()));
             for bounds in line
                 .words
                 .iter()
