@@ -2,6 +2,7 @@
 
 use crate::{
     geometry::{Point, Rect, Scale, Size, Space},
+    halves::Halves,
     marks::{self, Mark},
     table::{Cell, MAX_CELLS, Span, Table},
 };
@@ -31,6 +32,7 @@ pub struct Line<S> {
     pub baseline: Vec<Point<S>>,
     /// Its direction is that of its first letter, or of a [`crate::text::Direction::mark`] before it, which no word spells.
     pub text: String,
+    pub halves: Halves,
     /// From 0 to 1.
     pub confidence: Option<f32>,
     /// Empty when the source gave no word boxes. Otherwise they spell `text`, white space aside.
@@ -71,6 +73,7 @@ impl<S: Space> Line<S> {
             shape,
             baseline: Vec::new(),
             text: text.into(),
+            halves: Halves::default(),
             confidence: None,
             words: Vec::new(),
             kind: None,
@@ -206,6 +209,7 @@ impl<S: Space> Layout<S> {
             shape: shape(line.shape),
             baseline: points(line.baseline),
             text: line.text,
+            halves: line.halves,
             confidence: line.confidence,
             words: line.words.into_iter().map(word).collect(),
             kind: line.kind,
