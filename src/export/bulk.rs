@@ -34,6 +34,7 @@ const MAX_PAGES: usize = 100_000;
 pub struct BulkTicket {
     pub selection: Selection,
     pub format: Format,
+    pub reading_text: bool,
     pub changed_since: Option<Timestamp>,
     pub own_pixels: bool,
     pub approved_only: bool,
@@ -104,6 +105,7 @@ impl BulkTicket {
             descriptions::list(call.app.store.pool(), call.workspace(), &self.selection).await?;
         let contents = Contents {
             format: self.format,
+            reading_text: self.reading_text,
             own_pixels: self.own_pixels,
             has_scans: !self.without_scans && self.format != Format::Text,
         };

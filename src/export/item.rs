@@ -3,13 +3,16 @@
 use std::sync::Arc;
 
 use chrono::Utc;
-use futures::Stream;
+use futures::{
+    StreamExt,
+    stream::{self, BoxStream},
+};
 use scribe_actors::blocking;
 use scribe_document::{
     file_names::{self, PageNames},
     formats::Format,
 };
-use scribe_domain::{ImageId, ItemId};
+use scribe_domain::{ImageId, ItemId, WorkspaceId};
 use scribe_store::{
     Timestamp,
     images::{Image, ImageState, Select},
@@ -18,10 +21,11 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use super::{
-    Edition, LINK_LIFETIME,
+    Edition, LINK_LIFETIME, Output,
     archive::Archive,
     expired, page_name,
     pdf::{ItemPdf, scan_of},
+    rows, tei,
 };
 use crate::{
     app::App,
@@ -32,8 +36,8 @@ use crate::{
 #[derive(Serialize, Deserialize)]
 pub struct Ticket {
     pub item: ItemId,
-    /// `None` for a PDF.
-    format: Option<Format>,
+    output: Output,
+    reading_text: bool,
     only: Option<ImageId>,
     /// For an item that was still being split: the last page that it had. Later ones are no change.
     through: Option<ImageId>,
@@ -45,14 +49,16 @@ pub struct Ticket {
 impl Ticket {
     pub fn new(
         item: ItemId,
-        format: Option<Format>,
+        output: Output,
+        reading_text: bool,
         only: Option<ImageId>,
         through: Option<ImageId>,
         pages: &[ImageState],
     ) -> Self {
         Self {
             item,
-            format,
+            output,
+            reading_text,
             only,
             through,
             digest: digest(pages),
@@ -77,18 +83,18 @@ impl Ticket {
         let name =
             Some(file_names::safe(file_names::stem(item_name))).filter(|name| !name.is_empty());
         let name = name.unwrap_or_else(|| self.item.to_string());
-        match self.format {
-            None => format!("{name}.pdf"),
-            Some(Format::Text) => format!("{name}.txt"),
-            Some(format) => format!("{name}.{}.zip", format.name()),
+        match self.output {
+            Output::Pages(format) if !self.output.binds() => {
+                format!("{name}.{}.zip", format.name())
+            }
+            output => format!("{name}.{}", output.extension()),
         }
     }
 
     pub fn media_type(&self) -> &'static str {
-        match self.format {
-            None => "application/pdf",
-            Some(Format::Text) => Format::Text.media_type(),
-            Some(_) => "application/zip",
+        match self.output.binds() {
+            true => self.output.media_type(),
+            false => "application/zip",
         }
     }
 
@@ -97,33 +103,44 @@ impl Ticket {
     }
 
     /// The file, a page at a time. Each page is read at its revision, so a save meanwhile changes nothing.
-    pub fn download(
+    pub async fn download(
         self,
         app: Arc<App>,
+        workspace: WorkspaceId,
         title: String,
         mut pages: Vec<ImageState>,
-    ) -> Reply<impl Stream<Item = Reply<Vec<u8>>>> {
+    ) -> Reply<BoxStream<'static, Reply<Vec<u8>>>> {
         pages.retain(|page| self.through.is_none_or(|last| page.image.key.image <= last));
         if digest(&pages) != self.digest {
             return Err(ApiError::aborted(
                 "the item has changed since this export was prepared; prepare it again",
             ));
         }
-        let mut file = match self.format {
-            None => File::Pdf(ItemPdf::default()),
-            Some(Format::Text) => File::Text { is_begun: false },
-            Some(format) => File::Zip(format, Box::default(), PageNames::default()),
+        pages.retain(|page| !page.is_withheld);
+        let mut file = match self.output {
+            Output::Pdf => File::Pdf(ItemPdf::default()),
+            Output::Pages(Format::Text) => File::Text { is_begun: false },
+            Output::Pages(format) => File::Zip(format, Box::default(), PageNames::default()),
+            Output::Tei => {
+                let opening = tei::opening(&app, workspace, self.item).await?;
+                return Ok(tei::of_pages(app, opening, pages).boxed());
+            }
+            Output::Rows(format) => {
+                let file = rows::of_pages(&app, format, self.reading_text, pages).await?;
+                return Ok(stream::iter([Ok(file)]).boxed());
+            }
         };
-        Ok(async_stream::try_stream! {
-            for ImageState { image, revision, .. } in pages.into_iter().filter(|page| !page.is_withheld) {
+        Ok(Box::pin(async_stream::try_stream! {
+            for ImageState { image, revision, .. } in pages {
                 let edition = Edition::unless_withheld(&app, &image, revision).await?;
-                let scan = if self.format.is_none() { scan_of(&app, &image).await? } else { None };
+                let edition = edition.with_reading_text(self.reading_text);
+                let scan = if self.output == Output::Pdf { scan_of(&app, &image).await? } else { None };
                 let bytes;
                 (bytes, file) = blocking(move || (file.add(&image, &edition, scan.as_deref()), file)).await?;
                 yield bytes?;
             }
             yield file.finish(&title)?;
-        })
+        }))
     }
 }
 

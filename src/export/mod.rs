@@ -4,20 +4,25 @@ mod archive;
 mod bulk;
 mod ground_truth;
 mod item;
+mod output;
 mod package;
 mod pdf;
+pub mod rows;
+pub mod tei;
 
 use std::time::Duration;
 
 pub use bulk::BulkTicket;
 pub use ground_truth::ground_truth;
 pub use item::Ticket;
+pub use output::Output;
 pub use pdf::missing_scans;
 use scribe_actors::{blocking, timestamp};
 use scribe_document::{
     file_names::PageNames,
     formats::{self, Format},
     geometry::{CanvasSpace, Size},
+    layout::Layout,
     page::Page,
     presentation::CanvasDescription,
 };
@@ -57,6 +62,7 @@ pub struct Edition {
     page: Page,
     scan: String,
     modified: String,
+    is_reading_text: bool,
 }
 
 impl Edition {
@@ -70,6 +76,14 @@ impl Edition {
             page,
             scan,
             modified: timestamp(modified),
+            is_reading_text: false,
+        }
+    }
+
+    pub fn with_reading_text(self, is_reading_text: bool) -> Self {
+        Self {
+            is_reading_text,
+            ..self
         }
     }
 
@@ -115,9 +129,17 @@ impl Edition {
     }
 
     /// Blocks.
+    fn layout(&self) -> Layout<CanvasSpace> {
+        match self.is_reading_text {
+            true => self.page.to_layout().into_reading_text(),
+            false => self.page.to_layout(),
+        }
+    }
+
+    /// Blocks.
     pub fn write(&self, format: Format) -> String {
         format.write(
-            &self.page.to_layout(),
+            &self.layout(),
             formats::Source {
                 image: &self.scan,
                 modified: &self.modified,

@@ -45,6 +45,7 @@ const COLUMNS: [&str; 15] = [
 #[derive(Clone, Copy)]
 pub struct Contents {
     pub format: Format,
+    pub reading_text: bool,
     pub own_pixels: bool,
     pub has_scans: bool,
 }
@@ -92,6 +93,7 @@ impl Package {
             .map_err(|_| ApiError::internal())?;
         let (image, revision) = (page.image, page.revision);
         let edition = Edition::unless_withheld(&call.app, &image, revision).await?;
+        let edition = edition.with_reading_text(self.contents.reading_text);
         let scan = scan_of(call, &image, self.contents).await?;
         let add = move || {
             let mut edition = if own_pixels {

@@ -60,7 +60,9 @@ async fn item(call: Call, Path(token): Path<String>) -> Reply<Response> {
         ),
         (CACHE_CONTROL, PRIVATE.to_owned()),
     ];
-    let file = ticket.download(call.app.clone(), item.name, pages)?;
+    let file = ticket
+        .download(call.app.clone(), call.workspace(), item.name, pages)
+        .await?;
     Ok((headers, while_signed_in(call, file)).into_response())
 }
 

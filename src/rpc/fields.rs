@@ -2,12 +2,12 @@
 
 use std::collections::HashMap;
 
-use scribe_document::formats::Format;
 use scribe_domain::{BadCollection, CollectionPath, DocumentType, EventType, MasterFile};
 use scribe_proto::v1::{self as pb, AnnotationExportFormat as Asked};
 use serde::de::IgnoredAny;
 
 use super::{ApiError, Reply};
+use crate::export::Output;
 
 /// An id field in which 0 means none.
 pub fn optional_id<T: From<u64>>(id: u64) -> Option<T> {
@@ -70,12 +70,12 @@ pub fn master(file: Option<pb::MasterFile>) -> Option<MasterFile> {
 }
 
 /// `None` for a PDF.
-pub fn export_format(asked: Asked) -> Option<Format> {
-    match asked {
-        Asked::PlainText => Some(Format::Text),
-        Asked::Hocr => Some(Format::Hocr),
-        Asked::PageXml => Some(Format::Page),
-        Asked::AltoXml => Some(Format::Alto),
-        Asked::Pdf | Asked::Unspecified => None,
+pub fn export_format(asked: Asked, reading_text: bool) -> Reply<Output> {
+    let output = Output::from(asked);
+    if reading_text && !output.has_reading_text() {
+        return Err(ApiError::invalid_argument(
+            "a reading text comes only as plain text, CSV or XLSX",
+        ));
     }
+    Ok(output)
 }

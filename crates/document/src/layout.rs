@@ -155,15 +155,10 @@ impl<S: Space> Layout<S> {
             cells += region.table.as_ref().map_or(0, Table::cell_count);
             region.arrange();
         }
-        let mut before: Option<&Line<S>> = None;
+        let mut before = Vec::new();
         for line in self.lines_mut().filter(|line| !line.text.trim().is_empty()) {
-            for mark in line.marks.iter_mut().filter(|mark| mark.continues) {
-                mark.continues = before.is_some_and(|before| {
-                    let mut earlier = before.marks.iter();
-                    earlier.any(|it| it.may_go_on_as(&before.text, mark, &line.text))
-                });
-            }
-            before = Some(line);
+            marks::end_strays(&mut line.marks, &line.text, &before);
+            before = marks::at_end(&line.marks, &line.text);
         }
     }
 

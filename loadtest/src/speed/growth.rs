@@ -113,6 +113,7 @@ pub async fn annotations(lab: &Lab) -> Result<()> {
             item_image_id: editors[size].image,
             expected_revision: editors[size].revision,
             format: pb::AnnotationExportFormat::AltoXml.into(),
+            reading_text: false,
         };
         Ok(client
             .call(rpc::ExportAnnotationPage, request)

@@ -132,6 +132,7 @@ pub async fn overload(lab: &Lab) -> Result<()> {
         item_image_id: page.image,
         expected_revision: 1,
         format: pb::AnnotationExportFormat::AltoXml.into(),
+        reading_text: false,
     };
     let before = capacity(&page.client, request, WINDOW / 2).await?;
 

@@ -5,7 +5,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use anyhow::{bail, ensure};
+use anyhow::{Context, bail, ensure};
 use futures::{StreamExt, TryStreamExt, stream};
 use scribe_document::file_names::PageNames;
 use scribe_proto::v1;
@@ -14,9 +14,10 @@ use serde_json::json;
 use super::{
     api::{Api, Connection},
     console::{Console, counted},
+    export_each,
     export_file::{has_extension, write_file},
     export_many::Many,
-    format::{self, Format, download_item},
+    format::{self, Format, Wanted},
     items, jobs,
     selection::Selection,
 };
@@ -33,7 +34,11 @@ pub struct Export {
     #[arg(long, value_enum, default_value = "text", value_name = "FORMAT")]
     format: Format,
 
-    /// A folder, for a file a page; or one file, ending in .txt for text, .pdf for pdf and .zip for hocr, alto and page
+    /// Drop what is marked as deleted, expand abbreviations and correct errors (text, csv and xlsx)
+    #[arg(long)]
+    reading_text: bool,
+
+    /// A folder; or one file with the format's extension, which is .zip for hocr, alto and page
     #[arg(long, value_name = "PATH")]
     out: Option<PathBuf>,
 
@@ -55,7 +60,29 @@ pub struct Export {
 impl Export {
     pub async fn run(self) -> anyhow::Result<()> {
         let console = Console::default();
+        let wanted = Wanted {
+            format: self.format,
+            reading_text: self.reading_text,
+        };
+        wanted.check()?;
         let api = self.connection.open().await?;
+        if self.format.is_by_item() && self.selection.item.is_none() && !self.many.is_asked_for() {
+            let folder = self.out.as_deref().filter(|out| !is_file(out));
+            let folder =
+                folder.context("this export is a file for each item; name a folder with --out")?;
+            let selection = self.selection.resolve(&api).await?.unwrap_or_default();
+            let files = export_each::export(&api, &console, selection, wanted, folder).await?;
+            console.note(format_args!(
+                "Wrote {} to {}",
+                counted(files.len(), "file"),
+                folder.display()
+            ));
+            if self.json {
+                let files: Vec<_> = files.iter().map(|file| file.to_string_lossy()).collect();
+                console.json(&json!({ "files": files }))?;
+            }
+            return console.finish();
+        }
         let Some(name) = self
             .selection
             .item
@@ -64,13 +91,7 @@ impl Export {
         else {
             let written = self
                 .many
-                .export(
-                    &api,
-                    &console,
-                    &self.selection,
-                    self.format,
-                    self.out.as_deref(),
-                )
+                .export(&api, &console, &self.selection, wanted, self.out.as_deref())
                 .await?;
             return if self.json {
                 console.json(&written)
@@ -103,18 +124,17 @@ impl Export {
         }
 
         let Some(out) = &self.out else {
-            print(&api, &console, self.format, &item).await?;
+            print(&api, &console, wanted, &item).await?;
             return console.finish();
         };
-        let is_file = !out.is_dir()
-            && ["txt", "zip", "pdf"]
-                .iter()
-                .any(|extension| has_extension(out, extension));
-        let files = if is_file {
-            write_whole(&api, &console, self.format, &item, out).await?;
+        let files = if is_file(out) {
+            write_whole(&api, &console, wanted, &item, out).await?;
             vec![out.clone()]
+        } else if self.format.is_by_item() {
+            let stem = out.join(export_each::stem(&item));
+            vec![export_each::write(&api, &console, wanted, &item, &stem).await?]
         } else {
-            write_pages(&api, &console, self.format, &item, out).await?
+            write_pages(&api, &console, wanted, &item, out).await?
         };
         console.note(format_args!(
             "Wrote {} to {}",
@@ -129,47 +149,46 @@ impl Export {
     }
 }
 
+fn is_file(out: &Path) -> bool {
+    let extensions = ["txt", "zip", "pdf", "xml", "csv", "xlsx"];
+    !out.is_dir() && extensions.iter().any(|it| has_extension(out, it))
+}
+
 pub(super) async fn print(
     api: &Api,
     console: &Console,
-    kind: Format,
+    wanted: Wanted,
     item: &v1::Item,
 ) -> anyhow::Result<()> {
-    let mut stdout = std::io::stdout();
-    match kind.export() {
-        Some(format) if kind == Format::Text => {
-            download_item(api, console, &item.id, format, &mut stdout).await
-        }
-        Some(format) if kind == Format::Pdf || item.images.len() > 1 => {
-            ensure!(
-                !stdout.is_terminal(),
-                "the result is no text; name a file or a folder with --out"
-            );
-            download_item(api, console, &item.id, format, &mut stdout).await
-        }
-        _ => {
-            for image in item.images.iter().filter(|image| image.withheld.is_none()) {
-                console.write(&kind.fetch(api, console, &item.id, image.id).await?)?;
-            }
-            Ok(())
-        }
+    let (format, mut stdout) = (wanted.format, std::io::stdout());
+    let is_zip = !format.binds() && format != Format::Iiif && item.images.len() > 1;
+    if format.binds() || is_zip {
+        ensure!(
+            !(stdout.is_terminal() && (is_zip || format.is_binary())),
+            "the result is no text; name a file or a folder with --out"
+        );
+        return wanted
+            .download_item(api, console, &item.id, &mut stdout)
+            .await;
     }
+    for image in item.images.iter().filter(|image| image.withheld.is_none()) {
+        console.write(&wanted.fetch(api, console, &item.id, image.id).await?)?;
+    }
+    Ok(())
 }
 
 pub(super) async fn write_whole(
     api: &Api,
     console: &Console,
-    kind: Format,
+    wanted: Wanted,
     item: &v1::Item,
     out: &Path,
 ) -> anyhow::Result<()> {
-    let Some(format) = kind.export() else {
-        bail!("iiif is a file a page; name a folder with --out")
-    };
-    let extension = if kind.binds() {
-        kind.extension()
-    } else {
-        "zip"
+    let extension = match wanted.format {
+        Format::Iiif => bail!("iiif is a file a page; name a folder with --out"),
+        Format::Tei => "xml",
+        format if format.binds() => format.extension(),
+        _ => "zip",
     };
     ensure!(
         has_extension(out, extension),
@@ -177,7 +196,7 @@ pub(super) async fn write_whole(
     );
 
     write_file(out, async |file| {
-        download_item(api, console, &item.id, format, file).await
+        wanted.download_item(api, console, &item.id, file).await
     })
     .await
 }
@@ -185,7 +204,7 @@ pub(super) async fn write_whole(
 pub(super) async fn write_pages(
     api: &Api,
     console: &Console,
-    kind: Format,
+    wanted: Wanted,
     item: &v1::Item,
     out: &Path,
 ) -> anyhow::Result<Vec<PathBuf>> {
@@ -205,8 +224,11 @@ pub(super) async fn write_pages(
             .filter(|(image, _)| image.withheld.is_none()),
     )
     .map(async |(image, stem)| {
-        let path = out.join(format!("{stem}.{}", kind.extension()));
-        format::save(&path, &kind.fetch(api, console, &item.id, image.id).await?)?;
+        let path = out.join(format!("{stem}.{}", wanted.format.extension()));
+        format::save(
+            &path,
+            &wanted.fetch(api, console, &item.id, image.id).await?,
+        )?;
         bar.inc(1);
         Ok(path)
     });

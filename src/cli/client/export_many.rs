@@ -10,7 +10,7 @@ use super::{
     api::Api,
     console::{Console, counted},
     export_file,
-    format::{self, Format},
+    format::{self, Format, Wanted},
     jobs,
     selection::Selection,
 };
@@ -41,15 +41,16 @@ impl Many {
         api: &Api,
         console: &Console,
         selection: &Selection,
-        kind: Format,
+        wanted: Wanted,
         out: Option<&Path>,
     ) -> anyhow::Result<serde_json::Value> {
         let out = out
             .filter(|out| export_file::has_extension(out, "zip"))
             .context("this export needs --out FILE.zip")?;
-        let format = kind
+        let format = wanted
+            .format
             .export()
-            .filter(|_| kind != Format::Pdf)
+            .filter(|_| wanted.format != Format::Pdf && !wanted.format.is_by_item())
             .context("this export takes text, hocr, alto or page")?;
         let mut changed_since = self.changed_since.clone().unwrap_or_default();
         if changed_since.len() == "2000-01-01".len() {
@@ -62,6 +63,7 @@ impl Many {
         let request = v1::PrepareBulkExportRequest {
             selection,
             format: format.into(),
+            reading_text: wanted.reading_text,
             changed_since,
             own_pixels: self.own_pixels,
             approved_only: self.approved_only,

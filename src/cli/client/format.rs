@@ -2,14 +2,13 @@
 
 use std::{io::Write, path::Path, time::Duration};
 
-use anyhow::{Context, bail, ensure};
+use anyhow::{Context, ensure};
 use bytes::Bytes;
-use scribe_document::formats;
 use scribe_proto::{Code, ConnectError, rpc, v1};
 use tokio::time::timeout;
 
 use super::{api::Api, console::Console};
-use crate::export::missing_scans;
+use crate::export::{Output, missing_scans};
 
 const SILENCE: Duration = Duration::from_secs(120);
 /// How often an export begins again because a job or a person changed a page just then.
@@ -31,18 +30,36 @@ pub enum Format {
     Iiif,
     /// The scan with invisible, searchable text (.pdf)
     Pdf,
+    /// TEI P5, one file for an item (.tei.xml)
+    Tei,
+    /// The rows of tables (.csv)
+    Csv,
+    /// The rows of tables, as a workbook (.xlsx)
+    Xlsx,
+}
+
+#[derive(Clone, Copy)]
+pub struct Wanted {
+    pub format: Format,
+    pub reading_text: bool,
+}
+
+impl From<Format> for Wanted {
+    fn from(format: Format) -> Self {
+        Self {
+            format,
+            reading_text: false,
+        }
+    }
 }
 
 impl Format {
     pub fn extension(self) -> &'static str {
-        match self {
-            Self::Text => formats::Format::Text.extension(),
-            Self::Hocr => formats::Format::Hocr.extension(),
-            Self::Alto => formats::Format::Alto.extension(),
-            Self::Page => formats::Format::Page.extension(),
-            Self::Iiif => "json",
-            Self::Pdf => "pdf",
-        }
+        self.output().map_or("json", Output::extension)
+    }
+
+    fn output(self) -> Option<Output> {
+        self.export().map(Output::from)
     }
 
     /// `None` for the AnnotationPage, which is the page itself and no export.
@@ -53,13 +70,36 @@ impl Format {
             Self::Alto => Some(v1::AnnotationExportFormat::AltoXml),
             Self::Page => Some(v1::AnnotationExportFormat::PageXml),
             Self::Pdf => Some(v1::AnnotationExportFormat::Pdf),
+            Self::Tei => Some(v1::AnnotationExportFormat::Tei),
+            Self::Csv => Some(v1::AnnotationExportFormat::Csv),
+            Self::Xlsx => Some(v1::AnnotationExportFormat::Xlsx),
             Self::Iiif => None,
         }
     }
 
     /// Whether the pages of an item make one file.
     pub fn binds(self) -> bool {
-        matches!(self, Self::Text | Self::Pdf)
+        self.output().is_some_and(Output::binds)
+    }
+
+    /// Whether they make one file even in a folder.
+    pub fn is_by_item(self) -> bool {
+        matches!(self, Self::Tei | Self::Csv | Self::Xlsx)
+    }
+
+    pub fn is_binary(self) -> bool {
+        matches!(self, Self::Pdf | Self::Xlsx)
+    }
+}
+
+impl Wanted {
+    pub fn check(self) -> anyhow::Result<()> {
+        let has_reading_text = self.format.output().is_some_and(Output::has_reading_text);
+        ensure!(
+            has_reading_text || !self.reading_text,
+            "--reading-text goes with text, csv and xlsx"
+        );
+        Ok(())
     }
 
     /// The newest revision of an image's page.
@@ -86,10 +126,10 @@ impl Format {
                 v1::GetAnnotationPageRequest { item_image_id },
             )
             .await?;
-        let Some(format) = self.export() else {
+        let Some(format) = self.format.export() else {
             return Ok((page.annotation_page_json + "\n").into());
         };
-        if self == Self::Pdf {
+        if self.format == Format::Pdf {
             let (page, mut pdf) = (
                 v1::ItemImage {
                     id: item_image_id,
@@ -98,31 +138,32 @@ impl Format {
                 },
                 Vec::new(),
             );
-            download(api, console, item_id, &[page], format, &mut pdf).await?;
+            download(api, console, item_id, &[page], self, &mut pdf).await?;
             return Ok(pdf.into());
         }
         let request = v1::ExportAnnotationPageRequest {
             item_image_id,
             expected_revision: page.revision,
             format: format.into(),
+            reading_text: self.reading_text,
         };
         Ok(api.call(rpc::ExportAnnotationPage, request).await?.content)
     }
-}
 
-/// The newest revision of every page.
-pub async fn download_item(
-    api: &Api,
-    console: &Console,
-    item_id: &str,
-    format: v1::AnnotationExportFormat,
-    to: &mut impl Write,
-) -> anyhow::Result<()> {
-    again_if_changed(async || {
-        let pages = api.item(item_id).await?.images;
-        download(api, console, item_id, &pages, format, to).await
-    })
-    .await
+    /// The newest revision of every page.
+    pub async fn download_item(
+        self,
+        api: &Api,
+        console: &Console,
+        item_id: &str,
+        to: &mut impl Write,
+    ) -> anyhow::Result<()> {
+        again_if_changed(async || {
+            let pages = api.item(item_id).await?.images;
+            download(api, console, item_id, &pages, self, to).await
+        })
+        .await
+    }
 }
 
 /// A change is refused before the first byte is written.
@@ -147,9 +188,11 @@ async fn download(
     console: &Console,
     item_id: &str,
     pages: &[v1::ItemImage],
-    format: v1::AnnotationExportFormat,
+    wanted: Wanted,
     to: &mut impl Write,
 ) -> anyhow::Result<()> {
+    let format = wanted.format.export();
+    let format = format.context("iiif is a file a page; name a folder with --out")?;
     let expected_revisions = pages.iter().map(|image| v1::ItemImageRevision {
         item_image_id: image.id,
         revision: image.revision,
@@ -159,13 +202,17 @@ async fn download(
         item_image_id: if let [only] = pages { only.id } else { 0 },
         format: format.into(),
         expected_revisions: expected_revisions.collect(),
+        reading_text: wanted.reading_text,
     };
     let link = api
         .call(rpc::PrepareItemExport, request)
         .await?
         .download_url;
     let end = follow(api, &link, to).await?;
-    if format == v1::AnnotationExportFormat::Pdf {
+    if wanted.format == Format::Csv && end.is_empty() {
+        console.note("warning: the pages have no table, so there are no rows");
+    }
+    if wanted.format == Format::Pdf {
         for position in missing_scans(&end) {
             console.fail(
                 format_args!("page {position}"),
@@ -179,23 +226,9 @@ async fn download(
 /// Answers the last bytes that it wrote.
 pub async fn follow(api: &Api, link: &str, to: &mut impl Write) -> anyhow::Result<Vec<u8>> {
     const BROKE_OFF: &str = "the download broke off; export again";
-    let response = timeout(SILENCE, api.get(link).send())
+    let mut response = timeout(SILENCE, scribe_proto::send(api.get(link)))
         .await
-        .context(BROKE_OFF)?;
-    let mut response = response
-        .map_err(reqwest::Error::without_url)
-        .context(BROKE_OFF)?;
-    if response.status() == http::StatusCode::CONFLICT {
-        bail!(ConnectError::new(
-            Code::Aborted,
-            "a page was changed meanwhile; export again"
-        ));
-    }
-    ensure!(
-        response.status().is_success(),
-        "the download failed with {}",
-        response.status()
-    );
+        .context(BROKE_OFF)??;
     let mut end = Vec::new();
     while let Some(chunk) = timeout(SILENCE, response.chunk())
         .await

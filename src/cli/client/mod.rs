@@ -5,6 +5,7 @@ mod console;
 mod context;
 mod documents;
 mod export;
+mod export_each;
 mod export_file;
 mod export_many;
 mod files;

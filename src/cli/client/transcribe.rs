@@ -15,7 +15,7 @@ use super::{
     context::ContextChoice,
     export,
     files::{self, PageFiles},
-    format::{self, Format},
+    format::{self, Format, Wanted},
     jobs::{self, Watcher},
     scans::{self, Found, Scan},
     upload::{Target, Uploader},
@@ -113,8 +113,8 @@ impl Transcribe {
                 "several pages in this format need --out DIR"
             );
             ensure!(
-                self.format != Format::Pdf || !std::io::stdout().is_terminal(),
-                "a PDF needs --out DIR, or a redirection to a file"
+                !self.format.is_binary() || !std::io::stdout().is_terminal(),
+                "this format needs --out DIR, or a redirection to a file"
             );
             return Ok(HashMap::new());
         };
@@ -202,8 +202,7 @@ impl Transcribe {
                 {
                     continue;
                 }
-                let result = self
-                    .format
+                let result = Wanted::from(self.format)
                     .fetch(api, console, &item_id, page.image_id)
                     .await?;
                 match outputs.get(&*page.files.image) {
@@ -242,17 +241,17 @@ impl Transcribe {
             let item = api.item(&item.id).await?;
             match outputs.get(&**path) {
                 Some(output) if self.format.binds() => {
-                    export::write_whole(api, console, self.format, &item, output).await?
+                    export::write_whole(api, console, self.format.into(), &item, output).await?
                 }
                 Some(output) => {
-                    written += export::write_pages(api, console, self.format, &item, output)
+                    written += export::write_pages(api, console, self.format.into(), &item, output)
                         .await?
                         .len()
                         - 1
                 }
                 None => {
                     console.write(page_break(written))?;
-                    export::print(api, console, self.format, &item).await?;
+                    export::print(api, console, self.format.into(), &item).await?;
                 }
             }
             written += 1;

@@ -1,13 +1,14 @@
-use std::{num::NonZeroUsize, path::PathBuf};
+use std::{io::IsTerminal, num::NonZeroUsize, path::PathBuf};
 
-use anyhow::{Context, bail};
+use anyhow::{Context, ensure};
 use chrono::{DateTime, SecondsFormat, Utc};
 use scribe_document::{
-    formats::{self, Format, OcrPage, Source},
+    formats::{self, Format, OcrPage, Rows, Source, tei},
     frame::Frame,
     page::{Page, Site},
+    sheet::TableFormat,
 };
-use scribe_domain::{ImageId, limits::MAX_ANNOTATIONS};
+use scribe_domain::{ImageId, ItemRecord, limits::MAX_ANNOTATIONS};
 use scribe_imaging::Imaging;
 use url::Url;
 
@@ -33,6 +34,9 @@ pub struct Convert {
     /// Fit the boxes to this image, upright and in its pixels
     #[arg(long, value_name = "FILE")]
     image: Option<PathBuf>,
+    /// Drop what is marked as deleted, expand abbreviations and correct errors (text, csv and xlsx)
+    #[arg(long)]
+    reading_text: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
@@ -42,10 +46,21 @@ enum Target {
     Alto,
     Page,
     Iiif,
+    Tei,
+    Csv,
+    Xlsx,
 }
 
 impl Convert {
     pub async fn run(self) -> anyhow::Result<()> {
+        ensure!(
+            !self.reading_text || matches!(self.to, Target::Text | Target::Csv | Target::Xlsx),
+            "--reading-text goes with text, csv and xlsx"
+        );
+        ensure!(
+            self.to != Target::Xlsx || !std::io::stdout().is_terminal(),
+            "a workbook is no text; redirect it to a file"
+        );
         let mut frame = None;
         if let Some(image) = &self.image {
             let read = async {
@@ -54,14 +69,12 @@ impl Convert {
             };
             frame = Some(read.await.with_context(|| image.display().to_string())?);
         }
-        print(
-            &self
-                .converted(frame)
-                .with_context(|| self.file.display().to_string())?,
-        )
+        let converted = self.pages(frame).and_then(|pages| self.converted(pages));
+        print(converted.with_context(|| self.file.display().to_string())?)
     }
 
-    fn converted(&self, image: Option<Frame>) -> anyhow::Result<String> {
+    /// Those that are asked for.
+    fn pages(&self, image: Option<Frame>) -> anyhow::Result<Vec<OcrPage>> {
         // Nothing is stored, so only the readers' own limits apply.
         let read = Transcription::read(&input::load(&self.file)?, usize::MAX)?;
         let Transcription {
@@ -72,39 +85,84 @@ impl Convert {
         warnings
             .iter()
             .for_each(|warning| eprintln!("warning: {warning}"));
-        let mut page = match (self.page.map(NonZeroUsize::get), pages.len()) {
-            (Some(number), count) if number > count => {
-                bail!("there is no page {number}; the file has {count}")
-            }
-            (Some(number), _) => pages.swap_remove(number - 1),
-            (None, 1) => pages.swap_remove(0),
-            (None, _) if self.to == Target::Text => {
-                let texts: Vec<_> = pages
-                    .iter()
-                    .map(|page| formats::plain_text(&page.layout))
-                    .collect();
-                return Ok(texts.join("\u{C}\n"));
-            }
-            (None, count) => bail!("the file has {count} pages; choose one with --page"),
-        };
-        if let Some(image) = image {
-            if let Some(misfit) = page.fit(image) {
-                eprintln!("warning: {misfit}");
-            }
-            page = OcrPage {
-                image: page.image.clone(),
-                layout: page.on_image(image.upright).scaled(image.upright.cast()),
-                size_unknown: false,
-            };
+        if let Some(number) = self.page.map(NonZeroUsize::get) {
+            let count = pages.len();
+            ensure!(
+                number <= count,
+                "there is no page {number}; the file has {count}"
+            );
+            pages = vec![pages.swap_remove(number - 1)];
         }
-        let format = match self.to {
-            Target::Text => Format::Text,
-            Target::Hocr => Format::Hocr,
-            Target::Alto => Format::Alto,
-            Target::Page => Format::Page,
-            Target::Iiif => return self.annotation_page(page),
+        let prepared = |mut page: OcrPage| {
+            if let Some(image) = image {
+                if let Some(misfit) = page.fit(image) {
+                    eprintln!("warning: {misfit}");
+                }
+                page = OcrPage {
+                    image: page.image.clone(),
+                    layout: page.on_image(image.upright).scaled(image.upright.cast()),
+                    size_unknown: false,
+                };
+            }
+            if self.reading_text {
+                page.layout = page.layout.into_reading_text();
+            }
+            page
         };
-        if page.size_unknown && format != Format::Text {
+        Ok(pages.into_iter().map(prepared).collect())
+    }
+
+    fn converted(&self, pages: Vec<OcrPage>) -> anyhow::Result<Vec<u8>> {
+        let text = match self.to {
+            Target::Csv => return self.rows(&pages, TableFormat::Csv),
+            Target::Xlsx => return self.rows(&pages, TableFormat::Xlsx),
+            Target::Text => {
+                let texts = pages.iter().map(|page| formats::plain_text(&page.layout));
+                texts.collect::<Vec<_>>().join("\u{C}\n")
+            }
+            Target::Tei => self.tei(&pages),
+            Target::Hocr => self.ocr_file(only(pages)?, Format::Hocr)?,
+            Target::Alto => self.ocr_file(only(pages)?, Format::Alto)?,
+            Target::Page => self.ocr_file(only(pages)?, Format::Page)?,
+            Target::Iiif => self.annotation_page(only(pages)?)?,
+        };
+        Ok(text.into_bytes())
+    }
+
+    fn numbers(&self) -> impl Iterator<Item = usize> {
+        self.page.map_or(1, NonZeroUsize::get)..
+    }
+
+    fn rows(&self, pages: &[OcrPage], format: TableFormat) -> anyhow::Result<Vec<u8>> {
+        let mut rows = Rows::default();
+        for (number, page) in self.numbers().zip(pages) {
+            rows.add(&number.to_string(), &page.layout)?;
+        }
+        if rows.is_empty() {
+            eprintln!("warning: the file has no table with rows and columns, so there are no rows");
+        }
+        Ok(rows.write(format)?)
+    }
+
+    fn tei(&self, pages: &[OcrPage]) -> String {
+        let labels: Vec<_> = self
+            .numbers()
+            .zip(pages)
+            .map(|(number, _)| number.to_string())
+            .collect();
+        let leaves = self.numbers().zip(pages.iter().zip(&labels));
+        let leaves = leaves.map(|(number, (page, label))| tei::Leaf {
+            number,
+            label,
+            image: page.image.as_deref().unwrap_or_default(),
+            layout: &page.layout,
+        });
+        let title = self.file.file_stem().unwrap_or_default().to_string_lossy();
+        tei::write(&title, &ItemRecord::default(), &Vec::from_iter(leaves))
+    }
+
+    fn ocr_file(&self, page: OcrPage, format: Format) -> anyhow::Result<String> {
+        if page.size_unknown {
             eprintln!("warning: the page size that is written is only the extent of the text");
         }
         let modified = DateTime::<Utc>::from(self.file.metadata()?.modified()?);
@@ -128,4 +186,13 @@ impl Convert {
         );
         Ok(Page::from_import(&canvas, page.layout)?.to_json() + "\n")
     }
+}
+
+fn only(mut pages: Vec<OcrPage>) -> anyhow::Result<OcrPage> {
+    let count = pages.len();
+    ensure!(
+        count == 1,
+        "the file has {count} pages; choose one with --page"
+    );
+    Ok(pages.swap_remove(0))
 }

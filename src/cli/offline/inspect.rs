@@ -42,7 +42,7 @@ impl Inspect {
             .report()
             .await
             .with_context(|| self.file.display().to_string())?;
-        print(&format!("{report:#}\n"))
+        print(format!("{report:#}\n"))
     }
 
     async fn report(&self) -> anyhow::Result<Value> {

@@ -12,8 +12,8 @@ pub use eval::Eval;
 pub use inspect::Inspect;
 
 /// A reader that stops early, as `head` does, is not a failure.
-fn print(text: &str) -> anyhow::Result<()> {
-    match io::stdout().lock().write_all(text.as_bytes()) {
+fn print(output: impl AsRef<[u8]>) -> anyhow::Result<()> {
+    match io::stdout().lock().write_all(output.as_ref()) {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
         _ => Ok(()),
     }

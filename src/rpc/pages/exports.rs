@@ -10,7 +10,7 @@ use scribe_store::{
 };
 
 use crate::{
-    export::{Edition, Ticket, page_name},
+    export::{Edition, Output, Ticket, page_name, rows, tei},
     rpc::{ApiError, Call, Reply, fields::export_format, optional_id, timestamp},
 };
 
@@ -18,23 +18,36 @@ pub async fn page(
     call: Call,
     request: pb::ExportAnnotationPageRequest,
 ) -> Reply<pb::ExportAnnotationPageResponse> {
-    let format = export_format(request.format()).ok_or(ApiError::invalid_argument(
-        "a PDF comes from PrepareItemExport",
-    ))?;
+    let output = export_format(request.format(), request.reading_text)?;
     let image = call.image(request.item_image_id).await?;
     let current = call.newest(&image).await?;
     Refusal::unless_current(request.expected_revision.into(), current.revision)?;
     let edition = Edition::new(&image, current.page, current.updated_at);
+    let edition = edition.with_reading_text(request.reading_text);
+    let name = page_name(&mut PageNames::default(), &image);
+    let content = match output {
+        Output::Pages(format) => blocking(move || edition.write(format)).await?.into(),
+        Output::Rows(format) => blocking(move || rows::of_page(format, &image, &edition))
+            .await??
+            .into(),
+        Output::Tei => {
+            let opening = tei::opening(&call.app, call.workspace(), image.key.item).await?;
+            blocking(move || tei::of_page(opening, &image, &edition))
+                .await?
+                .into()
+        }
+        Output::Pdf => {
+            return Err(ApiError::invalid_argument(
+                "a PDF comes from PrepareItemExport",
+            ));
+        }
+    };
     Ok(pb::ExportAnnotationPageResponse {
         item_image_id: request.item_image_id,
         revision: current.revision.into(),
-        media_type: format.media_type().to_owned(),
-        content: blocking(move || edition.write(format)).await?.into(),
-        filename: format!(
-            "{}.{}",
-            page_name(&mut PageNames::default(), &image),
-            format.extension()
-        ),
+        media_type: output.media_type().to_owned(),
+        content,
+        filename: format!("{name}.{}", output.extension()),
     })
 }
 
@@ -42,8 +55,8 @@ pub async fn prepare_item(
     call: Call,
     request: pb::PrepareItemExportRequest,
 ) -> Reply<pb::PrepareItemExportResponse> {
-    let (format, only, item) = (
-        export_format(request.format()),
+    let (output, only, item) = (
+        export_format(request.format(), request.reading_text)?,
         optional_id(request.item_image_id),
         call.item(&request.item_id).await?,
     );
@@ -87,7 +100,7 @@ pub async fn prepare_item(
             "every page of this export is withheld",
         ));
     }
-    let ticket = Ticket::new(item.id, format, only, through, &pages);
+    let ticket = Ticket::new(item.id, output, request.reading_text, only, through, &pages);
     Ok(pb::PrepareItemExportResponse {
         download_url: format!("/v1/item-exports/{}", ticket.sign(&call)),
         filename: ticket.filename(&item.name),

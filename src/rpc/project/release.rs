@@ -10,7 +10,7 @@ use scribe_store::selections;
 
 use super::selection::unless_deleted;
 use crate::{
-    export::BulkTicket,
+    export::{BulkTicket, Output},
     rpc::{ApiError, Call, Reply, fields::export_format, timestamp},
 };
 
@@ -108,10 +108,14 @@ pub async fn prepare_export(
             "changed_since must be a time with its zone, such as 2026-03-01T00:00:00Z",
         )
     })?;
+    let Output::Pages(format) = export_format(request.format(), request.reading_text)? else {
+        return Err(ApiError::invalid_argument(
+            "PDF, TEI, CSV and XLSX come from PrepareItemExport",
+        ));
+    };
     let ticket = BulkTicket {
-        format: export_format(request.format()).ok_or(ApiError::invalid_argument(
-            "a PDF comes from PrepareItemExport",
-        ))?,
+        format,
+        reading_text: request.reading_text,
         selection: call.selection(request.selection).await?,
         changed_since: since.map(|time| time.to_utc()),
         own_pixels: request.own_pixels,

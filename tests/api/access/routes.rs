@@ -67,6 +67,7 @@ async fn every_route_refuses_strangers_other_workspaces_low_roles_and_narrow_sco
         item_id: page.item.clone(),
         format: 1,
         expected_revisions,
+        reading_text: false,
     };
     let export = app
         .client

@@ -76,6 +76,7 @@ async fn during_splitting_an_export_has_the_pages_that_it_named_and_the_command_
             revision: first.revision,
         }],
         item_image_id: 0,
+        reading_text: false,
     };
     let early = app
         .client

@@ -127,6 +127,7 @@ impl TestApp {
             item_image_id,
             expected_revision: self.page(item_image_id).await.revision,
             format: pb::AnnotationExportFormat::PlainText.into(),
+            reading_text: false,
         };
         let export = self
             .client

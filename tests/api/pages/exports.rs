@@ -39,6 +39,7 @@ async fn prepare(
         item_id,
         format: format.into(),
         expected_revisions: now.annotation_revisions,
+        reading_text: false,
     };
     app.client.call(rpc::PrepareItemExport, request).await
 }
@@ -59,6 +60,7 @@ async fn each_export_of_the_newest_revision_can_be_ingested_again() {
             item_image_id,
             expected_revision,
             format: format.into(),
+            reading_text: false,
         };
         assert_eq!(
             code(app.client.call(rpc::ExportAnnotationPage, request(1)).await),
@@ -144,6 +146,7 @@ async fn an_items_link_gives_one_text_or_a_zip_until_a_page_changes() {
             item_id: pages[0].item.clone(),
             format: Format::Hocr.into(),
             expected_revisions,
+            reading_text: false,
         };
         assert_eq!(
             code(app.client.call(rpc::PrepareItemExport, request).await),

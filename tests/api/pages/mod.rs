@@ -1,4 +1,5 @@
 //! The canonical page: saves, history and exports.
 
+mod editions;
 mod exports;
 mod saving;

@@ -215,6 +215,7 @@ async fn a_turned_page_takes_a_file_of_its_image_and_its_own_export_alike() {
             item_image_id: page.image,
             expected_revision: 2,
             format,
+            reading_text: false,
         };
         let export = app
             .client

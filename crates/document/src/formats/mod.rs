@@ -32,7 +32,7 @@ pub use ocr_page::OcrPage;
 pub use pdf_text::read_pdf_text;
 pub use provenance::Provenance;
 pub use reading::{OcrFile, read};
-pub use rows::{Rows, TooManyRows};
+pub use rows::{Rows, RowsError};
 
 use crate::{geometry::Space, layout::Layout};
 

@@ -24,8 +24,8 @@ const MAX_COORDINATE: f64 = 1e9;
 const MAX_NAMED_TAGS: usize = 20;
 const OFF_PAGE: &str = "a shape reached off the page and was clamped";
 
-pub(super) const LARGE_TABLE: &str =
-    "a table was over the limits, so its lines were kept row by row without its grid";
+pub(super) const CROWDED_LINE: &str =
+    "a line had more tags than one can hold, so some were left out";
 
 /// Stands for a box that the file does not give, until [`Repairs::page`] finds one.
 pub(super) const NO_BOX: Rect<FileSpace> = Rect::new(0, 0, 0, 0);
@@ -94,7 +94,7 @@ impl Repairs {
         marks.truncate(marks::MAX_MARKS);
         let mut marks = marks::follow(&marks::sorted(marks), given, kept);
         if is_crowded || marks::check(&marks, kept).is_err() {
-            self.warn("a line had more tags than one can hold, so some were left out");
+            self.warn(CROWDED_LINE);
             let mut ends = Vec::new();
             marks.retain(|mark| {
                 ends.retain(|&end| end > mark.start);
@@ -242,18 +242,7 @@ impl Repairs {
             }
         }
         let mut layout = Layout { size, regions };
-        let tables = |layout: &Layout<_>| {
-            layout
-                .regions
-                .iter()
-                .filter(|it| it.table.is_some())
-                .count()
-        };
-        let given = tables(&layout);
         layout.settle();
-        if tables(&layout) < given {
-            self.warn(LARGE_TABLE);
-        }
         self.finished_pages += 1;
         OcrPage {
             layout,

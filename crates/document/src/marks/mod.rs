@@ -11,7 +11,7 @@ use std::{cmp::Reverse, collections::BTreeMap, ops::Range};
 
 pub use moving::follow;
 pub use nesting::{Stretch, nest};
-pub use pieces::{Piece, gathered};
+pub use pieces::{Piece, at_end, end_strays, gathered};
 pub use reading::reading_text;
 use serde::{Deserialize, Serialize};
 
@@ -110,15 +110,6 @@ impl Mark {
     pub fn is_like(&self, other: &Self) -> bool {
         (&self.kind, &self.value, &self.properties)
             == (&other.kind, &other.value, &other.properties)
-    }
-
-    /// Whether `next`, of the following line, can be the rest of this mark.
-    pub fn may_go_on_as(&self, text: &str, next: &Self, next_text: &str) -> bool {
-        self.is_like(next)
-            && !self.is_empty()
-            && !next.is_empty()
-            && text.chars().skip(self.end).all(char::is_whitespace)
-            && next_text.chars().take(next.start).all(char::is_whitespace)
     }
 
     /// `length` is the line's, in characters.

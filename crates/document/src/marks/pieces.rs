@@ -73,3 +73,19 @@ pub fn gathered<'a>(pieces: impl IntoIterator<Item = Piece<'a>>) -> Vec<Mark> {
     }
     sorted(all)
 }
+
+/// Those that the next line can continue.
+pub fn at_end<'a>(marks: &'a [Mark], text: &str) -> Vec<&'a Mark> {
+    let end = text.trim_end().chars().count();
+    let reaches_it = |mark: &&Mark| mark.start < end && end <= mark.end;
+    marks.iter().filter(reaches_it).collect()
+}
+
+/// Takes `continues` off the marks that do not go on from one of those [`at_end`] of the line before.
+pub fn end_strays(marks: &mut [Mark], text: &str, before: &[&Mark]) {
+    let start = text.chars().take_while(|it| it.is_whitespace()).count();
+    for mark in marks.iter_mut().filter(|mark| mark.continues) {
+        mark.continues =
+            (mark.start..mark.end).contains(&start) && before.iter().any(|it| it.is_like(mark));
+    }
+}

@@ -5,8 +5,8 @@ use std::collections::HashSet;
 use super::{AnnotationKey, Granularity, Item, Page};
 use crate::search::{Alias, Hints};
 
-/// Parts of the types that PAGE, ALTO, hOCR and SegmOnto give to regions outside the running text.
-const ASIDES: [&str; 13] = [
+/// Parts of the types that PAGE, ALTO, hOCR and SegmOnto give to regions and lines outside the running text.
+const ASIDES: [&str; 14] = [
     "margin",
     "header",
     "footer",
@@ -20,6 +20,7 @@ const ASIDES: [&str; 13] = [
     "numbering",
     "quiremarks",
     "stamp",
+    "interlinear",
 ];
 
 impl Page {
@@ -29,7 +30,8 @@ impl Page {
         let asides = blocks.filter(|block| block.kind().is_some_and(|kind| is_aside(&kind)));
         let asides: HashSet<AnnotationKey> = asides.map(|block| block.key).collect();
         move |line| Hints {
-            is_aside: line.parent.is_some_and(|block| asides.contains(&block)),
+            is_aside: line.parent.is_some_and(|block| asides.contains(&block))
+                || line.kind().is_some_and(|kind| is_aside(&kind)),
             ends_in_half: line.halves().at_end(line.text()).is_some(),
             aliases: aliases(line),
         }
@@ -49,10 +51,24 @@ fn aliases(line: &Item) -> Vec<Alias> {
         .into_iter()
         .flatten()
         .filter(|(_, it)| it.read != it.written);
-    respelled
-        .map(|(range, half)| Alias {
-            range,
-            text: half.read.clone(),
-        })
-        .collect()
+    let respelled = respelled.map(|(range, half)| Alias {
+        range,
+        text: half.read.clone(),
+    });
+    let (marks, text) = (line.marks(), line.text());
+    let byte = |characters| {
+        text.char_indices()
+            .nth(characters)
+            .map_or(text.len(), |(at, _)| at)
+    };
+    let replaced = marks
+        .iter()
+        .filter(|mark| !mark.continues)
+        .filter_map(|mark| {
+            Some(Alias {
+                text: mark.replacement()?.replace('\0', " "),
+                range: byte(mark.start)..byte(mark.end),
+            })
+        });
+    respelled.chain(replaced).collect()
 }

@@ -84,6 +84,22 @@ impl Page {
         self.with_items(self.items.iter().map(stripped))
     }
 
+    /// Also without the comments that came as Transkribus's tags, which were written for colleagues too.
+    pub fn for_the_public(&self) -> Self {
+        let stripped = |item: &Item| {
+            let mut marks = item.marks();
+            match marks
+                .extract_if(.., |it| it.kind.as_ref() == "comment")
+                .count()
+            {
+                0 => item.clone(),
+                _ => item.edit().marks(&marks).finish(),
+            }
+        };
+        self.with_items(self.items.iter().map(stripped))
+            .without_notes()
+    }
+
     /// Gives the notes of each line of `old` to the line that has its id, or else lies most like it, or nearest.
     pub(super) fn with_notes_of(self, old: &Self) -> Self {
         let mut carried = HashMap::<_, Vec<_>>::new();

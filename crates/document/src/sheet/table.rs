@@ -1,6 +1,7 @@
 //! Any table as a file in which every cell is text, whatever a spreadsheet would take it for.
 
 use rust_xlsxwriter::{ColNum, Format, Workbook, XlsxError};
+use serde::{Deserialize, Serialize};
 
 use super::cell::text_cell;
 
@@ -8,7 +9,7 @@ use super::cell::text_cell;
 const SPARE_COLUMNS: ColNum = 50;
 const COLUMN_WIDTH: f64 = 22.0;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum TableFormat {
     Csv,
     Xlsx,

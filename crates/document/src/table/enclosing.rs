@@ -11,14 +11,14 @@ pub struct DrawnCell<S> {
 
 impl<S: Space> Table<S> {
     /// Rulings that run along the cells' edges or, if those make no grid, evenly over `bounds`. Of cells that overlap,
-    /// the first keeps its span. `None` for a table over the limits.
-    pub fn enclosing(cells: &[DrawnCell<S>], bounds: Rect<S>) -> Option<Self> {
+    /// the first keeps its span. `None` for a table over the limits, or of more cells than `room`.
+    pub fn enclosing(cells: &[DrawnCell<S>], bounds: Rect<S>, room: usize) -> Option<Self> {
         let rows = cells.iter().map(|it| it.span.row + it.span.rows).max()?;
         let columns = cells
             .iter()
             .map(|it| it.span.column + it.span.columns)
             .max()?;
-        if rows.saturating_mul(columns) > MAX_CELLS || cells.len() > MAX_CELLS {
+        if rows.saturating_mul(columns) > room || cells.len() > MAX_CELLS {
             return None;
         }
         let mut table = Self::even(bounds, rows, columns);

@@ -64,7 +64,7 @@ pub(super) fn check(image: &Image, content: &[u8], site: &Site) -> Result<usize>
     )?;
     let position = image.position;
     Page::empty(page.canvas())
-        .revise(&page.without_notes().to_json())
+        .revise(&page.for_the_public().to_json())
         .map_err(|cause| Error::Unpublishable { position, cause })?;
     Ok(page.annotation_count())
 }

@@ -23,7 +23,7 @@ pub struct Snapshot {
 impl Snapshot {
     /// Without its private notes. CPU-bound.
     pub fn page(&self, site: &Site) -> Result<Page> {
-        Ok(crate::pages::decode(&self.image.canvas(site), &self.content)?.without_notes())
+        Ok(crate::pages::decode(&self.image.canvas(site), &self.content)?.for_the_public())
     }
 }
 

@@ -35,7 +35,7 @@ impl Eval {
                 .into_iter()
                 .map(|(name, score)| (name, score.to_json()))
                 .collect();
-            return print(&format!(
+            return print(format!(
                 "{:#}\n",
                 json!({ "pages": pages, "total": total.to_json() })
             ));

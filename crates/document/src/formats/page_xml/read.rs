@@ -14,6 +14,7 @@ use crate::{
     },
     geometry::FileSpace,
     layout::{Line, Region},
+    table::MAX_CELLS,
 };
 
 /// Lines that are made from a region's text cost no element each, so they need a limit of their own.
@@ -28,6 +29,7 @@ pub(in crate::formats) fn read(
         order: HashMap::new(),
         regions: Vec::new(),
         region_text_lines: 0,
+        room_for_cells: MAX_CELLS,
     };
     root.all("Page").map(|page| reader.page(page)).collect()
 }
@@ -38,6 +40,8 @@ struct Reader<'a, 'r> {
     order: HashMap<Cow<'a, str>, usize>,
     regions: Vec<(usize, Region<FileSpace>)>,
     region_text_lines: usize,
+    /// In the whole file, since two far cells make a large grid.
+    room_for_cells: usize,
 }
 
 impl<'a> Reader<'a, '_> {
@@ -98,7 +102,13 @@ impl<'a> Reader<'a, '_> {
             let shape = line::shape(element, self.repairs);
             let mut region = Region::new(kind.clone(), shape, lines);
             if !cells.is_empty() {
-                table::fill(&mut region, element, cells, self.repairs);
+                table::fill(
+                    &mut region,
+                    element,
+                    cells,
+                    &mut self.room_for_cells,
+                    self.repairs,
+                );
             }
             self.regions.push((place, region));
         }

@@ -3,7 +3,7 @@
 use super::{corners, custom};
 use crate::{
     formats::{
-        repair::{self, LARGE_TABLE, NO_BOX, Repairs},
+        repair::{self, NO_BOX, Repairs},
         xml::Element,
     },
     geometry::{FileSpace, Rect},
@@ -45,11 +45,12 @@ pub(super) fn place(cell: &Element<'_>) -> Option<Place> {
     })
 }
 
-/// Gives the region of a table its cells' lines and its grid.
+/// Gives the region of a table its cells' lines, and its grid if there is `room` for so many cells.
 pub(super) fn fill(
     region: &mut Region<FileSpace>,
     element: &Element<'_>,
     mut cells: Vec<ReadCell>,
+    room: &mut usize,
     repairs: &mut Repairs,
 ) {
     // Some programs count from 1.
@@ -90,9 +91,12 @@ pub(super) fn fill(
         let boxes = drawn.iter().filter_map(|cell| Rect::around(&cell.outline));
         region.shape.bounds = repair::extent(boxes).unwrap_or(NO_BOX);
     }
-    let Some(mut table) = Table::enclosing(&drawn, region.shape.bounds) else {
-        return repairs.warn(LARGE_TABLE);
+    let Some(mut table) = Table::enclosing(&drawn, region.shape.bounds, *room) else {
+        return repairs.warn(
+            "a table was over the limits, so its lines were kept row by row without its grid",
+        );
     };
+    *room -= table.cell_count();
     let is_cut = |cell: &DrawnCell<_>| {
         cell.span != cell.span.first().into() && !table.spans.contains(&cell.span)
     };

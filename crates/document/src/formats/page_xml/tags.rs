@@ -4,10 +4,15 @@ use std::ops::Range;
 
 use super::custom::{self, Group};
 use crate::{
-    formats::{repair::Repairs, xml::Element},
+    formats::{
+        repair::{CROWDED_LINE, Repairs},
+        xml::Element,
+    },
     marks::{self, Kind, Mark},
 };
 
+/// Room for a line's marks, and as many tags again that make none.
+const MAX_GROUPS: usize = 2 * marks::MAX_MARKS;
 const STYLE: &str = "textStyle";
 /// The switches of a `textStyle`, and the marks that they are.
 const SWITCHES: [(&str, &str); 7] = [
@@ -45,10 +50,11 @@ fn value_key(kind: &Kind) -> &'static str {
 pub(super) fn read(element: &Element<'_>, text: &str, repairs: &mut Repairs) -> Vec<Mark> {
     let mut marks = Vec::new();
     let custom = element.attribute("custom").unwrap_or_default();
-    for mut group in custom::groups(&custom) {
+    for (count, mut group) in custom::groups(&custom).enumerate() {
         if !group.is_tag() {
             warn_of(&group, repairs);
-        } else if marks.len() > marks::MAX_MARKS {
+        } else if count > MAX_GROUPS {
+            repairs.warn(CROWDED_LINE);
             break;
         } else if let Some(range) = stretch(&mut group, text) {
             marks.extend(marks_of(group, range, repairs));

@@ -17,7 +17,7 @@ use crate::{
     },
     geometry::Space,
     layout::{Layout, Line, Region, Shape},
-    marks::Mark,
+    marks,
     table::{Span, Table},
     text::Direction,
 };
@@ -166,15 +166,12 @@ impl<S: Space> Writer<'_, S> {
         if !line.text.trim().is_empty() {
             self.following.pop_front();
         }
-        let goes_on = |mark: &Mark| {
-            self.following.front().is_some_and(|next| {
-                let mut rests = next.marks.iter().filter(|rest| rest.continues);
-                rests.any(|rest| mark.may_go_on_as(&text, rest, &next.text))
-            })
-        };
+        let next = self.following.front().map_or(&[][..], |next| &next.marks);
+        let mut continued = marks::at_end(&marks, &text);
+        continued.retain(|mark| next.iter().any(|it| it.continues && it.is_like(mark)));
         let tags = marks
             .iter()
-            .map(|mark| tags::tag(mark, &text, mark.continues || goes_on(mark)));
+            .map(|mark| tags::tag(mark, &text, mark.continues || continued.contains(&mark)));
         end_tag(
             out,
             &Vec::from_iter(line.kind.as_deref().map(structure).into_iter().chain(tags)),
