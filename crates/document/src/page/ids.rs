@@ -20,7 +20,6 @@ pub const CONTEXT_DOCUMENT: &str = r#"{
     "writtenBy": "urn:x-scribe:writtenBy",
     "markedText": "urn:x-scribe:markedText",
     "marks": {"@id": "urn:x-scribe:marks", "@type": "@json"},
-    "privateNotes": {"@id": "urn:x-scribe:privateNotes", "@type": "@json"},
     "table": {"@id": "urn:x-scribe:table", "@type": "@json"},
     "cellPoint": {"@id": "urn:x-scribe:cellPoint", "@type": "@json"},
     "joined": {"@id": "urn:x-scribe:joined", "@type": "@json"}
