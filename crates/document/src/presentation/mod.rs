@@ -4,21 +4,26 @@
 
 mod canvas;
 mod collection;
+mod display_service;
+mod lines;
 mod resource;
 mod search;
 #[cfg(test)]
 mod tests;
+mod text;
 
 use std::{collections::HashSet, sync::Arc};
 
 pub use canvas::{CanvasDescription, ManifestPage, Picture, Upload};
 pub use collection::{CollectionContents, CollectionId};
+pub use display_service::DisplayService;
 use indexmap::IndexMap;
 pub use resource::{ImagePart, Resource, TEXT_FORMATS};
 use scribe_domain::{ImageId, ItemId};
-pub use search::{SearchApi, SearchRequest, Searchable};
+pub use search::{HITS_ON_A_PAGE, Hits, HitsOnPage, SearchApi, SearchRequest};
 use serde::Serialize;
 use serde_json::{Value, value::RawValue};
+pub use text::{PublishedLine, PublishedWord};
 
 use crate::{
     manifest::{Description, LanguageMap},
@@ -163,11 +168,11 @@ impl Presenter {
     }
 
     pub fn painting_page(&self, shown: &ManifestPage) -> String {
-        standalone(self.painting_page_value(shown))
+        standalone(self.painting_page_value(shown, Audience::Public))
     }
 
     pub fn painting(&self, shown: &ManifestPage) -> String {
-        standalone(self.painting_value(shown))
+        standalone(self.painting_value(shown, Audience::Public))
     }
 
     /// One annotation of a page, with the contexts that it otherwise takes from the page.
