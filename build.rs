@@ -14,7 +14,7 @@ use anyhow::{Context, Result, ensure};
 
 const LOCK_FILE: &str = "web/package-lock.json";
 /// What the app is built from, beside the entries of `web/src`.
-const SOURCES: [&str; 9] = [
+const SOURCES: [&str; 10] = [
     "proto/scribe",
     "web/.npmrc",
     "web/buf.gen.yaml",
@@ -22,6 +22,7 @@ const SOURCES: [&str; 9] = [
     "web/package.json",
     LOCK_FILE,
     "web/public",
+    "web/site.html",
     "web/tsconfig.json",
     "web/vite.config.ts",
 ];

@@ -7,6 +7,7 @@ mod item;
 mod output;
 mod package;
 mod pdf;
+mod published;
 pub mod rows;
 pub mod tei;
 
@@ -17,6 +18,7 @@ pub use ground_truth::ground_truth;
 pub use item::Ticket;
 pub use output::Output;
 pub use pdf::missing_scans;
+pub use published::PublishedFile;
 use scribe_actors::{blocking, timestamp};
 use scribe_document::{
     file_names::PageNames,

@@ -2,16 +2,19 @@
 
 use std::{
     any::Any,
-    sync::Arc,
+    sync::{Arc, atomic::Ordering},
     time::{Duration, Instant},
 };
 
 use moka::{Expiry, policy::EvictionPolicy};
-use scribe_document::presentation::{CollectionId, Resource};
-use scribe_domain::UploadName;
-use scribe_store::publications::{Subject, Version};
+use scribe_document::presentation::{CollectionId, Resource, SiteAddress};
+use scribe_domain::{UploadName, WorkspaceId};
+use scribe_store::publications::{self, Subject, Version, browsing::WorkspaceVersion};
 
-use crate::error::{ApiError, Reply};
+use crate::{
+    app::App,
+    error::{ApiError, Reply},
+};
 
 /// What an entry costs beside its value.
 const ENTRY_BYTES: usize = 512;
@@ -20,9 +23,14 @@ const ENTRY_BYTES: usize = 512;
 pub enum Key {
     /// With the count of this replica's public changes, so that one of those shows at once.
     Version(Subject, u64),
+    WorkspaceVersion(WorkspaceId, u64),
     /// These have no version, and so live as briefly as one.
     Collection(CollectionId, u64),
     Body(Resource, Version),
+    /// Of the public site, with the part of a long list that was asked for.
+    ItemView(SiteAddress, Option<usize>, Version),
+    WorkspaceView(SiteAddress, Option<usize>, WorkspaceVersion),
+    Overview(WorkspaceId, WorkspaceVersion),
     /// With the name of the preview's file.
     MadePreview(UploadName, String),
 }
@@ -38,9 +46,11 @@ struct Lifetimes;
 impl Expiry<Key, Entry> for Lifetimes {
     fn expire_after_create(&self, key: &Key, _: &Entry, _: Instant) -> Option<Duration> {
         match key {
-            Key::Version(..) | Key::Collection(..) => Some(Duration::from_secs(1)),
+            Key::Version(..) | Key::WorkspaceVersion(..) | Key::Collection(..) => {
+                Some(Duration::from_secs(1))
+            }
             Key::MadePreview(..) => Some(Duration::from_secs(600)),
-            Key::Body(..) => None,
+            Key::Body(..) | Key::ItemView(..) | Key::WorkspaceView(..) | Key::Overview(..) => None,
         }
     }
 }
@@ -59,6 +69,14 @@ impl Cache {
                 .expire_after(Lifetimes)
                 .build(),
         )
+    }
+
+    /// `None` unless something of the subject is published.
+    pub async fn version(&self, app: &App, subject: Subject) -> Reply<Option<Version>> {
+        let changes = app.store.wakeups().public_changes.load(Ordering::Relaxed);
+        let load = async { Ok(publications::version(app.store.pool(), subject).await?) };
+        self.get_or_load(Key::Version(subject, changes), |_| 0, load)
+            .await
     }
 
     /// Readers who miss together share one `load`. Each kind of key has one type of value.

@@ -113,7 +113,7 @@ async fn hocr(call: Call, Path((image, revision)): Path<(u64, u64)>) -> Reply<Re
 }
 
 /// The plain name is for clients that do not read RFC 8187.
-fn attachment(name: &str) -> String {
+pub(super) fn attachment(name: &str) -> String {
     let plain = name.replace(
         |c: char| !c.is_ascii_alphanumeric() && !" .-_".contains(c),
         "_",

@@ -8,8 +8,10 @@ mod exports;
 pub mod guard;
 mod health;
 mod iiif;
+mod prepared;
 mod remote_previews;
 mod signin;
+mod site;
 mod sources;
 mod web;
 
@@ -38,6 +40,7 @@ pub fn router(app: &Arc<App>, handlers: TaskTracker) -> Router {
     let plain = Router::new()
         .merge(signin::routes())
         .merge(iiif::routes())
+        .merge(site::routes())
         .route_layer(unless_paused)
         .merge(documents::routes())
         .merge(events::routes())

@@ -1,6 +1,6 @@
 //! The browser app, which `build.rs` builds. Its security headers are the guard's.
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use axum::{
     Router,
@@ -48,6 +48,15 @@ pub fn routes() -> Router<Arc<App>> {
             CompressionLayer::new()
                 .compress_when(DefaultPredicate::new().and(NotForContentType::const_new("font/"))),
         )
+}
+
+/// The tags that load the public site's styles and script, whose names only the build knows.
+pub fn site_assets() -> &'static str {
+    static TAGS: LazyLock<String> = LazyLock::new(|| {
+        let file = Files::get("site.html").map(|file| file.data);
+        String::from_utf8_lossy(&file.unwrap_or_default()).into_owned()
+    });
+    &TAGS
 }
 
 fn file(name: &str) -> Response {

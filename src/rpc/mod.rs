@@ -14,6 +14,7 @@ mod paging;
 mod project;
 mod publishing;
 mod search;
+mod site;
 mod trash;
 mod webhooks;
 
@@ -42,6 +43,7 @@ pub fn router(app: Arc<App>, handlers: TaskTracker) -> Router {
         .merge(project::routes())
         .merge(publishing::routes())
         .merge(search::routes())
+        .merge(site::routes())
         .merge(trash::routes())
         .merge(webhooks::routes())
         .into_router_with(

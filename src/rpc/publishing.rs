@@ -4,6 +4,7 @@ use scribe_actors::{
     blocking,
     pages::{PageCommand, Tally},
 };
+use scribe_document::presentation::SiteAddress;
 use scribe_proto::{rpc, v1 as pb};
 use scribe_store::{
     images::{self, Select},
@@ -103,6 +104,7 @@ async fn publish_item(
     Ok(pb::PublishItemResponse {
         revisions: revisions.collect(),
         manifest_url: call.app.actors.site.item_manifest_id(item),
+        homepage_url: call.app.actors.presenter.site_url(&SiteAddress::Item(item)),
     })
 }
 

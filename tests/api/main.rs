@@ -16,3 +16,4 @@ mod project;
 mod publishing;
 mod rules;
 mod search;
+mod site;

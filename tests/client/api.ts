@@ -16,6 +16,7 @@ import { ContextService } from "./gen/scribe/v1/context_pb";
 import { ItemService } from "./gen/scribe/v1/item_pb";
 import { ImageProcessingService } from "./gen/scribe/v1/processing_pb";
 import { ProjectService } from "./gen/scribe/v1/project_pb";
+import { SiteService } from "./gen/scribe/v1/site_pb";
 import { TranscriptionService } from "./gen/scribe/v1/transcription_pb";
 import { WebhookService } from "./gen/scribe/v1/webhook_pb";
 import { WorkspaceService } from "./gen/scribe/v1/workspace_pb";
@@ -28,6 +29,7 @@ const SERVICES = {
   processing: ImageProcessingService,
   project: ProjectService,
   jobs: TranscriptionService,
+  site: SiteService,
   webhooks: WebhookService,
   workspaces: WorkspaceService,
 };

@@ -533,6 +533,13 @@ for (const format of ["json", "binary"]) {
         );
       });
 
+      it("opens the public site", async () => {
+        const { site } = await api.site.updateSite({ open: true, title: format });
+        assert.equal((await fetch(site!.url)).status, 200);
+        await api.site.updateSite({ open: false });
+        assert.equal((await api.site.getSite({})).site!.title, format);
+      });
+
       it("runs a project", async () => {
         const { items, pages, project } = api;
         const { itemId, itemImageId } = await withOcr();

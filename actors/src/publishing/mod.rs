@@ -7,6 +7,7 @@ mod mirror;
 mod ranked_search;
 mod render;
 mod shown;
+mod site;
 
 pub(crate) use clean_copies::CleanCopies;
 pub use content_search::{Searched, Start};
@@ -14,3 +15,4 @@ pub(crate) use mirror::Mirror;
 pub use ranked_search::{HitLine, PublishedHit, PublishedHits};
 pub use render::{Rendered, manifest_page};
 pub use scribe_store::publications::text::Narrowing;
+pub use site::PublishedPage;

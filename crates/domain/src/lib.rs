@@ -18,6 +18,7 @@ mod quota;
 mod record;
 mod retry;
 mod rule;
+mod site;
 mod word_enum;
 
 pub use access::{Role, Scope, ScopeSet, UnknownScope};
@@ -38,3 +39,4 @@ pub use quota::{Quotas, Resource, Usage};
 pub use record::{Described, ItemRecord, MasterFile, RecordField};
 pub use retry::RetryPolicy;
 pub use rule::{Condition, Operator};
+pub use site::{SiteProfile, TextStatus};

@@ -27,7 +27,7 @@ use bytes::Bytes;
 use image::{ImageDecoder, codecs::jpeg::JpegDecoder};
 use scribe_document::{
     frame::Frame,
-    geometry::{ImageSpace, Rotation, Size},
+    geometry::{CanvasSpace, ImageSpace, Rect, Rotation, Size},
     pdf::Jpeg,
 };
 use tokio::sync::Semaphore;
@@ -239,6 +239,17 @@ impl Imaging {
 
     pub async fn turn(&self, preview: Bytes, turn: Rotation) -> Result<Bytes, ImageError> {
         self.with_source(preview, async |source| source.turned(turn).await)
+            .await
+    }
+
+    /// A small JPEG of a part of a Canvas, from its display copy.
+    pub async fn cut(
+        &self,
+        display: Bytes,
+        canvas: Size<CanvasSpace>,
+        part: Rect<CanvasSpace>,
+    ) -> Result<Bytes, ImageError> {
+        self.with_source(display, async |source| source.cut(canvas, part).await)
             .await
     }
 

@@ -122,6 +122,14 @@ impl Decided {
         }
     }
 
+    /// Readers are told how far the published revision has been checked.
+    fn reviews_what_is_public(&self) -> bool {
+        let facts = &self.page.facts;
+        facts.published == Some(facts.revision)
+            && self.revision.is_none()
+            && *self.effects.standing() != facts.standing
+    }
+
     fn image(&self) -> ImageId {
         self.page.facts.image.key.image
     }
@@ -166,12 +174,15 @@ pub async fn apply_checked(
         pages_with(|it| matches!(it, Effect::Publish)),
         pages_with(|it| matches!(it, Effect::Withdraw)),
     );
+    let reviewed = decisions.iter().filter(|it| it.reviews_what_is_public());
+    let reviewed: Vec<_> = reviewed.map(|it| it.image()).collect();
     for decided in decisions {
         let applied = apply_others(tx, decided).await?;
         if applied != Applied::Done {
             return Ok(applied);
         }
     }
+    publications::revisions::record(tx, item, &reviewed).await?;
     publications::publish(tx, site, item, &published, checked).await?;
     publications::withdraw(tx, item, &withdrawn).await?;
     Ok(Applied::Done)
@@ -193,7 +204,8 @@ async fn lock_item(tx: &mut Transaction, item: ItemId, decisions: &[&mut Decided
             it,
             Withholding(_) | Publish | Withdraw | Place(_) | Label(_) | Frame(_)
         )
-    }) {
+    }) || decisions.iter().any(|it| it.reviews_what_is_public())
+    {
         items::lock_as_changed(tx, item).await
     } else {
         Ok(true)

@@ -1,4 +1,4 @@
-//! Reads of a published page, against nginx serving the same bytes from a file.
+//! Reads of a published page, as IIIF and on the public site, against nginx serving the same bytes from a file.
 
 use std::{io::Write, net::TcpListener, os::unix::fs::PermissionsExt};
 
@@ -31,16 +31,28 @@ pub async fn run(lab: &Lab) -> Result<()> {
         .call(rpc::PublishItemImageEdits, publish)
         .await?
         .public_url;
-    let (baseline, rate) = (nginx(&page.json).await?, wrk(&url).await?);
-    report(
-        "Read a published page, gzip",
-        format!(
+    let open = pb::UpdateSiteRequest {
+        open: Some(true),
+        ..Default::default()
+    };
+    page.client.call(rpc::UpdateSite, open).await?;
+    let path = format!("/p/{}", page.image);
+    let html = page.client.get(&path).send().await?.error_for_status()?;
+    for (work, url, body) in [
+        ("Read a published page, gzip", url, page.json.clone()),
+        (
+            "Read its page on the site, gzip",
+            format!("{}{path}", server.url),
+            html.text().await?,
+        ),
+    ] {
+        let (baseline, rate) = (nginx(&body).await?, wrk(&url).await?);
+        let measured = format!(
             "{rate:.0}/s; nginx {baseline:.0}/s; {:.2}×",
             rate / baseline
-        ),
-        "0.4×",
-        rate >= 0.4 * baseline,
-    );
+        );
+        report(work, measured, "0.4×", rate >= 0.4 * baseline);
+    }
     Ok(())
 }
 

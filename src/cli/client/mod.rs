@@ -19,6 +19,7 @@ mod publish;
 pub(super) mod scans;
 mod search;
 mod selection;
+mod site;
 mod transcribe;
 mod upload;
 
@@ -31,4 +32,5 @@ pub use items::Items;
 pub use project::{Assign, Collections, Hands, Jobs, Metadata, Page, Trash, Withhold};
 pub use publish::Publish;
 pub use search::Search;
+pub use site::Site;
 pub use transcribe::Transcribe;

@@ -147,7 +147,7 @@ impl Publish {
                 item.name
             ));
             return Ok(
-                json!({ "id": item.id, "name": item.name, "pages": pages, "manifest_url": null }),
+                json!({ "id": item.id, "name": item.name, "pages": pages, "manifest_url": null, "homepage_url": null }),
             );
         }
 
@@ -172,9 +172,10 @@ impl Publish {
         let v1::PublishItemResponse {
             revisions,
             manifest_url,
+            homepage_url,
         } = api.call(rpc::PublishItem, request).await?;
         console.note(format_args!(
-            "Published {} of {}",
+            "Published {} of {}, to be read at {homepage_url}",
             counted(revisions.len(), "page"),
             item.name
         ));
@@ -182,7 +183,7 @@ impl Publish {
             console.line(&manifest_url)?;
         }
         Ok(
-            json!({ "id": item.id, "name": item.name, "pages": revisions.len(), "manifest_url": manifest_url }),
+            json!({ "id": item.id, "name": item.name, "pages": revisions.len(), "manifest_url": manifest_url, "homepage_url": homepage_url }),
         )
     }
 }

@@ -23,7 +23,6 @@ use super::cache::Cache;
 use crate::{
     app::App,
     rpc::{ApiError, Reply},
-    transport::{accepts_gzip, is_cached},
 };
 
 const PREFIX: &str = "/presentation/v3/";
@@ -65,18 +64,7 @@ async fn read(
         let answer = search::answer(&app, path, uri.query().unwrap_or_default());
         return Ok(Json(answer.await?).into_response());
     };
-    let public = public.ok_or_else(nothing_published)?;
-    let gzip = accepts_gzip(&request);
-    let encoded = if gzip { &public.gzip } else { &public.plain };
-    let tag = [(ETAG, encoded.tag.clone())];
-    if is_cached(&request, encoded.tag.as_bytes()) {
-        return Ok((StatusCode::NOT_MODIFIED, tag).into_response());
-    }
-    let (content_type, encoding) = (
-        [(CONTENT_TYPE, public.content_type.clone())],
-        gzip.then_some([(CONTENT_ENCODING, "gzip")]),
-    );
-    Ok((tag, content_type, encoding, encoded.bytes.clone()).into_response())
+    Ok(public.ok_or_else(nothing_published)?.answer(&request))
 }
 
 fn nothing_published() -> ApiError {

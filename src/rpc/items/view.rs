@@ -1,5 +1,6 @@
 //! Items and images as the API shows them.
 
+use scribe_document::presentation::SiteAddress;
 use scribe_domain::{ImageId, ItemId, ItemRecord, MasterFile, PageState, TextOrigin};
 use scribe_imaging::Preview;
 use scribe_proto::v1 as pb;
@@ -63,6 +64,16 @@ impl Call {
             manifest_url: progress
                 .as_ref()
                 .map(|progress| self.manifest_url(item.id, progress))
+                .unwrap_or_default(),
+            homepage_url: progress
+                .as_ref()
+                .filter(|progress| progress.published > 0)
+                .map(|_| {
+                    self.app
+                        .actors
+                        .presenter
+                        .site_url(&SiteAddress::Item(item.id))
+                })
                 .unwrap_or_default(),
             progress: progress.as_ref().map(progress_view),
             collection: item.collection.to_string(),

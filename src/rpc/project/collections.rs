@@ -1,6 +1,9 @@
 use std::collections::HashMap;
 
-use scribe_document::{file_names::natural_key, presentation::CollectionId};
+use scribe_document::{
+    file_names::natural_key,
+    presentation::{CollectionId, SiteAddress},
+};
 use scribe_domain::{CollectionPath, Selection};
 use scribe_proto::v1 as pb;
 use scribe_store::{
@@ -63,6 +66,15 @@ fn view(
         path: path.to_string(),
         items: count,
         progress: Some(progress_view(&progress)),
+        homepage_url: public
+            .clone()
+            .map(|id| {
+                call.app
+                    .actors
+                    .presenter
+                    .site_url(&SiteAddress::Collection(id))
+            })
+            .unwrap_or_default(),
         iiif_url: public
             .map(|id| call.app.actors.presenter.collection_url(&id))
             .unwrap_or_default(),

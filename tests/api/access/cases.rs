@@ -103,6 +103,8 @@ CompareContexts              aw     transcription:write  {"selection": {"itemId"
 PreviewPublication           awcvtr items:read           {"selection": {"itemId": $item}}
 SetFieldPublic               aw     annotations:write    {"label": "x"}
 UnlistCollection             aw     annotations:write    {"collection": "x"}
+GetSite                      awcvtr items:read           {}
+UpdateSite                   a      annotations:write    {"title": "x"}
 LabelFromFileNames           aw     items:write          {"itemId": $item}
 PublishPages                 aw     annotations:write    {"selection": {"itemId": $item}}
 PrepareBulkExport            awcvtr annotations:read     {"selection": {"itemId": $item}, "format": 1}

@@ -7,11 +7,12 @@ use scribe_proto::{rpc, v1 as pb};
 use crate::harness::{NO_JOBS, StandIn, TestApp, fixtures::blank, status};
 
 /// They show nothing of a workspace, or are how a stranger signs in, which has its own tests.
-pub const OPEN: [&str; 14] = [
+pub const OPEN: [&str; 15] = [
     "/livez",
     "/readyz",
     "/healthz",
     "/presentation/v3/context.json",
+    "/robots.txt",
     "/auth/methods",
     "/auth/sign-in",
     "/auth/link",
@@ -159,6 +160,15 @@ async fn every_route_refuses_strangers_other_workspaces_low_roles_and_narrow_sco
             "",
             [404; 4],
         ),
+        ("/site/{*path}", "/site/1".into(), "", [404; 4]),
+        ("/c/{*path}", "/c/1/Papers".into(), "", [404; 4]),
+        (
+            "/i/{*path}",
+            page.item.replace("item_", "/i/"),
+            "",
+            [404; 4],
+        ),
+        ("/p/{*path}", format!("/p/{}", page.image), "", [404; 4]),
     ];
     for (route, path, scope, expected) in reads {
         let callers = [

@@ -14,8 +14,8 @@ use walkdir::WalkDir;
 
 use super::{admin, laptop};
 use crate::harness::{
-    NO_JOBS, Overrides, S3, StandIn, TestApp, eventually, fixtures::blank, refusal, scribe, status,
-    stdout,
+    NO_JOBS, Overrides, S3, StandIn, TestApp, eventually, fetch, fixtures::blank, refusal, scribe,
+    status, stdout,
 };
 
 impl TestApp {
@@ -58,9 +58,11 @@ async fn a_backup_restores_elsewhere_with_the_same_history_publications_and_keys
         S3::start().await,
     );
     let page = app.page_with(&["tab\\there", "naïve"]).await;
+    app.publish(page.image).await;
     app.correct(page.image, "naïve", "naive").await;
     app.publish(page.image).await;
     app.correct(page.image, "naive", "unpublished").await;
+    stdout(&mut app.scribe(&["site", "open", "--title", "Harbour Archive"])).await;
     let person = app.member(scribe_domain::Role::Write).await;
     app.back_up(backup_root.path(), &[]).await;
     let (before, key) = (app.holdings().await, app.key.clone());
@@ -85,6 +87,8 @@ async fn a_backup_restores_elsewhere_with_the_same_history_publications_and_keys
             1
         );
     }
+    let cited = fetch(&app.stranger(), &format!("/p/{}/r1", page.image)).await;
+    assert!(cited.contains("naïve") && cited.contains("Harbour Archive"));
     assert!(app.page_with(&["new"]).await.image > page.image);
     app.assert_consistent().await;
     let said = refusal(app.scribe(&["admin", "restore"]).arg(backup_root.path())).await;

@@ -231,6 +231,12 @@ async fn furnish_pages(
         .await
         .unwrap();
     app.correct(image, "naive words", "a draft").await;
+    call(
+        app,
+        "SiteService/UpdateSite",
+        json!({ "open": true, "title": "An archive" }),
+    )
+    .await;
     let trashed = app.page_with(&["in the trash"]).await.item;
     call(app, "TrashService/TrashItem", json!({ "itemId": trashed })).await;
     let record = json!({ "identifier": "MS 1", "rights": "Public domain", "language": "en", "fields": [{ "label": "Creator", "value": "Émile" }] });

@@ -23,7 +23,7 @@ pub fn all() -> Option<pb::Selection> {
 
 impl TestApp {
     /// An item in `collection`, with a page of one line for each text.
-    async fn letter(&self, collection: &str, texts: &[&str]) -> Vec<Uploaded> {
+    pub async fn letter(&self, collection: &str, texts: &[&str]) -> Vec<Uploaded> {
         let pages: Vec<_> = (texts.iter().zip(1..))
             .map(|(text, number)| {
                 (

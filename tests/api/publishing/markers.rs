@@ -27,6 +27,29 @@ fn is_marked(bytes: &[u8]) -> bool {
 }
 
 impl TestApp {
+    /// Leaves a private note on each line.
+    async fn note(&self, item_image_id: u64, text: &str) {
+        let page = self.page(item_image_id).await;
+        let line = r#""textGranularity":"line""#;
+        let noted =
+            format!(r#"{line},"privateNotes":[{{"id":"1","text":"{text}","author":"{text}"}}]"#);
+        let request = pb::SaveAnnotationPageRequest {
+            item_image_id,
+            annotation_page_json: page.annotation_page_json.replace(line, &noted),
+            expected_revision: page.revision,
+        };
+        self.client
+            .call(rpc::SaveAnnotationPage, request)
+            .await
+            .unwrap();
+        assert!(
+            self.page(item_image_id)
+                .await
+                .annotation_page_json
+                .contains(text)
+        );
+    }
+
     /// Every body that can be reached from these addresses, by its path.
     async fn crawl(&self, mut waiting: Vec<String>) -> BTreeMap<String, Bytes> {
         let (stranger, mut found) = (self.stranger(), BTreeMap::new());
@@ -52,9 +75,12 @@ impl TestApp {
                     .then(|| header(&answer, "location").to_owned()),
             );
             let body = answer.bytes().await.unwrap();
-            let links = String::from_utf8_lossy(&body);
+            let links = String::from_utf8_lossy(&body)
+                .replace("href=\"/", &format!("\"{PUBLIC_URL}/"))
+                .replace("src=\"/", &format!("\"{PUBLIC_URL}/"))
+                .replace("&amp;", "&");
             let links = links
-                .split(['"', '<', '>'])
+                .split(['\n', ' ', '"', '<', '>'])
                 .filter(|text| text.starts_with(PUBLIC_URL));
             waiting.extend(links.map(|link| {
                 if link.contains("/search/") || link.contains("/autocomplete/") {
@@ -121,6 +147,13 @@ async fn nothing_private_is_found_by_a_stranger_in_the_mirror_or_in_a_pdf() {
     app.member(scribe_domain::Role::Write).await;
     app.sql("UPDATE users SET name = 'SECRET', email = 'secret' || email")
         .await;
+    app.sql("UPDATE workspaces SET name = 'SECRET'").await;
+    // Revisions 2 and 4 are public in turn, and the one between them never is.
+    let cited = pages[7].image;
+    app.note(cited, MARK).await;
+    app.publish(cited).await;
+    app.correct(cited, "open words", "SECRET").await;
+    app.correct(cited, "SECRET", "open text").await;
     let withhold = pb::WithholdRequest {
         item_image_id: pages[8].image,
         reason: MARK.into(),
@@ -146,6 +179,23 @@ async fn nothing_private_is_found_by_a_stranger_in_the_mirror_or_in_a_pdf() {
         app.item(&trashed.item).await.manifest_url,
     ];
     stdout(&mut app.scribe(&["trash", "put", &trashed.item])).await;
+    let loose = app
+        .letter(&format!("{MARK}/{MARK}"), &["open letter", "SECRET"])
+        .await;
+    app.publish(loose[0].image).await;
+    let site = pb::UpdateSiteRequest {
+        open: Some(true),
+        logo: Some(scans[1].clone()),
+        ..Default::default()
+    };
+    let front = app
+        .client
+        .call(rpc::UpdateSite, site)
+        .await
+        .unwrap()
+        .site
+        .unwrap()
+        .url;
     let pdf = app.folder().join("item.pdf");
     stdout(
         app.scribe(&["export", &item_id, "--format", "pdf", "--out"])
@@ -171,6 +221,12 @@ async fn nothing_private_is_found_by_a_stranger_in_the_mirror_or_in_a_pdf() {
         .iter()
         .flat_map(|image| [image.image_url.clone(), image.display_url.clone()]);
 
+    let revisions = ["", "/r1", "/r2", "/r3", "/r4", "/r3/text.txt", "?q=secre*"];
+    let on_site = pages.iter().chain(&loose).chain([&trashed]);
+    let on_site = on_site.flat_map(|page| revisions.map(|it| format!("/p/{}{it}", page.image)));
+    let searches = ["open", "secre*", "donor"].map(|it| format!("{front}/search?q={it}"));
+    let guesses = guesses.chain(on_site).chain(searches);
+
     // The access test fails for a new route that answers a stranger, until it is among these.
     let open = OPEN.into_iter().chain([url.trim()]).map(str::to_owned);
 
@@ -182,6 +238,22 @@ async fn nothing_private_is_found_by_a_stranger_in_the_mirror_or_in_a_pdf() {
         .iter()
         .filter(|(path, body)| is_marked(path.as_bytes()) || is_marked(body));
     assert_eq!(Vec::from_iter(leaks.map(|(path, _)| path)), [""; 0]);
+    let reached = [
+        "/sitemap.xml",
+        "/logo",
+        "/Papers",
+        "/image.jpg",
+        "/text.tei.xml",
+        "/r2/text.pdf",
+    ];
+    for end in reached {
+        let is_shown = |(path, body): (&String, &Bytes)| {
+            path.ends_with(end)
+                && !path.starts_with("/presentation")
+                && !String::from_utf8_lossy(body).contains("Nothing is published")
+        };
+        assert!(found.iter().any(is_shown), "{end}");
+    }
     app.until_count("intents WHERE kind = 'mirror'", 0).await;
     let mirrored = mirror.lock().unwrap().stored.clone();
     assert!(!mirrored.is_empty() && !mirrored.values().any(|body| is_marked(body)));

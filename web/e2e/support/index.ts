@@ -48,7 +48,7 @@ async function serveAppFrom(
   );
   await context.route(
     ({ pathname }) =>
-      !/^\/(assets|auth|logout|presentation|scribe\.v1|static|v1|favicon)\b/.test(
+      !/^\/(assets|auth|logout|presentation|scribe\.v1|static|v1|favicon|site|[cip])\b/.test(
         pathname,
       ),
     (route) => route.fulfill({ path: join(folder, "index.html") }),

@@ -7,6 +7,7 @@ import { HandService } from "../gen/scribe/v1/hand_pb";
 import { ItemService } from "../gen/scribe/v1/item_pb";
 import { ImageProcessingService } from "../gen/scribe/v1/processing_pb";
 import { ProjectService } from "../gen/scribe/v1/project_pb";
+import { SiteService } from "../gen/scribe/v1/site_pb";
 import { TranscriptionService } from "../gen/scribe/v1/transcription_pb";
 import { TrashService } from "../gen/scribe/v1/trash_pb";
 import { WebhookService } from "../gen/scribe/v1/webhook_pb";
@@ -40,6 +41,7 @@ export const api = {
   items: createClient(ItemService, transport),
   processing: createClient(ImageProcessingService, transport),
   project: createClient(ProjectService, transport),
+  site: createClient(SiteService, transport),
   transcription: createClient(TranscriptionService, transport),
   trash: createClient(TrashService, transport),
   webhooks: createClient(WebhookService, transport),

@@ -132,6 +132,10 @@ export function ItemScreen({ itemId }: { itemId: string }): ReactNode {
             <Overview scope={itemScope(item)} progress={item.progress} />
             {item.manifestUrl && (
               <div className="manifest">
+                <a href={item.homepageUrl} target="_blank" rel="noreferrer">
+                  Reading page <ExternalLink aria-hidden />
+                </a>
+                <Copyable label="Address of the reading page" value={item.homepageUrl} />
                 <a href={item.manifestUrl} target="_blank" rel="noreferrer">
                   Public IIIF manifest <ExternalLink aria-hidden />
                 </a>

@@ -19,7 +19,7 @@ import { collectionScope } from "./scope";
 import { SheetDialog } from "./SheetDialog";
 
 export function CollectionMenu({
-  collection: { path, iiifUrl },
+  collection: { path, iiifUrl, homepageUrl },
 }: {
   collection: Collection;
 }): ReactNode {
@@ -50,6 +50,11 @@ export function CollectionMenu({
           onSelect={() => showDialog(<PublishManyDialog scope={scope} />)}
         >
           Publish…
+        </MenuItem>
+      )}
+      {homepageUrl && (
+        <MenuItem icon={ExternalLink} onSelect={() => open(homepageUrl, "_blank", "noreferrer")}>
+          Open the reading page
         </MenuItem>
       )}
       {iiifUrl && (

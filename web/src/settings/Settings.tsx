@@ -2,6 +2,7 @@ import {
   BookOpen,
   ChartNoAxesColumn,
   CircleUser,
+  Globe,
   GraduationCap,
   KeyRound,
   LockKeyhole,
@@ -22,6 +23,7 @@ import { Contexts } from "./Contexts";
 import { Hands } from "./Hands";
 import { Keys } from "./Keys";
 import { Members } from "./Members";
+import { PublicSite } from "./PublicSite";
 import { Secrets } from "./Secrets";
 import { Trash } from "./Trash";
 import { Usage } from "./Usage";
@@ -44,6 +46,7 @@ const SECTIONS: {
   },
   { id: "contexts", label: "Contexts", icon: ScanText, Screen: Contexts },
   { id: "hands", label: "Hands", icon: GraduationCap, Screen: Hands },
+  { id: "site", label: "Public site", icon: Globe, Screen: PublicSite, needs: "admin" },
   {
     id: "secrets",
     label: "Provider secrets",

@@ -15,7 +15,7 @@ impl LanguageMap {
         Self::in_language("none", text)
     }
 
-    pub(super) fn in_language(language: &str, text: &str) -> Self {
+    pub(crate) fn in_language(language: &str, text: &str) -> Self {
         let mut map = Self::default();
         map.add(language, text);
         map

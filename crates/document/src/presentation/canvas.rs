@@ -42,6 +42,17 @@ pub struct ManifestPage {
     pub picture: Picture,
 }
 
+impl ManifestPage {
+    /// Its Canvas's label, in one language.
+    pub fn shown_label(&self) -> String {
+        let imported = match &self.picture {
+            Picture::Imported(canvas) => canvas.label.text(),
+            Picture::Upload(_) | Picture::Remote(_) => None,
+        };
+        imported.unwrap_or_else(|| self.label.clone())
+    }
+}
+
 #[derive(Clone, Debug)]
 pub enum Picture {
     Upload(Upload),

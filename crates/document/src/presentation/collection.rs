@@ -6,7 +6,7 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_perc
 use scribe_domain::{CollectionPath, ItemId, WorkspaceId};
 use serde_json::{Value, json};
 
-use super::{Presenter, label, search, standalone};
+use super::{Presenter, SiteAddress, label, search, standalone};
 use crate::file_names::natural_key;
 
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC
@@ -75,6 +75,7 @@ impl Presenter {
         if let Some(parent) = contents.parent {
             collection["partOf"] = json!([link(parent)]);
         }
+        collection["homepage"] = json!([self.homepage(&SiteAddress::Collection(id.clone()))]);
         collection["service"] =
             search::services(&format!("{}/{}", self.site.base(), id.search_owner()));
         collection["items"] = contents

@@ -8,6 +8,7 @@ mod display_service;
 mod lines;
 mod resource;
 mod search;
+mod site_address;
 #[cfg(test)]
 mod tests;
 mod text;
@@ -23,10 +24,11 @@ use scribe_domain::{ImageId, ItemId};
 pub use search::{HITS_ON_A_PAGE, Hits, HitsOnPage, SearchApi, SearchRequest};
 use serde::Serialize;
 use serde_json::{Value, value::RawValue};
+pub use site_address::{Download, LineName, Passage, SiteAddress};
 pub use text::{PublishedLine, PublishedWord};
 
 use crate::{
-    manifest::{Description, LanguageMap},
+    manifest::{Description, LanguageMap, Link},
     page::{AnnotationKey, Page, Site},
 };
 
@@ -93,6 +95,27 @@ impl Presenter {
         format!("{}/{resource}", self.site.base())
     }
 
+    pub fn site_url(&self, address: &SiteAddress) -> String {
+        format!("{}{address}", self.public_url)
+    }
+
+    /// A URL, from one or from a path on this server.
+    pub fn absolute(&self, link: &str) -> String {
+        let base = if link.starts_with('/') {
+            &self.public_url
+        } else {
+            ""
+        };
+        format!("{base}{link}")
+    }
+
+    fn homepage(&self, address: &SiteAddress) -> Link {
+        Link {
+            id: self.site_url(address),
+            label: LanguageMap::in_language("en", "Read the transcription"),
+        }
+    }
+
     /// The item with these Canvases. Its ranges lose every other Canvas.
     pub fn item_manifest(
         &self,
@@ -131,6 +154,12 @@ impl Presenter {
         let mut description = work.description;
         if description.label.is_empty() {
             description.label = label(&work.name, "Untitled");
+        }
+        if audience == Audience::Public {
+            description.homepage.push(self.homepage(&match resource {
+                Resource::ItemManifest(item) => SiteAddress::Item(item),
+                Resource::Image(image, _) => SiteAddress::page(image),
+            }));
         }
         let shown: HashSet<_> = manifest_pages
             .iter()

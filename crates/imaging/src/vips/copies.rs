@@ -1,7 +1,7 @@
 //! The copies that are made of a source.
 
 use bytes::Bytes;
-use scribe_document::geometry::{ImageSpace, Rotation, Size};
+use scribe_document::geometry::{CanvasSpace, ImageSpace, Rect, Rotation, Scale, Size};
 use scribe_domain::limits::IMAGE_BYTES;
 
 use super::{Source, file_name};
@@ -88,6 +88,37 @@ impl Source {
         let (input, angle) = (file_name(&self.folder), format!("d{}", turn.degrees()));
         self.make("turned.jpg", &["rot", &input, "turned.jpg[Q=90]", &angle])
             .await
+    }
+
+    /// Of a JPEG that is upright as it is stored. It is shrunk while the writing stays readable.
+    pub async fn cut(
+        &self,
+        canvas: Size<CanvasSpace>,
+        part: Rect<CanvasSpace>,
+    ) -> Result<Bytes, ImageError> {
+        let Size { width, height, .. } = self.header.size();
+        let shrunk = |by: u32| {
+            let to = Size::<ImageSpace>::new((width / by).max(1), (height / by).max(1));
+            Scale { from: canvas, to }.rect(part)
+        };
+        let full = shrunk(1);
+        let room = (full.width.min(full.height) / 100).max(full.width.max(full.height) / 1400);
+        let shrink = 1 << room.clamp(1, 8).ilog2();
+        let name = file_name(&self.folder);
+        let input = format!("{name}[access=sequential,fail_on=error,shrink={shrink}]");
+        let area = shrunk(shrink);
+        let [x, y, width, height] =
+            [area.x, area.y, area.width, area.height].map(|it| it.to_string());
+        let args = [
+            "crop",
+            &input,
+            "cut.jpg[Q=80,strip]",
+            &x,
+            &y,
+            &width,
+            &height,
+        ];
+        self.make("cut.jpg", &args).await
     }
 
     /// A grey `input` in black and white, as a TIFF of Group 4 and as a PNG. The first is the smaller for writing, and

@@ -3,6 +3,7 @@
 //! Every write locks its item first. That orders publishers against each other and against deletion, and makes
 //! `items.updated_at` a version of everything public about the item.
 
+pub mod browsing;
 mod checked;
 pub mod clean_copies;
 pub mod collections;
@@ -10,6 +11,8 @@ pub mod fields;
 mod filing;
 mod mirror;
 mod public;
+pub mod revisions;
+pub mod sites;
 pub mod text;
 mod write;
 

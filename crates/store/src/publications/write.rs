@@ -9,6 +9,7 @@ use super::{
     filing::file,
     mirror::mirror_images,
     public::Snapshot,
+    revisions,
 };
 use crate::{
     Result, Transaction, images::image_from_row, ledger::ROW_BYTES, pages::off_thread, timestamp,
@@ -46,6 +47,7 @@ pub(crate) async fn publish(
         events.into_iter().for_each(|event| tx.emit(event));
         file(&mut **tx, site, unread).await?;
     }
+    revisions::record(tx, item, pages).await?;
     mirror_images(tx, item, pages).await
 }
 
@@ -115,6 +117,7 @@ pub(crate) async fn withdraw(tx: &mut Transaction, item: ItemId, pages: &[ImageI
         return Ok(());
     }
     let removed = remove(tx, item, pages).await?;
+    revisions::forget(tx, item, pages).await?;
     mirror_images(tx, item, &removed).await
 }
 

@@ -36,7 +36,7 @@ export function Publication({ session }: { session: Session }): ReactNode {
     return (
       <a
         className="button published"
-        href={session.canvas.pageId}
+        href={`/p/${session.page.itemImageId}`}
         target="_blank"
         rel="noreferrer"
         title="Open the public page"

@@ -1,0 +1,9 @@
+/** What a script adds to the public site's pages, which the server renders in `crates/site`. */
+import { linkLines } from "./lines";
+import { enhanceMenus } from "./menus";
+import { Zoom } from "./Zoom";
+
+enhanceMenus();
+const scan = document.querySelector<HTMLElement>(".scan");
+const text = document.querySelector<HTMLElement>(".transcript");
+if (scan && text) linkLines(text, scan, new Zoom(scan));
