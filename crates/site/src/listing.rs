@@ -16,6 +16,7 @@ pub struct CollectionEntry {
     /// In it or below it.
     pub items: usize,
     pub pages: usize,
+    pub cover: Option<ManifestPage>,
 }
 
 pub struct Card {
@@ -51,6 +52,7 @@ impl Listing {
         let logo = site.filter(|site| is_front && site.has_logo);
         let logo = logo.map(|_| shell.url(&SiteAddress::Logo(shell.workspace)));
         let cover = self.cards.first().map(|card| &card.first_page);
+        let cover = cover.or(self.inside.iter().find_map(|entry| entry.cover.as_ref()));
         let metadata = Metadata {
             title,
             description: if introduction.is_empty() {
@@ -105,8 +107,13 @@ impl Listing {
             ul.collections {
                 @for entry in &self.inside {
                     li {
-                        a href=(SiteAddress::Collection(entry.id.clone())) { bdi { (entry.id.path.name()) } }
-                        span.byline { (extent(entry.items, entry.pages)) }
+                        a href=(SiteAddress::Collection(entry.id.clone())) {
+                            @if let Some(cover) = &entry.cover { (scan::thumbnail(cover)) }
+                            div {
+                                bdi { (entry.id.path.name()) }
+                                p.byline { (extent(entry.items, entry.pages)) }
+                            }
+                        }
                     }
                 }
             }

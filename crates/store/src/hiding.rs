@@ -20,7 +20,7 @@ pub(crate) async fn show_pages(
     flip_pages(tx, -tx.workspace().0, item, images).await
 }
 
-/// A page's history, lines and attempts stay: they are only ever reached through these.
+/// A page's history, lines, attempts and public revisions stay: they are only ever reached through these.
 async fn flip_pages(
     tx: &mut Transaction,
     from: i64,

@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use scribe_actors::publishing::manifest_page;
-use scribe_document::presentation::{CollectionId, SiteAddress};
-use scribe_domain::WorkspaceId;
+use scribe_document::presentation::{CollectionId, ManifestPage, SiteAddress};
+use scribe_domain::{ItemId, WorkspaceId};
 use scribe_imaging::Format;
-use scribe_site::{Card, Listing, Paging, Shell};
+use scribe_site::{Card, CollectionEntry, Listing, Paging, Shell};
 use scribe_store::publications::{self, browsing, sites};
 
 use super::{
@@ -56,15 +56,38 @@ async fn list(
             });
         }
     }
+    let has_covers = part == 1 && contents.inside.len() <= ITEMS_PER_PART;
+    let mut inside = Vec::new();
+    for inner in contents.inside {
+        inside.push(CollectionEntry {
+            id: inner.id,
+            items: inner.items,
+            pages: inner.pages,
+            cover: if has_covers {
+                cover(visit, inner.oldest_item).await?
+            } else {
+                None
+            },
+        });
+    }
     let listing = Listing {
         collection,
         items: contents.items,
         pages: contents.pages,
-        inside: contents.inside,
+        inside,
         cards,
         paging,
     };
     prepare(HTML, move || listing.render(&shell)).await
+}
+
+async fn cover(visit: &Visit, item: ItemId) -> Reply<Option<ManifestPage>> {
+    let db = visit.app.store.pool();
+    let Some(first) = browsing::first_page(db, item).await? else {
+        return Ok(None);
+    };
+    let first = publications::snapshot(db, first).await?;
+    Ok(first.map(|it| manifest_page(&it.image)).transpose()?)
 }
 
 /// For a large site, an index of its parts.

@@ -3,8 +3,8 @@
 use std::{collections::BTreeMap, sync::Arc};
 
 use scribe_document::{file_names::natural_key, presentation::CollectionId};
-use scribe_domain::{CollectionPath, SiteProfile, WorkspaceId};
-use scribe_site::{Choices, CollectionEntry};
+use scribe_domain::{CollectionPath, ItemId, SiteProfile, WorkspaceId};
+use scribe_site::Choices;
 use scribe_store::publications::{
     browsing::{self, Place},
     collections,
@@ -12,6 +12,9 @@ use scribe_store::publications::{
 
 use super::visit::Visit;
 use crate::{error::Reply, http::cache::Key};
+
+/// A search can be narrowed by any public field, but its form offers only the commonest.
+const OFFERED_FIELDS: usize = 12;
 
 pub struct Overview {
     workspace: WorkspaceId,
@@ -26,12 +29,20 @@ pub struct Overview {
 /// What a collection, or the top, shows.
 #[derive(Default)]
 pub struct Contents {
-    pub inside: Vec<CollectionEntry>,
+    pub inside: Vec<Inner>,
     /// Itself, and the private collections below it, whose items are listed as its own.
     pub own_places: Vec<CollectionPath>,
     pub own_items: usize,
     pub items: usize,
     pub pages: usize,
+}
+
+/// A public collection inside another, with all that is in or below it.
+pub struct Inner {
+    pub id: CollectionId,
+    pub items: usize,
+    pub pages: usize,
+    pub oldest_item: ItemId,
 }
 
 impl Overview {
@@ -62,6 +73,9 @@ impl Overview {
             .map(|(path, address)| (address.clone(), depth(path)))
             .collect();
         let mut fields = browsing::field_values(db, workspace).await?;
+        for field in fields.iter_mut().skip(OFFERED_FIELDS) {
+            field.values = Vec::new();
+        }
         for field in &mut fields {
             field.values.sort_by_cached_key(|value| natural_key(value));
         }
@@ -99,31 +113,36 @@ impl Overview {
     }
 
     pub fn contents(&self, top: &CollectionPath) -> Contents {
-        let (mut contents, mut inside) = (Contents::default(), BTreeMap::<_, (_, _)>::new());
-        let is_below =
-            |place: &&Place| top.names().eq(place.path.names().take(top.names().count()));
-        for Place { path, items, pages } in self.places.iter().filter(is_below) {
-            let (items, pages) = (*items as usize, *pages as usize);
+        let (mut contents, mut inside) = (Contents::default(), BTreeMap::new());
+        let depth = top.names().count();
+        let is_below = |place: &&Place| top.names().eq(place.path.names().take(depth));
+        for place in self.places.iter().filter(is_below) {
+            let (path, items, pages) = (&place.path, place.items as usize, place.pages as usize);
             contents.items += items;
             contents.pages += pages;
             let mut way_down = std::iter::successors(path.child_of(top), |it| path.child_of(it));
-            if let Some(address) = way_down.find_map(|below| self.named.get(&below)) {
-                let sum: &mut (usize, usize) = inside.entry(address).or_default();
-                *sum = (sum.0 + items, sum.1 + pages);
-            } else {
+            let Some(address) = way_down.find_map(|below| self.named.get(&below)) else {
                 contents.own_places.push(path.clone());
                 contents.own_items += items;
-            }
+                continue;
+            };
+            let inner = inside.entry(address).or_insert_with(|| Inner {
+                id: CollectionId {
+                    workspace: self.workspace,
+                    path: address.clone(),
+                },
+                items: 0,
+                pages: 0,
+                oldest_item: place.oldest_item,
+            });
+            inner.items += items;
+            inner.pages += pages;
+            inner.oldest_item = inner.oldest_item.min(place.oldest_item);
         }
+        contents.inside.extend(inside.into_values());
         contents
             .inside
-            .extend(inside.into_iter().filter_map(|(address, (items, pages))| {
-                let id = CollectionId::new(self.workspace, address.clone())?;
-                Some(CollectionEntry { id, items, pages })
-            }));
-        contents
-            .inside
-            .sort_by_cached_key(|entry| natural_key(entry.id.path.name()));
+            .sort_by_cached_key(|inner| natural_key(inner.id.path.name()));
         contents
     }
 }

@@ -45,7 +45,7 @@ pub async fn results(visit: &Visit, workspace: WorkspaceId) -> Reply<Response> {
         }
         .render(&shell)
     });
-    let mut response = page.await?.answer(&visit.request);
+    let mut response = visit.queues.texts.run(page).await?.answer(&visit.request);
     if response.status().is_success() {
         *response.status_mut() = status;
     }

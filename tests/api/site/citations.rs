@@ -160,7 +160,11 @@ async fn a_withdrawn_page_is_gone_from_everything_on_every_replica_and_only_the_
             }
             for list in &lists {
                 let html = fetch(client, list).await;
-                count += usize::from(html.contains(&item) || html.contains(&path));
+                count += usize::from(
+                    [&collection, &item, &path]
+                        .iter()
+                        .any(|it| html.contains(*it)),
+                );
             }
             count
         };

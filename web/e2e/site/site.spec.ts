@@ -109,7 +109,8 @@ test("the scan zooms, a line lights up on both sides, and all of the page prints
   scribe,
   browser,
 }) => {
-  await page.goto(`/p/${(await publishRegister(scribe, browser)).itemImageId}`);
+  const address = `/p/${(await publishRegister(scribe, browser)).itemImageId}`;
+  await page.goto(address);
   const [lines, outlines] = [".line", "polygon"].map((it) => page.locator(it));
   await lines.nth(1).hover();
   await expect(outlines.nth(1)).toHaveClass("lit");
@@ -135,6 +136,11 @@ test("the scan zooms, a line lights up on both sides, and all of the page prints
   await expect(page.locator(".printed")).toContainText("line 5. Transcription");
   await expectToFit(page);
   expect(await widthOf(page.locator(".sheet"))).toBeLessThanOrEqual(1280);
+
+  await page.emulateMedia({ media: "screen" });
+  await page.getByRole("radio", { name: "Text" }).check();
+  await page.goto(address);
+  await expect(page.locator(".scan")).toBeHidden();
 });
 
 test("an admin describes, opens and closes the site, and the app links to what is published", async ({

@@ -65,18 +65,21 @@ export class Zoom {
     const room = 0.92 * Math.min(clientWidth / width, clientHeight / height);
     const growth = Math.min(READABLE_LINE / Math.min(width, height), room);
     if (growth > 1.2) this.to(this.factor * growth);
-    this.reveal(line);
+    this.reveal(line, growth > 1.2);
   }
 
-  reveal(line: Element | null): void {
+  reveal(line: Element | null, centred = false): void {
     if (!line) return;
     const box = line.getBoundingClientRect();
     const frame = this.window.getBoundingClientRect();
     const [wanted, centre] = [centreOf(box), centreOf(frame)];
     this.window.scrollBy(
-      box.left < frame.left || box.right > frame.right ? wanted.x - centre.x : 0,
-      box.top < frame.top || box.bottom > frame.bottom ? wanted.y - centre.y : 0,
+      centred || box.left < frame.left || box.right > frame.right ? wanted.x - centre.x : 0,
+      centred || box.top < frame.top || box.bottom > frame.bottom ? wanted.y - centre.y : 0,
     );
+    // Until the page is scrolled, its heading pushes the foot of the scan off the screen.
+    if (line.getBoundingClientRect().bottom > innerHeight)
+      scrollBy(0, frame.bottom - innerHeight);
   }
 
   /** What lies at `fixed` on the screen stays there. */

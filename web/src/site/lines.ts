@@ -46,7 +46,8 @@ export function linkLines(
   text.addEventListener("focusin", ({ target }) => {
     const name = nameAt(target);
     give("lit", name);
-    if (name) zoom.reveal(outlineOf(name));
+    // Nothing may move between a mouse's press and its click.
+    if (name && text.querySelector(":focus-visible")) zoom.reveal(outlineOf(name));
   });
   text.addEventListener("click", (event) => {
     const name = nameAt(event.target);

@@ -148,7 +148,7 @@ impl PageView {
                     @if let Some(page) = page {
                         a class=(relation) rel=(relation) href=(SiteAddress::page(page)) aria-label={ (word) " page" } { span { (word) } }
                     } @else {
-                        span class=(relation) aria-hidden="true" {}
+                        a class=(relation) role="link" aria-disabled="true" aria-label={ (word) " page" } { span { (word) } }
                     }
                 }
             }

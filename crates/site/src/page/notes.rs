@@ -32,7 +32,7 @@ impl Publication {
             TextStatus::Checked => ("Checked by people.", ""),
             TextStatus::Corrected => (
                 "Partly checked.",
-                "People have worked on this text, and it awaits review.",
+                "People have worked on this text, but it has not been approved.",
             ),
             TextStatus::Draft => (
                 "Machine draft.",

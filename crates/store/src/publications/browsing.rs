@@ -18,6 +18,7 @@ pub struct Place {
     pub path: CollectionPath,
     pub items: i64,
     pub pages: i64,
+    pub oldest_item: ItemId,
 }
 
 pub struct ListedItem {
@@ -56,8 +57,9 @@ pub async fn version(
 pub async fn places(db: impl PgExecutor<'_>, workspace: WorkspaceId) -> Result<Vec<Place>> {
     let places = sqlx::query_as!(
         Place,
-        r#"SELECT collection AS path, count(*) AS "items!", sum(pages)::bigint AS "pages!" FROM (
-               SELECT i.collection, count(*) AS pages FROM items i JOIN published_images v ON v.item_id = i.id
+        r#"SELECT collection AS path, count(*) AS "items!", sum(pages)::bigint AS "pages!",
+                  (array_agg(id ORDER BY id))[1] AS "oldest_item!: ItemId" FROM (
+               SELECT i.id, i.collection, count(*) AS pages FROM items i JOIN published_images v ON v.item_id = i.id
                WHERE i.workspace_id = $1 GROUP BY i.id) item
            GROUP BY collection"#,
         workspace.0
@@ -89,6 +91,15 @@ pub async fn items(
         limit as i64
     );
     Ok(items.fetch_all(db).await?)
+}
+
+pub async fn first_page(db: impl PgExecutor<'_>, item: ItemId) -> Result<Option<ImageId>> {
+    let first = sqlx::query_scalar!(
+        "SELECT m.id FROM published_images v JOIN item_images m ON m.id = v.image_id
+         WHERE v.item_id = $1 ORDER BY m.position LIMIT 1",
+        item.0
+    );
+    Ok(first.fetch_optional(db).await?)
 }
 
 /// All that the workspace has published, item by item.
@@ -129,7 +140,7 @@ pub async fn neighbours(
     Ok((row.before, row.after))
 }
 
-/// The public fields of published items, each with its 100 commonest values of up to 80 characters.
+/// The public fields of published items, the commonest first, each with its 100 commonest values of up to 80 characters.
 pub async fn field_values(
     db: impl PgExecutor<'_>,
     workspace: WorkspaceId,
@@ -142,7 +153,7 @@ pub async fn field_values(
                  FROM items i, LATERAL (SELECT FROM published_images WHERE item_id = i.id LIMIT 1) page,
                       jsonb_array_elements(nullif(record, '')::jsonb -> 'fields') AS field
                  WHERE workspace_id = $1 GROUP BY 1, 2) used
-           GROUP BY label ORDER BY label LIMIT 1000"#,
+           GROUP BY label ORDER BY sum(uses) DESC, label LIMIT 1000"#,
         workspace.0
     );
     let rows = rows.fetch_all(db).await?.into_iter();
