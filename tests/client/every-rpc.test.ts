@@ -534,7 +534,10 @@ for (const format of ["json", "binary"]) {
       });
 
       it("opens the public site", async () => {
-        const { site } = await api.site.updateSite({ open: true, title: format });
+        const { site } = await api.site.updateSite({
+          open: true,
+          title: format,
+        });
         assert.equal((await fetch(site!.url)).status, 200);
         await api.site.updateSite({ open: false });
         assert.equal((await api.site.getSite({})).site!.title, format);

@@ -1,7 +1,13 @@
 /** A small archive for a stranger to visit. */
 import { randomUUID } from "node:crypto";
 import type { Browser } from "@playwright/test";
-import { printedPage, type Scribe, SIZE, type Uploaded } from "../support";
+import {
+  printedPage,
+  type Scribe,
+  SIZE,
+  type Stored,
+  type Uploaded,
+} from "../support";
 
 export const MARKUP = `<script>alert("x")</script>`;
 
@@ -34,7 +40,7 @@ function hocr(): string {
 /** Gives the second line marks, and makes a table of the last two. */
 function edit(json: string): string {
   const page = JSON.parse(json);
-  const items: Record<string, any>[] = page.items;
+  const items: (Stored & { marks?: object; table?: object })[] = page.items;
   items.find((it) => it.body?.[0]?.value === LINES[1])!.marks = MARKS;
   items.findLast((it) => it.textGranularity === "block")!.table = {
     rows: [500, 600].map((y) => [100, y, 900, y]),

@@ -123,7 +123,10 @@ test("the scan zooms, a line lights up on both sides, and all of the page prints
   const fitted = await widthOf(page.locator(".sheet"));
   await page.getByRole("button", { name: "Zoom in" }).click();
   for (const key of "+++") await page.keyboard.press(key);
-  expect(await widthOf(page.locator(".sheet"))).toBeCloseTo(fitted * 1.5 ** 4, 0);
+  expect(await widthOf(page.locator(".sheet"))).toBeCloseTo(
+    fitted * 1.5 ** 4,
+    0,
+  );
   await page.getByRole("link", { name: "Line 4" }).focus();
   await page.keyboard.press("ArrowDown");
   await expect(outlines.nth(4)).toHaveClass("lit");
@@ -165,7 +168,10 @@ test("an admin describes, opens and closes the site, and the app links to what i
   const link = page.getByRole("link", { name: "Reading page" });
   await page.goto((await link.getAttribute("href"))!);
   await expect(page.getByRole("banner")).toContainText("Harbour Archive");
-  await expect(page.locator(".name img")).toHaveJSProperty("naturalWidth", 1200);
+  await expect(page.locator(".name img")).toHaveJSProperty(
+    "naturalWidth",
+    1200,
+  );
 
   await page.goto("/settings/site");
   await app.button("Close the site").click();

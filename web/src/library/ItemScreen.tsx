@@ -135,7 +135,10 @@ export function ItemScreen({ itemId }: { itemId: string }): ReactNode {
                 <a href={item.homepageUrl} target="_blank" rel="noreferrer">
                   Reading page <ExternalLink aria-hidden />
                 </a>
-                <Copyable label="Address of the reading page" value={item.homepageUrl} />
+                <Copyable
+                  label="Address of the reading page"
+                  value={item.homepageUrl}
+                />
                 <a href={item.manifestUrl} target="_blank" rel="noreferrer">
                   Public IIIF manifest <ExternalLink aria-hidden />
                 </a>

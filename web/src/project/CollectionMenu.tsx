@@ -53,7 +53,10 @@ export function CollectionMenu({
         </MenuItem>
       )}
       {homepageUrl && (
-        <MenuItem icon={ExternalLink} onSelect={() => open(homepageUrl, "_blank", "noreferrer")}>
+        <MenuItem
+          icon={ExternalLink}
+          onSelect={() => open(homepageUrl, "_blank", "noreferrer")}
+        >
           Open the reading page
         </MenuItem>
       )}

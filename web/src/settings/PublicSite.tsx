@@ -1,5 +1,5 @@
 import { useQuery } from "@tanstack/react-query";
-import { type ReactNode, useEffect, useState } from "react";
+import type { ReactNode } from "react";
 import { api } from "../api/clients";
 import { type Fields, useAction } from "../forms/action";
 import { showDialog } from "../forms/dialogs";
@@ -82,13 +82,11 @@ function OpenDialog(): ReactNode {
 }
 
 function Logo({ file }: { file: Uint8Array }): ReactNode {
-  const [url, setUrl] = useState<string>();
-  useEffect(() => {
-    const made = URL.createObjectURL(new Blob([file.slice()]));
-    setUrl(made);
-    return () => URL.revokeObjectURL(made);
-  }, [file]);
-  return <img src={url} alt="The logo" height={40} />;
+  const show = (image: HTMLImageElement): (() => void) => {
+    image.src = URL.createObjectURL(new Blob([file.slice()]));
+    return () => URL.revokeObjectURL(image.src);
+  };
+  return <img ref={show} alt="The logo" height={40} />;
 }
 
 export function PublicSite(): ReactNode {

@@ -46,7 +46,13 @@ const SECTIONS: {
   },
   { id: "contexts", label: "Contexts", icon: ScanText, Screen: Contexts },
   { id: "hands", label: "Hands", icon: GraduationCap, Screen: Hands },
-  { id: "site", label: "Public site", icon: Globe, Screen: PublicSite, needs: "admin" },
+  {
+    id: "site",
+    label: "Public site",
+    icon: Globe,
+    Screen: PublicSite,
+    needs: "admin",
+  },
   {
     id: "secrets",
     label: "Provider secrets",

@@ -74,8 +74,12 @@ export class Zoom {
     const frame = this.window.getBoundingClientRect();
     const [wanted, centre] = [centreOf(box), centreOf(frame)];
     this.window.scrollBy(
-      centred || box.left < frame.left || box.right > frame.right ? wanted.x - centre.x : 0,
-      centred || box.top < frame.top || box.bottom > frame.bottom ? wanted.y - centre.y : 0,
+      centred || box.left < frame.left || box.right > frame.right
+        ? wanted.x - centre.x
+        : 0,
+      centred || box.top < frame.top || box.bottom > frame.bottom
+        ? wanted.y - centre.y
+        : 0,
     );
     // Until the page is scrolled, its heading pushes the foot of the scan off the screen.
     if (line.getBoundingClientRect().bottom > innerHeight)

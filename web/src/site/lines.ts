@@ -40,14 +40,17 @@ export function linkLines(
   zoom: Zoom,
 ): void {
   for (const side of [text, scan]) {
-    side.addEventListener("pointerover", (it) => give("lit", nameAt(it.target)));
+    side.addEventListener("pointerover", (it) =>
+      give("lit", nameAt(it.target)),
+    );
     side.addEventListener("pointerleave", () => give("lit", undefined));
   }
   text.addEventListener("focusin", ({ target }) => {
     const name = nameAt(target);
     give("lit", name);
     // Nothing may move between a mouse's press and its click.
-    if (name && text.querySelector(":focus-visible")) zoom.reveal(outlineOf(name));
+    if (name && text.querySelector(":focus-visible"))
+      zoom.reveal(outlineOf(name));
   });
   text.addEventListener("click", (event) => {
     const name = nameAt(event.target);

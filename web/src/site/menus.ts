@@ -32,6 +32,7 @@ export function enhanceMenus(): void {
 export function citeFrom(other: Document): void {
   for (const part of ["#cite summary", "#cite .panel", ".printed"]) {
     const fresh = other.querySelector(part);
-    if (fresh) document.querySelector(part)?.replaceChildren(...fresh.childNodes);
+    if (fresh)
+      document.querySelector(part)?.replaceChildren(...fresh.childNodes);
   }
 }
