@@ -3,6 +3,7 @@ import { createConnectTransport } from "@connectrpc/connect-web";
 import { AnnotationService } from "../gen/scribe/v1/annotation_pb";
 import { AuthService } from "../gen/scribe/v1/auth_pb";
 import { ContextService } from "../gen/scribe/v1/context_pb";
+import { EditionService } from "../gen/scribe/v1/edition_pb";
 import { HandService } from "../gen/scribe/v1/hand_pb";
 import { ItemService } from "../gen/scribe/v1/item_pb";
 import { ImageProcessingService } from "../gen/scribe/v1/processing_pb";
@@ -36,6 +37,7 @@ export const api = {
   annotations: createClient(AnnotationService, transport),
   auth: createClient(AuthService, transport),
   contexts: createClient(ContextService, transport),
+  editions: createClient(EditionService, transport),
   hands: createClient(HandService, transport),
   items: createClient(ItemService, transport),
   processing: createClient(ImageProcessingService, transport),

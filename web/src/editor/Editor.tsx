@@ -13,10 +13,14 @@ import { DialogHost } from "../forms/dialogs";
 import type { ItemImage } from "../gen/scribe/v1/item_pb";
 import { usePreference } from "../theme";
 import { type Editing, onKey } from "./commands";
+import { CarryDialog } from "./dialogs/CarryDialog";
 import { DirectionDialog } from "./dialogs/DirectionDialog";
 import { HistoryDialog } from "./dialogs/HistoryDialog";
 import { KeysDialog } from "./dialogs/KeysDialog";
+import { LineTypeDialog } from "./dialogs/LineTypeDialog";
+import { MarkDialog } from "./dialogs/MarkDialog";
 import { ModelDialog } from "./dialogs/ModelDialog";
+import { NotesDialog } from "./dialogs/NotesDialog";
 import { WordDialog } from "./dialogs/WordDialog";
 import { Header } from "./header/Header";
 import { clamp } from "./model/geometry";
@@ -28,7 +32,8 @@ import { fetchNeighbours, type OpenPage } from "./session/open";
 import { useStore } from "../state/Store";
 import { Transcript } from "./transcript/Transcript";
 
-function Dialogs({ session, item, image }: OpenPage): ReactNode {
+function Dialogs(opened: OpenPage): ReactNode {
+  const { session, item, image, me } = opened;
   const dialog = useStore(session, (view) => view.dialog);
   const onClose = (): void => session.set({ dialog: undefined });
   switch (dialog?.name) {
@@ -50,6 +55,36 @@ function Dialogs({ session, item, image }: OpenPage): ReactNode {
           box={dialog.box}
           onClose={onClose}
         />
+      );
+    case "mark":
+      return (
+        <MarkDialog
+          session={session}
+          line={dialog.line}
+          mark={dialog.mark}
+          onClose={onClose}
+        />
+      );
+    case "line-type":
+      return (
+        <LineTypeDialog
+          session={session}
+          line={dialog.line}
+          onClose={onClose}
+        />
+      );
+    case "notes":
+      return (
+        <NotesDialog
+          session={session}
+          line={dialog.line}
+          author={me.user?.name ?? ""}
+          onClose={onClose}
+        />
+      );
+    case "carry":
+      return (
+        <CarryDialog opened={opened} table={dialog.table} onClose={onClose} />
       );
     case "transcribe":
     case "reprocess":

@@ -13,6 +13,8 @@ import { findScan, openPage, type OpenPage, placeOf } from "./session/open";
 import "./styles/editor.css";
 import "./styles/scan.css";
 import "./styles/transcript.css";
+import "./styles/marks.css";
+import "./styles/tables.css";
 import "./styles/dialogs.css";
 
 function idOf(parameter: string | null): bigint {

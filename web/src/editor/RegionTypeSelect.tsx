@@ -1,12 +1,9 @@
 import type { ComponentProps, ReactNode } from "react";
+import { nameOfKind } from "./model/describing";
 import { REGION_TYPES, regionOf, typed } from "./model/edits";
 import type { Entry } from "./model/page";
 import type { Session } from "./session/Session";
 import { useStore } from "../state/Store";
-
-function nameOf(type: string): string {
-  return type.charAt(0).toUpperCase() + type.slice(1).replaceAll("-", " ");
-}
 
 /** The type of a region, or of a line's region. */
 export function RegionTypeSelect({
@@ -16,7 +13,7 @@ export function RegionTypeSelect({
 }: { session: Session; entry: Entry } & ComponentProps<"select">): ReactNode {
   const type = useStore(session.page, ({ draft }) => {
     const region = regionOf(draft.entries, entry);
-    return region && (region.regionType ?? "unknown");
+    return region && (region.kind ?? "unknown");
   });
   return (
     <select
@@ -34,7 +31,7 @@ export function RegionTypeSelect({
       {[...new Set(type ? [...REGION_TYPES, type] : REGION_TYPES)].map(
         (option) => (
           <option key={option} value={option}>
-            {nameOf(option)}
+            {nameOfKind(option)}
           </option>
         ),
       )}

@@ -11,6 +11,7 @@ import {
   History,
   Keyboard,
   type LucideIcon,
+  Table2,
   Maximize,
   Merge,
   MousePointer2,
@@ -29,13 +30,18 @@ import {
   ZoomIn,
   ZoomOut,
 } from "lucide-react";
+import { type Action, type Command, type Editing, inText } from "./command";
+import { MARK_COMMANDS } from "./markCommands";
 import { isChord, isComposing } from "./keys";
+import { tablesOf } from "./model/cells";
+import { areaOf } from "./model/grid";
 import { isTouched } from "./model/draft";
 import { type Direction, removed, shifted, type Target } from "./model/edits";
 import { type Match, nextMatch } from "./model/find";
 import { byKey, type Entry } from "./model/page";
 import { doubtfulSpans } from "./model/words";
-import type { Viewer } from "./scan/Viewer";
+import { stopAfter } from "./model/rows";
+import { moveToCell } from "./session/grids";
 import { askToPublish } from "./header/publishing";
 import { transcribeLine } from "./session/operations";
 import {
@@ -46,28 +52,7 @@ import {
 } from "./session/restructuring";
 import type { Session, Tool } from "./session/Session";
 
-export interface Editing {
-  session: Session;
-  viewer: () => Viewer | undefined;
-  /** The function that goes to the next or previous page, if there is one. */
-  pageTurn: (direction: Direction) => (() => void) | undefined;
-}
-
-type Action = (() => unknown) | false | undefined;
-
-export interface Command {
-  label: string;
-  icon?: LucideIcon;
-  /** The first is the one shown. One without `Mod` or `Alt` that types a character works only outside text. */
-  keys?: string[];
-  pressed?: (editing: Editing) => boolean;
-  /** What it would do now, or nothing when it does not apply. */
-  action: (editing: Editing) => Action;
-}
-
-function inText(): boolean {
-  return document.activeElement instanceof HTMLTextAreaElement;
-}
+export type { Command, Editing };
 
 function tool(
   name: Tool,
@@ -115,20 +100,22 @@ function onSelection(
 }
 
 function move(direction: Direction): Command["action"] {
-  return onSelection((session, selected) => () => {
+  return onSelection((session, selected, line) => () => {
     // Moving an input in the document takes the focus from it.
     const wantsFocus = inText();
-    session.edit(shifted(session.entries, selected, direction));
+    if (selected.word || !line || !moveToCell(session, line, direction))
+      session.edit(shifted(session.entries, selected, direction));
     session.set({ wantsFocus });
   });
 }
 
 function goToLine(direction: Direction): Command["action"] {
   return ({ session }) => {
-    const { lines } = session.state;
-    const next =
-      lines[(session.line ? lines.indexOf(session.line) : -1) + direction];
-    return next && (() => session.write(next.key, 0));
+    const { lines, rows } = session.state;
+    const next = session.line
+      ? stopAfter(rows, session.line, direction, "line")
+      : direction > 0 && lines[0] && { line: lines[0] };
+    return next && (() => session.goTo(next));
   };
 }
 
@@ -168,6 +155,7 @@ export function goToDoubt(
 }
 
 const table = {
+  ...MARK_COMMANDS,
   previousPage: {
     label: "Previous page",
     icon: ChevronLeft,
@@ -186,6 +174,14 @@ const table = {
     action: goToLine(-1),
   },
   nextLine: { label: "Next line", icon: ChevronDown, action: goToLine(1) },
+  nextDoubt: {
+    label: "Next doubtful word",
+    keys: ["F8"],
+    action:
+      ({ session }) =>
+      () =>
+        goToDoubt(session, 1, true),
+  },
   find: {
     label: "Find and replace",
     icon: Search,
@@ -325,6 +321,7 @@ const table = {
   lineTool: tool("line", "Draw a line", RectangleHorizontal, "L"),
   wordTool: tool("word", "Draw a word", WholeWord, "W"),
   regionTool: tool("region", "Draw a region", SquareDashed, "B"),
+  tableTool: tool("table", "Draw a table and its rulings", Table2, "T"),
   zoomIn: {
     label: "Zoom in",
     icon: ZoomIn,
@@ -387,6 +384,8 @@ function isOnScan(target: Element): boolean {
 function reaches(chord: string, name: string, target: Element): boolean {
   if (chord === "Delete" || chord === "Backspace")
     return target.matches(".scan:not([data-tool=read]) .surface *");
+  if (target.matches(".table-head input") && ["undo", "redo"].includes(name))
+    return true;
   if (target.matches("input, select"))
     return ["find", "save", "keys"].includes(name) && chord.length > 1;
   return chord.length > 1 || isOnScan(target) || (chord === "?" && !inText());
@@ -409,7 +408,13 @@ export function onKey(event: KeyboardEvent, editing: Editing): void {
     return run(COMMANDS.readTool, editing);
   if (onScan && (isChord(event, "Enter") || event.key === "Escape")) {
     const line = session.line ?? session.state.lines[0];
+    const [table] = tablesOf(session.entries);
     event.preventDefault();
+    if (!line && table)
+      return session.goTo({
+        table,
+        cell: areaOf(table.grid, { row: 0, column: 0 }),
+      });
     return (
       line &&
       session.write(

@@ -1,5 +1,8 @@
 export const ON_MAC = /Mac|iPad|iPhone/.test(navigator.userAgent);
 
+/** Option and a letter or digit types a sign on a Mac. */
+export const OWN_MODIFIER = ON_MAC ? "Ctrl" : "Alt";
+
 const NAMES: Record<string, string> = {
   Mod: ON_MAC ? "⌘" : "Ctrl",
   Alt: ON_MAC ? "⌥" : "Alt",
@@ -33,9 +36,8 @@ export function isChord(event: KeyboardEvent, chord: string): boolean {
   const isSign = /^[^A-Z]$/.test(key);
   return (
     pressed.toUpperCase() === key.toUpperCase() &&
-    (ON_MAC ? event.metaKey && !event.ctrlKey : event.ctrlKey) ===
-      modifiers.includes("Mod") &&
-    (modifiers.includes("Mod") || !(event.ctrlKey || event.metaKey)) &&
+    event.metaKey === (ON_MAC && modifiers.includes("Mod")) &&
+    event.ctrlKey === modifiers.includes(ON_MAC ? "Ctrl" : "Mod") &&
     event.altKey === modifiers.includes("Alt") &&
     (isSign || event.shiftKey === modifiers.includes("Shift"))
   );

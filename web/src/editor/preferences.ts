@@ -15,3 +15,5 @@ export const ownCharacters = preference(
   "editor.characters",
   "ſ ꝛ æ œ ⁊ þ ¬ — [illegible]",
 );
+/** The project's own tags that were last used, the latest first. */
+export const recentTags = preference<string[]>("editor.tags", []);

@@ -3,6 +3,7 @@ import {
   CalendarDays,
   GraduationCap,
   RefreshCw,
+  Replace,
   Scale,
   UserRound,
 } from "lucide-react";
@@ -14,6 +15,7 @@ import { ActivityDialog } from "./ActivityDialog";
 import { AssignDialog, ExportManyDialog } from "./bulkDialogs";
 import { LearnDialog } from "./hands/LearnDialog";
 import { CompareDialog, ReprocessDialog } from "./jobDialogs";
+import { ReplaceTextDialog } from "./replacing/ReplaceTextDialog";
 import type { ScopeProps } from "./scope";
 
 /** The menu items that an item and a collection share. */
@@ -41,6 +43,14 @@ export function BulkItems({ scope }: ScopeProps): ReactNode {
           onSelect={() => showDialog(<AssignDialog scope={scope} />)}
         >
           Assign…
+        </MenuItem>
+      )}
+      {release && (
+        <MenuItem
+          icon={Replace}
+          onSelect={() => showDialog(<ReplaceTextDialog scope={scope} />)}
+        >
+          Replace text…
         </MenuItem>
       )}
       {release && (

@@ -12,7 +12,13 @@ import {
   Notice,
   Spinner,
 } from "../../theme";
-import { type Change, difference, looksSame } from "../model/changes";
+import {
+  type Change,
+  difference,
+  looksSame,
+  sameCellPoint,
+} from "../model/changes";
+import { detailsOnlyIn } from "../model/describing";
 import { sameBox, sameShape } from "../model/geometry";
 import {
   type Entries,
@@ -32,6 +38,9 @@ const CAUSES: Record<string, string> = {
   import: "Updated from a file",
   job: "Transcribed by a model",
   save: "Edited",
+  table: "Grid carried here",
+  replace_text: "Replaced across pages",
+  undo_replace: "Replacement undone",
   restore: "Restored",
   reprocess: "Read again",
 };
@@ -49,7 +58,23 @@ function noteOf({ before, after }: Change): string {
   if (!sameBox(before.box, after.box)) return "box changed";
   if (!sameShape(before, after)) return "outline or baseline changed";
   if (before.direction !== after.direction) return "direction changed";
+  if (!sameCellPoint(before, after)) return "moved to another cell";
   return looksSame(before, after) ? "word boxes changed" : "";
+}
+
+function Details({ before, after }: Change): ReactNode {
+  const [gone, come] = [
+    detailsOnlyIn(before, after),
+    detailsOnlyIn(after, before),
+  ];
+  return (
+    gone.length + come.length > 0 && (
+      <span className="difference details">
+        {gone.length > 0 && <del>{gone.join("; ")}</del>}{" "}
+        {come.length > 0 && <ins>{come.join("; ")}</ins>}
+      </span>
+    )
+  );
 }
 
 function Comparison({
@@ -106,17 +131,13 @@ function Comparison({
           ) : (
             <span className="muted">
               Region:{" "}
-              {[
-                ...new Set([
-                  change.before?.regionType,
-                  change.after?.regionType,
-                ]),
-              ]
+              {[...new Set([change.before?.kind, change.after?.kind])]
                 .filter(Boolean)
                 .join(" → ")}
             </span>
           )}
           <small className="muted">{noteOf(change)}</small>
+          <Details before={change.before} after={change.after} />
         </li>
       ))}
       {changes.length > MOST_SHOWN && (

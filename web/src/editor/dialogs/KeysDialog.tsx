@@ -1,8 +1,8 @@
 import type { ReactNode } from "react";
 import { Dialog } from "../../theme";
 import { type CommandName, COMMANDS } from "../commands";
-import { chordLabel } from "../keys";
-import { OWN_MODIFIER } from "../transcript/Palette";
+import { chordLabel, OWN_MODIFIER } from "../keys";
+import { MARK_NAMES } from "../markCommands";
 
 type Row = CommandName | [label: string, ...chords: string[]];
 
@@ -10,7 +10,7 @@ const SECTIONS: Record<string, Row[]> = {
   "Moving about": [
     ["Next line", "Enter", "ArrowDown"],
     ["Previous line", "Shift+Enter", "ArrowUp"],
-    ["Next doubtful word", "Tab"],
+    ["Next doubtful word", "Tab", "F8"],
     ["Previous doubtful word", "Shift+Tab"],
     "nextPage",
     "previousPage",
@@ -31,7 +31,10 @@ const SECTIONS: Record<string, Row[]> = {
     "moveEarlier",
     "moveLater",
     ["Delete the line", "Mod+K"],
+    "lineType",
+    "notes",
   ],
+  Marks: [...MARK_NAMES, "changeMark", "removeMark"],
   "On the scan": [
     "readTool",
     "adjustTool",
@@ -48,6 +51,16 @@ const SECTIONS: Record<string, Row[]> = {
     "fitPage",
     "fitWidth",
     "rotate",
+  ],
+  Tables: [
+    "tableTool",
+    ["Next cell", "Tab"],
+    ["Previous cell", "Shift+Tab"],
+    ["Up and down the column", "ArrowUp", "ArrowDown"],
+    ["Choose a ruling", ",", "."],
+    ["Move the ruling", "Arrows"],
+    ["Slope it, or pick more cells", "Shift+Arrows"],
+    ["Remove the ruling", "Delete"],
   ],
 };
 

@@ -9,6 +9,7 @@ import {
 import { divide, extent, type Flow, flowOf, opposes, slice } from "./flow";
 import { type Box, union } from "./geometry";
 import type { Entry } from "./page";
+import { common } from "./subsequence";
 import { withShape } from "./target";
 import { characters, type Span, wordsOfText } from "./text";
 import { isBlank, wordsSpellText } from "./words";
@@ -17,8 +18,6 @@ type Words = readonly Annotation[];
 
 /** The most pieces that one existing word is looked for in. */
 const LONGEST_WORD = 8;
-/** Past this many pairs of changed words, none is matched and their room is shared out anew. */
-const MOST_PAIRS = 40_000;
 /** Letters take at least the line's height divided by this. */
 const NARROWEST_LETTER = 6;
 
@@ -155,40 +154,4 @@ function roomBetween(
     start: Math.min(start, end) - lacking,
     end: Math.max(start, end) + lacking,
   });
-}
-
-/** The positions of a longest common subsequence. Among equals it is the one that the server picks. */
-function common(
-  old: readonly string[],
-  fresh: readonly string[],
-): [number, number][] {
-  const shorter = Math.min(old.length, fresh.length);
-  let [head, tail] = [0, 0];
-  const pairs: [number, number][] = [];
-  for (; head < shorter && old[head] === fresh[head]; head++)
-    pairs.push([head, head]);
-  while (tail < shorter - head && old.at(-1 - tail) === fresh.at(-1 - tail))
-    tail++;
-  const [a, b] = [
-    old.slice(head, old.length - tail),
-    fresh.slice(head, fresh.length - tail),
-  ];
-  if (a.length * b.length <= MOST_PAIRS) {
-    const table = new Uint16Array((a.length + 1) * (b.length + 1));
-    const longest = (i: number, j: number): number =>
-      table[i * (b.length + 1) + j] ?? 0;
-    for (let i = a.length - 1; i >= 0; i--)
-      for (let j = b.length - 1; j >= 0; j--)
-        table[i * (b.length + 1) + j] =
-          a[i] === b[j]
-            ? longest(i + 1, j + 1) + 1
-            : Math.max(longest(i + 1, j), longest(i, j + 1));
-    for (let i = 0, j = 0; i < a.length && j < b.length;) {
-      if (a[i] === b[j]) pairs.push([head + i++, head + j++]);
-      else if (longest(i + 1, j) >= longest(i, j + 1)) i++;
-      else j++;
-    }
-  }
-  for (; tail > 0; tail--) pairs.push([old.length - tail, fresh.length - tail]);
-  return pairs;
 }

@@ -9,7 +9,17 @@ import {
   type Size,
   wholeCanvas,
 } from "./geometry";
+import { type Grid, readGrid, storedGrid } from "./grid";
 import { listed, members, type Path, set, update } from "./json";
+import { followed } from "./following";
+import {
+  fromCodePoints,
+  inOrder,
+  type Marks,
+  NO_MARKS,
+  sameMarks,
+  toCodePoints,
+} from "./marks";
 
 /** The last 32 hex digits of an annotation's id. */
 export type Key = string;
@@ -36,7 +46,21 @@ export interface Annotation extends Shape {
   writtenBy?: string;
   /** A text that a model gave and that is not yet saved. While the line says this, the model is its writer. */
   modelReading?: string;
-  regionType?: string;
+  /** The type of a region or a line. */
+  kind?: string;
+  marks: Marks;
+  notes: readonly Note[];
+  grid?: Grid;
+  /** Decides a line's cell, in place of the middle of its box. */
+  cellPoint?: Point;
+}
+
+/** For colleagues. It is never published or exported. */
+export interface Note {
+  id: string;
+  text: string;
+  author?: string;
+  created?: string;
 }
 
 export type TextDirection = "ltr" | "rtl";
@@ -52,6 +76,7 @@ interface FoundBody extends Found {
 
 type Json = Record<string, unknown>;
 
+const NO_NOTES: readonly Note[] = [];
 const NOT_TEXT = ["classifying", "tagging", "commenting", "describing"];
 const XYWH = /xywh=(pixel:|percent:)?([\d.]+),([\d.]+),([\d.]+),([\d.]+)/;
 const POLYGON = /<polygon\b[^>]*\bpoints=["']([^"']*)/;
@@ -145,11 +170,14 @@ export function readAnnotation(json: string, canvas: Size): Annotation {
   };
   const [outline, text] = [points(POLYGON), findText(parsed)];
   const id = word("id") ?? "";
+  const markedText = word("markedText") ?? text.value;
+  const [x, y = 0] = [parsed.cellPoint].flat() as (number | undefined)[];
+  const granularity = word("textGranularity");
   return {
     json,
     id,
     key: id.slice(id.lastIndexOf("/") + 1),
-    granularity: word("textGranularity"),
+    granularity,
     text: text.value,
     direction:
       text.direction === "ltr" || text.direction === "rtl"
@@ -165,7 +193,20 @@ export function readAnnotation(json: string, canvas: Size): Annotation {
       typeof parsed.confidence === "number" ? parsed.confidence : undefined,
     writtenBy: word("writtenBy"),
     modelReading: word("modelReading"),
-    regionType: findType(parsed)?.value,
+    kind: findType(parsed)?.value,
+    marks:
+      granularity === "line" && Array.isArray(parsed.marks)
+        ? followed(
+            {
+              text: markedText,
+              marks: fromCodePoints(parsed.marks, markedText),
+            },
+            text.value,
+          )
+        : NO_MARKS,
+    notes: Array.isArray(parsed.privateNotes) ? parsed.privateNotes : NO_NOTES,
+    grid: granularity === "block" ? readGrid(parsed.table) : undefined,
+    cellPoint: typeof x === "number" ? { x, y } : undefined,
   };
 }
 
@@ -202,10 +243,86 @@ export function newAnnotation(
   return readAnnotation(json, canvas);
 }
 
-export function withText<T extends Annotation>(annotation: T, text: string): T {
-  if (text === annotation.text) return annotation;
+/** Without `marks`, a comparison of the two texts says where its own go. */
+export function withText<T extends Annotation>(
+  annotation: T,
+  text: string,
+  marks = followed(annotation, text),
+): T {
+  if (text === annotation.text) return withMarks(annotation, marks);
   const { path } = findText(JSON.parse(annotation.json) as Json);
-  return { ...annotation, text, json: set(annotation.json, path, text) };
+  const retyped = {
+    ...annotation,
+    text,
+    json: set(annotation.json, path, text),
+  };
+  return marks.length || annotation.marks.length
+    ? withStoredMarks(retyped, inOrder(marks))
+    : retyped;
+}
+
+export function withMarks<T extends Annotation>(line: T, unordered: Marks): T {
+  const marks = inOrder(unordered);
+  return sameMarks(marks, line.marks) ? line : withStoredMarks(line, marks);
+}
+
+/** `markedText` lets the server move the marks when a program that knows none changes the text. */
+function withStoredMarks<T extends Annotation>(line: T, marks: Marks): T {
+  const [text, stored] = marks.length
+    ? [line.text, toCodePoints(marks, line.text)]
+    : [];
+  return {
+    ...line,
+    marks,
+    json: set(set(line.json, ["markedText"], text), ["marks"], stored),
+  };
+}
+
+export function withNotes<T extends Annotation>(
+  line: T,
+  notes: readonly Note[],
+): T {
+  return notes.length || line.notes.length
+    ? {
+        ...line,
+        notes,
+        json: set(
+          line.json,
+          ["privateNotes"],
+          notes.length ? notes : undefined,
+        ),
+      }
+    : line;
+}
+
+export function withGrid<T extends Annotation>(
+  region: T,
+  grid: Grid | undefined,
+): T {
+  return grid === region.grid
+    ? region
+    : {
+        ...region,
+        grid,
+        json: set(region.json, ["table"], grid && storedGrid(grid)),
+      };
+}
+
+export function withCellPoint<T extends Annotation>(
+  line: T,
+  cellPoint: Point | undefined,
+): T {
+  return cellPoint === line.cellPoint
+    ? line
+    : {
+        ...line,
+        cellPoint,
+        json: set(
+          line.json,
+          ["cellPoint"],
+          cellPoint && [cellPoint.x, cellPoint.y],
+        ),
+      };
 }
 
 /** It stands beside the text, as the Web Annotation model has it. */
@@ -264,35 +381,42 @@ export function withConfidence<T extends Annotation>(
   };
 }
 
-export function withRegionType<T extends Annotation>(
-  region: T,
-  regionType: string,
+export function withKind<T extends Annotation>(
+  annotation: T,
+  kind: string | undefined,
 ): T {
-  const parsed = JSON.parse(region.json) as Json;
+  if (kind === annotation.kind) return annotation;
+  const parsed = JSON.parse(annotation.json) as Json;
   const existing = findType(parsed);
-  if (existing)
+  if (existing && kind)
     return {
-      ...region,
-      regionType,
-      json: set(region.json, existing.path, regionType),
+      ...annotation,
+      kind,
+      json: set(annotation.json, existing.path, kind),
     };
-  const bodies = listed(members(region.json).get("body"));
+  // A joined line can have several types, of which the next would take over.
+  const bodies = listed(members(annotation.json).get("body")).filter(
+    (body) => !hasPurpose(JSON.parse(body), ["classifying"]),
+  );
   // An annotation has either `bodyValue` or `body`.
   if (findText(parsed).path[0] === "bodyValue")
-    bodies.unshift(JSON.stringify({ type: "TextualBody", value: region.text }));
-  bodies.push(
-    JSON.stringify({
-      type: "TextualBody",
-      purpose: "classifying",
-      value: regionType,
-    }),
-  );
+    bodies.unshift(
+      JSON.stringify({ type: "TextualBody", value: annotation.text }),
+    );
+  if (kind)
+    bodies.push(
+      JSON.stringify({
+        type: "TextualBody",
+        purpose: "classifying",
+        value: kind,
+      }),
+    );
   const json = update(
-    set(region.json, ["bodyValue"], undefined),
+    set(annotation.json, ["bodyValue"], undefined),
     ["body"],
     () => `[${bodies.join(",")}]`,
   );
-  return { ...region, regionType, json };
+  return { ...annotation, kind, json };
 }
 
 /** An outline and a baseline stretch with the box. */

@@ -1,7 +1,19 @@
 /** The difference between two pages, which can be repeated on a third. Rebasing, undo and recovery are all this. */
-import { type Key, readAnnotation, withText } from "./annotation";
+import {
+  type Key,
+  readAnnotation,
+  withCellPoint,
+  withGrid,
+  withKind,
+  withMarks,
+  withNotes,
+  withText,
+} from "./annotation";
 import { sameBox, sameShape, type Size } from "./geometry";
+import { sameGrid } from "./grid";
 import { mergedJson } from "./json";
+import { sameMarks } from "./marks";
+import { marksClash, mergedMarks, mergedNotes } from "./mergeMarks";
 import { placedByPosition, reordered, type Reordering } from "./order";
 import {
   byKey,
@@ -72,16 +84,42 @@ export function mapped(
   };
 }
 
-/** Equal in text, type and shape, whatever the server has since stamped on it or realigned. */
+export function sameNotes(one: Entry, other: Entry): boolean {
+  const ids = ({ notes }: Entry): string =>
+    notes
+      .map(({ id }) => id)
+      .sort()
+      .join();
+  return one.notes === other.notes || ids(one) === ids(other);
+}
+
+export function sameCellPoint(one: Entry, other: Entry): boolean {
+  return (
+    one.cellPoint?.x === other.cellPoint?.x &&
+    one.cellPoint?.y === other.cellPoint?.y
+  );
+}
+
+/** What two people cannot both change without one of them losing theirs. */
+export const SINGLE_VALUES: readonly ((one: Entry, other: Entry) => boolean)[] =
+  [
+    (one, other) => one.text === other.text,
+    (one, other) => one.kind === other.kind,
+    (one, other) => sameGrid(one.grid, other.grid),
+    sameShape,
+    sameCellPoint,
+  ];
+
+/** Equal in all that a person gave it, whatever the server has since stamped on it or realigned. */
 export function looksSame(
   one: Entry | undefined,
   other: Entry | undefined,
 ): boolean {
   if (!one || !other) return one === other;
   return (
-    one.text === other.text &&
-    one.regionType === other.regionType &&
-    sameShape(one, other)
+    SINGLE_VALUES.every((same) => same(one, other)) &&
+    sameMarks(one.marks, other.marks) &&
+    sameNotes(one, other)
   );
 }
 
@@ -109,10 +147,9 @@ export function clashes(
   const both = (same: (one: Entry, other: Entry) => boolean): boolean =>
     !same(before, after) && !same(before, current) && !same(after, current);
   return (
-    both((one, other) => one.text === other.text) ||
-    both(sameShape) ||
-    both((one, other) => one.regionType === other.regionType) ||
-    both(wordsLookSame)
+    SINGLE_VALUES.some(both) ||
+    both(wordsLookSame) ||
+    marksClash(before, after, current)
   );
 }
 
@@ -125,20 +162,44 @@ function combined(
   if (!after || !current || sameEntry(before, current)) return after;
   if (!before)
     return sameBox(after.box, current.box)
-      ? withText(current, after.text)
+      ? withNotes(
+          withText(current, after.text, after.marks),
+          mergedNotes([], after.notes, current.notes),
+        )
       : after;
-  const entry = {
-    ...readAnnotation(
-      mergedJson(before.json, after.json, current.json) ?? after.json,
-      canvas,
-    ),
+  const json = mergedJson(
+    withoutLists(before),
+    withoutLists(after),
+    withoutLists(current),
+  );
+  let entry: Entry = {
+    ...readAnnotation(json ?? after.json, canvas),
     words: sameWords(before, after) ? current.words : after.words,
   };
-  // Bodies that are spelled differently do not merge member by member, and no text may be lost for that.
-  return withText(
+  // Bodies that are spelled differently do not merge member by member, and neither text nor type may be lost for that.
+  const { text } = before.text === after.text ? current : after;
+  entry = withText(entry, text, mergedMarks(before, after, current, text));
+  entry = withKind(entry, (before.kind === after.kind ? current : after).kind);
+  entry = withNotes(
     entry,
-    before.text === after.text ? current.text : after.text,
+    mergedNotes(before.notes, after.notes, current.notes),
   );
+  entry = withGrid(
+    entry,
+    (sameGrid(before.grid, after.grid) ? current : after).grid,
+  );
+  return withCellPoint(
+    entry,
+    (sameCellPoint(before, after) ? current : after).cellPoint,
+  );
+}
+
+/** Its JSON without the lists that have rules of their own, and must not be merged place by place. */
+function withoutLists(entry: Entry): string {
+  return withCellPoint(
+    withGrid(withNotes(withMarks(entry, []), []), undefined),
+    undefined,
+  ).json;
 }
 
 /** Where they clash, the changes win. */

@@ -1,5 +1,6 @@
 /** The draft as a pure reducer: base page and revision, local changes, pending remote changes, and undo. */
 import { type Key, withBox } from "./annotation";
+import { arranged } from "./cells";
 import {
   applied,
   type Changes,
@@ -10,6 +11,7 @@ import {
   mapped,
 } from "./changes";
 import { sameBox } from "./geometry";
+import { sameMarks } from "./marks";
 import { merged, type Ours } from "./merge";
 import { type Operations, united, withCompanions } from "./grouping";
 import { placedByPosition, withVersions } from "./order";
@@ -101,10 +103,12 @@ export function conflictsOf({ conflicts, operations }: Draft): Operations {
 }
 
 export function isTouched(line: Entry, base: Entries): boolean {
+  const stored = byKey(base).get(line.key);
+  if (!sameMarks(line.marks, stored?.marks ?? [])) return true;
   if (line.modelReading === line.text) return false;
   return (
     line.writtenBy === "person" ||
-    line.text !== (byKey(base).get(line.key) ?? line).text ||
+    line.text !== (stored ?? line).text ||
     (!line.writtenBy && line.text !== "")
   );
 }
@@ -112,7 +116,7 @@ export function isTouched(line: Entry, base: Entries): boolean {
 export function reduce(draft: Draft, action: Action): Draft {
   switch (action.type) {
     case "edit":
-      return edited(draft, action.entries, action);
+      return edited(draft, arranged(action.entries), action);
     case "adopt":
       return settled({
         ...draft,
@@ -411,6 +415,8 @@ function withStoredWords(before: Entry, after: Entry): Entry | undefined {
 /** Restores the invariants after `base` or `entries` changed. */
 function settled(draft: Draft): Draft {
   const local = difference(draft.base.entries, draft.entries);
+  const inOrder = isEmpty(local) ? draft.entries : arranged(draft.entries);
+  if (inOrder !== draft.entries) return settled({ ...draft, entries: inOrder });
   const mended = new Map<Key, Entry>();
   for (const [key, { before, after }] of local.entries) {
     const entry = before && after && withStoredWords(before, after);

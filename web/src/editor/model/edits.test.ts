@@ -1,10 +1,5 @@
 import { describe, expect, test } from "vitest";
-import {
-  readAnnotation,
-  withBox,
-  withRegionType,
-  withText,
-} from "./annotation";
+import { readAnnotation, withBox, withKind, withText } from "./annotation";
 import {
   removed,
   reshaped,
@@ -72,13 +67,13 @@ describe("the page's JSON", () => {
     { body: { value: "x" } },
     { body: [{ value: "x" }] },
   ])("a region with %j takes a type", (body) => {
-    const region = withRegionType(
+    const region = withKind(
       readAnnotation(JSON.stringify({ id: "r", ...body }), CANVAS),
       "heading",
     );
     expect(readAnnotation(region.json, CANVAS)).toMatchObject({
       text: "x",
-      regionType: "heading",
+      kind: "heading",
     });
   });
 });

@@ -5,9 +5,11 @@ import {
   type Key,
   newAnnotation,
   withBox,
+  withCellPoint,
+  withGrid,
   withDirection,
   withParent,
-  withRegionType,
+  withKind,
   withText,
 } from "./annotation";
 import {
@@ -22,7 +24,9 @@ import {
   sameBox,
   shapeAt,
 } from "./geometry";
+import { tableOf, tablesOf } from "./cells";
 import { directionOf } from "./flow";
+import { encloses, mappedGrid } from "./grid";
 import { placedByPosition } from "./order";
 import {
   byKey,
@@ -33,7 +37,9 @@ import {
   linesOf,
   regionsOf,
 } from "./page";
-import { spliced, wordSpans } from "./words";
+import { appended, piecesOf } from "./pieces";
+import type { MarkedText } from "./marks";
+import { withSplice, wordSpans } from "./words";
 
 /** A line or region, or one word of a line. */
 export interface Target {
@@ -106,16 +112,28 @@ export function reshaped(
       );
       return sameBox(next, one.box) ? one : withBox(one, next);
     });
-    return { ...withBox(entry, box), words };
+    const grid =
+      entry.grid &&
+      mappedGrid(entry.grid, (point) => carried(point, entry.box, box));
+    const next = { ...withGrid(withBox(entry, box), grid), words };
+    return isLine(entry)
+      ? inItsTable(entries, withCellPoint(next, undefined))
+      : next;
   });
+}
+
+/** A line is in the table whose edges enclose it, and in no other. */
+function inItsTable(entries: Entries, line: Entry): Entry {
+  const table = tablesOf(entries).find(({ grid }) =>
+    encloses(grid, centre(line.box)),
+  );
+  return table || tableOf(entries, line) ? withParent(line, table?.key) : line;
 }
 
 export function withWordText(line: Entry, key: Key, text: string): Entry {
   const span = wordSpans(line).find(({ word }) => word.key === key);
-  return changedWord(
-    span ? withText(line, spliced(line.text, span, text)) : line,
-    key,
-    (word) => withText(word, text),
+  return changedWord(span ? withSplice(line, span, text) : line, key, (word) =>
+    withText(word, text),
   );
 }
 
@@ -127,15 +145,14 @@ function withoutWord(line: Entry, key: Key): Entry {
     line.text.slice(0, span.start),
     line.text.slice(span.end),
   ];
-  return {
-    ...withText(
-      line,
-      tail
-        ? head + (/\S$/.test(head) ? tail : tail.trimStart())
-        : head.trimEnd(),
-    ),
-    words,
+  // It takes a space along, so that its neighbours keep one between them.
+  const spaced = {
+    start: tail ? span.start : head.trimEnd().length,
+    end: /\S$/.test(head)
+      ? span.end
+      : line.text.length - tail.trimStart().length,
   };
+  return { ...withSplice(line, spaced, ""), words };
 }
 
 /** A word takes its text with it. A region leaves its lines. */
@@ -144,7 +161,9 @@ export function removed(entries: Entries, { key, word }: Target): Entries {
   return entries
     .filter((entry) => entry.key !== key)
     .map((entry) =>
-      entry.parent === key ? withParent(entry, undefined) : entry,
+      entry.parent === key
+        ? withCellPoint(withParent(entry, undefined), undefined)
+        : entry,
     );
 }
 
@@ -169,7 +188,10 @@ export function withLine(
   return [
     placedByPosition(
       entries,
-      withDirection(line, others.length ? undefined : direction),
+      inItsTable(
+        entries,
+        withDirection(line, others.length ? undefined : direction),
+      ),
     ),
     { key: line.key },
   ];
@@ -183,7 +205,7 @@ export function withRegion(
   type = "text",
 ): [Entries, Target] {
   const region = {
-    ...withRegionType(newAnnotation("block", box, canvas), type),
+    ...withKind(newAnnotation("block", box, canvas), type),
     words: [],
   };
   const covered = (entry: Entry): boolean =>
@@ -211,7 +233,9 @@ export function typed(
 ): Entries {
   const region = regionOf(entries, entry);
   return region
-    ? changed(entries, region.key, (old) => withRegionType(old, type))
+    ? changed(entries, region.key, (old) =>
+        withKind(withGrid(old, undefined), type),
+      )
     : withRegion(entries, entry.box, canvas, type)[0];
 }
 
@@ -227,11 +251,13 @@ export function withWord(
   const next = wordSpans(line).find(
     (span) => sign * centre(span.word.box).x > sign * centre(box).x,
   );
-  const spelled = next
-    ? spliced(line.text, { start: next.start, end: next.start }, `${text} `)
-    : `${line.text} ${text}`.trimStart();
+  const at = next?.start ?? line.text.length;
   return {
-    ...withText(line, spelled),
+    ...withSplice(
+      line,
+      { start: at, end: at },
+      next ? `${text} ` : line.text ? ` ${text}` : text,
+    ),
     words: line.words.toSpliced(
       next ? line.words.indexOf(next.word) : line.words.length,
       0,
@@ -261,7 +287,11 @@ export function shifted(
   if (!neighbour) return entries;
   const moving = new Set([entry, ...own]);
   const rest = entries.filter((other) => !moving.has(other));
-  if (isLine(entry))
+  // A line passes a table whole, and keeps its own region.
+  if (
+    isLine(entry) &&
+    (entry.parent === neighbour.parent || !tableOf(entries, neighbour))
+  )
     return rest.toSpliced(
       rest.indexOf(neighbour) + (direction < 0 ? 0 : 1),
       0,
@@ -284,13 +314,34 @@ function withWordShifted(line: Entry, key: Key, direction: Direction): Entry {
   const first = direction < 0 ? at - 1 : at;
   const [one, other] = [spans[first], spans[first + 1]];
   if (at < 0 || !one || !other) return line;
-  const text = spliced(
-    spliced(line.text, other, one.word.text),
+  // A mark that holds both words stays as it is. The others go with their letters.
+  const holding = line.marks.filter(
+    ({ start, end }) => start <= one.start && other.end <= end,
+  );
+  const travelling = {
+    ...line,
+    marks: line.marks.filter((mark) => !holding.includes(mark)),
+  };
+  const [head, earlier, later, tail] = piecesOf(travelling, [
+    { start: 0, end: line.text.slice(0, one.start).trimEnd().length },
     one,
-    other.word.text,
+    other,
+    {
+      start: line.text.length - line.text.slice(other.end).trimStart().length,
+      end: line.text.length,
+    },
+  ]) as [MarkedText, MarkedText, MarkedText, MarkedText];
+  const { text, marks } = appended(
+    appended(
+      appended(head, line.text.slice(head.text.length, one.start), later),
+      line.text.slice(one.end, other.start),
+      earlier,
+    ),
+    line.text.slice(other.end, line.text.length - tail.text.length),
+    tail,
   );
   return {
-    ...withText(line, text),
+    ...withText(line, text, [...marks, ...holding]),
     words: line.words.map((word) =>
       word === one.word ? other.word : word === other.word ? one.word : word,
     ),

@@ -1,7 +1,7 @@
-import { type Key, withText } from "./annotation";
+import type { Key } from "./annotation";
 import { type Entries, isLine } from "./page";
 import type { Span } from "./text";
-import { spliced } from "./words";
+import { withSplice } from "./words";
 
 export interface Search {
   text: string;
@@ -46,15 +46,10 @@ export function replacedAll(
 ): Entries {
   return entries.map((entry) => {
     const spans = isLine(entry) ? spansOf(entry.text, pattern) : [];
-    return spans.length
-      ? withText(
-          entry,
-          spans.reduceRight(
-            (text, span) => spliced(text, span, replacement),
-            entry.text,
-          ),
-        )
-      : entry;
+    return spans.reduceRight(
+      (line, span) => withSplice(line, span, replacement),
+      entry,
+    );
   });
 }
 

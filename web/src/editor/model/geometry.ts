@@ -238,3 +238,15 @@ export function isLevelWith(line: Box, other: Box): boolean {
     ? other.y <= y && y <= other.y + other.h
     : other.x <= x && x <= other.x + other.w;
 }
+
+export function wholePoint({ x, y }: Point, { width, height }: Size): Point {
+  return {
+    x: clamp(Math.round(x), 0, width),
+    y: clamp(Math.round(y), 0, height),
+  };
+}
+
+/** A line of no length with round ends keeps its size at any zoom. */
+export function dotsAt(points: readonly Point[]): string {
+  return points.map((point) => `M${formatPoints([point])}h0`).join("");
+}

@@ -19,6 +19,10 @@ const UNDERSTOOD = [
   "writtenBy",
   "modelReading",
   "joined",
+  "marks",
+  "markedText",
+  "privateNotes",
+  "cellPoint",
 ];
 
 /** Adds the members of `other` that `own` lacks, and returns those that it has with another value. */
@@ -124,5 +128,10 @@ export function inheriting(
     );
   append(heir, "body", bodies);
   append(heir, "joined", joined);
+  append(
+    heir,
+    "privateNotes",
+    others.flatMap(({ notes }) => notes.map((note) => JSON.stringify(note))),
+  );
   return readAnnotation(objectOf(heir), canvas);
 }

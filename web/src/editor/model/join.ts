@@ -12,12 +12,25 @@ import {
 import { directionOf } from "./flow";
 import { corners, union } from "./geometry";
 import { inheriting } from "./inherit";
+import type { MarkedText } from "./marks";
 import { hull } from "./outline";
 import { type Entries, type Entry, linesOf } from "./page";
+import { appended, piecesOf, trimmed } from "./pieces";
 import { narrowed } from "./split";
 import { withShape } from "./target";
-import { indentation, joinTexts, separator } from "./text";
+import { indentation, separator } from "./text";
 import { isBlank, wordSpans } from "./words";
+
+const NOTHING: MarkedText = { text: "", marks: [] };
+
+function joinedTexts(texts: readonly MarkedText[]): MarkedText {
+  return texts
+    .map(trimmed)
+    .reduce(
+      (all, next) => appended(all, separator(all.text, next.text), next),
+      NOTHING,
+    );
+}
 
 /** One line, with the id and the place of the first in reading order. */
 export function withLinesJoined(
@@ -46,10 +59,13 @@ export function withLinesJoined(
       ? baselines.flat()
       : undefined,
   };
-  const text =
-    indentation(first.text) + joinTexts(lines.map((line) => line.text));
+  const { text, marks } = appended(
+    NOTHING,
+    indentation(first.text),
+    joinedTexts(lines),
+  );
   const head = withConfidence(
-    withShape(withText(first, text), shape, canvas),
+    withShape(withText(first, text, marks), shape, canvas),
     undefined,
   );
   const hasWords = (line: Entry): boolean => !line.words.every(isBlank);
@@ -69,17 +85,18 @@ export function withLinesJoined(
 }
 
 /** The text of some of a line's words. Neighbours keep the spacing that they had. */
-function textOf(line: Entry, words: readonly Annotation[]): string {
+function textOf(line: Entry, words: readonly Annotation[]): MarkedText {
   const spans = wordSpans(line);
-  return spans.reduce((text, { word, start }, at) => {
-    if (!words.includes(word)) return text;
+  const pieces = piecesOf(line, spans);
+  return spans.reduce((all, { word, start }, at) => {
+    if (!words.includes(word)) return all;
     const previous = spans[at - 1];
     const gap =
       previous && words.includes(previous.word)
         ? line.text.slice(previous.end, start)
-        : separator(text, word.text.trim());
-    return text + gap + word.text.trim();
-  }, "");
+        : separator(all.text, word.text.trim());
+    return appended(all, gap, pieces[at] ?? NOTHING);
+  }, NOTHING);
 }
 
 /** The words leave their lines and become one line without word boxes. A line that gives all its words is reused. */
@@ -104,14 +121,17 @@ export function withWordsJoined(
     reused ?? newAnnotation("line", box, canvas, source.parent);
   if (reused && sources.length > 1)
     head = withConfidence(withShape(reused, { box }, canvas), undefined);
-  const text = joinTexts(sources.map((line) => textOf(line, words)));
+  const { text, marks } = joinedTexts(
+    sources.map((line) => textOf(line, words)),
+  );
   const joined = {
-    ...inheriting(withText(head, text), [...emptied, ...words], canvas),
+    ...inheriting(withText(head, text, marks), [...emptied, ...words], canvas),
     words: [],
   };
   function remainder(line: Entry): Entries {
     const left = line.words.filter((word) => !isChosen(word));
     if (!left.length) return [];
+    const rest = textOf(line, left);
     return [
       {
         ...withText(
@@ -120,7 +140,8 @@ export function withWordsJoined(
             left.map((word) => word.box),
             canvas,
           ),
-          textOf(line, left),
+          rest.text,
+          rest.marks,
         ),
         words: left,
       },

@@ -102,7 +102,7 @@ export function update(
 export function set(
   json: string,
   path: Path,
-  value: string | number | undefined,
+  value: string | number | object | undefined,
 ): string {
   return update(json, path, () => JSON.stringify(value));
 }

@@ -1,5 +1,5 @@
 /** Lays unsaved changes over a newer revision, operation by operation. */
-import type { Key } from "./annotation";
+import { type Key, withText } from "./annotation";
 import {
   applied,
   type Change,
@@ -16,6 +16,7 @@ import {
   united,
   withCompanions,
 } from "./grouping";
+import { sameMarks } from "./marks";
 import { withFollowers, withVersions } from "./order";
 import { byKey, type Entries, type Entry, isLine } from "./page";
 import { wordsSpellText } from "./words";
@@ -33,8 +34,12 @@ export interface Merged extends Ours {
   displaced: ReadonlyMap<Key, Entries>;
 }
 
+/** A split or a join would leave behind the marks that it did not know of, as it would text. */
 function changesText({ before, after }: Change): boolean {
-  return before?.text !== after?.text;
+  return (
+    before?.text !== after?.text ||
+    !sameMarks(before?.marks ?? [], after?.marks ?? [])
+  );
 }
 
 function isReading({ before, after }: Change): boolean {
@@ -152,6 +157,23 @@ export function merged(
   // To have moved a line in the order, or set its direction, does not bring it back.
   for (const [key, { before }] of changes)
     if (before && !byKey(theirs).has(key)) changes.delete(key);
+
+  // To mark a line is to vouch for its text, so a model's newer reading gives way.
+  for (const [key, change] of changes) {
+    const { before, after } = change;
+    const reading = others.entries.get(key);
+    if (
+      before &&
+      after &&
+      reading?.after &&
+      isReading(reading) &&
+      changesText(change)
+    )
+      changes.set(key, {
+        before: withText(before, reading.after.text, reading.after.marks),
+        after,
+      });
+  }
 
   // As the job itself does for lines that were saved in time.
   const displaced = new Map<Key, Entries>();

@@ -3,14 +3,12 @@ import type { Canvas, Key } from "./annotation";
 import { changed, reshaped } from "./edits";
 import {
   around,
-  clamp,
   corners,
   distance,
   fitted,
   least,
   type Point,
   type Shape,
-  type Size,
   wholeCanvas,
 } from "./geometry";
 import type { Entries } from "./page";
@@ -36,13 +34,6 @@ export function pathsOf({ box, outline, baseline }: Shape): Path[] {
     { name: "outline", points: outline ?? corners(box) },
     { name: "baseline", points: baseline ?? [] },
   ];
-}
-
-export function wholePoint({ x, y }: Point, { width, height }: Size): Point {
-  return {
-    x: clamp(Math.round(x), 0, width),
-    y: clamp(Math.round(y), 0, height),
-  };
 }
 
 /** The middle of the stretch behind each point. */

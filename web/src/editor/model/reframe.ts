@@ -1,5 +1,10 @@
 /** Carries boxes along when a page is turned, or gets an image of another size. The server's `reframe.rs` has the same rules. */
-import type { Annotation, Canvas } from "./annotation";
+import {
+  type Annotation,
+  type Canvas,
+  withCellPoint,
+  withGrid,
+} from "./annotation";
 import {
   around,
   type Box,
@@ -11,6 +16,7 @@ import {
   sameBox,
   wholeCanvas,
 } from "./geometry";
+import { mappedGrid } from "./grid";
 import { byKey, cached, type Entries, type Entry, type Snapshot } from "./page";
 import { withShape } from "./target";
 
@@ -86,7 +92,10 @@ export function reframing(
         )
       : annotation;
   return cached((entry: Entry) => ({
-    ...moved(entry),
+    ...withCellPoint(
+      withGrid(moved(entry), entry.grid && mappedGrid(entry.grid, carry)),
+      entry.cellPoint && carry(entry.cellPoint),
+    ),
     words: entry.words.map(moved),
   }));
 }

@@ -5,13 +5,16 @@ import {
   type Canvas,
   withConfidence,
   withNewKey,
+  withNotes,
   withParent,
   withText,
 } from "./annotation";
 import { divide, extent, flowOf, slice } from "./flow";
 import { around, type Box, union } from "./geometry";
 import { clipped } from "./outline";
+import type { MarkedText } from "./marks";
 import type { Entry } from "./page";
+import { piecesOf } from "./pieces";
 import { withShape } from "./target";
 import { type Span, wordsOfText } from "./text";
 import { isBlank, wordSpans } from "./words";
@@ -22,7 +25,7 @@ interface Part extends Span {
   word?: Annotation;
 }
 
-function partsOf(line: Entry): Part[] {
+export function partsOf(line: Entry): Part[] {
   const located = wordSpans(line);
   if (located.length)
     return located.map((span) => ({ ...span, box: span.word.box }));
@@ -104,7 +107,11 @@ export function halvesOf(
       : parts.filter(({ start }) => start < offset).length;
   const [last, next] = [parts[at - 1], parts[at]];
   if (!last || !next) return undefined;
-  const half = (text: string, own: Part[]): Entry => ({
+  const [head, tail] = piecesOf(line, [
+    { start: 0, end: last.end },
+    { start: next.start, end: line.text.length },
+  ]) as [MarkedText, MarkedText];
+  const half = ({ text, marks }: MarkedText, own: Part[]): Entry => ({
     ...withText(
       narrowed(
         line,
@@ -112,14 +119,12 @@ export function halvesOf(
         canvas,
       ),
       text,
+      marks,
     ),
     words: own.flatMap(({ word }) => word ?? []),
   });
-  const first = half(line.text.slice(0, last.end), parts.slice(0, at));
-  const second = withNewKey(
-    half(line.text.slice(next.start), parts.slice(at)),
-    canvas,
-  );
+  const first = half(head, parts.slice(0, at));
+  const second = withNewKey(withNotes(half(tail, parts.slice(at)), []), canvas);
   return [
     { ...first, words: [...first.words, ...line.words.filter(isBlank)] },
     {

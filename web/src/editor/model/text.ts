@@ -40,12 +40,6 @@ export function separator(before: string, after: string): string {
   return last && first && !hasUnspaced(last + first) ? " " : "";
 }
 
-export function joinTexts(texts: readonly string[]): string {
-  return texts
-    .map((text) => text.trim())
-    .reduce((line, text) => line + separator(line, text) + text, "");
-}
-
 export function tokens(text: string): Span[] {
   return Array.from(text.matchAll(/\S+/g), (match) => ({
     start: match.index,

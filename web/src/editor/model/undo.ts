@@ -6,8 +6,11 @@ import {
   type Changes,
   inverted,
   looksSame,
+  SINGLE_VALUES,
 } from "./changes";
-import { overlap, SAME_LINE, sameBox, sameShape, type Size } from "./geometry";
+import { overlap, SAME_LINE, sameBox, type Size } from "./geometry";
+import { sameMarks } from "./marks";
+import { marksClash } from "./mergeMarks";
 import { byKey, type Entries, type Entry, sameWords } from "./page";
 import { wordsSpellText } from "./words";
 
@@ -114,9 +117,10 @@ function isIntact(
   const holds = (same: (one: Entry, other: Entry) => boolean): boolean =>
     same(before, after) || same(before, current);
   return (
-    holds((one, other) => one.text === other.text) &&
-    holds((one, other) => one.regionType === other.regionType) &&
-    holds(sameShape) &&
+    SINGLE_VALUES.every(holds) &&
+    // Somebody's marks would go with the text that they are on.
+    (before.text === after.text || sameMarks(before.marks, current.marks)) &&
+    !marksClash(before, after, current) &&
     !(redrawn && movesBoxes({ before, after }) && before.text === after.text)
   );
 }

@@ -11,7 +11,7 @@ import { halvesOf } from "./split";
 
 test.each(bodies)("bodies: $name", ({ given, text, type, written }) => {
   const read = readAnnotation(JSON.stringify(given), CANVAS);
-  expect([read.text, read.regionType]).toEqual([text, type]);
+  expect([read.text, read.kind]).toEqual([text, type]);
   expect(JSON.parse(withText(read, "new").json)).toEqual(written);
 });
 

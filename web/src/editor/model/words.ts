@@ -1,7 +1,8 @@
 import { diffArrays } from "diff";
-import type { Annotation } from "./annotation";
+import { type Annotation, withText } from "./annotation";
 import { directionOf } from "./flow";
 import type { Box } from "./geometry";
+import { afterSplice } from "./marks";
 import { cached, type Entry } from "./page";
 import { type Span, tokens } from "./text";
 
@@ -109,6 +110,15 @@ export function spliced(
   inserted: string,
 ): string {
   return text.slice(0, start) + inserted + text.slice(end);
+}
+
+/** The marks follow as they follow typing. */
+export function withSplice(line: Entry, span: Span, inserted: string): Entry {
+  return withText(
+    line,
+    spliced(line.text, span, inserted),
+    afterSplice(line.marks, { ...span, length: inserted.length }),
+  );
 }
 
 export function wordAt(line: Entry, { start }: Span): Annotation | undefined {

@@ -4,10 +4,10 @@ import { annotationAt } from "../model/edits";
 import {
   type Box,
   boxPath,
+  dotsAt,
   formatPoints,
   handlePoint,
   HANDLES,
-  type Point,
 } from "../model/geometry";
 import {
   byKey,
@@ -20,6 +20,7 @@ import { middles } from "../model/points";
 import { isDoubtful, wordAt } from "../model/words";
 import type { Session } from "../session/Session";
 import { useStore } from "../../state/Store";
+import { Grids } from "./Grids";
 import type { Pointer } from "./Pointer";
 import type { PointTool } from "./PointTool";
 
@@ -60,11 +61,6 @@ const Shapes = memo(function Shapes({
     </>
   );
 });
-
-/** A line of no length with round ends keeps its size at any zoom. */
-function dotsAt(points: readonly Point[]): string {
-  return points.map((point) => `M${formatPoints([point])}h0`).join("");
-}
 
 function Points({ tool }: { tool: PointTool }): ReactNode {
   const { traced } = useStore(tool, (state) => state);
@@ -136,7 +132,8 @@ export function Overlay({
         regions={regionsOf(useDeferredValue(entries))}
         words={wordBoxes}
       />
-      {line && tool !== "read" && tool !== "points" && (
+      <Grids session={session} tool={pointer.tables} />
+      {line && tool !== "read" && tool !== "points" && tool !== "table" && (
         <path className="words" d={pathsOf(line).words} />
       )}
       <path
@@ -149,7 +146,10 @@ export function Overlay({
       {tool === "points" ? (
         <Points tool={pointer.points} />
       ) : (
-        chosen && <path className="selected current" d={shapePath(chosen)} />
+        chosen &&
+        tool !== "table" && (
+          <path className="selected current" d={shapePath(chosen)} />
+        )
       )}
       {word && <path className="caret-word" d={boxPath(word.box)} />}
       {framed && <Handles box={framed} />}

@@ -1,5 +1,5 @@
 import { Store } from "../../state/Store";
-import type { Point } from "../model/geometry";
+import { type Point, wholePoint } from "../model/geometry";
 import { byKey, type Entry } from "../model/page";
 import {
   FEWEST_POINTS,
@@ -8,7 +8,6 @@ import {
   pathsOf,
   type Vertex,
   vertexAt,
-  wholePoint,
   withPath,
 } from "../model/points";
 import type { Session } from "../session/Session";

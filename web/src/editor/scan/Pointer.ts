@@ -20,6 +20,9 @@ import {
   shapeAt,
   wholeCanvas,
 } from "../model/geometry";
+import { tablesOf } from "../model/cells";
+import { areaAt, encloses } from "../model/grid";
+import { stopIn } from "../model/rows";
 import { byKey, isLine, linesOf, regionsOf } from "../model/page";
 import type { Vertex } from "../model/points";
 import { wordSpans } from "../model/words";
@@ -27,12 +30,15 @@ import { splitIntoWords } from "../session/restructuring";
 import type { Session } from "../session/Session";
 import { Store } from "../../state/Store";
 import { PointTool } from "./PointTool";
+import { TableTool } from "./TableTool";
 import type { Gestures } from "./Viewer";
 
-type Grip = { box: Box; handle?: Handle } | { vertex: Vertex } | "drawing";
+type Grip =
+  { box: Box; handle?: Handle } | { vertex: Vertex } | "drawing" | "table";
 
 /** In screen pixels. */
 const HANDLE_REACH = matchMedia("(pointer: coarse)").matches ? 18 : 9;
+const RULING_REACH = 0.6 * HANDLE_REACH;
 const SHORTEST_DRAG = 5;
 
 const CURSORS = ["nwse-resize", "ns-resize", "nesw-resize", "ew-resize"];
@@ -40,7 +46,8 @@ const CURSORS = ["nwse-resize", "ns-resize", "nesw-resize", "ew-resize"];
 /** What the pointer does on the scan, tool by tool. Its state is the box under a drag, until the release commits it. */
 export class Pointer extends Store<{ box?: Box }> implements Gestures {
   readonly points: PointTool;
-  private drags?: { from: Point; grip: Grip };
+  readonly tables: TableTool;
+  private drags?: { from: Point; grip: Grip; isUnderWay?: boolean };
 
   constructor(
     private readonly session: Session,
@@ -48,10 +55,12 @@ export class Pointer extends Store<{ box?: Box }> implements Gestures {
   ) {
     super({});
     this.points = new PointTool(session);
+    this.tables = new TableTool(session, () => RULING_REACH * pixelSize());
   }
 
   cursorAt(at: Point): string {
     const grip = this.gripAt(at);
+    if (grip === "table") return this.tables.cursorAt(at);
     if (grip === "drawing" || this.points.state.traced) return "crosshair";
     if (!grip)
       return shapeAt(this.session.state.lines, at) ? "pointer" : "grab";
@@ -71,12 +80,10 @@ export class Pointer extends Store<{ box?: Box }> implements Gestures {
   drag(to: Point): void {
     if (!this.drags) return;
     const { from, grip } = this.drags;
-    if (
-      !this.state.box &&
-      !this.points.state.dragged &&
-      distance(from, to) < SHORTEST_DRAG * this.pixelSize()
-    )
-      return;
+    this.drags.isUnderWay ||=
+      distance(from, to) >= SHORTEST_DRAG * this.pixelSize();
+    if (!this.drags.isUnderWay) return;
+    if (grip === "table") return this.tables.drag(from, to);
     const frame = wholeCanvas(this.session.canvas);
     const by = { x: to.x - from.x, y: to.y - from.y };
     if (grip === "drawing")
@@ -97,9 +104,12 @@ export class Pointer extends Store<{ box?: Box }> implements Gestures {
     this.drags = undefined;
     this.set({ box: undefined });
     this.points.release();
+    this.tables.release();
     if (!box) return;
     if (tool === "adjust")
-      return selected && session.edit(reshaped(session.entries, selected, box));
+      return (
+        selected && void session.edit(reshaped(session.entries, selected, box))
+      );
     if (Math.min(box.w, box.h) < 2 * this.pixelSize()) return;
     if (tool === "word") return this.addWord(box);
     const [entries, target] = (tool === "line" ? withLine : withRegion)(
@@ -114,6 +124,7 @@ export class Pointer extends Store<{ box?: Box }> implements Gestures {
   click(at: Point, withShift: boolean): void {
     const { session } = this;
     const { selected, also, tool, lines } = session.state;
+    if (tool === "table") return this.tables.click(at, withShift);
     const current = session.line;
     const line =
       current && selected?.word && shapeAt(current.words, at)
@@ -126,6 +137,14 @@ export class Pointer extends Store<{ box?: Box }> implements Gestures {
       return session.select(entry && { key: entry.key });
     }
     if (tool !== "adjust") {
+      const table =
+        !line &&
+        tool === "read" &&
+        tablesOf(session.entries).find(({ grid }) => encloses(grid, at));
+      if (table)
+        return session.goTo(
+          stopIn(session.state.rows, table, areaAt(table.grid, at)),
+        );
       const span = line && wordSpans(line).find((one) => one.word === word);
       return line && session.write(line.key, span?.start ?? 0, span?.end);
     }
@@ -164,6 +183,7 @@ export class Pointer extends Store<{ box?: Box }> implements Gestures {
       const vertex = this.points.gripAt(at, HANDLE_REACH * this.pixelSize());
       return vertex && { vertex };
     }
+    if (tool === "table") return tool;
     if (tool !== "adjust") return tool === "read" ? undefined : "drawing";
     const box = selected && annotationAt(this.session.entries, selected)?.box;
     const handle = box && handleAt(box, at, HANDLE_REACH * this.pixelSize());

@@ -26,6 +26,8 @@ import { PointBar } from "./PointBar";
 import { Pointer } from "./Pointer";
 import type { PointTool } from "./PointTool";
 import { SelectionBar } from "./SelectionBar";
+import { TableBar } from "./TableBar";
+import type { TableTool } from "./TableTool";
 import { ScanTools } from "./Tools";
 import { Viewer } from "./Viewer";
 
@@ -84,11 +86,23 @@ function onPointKey(
   return true;
 }
 
+/** Returns whether the key was used. Delete never reaches the lines while rulings are edited. */
+function onTableKey(
+  { key, ctrlKey, metaKey }: KeyboardEvent,
+  tables: TableTool,
+): boolean {
+  if (ctrlKey || metaKey) return false;
+  if (key === "Delete" || key === "Backspace") tables.removeRuling();
+  else if (key === "," || key === ".") tables.chooseNext(key === "," ? -1 : 1);
+  else return false;
+  return true;
+}
+
 function onArrow(
   event: KeyboardEvent,
   session: Session,
   viewer: Viewer,
-  points: PointTool,
+  { points, tables }: Pointer,
 ): void {
   const arrow = ARROWS[event.key];
   if (!arrow || event.altKey || event.ctrlKey || event.metaKey) return;
@@ -98,12 +112,14 @@ function onArrow(
   const step = Math.max(1, Math.round(NUDGE * viewer.pixelSize));
   const by = turnedBack({ x: arrow.x * step, y: arrow.y * step }, rotation);
   if (tool === "points" && points.nudge(by)) return;
+  if (tool === "table" && tables.table)
+    return tables.onArrow(by, event.shiftKey);
   if (tool === "adjust" && selected && box) {
     const frame = wholeCanvas(session.canvas);
     const next = event.shiftKey
       ? resized(box, { x: 1, y: 1 }, by, frame)
       : moved(box, by, frame);
-    return session.edit(
+    return void session.edit(
       reshaped(session.entries, selected, next),
       `box ${selected.word ?? selected.key}`,
     );
@@ -136,6 +152,7 @@ export function Scan({ editing, picture, viewerRef }: ScanProps): ReactNode {
   );
 
   useEffect(() => pointer.points.follow(), [pointer]);
+  useEffect(() => pointer.tables.follow(), [pointer]);
   useEffect(() => {
     const cleanups: (() => void)[] = [];
     let left = false;
@@ -175,10 +192,13 @@ export function Scan({ editing, picture, viewerRef }: ScanProps): ReactNode {
         ref={surface}
         className="surface"
         onKeyDown={(event) => {
-          if (tool === "points" && onPointKey(event, pointer.points))
+          if (
+            (tool === "points" && onPointKey(event, pointer.points)) ||
+            (tool === "table" && onTableKey(event, pointer.tables))
+          )
             event.preventDefault();
           else if (viewerRef.current)
-            onArrow(event, session, viewerRef.current, pointer.points);
+            onArrow(event, session, viewerRef.current, pointer);
         }}
         onPointerMove={({ currentTarget, clientX, clientY, buttons }) => {
           const { left, top } = currentTarget.getBoundingClientRect();
@@ -212,6 +232,8 @@ export function Scan({ editing, picture, viewerRef }: ScanProps): ReactNode {
       <ScanTools editing={editing} />
       {tool === "points" ? (
         <PointBar editing={editing} tool={pointer.points} />
+      ) : tool === "table" ? (
+        <TableBar editing={editing} tool={pointer.tables} />
       ) : (
         tool !== "read" && <SelectionBar editing={editing} />
       )}

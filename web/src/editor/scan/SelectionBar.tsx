@@ -20,7 +20,7 @@ export function SelectionBar({ editing }: { editing: Editing }): ReactNode {
   const { tool, selected, also, lines } = useStore(session, (view) => view);
   const { entry, line } = session;
   const chosen = selected && annotationAt(session.entries, selected);
-  if (tool === "read" || tool === "points") return null;
+  if (tool === "read" || tool === "points" || tool === "table") return null;
   if (!entry || !chosen || !(tool === "adjust" || (tool === "region" && !line)))
     return <div className="floating selection hint">{HINTS[tool]}</div>;
   const kind = selected.word ? "Word" : line ? "Line" : "Region";

@@ -67,6 +67,7 @@ export function ScanTools({ editing }: { editing: Editing }): ReactNode {
           <CommandButton editing={editing} name="lineTool" />
           <CommandButton editing={editing} name="wordTool" />
           <CommandButton editing={editing} name="regionTool" />
+          <CommandButton editing={editing} name="tableTool" />
         </div>
       )}
       <div className="floating zoom" role="group" aria-label="View">

@@ -7,10 +7,14 @@ import {
   type Key,
   withModelReading,
   withParent,
-  withText,
 } from "../model/annotation";
+import { cellOf, tableOf } from "../model/cells";
 import { annotationAt, changed, type Target } from "../model/edits";
 import { type Box, least, overlap, SAME_LINE } from "../model/geometry";
+import { sameGrid } from "../model/grid";
+import { excessOf } from "../model/limits";
+import { type Retyping, typedSplice, withTyped } from "../model/marking";
+import type { Mark } from "../model/marks";
 import { reordered } from "../model/order";
 import {
   byKey,
@@ -20,6 +24,8 @@ import {
   keysOf,
   linesOf,
 } from "../model/page";
+import { type Row, rowsOf, type Stop, stopIn } from "../model/rows";
+import { lineFor, withLineInTable } from "../model/tables";
 import type { Span } from "../model/text";
 import { asOneLine, changedSpan } from "../model/words";
 import { JobWatch } from "./JobWatch";
@@ -27,19 +33,26 @@ import type { PageSync } from "./PageSync";
 import type { ReviewWatch } from "./ReviewWatch";
 import { coalesced, Store } from "../../state/Store";
 
-export type Tool = "read" | "adjust" | "points" | "line" | "word" | "region";
+export type Tool =
+  "read" | "adjust" | "points" | "line" | "word" | "region" | "table";
 
 export type OpenDialog =
   | {
       name: "keys" | "history" | "direction" | "transcribe" | "reprocess";
       contextName?: string;
     }
-  | { name: "word"; line: Key; box: Box };
+  | { name: "word"; line: Key; box: Box }
+  | { name: "mark"; line: Entry; mark: Mark }
+  | { name: "notes" | "line-type"; line: Key }
+  | { name: "carry"; table: Key };
 
 /** What is on screen and is never saved. */
 export interface View {
   /** The draft's lines, and those that a job is still bringing. */
   lines: Entries;
+  rows: readonly Row[];
+  /** Holds the caret in an empty cell. It enters the draft only once it is written in. */
+  blank?: Entry;
   selected?: Target;
   /** Further lines or words, picked with Shift. */
   also: readonly Target[];
@@ -57,6 +70,8 @@ export interface View {
   /** The server calls that the person is waiting for. */
   busy: readonly string[];
   message?: { tone: Tone; text: string };
+  /** For screen readers, what others see at a glance. */
+  announcement?: string;
 }
 
 const START: Span = { start: 0, end: 0 };
@@ -71,6 +86,7 @@ export class Session extends Store<View> {
   /** From the deep link. 0 leaves the choice to the page's last job, and then to the selection rules. */
   linkedContextId = 0n;
   private burst = { id: 0, subject: "", at: 0 };
+  private retyping?: { line: Entry; marks?: Retyping };
   /** Whether the page is on screen. */
   shown = false;
   private drawn: [Entries?, Entries?] = [];
@@ -83,6 +99,7 @@ export class Session extends Store<View> {
   ) {
     super({
       lines: [],
+      rows: [],
       also: [],
       caret: START,
       wantsFocus: true,
@@ -113,7 +130,13 @@ export class Session extends Store<View> {
   /** The selected line or region, or the line of the selected word. */
   get entry(): Entry | undefined {
     const key = this.state.selected?.key ?? "";
-    return byKey(this.state.lines).get(key) ?? byKey(this.entries).get(key);
+    return this.lineAt(key) ?? byKey(this.entries).get(key);
+  }
+
+  /** Any line on screen, whether or not it is in the draft. */
+  lineAt(key: Key): Entry | undefined {
+    const { lines, blank } = this.state;
+    return byKey(lines).get(key) ?? (blank?.key === key ? blank : undefined);
   }
 
   get line(): Entry | undefined {
@@ -150,10 +173,32 @@ export class Session extends Store<View> {
     selected: Target | undefined,
     caret: Span = START,
     wantsFocus = false,
+    blank = this.state.blank,
   ): void {
     if (selected?.key !== this.state.selected?.key && !this.page.state.trouble)
       this.page.saveNow();
-    this.set({ selected, also: [], caret, wantsFocus });
+    this.set({
+      selected,
+      also: [],
+      caret,
+      wantsFocus,
+      blank: blank?.key === selected?.key ? blank : undefined,
+    });
+  }
+
+  /** `caret` is cut to the text that is there. */
+  goTo(stop: Stop, { start, end }: Span = START, wantsFocus = true): void {
+    const line =
+      "line" in stop
+        ? stop.line
+        : lineFor(this.entries, stop.table, stop.cell, this.canvas);
+    const { length } = line.text;
+    this.select(
+      { key: line.key },
+      { start: Math.min(start, length), end: Math.min(end, length) },
+      wantsFocus,
+      "cell" in stop ? line : undefined,
+    );
   }
 
   /** Puts the caret in a line. */
@@ -161,9 +206,11 @@ export class Session extends Store<View> {
     this.select({ key }, { start, end }, true);
   }
 
-  /** Edits of one `subject` in quick succession undo as one. */
-  edit(entries: Entries, subject?: string): void {
-    if (!this.rights.edit) return;
+  /** Answers whether the edit was made. Edits of one `subject` in quick succession undo as one. */
+  edit(entries: Entries, subject?: string): boolean {
+    const excess = excessOf(entries);
+    if (excess) this.say("warning", excess);
+    if (excess || !this.rights.edit) return false;
     const goesOn =
       subject === this.burst.subject && Date.now() - this.burst.at < BURST_MS;
     this.burst = {
@@ -176,19 +223,50 @@ export class Session extends Store<View> {
       entries,
       burst: subject && String(this.burst.id),
     });
+    return true;
   }
 
-  /** Typing in a line that is still arriving makes it the person's own. Its region has not come yet. */
-  type(key: Key, text: string): void {
-    const arriving =
-      !byKey(this.entries).has(key) && byKey(this.state.lines).get(key);
-    if (arriving && this.rights.edit)
+  /** Changing a line that is still arriving makes it the person's own. Its region has not come yet. */
+  changeLine(
+    key: Key,
+    change: (line: Entry) => Entry,
+    subject?: string,
+  ): boolean {
+    const line = this.lineAt(key);
+    if (!line || !this.rights.edit) return false;
+    if (line === this.state.blank) {
+      const written = change(line);
+      return (
+        written === line ||
+        this.edit(withLineInTable(this.entries, written), subject)
+      );
+    }
+    if (!byKey(this.entries).has(key))
       this.page.dispatch({
         type: "adopt",
-        line: withModelReading(withParent(arriving, undefined), arriving.text),
+        line: withModelReading(withParent(line, undefined), line.text),
       });
-    this.edit(
-      changed(this.entries, key, (line) => withText(line, asOneLine(text))),
+    return this.edit(changed(this.entries, key, change), subject);
+  }
+
+  /** `caret` is where the typing has left it. */
+  type(key: Key, typed: string, caret: number): void {
+    const text = asOneLine(typed);
+    this.changeLine(
+      key,
+      (old) => {
+        if (old.text === text) return old;
+        const earlier = this.retyping?.line;
+        const goesOn = earlier?.key === key && earlier.text === old.text;
+        const [line, marks] = withTyped(
+          old,
+          text,
+          typedSplice(old.text, text, this.state.caret, caret),
+          goesOn ? this.retyping?.marks : undefined,
+        );
+        this.retyping = { line, marks };
+        return line;
+      },
       `text ${key}`,
     );
   }
@@ -248,20 +326,32 @@ export class Session extends Store<View> {
   private showLines(): void {
     const { arriving } = this.jobs.state;
     if (this.drawn[0] === this.entries && this.drawn[1] === arriving) return;
+    const [before = []] = this.drawn;
     this.drawn = [this.entries, arriving];
     const lines = withArriving(
       linesOf(this.entries),
       arriving,
       this.page.draft.base.entries,
     );
-    const { selected, also } = this.state;
+    const { selected, also, blank } = this.state;
+    const shown = { lines, rows: rowsOf(lines, this.entries), also: [] };
     const exists = (target: Target): boolean =>
       !!(annotationAt(lines, target) ?? annotationAt(this.entries, target));
+    const table = tableOf(this.entries, blank);
     if (selected && exists(selected))
-      this.set({ lines, also: also.every(exists) ? also : [] });
+      this.set({ ...shown, also: also.every(exists) ? also : [] });
     else if (selected && exists({ key: selected.key }))
-      this.set({ lines, selected: { key: selected.key }, also: [] });
-    else this.set({ lines, also: [], ...this.successor(lines) });
+      this.set({ ...shown, selected: { key: selected.key } });
+    else if (blank && table && selected?.key === blank.key) {
+      this.set(shown);
+      // Its cell has another shape now, and may have other lines.
+      if (!sameGrid(table.grid, tableOf(before, blank)?.grid))
+        this.goTo(
+          stopIn(shown.rows, table, cellOf(table, blank)),
+          START,
+          document.activeElement instanceof HTMLTextAreaElement,
+        );
+    } else this.set({ ...shown, blank: undefined, ...this.successor(lines) });
   }
 
   /** When the selected line goes: the line that now covers its ink, or else the one in its place. */

@@ -2,16 +2,18 @@ import { Users } from "lucide-react";
 import type { ReactNode } from "react";
 import { useStore } from "../../state/Store";
 import { Button, count } from "../../theme";
+import { sameCellPoint, wordsLookSame } from "../model/changes";
+import { detailsOnlyIn } from "../model/describing";
 import { conflictsOf } from "../model/draft";
 import { sameShape } from "../model/geometry";
-import { type Entries, isLine } from "../model/page";
+import { byKey, type Entries, isLine } from "../model/page";
 import type { Session } from "../session/Session";
 import { TextDifference } from "../TextDifference";
 
 function textOf(entries: Entries): string {
   return entries
     .map((entry) =>
-      isLine(entry) ? entry.text : `Region: ${entry.regionType ?? "unknown"}`,
+      isLine(entry) ? entry.text : `Region: ${entry.kind ?? "unknown"}`,
     )
     .join("\n");
 }
@@ -24,8 +26,11 @@ function detailOf(
 ): string {
   if (more.length) return count(more.length + 1, "line");
   if (!own || !other || others.length) return "";
+  if (!sameCellPoint(own, other)) return `In ${whose} choice of cell`;
   if (!sameShape(own, other)) return `With ${whose} box or outline`;
-  return textOf([own]) === textOf([other]) ? `With ${whose} word boxes` : "";
+  return own.text === other.text && !wordsLookSame(own, other)
+    ? `With ${whose} word boxes`
+    : "";
 }
 
 function Version({
@@ -39,10 +44,13 @@ function Version({
 }): ReactNode {
   const [own, other] = side === "mine" ? [mine, theirs] : [theirs, mine];
   if (!own.length) return <em className="muted">Deleted</em>;
+  const details = own
+    .flatMap((entry) => detailsOnlyIn(entry, byKey(other).get(entry.key)))
+    .join("; ");
   return (
     <span
       className="lines-of-version"
-      tabIndex={own.length > 1 ? 0 : undefined}
+      tabIndex={own.length > 1 || details ? 0 : undefined}
     >
       <TextDifference
         before={textOf(theirs.length ? theirs : own)}
@@ -50,7 +58,12 @@ function Version({
         side={side === "mine" ? "after" : "before"}
       />{" "}
       <small className="muted">
-        {detailOf(own, other, side === "mine" ? "your" : "their")}
+        {[
+          detailOf(own, other, side === "mine" ? "your" : "their"),
+          details && `With ${details}`,
+        ]
+          .filter(Boolean)
+          .join(". ")}
       </small>
     </span>
   );

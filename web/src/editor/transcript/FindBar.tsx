@@ -24,7 +24,7 @@ import {
   type Search,
   spansOf,
 } from "../model/find";
-import { asOneLine, spliced } from "../model/words";
+import { asOneLine, withSplice } from "../model/words";
 import type { Session } from "../session/Session";
 import { useStore } from "../../state/Store";
 
@@ -82,7 +82,9 @@ export function FindBar({ session }: { session: Session }): ReactNode {
     const { line } = session;
     const end = caret.start + replacement.length;
     if (line && at >= 0)
-      session.type(line.key, spliced(line.text, caret, replacement));
+      session.changeLine(line.key, (old) =>
+        withSplice(old, caret, asOneLine(replacement)),
+      );
     goToMatch(session, pattern, 1, at >= 0 ? { start: end, end } : caret);
   }
 

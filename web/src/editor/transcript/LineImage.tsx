@@ -16,7 +16,6 @@ import type { Session } from "../session/Session";
 import { useStore } from "../../state/Store";
 
 const MOST_PIXELS = 1800;
-const TALLEST_REM = 5;
 /** A short line is shown little larger than a long one, or the text around it would jump from line to line. */
 const MOST_ENLARGED = 1.15;
 
@@ -94,7 +93,7 @@ export function LineImage({
       <div
         style={{
           aspectRatio: `${wide} / ${tall}`,
-          width: `min(100%, ${(100 * MOST_ENLARGED * wide) / widest}%, ${(TALLEST_REM * wide) / tall}rem)`,
+          width: `min(100%, ${(100 * MOST_ENLARGED * wide) / widest}%, var(--tallest, 5rem) * ${wide / tall})`,
         }}
       >
         <canvas ref={element} />

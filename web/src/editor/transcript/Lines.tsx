@@ -2,6 +2,7 @@ import {
   defaultRangeExtractor,
   type Range,
   useVirtualizer,
+  type VirtualItem,
 } from "@tanstack/react-virtual";
 import {
   type CSSProperties,
@@ -13,15 +14,23 @@ import {
   useRef,
   useState,
 } from "react";
+import type { Editing } from "../commands";
+import { runsLeftward } from "../model/grid";
+import { indexOfRow, type Row } from "../model/rows";
 import { byKey, cached, type Entries, linesOf } from "../model/page";
 import type { Picture } from "../scan/picture";
 import type { Session } from "../session/Session";
 import { useStore } from "../../state/Store";
+import { columnStyle } from "./columns";
 import { LineRow } from "./LineRow";
+import { TableHead } from "./TableHead";
+import { TableRow } from "./TableRow";
 
 const ROW_HEIGHT = 34;
 /** Context kept in sight above and below the current line. */
 const SCROLL_MARGIN = 72;
+const SIDE_MARGIN = 40;
+const ROW = ":is(.line, .table-row)";
 
 function inputOf(
   scroller: HTMLElement | null,
@@ -64,34 +73,50 @@ function scrollToShow(row: Element, view: Element): number {
   return above < 0 ? above : Math.max(below, 0);
 }
 
+/** Brings a cell of a wide table into sight. */
+function scrollAcross(input: Element, view: Element): number {
+  const { left, right } = input.getBoundingClientRect();
+  const start = view.getBoundingClientRect().left;
+  return Math.min(
+    left - start - SIDE_MARGIN,
+    Math.max(right - start - view.clientWidth + SIDE_MARGIN / 4, 0),
+  );
+}
+
+/** The names of a table's columns are drawn with any of its rows. */
+function withNames(rows: readonly Row[], indexes: number[]): number[] {
+  const all = indexes.flatMap((index) => {
+    const row = rows[index];
+    return row?.kind === "cells" ? [index - row.row - 1, index] : index;
+  });
+  return [...new Set(all)].sort((one, other) => one - other);
+}
+
 /** Draws only the lines in sight, and always the current one, which holds the caret. */
 export function Lines({
-  session,
+  editing,
   picture,
 }: {
-  session: Session;
+  editing: Editing;
   picture: Promise<Picture>;
 }): ReactNode {
   const scroller = useRef<HTMLDivElement>(null);
-  const lines = useStore(session, (view) => view.lines);
-  const key = useStore(session, (view) => view.selected?.key);
-  const current = lines.findIndex((line) => line.key === key);
+  const { session } = editing;
+  const all = useStore(session, (view) => view.rows);
+  const entry = useStore(session, () => session.entry);
+  const key = entry?.key;
+  const current = indexOfRow(all, entry);
   const rows = useVirtualizer({
-    count: lines.length,
+    count: all.length,
     getScrollElement: () => scroller.current,
-    getItemKey: useCallback(
-      (index: number) => lines[index]?.key ?? index,
-      [lines],
-    ),
+    getItemKey: useCallback((index: number) => all[index]?.key ?? index, [all]),
     estimateSize: () => ROW_HEIGHT,
     overscan: 6,
     useFlushSync: false,
     rangeExtractor: useCallback(
       (range: Range) =>
-        [
-          ...new Set([...defaultRangeExtractor(range), Math.max(current, 0)]),
-        ].sort((one, other) => one - other),
-      [current],
+        withNames(all, [...defaultRangeExtractor(range), Math.max(current, 0)]),
+      [all, current],
     ),
   });
   // The rows are in normal flow, where the browser's own scroll anchoring does this.
@@ -103,8 +128,10 @@ export function Lines({
   useEffect(
     () =>
       session.subscribe(() => {
-        const { selected, wantsFocus, lines: now } = session.state;
-        const moves = selected?.key !== key || now[current]?.key !== key;
+        const { selected, wantsFocus, rows: now } = session.state;
+        const moves =
+          selected?.key !== key ||
+          (now !== all && indexOfRow(now, session.entry) !== current);
         const input =
           moves && !wantsFocus
             ? inputOf(scroller.current, selected?.key)
@@ -115,7 +142,7 @@ export function Lines({
               ? input.getBoundingClientRect().top
               : undefined;
       }),
-    [session, key, current],
+    [session, key, current, all],
   );
   useLayoutEffect(() => {
     const [view, input, top] = [
@@ -124,10 +151,10 @@ export function Lines({
       pinned.current,
     ];
     pinned.current = undefined;
-    const row = input?.closest(".line");
+    const row = input?.closest(ROW);
     if (!view || !input || !row) return;
     view.scrollBy(
-      0,
+      scrollAcross(input, view),
       top === undefined
         ? scrollToShow(row, view)
         : input.getBoundingClientRect().top - top,
@@ -139,7 +166,7 @@ export function Lines({
     const view = scroller.current;
     if (!view) return undefined;
     const observer = new ResizeObserver(() => {
-      const row = view.querySelector(".line[data-current]:focus-within");
+      const row = view.querySelector(`${ROW}[data-current]:focus-within`);
       if (row) view.scrollBy(0, scrollToShow(row, view));
     });
     observer.observe(view);
@@ -148,6 +175,55 @@ export function Lines({
 
   const style = { "--measure": useMeasure(session) } as CSSProperties;
   const shown = rows.getVirtualItems();
+  const { lines } = session.state;
+
+  function draw(
+    { index: position, start }: VirtualItem,
+    at: number,
+  ): ReactNode {
+    const row = all[position];
+    const gap = start - (shown[at - 1]?.end ?? 0);
+    const shared = { position, measure: rows.measureElement };
+    return (
+      <Fragment key={row?.key}>
+        {gap > 0 && <div className="gap" style={{ height: gap }} />}
+        {row?.kind === "line" && (
+          <LineRow
+            {...shared}
+            session={session}
+            picture={picture}
+            line={row.line}
+            index={row.index}
+            current={position === current}
+            startsRegion={
+              row.line.parent !== lines[row.index - 1]?.parent &&
+              byKey(session.entries).has(row.line.parent ?? "")
+            }
+          />
+        )}
+        {row?.kind === "names" && (
+          <TableHead {...shared} editing={editing} table={row.table} />
+        )}
+        {row?.kind === "cells" && (
+          <TableRow
+            {...shared}
+            session={session}
+            picture={picture}
+            table={row.table}
+            row={row.row}
+            lines={row.lines}
+            current={position === current ? entry : undefined}
+          />
+        )}
+      </Fragment>
+    );
+  }
+
+  const drawn = shown.map(draw);
+  const tables = shown.map(({ index }) => {
+    const row = all[index];
+    return row?.kind === "line" ? undefined : row?.table;
+  });
   return (
     <div
       ref={scroller}
@@ -155,29 +231,22 @@ export function Lines({
       style={style}
       tabIndex={current < 0 ? 0 : undefined}
     >
-      {shown.map(({ index, start }, at) => {
-        const line = lines[index];
-        const gap = start - (shown[at - 1]?.end ?? 0);
-        return (
-          line && (
-            <Fragment key={line.key}>
-              {gap > 0 && <div className="gap" style={{ height: gap }} />}
-              <LineRow
-                session={session}
-                picture={picture}
-                line={line}
-                index={index}
-                current={index === current}
-                startsRegion={
-                  line.parent !== lines[index - 1]?.parent &&
-                  byKey(session.entries).has(line.parent ?? "")
-                }
-                measure={rows.measureElement}
-              />
-            </Fragment>
-          )
-        );
-      })}
+      {tables.map((table, at) =>
+        table
+          ? table !== tables[at - 1] && (
+              <div
+                key={table.key}
+                className="grid"
+                role="group"
+                aria-label="Table"
+                dir={runsLeftward(table.grid) ? "rtl" : undefined}
+                style={columnStyle(table.grid)}
+              >
+                {drawn.slice(at, tables.lastIndexOf(table) + 1)}
+              </div>
+            )
+          : drawn[at],
+      )}
       <div
         className="gap"
         style={{ height: rows.getTotalSize() - (shown.at(-1)?.end ?? 0) }}

@@ -1,6 +1,6 @@
 import { type KeyboardEvent, type ReactNode, useEffect, useRef } from "react";
 import { usePreference } from "../../theme";
-import { ON_MAC } from "../keys";
+import { ON_MAC, OWN_MODIFIER } from "../keys";
 import { spliced } from "../model/words";
 import { ownCharacters, paletteGroup } from "../preferences";
 import type { Session } from "../session/Session";
@@ -29,9 +29,6 @@ const INVISIBLE: Record<string, string> = {
   "\u200d": "ZWJ",
 };
 
-/** Option and a digit types a sign on a Mac. */
-export const OWN_MODIFIER = ON_MAC ? "Ctrl" : "Alt";
-
 function listed(characters: string): string[] {
   return [...new Set(characters.split(" ").filter(Boolean))];
 }
@@ -39,7 +36,11 @@ function listed(characters: string): string[] {
 function insert(session: Session, text: string): void {
   const { line, state } = session;
   if (!line || !session.rights.edit) return;
-  session.type(line.key, spliced(line.text, state.caret, text));
+  session.type(
+    line.key,
+    spliced(line.text, state.caret, text),
+    state.caret.start + text.length,
+  );
   session.write(line.key, state.caret.start + text.length);
 }
 

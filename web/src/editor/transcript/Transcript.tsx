@@ -11,6 +11,7 @@ import { useStore } from "../../state/Store";
 import { Conflict } from "./Conflict";
 import { FindBar } from "./FindBar";
 import { Lines } from "./Lines";
+import { MarkMenu } from "./MarkMenu";
 import { onOwnCharacterKey, Palette } from "./Palette";
 
 function Doubts({ session }: { session: Session }): ReactNode {
@@ -83,6 +84,8 @@ export function Transcript({
 }): ReactNode {
   const { session } = editing;
   const lines = useStore(session, (view) => view.lines.length);
+  const isEmpty = useStore(session, (view) => !view.rows.length);
+  const announcement = useStore(session, (view) => view.announcement);
   const finding = useStore(session, (view) => view.finding > 0);
   const palette = useStore(session, (view) => view.palette);
   return (
@@ -100,7 +103,7 @@ export function Transcript({
             <Menu
               label="Actions on the current line"
               icon={TextCursorInput}
-              text="Line"
+              text={<span className="wide-only">Line</span>}
             >
               <CommandItem editing={editing} name="readAgain" />
               <hr />
@@ -110,11 +113,14 @@ export function Transcript({
               </CommandItem>
               <CommandItem editing={editing} name="wordBoxes" />
               <CommandItem editing={editing} name="direction" />
+              <CommandItem editing={editing} name="lineType" />
+              <CommandItem editing={editing} name="notes" />
               <hr />
               <CommandItem editing={editing} name="moveEarlier" />
               <CommandItem editing={editing} name="moveLater" />
               <CommandItem editing={editing} name="remove" />
             </Menu>
+            <MarkMenu editing={editing} />
             <CommandButton editing={editing} name="palette" />
           </>
         )}
@@ -127,11 +133,14 @@ export function Transcript({
         </span>
       </div>
       {finding && <FindBar session={session} />}
-      {lines ? (
-        <Lines session={session} picture={picture} />
-      ) : (
+      {isEmpty ? (
         <NoLines editing={editing} />
+      ) : (
+        <Lines editing={editing} picture={picture} />
       )}
+      <p className="visually-hidden" aria-live="polite">
+        {announcement}
+      </p>
       <Conflict session={session} />
       {palette && <Palette session={session} />}
       <JobNotice session={session} />

@@ -2,9 +2,11 @@
 import type { KeyboardEvent } from "react";
 import { goToDoubt } from "../commands";
 import { isComposing } from "../keys";
+import { cellOf, tableOf } from "../model/cells";
 import type { Direction } from "../model/edits";
 import { directionOf } from "../model/flow";
 import type { Entry } from "../model/page";
+import { linesOfCell, stopAfter } from "../model/rows";
 import { joinLines } from "../session/restructuring";
 import type { Session } from "../session/Session";
 
@@ -53,26 +55,49 @@ export function onLineKey(
   )
     return false;
   const input = event.currentTarget;
-  const { lines } = session.state;
+  const { lines, rows } = session.state;
   const at = lines.findIndex(({ key }) => key === line.key);
   const caret =
     input.selectionStart === input.selectionEnd && !event.shiftKey
       ? input.selectionStart
       : undefined;
-  const go = (direction: Direction, offset: number): true => {
-    const next = lines[at + direction];
-    if (next) session.write(next.key, Math.min(offset, next.text.length));
+  const table = tableOf(session.entries, line);
+  const go = (
+    direction: Direction,
+    offset: number,
+    by: "line" | "column" = "line",
+  ): true => {
+    const next = stopAfter(rows, line, direction, by);
+    if (next) session.goTo(next, { start: offset, end: offset });
     else if (!session.page.state.trouble) session.page.saveNow();
     return true;
   };
+  /** As in a spreadsheet, typing then replaces a cell's one line. */
+  const goToCell = (direction: Direction): boolean => {
+    const next = stopAfter(rows, line, direction, "cell");
+    const isAlone =
+      table &&
+      next &&
+      "line" in next &&
+      linesOfCell(rows, table, cellOf(table, next.line)).length === 1;
+    if (next) session.goTo(next, { start: 0, end: isAlone ? Infinity : 0 });
+    return !!next;
+  };
+  const cellKey = (one: Entry): string | undefined => {
+    const own = tableOf(session.entries, one);
+    return (
+      own && [own.key, cellOf(own, one).row, cellOf(own, one).column].join()
+    );
+  };
   const join = (first: number): boolean => {
-    // A key that is held down stops at the end of its line.
+    const pair = at < 0 || first < 0 ? [] : lines.slice(first, first + 2);
+    // A key that is held down stops at the end of its line, and any key at the end of a cell.
     const joins =
       !event.repeat &&
       session.rights.edit &&
-      first >= 0 &&
-      first + 1 < lines.length;
-    if (joins) joinLines(session, lines.slice(first, first + 2), true);
+      pair.length === 2 &&
+      new Set(pair.map(cellKey)).size === 1;
+    if (joins) joinLines(session, pair, true);
     return joins;
   };
   switch (event.key) {
@@ -84,7 +109,7 @@ export function onLineKey(
       return (
         !event.shiftKey &&
         !hasRowBeyond(input, direction) &&
-        go(direction, input.selectionStart)
+        go(direction, input.selectionStart, "column")
       );
     }
     case "ArrowLeft":
@@ -98,7 +123,10 @@ export function onLineKey(
       return caret === line.text.length && join(at);
     // Past the last doubtful word Tab moves on as usual, so the transcript is no trap.
     case "Tab":
-      return goToDoubt(session, event.shiftKey ? -1 : 1);
+      return (
+        goToCell(event.shiftKey ? -1 : 1) ||
+        goToDoubt(session, event.shiftKey ? -1 : 1)
+      );
     default:
       return false;
   }

@@ -1,0 +1,236 @@
+/** What a person can do to a table and its lines. */
+import {
+  type Canvas,
+  newAnnotation,
+  withCellPoint,
+  withDirection,
+  withGrid,
+  withKind,
+  withModelReading,
+  withParent,
+} from "./annotation";
+import { aligned } from "./align";
+import { cellOf, linesIn, type Table } from "./cells";
+import { directionOf } from "./flow";
+import {
+  around,
+  type Box,
+  centre,
+  fitted,
+  grown,
+  type Point,
+  sameBox,
+  wholeCanvas,
+  wholePoint,
+} from "./geometry";
+import {
+  type Area,
+  areaAt,
+  boxInside,
+  cornersOf,
+  depthOf,
+  encloses,
+  type Grid,
+  headingOf,
+  rulingOf,
+  sameCell,
+  wholeOf,
+} from "./grid";
+import { type Entries, type Entry, isLine, isRegion, linesOf } from "./page";
+import {
+  gridIn,
+  rulingThrough,
+  withColumnsReversed,
+  withRuling,
+} from "./rulings";
+import { halvesOf, partsOf } from "./split";
+import { withShape } from "./target";
+
+/** The table takes the lines that its edges now enclose and lets go of those that they no longer do. A region that it empties goes. */
+export function withTableGrid(
+  entries: Entries,
+  region: Entry,
+  grid: Grid,
+  canvas: Canvas,
+): Entries {
+  const boxOf = (one: Grid): Box =>
+    fitted(around(cornersOf(one, wholeOf(one))), wholeCanvas(canvas));
+  const isAsLarge = region.grid && sameBox(boxOf(region.grid), boxOf(grid));
+  const table = withGrid(
+    isAsLarge ? region : withShape(region, { box: boxOf(grid) }, canvas),
+    grid,
+  );
+  const robbed = new Set<string | undefined>();
+  const next = entries.map((entry) => {
+    if (entry.key === table.key) return table;
+    if (!isLine(entry)) return entry;
+    const point = entry.cellPoint ?? centre(entry.box);
+    const isInside = encloses(grid, point);
+    if (isInside === (!!region.grid && encloses(region.grid, point)))
+      return entry;
+    if (!isInside)
+      return entry.parent === table.key ? withParent(entry, undefined) : entry;
+    if (entry.parent !== table.key) robbed.add(entry.parent);
+    return withParent(entry, table.key);
+  });
+  const parents = new Set(next.map(({ parent }) => parent));
+  return next.filter(
+    (entry) =>
+      !isRegion(entry) || !robbed.has(entry.key) || parents.has(entry.key),
+  );
+}
+
+/** One cell, to be parted by rulings. It is read from the side that most of its lines are. */
+export function withTable(
+  entries: Entries,
+  box: Box,
+  canvas: Canvas,
+): [Entries, Entry] {
+  const region = {
+    ...withKind(newAnnotation("block", box, canvas), "table"),
+    words: [],
+  };
+  const grid = gridIn(box);
+  const lines = linesOf(entries).filter((line) =>
+    encloses(grid, centre(line.box)),
+  );
+  const lettered = lines.filter(({ text }) => /\p{L}/u.test(text));
+  const leftward = lettered.filter((line) => directionOf(line) === "rtl");
+  const next = lines[0] ?? linesOf(entries).find((line) => line.box.y > box.y);
+  return [
+    withTableGrid(
+      entries.toSpliced(
+        next ? entries.indexOf(next) : entries.length,
+        0,
+        region,
+      ),
+      region,
+      2 * leftward.length > lettered.length ? withColumnsReversed(grid) : grid,
+      canvas,
+    ),
+    region,
+  ];
+}
+
+/** The line that typing in an empty cell makes. It runs as the table's lines do, if all have one direction set. */
+export function lineFor(
+  entries: Entries,
+  table: Table,
+  cell: Area,
+  canvas: Canvas,
+): Entry {
+  const room = boxInside(table.grid, cell);
+  const box = fitted(
+    grown(room, -Math.min(room.w, room.h) / 10),
+    wholeCanvas(canvas),
+  );
+  const [direction, ...others] = new Set(
+    linesIn(entries, table).map((line) => line.direction),
+  );
+  const line = withDirection(
+    { ...newAnnotation("line", box, canvas, table.key), words: [] },
+    others.length ? undefined : direction,
+  );
+  return inCell(table, line, cell, canvas);
+}
+
+/** The draft sorts it into its row. */
+export function withLineInTable(entries: Entries, line: Entry): Entries {
+  const last = entries.findLastIndex(({ parent }) => parent === line.parent);
+  return entries.toSpliced(
+    (last < 0 ? entries.findIndex(({ key }) => key === line.parent) : last) + 1,
+    0,
+    line,
+  );
+}
+
+/** The line belongs to this cell, wherever its box is. */
+export function inCell(
+  table: Table,
+  line: Entry,
+  cell: Area,
+  canvas: Canvas,
+): Entry {
+  const free = withCellPoint(line, undefined);
+  return sameCell(cellOf(table, free), cell)
+    ? free
+    : withCellPoint(
+        line,
+        wholePoint(centre(boxInside(table.grid, cell)), canvas),
+      );
+}
+
+/** Parts the chosen lines between words that stand in different cells of a row. What a model wrote stays the model's. */
+export function partedAtColumns(
+  entries: Entries,
+  table: Table,
+  canvas: Canvas,
+  isChosen: (line: Entry) => boolean,
+  isModels: (line: Entry) => boolean,
+): Entries {
+  function parted(line: Entry): Entry[] {
+    const parts = partsOf(aligned(line, canvas));
+    const columns = parts.map(
+      ({ box }) => areaAt(table.grid, centre(box)).column,
+    );
+    const cut = parts[columns.findIndex((column) => column !== columns[0])];
+    const halves = cut && halvesOf(line, cut.start, canvas);
+    return halves ? [halves[0], ...parted(halves[1])] : [line];
+  }
+  return entries.flatMap((entry) => {
+    const parts =
+      entry.parent === table.key &&
+      isLine(entry) &&
+      !entry.cellPoint &&
+      isChosen(entry)
+        ? parted(entry)
+        : [];
+    if (parts.length < 2) return entry;
+    return isModels(entry)
+      ? parts.map((part) => withModelReading(part, part.text))
+      : parts;
+  });
+}
+
+/** Rules a row off above each line of a column, as a register's numbers or names begin its entries. */
+export function withRowsAtLines(
+  entries: Entries,
+  table: Table,
+  column: number,
+): Grid {
+  const top = rulingOf(table.grid, "rows", 0);
+  const depth = (point: Point): number =>
+    depthOf(table.grid, "rows", top, point);
+  const { x, y } = headingOf(top);
+  const isUpright = Math.abs(x) >= Math.abs(y);
+  const lines = linesIn(entries, table)
+    .filter(
+      (line) =>
+        line.text.trim() &&
+        cellOf(table, line).column === column &&
+        cellOf(table, line).row >= table.grid.headerRows,
+    )
+    .map(({ box }) => ({
+      middle: centre(box),
+      height: isUpright ? box.h : box.w,
+    }))
+    .sort((one, other) => depth(one.middle) - depth(other.middle));
+  const usual =
+    lines.map(({ height }) => height).sort((one, other) => one - other)[
+      lines.length >> 1
+    ] ?? 0;
+  return lines.reduce((grid, { middle }) => {
+    const step = isUpright ? { x: 0, y: 1 } : { x: 1, y: 0 };
+    const back =
+      (usual / 2) *
+      Math.sign(
+        depth({ x: middle.x + step.x, y: middle.y + step.y }) - depth(middle),
+      );
+    const above = { x: middle.x - back * step.x, y: middle.y - back * step.y };
+    const { row } = areaAt(grid, middle);
+    // The row begins here already, unless there is room for another line above this one.
+    if (depthOf(grid, "rows", rulingOf(grid, "rows", row), above) < 0.6 * usual)
+      return grid;
+    return withRuling(grid, "rows", rulingThrough(grid, "rows", above)) ?? grid;
+  }, table.grid);
+}

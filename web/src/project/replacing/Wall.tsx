@@ -1,0 +1,116 @@
+import { Fragment, type ReactNode, useState } from "react";
+import { pageName } from "../../api/items";
+import { editorLink } from "../../api/links";
+import type { MatchedPage, TextMatch } from "../../gen/scribe/v1/edition_pb";
+import { Button, count } from "../../theme";
+import { LineCrop } from "../LineCrop";
+import { excerptOf, type Found } from "./choice";
+
+/** Each tile may decode a scan of its own. */
+const TILES = 60;
+const CONTEXT = 10;
+const MOST_NAMED = 20;
+
+function titleOf({ image, itemName }: MatchedPage, withItem: boolean): string {
+  return [withItem && itemName, image && pageName(image)]
+    .filter(Boolean)
+    .join(", ");
+}
+
+export function PageLinks({
+  pages,
+  withItem,
+}: {
+  pages: MatchedPage[];
+  withItem: boolean;
+}): ReactNode {
+  return (
+    <>
+      {pages.slice(0, MOST_NAMED).map((page, at) => (
+        <Fragment key={page.image?.id}>
+          {at > 0 && "; "}
+          <a
+            href={editorLink({ itemImageId: page.image?.id ?? 0n })}
+            target="_blank"
+            rel="noreferrer"
+          >
+            <bdi>{titleOf(page, withItem)}</bdi>
+          </a>
+        </Fragment>
+      ))}
+      {pages.length > MOST_NAMED && `, and ${pages.length - MOST_NAMED} more`}
+    </>
+  );
+}
+
+interface WallProps {
+  found: readonly Found[];
+  unticked: ReadonlySet<TextMatch>;
+  tick: (some: readonly Found[], ticked: boolean) => void;
+  withItem: boolean;
+}
+
+/** The ink of every match, so that one that says something else stands out. */
+export function Wall({
+  found,
+  unticked,
+  tick,
+  withItem,
+}: WallProps): ReactNode {
+  const [first, setFirst] = useState(0);
+  const last = Math.min(first + TILES, found.length);
+  return (
+    <>
+      {found.length > TILES && (
+        <nav className="wall-pages" aria-label="Matches">
+          <Button disabled={!first} onClick={() => setFirst(first - TILES)}>
+            Previous
+          </Button>
+          <span className="muted" role="status">
+            {(first + 1).toLocaleString("en")} to {last.toLocaleString("en")} of{" "}
+            {count(found.length, "match", "matches")}
+          </span>
+          <Button
+            disabled={last === found.length}
+            onClick={() => setFirst(last)}
+          >
+            Next
+          </Button>
+        </nav>
+      )}
+      <ul className="wall" aria-label="Matches">
+        {found.slice(first, last).map((one, at) => {
+          const { page, match } = one;
+          const [before, matched, after] = excerptOf(one, CONTEXT);
+          return (
+            <li key={first + at}>
+              <label title={one.line.text}>
+                <span className="ink">
+                  {page.image && <LineCrop image={page.image} line={match} />}
+                </span>
+                <span className="excerpt" dir="auto">
+                  {before}
+                  <mark>{matched}</mark>
+                  {after}
+                </span>
+                <span className="where">
+                  <input
+                    type="checkbox"
+                    checked={!unticked.has(match)}
+                    onChange={(event) => tick([one], event.target.checked)}
+                  />
+                  <bdi className="muted truncate">
+                    {titleOf(page, withItem)}
+                  </bdi>
+                  {page.reopens && (
+                    <span className="badge warning">Approved</span>
+                  )}
+                </span>
+              </label>
+            </li>
+          );
+        })}
+      </ul>
+    </>
+  );
+}
