@@ -51,6 +51,12 @@ function isReading({ before, after }: Change): boolean {
   );
 }
 
+function addsNotes({ before, after }: Change): boolean {
+  return !!after?.notes.some(
+    ({ id }) => !before?.notes.some((note) => note.id === id),
+  );
+}
+
 /** Whether both sides arrived at the same lines, as when they made the same split. */
 function agree(
   keys: ReadonlySet<Key>,
@@ -88,8 +94,9 @@ function clashing(
   );
   return [...mine.entries].flatMap(([key, change]) => {
     const theirs = others.entries.get(key);
-    // A person wins over a model without being asked.
-    if (!theirs || isReading(theirs)) return [];
+    if (!theirs) return [];
+    // A person wins over a model without being asked, but not over a colleague's note on the model's line.
+    if (isReading(theirs)) return !change.after && addsNotes(theirs) ? key : [];
     // That both removed a line is no agreement if its text went to different places.
     const bothMoveText =
       splitOrJoined.has(key) && changesText(change) && changesText(theirs);
@@ -180,6 +187,7 @@ export function merged(
   const detected = [...others.entries].flatMap(([key, { before, after }]) =>
     !before &&
     after?.writtenBy === "model" &&
+    !after.notes.length &&
     !mine.entries.has(key) &&
     !conflicts.has(key)
       ? after
@@ -190,7 +198,8 @@ export function merged(
     const covered = detected.filter(
       ({ box }) => overlap(box, drawn.box) >= SAME_LINE,
     );
-    if (!drawn.text && (covered.length || byKey(theirs).has(key)))
+    const isEmpty = !drawn.text && !drawn.marks.length && !drawn.notes.length;
+    if (isEmpty && (covered.length || byKey(theirs).has(key)))
       changes.delete(key);
     else if (covered.length) {
       displaced.set(key, covered);

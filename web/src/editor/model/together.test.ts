@@ -1,10 +1,10 @@
 /**
  * Two editors and a job work on one page, through an unreliable network. Every character is unique, so the end shows
- * whether one was lost or doubled. The editors are the real reducer, driven as `PageSync` drives it.
+ * whether one was lost or doubled, and so is every mark and note. The editors are the real reducer, driven as `PageSync` drives it.
  */
 import { expect, test } from "vitest";
 import { aligned } from "./align";
-import { readAnnotation, withText } from "./annotation";
+import { readAnnotation, withNotes, withText } from "./annotation";
 import {
   type Action,
   conflictsOf,
@@ -21,6 +21,8 @@ import { annotation, line, snapshot, texts } from "./fixtures";
 import { moved, wholeCanvas } from "./geometry";
 import { withLinesJoined } from "./join";
 import { set } from "./json";
+import { withMark, withTyped } from "./marking";
+import { sameMarks, spliceBetween } from "./marks";
 import {
   byKey,
   type Entries,
@@ -40,6 +42,10 @@ const { canvas } = snapshot(1);
 
 const lettersOf = (entries: Entries) => [
   ...texts(entries).join("").replace(/\s/g, ""),
+  ...entries.flatMap(({ marks, notes }) => [
+    ...marks.filter(({ continues }) => !continues).map(({ value }) => value!),
+    ...notes.map(({ text }) => text),
+  ]),
 ];
 const without = (all: string[], some: string[]) =>
   all.filter((letter) => !some.includes(letter));
@@ -97,6 +103,8 @@ class Server {
             : !wordsSpellText(entry))
         )
           throw new Error(`the words would respell "${entry.text}"`);
+        if (!sameMarks(old.marks, entry.marks))
+          return writtenBy(entry, "person");
         return old.writtenBy ? writtenBy(entry, old.writtenBy) : entry;
       }),
     );
@@ -170,7 +178,11 @@ class Editor {
   }
 }
 
-function play(seed: number, log: string[]): { conflicts: number } {
+function play(
+  seed: number,
+  log: string[],
+  marking: boolean,
+): { conflicts: number } {
   let state = seed * 7919;
   const random = (below: number) =>
     (state = (state * 48271) % 2147483647) % below;
@@ -251,7 +263,11 @@ function play(seed: number, log: string[]): { conflicts: number } {
       editor.do({ type: "edit", entries: next, burst });
     const retype = (next: string) =>
       edit(
-        changed(entries, key, (entry) => withText(entry, next)),
+        changed(
+          entries,
+          key,
+          (entry) => withTyped(entry, next, spliceBetween(text, next))[0],
+        ),
         random(2) ? key : undefined,
       );
     const giveUp = (action: () => void) => {
@@ -347,6 +363,34 @@ function play(seed: number, log: string[]): { conflicts: number } {
       reload: [2, () => editor.reload()],
       resolve: [4, () => resolve(editor)],
       job: [2, job],
+      mark: [
+        marking ? 10 : 0,
+        () =>
+          text[caret]?.trim() &&
+          edit(
+            changed(entries, key, (entry) =>
+              withMark(entry, {
+                type: `on-${text[caret]}`,
+                start: caret,
+                end: caret + 1,
+                value: own(),
+              }),
+            ),
+          ),
+      ],
+      note: [
+        marking ? 4 : 0,
+        () =>
+          key &&
+          edit(
+            changed(entries, key, (entry) =>
+              withNotes(entry, [
+                ...entry.notes,
+                { id: own(), text: written.at(-1)! },
+              ]),
+            ),
+          ),
+      ],
     };
     const names = Object.entries(moves).flatMap(([name, [weight]]) =>
       Array<string>(weight).fill(name),
@@ -358,7 +402,7 @@ function play(seed: number, log: string[]): { conflicts: number } {
     if (editor.draft === was) log.pop();
     else
       log.push(
-        `  r${editor.draft.base.revision} ${editor.draft.entries.map(({ key, text }) => `${key.slice(0, 4)}${editor.draft.conflicts.has(key) ? "!" : "="}${text}`).join("|")}`,
+        `  r${editor.draft.base.revision} ${editor.draft.entries.map((entry) => `${entry.key.slice(0, 4)}${editor.draft.conflicts.has(entry.key) ? "!" : "="}${entry.text}/${lettersOf([entry]).slice(entry.text.replace(/\s/g, "").length).join("")}`).join("|")}`,
       );
     const shown = lettersOf(editor.draft.entries);
     expect(new Set(shown).size, "doubled on screen").toBe(shown.length);
@@ -385,19 +429,26 @@ function play(seed: number, log: string[]): { conflicts: number } {
     without(without(written, givenUp), lettersOf(server.newest.entries)),
     "lost",
   ).toEqual([]);
+  for (const { text, marks } of server.newest.entries)
+    for (const { type, start, end, continues } of marks)
+      if (!continues && text.includes(type.slice(3)))
+        expect(text.slice(start, end), "mark astray").toContain(type.slice(3));
   return { conflicts };
 }
 
-test(
-  "two editors and a job converge, and no character is lost or doubled unless someone chose that",
+test.for([
+  ["character", false],
+  ["mark or note", true],
+] as const)(
+  "two editors and a job converge, and no %s is lost or doubled unless someone chose that",
   { timeout: 600_000 },
-  () => {
+  ([, marking]) => {
     let conflicts = 0;
     const seeds = Array.from({ length: SEEDS }, (_, at) => at + 1);
     for (const seed of [...RARE_SEEDS, ...seeds]) {
       const log: string[] = [];
       try {
-        conflicts += play(seed, log).conflicts;
+        conflicts += play(seed, log, marking).conflicts;
       } catch (cause) {
         throw new Error(`seed ${seed}, after\n${log.join("\n")}`, { cause });
       }
