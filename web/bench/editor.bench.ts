@@ -1,9 +1,10 @@
-/** How fast the editor opens and types on a page of 5,000 annotations. It reports the figures; docs/editor.md has the targets. */
+/** How fast the editor opens and types on a page of 5,000 annotations, and on a table of 1,000 cells. It reports the figures; docs/editor.md has the targets. */
 import { cpus, loadavg } from "node:os";
 import type { Browser, Page } from "@playwright/test";
-import { expect, test, type Upload } from "../e2e/support";
+import { expect, type Stored, test, type Upload } from "../e2e/support";
 
 const ANNOTATIONS = 5000;
+const TABLE = { rows: 100, columns: 10 };
 const OPENINGS = 7;
 const KEYSTROKES = 400;
 const SIZE = { width: 4000, height: 6000 };
@@ -37,6 +38,55 @@ function newspaper(wordsPerLine: number, boxes: boolean): Line[] {
       (_, word) => WORDS[(at * 5 + word * 7) % WORDS.length],
     ),
   }));
+}
+
+function register(): Line[] {
+  const [w, h] = [SIZE.width / TABLE.columns, SIZE.height / TABLE.rows];
+  return Array.from({ length: TABLE.rows * TABLE.columns }, (_, at) => ({
+    x: (at % TABLE.columns) * w + 10,
+    y: Math.floor(at / TABLE.columns) * h + 10,
+    w: w - 20,
+    h: h - 20,
+    words: [WORDS[at % WORDS.length], String(at)],
+  }));
+}
+
+/** Puts the lines into a table, with a mark on each. */
+function tabled(annotations: Stored[]): object[] {
+  const rulings = (count: number, ruling: (share: number) => number[]) =>
+    Array.from({ length: count + 1 }, (_, at) =>
+      ruling(at / count).map(Math.round),
+    );
+  const { width, height } = SIZE;
+  const [first] = annotations;
+  const parent = "f".repeat(32);
+  return [
+    {
+      ...first,
+      id: first.id.slice(0, -32) + parent,
+      textGranularity: "block",
+      body: [{ type: "TextualBody", value: "" }],
+      table: {
+        rows: rulings(TABLE.rows, (share) => [
+          0,
+          share * height,
+          width,
+          share * height,
+        ]),
+        columns: rulings(TABLE.columns, (share) => [
+          share * width,
+          0,
+          share * width,
+          height,
+        ]),
+      },
+    },
+    ...annotations.map((one) =>
+      one.textGranularity === "line"
+        ? { ...one, parent, marks: [{ type: "unclear", start: 0, end: 2 }] }
+        : one,
+    ),
+  ];
 }
 
 async function scanOf(browser: Browser, lines: Line[]): Promise<Upload> {
@@ -79,7 +129,7 @@ function annotationsOf(
   boxes: boolean,
   pageId: string,
   canvas: string,
-): object[] {
+): Stored[] {
   let made = 0;
   const annotation = (
     textGranularity: string,
@@ -164,23 +214,29 @@ const percentile = (values: number[], share: number) =>
     ],
   );
 
-for (const [title, wordsPerLine, boxes] of [
-  ["500 lines of 9 words", 9, true],
-  ["5,000 lines", 2, false],
-] as const) {
+for (const { title, lines, boxes, isTable } of [
+  { title: "500 lines of 9 words", lines: newspaper(9, true), boxes: true },
+  { title: "5,000 lines", lines: newspaper(2, false), boxes: false },
+  {
+    title: "A table of 1,000 cells",
+    lines: register(),
+    boxes: true,
+    isTable: true,
+  },
+]) {
   test(title, async ({ page, scribe, browser }) => {
-    const lines = newspaper(wordsPerLine, boxes);
     const [uploaded] = await scribe.upload(title, await scanOf(browser, lines));
     await scribe.call("TranscriptionService/CancelTranscriptionJob", {
       jobId: uploaded.jobId,
     });
     const { canvasUri } = await scribe.page(uploaded);
-    await scribe.rewrite(uploaded, (json) =>
-      JSON.stringify({
+    await scribe.rewrite(uploaded, (json) => {
+      const items = annotationsOf(lines, boxes, JSON.parse(json).id, canvasUri);
+      return JSON.stringify({
         ...JSON.parse(json),
-        items: annotationsOf(lines, boxes, JSON.parse(json).id, canvasUri),
-      }),
-    );
+        items: isTable ? tabled(items) : items,
+      });
+    });
     await page.addInitScript(instrument);
 
     const openings = [];
@@ -193,10 +249,12 @@ for (const [title, wordsPerLine, boxes] of [
       openings.push(await timesOf(page));
     }
 
-    // Ten keys a second, and a new line every 40, which also saves the whole page.
+    // Ten keys a second, and a new line every 40, or cell every 10, which also saves the whole page.
     for (let key = 1; key <= KEYSTROKES; key++) {
       await Promise.all([
-        page.keyboard.press(key % 40 ? "abcd efg hij"[key % 12] : "Enter"),
+        page.keyboard.press(
+          key % (isTable ? 10 : 40) ? "abcd efg hij"[key % 12] : "Enter",
+        ),
         page.waitForTimeout(100),
       ]);
     }

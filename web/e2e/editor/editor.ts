@@ -21,6 +21,13 @@ export class EditorPage {
     });
   }
 
+  cell(row: number, column: string): Locator {
+    return this.page.getByRole("textbox", {
+      name: `Row ${row}, ${column}`,
+      exact: true,
+    });
+  }
+
   button(name: string): Locator {
     return this.page.getByRole("button", { name, exact: true });
   }

@@ -39,6 +39,22 @@ export async function printedPage(
   return { name, buffer: drawn.get(text)! };
 }
 
+/** The same, with its text in an hOCR file, for tests that need no model. */
+export async function typedPage(
+  browser: Browser,
+  lines = LETTER,
+  name = "letter.png",
+): Promise<Upload> {
+  const spans = lines.map(
+    (text, at) =>
+      `<span class="ocr_line" title="bbox 100 ${108 + 84 * at} ${100 + 22 * text.length} ${158 + 84 * at}">${text}</span>`,
+  );
+  return {
+    ...(await printedPage(browser, lines, name)),
+    ocr: `<html><body><div class="ocr_page" title="bbox 0 0 ${SIZE.width} ${SIZE.height}">${spans.join("")}</div></body></html>`,
+  };
+}
+
 /** Files with bytes of their own, for tests that do not read them. */
 export async function numberedPages(
   browser: Browser,

@@ -4,6 +4,8 @@ import { type APIRequestContext, expect } from "@playwright/test";
 export interface Upload {
   name: string;
   buffer: Buffer;
+  /** An OCR file, which takes the place of a job. */
+  ocr?: string;
 }
 
 export interface Uploaded {
@@ -69,10 +71,15 @@ export class Scribe {
       files: declared,
     });
     const pages: Uploaded[] = [];
-    for (const [at, { buffer }] of files.entries()) {
+    for (const [at, { buffer, ocr }] of files.entries()) {
       const { image, transcriptionJobId } = await this.call(
         "ItemService/UploadItemImage",
-        { batchId, sequence: at + 1, imageData: buffer.toString("base64") },
+        {
+          batchId,
+          sequence: at + 1,
+          imageData: buffer.toString("base64"),
+          ocr: ocr && Buffer.from(ocr).toString("base64"),
+        },
       );
       const link = `/editor?itemImageId=${image.id}&workspace_id=${this.workspaceId}`;
       pages.push({
@@ -148,6 +155,10 @@ export interface Stored {
   body: { value: string }[];
   target: object;
   confidence?: number;
+  writtenBy?: string;
+  marks?: object[];
+  privateNotes?: object[];
+  table?: Record<string, unknown[]>;
 }
 
 export function boxOf({ target }: Stored): {

@@ -24,14 +24,24 @@ export function Dialog({
   useLayoutEffect(() => {
     const dialog = element.current;
     const opener = document.activeElement;
+    const text = opener instanceof HTMLTextAreaElement ? opener : undefined;
+    const { selectionStart = 0, selectionEnd = 0 } = text ?? {};
     dialog?.showModal();
     return () => {
       dialog?.close();
       // React puts focus back where it was before this commit, which is inside the dialog.
-      if (opener instanceof HTMLElement)
-        queueMicrotask(
-          () => document.activeElement === document.body && opener.focus(),
-        );
+      queueMicrotask(() => {
+        if (
+          opener instanceof HTMLElement &&
+          document.activeElement === document.body
+        )
+          opener.focus();
+        if (!text || text !== document.activeElement) return;
+        // Focus that came back during the commit brings no caret in Chromium, and no further `onSelect` in React.
+        text.blur();
+        text.setSelectionRange(selectionStart, selectionEnd);
+        text.focus({ preventScroll: true });
+      });
     };
   }, []);
   return (

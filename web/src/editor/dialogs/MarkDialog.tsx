@@ -1,6 +1,6 @@
 import { type ReactNode, useId } from "react";
 import { Input } from "../../forms/Input";
-import { Button } from "../../theme";
+import { Button, Check } from "../../theme";
 import { isOwnTag, markTypeOf } from "../markTypes";
 import { followed } from "../model/following";
 import { withMark, withoutMark } from "../model/marking";
@@ -40,7 +40,9 @@ export function MarkDialog({
       )?.value
     : undefined;
 
-  function replaceWith(next?: Pick<Mark, "type" | "value">): void {
+  function replaceWith(
+    next?: Pick<Mark, "type" | "value" | "continues">,
+  ): void {
     const now = session.lineAt(line.key);
     const [there] = now
       ? followed({ text: line.text, marks: [mark] }, now.text)
@@ -79,6 +81,7 @@ export function MarkDialog({
         replaceWith({
           type,
           value: asOneLine(fields.text("value")) || undefined,
+          continues: fields.checked("continues") || undefined,
         });
       }}
       moreActions={
@@ -130,6 +133,14 @@ export function MarkDialog({
         />
       ) : (
         <p className="muted">This mark has no value to change.</p>
+      )}
+      {(mark.continues ||
+        (letters && !line.text.slice(0, mark.start).trim())) && (
+        <Check
+          label="It goes on from the line before"
+          name="continues"
+          defaultChecked={mark.continues}
+        />
       )}
       {Object.entries(mark.properties ?? {}).map(([name, value]) => (
         <p key={name} className="muted">

@@ -67,7 +67,8 @@ export function NotesDialog({
         <div key={note.id} className="kept-note">
           <div>
             <small className="muted">
-              <bdi>{note.author}</bdi>{" "}
+              <bdi>{note.author}</bdi>
+              {note.author && " · "}
               {note.created &&
                 !Number.isNaN(Date.parse(note.created)) &&
                 formatTime(note.created)}

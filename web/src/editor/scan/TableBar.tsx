@@ -115,12 +115,14 @@ export function TableBar({
                 : grid,
             )}
           >
-            Begin a row at each line of{" "}
-            {block ? (
-              <bdi className="truncate">{nameOfColumn(grid, block.column)}</bdi>
-            ) : (
-              "a picked cell’s column"
-            )}
+            <span className="truncate">
+              Begin a row at each line of{" "}
+              {block ? (
+                <bdi>{nameOfColumn(grid, block.column)}</bdi>
+              ) : (
+                "a picked cell’s column"
+              )}
+            </span>
           </MenuItem>
           <MenuItem
             icon={PanelTop}

@@ -30,7 +30,8 @@ const ROW_HEIGHT = 34;
 /** Context kept in sight above and below the current line. */
 const SCROLL_MARGIN = 72;
 const SIDE_MARGIN = 40;
-const ROW = ":is(.line, .table-row)";
+/** The names of the columns, and the line's image, lie over the top of a table. */
+const ABOVE_CELLS = 110;
 
 function inputOf(
   scroller: HTMLElement | null,
@@ -59,11 +60,13 @@ function useMeasure(session: Session): number {
 }
 
 /** As little as it takes, or to the middle after a jump. */
-function scrollToShow(row: Element, view: Element): number {
-  const [inner, outer] = [
-    row.getBoundingClientRect(),
-    view.getBoundingClientRect(),
-  ];
+function scrollToShow(input: Element, view: Element): number {
+  // A table's row can be higher than the pane.
+  const { x, y, width, height } = input.getBoundingClientRect();
+  const inner =
+    input.closest(".line")?.getBoundingClientRect() ??
+    new DOMRect(x, y - ABOVE_CELLS, width, height + ABOVE_CELLS);
+  const outer = view.getBoundingClientRect();
   const margin = Math.min(SCROLL_MARGIN, (outer.height - inner.height) / 2);
   const [above, below] = [
     inner.top - outer.top - margin,
@@ -151,12 +154,11 @@ export function Lines({
       pinned.current,
     ];
     pinned.current = undefined;
-    const row = input?.closest(ROW);
-    if (!view || !input || !row) return;
+    if (!view || !input) return;
     view.scrollBy(
       scrollAcross(input, view),
       top === undefined
-        ? scrollToShow(row, view)
+        ? scrollToShow(input, view)
         : input.getBoundingClientRect().top - top,
     );
   }, [key, current]);
@@ -166,8 +168,8 @@ export function Lines({
     const view = scroller.current;
     if (!view) return undefined;
     const observer = new ResizeObserver(() => {
-      const row = view.querySelector(`${ROW}[data-current]:focus-within`);
-      if (row) view.scrollBy(0, scrollToShow(row, view));
+      const input = view.querySelector("textarea:focus");
+      if (input) view.scrollBy(0, scrollToShow(input, view));
     });
     observer.observe(view);
     return () => observer.disconnect();
@@ -240,7 +242,7 @@ export function Lines({
                 role="group"
                 aria-label="Table"
                 dir={runsLeftward(table.grid) ? "rtl" : undefined}
-                style={columnStyle(table.grid)}
+                style={columnStyle(session.entries, table)}
               >
                 {drawn.slice(at, tables.lastIndexOf(table) + 1)}
               </div>

@@ -1,4 +1,4 @@
-import { memo, type ReactNode } from "react";
+import { type CSSProperties, memo, type ReactNode } from "react";
 import { cellOf, type Table } from "../model/cells";
 import { nameOfColumn } from "../model/describing";
 import { type Area, areaOf, countOf } from "../model/grid";
@@ -6,6 +6,7 @@ import type { Entries, Entry } from "../model/page";
 import { stopIn } from "../model/rows";
 import type { Picture } from "../scan/picture";
 import type { Session } from "../session/Session";
+import { sharesOf } from "./columns";
 import { LineDetails } from "./LineDetails";
 import { LineImage } from "./LineImage";
 import { LineText } from "./LineText";
@@ -91,7 +92,21 @@ export const TableRow = memo(function TableRow({
       data-heading={row < grid.headerRows || undefined}
     >
       {current && (
-        <LineImage session={session} line={current} picture={picture} />
+        <div
+          className="above-cell"
+          style={
+            {
+              "--ahead": `${
+                100 *
+                sharesOf(grid)
+                  .slice(0, cellOf(table, current).column)
+                  .reduce((sum, share) => sum + share, 0)
+              }%`,
+            } as CSSProperties
+          }
+        >
+          <LineImage session={session} line={current} picture={picture} />
+        </div>
       )}
       <div className="cells">
         <span className="number" aria-hidden>
