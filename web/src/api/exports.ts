@@ -50,7 +50,7 @@ async function missingScans(pdf: Blob): Promise<number[]> {
 /** Saves the file, and answers the places of the pages whose scan it lacks. */
 export async function exportItem(
   itemId: string,
-  format: Format,
+  { format, readingText }: { format: Format; readingText: boolean },
   signal: AbortSignal,
   restarts = RESTARTS,
 ): Promise<number[]> {
@@ -62,7 +62,7 @@ export async function exportItem(
     if (!item?.images.length) throw new Error("The item has no pages yet.");
     const { filename, downloadUrl, mediaType } =
       await api.items.prepareItemExport(
-        { itemId, format, expectedRevisions: annotationRevisions },
+        { itemId, format, readingText, expectedRevisions: annotationRevisions },
         { signal },
       );
     if (isLeftToBrowser(item, format)) {
@@ -74,6 +74,6 @@ export async function exportItem(
     return format === Format.PDF ? await missingScans(file) : [];
   } catch (error) {
     if (!restarts || !hasCode(error, Code.Aborted)) throw error;
-    return exportItem(itemId, format, signal, restarts - 1);
+    return exportItem(itemId, { format, readingText }, signal, restarts - 1);
   }
 }

@@ -5,13 +5,17 @@ import {
   TextOrigin,
 } from "../gen/scribe/v1/item_pb";
 
-/** What both one page and a whole item can be exported as. */
+/** What one page, an item and a package can all be exported as. */
 export const TEXT_FORMATS = [
   ["plain text", Format.PLAIN_TEXT],
   ["hOCR", Format.HOCR],
   ["ALTO", Format.ALTO_XML],
   ["PAGE XML", Format.PAGE_XML],
 ] as const;
+
+export function hasReadingText(format: Format): boolean {
+  return [Format.PLAIN_TEXT, Format.CSV, Format.XLSX].includes(format);
+}
 
 /** A document's pages are labelled with their bare numbers. */
 export function pageName({ label, sequence }: ItemImage): string {

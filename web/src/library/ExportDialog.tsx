@@ -9,9 +9,9 @@ import { queryClient } from "../api/queries";
 import type { Fields } from "../forms/action";
 import { closeDialog, showDialog } from "../forms/dialogs";
 import { FormDialog } from "../forms/FormDialog";
-import { Select } from "../forms/Input";
 import { AnnotationExportFormat as Format } from "../gen/scribe/v1/annotation_pb";
 import type { ItemProgress } from "../gen/scribe/v1/item_pb";
+import { FormatFields } from "../project/FormatFields";
 import { pause } from "../state/pause";
 import { Button, Check, count, Dialog, Notice } from "../theme";
 import type { ItemProps } from "./itemDialogs";
@@ -23,6 +23,9 @@ const EXPORTS = [
     id: String(format),
     label: format === Format.PLAIN_TEXT ? "Plain text" : name,
   })),
+  { id: String(Format.TEI), label: "TEI" },
+  { id: String(Format.CSV), label: "Tables as CSV" },
+  { id: String(Format.XLSX), label: "Tables as an Excel workbook" },
   { id: String(Format.PDF), label: "Searchable PDF" },
   { id: GROUND_TRUTH, label: "Pages marked as ground truth" },
 ];
@@ -86,7 +89,11 @@ export function ExportDialog({ item }: ItemProps): ReactNode {
       (waitBox.current?.checked ?? true)
     )
       await pause(SPLITTING_POLL_MS, signal);
-    return exportItem(itemId, Number(format), signal);
+    return exportItem(
+      itemId,
+      { format: Number(format), readingText: fields.checked("readingText") },
+      signal,
+    );
   }
 
   const gaps = [
@@ -114,10 +121,8 @@ export function ExportDialog({ item }: ItemProps): ReactNode {
           : closeDialog()
       }
     >
-      <Select
-        label="Format"
-        hint="PDF and plain text are one file. The others are a ZIP, with a file for each page."
-        name="format"
+      <FormatFields
+        hint="hOCR, ALTO, PAGE XML and ground truth are a ZIP, with a file for each page. The others are one file."
         options={EXPORTS}
       />
       {underWay(progress) > 0 && (

@@ -11,6 +11,7 @@ import type { Fields } from "../forms/action";
 import { FormDialog } from "../forms/FormDialog";
 import { Input, Select } from "../forms/Input";
 import { Check, count } from "../theme";
+import { FormatFields } from "./FormatFields";
 import { PublicPreview } from "./PublicPreview";
 import { report } from "./report";
 import { inParts, type ScopeProps } from "./scope";
@@ -106,6 +107,7 @@ export function ExportManyDialog({
         {
           selection,
           format: Number(fields.text("format")),
+          readingText: fields.checked("readingText"),
           changedSince: since && new Date(since).toISOString(),
           ownPixels: fields.checked("ownPixels"),
           approvedOnly: fields.checked("approved"),
@@ -124,10 +126,8 @@ export function ExportManyDialog({
       submit={submit}
       onDone={(outcome) => report("The download has begun", <p>{outcome}</p>)}
     >
-      <Select
-        label="Format"
+      <FormatFields
         hint="A ZIP, with a file for each page and a list of them in pages.csv."
-        name="format"
         options={TEXT_FORMATS.map(([label, id]) => ({ id: String(id), label }))}
       />
       <Input

@@ -1,7 +1,6 @@
 import {
   ArrowLeft,
   BadgeCheck,
-  Download,
   Ellipsis,
   ExternalLink,
   EyeOff,
@@ -11,7 +10,7 @@ import {
 } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { Link } from "wouter";
-import { pageName, TEXT_FORMATS } from "../../api/items";
+import { pageName } from "../../api/items";
 import { itemLink } from "../../api/links";
 import type { ItemImage } from "../../gen/scribe/v1/item_pb";
 import { Guidelines } from "../../project/Guidelines";
@@ -22,12 +21,12 @@ import { CommandButton, CommandItem } from "../CommandControls";
 import type { Editing } from "../commands";
 import type { OpenPage } from "../session/open";
 import {
-  exportPage,
   markGroundTruth,
   splitPageIntoWords,
   unpublish,
 } from "../session/operations";
 import { useStore } from "../../state/Store";
+import { Downloads } from "./Downloads";
 import { Publication } from "./Publication";
 import { Review } from "./Review";
 import { SaveStatus } from "./SaveStatus";
@@ -177,15 +176,7 @@ export function Header(props: HeaderProps): ReactNode {
           </MenuItem>
         )}
         {(release || published) && <hr />}
-        {TEXT_FORMATS.map(([name, format]) => (
-          <MenuItem
-            key={name}
-            icon={Download}
-            onSelect={() => exportPage(session, format)}
-          >
-            Download {name}
-          </MenuItem>
-        ))}
+        <Downloads session={session} />
         <hr />
         <CommandItem editing={editing} name="keys" />
       </Menu>

@@ -1,9 +1,18 @@
 /** Which cell a line is in, and the reading order that follows. The server has the same rules. */
-import type { Annotation } from "./annotation";
+import { type Annotation, withCellPoint, withParent } from "./annotation";
 import { type Box, centre, type Point } from "./geometry";
-import { type Area, areaAt, type Cell, type Grid, sameCell } from "./grid";
 import {
+  type Area,
+  areaAt,
+  type Cell,
+  encloses,
+  type Grid,
+  sameCell,
+} from "./grid";
+import {
+  byKey,
   cached,
+  isRegion,
   type Entries,
   type Entry,
   isLine,
@@ -70,4 +79,32 @@ export function arranged(entries: Entries): Entries {
       ...all.slice(first).filter((entry) => !isOwn(entry)),
     ];
   }, entries);
+}
+
+/** The table in its new shape takes the lines that its edges now enclose, and lets go of those that they no longer do. A region that it empties goes. */
+export function withMembers(entries: Entries, table: Table): Entries {
+  const old = byKey(entries).get(table.key)?.grid;
+  const robbed = new Set<string | undefined>();
+  const next = entries.map((entry) => {
+    if (entry.key === table.key) return table;
+    if (!isLine(entry)) return entry;
+    const point = entry.cellPoint ?? centre(entry.box);
+    const [isInside, wasInside] = [
+      encloses(table.grid, point),
+      !!old && encloses(old, point),
+    ];
+    if (entry.parent === table.key)
+      return wasInside && !isInside
+        ? withCellPoint(withParent(entry, undefined), undefined)
+        : entry;
+    // A line that was left to another region stays there.
+    if (!isInside || (wasInside && entry.parent)) return entry;
+    robbed.add(entry.parent);
+    return withParent(entry, table.key);
+  });
+  const parents = new Set(next.map(({ parent }) => parent));
+  return next.filter(
+    (entry) =>
+      !isRegion(entry) || !robbed.has(entry.key) || parents.has(entry.key),
+  );
 }

@@ -11,7 +11,8 @@ import {
   reduce,
   startDraft,
 } from "./draft";
-import { removed, reshaped, shifted, withLine } from "./edits";
+import { removed, reshaped, withLine } from "./edits";
+import { shifted } from "./shifting";
 import { replacedAll } from "./find";
 import { line, retyped, snapshot, texts } from "./fixtures";
 import { withLinesJoined } from "./join";

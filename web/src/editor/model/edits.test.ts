@@ -3,12 +3,12 @@ import { readAnnotation, withBox, withKind, withText } from "./annotation";
 import {
   removed,
   reshaped,
-  shifted,
   withLine,
   withRegion,
   withWord,
   withWordText,
 } from "./edits";
+import { shifted } from "./shifting";
 import { nextMatch, patternOf, replacedAll } from "./find";
 import { annotation, CANVAS, line, retyped, snapshot, texts } from "./fixtures";
 import { fitted, moved, resized, turnedBack, wholeCanvas } from "./geometry";

@@ -8,7 +8,8 @@ import {
   reduce,
   startDraft,
 } from "./draft";
-import { changed, removed, shifted } from "./edits";
+import { changed, removed } from "./edits";
+import { shifted } from "./shifting";
 import { patternOf, replacedAll } from "./find";
 import { line, retyped, snapshot } from "./fixtures";
 import { withLinesJoined } from "./join";

@@ -1,5 +1,6 @@
 /** The transcript from top to bottom: lines, and tables row by row. */
 import { cellOf, isTable, type Table, tablesOf } from "./cells";
+import type { Direction } from "./edits";
 import {
   type Area,
   areaAfter,
@@ -18,8 +19,6 @@ export type Row =
 
 /** Where the caret can go: a line, or a cell that has none. */
 export type Stop = { line: Entry } | { table: Table; cell: Area };
-
-type Direction = -1 | 1;
 
 /** `lines` can have more than `entries`, while a job brings them. */
 export function rowsOf(lines: Entries, entries: Entries): Row[] {

@@ -2,7 +2,8 @@ import { expect, test } from "vitest";
 import { readAnnotation, withGrid, withText } from "./annotation";
 import { arranged, cellOf, type Table, tablesOf } from "./cells";
 import { reduce, startDraft } from "./draft";
-import { changed, removed, reshaped, shifted } from "./edits";
+import { changed, removed, reshaped } from "./edits";
+import { shifted } from "./shifting";
 import { annotation, line, retyped, snapshot, texts } from "./fixtures";
 import { areaAt, areaOf, type Axis, type Grid, type Ruling } from "./grid";
 import { dragged, gripAt, stroked } from "./gridGestures";
@@ -129,6 +130,11 @@ test("an edge that is moved lets go of lines and takes others, and a removed tab
       canvas,
     );
   expect(cells(withBottom(210))).toEqual(["00 a0", "a2", "a3"]);
+  expect(cells(reshaped(entries, table, { ...BOX, h: 420 }))).toEqual([
+    "00 a0",
+    "10 a2",
+    "20 a3",
+  ]);
   expect(cells(withBottom(400))).toEqual(["00 a0", "20 a2", "20 a3"]);
   expect(removed(entries, table).map(({ parent }) => parent)).toEqual([
     undefined,

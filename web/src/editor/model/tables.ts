@@ -7,10 +7,9 @@ import {
   withGrid,
   withKind,
   withModelReading,
-  withParent,
 } from "./annotation";
 import { aligned } from "./align";
-import { cellOf, linesIn, type Table } from "./cells";
+import { cellOf, linesIn, type Table, withMembers } from "./cells";
 import { directionOf } from "./flow";
 import {
   around,
@@ -36,7 +35,7 @@ import {
   sameCell,
   wholeOf,
 } from "./grid";
-import { type Entries, type Entry, isLine, isRegion, linesOf } from "./page";
+import { type Entries, type Entry, isLine, linesOf } from "./page";
 import {
   gridIn,
   rulingThrough,
@@ -46,7 +45,7 @@ import {
 import { halvesOf, partsOf } from "./split";
 import { withShape } from "./target";
 
-/** The table takes the lines that its edges now enclose and lets go of those that they no longer do. A region that it empties goes. */
+/** Its box goes round its rulings. */
 export function withTableGrid(
   entries: Entries,
   region: Entry,
@@ -60,24 +59,7 @@ export function withTableGrid(
     isAsLarge ? region : withShape(region, { box: boxOf(grid) }, canvas),
     grid,
   );
-  const robbed = new Set<string | undefined>();
-  const next = entries.map((entry) => {
-    if (entry.key === table.key) return table;
-    if (!isLine(entry)) return entry;
-    const point = entry.cellPoint ?? centre(entry.box);
-    const isInside = encloses(grid, point);
-    if (isInside === (!!region.grid && encloses(region.grid, point)))
-      return entry;
-    if (!isInside)
-      return entry.parent === table.key ? withParent(entry, undefined) : entry;
-    if (entry.parent !== table.key) robbed.add(entry.parent);
-    return withParent(entry, table.key);
-  });
-  const parents = new Set(next.map(({ parent }) => parent));
-  return next.filter(
-    (entry) =>
-      !isRegion(entry) || !robbed.has(entry.key) || parents.has(entry.key),
-  );
+  return withMembers(entries, { ...table, grid });
 }
 
 /** One cell, to be parted by rulings. It is read from the side that most of its lines are. */

@@ -15,7 +15,8 @@ import {
   reduce,
   startDraft,
 } from "./draft";
-import { changed, removed, reshaped, shifted } from "./edits";
+import { changed, removed, reshaped } from "./edits";
+import { shifted } from "./shifting";
 import { patternOf, replacedAll } from "./find";
 import { annotation, line, snapshot, texts } from "./fixtures";
 import { moved, wholeCanvas } from "./geometry";

@@ -8,6 +8,7 @@ import {
   withModelReading,
   withParent,
 } from "../model/annotation";
+import { withArriving } from "../model/arriving";
 import { cellOf, tableOf } from "../model/cells";
 import { annotationAt, changed, type Target } from "../model/edits";
 import { type Box, least, overlap, SAME_LINE } from "../model/geometry";
@@ -15,13 +16,11 @@ import { sameGrid } from "../model/grid";
 import { excessOf } from "../model/limits";
 import { type Retyping, typedSplice, withTyped } from "../model/marking";
 import type { Mark } from "../model/marks";
-import { reordered } from "../model/order";
 import {
   byKey,
   type Entries,
   type Entry,
   isLine,
-  keysOf,
   linesOf,
 } from "../model/page";
 import { type Row, rowsOf, type Stop, stopIn } from "../model/rows";
@@ -376,26 +375,4 @@ export class Session extends Store<View> {
       wantsFocus: document.activeElement instanceof HTMLTextAreaElement,
     };
   }
-}
-
-function withArriving(
-  lines: Entries,
-  arriving: Entries,
-  base: Entries,
-): Entries {
-  const known = (line: Entry): boolean =>
-    byKey(lines).has(line.key) || byKey(base).has(line.key);
-  const fresh = arriving.filter(
-    (line) =>
-      !known(line) &&
-      !lines.some(({ box }) => overlap(box, line.box) >= SAME_LINE),
-  );
-  if (!fresh.length) return lines;
-  const order = reordered(keysOf(lines), {
-    before: [],
-    after: keysOf(arriving),
-  });
-  return order.flatMap(
-    (key) => byKey(lines).get(key) ?? byKey(fresh).get(key) ?? [],
-  );
 }

@@ -170,10 +170,15 @@ export function markGroundTruth(
 export function exportPage(
   session: Session,
   format: AnnotationExportFormat,
+  readingText: boolean,
 ): Promise<void> {
   return onSavedPage(session, "Exporting", async (page) => {
     const { filename, content, mediaType } =
-      await api.annotations.exportAnnotationPage({ ...page, format });
+      await api.annotations.exportAnnotationPage({
+        ...page,
+        format,
+        readingText,
+      });
     download(filename, content, mediaType);
   });
 }

@@ -23,15 +23,11 @@ import type { Session } from "../session/Session";
 import { useStore } from "../../state/Store";
 import { columnStyle } from "./columns";
 import { LineRow } from "./LineRow";
+import { scrollAcross, scrollToShow } from "./scrolling";
 import { TableHead } from "./TableHead";
 import { TableRow } from "./TableRow";
 
 const ROW_HEIGHT = 34;
-/** Context kept in sight above and below the current line. */
-const SCROLL_MARGIN = 72;
-const SIDE_MARGIN = 40;
-/** The names of the columns, and the line's image, lie over the top of a table. */
-const ABOVE_CELLS = 110;
 
 function inputOf(
   scroller: HTMLElement | null,
@@ -57,33 +53,6 @@ function useMeasure(session: Session): number {
   const [measure, setMeasure] = useState(now);
   if (Math.abs(now - measure) > measure / 4) setMeasure(now);
   return Math.max(measure, 1);
-}
-
-/** As little as it takes, or to the middle after a jump. */
-function scrollToShow(input: Element, view: Element): number {
-  // A table's row can be higher than the pane.
-  const { x, y, width, height } = input.getBoundingClientRect();
-  const inner =
-    input.closest(".line")?.getBoundingClientRect() ??
-    new DOMRect(x, y - ABOVE_CELLS, width, height + ABOVE_CELLS);
-  const outer = view.getBoundingClientRect();
-  const margin = Math.min(SCROLL_MARGIN, (outer.height - inner.height) / 2);
-  const [above, below] = [
-    inner.top - outer.top - margin,
-    inner.bottom - outer.bottom + margin,
-  ];
-  if (above < -outer.height || below > outer.height) return (above + below) / 2;
-  return above < 0 ? above : Math.max(below, 0);
-}
-
-/** Brings a cell of a wide table into sight. */
-function scrollAcross(input: Element, view: Element): number {
-  const { left, right } = input.getBoundingClientRect();
-  const start = view.getBoundingClientRect().left;
-  return Math.min(
-    left - start - SIDE_MARGIN,
-    Math.max(right - start - view.clientWidth + SIDE_MARGIN / 4, 0),
-  );
 }
 
 /** The names of a table's columns are drawn with any of its rows. */
