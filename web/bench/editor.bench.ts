@@ -249,7 +249,7 @@ for (const { title, lines, boxes, isTable } of [
       openings.push(await timesOf(page));
     }
 
-    // Ten keys a second, and a new line every 40, or cell every 10, which also saves the whole page.
+    // Ten keys a second, and a new line every 40 or cell every 10. Leaving a line or a row saves the whole page.
     for (let key = 1; key <= KEYSTROKES; key++) {
       await Promise.all([
         page.keyboard.press(

@@ -23,7 +23,7 @@ import {
   isLine,
   linesOf,
 } from "../model/page";
-import { type Row, rowsOf, type Stop, stopIn } from "../model/rows";
+import { indexOfRow, type Row, rowsOf, type Stop, stopIn } from "../model/rows";
 import { lineFor, withLineInTable } from "../model/tables";
 import type { Span } from "../model/text";
 import { asOneLine, changedSpan } from "../model/words";
@@ -174,8 +174,7 @@ export class Session extends Store<View> {
     wantsFocus = false,
     blank = this.state.blank,
   ): void {
-    if (selected?.key !== this.state.selected?.key && !this.page.state.trouble)
-      this.page.saveNow();
+    const left = this.rowKey;
     this.set({
       selected,
       also: [],
@@ -183,6 +182,13 @@ export class Session extends Store<View> {
       wantsFocus,
       blank: blank?.key === selected?.key ? blank : undefined,
     });
+    if (left !== this.rowKey && !this.page.state.trouble) this.page.saveNow();
+  }
+
+  /** Leaving this saves the page. In a table it is the row, or each short cell would make a revision. */
+  private get rowKey(): string | undefined {
+    const { rows, selected } = this.state;
+    return rows[indexOfRow(rows, this.entry)]?.key ?? selected?.key;
   }
 
   /** `caret` is cut to the text that is there. */

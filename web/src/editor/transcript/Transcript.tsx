@@ -3,6 +3,7 @@ import type { ReactNode } from "react";
 import { Button, count, Menu, Spinner } from "../../theme";
 import { CommandButton, CommandItem } from "../CommandControls";
 import { COMMANDS, doubts, type Editing, goToDoubt, run } from "../commands";
+import { tablesOf } from "../model/cells";
 import { JobNotice } from "../notices/JobNotice";
 import type { Picture } from "../scan/picture";
 import { isActive } from "../session/JobWatch";
@@ -17,17 +18,18 @@ import { onOwnCharacterKey, Palette } from "./Palette";
 function Doubts({ session }: { session: Session }): ReactNode {
   useStore(session, (view) => view.lines);
   const left = doubts(session).length;
+  const key = tablesOf(session.entries).length ? "F8" : "Tab";
   return (
     left > 0 && (
       <Button
         variant="quiet"
         className="doubts"
-        title="Go to the next doubtful word (Tab)"
+        title={`Go to the next doubtful word (${key})`}
         onMouseDown={(event) => event.preventDefault()}
         onClick={() => goToDoubt(session, 1, true)}
       >
         <span className="swatch" /> {left.toLocaleString("en")}{" "}
-        <span className="noun">doubtful</span> <kbd aria-hidden>Tab</kbd>
+        <span className="noun">doubtful</span> <kbd aria-hidden>{key}</kbd>
       </Button>
     )
   );

@@ -6,7 +6,7 @@ import { cached, type Entries } from "../model/page";
 
 /** In rem. A table that needs more room than it has scrolls sideways. */
 const [NARROWEST_COLUMN, LONGEST_WORD, NARROWEST_TABLE] = [2.75, 6.5, 28];
-const [LETTER, PADDING] = [0.45, 0.75];
+const [LETTER, PADDING] = [0.5, 0.75];
 
 /** Each column's share of the table's width on the scan. */
 export const sharesOf = cached(({ columns }: Grid): number[] => {
