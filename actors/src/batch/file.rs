@@ -17,7 +17,7 @@ use tokio_util::sync::CancellationToken;
 
 use crate::{
     Error, Result, Services,
-    arrival::{Added, Digested},
+    arrival::{Added, Digested, fit},
     lease::Lease,
     workspace::Admission,
 };
@@ -37,6 +37,7 @@ pub(crate) struct Verified {
     pub text: FirstText,
     pub warnings: Vec<String>,
     pub master: Option<MasterFile>,
+    pub label: Option<String>,
     pub _admission: Admission,
 }
 
@@ -80,9 +81,10 @@ pub(super) async fn process(
         batch,
         by,
         source,
-        text,
-        warnings,
+        mut text,
+        mut warnings,
         master,
+        label,
         _admission,
     } = verified;
     let db = services.store.pool();
@@ -106,10 +108,12 @@ pub(super) async fn process(
         let image = lease
             .guard(async { Ok::<_, Error>(decoded.await.ok_or(Error::LeaseLost)??) })
             .await?;
+        warnings.extend(fit(&mut text, image.frame));
         let (position, size) = (batch.position_offset + file.sequence, image.size.cast());
         let attach = |name| {
             let image = NewImage {
                 master,
+                given_label: label,
                 ..NewImage::new(position, file.filename, size, Source::Upload(name))
             };
             attach(services, &batch, &lease, image, text, &by)

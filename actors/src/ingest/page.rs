@@ -27,6 +27,7 @@ pub struct Insertion {
     pub context: Option<ContextId>,
     /// An OCR file to use instead of a job.
     pub ocr: Option<Bytes>,
+    pub label: Option<String>,
     pub idempotency_key: String,
     pub by: Person,
 }
@@ -44,15 +45,18 @@ impl Actors {
             place,
             context,
             ocr,
+            label,
             idempotency_key: key,
             by,
         } = insertion;
         let source = Digested::of(scan.bytes.clone()).await?;
         let (text, warnings) = match ocr {
-            Some(bytes) => self
-                .read_ocr(bytes)
-                .await?
-                .map(|ocr| (Some(ocr.text), ocr.warnings))?,
+            Some(bytes) => {
+                let mut ocr = self.read_ocr(bytes).await??;
+                let image = self.imaging.frame(scan.bytes.clone()).await?;
+                ocr.warnings.extend(ocr.text.page.fit(image));
+                (Some(ocr.text), ocr.warnings)
+            }
             None => (None, Vec::new()),
         };
         let before = if let Place::Before(page) = place {
@@ -90,6 +94,7 @@ impl Actors {
                     Write::Insert(
                         NewPage {
                             file,
+                            label: label.as_deref().and_then(super::label::label),
                             text,
                             place,
                             by,

@@ -5,15 +5,20 @@
 
 pub mod file_names;
 pub mod formats;
+pub mod frame;
 pub mod geometry;
 pub mod htr;
 pub mod layout;
 pub mod manifest;
+pub mod marks;
 pub mod metrics;
 mod nearby;
+pub mod package;
 pub mod page;
 pub mod pdf;
 pub mod presentation;
 pub mod search;
 pub mod sheet;
+mod subsequence;
+pub mod table;
 pub mod text;

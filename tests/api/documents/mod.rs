@@ -1,6 +1,8 @@
 //! Whole volumes in, and searchable PDFs out. Poppler and qpdf judge the PDFs.
 
+mod fitting;
 mod incomplete;
+mod packages;
 mod parts;
 mod pdf;
 mod splitting;

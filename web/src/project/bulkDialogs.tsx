@@ -110,6 +110,7 @@ export function ExportManyDialog({
           readingText: fields.checked("readingText"),
           changedSince: since && new Date(since).toISOString(),
           ownPixels: fields.checked("ownPixels"),
+          withoutScans: !fields.checked("scans"),
           approvedOnly: fields.checked("approved"),
         },
         { signal },
@@ -127,7 +128,7 @@ export function ExportManyDialog({
       onDone={(outcome) => report("The download has begun", <p>{outcome}</p>)}
     >
       <FormatFields
-        hint="A ZIP, with a file for each page and a list of them in pages.csv."
+        hint="A ZIP, with a file for each page, listed in mets.xml and pages.csv."
         options={TEXT_FORMATS.map(([label, id]) => ({ id: String(id), label }))}
       />
       <Input
@@ -138,6 +139,12 @@ export function ExportManyDialog({
         step="any"
       />
       <Check label="Only approved and blank pages" name="approved" />
+      <Check
+        label="With the scans"
+        hint="Except beside plain text."
+        name="scans"
+        defaultChecked
+      />
       <Check
         label="In the image’s own pixels"
         hint="Boxes fit the file that was ingested, or its master."

@@ -15,6 +15,7 @@ import { followed } from "./following";
 import {
   fromCodePoints,
   inOrder,
+  type Mark,
   type Marks,
   NO_MARKS,
   sameMarks,
@@ -158,6 +159,14 @@ function boxOf(fragment: string | undefined, canvas: Size): Box | undefined {
   return { x, y, w, h };
 }
 
+/** A program's own property of the same name, in another shape, is none of the editor's. */
+function isListOf<T>(value: unknown, ...names: (keyof T)[]): value is T[] {
+  return (
+    Array.isArray(value) &&
+    value.every((one) => names.every((name) => one?.[name] !== undefined))
+  );
+}
+
 export function readAnnotation(json: string, canvas: Size): Annotation {
   const parsed = JSON.parse(json) as Json;
   const word = (name: string): string | undefined =>
@@ -195,7 +204,7 @@ export function readAnnotation(json: string, canvas: Size): Annotation {
     modelReading: word("modelReading"),
     kind: findType(parsed)?.value,
     marks:
-      granularity === "line" && Array.isArray(parsed.marks)
+      granularity === "line" && isListOf<Mark>(parsed.marks, "type", "start")
         ? followed(
             {
               text: markedText,
@@ -204,7 +213,9 @@ export function readAnnotation(json: string, canvas: Size): Annotation {
             text.value,
           )
         : NO_MARKS,
-    notes: Array.isArray(parsed.privateNotes) ? parsed.privateNotes : NO_NOTES,
+    notes: isListOf<Note>(parsed.privateNotes, "id", "text")
+      ? parsed.privateNotes
+      : NO_NOTES,
     grid: granularity === "block" ? readGrid(parsed.table) : undefined,
     cellPoint: typeof x === "number" ? { x, y } : undefined,
   };

@@ -139,6 +139,12 @@ test("offsets are stored in code points, beside the text that they count in", ()
   });
 });
 
+test("a program's own property that is called marks is left alone", () => {
+  const [entry] = snapshot(1, line("a", "one", { marks: [7, null] })).entries;
+  expect(entry.marks).toEqual([]);
+  expect(JSON.parse(withText(entry, "two").json).marks).toEqual([7, null]);
+});
+
 test("a line that loses its last mark is as it was", () => {
   const entry = marked("a [b]");
   expect(withoutMark(entry, entry.marks[0]).json).toBe(marked("a b").json);

@@ -22,7 +22,7 @@ type Row = [
   more?: Record<string, string | number | object>,
 ];
 
-const { canvas } = snapshot(1);
+const canvas = { ...snapshot(1).canvas, width: 2000, height: 3000 };
 
 function annotationOf([key, value, box, more = {}]: Row): object {
   const { parent, confidence, direction, note, outline, baseline } = more;

@@ -213,7 +213,8 @@ export class Session extends Store<View> {
 
   /** Answers whether the edit was made. Edits of one `subject` in quick succession undo as one. */
   edit(entries: Entries, subject?: string): boolean {
-    const excess = excessOf(entries);
+    // A page that the server has let grow beyond a limit can still be worked on.
+    const excess = !excessOf(this.entries) && excessOf(entries);
     if (excess) this.say("warning", excess);
     if (excess || !this.rights.edit) return false;
     const goesOn =

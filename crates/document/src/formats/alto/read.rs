@@ -1,11 +1,12 @@
 use std::{borrow::Cow, collections::HashMap};
 
+use super::marks::{self, MARK_TAG};
 use crate::{
     formats::{
         OcrPage,
         error::Fault,
         repair::{self, NO_BOX, Repairs, numbers},
-        spelling::append,
+        spacing::Spacing,
         xml::{Element, MAX_ELEMENTS, within},
     },
     geometry::{FileSpace, Point, Size},
@@ -32,6 +33,7 @@ pub(in crate::formats) fn read(
     let mut reader = Reader {
         repairs,
         tags: tags(root),
+        marks: marks::Tags::of(root),
         order: HashMap::new(),
         has_words: false,
     };
@@ -57,11 +59,14 @@ pub(in crate::formats) fn read(
     Ok(pages)
 }
 
-/// The labels that can name a kind of region, by id.
+/// The labels that can name a kind of region or of line, by id.
 fn tags<'a>(root: &Element<'a>) -> HashMap<Cow<'a, str>, String> {
     let tags = root.all("Tags").flat_map(Element::children);
     tags.filter(|tag| matches!(tag.name, "LayoutTag" | "StructureTag" | "OtherTag"))
-        .filter(|tag| tag.attribute("TYPE").is_none_or(|kind| kind != "language"))
+        .filter(|tag| {
+            tag.attribute("TYPE")
+                .is_none_or(|kind| kind != "language" && kind != MARK_TAG)
+        })
         .filter_map(|tag| {
             Some((
                 tag.attribute("ID")?,
@@ -74,6 +79,7 @@ fn tags<'a>(root: &Element<'a>) -> HashMap<Cow<'a, str>, String> {
 struct Reader<'a, 'r> {
     repairs: &'r mut Repairs,
     tags: HashMap<Cow<'a, str>, String>,
+    marks: marks::Tags,
     order: HashMap<String, usize>,
     /// Some line of this page has several Strings. Otherwise each String is a whole line, and none is a word.
     has_words: bool,
@@ -140,24 +146,19 @@ impl Reader<'_, '_> {
         };
         if !lines.is_empty() || matches!(block.name, "TextBlock" | "Illustration") {
             let lines = lines.into_iter().map(|(_, line)| line).collect();
-            regions.push((
-                place,
-                Region {
-                    kind: kind.clone(),
-                    shape: self.shape(block),
-                    lines,
-                },
-            ));
+            regions.push((place, Region::new(kind.clone(), self.shape(block), lines)));
         }
         let mut inner = block.children().filter(|child| child.name != "TextLine");
         inner.try_for_each(|child| self.block(child, &kind, place, regions))
     }
 
+    fn label(&self, element: &Element<'_>) -> Option<String> {
+        let references = element.attribute("TAGREFS")?;
+        let mut ids = references.split_ascii_whitespace();
+        ids.find_map(|id| self.tags.get(id)).cloned()
+    }
+
     fn kind(&self, block: &Element<'_>) -> Option<String> {
-        let references = block.attribute("TAGREFS").unwrap_or_default();
-        let tagged = references
-            .split_ascii_whitespace()
-            .find_map(|id| self.tags.get(id));
         let implied = match block.name {
             "Illustration" => Some("image"),
             "TopMargin" => Some("header"),
@@ -168,7 +169,7 @@ impl Reader<'_, '_> {
                 .filter(|kind| kind.eq_ignore_ascii_case("table"))
                 .map(|_| "table"),
         };
-        tagged.cloned().or(implied.map(str::to_owned))
+        self.label(block).or(implied.map(str::to_owned))
     }
 
     fn place(&self, element: &Element<'_>) -> usize {
@@ -182,16 +183,18 @@ impl Reader<'_, '_> {
     }
 
     fn line(&mut self, element: &Element<'_>) -> Result<Line<FileSpace>, Fault> {
-        let (mut text, mut words) = (String::new(), Vec::<Word<FileSpace>>::new());
+        let (mut text, mut words) = (Spacing::default(), Vec::<Word<FileSpace>>::new());
         for child in element.children() {
             let content = child.attribute("CONTENT").unwrap_or_default();
             match child.name {
-                "String" if content.trim().is_empty() => text.push_str(&content),
+                "SP" => text.space(),
+                "String" if content.trim().is_empty() => text.attach(&content),
                 "String" => {
-                    append(&mut text, &content);
+                    let shape = self.shape(child);
+                    text.push(&content, shape.bounds);
                     let confidence = child.number("WC").map(|value| value as f32);
                     words.push(Word {
-                        shape: self.shape(child),
+                        shape,
                         text: content.into_owned(),
                         confidence,
                     });
@@ -203,7 +206,7 @@ impl Reader<'_, '_> {
                         .chars()
                         .all(|sign| sign == '\u{AD}' || sign.is_ascii_digit());
                     let hyphen = if unseen { "-" } else { content.trim() };
-                    text.push_str(hyphen);
+                    text.attach(hyphen);
                     let bounds = self.shape(child).bounds;
                     if let Some(word) = words.last_mut() {
                         word.text.push_str(hyphen);
@@ -226,14 +229,16 @@ impl Reader<'_, '_> {
             words.clear();
         }
         let baseline = self.baseline(element, &shape);
+        let text = text.text(true);
         self.repairs.line(
             element,
             Line {
-                shape,
                 baseline,
-                text,
                 confidence,
                 words,
+                kind: self.label(element),
+                marks: self.marks.marks(element, &text),
+                ..Line::new(shape, text)
             },
         )
     }
