@@ -12,7 +12,7 @@ import {
 } from "./changes";
 import { sameBox } from "./geometry";
 import { sameMarks } from "./marks";
-import { merged, type Ours } from "./merge";
+import { merged, type Ours, withNotesOf } from "./merge";
 import { type Operations, united, withCompanions } from "./grouping";
 import { placedByPosition, withVersions } from "./order";
 import { byKey, cached, type Entries, type Entry, type Snapshot } from "./page";
@@ -176,13 +176,16 @@ export function reduce(draft: Draft, action: Action): Draft {
       const conflicts = new Set(
         [...draft.conflicts].filter((key) => !keys.has(key)),
       );
-      return action.keep === "mine"
-        ? { ...draft, conflicts }
-        : edited(
-            { ...draft, conflicts },
-            withVersions(draft.entries, draft.base.entries, keys),
-            { companions: [...keys] },
-          );
+      const [kept, givenUp] =
+        action.keep === "mine"
+          ? [draft.entries, draft.base.entries]
+          : [
+              withVersions(draft.entries, draft.base.entries, keys),
+              draft.entries,
+            ];
+      return edited({ ...draft, conflicts }, withNotesOf(givenUp, kept, keys), {
+        companions: [...keys],
+      });
     }
     case "recover": {
       const { entries, operations, conflicts, unconfirmed } = recovered(

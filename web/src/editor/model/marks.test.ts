@@ -297,6 +297,23 @@ describe("with a colleague", () => {
     );
   });
 
+  test.each(["mine", "theirs"] as const)(
+    "both notes stay when %s is chosen of two texts",
+    (keep) => {
+      const version = (text: string) => [
+        withNotes(byPerson(text), [{ id: text, text }]),
+      ];
+      const [entry] = reduce(
+        meet(byPerson("a"), version("mine"), version("theirs")),
+        { type: "resolve", key: "a", keep },
+      ).entries;
+      expect([entry.text, entry.notes.map(({ id }) => id).sort()]).toEqual([
+        keep,
+        ["mine", "theirs"],
+      ]);
+    },
+  );
+
   test("a marked line is the person's, so a job's reading gives way", () => {
     const draft = meet(
       marked("a b"),

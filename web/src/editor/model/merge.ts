@@ -1,5 +1,5 @@
 /** Lays unsaved changes over a newer revision, operation by operation. */
-import { type Key, withText } from "./annotation";
+import { type Key, withNotes, withText } from "./annotation";
 import {
   applied,
   type Change,
@@ -246,4 +246,18 @@ function secondHalves(
       halves.set(previous, key);
   });
   return halves;
+}
+
+/** To choose between two versions of the lines under `keys` is to give up a text, but not the notes on a line that stays. */
+export function withNotesOf(
+  givenUp: Entries,
+  kept: Entries,
+  keys: ReadonlySet<Key>,
+): Entries {
+  const known = new Set(kept.flatMap(({ notes }) => notes.map(({ id }) => id)));
+  return kept.map((line) => {
+    const other = keys.has(line.key) ? byKey(givenUp).get(line.key) : undefined;
+    const lost = other?.notes.filter(({ id }) => !known.has(id));
+    return lost?.length ? withNotes(line, [...line.notes, ...lost]) : line;
+  });
 }
