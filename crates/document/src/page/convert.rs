@@ -78,6 +78,7 @@ impl Page {
                 let item = edit
                     .text(&line.text)
                     .marks(&line.marks)
+                    .halves(&line.halves)
                     .confidence(line.confidence)
                     .written_by(writer)
                     .finish();
@@ -205,6 +206,7 @@ impl Page {
         let (shape, baseline) = item.drawing(&self.canvas);
         Line {
             baseline,
+            halves: item.halves(),
             confidence: item.confidence(),
             words,
             kind: item.kind(),

@@ -13,6 +13,7 @@ use crate::{
         spelling::{Written, spell},
     },
     geometry::{Point, Rect, Space},
+    halves::Half,
     layout::{Line, Shape, Word},
     marks::Mark,
     text,
@@ -67,6 +68,14 @@ fn estimated_words<S: Space>(
         confidence: None,
     };
     text::word_spans(text).map(word).collect()
+}
+
+fn respelled(word: &str, half: Option<(Range<usize>, &Half)>) -> String {
+    let mut word = word.to_owned();
+    if let Some((range, half)) = half {
+        word.replace_range(range, &half.read);
+    }
+    word
 }
 
 /// A `TextLine`. It has at least one token, as the schema requires.
@@ -176,7 +185,9 @@ impl<'a, S: Space> Row<'a, S> {
         let broken =
             stem.ends_with(char::is_alphabetic) && second.content.starts_with(char::is_lowercase);
         if broken && self.has_words && next.has_words && first.half.is_none() {
-            let whole = [stem, second.content.trim_end()].concat();
+            let (above, below) = (&self.line.halves, &next.line.halves);
+            let whole = respelled(stem, above.at_end(stem))
+                + respelled(&second.content, below.at_start(&second.content)).trim_end();
             self.hyphen = first.content.pop();
             first.half = Some((1, whole.clone()));
             second.half = Some((2, whole));
