@@ -1,3 +1,4 @@
+import { readFile } from "node:fs/promises";
 import { expect, expectAccessible, LETTER, typedPage } from "../support";
 import { test } from "./editor";
 
@@ -86,6 +87,12 @@ test("marks are a key away, ask for their values, follow the text, and can be ch
   await input.send("Input.insertText", { text: "世界" });
   await expect(editor.line(2)).toHaveValue("שלום 世界");
   expect(await marksOf(2)).toEqual([{ type: "greeting", start: 5, end: 7 }]);
+
+  const download = page.waitForEvent("download");
+  await editor.choose("Download the reading text");
+  expect(await readFile(await (await download).path(), "utf8")).toContain(
+    "Paid two to William Reed",
+  );
 
   await editor.button("History").click();
   await expect(page.getByRole("dialog")).toContainText(/greeting “.世界.”/);

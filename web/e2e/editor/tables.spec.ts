@@ -95,7 +95,21 @@ test("a grid set on one page of a register gives a row for each entry on the nex
     return readFile(await (await download).path());
   }
   const csv = String(await exported("Tables as CSV"));
-  console.log(csv);
+  const entries = REGISTER.flatMap((own, at) =>
+    own.map(([id, name, parish]) =>
+      [
+        `${at + 1}.png`,
+        id,
+        name.join(" "),
+        parish,
+        id === "11" ? "'=1+1" : "",
+      ].join(),
+    ),
+  );
+  expect(csv.trim().split("\n")).toEqual([
+    "page,No.,Name,Parish,Paid",
+    ...entries,
+  ]);
   const sheet = Object.values(
     unzipSync(await exported("Tables as an Excel workbook")),
   )

@@ -237,12 +237,12 @@ test("rows begin at the lines of one column, and asking again adds none", () => 
         canvas,
       ),
     );
-  expect(cells(ruledOff(entries)).map((cell) => cell.slice(1))).toEqual([
-    "0 a0",
-    "1 b0",
-    "1 b1",
-    "0 a2",
-    "1 b2",
+  expect(cells(ruledOff(entries))).toEqual([
+    "00 a0",
+    "01 b0",
+    "01 b1",
+    "10 a2",
+    "11 b2",
   ]);
   expect(tableIn(ruledOff(ruledOff(entries))).grid).toEqual(
     tableIn(ruledOff(entries)).grid,

@@ -15,6 +15,7 @@ import {
   around,
   type Box,
   centre,
+  clamp,
   fitted,
   grown,
   type Point,
@@ -31,6 +32,7 @@ import {
   encloses,
   type Grid,
   headingOf,
+  indexAt,
   rulingOf,
   sameCell,
   wholeOf,
@@ -180,39 +182,33 @@ export function withRowsAtLines(
   table: Table,
   column: number,
 ): Grid {
-  const top = rulingOf(table.grid, "rows", 0);
-  const depth = (point: Point): number =>
-    depthOf(table.grid, "rows", top, point);
-  const { x, y } = headingOf(top);
-  const isUpright = Math.abs(x) >= Math.abs(y);
-  const lines = linesIn(entries, table)
-    .filter(
-      (line) =>
-        line.text.trim() &&
-        cellOf(table, line).column === column &&
-        cellOf(table, line).row >= table.grid.headerRows,
-    )
-    .map(({ box }) => ({
-      middle: centre(box),
-      height: isUpright ? box.h : box.w,
-    }))
-    .sort((one, other) => depth(one.middle) - depth(other.middle));
-  const usual =
-    lines.map(({ height }) => height).sort((one, other) => one - other)[
-      lines.length >> 1
-    ] ?? 0;
-  return lines.reduce((grid, { middle }) => {
-    const step = isUpright ? { x: 0, y: 1 } : { x: 1, y: 0 };
-    const back =
-      (usual / 2) *
-      Math.sign(
-        depth({ x: middle.x + step.x, y: middle.y + step.y }) - depth(middle),
-      );
-    const above = { x: middle.x - back * step.x, y: middle.y - back * step.y };
-    const { row } = areaAt(grid, middle);
-    // The row begins here already, unless there is room for another line above this one.
-    if (depthOf(grid, "rows", rulingOf(grid, "rows", row), above) < 0.6 * usual)
-      return grid;
-    return withRuling(grid, "rows", rulingThrough(grid, "rows", above)) ?? grid;
+  const { x, y } = headingOf(rulingOf(table.grid, "rows", 0));
+  const written = linesIn(entries, table).filter(({ text }) => text.trim());
+  const beginnings = written.filter((line) => {
+    const cell = cellOf(table, line);
+    return cell.column === column && cell.row >= table.grid.headerRows;
+  });
+  const heights = Float64Array.from(beginnings, ({ box }) =>
+    Math.abs(x) >= Math.abs(y) ? box.h : box.w,
+  ).sort();
+  const height = heights[heights.length >> 1] ?? 0;
+  const middles = written.map(({ box }) => centre(box));
+  return beginnings.reduce((grid, { box }) => {
+    const middle = centre(box);
+    const top = rulingOf(grid, "rows", indexAt(grid, "rows", middle));
+    const level = rulingThrough(grid, "rows", middle);
+    const above = middles
+      .filter((other) => depthOf(grid, "rows", top, other) >= 0)
+      .map((other) => -depthOf(grid, "rows", level, other))
+      .filter((away) => away > height / 2);
+    // Nothing is written above it in its row, so it begins that already.
+    if (!above.length) return grid;
+    const back = clamp(Math.min(...above) / 2, height / 2, height);
+    const depth = (point: Point): number => depthOf(grid, "rows", level, point);
+    const place = {
+      x: middle.x - back * depth({ ...middle, x: middle.x + 1 }),
+      y: middle.y - back * depth({ ...middle, y: middle.y + 1 }),
+    };
+    return withRuling(grid, "rows", rulingThrough(grid, "rows", place)) ?? grid;
   }, table.grid);
 }
