@@ -21,15 +21,18 @@ function span(
 export function LineCrop({
   image,
   line,
+  height = TALLEST_REM,
 }: {
   image: ItemImage;
   line: Pick<SearchLine, "x" | "y" | "width" | "height">;
+  /** The most, in rem. */
+  height?: number;
 }): ReactNode {
   const [broken, setBroken] = useState(false);
   const margin = Math.min(line.width, line.height) * 0.2;
   const [x, w] = span(line.x, line.width, margin, image.width);
   const [y, h] = span(line.y, line.height, margin, image.height);
-  const tallest = h > 2 * w ? TALLEST_COLUMN_REM : TALLEST_REM;
+  const tallest = h > 2 * w ? TALLEST_COLUMN_REM : height;
   const placed = {
     left: `${(-100 * x) / w}%`,
     top: `${(-100 * y) / h}%`,

@@ -17,7 +17,7 @@ const PAGES_A_CALL = 20;
 const MOST_NAMED = 30;
 
 const LEFT_OUT = new Map([
-  [CarryOutcome.HAS_TABLE, "Someone has already set a table on"],
+  [CarryOutcome.HAS_TABLE, "People have already worked on the table of"],
   [CarryOutcome.NO_FIT, "The writing does not stand in these columns on"],
   [CarryOutcome.NOT_READ, "No lines have been read yet on"],
   [

@@ -8,7 +8,9 @@ import { excerptOf, type Found } from "./choice";
 
 /** Each tile may decode a scan of its own. */
 const TILES = 60;
-const CONTEXT = 10;
+const INK_REM = 4;
+/** Characters on either side. */
+const CONTEXT = 7;
 const MOST_NAMED = 20;
 
 function titleOf({ image, itemName }: MatchedPage, withItem: boolean): string {
@@ -86,7 +88,13 @@ export function Wall({
             <li key={first + at}>
               <label title={one.line.text}>
                 <span className="ink">
-                  {page.image && <LineCrop image={page.image} line={match} />}
+                  {page.image && (
+                    <LineCrop
+                      image={page.image}
+                      line={match}
+                      height={INK_REM}
+                    />
+                  )}
                 </span>
                 <span className="excerpt" dir="auto">
                   {before}
