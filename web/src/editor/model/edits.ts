@@ -5,9 +5,11 @@ import {
   type Key,
   newAnnotation,
   withBox,
+  withCellPoint,
+  withGrid,
   withDirection,
   withParent,
-  withRegionType,
+  withKind,
   withText,
 } from "./annotation";
 import {
@@ -15,6 +17,7 @@ import {
   type Box,
   carried,
   centre,
+  clamp,
   contains,
   corners,
   fitted,
@@ -22,7 +25,9 @@ import {
   sameBox,
   shapeAt,
 } from "./geometry";
+import { isTable, tableOf, tablesOf, withMembers } from "./cells";
 import { directionOf } from "./flow";
+import { encloses, mappedGrid } from "./grid";
 import { placedByPosition } from "./order";
 import {
   byKey,
@@ -33,7 +38,7 @@ import {
   linesOf,
   regionsOf,
 } from "./page";
-import { spliced, wordSpans } from "./words";
+import { withSplice, wordSpans } from "./words";
 
 /** A line or region, or one word of a line. */
 export interface Target {
@@ -84,12 +89,23 @@ function changedWord(
   };
 }
 
-/** A line's words move with it. When it is resized they stay on their ink, unless one would be cut off. */
+/** A table's rulings stretch with it. A line's words move with it. When it is resized they stay on their ink, unless one would be cut off. */
 export function reshaped(
   entries: Entries,
   { key, word }: Target,
   box: Box,
 ): Entries {
+  const table = byKey(entries).get(key);
+  if (isTable(table)) {
+    const grid = mappedGrid(table.grid, (point) => {
+      const { x, y } = carried(point, table.box, box);
+      return {
+        x: clamp(x, box.x, box.x + box.w),
+        y: clamp(y, box.y, box.y + box.h),
+      };
+    });
+    return withMembers(entries, withGrid(withBox(table, box), grid));
+  }
   return changed(entries, key, (entry) => {
     if (word) return changedWord(entry, word, (old) => withBox(old, box));
     const follow =
@@ -106,16 +122,25 @@ export function reshaped(
       );
       return sameBox(next, one.box) ? one : withBox(one, next);
     });
-    return { ...withBox(entry, box), words };
+    const next = { ...withBox(entry, box), words };
+    return isLine(entry)
+      ? inItsTable(entries, withCellPoint(next, undefined))
+      : next;
   });
+}
+
+/** A line is in the table whose edges enclose it, and in no other. */
+function inItsTable(entries: Entries, line: Entry): Entry {
+  const table = tablesOf(entries).find(({ grid }) =>
+    encloses(grid, centre(line.box)),
+  );
+  return table || tableOf(entries, line) ? withParent(line, table?.key) : line;
 }
 
 export function withWordText(line: Entry, key: Key, text: string): Entry {
   const span = wordSpans(line).find(({ word }) => word.key === key);
-  return changedWord(
-    span ? withText(line, spliced(line.text, span, text)) : line,
-    key,
-    (word) => withText(word, text),
+  return changedWord(span ? withSplice(line, span, text) : line, key, (word) =>
+    withText(word, text),
   );
 }
 
@@ -127,15 +152,14 @@ function withoutWord(line: Entry, key: Key): Entry {
     line.text.slice(0, span.start),
     line.text.slice(span.end),
   ];
-  return {
-    ...withText(
-      line,
-      tail
-        ? head + (/\S$/.test(head) ? tail : tail.trimStart())
-        : head.trimEnd(),
-    ),
-    words,
+  // It takes a space along, so that its neighbours keep one between them.
+  const spaced = {
+    start: tail ? span.start : head.trimEnd().length,
+    end: /\S$/.test(head)
+      ? span.end
+      : line.text.length - tail.trimStart().length,
   };
+  return { ...withSplice(line, spaced, ""), words };
 }
 
 /** A word takes its text with it. A region leaves its lines. */
@@ -144,7 +168,9 @@ export function removed(entries: Entries, { key, word }: Target): Entries {
   return entries
     .filter((entry) => entry.key !== key)
     .map((entry) =>
-      entry.parent === key ? withParent(entry, undefined) : entry,
+      entry.parent === key
+        ? withCellPoint(withParent(entry, undefined), undefined)
+        : entry,
     );
 }
 
@@ -169,7 +195,10 @@ export function withLine(
   return [
     placedByPosition(
       entries,
-      withDirection(line, others.length ? undefined : direction),
+      inItsTable(
+        entries,
+        withDirection(line, others.length ? undefined : direction),
+      ),
     ),
     { key: line.key },
   ];
@@ -183,7 +212,7 @@ export function withRegion(
   type = "text",
 ): [Entries, Target] {
   const region = {
-    ...withRegionType(newAnnotation("block", box, canvas), type),
+    ...withKind(newAnnotation("block", box, canvas), type),
     words: [],
   };
   const covered = (entry: Entry): boolean =>
@@ -211,7 +240,9 @@ export function typed(
 ): Entries {
   const region = regionOf(entries, entry);
   return region
-    ? changed(entries, region.key, (old) => withRegionType(old, type))
+    ? changed(entries, region.key, (old) =>
+        withKind(withGrid(old, undefined), type),
+      )
     : withRegion(entries, entry.box, canvas, type)[0];
 }
 
@@ -227,72 +258,17 @@ export function withWord(
   const next = wordSpans(line).find(
     (span) => sign * centre(span.word.box).x > sign * centre(box).x,
   );
-  const spelled = next
-    ? spliced(line.text, { start: next.start, end: next.start }, `${text} `)
-    : `${line.text} ${text}`.trimStart();
+  const at = next?.start ?? line.text.length;
   return {
-    ...withText(line, spelled),
+    ...withSplice(
+      line,
+      { start: at, end: at },
+      next ? `${text} ` : line.text ? ` ${text}` : text,
+    ),
     words: line.words.toSpliced(
       next ? line.words.indexOf(next.word) : line.words.length,
       0,
       word,
-    ),
-  };
-}
-
-/** Moves a word, a line or a whole region one place in the reading order. */
-export function shifted(
-  entries: Entries,
-  { key, word }: Target,
-  direction: Direction,
-): Entries {
-  const entry = byKey(entries).get(key);
-  if (!entry) return entries;
-  if (word)
-    return changed(entries, key, (line) =>
-      withWordShifted(line, word, direction),
-    );
-  const lines = linesOf(entries);
-  const own = isRegion(entry)
-    ? lines.filter((line) => line.parent === key)
-    : [entry];
-  const edge = own.at(direction < 0 ? 0 : -1);
-  const neighbour = edge && lines[lines.indexOf(edge) + direction];
-  if (!neighbour) return entries;
-  const moving = new Set([entry, ...own]);
-  const rest = entries.filter((other) => !moving.has(other));
-  if (isLine(entry))
-    return rest.toSpliced(
-      rest.indexOf(neighbour) + (direction < 0 ? 0 : 1),
-      0,
-      withParent(entry, neighbour.parent),
-    );
-  const passed = (other: Entry): boolean =>
-    other === neighbour ||
-    (!!neighbour.parent &&
-      [other.key, other.parent].includes(neighbour.parent));
-  return rest.toSpliced(
-    direction < 0 ? rest.findIndex(passed) : rest.findLastIndex(passed) + 1,
-    0,
-    ...moving,
-  );
-}
-
-function withWordShifted(line: Entry, key: Key, direction: Direction): Entry {
-  const spans = wordSpans(line);
-  const at = spans.findIndex(({ word }) => word.key === key);
-  const first = direction < 0 ? at - 1 : at;
-  const [one, other] = [spans[first], spans[first + 1]];
-  if (at < 0 || !one || !other) return line;
-  const text = spliced(
-    spliced(line.text, other, one.word.text),
-    one,
-    other.word.text,
-  );
-  return {
-    ...withText(line, text),
-    words: line.words.map((word) =>
-      word === one.word ? other.word : word === other.word ? one.word : word,
     ),
   };
 }

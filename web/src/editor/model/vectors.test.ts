@@ -11,7 +11,7 @@ import { halvesOf } from "./split";
 
 test.each(bodies)("bodies: $name", ({ given, text, type, written }) => {
   const read = readAnnotation(JSON.stringify(given), CANVAS);
-  expect([read.text, read.regionType]).toEqual([text, type]);
+  expect([read.text, read.kind]).toEqual([text, type]);
   expect(JSON.parse(withText(read, "new").json)).toEqual(written);
 });
 
@@ -22,7 +22,7 @@ type Row = [
   more?: Record<string, string | number | object>,
 ];
 
-const { canvas } = snapshot(1);
+const canvas = { ...snapshot(1).canvas, width: 2000, height: 3000 };
 
 function annotationOf([key, value, box, more = {}]: Row): object {
   const { parent, confidence, direction, note, outline, baseline } = more;
