@@ -1,6 +1,7 @@
 //! What a file says of who made its text. In doubt it says nothing, since a machine's text is replaced unasked.
 
-use super::{Format, xml::Element};
+use super::{Format, OcrPage, xml::Element};
+use crate::marks::{Kind, Mark};
 
 /// How the names of programs that only recognise text begin.
 const ENGINES: [&str; 17] = [
@@ -61,6 +62,21 @@ impl Provenance {
             Self::Machine
         } else {
             Self::Unstated
+        }
+    }
+
+    /// Only people strike a word out or expand it, whatever status their program gave the page. Names in ALTO are
+    /// mostly a machine's.
+    pub(super) fn given_marks(self, format: Format, pages: &[OcrPage]) -> Self {
+        let is_peoples = |mark: &Mark| match (format, &mark.kind) {
+            (Format::Alto, Kind::Person | Kind::Place | Kind::Date | Kind::Own(_)) => false,
+            (Format::Alto, _) if self == Self::Machine => false,
+            (_, kind) => !kind.is_style(),
+        };
+        let mut lines = pages.iter().flat_map(|page| page.layout.lines());
+        match !self.is_peoples() && lines.any(|line| line.marks.iter().any(is_peoples)) {
+            true => Self::InProgress,
+            false => self,
         }
     }
 

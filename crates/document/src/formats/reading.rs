@@ -67,17 +67,6 @@ pub fn read(bytes: &[u8], max_annotations: usize) -> Result<OcrFile, ReadError> 
             ReadError::NoPage
         });
     }
-    // Only people strike a word out or expand it, whatever status their program gave the page.
-    let mut marks = pages
-        .iter()
-        .flat_map(|page| page.layout.lines())
-        .flat_map(|line| &line.marks);
-    let provenance = match Provenance::of_file(format, &document) {
-        stated if stated.is_peoples() || format != Format::Page => stated,
-        _ if marks.any(|mark| !mark.kind.is_style()) => Provenance::InProgress,
-        stated => stated,
-    };
-    drop(marks);
     let mut counts = (1..).zip(pages.iter().map(|page| page.layout.annotation_count()));
     match counts.find(|&(_, count)| count > max_annotations) {
         Some((page, count)) => Err(ReadError::TooManyAnnotations {
@@ -87,7 +76,7 @@ pub fn read(bytes: &[u8], max_annotations: usize) -> Result<OcrFile, ReadError> 
         }),
         None => Ok(OcrFile {
             format,
-            provenance,
+            provenance: Provenance::of_file(format, &document).given_marks(format, &pages),
             pages,
             warnings: repairs.into_warnings(),
         }),

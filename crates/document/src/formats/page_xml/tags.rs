@@ -4,10 +4,7 @@ use std::ops::Range;
 
 use super::custom::{self, Group};
 use crate::{
-    formats::{
-        repair::{CROWDED_LINE, Repairs},
-        xml::Element,
-    },
+    formats::{repair::Repairs, xml::Element},
     marks::{self, Kind, Mark},
 };
 
@@ -54,7 +51,7 @@ pub(super) fn read(element: &Element<'_>, text: &str, repairs: &mut Repairs) -> 
         if !group.is_tag() {
             warn_of(&group, repairs);
         } else if count > MAX_GROUPS {
-            repairs.warn(CROWDED_LINE);
+            repairs.warn_of_crowded_line();
             break;
         } else if let Some(range) = stretch(&mut group, text) {
             marks.extend(marks_of(group, range, repairs));

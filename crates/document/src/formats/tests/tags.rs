@@ -105,6 +105,7 @@ fn transkribus_tags_lie_on_their_letters_and_come_back_in_page_and_alto() {
         ["person:Ida Holt,", all[1], all[2], all[3], all[4], all[6]]
     );
     assert_eq!(texts(&alto), texts(&page));
+    assert_eq!(accepted(&alto).provenance, Provenance::InProgress);
     assert_eq!(lines(&alto)[0].kind.as_deref(), Some("HeadingLine"));
     assert_eq!(kinds(&alto), ["text"]);
 }

@@ -1,5 +1,7 @@
 //! What the readers share: turning the numbers and text that a file gives into a sound [`Layout`], and saying how.
 
+mod tags;
+
 use std::collections::HashSet;
 
 use super::{
@@ -13,19 +15,13 @@ use super::{
 use crate::{
     geometry::{FileSpace, Point, Rect, Size},
     layout::{Layout, Line, Region, Shape, Word},
-    marks::{self, Mark},
 };
 
 const MAX_WORD_BYTES: usize = 4096;
 const MAX_KIND_CHARACTERS: usize = 64;
 /// Far beyond any page in any unit, and small enough for PAGE's signed 32-bit sizes.
 const MAX_COORDINATE: f64 = 1e9;
-/// A file chooses its tags' names, so only this many are named in warnings.
-const MAX_NAMED_TAGS: usize = 20;
 const OFF_PAGE: &str = "a shape reached off the page and was clamped";
-
-pub(super) const CROWDED_LINE: &str =
-    "a line had more tags than one can hold, so some were left out";
 
 /// Stands for a box that the file does not give, until [`Repairs::page`] finds one.
 pub(super) const NO_BOX: Rect<FileSpace> = Rect::new(0, 0, 0, 0);
@@ -67,43 +63,6 @@ fn coordinate(value: f64) -> u32 {
 impl Repairs {
     pub fn warn(&mut self, message: &'static str) {
         self.warnings.add(message, self.finished_pages + 1);
-    }
-
-    pub fn dropped_tag(&mut self, name: &str, cause: &str) {
-        let name = kind(name).unwrap_or_default();
-        if self.dropped_tags.len() < MAX_NAMED_TAGS {
-            self.dropped_tags.insert(name.clone());
-        }
-        let message = match self.dropped_tags.contains(&name) {
-            true => format!("the tag `{name}` was left out, as {cause}"),
-            false => "a tag of yet another name was left out".into(),
-        };
-        self.warnings.add(message, self.finished_pages + 1);
-    }
-
-    /// Those that a page can hold, moved from the text that the file has to the one that is kept.
-    fn marks(&mut self, mut marks: Vec<Mark>, given: &str, kept: &str) -> Vec<Mark> {
-        let length = given.chars().count();
-        marks.retain(|mark| {
-            let checked = mark.check(length);
-            checked
-                .map_err(|cause| self.dropped_tag(mark.kind.as_ref(), &cause))
-                .is_ok()
-        });
-        let is_crowded = marks.len() > marks::MAX_MARKS;
-        marks.truncate(marks::MAX_MARKS);
-        let mut marks = marks::follow(&marks::sorted(marks), given, kept);
-        if is_crowded || marks::check(&marks, kept).is_err() {
-            self.warn(CROWDED_LINE);
-            let mut ends = Vec::new();
-            marks.retain(|mark| {
-                ends.retain(|&end| end > mark.start);
-                let has_room = ends.len() < marks::MAX_DEPTH;
-                ends.extend(has_room.then_some(mark.end));
-                has_room
-            });
-        }
-        marks
     }
 
     pub fn into_warnings(self) -> Vec<String> {
