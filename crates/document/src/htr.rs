@@ -5,10 +5,12 @@
 
 mod convert;
 pub mod learning;
+mod ocr;
 
 use serde::{Deserialize, Deserializer, Serialize};
 
 pub use convert::MalformedPage;
+pub use ocr::Ocr;
 
 use crate::{geometry::ImageSpace, table::Table};
 
@@ -18,6 +20,8 @@ pub mod route {
     pub const SEGMENT_V1: &str = "/v1/segment";
     /// `POST`, with one line's crop. Answers [`super::Transcription`].
     pub const TRANSCRIBE_V1: &str = "/v1/transcribe";
+    /// `POST`, with the whole page. Answers [`super::Ocr`].
+    pub const OCR_V1: &str = "/v1/ocr";
     /// `POST`, with [`super::Hints`] as JSON in `hints`. Answers [`super::Page`].
     pub const SEGMENT_V2: &str = "/v2/segment";
     /// `GET`, with `?model=`. Answers [`super::Capabilities`].
