@@ -33,6 +33,7 @@ mod tables;
 mod target;
 #[cfg(test)]
 pub(crate) mod tests;
+mod turn;
 
 use std::{
     collections::HashMap,

@@ -126,7 +126,7 @@ fn a_display_copy_that_is_smaller_than_its_canvas_has_a_service_of_the_canvas_si
 
     let own = service(None, &large, Audience::Public);
 
-    assert_eq!(own["id"], "https://scribe.example/display.jpg/8000x4000");
+    assert_eq!(own["@id"], "https://scribe.example/display.jpg/8000x4000");
     assert_eq!(service(api, &turned, Audience::Public), own);
     assert_eq!(
         service(api, &small(&turned), Audience::Public)["profile"],
@@ -166,11 +166,7 @@ fn the_lines_of_a_page_have_only_their_text_and_their_box_on_its_canvas() {
         line(50, ""),
         line(100, "<b> & c"),
     ];
-    let region = Region {
-        kind: "text".into(),
-        shape: Rect::new(0, 0, 1000, 1000).into(),
-        lines,
-    };
+    let region = Region::new("text", Rect::new(0, 0, 1000, 1000).into(), lines);
     let layout = Layout {
         size: shown.size,
         regions: vec![region],

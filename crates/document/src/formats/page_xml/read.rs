@@ -7,7 +7,7 @@ use super::{
 };
 use crate::{
     formats::{
-        OcrPage,
+        OcrPage, angle,
         error::Fault,
         repair::{self, NO_BOX, Repairs},
         xml::{Element, within},
@@ -151,6 +151,10 @@ impl<'a> Reader<'a, '_> {
             .into_iter()
             .map(|line| line::read(line, self.repairs))
             .collect::<Result<Vec<_>, _>>()?;
+        let angles = ["orientation", "readingOrientation"].map(|name| region.number(name));
+        for line in &mut lines {
+            angle::keep(line, Some(angles.iter().flatten().sum()));
+        }
         if is_leaf(region) && lines.iter().all(|line| line.text.is_empty()) {
             self.fill_from_region(region, &mut lines)?;
         }
