@@ -56,16 +56,16 @@ impl PublishedFile {
 
     fn pdf(self, app: Arc<App>) -> Pieces {
         let pieces = async_stream::try_stream! {
-            let mut pdf = ItemPdf::default();
+            let mut pdf = ItemPdf::of(&app, self.workspace, self.item).await?;
             for (image, revision) in self.pages {
                 let PublishedPage { now, page, .. } = read(&app, image, revision).await?;
                 let image = app.actors.stored_image(now.image).await?;
                 let scan = scan_of(&app, &image).await?;
                 let bytes;
-                (bytes, pdf) = blocking(move || (pdf.add(&image, &page, scan.as_deref()), pdf)).await?;
+                (bytes, pdf) = blocking(move || (pdf.add(&image, &page, scan.as_ref()), pdf)).await?;
                 yield bytes?;
             }
-            yield blocking(move || pdf.finish(&self.title)).await?;
+            yield blocking(move || pdf.finish()).await?;
         };
         pieces.boxed()
     }
