@@ -59,6 +59,7 @@ async fn read(
     let mut response = answer(&visit).await.unwrap_or_else(failure);
     // Caches must ask again each time, so that a withdrawal reaches readers at once.
     let always = [
+        (ACCESS_CONTROL_ALLOW_ORIGIN, "*"),
         (CACHE_CONTROL, "public, no-cache"),
         (VARY, "Accept-Encoding"),
     ];

@@ -69,8 +69,9 @@ async fn every_id_resolves_and_no_later_draft_or_job_changes_a_public_byte() {
     assert_eq!(status(&app.client, &manifest).await, 404);
     let path = app.publish(page.image).await;
     let before = crawl(&app, &manifest).await;
-    // Manifest, Canvas, painting page and annotation, page, lines, context, 4 annotations, 3 texts, 2 pictures, 4 services.
-    assert_eq!(before.len(), 20);
+    // Manifest, Canvas, painting page and annotation, page, lines, context, 4 annotations, 3 texts, 2 pictures, 4 services,
+    // homepage.
+    assert_eq!(before.len(), 21);
     assert!(
         before
             .iter()

@@ -99,6 +99,7 @@ impl PageView {
             div.reader {
                 div.tools {
                     (self.pager())
+                    span.running-title aria-hidden="true" dir="auto" { (title) }
                     (views())
                     (citation.menu(shell, line.map(|(_, number)| number), advice))
                     (self.downloads(shell))

@@ -48,7 +48,7 @@ impl Publication {
 
     pub(super) fn superseded(&self, newest: Passage) -> Markup {
         html! {
-            p.notice {
+            p.notice.superseded {
                 "This is the text as it was published on " (day(self.published_at)) ". "
                 @if self.scan_is_replaced { "The scan has been replaced since. " }
                 a href=(newest) { "Read the newest revision" }
