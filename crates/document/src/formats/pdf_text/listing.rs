@@ -8,6 +8,7 @@ use crate::{
         xml::{self, Element},
     },
     geometry::{FileSpace, Point, Rect, Size},
+    table::Cell,
     text::Direction,
 };
 
@@ -17,7 +18,8 @@ const UNITS_PER_POINT: f64 = 10.0;
 /// It has at least one run.
 pub struct Block {
     pub runs: Vec<Run>,
-    pub is_table: bool,
+    /// Of each run, in a table. Otherwise empty.
+    pub cells: Vec<Cell>,
 }
 
 /// A line, or a cell of a table. It has at least one piece.
@@ -60,7 +62,7 @@ pub fn read(listing: &[u8], size: Size<FileSpace>) -> Result<Vec<Block>, ReadErr
         let runs = Vec::from_iter(element.all("line").filter_map(|line| run(line, size)));
         (!runs.is_empty()).then_some(Block {
             runs,
-            is_table: false,
+            cells: Vec::new(),
         })
     };
     let elements = document.descendants().filter(|it| it.name == "block");

@@ -3,6 +3,7 @@
 mod arabic;
 mod bidi;
 mod faults;
+mod grid;
 mod letters;
 mod level;
 mod listing;
@@ -53,18 +54,31 @@ pub fn read_pdf_text(listing: &[u8], points: (f64, f64)) -> Result<Option<PdfTex
 }
 
 fn page(blocks: Vec<Block>, size: Size<FileSpace>) -> OcrPage {
-    let region = |block: Block| {
-        Region::new(
-            if block.is_table { "table" } else { "text" }.to_owned(),
-            block.bounds().into(),
-            block.runs.into_iter().map(line).collect(),
-        )
-    };
     let regions = blocks.into_iter().map(region).collect();
+    let mut layout = Layout { size, regions };
+    layout.settle();
     OcrPage {
-        layout: Layout { size, regions },
+        layout,
         size_unknown: false,
         image: None,
+    }
+}
+
+fn region(block: Block) -> Region<FileSpace> {
+    let kind = if block.cells.is_empty() {
+        "text"
+    } else {
+        "table"
+    };
+    let (bounds, mut cells) = (block.bounds(), block.cells.into_iter());
+    let lines = block.runs.into_iter().map(|run| Line {
+        cell: cells.next(),
+        ..line(run)
+    });
+    let region = Region::new(kind, bounds.into(), lines.collect());
+    Region {
+        table: grid::of(&region),
+        ..region
     }
 }
 

@@ -1,6 +1,9 @@
 //! The cells of a table, row by row.
 
-use crate::geometry::{FileSpace, Rect};
+use crate::{
+    geometry::{FileSpace, Rect},
+    table,
+};
 
 /// A line of text, on the level page.
 #[derive(Clone, Copy)]
@@ -39,8 +42,8 @@ pub fn side_by_side(mut cells: Vec<Cell>) -> Vec<Vec<Cell>> {
     rows
 }
 
-/// The further lines of a cell come before the next cell.
-pub fn in_reading_order(cells: Vec<Cell>) -> Vec<Cell> {
+/// Each with its row and column. The further lines of a cell come before the next cell.
+pub fn in_reading_order(cells: Vec<Cell>) -> Vec<(Cell, table::Cell)> {
     // Each row's columns, and each column's lines.
     let mut rows: Vec<Vec<Vec<Cell>>> = Vec::new();
     for line in side_by_side(cells) {
@@ -56,7 +59,29 @@ pub fn in_reading_order(cells: Vec<Cell>) -> Vec<Cell> {
             None => rows.push(line.into_iter().map(|cell| vec![cell]).collect()),
         }
     }
-    rows.into_iter().flatten().flatten().collect()
+    let fullest = rows.iter().max_by_key(|row| row.len());
+    let columns = Vec::from_iter(fullest.into_iter().flatten().map(|lines| lines[0].bounds));
+    let mut placed = Vec::new();
+    for (row, cells) in rows.iter().enumerate() {
+        let mut free = 0;
+        for (at, lines) in cells.iter().enumerate() {
+            // The nearest of the columns that leave room for the cells after it.
+            let own = lines[0].bounds;
+            let apart = |&column: &usize| {
+                let other = columns[column];
+                i64::from(own.x.max(other.x)) - i64::from(own.right().min(other.right()))
+            };
+            let last = columns.len() - (cells.len() - at);
+            let column = (free..=last).min_by_key(apart).unwrap_or(free);
+            free = column + 1;
+            placed.extend(
+                lines
+                    .iter()
+                    .map(|&line| (line, table::Cell { row, column })),
+            );
+        }
+    }
+    placed
 }
 
 /// The column of `row` that each of these cells goes on with, unless they are a row of their own.

@@ -46,7 +46,7 @@ pub fn arrange(blocks: Vec<Block>, level: Level) -> Vec<Block> {
             members.iter().for_each(|&member| is_taken[member] = true);
             order.insert(
                 members.into_iter().min(),
-                (rows::in_reading_order(cells), true),
+                rows::in_reading_order(cells).into_iter().unzip(),
             );
         }
     }
@@ -55,19 +55,19 @@ pub fn arrange(blocks: Vec<Block>, level: Level) -> Vec<Block> {
         .enumerate()
         .filter(|&(at, _)| !is_taken[at])
     {
-        order.insert(Some(at), (block.cells, false));
+        order.insert(Some(at), (block.cells, Vec::new()));
     }
     let mut runs = Vec::from_iter(
         blocks
             .into_iter()
             .map(|it| Vec::from_iter(it.runs.into_iter().map(Some))),
     );
-    let block = |(cells, is_table): (Vec<Cell>, bool)| Block {
-        runs: cells
+    let block = |(lines, cells): (Vec<Cell>, Vec<_>)| Block {
+        runs: lines
             .iter()
             .filter_map(|it| runs[it.place.0][it.place.1].take())
             .collect(),
-        is_table,
+        cells,
     };
     order.into_values().map(block).collect()
 }

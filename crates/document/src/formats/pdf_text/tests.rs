@@ -1,5 +1,5 @@
 use super::read_pdf_text;
-use crate::formats::{LayerFault, ReadError};
+use crate::formats::{LayerFault, ReadError, Rows};
 
 /// A block whose first line starts here. A letter is 5 points wide and a line 12 high.
 fn block(left: usize, top: usize, lines: &[&str]) -> String {
@@ -240,4 +240,29 @@ fn a_table_from_the_right_starts_each_row_there() {
     ];
 
     assert_eq!(read(&page).unwrap().join(" "), "שם עיר דוד יפו רות עכו");
+}
+
+#[test]
+fn a_table_has_a_grid_that_keeps_its_empty_cells() {
+    let page = [
+        block(9, 40, &["Boat", "Heron", "Mary Ann", "Swift"]),
+        block(150, 40, &["Tons", "12"]),
+        block(150, 82, &["40"]),
+        block(250, 40, &["Master", "Ida Roe", "Tom Lee", "Eva Fox"]),
+    ];
+    let listing = format!("<doc>{}</doc>", page.concat());
+    let text = read_pdf_text(listing.as_bytes(), (900.0, 900.0));
+
+    let mut rows = Rows::default();
+    rows.add("1", &text.unwrap().unwrap().page.layout).unwrap();
+
+    assert_eq!(
+        Vec::from_iter(rows.finish().iter().map(|row| row.join("|"))),
+        [
+            "1|Boat|Tons|Master",
+            "1|Heron|12|Ida Roe",
+            "1|Mary Ann||Tom Lee",
+            "1|Swift|40|Eva Fox"
+        ]
+    );
 }
