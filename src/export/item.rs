@@ -13,6 +13,7 @@ use scribe_document::{
     formats::Format,
 };
 use scribe_domain::{ImageId, ItemId, WorkspaceId};
+use scribe_imaging::Embeddable;
 use scribe_store::{
     Timestamp,
     images::{Image, ImageState, Select},
@@ -107,7 +108,6 @@ impl Ticket {
         self,
         app: Arc<App>,
         workspace: WorkspaceId,
-        title: String,
         mut pages: Vec<ImageState>,
     ) -> Reply<BoxStream<'static, Reply<Vec<u8>>>> {
         pages.retain(|page| self.through.is_none_or(|last| page.image.key.image <= last));
@@ -118,7 +118,7 @@ impl Ticket {
         }
         pages.retain(|page| !page.is_withheld);
         let mut file = match self.output {
-            Output::Pdf => File::Pdf(ItemPdf::default()),
+            Output::Pdf => File::Pdf(ItemPdf::of(&app, workspace, self.item).await?.into()),
             Output::Pages(Format::Text) => File::Text { is_begun: false },
             Output::Pages(format) => File::Zip(format, Box::default(), PageNames::default()),
             Output::Tei => {
@@ -136,10 +136,10 @@ impl Ticket {
                 let edition = edition.with_reading_text(self.reading_text);
                 let scan = if self.output == Output::Pdf { scan_of(&app, &image).await? } else { None };
                 let bytes;
-                (bytes, file) = blocking(move || (file.add(&image, &edition, scan.as_deref()), file)).await?;
+                (bytes, file) = blocking(move || (file.add(&image, &edition, scan.as_ref()), file)).await?;
                 yield bytes?;
             }
-            yield file.finish(&title)?;
+            yield blocking(move || file.finish()).await??;
         }))
     }
 }
@@ -147,12 +147,17 @@ impl Ticket {
 enum File {
     Text { is_begun: bool },
     Zip(Format, Box<Archive>, PageNames),
-    Pdf(ItemPdf),
+    Pdf(Box<ItemPdf>),
 }
 
 /// Both answer the next bytes of the file.
 impl File {
-    fn add(&mut self, image: &Image, edition: &Edition, scan: Option<&[u8]>) -> Reply<Vec<u8>> {
+    fn add(
+        &mut self,
+        image: &Image,
+        edition: &Edition,
+        scan: Option<&Embeddable>,
+    ) -> Reply<Vec<u8>> {
         match self {
             Self::Text { is_begun } => {
                 let page_break = if std::mem::replace(is_begun, true) {
@@ -170,11 +175,11 @@ impl File {
         }
     }
 
-    fn finish(self, title: &str) -> Reply<Vec<u8>> {
+    fn finish(self) -> Reply<Vec<u8>> {
         match self {
             Self::Text { .. } => Ok(Vec::new()),
             Self::Zip(_, archive, _) => archive.finish(),
-            Self::Pdf(pdf) => Ok(pdf.finish(title)),
+            Self::Pdf(pdf) => Ok(pdf.finish()),
         }
     }
 }
