@@ -40,10 +40,13 @@ export function linkLines(
   zoom: Zoom,
 ): void {
   for (const side of [text, scan]) {
-    side.addEventListener("pointerover", (it) =>
+    // Only a pointer that moves counts, and not the page scrolling under one at rest.
+    side.addEventListener("pointermove", (it) =>
       give("lit", nameAt(it.target)),
     );
-    side.addEventListener("pointerleave", () => give("lit", undefined));
+    side.addEventListener("pointerleave", () =>
+      give("lit", nameAt(document.activeElement)),
+    );
   }
   text.addEventListener("focusin", ({ target }) => {
     const name = nameAt(target);
