@@ -23,7 +23,7 @@ pub fn are_level(one: Rect<FileSpace>, other: Rect<FileSpace>) -> bool {
     shared > one.height.min(other.height) / 2
 }
 
-pub fn are_stacked(one: Rect<FileSpace>, other: Rect<FileSpace>) -> bool {
+fn are_stacked(one: Rect<FileSpace>, other: Rect<FileSpace>) -> bool {
     one.x < other.right() && other.x < one.right()
 }
 
@@ -42,10 +42,12 @@ pub fn side_by_side(mut cells: Vec<Cell>) -> Vec<Vec<Cell>> {
     rows
 }
 
-/// Each with its row and column. The further lines of a cell come before the next cell.
-pub fn in_reading_order(cells: Vec<Cell>) -> Vec<(Cell, table::Cell)> {
-    // Each row's columns, and each column's lines.
-    let mut rows: Vec<Vec<Vec<Cell>>> = Vec::new();
+/// Its columns, and each column's lines.
+pub type Row = Vec<Vec<Cell>>;
+
+/// The further lines of a cell come before the next cell.
+pub fn in_reading_order(cells: Vec<Cell>) -> Vec<Row> {
+    let mut rows: Vec<Row> = Vec::new();
     for line in side_by_side(cells) {
         match rows
             .last_mut()
@@ -59,6 +61,11 @@ pub fn in_reading_order(cells: Vec<Cell>) -> Vec<(Cell, table::Cell)> {
             None => rows.push(line.into_iter().map(|cell| vec![cell]).collect()),
         }
     }
+    rows
+}
+
+/// Each line with its row and column, in the same order.
+pub fn numbered(rows: &[Row]) -> Vec<(Cell, table::Cell)> {
     let fullest = rows.iter().max_by_key(|row| row.len());
     let columns = Vec::from_iter(fullest.into_iter().flatten().map(|lines| lines[0].bounds));
     let mut placed = Vec::new();
