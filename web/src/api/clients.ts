@@ -3,10 +3,12 @@ import { createConnectTransport } from "@connectrpc/connect-web";
 import { AnnotationService } from "../gen/scribe/v1/annotation_pb";
 import { AuthService } from "../gen/scribe/v1/auth_pb";
 import { ContextService } from "../gen/scribe/v1/context_pb";
+import { EditionService } from "../gen/scribe/v1/edition_pb";
 import { HandService } from "../gen/scribe/v1/hand_pb";
 import { ItemService } from "../gen/scribe/v1/item_pb";
 import { ImageProcessingService } from "../gen/scribe/v1/processing_pb";
 import { ProjectService } from "../gen/scribe/v1/project_pb";
+import { SiteService } from "../gen/scribe/v1/site_pb";
 import { TranscriptionService } from "../gen/scribe/v1/transcription_pb";
 import { TrashService } from "../gen/scribe/v1/trash_pb";
 import { WebhookService } from "../gen/scribe/v1/webhook_pb";
@@ -36,10 +38,12 @@ export const api = {
   annotations: createClient(AnnotationService, transport),
   auth: createClient(AuthService, transport),
   contexts: createClient(ContextService, transport),
+  editions: createClient(EditionService, transport),
   hands: createClient(HandService, transport),
   items: createClient(ItemService, transport),
   processing: createClient(ImageProcessingService, transport),
   project: createClient(ProjectService, transport),
+  site: createClient(SiteService, transport),
   transcription: createClient(TranscriptionService, transport),
   trash: createClient(TrashService, transport),
   webhooks: createClient(WebhookService, transport),

@@ -76,7 +76,7 @@ pub fn read(bytes: &[u8], max_annotations: usize) -> Result<OcrFile, ReadError> 
         }),
         None => Ok(OcrFile {
             format,
-            provenance: Provenance::of_file(format, &document),
+            provenance: Provenance::of_file(format, &document).given_marks(format, &pages),
             pages,
             warnings: repairs.into_warnings(),
         }),

@@ -18,6 +18,10 @@ pub const CONTEXT_DOCUMENT: &str = r#"{
     "parent": "urn:x-scribe:parent",
     "confidence": "urn:x-scribe:confidence",
     "writtenBy": "urn:x-scribe:writtenBy",
+    "markedText": "urn:x-scribe:markedText",
+    "marks": {"@id": "urn:x-scribe:marks", "@type": "@json"},
+    "table": {"@id": "urn:x-scribe:table", "@type": "@json"},
+    "cellPoint": {"@id": "urn:x-scribe:cellPoint", "@type": "@json"},
     "joined": {"@id": "urn:x-scribe:joined", "@type": "@json"}
   }
 }

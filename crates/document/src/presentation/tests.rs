@@ -166,11 +166,7 @@ fn the_lines_of_a_page_have_only_their_text_and_their_box_on_its_canvas() {
         line(50, ""),
         line(100, "<b> & c"),
     ];
-    let region = Region {
-        kind: "text".into(),
-        shape: Rect::new(0, 0, 1000, 1000).into(),
-        lines,
-    };
+    let region = Region::new("text", Rect::new(0, 0, 1000, 1000).into(), lines);
     let layout = Layout {
         size: shown.size,
         regions: vec![region],

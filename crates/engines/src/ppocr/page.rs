@@ -183,11 +183,7 @@ pub(crate) fn with_blanks(picture: Picture, strips: &[Strip]) -> Vec<Found> {
 fn region(kind: &str, lines: Vec<Line<ImageSpace>>) -> Option<Region<ImageSpace>> {
     let bounds = lines.iter().map(|line| line.shape.bounds);
     let bounds = bounds.reduce(|a, b| a.union(b))?;
-    Some(Region {
-        kind: kind.to_owned(),
-        shape: bounds.into(),
-        lines,
-    })
+    Some(Region::new(kind, bounds.into(), lines))
 }
 
 /// A hole, a stain or a tick is read as nothing, or as a doubtful sign or two. In a cell, a sign alone is to be expected.

@@ -21,11 +21,11 @@ fn aligned(read: &[&str], transcript: &str) -> Result<(Vec<String>, Vec<usize>)>
     };
     let layout = Layout {
         size: Size::new(10, 10),
-        regions: vec![Region {
-            kind: "text".into(),
-            shape: shape(),
-            lines: read.iter().map(line).collect(),
-        }],
+        regions: vec![Region::new(
+            "text",
+            shape(),
+            read.iter().map(line).collect(),
+        )],
     };
     let Aligned { layout, unplaced } = align(layout, transcript)?;
     Ok((

@@ -1,19 +1,14 @@
 import { describe, expect, test } from "vitest";
-import {
-  readAnnotation,
-  withBox,
-  withRegionType,
-  withText,
-} from "./annotation";
+import { readAnnotation, withBox, withKind, withText } from "./annotation";
 import {
   removed,
   reshaped,
-  shifted,
   withLine,
   withRegion,
   withWord,
   withWordText,
 } from "./edits";
+import { shifted } from "./shifting";
 import { nextMatch, patternOf, replacedAll } from "./find";
 import { annotation, CANVAS, line, retyped, snapshot, texts } from "./fixtures";
 import { fitted, moved, resized, turnedBack, wholeCanvas } from "./geometry";
@@ -72,13 +67,13 @@ describe("the page's JSON", () => {
     { body: { value: "x" } },
     { body: [{ value: "x" }] },
   ])("a region with %j takes a type", (body) => {
-    const region = withRegionType(
+    const region = withKind(
       readAnnotation(JSON.stringify({ id: "r", ...body }), CANVAS),
       "heading",
     );
     expect(readAnnotation(region.json, CANVAS)).toMatchObject({
       text: "x",
-      regionType: "heading",
+      kind: "heading",
     });
   });
 });

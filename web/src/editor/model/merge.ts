@@ -1,5 +1,5 @@
 /** Lays unsaved changes over a newer revision, operation by operation. */
-import type { Key } from "./annotation";
+import { type Key, withNotes, withText } from "./annotation";
 import {
   applied,
   type Change,
@@ -16,6 +16,7 @@ import {
   united,
   withCompanions,
 } from "./grouping";
+import { sameMarks } from "./marks";
 import { withFollowers, withVersions } from "./order";
 import { byKey, type Entries, type Entry, isLine } from "./page";
 import { wordsSpellText } from "./words";
@@ -33,8 +34,12 @@ export interface Merged extends Ours {
   displaced: ReadonlyMap<Key, Entries>;
 }
 
+/** A split or a join would leave behind the marks that it did not know of, as it would text. */
 function changesText({ before, after }: Change): boolean {
-  return before?.text !== after?.text;
+  return (
+    before?.text !== after?.text ||
+    !sameMarks(before?.marks ?? [], after?.marks ?? [])
+  );
 }
 
 function isReading({ before, after }: Change): boolean {
@@ -43,6 +48,12 @@ function isReading({ before, after }: Change): boolean {
     before?.writtenBy !== "person" &&
     after.text !== before?.text &&
     (!before || sameBox(before.box, after.box))
+  );
+}
+
+function addsNotes({ before, after }: Change): boolean {
+  return !!after?.notes.some(
+    ({ id }) => !before?.notes.some((note) => note.id === id),
   );
 }
 
@@ -83,8 +94,9 @@ function clashing(
   );
   return [...mine.entries].flatMap(([key, change]) => {
     const theirs = others.entries.get(key);
-    // A person wins over a model without being asked.
-    if (!theirs || isReading(theirs)) return [];
+    if (!theirs) return [];
+    // A person wins over a model without being asked, but not over a colleague's note on the model's line.
+    if (isReading(theirs)) return !change.after && addsNotes(theirs) ? key : [];
     // That both removed a line is no agreement if its text went to different places.
     const bothMoveText =
       splitOrJoined.has(key) && changesText(change) && changesText(theirs);
@@ -153,11 +165,29 @@ export function merged(
   for (const [key, { before }] of changes)
     if (before && !byKey(theirs).has(key)) changes.delete(key);
 
+  // To mark a line is to vouch for its text, so a model's newer reading gives way.
+  for (const [key, change] of changes) {
+    const { before, after } = change;
+    const reading = others.entries.get(key);
+    if (
+      before &&
+      after &&
+      reading?.after &&
+      isReading(reading) &&
+      changesText(change)
+    )
+      changes.set(key, {
+        before: withText(before, reading.after.text, reading.after.marks),
+        after,
+      });
+  }
+
   // As the job itself does for lines that were saved in time.
   const displaced = new Map<Key, Entries>();
   const detected = [...others.entries].flatMap(([key, { before, after }]) =>
     !before &&
     after?.writtenBy === "model" &&
+    !after.notes.length &&
     !mine.entries.has(key) &&
     !conflicts.has(key)
       ? after
@@ -168,7 +198,8 @@ export function merged(
     const covered = detected.filter(
       ({ box }) => overlap(box, drawn.box) >= SAME_LINE,
     );
-    if (!drawn.text && (covered.length || byKey(theirs).has(key)))
+    const isEmpty = !drawn.text && !drawn.marks.length && !drawn.notes.length;
+    if (isEmpty && (covered.length || byKey(theirs).has(key)))
       changes.delete(key);
     else if (covered.length) {
       displaced.set(key, covered);
@@ -215,4 +246,18 @@ function secondHalves(
       halves.set(previous, key);
   });
   return halves;
+}
+
+/** To choose between two versions of the lines under `keys` is to give up a text, but not the notes on a line that stays. */
+export function withNotesOf(
+  givenUp: Entries,
+  kept: Entries,
+  keys: ReadonlySet<Key>,
+): Entries {
+  const known = new Set(kept.flatMap(({ notes }) => notes.map(({ id }) => id)));
+  return kept.map((line) => {
+    const other = keys.has(line.key) ? byKey(givenUp).get(line.key) : undefined;
+    const lost = other?.notes.filter(({ id }) => !known.has(id));
+    return lost?.length ? withNotes(line, [...line.notes, ...lost]) : line;
+  });
 }

@@ -3,6 +3,7 @@ import type { ReactNode } from "react";
 import { Button, count, Menu, Spinner } from "../../theme";
 import { CommandButton, CommandItem } from "../CommandControls";
 import { COMMANDS, doubts, type Editing, goToDoubt, run } from "../commands";
+import { tablesOf } from "../model/cells";
 import { JobNotice } from "../notices/JobNotice";
 import type { Picture } from "../scan/picture";
 import { isActive } from "../session/JobWatch";
@@ -11,22 +12,24 @@ import { useStore } from "../../state/Store";
 import { Conflict } from "./Conflict";
 import { FindBar } from "./FindBar";
 import { Lines } from "./Lines";
+import { MarkMenu } from "./MarkMenu";
 import { onOwnCharacterKey, Palette } from "./Palette";
 
 function Doubts({ session }: { session: Session }): ReactNode {
   useStore(session, (view) => view.lines);
   const left = doubts(session).length;
+  const key = tablesOf(session.entries).length ? "F8" : "Tab";
   return (
     left > 0 && (
       <Button
         variant="quiet"
         className="doubts"
-        title="Go to the next doubtful word (Tab)"
+        title={`Go to the next doubtful word (${key})`}
         onMouseDown={(event) => event.preventDefault()}
         onClick={() => goToDoubt(session, 1, true)}
       >
         <span className="swatch" /> {left.toLocaleString("en")}{" "}
-        <span className="noun">doubtful</span> <kbd aria-hidden>Tab</kbd>
+        <span className="noun">doubtful</span> <kbd aria-hidden>{key}</kbd>
       </Button>
     )
   );
@@ -83,6 +86,8 @@ export function Transcript({
 }): ReactNode {
   const { session } = editing;
   const lines = useStore(session, (view) => view.lines.length);
+  const isEmpty = useStore(session, (view) => !view.rows.length);
+  const announcement = useStore(session, (view) => view.announcement);
   const finding = useStore(session, (view) => view.finding > 0);
   const palette = useStore(session, (view) => view.palette);
   return (
@@ -100,7 +105,7 @@ export function Transcript({
             <Menu
               label="Actions on the current line"
               icon={TextCursorInput}
-              text="Line"
+              text={<span className="wide-only">Line</span>}
             >
               <CommandItem editing={editing} name="readAgain" />
               <hr />
@@ -110,11 +115,14 @@ export function Transcript({
               </CommandItem>
               <CommandItem editing={editing} name="wordBoxes" />
               <CommandItem editing={editing} name="direction" />
+              <CommandItem editing={editing} name="lineType" />
+              <CommandItem editing={editing} name="notes" />
               <hr />
               <CommandItem editing={editing} name="moveEarlier" />
               <CommandItem editing={editing} name="moveLater" />
               <CommandItem editing={editing} name="remove" />
             </Menu>
+            <MarkMenu editing={editing} />
             <CommandButton editing={editing} name="palette" />
           </>
         )}
@@ -127,11 +135,14 @@ export function Transcript({
         </span>
       </div>
       {finding && <FindBar session={session} />}
-      {lines ? (
-        <Lines session={session} picture={picture} />
-      ) : (
+      {isEmpty ? (
         <NoLines editing={editing} />
+      ) : (
+        <Lines editing={editing} picture={picture} />
       )}
+      <p className="visually-hidden" aria-live="polite">
+        {announcement}
+      </p>
       <Conflict session={session} />
       {palette && <Palette session={session} />}
       <JobNotice session={session} />

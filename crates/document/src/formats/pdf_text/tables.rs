@@ -12,7 +12,7 @@ use super::{
     listing::{Block, Run},
     rows::{self, Cell, are_level},
 };
-use crate::{geometry::Rotation, text};
+use crate::{geometry::Rotation, table, text};
 
 /// How deep columns may lie within columns.
 const DEPTH: usize = 3;
@@ -41,23 +41,24 @@ pub fn arrange(blocks: Vec<Block>, level: Level) -> Vec<Block> {
         placed
             .iter()
             .zip(&places)
-            .map(|(it, &place)| (place, (it.cells.clone(), false))),
+            .map(|(it, &place)| (place, (it.cells.clone(), Vec::new()))),
     );
     for table in tables(placed.iter().collect(), DEPTH) {
-        let members = table.iter().map(|cell| places[cell.place.0]);
+        let (lines, cells): (Vec<_>, Vec<_>) = table.into_iter().unzip();
+        let members = lines.iter().map(|cell| places[cell.place.0]);
         members
             .clone()
             .for_each(|member| drop(order.remove(&member)));
-        order.extend(members.min().map(|first| (first, (table, true))));
+        order.extend(members.min().map(|first| (first, (lines, cells))));
     }
     let runs = |block: Block| Vec::from_iter(block.runs.into_iter().map(Some));
     let mut runs = Vec::from_iter(blocks.into_iter().map(runs));
-    let block = |(cells, is_table): (Vec<Cell>, bool)| Block {
-        runs: cells
+    let block = |(lines, cells): (Vec<Cell>, Vec<_>)| Block {
+        runs: lines
             .iter()
             .filter_map(|it| runs[it.place.0][it.place.1].take())
             .collect(),
-        is_table,
+        cells,
     };
     order.into_values().map(block).collect()
 }
@@ -97,7 +98,7 @@ fn words(run: &Run) -> usize {
 }
 
 /// The cells of each, in reading order.
-fn tables(blocks: Column<'_>, depth: usize) -> Vec<Vec<Cell>> {
+fn tables(blocks: Column<'_>, depth: usize) -> Vec<Vec<(Cell, table::Cell)>> {
     let (mut found, mut run) = (Vec::new(), Vec::new());
     for strip in cuts::strips(blocks) {
         // A line across a table, or a row with one entry, does not end it.
@@ -153,7 +154,7 @@ fn is_tabular(strip: &Strip<'_>) -> bool {
     strip.len() > 1 && !strip.iter().flatten().any(runs_past_rows)
 }
 
-fn table(mut strips: Vec<Strip<'_>>) -> Option<Vec<Cell>> {
+fn table(mut strips: Vec<Strip<'_>>) -> Option<Vec<(Cell, table::Cell)>> {
     // What ends it must keep to its columns, or is the start of something else.
     while let [.., before, last] = &strips[..]
         && (!is_tabular(last)
@@ -169,15 +170,15 @@ fn table(mut strips: Vec<Strip<'_>>) -> Option<Vec<Cell>> {
         || (0..2).any(|side| pairs().all(|strip| is_short(&strip[side])));
     let is_table =
         has_short_side && shared.len() >= 2 && shared.iter().sum::<usize>() >= FEWEST_CELLS;
-    is_table.then(|| strips.iter().flat_map(read).collect())
+    is_table.then(|| rows::numbered(&Vec::from_iter(strips.iter().flat_map(read))))
 }
 
 /// A strip is one row if some of its cells have several lines, and many rows if those are close together.
-fn read(strip: &Strip<'_>) -> Vec<Cell> {
+fn read(strip: &Strip<'_>) -> Vec<rows::Row> {
     let columns = Vec::from_iter(strip.iter().map(|column| cells(column)));
     let single = columns.iter().filter(|column| column.len() == 1).count();
     if columns[0].len() == 1 || 2 * single >= columns.len() {
-        columns.concat()
+        vec![columns]
     } else {
         rows::in_reading_order(columns.concat())
     }

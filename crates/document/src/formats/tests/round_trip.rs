@@ -7,16 +7,12 @@ use proptest::{collection::vec, option, prelude::*, sample::select};
 
 use super::*;
 use crate::{
-    formats::{Format, Source, plain_text},
+    formats::{Format, plain_text},
     geometry::{Point, Rect, Size},
     layout::{Region, Shape, Word},
     page::tests::seeded,
 };
 
-const SOURCE: Source<'_> = Source {
-    image: "a \"b\" & c.tif",
-    modified: "2020-02-02T10:00:00Z",
-};
 const XML_FORMATS: [Format; 3] = [Format::Hocr, Format::Alto, Format::Page];
 
 fn shape() -> impl Strategy<Value = Shape<FileSpace>> {
@@ -93,11 +89,7 @@ fn page(gaps: &'static [&'static str]) -> impl Strategy<Value = Layout<FileSpace
         "Main Zone: {a;b} \"\\u0041\"",
     ][..];
     let region = (select(kinds), shape(), vec(line(gaps), 0..4));
-    let region = region.prop_map(|(kind, shape, lines)| Region {
-        kind: kind.into(),
-        shape,
-        lines,
-    });
+    let region = region.prop_map(|(kind, shape, lines)| Region::new(kind, shape, lines));
     vec(region, 0..4).prop_map(|regions| Layout {
         size: Size::new(500, 600),
         regions,

@@ -8,8 +8,10 @@ pub fn seeded(cases: u32) -> proptest::test_runner::Config {
     }
 }
 
+mod editions;
 mod edits;
 mod jobs;
+mod journeys;
 mod properties;
 mod saving;
 mod storage;
@@ -55,11 +57,7 @@ fn layout(lines: &[&str]) -> Layout<CanvasSpace> {
         }
     };
     let lines = (0..).zip(lines).map(line).collect();
-    let region = Region {
-        kind: "text".into(),
-        shape: Rect::new(0, 0, 1000, 3000).into(),
-        lines,
-    };
+    let region = Region::new("text", Rect::new(0, 0, 1000, 3000).into(), lines);
     Layout {
         size: canvas().size(),
         regions: vec![region],

@@ -1,5 +1,9 @@
 //! What the readers share: turning the numbers and text that a file gives into a sound [`Layout`], and saying how.
 
+mod tags;
+
+use std::collections::HashSet;
+
 use super::{
     OcrPage, baselines,
     error::Fault,
@@ -26,6 +30,7 @@ pub(super) const NO_BOX: Rect<FileSpace> = Rect::new(0, 0, 0, 0);
 pub(super) struct Repairs {
     warnings: Warnings,
     finished_pages: usize,
+    dropped_tags: HashSet<String>,
 }
 
 /// Numbers separated by spaces or commas, up to the first thing that is not one.
@@ -105,7 +110,9 @@ impl Repairs {
         element: &Element<'_>,
         mut line: Line<FileSpace>,
     ) -> Result<Line<FileSpace>, Fault> {
-        line.text = tidy(&line.text);
+        let text = tidy(&line.text);
+        line.marks = self.marks(line.marks, &line.text, &text);
+        line.text = text;
         let tokens = line
             .text
             .split_whitespace()
@@ -175,6 +182,10 @@ impl Repairs {
                 region.shape.bounds = Rect::new(0, 0, size.width, size.height);
             }
             self.clamp(&mut region.shape, size);
+            region.table = region
+                .table
+                .take()
+                .map(|it| it.map(|point| point.clamped(size)));
             for line in &mut region.lines {
                 if line.shape.bounds == NO_BOX {
                     self.warn("a line had no box and was given its region's");
@@ -189,9 +200,11 @@ impl Repairs {
                     .for_each(|word| self.clamp(&mut word.shape, size));
             }
         }
+        let mut layout = Layout { size, regions };
+        layout.settle();
         self.finished_pages += 1;
         OcrPage {
-            layout: Layout { size, regions },
+            layout,
             size_unknown,
             image: None,
         }
