@@ -7,7 +7,7 @@ use tempfile::TempDir;
 use tokio::net::TcpListener;
 
 use super::{context_id, weights_for};
-use crate::harness::{TestApp, Uploaded, corpus, fixtures, scribe, stdout};
+use crate::harness::{TestApp, Uploaded, annotations, corpus, fixtures, scribe, stdout};
 
 const HEADING: &str = "News from the Harbour";
 const LEFT: [&str; 4] = [
@@ -232,4 +232,102 @@ async fn real_pages_of_print_in_columns_and_of_handwriting_are_mostly_right() {
         let rate = error_rate(&weights, context, &corpus.join("pages").join(page)).await;
         assert!(rate <= most, "{page}: {rate}");
     }
+}
+
+#[tokio::test]
+async fn low_quotes_and_the_spaces_between_cells_are_read() {
+    let Some(weights) = weights_for("print") else {
+        return;
+    };
+    let scan = fixtures::scan("Er sagte: „Guten Morgen“ und ging.\nCredits      Balance");
+
+    let page = segment(&weights, "ppocr", scan).await;
+
+    let text = Vec::from_iter(lines(&page).iter().map(|line| &*line.text)).join(" ");
+    assert!(text.starts_with("Er sagte: „Guten"), "{text}");
+    assert!(text.ends_with("Credits Balance"), "{text}");
+}
+
+#[tokio::test]
+async fn a_table_reaches_the_page_with_its_cells() {
+    let Some(weights) = weights_for("print") else {
+        return;
+    };
+    let columns = [
+        "Name\nAlma Reed\nJohn Hale\nMary Stow",
+        "Born\n1801\n1794\n1822",
+        "Rent\n12\n40\n35",
+    ];
+    let set = |file, text| {
+        [
+            "text",
+            file,
+            text,
+            "--font",
+            "DejaVu Serif 12",
+            "--dpi",
+            "150",
+            "--spacing",
+            "12",
+        ]
+    };
+    let scan = fixtures::vips(
+        &[
+            &set("1.v", columns[0]),
+            &set("2.v", columns[1]),
+            &set("3.v", columns[2]),
+            &["embed", "1.v", "a.v", "40", "40", "600", "260"],
+            &["insert", "a.v", "2.v", "b.v", "260", "40"],
+            &["insert", "b.v", "3.v", "c.v", "400", "40"],
+            &["invert", "c.v", "page.png"],
+        ],
+        "page.png",
+    );
+    let app = TestApp::with(&[("models.dir", &weights)]).await;
+
+    let page = app.upload("rents.png", &scan).await;
+    app.finished(page.job).await;
+
+    let json = app.page(page.image).await.annotation_page_json;
+    let table = annotations(&json, "block").remove(0)["table"].take();
+    let count = |name: &str| table[name].as_array().map(Vec::len);
+    assert_eq!([count("rows"), count("columns")], [Some(5), Some(4)]);
+    let lines = annotations(&json, "line");
+    let texts = Vec::from_iter(lines.iter().map(|line| &line["body"][0]["value"]));
+    assert_eq!(texts[3..6], ["Alma Reed", "1801", "12"]);
+}
+
+#[tokio::test]
+async fn a_page_number_beside_the_first_line_follows_the_text() {
+    let Some(weights) = weights_for("print") else {
+        return;
+    };
+    let text = [LEFT, RIGHT].concat().join("\n");
+    let set = |file, text| {
+        [
+            "text",
+            file,
+            text,
+            "--font",
+            "DejaVu Serif 12",
+            "--dpi",
+            "150",
+        ]
+    };
+    let scan = fixtures::vips(
+        &[
+            &set("text.v", &text),
+            &set("number.v", "47"),
+            &["embed", "text.v", "a.v", "40", "40", "600", "320"],
+            &["insert", "a.v", "number.v", "b.v", "500", "40"],
+            &["invert", "b.v", "page.png"],
+        ],
+        "page.png",
+    );
+
+    let page = segment(&weights, "ppocr", scan).await;
+
+    let read = Vec::from_iter(lines(&page).iter().map(|line| &*line.text));
+    assert_eq!(read, [&LEFT[..], &RIGHT, &["47"]].concat());
+    assert_eq!(page.regions[1].kind, "page-number");
 }

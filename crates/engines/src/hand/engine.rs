@@ -67,7 +67,7 @@ impl Hand {
         };
         self.base
             .cores()
-            .run(|| page.layout(&strips, self.finding.joining))
+            .run(|| page.layout(&strips, Some(self.finding.joining)))
     }
 
     /// One line for each shape, which it keeps.

@@ -285,7 +285,12 @@ impl Bank<'_> {
         };
         let (count, span) = (self.members.len(), self.span());
         let are_in_rows = 4 * self.members.iter().filter(has_row).count() >= 3 * count;
-        are_in_rows && (span < MARKER || span < CELL && 2 * count >= other.members.len())
+        // A single word before a line, with no other note near it, is that line's label.
+        let mut pairs = self.pieces().zip(self.pieces().skip(1));
+        let are_labels =
+            self.side == Side::Left && pairs.all(|(a, b)| b.y - a.y > SECTION * a.height);
+        are_in_rows
+            && (span < MARKER || span < CELL && (are_labels || 2 * count >= other.members.len()))
     }
 
     /// Whether these stand in a margin: beside much wider text, with nothing beyond them and no wide text above or below.
@@ -303,7 +308,10 @@ impl Bank<'_> {
             .members
             .iter()
             .all(|&index| self.page.towards(index, text.side).is_none());
+        // Beside a picture or a headline, a narrow column is the text itself.
+        let length = |bank: &Self| bank.pieces().map(Piece::span).sum::<f32>();
         are_outermost
+            && length(self) < length(text)
             && right - left < widest
             && self
                 .page

@@ -1,8 +1,8 @@
 //! The layout step: from pieces of text in no order to regions of lines in reading order. It sees only geometry.
 //!
-//! The page is turned level, and pieces that are [`bridges`] between columns are parted. Channels of white space between
-//! columns are found as [`gutters`]. Pieces side by side with no gutter between them make [`rows`], which are put in
-//! [`order`], and runs of rows make regions.
+//! The page is turned level, and pieces that are [`stacks`] of entries or [`bridges`] between columns are parted.
+//! [`tables`] are taken out. Channels of white space between columns are found as [`gutters`]. Pieces side by side with
+//! no gutter between them make [`rows`], which are put in [`order`], and runs of rows make [`regions`].
 //! Every distance is measured in line heights, so nothing depends on the size of the scan or of the writing.
 
 mod bridges;
@@ -13,7 +13,12 @@ mod mirror;
 mod neighbours;
 mod order;
 mod piece;
+mod regions;
 mod rows;
+mod rule;
+mod script;
+mod stacks;
+mod tables;
 #[cfg(test)]
 mod tests;
 
@@ -22,8 +27,10 @@ use std::f32::consts::FRAC_PI_2;
 pub(crate) use joining::Joining;
 use mirror::Mirror;
 use piece::Piece;
-use rows::Row;
+use rule::Rules;
+pub(crate) use rule::Stroke;
 use scribe_document::geometry::{ImageSpace, Size};
+pub(crate) use script::runs_leftwards;
 
 use crate::strip::{At, Strip, turn};
 
@@ -31,9 +38,6 @@ use crate::strip::{At, Strip, turn};
 const ELONGATED: f32 = 3.0;
 /// A piece this many times as high as another is in other type.
 const LARGE: f32 = 1.5;
-/// A heading is a region of a few rows, each this many times as high as the page's usual row.
-const HEADING: f32 = 1.3;
-const HEADING_ROWS: usize = 3;
 /// A step down of this many times the usual one starts a region.
 const BREAK: f32 = 1.5;
 
@@ -42,6 +46,7 @@ pub(crate) enum Kind {
     Text,
     Heading,
     Marginalia,
+    Table,
 }
 
 impl Kind {
@@ -50,6 +55,7 @@ impl Kind {
             Self::Text => "text",
             Self::Heading => "heading",
             Self::Marginalia => "marginalia",
+            Self::Table => "table",
         }
     }
 }
@@ -65,17 +71,36 @@ pub(crate) struct Found {
 pub(crate) struct Block {
     pub kind: Kind,
     pub lines: Vec<Strip>,
+    pub grid: Option<Grid>,
+}
+
+/// The edges of a table's rows and columns, with the outer ones, in reading order.
+#[derive(Debug)]
+pub(crate) struct Grid {
+    pub rows: Vec<Stroke>,
+    pub columns: Vec<Stroke>,
+}
+
+impl Block {
+    fn map(&mut self, strip: impl Fn(Strip) -> Strip, point: impl Fn(At) -> At) {
+        self.lines.iter_mut().for_each(|line| *line = strip(*line));
+        if let Some(Grid { rows, columns }) = &mut self.grid {
+            let ends = rows.iter_mut().chain(columns).flatten();
+            ends.for_each(|end| *end = point(*end));
+        }
+    }
 }
 
 /// `direction` is that of the page's writing, to the nearest quarter turn.
 pub(crate) fn arrange(
     found: &[Found],
+    strokes: &[Stroke],
     direction: f32,
     page: Size<ImageSpace>,
     joining: Joining,
 ) -> Vec<Block> {
     if !joining.right_to_left {
-        return from_the_left(found, direction, page, joining);
+        return from_the_left(found, strokes, direction, page, joining);
     }
     let mirror = Mirror::across(direction, page);
     let reflect = |found: &Found| Found {
@@ -87,15 +112,18 @@ pub(crate) fn arrange(
             .collect(),
     };
     let reflected: Vec<_> = found.iter().map(reflect).collect();
-    let mut blocks = from_the_left(&reflected, direction, page, joining);
-    for line in blocks.iter_mut().flat_map(|block| &mut block.lines) {
-        *line = mirror.strip(*line);
+    let strokes = strokes.iter().map(|it| it.map(|end| mirror.point(end)));
+    let strokes: Vec<_> = strokes.collect();
+    let mut blocks = from_the_left(&reflected, &strokes, direction, page, joining);
+    for block in &mut blocks {
+        block.map(|line| mirror.strip(line), |end| mirror.point(end));
     }
     blocks
 }
 
 fn from_the_left(
     found: &[Found],
+    strokes: &[Stroke],
     direction: f32,
     page: Size<ImageSpace>,
     joining: Joining,
@@ -106,7 +134,10 @@ fn from_the_left(
         .iter()
         .zip(are_stubs)
         .filter(|&(_, is_stub)| !(is_stub && joining.skips_facing_page))
-        .map(|(found, _)| (found.strip.facing(direction), &found.blanks[..]));
+        .flat_map(|(found, _)| match stacks::part(found, &strips, direction) {
+            Some(entries) => entries.into_iter().map(|it| (it, &[][..])).collect(),
+            None => vec![(found.strip.facing(direction), &found.blanks[..])],
+        });
     let (across, along): (Vec<_>, Vec<_>) =
         facing.partition(|(strip, _)| strip.height > ELONGATED * strip.length);
     let slopes = along
@@ -117,18 +148,27 @@ fn from_the_left(
     let level = |&(strip, blanks): &(Strip, &[[At; 2]])| {
         let ends = blanks
             .iter()
-            .filter(|_| is_elongated(&strip))
+            .filter(|_| strip.length > strip.height)
             .map(|ends| ends.map(|end| turn(end, -skew)[0]));
         let mut blanks: Vec<_> = ends.map(|[a, b]| [a.min(b), a.max(b)]).collect();
         blanks.sort_by(|a, b| a[0].total_cmp(&b[0]));
         (Piece::new(strip.turned(-skew)), blanks)
     };
     let (pieces, blanks): (Vec<_>, Vec<_>) = along.iter().map(level).unzip();
-    let pieces = if joining.parts_bridges {
-        bridges::part(&pieces, &blanks)
-    } else {
-        pieces
+    let (pieces, blanks) = match joining.parts_bridges {
+        true => bridges::part(&pieces, &blanks),
+        false => (pieces, blanks),
     };
+    let rules = Rules::of(strokes.iter().map(|it| it.map(|end| turn(end, -skew))));
+    let (tables, mut pieces) = match joining.has_columns {
+        true => tables::find(&pieces, &blanks, &neighbours::find(&pieces), &rules),
+        false => (Vec::new(), pieces),
+    };
+    let mut table_of = vec![None; pieces.len()];
+    for (number, table) in tables.iter().enumerate() {
+        pieces.extend(&table.stand_ins);
+        table_of.resize(pieces.len(), Some(number));
+    }
     let sheet = Strip::upright(0.0, 0.0, page.width as f32, page.height as f32)
         .facing(direction)
         .turned(-skew);
@@ -139,64 +179,20 @@ fn from_the_left(
     } else {
         Vec::new()
     };
-    let rows = rows::join(&pieces, &neighbours, &gutters, joining.word_gap);
+    let rows = rows::join(&pieces, &table_of, &neighbours, &gutters, joining.word_gap);
     let rows = order::sort(rows, &gutters);
-    let mut blocks = regions(&rows);
-    blocks
-        .iter_mut()
-        .flat_map(|block| &mut block.lines)
-        .for_each(|line| *line = line.turned(skew));
+    let mut blocks = regions::gather(rows, &tables);
+    for block in &mut blocks {
+        block.map(|line| line.turned(skew), |end| turn(end, skew));
+    }
     // Writing that runs up or down the page takes no part in its columns.
     let aside = |(strip, _): (Strip, _)| Block {
         kind: Kind::Marginalia,
         lines: vec![strip.facing(direction + FRAC_PI_2)],
+        grid: None,
     };
     blocks.extend(across.into_iter().map(aside));
     blocks
-}
-
-fn regions(rows: &[Row]) -> Vec<Block> {
-    let height = quantile(
-        rows.iter().map(|row| (row.whole.height, row.whole.width())),
-        0.5,
-    )
-    .unwrap_or(1.0);
-    let step =
-        |above: &Row, below: &Row| above.whole.drop_to(&below.whole).filter(|&step| step > 0.0);
-    let steps = rows
-        .windows(2)
-        .filter_map(|pair| Some((step(&pair[0], &pair[1])? / pair[0].whole.height, 1.0)));
-    let spacing = quantile(steps, 0.5).unwrap_or(1.0).clamp(0.8, 2.5);
-    let continues = |above: &Row, below: &Row| {
-        let (low, high) = (
-            above.whole.height.min(below.whole.height),
-            above.whole.height.max(below.whole.height),
-        );
-        let is_near = step(above, below).is_some_and(|step| step < BREAK * spacing * high);
-        is_near && high < LARGE * low && above.is_note == below.is_note
-    };
-    let block = |rows: &[Row]| {
-        let is_heading = rows.len() <= HEADING_ROWS
-            && rows.iter().all(|row| row.whole.height >= HEADING * height);
-        let kind = if is_heading {
-            Kind::Heading
-        } else {
-            Kind::Text
-        };
-        let lines = rows
-            .iter()
-            .flat_map(|row| row.lines.iter().copied())
-            .collect();
-        Block {
-            kind: if rows[0].is_note {
-                Kind::Marginalia
-            } else {
-                kind
-            },
-            lines,
-        }
-    };
-    rows.chunk_by(continues).map(block).collect()
 }
 
 fn is_elongated(strip: &Strip) -> bool {

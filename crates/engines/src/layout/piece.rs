@@ -6,6 +6,9 @@ use crate::strip::Strip;
 /// A strip has about this much blank paper at each end, in heights.
 pub(super) const MARGIN: f32 = 0.25;
 
+/// A stretch without ink, from left to right.
+pub(super) type Blank = [f32; 2];
+
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Piece {
     pub strip: Strip,
@@ -69,6 +72,24 @@ impl Piece {
             height,
             ..Self::new(Strip::around(corners, (shear / spread).atan()))
         }
+    }
+
+    /// Cut at some of its blanks, which are from left to right.
+    pub fn parted(&self, blanks: &[Blank], is_cut: impl Fn(Blank) -> bool) -> Vec<Self> {
+        let Strip { length, angle, .. } = self.strip;
+        let share = |at: f32| 0.5 + (at - self.x()) / (length * angle.cos());
+        let (mut parts, mut start) = (Vec::new(), 0.0);
+        for &[from, to] in blanks.iter().filter(|&&blank| is_cut(blank)) {
+            let margin = (MARGIN * self.height).min((to - from) / 3.0);
+            parts.push(Self::new(self.strip.part(start, share(from + margin))));
+            start = share(to - margin);
+        }
+        parts.push(Self::new(self.strip.part(start, 1.0)));
+        parts
+    }
+
+    pub fn x(&self) -> f32 {
+        self.strip.centre[0]
     }
 
     pub fn width(&self) -> f32 {

@@ -170,6 +170,7 @@ fn assert_read_as_set(sheet: [f32; 2], set: impl Fn(&mut Page)) {
 
         let blocks = arrange(
             &pieces,
+            &[],
             direction,
             Size::new((width * scale) as u32, (height * scale) as u32),
             Joining::default(),
@@ -208,7 +209,7 @@ fn assert_read_as_set(sheet: [f32; 2], set: impl Fn(&mut Page)) {
 
 #[test]
 fn an_empty_page_has_no_regions() {
-    assert!(arrange(&[], 0.0, Size::new(10, 10), Joining::default()).is_empty());
+    assert!(arrange(&[], &[], 0.0, Size::new(10, 10), Joining::default()).is_empty());
 }
 
 #[test]
@@ -304,6 +305,16 @@ fn marginal_notes_follow_the_text_and_do_not_enter_its_lines() {
 }
 
 #[test]
+fn a_narrow_column_beside_a_headline_and_a_picture_is_no_margin() {
+    assert_read_as_set([52.0, 60.0], |page| {
+        page.broken.0 = 0.0;
+        page.column(2.0, 2.0, 10.0, 30, 0.0);
+        page.put(Kind::Heading, 14.0, 2.0, 35.0, 3.0);
+        page.line(14.0, 8.0, 34.0);
+    });
+}
+
+#[test]
 fn each_page_of_a_spread_is_read_whole_with_its_head_and_foot() {
     assert_read_as_set([80.0, 56.0], |page| {
         for x in [4.0, 43.0] {
@@ -353,10 +364,9 @@ fn a_table_is_read_row_by_row() {
     assert_read_as_set([40.0, 60.0], |page| {
         for row in 0..25 {
             let (y, width) = (2.0 + row as f32 * page.pitch, page.between(6.0, 15.0));
-            page.line(2.0, y, 2.0);
-            page.line(8.0, y, width);
-            page.line(27.0, y, 2.5);
-            page.line(34.0, y, 1.5);
+            for (x, width) in [(2.0, 2.0), (8.0, width), (27.0, 2.5), (34.0, 1.5)] {
+                page.put(Kind::Table, x, y, width, 1.0);
+            }
         }
     });
 }
@@ -408,7 +418,7 @@ fn columns_of_a_hand_that_runs_from_right_to_left_are_read_from_the_right() {
         ..Joining::default()
     };
 
-    let blocks = arrange(&pieces, 0.0, Size::new(1100, 1400), joining);
+    let blocks = arrange(&pieces, &[], 0.0, Size::new(1100, 1400), joining);
 
     let centre = |strip: &Strip| strip.centre.map(f32::round);
     let read: Vec<_> = blocks
@@ -421,4 +431,23 @@ fn columns_of_a_hand_that_runs_from_right_to_left_are_read_from_the_right() {
         .map(|at| centre(&pieces[at].strip))
         .collect();
     assert_eq!(read, wanted);
+}
+
+#[test]
+fn a_note_that_was_run_into_the_lines_beside_it_is_parted_from_them() {
+    let line = |row: usize| {
+        let (top, has_note) = (50.0 + 30.0 * row as f32, (6..8).contains(&row));
+        let left = if has_note { 40.0 } else { 200.0 };
+        let blank = [[198.0, top + 12.0], [206.0, top + 12.0]];
+        Found {
+            strip: Strip::upright(left, top, 900.0 - left, 24.0),
+            blanks: Vec::from_iter(has_note.then_some(blank)),
+        }
+    };
+    let pieces: Vec<_> = (0..16).map(line).collect();
+
+    let blocks = arrange(&pieces, &[], 0.0, Size::new(1000, 1400), Joining::default());
+
+    let kinds = Vec::from_iter(blocks.iter().map(|it| (it.kind, it.lines.len())));
+    assert_eq!(kinds, [(Kind::Text, 16), (Kind::Marginalia, 2)]);
 }

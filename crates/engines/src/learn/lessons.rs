@@ -18,6 +18,7 @@ use crate::{
         blobs::MARKED,
         input::{HEIGHT, PLANES, width_of},
         spelling::Spelling,
+        strokes,
     },
     strip::Strip,
     track::Track,
@@ -215,6 +216,7 @@ impl Lessons {
             base: &self.base,
             picture,
             survey: &survey,
+            strokes: &strokes::find(picture, &pieces),
             truths,
             right_to_left: direction::is_right_to_left(
                 truths.iter().flat_map(|truth| truth.text.chars()),

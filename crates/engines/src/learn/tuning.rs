@@ -8,7 +8,7 @@ use super::{matching, truth::Truth};
 use crate::{
     Base, Picture, Result, Stop,
     hand::finding::Finding,
-    layout::{self, Found, Joining},
+    layout::{self, Found, Joining, Stroke},
     ppocr::{
         blobs::{MARKED, Map},
         page::with_blanks,
@@ -47,6 +47,7 @@ pub(super) struct Trial<'a> {
     pub base: &'a Base,
     pub picture: Picture<'a>,
     pub survey: &'a Map,
+    pub strokes: &'a [Stroke],
     pub truths: &'a [Truth],
     pub right_to_left: bool,
     pub stop: &'a Stop,
@@ -184,7 +185,13 @@ impl Trial<'_> {
             right_to_left: self.right_to_left,
             ..joining
         };
-        let blocks = layout::arrange(pieces, direction, self.picture.size(), joining);
+        let blocks = layout::arrange(
+            pieces,
+            self.strokes,
+            direction,
+            self.picture.size(),
+            joining,
+        );
         blocks.into_iter().flat_map(|block| block.lines).collect()
     }
 }

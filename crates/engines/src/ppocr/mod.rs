@@ -6,9 +6,13 @@ pub(crate) mod blobs;
 mod detect;
 mod graph;
 pub(crate) mod input;
+mod low_quotes;
 pub(crate) mod page;
+mod page_number;
 mod recognise;
+mod spacing;
 pub(crate) mod spelling;
+pub(crate) mod strokes;
 mod texture;
 
 use std::path::Path;
@@ -21,7 +25,7 @@ use scribe_document::{
     layout::{Layout, Line, Shape},
 };
 
-use crate::{Cores, Picture, Result, Stop, layout::Joining};
+use crate::{Cores, Picture, Result, Stop};
 
 pub struct PpOcr {
     pub(crate) cores: Cores,
@@ -50,7 +54,7 @@ impl PpOcr {
             reader: &self.recogniser,
             stop,
         };
-        self.cores.run(|| page.layout(&strips, Joining::default()))
+        self.cores.run(|| page.layout(&strips, None))
     }
 
     /// One line for each shape, which it keeps.

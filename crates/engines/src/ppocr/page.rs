@@ -4,14 +4,15 @@ use std::f32::consts::{FRAC_PI_2, PI};
 
 use rayon::prelude::*;
 use scribe_document::{
-    geometry::ImageSpace,
+    geometry::{ImageSpace, Point, Rect, Size},
     layout::{Layout, Line, Region, Shape},
+    table::{Ruling, Table},
 };
 
-use super::blanks;
+use super::{blanks, page_number, strokes};
 use crate::{
     Picture, Result, Stop,
-    layout::{self, Found, Joining},
+    layout::{self, Found, Joining, Kind, Stroke},
     strip::Strip,
 };
 
@@ -42,15 +43,23 @@ pub(crate) struct Page<'a> {
 }
 
 impl Page<'_> {
-    /// The page may lie on its side or upside down.
-    pub fn layout(&self, strips: &[Strip], joining: Joining) -> Result<Layout<ImageSpace>> {
+    /// The page may lie on its side or upside down. Without a `joining`, it shows by itself which way its script runs.
+    pub fn layout(&self, strips: &[Strip], joining: Option<Joining>) -> Result<Layout<ImageSpace>> {
         let upright = strips.iter().map(|piece| piece.facing(0.0));
         let lying: f32 = upright.map(|piece| piece.height - piece.length).sum();
         let direction = if lying > 0.0 { FRAC_PI_2 } else { 0.0 };
         let pieces = with_blanks(self.picture, strips);
-        let read = self.read_page(&pieces, direction, joining)?;
+        let strokes = strokes::find(self.picture, strips);
+        let read_facing = |direction| {
+            let joining = joining.unwrap_or_else(|| Joining {
+                right_to_left: layout::runs_leftwards(strips, direction),
+                ..Joining::default()
+            });
+            self.read_page(&pieces, &strokes, direction, joining)
+        };
+        let read = read_facing(direction)?;
         if self.is_upside_down(&read)? {
-            self.read_page(&pieces, direction + PI, joining)
+            read_facing(direction + PI)
         } else {
             Ok(read)
         }
@@ -69,37 +78,63 @@ impl Page<'_> {
     fn read_page(
         &self,
         pieces: &[Found],
+        strokes: &[Stroke],
         direction: f32,
         joining: Joining,
     ) -> Result<Layout<ImageSpace>> {
         let size = self.picture.size();
-        let blocks = layout::arrange(pieces, direction, size, joining);
+        let blocks = layout::arrange(pieces, strokes, direction, size, joining);
         let strips: Vec<_> = blocks.iter().flat_map(|block| &block.lines).collect();
         let read = strips
             .par_iter()
             .with_max_len(1)
             .map(|strip| self.read_line(strip, direction));
         let mut read = read.collect::<Result<Vec<_>>>()?.into_iter();
-        let region = |block: &layout::Block| {
-            let lines: Vec<_> = read
-                .by_ref()
-                .take(block.lines.len())
-                .filter(is_writing)
-                .collect();
-            let bounds = lines
-                .iter()
-                .map(|line| line.shape.bounds)
-                .reduce(|a, b| a.union(b))?;
-            Some(Region::new(
-                block.kind.name().to_owned(),
-                bounds.into(),
-                lines,
-            ))
+        let mut of_block = |block: &layout::Block| {
+            let mut lines: Vec<_> = read.by_ref().take(block.lines.len()).collect();
+            lines.retain(|line| is_writing(line, block.kind));
+            lines
         };
+        let mut texts: Vec<_> = blocks
+            .iter()
+            .map(|block| (block, of_block(block)))
+            .collect();
+        texts.retain(|(_, lines)| !lines.is_empty());
+        let number = match texts.first_mut() {
+            Some((block, lines)) if block.kind == Kind::Text => self.take_page_number(lines)?,
+            _ => None,
+        };
+        let regions = texts.into_iter().filter_map(|(block, lines)| {
+            let mut region = region(block.kind.name(), lines)?;
+            if let Some(grid) = &block.grid {
+                set_table(&mut region, grid, size);
+            }
+            Some(region)
+        });
+        let number = number.and_then(|line| region("page-number", vec![line]));
         Ok(Layout {
             size,
-            regions: blocks.iter().filter_map(region).collect(),
+            regions: regions.chain(number).collect(),
         })
+    }
+
+    /// Like a note in the margin, it is to follow the text that it stands beside, and not break into a sentence.
+    fn take_page_number(
+        &self,
+        lines: &mut Vec<Line<ImageSpace>>,
+    ) -> Result<Option<Line<ImageSpace>>> {
+        let Some(found) = page_number::find(lines) else {
+            return Ok(None);
+        };
+        let Some(rest) = found.rest else {
+            return Ok(Some(lines.remove(found.index)));
+        };
+        let number = self.read(&found.number)?;
+        if !number.text.contains(char::is_numeric) {
+            return Ok(None);
+        }
+        lines[found.index] = self.read(&rest)?;
+        Ok(Some(number))
     }
 
     /// A line across the page's direction, as along a margin, may run up or down.
@@ -150,8 +185,36 @@ pub(crate) fn with_blanks(picture: Picture, strips: &[Strip]) -> Vec<Found> {
     strips.par_iter().map(find).collect()
 }
 
-/// A hole, a stain or a tick is read as nothing, or as a doubtful sign or two.
-fn is_writing(line: &Line<ImageSpace>) -> bool {
-    line.text.chars().count() > 2
-        || line.text.contains(char::is_alphanumeric) && line.confidence > Some(LEGIBLE)
+fn region(kind: &str, lines: Vec<Line<ImageSpace>>) -> Option<Region<ImageSpace>> {
+    let bounds = lines.iter().map(|line| line.shape.bounds);
+    let bounds = bounds.reduce(|a, b| a.union(b))?;
+    Some(Region::new(kind.to_owned(), bounds.into(), lines))
+}
+
+/// One that is over a limit stays without a grid. Its lines are still in the order of its rows.
+fn set_table(region: &mut Region<ImageSpace>, grid: &layout::Grid, size: Size<ImageSpace>) {
+    let ruling = |ends: &Stroke| {
+        let [from, to] =
+            ends.map(|[x, y]| Point::new(x.round() as u32, y.round() as u32).clamped(size));
+        Ruling { from, to }
+    };
+    let table = Table::new(
+        grid.rows.iter().map(ruling).collect(),
+        grid.columns.iter().map(ruling).collect(),
+    );
+    let ends = table.columns.iter().flat_map(|it| [it.from, it.to]);
+    if let (Ok(()), Some(bounds)) = (table.check(), Rect::around(&Vec::from_iter(ends))) {
+        region.shape = bounds.union(region.shape.bounds).clamped(size).into();
+        region.table = Some(table);
+    }
+}
+
+/// A hole, a stain or a tick is read as nothing, or as a doubtful sign or two. In a cell, a sign alone is to be expected.
+fn is_writing(line: &Line<ImageSpace>, kind: Kind) -> bool {
+    let (has_letter, is_sure) = (
+        line.text.contains(char::is_alphanumeric),
+        line.confidence > Some(LEGIBLE),
+    );
+    let is_entry = kind == Kind::Table && (is_sure || line.text.contains(char::is_numeric));
+    line.text.chars().count() > 2 || has_letter && is_sure || is_entry
 }

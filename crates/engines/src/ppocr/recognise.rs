@@ -10,13 +10,15 @@ use scribe_document::{
 };
 
 use super::{
-    alphabet,
+    alphabet, blanks,
     graph::Graph,
     input::{HEIGHT, PLANES, STRIDE, width_of},
+    low_quotes,
     page::Reader,
+    spacing,
     spelling::{Letter, Spelling},
 };
-use crate::{Cores, EngineError, Picture, Result, strip::Strip, track::Track};
+use crate::{Cores, EngineError, Picture, Result, layout::Found, strip::Strip, track::Track};
 
 pub(crate) struct Recogniser {
     graph: Graph,
@@ -97,6 +99,13 @@ impl Reader for Recogniser {
     ) -> Result<Line<ImageSpace>> {
         let odds = self.odds(&picture.cut(strip, width_of(strip), HEIGHT, &PLANES))?;
         let track = Track::follow(picture, strip);
-        Ok(self.spell(&odds).line(&track, shape, picture.size()))
+        let (mut spelling, classes) = (self.spell(&odds), self.alphabet.len());
+        let ink = Found {
+            strip: *strip,
+            ..blanks::find(picture, strip)
+        };
+        spacing::mend(&mut spelling, &ink, |step| odds[(step + 1) * classes - 1]);
+        low_quotes::mend(&mut spelling, picture, strip);
+        Ok(spelling.line(&track, shape, picture.size()))
     }
 }
