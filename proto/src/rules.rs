@@ -126,7 +126,7 @@ fn check_field(message: &DynamicMessage, field: &FieldDescriptor) -> Result<(), 
     for (index, entry) in entries.iter().enumerate() {
         check_value(entry, field, rules).map_err(|broken| broken.under(&format!("[{index}]")))?;
         demand!(
-            !unique || seen.insert(entry.as_str()),
+            !unique || seen.insert((entry.as_str(), entry.as_u64())),
             "must not repeat an entry, as it does at [{index}]"
         );
     }

@@ -3,6 +3,7 @@
 //! To add one, declare it with its policy in proto/, write a handler that decodes, calls and encodes, and add it to
 //! its group's routes. The access test then asks for its cases.
 
+mod edition;
 mod fields;
 mod hands;
 mod identity;
@@ -34,6 +35,7 @@ pub fn router(app: Arc<App>, handlers: TaskTracker) -> Router {
     let open = identity::open_routes();
     let (paths, open) = (open.paths(), open.into_router(app.clone()));
     let router = identity::routes()
+        .merge(edition::routes())
         .merge(hands::routes())
         .merge(items::routes())
         .merge(jobs::routes())

@@ -13,6 +13,7 @@ import {
 import { AnnotationService } from "./gen/scribe/v1/annotation_pb";
 import { AuthService } from "./gen/scribe/v1/auth_pb";
 import { ContextService } from "./gen/scribe/v1/context_pb";
+import { EditionService } from "./gen/scribe/v1/edition_pb";
 import { ItemService } from "./gen/scribe/v1/item_pb";
 import { ImageProcessingService } from "./gen/scribe/v1/processing_pb";
 import { ProjectService } from "./gen/scribe/v1/project_pb";
@@ -24,6 +25,7 @@ const SERVICES = {
   pages: AnnotationService,
   auth: AuthService,
   contexts: ContextService,
+  editions: EditionService,
   items: ItemService,
   processing: ImageProcessingService,
   project: ProjectService,

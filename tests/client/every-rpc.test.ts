@@ -659,6 +659,44 @@ for (const format of ["json", "binary"]) {
         );
       });
 
+      it("replaces a word, takes that back, and carries a table", async () => {
+        const { editions, pages } = api;
+        const { itemId, itemImageId } = await withOcr();
+        const selection = { itemId };
+        const saved = await pages.getAnnotationPage({ itemImageId });
+        const draft = JSON.parse(saved.annotationPageJson);
+        const [find]: string[] = draft.items[1].body[0].value.split(" ");
+        const found = await editions.previewReplacement({ selection, find });
+        const replacementId = randomUUID();
+        const { replaced } = await editions.replaceText({
+          replacementId,
+          find,
+          replaceWith: "other",
+          pages: [{ itemImageId, lines: found.pages[0].lines }],
+        });
+        const { replacements } = await editions.listReplacements({ selection });
+        assert.equal(replacements[0].id, replacementId);
+        const { restored } = await editions.undoReplacement({ replacementId });
+        assert.ok(replaced > 0 && restored === replaced);
+
+        const { width, height } = SIZE;
+        draft.items[0].table = {
+          rows: [0, height].map((y) => [0, y, width, y]),
+          columns: [0, width].map((x) => [x, 0, x, height]),
+        };
+        await pages.saveAnnotationPage({
+          itemImageId,
+          expectedRevision: saved.revision + 2n,
+          annotationPageJson: JSON.stringify(draft),
+        });
+        const carried = await editions.carryTable({
+          itemImageId,
+          tableId: draft.items[0].id,
+          toImageIds: [(await withOcr()).itemImageId],
+        });
+        assert.equal(carried.pages[0].revision, 2n);
+      });
+
       it("has had an answer from every RPC", () => {
         assert.deepEqual(
           RPCS.filter((name) => !answered.has(name)),

@@ -3,7 +3,9 @@
 mod bulk;
 mod compare;
 mod describe;
+mod replace;
 
 pub use bulk::Reprocess;
 pub use compare::{Comparison, Score};
 pub use describe::Applied;
+pub use replace::{ChosenPage, Replacement, Undone};

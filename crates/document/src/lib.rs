@@ -3,6 +3,7 @@
 //! Every reader and engine produces a [`layout::Layout`], and every writer consumes one. To add a format, give it a
 //! module in [`formats`].
 
+pub mod carry;
 pub mod file_names;
 pub mod formats;
 pub mod frame;

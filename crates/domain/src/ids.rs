@@ -113,6 +113,8 @@ uuids! {
     LeaseToken = "",
     /// Quota that is held for an ingest under way.
     ReservationId = "",
+    /// One replacement across pages. Its client chooses it.
+    ReplacementId = "",
 }
 
 #[derive(Debug, thiserror::Error)]

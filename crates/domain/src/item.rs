@@ -11,7 +11,7 @@ word_enum! {
 
 word_enum! {
     /// What made a revision of a page.
-    pub enum RevisionCause { Ingest, Job, Save, Restore, Reprocess, Turn, Replace, Blank, Import }
+    pub enum RevisionCause { Ingest, Job, Save, Restore, Reprocess, Turn, Replace, Blank, Import, Table, ReplaceText, UndoReplace }
 }
 
 word_enum! {

@@ -1,17 +1,19 @@
 //! What can be asked of a page, and by whom. A command is data: whatever needs I/O is done before it is sent.
 
-use std::collections::HashMap;
+use std::{collections::HashMap, sync::Arc};
 
 use scribe_document::{
+    carry::Form,
     formats::{OcrPage, Provenance},
     geometry::{CanvasSpace, ImageSpace, Rotation, Size},
-    page::Page,
+    page::{Page, Stretches},
 };
 use scribe_domain::{Author, ContextId, ImageId, JobId, MasterFile, PageState, Revision, RunId};
 
 use crate::{
     image::Source,
     job::{Claim, JobOrder, Mandate, Segments},
+    replacement::{Replaced, Replacement},
 };
 
 #[derive(Clone, Debug)]
@@ -58,6 +60,23 @@ pub enum PageCommand {
     MarkGroundTruth {
         expected: Revision,
         marked: bool,
+    },
+
+    /// Fits another page's table to this one.
+    CarryTable {
+        form: Arc<Form>,
+        replace_tables: bool,
+    },
+    /// Only with `reopen` does it change an approved page.
+    ReplaceText {
+        replacement: Replacement,
+        lines: Vec<Stretches>,
+        reopen: bool,
+    },
+    /// With the page as it was just before that replacement, and just after.
+    UndoReplacement {
+        done: Replaced,
+        revisions: [Page; 2],
     },
 
     /// Has a job read the page's lines, or find them if it has none.

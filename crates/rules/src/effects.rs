@@ -4,13 +4,16 @@ use scribe_document::{
     metrics::Correction,
     page::{Granularity, Page},
 };
-use scribe_domain::{Author, Event, JobId, JobStatus, PageState, Revision, RevisionCause};
+use scribe_domain::{
+    Author, Event, JobId, JobStatus, PageState, ReplacementId, Revision, RevisionCause,
+};
 
 use crate::{
     command::{Baseline, Place},
     facts::{PageFacts, Standing},
     image::Image,
     job::{Claim, Ending, LatestJob, Mandate, NewJob},
+    replacement::Replaced,
 };
 
 /// Only `decide` makes these, and only they change a page.
@@ -45,6 +48,11 @@ pub enum Effect {
     },
     /// With its reason, or `None` to lift it.
     Withholding(Option<(String, Author)>),
+    Replaced(Replaced),
+    ReplacementUndone {
+        id: ReplacementId,
+        restored: usize,
+    },
 
     StopJob(JobId, JobStatus),
     StartJob(NewJob),
@@ -164,7 +172,11 @@ impl Effects {
                 Effect::Review { state, note, .. } => {
                     next.is_returned = !note.is_empty() || next.is_returned && !state.is_settled()
                 }
-                Effect::KeepPublishedImage | Effect::Place(_) | Effect::Emit(_) => {}
+                Effect::KeepPublishedImage
+                | Effect::Place(_)
+                | Effect::Replaced(_)
+                | Effect::ReplacementUndone { .. }
+                | Effect::Emit(_) => {}
             }
         }
         Some(next)

@@ -18,6 +18,7 @@ mod facts;
 mod image;
 mod job;
 mod refusal;
+mod replacement;
 #[cfg(test)]
 mod tests;
 
@@ -31,3 +32,4 @@ pub use facts::{PageFacts, Standing, Text};
 pub use image::{Image, Source};
 pub use job::{Claim, Ending, JobOrder, LatestJob, Mandate, NewJob, Segments, Task};
 pub use refusal::Refusal;
+pub use replacement::{Replaced, Replacement};

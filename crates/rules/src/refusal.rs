@@ -32,6 +32,14 @@ pub enum Refusal {
     WithheldFromModel,
     #[error("the page is not approved")]
     Unapproved,
+    #[error("the page is handed in, approved or blank")]
+    Finished,
+    #[error("the page has not been read yet")]
+    NotRead,
+    #[error("the page's text does not stand in the table's columns")]
+    NoFit,
+    #[error("the page has a table there, which may be a person's")]
+    HasTable,
     /// Bulk work passes over such a page without counting it.
     #[error("the request is not about this page")]
     NotMeant,

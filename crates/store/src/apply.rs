@@ -16,7 +16,7 @@ use crate::{
         write::{self, EncodedRevision},
     },
     publications::{self, Checked},
-    review, trash, withholdings,
+    replacements, review, trash, withholdings,
 };
 
 /// A decision, with the page that it was made on.
@@ -275,6 +275,14 @@ async fn apply_others(tx: &mut Transaction, decided: &mut Decided) -> Result<App
             Effect::GroundTruth { marked } => ground_truth::set(tx, key, *marked).await?,
             Effect::Withholding(cause) => {
                 withholdings::set_for_page(tx, key, cause.as_ref()).await?
+            }
+            Effect::Replaced(done) => {
+                if !replacements::record(tx, key, done).await? {
+                    return Ok(Applied::FactsChanged);
+                }
+            }
+            &Effect::ReplacementUndone { id, restored } => {
+                replacements::record_undo(tx, key, id, restored).await?
             }
             Effect::StartJob(job) => decided.started = Some(jobs::enqueue(tx, image, job).await?),
             &Effect::ResumeJob {

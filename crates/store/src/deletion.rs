@@ -157,6 +157,7 @@ pub(crate) async fn delete_pages(
            pointers AS (DELETE FROM current_ocr_runs WHERE workspace_id = $1 AND image_id = ANY ($3)),
            truth AS (DELETE FROM ground_truth WHERE workspace_id = $1 AND image_id = ANY ($3)),
            states AS (DELETE FROM page_reviews WHERE workspace_id = $1 AND image_id = ANY ($3)),
+           changes AS (DELETE FROM replaced_pages WHERE workspace_id = $1 AND image_id = ANY ($3)),
            lessons AS (DELETE FROM hand_pages WHERE workspace_id = $1 AND image_id = ANY ($3) RETURNING *),
            hand AS (
                UPDATE hands SET outlives_page = true

@@ -43,6 +43,7 @@ pub mod pages;
 pub mod parked;
 pub mod progress;
 pub mod publications;
+pub mod replacements;
 pub mod restored;
 pub mod retention;
 pub mod review;

@@ -7,6 +7,7 @@ mod pages;
 mod project;
 mod public_search;
 mod reads;
+mod replacing;
 mod saves;
 mod scans;
 mod size;
@@ -50,6 +51,7 @@ enum Benchmark {
     Book,
     Zip,
     Project,
+    Replace,
 }
 
 impl Args {
@@ -82,6 +84,7 @@ impl Args {
                 Zip => packages::run(&lab).await?,
                 PublicSearch => public_search::run(&lab).await?,
                 Project => project::run(&lab).await?,
+                Replace => replacing::run(&lab).await?,
                 Overload => memory::overload(&lab).await?,
             }
             lab.close().await;

@@ -28,7 +28,7 @@ pub(super) use files::{PageFiles, read_within};
 pub use ingest::Ingest;
 pub(super) use ingest::typed;
 pub use items::Items;
-pub use project::{Assign, Collections, Hands, Jobs, Metadata, Page, Trash, Withhold};
+pub use project::{Assign, Collections, Hands, Jobs, Metadata, Page, Replace, Trash, Withhold};
 pub use publish::Publish;
 pub use search::Search;
 pub use transcribe::Transcribe;

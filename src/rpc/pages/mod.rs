@@ -36,7 +36,7 @@ pub fn routes() -> Routes<Call> {
 }
 
 impl Call {
-    async fn newest(&self, image: &Image) -> Reply<Current> {
+    pub(super) async fn newest(&self, image: &Image) -> Reply<Current> {
         pages::get(self.app.store.pool(), &self.app.actors.site, image)
             .await?
             .ok_or(ApiError::missing("image"))

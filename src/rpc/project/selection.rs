@@ -37,7 +37,10 @@ impl Call {
         }
     }
 
-    pub(super) async fn selected(&self, asked: Option<pb::Selection>) -> Reply<Vec<ItemId>> {
+    pub(in crate::rpc) async fn selected(
+        &self,
+        asked: Option<pb::Selection>,
+    ) -> Reply<Vec<ItemId>> {
         Ok(self
             .members(&self.selection(asked).await?)
             .await?

@@ -106,6 +106,11 @@ UnlistCollection             aw     annotations:write    {"collection": "x"}
 LabelFromFileNames           aw     items:write          {"itemId": $item}
 PublishPages                 aw     annotations:write    {"selection": {"itemId": $item}}
 PrepareBulkExport            awcvtr annotations:read     {"selection": {"itemId": $item}, "format": 1}
+CarryTable                   awvt   annotations:write    {"itemImageId": $image, "tableId": $line, "toImageIds": [$spare]}
+PreviewReplacement           awcvtr annotations:read     {"selection": {"itemId": $item}, "find": "words"}
+ReplaceText                  aw     annotations:write    {"replacementId": $replacement, "find": "words", "replaceWith": "Private", "pages": [{"itemImageId": $misread, "lines": [{"annotationId": $slip, "text": "Private words", "matches": [{"start": 8, "end": 13}]}]}]}
+ListReplacements             awcvtr annotations:read     {}
+UndoReplacement              aw     annotations:write    {"replacementId": $replacement}
 LearnHand                    aw     contexts:write       {"selection": {"itemId": $item}}
 GetLearning                  awcvtr contexts:read        {"selection": {"itemId": $item}}
 ListHands                    awcvtr contexts:read        {}

@@ -84,8 +84,13 @@ async fn furnish(
         .await
         .unwrap();
     app.sql("INSERT INTO hands (workspace_id, user_id, name, status) SELECT 1, min(id), 'Private', 'failed' FROM users").await;
+    let misread = app.page_with(&["Private words"]).await.image;
+    let slip = annotations(&app.page(misread).await.annotation_page_json, "line").remove(0);
     let values: Vec<(&str, Value)> = vec![
         ("$hand", 1.into()),
+        ("$misread", misread.into()),
+        ("$slip", slip["id"].clone()),
+        ("$replacement", uuid::Uuid::max().to_string().into()),
         // The image that a case replaces, and the one that gives way when that is restored.
         ("$displaced", 2.into()),
         ("$trashed", 1.into()),

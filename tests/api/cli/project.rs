@@ -394,3 +394,23 @@ async fn a_changed_ocr_file_is_reported_and_stored_only_when_asked() {
     }
     assert_eq!(desk.app.count("item_images").await, 2);
 }
+
+#[tokio::test]
+async fn replace_shows_the_matches_changes_them_when_told_to_and_undoes_that() {
+    let desk = Desk::new(&[]).await;
+    let page = desk.app.page_with(&["to tbe tbe sea"]).await;
+    let replace = format!("replace text tbe the {}", page.item);
+
+    assert!(
+        desk.out(&replace)
+            .await
+            .ends_with("\t1\tto [tbe] [tbe] sea\n")
+    );
+    assert_eq!(desk.app.text(page.image).await, "to tbe tbe sea");
+    desk.out(&format!("{replace} --yes")).await;
+    assert_eq!(desk.app.text(page.image).await, "to the the sea");
+
+    let listed = desk.out("replace list").await;
+    desk.out(&format!("replace undo {}", &listed[..36])).await;
+    assert_eq!(desk.app.text(page.image).await, "to tbe tbe sea");
+}

@@ -1,8 +1,10 @@
 //! Collections, metadata, page fixes, withholding, review, and work on many pages.
 
 mod bulk;
+mod carrying;
 mod describing;
 mod fixes;
+mod replacing;
 mod review;
 mod team;
 mod trash;

@@ -4,6 +4,7 @@ mod moving;
 mod nesting;
 mod pieces;
 mod reading;
+mod replacing;
 #[cfg(test)]
 mod tests;
 
@@ -13,6 +14,7 @@ pub use moving::follow;
 pub use nesting::{Stretch, nest};
 pub use pieces::{Piece, at_end, end_strays, gathered};
 pub use reading::reading_text;
+pub use replacing::through;
 use serde::{Deserialize, Serialize};
 
 /// On one line.

@@ -6,6 +6,7 @@
 mod align;
 mod annotation;
 mod baseline;
+mod carrying;
 mod compare;
 mod convert;
 pub mod delta;
@@ -26,6 +27,7 @@ mod outline;
 mod placed;
 mod reconcile;
 mod reframe;
+mod replace;
 mod rewrite;
 mod split;
 mod stored;
@@ -34,6 +36,7 @@ mod target;
 #[cfg(test)]
 pub(crate) mod tests;
 mod turn;
+mod unreplace;
 
 use std::{
     collections::HashMap,
@@ -49,6 +52,7 @@ pub use index::{IndexChanges, IndexLine};
 use json::BASE_MARK;
 pub use merge::{Overwrite, Reading};
 pub use placed::{PlacedLine, PlacedWord};
+pub use replace::{Matches, Stretches, Substitution};
 use scribe_domain::limits::PAGE_BYTES;
 
 use crate::geometry::{CanvasSpace, Rect};

@@ -34,38 +34,10 @@ impl Page {
     pub fn placed_lines(&self) -> Vec<PlacedLine> {
         let hints = self.search_hints();
         let place = |line: &super::Item| {
-            let (text, own) = (line.text(), self.words(line.key));
-            let own: Vec<_> = own.iter().filter(|word| !word.is_blank()).collect();
-            let ranges = text::locate(own.iter().map(|word| word.text()), text).unwrap_or_default();
-            let measured = |(range, word): (_, &super::Item)| PlacedWord {
-                key: Some(word.key),
-                range,
-                bounds: word.bounds,
-            };
-            let mut words: Vec<_> = ranges.into_iter().zip(own).map(measured).collect();
-            if are_heaped(&words) {
-                words.clear();
-            }
-            let baseline = if words.len() > 1 {
-                Vec::new()
-            } else {
-                line.drawing(&self.canvas).1
-            };
-            let measured = words.iter().map(|word| (word.range.start, word.bounds));
-            let turn = turn::of(line, &measured.collect::<Vec<_>>(), &baseline);
-            if words.is_empty() {
-                let ranges: Vec<_> = text::word_spans(text).collect();
-                let boxes = turn::divide(line, turn, &baseline, &ranges);
-                let estimated = |(range, bounds)| PlacedWord {
-                    key: None,
-                    range,
-                    bounds,
-                };
-                words.extend(ranges.into_iter().zip(boxes).map(estimated));
-            }
+            let (words, turn) = self.placed_words(line);
             PlacedLine {
                 key: line.key,
-                text: text.to_owned(),
+                text: line.text().to_owned(),
                 hints: hints(line),
                 bounds: line.bounds,
                 turn,
@@ -77,6 +49,40 @@ impl Page {
             .map(place)
             .filter(|line| !line.words.is_empty())
             .collect()
+    }
+
+    /// With the turn of their line.
+    pub(super) fn placed_words(&self, line: &super::Item) -> (Vec<PlacedWord>, Rotation) {
+        let (text, own) = (line.text(), self.words(line.key));
+        let own: Vec<_> = own.iter().filter(|word| !word.is_blank()).collect();
+        let ranges = text::locate(own.iter().map(|word| word.text()), text).unwrap_or_default();
+        let measured = |(range, word): (_, &super::Item)| PlacedWord {
+            key: Some(word.key),
+            range,
+            bounds: word.bounds,
+        };
+        let mut words: Vec<_> = ranges.into_iter().zip(own).map(measured).collect();
+        if are_heaped(&words) {
+            words.clear();
+        }
+        let baseline = if words.len() > 1 {
+            Vec::new()
+        } else {
+            line.drawing(&self.canvas).1
+        };
+        let measured = words.iter().map(|word| (word.range.start, word.bounds));
+        let turn = turn::of(line, &measured.collect::<Vec<_>>(), &baseline);
+        if words.is_empty() {
+            let ranges: Vec<_> = text::word_spans(text).collect();
+            let boxes = turn::divide(line, turn, &baseline, &ranges);
+            let estimated = |(range, bounds)| PlacedWord {
+                key: None,
+                range,
+                bounds,
+            };
+            words.extend(ranges.into_iter().zip(boxes).map(estimated));
+        }
+        (words, turn)
     }
 }
 

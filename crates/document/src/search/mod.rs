@@ -4,6 +4,7 @@
 
 mod breaks;
 mod fuzzy;
+mod literal;
 mod mufi;
 mod pattern;
 mod pieces;
@@ -17,6 +18,7 @@ mod words;
 
 use std::ops::Range;
 
+pub use literal::Literal;
 pub use query::{Query, QueryError};
 use serde::{Deserialize, Serialize};
 pub use spelling::fold;

@@ -125,6 +125,11 @@ impl<S: Space> Table<S> {
         })
     }
 
+    /// The column that holds the centre of the box, whatever spans there are.
+    pub fn column_at(&self, bounds: Rect<S>) -> usize {
+        passed(&self.columns, bounds)
+    }
+
     /// The cell that takes this row and column.
     pub fn holder(&self, cell: Cell) -> Cell {
         let span = self.spans.iter().find(|span| span.holds(cell));

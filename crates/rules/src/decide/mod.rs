@@ -1,5 +1,6 @@
 //! The one place where a command meets a page.
 
+mod across;
 mod decision;
 mod fixes;
 mod imports;
@@ -60,6 +61,25 @@ pub fn decide(
         ) => page.set_state(person, *expected, *state, note)?,
         (MarkGroundTruth { expected, marked }, Person(_)) => {
             page.mark_ground_truth(*expected, *marked)?
+        }
+
+        (
+            CarryTable {
+                form,
+                replace_tables,
+            },
+            Person(person),
+        ) => page.carry_table(person, form, *replace_tables)?,
+        (
+            ReplaceText {
+                replacement,
+                lines,
+                reopen,
+            },
+            Person(person),
+        ) => page.replace_text(person, replacement, lines, *reopen)?,
+        (UndoReplacement { done, revisions }, Person(person)) => {
+            page.undo_replacement(person, done, revisions)?
         }
 
         (Transcribe(order), Person(_)) => page.transcribe(order)?,

@@ -1,9 +1,12 @@
 use std::sync::LazyLock;
 
 use scribe_document::{
+    carry::Form,
     formats::{self, Provenance},
     geometry::Size,
-    page::{Page, Reading, Site},
+    page::{Page, Reading, Site, Stretches},
+    search::Literal,
+    table::Table,
 };
 use scribe_domain::*;
 
@@ -227,4 +230,58 @@ pub fn result() -> PageCommand {
         result,
         segments: Segments::default(),
     })
+}
+
+/// A table of one cell, round the line that every page has.
+pub fn carry() -> PageCommand {
+    let rows = [5, 55].map(|y| [5, y, 510, y].into());
+    let columns = [5, 510].map(|x| [x, 5, x, 55].into());
+    let table = Table::new(rows.into(), columns.into());
+    let form = Form::new(table, image().size, &stored().placed_lines());
+    PageCommand::CarryTable {
+        form: form.unwrap().into(),
+        replace_tables: false,
+    }
+}
+
+fn replacement() -> Replacement {
+    Replacement {
+        id: ReplacementId::generate(),
+        find: "sketch".into(),
+        replace_with: "draft".into(),
+    }
+}
+
+fn matches(page: &Page, find: &str) -> Vec<Stretches> {
+    let matches = page.matches(&Literal::new(find, false, false), 9);
+    matches.into_iter().map(|it| it.stretches).collect()
+}
+
+pub fn replace(find: &str, reopen: bool) -> PageCommand {
+    PageCommand::ReplaceText {
+        replacement: Replacement {
+            replace_with: "sketch".into(),
+            ..replacement()
+        },
+        lines: matches(&stored(), find),
+        reopen,
+    }
+}
+
+/// Of the replacement that made the page's revision, when it was in this state.
+pub fn undo(state: PageState) -> PageCommand {
+    let replaced = |page: &Page, find, new| page.with_replaced(&matches(page, find), new).unwrap();
+    let (before, _) = replaced(&stored(), "draft", "sketch");
+    let (after, substitutions) = replaced(&before, "sketch", "draft");
+    PageCommand::UndoReplacement {
+        done: Replaced {
+            replacement: replacement(),
+            revision: REVISION,
+            substitutions,
+            state,
+            corrected: false,
+            worked_on: true,
+        },
+        revisions: [before, after],
+    }
 }

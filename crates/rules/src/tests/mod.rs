@@ -119,6 +119,19 @@ fn rows(kind: PageCommandKind) -> Vec<Row> {
             row(MarkGroundTruth { expected, marked: true },
                                                     "Us       Ms      Is       Ns       As       Bs       Ms       Is       Ms       Ms       Ms").with_job(JobStatus::Pending, Task::Replace),
         ],
+        Kind::CarryTable => vec![
+            row(carry(),                            "Ir       Ir      Ir       Finished Finished Finished Ir       Ir       Ir       Ir       Ir"),
+            row(carry(),                            "NotRead  NotRead NotRead  Finished Finished Finished NotRead  NotRead  NotRead  NotRead  NotRead").with_job(JobStatus::Running, Task::Read),
+        ],
+        Kind::ReplaceText => vec![
+            row(replace("draft", false),            "Ir       Ir      Ir       Nr       Finished Ir       Ir       Ir       Ir       Ir       Ir"),
+            row(replace("draft", true),             "Irs      Irs     Irs      Nrs      Irs      Irs      Irs      Irs      Irs      Irs      Irs").with_job(JobStatus::Running, Task::Replace),
+            row(replace("absent", true),            ".        .       .        .        .        .        .        .        .        .        ."),
+        ],
+        Kind::UndoReplacement => vec![
+            row(undo(Approved),                     "Ir       Ir      Ar       Nr       A        B        Ir       Ar       Ir       Ir       Ir"),
+            row(undo(Approved),                     "Ir       Ir      Ir       Nr       A        B        Ir       Ir       Ir       Ir       Ir").by(person(false)),
+        ],
         Kind::Transcribe => vec![
             row(Transcribe(order(false)),           "Uj       Mj      Ij       Vouched  Vouched  Vouched  Mj       Ij       Mj       Outside  Outside"),
             row(Transcribe(order(true)),            "Uj       Mj      Ij       Vouched  Vouched  Vouched  Mj       Ij       Mj       Mj       Mj"),
@@ -256,6 +269,10 @@ fn outcome(facts: &PageFacts, row: &Row) -> String {
                 Refusal::Withheld => "Withheld",
                 Refusal::WithheldFromModel => "Outside",
                 Refusal::Unapproved => "Unappr.",
+                Refusal::Finished => "Finished",
+                Refusal::NotRead => "NotRead",
+                Refusal::NoFit => "NoFit",
+                Refusal::HasTable => "HasTable",
                 Refusal::NotMeant => "Other",
                 Refusal::Impossible(_) | Refusal::BadText(_) => panic!("{refusal}"),
             }

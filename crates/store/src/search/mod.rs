@@ -38,7 +38,7 @@ pub struct Within<'a> {
     pub after: Option<Candidate>,
 }
 
-/// The first pages that may match.
+/// The first pages that may match. Without demands, any may.
 pub async fn candidates(
     store: &Store,
     within: Within<'_>,
@@ -52,7 +52,10 @@ pub async fn candidates(
     let owner = within
         .item
         .map_or_else(|| owner_term(within.workspace), owner_term);
-    let query = tsquery(&owner, demands);
+    let query = match demands {
+        [] => quoted(&owner),
+        demands => tsquery(&owner, demands),
+    };
     let mut moment = store.snapshot().await?;
     // The planner does not know what it costs to fetch the terms of every page.
     sqlx::query!("SET LOCAL enable_seqscan = off")

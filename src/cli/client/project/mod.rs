@@ -6,6 +6,7 @@ mod hands;
 mod jobs;
 mod metadata;
 mod page;
+mod replace;
 mod trash;
 mod withhold;
 
@@ -15,5 +16,6 @@ pub use hands::Hands;
 pub use jobs::Jobs;
 pub use metadata::Metadata;
 pub use page::Page;
+pub use replace::Replace;
 pub use trash::Trash;
 pub use withhold::Withhold;

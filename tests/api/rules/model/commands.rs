@@ -99,7 +99,7 @@ impl Run {
             .is_some_and(|job| job.status == JobStatus::Failed);
         let choice = self
             .random
-            .random_range(if has_failed && yes { 17..21 } else { 0..40 });
+            .random_range(if has_failed && yes { 17..21 } else { -4..40 });
         let choice = self
             .opening
             .split_off_first()
@@ -121,6 +121,7 @@ impl Run {
             };
         }
         let (command, answer) = match choice {
+            ..0 => self.across(page, choice, word, yes).await?,
             0..=2 => {
                 let line = text
                     .lines()
@@ -489,7 +490,7 @@ impl Run {
         })
     }
 
-    async fn page_at(&self, page: &PageFacts, revision: Revision) -> Page {
+    pub(super) async fn page_at(&self, page: &PageFacts, revision: Revision) -> Page {
         history::page_at(&self.deployment.app.db, &self.site, &page.image, revision)
             .await
             .unwrap()

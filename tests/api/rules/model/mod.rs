@@ -1,5 +1,6 @@
 //! Random commands go through the API, and each result must be the one that the pure rules give.
 
+mod across;
 mod commands;
 
 use std::collections::HashSet;
@@ -150,7 +151,7 @@ impl Run {
                         );
                         effects.applied_to(facts, JobId(0))
                     }
-                    Some(Err(cause)) if !to_all => {
+                    Some(Err(cause)) if !to_all && !across::is_counted(&cause) => {
                         refusal = Some(code_of(&cause));
                         Some(facts.clone())
                     }

@@ -13,6 +13,7 @@ mod edits;
 mod jobs;
 mod journeys;
 mod properties;
+mod replacing;
 mod saving;
 mod storage;
 mod vectors;

@@ -1,0 +1,74 @@
+use super::*;
+use crate::search::Literal;
+
+fn chosen(page: &Page, find: &str) -> Vec<Stretches> {
+    let matches = page.matches(&Literal::new(find, false, false), 100);
+    matches.into_iter().map(|it| it.stretches).collect()
+}
+
+fn replaced(page: &Page, find: &str, new: &str) -> (Page, Vec<Substitution>) {
+    page.with_replaced(&chosen(page, find), new).unwrap()
+}
+
+fn marked(page: &Page) -> Vec<String> {
+    let line = page.line(page.lines()[0].key).unwrap();
+    let letters = |mark: crate::marks::Mark| line.text().chars().take(mark.end).skip(mark.start);
+    let marks = line.marks().into_iter();
+    marks.map(|mark| letters(mark).collect()).collect()
+}
+
+#[test]
+fn a_replacement_keeps_word_boxes_and_marks() {
+    let before = saved(&page(&["Æ Smyt paid Smyt ten", "other"]), |items| {
+        saying(items, "Æ Smyt paid Smyt ten")["marks"] = json!([
+            {"type": "person", "start": 2, "end": 6},
+            {"type": "unclear", "start": 14, "end": 20},
+        ]);
+    });
+    let found = before.matches(&Literal::new("Smyt", false, false), 100);
+    assert_eq!(found[0].boxes, [100, 300].map(|x| Rect::new(x, 0, 90, 40)));
+
+    let (after, _) = replaced(&before, "Smyt", "Smythe");
+
+    assert_eq!(after.text(), "Æ Smythe paid Smythe ten\nother");
+    assert_eq!(marked(&after), ["Smythe", "Smythe ten"]);
+    assert_eq!(words(&after, 0)[3], ("Smythe", 300, 90));
+    assert_eq!(writers(&after), [Writer::Person, Writer::Model].map(Some));
+}
+
+#[test]
+fn a_removed_word_takes_one_space_along() {
+    let (after, _) = replaced(&page(&["um so um um it um", "um"]), "um", "");
+
+    assert_eq!(after.lines()[0].text.trim_end(), "so it");
+    assert_eq!(words(&after, 0), [("so", 100, 90), ("it", 400, 90)]);
+    assert_eq!(after.lines()[1].text, "");
+}
+
+#[test]
+fn a_line_that_has_changed_since_it_was_seen_is_left_alone() {
+    let before = page(&["tbe cat", "tbe dog"]);
+    let seen = chosen(&before, "tbe");
+
+    let (after, made) = (retyped(&before, "tbe cat", "a tbe").with_replaced(&seen, "the")).unwrap();
+
+    assert_eq!((&*after.text(), made.len()), ("a tbe\nthe dog", 1));
+}
+
+#[test]
+fn an_undo_takes_back_what_nobody_has_touched_since() {
+    let before = page(&["Ann a", "Ann b Ann", "Ann c", "Ann d", "Anne e"]);
+    let (after, made) = replaced(&before, "Ann", "Anne");
+    let undone = |page: &Page| page.without_replaced([&before, &after], &made).unwrap();
+    assert!(undone(&after).0.is_same_as(&before));
+
+    let since = retyped(&after, "Anne b Anne", "Dear Annette b Anne");
+    let since = without(&retyped(&since, "Anne c", "Anne c, Anne"), "Anne d");
+    let (page, restored) = undone(&since);
+
+    assert_eq!(
+        page.text(),
+        "Ann a\nDear Annette b Ann\nAnn c, Anne\nAnne e"
+    );
+    assert_eq!((restored, writers(&page)[0]), (3, Some(Writer::Model)));
+}
