@@ -71,11 +71,23 @@ pub(crate) struct Found {
 pub(crate) struct Block {
     pub kind: Kind,
     pub lines: Vec<Strip>,
+    pub grid: Option<Grid>,
+}
+
+/// The edges of a table's rows and columns, with the outer ones, in reading order.
+#[derive(Debug)]
+pub(crate) struct Grid {
+    pub rows: Vec<Stroke>,
+    pub columns: Vec<Stroke>,
 }
 
 impl Block {
-    fn map(&mut self, strip: impl Fn(Strip) -> Strip) {
+    fn map(&mut self, strip: impl Fn(Strip) -> Strip, point: impl Fn(At) -> At) {
         self.lines.iter_mut().for_each(|line| *line = strip(*line));
+        if let Some(Grid { rows, columns }) = &mut self.grid {
+            let ends = rows.iter_mut().chain(columns).flatten();
+            ends.for_each(|end| *end = point(*end));
+        }
     }
 }
 
@@ -104,7 +116,7 @@ pub(crate) fn arrange(
     let strokes: Vec<_> = strokes.collect();
     let mut blocks = from_the_left(&reflected, &strokes, direction, page, joining);
     for block in &mut blocks {
-        block.map(|line| mirror.strip(line));
+        block.map(|line| mirror.strip(line), |end| mirror.point(end));
     }
     blocks
 }
@@ -171,12 +183,13 @@ fn from_the_left(
     let rows = order::sort(rows, &gutters);
     let mut blocks = regions::gather(rows, &tables);
     for block in &mut blocks {
-        block.map(|line| line.turned(skew));
+        block.map(|line| line.turned(skew), |end| turn(end, skew));
     }
     // Writing that runs up or down the page takes no part in its columns.
     let aside = |(strip, _): (Strip, _)| Block {
         kind: Kind::Marginalia,
         lines: vec![strip.facing(direction + FRAC_PI_2)],
+        grid: None,
     };
     blocks.extend(across.into_iter().map(aside));
     blocks

@@ -54,6 +54,7 @@ pub(super) fn gather(mut rows: Vec<Row>, tables: &[Table]) -> Vec<Block> {
                 kind
             },
             lines,
+            grid: None,
         }
     };
     rows.chunk_by(continues).map(block).collect()

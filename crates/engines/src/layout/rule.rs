@@ -53,6 +53,12 @@ impl Rule {
         self.offset + self.slope * along
     }
 
+    /// Of a level one with an upright one.
+    pub fn crossing(&self, upright: &Self) -> At {
+        let y = self.at(upright.offset) / (1.0 - self.slope * upright.slope);
+        [upright.at(y), y]
+    }
+
     pub fn length(&self) -> f32 {
         self.to - self.from
     }

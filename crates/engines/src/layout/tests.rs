@@ -432,3 +432,22 @@ fn columns_of_a_hand_that_runs_from_right_to_left_are_read_from_the_right() {
         .collect();
     assert_eq!(read, wanted);
 }
+
+#[test]
+fn a_note_that_was_run_into_the_lines_beside_it_is_parted_from_them() {
+    let line = |row: usize| {
+        let (top, has_note) = (50.0 + 30.0 * row as f32, (6..8).contains(&row));
+        let left = if has_note { 40.0 } else { 200.0 };
+        let blank = [[198.0, top + 12.0], [206.0, top + 12.0]];
+        Found {
+            strip: Strip::upright(left, top, 900.0 - left, 24.0),
+            blanks: Vec::from_iter(has_note.then_some(blank)),
+        }
+    };
+    let pieces: Vec<_> = (0..16).map(line).collect();
+
+    let blocks = arrange(&pieces, &[], 0.0, Size::new(1000, 1400), Joining::default());
+
+    let kinds = Vec::from_iter(blocks.iter().map(|it| (it.kind, it.lines.len())));
+    assert_eq!(kinds, [(Kind::Text, 16), (Kind::Marginalia, 2)]);
+}

@@ -4,8 +4,9 @@ use std::f32::consts::{FRAC_PI_2, PI};
 
 use rayon::prelude::*;
 use scribe_document::{
-    geometry::ImageSpace,
+    geometry::{ImageSpace, Point, Rect, Size},
     layout::{Layout, Line, Region, Shape},
+    table::{Ruling, Table},
 };
 
 use super::{blanks, page_number, strokes};
@@ -103,9 +104,13 @@ impl Page<'_> {
             Some((block, lines)) if block.kind == Kind::Text => self.take_page_number(lines)?,
             _ => None,
         };
-        let regions = texts
-            .into_iter()
-            .filter_map(|(block, lines)| region(block.kind.name(), lines));
+        let regions = texts.into_iter().filter_map(|(block, lines)| {
+            let mut region = region(block.kind.name(), lines)?;
+            if let Some(grid) = &block.grid {
+                set_table(&mut region, grid, size);
+            }
+            Some(region)
+        });
         let number = number.and_then(|line| region("page-number", vec![line]));
         Ok(Layout {
             size,
@@ -183,7 +188,25 @@ pub(crate) fn with_blanks(picture: Picture, strips: &[Strip]) -> Vec<Found> {
 fn region(kind: &str, lines: Vec<Line<ImageSpace>>) -> Option<Region<ImageSpace>> {
     let bounds = lines.iter().map(|line| line.shape.bounds);
     let bounds = bounds.reduce(|a, b| a.union(b))?;
-    Some(Region::new(kind, bounds.into(), lines))
+    Some(Region::new(kind.to_owned(), bounds.into(), lines))
+}
+
+/// One that is over a limit stays without a grid. Its lines are still in the order of its rows.
+fn set_table(region: &mut Region<ImageSpace>, grid: &layout::Grid, size: Size<ImageSpace>) {
+    let ruling = |ends: &Stroke| {
+        let [from, to] =
+            ends.map(|[x, y]| Point::new(x.round() as u32, y.round() as u32).clamped(size));
+        Ruling { from, to }
+    };
+    let table = Table::new(
+        grid.rows.iter().map(ruling).collect(),
+        grid.columns.iter().map(ruling).collect(),
+    );
+    let ends = table.columns.iter().flat_map(|it| [it.from, it.to]);
+    if let (Ok(()), Some(bounds)) = (table.check(), Rect::around(&Vec::from_iter(ends))) {
+        region.shape = bounds.union(region.shape.bounds).clamped(size).into();
+        region.table = Some(table);
+    }
 }
 
 /// A hole, a stain or a tick is read as nothing, or as a doubtful sign or two. In a cell, a sign alone is to be expected.

@@ -3,10 +3,11 @@
 use super::{
     Extent, LOOSE, Page, SHORT,
     bands::{self, Band},
-    columns, median,
+    columns::{self, Edge},
+    median,
 };
 use crate::{
-    layout::{Block, Kind, piece::Piece, rule::Rule},
+    layout::{Block, Grid, Kind, piece::Piece, rule::Rule},
     strip::Strip,
 };
 
@@ -25,6 +26,8 @@ pub(in crate::layout) struct Table {
     lines: Vec<Strip>,
     /// One as wide as the table for each line of writing, which stands for it among the other text.
     pub stand_ins: Vec<Piece>,
+    rows: Vec<Rule>,
+    columns: Vec<Rule>,
 }
 
 #[derive(Clone, Copy)]
@@ -87,7 +90,7 @@ pub(super) fn accept(page: &Page, members: &[usize], uprights: &[Rule]) -> Optio
             [] => is_aligned(&used, &bands, rows, height),
             _ => is_ruled(&used, &bands, rows, uprights.len() > used.len()),
         };
-    is_table.then(|| Table::new(&bands, &starts, extent, height))
+    is_table.then(|| Table::new(&bands, &starts, &edges, extent, height))
 }
 
 /// Whether running text goes on from the first line or the last.
@@ -167,19 +170,33 @@ fn is_aligned(columns: &[Column], bands: &[Band], rows: usize, height: f32) -> b
 
 impl Table {
     pub fn block(&self) -> Block {
+        let outer = |rules: &[Rule]| [rules[0], rules[rules.len() - 1]];
+        let row = |row: &Rule| outer(&self.columns).map(|column| row.crossing(&column));
+        let column = |column: &Rule| outer(&self.rows).map(|row| row.crossing(column));
         Block {
             kind: Kind::Table,
             lines: self.lines.clone(),
+            grid: Some(Grid {
+                rows: self.rows.iter().map(row).collect(),
+                columns: self.columns.iter().map(column).collect(),
+            }),
         }
     }
 
-    fn new(bands: &[Band], starts: &[bool], extent: Extent, height: f32) -> Self {
-        let (mut lines, mut row) = (Vec::new(), 0);
-        for (band, &starts) in bands.iter().zip(starts) {
-            row += usize::from(starts);
+    fn new(bands: &[Band], starts: &[bool], edges: &[Edge], extent: Extent, height: f32) -> Self {
+        let middles = |band: &Band| band.entries.values().map(|it| it.y).collect::<Vec<_>>();
+        let level = |y: f32| Rule::through([0.0, y], 0.0);
+        let (mut lines, mut rows) = (Vec::new(), vec![level(extent.top)]);
+        for (at, band) in bands.iter().enumerate() {
+            if at > 0 && starts[at] {
+                let above = middles(&bands[at - 1]).into_iter().fold(f32::MIN, f32::max);
+                let below = middles(band).into_iter().fold(f32::MAX, f32::min);
+                rows.push(band.rule.unwrap_or(level((above + below) / 2.0)));
+            }
             let entries = band.entries.iter();
-            lines.extend(entries.map(|(&column, entry)| ((row, column), entry.strip)));
+            lines.extend(entries.map(|(&column, entry)| ((rows.len(), column), entry.strip)));
         }
+        rows.push(level(extent.bottom));
         lines.sort_by_key(|&(cell, _)| cell);
         let stand_in = |band: &Band| {
             let (left, length) = (
@@ -191,6 +208,8 @@ impl Table {
         Self {
             lines: lines.into_iter().map(|(_, line)| line).collect(),
             stand_ins: bands.iter().map(stand_in).collect(),
+            rows,
+            columns: edges.iter().map(|edge| edge.rule).collect(),
         }
     }
 }

@@ -109,6 +109,9 @@ fn a_register_has_a_row_for_each_entry_and_is_parted_at_its_rules() {
     }
 
     assert_eq!(page.tables(&[2.0, 4.2, 23.0]), ["1222312222231223122223"]);
+    let blocks = page.arranged(Joining::default());
+    let grid = blocks[0].grid.as_ref().unwrap();
+    assert_eq!([grid.rows.len(), grid.columns.len()], [5, 4]);
 }
 
 #[test]
