@@ -71,7 +71,11 @@ impl Actors {
         if all.is_empty() {
             return Err(Error::NotFound("replacement"));
         }
-        let mut left = all.iter().filter(|page| page.restored.is_none());
+        // A later replacement may have stood in the way of the first try, and have been undone since.
+        let is_first_try = all.iter().any(|page| page.restored.is_none());
+        let mut left = all
+            .iter()
+            .filter(|page| page.restored == (!is_first_try).then_some(0));
         let taken = left.by_ref().take(UNDONE_IN_A_CALL);
         let taken: HashSet<_> = taken.map(|page| page.image).collect();
         let has_more = left.next().is_some();
@@ -90,7 +94,9 @@ impl Actors {
         each(taken.iter().map(undo).collect()).await?;
         let mut pages = replacements::counts(db, workspace, id).await?;
         pages.retain(|page| taken.contains(&page.image));
-        let has_more = has_more && pages.iter().any(|page| page.restored.is_some());
+        let has_moved_on =
+            |page: &PageCount| page.restored.is_some_and(|count| is_first_try || count > 0);
+        let has_more = has_more && pages.iter().any(has_moved_on);
         Ok(Undone { pages, has_more })
     }
 }

@@ -30,7 +30,7 @@ pub(crate) async fn record(tx: &mut Transaction, image: ImageKey, done: &Replace
     Ok(added.execute(&mut **tx).await?.rows_affected() == 1)
 }
 
-/// The first undo counts.
+/// The first undo that restores something counts.
 pub(crate) async fn record_undo(
     tx: &mut Transaction,
     image: ImageKey,
@@ -39,7 +39,7 @@ pub(crate) async fn record_undo(
 ) -> Result<()> {
     sqlx::query!(
         "UPDATE replaced_pages SET restored = $4
-         WHERE (workspace_id, replacement_id, image_id) = ($1, $2, $3) AND restored IS NULL",
+         WHERE (workspace_id, replacement_id, image_id) = ($1, $2, $3) AND coalesce(restored, 0) = 0",
         image.workspace.0,
         id.0,
         image.image.0,
@@ -125,7 +125,7 @@ pub async fn list(
         r#"SELECT replacement_id AS "id: ReplacementId", min(find) AS "find!", min(replace_with) AS "replace_with!",
                   coalesce(min(author_name), '') AS "author_name!", min(h.created_at) AS "created_at!",
                   sum(jsonb_array_length(substitutions)) AS "replaced!", count(*) AS "pages!",
-                  bool_and(restored IS NOT NULL) AS "undone!"
+                  bool_and(restored IS NOT NULL) AND sum(restored) > 0 AS "undone!"
            FROM replaced_pages JOIN page_revisions h USING (workspace_id, item_id, image_id, revision)
            JOIN pages USING (workspace_id, item_id, image_id)
            WHERE workspace_id = $1 GROUP BY replacement_id

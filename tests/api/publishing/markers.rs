@@ -27,12 +27,13 @@ fn is_marked(bytes: &[u8]) -> bool {
 }
 
 impl TestApp {
-    /// Leaves a private note on each line.
+    /// Leaves a private note on each line, and a comment as Transkribus makes them.
     async fn note(&self, item_image_id: u64, text: &str) {
         let page = self.page(item_image_id).await;
         let line = r#""textGranularity":"line""#;
-        let noted =
-            format!(r#"{line},"privateNotes":[{{"id":"1","text":"{text}","author":"{text}"}}]"#);
+        let noted = format!(
+            r#"{line},"privateNotes":[{{"id":"1","text":"{text}","author":"{text}"}}],"marks":[{{"type":"comment","start":0,"end":1,"properties":{{"comment":"{text}"}}}}]"#
+        );
         let request = pb::SaveAnnotationPageRequest {
             item_image_id,
             annotation_page_json: page.annotation_page_json.replace(line, &noted),

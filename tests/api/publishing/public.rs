@@ -12,7 +12,11 @@ use crate::harness::{
 
 fn own_ids(value: &Value, base: &str, found: &mut BTreeSet<String>) {
     match value {
-        Value::String(text) => found.extend(text.strip_prefix(base).map(str::to_owned)),
+        Value::String(text) => found.extend(
+            text.strip_prefix(base)
+                .and_then(|path| path.split('#').next())
+                .map(str::to_owned),
+        ),
         Value::Array(items) => items.iter().for_each(|item| own_ids(item, base, found)),
         Value::Object(members) => members
             .values()

@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use super::{Mark, sorted};
+use super::{Kind, Mark, sorted};
 
 /// `changes` are bytes of `old`, in order and apart, each with what takes its place. A mark on any of the letters that
-/// are replaced takes all the new ones.
+/// are replaced takes all the new ones, except that words are struck out only if all that they replace were.
 pub fn through(marks: &[Mark], old: &str, changes: &[(Range<usize>, &str)]) -> Vec<Mark> {
     let (mut bytes, mut before, mut after) = (0, 0, 0);
     let counted = changes.iter().map(|(range, new)| {
@@ -28,12 +28,21 @@ pub fn through(marks: &[Mark], old: &str, changes: &[(Range<usize>, &str)]) -> V
         [.., (ref old, ref new)] => at.saturating_sub(old.end) + new.end,
     };
     let moved = |mark: &Mark| {
-        let start = start_of(mark.start);
-        let end = if mark.is_empty() {
+        let mut start = start_of(mark.start);
+        let mut end = if mark.is_empty() {
             start
         } else {
             end_of(mark.end)
         };
+        if mark.kind == Kind::Deleted {
+            let cut_at = |at: usize| {
+                changes[..changes.partition_point(|(old, _)| old.start < at)]
+                    .last()
+                    .filter(|(old, _)| at < old.end)
+            };
+            start = cut_at(mark.start).map_or(start, |(_, new)| new.end);
+            end = cut_at(mark.end).map_or(end, |(_, new)| new.start);
+        }
         (mark.is_empty() || start < end).then(|| Mark {
             start,
             end,

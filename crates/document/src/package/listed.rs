@@ -276,6 +276,7 @@ impl<'a> Finder<'a> {
             // Goobi's OCR is measured on these, and not on the uncropped masters.
             (
                 work(file).len(),
+                !own.contains("thumb"),
                 !own.contains("master") && !own.contains("orig_"),
                 shared,
             )

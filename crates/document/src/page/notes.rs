@@ -1,7 +1,7 @@
 //! Private notes on lines. They stay in the workspace: a [`Layout`](crate::layout::Layout) cannot hold them, and
-//! whatever else leaves is taken from [`Page::without_notes`].
+//! what strangers get is taken from [`Page::for_the_public`].
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use serde::Deserialize;
 
@@ -100,11 +100,16 @@ impl Page {
             .without_notes()
     }
 
-    /// Gives the notes of each line of `old` to the line that has its id, or else lies most like it, or nearest.
-    pub(super) fn with_notes_of(self, old: &Self) -> Self {
+    /// Gives the notes of each line of `old` to the line that has its id, or else lies most like it, or nearest. A note that
+    /// this page has already is not doubled.
+    pub fn with_notes_of(self, old: &Self) -> Self {
+        let id = |note: &Json<'_>| note.text("id").map(str::to_owned);
+        let own = self.all(Granularity::Line).flat_map(|line| line.notes());
+        let own: HashSet<_> = own.map(|note| id(&note)).collect();
         let mut carried = HashMap::<_, Vec<_>>::new();
         for line in old.all(Granularity::Line) {
-            let (notes, from) = (line.notes(), line.bounds);
+            let (mut notes, from) = (line.notes(), line.bounds);
+            notes.retain(|note| !own.contains(&id(note)));
             let distance = |other: &Item| {
                 let to = other.bounds;
                 let across =

@@ -87,17 +87,19 @@ impl Page {
                 changes.push((range.start.max(free)..range.end, new));
             }
             if !changes.is_empty() {
-                made.extend(self.substitute(line, &changes, &mut rewrite)?);
+                made.extend(self.substitute(line, &changes, None, &mut rewrite)?);
             }
         }
         Ok((rewrite.finish()?, made))
     }
 
-    /// `changes` are in order and apart. Marks keep their letters, or take those that replace them.
+    /// `changes` are in order and apart. Marks keep their letters, or take those that replace them. With `marked_as`, the
+    /// marks are those of that version of the line.
     pub(super) fn substitute(
         &self,
         line: &Item,
         changes: &[(Range<usize>, &str)],
+        marked_as: Option<&Item>,
         rewrite: &mut Rewrite<'_>,
     ) -> Result<Vec<Substitution>, PageError> {
         let (old, mut text, mut made, mut done) = (line.text(), String::new(), Vec::new(), 0);
@@ -113,7 +115,10 @@ impl Page {
         }
         text += &old[done..];
 
-        let marks = marks::through(&line.marks(), old, changes);
+        let marks = match marked_as {
+            Some(earlier) => marks::follow(&earlier.marks(), earlier.text(), &text),
+            None => marks::through(&line.marks(), old, changes),
+        };
         let edit = line.edit().text(&text).marks(&marks).confidence(None);
         let line = match line.is(Granularity::Line) {
             true => edit.written_by(Some(Writer::Person)).finish(),

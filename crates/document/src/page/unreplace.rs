@@ -3,7 +3,7 @@
 use std::{collections::HashMap, iter::once, ops::Range};
 
 use super::{Page, PageError, Substitution, annotation::Item, rewrite::Rewrite};
-use crate::{subsequence::common, text};
+use crate::{marks, subsequence::common, text};
 
 impl Page {
     /// `made` turned `before` into `after`. Answers how many of them were still there to take back.
@@ -35,7 +35,13 @@ impl Page {
             };
             let changes: Vec<_> = made.iter().filter_map(back).collect();
             if !changes.is_empty() {
-                restored += self.substitute(line, &changes, &mut rewrite)?.len();
+                // Unless somebody has marked it since, it gets back the marks that went with the replaced words.
+                let has_same_marks =
+                    line.marks() == marks::follow(&new.marks(), new.text(), line.text());
+                let marked_as = has_same_marks.then_some(old);
+                restored += self
+                    .substitute(line, &changes, marked_as, &mut rewrite)?
+                    .len();
             }
         }
         Ok((rewrite.finish()?, restored))

@@ -40,7 +40,8 @@ pub fn decide(
             page.write(person, draft, RevisionCause::Save)?;
         }
         (Restore { expected, earlier }, Person(person)) => {
-            let earlier = earlier.reframed(page.text_at(*expected)?.page.canvas());
+            let now = &page.text_at(*expected)?.page;
+            let earlier = earlier.reframed(now.canvas()).with_notes_of(now);
             page.write(person, earlier, RevisionCause::Restore)?;
         }
         (

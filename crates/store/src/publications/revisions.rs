@@ -70,7 +70,7 @@ pub async fn list(db: impl PgExecutor<'_>, now: &Snapshot) -> Result<Vec<PublicR
     Ok(revisions.fetch_all(db).await?)
 }
 
-/// One of the [`list`], on the Canvas that is public now, and without its private notes.
+/// One of the [`list`], on the Canvas that is public now, and without what was written for colleagues.
 pub async fn page(
     db: &PgPool,
     site: &Site,
@@ -82,5 +82,5 @@ pub async fn page(
         return Ok(None);
     }
     let page = history::page_at(db, site, &now.image, revision).await?;
-    Ok(page.map(|page| page.without_notes()))
+    Ok(page.map(|page| page.for_the_public()))
 }

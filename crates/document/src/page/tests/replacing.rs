@@ -72,3 +72,39 @@ fn an_undo_takes_back_what_nobody_has_touched_since() {
     );
     assert_eq!((restored, writers(&page)[0]), (3, Some(Writer::Model)));
 }
+
+#[test]
+fn a_struck_word_strikes_no_other_and_comes_back_struck_after_a_later_edit() {
+    let before = saved(&page(&["paid ten twelve pence"]), |items| {
+        saying(items, "paid ten twelve pence")["marks"] =
+            json!([{"type": "deleted", "start": 5, "end": 8}]);
+    });
+
+    let (after, made) = replaced(&before, "ten twelve", "twelve");
+    let edited = retyped(&after, "paid twelve pence", "paid twelve pounds");
+    let (undone, _) = edited.without_replaced([&before, &after], &made).unwrap();
+
+    assert_eq!(marked(&after), [""; 0]);
+    assert_eq!(
+        (&*undone.text(), marked(&undone)),
+        ("paid ten twelve pounds", vec!["ten".to_owned()])
+    );
+}
+
+#[test]
+fn an_earlier_revision_takes_the_notes_that_were_written_since_once() {
+    let note = |page: &Page, ids: &[&str]| {
+        let notes: Vec<_> = ids
+            .iter()
+            .map(|id| json!({"id": id, "text": "ask Ann"}))
+            .collect();
+        saved(page, |items| {
+            saying(items, "one")["privateNotes"] = json!(notes)
+        })
+    };
+    let earlier = note(&page(&["one"]), &["a"]);
+
+    let restored = earlier.clone().with_notes_of(&note(&earlier, &["a", "b"]));
+
+    assert_eq!(restored.to_json().matches("ask Ann").count(), 2);
+}
