@@ -4,11 +4,11 @@ use scribe_actors::Error;
 use scribe_document::{
     manifest::Description,
     page::Page,
-    pdf::{self, About, Pdf, Scan},
+    pdf::{About, Pdf, Scan},
     presentation::CanvasDescription,
 };
 use scribe_domain::{ItemId, WorkspaceId};
-use scribe_imaging::{Coding, Embeddable, describe_jpeg};
+use scribe_imaging::{Embeddable, describe_jpeg};
 use scribe_store::{
     images::{Image, Source},
     publications,
@@ -97,11 +97,7 @@ impl ItemPdf {
 fn embedded(scan: &Embeddable) -> Scan<'_> {
     Scan {
         data: &scan.data,
-        coding: match scan.coding {
-            Coding::Jpeg { is_grey } => pdf::Coding::Jpeg { is_grey },
-            Coding::Group4 => pdf::Coding::Group4,
-            Coding::Flate => pdf::Coding::Flate,
-        },
+        coding: scan.coding,
         width: scan.width,
         height: scan.height,
         turn: scan.turn,

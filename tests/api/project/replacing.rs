@@ -121,7 +121,8 @@ async fn an_undo_restores_text_and_approval_and_spares_later_work() {
     let undone = app.undo(&request).await;
 
     assert_eq!([undone.restored, undone.pages, undone.kept], [3, 3, 2]);
-    assert_eq!(app.undo(&request).await, Default::default());
+    let again = app.undo(&request).await;
+    assert_eq!([again.restored, again.pages, again.kept], [0, 0, 2]);
     replace().await.unwrap();
     let wanted = [
         ("tbe one", MachineDraft),

@@ -18,7 +18,7 @@ use sheet::{Sheet, spelling};
 
 use crate::{
     geometry::{CanvasSpace, Size},
-    page::PlacedLine,
+    page::{AnnotationKey, Page, PlacedLine},
     table::Table,
 };
 
@@ -106,5 +106,22 @@ impl Form {
     fn width(&self) -> f32 {
         let middle = self.rows[self.rows.len() / 2].at(0.0);
         self.columns[self.columns.len() - 1].at(middle) - self.columns[0].at(middle)
+    }
+}
+
+impl Page {
+    /// `None` unless the annotation is a table, with text in it.
+    pub fn form(&self, table: AnnotationKey) -> Option<Form> {
+        Form::new(
+            self.table(table)?,
+            self.canvas().size(),
+            &self.placed_lines(),
+        )
+    }
+
+    /// The form's grid as it lies on this page, if it fits.
+    pub fn fitted(&self, form: &Form) -> Option<Table<CanvasSpace>> {
+        let table = form.fit(self.canvas().size(), &self.placed_lines(), &self.grids())?;
+        table.check().is_ok().then_some(table)
     }
 }

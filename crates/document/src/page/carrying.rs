@@ -1,4 +1,4 @@
-//! Takes a table from one page, and lays it over the lines of another.
+//! Lays a table over the lines of a page.
 
 use std::{collections::HashSet, iter::once};
 
@@ -7,24 +7,19 @@ use super::{
     annotation::{Edit, Item},
 };
 use crate::{
-    carry::Form,
     geometry::{CanvasSpace, Rect},
     table::{Cell, Table},
 };
 
 impl Page {
-    /// `None` unless the annotation is a table, with text in it.
-    pub fn form(&self, table: AnnotationKey) -> Option<Form> {
-        let table = self.get(table)?.table()?;
-        Form::new(table, self.canvas.size(), &self.placed_lines())
+    pub(crate) fn table(&self, key: AnnotationKey) -> Option<Table<CanvasSpace>> {
+        self.get(key)?.table()
     }
 
-    /// The form's grid as it lies on this page, if it fits.
-    pub fn fitted(&self, form: &Form) -> Option<Table<CanvasSpace>> {
-        let blocks = self.all(Granularity::Block);
-        let found: Vec<_> = blocks.filter_map(|block| block.table()).collect();
-        let table = form.fit(self.canvas.size(), &self.placed_lines(), &found)?;
-        table.check().is_ok().then_some(table)
+    pub(crate) fn grids(&self) -> Vec<Table<CanvasSpace>> {
+        self.all(Granularity::Block)
+            .filter_map(|block| block.table())
+            .collect()
     }
 
     pub fn has_table_under(&self, table: &Table<CanvasSpace>) -> bool {

@@ -21,9 +21,9 @@ pub struct Scan<'a> {
 pub enum Coding {
     /// 8-bit grey or RGB.
     Jpeg { is_grey: bool },
-    /// 1-bit, as a fax.
+    /// 1-bit grey, for `CCITTFaxDecode` with `K` of -1.
     Group4,
-    /// 1-bit, as the data of a PNG.
+    /// 1-bit grey, for `FlateDecode` with `Predictor` 15.
     Flate,
 }
 

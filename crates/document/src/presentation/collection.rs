@@ -1,26 +1,10 @@
 //! A collection of items as a IIIF Collection.
 
-use std::fmt;
-
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
-use scribe_domain::{CollectionPath, ItemId, WorkspaceId};
+use scribe_domain::{CollectionPath, ItemId};
 use serde_json::{Value, json};
 
-use super::{Presenter, SiteAddress, label, search, standalone};
+use super::{CollectionId, Presenter, SiteAddress, label, search, standalone};
 use crate::file_names::natural_key;
-
-const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC
-    .remove(b'-')
-    .remove(b'.')
-    .remove(b'_')
-    .remove(b'~');
-
-/// `Display` gives its path below `/presentation/v3/`. The top of a workspace has none.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct CollectionId {
-    pub workspace: WorkspaceId,
-    pub path: CollectionPath,
-}
 
 /// Collections are given by their public addresses.
 #[derive(Default)]
@@ -28,34 +12,6 @@ pub struct CollectionContents {
     pub parent: Option<CollectionPath>,
     pub inside: Vec<CollectionPath>,
     pub items: Vec<(ItemId, String)>,
-}
-
-impl CollectionId {
-    pub fn new(workspace: WorkspaceId, path: CollectionPath) -> Option<Self> {
-        (!path.is_top()).then_some(Self { workspace, path })
-    }
-
-    /// Where its search services lie. Below its own address they could be taken for collections.
-    pub fn search_owner(&self) -> String {
-        format!("within/{self}")
-    }
-
-    pub fn parse(address: &str) -> Option<Self> {
-        let (workspace, path) = address.strip_prefix("collection-")?.split_once('/')?;
-        Self::new(
-            WorkspaceId(workspace.parse().ok()?),
-            percent_decode_str(path).decode_utf8().ok()?.parse().ok()?,
-        )
-    }
-}
-
-impl fmt::Display for CollectionId {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "collection-{}", self.workspace)?;
-        self.path
-            .names()
-            .try_for_each(|name| write!(f, "/{}", utf8_percent_encode(name, ESCAPED)))
-    }
 }
 
 impl Presenter {

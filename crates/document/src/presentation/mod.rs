@@ -4,6 +4,7 @@
 
 mod canvas;
 mod collection;
+mod collection_id;
 mod display_service;
 mod lines;
 mod resource;
@@ -16,7 +17,8 @@ mod text;
 use std::{collections::HashSet, sync::Arc};
 
 pub use canvas::{CanvasDescription, ManifestPage, Picture, Upload};
-pub use collection::{CollectionContents, CollectionId};
+pub use collection::CollectionContents;
+pub use collection_id::CollectionId;
 pub use display_service::DisplayService;
 use indexmap::IndexMap;
 pub use resource::{ImagePart, Resource, TEXT_FORMATS};

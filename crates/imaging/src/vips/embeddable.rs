@@ -2,6 +2,7 @@
 
 use bytes::Bytes;
 use scribe_document::geometry::{ImageSpace, Rotation, Size};
+pub use scribe_document::pdf::Coding;
 
 use super::Source;
 use crate::{
@@ -19,16 +20,6 @@ pub struct Embeddable {
     pub turn: Rotation,
     /// The width and height of the paper as the Canvas shows it, if the scan states its resolution.
     pub points: Option<(f64, f64)>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Coding {
-    /// 8-bit grey or RGB.
-    Jpeg { is_grey: bool },
-    /// 1-bit grey, for `CCITTFaxDecode` with `K` of -1.
-    Group4,
-    /// 1-bit grey, for `FlateDecode` with `Predictor` 15.
-    Flate,
 }
 
 /// A stream, with the turn that makes it upright.

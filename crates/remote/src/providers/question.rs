@@ -8,23 +8,16 @@ use base64::{Engine, prelude::BASE64_STANDARD};
 use reqwest::RequestBuilder;
 use scribe_domain::{Failure, Thinking};
 use scribe_imaging::Encoded;
-use serde_json::{Value, json};
+use serde_json::json;
 use url::Url;
 
 use super::{
     Call, CallError, Tokens,
     answer_form::{INSTRUCTION, SCHEMA, line_in},
     request::Request,
-    vendors::{Question, Vendor, change, without_nulls},
+    vendors::{Question, Vendor, Way, change, without_nulls},
 };
 use crate::client::below;
-
-/// One way to put the question.
-pub(super) struct Way {
-    /// One of [`Vendor::thinking`], or no change.
-    thinking: Value,
-    has_schema: bool,
-}
 
 impl Call<'_> {
     /// `finish` makes a result of the line's text.

@@ -17,7 +17,10 @@ use secrecy::{ExposeSecret, SecretString};
 use serde_json::json;
 use url::Url;
 
-use super::{Call, question::Way, vendors::Vendor};
+use super::{
+    Call,
+    vendors::{Vendor, Way},
+};
 use crate::client::below;
 
 pub(super) static BLANK: Encoded = Encoded {

@@ -7,6 +7,13 @@ use serde_json::Value;
 
 use super::{CallError, Tokens};
 
+/// One way to put the question.
+pub struct Way {
+    /// One of [`Vendor::thinking`], or no change.
+    pub thinking: Value,
+    pub has_schema: bool,
+}
+
 macro_rules! vendors {
     ($($kind:ident::$adapter:ident),* $(,)?) => {
         $(mod $kind;)*
