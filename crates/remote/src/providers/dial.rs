@@ -141,15 +141,19 @@ impl Call<'_> {
             .map_err(|error| CallError::of_transport(&error))?;
         let status = answer.status().as_u16();
         if status == 200 {
-            return body::read(answer, request.answer_limit())
-                .await
-                .map_err(|error| match error {
-                    BodyError::Transport(error) => CallError::of_transport(&error),
-                    _ => CallError {
-                        status: Some(status),
-                        ..Failure::BadAnswer.into()
-                    },
-                });
+            let failed = |failure: Failure| CallError {
+                status: Some(status),
+                ..failure.into()
+            };
+            let is_work =
+                matches!(self.provider.kind, Kind::Htr) && !matches!(request, Request::Get { .. });
+            return match body::read(answer, request.answer_limit()).await {
+                // Lehigh's worker writes nothing when a page's time runs out while it waits for its turn.
+                Ok(body) if is_work && body.is_empty() => Err(failed(Failure::Timeout)),
+                Ok(body) => Ok(body),
+                Err(BodyError::Transport(error)) => Err(CallError::of_transport(&error)),
+                Err(_) => Err(failed(Failure::BadAnswer)),
+            };
         }
         let error = CallError::of_status(status, client::retry_after(answer.headers()));
         if error.failure == Failure::Authentication {

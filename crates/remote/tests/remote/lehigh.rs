@@ -1,11 +1,19 @@
 //! Against a stand-in for Lehigh's worker, which reads only whole pages.
 
-use std::collections::HashMap;
+use std::{
+    collections::HashMap,
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering::Relaxed},
+    },
+};
 
 use axum::{
     Json, Router,
-    extract::Query,
-    http::StatusCode,
+    extract::{Query, Request},
+    http::{Method, StatusCode},
+    middleware::{Next, from_fn},
+    response::IntoResponse,
     routing::{get, post},
 };
 use scribe_document::geometry::Rect;
@@ -185,4 +193,30 @@ async fn what_the_worker_does_not_know_is_no_outage_and_a_proxys_502_is() {
         (error.failure, error.outage),
         (Failure::UnservedModel, false)
     );
+}
+
+#[tokio::test]
+async fn a_page_whose_time_ran_out_in_the_workers_queue_is_sent_again() {
+    let is_busy = Arc::new(AtomicBool::new(true));
+    let queue = move |request: Request, next: Next| {
+        let gives_up = request.method() == Method::POST && is_busy.swap(false, Relaxed);
+        async move {
+            let answer = next.run(request).await;
+            if gives_up {
+                StatusCode::OK.into_response()
+            } else {
+                answer
+            }
+        }
+    };
+    let (registry, caller) = (registry_of(worker().layer(from_fn(queue))).await, caller(1));
+
+    let page = page_of("black", 400, 400).await;
+    let layout = registry
+        .segment(&caller, &finding_with("catmus"), &page)
+        .await;
+
+    assert_eq!(layout.unwrap().lines().count(), 5);
+    let failures = Vec::from_iter(caller.take_audits().iter().map(|it| it.failure));
+    assert_eq!(failures, [Some(Failure::Timeout), None]);
 }
