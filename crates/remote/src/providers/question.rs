@@ -56,13 +56,20 @@ impl Call<'_> {
     fn ways(&self, vendor: &dyn Vendor) -> Vec<Way> {
         let mut thinking = vendor.thinking(self.thinking(), self.max_output_tokens());
         thinking.push(json!({}));
-        let each = |has_schema| {
-            thinking.iter().cloned().map(move |thinking| Way {
-                thinking,
-                has_schema,
-            })
-        };
-        each(true).chain(each(false)).collect()
+        let older = vendor.older_fields(self.max_output_tokens());
+        let mut ways = Vec::new();
+        for fields in [json!({})].into_iter().chain(older) {
+            for has_schema in [true, false] {
+                ways.extend(thinking.iter().cloned().map(|mut changes| {
+                    change(&mut changes, &fields);
+                    Way {
+                        changes,
+                        has_schema,
+                    }
+                }));
+            }
+        }
+        ways
     }
 
     fn thinking(&self) -> Thinking {
@@ -100,7 +107,7 @@ impl Call<'_> {
                 .filter(|_| self.provider.takes_temperature(self.model)),
             max_output_tokens: self.max_output_tokens(),
         });
-        change(&mut body, &way.thinking);
+        change(&mut body, &way.changes);
         let path = vendor.path(self.model);
         // Compatible servers publish their address with the version, as in `http://host:8000/v1`.
         let versioned = base.path().trim_end_matches('/').ends_with("/v1");

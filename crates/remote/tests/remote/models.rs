@@ -68,11 +68,12 @@ async fn a_models_own_words_are_never_a_line_and_a_writers_apology_is() {
 #[tokio::test]
 async fn each_model_is_told_how_much_to_think_in_the_way_that_it_takes() {
     use Thinking::{High, Least, Low, Medium};
-    let cases: [(_, _, &[_]); 17] = [
+    let cases: [(_, _, &[_]); 18] = [
         ("openai", Least, &["minimal"]),
         ("openai", Least, &["low"]),
         ("openai", Least, &[""]),
         ("openai", High, &["high"]),
+        ("anthropic", Least, &["between_tools"]),
         ("anthropic", Least, &["low"]),
         ("anthropic", Medium, &["adaptive medium"]),
         ("anthropic", Low, &["enabled"]),

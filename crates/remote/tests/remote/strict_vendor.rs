@@ -61,6 +61,7 @@ pub async fn vendor(kind: &'static str, takes: &'static [&'static str], answer: 
             ["openai", "anthropic"].contains(&kind) && !["", "none", "disabled"].contains(&&*told);
         let budget = body["thinking"]["budget_tokens"].as_u64();
         if !(told.is_empty() || takes.contains(&&*told))
+            || (kind == "openai" && body.get("max_tokens").is_some())
             || (reasons && body.get("temperature").is_some())
             || budget.is_some_and(|it| it < 1024 || Some(it) >= body["max_tokens"].as_u64())
             || body
@@ -74,6 +75,10 @@ pub async fn vendor(kind: &'static str, takes: &'static [&'static str], answer: 
         {
             return Err(StatusCode::BAD_REQUEST);
         }
+        assert!(
+            !["openai", "gemini"].contains(&kind) || body["store"] == false,
+            "{kind} may keep this line"
+        );
         let text = body
             .pointer(schema)
             .map_or("Sure! The line reads: \"unbound\"", |_| &answer);

@@ -88,7 +88,7 @@ async fn openai_is_asked_and_read_as_its_reference_says() {
         json!([{"role": "system", "content": "Latin"}, {"role": "user", "content": user}]);
     assert_eq!(
         seen.body,
-        json!({"model": "warm", "messages": messages, "max_completion_tokens": 4096, "temperature": 0.5, "reasoning_effort": "none",
+        json!({"model": "warm", "messages": messages, "max_completion_tokens": 4096, "temperature": 0.5, "reasoning_effort": "none", "store": false,
             "response_format": {"type": "json_schema", "json_schema": {"name": "line", "strict": true, "schema": "FORM"}}})
     );
     assert_eq!(
@@ -119,7 +119,7 @@ async fn gemini_is_asked_and_read_as_its_reference_says() {
         json!([{"inline_data": {"mime_type": "image/png", "data": "PNG"}}, {"text": "ASK"}]);
     let expected = json!({"systemInstruction": {"parts": [{"text": "Latin"}]}, "contents": [{"role": "user", "parts": parts}],
         "generationConfig": {"maxOutputTokens": 4096, "temperature": 0.5, "responseMimeType": "application/json",
-            "responseJsonSchema": "FORM", "thinkingConfig": {"thinkingLevel": "minimal"}}});
+            "responseJsonSchema": "FORM", "thinkingConfig": {"thinkingLevel": "minimal"}}, "store": false});
     assert_eq!(seen.body, expected);
     assert_eq!(
         (seen.line.unwrap().as_str(), seen.tokens),
@@ -137,7 +137,7 @@ async fn gemini_is_asked_and_read_as_its_reference_says() {
 #[tokio::test]
 async fn anthropic_is_asked_and_read_as_its_reference_says() {
     let answer = json!({"content": [{"type": "thinking", "thinking": "Let me look"}, {"type": "text", "text": form("Dear Sir")}],
-        "stop_reason": "end_turn", "usage": {"input_tokens": 90, "output_tokens": 30}});
+        "stop_reason": "end_turn", "usage": {"input_tokens": 90, "output_tokens": 30, "output_tokens_details": {"thinking_tokens": 26}}});
     let seen = exchange("anthropic", "warm", 200, answer).await;
 
     assert_eq!(seen.path, "/v1/messages");
@@ -153,8 +153,8 @@ async fn anthropic_is_asked_and_read_as_its_reference_says() {
             "Dear Sir",
             Tokens {
                 input: 90,
-                output: 30,
-                thought: 0
+                output: 4,
+                thought: 26
             }
         )
     );
@@ -220,6 +220,42 @@ async fn a_compatible_server_that_knows_fewer_efforts_still_gets_the_temperature
 }
 
 #[tokio::test]
+async fn a_compatible_server_that_refuses_newer_fields_still_gets_the_schema_and_the_limit() {
+    let respond = async |Json(body): Json<Value>| {
+        if body.get("store").is_some() || body.get("max_completion_tokens").is_some() {
+            return Err(StatusCode::UNPROCESSABLE_ENTITY);
+        }
+        let (effort, format) = (&body["reasoning_effort"], &body["response_format"]["type"]);
+        let told = format!("{} {effort} {format}", body["max_tokens"]).replace('"', "");
+        Ok(Json(
+            json!({"choices": [{"message": {"content": form(&told)}}]}),
+        ))
+    };
+    let url = serve(Router::new().fallback(post(respond))).await;
+    let registry = registry(&format!("p.kind=openai p.url={url} p.models=m"));
+
+    assert_eq!(
+        read(&registry, &caller(1), &choice(), 1).await,
+        [Ok("4096 none json_schema".into())]
+    );
+}
+
+#[tokio::test]
+async fn a_line_that_openai_flags_is_declined_and_not_sent_again_in_other_ways() {
+    for code in [
+        "invalid_prompt",
+        "image_content_policy_violation",
+        "bio_policy",
+    ] {
+        let seen = exchange("openai", "", 400, json!({"error": {"code": code}})).await;
+
+        assert_eq!(seen.line.unwrap_err().failure, Failure::Declined);
+        assert_eq!(seen.body["reasoning_effort"], "none");
+        assert_eq!(seen.body["store"], false);
+    }
+}
+
+#[tokio::test]
 async fn a_cut_off_or_refused_answer_is_named_and_its_tokens_count() {
     use Failure::{CutOff, Declined};
     let text = form("De");
@@ -243,6 +279,8 @@ async fn a_cut_off_or_refused_answer_is_named_and_its_tokens_count() {
         ("anthropic", anthropic("max_tokens"), CutOff),
         ("anthropic", anthropic("refusal"), Declined),
         ("gemini", gemini("MAX_TOKENS"), CutOff),
+        ("gemini", gemini("CONTINUATION"), CutOff),
+        ("gemini", gemini("MALFORMED_RESPONSE"), Failure::BadAnswer),
         ("gemini", gemini("RECITATION"), Declined),
         ("gemini", blocked, Declined),
         ("ollama", ollama, CutOff),
@@ -295,6 +333,8 @@ async fn an_account_without_credit_is_an_outage_of_its_own_kind() {
             json!({"type": "insufficient_quota", "code": "insufficient_quota"}),
         ),
         ("openai", 429, json!({"code": "credit_balance_exhausted"})),
+        ("openai", 429, json!({"code": "billing_not_active"})),
+        ("openai", 400, json!({"code": "billing_hard_limit_reached"})),
         (
             "openai",
             429,

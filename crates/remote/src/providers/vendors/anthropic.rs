@@ -44,10 +44,14 @@ impl Vendor for Anthropic {
         })
     }
 
-    /// A model that thinks refuses a temperature.
+    /// A model that thinks refuses a temperature. One that thinks only between tools does not think here.
     fn thinking(&self, thinking: Thinking, max_output_tokens: u32) -> Vec<Value> {
         if thinking == Thinking::Least {
-            return vec![json!({"thinking": {"type": "disabled"}}), json!({"output_config": {"effort": "low"}, "temperature": null})];
+            return vec![
+                json!({"thinking": {"type": "disabled"}}),
+                json!({"thinking": {"type": "between_tools"}, "temperature": null}),
+                json!({"output_config": {"effort": "low"}, "temperature": null}),
+            ];
         }
         let budget = thinking_budget(thinking, max_output_tokens);
         vec![
@@ -59,6 +63,8 @@ impl Vendor for Anthropic {
     fn answer(&self, body: &[u8]) -> serde_json::Result<Answer> {
         let Message { content, stop_reason, usage } = serde_json::from_slice(body)?;
         let text = content.into_iter().filter(|block| block.r#type == "text").filter_map(|block| block.text).collect();
+        // Thinking is counted inside `output_tokens`.
+        let thought = usage.output_tokens_details.map_or(0, |details| details.thinking_tokens);
         Ok(Answer {
             text: match stop_reason.as_deref() {
                 Some("end_turn") => Ok(text),
@@ -66,7 +72,7 @@ impl Vendor for Anthropic {
                 Some("refusal") => Err(Failure::Declined),
                 _ => Err(Failure::BadAnswer),
             },
-            tokens: Tokens { input: usage.input_tokens, output: usage.output_tokens, thought: 0 },
+            tokens: Tokens { input: usage.input_tokens, output: usage.output_tokens.saturating_sub(thought), thought },
         })
     }
 
@@ -95,4 +101,10 @@ struct Block {
 struct Usage {
     input_tokens: u32,
     output_tokens: u32,
+    output_tokens_details: Option<Details>,
+}
+
+#[derive(Deserialize)]
+struct Details {
+    thinking_tokens: u32,
 }

@@ -38,7 +38,14 @@ impl Vendor for Gemini {
                 "responseMimeType": question.schema.map(|_| "application/json"),
                 "responseJsonSchema": question.schema,
             },
+            // Otherwise a project that logs its calls keeps each crop and its text.
+            "store": false,
         })
+    }
+
+    /// Vertex AI has no such field.
+    fn older_fields(&self, _: u32) -> Option<Value> {
+        Some(json!({"store": null}))
     }
 
     /// Gemini 3 has levels and Gemini 2.5 has budgets. The largest models of either always think a little.
@@ -56,7 +63,8 @@ impl Vendor for Gemini {
         let spoken = |parts: Vec<Part>| parts.into_iter().filter(|part| !part.thought).map(|part| part.text).collect();
         let text = |candidate: Candidate| match candidate.finish_reason.as_str() {
             "STOP" => Ok(spoken(candidate.content.parts)),
-            "MAX_TOKENS" => Err(Failure::CutOff),
+            "MAX_TOKENS" | "CONTINUATION" => Err(Failure::CutOff),
+            "MALFORMED_RESPONSE" => Err(Failure::BadAnswer),
             // Safety, recitation, personal data, an unsupported language, and more with each version.
             _ => Err(Failure::Declined),
         };

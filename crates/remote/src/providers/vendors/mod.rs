@@ -9,8 +9,8 @@ use super::{CallError, Tokens};
 
 /// One way to put the question.
 pub struct Way {
-    /// One of [`Vendor::thinking`], or no change.
-    pub thinking: Value,
+    /// One of [`Vendor::thinking`] or none, with or without [`Vendor::older_fields`].
+    pub changes: Value,
     pub has_schema: bool,
 }
 
@@ -58,6 +58,11 @@ pub(super) trait Vendor: Sync {
 
     /// The ways to ask for this much thinking, best first, as changes to the body. Each model takes only some of them.
     fn thinking(&self, thinking: Thinking, max_output_tokens: u32) -> Vec<Value>;
+
+    /// A change to the body, for a server that has refused it in every other way.
+    fn older_fields(&self, _max_output_tokens: u32) -> Option<Value> {
+        None
+    }
 
     fn answer(&self, body: &[u8]) -> serde_json::Result<Answer>;
 

@@ -31,7 +31,14 @@ impl Vendor for OpenAi {
             "max_completion_tokens": question.max_output_tokens,
             "temperature": question.temperature,
             "response_format": question.schema.map(form),
+            // Otherwise a project that logs its calls keeps each crop and its text.
+            "store": false,
         })
+    }
+
+    /// Some compatible servers refuse the fields that they do not know.
+    fn older_fields(&self, max_output_tokens: u32) -> Option<Value> {
+        Some(json!({"store": null, "max_completion_tokens": null, "max_tokens": max_output_tokens}))
     }
 
     /// OpenAI's models refuse a temperature while they reason, and other servers' do not.
@@ -68,9 +75,11 @@ impl Vendor for OpenAi {
             "insufficient_quota" | "credit_balance_exhausted" | "organization_usage_limit_exceeded" => {
                 error.because(Failure::NoCredit)
             }
+            "billing_not_active" | "billing_hard_limit_reached" => error.because(Failure::NoCredit),
             code if code.ends_with("_spend_limit_exceeded") => error.because(Failure::NoCredit),
             "model_not_found" => error.because(Failure::UnservedModel),
-            "content_filter" | "content_policy_violation" => error.because(Failure::Declined),
+            "content_filter" | "invalid_prompt" | "bio_policy" => error.because(Failure::Declined),
+            code if code.ends_with("_policy_violation") => error.because(Failure::Declined),
             _ => error,
         }
     }
