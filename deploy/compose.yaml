@@ -59,7 +59,17 @@ services:
   s3:
     image: chrislusf/seaweedfs
     restart: unless-stopped
-    command: [server, -s3, -dir=/data, -master.telemetry=false, -volume.max=0]
+    command:
+      - server
+      - -s3
+      - -dir=/data
+      - -master.telemetry=false
+      - -volume.max=0
+      # The filer and the volumes ask for no key, so other containers may reach only S3.
+      - -ip=127.0.0.1
+      - -s3.ip.bind=0.0.0.0
+    # It waits 10 seconds before it closes its files, which is when Docker would kill it.
+    stop_grace_period: 60s
     environment:
       AWS_ACCESS_KEY_ID: scribe
       AWS_SECRET_ACCESS_KEY: ${S3_SECRET:?}
