@@ -1,4 +1,4 @@
-# Replicas behind a proxy, with Postgres, S3, Triplet and model workers. See docs/operations.md.
+# Replicas behind a proxy, with Postgres, S3, Triplet and model workers. See docs/administrator/operations.md.
 name: scribe
 
 x-built: &built

@@ -1,4 +1,4 @@
-//! The edge of Scribe: its command line, RPCs and HTTP routes. docs/architecture.md says which way imports run.
+//! The edge of Scribe: its command line, RPCs and HTTP routes. docs/programmer/architecture.md says which way imports run.
 
 pub mod app;
 pub mod auth;

@@ -1,4 +1,4 @@
-//! The sections of the settings that the actors read. docs/settings.md lists them.
+//! The sections of the settings that the actors read. docs/administrator/settings.md lists them.
 
 use std::{
     num::{NonZeroU16, NonZeroUsize},

@@ -1,4 +1,4 @@
-//! The approved pages as a ZIP for training or scoring a model. docs/pages.md describes its layout.
+//! The approved pages as a ZIP for training or scoring a model. docs/programmer/formats.md describes its layout.
 
 use scribe_actors::{blocking, publishing::manifest_page};
 use scribe_document::{file_names::PageNames, formats::Format, page::Writer};

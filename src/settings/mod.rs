@@ -1,4 +1,4 @@
-//! Settings: flags, then `SCRIBE_<SECTION>__<KEY>`, then a TOML file. docs/settings.md lists them.
+//! Settings: flags, then `SCRIBE_<SECTION>__<KEY>`, then a TOML file. docs/administrator/settings.md lists them.
 
 mod engines;
 pub mod http;

@@ -1,4 +1,4 @@
-//! Holds docs/settings.md to the code.
+//! Holds docs/administrator/settings.md to the code.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -14,7 +14,7 @@ fn documented() -> BTreeMap<String, Option<&'static str>> {
             .strip_suffix('`')
             .filter(|it| !it.contains('`'))
     };
-    let rows = include_str!("../../docs/settings.md")
+    let rows = include_str!("../../docs/administrator/settings.md")
         .lines()
         .filter_map(|line| {
             let mut cells = line.strip_prefix('|')?.split('|');

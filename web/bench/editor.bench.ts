@@ -1,4 +1,4 @@
-/** How fast the editor opens and types on a page of 5,000 annotations, and on a table of 1,000 cells. It reports the figures; docs/editor.md has the targets. */
+/** How fast the editor opens and types on a page of 5,000 annotations, and on a table of 1,000 cells. It reports the figures; docs/administrator/performance.md has the targets. */
 import { cpus, loadavg } from "node:os";
 import type { Browser, Page } from "@playwright/test";
 import { expect, type Stored, test, type Upload } from "../e2e/support";

@@ -102,7 +102,7 @@ impl Event {
         }
     }
 
-    /// `what` is one of the words in docs/events.md. The page, if it is about one, may be gone.
+    /// `what` is one of the words in docs/programmer/events.md. The page, if it is about one, may be gone.
     pub fn item_changed(item: ItemId, what: &str, page: Option<ImageId>, author: &Author) -> Self {
         let mut data = serde_json::json!({ "change": what, "author": author });
         if let Some(page) = page {

@@ -1,4 +1,4 @@
-//! The benchmarks of docs/performance.md. Each makes its own deployment, and measures its baseline in the same run.
+//! The benchmarks of docs/administrator/performance.md. Each makes its own deployment, and measures its baseline in the same run.
 
 mod growth;
 mod memory;

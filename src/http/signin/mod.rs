@@ -1,4 +1,4 @@
-//! How a browser gets and gives up its session cookie. docs/access.md lists the endpoints.
+//! How a browser gets and gives up its session cookie. docs/programmer/routes.md lists the endpoints.
 
 mod account;
 mod join;

@@ -109,7 +109,8 @@ async fn the_metrics_show_requests_queues_leases_mailboxes_restarts_and_parked_w
         .filter(|name| !name.starts_with("scribe_request_duration_seconds_"))
     {
         assert!(
-            include_str!("../../../docs/operations.md").contains(&format!("`{name}`")),
+            include_str!("../../../docs/administrator/operations.md")
+                .contains(&format!("`{name}`")),
             "{name} is not documented"
         );
     }

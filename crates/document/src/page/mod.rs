@@ -1,4 +1,4 @@
-//! The canonical AnnotationPage. docs/pages.md gives its shape and its rules.
+//! The canonical AnnotationPage. docs/programmer/pages.md gives its shape and its rules.
 //!
 //! A page holds each annotation as the JSON that it came in, and parses one only to read or change it. That is why
 //! nothing unknown is lost, and why a save costs little more than the lines that changed.

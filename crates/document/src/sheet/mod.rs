@@ -1,4 +1,4 @@
-//! The metadata sheet: a CSV file or a workbook with a row for each item. docs/projects.md gives its rules.
+//! The metadata sheet: a CSV file or a workbook with a row for each item. docs/archivist/project.md gives its rules.
 
 mod cell;
 mod column;

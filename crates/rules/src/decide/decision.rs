@@ -85,7 +85,7 @@ impl<'a> Decision<'a> {
         )));
     }
 
-    /// `what` is one of the words in docs/events.md.
+    /// `what` is one of the words in docs/programmer/events.md.
     pub fn tell_item(&mut self, person: &Person, what: &str) {
         let key = self.facts.image.key;
         self.add(Effect::Emit(Event::item_changed(
