@@ -7,8 +7,11 @@ use std::{
 };
 
 use moka::{Expiry, policy::EvictionPolicy};
-use scribe_document::presentation::{CollectionId, Resource, SiteAddress};
-use scribe_domain::{UploadName, WorkspaceId};
+use scribe_document::{
+    geometry::Rotation,
+    presentation::{CollectionId, Resource, SiteAddress},
+};
+use scribe_domain::{ImageId, UploadName, WorkspaceId};
 use scribe_store::publications::{self, Subject, Version, browsing::WorkspaceVersion};
 
 use crate::{
@@ -18,6 +21,9 @@ use crate::{
 
 /// What an entry costs beside its value.
 const ENTRY_BYTES: usize = 512;
+/// How long a version is believed, and how long an answer that rests on it may then be repeated. Together they are the
+/// second within which another replica's change shows.
+pub const BELIEVED: Duration = Duration::from_millis(500);
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub enum Key {
@@ -33,6 +39,19 @@ pub enum Key {
     Overview(WorkspaceId, WorkspaceVersion),
     /// With the name of the preview's file.
     MadePreview(UploadName, String),
+    /// With its box.
+    Cutting(Scan, [u32; 4]),
+    /// Kept while its cuttings are asked for, since it may have been fetched or made for them.
+    DisplayCopy(Scan),
+}
+
+/// All that decides what a page's Canvas shows.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Scan {
+    pub image: ImageId,
+    pub source: String,
+    pub turn: Rotation,
+    pub size: [u32; 2],
 }
 
 #[derive(Clone)]
@@ -46,10 +65,9 @@ struct Lifetimes;
 impl Expiry<Key, Entry> for Lifetimes {
     fn expire_after_create(&self, key: &Key, _: &Entry, _: Instant) -> Option<Duration> {
         match key {
-            Key::Version(..) | Key::WorkspaceVersion(..) | Key::Collection(..) => {
-                Some(Duration::from_secs(1))
-            }
-            Key::MadePreview(..) => Some(Duration::from_secs(600)),
+            Key::Version(..) | Key::WorkspaceVersion(..) | Key::Collection(..) => Some(BELIEVED),
+            Key::DisplayCopy(..) => Some(Duration::from_secs(20)),
+            Key::MadePreview(..) | Key::Cutting(..) => Some(Duration::from_secs(600)),
             Key::Body(..) | Key::ItemView(..) | Key::WorkspaceView(..) | Key::Overview(..) => None,
         }
     }

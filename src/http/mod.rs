@@ -1,14 +1,17 @@
 //! Everything that is served: the RPCs, and the plain HTTP routes beside them.
 
 mod cache;
+mod cuttings;
 mod documents;
 mod downloads;
 mod events;
 mod exports;
+mod front;
 pub mod guard;
 mod health;
 mod iiif;
 mod prepared;
+mod recent;
 mod remote_previews;
 mod signin;
 mod site;
@@ -22,6 +25,7 @@ use axum::{
     extract::{Request, State},
     middleware::{Next, from_fn_with_state},
 };
+pub use front::Front;
 use tokio_util::task::TaskTracker;
 use tower_http::catch_panic::CatchPanicLayer;
 
@@ -42,6 +46,7 @@ pub fn router(app: &Arc<App>, handlers: TaskTracker) -> Router {
         .merge(iiif::routes())
         .merge(site::routes())
         .route_layer(unless_paused)
+        .merge(cuttings::routes())
         .merge(documents::routes())
         .merge(events::routes())
         .merge(exports::routes())
@@ -54,9 +59,5 @@ pub fn router(app: &Arc<App>, handlers: TaskTracker) -> Router {
         )))
         .layer(CatchPanicLayer::new())
         .with_state(app.clone());
-    guard::protect(
-        plain.merge(rpc::router(app.clone(), handlers)),
-        &app.settings.http,
-        &app.public_url,
-    )
+    plain.merge(rpc::router(app.clone(), handlers))
 }

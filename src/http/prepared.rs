@@ -2,7 +2,7 @@
 
 use std::{io::Write, sync::Arc};
 
-use axum::response::{IntoResponse, Response};
+use axum::response::Response;
 use bytes::Bytes;
 use flate2::{Compression, write::GzEncoder};
 use http::{HeaderMap, HeaderValue, StatusCode, header::*};
@@ -51,15 +51,22 @@ impl Prepared {
         self.plain.bytes.len() + self.gzip.bytes.len()
     }
 
-    pub fn answer(&self, request: &HeaderMap) -> Response {
+    /// With `headers` beside its own.
+    pub fn answer(&self, request: &HeaderMap, mut headers: HeaderMap) -> Response {
         let gzip = accepts_gzip(request);
         let encoded = if gzip { &self.gzip } else { &self.plain };
-        let tag = [(ETAG, encoded.tag.clone())];
+        headers.insert(ETAG, encoded.tag.clone());
+        let mut response = Response::default();
         if is_cached(request, encoded.tag.as_bytes()) {
-            return (StatusCode::NOT_MODIFIED, tag).into_response();
+            *response.status_mut() = StatusCode::NOT_MODIFIED;
+        } else {
+            headers.insert(CONTENT_TYPE, self.content_type.clone());
+            if gzip {
+                headers.insert(CONTENT_ENCODING, HeaderValue::from_static("gzip"));
+            }
+            *response.body_mut() = encoded.bytes.clone().into();
         }
-        let content_type = [(CONTENT_TYPE, self.content_type.clone())];
-        let encoding = gzip.then_some([(CONTENT_ENCODING, "gzip")]);
-        (tag, content_type, encoding, encoded.bytes.clone()).into_response()
+        *response.headers_mut() = headers;
+        response
     }
 }

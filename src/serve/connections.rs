@@ -1,12 +1,18 @@
 //! Accepts connections, and closes those that nobody uses.
 
-use std::{sync::Arc, time::Duration};
+use std::{
+    future::ready,
+    net::SocketAddr,
+    sync::{Arc, Mutex},
+    time::Duration,
+};
 
-use axum::{
-    Extension, Router,
-    extract::{ConnectInfo, Request},
-    middleware::map_request,
-    serve::Listener,
+use axum::{Router, extract::ConnectInfo, serve::Listener};
+use futures::future::Either;
+use http::Request;
+use hyper::{
+    body::Incoming,
+    service::{Service, service_fn},
 };
 use hyper_util::{
     rt::{TokioExecutor, TokioIo, TokioTimer},
@@ -15,46 +21,61 @@ use hyper_util::{
 };
 use tokio::{
     net::{TcpListener, TcpStream},
-    sync::Notify,
     task::JoinSet,
-    time::timeout,
+    time::{Instant, sleep_until},
 };
 use tokio_util::sync::CancellationToken;
+
+use crate::http::Front;
 
 /// Ends once `draining` is cancelled and every answer has been sent.
 pub async fn serve(
     mut listener: TcpListener,
+    front: Arc<Front>,
     router: Router,
     idle: Duration,
     draining: CancellationToken,
 ) {
     let mut connections = JoinSet::new();
-    while let Some((stream, peer)) = draining
+    while let Some(accepted) = draining
         .run_until_cancelled(Listener::accept(&mut listener))
         .await
     {
         while connections.try_join_next().is_some() {}
-        // As a fallback, the router is shared and not copied with all its routes.
-        let router = Router::new()
-            .fallback_service(router.clone())
-            .layer(Extension(ConnectInfo(peer)));
-        connections.spawn(converse(stream, router, idle, draining.clone()));
+        // A token of its own, since it is locked for each request.
+        let draining = draining.child_token();
+        connections.spawn(converse(
+            accepted,
+            front.clone(),
+            router.clone(),
+            idle,
+            draining,
+        ));
     }
     drop(listener);
     while connections.join_next().await.is_some() {}
 }
 
 /// When no request has begun for `idle`, the connection is closed as soon as those under way are answered.
-async fn converse(stream: TcpStream, router: Router, idle: Duration, draining: CancellationToken) {
+async fn converse(
+    (stream, peer): (TcpStream, SocketAddr),
+    front: Arc<Front>,
+    router: Router,
+    idle: Duration,
+    draining: CancellationToken,
+) {
     let _ = stream.set_nodelay(true);
-    let asked = Arc::new(Notify::new());
-    let router = router.layer(map_request({
-        let asked = asked.clone();
-        move |request: Request| {
-            asked.notify_one();
-            std::future::ready(request)
+    let asked = Mutex::new(Instant::now());
+    let last_asked = || asked.lock().expect("no holder panics");
+    let router = TowerToHyperService::new(router);
+    let answer = service_fn(|mut request: Request<Incoming>| {
+        *last_asked() = Instant::now();
+        if let Some(response) = front.repeat(peer, &request) {
+            return Either::Left(ready(Ok(response)));
         }
-    }));
+        request.extensions_mut().insert(ConnectInfo(peer));
+        Either::Right(router.call(request))
+    });
     let mut builder = Builder::new(TokioExecutor::new());
     builder
         .http1()
@@ -65,10 +86,13 @@ async fn converse(stream: TcpStream, router: Router, idle: Duration, draining: C
         .timer(TokioTimer::new())
         .keep_alive_interval(idle)
         .keep_alive_timeout(idle);
-    let mut connection = std::pin::pin!(
-        builder.serve_connection(TokioIo::new(stream), TowerToHyperService::new(router))
-    );
-    let unused = async { while timeout(idle, asked.notified()).await.is_ok() {} };
+    let mut connection = std::pin::pin!(builder.serve_connection(TokioIo::new(stream), answer));
+    let unused = async {
+        let deadline = || *last_asked() + idle;
+        while deadline() > Instant::now() {
+            sleep_until(deadline()).await;
+        }
+    };
     tokio::select! {
         _ = &mut connection => return,
         _ = draining.run_until_cancelled(unused) => connection.as_mut().graceful_shutdown(),

@@ -7,7 +7,6 @@ mod storage;
 use std::{net::SocketAddr, sync::Arc};
 
 use anyhow::{Context, anyhow};
-use axum::middleware::from_fn_with_state;
 use scribe_actors::Tree;
 use scribe_imaging::Imaging;
 pub use services::services;
@@ -23,7 +22,7 @@ use crate::{
     client_file::ClientFile,
     http,
     settings::Settings,
-    telemetry::{metrics::Metrics, requests, traces::Exporter},
+    telemetry::{metrics::Metrics, traces::Exporter},
 };
 
 pub struct Service {
@@ -109,15 +108,13 @@ impl Service {
         });
         let handlers = TaskTracker::new();
         let metrics = Metrics::serve(&app.settings.metrics, app.actors.clone()).await?;
-        let router = http::router(&app, handlers.clone()).layer(from_fn_with_state(
-            metrics.as_ref().map(|metrics| metrics.requests.clone()),
-            requests::observe,
-        ));
+        let front = http::Front::new(&app, metrics.as_ref().map(|it| it.requests.clone()));
+        let router = front.before(http::router(&app, handlers.clone()));
         let (idle, draining) = (
             app.settings.server.idle_timeout,
             app.actors.draining().clone(),
         );
-        let server = tokio::spawn(connections::serve(listener, router, idle, draining));
+        let server = tokio::spawn(connections::serve(listener, front, router, idle, draining));
         Ok(Self {
             app,
             local_url,

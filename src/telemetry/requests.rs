@@ -1,4 +1,4 @@
-//! Gives each request an id and a span, and counts it. Every cached read pays for this, so it does little else.
+//! Gives each request an id and a span, and counts it.
 
 use std::{
     collections::HashSet,
@@ -7,18 +7,17 @@ use std::{
 };
 
 use axum::{
-    extract::{MatchedPath, Request, State},
-    middleware::Next,
+    extract::{MatchedPath, Request},
     response::Response,
 };
-use http::{HeaderName, HeaderValue};
+use http::{HeaderMap, HeaderName, HeaderValue};
 use prometheus_client::{
     encoding::EncodeLabelSet,
     metrics::{counter::Counter, family::Family, gauge::Gauge, histogram::Histogram},
     registry::Registry,
 };
 use scribe_proto::rpc;
-use tracing::{Instrument, Span, field::Empty};
+use tracing::{Instrument, Level, Span, field::Empty};
 
 use super::traces;
 
@@ -69,20 +68,43 @@ impl Tally {
         );
         tally
     }
+
+    fn count(&self, route: String, status: u16, seconds: f64) {
+        let labels = [("route", route)];
+        self.seconds.get_or_create(&labels).observe(seconds);
+        let [(_, route)] = labels;
+        self.answered
+            .get_or_create(&Outcome { route, status })
+            .inc();
+    }
 }
 
-/// Without a `tally`, nothing is counted.
-pub async fn observe(
-    State(tally): State<Option<Arc<Tally>>>,
+/// Whether each request leaves a trace, or a line in the log.
+pub fn are_recorded() -> bool {
+    traces::is_on() || tracing::event_enabled!(target: "scribe::requests", Level::DEBUG)
+}
+
+/// For an answer that was given at once, and so could log nothing.
+pub fn note(
+    tally: Option<&Tally>,
+    route: &str,
+    started: Instant,
+    request: &HeaderMap,
+    response: &mut Response,
+) {
+    response.headers_mut().insert(REQUEST_ID, id_of(request));
+    if let Some(tally) = tally {
+        let seconds = started.elapsed().as_secs_f64();
+        tally.count(route.to_owned(), response.status().as_u16(), seconds);
+    }
+}
+
+pub async fn observe<F: Future<Output = Response>>(
+    tally: Option<Arc<Tally>>,
     request: Request,
-    next: Next,
+    next: impl FnOnce(Request) -> F,
 ) -> Response {
-    let id = request
-        .headers()
-        .get(REQUEST_ID)
-        .filter(|id| is_plain(id.as_bytes()))
-        .cloned()
-        .unwrap_or_else(new_id);
+    let id = id_of(request.headers());
     let route = route(&request);
     let traceparent = traces::is_on()
         .then(|| request.headers().get("traceparent")?.to_str().ok())
@@ -105,7 +127,7 @@ pub async fn observe(
         status: CALLER_LEFT,
     };
 
-    let mut response = next.run(request).instrument(span).await;
+    let mut response = next(request).instrument(span).await;
     ending.status = response.status().as_u16();
     response.headers_mut().insert(REQUEST_ID, id);
     response
@@ -125,6 +147,11 @@ fn route(request: &Request) -> &str {
         Some(pattern) => pattern,
         None => "other",
     }
+}
+
+fn id_of(request: &HeaderMap) -> HeaderValue {
+    let given = request.get(REQUEST_ID).filter(|id| is_plain(id.as_bytes()));
+    given.cloned().unwrap_or_else(new_id)
 }
 
 /// A proxy's id is kept, unless it could pass for something else in a log.
@@ -158,13 +185,7 @@ impl Drop for Ending {
             self.span.record("status", status);
         }
         if let Some((tally, route)) = self.tally.take() {
-            let labels = [("route", route)];
-            tally.seconds.get_or_create(&labels).observe(seconds);
-            let [(_, route)] = labels;
-            tally
-                .answered
-                .get_or_create(&Outcome { route, status })
-                .inc();
+            tally.count(route, status, seconds);
             tally.running.dec();
         }
     }

@@ -187,16 +187,18 @@ impl Hit {
         }
     }
 
-    /// Another server's image is cut by the browser, so that a stranger's search makes Scribe fetch nothing.
+    /// Another server's image is cut by that server or by the browser, so that a stranger's search makes Scribe fetch nothing.
     fn line_image(&self, line: &Found) -> Markup {
         let (canvas, size) = (&self.canvas, self.canvas.size);
         let window = scan::line_window(line.bounds, size);
-        let (source, shown) = match canvas.picture {
-            Picture::Upload(_) => (
-                SiteAddress::LineImage(canvas.image, line.line).to_string(),
-                window,
-            ),
-            _ => (
+        let cut = match &canvas.picture {
+            Picture::Upload(_) => Some(SiteAddress::LineImage(canvas.image, line.line).to_string()),
+            Picture::Imported(imported) => imported.image.part_url(size, window),
+            Picture::Remote(_) => None,
+        };
+        let (source, shown) = match cut {
+            Some(source) => (source, window),
+            None => (
                 scan::source(canvas, scan::READABLE),
                 Rect::new(0, 0, size.width, size.height),
             ),

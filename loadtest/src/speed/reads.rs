@@ -51,7 +51,7 @@ pub async fn run(lab: &Lab) -> Result<()> {
             "{rate:.0}/s; nginx {baseline:.0}/s; {:.2}×",
             rate / baseline
         );
-        report(work, measured, "0.4×", rate >= 0.4 * baseline);
+        report(work, measured, "0.8×", rate >= 0.8 * baseline);
     }
     Ok(())
 }

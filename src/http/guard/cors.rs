@@ -2,14 +2,8 @@
 //!
 //! Published resources are open to every origin and say so themselves, which a blanket CORS layer would overwrite.
 
-use std::sync::Arc;
-
-use axum::{
-    extract::{Request, State},
-    middleware::Next,
-    response::{IntoResponse, Response},
-};
-use http::{HeaderValue, Method, StatusCode, header::*};
+use axum::response::{IntoResponse, Response};
+use http::{HeaderMap, HeaderValue, StatusCode, header::*};
 use url::Url;
 
 const REQUEST_HEADERS: &str = "authorization, connect-accept-encoding, connect-content-encoding, \
@@ -18,8 +12,7 @@ const REQUEST_HEADERS: &str = "authorization, connect-accept-encoding, connect-c
 const RESPONSE_HEADERS: &str =
     "content-disposition, etag, grpc-message, grpc-status, retry-after, x-request-id";
 
-#[derive(Clone)]
-pub struct Origins(Arc<[String]>);
+pub struct Origins(Vec<String>);
 
 impl Origins {
     pub fn new(urls: &[Url]) -> Self {
@@ -27,42 +20,33 @@ impl Origins {
         let origins = urls.iter().map(Url::origin).filter(url::Origin::is_tuple);
         Self(origins.map(|origin| origin.ascii_serialization()).collect())
     }
-}
 
-pub async fn share(
-    State(Origins(origins)): State<Origins>,
-    request: Request,
-    next: Next,
-) -> Response {
-    if origins.is_empty() {
-        return next.run(request).await;
+    /// The request's origin, if it is one of these.
+    pub fn listed(&self, request: &HeaderMap) -> Option<HeaderValue> {
+        let origin = request.get(ORIGIN)?;
+        (self.0.iter().any(|listed| listed == origin)).then(|| origin.clone())
     }
-    let listed = request
-        .headers()
-        .get(ORIGIN)
-        .filter(|origin| origins.iter().any(|listed| listed == *origin))
-        .cloned();
-    let mut response = if listed.is_some() && request.method() == Method::OPTIONS {
-        let allowed = [
-            (ACCESS_CONTROL_ALLOW_METHODS, "GET, HEAD, POST, PUT"),
-            (ACCESS_CONTROL_ALLOW_HEADERS, REQUEST_HEADERS),
-            (ACCESS_CONTROL_MAX_AGE, "7200"),
-        ];
-        (StatusCode::NO_CONTENT, allowed).into_response()
-    } else {
-        next.run(request).await
-    };
 
-    let headers = response.headers_mut();
-    if !headers.contains_key(ACCESS_CONTROL_ALLOW_ORIGIN) {
-        headers.append(VARY, HeaderValue::from_static("origin"));
+    pub fn share(&self, listed: Option<HeaderValue>, response: &mut HeaderMap) {
+        if self.0.is_empty() || response.contains_key(ACCESS_CONTROL_ALLOW_ORIGIN) {
+            return;
+        }
+        response.append(VARY, HeaderValue::from_static("origin"));
         if let Some(origin) = listed {
-            headers.insert(ACCESS_CONTROL_ALLOW_ORIGIN, origin);
-            headers.insert(
+            response.insert(ACCESS_CONTROL_ALLOW_ORIGIN, origin);
+            response.insert(
                 ACCESS_CONTROL_EXPOSE_HEADERS,
                 HeaderValue::from_static(RESPONSE_HEADERS),
             );
         }
     }
-    response
+}
+
+pub fn preflight() -> Response {
+    let allowed = [
+        (ACCESS_CONTROL_ALLOW_METHODS, "GET, HEAD, POST, PUT"),
+        (ACCESS_CONTROL_ALLOW_HEADERS, REQUEST_HEADERS),
+        (ACCESS_CONTROL_MAX_AGE, "7200"),
+    ];
+    (StatusCode::NO_CONTENT, allowed).into_response()
 }

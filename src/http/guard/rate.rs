@@ -3,19 +3,12 @@
 use std::{
     net::SocketAddr,
     num::NonZeroU32,
-    sync::{
-        Arc,
-        atomic::{AtomicU32, Ordering},
-    },
+    sync::atomic::{AtomicU32, Ordering},
     time::Duration,
 };
 
-use axum::{
-    extract::{ConnectInfo, Request, State},
-    middleware::Next,
-    response::Response,
-};
 use governor::{DefaultKeyedRateLimiter, Quota, RateLimiter, clock::Clock};
+use http::HeaderMap;
 
 use super::{ClientAddress, Settings, address::FORWARDED_FOR};
 use crate::{error::ApiError, settings::http::Network};
@@ -52,6 +45,27 @@ impl Limits {
                 .map(limit),
         }
     }
+
+    pub fn admit(
+        &self,
+        peer: SocketAddr,
+        path: &str,
+        headers: &HeaderMap,
+    ) -> Result<ClientAddress, ApiError> {
+        let client = ClientAddress::of(peer.ip(), headers, &self.proxies);
+        let local = peer.ip().to_canonical().is_loopback() && !headers.contains_key(FORWARDED_FOR);
+        let limit = match path {
+            path if path.starts_with("/auth/") => &self.sign_ins,
+            // Probes may share an address with clients, and a refused one would have the replica restarted.
+            "/livez" | "/readyz" | "/healthz" => &None,
+            _ if local => &None,
+            _ => &self.requests,
+        };
+        if let Some(limit) = limit {
+            limit.check(client)?;
+        }
+        Ok(client)
+    }
 }
 
 impl Limit {
@@ -70,27 +84,4 @@ impl Limit {
                 .with_retry_after(Duration::from_secs(seconds))
         })
     }
-}
-
-pub async fn limit(
-    State(limits): State<Arc<Limits>>,
-    ConnectInfo(peer): ConnectInfo<SocketAddr>,
-    mut request: Request,
-    next: Next,
-) -> Result<Response, ApiError> {
-    let client = ClientAddress::of(peer.ip(), request.headers(), &limits.proxies);
-    let local =
-        peer.ip().to_canonical().is_loopback() && !request.headers().contains_key(FORWARDED_FOR);
-    let limit = match request.uri().path() {
-        path if path.starts_with("/auth/") => &limits.sign_ins,
-        // Probes may share an address with clients, and a refused one would have the replica restarted.
-        "/livez" | "/readyz" | "/healthz" => &None,
-        _ if local => &None,
-        _ => &limits.requests,
-    };
-    if let Some(limit) = limit {
-        limit.check(client)?;
-    }
-    request.extensions_mut().insert(client);
-    Ok(next.run(request).await)
 }

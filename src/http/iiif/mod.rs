@@ -19,7 +19,7 @@ use scribe_document::{
     presentation::{CollectionId, Resource},
 };
 
-use super::cache::Cache;
+use super::{cache::Cache, recent::Repeatable};
 use crate::{
     app::App,
     rpc::{ApiError, Reply},
@@ -64,7 +64,8 @@ async fn read(
         let answer = search::answer(&app, path, uri.query().unwrap_or_default());
         return Ok(Json(answer.await?).into_response());
     };
-    Ok(public.ok_or_else(nothing_published)?.answer(&request))
+    let public = public.ok_or_else(nothing_published)?;
+    Ok(Repeatable::answer(public, &request))
 }
 
 fn nothing_published() -> ApiError {

@@ -1,7 +1,7 @@
 //! The search page, and a page with a search's words marked. Neither is cached.
 
 use axum::response::Response;
-use http::StatusCode;
+use http::{HeaderMap, StatusCode};
 use scribe_actors::publishing::{HitLine, Narrowing, manifest_page};
 use scribe_document::{presentation::Passage, search::Query};
 use scribe_domain::WorkspaceId;
@@ -45,7 +45,12 @@ pub async fn results(visit: &Visit, workspace: WorkspaceId) -> Reply<Response> {
         }
         .render(&shell)
     });
-    let mut response = visit.queues.texts.run(page).await?.answer(&visit.request);
+    let mut response = visit
+        .queues
+        .texts
+        .run(page)
+        .await?
+        .answer(&visit.request, HeaderMap::new());
     if response.status().is_success() {
         *response.status_mut() = status;
     }
@@ -62,7 +67,7 @@ pub async fn on_page(visit: &Visit, passage: Passage) -> Reply<Response> {
         Err(_) => None,
     };
     let page = visit.queues.texts.run(pages::page(visit, passage, search));
-    Ok(page.await?.answer(&visit.request))
+    Ok(page.await?.answer(&visit.request, HeaderMap::new()))
 }
 
 fn parse(text: &str) -> Result<Query, String> {

@@ -25,6 +25,7 @@ use crate::{
     http::{
         cache::{Cache, Key},
         prepared::Prepared,
+        recent::Repeatable,
         web::site_assets,
     },
 };
@@ -94,7 +95,7 @@ impl Visit {
         let load = async { queue.run(Box::pin(render())).await };
         let size = |it: &Arc<Prepared>| it.bytes();
         let prepared = self.cache.get_or_load(key, size, load).await?;
-        Ok(prepared.answer(&self.request))
+        Ok(Repeatable::answer(prepared, &self.request))
     }
 
     pub async fn version(&self, workspace: WorkspaceId) -> Reply<WorkspaceVersion> {

@@ -131,6 +131,12 @@ async fn every_route_refuses_strangers_other_workspaces_low_roles_and_narrow_sco
             [401, 404, 403, 200],
         ),
         (
+            "/v1/item-images/{id}/cuttings/{file}",
+            format!("/v1/item-images/{}/cuttings/40,40,200,40.jpg", page.image),
+            "annotations:read",
+            [401, 404, 403, 200],
+        ),
+        (
             "/static/uploads/{name}",
             page.image_url.clone(),
             "annotations:read",

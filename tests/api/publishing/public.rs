@@ -326,3 +326,31 @@ async fn a_public_page_has_a_strong_tag_for_each_encoding_and_answers_preflights
         (204, "*")
     );
 }
+
+#[tokio::test]
+async fn a_page_that_is_read_again_and_again_keeps_its_headers_its_own_ids_and_the_rate_limit() {
+    let app = TestApp::with(&[NO_JOBS, &[("http.requests_per_second", "1")]].concat()).await;
+    let page = app.page_with(&["one two"]).await;
+    let paths = [app.publish(page.image).await, format!("/p/{}", page.image)];
+    for path in &paths {
+        let (mut ids, mut others) = (BTreeSet::new(), BTreeSet::new());
+        for _ in 0..5 {
+            let answer = app.stranger().get(path).send().await.unwrap();
+            ids.insert(header(&answer, "x-request-id").to_owned());
+            let lasting = (answer.headers().iter())
+                .filter(|(name, _)| !["date", "x-request-id"].contains(&name.as_str()));
+            let lasting = BTreeSet::from_iter(lasting.map(|it| format!("{it:?}")));
+            others.insert((lasting, answer.text().await.unwrap()));
+        }
+        assert_eq!((ids.len(), others.len()), (5, 1), "{others:?}");
+    }
+
+    let afar = app.stranger().with_header("x-forwarded-for", "192.0.2.1");
+    let burst = futures::future::join_all((0..80).map(|_| status(&afar, &paths[0]))).await;
+    assert_eq!(BTreeSet::from_iter(burst), [200, 429].into());
+
+    app.unpublish(page.image).await;
+    for path in &paths {
+        assert_eq!(status(&app.stranger(), path).await, 404);
+    }
+}

@@ -1,8 +1,9 @@
 use scribe_imaging::Imaging;
 use scribe_proto::{rpc, v1 as pb};
+use serde_json::json;
 
 use super::{assert_has, between};
-use crate::harness::{NO_JOBS, TestApp, stdout};
+use crate::harness::{NO_JOBS, StandIn, TestApp, fixtures, stdout};
 
 fn titles(html: &str) -> Vec<&str> {
     let hits = between(html, "<h3>", "</h3>").into_iter();
@@ -116,4 +117,25 @@ async fn next_leads_through_every_hit_once() {
     assert_eq!(found, Vec::from_iter(pages.iter().map(|page| page.image)));
     assert_has(&first, &[">12 pages<"]);
     assert!(!second.contains("rel=\"next\""));
+}
+
+#[tokio::test]
+async fn a_hit_in_an_imported_item_asks_a_capable_image_service_for_its_line_alone() {
+    let source = StandIn::start().await;
+    source.serve("/page.png", fixtures::blank(900, 400, "png"));
+    let ocr = source.serve("/page.hocr", fixtures::hocr(&["salt"]));
+    let (mut manifest, service) = (source.manifest(1), format!("{}/iiif/1", source.url));
+    manifest["items"][0]["items"][0]["items"][0]["body"]["service"] =
+        json!([{ "id": service, "type": "ImageService3", "profile": "level2" }]);
+    manifest["items"][0]["seeAlso"] =
+        json!([{ "id": ocr, "type": "Dataset", "format": "text/vnd.hocr+html" }]);
+    let manifest = source.serve("/manifest", manifest.to_string());
+    let app = TestApp::reaching(&source, NO_JOBS).await;
+    let item = app.import(&manifest).await.unwrap().item.unwrap();
+    app.publish(item.images[0].id).await;
+
+    let html = app.read(&(app.open_site().await + "/search?q=salt")).await;
+
+    let line = format!("{service}/pct:3.444,7.750,13.111,14.500/max/0/default.jpg");
+    assert_has(&html, &[&line]);
 }

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::json;
-use crate::geometry::{ImageSpace, Size};
+use crate::geometry::{CanvasSpace, ImageSpace, Rect, Size};
 
 /// Serialises for storage. [`Image::to_body`] gives the IIIF form.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -65,6 +65,22 @@ impl Image {
                 .api
                 .url(&service.id, self.crop, Some(&format!("{width},"))),
         )
+    }
+
+    /// A URL of a part of the Canvas. It is asked for in percent, since the image's own size is not
+    /// known for sure, and only a service of level 2 takes that.
+    pub fn part_url(&self, canvas: Size<CanvasSpace>, part: Rect<CanvasSpace>) -> Option<String> {
+        let service = self.service.as_ref();
+        let service = service.filter(|service| service.level == 2 && self.crop.is_none())?;
+        let percent = |length: u32, whole: u32| 100.0 * f64::from(length) / f64::from(whole.max(1));
+        let region = format!(
+            "pct:{:.3},{:.3},{:.3},{:.3}",
+            percent(part.x, canvas.width),
+            percent(part.y, canvas.height),
+            percent(part.width, canvas.width),
+            percent(part.height, canvas.height)
+        );
+        Some(service.api.region_url(&service.id, &region, None))
     }
 
     /// The size of what the Canvas shows, as declared.
@@ -184,6 +200,10 @@ impl ImageApi {
     /// Without a `size`, the image as large as it is.
     pub(super) fn url(self, service: &str, crop: Option<Crop>, size: Option<&str>) -> String {
         let region = crop.map_or("full".to_owned(), Crop::region);
+        self.region_url(service, &region, size)
+    }
+
+    fn region_url(self, service: &str, region: &str, size: Option<&str>) -> String {
         let size = size.unwrap_or(if self == Self::V3 { "max" } else { "full" });
         let quality = if self == Self::V1 {
             "native"
