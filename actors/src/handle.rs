@@ -11,7 +11,7 @@ use crate::{
     batch::BatchActor,
     item::{self, Item},
     keys::{HeldKey, Key, Reserved},
-    tail::EventTail,
+    tail::{EventTail, Followed},
     tree::{Directory, EntityParent, Reply},
     vitals::Mailboxes,
     workspace::{self, Admission, Workspace},
@@ -29,6 +29,7 @@ pub struct Actors {
     items: Arc<Directory<Item>>,
     pub(crate) batches: Arc<Directory<BatchActor>>,
     pub(crate) tails: Arc<Directory<EventTail>>,
+    pub(crate) followed: Arc<Followed>,
     /// A permit for each open event stream.
     pub(crate) streams: Arc<Semaphore>,
     /// And one for each document that is being received.
@@ -49,7 +50,9 @@ impl Actors {
         };
         let (of_batch, of_tail) = (parent.clone(), parent.clone());
         let memory = Arc::new(Semaphore::new(services.settings.cache.for_recent_pages()));
+        let followed = Arc::new(Followed::default());
         Self {
+            followed: followed.clone(),
             items: Directory::new(&services, move |&(workspace, _)| {
                 Some((Item::new(&memory), parent(workspace)?))
             })
@@ -59,7 +62,7 @@ impl Actors {
             })
             .into(),
             tails: Directory::new(&services, move |&workspace| {
-                Some((EventTail::default(), of_tail(workspace)?))
+                Some((EventTail::new(followed.clone()), of_tail(workspace)?))
             })
             .into(),
             streams: Semaphore::new(services.settings.events.max_streams).into(),

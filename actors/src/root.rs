@@ -7,7 +7,7 @@ use ractor::{Actor, ActorCell, SpawnErr};
 use crate::{
     Actors, Services,
     cleanup::{Removals, Sweeper},
-    events::Webhooks,
+    events::{Watcher, Webhooks},
     hands::Learner,
     indexer::Indexer,
     ingest::Splitter,
@@ -56,6 +56,7 @@ impl Tree {
                 ),
                 Child::new("learner", Dispatcher::<Learner>::default(), actors.clone()),
                 Child::new("indexer", Indexer, actors.clone()),
+                Child::new("event_watcher", Watcher, actors.clone()),
                 Child::new("outboxes", outboxes, ()),
                 Child::new("cleanup", cleanup, ()),
             ]

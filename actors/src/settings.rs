@@ -129,7 +129,7 @@ impl Default for Iiif {
 #[derive(Clone, Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Events {
-    /// How soon a stream sees what another replica wrote. Each tick is one query for each workspace with a stream.
+    /// How soon a stream sees what another replica wrote. While any stream is open, it takes one connection.
     #[serde(with = "humantime_serde")]
     pub poll: Duration,
     /// How often an idle stream gets a comment, and has its credential checked.
@@ -147,7 +147,7 @@ pub struct Events {
 impl Default for Events {
     fn default() -> Self {
         Self {
-            poll: Duration::from_millis(75),
+            poll: Duration::from_millis(20),
             keep_alive: Duration::from_secs(15),
             stall_timeout: Duration::from_secs(30),
             max_streams: 5000,

@@ -326,6 +326,14 @@ for (const format of ["json", "binary"]) {
           ).type,
           "Manifest",
         );
+        assert.equal(
+          (await items.getItemImage({ itemImageId })).itemName,
+          name,
+        );
+        assert.equal(
+          (await items.listItemImages({ itemId })).images[0]?.id,
+          itemImageId,
+        );
         const before = await items.getUsage({});
         await items.deleteItem({ itemId });
         assert.equal(

@@ -4,10 +4,12 @@
 //! next from the window, or from the database while it is behind that. So nothing is ever queued for a slow client.
 
 mod cloud_event;
+mod followed;
 
-use std::{collections::VecDeque, sync::Arc};
+use std::{collections::VecDeque, sync::Arc, time::Duration};
 
 pub use cloud_event::Frame;
+pub(crate) use followed::Followed;
 use scribe_domain::{Cursor, EventType, WorkspaceId, limits::MIB};
 use scribe_store::events;
 use tokio::sync::watch;
@@ -18,6 +20,8 @@ use crate::{
 };
 
 const WINDOW_BYTES: usize = 2 * MIB;
+/// How long to wait after the database has failed to answer.
+pub(crate) const RETRY: Duration = Duration::from_secs(1);
 
 /// Every event after `start`, up to and including `head`. Cursors have no gaps.
 pub(crate) struct Window {
@@ -52,10 +56,19 @@ impl Window {
     }
 }
 
-#[derive(Default)]
 pub(crate) struct EventTail {
+    followed: Arc<Followed>,
     /// There while the reader runs. It has a receiver for each stream.
     window: Option<watch::Sender<Window>>,
+}
+
+impl EventTail {
+    pub fn new(followed: Arc<Followed>) -> Self {
+        Self {
+            followed,
+            window: None,
+        }
+    }
 }
 
 pub(crate) enum Message {
@@ -74,8 +87,9 @@ impl Entity for EventTail {
 
     fn handle(&mut self, message: Message, scope: &Scope<Self>) {
         let read = |window: &watch::Sender<Window>| {
+            let workspace = self.followed.add(scope.key);
             scope.spawn(
-                read(scope.services.clone(), scope.key, window.clone()),
+                read(scope.services.clone(), workspace, window.clone()),
                 |_| Message::ReaderEnded,
             );
         };
@@ -105,7 +119,9 @@ impl Entity for EventTail {
     }
 }
 
-async fn read(services: Arc<Services>, workspace: WorkspaceId, window: watch::Sender<Window>) {
+/// It reads after each hint: a commit's here, or the watcher's for one on another replica.
+async fn read(services: Arc<Services>, followed: Arc<WorkspaceId>, window: watch::Sender<Window>) {
+    let workspace = *followed;
     let mut hints = services.store.wakeups().events.subscribe();
     let follow = async {
         loop {
@@ -117,14 +133,13 @@ async fn read(services: Arc<Services>, workspace: WorkspaceId, window: watch::Se
                     window.send_modify(|window| {
                         frames.into_iter().for_each(|frame| window.push(frame))
                     });
-                    continue;
                 }
-                Ok(_) => {}
-                Err(error) => tracing::warn!(%error, "events could not be read"),
+                Ok(_) => while hints.recv().await.is_ok_and(|changed| changed != workspace) {},
+                Err(error) => {
+                    tracing::warn!(%error, "events could not be read");
+                    tokio::time::sleep(RETRY).await;
+                }
             }
-            let hinted =
-                async { while hints.recv().await.is_ok_and(|changed| changed != workspace) {} };
-            let _ = tokio::time::timeout(services.settings.events.poll, hinted).await;
         }
     };
     tokio::select! {

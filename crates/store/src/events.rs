@@ -1,5 +1,7 @@
 //! Reading the event outbox. [`Transaction::emit`](crate::Change::emit) writes it.
 
+use std::{collections::HashMap, time::Duration};
+
 use scribe_domain::{Cursor, EventType, ImageId, ItemId, Revision, WorkspaceId};
 use serde_json::{Map, Value};
 use sqlx::{PgExecutor, types::Json};
@@ -12,6 +14,9 @@ const BATCH_EVENTS: i64 = 256;
 const BATCH_BYTES: i64 = 1 << 20;
 /// Larger metadata comes once, with the item's creation, and not with each of its pages' events.
 const REPEATED_METADATA_BYTES: i32 = 16 << 10;
+
+/// A statement keeps old row versions from being cleaned up, so none waits for long.
+const LONGEST_WAIT: Duration = Duration::from_millis(250);
 
 /// The outbox holds every event after `pruned`, up to and including `head`.
 #[derive(Clone, Copy, Debug)]
@@ -49,6 +54,28 @@ pub async fn bounds(db: impl PgExecutor<'_>, workspace: WorkspaceId) -> Result<B
         pruned: Cursor(0),
         head: Cursor(0),
     }))
+}
+
+/// The workspaces whose last event is not the `known` one, with its cursor. If there is none, Postgres looks again
+/// after each `pause` for a short while, within the one statement.
+pub async fn await_new(
+    db: impl PgExecutor<'_>,
+    known: &HashMap<WorkspaceId, Option<Cursor>>,
+    pause: Duration,
+) -> Result<Vec<(WorkspaceId, Cursor)>> {
+    let (workspaces, cursors): (Vec<_>, Vec<_>) = known
+        .iter()
+        .map(|(workspace, cursor)| (workspace.0, cursor.map(|it| it.0)))
+        .unzip();
+    let changed = sqlx::query!(
+        r#"SELECT workspace AS "workspace!: WorkspaceId", head AS "head!: Cursor" FROM await_events($1, $2, $3, $4)"#,
+        &workspaces,
+        &cursors as _,
+        pause.as_secs_f64(),
+        LONGEST_WAIT.as_secs_f64()
+    );
+    let changed = changed.map(|row| (row.workspace, row.head));
+    Ok(changed.fetch_all(db).await?)
 }
 
 /// The first events after `after` and up to `until`, in order: at least one if there is any.

@@ -4,8 +4,8 @@ use std::collections::HashMap;
 
 use scribe_document::geometry::{CanvasSpace, Size};
 use scribe_domain::{
-    ImageId, ItemId, JobId, JobStatus, MasterFile, PageState, Revision, TextOrigin, Usage,
-    WorkspaceId,
+    CollectionPath, ImageId, ItemId, JobId, JobStatus, MasterFile, PageState, Revision, TextOrigin,
+    Usage, WorkspaceId,
 };
 pub use scribe_rules::{Image, Source};
 use sqlx::{PgExecutor, types::Json};
@@ -13,6 +13,10 @@ use sqlx::{PgExecutor, types::Json};
 use crate::{
     Result, Transaction, ledger::ROW_BYTES, review::Review, uploads, withholdings::Withholding,
 };
+
+/// The nearest page of some kind is found by sorting an item's pages of that kind if there are fewer than this, and
+/// else by going through the item in order until one comes.
+pub(crate) const FEW_PAGES: i64 = 64;
 
 #[derive(Clone, Debug)]
 pub struct NewImage {
@@ -167,6 +171,11 @@ pub enum Select {
     All,
     First,
     Only(ImageId),
+    /// Up to `count`, from this position on.
+    From {
+        position: i32,
+        count: i64,
+    },
 }
 
 /// The selected images of each of `items`, in order.
@@ -176,12 +185,49 @@ pub async fn states(
     items: &[ItemId],
     select: Select,
 ) -> Result<Vec<ImageState>> {
-    let (only, limit) = match select {
-        Select::All => (None, None),
-        Select::First => (None, Some(1)),
-        Select::Only(image) => (Some(image), Some(1)),
+    let (from, limit) = match select {
+        Select::All => (0, None),
+        Select::First => (0, Some(1)),
+        Select::From { position, count } => (position, Some(count)),
+        Select::Only(image) => {
+            let mut found = read_states(db, workspace, &[], 0, None, &[image]).await?;
+            found.retain(|state| items.contains(&state.image.key.item));
+            return Ok(found);
+        }
     };
-    read_states(db, workspace, items, limit, only, &[]).await
+    read_states(db, workspace, items, from, limit, &[]).await
+}
+
+/// Where an image stands in its item.
+pub struct Surroundings {
+    pub previous: Option<ImageId>,
+    pub next: Option<ImageId>,
+    pub last_position: i32,
+    pub item_name: String,
+    pub collection: CollectionPath,
+    pub item_withheld: Option<Json<Withholding>>,
+}
+
+pub async fn surroundings(
+    db: impl PgExecutor<'_>,
+    workspace: WorkspaceId,
+    image: ImageId,
+) -> Result<Option<Surroundings>> {
+    let found = sqlx::query_as!(
+        Surroundings,
+        r#"SELECT (SELECT id FROM item_images WHERE workspace_id = $1 AND item_id = i.id AND position < m.position
+                   ORDER BY position DESC LIMIT 1) AS "previous: ImageId",
+                  (SELECT id FROM item_images WHERE workspace_id = $1 AND item_id = i.id AND position > m.position
+                   ORDER BY position LIMIT 1) AS "next: ImageId",
+                  (SELECT position FROM item_images WHERE workspace_id = $1 AND item_id = i.id
+                   ORDER BY position DESC LIMIT 1) AS "last_position!",
+                  i.name AS item_name, i.collection, i.withheld AS item_withheld
+           FROM item_images m JOIN items i ON (i.workspace_id, i.id) = (m.workspace_id, m.item_id)
+           WHERE m.workspace_id = $1 AND m.id = $2"#,
+        workspace.0,
+        image.0
+    );
+    Ok(found.fetch_optional(db).await?)
 }
 
 /// Those of `images` that are in the workspace, whatever their items.
@@ -190,7 +236,7 @@ pub async fn states_of(
     workspace: WorkspaceId,
     images: &[ImageId],
 ) -> Result<HashMap<ImageId, ImageState>> {
-    Ok(read_states(db, workspace, &[], None, None, images)
+    Ok(read_states(db, workspace, &[], 0, None, images)
         .await?
         .into_iter()
         .map(|state| (state.image.key.image, state))
@@ -201,8 +247,8 @@ async fn read_states(
     db: impl PgExecutor<'_>,
     workspace: WorkspaceId,
     items: &[ItemId],
+    from: i32,
     limit: Option<i64>,
-    only: Option<ImageId>,
     others: &[ImageId],
 ) -> Result<Vec<ImageState>> {
     let rows = sqlx::query!(
@@ -222,12 +268,12 @@ async fn read_states(
                ORDER BY id DESC LIMIT 1) j ON true
            WHERE m.workspace_id = $1 AND m.id = ANY ($5::bigint[] || ARRAY (
                SELECT chosen.id FROM unnest($2::uuid[]) AS i (id), LATERAL (
-                   SELECT id FROM item_images WHERE workspace_id = $1 AND item_id = i.id AND ($3::bigint IS NULL OR id = $3)
+                   SELECT id FROM item_images WHERE workspace_id = $1 AND item_id = i.id AND position >= $3
                    ORDER BY position LIMIT $4) chosen))
            ORDER BY m.item_id, m.position"#,
         workspace.0,
         items as _,
-        only.map(|image| image.0),
+        from,
         limit,
         others as _
     );

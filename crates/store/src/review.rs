@@ -6,7 +6,11 @@ use scribe_domain::{
 use serde::Deserialize;
 use sqlx::PgExecutor;
 
-use crate::{Result, Store, Timestamp, Transaction, images::Image, selections};
+use crate::{
+    Result, Store, Timestamp, Transaction,
+    images::{FEW_PAGES, Image},
+    selections,
+};
 
 /// An editor says that it is still there more often than this.
 const VISIT_SECONDS: f64 = 60.0;
@@ -158,9 +162,13 @@ pub async fn next(
     )
     .execute(&mut *tx)
     .await?;
+    let states: &[&str] = match query.review {
+        true => &["needs_review"],
+        false => &["untranscribed", "machine_draft", "in_progress"],
+    };
     // Items are tried in order, and the first that has a page ends the search. The one being left is tried twice: for
     // its later pages first, and for its earlier ones last. Only another reviewer keeps a page from a reviewer: whoever
-    // hands in their last page has nowhere to go, and stays on it.
+    // hands in their last page has nowhere to go, and stays on it. Only one half of the union runs.
     let found = sqlx::query_scalar!(
         r#"SELECT page.id AS "id!: ImageId" FROM (
                SELECT i.id, round FROM items i, generate_series(1, 2) AS round
@@ -168,19 +176,32 @@ pub async fn next(
                  AND ($4 OR coalesce(i.assignee_id, $3) = $3) AND CASE round WHEN 1 THEN i.id >= $5 ELSE i.id <= $5 END
                ORDER BY i.assignee_id IS DISTINCT FROM $3 AND NOT $4, round, i.id
            ) item, LATERAL (
-               SELECT m.id FROM item_images m JOIN pages p ON (p.workspace_id, p.image_id) = ($1, m.id)
-               WHERE m.workspace_id = $1 AND m.item_id = item.id AND p.withheld IS NULL
-                 AND (item.id <> $5 OR CASE round WHEN 1 THEN m.position > $6 ELSE m.position < $6 END)
-                 AND CASE WHEN $4 THEN p.state = 'needs_review'
-                          ELSE p.state IN ('untranscribed', 'machine_draft', 'in_progress') END
-                 AND NOT EXISTS (SELECT FROM jobs WHERE image_id = m.id AND status IN ('pending', 'running'))
-                 AND NOT EXISTS (
-                     SELECT FROM page_visits v WHERE v.image_id = m.id AND v.user_id <> $3 AND v.expires_at > now()
-                       AND NOT ($4 AND (
-                           (v.user_id = (p.review #>> '{author,userId}')::bigint) IS TRUE OR EXISTS (
-                               SELECT FROM memberships
-                               WHERE (workspace_id, user_id, role) = ($1, v.user_id, 'transcriber')))))
-               ORDER BY m.position LIMIT 1
+               SELECT CASE WHEN item.id = $5 AND round = 1 THEN $6 ELSE 0 END AS after,
+                      CASE WHEN item.id = $5 AND round = 2 THEN $6 ELSE 2147483647 END AS before,
+                      ARRAY (SELECT image_id FROM pages
+                             WHERE item_id = item.id AND state = ANY ($7) AND state NOT IN ('approved', 'blank') LIMIT $8) AS few
+               OFFSET 0
+           ) wanted, LATERAL (
+               SELECT m.id FROM (
+                   (SELECT id, position FROM unnest(few) AS one, LATERAL (SELECT id, position FROM item_images WHERE id = one OFFSET 0) m
+                    WHERE cardinality(few) < $8 AND position > after AND position < before ORDER BY position)
+                   UNION ALL
+                   (SELECT id, position FROM item_images
+                    WHERE cardinality(few) = $8 AND workspace_id = $1 AND item_id = item.id AND position > after AND position < before
+                    ORDER BY position)
+                   OFFSET 0
+               ) m, LATERAL (
+                   SELECT FROM pages p
+                   WHERE (p.workspace_id, p.image_id) = ($1, m.id) AND p.withheld IS NULL AND p.state = ANY ($7)
+                     AND NOT EXISTS (SELECT FROM jobs WHERE image_id = m.id AND status IN ('pending', 'running'))
+                     AND NOT EXISTS (
+                         SELECT FROM page_visits v WHERE v.image_id = m.id AND v.user_id <> $3 AND v.expires_at > now()
+                           AND NOT ($4 AND (
+                               (v.user_id = (p.review #>> '{author,userId}')::bigint) IS TRUE OR EXISTS (
+                                   SELECT FROM memberships
+                                   WHERE (workspace_id, user_id, role) = ($1, v.user_id, 'transcriber')))))
+                   OFFSET 0
+               ) free LIMIT 1
            ) page LIMIT 1"#,
         workspace.0,
         query.items as _,
@@ -189,7 +210,9 @@ pub async fn next(
         query
             .after
             .map_or(uuid::Uuid::nil(), |image| image.key.item.0),
-        query.after.map_or(0, |image| image.position)
+        query.after.map_or(0, |image| image.position),
+        states as _,
+        FEW_PAGES
     );
     let found = found.fetch_optional(&mut *tx).await?;
     if let Some(image) = found {

@@ -137,7 +137,7 @@ pub async fn annotations(lab: &Lab) -> Result<()> {
 }
 
 /// The milliseconds of `work(0)` and of `work(1)`, which take turns so that both meet the same machine.
-async fn in_turns(mut work: impl AsyncFnMut(usize) -> Result<()>) -> Result<[f64; 2]> {
+pub async fn in_turns(mut work: impl AsyncFnMut(usize) -> Result<()>) -> Result<[f64; 2]> {
     let mut times = [0.0; 2];
     for _ in 0..TURNS {
         for (size, time) in times.iter_mut().enumerate() {
@@ -147,7 +147,7 @@ async fn in_turns(mut work: impl AsyncFnMut(usize) -> Result<()>) -> Result<[f64
     Ok(times)
 }
 
-fn compare<const N: usize>(names: [&str; N], what: &str, times: &[[f64; N]], most: f64) {
+pub fn compare<const N: usize>(names: [&str; N], what: &str, times: &[[f64; N]], most: f64) {
     for ((name, small), large) in names.iter().zip(times[0]).zip(times[1]) {
         report(
             &format!("{name} {what}"),

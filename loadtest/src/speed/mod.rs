@@ -2,6 +2,7 @@
 
 mod growth;
 mod memory;
+mod opening;
 mod packages;
 mod pages;
 mod project;
@@ -43,6 +44,7 @@ enum Benchmark {
     Stored,
     Size,
     Annotations,
+    Open,
     Uploads,
     Idle,
     Overload,
@@ -77,6 +79,7 @@ impl Args {
                 Stored => growth::stored(&lab).await?,
                 Size => size::run(&lab).await?,
                 Annotations => growth::annotations(&lab).await?,
+                Open => opening::run(&lab).await?,
                 Uploads => memory::uploads(&lab).await?,
                 Idle => memory::idle(&lab).await?,
                 Search => volumes::search(&lab).await?,

@@ -24,8 +24,8 @@ pub async fn run(lab: &Lab) -> Result<()> {
     report(
         "Commit to 1,000 streams on another replica",
         format!("99% within {slowest:.0} ms"),
-        "150 ms",
-        slowest <= 150.0,
+        "50 ms",
+        slowest <= 50.0,
     );
     report(
         "Transactions meanwhile",

@@ -2,6 +2,7 @@
 
 mod arranging;
 mod batches;
+mod images;
 mod imports;
 mod library;
 mod pictures;
@@ -16,6 +17,8 @@ pub fn routes() -> Routes<Call> {
     Routes::new()
         .unary(rpc::ListItems, library::list)
         .unary(rpc::GetItem, library::get)
+        .unary(rpc::GetItemImage, images::get)
+        .unary(rpc::ListItemImages, images::list)
         .unary(rpc::RenameItem, library::rename)
         .unary(rpc::SetItemDocumentType, library::set_document_type)
         .unary(rpc::DeleteItem, library::delete)

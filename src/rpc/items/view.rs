@@ -152,7 +152,7 @@ impl Call {
     }
 
     /// Someone who came by a review link sees no notes, reasons or names.
-    fn is_member(&self) -> bool {
+    pub(super) fn is_member(&self) -> bool {
         self.principal.only_image.is_none()
     }
 

@@ -33,6 +33,8 @@ ListItems                    awcvtr items:read           {}
 GetUsage                     awcvtr items:read           {}
 ArrangeFiles                 awc    items:create         {"files": [{"path": "1.png", "kind": 1}]}
 GetItem                      awcvtr items:read           {"itemId": $item}
+GetItemImage                 awcvtr items:read           {"itemImageId": $image}
+ListItemImages               awcvtr items:read           {"itemId": $item}
 GetDocument                  awcvtr items:read           {"itemId": $volume}
 Search                       awcvtr annotations:read     {"query": "words"}
 GetEditorManifest            awcvtr items:read           {"itemImageId": $image}

@@ -336,3 +336,47 @@ async fn large_metadata_comes_once_and_not_with_each_event() {
         );
     }
 }
+
+#[tokio::test]
+async fn the_streams_of_several_workspaces_hear_another_replica_also_after_a_lost_connection() {
+    let app = TestApp::with(NO_JOBS).await;
+    let replica = app.replica(&[]).await;
+    let (stranger, mut listening) = (app.stranger(), Vec::new());
+    for workspace in [1, app.new_workspace().await] {
+        let create = [
+            "admin",
+            "key",
+            "create",
+            "listener",
+            "--workspace",
+            &workspace.to_string(),
+        ];
+        let key = crate::harness::stdout(&mut app.scribe(&create)).await;
+        let afar = scribe_proto::Client::new(&replica.url, key.trim());
+        let (stream, _) = Stream::open(&afar, "type=dev.scribe.items.created", None).await;
+        listening.push((
+            stranger.clone().with_header("x-scribe-api-key", key.trim()),
+            stream,
+        ));
+    }
+    for _ in 0..2 {
+        for (writer, stream) in &mut listening {
+            let files = [("1.png", &blank(30, 20, "png"), "")];
+            let page = Uploaded::item(writer, 0, &files).await.unwrap().remove(0);
+            let created = loop {
+                let frame = stream.next().await.unwrap();
+                if frame.event == "items.created" {
+                    break frame;
+                }
+            };
+            assert_eq!(created.data["data"]["itemId"], page.item);
+        }
+        let waiting =
+            "pg_stat_activity WHERE datname = current_database() AND wait_event = 'PgSleep'";
+        eventually("the watcher", async || {
+            let ended = format!("(SELECT pg_terminate_backend(pid) FROM {waiting} OFFSET 0) ended");
+            (app.count(&ended).await > 0).then_some(())
+        })
+        .await;
+    }
+}

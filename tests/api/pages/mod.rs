@@ -1,5 +1,7 @@
 //! The canonical page: saves, history and exports.
 
+mod cuttings;
 mod editions;
 mod exports;
+mod opening;
 mod saving;

@@ -97,6 +97,13 @@ impl Presenter {
         }
     }
 
+    /// The Image API service, if any, from which an editor can take the whole Canvas.
+    pub fn image_service(&self, shown: &ManifestPage) -> Option<String> {
+        let service = &self.body(shown, Audience::Editor)["service"][0];
+        let id = service["id"].as_str().or(service["@id"].as_str())?;
+        Some(id.to_owned())
+    }
+
     pub(super) fn canvas_value(&self, shown: &ManifestPage, audience: Audience) -> Value {
         let ids = self.ids(shown);
         let mut canvas = json!({

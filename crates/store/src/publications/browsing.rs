@@ -4,7 +4,10 @@ use scribe_domain::{CollectionPath, ImageId, ItemId, WorkspaceId};
 use sqlx::PgExecutor;
 
 use super::fields;
-use crate::{Result, Timestamp, images::Image};
+use crate::{
+    Result, Timestamp,
+    images::{FEW_PAGES, Image},
+};
 
 /// Differs whenever anything public in a workspace does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -128,13 +131,22 @@ pub async fn neighbours(
     image: &Image,
 ) -> Result<(Option<ImageId>, Option<ImageId>)> {
     let row = sqlx::query!(
-        r#"SELECT (SELECT m.id FROM item_images m, LATERAL (SELECT FROM published_images WHERE image_id = m.id LIMIT 1) page
-                   WHERE workspace_id = $1 AND item_id = $2 AND position < $3 ORDER BY position DESC LIMIT 1) AS "before: ImageId",
-                  (SELECT m.id FROM item_images m, LATERAL (SELECT FROM published_images WHERE image_id = m.id LIMIT 1) page
-                   WHERE workspace_id = $1 AND item_id = $2 AND position > $3 ORDER BY position LIMIT 1) AS "after: ImageId""#,
+        r#"WITH few AS (SELECT image_id FROM publications WHERE item_id = $2 LIMIT $4), placed AS (
+               SELECT id, position FROM few, LATERAL (SELECT id, position FROM item_images WHERE id = image_id OFFSET 0) m,
+                   LATERAL (SELECT FROM published_images WHERE image_id = m.id LIMIT 1) page)
+           SELECT CASE WHEN count(*) < $4 THEN (SELECT id FROM placed WHERE position < $3 ORDER BY position DESC LIMIT 1) ELSE (
+                      SELECT m.id FROM item_images m, LATERAL (SELECT FROM published_images WHERE image_id = m.id LIMIT 1) page
+                      WHERE workspace_id = $1 AND item_id = $2 AND position < $3 ORDER BY position DESC LIMIT 1
+                  ) END AS "before: ImageId",
+                  CASE WHEN count(*) < $4 THEN (SELECT id FROM placed WHERE position > $3 ORDER BY position LIMIT 1) ELSE (
+                      SELECT m.id FROM item_images m, LATERAL (SELECT FROM published_images WHERE image_id = m.id LIMIT 1) page
+                      WHERE workspace_id = $1 AND item_id = $2 AND position > $3 ORDER BY position LIMIT 1
+                  ) END AS "after: ImageId"
+           FROM few"#,
         image.key.workspace.0,
         image.key.item.0,
-        image.position
+        image.position,
+        FEW_PAGES
     );
     let row = row.fetch_one(db).await?;
     Ok((row.before, row.after))
