@@ -1,5 +1,6 @@
+use moka::future::Cache;
 use scribe_actors::Actors;
-use scribe_domain::UserId;
+use scribe_domain::{ImageId, ImageKey, UserId};
 use scribe_store::Store;
 use url::Url;
 
@@ -19,6 +20,8 @@ pub struct App {
     pub operator: UserId,
     /// Every id is expanded from this, never from a `Host` header.
     pub public_url: Url,
+    /// Whose the images are that had commands lately. That never changes, and it saves each save a query.
+    pub image_keys: Cache<ImageId, ImageKey>,
 }
 
 impl App {

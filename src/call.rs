@@ -102,11 +102,20 @@ impl Call {
 
     /// Sends a command to a page that the caller may see.
     pub async fn command(&self, image: u64, command: PageCommand) -> Reply<Outcome> {
-        Ok(self
-            .app
-            .actors
-            .command(self.image(image).await?.key, self.person(), command)
-            .await?)
+        let id = ImageId::from(image);
+        let known = self.app.image_keys.get(&id).await;
+        // The actor finds out whether it is still there.
+        let key = match known
+            .filter(|key| key.workspace == self.workspace() && self.principal.sees(id))
+        {
+            Some(key) => key,
+            None => {
+                let key = self.image(image).await?.key;
+                self.app.image_keys.insert(id, key).await;
+                key
+            }
+        };
+        Ok(self.app.actors.command(key, self.person(), command).await?)
     }
 
     pub async fn edit(&self, image: u64, expected_revision: u64) -> Reply<Edit> {

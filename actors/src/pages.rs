@@ -3,7 +3,7 @@
 use bytes::Bytes;
 use scribe_document::{formats::OcrPage, geometry::Rotation};
 use scribe_domain::{ContextId, ImageKey, ItemId, Revision, WorkspaceId};
-pub use scribe_rules::{Mandate, PageCommand, Person, Place, Refusal};
+pub use scribe_rules::{Draft, Mandate, PageCommand, Person, Place, Refusal};
 use scribe_rules::{Requester, Source};
 use scribe_store::{
     blobs::Part,

@@ -98,6 +98,7 @@ impl Service {
             tree.actors().clone(),
         );
         let app = Arc::new(App {
+            image_keys: moka::future::Cache::new(1000),
             settings,
             store,
             actors,

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use scribe_document::metrics::Correction;
+use scribe_document::page::Page;
 use scribe_domain::{ContextId, ImageKey, JobId, Revision, RunId};
 use scribe_rules::{Effect, PageCommand, Requester};
 use scribe_store::{
@@ -29,7 +29,8 @@ pub struct Outcome {
     pub page: StoredPage,
     pub is_revised: bool,
     pub is_withdrawn: bool,
-    pub correction: Option<Correction>,
+    /// The text that the command found.
+    pub text_before: Option<Page>,
     pub receipt: Receipt,
 }
 
@@ -139,7 +140,12 @@ impl Outcome {
         Self {
             is_withdrawn: effects.withdraw(),
             is_revised: effects.revision().is_some(),
-            correction: effects.revision().and_then(|new| new.correction),
+            text_before: decided
+                .before()
+                .facts()
+                .text
+                .as_ref()
+                .map(|text| text.page.clone()),
             page,
             receipt,
         }

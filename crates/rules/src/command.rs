@@ -6,7 +6,7 @@ use scribe_document::{
     carry::Form,
     formats::{OcrPage, Provenance},
     geometry::{CanvasSpace, ImageSpace, Rotation, Size},
-    page::{Page, Stretches},
+    page::{Changes, Page, Stretches},
 };
 use scribe_domain::{Author, ContextId, ImageId, JobId, MasterFile, PageState, Revision, RunId};
 
@@ -41,7 +41,7 @@ pub enum PageCommand {
     },
     Save {
         expected: Revision,
-        draft_json: String,
+        draft: Draft,
     },
     Restore {
         expected: Revision,
@@ -133,6 +133,13 @@ pub enum PageCommand {
     Remove {
         expected: Revision,
     },
+}
+
+#[derive(Debug)]
+pub enum Draft {
+    /// An AnnotationPage.
+    Whole(String),
+    Changes(Changes),
 }
 
 #[derive(Clone, Copy, Debug)]

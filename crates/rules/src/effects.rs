@@ -1,9 +1,6 @@
 //! What a decision changes.
 
-use scribe_document::{
-    metrics::Correction,
-    page::{Granularity, Page},
-};
+use scribe_document::page::{Granularity, Page};
 use scribe_domain::{
     Author, Event, JobId, JobStatus, PageState, ReplacementId, Revision, RevisionCause,
 };
@@ -31,7 +28,7 @@ pub struct NewRevision {
     pub cause: RevisionCause,
     pub author: Option<Author>,
     /// From the baseline, when a person wrote this revision.
-    pub correction: Option<Correction>,
+    pub correction_distance: Option<usize>,
 }
 
 #[derive(Debug, strum::IntoStaticStr)]

@@ -23,7 +23,7 @@ mod replacement;
 mod tests;
 
 pub use command::{
-    Baseline, FirstText, FoundLines, ImportedText, JobResult, NewFile, PageCommand,
+    Baseline, Draft, FirstText, FoundLines, ImportedText, JobResult, NewFile, PageCommand,
     PageCommandKind, Person, Place, Requester,
 };
 pub use decide::decide;

@@ -12,6 +12,7 @@ use crate::{
     fixes, items,
     jobs::{self, attempts},
     pages::{
+        codec::Written,
         ground_truth, runs,
         write::{self, EncodedRevision},
     },
@@ -54,8 +55,8 @@ impl Decided {
             Ok(effects) => effects,
             Err(refusal) => return Ok(Err(refusal)),
         };
-        let revision = match (effects.revision(), &page.facts.text) {
-            (Some(new), Some(old)) => Some(EncodedRevision::new(new, &old.page, &page.bytes)?),
+        let revision = match (effects.revision(), &page.written) {
+            (Some(new), Some(old)) => Some(EncodedRevision::new(new, old)?),
             (Some(_), None) => return Err(Error::Corrupt("page")),
             (None, _) => None,
         };
@@ -92,12 +93,13 @@ impl Decided {
                 .applied_to(&self.page.facts, self.started.unwrap_or(JobId(0)))?,
             version: self.page.version + i64::from(!self.changes_nothing()),
             updated_at: self.written_at.unwrap_or(self.page.updated_at),
-            bytes: self
-                .revision
-                .as_ref()
-                .map_or(&self.page.bytes, |new| &new.bytes)
-                .clone(),
+            written: self.newest().cloned(),
         })
+    }
+
+    fn newest(&self) -> Option<&Written> {
+        let new = self.revision.as_ref().map(|new| &new.written);
+        new.or(self.page.written.as_ref())
     }
 
     pub fn started_job(&self) -> Option<JobId> {
@@ -278,7 +280,10 @@ async fn apply_others(tx: &mut Transaction, decided: &mut Decided) -> Result<App
     let author = || decided.author.as_ref().ok_or(Error::Corrupt("decision"));
     for effect in decided.effects.others() {
         match effect {
-            Effect::Baseline(baseline) => runs::record(tx, image, baseline).await?,
+            Effect::Baseline(baseline) => {
+                let newest = decided.newest().ok_or(Error::Corrupt("decision"))?;
+                runs::record(tx, image, baseline, newest).await?
+            }
             Effect::Review {
                 state,
                 note,

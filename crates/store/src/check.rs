@@ -38,8 +38,9 @@ const INVARIANTS: [(&str, &str); 9] = [
         "current_ocr_runs c WHERE NOT EXISTS (SELECT FROM ocr_runs WHERE (id, image_id) = (c.run_id, c.image_id))",
     ),
     (
-        "publications of a revision that does not exist",
-        "publications b JOIN pages p USING (image_id) WHERE b.revision > p.revision",
+        "publications, ground truth and OCR runs of a revision that does not exist",
+        "(SELECT image_id, revision FROM publications UNION ALL SELECT image_id, revision FROM ground_truth
+            UNION ALL SELECT image_id, revision FROM ocr_runs) b JOIN pages p USING (image_id) WHERE b.revision > p.revision",
     ),
     (
         "images whose upload is not recorded as attached, with their size",

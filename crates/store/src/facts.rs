@@ -1,6 +1,6 @@
 //! Reads what the rules need to know of pages, with the version that fences a write which was decided on it.
 
-use scribe_document::page::{Page, Site};
+use scribe_document::page::{Granularity, Site};
 use scribe_domain::{
     ContextSnapshot, ImageId, ImageKey, InHouseModels, ItemId, JobId, JobStatus, Revision,
     WorkspaceId,
@@ -12,7 +12,7 @@ use crate::{
     Result, Timestamp, Transaction,
     images::{self, NewImage, image_from_row},
     jobs,
-    pages::{codec, decode, off_thread, write::StoredBytes},
+    pages::{codec::Written, decode, off_thread},
 };
 
 /// What the facts depend on beside the rows.
@@ -28,7 +28,8 @@ pub struct StoredPage {
     pub(crate) facts: PageFacts,
     pub(crate) version: i64,
     pub(crate) updated_at: Timestamp,
-    pub(crate) bytes: StoredBytes,
+    /// It comes with the facts' text.
+    pub(crate) written: Option<Written>,
 }
 
 impl StoredPage {
@@ -43,7 +44,7 @@ impl StoredPage {
 
     /// An estimate. The parsed page and its baseline take about twice what the stored form does.
     pub fn memory(&self) -> usize {
-        3 * self.bytes.plain.len()
+        2 * self.written.as_ref().map_or(0, Written::bytes)
     }
 }
 
@@ -92,16 +93,17 @@ pub async fn of_new_page(
         return Ok(None);
     };
     let row = sqlx::query!(
-        r#"INSERT INTO pages (workspace_id, item_id, image_id, revision, content) VALUES ($1, $2, $3, 0, '')
+        r#"INSERT INTO pages (workspace_id, item_id, image_id, revision) VALUES ($1, $2, $3, 0)
            RETURNING version, updated_at, (SELECT withheld IS NOT NULL FROM items WHERE id = $2) AS "item_is_withheld!""#,
         image.key.workspace.0,
         item.0,
         image.key.image.0
     );
     let row = row.fetch_one(&mut **tx).await?;
+    let written = Written::nothing(&image.canvas(site));
     let facts = PageFacts {
         text: Some(Text {
-            page: Page::empty(&image.canvas(site)),
+            page: written.page.clone(),
             baseline: None,
         }),
         image,
@@ -118,7 +120,7 @@ pub async fn of_new_page(
         facts,
         version: row.version,
         updated_at: row.updated_at,
-        bytes: StoredBytes::default(),
+        written: Some(written),
     }))
 }
 
@@ -145,8 +147,8 @@ async fn read(
                       AS "published: Revision",
                   (SELECT revision FROM ground_truth WHERE (workspace_id, item_id, image_id) = ($1, $2, m.id))
                       AS "ground_truth: Revision",
-                  CASE WHEN $4 THEN p.content END AS content,
-                  (SELECT r.lines FROM current_ocr_runs c JOIN ocr_runs r ON r.id = c.run_id
+                  CASE WHEN $4 THEN revision_steps(m.id, p.revision) END AS steps,
+                  (SELECT revision_steps(m.id, r.revision) || r.content FROM current_ocr_runs c JOIN ocr_runs r ON r.id = c.run_id
                    WHERE $4 AND c.image_id = m.id AND (r.workspace_id, r.item_id, r.image_id) = ($1, $2, m.id)) AS baseline,
                   j.id AS "job?: JobId", j.status AS "status?: JobStatus", j.context AS "context?: Json<ContextSnapshot>",
                   j.segments AS "segments?", j.replaces AS "replaces?", j.mandate AS "mandate?",
@@ -180,30 +182,24 @@ async fn read(
             })
         };
         let (job, image) = (job(), image_from_row!(row));
-        let (text, bytes) = match row.content {
-            Some(content) => {
+        let (text, written) = match row.steps {
+            Some(steps) => {
                 let canvas = image.canvas(deployment.site);
                 off_thread(move || -> Result<_> {
-                    let plain = codec::decompress(&content)?;
+                    let written = Written::read(&canvas, &steps)?;
                     let baseline = row
                         .baseline
-                        .map(|lines| decode(&canvas, &lines))
+                        .map(|steps| decode(&canvas, &steps))
                         .transpose()?;
                     let text = Text {
-                        page: codec::parse(&canvas, &plain)?,
-                        baseline,
+                        page: written.page.reframed(&canvas),
+                        baseline: baseline.map(|page| page.only(Granularity::Line)),
                     };
-                    Ok((
-                        Some(text),
-                        StoredBytes {
-                            plain: plain.into(),
-                            compressed_size: content.len(),
-                        },
-                    ))
+                    Ok((Some(text), Some(written)))
                 })
                 .await?
             }
-            None => (None, StoredBytes::default()),
+            None => (None, None),
         };
         let standing = Standing {
             state: row.state,
@@ -228,7 +224,7 @@ async fn read(
             facts,
             version: row.version,
             updated_at: row.updated_at,
-            bytes,
+            written,
         });
     }
     Ok(pages)

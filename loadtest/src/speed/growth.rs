@@ -24,10 +24,10 @@ const FILL: &str = "
         INSERT INTO item_images (workspace_id, item_id, position, label, width, height, remote_url, storage_bytes)
         SELECT 1, id, n, n, 2100, 1640, 'https://example.org/' || n, 0 FROM new_items, generate_series(1, PAGES) n ORDER BY id, n RETURNING id, item_id
     ) SELECT id AS image, item_id AS item FROM images;
-    INSERT INTO pages (workspace_id, item_id, image_id, revision, content, indexed) SELECT 1, item, image, 1, content, true FROM new_images, pages WHERE image_id = 1;
-    INSERT INTO page_revisions (workspace_id, item_id, image_id, revision, cause, previous, previous_is_whole) SELECT 1, item, image, 1, 'ingest', '', false FROM new_images;
-    INSERT INTO page_lines (workspace_id, item_id, image_id, key, text, next, bounds)
-        SELECT 1, item, image, key, text, next, bounds FROM new_images, page_lines WHERE image_id = 1;
+    INSERT INTO pages (workspace_id, item_id, image_id, revision, indexed) SELECT 1, item, image, 1, true FROM new_images;
+    INSERT INTO page_revisions (workspace_id, item_id, image_id, revision, whole_at, cause, content)
+        SELECT 1, item, image, 1, 1, cause, content FROM new_images, page_revisions WHERE (image_id, revision) = (1, 1);
+    INSERT INTO page_lines SELECT 1, image, key, next, x, y, width, height, text FROM new_images, page_lines WHERE image_id = 1;
     INSERT INTO jobs (workspace_id, item_id, image_id, context, segments, needs, input_revision, max_attempts, status)
         SELECT 1, item, image, models || jsonb_build_object('id', id, 'name', name), true, '{}', 1, 5,
             CASE WHEN image % 10 = 0 THEN 'pending' ELSE 'completed' END FROM new_images, contexts WHERE name = 'tesseract';
@@ -99,6 +99,7 @@ pub async fn annotations(lab: &Lab) -> Result<()> {
         Ok(scribe_document::formats::read(files[size].as_bytes(), 10_000).map(drop)?)
     };
     let save = in_turns(async |size| editors[size].save().await).await?;
+    let save_line = in_turns(async |size| editors[size].save_line().await).await?;
     let read = async |size: usize| {
         let request = pb::GetAnnotationPageRequest {
             item_image_id: editors[size].image,
@@ -124,11 +125,12 @@ pub async fn annotations(lab: &Lab) -> Result<()> {
         in_turns(parse).await?,
         in_turns(read).await?,
         save,
+        save_line,
         in_turns(export).await?,
     ];
     let times = [0, 1].map(|size| pairs.map(|pair| pair[size]));
     compare(
-        ["Parse hOCR of", "Read", "Save", "Export"],
+        ["Parse hOCR of", "Read", "Save", "Save a line of", "Export"],
         "9,901 annotations, against 991",
         &times,
         15.0,

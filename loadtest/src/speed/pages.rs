@@ -63,6 +63,8 @@ pub struct Editor {
     pub image: u64,
     pub revision: u64,
     pub json: String,
+    /// The first line, once that has been saved by itself. `json` is then out of date.
+    line: Option<String>,
 }
 
 impl Editor {
@@ -91,28 +93,83 @@ impl Editor {
             image,
             revision: page.revision,
             json: page.annotation_page_json,
+            line: None,
         })
     }
 
-    /// Changes a word of the first line, and saves.
+    /// Changes a word of the first line, and saves the page.
     pub async fn save(&mut self) -> Result<()> {
-        let mut annotation_page_json = std::mem::take(&mut self.json);
-        let at = annotation_page_json
-            .find(COUNTER)
-            .context("the page has lost its counter")?
-            + COUNTER.len();
-        annotation_page_json.replace_range(at..at + 6, &format!("{:06}", self.revision));
+        if self.line.take().is_some() {
+            let request = pb::GetAnnotationPageRequest {
+                item_image_id: self.image,
+            };
+            self.json = self
+                .client
+                .call(rpc::GetAnnotationPage, request)
+                .await?
+                .annotation_page_json;
+        }
         let request = pb::SaveAnnotationPageRequest {
             item_image_id: self.image,
-            annotation_page_json,
+            annotation_page_json: retyped(std::mem::take(&mut self.json), self.revision)?,
             expected_revision: self.revision,
         };
         let saved = self.client.call(rpc::SaveAnnotationPage, request).await?;
+        self.json = saved.annotation_page_json;
+        self.advance(saved.revision)
+    }
+
+    /// Makes the same change, and saves only that.
+    pub async fn save_line(&mut self) -> Result<()> {
+        let line = match self.line.take() {
+            Some(line) => line,
+            None => {
+                let page: serde_json::Value = self.json.parse()?;
+                let mut items = page["items"].as_array().into_iter().flatten();
+                items
+                    .find(|it| it["textGranularity"] == "line")
+                    .context("the page has no line")?
+                    .to_string()
+            }
+        };
+        let annotations = vec![pb::AnnotationChange {
+            annotation_json: retyped(line, self.revision)?,
+            after_id: None,
+        }];
+        let request = pb::SavePageChangesRequest {
+            item_image_id: self.image,
+            expected_revision: self.revision,
+            changes: Some(pb::PageChanges {
+                annotations,
+                ..Default::default()
+            }),
+        };
+        let saved = self.client.call(rpc::SavePageChanges, request).await?;
+        let mut changed = saved.changes.into_iter().flat_map(|it| it.annotations);
+        self.line = Some(
+            changed
+                .next()
+                .context("the line did not come back")?
+                .annotation_json,
+        );
+        self.advance(saved.revision)
+    }
+
+    fn advance(&mut self, revision: u64) -> Result<()> {
         ensure!(
-            saved.revision > self.revision,
+            revision > self.revision,
             "the save changed nothing, so it measures nothing"
         );
-        (self.revision, self.json) = (saved.revision, saved.annotation_page_json);
+        self.revision = revision;
         Ok(())
     }
+}
+
+fn retyped(mut json: String, number: u64) -> Result<String> {
+    let at = json
+        .find(COUNTER)
+        .context("the page has lost its counter")?
+        + COUNTER.len();
+    json.replace_range(at..at + 6, &format!("{number:06}"));
+    Ok(json)
 }

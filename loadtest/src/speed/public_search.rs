@@ -19,12 +19,15 @@ use crate::lab::Lab;
 const DISTINCT: u64 = 250;
 const QUERIES: usize = 60;
 const COPY: &str = "
-    DROP INDEX publications_by_term;
-    INSERT INTO publications (image_id, workspace_id, item_id, revision, content, lines, lines_turn, terms)
-    SELECT m.id, 1, m.item_id, 1, b.content, b.lines, 0,
-           ts_delete(b.terms, '@item_' || b.item_id) || array_to_tsvector(ARRAY['@item_' || m.item_id])
+    DROP INDEX page_terms_by_term;
+    INSERT INTO publications (image_id, workspace_id, item_id, revision, lines, lines_turn)
+    SELECT m.id, 1, m.item_id, 1, b.lines, 0
     FROM item_images m JOIN publications b ON b.image_id = m.id % DISTINCT_PAGES + 1 WHERE m.id > DISTINCT_PAGES;
-    CREATE INDEX publications_by_term ON publications USING gin (terms)";
+    INSERT INTO page_terms (image_id, workspace_id, item_id, revision, terms)
+    SELECT m.id, 1, m.item_id, 1, ts_delete(t.terms, ARRAY['@item_' || t.item_id, '@@item_' || t.item_id])
+           || array_to_tsvector(ARRAY['@item_' || m.item_id, '@@item_' || m.item_id])
+    FROM item_images m JOIN page_terms t ON t.image_id = m.id % DISTINCT_PAGES + 1 WHERE m.id > DISTINCT_PAGES;
+    CREATE INDEX page_terms_by_term ON page_terms USING gin (terms)";
 
 pub async fn run(lab: &Lab) -> Result<()> {
     let server = lab.serve().await;

@@ -47,38 +47,44 @@ pub async fn run(lab: &Lab) -> Result<()> {
                 .await?,
             );
         }
-        let (mut baseline, mut rate, size) = (0.0, 0.0, editors[0].json.len() / 1000);
+        let (mut baseline, mut pages, mut lines, size) =
+            (0.0, 0.0, 0.0, editors[0].json.len() / 1000);
         for _ in 0..TURNS {
             baseline += pgbench(lab, &editors[0].json, workspaces).await? / f64::from(TURNS);
-            rate += saves_a_second(lab, &mut editors).await? / f64::from(TURNS);
+            pages += saves_a_second(lab, &mut editors, Editor::save).await? / f64::from(TURNS);
+            lines += saves_a_second(lab, &mut editors, Editor::save_line).await? / f64::from(TURNS);
         }
-        report(
-            &format!(
-                "Save a page of {size} KB, {CLIENTS} clients, {}",
-                if workspaces == 1 {
-                    "one workspace"
-                } else {
-                    "a workspace each"
-                }
-            ),
-            format!(
-                "{rate:.0}/s; pgbench {baseline:.0}/s; {:.2}×",
-                rate / baseline
-            ),
-            "0.4×",
-            rate >= 0.4 * baseline,
-        );
+        let spread = if workspaces == 1 {
+            "one workspace"
+        } else {
+            "a workspace each"
+        };
+        for (what, rate, target) in [("a line of a page", lines, 0.9), ("a page", pages, 0.4)] {
+            report(
+                &format!("Save {what} of {size} KB, {CLIENTS} clients, {spread}"),
+                format!(
+                    "{rate:.0}/s; pgbench {baseline:.0}/s; {:.2}×",
+                    rate / baseline
+                ),
+                &format!("{target}×"),
+                rate >= target * baseline,
+            );
+        }
     }
     Ok(())
 }
 
-async fn saves_a_second(lab: &Lab, editors: &mut [Editor]) -> Result<f64> {
+async fn saves_a_second(
+    lab: &Lab,
+    editors: &mut [Editor],
+    save: impl AsyncFn(&mut Editor) -> Result<()>,
+) -> Result<f64> {
     lab.sql("CHECKPOINT").await?;
     let start = Instant::now();
     let work = async |editor: &mut Editor| {
         let first = editor.revision;
         while start.elapsed() < WINDOW / TURNS {
-            editor.save().await?;
+            save(editor).await?;
         }
         anyhow::Ok(editor.revision - first)
     };

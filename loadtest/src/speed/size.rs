@@ -4,7 +4,10 @@ use anyhow::Result;
 use scribe_proto::{rpc, v1 as pb};
 use scribe_testkit::eventually;
 
-use super::pages::{Editor, TYPICAL_LINES};
+use super::{
+    pages::{Editor, TYPICAL_LINES},
+    report,
+};
 use crate::lab::Lab;
 
 const PAGES: u64 = 300;
@@ -42,13 +45,15 @@ pub async fn run(lab: &Lab) -> Result<()> {
     let each = |bytes: i64| format!("{:.0} KB", bytes as f64 / PAGES as f64 / 1000.0);
     let largest: Vec<_> = tables
         .iter()
-        .take(7)
+        .take(6)
         .map(|(name, bytes)| format!("{name} {}", each(*bytes)))
         .collect();
-    let total = each(tables.iter().map(|(_, bytes)| bytes).sum());
-    println!(
-        "| A published page with {SAVES} saves, in Postgres | {total}: {} | | |",
-        largest.join(", ")
+    let total = tables.iter().map(|(_, bytes)| bytes).sum();
+    report(
+        &format!("A published page with {SAVES} saves, in Postgres"),
+        format!("{}: {}", each(total), largest.join(", ")),
+        "85 KB",
+        total <= 85_000 * PAGES as i64,
     );
     Ok(())
 }

@@ -31,8 +31,8 @@ pub async fn search(lab: &Lab) -> Result<()> {
         let lines: Vec<_> = (0..1000 * TYPICAL_LINES)
             .map(|_| words(&mut random, 10).join(" "))
             .collect();
-        let insert = "INSERT INTO page_lines (workspace_id, item_id, image_id, key, next, text, bounds)
-            SELECT 1, item_id, id, lpad((n % $3)::text, 32, '0')::uuid, lpad(nullif(n % $3 + 1, $3)::text, 32, '0')::uuid, text, '{1,1,9,9}'
+        let insert = "INSERT INTO page_lines
+            SELECT 1, id, lpad((n % $3)::text, 32, '0')::uuid, lpad(nullif(n % $3 + 1, $3)::text, 32, '0')::uuid, 1, 1, 9, 9, text
             FROM (SELECT text, ordinality - 1 AS n FROM unnest($2::text[]) WITH ORDINALITY text) l JOIN item_images ON id = $1 + n / $3";
         sqlx::query(insert)
             .bind(first)

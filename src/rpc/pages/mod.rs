@@ -1,5 +1,6 @@
 //! The page of an image: reading and saving it, its history, edits of a draft, and exports.
 
+mod changes;
 mod drafts;
 mod exports;
 mod ground_truth;
@@ -18,6 +19,8 @@ pub fn routes() -> Routes<Call> {
     Routes::new()
         .unary(rpc::GetAnnotationPage, newest::get)
         .unary(rpc::SaveAnnotationPage, newest::save)
+        .unary(rpc::SavePageChanges, changes::save)
+        .unary(rpc::GetPageChanges, changes::get)
         .unary(rpc::SearchAnnotations, newest::filter)
         .unary(rpc::GetAnnotation, newest::annotation)
         .unary(rpc::ListPageRevisions, history::list)

@@ -1,6 +1,9 @@
 //! The newest revision.
 
-use scribe_actors::{blocking, pages::PageCommand};
+use scribe_actors::{
+    blocking,
+    pages::{Draft, PageCommand},
+};
 use scribe_document::{
     metrics::Correction,
     page::{AnnotationKey, Granularity},
@@ -34,7 +37,7 @@ pub async fn save(
 ) -> Reply<pb::SaveAnnotationPageResponse> {
     let save = PageCommand::Save {
         expected: request.expected_revision.into(),
-        draft_json: request.annotation_page_json,
+        draft: Draft::Whole(request.annotation_page_json),
     };
     let saved = call.command(request.item_image_id, save).await?;
     let text = saved
@@ -45,12 +48,8 @@ pub async fn save(
         .ok_or_else(ApiError::internal)?;
     let canvas_uri = text.page.canvas().uri().to_owned();
     let (annotation_page_json, correction) = blocking(move || {
-        // A save that changed nothing has measured nothing.
-        let unchanged = || {
-            text.baseline
-                .map(|baseline| Correction::between(&baseline, &text.page))
-        };
-        (text.page.to_json(), saved.correction.or_else(unchanged))
+        let correction = text.baseline.map(|it| Correction::between(&it, &text.page));
+        (text.page.to_json(), correction)
     })
     .await?;
     Ok(pb::SaveAnnotationPageResponse {

@@ -55,6 +55,7 @@ SearchAnnotations            awcvtr annotations:read     {"itemImageId": $image}
 GetAnnotation                awcvtr annotations:read     {"itemImageId": $image, "id": $line}
 ListPageRevisions            awcvtr annotations:read     {"itemImageId": $image}
 GetPageRevision              awcvtr annotations:read     {"itemImageId": $image, "revision": 1}
+GetPageChanges               awcvtr annotations:read     {"itemImageId": $image, "sinceRevision": 1}
 ExportAnnotationPage         awcvtr annotations:read     {"itemImageId": $image, "expectedRevision": 1, "format": 1}
 PrepareItemExport            awcvtr annotations:read     {"itemId": $item, "format": 1, "expectedRevisions": [{"itemImageId": $image, "revision": 1}]}
 MarkGroundTruth              aw     annotations:write    {"itemImageId": $image, "expectedRevision": 1, "marked": true}
@@ -69,6 +70,7 @@ SplitLineIntoTwoLines        awvt   annotations:write    {"itemImageId": $image,
 JoinLines                    awvt   annotations:write    {"itemImageId": $image, "annotationPageJson": $page, "selectedAnnotationIds": $lines}
 JoinWordsIntoLine            awvt   annotations:write    {"itemImageId": $image, "annotationPageJson": $page, "selectedAnnotationIds": $words}
 EnrichAnnotation             awvt   annotations:write    {"itemImageId": $image, "scope": "page", "annotationJson": $page}
+SavePageChanges              awvt   annotations:write    {"itemImageId": $image, "changes": {}, "expectedRevision": 1}
 SaveAnnotationPage           awvt   annotations:write    {"itemImageId": $image, "annotationPageJson": $page, "expectedRevision": 1}
 RestorePageRevision          awvt   annotations:write    {"itemImageId": $image, "revision": 1, "expectedRevision": 1}
 ReprocessItemImage           aw     items:write          {"itemImageId": $image, "expectedRevision": 1}

@@ -58,7 +58,7 @@ async fn a_page_is_published_only_with_sound_bytes_and_with_its_promise_to_the_m
         Code::Internal
     );
     // Its words now lie outside the Canvas.
-    let stored: Vec<u8> = sqlx::query_scalar("SELECT content FROM pages")
+    let stored: Vec<u8> = sqlx::query_scalar("SELECT content FROM page_revisions")
         .fetch_one(&app.db)
         .await
         .unwrap();
@@ -67,7 +67,7 @@ async fn a_page_is_published_only_with_sound_bytes_and_with_its_promise_to_the_m
         .replacen(" 900,", " 50,", 1);
     let narrowed = hex::encode(zstd::bulk::compress(narrowed.as_bytes(), 0).unwrap());
     app.sql(&format!(
-        "UPDATE item_images SET width = 50; UPDATE pages SET content = '\\x{narrowed}'"
+        "UPDATE item_images SET width = 50; DELETE FROM current_ocr_runs; UPDATE page_revisions SET content = '\\x{narrowed}'"
     ))
     .await;
     let refusal = publish().await.unwrap_err();

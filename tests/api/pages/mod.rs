@@ -1,5 +1,6 @@
 //! The canonical page: saves, history and exports.
 
+mod changes;
 mod cuttings;
 mod editions;
 mod exports;

@@ -33,7 +33,7 @@ async fn a_page_is_found_in_its_place_when_filed_when_turned_and_before_an_upgra
             .to_owned()
     };
     app.publish(page.image).await;
-    assert_eq!(app.count("publications WHERE terms IS NULL").await, 0);
+    assert_eq!(app.count("publications WHERE lines IS NULL").await, 0);
     assert_eq!(place().await, "xywh=260,40,100,40");
 
     let turn = pb::TurnPageRequest {
@@ -45,11 +45,12 @@ async fn a_page_is_found_in_its_place_when_filed_when_turned_and_before_an_upgra
     app.client.call(rpc::TurnPage, turn).await.unwrap();
     assert_eq!(place().await, "xywh=320,260,40,100");
 
-    app.sql("UPDATE publications SET terms = NULL, lines = NULL, lines_turn = NULL, published_at = 'tomorrow'").await;
+    app.sql("UPDATE publications SET lines = NULL, lines_turn = NULL, published_at = 'tomorrow'")
+        .await;
     assert_eq!(place().await, "xywh=320,260,40,100");
     app.sql("UPDATE publications SET published_at = 'yesterday'")
         .await;
-    app.until_count("publications WHERE terms IS NULL", 0).await;
+    app.until_count("publications WHERE lines IS NULL", 0).await;
     assert_eq!(place().await, "xywh=320,260,40,100");
 }
 
@@ -78,7 +79,7 @@ async fn a_collection_is_searched_across_its_items_and_next_misses_no_hit() {
     }
     stdout(&mut app.scribe(&["publish", "--collection", "Elsewhere"])).await;
     let address = stdout(&mut app.scribe(&["publish", "--collection", "Port"])).await;
-    assert_eq!(app.count("publications WHERE terms IS NULL").await, 0);
+    assert_eq!(app.count("publications WHERE lines IS NULL").await, 0);
     let collection = get(&app, address.lines().last().unwrap()).await;
 
     let first = get(

@@ -106,8 +106,8 @@ async fn the_sitemap_of_a_large_site_is_an_index_of_parts_that_miss_no_page() {
              INSERT INTO item_images (workspace_id, item_id, position, label, width, height, remote_url, storage_bytes)
              SELECT workspace_id, item_id, n, '', 9, 9, 'https://example.org/', 0 FROM item_images, generate_series(2, 10001) n
              RETURNING id, workspace_id, item_id
-         ), drafts AS (INSERT INTO pages (image_id, workspace_id, item_id, revision, content) SELECT *, 1, '' FROM copies)
-         INSERT INTO publications (image_id, workspace_id, item_id, revision, content, terms) SELECT *, 1, '', '' FROM copies;
+         ), drafts AS (INSERT INTO pages (image_id, workspace_id, item_id, revision) SELECT *, 1 FROM copies)
+         INSERT INTO publications (image_id, workspace_id, item_id, revision, lines) SELECT *, 1, '' FROM copies;
          ANALYZE",
     )
     .await;

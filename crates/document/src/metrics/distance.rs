@@ -76,7 +76,7 @@ pub fn word_errors(truth: &str, result: &str) -> Errors {
 }
 
 /// Takes time in proportion to length times distance. Past [`MOST_CELLS`] it gives an upper bound, piece by piece.
-pub(super) fn levenshtein<T: HashableChar + PartialEq + Copy>(a: &[T], b: &[T]) -> usize {
+fn levenshtein<T: HashableChar + PartialEq + Copy>(a: &[T], b: &[T]) -> usize {
     let within = |a: &[T], b: &[T], most: usize| {
         distance_with_args(
             a.iter().copied(),

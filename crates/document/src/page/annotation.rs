@@ -4,7 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use super::{
     ids::{AnnotationKey, Canvas},
-    json::Json,
+    json::{BASE_MARK, Json},
     target,
 };
 use crate::{
@@ -43,7 +43,7 @@ pub enum Writer {
 /// Revisions share the annotations that did not change, so one pointer comparison shows that.
 pub type Item = Arc<Annotation>;
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Header {
     pub key: AnnotationKey,
     /// `None` for a comment.
@@ -59,6 +59,15 @@ pub struct Annotation {
     /// In stored form: compact, with [`super::json::BASE_MARK`] for the public address.
     pub json: Box<str>,
     content: OnceLock<Content>,
+    digest: OnceLock<Digest>,
+}
+
+/// What each save needs to know of every annotation, kept so that it reads the JSON only of those that changed.
+#[derive(Clone, Copy, Debug)]
+pub struct Digest {
+    pub crc: u32,
+    /// How many ids lack the public address.
+    pub own_ids: u32,
 }
 
 impl std::ops::Deref for Annotation {
@@ -135,7 +144,20 @@ impl Annotation {
             header,
             json: json.into(),
             content: OnceLock::new(),
+            digest: OnceLock::new(),
         })
+    }
+
+    pub fn digest(&self) -> Digest {
+        *self.digest.get_or_init(|| Digest {
+            crc: crc32fast::hash(self.json.as_bytes()),
+            own_ids: memchr::memchr_iter(BASE_MARK as u8, self.json.as_bytes()).count() as u32,
+        })
+    }
+
+    /// Whether the two are stored as the same bytes.
+    pub fn is_identical(&self, other: &Self) -> bool {
+        std::ptr::eq(self, other) || self.header == other.header && self.json == other.json
     }
 
     pub fn is(&self, granularity: Granularity) -> bool {
@@ -344,6 +366,7 @@ impl<'a> Edit<'a> {
             header: self.header,
             json: self.tree.to_text().into(),
             content,
+            digest: OnceLock::new(),
         })
     }
 

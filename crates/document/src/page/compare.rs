@@ -1,8 +1,6 @@
 //! Whether a page says anything new, however a client has spelled its JSON.
 
-use std::sync::Arc;
-
-use super::{Envelope, Page, json::Json};
+use super::{Envelope, Page, annotation::Item, json::Json};
 
 /// Up to this many characters, a number survives being read as a double.
 const EXACT_DIGITS: usize = 16;
@@ -10,11 +8,21 @@ const EXACT_DIGITS: usize = 16;
 impl Page {
     /// The order of keys and the spelling of numbers aside.
     pub fn is_same_as(&self, other: &Self) -> bool {
+        self.is_same_in(other, Item::clone)
+    }
+
+    pub fn is_same_but_for_notes(&self, other: &Self) -> bool {
+        self.is_same_in(other, |item| item.edit().without_notes().finish())
+    }
+
+    /// `compared` gives what counts of an annotation.
+    fn is_same_in(&self, other: &Self, compared: impl Fn(&Item) -> Item) -> bool {
         let whole = |envelope: &Envelope| [envelope.head.as_str(), &envelope.tail].concat();
         let mut pairs = self.items.iter().zip(other.items.iter());
         self.items.len() == other.items.len()
-            && pairs
-                .all(|(one, other)| Arc::ptr_eq(one, other) || is_same_text(&one.json, &other.json))
+            && pairs.all(|(one, other)| {
+                one.is_identical(other) || is_same_text(&compared(one).json, &compared(other).json)
+            })
             && is_same_text(&whole(&self.envelope), &whole(&other.envelope))
     }
 }

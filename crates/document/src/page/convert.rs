@@ -7,7 +7,7 @@ use scribe_domain::{ImageId, limits::MAX_ANNOTATIONS};
 use super::{
     AnnotationKey, Canvas, Granularity, Page, PageError, Site, Writer,
     annotation::{Edit, Item},
-    intake,
+    draft,
     json::Json,
     reconcile::texts,
     target,
@@ -108,11 +108,12 @@ impl Page {
 
     /// Each line that has text, on a line of its own.
     pub fn text(&self) -> String {
-        self.rows()
-            .filter(|row| !row.is_blank())
-            .map(|row| row.text())
-            .collect::<Vec<_>>()
-            .join("\n")
+        self.line_texts().join("\n")
+    }
+
+    pub(crate) fn line_texts(&self) -> Vec<&str> {
+        let rows = self.rows().filter(|row| !row.is_blank());
+        rows.map(|row| row.text()).collect()
     }
 
     pub(crate) fn line_boxes(&self) -> Vec<Rect<CanvasSpace>> {
@@ -244,7 +245,7 @@ pub fn read_layout(json: &str) -> Result<Layout<CanvasSpace>, PageError> {
                 .to_owned(),
         )
     };
-    let annotations = intake::annotations(json)?;
+    let annotations = draft::annotations(json)?;
     let Some(uri) = annotations.iter().copied().find_map(canvas_of) else {
         return match annotations.is_empty() {
             true => Ok(Layout::empty(Size::new(1, 1))),

@@ -9,6 +9,12 @@ pub enum PageError {
     Malformed(String),
     #[error("annotation items[{index}]: {problem}")]
     Annotation { index: usize, problem: String },
+    #[error("changes.annotations[{index}]: {problem}")]
+    Change { index: usize, problem: String },
+    #[error(
+        "changes.removed_ids[{0}] names no annotation of this revision, or one that is named twice"
+    )]
+    NotRemovable(usize),
     #[error("the page is larger than {} MiB; remove its word boxes or other annotations", PAGE_BYTES / MIB)]
     TooLarge,
     #[error(

@@ -24,11 +24,16 @@ const ASIDES: [&str; 14] = [
 ];
 
 impl Page {
-    /// Gives them for any of its lines.
-    pub(super) fn search_hints(&self) -> impl Fn(&Item) -> Hints {
+    /// The regions outside the running text.
+    pub(super) fn asides(&self) -> HashSet<AnnotationKey> {
         let blocks = self.all(Granularity::Block);
         let asides = blocks.filter(|block| block.kind().is_some_and(|kind| is_aside(&kind)));
-        let asides: HashSet<AnnotationKey> = asides.map(|block| block.key).collect();
+        asides.map(|block| block.key).collect()
+    }
+
+    /// Gives them for any of its lines.
+    pub(super) fn search_hints(&self) -> impl Fn(&Item) -> Hints {
+        let asides = self.asides();
         move |line| Hints {
             is_aside: line.parent.is_some_and(|block| asides.contains(&block))
                 || line.kind().is_some_and(|kind| is_aside(&kind)),

@@ -1,6 +1,6 @@
 //! Every IIIF id that Scribe mints.
 
-use std::{fmt, sync::Arc};
+use std::{cell::Cell, fmt, sync::Arc};
 
 use scribe_domain::{ImageId, ItemId, limits};
 use serde::{Deserialize, Serialize};
@@ -194,8 +194,15 @@ impl Canvas {
 pub struct AnnotationKey(pub Uuid);
 
 impl AnnotationKey {
+    /// Up to 256 in a row differ only in their last byte. Wholly random keys would be half of a compressed page.
     pub fn generate() -> Self {
-        Self(Uuid::new_v4())
+        thread_local!(static NEXT: Cell<u128> = const { Cell::new(0) });
+        let key = match NEXT.get() {
+            next if next & 0xff != 0 => next,
+            _ => Uuid::new_v4().as_u128() & !0xff,
+        };
+        NEXT.set(key + 1);
+        Self(Uuid::from_u128(key))
     }
 
     /// The key that an annotation with this id has, or gets when it is saved. A foreign id always gives the same key,

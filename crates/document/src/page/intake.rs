@@ -1,88 +1,39 @@
-//! Reads a client's AnnotationPage: checks what differs from the stored page, and settles every id.
+//! Reads a client's draft: checks what differs from the stored page, and settles every id.
 
-use std::{
-    collections::{HashMap, HashSet},
-    sync::Arc,
-};
-
-use scribe_domain::limits::PAGE_BYTES;
-use serde::Deserialize;
-use serde_json::value::RawValue;
+use foldhash::{HashMap, HashSet, HashSetExt};
 
 use super::{
-    AnnotationKey, Canvas, Envelope, Granularity, Page, PageError,
+    AnnotationKey, Canvas, Granularity, Page, PageError,
     annotation::{self, Edit, Header, Item},
+    draft::{Draft, Entry},
     json::{Json, after},
     target,
 };
 use crate::geometry::Rect;
 
-const GRANULARITY_CONTEXT: &str = "http://iiif.io/api/extension/text-granularity/context.json";
-const PRESENTATION_CONTEXT: &str = "http://iiif.io/api/presentation/3/context.json";
-
-#[derive(Deserialize)]
-#[serde(expecting = "an object with items")]
-struct Items<'a> {
-    #[serde(borrow)]
-    items: Vec<&'a RawValue>,
-}
-
-/// The text of each annotation, after checking the syntax of the whole page.
-pub fn annotations(json: &str) -> Result<Vec<&str>, PageError> {
-    if json.len() > PAGE_BYTES {
-        return Err(PageError::TooLarge);
-    }
-    let Items { items } =
-        serde_json::from_str(json).map_err(|error| PageError::Malformed(error.to_string()))?;
-    Ok(items.into_iter().map(RawValue::get).collect())
-}
-
-/// The same, for a compact draft in the stored page's envelope. What is spelled as stored needs no check, and comparing
-/// is several times quicker. `None` for any other draft, sound or not.
-fn annotations_like<'a>(stored: &Page, json: &'a str) -> Option<Vec<&'a str>> {
-    let base = stored.canvas.site().base();
-    let mut rest = after(json, &stored.envelope.head, base).filter(|_| json.len() <= PAGE_BYTES)?;
-    let mut texts = Vec::with_capacity(stored.items.len());
-    loop {
-        let parse = || {
-            let text =
-                <&RawValue>::deserialize(&mut serde_json::Deserializer::from_str(rest)).ok()?;
-            rest.strip_prefix(text.get())
-        };
-        let next = stored
-            .items
-            .get(texts.len())
-            .and_then(|item| after(rest, &item.json, base))
-            .or_else(parse)?;
-        texts.push(&rest[..rest.len() - next.len()]);
-        match next.strip_prefix(',') {
-            Some(more) => rest = more,
-            None => {
-                return after(next, &stored.envelope.tail, base)?
-                    .is_empty()
-                    .then_some(texts);
-            }
-        }
-    }
-}
-
 /// The draft as a page. Its words may not have lines yet, nor agree with them.
-pub fn read(stored: &Page, json: &str) -> Result<Page, PageError> {
-    let texts = annotations_like(stored, json).map_or_else(|| annotations(json), Ok)?;
-    if texts.len() > stored.room() {
+pub fn read(stored: &Page, Draft { envelope, entries }: Draft<'_>) -> Result<Page, PageError> {
+    if entries.len() > stored.room() {
         return Err(PageError::TooManyAnnotations {
             limit: stored.room(),
         });
     }
-    let envelope = Arc::new(read_envelope(&stored.canvas, json, &texts)?);
     let mut intake = Intake {
         canvas: &stored.canvas,
-        keys: HashSet::with_capacity(texts.len()),
-        copies: HashMap::new(),
+        keys: HashSet::with_capacity(entries.len()),
+        copies: HashMap::default(),
     };
-    let (mut items, mut comments) = (Vec::with_capacity(texts.len()), Vec::new());
+    let (mut items, mut comments) = (Vec::with_capacity(entries.len()), Vec::new());
     let mut expected = 0;
-    for (index, text) in texts.into_iter().enumerate() {
+    for entry in entries {
+        let (text, index) = match entry {
+            Entry::Given { json, index } => (json, index),
+            Entry::Kept(item) => {
+                intake.keys.insert(item.key);
+                items.push(Some(item.clone()));
+                continue;
+            }
+        };
         let same = stored
             .items
             .get(expected)
@@ -102,16 +53,16 @@ pub fn read(stored: &Page, json: &str) -> Result<Page, PageError> {
         if edit.header.granularity.is_some() {
             items.push(Some(seal(stored, edit)));
         } else {
+            comments.push((items.len(), index, edit));
             items.push(None);
-            comments.push((index, edit));
         }
     }
     // A comment may point at an annotation that comes after it.
-    for (index, mut edit) in comments {
+    for (at, index, mut edit) in comments {
         intake
             .aim(&mut edit)
             .map_err(|problem| PageError::Annotation { index, problem })?;
-        items[index] = Some(seal(stored, edit));
+        items[at] = Some(seal(stored, edit));
     }
     Ok(Page {
         envelope,
@@ -251,61 +202,5 @@ impl Intake<'_> {
             "its target must be on this image's Canvas, {}",
             self.canvas.uri()
         )
-    }
-}
-
-fn read_envelope(canvas: &Canvas, json: &str, items: &[&str]) -> Result<Envelope, PageError> {
-    let start = |item: &str| item.as_ptr().addr() - json.as_ptr().addr();
-    let without_items = match (items.first(), items.last()) {
-        (Some(first), Some(last)) => {
-            [&json[..start(first)], &json[start(last) + last.len()..]].concat()
-        }
-        _ => json.to_owned(),
-    };
-    let tree =
-        Json::parse(&without_items).map_err(|problem| PageError::Malformed(problem.into()))?;
-    if !matches!(tree, Json::Object(_))
-        || tree
-            .text("type")
-            .is_some_and(|kind| kind != "AnnotationPage")
-    {
-        return Err(PageError::Malformed(
-            "it must be an object of type AnnotationPage".into(),
-        ));
-    }
-    Ok(Envelope::of(canvas, tree))
-}
-
-impl Envelope {
-    /// Gives a page's own properties our id and contexts.
-    pub(super) fn of(canvas: &Canvas, mut tree: Json<'_>) -> Self {
-        let mut contexts = tree
-            .get("@context")
-            .cloned()
-            .map(Json::into_list)
-            .unwrap_or_default();
-        contexts.retain(|context| context.as_str() != Some(PRESENTATION_CONTEXT));
-        for ours in [
-            GRANULARITY_CONTEXT.into(),
-            canvas.site().context_id().into(),
-            PRESENTATION_CONTEXT.into(),
-        ] {
-            if !contexts.contains(&ours) {
-                contexts.push(ours);
-            }
-        }
-        // A second mark, which no client can send either, shows where the annotations go.
-        let slot = Json::Array(vec![Json::Literal("\u{2}".into())]);
-        tree.set("@context", Json::Array(contexts));
-        tree.set("id", canvas.page_id().into());
-        tree.set("type", "AnnotationPage".into());
-        tree.set("items", slot);
-        canvas.abbreviate(&mut tree, false);
-        let text = tree.to_text();
-        let (head, tail) = text.split_once('\u{2}').unwrap_or_default();
-        Self {
-            head: head.into(),
-            tail: tail.into(),
-        }
     }
 }

@@ -7,9 +7,11 @@ mod align;
 mod annotation;
 mod baseline;
 mod carrying;
+mod changes;
 mod compare;
 mod convert;
-pub mod delta;
+mod delta;
+mod draft;
 mod error;
 mod flow;
 mod hints;
@@ -38,15 +40,14 @@ pub(crate) mod tests;
 mod turn;
 mod unreplace;
 
-use std::{
-    collections::HashMap,
-    sync::{Arc, OnceLock},
-};
+use std::sync::{Arc, OnceLock};
 
 use annotation::Item;
 pub use annotation::{Granularity, Writer};
+pub use changes::{Change, Changes};
 pub use convert::{PageLine, read_layout};
 pub use error::PageError;
+use foldhash::HashMap;
 pub use ids::{AnnotationKey, CONTEXT_DOCUMENT, Canvas, Site};
 pub use index::{IndexChanges, IndexLine};
 use json::BASE_MARK;
@@ -71,7 +72,7 @@ pub struct Page {
 }
 
 /// The page's own JSON before and after its annotations, in stored form.
-#[derive(Debug)]
+#[derive(Debug, PartialEq)]
 struct Envelope {
     head: String,
     tail: String,
@@ -165,12 +166,12 @@ impl Page {
 
     fn lookup(&self) -> &Lookup {
         self.lookup.get_or_init(|| {
-            let mut words = HashMap::<_, Vec<_>>::new();
-            for (line, word) in self
-                .all(Granularity::Word)
-                .filter_map(|word| Some((word.parent?, word)))
-            {
-                words.entry(line).or_default().push(word.clone());
+            let mut words = HashMap::<_, Vec<_>>::default();
+            let line_of = |item: &Item| item.parent.filter(|_| item.is(Granularity::Word));
+            for run in self.items.chunk_by(|a, b| line_of(a) == line_of(b)) {
+                if let Some(line) = line_of(&run[0]) {
+                    words.entry(line).or_default().extend_from_slice(run);
+                }
             }
             Lookup {
                 positions: self
@@ -200,10 +201,11 @@ impl Page {
             return Err(PageError::TooManyAnnotations { limit: room });
         }
         let growth = self.canvas.site().base().len() - 1;
-        let bytes: usize = self
-            .pieces()
-            .map(|piece| piece.len() + piece.matches(BASE_MARK).count() * growth)
-            .sum();
+        let envelope = [&self.envelope.head, &self.envelope.tail]
+            .map(|piece| piece.len() + piece.matches(BASE_MARK).count() * growth);
+        let items = self.items.iter();
+        let items = items.map(|item| item.json.len() + item.digest().own_ids as usize * growth);
+        let bytes: usize = items.chain(envelope).sum();
         if bytes + self.items.len().saturating_sub(1) > PAGE_BYTES {
             Err(PageError::TooLarge)
         } else {

@@ -3,8 +3,9 @@
 use std::{collections::HashMap, iter::once, sync::Arc};
 
 use super::{
-    Granularity, Page, PageError, Writer,
+    Changes, Granularity, Page, PageError, Writer,
     annotation::{Edit, Item},
+    draft::Draft,
     intake,
     json::Json,
     measured::Measured,
@@ -18,7 +19,20 @@ const DELETIONS_KEPT: usize = 500;
 impl Page {
     /// The next revision: a client's draft, reconciled with this page. Only annotations that differ are parsed.
     pub fn revise(&self, draft_json: &str) -> Result<Self, PageError> {
-        let draft = self.place_words(&intake::read(self, draft_json)?)?;
+        self.reconcile(Draft::whole(self, draft_json)?)
+    }
+
+    /// The same, for the draft that these changes make of this page.
+    pub fn revise_by(&self, changes: &Changes) -> Result<Self, PageError> {
+        let revised = Draft::changed(self, changes).and_then(|draft| self.reconcile(draft));
+        revised.map_err(|error| match error {
+            PageError::Annotation { index, problem } => PageError::Change { index, problem },
+            other => other,
+        })
+    }
+
+    fn reconcile(&self, draft: Draft<'_>) -> Result<Self, PageError> {
+        let draft = self.place_words(&intake::read(self, draft)?)?;
         let mut rewrite = Rewrite::of(&draft);
         let mut measured = Measured::of(self);
         for line in draft.all(Granularity::Line) {

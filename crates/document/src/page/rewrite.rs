@@ -1,7 +1,6 @@
 //! Gathers changes to a page, and makes them all in one pass.
 
-use std::collections::HashMap;
-
+use foldhash::HashMap;
 use scribe_domain::limits::MAX_ANNOTATIONS;
 
 use super::{AnnotationKey, Page, PageError, annotation::Item};
@@ -16,7 +15,7 @@ impl<'a> Rewrite<'a> {
     pub fn of(page: &'a Page) -> Self {
         Self {
             page,
-            replacements: HashMap::new(),
+            replacements: HashMap::default(),
             added: 0,
         }
     }

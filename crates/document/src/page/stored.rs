@@ -17,93 +17,82 @@ use super::{
 };
 use crate::geometry::{CanvasSpace, Rect, Rotation, Size};
 
-const VERSION: &str = "scribe-page 1";
-const MEASURED: &str = "~";
+pub const VERSION: &str = "scribe-page 1";
+pub const MEASURED: &str = "~";
 
 impl Page {
     /// Uncompressed, and free of the public address.
     pub fn to_stored(&self) -> Vec<u8> {
         let mut out = String::with_capacity(self.pieces().map(|piece| piece.len() + 100).sum());
-        // Writing to a String cannot fail.
-        _ = self.write(&mut out);
+        out.extend(self.opening_lines().iter().flat_map(|line| [line, "\n"]));
+        let measured = self.measured.iter().map(|item| (MEASURED, item));
+        for (mark, item) in self.items.iter().map(|item| ("", item)).chain(measured) {
+            write_annotation(&mut out, mark, item);
+        }
         out.into_bytes()
     }
 
-    /// A page from before its Canvas was turned or resized follows it, so history, baselines and publications do too.
+    /// A page from before its Canvas was turned or resized follows it.
     pub fn from_stored(canvas: &Canvas, bytes: &[u8]) -> Result<Self, PageError> {
-        let read = || {
-            let mut lines = str::from_utf8(bytes).ok()?.strip_suffix('\n')?.split('\n');
-            let mut frame = lines
-                .next()?
-                .strip_prefix(VERSION)?
-                .strip_prefix(' ')?
-                .split(',');
-            let mut next = || frame.next()?.parse::<u32>().ok();
-            let then = canvas.framed(Size::new(next()?, next()?), Rotation::new(next()?.into()));
-            let envelope = Arc::new(Envelope {
-                head: lines.next()?.into(),
-                tail: lines.next()?.into(),
-            });
-            let deleted = lines
-                .next()?
-                .split_terminator(' ')
-                .map(read_rect)
-                .collect::<Option<_>>()?;
-            let (mut items, mut measured) = (Vec::new(), Vec::new());
-            for line in lines {
-                match line.strip_prefix(MEASURED) {
-                    Some(line) => measured.push(read_annotation(line)?),
-                    None => items.push(read_annotation(line)?),
-                }
-            }
-            Some(
-                Self {
-                    canvas: then,
-                    envelope,
-                    items: items.into(),
-                    measured: measured.into(),
-                    deleted,
-                    lookup: Arc::default(),
-                }
-                .reframed(canvas),
-            )
-        };
-        read().ok_or(PageError::Corrupt)
+        Ok(Self::from_steps(canvas, &[bytes])?.reframed(canvas))
     }
 
-    fn write(&self, out: &mut String) -> std::fmt::Result {
-        let write_rect = |out: &mut String, r: Rect<CanvasSpace>| {
-            write!(out, "{},{},{},{} ", r.x, r.y, r.width, r.height)
-        };
-        let Size { width, height, .. } = self.canvas.size();
-        writeln!(
-            out,
-            "{VERSION} {width},{height},{}",
-            self.canvas.turn().quarters()
-        )?;
-        writeln!(out, "{}\n{}", self.envelope.head, self.envelope.tail)?;
-        self.deleted
-            .iter()
-            .try_for_each(|&rect| write_rect(out, rect))?;
-        out.push('\n');
-        let measured = self.measured.iter().map(|item| (MEASURED, item));
-        for (mark, item) in self.items.iter().map(|item| ("", item)).chain(measured) {
-            write!(
-                out,
-                "{mark}{} {} ",
-                item.key,
-                item.granularity.map_or("-", <&str>::from)
-            )?;
-            match item.parent {
-                Some(parent) => write!(out, "{parent} ")?,
-                None => out.push_str("- "),
-            }
-            write_rect(out, item.bounds)?;
-            out.push_str(&item.json);
-            out.push('\n');
+    /// The lines before the annotations.
+    pub(super) fn opening_lines(&self) -> [String; 4] {
+        let (Size { width, height, .. }, turn) = (self.canvas.size(), self.canvas.turn());
+        let mut deleted = String::new();
+        for &rect in self.deleted.iter() {
+            write_rect(&mut deleted, rect);
         }
-        Ok(())
+        [
+            format!("{VERSION} {width},{height},{}", turn.quarters()),
+            self.envelope.head.clone(),
+            self.envelope.tail.clone(),
+            deleted,
+        ]
     }
+
+    /// In the frame that it was written in.
+    pub(super) fn from_lines(canvas: &Canvas, lines: &[&str]) -> Option<Self> {
+        let ([frame, head, tail, deleted], annotations) = lines.split_first_chunk()?;
+        let mut frame = frame.strip_prefix(VERSION)?.strip_prefix(' ')?.split(',');
+        let mut next = || frame.next()?.parse::<u32>().ok();
+        let then = canvas.framed(Size::new(next()?, next()?), Rotation::new(next()?.into()));
+        let (mut items, mut measured) = (Vec::with_capacity(annotations.len()), Vec::new());
+        for line in annotations {
+            match line.strip_prefix(MEASURED) {
+                Some(line) => measured.push(read_annotation(line)?),
+                None => items.push(read_annotation(line)?),
+            }
+        }
+        let deleted = deleted.split_terminator(' ').map(read_rect);
+        Some(Self {
+            canvas: then,
+            envelope: Arc::new(Envelope {
+                head: (*head).into(),
+                tail: (*tail).into(),
+            }),
+            items: items.into(),
+            measured: measured.into(),
+            deleted: deleted.collect::<Option<_>>()?,
+            lookup: Arc::default(),
+        })
+    }
+}
+
+// Writing to a String cannot fail.
+fn write_rect(out: &mut String, r: Rect<CanvasSpace>) {
+    _ = write!(out, "{},{},{},{} ", r.x, r.y, r.width, r.height);
+}
+
+pub fn write_annotation(out: &mut String, mark: &str, item: &Item) {
+    let granularity = item.granularity.map_or("-", <&str>::from);
+    _ = match item.parent {
+        Some(parent) => write!(out, "{mark}{} {granularity} {parent} ", item.key),
+        None => write!(out, "{mark}{} {granularity} - ", item.key),
+    };
+    write_rect(out, item.bounds);
+    out.extend([&item.json, "\n"]);
 }
 
 fn read_rect(field: &str) -> Option<Rect<CanvasSpace>> {

@@ -55,7 +55,7 @@ impl<'a> Decision<'a> {
             page,
             cause,
             author,
-            correction: None,
+            correction_distance: None,
         })
     }
 

@@ -12,7 +12,7 @@ use decision::Decision;
 use scribe_domain::RevisionCause;
 
 use crate::{
-    command::{PageCommand, Requester},
+    command::{Draft, PageCommand, Requester},
     effects::Effects,
     facts::PageFacts,
     refusal::Refusal,
@@ -29,15 +29,13 @@ pub fn decide(
     let mut page = Decision::about(facts);
     match (command, by) {
         (Arrive { text, place }, Person(person)) => page.arrive(person, text, *place)?,
-        (
-            Save {
-                expected,
-                draft_json,
-            },
-            Person(person),
-        ) => {
-            let draft = page.text_at(*expected)?.page.revise(draft_json)?;
-            page.write(person, draft, RevisionCause::Save)?;
+        (Save { expected, draft }, Person(person)) => {
+            let now = &page.text_at(*expected)?.page;
+            let revised = match draft {
+                Draft::Whole(json) => now.revise(json),
+                Draft::Changes(changes) => now.revise_by(changes),
+            };
+            page.write(person, revised?, RevisionCause::Save)?;
         }
         (Restore { expected, earlier }, Person(person)) => {
             let now = &page.text_at(*expected)?.page;

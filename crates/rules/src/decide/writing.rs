@@ -18,13 +18,13 @@ impl Decision<'_> {
         if page.is_same_as(&text.page) {
             return Ok(());
         }
-        let correction = text
+        let distance = text
             .baseline
             .as_ref()
-            .map(|baseline| Correction::between(baseline, &page));
+            .map(|baseline| Correction::distance(baseline, &page));
         // A note to a colleague changes nothing that anyone has vouched for.
-        let is_correction = !page.without_notes().is_same_as(&text.page.without_notes());
-        self.revise_as(person, page, cause).correction = correction;
+        let is_correction = !page.is_same_but_for_notes(&text.page);
+        self.revise_as(person, page, cause).correction_distance = distance;
         let standing = &mut self.effects.standing;
         standing.corrected |= is_correction;
         standing.worked_on = true;

@@ -88,11 +88,11 @@ fn rows(kind: PageCommandKind) -> Vec<Row> {
                                                     "Stale    Stale   Stale    Stale    Stale    Stale    Stale    Stale    Stale    Stale    Stale"),
         ],
         Kind::Save => vec![
-            row(Save { expected, draft_json: page("typed").to_json() },
+            row(Save { expected, draft: Draft::Whole(page("typed").to_json()) },
                                                     "Ir       Ir      Ir       Nr       Ir       Ir       Ir       Ir       Ir       Ir       Ir"),
-            row(Save { expected, draft_json: stored().to_json() },
+            row(Save { expected, draft: Draft::Whole(stored().to_json()) },
                                                     ".        .       .        .        .        .        .        .        .        .        ."),
-            row(Save { expected, draft_json: page("typed").to_json() },
+            row(Save { expected, draft: Draft::Whole(page("typed").to_json()) },
                                                     "Irs      Irs     Irs      Nrs      Irs      Irs      Irs      Irs      Irs      Irs      Irs").with_job(JobStatus::Running, Task::Replace),
         ],
         Kind::Restore => vec![

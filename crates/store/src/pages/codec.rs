@@ -1,11 +1,14 @@
-//! Pages as compressed bytes.
+//! Revisions as compressed bytes: now and then a whole page, and otherwise a delta from the one before.
 
 use scribe_document::page::{Canvas, Page};
+use zstd::bulk::Decompressor;
 
 use crate::{Error, Result};
 
 /// A page is mostly repetition, so the quickest level already shrinks it tenfold.
 const LEVEL: i32 = 1;
+/// Bounds the rows that reading a revision takes.
+const MOST_DELTAS: usize = 63;
 const CORRUPT: Error = Error::Corrupt("page");
 
 /// Runs work on a page where it cannot hold up other requests. The largest page takes a tenth of a second.
@@ -21,13 +24,76 @@ pub async fn off_thread<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'st
     }
 }
 
-/// Reads a `content` column.
-pub fn decode(canvas: &Canvas, content: &[u8]) -> Result<Page> {
-    parse(canvas, &decompress(content)?)
+/// A revision in the frame that it was written in, and what reading it takes.
+#[derive(Clone)]
+pub(crate) struct Written {
+    pub page: Page,
+    whole_bytes: usize,
+    pub deltas: usize,
+    delta_bytes: usize,
 }
 
-pub(crate) fn parse(canvas: &Canvas, stored: &[u8]) -> Result<Page> {
-    Page::from_stored(canvas, stored).map_err(|_| CORRUPT)
+impl Written {
+    /// What comes before the first revision.
+    pub fn nothing(canvas: &Canvas) -> Self {
+        Self::whole(Page::empty(canvas), 0)
+    }
+
+    /// From the answer of the SQL function `revision_steps`.
+    pub fn read(canvas: &Canvas, steps: &[Vec<u8>]) -> Result<Self> {
+        let mut decompressor = Decompressor::default();
+        let steps = steps
+            .iter()
+            .map(|step| decompress_with(&mut decompressor, step));
+        let steps = steps.collect::<Result<Vec<_>>>()?;
+        let (whole, deltas) = steps.split_first().ok_or(CORRUPT)?;
+        Ok(Self {
+            page: Page::from_steps(canvas, &steps).map_err(|_| CORRUPT)?,
+            whole_bytes: whole.len(),
+            deltas: deltas.len(),
+            delta_bytes: deltas.iter().map(Vec::len).sum(),
+        })
+    }
+
+    /// The revision after this one, and its `content`. It is whole where that keeps reading it under twice the work.
+    pub fn then(&self, page: Page) -> Result<(Self, Vec<u8>)> {
+        if self.deltas < MOST_DELTAS && self.delta_bytes < self.whole_bytes {
+            let delta = page.delta_from(&self.page);
+            let (deltas, delta_bytes) = (self.deltas + 1, self.delta_bytes + delta.len());
+            if delta_bytes < self.whole_bytes {
+                return Ok((
+                    Self {
+                        page,
+                        deltas,
+                        delta_bytes,
+                        ..*self
+                    },
+                    compress(&delta)?,
+                ));
+            }
+        }
+        let whole = page.to_stored();
+        Ok((Self::whole(page, whole.len()), compress(&whole)?))
+    }
+
+    /// At least those of the page.
+    pub fn bytes(&self) -> usize {
+        self.whole_bytes + self.delta_bytes
+    }
+
+    fn whole(page: Page, whole_bytes: usize) -> Self {
+        Self {
+            page,
+            whole_bytes,
+            deltas: 0,
+            delta_bytes: 0,
+        }
+    }
+}
+
+/// A page from before its Canvas was turned or resized follows it, so history, baselines and publications do too.
+pub(crate) fn decode(canvas: &Canvas, steps: &[Vec<u8>]) -> Result<Page> {
+    Ok(Written::read(canvas, steps)?.page.reframed(canvas))
 }
 
 pub(crate) fn compress(bytes: &[u8]) -> Result<Vec<u8>> {
@@ -35,10 +101,14 @@ pub(crate) fn compress(bytes: &[u8]) -> Result<Vec<u8>> {
 }
 
 pub(crate) fn decompress(content: &[u8]) -> Result<Vec<u8>> {
+    decompress_with(&mut Decompressor::default(), content)
+}
+
+fn decompress_with(decompressor: &mut Decompressor<'_>, content: &[u8]) -> Result<Vec<u8>> {
     // The frame states its size; the cap only keeps a damaged one from exhausting memory.
     let size = zstd::zstd_safe::get_frame_content_size(content)
         .ok()
         .flatten()
         .ok_or(CORRUPT)?;
-    zstd::bulk::decompress(content, size.min(1 << 26) as usize).map_err(|_| CORRUPT)
+    (decompressor.decompress(content, size.min(1 << 26) as usize)).map_err(|_| CORRUPT)
 }

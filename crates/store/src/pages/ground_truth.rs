@@ -1,7 +1,7 @@
-//! Revisions that people approved as correct. Each is a copy, which later saves leave alone.
+//! Revisions that people approved as correct. Later saves leave the mark where it is.
 
 use scribe_document::page::{Page, Site};
-use scribe_domain::{ContextId, DocumentType, ImageKey, ItemId, RunId, Usage, WorkspaceId};
+use scribe_domain::{ContextId, DocumentType, ImageKey, ItemId, RunId, WorkspaceId};
 use sqlx::PgExecutor;
 
 use super::{codec, off_thread};
@@ -18,30 +18,28 @@ pub struct Marked {
     pub marked_at: Timestamp,
 }
 
-/// Freezes the page's newest revision, or with `marked` false withdraws the mark. The caller has locked the page.
+/// Marks the page's newest revision, or with `marked` false withdraws the mark. The caller has locked the page.
 pub(crate) async fn set(tx: &mut Transaction, image: ImageKey, marked: bool) -> Result<()> {
-    let freed = sqlx::query_scalar!(
-        "DELETE FROM ground_truth WHERE (workspace_id, item_id, image_id) = ($1, $2, $3) RETURNING octet_length(content)",
+    sqlx::query!(
+        "DELETE FROM ground_truth WHERE (workspace_id, item_id, image_id) = ($1, $2, $3)",
         image.workspace.0,
         image.item.0,
         image.image.0
-    );
-    let freed = freed.fetch_optional(&mut **tx).await?;
-    let taken = sqlx::query_scalar!(
-        "INSERT INTO ground_truth (workspace_id, item_id, image_id, revision, content, run_id)
-         SELECT $1, $2, $3, p.revision, p.content, c.run_id
+    )
+    .execute(&mut **tx)
+    .await?;
+    sqlx::query!(
+        "INSERT INTO ground_truth (workspace_id, item_id, image_id, revision, run_id)
+         SELECT $1, $2, $3, p.revision, c.run_id
          FROM pages p LEFT JOIN current_ocr_runs c USING (workspace_id, item_id, image_id)
-         WHERE (workspace_id, item_id, image_id) = ($1::bigint, $2::uuid, $3::bigint) AND $4
-         RETURNING octet_length(content)",
+         WHERE (workspace_id, item_id, image_id) = ($1::bigint, $2::uuid, $3::bigint) AND $4",
         image.workspace.0,
         image.item.0,
         image.image.0,
         marked
-    );
-    let taken = taken.fetch_optional(&mut **tx).await?;
-    tx.charge(Usage::database_bytes(
-        (taken.flatten().unwrap_or(0) - freed.flatten().unwrap_or(0)).into(),
-    ));
+    )
+    .execute(&mut **tx)
+    .await?;
     Ok(())
 }
 
@@ -80,16 +78,17 @@ pub async fn list(
 }
 
 pub async fn page(db: impl PgExecutor<'_>, site: &Site, image: &Image) -> Result<Option<Page>> {
-    let content = sqlx::query_scalar!(
-        "SELECT content FROM ground_truth WHERE (workspace_id, item_id, image_id) = ($1, $2, $3)",
+    let steps = sqlx::query_scalar!(
+        r#"SELECT revision_steps(image_id, revision) AS "steps!" FROM ground_truth
+           WHERE (workspace_id, item_id, image_id) = ($1, $2, $3)"#,
         image.key.workspace.0,
         image.key.item.0,
         image.key.image.0
     );
-    let (content, canvas) = (content.fetch_optional(db).await?, image.canvas(site));
+    let (steps, canvas) = (steps.fetch_optional(db).await?, image.canvas(site));
     off_thread(move || {
-        content
-            .map(|content| codec::decode(&canvas, &content))
+        steps
+            .map(|steps| codec::decode(&canvas, &steps))
             .transpose()
     })
     .await

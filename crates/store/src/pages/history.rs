@@ -1,11 +1,11 @@
 //! Every revision of a page.
 
-use scribe_document::page::{Page, Site, delta};
+use scribe_document::page::{Page, Site};
 use scribe_domain::{ImageKey, Revision, RevisionCause, UserId};
 use sqlx::{PgExecutor, PgPool};
 
-use super::{codec, off_thread};
-use crate::{Error, Result, Timestamp, images::Image};
+use super::{codec::Written, off_thread};
+use crate::{Result, Timestamp, images::Image};
 
 pub struct Entry {
     pub revision: Revision,
@@ -51,46 +51,41 @@ pub async fn read(
     Ok(entry.zip(page_at(db, site, image, revision).await?))
 }
 
-/// The page as it was at one revision.
+/// The page as it was at one revision, on the image's Canvas as that is now.
 pub async fn page_at(
     db: impl PgExecutor<'_>,
     site: &Site,
     image: &Image,
     revision: Revision,
 ) -> Result<Option<Page>> {
-    // The nearest whole page at or after the revision, then the deltas that lead back from it.
+    let (page, canvas) = (
+        as_written(db, site, image, revision).await?,
+        image.canvas(site),
+    );
+    Ok(off_thread(move || page.map(|page| page.reframed(&canvas))).await)
+}
+
+/// The same, on the Canvas as that was then.
+pub async fn as_written(
+    db: impl PgExecutor<'_>,
+    site: &Site,
+    image: &Image,
+    revision: Revision,
+) -> Result<Option<Page>> {
     let steps = sqlx::query_scalar!(
-        r#"WITH whole AS (
-               SELECT min(revision) AS revision FROM page_revisions
-               WHERE (workspace_id, item_id, image_id) = ($1, $2, $3) AND revision > $4 AND previous_is_whole
-           )
-           SELECT bytes AS "bytes!" FROM (
-               SELECT p.revision + 1 AS step, p.content AS bytes FROM pages p, whole
-               WHERE (workspace_id, item_id, image_id) = ($1, $2, $3) AND p.revision >= $4 AND whole.revision IS NULL
-               UNION ALL
-               SELECT r.revision, r.previous FROM page_revisions r, whole
-               WHERE (workspace_id, item_id, image_id) = ($1, $2, $3) AND r.revision > $4
-                 AND r.revision <= coalesce(whole.revision, 9223372036854775807)
-           ) steps WHERE $4 > 0 ORDER BY step DESC"#,
+        r#"SELECT revision_steps(image_id, revision) AS "steps!" FROM page_revisions
+           WHERE (workspace_id, item_id, image_id, revision) = ($1, $2, $3, $4)"#,
         image.key.workspace.0,
         image.key.item.0,
         image.key.image.0,
         revision.0
     );
-    let (steps, canvas) = (steps.fetch_all(db).await?, image.canvas(site));
-    off_thread(move || {
-        let Some((whole, deltas)) = steps.split_first() else {
-            return Ok(None);
-        };
-        let back = |newer: Vec<u8>, step: &Vec<u8>| {
-            delta::apply(&newer, &codec::decompress(step)?)
-                .map_err(|_| Error::Corrupt("page history"))
-        };
-        codec::parse(
-            &canvas,
-            &deltas.iter().try_fold(codec::decompress(whole)?, back)?,
-        )
-        .map(Some)
-    })
-    .await
+    let (Some(steps), canvas) = (steps.fetch_optional(db).await?, image.canvas(site)) else {
+        return Ok(None);
+    };
+    Ok(Some(
+        off_thread(move || Written::read(&canvas, &steps))
+            .await?
+            .page,
+    ))
 }

@@ -7,7 +7,8 @@ mod reindex;
 pub mod runs;
 pub(crate) mod write;
 
-pub use codec::{decode, off_thread};
+pub(crate) use codec::decode;
+pub use codec::off_thread;
 pub use reindex::reindex;
 pub(crate) use reindex::remake_lines;
 use scribe_document::page::{Page, Site};
@@ -36,7 +37,8 @@ pub async fn get(db: impl PgExecutor<'_>, site: &Site, image: &Image) -> Result<
         image: id,
     } = image.key;
     let row = sqlx::query!(
-        "SELECT revision, content, updated_at FROM pages WHERE (workspace_id, item_id, image_id) = ($1, $2, $3)",
+        r#"SELECT revision, revision_steps(image_id, revision) AS "steps!", updated_at FROM pages
+           WHERE (workspace_id, item_id, image_id) = ($1, $2, $3)"#,
         workspace.0,
         item.0,
         id.0
@@ -44,7 +46,7 @@ pub async fn get(db: impl PgExecutor<'_>, site: &Site, image: &Image) -> Result<
     let (Some(row), canvas) = (row.fetch_optional(db).await?, image.canvas(site)) else {
         return Ok(None);
     };
-    let page = off_thread(move || decode(&canvas, &row.content)).await?;
+    let page = off_thread(move || decode(&canvas, &row.steps)).await?;
     Ok(Some(Current {
         page,
         revision: row.revision,

@@ -1,9 +1,9 @@
 //! Making the derived rows of a page again, from the page itself.
 
-use scribe_document::page::Site;
+use scribe_document::page::{Page, Site};
 use scribe_domain::{ImageId, Usage, WorkspaceId};
 
-use super::write::IndexRows;
+use super::{runs, write::IndexRows};
 use crate::{Limit, Result, Store, images};
 
 /// A page at a time, so it can run beside servers. They then file the terms again. Answers how many pages there were.
@@ -17,7 +17,6 @@ pub async fn reindex(store: &Store, site: &Site) -> Result<u64> {
     };
     while let Some(row) = next(after).fetch_optional(store.pool()).await? {
         after = row.image_id;
-        sqlx::query!("UPDATE publications SET terms = NULL, lines = NULL, lines_turn = NULL WHERE image_id = $1", after.0).execute(store.pool()).await?;
         count += u64::from(remake_lines(store, site, row.workspace_id, after).await?);
     }
     Ok(count)
@@ -42,28 +41,30 @@ pub(crate) async fn remake_lines(
     };
     let freed = sqlx::query_scalar!(
         r#"WITH page AS (UPDATE pages SET indexed = false, lines_outdated = false WHERE image_id = $1),
+                terms AS (DELETE FROM page_terms WHERE image_id = $1),
+                public AS (UPDATE publications SET lines = NULL, lines_turn = NULL WHERE image_id = $1 AND lines IS NOT NULL),
                 gone AS (DELETE FROM page_lines WHERE image_id = $1 RETURNING octet_length(text) AS bytes)
            SELECT coalesce(sum(bytes), 0) AS "bytes!" FROM gone"#,
         id.0
     );
     let freed = freed.fetch_one(&mut *tx).await?;
-    let rows = IndexRows::from(current.page.index_changes(None).upserts);
+    let rows = IndexRows::from(
+        current
+            .page
+            .index_changes(&Page::empty(current.page.canvas()))
+            .upserts,
+    );
     sqlx::query!(
-        "INSERT INTO page_lines (workspace_id, item_id, image_id, key, text, next, hints, bounds)
-         SELECT $1, $2, $3, l.key, l.text, l.next, l.hints, ($8::bigint[])[4 * n - 3 : 4 * n]
-         FROM unnest($4::uuid[], $5::text[], $6::uuid[], $7::text[]) WITH ORDINALITY AS l (key, text, next, hints, n)",
+        "INSERT INTO page_lines SELECT $1, $2, * FROM json_to_recordset($3::text::json)
+             AS (key uuid, next uuid, x integer, y integer, width integer, height integer, text text, hints text)",
         image.key.workspace.0,
-        image.key.item.0,
         id.0,
-        &rows.keys,
-        &rows.texts,
-        &rows.nexts as _,
-        &rows.hints as _,
-        &rows.bounds
+        rows.json
     )
     .execute(&mut *tx)
     .await?;
-    tx.charge(Usage::database_bytes(rows.bytes() - freed));
+    tx.charge(Usage::database_bytes(rows.bytes - freed));
+    runs::make_deltas(&mut tx, site, &image).await?;
     tx.commit(Limit::None).await?;
     Ok(true)
 }

@@ -31,13 +31,18 @@ impl Checked {
         let (mut checked, mut after) = (Self::default(), 0);
         loop {
             let rows = sqlx::query!(
-                "SELECT m.id, m.workspace_id, m.item_id, m.position, m.label, m.canvas_uri, m.width, m.height, m.upload_name,
-                        m.remote_url, m.given_label, m.turn, m.canvas_turn, m.master, m.description, p.revision, p.content
+                r#"SELECT m.id, m.workspace_id, m.item_id, m.position, m.label, m.canvas_uri, m.width, m.height, m.upload_name,
+                        m.remote_url, m.given_label, m.turn, m.canvas_turn, m.master, m.description, p.revision,
+                        revision_steps(m.id, p.revision) AS "steps!"
                  FROM item_images m JOIN pages p ON (p.workspace_id, p.image_id) = (m.workspace_id, m.id)
                  WHERE m.workspace_id = $1 AND m.item_id = $2 AND m.position > $3 AND (NOT $4 OR p.state IN ('approved', 'blank'))
                    AND NOT EXISTS (SELECT FROM publications WHERE (image_id, revision) = (m.id, p.revision))
-                 ORDER BY m.position LIMIT $5",
-                workspace.0, item.0, after, approved_only, PAGES_AT_ONCE as i64
+                 ORDER BY m.position LIMIT $5"#,
+                workspace.0,
+                item.0,
+                after,
+                approved_only,
+                PAGES_AT_ONCE as i64
             );
             let (rows, site) = (rows.fetch_all(store.pool()).await?, site.clone());
             let Some(last) = rows.last() else {
@@ -46,8 +51,8 @@ impl Checked {
             after = last.position;
             let passed = off_thread(move || {
                 Vec::from_iter(rows.into_iter().filter_map(|row| {
-                    let (page, content) = ((row.id, row.revision), row.content);
-                    Some((page, check(&image_from_row!(row), &content, &site).ok()?))
+                    let (page, steps) = ((row.id, row.revision), row.steps);
+                    Some((page, check(&image_from_row!(row), &steps, &site).ok()?))
                 }))
             });
             checked.0.extend(passed.await);
@@ -56,11 +61,11 @@ impl Checked {
 }
 
 /// Answers how many annotations it has.
-pub(super) fn check(image: &Image, content: &[u8], site: &Site) -> Result<usize> {
+pub(super) fn check(image: &Image, steps: &[Vec<u8>], site: &Site) -> Result<usize> {
     // A limit that was lowered since the page was saved is no reason to keep it private.
     let page = decode(
         &image.canvas(&site.clone().with_max_annotations(MAX_ANNOTATIONS)),
-        content,
+        steps,
     )?;
     let position = image.position;
     Page::empty(page.canvas())

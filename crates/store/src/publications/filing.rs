@@ -1,4 +1,4 @@
-//! Writes the index of published text. It lies in the publication's own row, and so comes and goes with it.
+//! Writes the index of published text. The lines lie in the publication's own row, and the terms with the workspace's.
 
 use std::collections::HashMap;
 
@@ -11,7 +11,7 @@ use crate::{
     Result, Store,
     images::image_from_row,
     pages::{codec::compress, off_thread},
-    search::{quoted, terms_of},
+    search::{public_term, quoted, terms_of},
 };
 
 /// `ts_rank` gains next to nothing from more occurrences than these.
@@ -29,9 +29,10 @@ pub async fn file_some(
     let rows = sqlx::query!(
         r#"SELECT m.id, m.workspace_id, m.item_id, m.position, m.label, m.canvas_uri, coalesce(b.width, m.width) AS "width!",
                   coalesce(b.height, m.height) AS "height!", m.upload_name, m.remote_url, m.given_label, m.turn,
-                  coalesce(b.canvas_turn, m.canvas_turn) AS "canvas_turn!", m.master, m.description, b.revision, b.published_at, b.content
+                  coalesce(b.canvas_turn, m.canvas_turn) AS "canvas_turn!", m.master, m.description, b.revision, b.published_at,
+                  revision_steps(m.id, b.revision) AS "steps!"
            FROM publications b JOIN item_images m ON (m.workspace_id, m.id) = (b.workspace_id, b.image_id)
-           WHERE b.terms IS NULL AND b.workspace_id > 0
+           WHERE b.lines IS NULL AND b.workspace_id > 0
              AND ((b.workspace_id, b.item_id) = ($1, $2) OR $1 IS NULL AND b.published_at < now() - interval '20 seconds')
            LIMIT $3"#,
         workspace.map(|it| it.0),
@@ -41,7 +42,7 @@ pub async fn file_some(
     let snapshots = rows.map(|row| Snapshot {
         revision: row.revision,
         published_at: row.published_at,
-        content: row.content,
+        steps: row.steps,
         image: image_from_row!(row),
     });
     file(store.pool(), site, snapshots.fetch_all(store.pool()).await?).await
@@ -73,9 +74,15 @@ pub(super) async fn file(
     let written = sqlx::query!(
         "WITH filed AS (SELECT * FROM unnest($1::bigint[], $2::bigint[], $3::text[], $4::bytea[], $5::smallint[])
                             AS f (image_id, revision, terms, lines, turn)),
-              unchanged AS (SELECT image_id FROM publications b JOIN filed USING (image_id, revision) FOR UPDATE OF b SKIP LOCKED)
-         UPDATE publications b SET terms = f.terms::tsvector, lines = f.lines, lines_turn = f.turn
-         FROM filed f JOIN unchanged USING (image_id) WHERE b.image_id = f.image_id",
+              unchanged AS (
+                  SELECT image_id FROM publications b JOIN filed USING (image_id, revision) JOIN pages p USING (image_id)
+                  FOR UPDATE OF p, b SKIP LOCKED),
+              written AS (
+                  UPDATE publications b SET lines = f.lines, lines_turn = f.turn
+                  FROM filed f JOIN unchanged USING (image_id) WHERE b.image_id = f.image_id
+                  RETURNING b.workspace_id, b.item_id, b.image_id, b.revision, f.terms::tsvector)
+         INSERT INTO page_terms (workspace_id, item_id, image_id, revision, terms) TABLE written
+         ON CONFLICT (image_id, revision) DO UPDATE SET terms = excluded.terms",
         &images as _,
         &revisions as _,
         &terms,
@@ -97,7 +104,8 @@ fn entry(snapshot: &Snapshot, site: &Site) -> Result<(String, Vec<u8>)> {
     );
     text.suggestions()
         .for_each(|word| *counts.entry(word).or_default() += 1);
-    let terms = terms_of(&text, key.workspace, key.item);
+    let mut terms = terms_of(&text, key.workspace, key.item);
+    terms.extend([public_term(key.workspace), public_term(key.item)]);
     let spelt = terms
         .iter()
         .filter(|term| (1..=LONGEST_TERM).contains(&term.len()))

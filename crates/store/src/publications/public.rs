@@ -17,13 +17,13 @@ pub struct Snapshot {
     pub image: Image,
     pub revision: Revision,
     pub published_at: Timestamp,
-    pub(super) content: Vec<u8>,
+    pub(super) steps: Vec<Vec<u8>>,
 }
 
 impl Snapshot {
     /// Without its private notes. CPU-bound.
     pub fn page(&self, site: &Site) -> Result<Page> {
-        Ok(crate::pages::decode(&self.image.canvas(site), &self.content)?.for_the_public())
+        Ok(crate::pages::decode(&self.image.canvas(site), &self.steps)?.for_the_public())
     }
 }
 
@@ -106,7 +106,7 @@ pub async fn snapshot(db: impl PgExecutor<'_>, image: ImageId) -> Result<Option<
                   coalesce((SELECT public_name FROM uploads WHERE name = v.upload_name), v.upload_name) AS "upload_name: UploadName",
                   m.given_label,
                   v.turn AS "turn!", v.canvas_turn AS "canvas_turn!", m.master, m.description,
-                  b.revision AS "revision: Revision", b.published_at, b.content
+                  b.revision AS "revision: Revision", b.published_at, revision_steps(m.id, b.revision) AS "steps!"
            FROM published_images v JOIN item_images m ON m.id = v.image_id JOIN publications b ON b.image_id = m.id
            WHERE v.image_id = $1"#,
         image.0
@@ -114,7 +114,7 @@ pub async fn snapshot(db: impl PgExecutor<'_>, image: ImageId) -> Result<Option<
     Ok(row.fetch_optional(db).await?.map(|row| Snapshot {
         revision: row.revision,
         published_at: row.published_at,
-        content: row.content,
+        steps: row.steps,
         image: image_from_row!(row),
     }))
 }

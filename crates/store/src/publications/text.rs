@@ -14,7 +14,7 @@ use sqlx::PgExecutor;
 use crate::{
     Error, Result, Store,
     pages::{codec::decompress, decode, off_thread},
-    search::{condition, owner_term, tsquery},
+    search::{condition, public_term, tsquery},
 };
 
 /// Of more pages that may match, only so many are ranked.
@@ -42,8 +42,8 @@ pub async fn in_order(
     demands: &[Demand],
 ) -> Result<Vec<ImageId>> {
     let owner = match items {
-        [item] => owner_term(item),
-        _ => owner_term(workspace),
+        [item] => public_term(item),
+        _ => public_term(workspace),
     };
     let mut moment = store.snapshot().await?;
     // The planner does not know what it costs to fetch the terms of every page.
@@ -51,10 +51,10 @@ pub async fn in_order(
         .execute(&mut *moment)
         .await?;
     let pages = sqlx::query_scalar!(
-        r#"WITH filed AS MATERIALIZED (SELECT workspace_id, item_id, image_id FROM publications WHERE terms @@ (SELECT $3::text::tsquery))
+        r#"WITH filed AS MATERIALIZED (SELECT workspace_id, item_id, image_id FROM page_terms WHERE terms @@ (SELECT $3::text::tsquery))
            SELECT m.id AS "id!: ImageId" FROM (
                SELECT * FROM filed UNION ALL
-               SELECT workspace_id, item_id, image_id FROM publications WHERE terms IS NULL AND workspace_id = $1) b
+               SELECT workspace_id, item_id, image_id FROM publications WHERE lines IS NULL AND workspace_id = $1) b
            JOIN item_images m ON m.id = b.image_id
            WHERE b.workspace_id = $1 AND b.item_id = ANY ($2) ORDER BY m.item_id, m.position"#,
         workspace.0,
@@ -89,16 +89,16 @@ pub async fn ranked(
                  AND CASE WHEN $5::text IS NULL THEN true WHEN strpos(record, to_jsonb($6::text)::text) = 0 THEN false
                      ELSE EXISTS (SELECT FROM jsonb_array_elements(record::jsonb -> 'fields') AS field
                                   WHERE lower(field ->> 'label') = lower($5) AND field ->> 'value' = $6) END),
-           filed AS MATERIALIZED (SELECT workspace_id, item_id, image_id, terms FROM publications WHERE terms @@ (SELECT $2::text::tsquery)),
+           filed AS MATERIALIZED (SELECT workspace_id, item_id, image_id, terms FROM page_terms WHERE terms @@ (SELECT $2::text::tsquery)),
            some_pages AS MATERIALIZED (
                SELECT image_id, terms FROM (
                    SELECT * FROM filed UNION ALL
-                   SELECT workspace_id, item_id, image_id, terms FROM publications WHERE terms IS NULL AND workspace_id = $1) b
+                   SELECT workspace_id, item_id, image_id, NULL FROM publications WHERE lines IS NULL AND workspace_id = $1) b
                WHERE workspace_id = $1 AND ($4 = '' AND $5 IS NULL OR item_id IN (SELECT id FROM narrowed)) LIMIT $7)
            SELECT image_id AS "id!: ImageId" FROM some_pages s, LATERAL (SELECT FROM published_images WHERE image_id = s.image_id OFFSET 0) v
            ORDER BY ts_rank(terms, (SELECT $3::text::tsquery)) DESC NULLS LAST, image_id"#,
         workspace.0,
-        tsquery(&owner_term(workspace), demands),
+        tsquery(&public_term(workspace), demands),
         condition(telling),
         narrowing.collection.as_str(),
         label,
@@ -119,8 +119,8 @@ pub async fn read(
     let rows = sqlx::query!(
         r#"SELECT m.id AS "id!: ImageId", m.workspace_id AS "workspace_id!: WorkspaceId", m.item_id AS "item_id!: ItemId", m.position AS "position!", m.canvas_uri,
                   v.width AS "width!", v.height AS "height!", v.canvas_turn AS "canvas_turn!",
-                  (b.lines_turn = v.canvas_turn) IS TRUE AS "is_filed!",
-                  CASE WHEN b.lines_turn = v.canvas_turn THEN b.lines ELSE b.content END AS "bytes!"
+                  CASE WHEN b.lines_turn = v.canvas_turn THEN b.lines END AS lines,
+                  CASE WHEN b.lines_turn = v.canvas_turn THEN '{}' ELSE revision_steps(m.id, b.revision) END AS "steps!"
            FROM unnest($1::bigint[]) WITH ORDINALITY AS wanted (id, place)
            JOIN published_images v ON v.image_id = wanted.id JOIN item_images m ON m.id = wanted.id
            JOIN publications b ON b.image_id = wanted.id ORDER BY place"#,
@@ -138,10 +138,10 @@ pub async fn read(
             let canvas = site
                 .canvas(key.image, row.canvas_uri.as_deref(), size)
                 .framed(size, Rotation::new(row.canvas_turn.into()));
-            let lines = match row.is_filed {
-                true => serde_json::from_slice(&decompress(&row.bytes)?)
+            let lines = match row.lines {
+                Some(lines) => serde_json::from_slice(&decompress(&lines)?)
                     .map_err(|_| Error::Corrupt("published lines"))?,
-                false => PublishedLine::all_of(&decode(&canvas, &row.bytes)?),
+                None => PublishedLine::all_of(&decode(&canvas, &row.steps)?),
             };
             Ok(PublishedText {
                 key,

@@ -36,8 +36,8 @@ pub(crate) async fn publish(
         let announced = off_thread(move || {
             let (mut events, mut unread) = (Vec::new(), Vec::new());
             for (snapshot, known) in snapshots.into_iter().zip(known) {
-                let annotations = known
-                    .map_or_else(|| check(&snapshot.image, &snapshot.content, &own_site), Ok)?;
+                let annotations =
+                    known.map_or_else(|| check(&snapshot.image, &snapshot.steps, &own_site), Ok)?;
                 events.push(announcement(&snapshot, annotations));
                 unread.extend(known.is_none().then_some(snapshot));
             }
@@ -55,13 +55,13 @@ async fn copy(tx: &mut Transaction, item: ItemId, pages: &[ImageId]) -> Result<V
     remove(tx, item, pages).await?;
     let rows = sqlx::query!(
         r#"WITH b AS (
-               INSERT INTO publications (image_id, workspace_id, item_id, revision, content)
-               SELECT image_id, workspace_id, item_id, revision, content FROM pages
+               INSERT INTO publications (image_id, workspace_id, item_id, revision)
+               SELECT image_id, workspace_id, item_id, revision FROM pages
                WHERE workspace_id = $1 AND item_id = $2 AND image_id = ANY ($3) RETURNING *)
            SELECT m.id, m.workspace_id, m.item_id, m.position, m.label, m.canvas_uri, m.width, m.height, m.upload_name,
                   m.remote_url, m.given_label, m.turn, m.canvas_turn, m.master,
                   m.description, b.revision AS "revision!: Revision", b.published_at AS "published_at!",
-                  b.content AS "content!"
+                  revision_steps(m.id, b.revision) AS "steps!"
            FROM b JOIN item_images m ON (m.workspace_id, m.item_id, m.id) = (b.workspace_id, b.item_id, b.image_id)
            ORDER BY m.position"#,
         tx.workspace().0,
@@ -71,16 +71,11 @@ async fn copy(tx: &mut Transaction, item: ItemId, pages: &[ImageId]) -> Result<V
     let snapshots = rows.map(|row| Snapshot {
         revision: row.revision,
         published_at: row.published_at,
-        content: row.content,
+        steps: row.steps,
         image: image_from_row!(row),
     });
     let snapshots = snapshots.fetch_all(&mut **tx).await?;
-    tx.charge(Usage::database_bytes(
-        snapshots
-            .iter()
-            .map(|it| ROW_BYTES + it.content.len() as i64)
-            .sum(),
-    ));
+    tx.charge(Usage::database_bytes(ROW_BYTES * snapshots.len() as i64));
     Ok(snapshots)
 }
 
@@ -124,18 +119,19 @@ pub(crate) async fn withdraw(tx: &mut Transaction, item: ItemId, pages: &[ImageI
 /// Also promises the removal of the images that were kept only for them. Answers which pages were public.
 async fn remove(tx: &mut Transaction, item: ItemId, pages: &[ImageId]) -> Result<Vec<ImageId>> {
     let rows = sqlx::query!(
-        r#"DELETE FROM publications WHERE workspace_id = $1 AND item_id = $2 AND image_id = ANY ($3)
-           RETURNING image_id, upload_name AS "kept: UploadName", octet_length(content) AS "bytes!""#,
+        r#"WITH gone AS (
+               DELETE FROM publications WHERE workspace_id = $1 AND item_id = $2 AND image_id = ANY ($3)
+               RETURNING image_id, revision, upload_name),
+           terms AS (DELETE FROM page_terms t USING gone WHERE (t.image_id, t.revision) = (gone.image_id, gone.revision)),
+           -- The workspace's search used those terms too.
+           page AS (UPDATE pages p SET indexed = false FROM gone WHERE (p.image_id, p.revision) = (gone.image_id, gone.revision))
+           SELECT image_id AS "image_id!: ImageId", upload_name AS "kept: UploadName" FROM gone"#,
         tx.workspace().0,
         item.0,
         pages as _
     );
     let rows = rows.fetch_all(&mut **tx).await?;
-    tx.charge(-Usage::database_bytes(
-        rows.iter()
-            .map(|row| ROW_BYTES + i64::from(row.bytes))
-            .sum(),
-    ));
+    tx.charge(-Usage::database_bytes(ROW_BYTES * rows.len() as i64));
     let kept: Vec<_> = rows.iter().filter_map(|row| row.kept.clone()).collect();
     if !kept.is_empty() {
         uploads::discard(tx, &kept).await?;

@@ -43,16 +43,22 @@ pub async fn index_some(store: &Store, site: &Site) -> Result<bool> {
         filed.collect::<serde_json::Value>()
     });
     // A page that has moved on, or is being written or deleted, is left for the next time.
-    let indexed = sqlx::query!(
-        "WITH filed AS (SELECT * FROM jsonb_to_recordset($1) AS f (image_id bigint, revision bigint, terms text[])),
+    let indexed = sqlx::query_scalar!(
+        r#"WITH filed AS (SELECT * FROM jsonb_to_recordset($1) AS f (image_id bigint, revision bigint, terms text[])),
          unchanged AS (
              UPDATE pages SET indexed = true WHERE image_id IN (
                  SELECT image_id FROM pages JOIN filed USING (image_id, revision) FOR UPDATE OF pages SKIP LOCKED)
-             RETURNING workspace_id, item_id, image_id)
-         INSERT INTO page_terms (workspace_id, item_id, image_id, terms)
-         SELECT workspace_id, item_id, image_id, array_to_tsvector(terms) FROM unchanged JOIN filed USING (image_id)
-         ON CONFLICT (image_id) DO UPDATE SET terms = excluded.terms",
+             RETURNING workspace_id, item_id, image_id, revision),
+         outdated AS (
+             DELETE FROM page_terms t USING unchanged p WHERE t.image_id = p.image_id AND t.revision <> p.revision
+               AND NOT EXISTS (SELECT FROM publications WHERE (image_id, revision) = (t.image_id, t.revision))),
+         written AS (
+             INSERT INTO page_terms (workspace_id, item_id, image_id, revision, terms)
+             SELECT workspace_id, item_id, image_id, revision, array_to_tsvector(terms) FROM unchanged JOIN filed USING (image_id, revision)
+             -- It was filed when it was published.
+             ON CONFLICT DO NOTHING)
+         SELECT count(*) AS "count!" FROM unchanged"#,
         filed.await
     );
-    Ok(indexed.execute(store.pool()).await?.rows_affected() > INDEXED_AT_ONCE as u64 / 2)
+    Ok(indexed.fetch_one(store.pool()).await? > INDEXED_AT_ONCE / 2)
 }

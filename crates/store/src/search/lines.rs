@@ -29,7 +29,7 @@ pub async fn lines(
     images: &[ImageId],
 ) -> Result<HashMap<ImageId, Vec<Line>>> {
     let rows = sqlx::query!(
-        "SELECT image_id, key, next, text, hints, bounds FROM page_lines WHERE image_id = ANY ($1)",
+        "SELECT image_id, key, next, text, hints, x, y, width, height FROM page_lines WHERE image_id = ANY ($1)",
         images as _
     );
     let mut pages: HashMap<_, HashMap<_, _>> = HashMap::new();
@@ -47,7 +47,7 @@ pub async fn lines(
         );
         while let Some(row) = next.and_then(|key| rows.remove(&key)) {
             let [x, y, width, height] =
-                std::array::from_fn(|at| row.bounds.get(at).map_or(0, |&it| it as u32));
+                [row.x, row.y, row.width, row.height].map(i32::unsigned_abs);
             next = row.next;
             lines.push(Line {
                 key: AnnotationKey(row.key),

@@ -66,7 +66,7 @@ pub async fn candidates(
         r#"SELECT item_id AS "item!: Uuid", position AS "position!", id AS "image!: ImageId" FROM (
                SELECT item_id, position, id FROM item_images WHERE workspace_id = $1 AND (item_id, position) > ($2, $3)
                ORDER BY item_id, position LIMIT $4) nearest
-           WHERE (SELECT terms @@ (SELECT $5::text::tsquery) FROM page_terms WHERE image_id = nearest.id)
+           WHERE (SELECT bool_or(terms @@ (SELECT $5::text::tsquery)) FROM page_terms WHERE image_id = nearest.id)
              AND ($7 = '' OR item_id IN (SELECT id FROM items WHERE workspace_id = $1 AND in_collection(collection, $7)))
            ORDER BY item_id, position LIMIT $6"#,
         workspace,
@@ -84,7 +84,7 @@ pub async fn candidates(
             Candidate,
             r#"WITH filed AS MATERIALIZED (SELECT workspace_id, item_id, image_id FROM page_terms WHERE terms @@ (SELECT $4::text::tsquery)),
                first_items AS (
-                   SELECT item_id, array_agg(image_id) AS images FROM filed WHERE workspace_id = $1 AND item_id >= $2
+                   SELECT item_id, array_agg(DISTINCT image_id) AS images FROM filed WHERE workspace_id = $1 AND item_id >= $2
                      AND ($6 = '' OR item_id IN (SELECT id FROM items WHERE workspace_id = $1 AND in_collection(collection, $6)))
                    GROUP BY item_id ORDER BY item_id LIMIT $5::bigint + 1)
                SELECT item_id AS "item!: Uuid", position AS "position!", image AS "image!: ImageId"
@@ -144,6 +144,11 @@ pub(crate) fn terms_of(text: &Text, workspace: WorkspaceId, item: ItemId) -> BTr
 
 pub(crate) fn owner_term(owner: impl std::fmt::Display) -> String {
     format!("@{owner}")
+}
+
+/// Only a published revision is filed under this.
+pub(crate) fn public_term(owner: impl std::fmt::Display) -> String {
+    format!("@@{owner}")
 }
 
 pub(crate) fn condition(demand: &Demand) -> String {

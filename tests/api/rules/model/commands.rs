@@ -140,7 +140,7 @@ impl Run {
                 (
                     PageCommand::Save {
                         expected,
-                        draft_json,
+                        draft: scribe_rules::Draft::Whole(draft_json),
                     },
                     call!(SaveAnnotationPage, request),
                 )

@@ -8,6 +8,7 @@ pub fn seeded(cases: u32) -> proptest::test_runner::Config {
     }
 }
 
+mod changes;
 mod editions;
 mod edits;
 mod jobs;

@@ -104,7 +104,8 @@ proptest! {
         let new = retyped(&old, &old.text(), &typed);
         prop_assert_eq!(new.text(), typed);
         assert_sound(&new);
-        let delta = delta::between(&new.to_stored(), &old.to_stored());
-        prop_assert_eq!(delta::apply(&new.to_stored(), &delta).unwrap(), old.to_stored());
+        let steps = [old.to_stored(), new.delta_from(&old), old.delta_from(&new)];
+        prop_assert_eq!(Page::from_steps(&canvas(), &steps[..2]).unwrap().to_stored(), new.to_stored());
+        prop_assert_eq!(&Page::from_steps(&canvas(), &steps).unwrap().to_stored(), &steps[0]);
     }
 }

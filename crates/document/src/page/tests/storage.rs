@@ -110,7 +110,7 @@ fn an_edit_rewrites_only_the_index_rows_that_it_touches_and_makes_a_small_delta(
         &retyped(&old, "line 7 of the page", "line 7 of a\0page"),
         "line 3 of the page",
     );
-    let changes = new.index_changes(Some(&old));
+    let changes = new.index_changes(&old);
     assert_eq!(
         changes
             .upserts
@@ -125,11 +125,30 @@ fn an_edit_rewrites_only_the_index_rows_that_it_touches_and_makes_a_small_delta(
     );
     assert_eq!(changes.removals, [key(&old, "line 3 of the page")]);
 
-    let (old, new) = (old.to_stored(), new.to_stored());
-    let delta = delta::between(&new, &old);
+    assert_eq!(changes.retyped, [key(&old, "line 7 of the page")]);
+
+    let (delta, old, new) = (new.delta_from(&old), old.to_stored(), new.to_stored());
     assert!(delta.len() < old.len() / 20);
-    assert_eq!(delta::apply(&new, &delta).unwrap(), old);
-    assert_eq!(delta::apply(&old, &delta), Err(PageError::Corrupt));
+    let made_of = |source| Page::from_steps(&canvas(), &[source, &delta]).map(|it| it.to_stored());
+    assert_eq!(made_of(&old).unwrap(), new);
+    assert_eq!(made_of(&new), Err(PageError::Corrupt));
+}
+
+#[test]
+fn a_delta_of_the_first_stored_format_is_checked_by_the_whole_page() {
+    let newer = page(&["!one", "!two"]).to_stored();
+    let older: Vec<_> = newer
+        .split_inclusive(|&byte| byte == b'\n')
+        .take(6)
+        .collect();
+    let read = |count| {
+        let delta = format!("{:08x}\n=0 {count}\n", crc32fast::hash(&older.concat()));
+        Page::from_steps(&canvas(), &[&newer[..], delta.as_bytes()]).map(|page| page.text())
+    };
+    assert_eq!(
+        [read(6), read(7)],
+        [Ok("one".into()), Err(PageError::Corrupt)]
+    );
 }
 
 #[test]
