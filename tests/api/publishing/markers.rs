@@ -319,8 +319,15 @@ async fn a_download_ends_when_one_of_its_pages_is_withheld() {
         .unwrap()
         .download_url;
     // The first page's text cannot be read while this is locked.
+    app.sql(&format!(
+        "CREATE TABLE gate (); ALTER FUNCTION revision_steps RENAME TO ungated;
+         CREATE FUNCTION revision_steps(bigint, bigint) RETURNS bytea[] LANGUAGE plpgsql AS
+         'BEGIN IF $1 = {} THEN PERFORM FROM gate; END IF; RETURN ungated($1, $2); END'",
+        pages[0].image
+    ))
+    .await;
     let mut lock = app.db.begin().await.unwrap();
-    sqlx::raw_sql("LOCK page_revisions")
+    sqlx::raw_sql("LOCK gate")
         .execute(&mut *lock)
         .await
         .unwrap();
@@ -329,7 +336,7 @@ async fn a_download_ends_when_one_of_its_pages_is_withheld() {
         async { request.send().await?.text().await }
     });
     app.until_count(
-        "pg_locks WHERE relation = 'page_revisions'::regclass AND NOT granted",
+        "pg_locks WHERE relation = 'gate'::regclass AND NOT granted",
         1,
     )
     .await;
