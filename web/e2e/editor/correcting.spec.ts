@@ -124,7 +124,11 @@ test("an input method, the palette and right-to-left text all reach the server",
     selectionEnd: 5,
   });
   // The reading is not yet text, and a colleague's change waits for it.
-  const fetched = page.waitForResponse("**/GetAnnotationPage");
+  const fetched = page.waitForResponse(
+    async (response) =>
+      response.url().endsWith("/GetPageChanges") &&
+      (await response.body()).includes("meanwhile"),
+  );
   await scribe.rewrite(letter, (json) => json.replace(LETTER[3], "meanwhile"));
   await fetched;
   await page.clock.runFor(5000);

@@ -104,7 +104,7 @@ export class EditorPage {
   async holdSaves(): Promise<() => void> {
     let release = () => {};
     const released = new Promise<void>((resolve) => (release = resolve));
-    await this.page.route("**/SaveAnnotationPage", (route) =>
+    await this.page.route("**/SavePageChanges", (route) =>
       released.then(() => route.continue()),
     );
     return release;

@@ -106,7 +106,7 @@ test("a type, a private note and a mark survive a reload without a network and a
 }) => {
   const [letter] = await scribe.upload("Letter", await typedPage(browser));
   await editor.open(letter);
-  await page.route("**/SaveAnnotationPage", (route) => route.abort());
+  await page.route("**/SavePageChanges", (route) => route.abort());
   await editor.press("End", "Alt+u", "Alt+y");
   await page
     .getByRole("combobox", { name: "Type", exact: true })
@@ -126,7 +126,7 @@ test("a type, a private note and a mark survive a reload without a network and a
   );
   page.on("dialog", (dialog) => dialog.accept());
   await page.goto("about:blank");
-  await page.unroute("**/SaveAnnotationPage");
+  await page.unroute("**/SavePageChanges");
   await editor.open(letter);
   await expect(
     page.getByRole("button", {

@@ -149,7 +149,7 @@ test("work survives a crash of the tab", async ({
   letter,
 }) => {
   await editor.open(letter);
-  await page.route("**/SaveAnnotationPage", (route) => route.abort());
+  await page.route("**/SavePageChanges", (route) => route.abort());
   await editor.append(1, " sharp");
   await expect(editor.status).toContainText("kept in this browser");
   const crashed = page.waitForEvent("crash");
@@ -168,7 +168,7 @@ test("a save whose answer was lost does not clash with later typing", async ({
 }) => {
   await editor.open(letter);
   await page.route(
-    "**/SaveAnnotationPage",
+    "**/SavePageChanges",
     async (route) => {
       await route.fetch();
       await page.keyboard.type("ish");

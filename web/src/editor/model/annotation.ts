@@ -167,6 +167,10 @@ function isListOf<T>(value: unknown, ...names: (keyof T)[]): value is T[] {
   );
 }
 
+export function keyOf(id: string): Key {
+  return id.slice(id.lastIndexOf("/") + 1);
+}
+
 export function readAnnotation(json: string, canvas: Size): Annotation {
   const parsed = JSON.parse(json) as Json;
   const word = (name: string): string | undefined =>
@@ -185,7 +189,7 @@ export function readAnnotation(json: string, canvas: Size): Annotation {
   return {
     json,
     id,
-    key: id.slice(id.lastIndexOf("/") + 1),
+    key: keyOf(id),
     granularity,
     text: text.value,
     direction:

@@ -75,3 +75,9 @@ export function texts(entries: Entries): string[] {
 export function retyped(entries: Entries, key: string, text: string): Entries {
   return changed(entries, key, (entry) => withText(entry, text));
 }
+
+/** Whole numbers below a bound, the same ones for the same seed. */
+export function randomFrom(seed: number): (below: number) => number {
+  let state = seed * 7919;
+  return (below) => (state = (state * 48271) % 2147483647) % below;
+}

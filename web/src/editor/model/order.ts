@@ -15,7 +15,7 @@ export interface Reordering {
 }
 
 /** The most keys that kept their relative order: a longest increasing subsequence. */
-function steadyKeys({ before, after }: Reordering): Set<Key> {
+export function steadyKeys({ before, after }: Reordering): Set<Key> {
   interface Run {
     key: Key;
     place: number;

@@ -21,6 +21,8 @@ export interface Snapshot {
   canvas: Canvas;
   /** The page's own properties, as JSON text. */
   properties: ReadonlyMap<string, string>;
+  /** In the server's order, in which a word need not stand behind its line. */
+  annotations: readonly Annotation[];
   entries: Entries;
 }
 
@@ -45,8 +47,8 @@ export const regionsOf = cached((entries: Entries): Entries =>
   entries.filter(isRegion),
 );
 
-export function keysOf(entries: Entries): Key[] {
-  return entries.map((entry) => entry.key);
+export function keysOf(annotations: readonly Annotation[]): Key[] {
+  return annotations.map(({ key }) => key);
 }
 
 export function isLine(annotation: Annotation): boolean {
@@ -74,25 +76,19 @@ export function sameEntry(
   );
 }
 
-export function textsOf(entry: Entry): string[] {
-  return [entry.json, ...entry.words.map((word) => word.json)];
+export function annotationsOf(entries: Entries): Annotation[] {
+  return entries.flatMap((entry) => [entry, ...entry.words]);
 }
 
-/** Entries that `known` already has are reused, which spares parsing and drawing them again. */
-export function readEntries(
-  texts: readonly string[],
-  canvas: Size,
+export function textsOf(entry: Entry): string[] {
+  return annotationsOf([entry]).map(({ json }) => json);
+}
+
+/** Gives each line its words. Entries that `known` already has are reused, which spares drawing them again. */
+export function grouped(
+  annotations: readonly Annotation[],
   known: Entries = [],
 ): Entries {
-  const parsed = new Map(
-    known
-      .flatMap((entry) => [entry, ...entry.words])
-      .map((annotation) => [annotation.json, annotation]),
-  );
-  // Each text is copied, since a slice would keep the whole of every revision's text in memory.
-  const annotations = texts.map(
-    (text) => parsed.get(text) ?? readAnnotation(` ${text}`.slice(1), canvas),
-  );
   const words = new Map(
     annotations
       .filter(isLine)
@@ -112,32 +108,37 @@ export function readEntries(
   });
 }
 
+export function readEntries(texts: readonly string[], canvas: Size): Entries {
+  return grouped(texts.map((text) => readAnnotation(text, canvas)));
+}
+
+/** What `known` already has is not parsed again. */
 export function readPage(
   json: string,
   revision: bigint,
   canvas: Omit<Canvas, "pageId">,
-  known?: Entries,
+  known: Entries = [],
 ): Snapshot {
   const properties = members(json);
-  const entries = readEntries(
-    elements(properties.get("items") ?? "[]"),
-    canvas,
-    known,
+  const parsed = new Map(annotationsOf(known).map((one) => [one.json, one]));
+  // Each text is copied, since a slice would keep the whole of every revision's text in memory.
+  const annotations = elements(properties.get("items") ?? "[]").map(
+    (text) => parsed.get(text) ?? readAnnotation(` ${text}`.slice(1), canvas),
   );
   const pageId = JSON.parse(properties.get("id") ?? '""') as string;
   return {
     revision,
     canvas: { ...canvas, pageId },
     properties: properties.set("items", "[]"),
-    entries,
+    annotations,
+    entries: grouped(annotations, known),
   };
 }
 
-export function writePage(base: Snapshot, entries: Entries): string {
-  return objectOf(
-    new Map(base.properties).set(
-      "items",
-      `[${entries.flatMap(textsOf).join(",")}]`,
-    ),
+/** Without `entries`, the page as the server holds it. */
+export function writePage(base: Snapshot, entries?: Entries): string {
+  const texts = (entries ? annotationsOf(entries) : base.annotations).map(
+    ({ json }) => json,
   );
+  return objectOf(new Map(base.properties).set("items", `[${texts.join(",")}]`));
 }

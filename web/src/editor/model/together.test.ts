@@ -5,6 +5,7 @@
 import { expect, test } from "vitest";
 import { aligned } from "./align";
 import { readAnnotation, withNotes, withText } from "./annotation";
+import { type Delta, deltaTo, updated } from "./delta";
 import {
   type Action,
   conflictsOf,
@@ -18,13 +19,14 @@ import {
 import { changed, removed, reshaped } from "./edits";
 import { shifted } from "./shifting";
 import { patternOf, replacedAll } from "./find";
-import { annotation, line, snapshot, texts } from "./fixtures";
+import { annotation, line, randomFrom, snapshot, texts } from "./fixtures";
 import { moved, wholeCanvas } from "./geometry";
 import { withLinesJoined } from "./join";
 import { set } from "./json";
 import { withMark, withTyped } from "./marking";
 import { sameMarks, spliceBetween } from "./marks";
 import {
+  annotationsOf,
   byKey,
   type Entries,
   type Entry,
@@ -58,6 +60,12 @@ function writtenBy(entry: Entry, writer: string): Entry {
   };
 }
 
+interface Save {
+  base: Snapshot;
+  changes: Delta;
+  annotationCount: number;
+}
+
 /** Stores as the server does, and refuses a draft that the server would store with other text. */
 class Server {
   constructor(readonly history: Snapshot[]) {}
@@ -70,7 +78,7 @@ class Server {
     return this.history[Number(revision) - 1];
   }
 
-  commit(entries: Entries): Snapshot {
+  commit(entries: Entries): void {
     const letters = lettersOf(entries);
     expect(
       letters.filter((letter, at) => letters.indexOf(letter) !== at),
@@ -85,14 +93,29 @@ class Server {
         newest.entries,
       ),
     );
-    return this.newest;
   }
 
-  save(expected: bigint, entries: Entries): Snapshot | undefined {
-    if (expected !== this.newest.revision) return undefined;
+  /** The newest revision, as an editor that holds `base` makes it of the changes since. */
+  since(base: Snapshot): Snapshot {
+    const { revision, entries, annotations } = this.newest;
+    return updated(base, {
+      revision,
+      changes: deltaTo(entries, this.at(base.revision)!),
+      annotationCount: annotations.length,
+    })!;
+  }
+
+  save({ base, changes, annotationCount }: Save): Snapshot | undefined {
+    const { revision } = base;
+    if (revision !== this.newest.revision) return undefined;
+    const { entries } = updated(this.newest, {
+      revision,
+      changes,
+      annotationCount,
+    })!;
     const words = (entry: Entry) =>
       entry.words.map(({ text }) => text).join(" ");
-    return this.commit(
+    this.commit(
       entries.map((entry) => {
         const old = byKey(this.newest.entries).get(entry.key);
         if (old?.text !== entry.text)
@@ -109,6 +132,7 @@ class Server {
         return old.writtenBy ? writtenBy(entry, old.writtenBy) : entry;
       }),
     );
+    return this.since(base);
   }
 }
 
@@ -116,9 +140,7 @@ class Editor {
   draft: Draft;
   online = true;
   /** A save on its way, and then its answer. */
-  private flight?: {
-    expected: bigint;
-    entries: Entries;
+  private flight?: Save & {
     answer?: Snapshot | "stale";
   };
   readonly typed: string[] = [];
@@ -136,7 +158,10 @@ class Editor {
     const next = this.server.at(this.draft.base.revision + 1n);
     if (next && this.draft.unconfirmed.length)
       this.do({ type: "confirm", snapshot: next });
-    this.do({ type: "remote", snapshot: this.server.newest });
+    this.do({
+      type: "remote",
+      snapshot: this.server.since(this.draft.pending ?? this.draft.base),
+    });
   }
 
   /** Takes a save one stage further. */
@@ -146,11 +171,15 @@ class Editor {
     if (!flight) {
       if (draft.pending || !(needsSave(draft) || draft.unconfirmed.length))
         return;
-      this.flight = { expected: draft.base.revision, entries: outgoing(draft) };
+      const { base } = draft;
+      this.flight = {
+        base,
+        changes: deltaTo(outgoing(draft), base),
+        annotationCount: annotationsOf(outgoing(draft)).length,
+      };
       this.do({ type: "sending" });
     } else if (!flight.answer)
-      flight.answer =
-        this.server.save(flight.expected, flight.entries) ?? "stale";
+      flight.answer = this.server.save(flight) ?? "stale";
     else {
       this.flight = undefined;
       if (flight.answer !== "stale")
@@ -184,9 +213,7 @@ function play(
   log: string[],
   marking: boolean,
 ): { conflicts: number } {
-  let state = seed * 7919;
-  const random = (below: number) =>
-    (state = (state * 48271) % 2147483647) % below;
+  const random = randomFrom(seed);
   const written: string[] = [];
   const letter = () => (
     written.push(String.fromCodePoint(0xac00 + written.length)),

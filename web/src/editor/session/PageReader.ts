@@ -1,9 +1,10 @@
 import { type CallOptions, Code, ConnectError } from "@connectrpc/connect";
 import { api } from "../../api/clients";
-import { hasCode } from "../../api/errors";
+import { hasCode, isUnreachable } from "../../api/errors";
 import type { GetAnnotationPageResponse } from "../../gen/scribe/v1/annotation_pb";
 import type { ItemImage } from "../../gen/scribe/v1/item_pb";
-import { readPage, type Snapshot } from "../model/page";
+import { updated } from "../model/delta";
+import { readPage, type Snapshot, writePage } from "../model/page";
 import { mayBeReframed, sameFrame } from "../model/reframe";
 import type { Place } from "./storage";
 
@@ -15,6 +16,12 @@ export type StoredPage = Pick<
   | "publishedRevision"
   | "groundTruth"
 >;
+
+/** A revision, and where the page stands. */
+export interface Newest
+  extends Pick<StoredPage, "publishedRevision" | "groundTruth"> {
+  snapshot: Snapshot;
+}
 
 /** The browser's sign-in is no longer that of the person whose work this is. */
 export class OtherPerson extends Error {
@@ -49,23 +56,45 @@ export class PageReader {
   }
 
   /** The newest revision, in its own frame: a colleague may have turned the page since `base`. */
-  async newest(base: Snapshot): Promise<[StoredPage, Snapshot]> {
+  async newest(base: Snapshot): Promise<Newest> {
+    const newest = (await this.changed(base)) ?? (await this.whole(base));
+    const { snapshot } = newest;
+    if (snapshot.revision <= base.revision) return { ...newest, snapshot: base };
+    if (!mayBeReframed(base.entries, snapshot.entries)) return newest;
+    const { itemImageId, call } = this;
+    const { image } = await api.items.getItemImage({ itemImageId }, call);
+    if (!image || sameFrame(image, base.canvas)) return newest;
+    if (image.revision !== snapshot.revision) return this.newest(base);
+    const { width, height, quarterTurns } = image;
+    const canvas = { ...base.canvas, width, height, quarterTurns };
+    return {
+      ...newest,
+      snapshot: readPage(writePage(snapshot), snapshot.revision, canvas),
+    };
+  }
+
+  /** Nothing if the server cannot tell what has changed since `base`, as after its database was restored. */
+  private async changed(base: Snapshot): Promise<Newest | undefined> {
+    const update = await api.annotations
+      .getPageChanges(
+        { itemImageId: this.itemImageId, sinceRevision: base.revision },
+        this.call,
+      )
+      .catch((error: unknown) => {
+        if (isUnreachable(error)) throw error;
+      });
+    const snapshot = update && updated(base, update);
+    return snapshot ? { ...update, snapshot } : undefined;
+  }
+
+  private async whole({ canvas, entries }: Snapshot): Promise<Newest> {
     const { itemImageId, call } = this;
     const page = await api.annotations.getAnnotationPage({ itemImageId }, call);
-    if (page.revision <= base.revision) return [page, base];
-    const snapshot = readPage(
-      page.annotationPageJson,
-      page.revision,
-      base.canvas,
-      base.entries,
-    );
-    if (!mayBeReframed(base.entries, snapshot.entries)) return [page, snapshot];
-    const { item } = await api.items.getEditorManifest({ itemImageId }, call);
-    const image = item?.images.find(({ id }) => id === itemImageId);
-    if (!image || sameFrame(image, base.canvas)) return [page, snapshot];
-    return image.revision === page.revision
-      ? [page, snapshotOf(page, image)]
-      : this.newest(base);
+    const { annotationPageJson, revision } = page;
+    return {
+      ...page,
+      snapshot: readPage(annotationPageJson, revision, canvas, entries),
+    };
   }
 
   /** An earlier revision, which comes in the frame of the newest. Nothing if the history lacks it. */

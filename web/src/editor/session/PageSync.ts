@@ -3,6 +3,7 @@ import { api } from "../../api/clients";
 import { describeError, hasCode, isUnreachable } from "../../api/errors";
 import type { ItemImage } from "../../gen/scribe/v1/item_pb";
 import { coalesced, Store } from "../../state/Store";
+import { deltaTo, updated } from "../model/delta";
 import {
   type Action,
   type Draft,
@@ -101,7 +102,7 @@ export class PageSync extends Store<SyncState> {
       groundTruth,
     } = this.state;
     return {
-      annotationPageJson: writePage(base, base.entries),
+      annotationPageJson: writePage(base),
       canvasUri: base.canvas.id,
       revision: base.revision,
       publishedRevision,
@@ -267,8 +268,8 @@ export class PageSync extends Store<SyncState> {
   }
 
   private async fetch(): Promise<void> {
-    const [{ publishedRevision, groundTruth }, newest] =
-      await this.server.newest(this.draft.base);
+    const { publishedRevision, groundTruth, snapshot: newest } =
+      await this.server.newest(this.draft.pending ?? this.draft.base);
     this.set({ publishedRevision, groundTruth });
     // A save that got no answer is either the revision right after its base, or lost.
     const { base, unconfirmed, sent } = this.draft;
@@ -293,19 +294,15 @@ export class PageSync extends Store<SyncState> {
       const request = {
         itemImageId: this.itemImageId,
         expectedRevision: base.revision,
-        annotationPageJson: writePage(base, outgoing(this.draft)),
+        changes: deltaTo(outgoing(this.draft), base),
       };
       this.dispatch({ type: "sending" });
+      let snapshot: Snapshot | undefined;
       try {
-        const saved = await api.annotations.saveAnnotationPage(
-          request,
-          this.call,
+        snapshot = updated(
+          base,
+          await api.annotations.savePageChanges(request, this.call),
         );
-        this.dispatch({
-          type: "saved",
-          snapshot: this.read(saved.annotationPageJson, saved.revision),
-        });
-        return this.set({ savedHere: true });
       } catch (error) {
         const refused = [
           Code.Aborted,
@@ -321,7 +318,15 @@ export class PageSync extends Store<SyncState> {
         });
         if (!hasCode(error, Code.Aborted) || race === RACES) throw error;
         await this.fetch();
+        continue;
       }
+      if (snapshot) this.dispatch({ type: "saved", snapshot });
+      else {
+        // An answer that does not fit the base is as good as lost.
+        this.dispatch({ type: "save-failed", maybeStored: true });
+        await this.fetch();
+      }
+      return this.set({ savedHere: true });
     }
   }
 }

@@ -6,7 +6,8 @@ import {
   type TextDirection,
   withDirection,
 } from "../model/annotation";
-import { type Entries, isLine, writePage } from "../model/page";
+import { deltaTo } from "../model/delta";
+import { type Entries, isLine } from "../model/page";
 import { PageReader, snapshotOf } from "./PageReader";
 import type { Session } from "./Session";
 
@@ -70,11 +71,11 @@ export async function setItemDirection(
     )
       leftOut++;
     else
-      await api.annotations.saveAnnotationPage(
+      await api.annotations.savePageChanges(
         {
           itemImageId,
           expectedRevision: base.revision,
-          annotationPageJson: writePage(base, entries),
+          changes: deltaTo(entries, base),
         },
         call,
       );
