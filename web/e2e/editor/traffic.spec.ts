@@ -132,9 +132,16 @@ test("a page is opened, turned and found by its number without its item", async 
   await expect(editor.button("Next page")).toBeDisabled();
   await scribe.mark(pages[7], "IN_PROGRESS", "Look again");
   await expect(page.getByText("Returned: Look again")).toBeVisible();
+  await scribe.call("ProjectService/MovePage", {
+    itemImageId: pages[7].itemImageId,
+    beforeImageId: pages[1].itemImageId,
+  });
+  await expect(number).toHaveValue("2");
+  await editor.button("Next page").click();
+  await expect(title).toContainText("leaf-2.png");
 
   const methods = calls.map(({ method }) => method);
   expect(methods).toContain("GetItemImage");
-  expect(methods).not.toContain("GetItem");
-  expect(methods).not.toContain("GetEditorManifest");
+  for (const method of ["GetItem", "GetEditorManifest", "GetLearning"])
+    expect(methods).not.toContain(method);
 });

@@ -64,9 +64,13 @@ test("corrected pages teach a hand, which improves the untouched page and leaves
             : `"value":"${text.replaceAll("e", "ę")}"`,
         ),
       );
-    for (const corrected of pages.slice(0, 5))
+    for (const corrected of pages.slice(1, 5))
       await scribe.mark(corrected, "APPROVED");
-    await editor.open(untouched);
+    await page.getByTitle("State of the page").click();
+    await page.getByRole("menuitem", { name: "Approve" }).click();
+    await expect(app.button("Learn this hand")).toBeVisible();
+    await editor.press("PageDown");
+    await expect(page.getByLabel("Page number")).toHaveValue("2");
     await expect(app.button("Learn this hand")).toBeVisible();
   });
 

@@ -5,144 +5,36 @@ import {
   useEffect,
   useMemo,
   useRef,
+  useSyncExternalStore,
 } from "react";
 import { useLocation, useSearchParams } from "wouter";
-import { mayHoldWork, pageName } from "../api/items";
+import { pageName } from "../api/items";
 import { editorLink } from "../api/links";
 import { DialogHost } from "../forms/dialogs";
 import type { ItemImage } from "../gen/scribe/v1/item_pb";
 import { usePreference } from "../theme";
 import { type Editing, onKey } from "./commands";
-import { CarryDialog } from "./dialogs/CarryDialog";
-import { DirectionDialog } from "./dialogs/DirectionDialog";
-import { HistoryDialog } from "./dialogs/HistoryDialog";
-import { KeysDialog } from "./dialogs/KeysDialog";
-import { LineTypeDialog } from "./dialogs/LineTypeDialog";
-import { MarkDialog } from "./dialogs/MarkDialog";
-import { ModelDialog } from "./dialogs/ModelDialog";
-import { NotesDialog } from "./dialogs/NotesDialog";
-import { WordDialog } from "./dialogs/WordDialog";
+import { Dialogs } from "./dialogs/Dialogs";
 import { Header } from "./header/Header";
-import { clamp } from "./model/geometry";
 import { Notices } from "./notices/Notices";
 import { scanLook, scanShare } from "./preferences";
 import { Scan } from "./scan/Scan";
 import type { Viewer } from "./scan/Viewer";
-import { fetchNeighbours, type OpenPage } from "./session/open";
-import { useStore } from "../state/Store";
+import { fetchNeighbours } from "./session/neighbours";
+import type { OpenPage } from "./session/open";
+import { Splitter } from "./Splitter";
 import { Transcript } from "./transcript/Transcript";
-
-function Dialogs(opened: OpenPage): ReactNode {
-  const { session, item, image, me } = opened;
-  const dialog = useStore(session, (view) => view.dialog);
-  const onClose = (): void => session.set({ dialog: undefined });
-  switch (dialog?.name) {
-    case undefined:
-      return null;
-    case "keys":
-      return <KeysDialog onClose={onClose} />;
-    case "history":
-      return <HistoryDialog session={session} onClose={onClose} />;
-    case "direction":
-      return (
-        <DirectionDialog session={session} item={item} onClose={onClose} />
-      );
-    case "word":
-      return (
-        <WordDialog
-          session={session}
-          line={dialog.line}
-          box={dialog.box}
-          onClose={onClose}
-        />
-      );
-    case "mark":
-      return (
-        <MarkDialog
-          session={session}
-          line={dialog.line}
-          mark={dialog.mark}
-          onClose={onClose}
-        />
-      );
-    case "line-type":
-      return (
-        <LineTypeDialog
-          session={session}
-          line={dialog.line}
-          onClose={onClose}
-        />
-      );
-    case "notes":
-      return (
-        <NotesDialog
-          session={session}
-          line={dialog.line}
-          author={me.user?.name ?? ""}
-          onClose={onClose}
-        />
-      );
-    case "carry":
-      return (
-        <CarryDialog opened={opened} table={dialog.table} onClose={onClose} />
-      );
-    case "transcribe":
-    case "reprocess":
-      return (
-        <ModelDialog
-          session={session}
-          reprocessing={dialog.name === "reprocess"}
-          contextName={dialog.contextName}
-          corrected={mayHoldWork(image)}
-          onClose={onClose}
-        />
-      );
-  }
-}
 
 /** The page on screen loads first. */
 const NEIGHBOURS_AFTER_MS = 1000;
-const [LEAST_SHARE, MOST_SHARE] = [25, 75];
-
-function Splitter({ share }: { share: number }): ReactNode {
-  const moveTo = (percent: number): void =>
-    scanShare.set(clamp(Math.round(percent), LEAST_SHARE, MOST_SHARE));
-  return (
-    <div
-      className="splitter"
-      role="separator"
-      aria-label="Size of the scan"
-      aria-valuemin={LEAST_SHARE}
-      aria-valuemax={MOST_SHARE}
-      aria-valuenow={share}
-      tabIndex={0}
-      onKeyDown={({ key }) =>
-        moveTo(
-          share +
-            ({ ArrowLeft: -5, ArrowUp: -5, ArrowRight: 5, ArrowDown: 5 }[key] ??
-              0),
-        )
-      }
-      onPointerDown={(event) => {
-        event.preventDefault();
-        event.currentTarget.setPointerCapture(event.pointerId);
-      }}
-      onPointerMove={({ currentTarget: bar, pointerId, clientX, clientY }) => {
-        const panes = bar.parentElement?.getBoundingClientRect();
-        if (!panes || !bar.hasPointerCapture(pointerId)) return;
-        moveTo(
-          100 *
-            (bar.offsetWidth < bar.offsetHeight
-              ? (clientX - panes.left) / panes.width
-              : (clientY - panes.top) / panes.height),
-        );
-      }}
-    />
-  );
-}
 
 export function Editor({ opened }: { opened: OpenPage }): ReactNode {
-  const { session, item, image, picture } = opened;
+  const { session, picture } = opened;
+  // Pages may be added, moved or renamed while this one is open.
+  const inItem = useSyncExternalStore(
+    (session.review ?? session).subscribe,
+    () => session.review?.state.inItem ?? opened.inItem,
+  );
   const [, navigate] = useLocation();
   const collection = useSearchParams()[0].get("collection") ?? "";
   const viewerRef = useRef<Viewer>(undefined);
@@ -165,11 +57,11 @@ export function Editor({ opened }: { opened: OpenPage }): ReactNode {
       session,
       viewer: () => viewerRef.current,
       pageTurn(direction) {
-        const next = item.images[item.images.indexOf(image) + direction];
+        const next = direction > 0 ? inItem.next : inItem.previous;
         return next && (() => goTo(next));
       },
     }),
-    [session, item, image, goTo],
+    [session, inItem, goTo],
   );
 
   useEffect(() => session.connect(), [session]);
@@ -215,8 +107,8 @@ export function Editor({ opened }: { opened: OpenPage }): ReactNode {
         } as CSSProperties
       }
     >
-      <title>{`${pageName(image)} · ${item.name} · Scribe`}</title>
-      <Header editing={editing} opened={opened} goTo={goTo} />
+      <title>{`${pageName(inItem.image)} · ${inItem.itemName} · Scribe`}</title>
+      <Header editing={editing} opened={{ ...opened, inItem }} goTo={goTo} />
       <main className="panes">
         <div className="scan-pane">
           <Scan editing={editing} picture={picture} viewerRef={viewerRef} />
@@ -225,7 +117,7 @@ export function Editor({ opened }: { opened: OpenPage }): ReactNode {
         <Splitter share={share} />
         <Transcript editing={editing} picture={picture} />
       </main>
-      <Dialogs {...opened} />
+      <Dialogs {...opened} inItem={inItem} />
       <DialogHost />
     </div>
   );

@@ -9,7 +9,7 @@ import { Blank, Button, Spinner } from "../theme";
 import { Editor } from "./Editor";
 import { sameFrame } from "./model/reframe";
 import { LeftWork } from "./notices/LeftWork";
-import { findScan, openPage, type OpenPage, placeOf } from "./session/open";
+import { openPage, type OpenPage, placeOf, withNewScan } from "./session/open";
 import "./styles/editor.css";
 import "./styles/scan.css";
 import "./styles/transcript.css";
@@ -63,12 +63,15 @@ function followScan(
   opened: OpenPage,
   onChange: (opened: OpenPage) => void,
 ): () => void {
-  const { session, image } = opened;
+  const {
+    session,
+    inItem: { image },
+  } = opened;
   const left = new AbortController();
   let asked = "";
   function check(): void {
     const { canvas, review } = session;
-    const now = review?.state.image ?? image;
+    const now = review?.image ?? image;
     const wanted = [
       canvas.width,
       canvas.height,
@@ -81,10 +84,9 @@ function followScan(
     )
       return;
     asked = wanted;
-    findScan(image.id, left.signal).then(
-      (scan) =>
-        scan.image.displayUrl === image.displayUrl ||
-        onChange({ ...opened, ...scan }),
+    withNewScan(opened, left.signal).then(
+      (anew) =>
+        anew.inItem.image.displayUrl === image.displayUrl || onChange(anew),
       () => (asked = ""),
     );
   }
@@ -161,7 +163,9 @@ export default function EditorRoute(): ReactNode {
       </main>
     );
   if ("opened" in outcome)
-    return <Editor key={outcome.opened.image.id} opened={outcome.opened} />;
+    return (
+      <Editor key={outcome.opened.inItem.image.id} opened={outcome.opened} />
+    );
   if (hasCode(outcome.error, Code.Unauthenticated))
     return <Redirect to={signInLink()} replace />;
   if (hasCode(outcome.error, Code.NotFound))

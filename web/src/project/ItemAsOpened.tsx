@@ -9,9 +9,11 @@ import { Dialog } from "../theme";
 /** Gives a dialog the item as it was on opening. It is not read again, so the server can tell what the person has not seen. */
 export function ItemAsOpened({
   itemId,
+  onClose = closeDialog,
   children,
 }: {
   itemId: string;
+  onClose?: () => void;
   children: (item: Item) => ReactNode;
 }): ReactNode {
   const { data, error, refetch } = useQuery({
@@ -23,7 +25,7 @@ export function ItemAsOpened({
   if (data?.item) return children(data.item);
   return (
     error && (
-      <Dialog title="The item cannot be opened" onClose={closeDialog}>
+      <Dialog title="The item cannot be opened" onClose={onClose}>
         <Failure error={error} retry={refetch} />
       </Dialog>
     )

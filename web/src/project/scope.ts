@@ -31,7 +31,7 @@ export function itemScope({
   id: string;
   name: string;
   collection: string;
-  assigneeId: bigint;
+  assigneeId?: bigint;
 }): Scope {
   return { name, selection: { itemId: id }, collection, assigneeId };
 }

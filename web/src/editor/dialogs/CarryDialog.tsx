@@ -7,11 +7,11 @@ import { useAction } from "../../forms/action";
 import { Select } from "../../forms/Input";
 import { Failure } from "../../forms/Loaded";
 import { CarryOutcome } from "../../gen/scribe/v1/edition_pb";
-import type { ItemImage } from "../../gen/scribe/v1/item_pb";
+import type { Item, ItemImage } from "../../gen/scribe/v1/item_pb";
 import { Button, count, Dialog, Notice, Spinner } from "../../theme";
 import type { Key } from "../model/annotation";
 import { byKey } from "../model/page";
-import type { OpenPage } from "../session/open";
+import type { Session } from "../session/Session";
 
 const PAGES_A_CALL = 20;
 const MOST_NAMED = 30;
@@ -46,15 +46,18 @@ function PageLinks({ images }: { images: ItemImage[] }): ReactNode {
 
 /** Has the server fit a table's grid to other pages of the item. */
 export function CarryDialog({
-  opened: { session, item, image },
+  session,
+  item,
   table,
   onClose,
 }: {
-  opened: OpenPage;
+  session: Session;
+  item: Item;
   table: Key;
   onClose: () => void;
 }): ReactNode {
-  const here = item.images.indexOf(image);
+  const { itemImageId } = session.page;
+  const here = item.images.findIndex(({ id }) => id === itemImageId);
   const following = item.images.slice(here + 1);
   const choices = [
     { label: "All following pages", images: following },
@@ -94,7 +97,7 @@ export function CarryDialog({
       ) {
         const { pages } = await api.editions.carryTable(
           {
-            itemImageId: image.id,
+            itemImageId,
             tableId: byKey(session.entries).get(table)?.id,
             toImageIds: images.slice(at, at + PAGES_A_CALL).map(({ id }) => id),
             replaceTables,
@@ -105,9 +108,7 @@ export function CarryDialog({
           (old) =>
             new Map([
               ...old,
-              ...pages.map(
-                ({ itemImageId, outcome }) => [itemImageId, outcome] as const,
-              ),
+              ...pages.map((page) => [page.itemImageId, page.outcome] as const),
             ]),
         );
       }

@@ -2,9 +2,9 @@ import { type ReactNode, useEffect, useId, useRef, useState } from "react";
 import { Fields, useAction } from "../../forms/action";
 import { Select } from "../../forms/Input";
 import { Failure } from "../../forms/Loaded";
-import type { Item } from "../../gen/scribe/v1/item_pb";
 import { Button, count, Dialog, Spinner } from "../../theme";
 import { setDirection, setItemDirection } from "../session/direction";
+import { hasOtherPages, type ImageInItem } from "../session/neighbours";
 import type { Session } from "../session/Session";
 
 const DIRECTIONS = [
@@ -15,11 +15,11 @@ const DIRECTIONS = [
 
 export function DirectionDialog({
   session,
-  item,
+  inItem,
   onClose,
 }: {
   session: Session;
-  item: Item;
+  inItem: ImageInItem;
   onClose: () => void;
 }): ReactNode {
   const { line } = session;
@@ -37,7 +37,7 @@ export function DirectionDialog({
     running.current = new AbortController();
     const leftOut = await setItemDirection(
       session,
-      item.id,
+      inItem.image.itemId,
       direction,
       running.current.signal,
       (done, all) => setProgress(`${done} of ${count(all, "other page")}`),
@@ -52,11 +52,10 @@ export function DirectionDialog({
   const scopes = [
     line && { id: "line", label: "This line" },
     { id: "page", label: "Every line of this page" },
-    session.review &&
-      item.images.length > 1 && {
-        id: "item",
-        label: "Every page of this item",
-      },
+    hasOtherPages(inItem) && {
+      id: "item",
+      label: "Every page of this item",
+    },
   ];
   return (
     <Dialog

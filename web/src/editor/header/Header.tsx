@@ -8,14 +8,13 @@ import {
   ScanText,
   WholeWord,
 } from "lucide-react";
-import { type ReactNode, useState } from "react";
+import type { ReactNode } from "react";
 import { Link } from "wouter";
 import { pageName } from "../../api/items";
 import { itemLink } from "../../api/links";
 import type { ItemImage } from "../../gen/scribe/v1/item_pb";
 import { Guidelines } from "../../project/Guidelines";
 import { LearnButton } from "../../project/hands/LearnButton";
-import { collectionScope, itemScope } from "../../project/scope";
 import { Menu, MenuItem, ThemeMenu } from "../../theme";
 import { CommandButton, CommandItem } from "../CommandControls";
 import type { Editing } from "../commands";
@@ -27,51 +26,23 @@ import {
 } from "../session/operations";
 import { useStore } from "../../state/Store";
 import { Downloads } from "./Downloads";
+import { learningScope } from "./learning";
+import { Pager } from "./Pager";
 import { Publication } from "./Publication";
 import { Review } from "./Review";
 import { SaveStatus } from "./SaveStatus";
 
-interface HeaderProps {
+export function Header({
+  editing,
+  opened: { inItem, me, session },
+  goTo,
+}: {
   editing: Editing;
   opened: OpenPage;
   goTo: (image: ItemImage) => void;
-}
-
-function Pager({
-  editing,
-  opened: { item, image },
-  goTo,
-}: HeaderProps): ReactNode {
-  const number = String(item.images.indexOf(image) + 1);
-  const [typed, setTyped] = useState(number);
-  return (
-    item.images.length > 1 && (
-      <nav className="pager" aria-label="Pages">
-        <CommandButton editing={editing} name="previousPage" />
-        <input
-          className="input"
-          aria-label="Page number"
-          inputMode="numeric"
-          value={typed}
-          onChange={(event) => setTyped(event.target.value)}
-          onFocus={(event) => event.target.select()}
-          onBlur={() => setTyped(number)}
-          onKeyDown={({ key }) =>
-            key === "Enter" && goTo(item.images[Number(typed) - 1] ?? image)
-          }
-        />
-        <span className="muted">of {item.images.length}</span>
-        <CommandButton editing={editing} name="nextPage" />
-      </nav>
-    )
-  );
-}
-
-export function Header(props: HeaderProps): ReactNode {
-  const {
-    editing,
-    opened: { item, image, me, session },
-  } = props;
+}): ReactNode {
+  const { image, itemName } = inItem;
+  const { itemId } = image;
   const published = useStore(
     session.page,
     (state) => state.publishedRevision > 0n,
@@ -84,7 +55,7 @@ export function Header(props: HeaderProps): ReactNode {
       {me.authType !== "review_session" && (
         <Link
           className="button quiet icon"
-          href={itemLink(item.id)}
+          href={itemLink(itemId)}
           aria-label="Back to the item"
           title="Back to the item"
         >
@@ -92,15 +63,20 @@ export function Header(props: HeaderProps): ReactNode {
         </Link>
       )}
       <h1 className="truncate">
-        <bdi>{item.name}</bdi>
-        {pageName(image) !== item.name && (
+        <bdi>{itemName}</bdi>
+        {pageName(image) !== itemName && (
           <span className="muted">
             {" "}
             <bdi>{pageName(image)}</bdi>
           </span>
         )}
       </h1>
-      <Pager {...props} />
+      <Pager
+        key={image.sequence}
+        editing={editing}
+        inItem={inItem}
+        goTo={goTo}
+      />
       <span className="spacer" />
       {groundTruth && (
         <span className="badge success ground-truth" title="Ground truth">
@@ -109,14 +85,9 @@ export function Header(props: HeaderProps): ReactNode {
         </span>
       )}
       <SaveStatus session={session} />
-      {session.review && <Guidelines itemId={item.id} />}
+      {session.review && <Guidelines itemId={itemId} />}
       {session.review && session.rights.release && (
-        <LearnButton
-          suggestion
-          scope={
-            item.collection ? collectionScope(item.collection) : itemScope(item)
-          }
-        />
+        <LearnButton suggestion scope={learningScope(inItem)} />
       )}
       <CommandButton editing={editing} name="history" />
       <ThemeMenu />

@@ -24,6 +24,7 @@ import { Button, count, Menu, MenuItem } from "../../theme";
 import { linesOf } from "../model/page";
 import type { ReviewWatch } from "../session/ReviewWatch";
 import type { Session } from "../session/Session";
+import { askAboutLearning } from "./learning";
 import { usePublishIsNext } from "./Publication";
 
 /** The page's state, what can be done with it, and the way to the next page of the project. */
@@ -34,7 +35,8 @@ export function Review({
   session: Session;
   review: ReviewWatch;
 }): ReactNode {
-  const image = useStore(review, (now) => now.image);
+  const inItem = useStore(review, (now) => now.inItem);
+  const { image } = inItem;
   const state = review.stateAt(
     useStore(session.page, ({ draft }) => draft.base.revision),
   );
@@ -66,16 +68,18 @@ export function Review({
       navigate(editorLink({ itemImageId: next.id, collection }));
     else session.say("info", NOTHING_NEXT);
   }
+  async function setState(to: PageState): Promise<void> {
+    await review.mark(to);
+    if (to === PageState.APPROVED && release) askAboutLearning(inItem);
+  }
   const mark = (to: PageState) => () =>
-    session.run("Marking the page", () => review.mark(to));
+    session.run("Marking the page", () => setState(to));
   const next = (reviewing: boolean) => () =>
     session.run("Finding a page", () => goOn(reviewing));
   const approving = approve && state === PageState.NEEDS_REVIEW;
   const finish = (): Promise<void> =>
     session.run("Marking the page", async () => {
-      await review.mark(
-        approving ? PageState.APPROVED : PageState.NEEDS_REVIEW,
-      );
+      await setState(approving ? PageState.APPROVED : PageState.NEEDS_REVIEW);
       await goOn(approving);
     });
   const hasStep =

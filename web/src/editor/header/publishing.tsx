@@ -10,11 +10,11 @@ export function askToPublish(session: Session): void {
   const { review, page } = session;
   if (
     !review ||
-    !wasReturned(review.state.image) ||
+    !wasReturned(review.image) ||
     review.stateAt(page.draft.base.revision) === PageState.APPROVED
   )
     return void publish(session);
-  const note = review.state.image.review?.note;
+  const note = review.image.review?.note;
   showDialog(
     <FormDialog
       title="Publish a returned page?"

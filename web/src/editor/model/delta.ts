@@ -1,5 +1,11 @@
 /** What travels between the editor and the server in place of a page: the annotations that came, went, changed or moved. */
-import { type Annotation, type Key, keyOf, readAnnotation, withNewKey } from "./annotation";
+import {
+  type Annotation,
+  type Key,
+  keyOf,
+  readAnnotation,
+  withNewKey,
+} from "./annotation";
 import { members } from "./json";
 import { steadyKeys } from "./order";
 import {

@@ -14,7 +14,7 @@ import {
 import { removed, reshaped, withLine } from "./edits";
 import { shifted } from "./shifting";
 import { replacedAll } from "./find";
-import { line, retyped, snapshot, texts } from "./fixtures";
+import { line, randomFrom, retyped, snapshot, texts } from "./fixtures";
 import { withLinesJoined } from "./join";
 import { set } from "./json";
 import {
@@ -360,9 +360,7 @@ describe("undo", () => {
   });
 
   test("any run of edits undoes to the start and redoes to the end", () => {
-    let seed = 7;
-    const random = (below: number) =>
-      (seed = (seed * 48271) % 2147483647) % below;
+    const random = randomFrom(7);
     for (let round = 0; round < 40; round++) {
       let draft = start();
       for (let edit = 0; edit < 12; edit++) {

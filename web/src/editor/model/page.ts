@@ -140,5 +140,7 @@ export function writePage(base: Snapshot, entries?: Entries): string {
   const texts = (entries ? annotationsOf(entries) : base.annotations).map(
     ({ json }) => json,
   );
-  return objectOf(new Map(base.properties).set("items", `[${texts.join(",")}]`));
+  return objectOf(
+    new Map(base.properties).set("items", `[${texts.join(",")}]`),
+  );
 }

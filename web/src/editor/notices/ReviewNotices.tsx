@@ -26,7 +26,11 @@ function Dismissable({ children }: { children: ReactNode }): ReactNode {
 }
 
 export function ReviewNotices({ review }: { review: ReviewWatch }): ReactNode {
-  const { image, withheld, openBy } = useStore(review, (state) => state);
+  const {
+    inItem: { image, itemWithheld },
+    openBy,
+  } = useStore(review, (state) => state);
+  const withheld = image.withheld ?? itemWithheld;
   const note = image.review?.note;
   return (
     <>

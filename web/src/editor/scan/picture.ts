@@ -15,14 +15,6 @@ export interface Picture {
   close: () => void;
 }
 
-interface Resource {
-  id?: string;
-  "@id"?: string;
-  items?: Resource[];
-  body?: Resource;
-  service?: Resource | Resource[];
-}
-
 interface ServiceInfo extends Size {
   id?: string;
   "@id"?: string;
@@ -73,18 +65,9 @@ async function loadBitmap(url: string): Promise<ImageBitmap> {
 }
 
 /** Without an answer from the service, the one large image will do. */
-async function loadService(
-  manifestJson: string,
-  canvasId: string,
-): Promise<ServiceInfo | undefined> {
+async function loadService(url: string): Promise<ServiceInfo | undefined> {
   try {
-    const canvas = (JSON.parse(manifestJson) as Resource).items?.find(
-      ({ id }) => id === canvasId,
-    );
-    const [service] = [canvas?.items?.[0]?.items?.[0]?.body?.service].flat();
-    const id = service?.id ?? service?.["@id"];
-    if (!id) return undefined;
-    const response = await fetch(`${id.replace(/\/$/, "")}/info.json`, {
+    const response = await fetch(`${url.replace(/\/$/, "")}/info.json`, {
       signal: AbortSignal.timeout(SERVICE_TIMEOUT_MS),
     });
     const info = (await response.json()) as ServiceInfo;
@@ -109,7 +92,7 @@ function inPixels(box: Box, canvas: Size, image: Size): Box {
 
 export async function loadPicture(
   page: ItemImage,
-  manifestJson: string,
+  serviceUrl?: string,
 ): Promise<Picture> {
   let whole: Promise<ImageBitmap> | undefined;
   const bitmap = (): Promise<ImageBitmap> =>
@@ -124,7 +107,7 @@ export async function loadPicture(
       () => undefined,
     );
 
-  const info = await loadService(manifestJson, page.canvasUri);
+  const info = serviceUrl && (await loadService(serviceUrl));
   if (!info)
     return { source: { bitmap: await bitmap() }, crop: cropWhole, close };
   // A level 0 service has only its ready-made tiles.

@@ -18,8 +18,10 @@ export type StoredPage = Pick<
 >;
 
 /** A revision, and where the page stands. */
-export interface Newest
-  extends Pick<StoredPage, "publishedRevision" | "groundTruth"> {
+export interface Newest extends Pick<
+  StoredPage,
+  "publishedRevision" | "groundTruth"
+> {
   snapshot: Snapshot;
 }
 
@@ -59,7 +61,8 @@ export class PageReader {
   async newest(base: Snapshot): Promise<Newest> {
     const newest = (await this.changed(base)) ?? (await this.whole(base));
     const { snapshot } = newest;
-    if (snapshot.revision <= base.revision) return { ...newest, snapshot: base };
+    if (snapshot.revision <= base.revision)
+      return { ...newest, snapshot: base };
     if (!mayBeReframed(base.entries, snapshot.entries)) return newest;
     const { itemImageId, call } = this;
     const { image } = await api.items.getItemImage({ itemImageId }, call);

@@ -268,8 +268,11 @@ export class PageSync extends Store<SyncState> {
   }
 
   private async fetch(): Promise<void> {
-    const { publishedRevision, groundTruth, snapshot: newest } =
-      await this.server.newest(this.draft.pending ?? this.draft.base);
+    const {
+      publishedRevision,
+      groundTruth,
+      snapshot: newest,
+    } = await this.server.newest(this.draft.pending ?? this.draft.base);
     this.set({ publishedRevision, groundTruth });
     // A save that got no answer is either the revision right after its base, or lost.
     const { base, unconfirmed, sent } = this.draft;

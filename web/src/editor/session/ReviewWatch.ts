@@ -1,17 +1,11 @@
 import { api } from "../../api/clients";
-import {
-  type Item,
-  type ItemImage,
-  PageState,
-  type Withholding,
-} from "../../gen/scribe/v1/item_pb";
+import { type ItemImage, PageState } from "../../gen/scribe/v1/item_pb";
 import { coalesced, Store } from "../../state/Store";
+import { findImage, type ImageInItem } from "./neighbours";
 import type { PageSync } from "./PageSync";
 
 export interface ReviewState {
-  image: ItemImage;
-  /** The page's own withholding, or its item's. */
-  withheld?: Withholding;
+  inItem: ImageInItem;
   /** A colleague who had the page open first. */
   openBy: string;
 }
@@ -25,15 +19,18 @@ export class ReviewWatch extends Store<ReviewState> {
 
   constructor(
     private readonly page: PageSync,
-    item: Item,
-    image: ItemImage,
+    inItem: ImageInItem,
   ) {
-    super({ image, withheld: image.withheld ?? item.withheld, openBy: "" });
+    super({ inItem, openBy: "" });
+  }
+
+  get image(): ItemImage {
+    return this.state.inItem.image;
   }
 
   /** A save since the last reading has reopened the page, unless it waits for review. */
   stateAt(revision: bigint): PageState {
-    const { state, revision: read } = this.state.image;
+    const { state, revision: read } = this.image;
     return revision <= read || state === PageState.NEEDS_REVIEW
       ? state
       : PageState.IN_PROGRESS;
@@ -45,7 +42,7 @@ export class ReviewWatch extends Store<ReviewState> {
    */
   attend(mayApprove: boolean): () => void {
     const holds = (): boolean =>
-      this.state.image.state !== PageState.NEEDS_REVIEW ||
+      this.image.state !== PageState.NEEDS_REVIEW ||
       (mayApprove && !this.handedIn);
     const tell = (close: boolean): void => {
       api.project
@@ -73,14 +70,13 @@ export class ReviewWatch extends Store<ReviewState> {
     };
   }
 
-  refresh = coalesced(async () => {
-    // The page reports an unreachable server.
-    const { item } = await api.items
-      .getItem({ itemId: this.state.image.itemId }, this.page.call)
-      .catch(() => ({ item: undefined }));
-    const image = item?.images.find(({ id }) => id === this.page.itemImageId);
-    if (image) this.set({ image, withheld: image.withheld ?? item?.withheld });
-  });
+  refresh = coalesced(() =>
+    findImage(this.page.itemImageId, this.page.call).then(
+      (inItem) => this.set({ inItem }),
+      // The page reports an unreachable server.
+      () => undefined,
+    ),
+  );
 
   async mark(state: PageState, note = ""): Promise<void> {
     const { image } = await api.project.setPageState({
@@ -90,6 +86,6 @@ export class ReviewWatch extends Store<ReviewState> {
       note,
     });
     this.handedIn = state === PageState.NEEDS_REVIEW;
-    if (image) this.set({ image });
+    if (image) this.set({ inItem: { ...this.state.inItem, image } });
   }
 }

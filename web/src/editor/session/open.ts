@@ -1,44 +1,38 @@
-import { Code, ConnectError } from "@connectrpc/connect";
 import { api } from "../../api/clients";
 import { isUnreachable } from "../../api/errors";
 import { pageName } from "../../api/items";
 import { rightsOf } from "../../api/roles";
 import { addressAdministrator } from "../../api/wording";
 import type { GetAuthMeResponse } from "../../gen/scribe/v1/auth_pb";
-import type { Item, ItemImage } from "../../gen/scribe/v1/item_pb";
-import { fetchAhead, loadPicture, type Picture } from "../scan/picture";
+import { loadPicture, type Picture } from "../scan/picture";
+import {
+  findImage,
+  type ImageInItem,
+  keepAtHand,
+  type LoadedPage,
+  pageAtHand,
+} from "./neighbours";
 import type { StoredPage } from "./PageReader";
 import { PageSync } from "./PageSync";
 import { ReviewWatch } from "./ReviewWatch";
 import { Session } from "./Session";
 import { dropWork, type Place } from "./storage";
 
-export interface OpenPage {
-  session: Session;
-  me: GetAuthMeResponse;
-  item: Item;
-  image: ItemImage;
+interface Scan {
+  inItem: ImageInItem;
   picture: Promise<Picture>;
 }
 
-type Scan = Pick<OpenPage, "item" | "image" | "picture">;
-
-const PAGES_AT_HAND = 6;
+export interface OpenPage extends Scan {
+  session: Session;
+  me: GetAuthMeResponse;
+}
 
 /** The page on screen, and pages that were left with work that is still being saved. */
-const sessions = new Set<Session>();
-/** The neighbours of the page on screen and pages just left, the latest last. These open without a network. */
-const atHand = new Map<
-  bigint,
-  Pick<OpenPage, "me" | "item" | "image"> & { stored: StoredPage }
->();
-const openings = new WeakMap<
-  Session,
-  Pick<OpenPage, "me" | "item" | "image">
->();
+const sessions = new Map<Session, Pick<OpenPage, "me" | "inItem">>();
 
 function saveAll(): void {
-  for (const { page } of sessions)
+  for (const { page } of sessions.keys())
     if (page.hasWork || page.state.trouble) page.saveNow();
 }
 
@@ -46,7 +40,8 @@ addEventListener("online", saveAll);
 document.addEventListener("visibilitychange", saveAll);
 addEventListener("beforeunload", (event) => {
   saveAll();
-  if ([...sessions].some(({ page }) => page.hasWork)) event.preventDefault();
+  if ([...sessions.keys()].some(({ page }) => page.hasWork))
+    event.preventDefault();
 });
 
 export function placeOf(me: GetAuthMeResponse, itemImageId: bigint): Place {
@@ -58,7 +53,7 @@ export function placeOf(me: GetAuthMeResponse, itemImageId: bigint): Place {
 }
 
 function sessionAt({ userId, imageId }: Place): Session | undefined {
-  return [...sessions].find(
+  return [...sessions.keys()].find(
     ({ page: { place } }) =>
       place.userId === userId && place.imageId === imageId,
   );
@@ -69,36 +64,30 @@ function forget(session: Session): void {
   session.page.discard();
 }
 
-function keepAtHand(
-  page: Pick<OpenPage, "me" | "item" | "image">,
-  stored: StoredPage,
-): void {
-  atHand.delete(page.image.id);
-  atHand.set(page.image.id, { ...page, stored });
-  for (const id of [...atHand.keys()].slice(0, -PAGES_AT_HAND))
-    atHand.delete(id);
-}
-
-function withPicture(item: Item, image: ItemImage, manifestJson: string): Scan {
-  const picture = loadPicture(image, manifestJson);
+function withPicture(inItem: ImageInItem, serviceUrl?: string): Scan {
+  const picture = loadPicture(inItem.image, serviceUrl);
   // The scan pane reports the failure, once it is there.
   picture.catch(() => undefined);
-  return { item, image, picture };
+  return { inItem, picture };
 }
 
 /** The scan starts loading here, while a large page's text is still on its way. */
-export async function findScan(
+async function findScan(
   itemImageId: bigint,
   signal: AbortSignal,
 ): Promise<Scan> {
-  const { item, manifestJson } = await api.items.getEditorManifest(
-    { itemImageId },
-    { signal },
-  );
-  const image = item?.images.find(({ id }) => id === itemImageId);
-  if (!item || !image)
-    throw new ConnectError("the page is not in its item", Code.NotFound);
-  return withPicture(item, image, manifestJson);
+  const inItem = await findImage(itemImageId, { signal });
+  return withPicture(inItem, inItem.imageServiceUrl);
+}
+
+/** For a page that was turned, or whose image was replaced. */
+export async function withNewScan(
+  { session, me, inItem }: OpenPage,
+  signal: AbortSignal,
+): Promise<OpenPage> {
+  const scan = await findScan(inItem.image.id, signal);
+  if (sessions.has(session)) sessions.set(session, { me, inItem: scan.inItem });
+  return { session, me, ...scan };
 }
 
 async function load(
@@ -112,66 +101,45 @@ async function load(
       api.annotations.getAnnotationPage({ itemImageId }, { signal }),
     ]);
   } catch (error) {
-    const known = isUnreachable(error) && atHand.get(itemImageId);
+    const known = isUnreachable(error) && pageAtHand(itemImageId);
     if (!known) throw error;
-    return [known.me, withPicture(known.item, known.image, "{}"), known.stored];
+    return [known.me, withPicture(known.inItem), known.stored];
   }
+}
+
+function startSession({ me, inItem, stored }: LoadedPage): Session {
+  const { image, itemName } = inItem;
+  const page = new PageSync(
+    placeOf(me, image.id),
+    `${itemName}, ${pageName(image)}`,
+    stored,
+    image,
+  );
+  const review =
+    me.authType === "review_session"
+      ? undefined
+      : new ReviewWatch(page, inItem);
+  return new Session(page, rightsOf(me.workspace?.role), review);
 }
 
 export async function openPage(
   itemImageId: bigint,
   signal: AbortSignal,
 ): Promise<OpenPage> {
-  for (const left of sessions) {
-    const opening = openings.get(left);
-    if (opening) keepAtHand(opening, left.page.stored);
-  }
+  for (const [{ page }, opening] of sessions)
+    keepAtHand({ ...opening, stored: page.stored });
   const [me, scan, stored] = await load(itemImageId, signal);
-  const { item, image } = scan;
+  const { inItem } = scan;
   addressAdministrator(!!me.user?.isAdmin);
-  for (const left of sessions)
+  for (const left of sessions.keys())
     if (!left.page.hasWork && !left.shown) forget(left);
 
-  const place = placeOf(me, itemImageId);
-  let session = sessionAt(place);
-  if (session) session.set({ wantsFocus: true });
-  else {
-    const page = new PageSync(
-      place,
-      `${item.name}, ${pageName(image)}`,
-      stored,
-      image,
-    );
-    const review =
-      me.authType === "review_session"
-        ? undefined
-        : new ReviewWatch(page, item, image);
-    session = new Session(page, rightsOf(me.workspace?.role), review);
-    sessions.add(session);
-    await session.takeUpWork();
-  }
-  openings.set(session, { me, item, image });
+  const saving = sessionAt(placeOf(me, itemImageId));
+  const session = saving ?? startSession({ me, inItem, stored });
+  sessions.set(session, { me, inItem });
+  if (saving) session.set({ wantsFocus: true });
+  else await session.takeUpWork();
   return { session, me, ...scan };
-}
-
-/** So that Page Down and Page Up still work when the network has gone. */
-export async function fetchNeighbours(
-  { me, item, image }: OpenPage,
-  signal: AbortSignal,
-): Promise<void> {
-  const at = item.images.indexOf(image);
-  for (const next of [item.images[at + 1], item.images[at - 1]]) {
-    if (!next) continue;
-    if (atHand.get(next.id)?.stored.revision !== next.revision)
-      keepAtHand(
-        { me, item, image: next },
-        await api.annotations.getAnnotationPage(
-          { itemImageId: next.id },
-          { signal },
-        ),
-      );
-    await fetchAhead(next);
-  }
 }
 
 /** Gives up the unsaved work on a page that is gone. */

@@ -7,12 +7,15 @@ import { Button } from "../../theme";
 import { LearnDialog } from "./LearnDialog";
 import { beingLearnt, learningQuery } from "./learning";
 
-/** It shows once there is enough to learn from. As a `suggestion`, only where the drafts are poor. */
+/** It shows once there is enough to learn from. A `suggestion` asks nothing, and shows where the drafts are known to be poor. */
 export function LearnButton({
   scope,
   suggestion,
 }: ScopeProps & { suggestion?: boolean }): ReactNode {
-  const { data } = useQuery(learningQuery(scope.selection));
+  const { data } = useQuery({
+    ...learningQuery(scope.selection),
+    enabled: !suggestion,
+  });
   if (!data) return null;
   const running = beingLearnt(data.hands);
   const isWorthIt =
