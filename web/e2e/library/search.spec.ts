@@ -60,6 +60,8 @@ test("words, phrases, prefixes and misreadings are found, in the workspace or in
     await box.fill(text);
     await box.press("Enter");
   };
+  const requested: string[] = [];
+  page.on("request", (request) => requested.push(request.url()));
   await page.goto("/");
   await page.getByRole("link", { name: "Search" }).click();
   await expect(box).toBeFocused();
@@ -73,21 +75,16 @@ test("words, phrases, prefixes and misreadings are found, in the workspace or in
   const crop = page
     .getByRole("link", { name: LETTER[2] })
     .locator(".line-crop");
-  await expect(crop.locator("img")).toHaveJSProperty(
-    "naturalWidth",
-    SIZE.width,
-  );
-  const [shown, whole] = [
-    (await crop.boundingBox())!,
-    (await crop.locator("img").boundingBox())!,
-  ];
+  await expect(crop).not.toHaveJSProperty("naturalWidth", 0);
   const { x, y, w, h } = boxOf((await scribe.annotations(letter))[2]);
-  expect(
-    ((shown.x + shown.width / 2 - whole.x) * SIZE.width) / whole.width,
-  ).toBeCloseTo(x + w / 2, -0.5);
-  expect(
-    ((shown.y + shown.height / 2 - whole.y) * SIZE.height) / whole.height,
-  ).toBeCloseTo(y + h / 2, -0.5);
+  const margin = Math.round(h / 5);
+  const cut = [x - margin, y - margin, w + 2 * margin, h + 2 * margin];
+  await expect(crop).toHaveAttribute("src", new RegExp(`/${cut}\\.jpg`));
+  const proportions = await crop.evaluate(
+    (image: HTMLImageElement) => image.naturalWidth / image.naturalHeight,
+  );
+  expect(proportions / (cut[2] / cut[3])).toBeCloseTo(1, 1);
+  expect(requested.filter((url) => url.includes("display.jpg"))).toEqual([]);
 
   await search("harbonr");
   await expect(status).toHaveText("No page matches harbonr");

@@ -27,7 +27,7 @@ function FoundLine({
         line: line.annotationId.split("/").at(-1),
       })}
     >
-      <LineCrop image={image} line={line} />
+      <LineCrop itemImageId={image.id} line={line} />
       <span>
         {line.pieces.map(({ text, matched }, at) =>
           matched ? <mark key={at}>{text}</mark> : text,

@@ -1,19 +1,14 @@
-import { useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
-import { itemQuery } from "../../api/itemQuery";
 import type { ExampleLine, Hand } from "../../gen/scribe/v1/hand_pb";
 import { LineCrop } from "../LineCrop";
 import { count } from "../../theme";
 import { rate } from "./learning";
 
 function Example({ line }: { line: ExampleLine }): ReactNode {
-  const image = useQuery(itemQuery(line.itemId)).data?.images.find(
-    ({ id }) => id === line.itemImageId,
-  );
   const [x = 0, y = 0, width = 1, height = 1] = line.box;
   return (
     <li>
-      {image && <LineCrop image={image} line={{ x, y, width, height }} />}
+      <LineCrop itemImageId={line.itemImageId} line={{ x, y, width, height }} />
       <dl>
         <dt>Before</dt>
         <dd dir="auto">{line.before}</dd>
@@ -54,8 +49,8 @@ export function Exam({ hand: { exam, examples } }: { hand: Hand }): ReactNode {
         {lines < 20 && " So few lines give only a rough figure."}
       </p>
       <ul className="examples" aria-label="Example lines">
-        {examples.slice(0, 3).map((line) => (
-          <Example key={line.itemImageId} line={line} />
+        {examples.slice(0, 3).map((line, at) => (
+          <Example key={at} line={line} />
         ))}
       </ul>
     </>

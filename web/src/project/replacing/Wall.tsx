@@ -6,7 +6,7 @@ import { Button, count } from "../../theme";
 import { LineCrop } from "../LineCrop";
 import { excerptOf, type Found } from "./choice";
 
-/** Each tile may decode a scan of its own. */
+/** The server may decode a scan for each tile. */
 const TILES = 60;
 const INK_REM = 4;
 /** Characters on either side. */
@@ -90,7 +90,7 @@ export function Wall({
                 <span className="ink">
                   {page.image && (
                     <LineCrop
-                      image={page.image}
+                      itemImageId={page.image.id}
                       line={match}
                       height={INK_REM}
                     />
