@@ -14,7 +14,7 @@ function headersOf(request: XMLHttpRequest): [string, string][] {
 }
 
 /** `fetch` cannot tell how much of a body has left. */
-export function reportingFetch(onSent: (share: number) => void): typeof fetch {
+function reportingFetch(onSent: (share: number) => void): typeof fetch {
   return (url, { method = "POST", headers, body, signal } = {}) =>
     new Promise((resolve, reject) => {
       signal?.throwIfAborted();

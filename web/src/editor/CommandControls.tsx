@@ -1,12 +1,7 @@
 import { type ReactNode, useSyncExternalStore } from "react";
 import { IconButton, MenuItem } from "../theme";
-import {
-  type Command,
-  type CommandName,
-  COMMANDS,
-  type Editing,
-  run,
-} from "./commands";
+import type { Command, Editing } from "./command";
+import { type CommandName, COMMANDS, run } from "./commands";
 import { chordLabel } from "./keys";
 
 interface CommandProps {

@@ -53,8 +53,6 @@ import {
 } from "./session/restructuring";
 import type { Session, Tool } from "./session/Session";
 
-export type { Command, Editing };
-
 function tool(
   name: Tool,
   label: string,

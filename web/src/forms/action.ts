@@ -1,6 +1,7 @@
 import { useMutation, type UseMutationResult } from "@tanstack/react-query";
 import type { FormEvent } from "react";
 import { queryClient } from "../api/queries";
+import { bytes } from "../theme";
 
 /** A change on the server. Whatever is on screen is read again after it. */
 export function useAction<Input = void, Result = unknown>(
@@ -46,5 +47,19 @@ export class Fields {
   file(name: string): File | undefined {
     const value = this.data.get(name);
     return value instanceof File && value.name ? value : undefined;
+  }
+
+  /** A file that must be chosen, with its content. */
+  async read(
+    name: string,
+    mostBytes: number,
+  ): Promise<{ filename: string; content: Uint8Array }> {
+    const file = this.file(name);
+    if (!file || file.size > mostBytes)
+      throw new Error(`Choose a file of at most ${bytes(mostBytes)}.`);
+    return {
+      filename: file.name,
+      content: new Uint8Array(await file.arrayBuffer()),
+    };
   }
 }

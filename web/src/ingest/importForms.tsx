@@ -3,11 +3,11 @@ import type { ReactNode } from "react";
 import { Link, useLocation } from "wouter";
 import { api, SLOW_CALL } from "../api/clients";
 import { editorLink, itemLink } from "../api/links";
-import { inPlainWords } from "../api/wording";
 import type { Fields } from "../forms/action";
 import { closeDialog, showDialog } from "../forms/dialogs";
 import { DialogForm, FormDialog } from "../forms/FormDialog";
 import { Input } from "../forms/Input";
+import { Warnings } from "../forms/Warnings";
 import type { ItemSummary } from "../gen/scribe/v1/item_pb";
 import { Check, count, Dialog, formatDate } from "../theme";
 import { bytesOf, keyOf } from "./digest";
@@ -31,7 +31,7 @@ interface ImportProps extends HowToReadChoice {
   place: Place;
 }
 
-function Warnings({ link, warnings }: Imported): ReactNode {
+function ImportWarnings({ link, warnings }: Imported): ReactNode {
   return (
     <Dialog
       title={`Imported, with ${count(warnings.length, "warning")}`}
@@ -42,11 +42,7 @@ function Warnings({ link, warnings }: Imported): ReactNode {
         </Link>
       }
     >
-      <ul className="warnings" aria-label="Warnings" tabIndex={0}>
-        {warnings.map((warning, at) => (
-          <li key={at}>{inPlainWords(warning)}</li>
-        ))}
-      </ul>
+      <Warnings warnings={warnings} />
     </Dialog>
   );
 }
@@ -102,7 +98,7 @@ async function importOnce<Request extends object>(
     const imported = await send({ ...request, idempotencyKey });
     return (navigate) =>
       imported.warnings.length
-        ? showDialog(<Warnings {...imported} />)
+        ? showDialog(<ImportWarnings {...imported} />)
         : navigate(imported.link);
   }
   return earlier.length

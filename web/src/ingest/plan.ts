@@ -2,7 +2,7 @@
 import { folderOf, nameOf } from "./files";
 import type { PageFiles, Selection } from "./selection";
 
-export const MOST_PAGES = 5000;
+const MOST_PAGES = 5000;
 
 export interface Target {
   name: string;

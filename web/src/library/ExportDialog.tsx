@@ -7,13 +7,14 @@ import { TEXT_FORMATS } from "../api/items";
 import { itemQuery } from "../api/itemQuery";
 import { queryClient } from "../api/queries";
 import type { Fields } from "../forms/action";
-import { closeDialog, showDialog } from "../forms/dialogs";
+import { closeDialog } from "../forms/dialogs";
 import { FormDialog } from "../forms/FormDialog";
 import { AnnotationExportFormat as Format } from "../gen/scribe/v1/annotation_pb";
 import type { ItemProgress } from "../gen/scribe/v1/item_pb";
 import { FormatFields } from "../project/FormatFields";
+import { report } from "../project/report";
 import { pause } from "../state/pause";
-import { Button, Check, count, Dialog, Notice } from "../theme";
+import { Check, count, Notice } from "../theme";
 import type { ItemProps } from "./itemDialogs";
 import { SPLITTING_POLL_MS } from "./live";
 
@@ -35,24 +36,15 @@ function underWay(progress?: ItemProgress): number {
   return (progress?.splitting ?? 0) + (progress?.transcribing ?? 0);
 }
 
-function MissingScans({ places }: { places: number[] }): ReactNode {
-  return (
-    <Dialog
-      title={`The PDF lacks ${count(places.length, "scan")}`}
-      onClose={closeDialog}
-      actions={
-        <Button variant="primary" onClick={closeDialog}>
-          Done
-        </Button>
-      }
-    >
-      <p>
-        The server that holds the scans did not give{" "}
-        {places.length > 1 ? "those of pages" : "that of page"}{" "}
-        {places.join(", ")}. The PDF has the text, with a notice in place of the
-        picture. Export again when that server is back.
-      </p>
-    </Dialog>
+function reportMissingScans(places: number[]): void {
+  report(
+    `The PDF lacks ${count(places.length, "scan")}`,
+    <p>
+      The server that holds the scans did not give{" "}
+      {places.length > 1 ? "those of pages" : "that of page"}{" "}
+      {places.join(", ")}. The PDF has the text, with a notice in place of the
+      picture. Export again when that server is back.
+    </p>,
   );
 }
 
@@ -116,9 +108,7 @@ export function ExportDialog({ item }: ItemProps): ReactNode {
       cancellable
       submit={submit}
       onDone={(places) =>
-        places.length
-          ? showDialog(<MissingScans places={places} />)
-          : closeDialog()
+        places.length ? reportMissingScans(places) : closeDialog()
       }
     >
       <FormatFields

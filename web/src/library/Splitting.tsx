@@ -3,12 +3,13 @@ import { useQuery } from "@tanstack/react-query";
 import { type ReactNode, useEffect } from "react";
 import { api } from "../api/clients";
 import { describeError, hasCode } from "../api/errors";
-import { inPlainWords } from "../api/wording";
+import { ITEMS } from "../api/itemQuery";
 import { useMember } from "../app/member";
 import { Failure } from "../forms/Loaded";
+import { Warnings } from "../forms/Warnings";
 import type { GetDocumentResponse, Item } from "../gen/scribe/v1/item_pb";
 import { count, Notice } from "../theme";
-import { ITEMS, refreshItems, SPLITTING_POLL_MS } from "./live";
+import { refreshItems, SPLITTING_POLL_MS } from "./live";
 
 /** `null` for an item that came another way. */
 function readDocument(itemId: string): Promise<GetDocumentResponse | null> {
@@ -56,7 +57,7 @@ function Progress({
   );
 }
 
-function Warnings({
+function DocumentWarnings({
   document: { warnings, pagesFailed },
 }: {
   document: GetDocumentResponse;
@@ -69,11 +70,7 @@ function Warnings({
             ? `${count(pagesFailed, "page")} of the document could not be read`
             : `The document gave ${count(warnings.length, "warning")}`}
         </summary>
-        <ul className="warnings" aria-label="Warnings" tabIndex={0}>
-          {warnings.map((warning, at) => (
-            <li key={at}>{inPlainWords(warning)}</li>
-          ))}
-        </ul>
+        <Warnings warnings={warnings} />
       </details>
     </Notice>
   );
@@ -103,7 +100,7 @@ export function Splitting({ item }: { item: Item }): ReactNode {
         <Progress document={document} />
       )}
       {document && document.warnings.length > 0 && (
-        <Warnings document={document} />
+        <DocumentWarnings document={document} />
       )}
     </>
   );

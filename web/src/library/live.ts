@@ -4,8 +4,6 @@ import { ITEMS } from "../api/itemQuery";
 import { queryClient } from "../api/queries";
 import { coalesced } from "../state/Store";
 
-export { ITEMS, itemQuery } from "../api/itemQuery";
-
 /** No event tells of a page that has been split from a document. */
 export const SPLITTING_POLL_MS = 1500;
 

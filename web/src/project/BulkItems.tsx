@@ -38,44 +38,38 @@ export function BulkItems({ scope }: ScopeProps): ReactNode {
         </MenuItem>
       )}
       {release && (
-        <MenuItem
-          icon={UserRound}
-          onSelect={() => showDialog(<AssignDialog scope={scope} />)}
-        >
-          Assign…
-        </MenuItem>
-      )}
-      {release && (
-        <MenuItem
-          icon={Replace}
-          onSelect={() => showDialog(<ReplaceTextDialog scope={scope} />)}
-        >
-          Replace text…
-        </MenuItem>
-      )}
-      {release && (
-        <MenuItem
-          icon={RefreshCw}
-          onSelect={() => showDialog(<ReprocessDialog scope={scope} />)}
-        >
-          Reprocess…
-        </MenuItem>
-      )}
-      {release && (
-        <MenuItem
-          icon={GraduationCap}
-          onSelect={() => showDialog(<LearnDialog scope={scope} />)}
-        >
-          Learn this hand…
-        </MenuItem>
-      )}
-      {release && (
-        <MenuItem
-          icon={Scale}
-          onSelect={() => showDialog(<CompareDialog scope={scope} />)}
-        >
-          Compare contexts…
-        </MenuItem>
+        <>
+          <MenuItem
+            icon={UserRound}
+            onSelect={() => showDialog(<AssignDialog scope={scope} />)}
+          >
+            Assign…
+          </MenuItem>
+          <MenuItem
+            icon={Replace}
+            onSelect={() => showDialog(<ReplaceTextDialog scope={scope} />)}
+          >
+            Replace text…
+          </MenuItem>
+          <MenuItem
+            icon={RefreshCw}
+            onSelect={() => showDialog(<ReprocessDialog scope={scope} />)}
+          >
+            Reprocess…
+          </MenuItem>
+          <MenuItem
+            icon={GraduationCap}
+            onSelect={() => showDialog(<LearnDialog scope={scope} />)}
+          >
+            Learn this hand…
+          </MenuItem>
+          <MenuItem
+            icon={Scale}
+            onSelect={() => showDialog(<CompareDialog scope={scope} />)}
+          >
+            Compare contexts…
+          </MenuItem>
+        </>
       )}
     </>
   );

@@ -4,11 +4,11 @@ import { type ReactNode, useState } from "react";
 import { api } from "../api/clients";
 import type { Guidelines as Written } from "../gen/scribe/v1/project_pb";
 import { Button, Dialog, formatDate } from "../theme";
-import type { Scope } from "./scope";
+import type { Selection } from "./scope";
 import "./team.css";
 
 /** Those that hold for some items, or without a selection all of them. */
-export function guidelinesQuery(selection?: Scope["selection"]) {
+export function guidelinesQuery(selection?: Selection) {
   return queryOptions({
     queryKey: ["guidelines", selection],
     queryFn: async () =>

@@ -4,14 +4,12 @@ import type { Fields } from "../forms/action";
 import { FormDialog } from "../forms/FormDialog";
 import { Input, Select } from "../forms/Input";
 import { Notice } from "../theme";
-import { imageOf, type PageProps } from "./pageDialogs";
+import { imageOf, type PageProps, TURNS } from "./pageDialogs";
 
-const TURNS = [
+const TURN_CHOICES = [
   { id: "", label: "Choose…" },
   { id: "0", label: "No turn" },
-  { id: "1", label: "A quarter to the right" },
-  { id: "2", label: "Upside down" },
-  { id: "3", label: "A quarter to the left" },
+  ...TURNS,
 ];
 
 interface Picture {
@@ -107,7 +105,7 @@ export function ReplaceDialog({ image }: PageProps): ReactNode {
         <Select
           label="Turn of the new file"
           hint="So that it lies as the page does now."
-          options={TURNS}
+          options={TURN_CHOICES}
           value={turn}
           onChange={(event) => setChosen(event.target.value)}
           required

@@ -8,12 +8,13 @@ import { showDialog } from "../forms/dialogs";
 import { FormDialog } from "../forms/FormDialog";
 import { Input } from "../forms/Input";
 import { Failure } from "../forms/Loaded";
+import { Warnings } from "../forms/Warnings";
 import type {
   ApplyMetadataSheetResponse as Outcome,
   SheetChange,
 } from "../gen/scribe/v1/project_pb";
 import { Button, count, Notice } from "../theme";
-import { report, Warnings } from "./report";
+import { report } from "./report";
 import type { ScopeProps } from "./scope";
 
 const SHEET_BYTES = 16 * 2 ** 20;
@@ -103,10 +104,7 @@ export function SheetDialog({ scope }: ScopeProps): ReactNode {
     fields: Fields,
     signal: AbortSignal,
   ): Promise<CheckedSheet> {
-    const file = fields.file("sheet");
-    if (!file || file.size > SHEET_BYTES)
-      throw new Error("Choose a file of at most 16 MiB.");
-    const csv = new Uint8Array(await file.arrayBuffer());
+    const { content: csv } = await fields.read("sheet", SHEET_BYTES);
     const forecast = await api.project.applyMetadataSheet(
       { csv, selection, dryRun: true },
       { ...SLOW_CALL, signal },

@@ -5,12 +5,12 @@ import { hasCode } from "../api/errors";
 import type { Fields } from "../forms/action";
 import { FormDialog } from "../forms/FormDialog";
 import { Input } from "../forms/Input";
+import { Warnings } from "../forms/Warnings";
 import type { ItemImage } from "../gen/scribe/v1/item_pb";
 import type { UpdatePageTextResponse } from "../gen/scribe/v1/project_pb";
+import { MOST_OCR_BYTES } from "../ingest/kinds";
 import { Check } from "../theme";
-import { report, Warnings } from "./report";
-
-const OCR_BYTES = 10 * 2 ** 20;
+import { report } from "./report";
 
 function tell({ changed, warnings }: UpdatePageTextResponse): void {
   report(
@@ -29,13 +29,10 @@ function tell({ changed, warnings }: UpdatePageTextResponse): void {
 export function UpdateTextDialog({ image }: { image: ItemImage }): ReactNode {
   const [isWorkedOn, setWorkedOn] = useState(false);
   async function submit(fields: Fields): Promise<UpdatePageTextResponse> {
-    const file = fields.file("ocr");
-    if (!file || file.size > OCR_BYTES)
-      throw new Error("Choose a file of at most 10 MiB.");
     const request = {
       itemImageId: image.id,
       expectedRevision: image.revision,
-      ocr: new Uint8Array(await file.arrayBuffer()),
+      ocr: (await fields.read("ocr", MOST_OCR_BYTES)).content,
       replaceEdits: fields.checked("replaceEdits"),
     };
     try {

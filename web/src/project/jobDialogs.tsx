@@ -6,10 +6,12 @@ import type { Fields } from "../forms/action";
 import { FormDialog } from "../forms/FormDialog";
 import { Input } from "../forms/Input";
 import { Loaded } from "../forms/Loaded";
+import { Warnings } from "../forms/Warnings";
 import type { CompareContextsResponse } from "../gen/scribe/v1/project_pb";
 import { ContextSelect } from "../ingest/ContextSelect";
+import { randomHex } from "../state/randomHex";
 import { Check, count, Notice } from "../theme";
-import { report, Warnings } from "./report";
+import { report } from "./report";
 import { inParts, type ScopeProps } from "./scope";
 
 export function CancelJobsDialog({
@@ -86,9 +88,7 @@ export function ReprocessDialog({
   const [contextId, setContextId] = useState(context);
   const [includeEdited, setIncludeEdited] = useState(false);
   // The same request again, after a lost answer, reads no page twice.
-  const [attempt] = useState(() =>
-    crypto.getRandomValues(new Uint32Array(4)).join("-"),
-  );
+  const [attempt] = useState(() => randomHex());
   const idempotencyKey = `${attempt}-${contextId}-${includeEdited}`;
   async function reprocess(dryRun: boolean): Promise<string> {
     const total = await inParts((pageToken) =>

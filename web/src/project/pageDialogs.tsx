@@ -6,9 +6,9 @@ import { FormDialog } from "../forms/FormDialog";
 import { Input, Select, TextArea } from "../forms/Input";
 import type { ItemImage } from "../gen/scribe/v1/item_pb";
 import { ContextSelect } from "../ingest/ContextSelect";
+import { MOST_IMAGE_BYTES } from "../ingest/kinds";
+import { randomHex } from "../state/randomHex";
 import { Check, Notice } from "../theme";
-
-const IMAGE_BYTES = 100 * 2 ** 20;
 
 export interface PageProps {
   image: ItemImage;
@@ -17,21 +17,14 @@ export interface PageProps {
 export async function imageOf(
   fields: Fields,
 ): Promise<{ filename: string; imageData: Uint8Array }> {
-  const file = fields.file("image");
-  if (!file || file.size > IMAGE_BYTES)
-    throw new Error("Choose an image of at most 100 MiB.");
-  return {
-    filename: file.name,
-    imageData: new Uint8Array(await file.arrayBuffer()),
-  };
+  const { filename, content } = await fields.read("image", MOST_IMAGE_BYTES);
+  return { filename, imageData: content };
 }
 
 export function InsertDialog({ image }: PageProps): ReactNode {
   const [contextId, setContextId] = useState(0n);
   // The same file sent again after a lost answer makes no second page.
-  const [attempt] = useState(() =>
-    crypto.getRandomValues(new Uint32Array(4)).join("-"),
-  );
+  const [attempt] = useState(() => randomHex());
   async function submit(fields: Fields): Promise<unknown> {
     const file = await imageOf(fields);
     const idempotencyKey = `${attempt}-${contextId}-${file.imageData.length}`;
@@ -112,7 +105,7 @@ export function RelabelDialog({ image: { id, label } }: PageProps): ReactNode {
   );
 }
 
-const TURNS = [
+export const TURNS = [
   { id: "1", label: "A quarter to the right" },
   { id: "2", label: "Upside down" },
   { id: "3", label: "A quarter to the left" },

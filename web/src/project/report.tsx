@@ -1,5 +1,4 @@
 import type { ReactNode } from "react";
-import { inPlainWords } from "../api/wording";
 import { closeDialog, showDialog } from "../forms/dialogs";
 import { Button, Dialog } from "../theme";
 
@@ -14,17 +13,5 @@ export function report(title: string, body: ReactNode): void {
         </Button>
       </div>
     </Dialog>,
-  );
-}
-
-export function Warnings({ warnings }: { warnings: string[] }): ReactNode {
-  return (
-    warnings.length > 0 && (
-      <ul className="warnings" tabIndex={0} aria-label="Warnings">
-        {[...new Set(warnings)].map((warning) => (
-          <li key={warning}>{inPlainWords(warning)}</li>
-        ))}
-      </ul>
-    )
   );
 }

@@ -1,8 +1,14 @@
+export interface Selection {
+  itemId?: string;
+  collection?: string;
+  all?: boolean;
+}
+
 /** Some items to work on at once: one item, a collection, or the whole workspace. */
 export interface Scope {
   /** What to call it. */
   name: string;
-  selection: { itemId?: string; collection?: string; all?: boolean };
+  selection: Selection;
   /** The collection that it is, or is in. Empty for none. */
   collection: string;
   /** Who has it, if it is one item. */

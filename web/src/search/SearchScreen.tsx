@@ -2,6 +2,7 @@ import { useInfiniteQuery, useQuery } from "@tanstack/react-query";
 import { Search } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { Link, useLocation, useSearchParams } from "wouter";
+import { itemQuery } from "../api/itemQuery";
 import {
   itemLink,
   libraryLink,
@@ -10,7 +11,6 @@ import {
 } from "../api/links";
 import { queryClient } from "../api/queries";
 import { Loaded } from "../forms/Loaded";
-import { itemQuery } from "../library/live";
 import { Button, Check, count, Spinner } from "../theme";
 import { Hit } from "./Hit";
 import { hitsQuery } from "./hits";

@@ -17,13 +17,11 @@ import { Remove, Section, Table } from "./Section";
 const MOST_BYTES = 32 << 20;
 
 async function upload(fields: Fields): Promise<unknown> {
-  const file = fields.file("file");
-  if (!file || file.size > MOST_BYTES)
-    throw new Error("Choose the file of a hand. It has at most 32 MiB.");
+  const { filename, content } = await fields.read("file", MOST_BYTES);
   return api.hands.uploadHand(
     {
-      name: fields.text("name") || file.name.replace(/\.hand$/, ""),
-      file: new Uint8Array(await file.arrayBuffer()),
+      name: fields.text("name") || filename.replace(/\.hand$/, ""),
+      file: content,
     },
     SLOW_CALL,
   );

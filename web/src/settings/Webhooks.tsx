@@ -13,6 +13,7 @@ import {
   WebhookDeliveryStatus,
   type WebhookSubscription,
 } from "../gen/scribe/v1/webhook_pb";
+import { randomHex } from "../state/randomHex";
 import { Button, Check, count, formatTime } from "../theme";
 import { Remove, Section, Table } from "./Section";
 
@@ -24,10 +25,7 @@ function NewWebhook(): ReactNode {
   async function create(fields: Fields): Promise<string> {
     const eventTypes = fields.all("type");
     if (!eventTypes.length) throw new Error("Choose at least one event.");
-    const secret = Array.from(
-      crypto.getRandomValues(new Uint8Array(SECRET_BYTES)),
-      (byte) => byte.toString(16).padStart(2, "0"),
-    ).join("");
+    const secret = randomHex(SECRET_BYTES);
     await api.webhooks.createWebhook({
       workspaceId,
       targetUrl: fields.text("url"),

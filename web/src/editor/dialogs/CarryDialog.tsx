@@ -1,20 +1,17 @@
 import { type ReactNode, useEffect, useRef, useState } from "react";
-import { Link } from "wouter";
 import { api, SLOW_CALL } from "../../api/clients";
-import { pageName } from "../../api/items";
-import { editorLink } from "../../api/links";
 import { useAction } from "../../forms/action";
 import { Select } from "../../forms/Input";
 import { Failure } from "../../forms/Loaded";
 import { CarryOutcome } from "../../gen/scribe/v1/edition_pb";
 import type { Item, ItemImage } from "../../gen/scribe/v1/item_pb";
+import { PageLinks } from "../../project/PageLinks";
 import { Button, count, Dialog, Notice, Spinner } from "../../theme";
 import type { Key } from "../model/annotation";
 import { byKey } from "../model/page";
 import type { Session } from "../session/Session";
 
 const PAGES_A_CALL = 20;
-const MOST_NAMED = 30;
 
 const LEFT_OUT = new Map([
   [CarryOutcome.HAS_TABLE, "People have already worked on the table of"],
@@ -25,24 +22,6 @@ const LEFT_OUT = new Map([
     "Nothing was changed on what is handed in, approved or blank:",
   ],
 ]);
-
-function PageLinks({ images }: { images: ItemImage[] }): ReactNode {
-  return (
-    <>
-      {images.slice(0, MOST_NAMED).map((image, at) => (
-        <span key={image.id}>
-          {at > 0 && ", "}
-          <Link href={editorLink({ itemImageId: image.id })} target="_blank">
-            <bdi>{pageName(image)}</bdi>
-          </Link>
-        </span>
-      ))}
-      {images.length > MOST_NAMED &&
-        ` and ${count(images.length - MOST_NAMED, "more page")}`}
-      .
-    </>
-  );
-}
 
 /** Has the server fit a table's grid to other pages of the item. */
 export function CarryDialog({
@@ -191,7 +170,8 @@ export function CarryDialog({
         ([outcome, reason]) =>
           having(outcome).length > 0 && (
             <p key={outcome}>
-              {reason} <PageLinks images={having(outcome)} />
+              {reason}{" "}
+              <PageLinks pages={having(outcome).map((image) => ({ image }))} />.
             </p>
           ),
       )}

@@ -1,10 +1,11 @@
 import { Lock, Pencil, Trash2 } from "lucide-react";
 import { type ReactNode, useEffect, useRef, useState } from "react";
 import { TextArea } from "../../forms/Input";
+import { randomHex } from "../../state/randomHex";
 import { useStore } from "../../state/Store";
 import { formatTime, IconButton, Notice } from "../../theme";
 import { isComposing } from "../keys";
-import { type Key, type Note, randomKey, withNotes } from "../model/annotation";
+import { type Key, type Note, withNotes } from "../model/annotation";
 import { asOneLine } from "../model/words";
 import type { Session } from "../session/Session";
 import { LineDialog } from "./LineDialog";
@@ -40,7 +41,7 @@ export function NotesDialog({
     const written = text.split("\n").map(asOneLine).join("\n").trim();
     if (!written || written === reworded?.text) return true;
     return replace(reworded, {
-      id: randomKey(),
+      id: randomHex(),
       text: written,
       author: Array.from(author).slice(0, 200).join("") || undefined,
       created: new Date().toISOString(),

@@ -16,8 +16,8 @@ import type { ItemImage } from "../../gen/scribe/v1/item_pb";
 import { Guidelines } from "../../project/Guidelines";
 import { LearnButton } from "../../project/hands/LearnButton";
 import { Menu, MenuItem, ThemeMenu } from "../../theme";
+import type { Editing } from "../command";
 import { CommandButton, CommandItem } from "../CommandControls";
-import type { Editing } from "../commands";
 import type { OpenPage } from "../session/open";
 import {
   markGroundTruth,

@@ -1,3 +1,4 @@
+import { randomHex } from "../../state/randomHex";
 import {
   around,
   type Box,
@@ -225,13 +226,6 @@ export function readAnnotation(json: string, canvas: Size): Annotation {
   };
 }
 
-/** `crypto.randomUUID` is missing over plain HTTP. */
-export function randomKey(): Key {
-  return Array.from(crypto.getRandomValues(new Uint8Array(16)), (byte) =>
-    byte.toString(16).padStart(2, "0"),
-  ).join("");
-}
-
 export function fragment({ x, y, w, h }: Box): string {
   return `xywh=${x},${y},${w},${h}`;
 }
@@ -243,7 +237,7 @@ export function newAnnotation(
   parent?: Key,
 ): Annotation {
   const json = JSON.stringify({
-    id: `${canvas.pageId}/items/${randomKey()}`,
+    id: `${canvas.pageId}/items/${randomHex()}`,
     type: "Annotation",
     motivation: "supplementing",
     textGranularity: granularity,
@@ -371,7 +365,7 @@ export function withNewKey<T extends Annotation>(
   annotation: T,
   canvas: Canvas,
 ): T {
-  const key = randomKey();
+  const key = randomHex();
   const id = `${canvas.pageId}/items/${key}`;
   return { ...annotation, key, id, json: set(annotation.json, ["id"], id) };
 }

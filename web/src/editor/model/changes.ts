@@ -84,7 +84,7 @@ export function mapped(
   };
 }
 
-export function sameNotes(one: Entry, other: Entry): boolean {
+function sameNotes(one: Entry, other: Entry): boolean {
   const ids = ({ notes }: Entry): string =>
     notes
       .map(({ id }) => id)

@@ -4,7 +4,7 @@ import { type Mark, type MarkedText, meaningOf } from "./marks";
 import type { Span } from "./text";
 
 /** A mark that began ahead of the piece continues in it. The piece takes the empty gaps from `gaps.start` to before `gaps.end`. */
-export function pieceOf(
+function pieceOf(
   { text, marks }: MarkedText,
   { start, end }: Span,
   gaps: Span = { start: 0, end: Infinity },

@@ -11,7 +11,7 @@ export interface WordSpan extends Span {
 }
 
 /** Below this confidence a word or line is shaded, and Tab stops at it. */
-export const DOUBTFUL_BELOW = 0.8;
+const DOUBTFUL_BELOW = 0.8;
 
 export function isBlank({ text }: Annotation): boolean {
   return !text.trim();

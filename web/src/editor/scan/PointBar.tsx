@@ -2,7 +2,7 @@ import { Trash2 } from "lucide-react";
 import type { ReactNode } from "react";
 import { useStore } from "../../state/Store";
 import { Button, IconButton } from "../../theme";
-import type { Editing } from "../commands";
+import type { Editing } from "../command";
 import { isLine } from "../model/page";
 import { FEWEST_POINTS } from "../model/points";
 import type { PointTool } from "./PointTool";

@@ -7,7 +7,7 @@ import {
   useState,
 } from "react";
 import { Notice, Spinner, usePreference } from "../../theme";
-import type { Editing } from "../commands";
+import type { Editing } from "../command";
 import { annotationAt, reshaped } from "../model/edits";
 import {
   moved,

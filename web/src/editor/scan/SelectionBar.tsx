@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import { count } from "../../theme";
+import type { Editing } from "../command";
 import { CommandButton } from "../CommandControls";
-import type { Editing } from "../commands";
 import { annotationAt, changed, withWordText } from "../model/edits";
 import { asOneLine } from "../model/words";
 import { RegionTypeSelect } from "../RegionTypeSelect";

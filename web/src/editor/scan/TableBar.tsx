@@ -14,7 +14,7 @@ import {
 import type { ReactNode } from "react";
 import { useStore } from "../../state/Store";
 import { Button, IconButton, Menu, MenuItem } from "../../theme";
-import type { Editing } from "../commands";
+import type { Editing } from "../command";
 import { nameOfColumn } from "../model/describing";
 import { regionOf, removed } from "../model/edits";
 import { type Box, union, wholeCanvas } from "../model/geometry";

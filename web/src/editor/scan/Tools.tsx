@@ -1,8 +1,8 @@
 import { Contrast } from "lucide-react";
 import type { ReactNode } from "react";
 import { Button, Field, Popover, usePreference } from "../../theme";
+import type { Editing } from "../command";
 import { CommandButton } from "../CommandControls";
-import type { Editing } from "../commands";
 import { PLAIN_LOOK, scanLook, showWordBoxes } from "../preferences";
 
 function LookControls(): ReactNode {

@@ -25,7 +25,7 @@ export function marksAtCaret(session: Session, line: Entry): readonly Mark[] {
   return marksAt(line.marks, selectionIn(session, line));
 }
 
-export function addMark(session: Session, line: Entry, mark: Mark): void {
+function addMark(session: Session, line: Entry, mark: Mark): void {
   if (session.changeLine(line.key, () => withMark(line, mark)))
     session.set({ announcement: `Marked ${describeMark(line.text, mark)}` });
 }

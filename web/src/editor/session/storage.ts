@@ -1,6 +1,7 @@
 /** Unsaved work in IndexedDB: only the changed lines, so that writing it at every keystroke is cheap. */
 import { del, get, keys } from "idb-keyval";
-import { type Canvas, type Key, randomKey } from "../model/annotation";
+import { randomHex } from "../../state/randomHex";
+import type { Canvas, Key } from "../model/annotation";
 import type { Changes } from "../model/changes";
 import type { Work } from "../model/draft";
 import type { Size } from "../model/geometry";
@@ -39,7 +40,7 @@ type RecordKey = [
   tab: string,
 ];
 
-const TAB = randomKey();
+const TAB = randomHex();
 const OPENED_AT = Date.now();
 /** Missing over plain HTTP. */
 const locks = navigator.locks as LockManager | undefined;

@@ -14,7 +14,7 @@ import {
   useRef,
   useState,
 } from "react";
-import type { Editing } from "../commands";
+import type { Editing } from "../command";
 import { runsLeftward } from "../model/grid";
 import { indexOfRow, type Row } from "../model/rows";
 import { byKey, cached, type Entries, linesOf } from "../model/page";

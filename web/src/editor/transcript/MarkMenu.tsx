@@ -1,8 +1,8 @@
 import { Highlighter } from "lucide-react";
 import type { ReactNode } from "react";
 import { Menu } from "../../theme";
+import type { Editing } from "../command";
 import { CommandItem } from "../CommandControls";
-import type { Editing } from "../commands";
 import { MARK_NAMES } from "../markCommands";
 
 export function MarkMenu({ editing }: { editing: Editing }): ReactNode {

@@ -1,7 +1,8 @@
 import { CopyPlus, Table2 } from "lucide-react";
 import { memo, type ReactNode } from "react";
 import { Button } from "../../theme";
-import { COMMANDS, type Editing, run } from "../commands";
+import type { Editing } from "../command";
+import { COMMANDS, run } from "../commands";
 import { isComposing } from "../keys";
 import { cellOf, linesIn, type Table } from "../model/cells";
 import { sizeOf } from "../model/describing";

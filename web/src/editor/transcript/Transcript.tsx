@@ -1,8 +1,9 @@
 import { RectangleHorizontal, ScanText, TextCursorInput } from "lucide-react";
 import type { ReactNode } from "react";
 import { Button, count, Menu, Spinner } from "../../theme";
+import type { Editing } from "../command";
 import { CommandButton, CommandItem } from "../CommandControls";
-import { COMMANDS, doubts, type Editing, goToDoubt, run } from "../commands";
+import { COMMANDS, doubts, goToDoubt, run } from "../commands";
 import { tablesOf } from "../model/cells";
 import { JobNotice } from "../notices/JobNotice";
 import type { Picture } from "../scan/picture";

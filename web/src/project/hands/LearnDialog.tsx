@@ -6,13 +6,13 @@ import { inPlainWords } from "../../api/wording";
 import { useAction } from "../../forms/action";
 import { closeDialog, showDialog } from "../../forms/dialogs";
 import { Failure, Loaded } from "../../forms/Loaded";
+import { Warnings } from "../../forms/Warnings";
 import {
   type GetLearningResponse,
   type Hand,
   HandStatus,
 } from "../../gen/scribe/v1/hand_pb";
 import { ReprocessDialog } from "../jobDialogs";
-import { Warnings } from "../report";
 import type { ScopeProps } from "../scope";
 import { Button, Check, count, Dialog, Notice } from "../../theme";
 import { ErrorChart } from "./ErrorChart";

@@ -6,7 +6,8 @@ import { Select } from "../../forms/Input";
 import { Failure } from "../../forms/Loaded";
 import { type Hand, HandStatus } from "../../gen/scribe/v1/hand_pb";
 import { Button } from "../../theme";
-import { ratesOf, type Selection } from "./learning";
+import type { Selection } from "../scope";
+import { ratesOf } from "./learning";
 
 /** Chooses among the workspace's hands, which is also the step back. */
 export function Versions({

@@ -6,19 +6,14 @@ import {
   type Hand,
   HandStatus,
 } from "../../gen/scribe/v1/hand_pb";
-
-export interface Selection {
-  itemId?: string;
-  collection?: string;
-  all?: boolean;
-}
+import type { Selection } from "../scope";
 
 export function beingLearnt(hands: Hand[] = []): Hand | undefined {
   return hands.find(({ status }) => status === HandStatus.LEARNING);
 }
 
 /** Learning sends no events, so it is asked after while it runs or may start by itself. */
-function pause(learning?: GetLearningResponse): number | false {
+function pollingInterval(learning?: GetLearningResponse): number | false {
   if (beingLearnt(learning?.hands)) return 1500;
   return !!learning?.keepLearning && 15_000;
 }
@@ -27,7 +22,7 @@ export function learningQuery(selection: Selection) {
   return queryOptions({
     queryKey: [ITEMS, "learning", selection],
     queryFn: () => api.hands.getLearning({ selection }),
-    refetchInterval: ({ state }) => pause(state.data),
+    refetchInterval: ({ state }) => pollingInterval(state.data),
   });
 }
 

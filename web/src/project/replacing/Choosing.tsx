@@ -6,9 +6,10 @@ import type {
   TextMatch,
 } from "../../gen/scribe/v1/edition_pb";
 import { Button, count, Notice } from "../../theme";
+import { PageLinks } from "../PageLinks";
 import { type Preview, replace } from "./calls";
 import { chosenOf, type Found, matchesOf } from "./choice";
-import { PageLinks, Wall } from "./Wall";
+import { Wall } from "./Wall";
 
 /** Between the search and the replacement: which matches, with what, and what that reopens. */
 export function Choosing({

@@ -10,12 +10,12 @@ import type {
   ReplaceTextResponse,
 } from "../../gen/scribe/v1/edition_pb";
 import { Button, Check, count, Dialog, Notice, Spinner } from "../../theme";
+import { PageLinks } from "../PageLinks";
 import type { ScopeProps } from "../scope";
 import { preview, type Search, totalOf } from "./calls";
 import { Choosing } from "./Choosing";
 import { Earlier } from "./Earlier";
 import "./replacing.css";
-import { PageLinks } from "./Wall";
 
 function Replaced({
   scope,

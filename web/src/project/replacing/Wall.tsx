@@ -1,9 +1,8 @@
-import { Fragment, type ReactNode, useState } from "react";
-import { pageName } from "../../api/items";
-import { editorLink } from "../../api/links";
-import type { MatchedPage, TextMatch } from "../../gen/scribe/v1/edition_pb";
+import { type ReactNode, useState } from "react";
+import type { TextMatch } from "../../gen/scribe/v1/edition_pb";
 import { Button, count } from "../../theme";
 import { LineCrop } from "../LineCrop";
+import { titleOf } from "../PageLinks";
 import { excerptOf, type Found } from "./choice";
 
 /** The server may decode a scan for each tile. */
@@ -11,39 +10,6 @@ const TILES = 60;
 const INK_REM = 4;
 /** Characters on either side. */
 const CONTEXT = 7;
-const MOST_NAMED = 20;
-
-function titleOf({ image, itemName }: MatchedPage, withItem: boolean): string {
-  return [withItem && itemName, image && pageName(image)]
-    .filter(Boolean)
-    .join(", ");
-}
-
-export function PageLinks({
-  pages,
-  withItem,
-}: {
-  pages: MatchedPage[];
-  withItem: boolean;
-}): ReactNode {
-  return (
-    <>
-      {pages.slice(0, MOST_NAMED).map((page, at) => (
-        <Fragment key={page.image?.id}>
-          {at > 0 && "; "}
-          <a
-            href={editorLink({ itemImageId: page.image?.id ?? 0n })}
-            target="_blank"
-            rel="noreferrer"
-          >
-            <bdi>{titleOf(page, withItem)}</bdi>
-          </a>
-        </Fragment>
-      ))}
-      {pages.length > MOST_NAMED && `, and ${pages.length - MOST_NAMED} more`}
-    </>
-  );
-}
 
 interface WallProps {
   found: readonly Found[];

@@ -4,6 +4,7 @@ import type {
   ReplaceTextResponse,
   UndoReplacementResponse,
 } from "../../gen/scribe/v1/edition_pb";
+import { randomHex } from "../../state/randomHex";
 import type { Scope } from "../scope";
 
 export interface Search {
@@ -23,12 +24,8 @@ export interface Preview {
 const MOST_MATCHES = 50_000;
 const PAGES_A_CALL = 100;
 
-/** `crypto.randomUUID` is missing over plain HTTP. */
 function randomUuid(): string {
-  const digits = crypto.getRandomValues(new Uint8Array(36));
-  return "xxxxxxxx-xxxx-4xxx-8xxx-xxxxxxxxxxxx".replace(/x/g, (_, at: number) =>
-    ((digits[at] ?? 0) % 16).toString(16),
-  );
+  return [4, 2, 2, 2, 6].map(randomHex).join("-");
 }
 
 export async function preview(
