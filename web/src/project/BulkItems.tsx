@@ -13,8 +13,9 @@ import { showDialog } from "../forms/dialogs";
 import { MenuItem } from "../theme";
 import { ActivityDialog } from "./ActivityDialog";
 import { AssignDialog, ExportManyDialog } from "./bulkDialogs";
+import { CompareDialog } from "./CompareDialog";
 import { LearnDialog } from "./hands/LearnDialog";
-import { CompareDialog, ReprocessDialog } from "./jobDialogs";
+import { ReprocessDialog } from "./jobDialogs";
 import { ReplaceTextDialog } from "./replacing/ReplaceTextDialog";
 import type { ScopeProps } from "./scope";
 

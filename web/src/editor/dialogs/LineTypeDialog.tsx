@@ -1,6 +1,7 @@
 import { type ReactNode, useState } from "react";
 import { Input, Select } from "../../forms/Input";
-import { type Key, withKind } from "../model/annotation";
+import { withKind } from "../model/amending";
+import type { Key } from "../model/annotation";
 import { nameOfKind } from "../model/describing";
 import { linesOf } from "../model/page";
 import { asOneLine } from "../model/words";

@@ -1,11 +1,6 @@
 /** Fits a line's words to its text, keeping the box of every word that is still there. The server's `align.rs` has the same rules. */
-import {
-  type Annotation,
-  type Canvas,
-  newAnnotation,
-  withConfidence,
-  withText,
-} from "./annotation";
+import { withConfidence, withText } from "./amending";
+import { type Annotation, type Canvas, newAnnotation } from "./annotation";
 import { divide, extent, type Flow, flowOf, opposes, slice } from "./flow";
 import { type Box, union } from "./geometry";
 import type { Entry } from "./page";

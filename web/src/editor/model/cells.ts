@@ -1,5 +1,6 @@
 /** Which cell a line is in, and the reading order that follows. The server has the same rules. */
-import { type Annotation, withCellPoint, withParent } from "./annotation";
+import { withCellPoint, withParent } from "./amending";
+import type { Annotation } from "./annotation";
 import { type Box, centre, type Point } from "./geometry";
 import {
   type Area,

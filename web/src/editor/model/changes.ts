@@ -1,14 +1,13 @@
 /** The difference between two pages, which can be repeated on a third. Rebasing, undo and recovery are all this. */
 import {
-  type Key,
-  readAnnotation,
   withCellPoint,
   withGrid,
   withKind,
   withMarks,
   withNotes,
   withText,
-} from "./annotation";
+} from "./amending";
+import { type Key, readAnnotation } from "./annotation";
 import { sameBox, sameShape, type Size } from "./geometry";
 import { sameGrid } from "./grid";
 import { mergedJson } from "./json";

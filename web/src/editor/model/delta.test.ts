@@ -3,7 +3,7 @@ import { withWordBoxes } from "./align";
 import { keyOf } from "./annotation";
 import { tablesOf } from "./cells";
 import { type Delta, deltaTo, updated } from "./delta";
-import { type Draft, reduce, startDraft } from "./draft";
+import { type Draft, startDraft } from "./draft";
 import { changed, removed, reshaped, withLine } from "./edits";
 import { line, randomFrom, retyped, snapshot } from "./fixtures";
 import { withLinesJoined } from "./join";
@@ -15,6 +15,7 @@ import {
   type Snapshot,
   writePage,
 } from "./page";
+import { reduce } from "./reducer";
 import { rulingThrough, withRuling } from "./rulings";
 import { shifted } from "./shifting";
 import { halvesOf } from "./split";

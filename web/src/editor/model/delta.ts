@@ -1,11 +1,6 @@
 /** What travels between the editor and the server in place of a page: the annotations that came, went, changed or moved. */
-import {
-  type Annotation,
-  type Key,
-  keyOf,
-  readAnnotation,
-  withNewKey,
-} from "./annotation";
+import { withNewKey } from "./amending";
+import { type Annotation, type Key, keyOf, readAnnotation } from "./annotation";
 import { members } from "./json";
 import { steadyKeys } from "./order";
 import {

@@ -1,17 +1,16 @@
 import { describe, expect, test } from "vitest";
 import { aligned } from "./align";
-import { withDirection } from "./annotation";
+import { withDirection } from "./amending";
 import {
-  type Action,
   conflictsOf,
   hasWork,
   type Draft,
   needsSave,
   outgoing,
-  reduce,
   startDraft,
 } from "./draft";
 import { removed, reshaped, withLine } from "./edits";
+import { type Action, reduce } from "./reducer";
 import { shifted } from "./shifting";
 import { replacedAll } from "./find";
 import { line, randomFrom, retyped, snapshot, texts } from "./fixtures";

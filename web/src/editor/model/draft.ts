@@ -1,23 +1,15 @@
-/** The draft as a pure reducer: base page and revision, local changes, pending remote changes, and undo. */
-import { type Key, withBox } from "./annotation";
+/** The draft: base page and revision, local changes, pending remote changes, and undo. */
+import { withBox } from "./amending";
+import type { Key } from "./annotation";
 import { arranged } from "./cells";
-import {
-  applied,
-  type Changes,
-  difference,
-  inverted,
-  isEmpty,
-  looksSame,
-  mapped,
-} from "./changes";
+import { type Changes, difference, isEmpty } from "./changes";
 import { sameBox } from "./geometry";
 import { sameMarks } from "./marks";
-import { merged, type Ours, withNotesOf } from "./merge";
-import { type Operations, united, withCompanions } from "./grouping";
-import { placedByPosition, withVersions } from "./order";
+import type { Ours } from "./merge";
+import { type Operations, withCompanions } from "./grouping";
+import { withVersions } from "./order";
 import { byKey, cached, type Entries, type Entry, type Snapshot } from "./page";
-import { reframing, sameFrame } from "./reframe";
-import { type Step, stepsAfter, undone, withStep } from "./undo";
+import type { Step } from "./undo";
 import { isBlank, wordsSpellText } from "./words";
 
 /** All that is needed to take up unsaved work again on whatever the page has become. */
@@ -41,23 +33,6 @@ export interface Draft extends Work {
   undo: readonly Step[];
   redo: readonly Step[];
 }
-
-export type Action =
-  /** One operation. Successive edits of one burst undo as one. Each entry of a separable edit stands for itself. */
-  | { type: "edit"; entries: Entries; burst?: string; separable?: boolean }
-  /** Takes in a line that a job has reported but not committed. It is not the person's doing, so it does not undo. */
-  | { type: "adopt"; line: Entry }
-  | { type: "undo" | "redo" | "forget-steps" | "sending" }
-  | { type: "compose"; composing: boolean }
-  /** `confirm` brings the revision right after the base, which shows whether an unanswered save was stored. */
-  | { type: "saved" | "remote" | "confirm"; snapshot: Snapshot }
-  | { type: "save-failed"; maybeStored: boolean }
-  /** Decides the whole conflict that `key` is part of. */
-  | { type: "resolve"; key: Key; keep: "mine" | "theirs" }
-  /** For a draft with no work of its own. `history` has the work's base and the revision after it, as far as they are known. */
-  | { type: "recover"; work: Work; history: readonly Snapshot[] };
-
-const UNCONFIRMED_SAVES = 5;
 
 export function startDraft(base: Snapshot): Draft {
   return {
@@ -113,284 +88,6 @@ export function isTouched(line: Entry, base: Entries): boolean {
   );
 }
 
-export function reduce(draft: Draft, action: Action): Draft {
-  switch (action.type) {
-    case "edit":
-      return edited(draft, arranged(action.entries), action);
-    case "adopt":
-      return settled({
-        ...draft,
-        entries: placedByPosition(draft.entries, action.line),
-      });
-    case "undo":
-      return stepped(draft, "undo", "redo");
-    case "redo":
-      return stepped(draft, "redo", "undo");
-    case "forget-steps":
-      return { ...draft, undo: [], redo: [] };
-    case "compose":
-      return action.composing === !!draft.composing
-        ? draft
-        : released({ ...draft, composing: action.composing });
-    case "sending": {
-      const sent = outgoing(draft);
-      const unconfirmed = [
-        ...draft.unconfirmed,
-        difference(draft.base.entries, sent),
-      ];
-      return {
-        ...draft,
-        sent,
-        unconfirmed: unconfirmed.slice(-UNCONFIRMED_SAVES),
-      };
-    }
-    case "saved":
-      return released(
-        stored(
-          { ...draft, sent: undefined },
-          draft.sent ?? draft.entries,
-          action.snapshot,
-        ),
-      );
-    case "save-failed":
-      // A pending revision may be built on that save. It is fetched again, once that is known.
-      if (action.maybeStored)
-        return { ...draft, sent: undefined, pending: undefined };
-      return released(
-        settled({
-          ...draft,
-          sent: undefined,
-          unconfirmed: draft.unconfirmed.slice(0, -1),
-        }),
-      );
-    case "confirm":
-      return draft.sent || action.snapshot.revision !== draft.base.revision + 1n
-        ? draft
-        : confirmed(draft, action.snapshot);
-    case "remote":
-      if (action.snapshot.revision <= (draft.pending ?? draft.base).revision)
-        return draft;
-      return released({ ...draft, pending: action.snapshot });
-    case "resolve": {
-      const keys = withCompanions([action.key], draft.operations);
-      const conflicts = new Set(
-        [...draft.conflicts].filter((key) => !keys.has(key)),
-      );
-      const [kept, givenUp] =
-        action.keep === "mine"
-          ? [draft.entries, draft.base.entries]
-          : [
-              withVersions(draft.entries, draft.base.entries, keys),
-              draft.entries,
-            ];
-      return edited({ ...draft, conflicts }, withNotesOf(givenUp, kept, keys), {
-        companions: [...keys],
-      });
-    }
-    case "recover": {
-      const { entries, operations, conflicts, unconfirmed } = recovered(
-        action.work,
-        action.history,
-        draft.base,
-      );
-      const undo = stepsAfter(
-        draft.undo,
-        difference(draft.entries, entries),
-        new Map(),
-      );
-      return settled({
-        ...draft,
-        entries,
-        operations,
-        conflicts,
-        unconfirmed,
-        undo,
-        redo: [],
-      });
-    }
-  }
-}
-
-function withOperation(
-  draft: Draft,
-  entries: Entries,
-  { changes, separable, companions = [] }: Step,
-): Draft {
-  const keys = [...changes.entries.keys(), ...companions];
-  const operations =
-    keys.length > 1 && !separable
-      ? united([...draft.operations, keys])
-      : draft.operations;
-  return settled({ ...draft, entries, operations });
-}
-
-function edited(
-  draft: Draft,
-  entries: Entries,
-  { burst, separable, companions }: Omit<Step, "changes">,
-): Draft {
-  const step = {
-    changes: difference(draft.entries, entries),
-    burst,
-    separable,
-    companions,
-  };
-  if (isEmpty(step.changes)) return draft;
-  return withOperation(
-    { ...draft, undo: withStep(draft.undo, step), redo: [] },
-    entries,
-    step,
-  );
-}
-
-/** A step that cannot be taken back is dropped, and the entries stay as they are. */
-function stepped(
-  draft: Draft,
-  from: "undo" | "redo",
-  to: "undo" | "redo",
-): Draft {
-  const step = draft[from].at(-1);
-  if (!step) return draft;
-  const rest = { ...draft, [from]: draft[from].slice(0, -1) };
-  const entries = undone(step, draft.entries, draft.base.canvas);
-  if (!entries) return rest;
-  const back = {
-    changes: difference(draft.entries, entries),
-    separable: step.separable,
-    companions: step.companions,
-  };
-  return withOperation(
-    { ...rest, [to]: withStep(draft[to], back) },
-    entries,
-    back,
-  );
-}
-
-/** The server has stored `sent` as `base`. */
-function stored(draft: Draft, sent: Entries, base: Snapshot): Draft {
-  const entries = applied(
-    difference(sent, draft.entries),
-    base.entries,
-    base.canvas,
-  );
-  const next = settled({ ...draft, base, entries, unconfirmed: [] });
-  // Lines that are saved no longer hold one another up.
-  const operations = next.operations.map((keys) =>
-    keys.some((key) => next.conflicts.has(key))
-      ? keys
-      : keys.filter((key) => next.local.entries.has(key)),
-  );
-  return { ...next, operations: united(operations) };
-}
-
-/** A save can be stored only on its base, so any later revision ends the doubt. */
-function confirmed(unframed: Draft, snapshot: Snapshot): Draft {
-  const draft = reframed(unframed, snapshot);
-  const sent = draft.unconfirmed
-    .map((changes) => applied(changes, draft.base.entries, draft.base.canvas))
-    .findLast(
-      (entries) =>
-        entries.length === snapshot.entries.length &&
-        snapshot.entries.every(
-          (entry, at) =>
-            entry.key === entries[at]?.key && looksSame(entry, entries[at]),
-        ),
-    );
-  return sent
-    ? stored(draft, sent, snapshot)
-    : settled({ ...draft, unconfirmed: [] });
-}
-
-/** Takes in the pending revision, unless something still holds it back. */
-function released(draft: Draft): Draft {
-  const { pending } = draft;
-  if (!pending || draft.sent || draft.composing) return draft;
-  const idle = { ...draft, pending: undefined };
-  return pending.revision > draft.base.revision
-    ? rebased(confirmed(idle, pending), pending)
-    : idle;
-}
-
-function rebased(draft: Draft, base: Snapshot): Draft {
-  const { displaced, ...ours } = merged(
-    draft.base.entries,
-    draft,
-    base.entries,
-    base.canvas,
-  );
-  const others = difference(draft.base.entries, base.entries);
-  return settled({
-    ...draft,
-    ...ours,
-    base,
-    undo: stepsAfter(draft.undo, others, displaced),
-    redo: stepsAfter(draft.redo, others, new Map()),
-  });
-}
-
-/** The draft in the frame of `page`, if a colleague has turned the page or replaced its image. */
-function reframed(draft: Draft, page: Snapshot): Draft {
-  const { base } = draft;
-  if (sameFrame(base.canvas, page.canvas)) return draft;
-  const carry = reframing(base.canvas, base.entries, page);
-  const carryStep = (step: Step): Step => ({
-    ...step,
-    changes: mapped(step.changes, carry),
-  });
-  return settled({
-    ...draft,
-    base: { ...base, canvas: page.canvas, entries: base.entries.map(carry) },
-    entries: draft.entries.map(carry),
-    unconfirmed: draft.unconfirmed.map((changes) => mapped(changes, carry)),
-    undo: draft.undo.map(carryStep),
-    redo: draft.redo.map(carryStep),
-  });
-}
-
-/** Rebuilds the draft that the work came from, and brings that up to date. */
-function recovered(
-  work: Work,
-  [known, next]: readonly Snapshot[],
-  now: Snapshot,
-): Draft {
-  const { canvas } = now;
-  const touched = [...work.local.entries.values()].flatMap(
-    ({ before }) => before ?? [],
-  );
-  const carry = sameFrame(work.base.canvas, canvas)
-    ? (entry: Entry) => entry
-    : reframing(work.base.canvas, touched, known ?? now);
-  const local = mapped(work.local, carry);
-  const unconfirmed = work.unconfirmed.map((changes) => mapped(changes, carry));
-  const isCurrent = work.base.revision === now.revision;
-  // Without its base, the work's own lines say what that had.
-  const guessed = (): Snapshot => {
-    const entries = new Map(
-      [...unconfirmed, local].flatMap((changes) =>
-        Array.from(changes.entries, ([key, { before }]) => [
-          key,
-          { before: byKey(now.entries).get(key), after: before },
-        ]),
-      ),
-    );
-    return {
-      ...now,
-      entries: applied({ ...inverted(local), entries }, now.entries, canvas),
-    };
-  };
-  const base = isCurrent ? now : (known ?? guessed());
-  const draft = settled({
-    ...startDraft(base),
-    entries: applied(local, base.entries, canvas),
-    operations: work.operations,
-    conflicts: work.conflicts,
-    unconfirmed,
-  });
-  return isCurrent
-    ? draft
-    : rebased(confirmed(next ? confirmed(draft, next) : draft, now), now);
-}
-
 /**
  * The server takes other words under an unchanged text for an edit of the words, and would respell the text. So such a
  * line gets the stored words, in the boxes that they now have.
@@ -416,7 +113,7 @@ function withStoredWords(before: Entry, after: Entry): Entry | undefined {
 }
 
 /** Restores the invariants after `base` or `entries` changed. */
-function settled(draft: Draft): Draft {
+export function settled(draft: Draft): Draft {
   const local = difference(draft.base.entries, draft.entries);
   const inOrder = isEmpty(local) ? draft.entries : arranged(draft.entries);
   if (inOrder !== draft.entries) return settled({ ...draft, entries: inOrder });

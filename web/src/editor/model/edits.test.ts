@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { readAnnotation, withBox, withKind, withText } from "./annotation";
+import { withBox, withKind, withText } from "./amending";
+import { readAnnotation } from "./annotation";
 import {
   removed,
   reshaped,

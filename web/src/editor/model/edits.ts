@@ -1,9 +1,5 @@
 /** What a person can do to a page without the server, each as a function from entries to entries. */
 import {
-  type Annotation,
-  type Canvas,
-  type Key,
-  newAnnotation,
   withBox,
   withCellPoint,
   withGrid,
@@ -11,6 +7,12 @@ import {
   withParent,
   withKind,
   withText,
+} from "./amending";
+import {
+  type Annotation,
+  type Canvas,
+  type Key,
+  newAnnotation,
 } from "./annotation";
 import {
   around,

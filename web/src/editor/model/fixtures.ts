@@ -1,5 +1,5 @@
 /** Small pages for the model's tests. */
-import { withText } from "./annotation";
+import { withText } from "./amending";
 import { changed } from "./edits";
 import type { Box } from "./geometry";
 import { type Entries, linesOf, readPage, type Snapshot } from "./page";

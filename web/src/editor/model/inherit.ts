@@ -1,7 +1,8 @@
 /** What a joined line keeps of the annotations that went into it. The server's `join.rs` has the same rules. */
-import { type Annotation, isTranscription, readAnnotation } from "./annotation";
+import { type Annotation, readAnnotation } from "./annotation";
 import type { Size } from "./geometry";
 import { listed, members, membersOf, objectOf, withFirst } from "./json";
+import { isTranscription } from "./spellings";
 import { selectorKind, selectorsOf } from "./target";
 
 type Members = Map<string, string>;

@@ -1,13 +1,11 @@
 /** Joins lines, or words, into one line. The server's `join.rs` has the same rules. */
 import { aligned, withWordBoxes } from "./align";
+import { withConfidence, withParent, withText } from "./amending";
 import {
   type Annotation,
   type Canvas,
   type Key,
   newAnnotation,
-  withConfidence,
-  withParent,
-  withText,
 } from "./annotation";
 import { directionOf } from "./flow";
 import { corners, union } from "./geometry";

@@ -1,5 +1,5 @@
 /** What a person's keys do to a line's marks. */
-import { withMarks, withText } from "./annotation";
+import { withMarks, withText } from "./amending";
 import {
   afterSplice,
   type Mark,

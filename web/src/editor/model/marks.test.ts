@@ -1,14 +1,10 @@
 import { describe, expect, test } from "vitest";
-import { readAnnotation, withKind, withNotes, withText } from "./annotation";
+import { withKind, withNotes, withText } from "./amending";
+import { readAnnotation } from "./annotation";
 import { detailsOnlyIn } from "./describing";
-import {
-  type Action,
-  type Draft,
-  isTouched,
-  reduce,
-  startDraft,
-} from "./draft";
+import { type Draft, isTouched, startDraft } from "./draft";
 import { changed, removed } from "./edits";
+import { type Action, reduce } from "./reducer";
 import { shifted } from "./shifting";
 import { patternOf, replacedAll } from "./find";
 import { line, retyped, snapshot } from "./fixtures";

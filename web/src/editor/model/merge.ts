@@ -1,5 +1,6 @@
 /** Lays unsaved changes over a newer revision, operation by operation. */
-import { type Key, withNotes, withText } from "./annotation";
+import { withNotes, withText } from "./amending";
+import type { Key } from "./annotation";
 import {
   applied,
   type Change,

@@ -1,10 +1,6 @@
 /** Carries boxes along when a page is turned, or gets an image of another size. The server's `reframe.rs` has the same rules. */
-import {
-  type Annotation,
-  type Canvas,
-  withCellPoint,
-  withGrid,
-} from "./annotation";
+import { withCellPoint, withGrid } from "./amending";
+import type { Annotation, Canvas } from "./annotation";
 import {
   around,
   type Box,

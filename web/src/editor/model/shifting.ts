@@ -1,5 +1,6 @@
 /** Changes to the reading order. */
-import { type Key, withParent, withText } from "./annotation";
+import { withParent, withText } from "./amending";
+import type { Key } from "./annotation";
 import { tableOf } from "./cells";
 import { changed, type Direction, type Target } from "./edits";
 import type { MarkedText } from "./marks";

@@ -1,14 +1,13 @@
 /** Splits a line in two. The server's `split.rs` has the same rules. */
 import { aligned } from "./align";
 import {
-  type Annotation,
-  type Canvas,
   withConfidence,
   withNewKey,
   withNotes,
   withParent,
   withText,
-} from "./annotation";
+} from "./amending";
+import type { Annotation, Canvas } from "./annotation";
 import { divide, extent, flowOf, slice } from "./flow";
 import { around, type Box, union } from "./geometry";
 import { clipped } from "./outline";

@@ -1,8 +1,10 @@
 import { expect, test } from "vitest";
-import { readAnnotation, withGrid, withText } from "./annotation";
+import { withGrid, withText } from "./amending";
+import { readAnnotation } from "./annotation";
 import { arranged, cellOf, type Table, tablesOf } from "./cells";
-import { reduce, startDraft } from "./draft";
+import { startDraft } from "./draft";
 import { changed, removed, reshaped } from "./edits";
+import { reduce } from "./reducer";
 import { shifted } from "./shifting";
 import { annotation, line, retyped, snapshot, texts } from "./fixtures";
 import { areaAt, areaOf, type Axis, type Grid, type Ruling } from "./grid";

@@ -1,13 +1,12 @@
 /** What a person can do to a table and its lines. */
 import {
-  type Canvas,
-  newAnnotation,
   withCellPoint,
   withDirection,
   withGrid,
   withKind,
   withModelReading,
-} from "./annotation";
+} from "./amending";
+import { type Canvas, newAnnotation } from "./annotation";
 import { aligned } from "./align";
 import { cellOf, linesIn, type Table, withMembers } from "./cells";
 import { directionOf } from "./flow";

@@ -4,19 +4,19 @@
  */
 import { expect, test } from "vitest";
 import { aligned } from "./align";
-import { readAnnotation, withNotes, withText } from "./annotation";
+import { withNotes, withText } from "./amending";
+import { readAnnotation } from "./annotation";
 import { type Delta, deltaTo, updated } from "./delta";
 import {
-  type Action,
   conflictsOf,
   type Draft,
   hasWork,
   needsSave,
   outgoing,
-  reduce,
   startDraft,
 } from "./draft";
 import { changed, removed, reshaped } from "./edits";
+import { type Action, reduce } from "./reducer";
 import { shifted } from "./shifting";
 import { patternOf, replacedAll } from "./find";
 import { annotation, line, randomFrom, snapshot, texts } from "./fixtures";

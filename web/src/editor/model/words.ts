@@ -1,5 +1,6 @@
 import { diffArrays } from "diff";
-import { type Annotation, withText } from "./annotation";
+import { withText } from "./amending";
+import type { Annotation } from "./annotation";
 import { directionOf } from "./flow";
 import type { Box } from "./geometry";
 import { afterSplice } from "./marks";

@@ -5,16 +5,15 @@ import type { ItemImage } from "../../gen/scribe/v1/item_pb";
 import { coalesced, Store } from "../../state/Store";
 import { deltaTo, updated } from "../model/delta";
 import {
-  type Action,
   type Draft,
   hasWork,
   needsSave,
   outgoing,
-  reduce,
   startDraft,
   type Work,
 } from "../model/draft";
 import { readPage, type Snapshot, writePage } from "../model/page";
+import { type Action, reduce } from "../model/reducer";
 import {
   OtherPerson,
   PageReader,

@@ -2,12 +2,8 @@ import { describeError } from "../../api/errors";
 import { followEvents, type ScribeEvent } from "../../api/events";
 import type { Rights } from "../../api/roles";
 import type { Tone } from "../../theme";
-import {
-  type Canvas,
-  type Key,
-  withModelReading,
-  withParent,
-} from "../model/annotation";
+import { withModelReading, withParent } from "../model/amending";
+import type { Canvas, Key } from "../model/annotation";
 import { withArriving } from "../model/arriving";
 import { cellOf, tableOf } from "../model/cells";
 import { annotationAt, changed, type Target } from "../model/edits";

@@ -1,11 +1,8 @@
 /** A direction belongs to a line. That of a page or an item is set on each of its lines. */
 import { api } from "../../api/clients";
 import { PageState } from "../../gen/scribe/v1/item_pb";
-import {
-  type Key,
-  type TextDirection,
-  withDirection,
-} from "../model/annotation";
+import { withDirection } from "../model/amending";
+import type { Key, TextDirection } from "../model/annotation";
 import { deltaTo } from "../model/delta";
 import { type Entries, isLine } from "../model/page";
 import { PageReader, snapshotOf } from "./PageReader";

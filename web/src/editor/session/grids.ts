@@ -1,5 +1,5 @@
 /** Changes to a table, each one edit of the draft. */
-import { withGrid } from "../model/annotation";
+import { withGrid } from "../model/amending";
 import { cellOf, type Table, tableOf } from "../model/cells";
 import { isTouched } from "../model/draft";
 import { changed, type Direction } from "../model/edits";

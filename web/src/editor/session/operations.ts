@@ -3,11 +3,8 @@ import { api, SLOW_CALL } from "../../api/clients";
 import { contextsQuery, queryClient, stillThere } from "../../api/queries";
 import { download } from "../../api/download";
 import type { AnnotationExportFormat } from "../../gen/scribe/v1/annotation_pb";
-import {
-  readAnnotation,
-  withConfidence,
-  withModelReading,
-} from "../model/annotation";
+import { withConfidence, withModelReading } from "../model/amending";
+import { readAnnotation } from "../model/annotation";
 import { changed } from "../model/edits";
 import { byKey, type Entry, writePage } from "../model/page";
 import type { Session } from "./Session";
