@@ -223,6 +223,31 @@ test("contexts show their results, usage counts the page, and a rule picks a new
   await expect(page.getByText("There are no rules")).toBeVisible();
 });
 
+test("only a vision model is asked how much to think, and the choice outlasts other changes", async ({
+  app,
+  page,
+}) => {
+  const thinking = app.dialog.getByLabel(/^Thinking/);
+  const row = page.getByRole("row", { name: /^Letters/ });
+  await page.goto("/settings/contexts");
+  await app.button("New context").click();
+  await app.dialog.getByLabel(/^Reads with/).selectOption("tesseract");
+  await expect(thinking).toBeHidden();
+  await app.complete("Create", {
+    Name: "Letters",
+    "Reads with": "openai",
+    Thinking: "High",
+  });
+  await app.button("Edit Letters").click();
+  await expectAccessible(page);
+  await app.complete("Save", { Description: "For hard hands" });
+  await expect(row).toContainText("For hard hands");
+  await expect(row).toContainText("Thinking: high");
+  await app.button("Edit Letters").click();
+  await app.complete("Save", { "Reads with": "tesseract" });
+  await expect(row).not.toContainText("Thinking");
+});
+
 test("a webhook's undelivered event is shown, sent again, and signed with the secret that was shown", async ({
   app,
   page,

@@ -14,12 +14,17 @@ export interface HowToRead {
 export const BY_DEFAULT: HowToRead = { contextId: 0n, languages: [] };
 
 const CODES =
-  "afr ara bul cat ces cym dan deu ell eng enm est eus fas fin fra frm gle glg grc heb hin hrv hun hye ind isl ita " +
-  "jpn kat kor lat lav lit nld nor pol por ron rus san slk slv spa srp swa swe syr tam tha tur ukr urd vie yid";
+  "afr ara bul cat ces cym dan deu ell eng est eus fas fin fra gle glg heb hin hrv hun hye ind isl ita " +
+  "jpn kat kor lat lav lit nld nor pol por ron rus san slk slv spa srp swa swe tam tha tur ukr urd vie yid";
 const NAMES = new Intl.DisplayNames("en", { type: "language" });
 
 export const LANGUAGES = [
   ...CODES.split(" ").map((id) => ({ id, label: NAMES.of(id) ?? id })),
+  // Not every browser has a name for these.
+  { id: "enm", label: "English, Middle" },
+  { id: "frm", label: "French, Middle" },
+  { id: "grc", label: "Greek, Ancient" },
+  { id: "syr", label: "Syriac" },
   { id: "frk", label: "German in Fraktur" },
   { id: "chi_sim", label: "Chinese, simplified" },
   { id: "chi_tra", label: "Chinese, traditional" },

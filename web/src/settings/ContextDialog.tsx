@@ -2,12 +2,12 @@ import { type ReactNode, useState } from "react";
 import { api } from "../api/clients";
 import type { Fields } from "../forms/action";
 import { FormDialog } from "../forms/FormDialog";
-import { Input, Select } from "../forms/Input";
+import { Input, Select, TextArea } from "../forms/Input";
 import type {
   Context,
   GetModelCatalogResponse,
 } from "../gen/scribe/v1/context_pb";
-import { Check, Field } from "../theme";
+import { Check } from "../theme";
 
 const THINKING = [
   { id: "", label: "As little as the model allows" },
@@ -149,23 +149,21 @@ export function ContextDialog({
         />
       )}
       {provider?.supportsSystemPrompt && (
-        <Select
-          label="Thinking"
-          name="thinking"
-          options={THINKING}
-          defaultValue={context?.thinking}
-        />
-      )}
-      {provider?.supportsSystemPrompt && (
-        <Field label="Instructions to the model">
-          <textarea
-            className="input"
+        <>
+          <Select
+            label="Thinking"
+            hint="How much the model reasons before it reads each line. More takes longer, and a provider bills for it."
+            name="thinking"
+            options={THINKING}
+            defaultValue={context?.thinking}
+          />
+          <TextArea
+            label="Instructions to the model"
             name="prompt"
-            rows={3}
             maxLength={8192}
             defaultValue={context?.systemPrompt}
           />
-        </Field>
+        </>
       )}
       <Check
         label="Use it by default"

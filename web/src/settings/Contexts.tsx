@@ -89,6 +89,9 @@ export function Contexts(): ReactNode {
                       : context.transcriptionModel ||
                         context.transcriptionProvider}
                     <small>Lines by {context.segmentationModel}</small>
+                    {context.thinking && (
+                      <small>Thinking: {context.thinking}</small>
+                    )}
                   </td>
                   <td className="brief">
                     <Metrics contextId={context.id} />
