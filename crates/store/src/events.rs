@@ -107,7 +107,7 @@ pub async fn between(
                    FROM events e
                    LEFT JOIN items i ON (i.workspace_id, i.id) = (e.workspace_id, e.item_id)
                    LEFT JOIN item_images m
-                       ON (m.workspace_id, m.item_id, m.id) = (e.workspace_id, e.item_id, e.image_id)
+                       ON (m.workspace_id, m.id) = (e.workspace_id, e.image_id) AND m.item_id IS NOT DISTINCT FROM e.item_id
                    WHERE e.workspace_id = $1 AND e.cursor > $2 AND e.cursor <= $3
                    ORDER BY e.cursor LIMIT $5) first) sized
            WHERE coalesce(bytes_before, 0) < $6::bigint

@@ -4,6 +4,9 @@
 //! other id of the owning tuple; then run `scripts/record-sql`. A read takes any executor. A write takes a [`Transaction`],
 //! and tells it what it costs and what happened.
 //!
+//! Postgres takes every item for a short one, and may find a page by going through its item. Where it could, a query
+//! for given pages matches their item with `IS NOT DISTINCT FROM`, which no index serves.
+//!
 //! What changes a page is private to this crate. The way in is [`apply`], which takes a decision of the rules.
 //!
 //! Rows are locked in one order: operation, batch, item, pages by id, jobs, uploads, intents, quota reservation, the

@@ -178,8 +178,10 @@ pub async fn next(
            ) item, LATERAL (
                SELECT CASE WHEN item.id = $5 AND round = 1 THEN $6 ELSE 0 END AS after,
                       CASE WHEN item.id = $5 AND round = 2 THEN $6 ELSE 2147483647 END AS before,
-                      ARRAY (SELECT image_id FROM pages
-                             WHERE item_id = item.id AND state = ANY ($7) AND state NOT IN ('approved', 'blank') LIMIT $8) AS few
+                      ARRAY (SELECT image_id FROM unnest($7::text[]) AS sought, LATERAL (
+                                 SELECT image_id FROM pages
+                                 WHERE item_id = item.id AND state = sought AND state NOT IN ('approved', 'blank') OFFSET 0) p
+                             LIMIT $8) AS few
                OFFSET 0
            ) wanted, LATERAL (
                SELECT m.id FROM (

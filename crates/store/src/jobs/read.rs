@@ -83,7 +83,7 @@ pub async fn list(
                 updated_at,
                 (SELECT min(service || CASE outages.failure WHEN 'no_credit' THEN $5 ELSE '' END) FROM outages
                  WHERE j.status = 'pending' AND workspace_id = $1 AND service = ANY (j.needs)) AS waiting_for
-         FROM jobs j JOIN chosen USING (id) ORDER BY j.id DESC",
+         FROM jobs j WHERE id = ANY (ARRAY (SELECT id FROM chosen)) ORDER BY j.id DESC",
         workspace.0,
         select.image.map(|image| image.0),
         select.before.map_or(i64::MAX, |job| job.0),

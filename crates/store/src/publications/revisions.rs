@@ -28,7 +28,7 @@ pub(crate) async fn record(tx: &mut Transaction, item: ItemId, pages: &[ImageId]
         "INSERT INTO public_revisions
          SELECT workspace_id, item_id, image_id, revision, b.published_at, text_status(p.state, p.origin, p.corrected)
          FROM publications b JOIN pages p USING (workspace_id, item_id, image_id, revision)
-         WHERE workspace_id = $1 AND item_id = $2 AND image_id = ANY ($3)
+         WHERE workspace_id = $1 AND item_id IS NOT DISTINCT FROM $2 AND image_id = ANY ($3)
          ON CONFLICT (image_id, revision) DO UPDATE SET status = excluded.status",
         tx.workspace().0,
         item.0,
