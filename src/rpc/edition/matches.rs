@@ -103,7 +103,14 @@ impl Call {
     }
 }
 
-fn view(canvas: &Canvas, Matches { stretches, boxes }: Matches) -> pb::MatchedLine {
+fn view(
+    canvas: &Canvas,
+    Matches {
+        stretches,
+        mark,
+        boxes,
+    }: Matches,
+) -> pb::MatchedLine {
     let (text, mut counted) = (&stretches.text, (0, 0));
     let mut characters = |to: usize| {
         let (bytes, characters) = counted;
@@ -123,5 +130,8 @@ fn view(canvas: &Canvas, Matches { stretches, boxes }: Matches) -> pb::MatchedLi
         annotation_id: canvas.annotation_id(stretches.line),
         matches: matches.collect(),
         text: stretches.text,
+        mark: mark
+            .map(|kind| kind.as_ref().to_owned())
+            .unwrap_or_default(),
     }
 }

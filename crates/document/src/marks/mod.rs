@@ -108,6 +108,11 @@ impl Mark {
         value.filter(|value| replaces && !value.trim().is_empty())
     }
 
+    /// Its value, and those of its properties.
+    pub fn values(&self) -> impl Iterator<Item = &String> {
+        self.value.iter().chain(self.properties.values())
+    }
+
     /// Whether the two say the same of their stretches.
     pub fn is_like(&self, other: &Self) -> bool {
         (&self.kind, &self.value, &self.properties)
@@ -116,7 +121,7 @@ impl Mark {
 
     /// `length` is the line's, in characters.
     pub fn check(&self, length: usize) -> Result<(), String> {
-        let mut values = self.value.iter().chain(self.properties.values());
+        let is_long = |value: &String| value.chars().count() > MAX_VALUE_CHARACTERS;
         if self.start > self.end || self.end > length || self.is_empty() && self.kind != Kind::Gap {
             Err(format!(
                 "a mark must lie within the line's {length} characters, and only a gap may be empty"
@@ -125,9 +130,7 @@ impl Mark {
             Err(format!(
                 "a mark's type and its properties' names have 1 to {MAX_NAME_CHARACTERS} letters, digits, `_`, `-` or `.`"
             ))
-        } else if self.properties.len() > MAX_PROPERTIES
-            || values.any(|value| value.chars().count() > MAX_VALUE_CHARACTERS)
-        {
+        } else if self.properties.len() > MAX_PROPERTIES || self.values().any(is_long) {
             Err(format!(
                 "a mark has at most {MAX_PROPERTIES} properties, and values of up to {MAX_VALUE_CHARACTERS} characters"
             ))
@@ -177,4 +180,14 @@ pub fn sorted(mut marks: Vec<Mark>) -> Vec<Mark> {
 pub fn characters(text: &str, bytes: Range<usize>) -> Range<usize> {
     let start = text[..bytes.start].chars().count();
     start..start + text[bytes].chars().count()
+}
+
+/// The bytes of `text` that hold a range of its characters.
+pub fn bytes(text: &str, characters: Range<usize>) -> Range<usize> {
+    let byte = |at| {
+        text.char_indices()
+            .nth(at)
+            .map_or(text.len(), |(byte, _)| byte)
+    };
+    byte(characters.start)..byte(characters.end)
 }

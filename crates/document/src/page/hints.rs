@@ -3,7 +3,10 @@
 use std::collections::HashSet;
 
 use super::{AnnotationKey, Granularity, Item, Page};
-use crate::search::{Alias, Hints};
+use crate::{
+    marks,
+    search::{Alias, Hints},
+};
 
 /// Parts of the types that PAGE, ALTO, hOCR and SegmOnto give to regions and lines outside the running text.
 const ASIDES: [&str; 14] = [
@@ -39,6 +42,7 @@ impl Page {
                 || line.kind().is_some_and(|kind| is_aside(&kind)),
             ends_in_half: line.halves().at_end(line.text()).is_some(),
             aliases: aliases(line),
+            has_mark_values: line.marks().iter().any(|it| it.values().next().is_some()),
         }
     }
 }
@@ -61,18 +65,13 @@ fn aliases(line: &Item) -> Vec<Alias> {
         text: half.read.clone(),
     });
     let (marks, text) = (line.marks(), line.text());
-    let byte = |characters| {
-        text.char_indices()
-            .nth(characters)
-            .map_or(text.len(), |(at, _)| at)
-    };
     let replaced = marks
         .iter()
         .filter(|mark| !mark.continues)
         .filter_map(|mark| {
             Some(Alias {
                 text: mark.replacement()?.replace('\0', " "),
-                range: byte(mark.start)..byte(mark.end),
+                range: marks::bytes(text, mark.start..mark.end),
             })
         });
     respelled.chain(replaced).collect()

@@ -1,6 +1,10 @@
-//! Finds text in a page's lines, and replaces it.
+//! Finds text in a page's lines and in the values of their marks, and replaces it.
 
-use std::{collections::HashMap, iter::once, ops::Range};
+use std::{
+    collections::{HashMap, HashSet},
+    iter::once,
+    ops::Range,
+};
 
 use serde::{Deserialize, Serialize};
 
@@ -10,11 +14,11 @@ use super::{
 };
 use crate::{
     geometry::{CanvasSpace, Rect},
-    marks,
+    marks::{self, Kind, Mark},
     search::Literal,
 };
 
-/// A line as somebody saw it, and stretches of its text: in bytes, in order and apart.
+/// A line's text or a value of its marks as somebody saw it, and stretches of that: in bytes, in order and apart.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Stretches {
     pub line: AnnotationKey,
@@ -24,102 +28,113 @@ pub struct Stretches {
 
 pub struct Matches {
     pub stretches: Stretches,
-    /// For each stretch, that of the words which it touches.
+    /// Of the mark whose value it is.
+    pub mark: Option<Kind>,
+    /// For each stretch, that of the words which it or its mark touches.
     pub boxes: Vec<Rect<CanvasSpace>>,
 }
 
-/// Where one replacement stood in its line before and afterwards, in bytes.
+/// Where one replacement stood in its line or value before and afterwards, in bytes.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Substitution {
     pub line: AnnotationKey,
     pub before: Range<usize>,
     pub after: Range<usize>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub in_mark: bool,
 }
 
+type Change<'a> = (Range<usize>, &'a str);
+
 impl Page {
-    /// The first `limit` matches, in reading order.
+    /// The first `limit` matches, in reading order. A text that a line has twice, as in two marks, counts once.
     pub fn matches(&self, literal: &Literal, mut limit: usize) -> Vec<Matches> {
-        let of_line = |line: &Item| {
-            let mut ranges = literal.find(line.text());
-            ranges.truncate(limit);
-            limit -= ranges.len();
-            let (words, _) = (!ranges.is_empty()).then(|| self.placed_words(line))?;
-            let box_of = |range: &Range<usize>| {
-                let first = words.partition_point(|word| word.range.end <= range.start);
-                let touched = words[first..].iter();
-                let touched = touched.take_while(|word| word.range.start < range.end);
-                let bounds = touched.map(|word| word.bounds).reduce(Rect::union);
-                bounds.unwrap_or(line.bounds)
-            };
-            Some(Matches {
-                boxes: ranges.iter().map(box_of).collect(),
-                stretches: Stretches {
-                    line: line.key,
-                    text: line.text().to_owned(),
-                    ranges,
-                },
-            })
-        };
-        self.rows().filter_map(of_line).collect()
+        let mut found = Vec::new();
+        for line in self.rows() {
+            let (marks, mut seen, mut placed) = (line.marks(), HashSet::new(), None);
+            let values = marks
+                .iter()
+                .flat_map(|mark| mark.values().map(move |it| (it.as_str(), Some(mark))));
+            for (text, mark) in once((line.text(), None)).chain(values) {
+                let mut ranges = literal.find(text);
+                ranges.truncate(limit);
+                if ranges.is_empty() || !seen.insert(text) {
+                    continue;
+                }
+                limit -= ranges.len();
+                let (words, _) = &*placed.get_or_insert_with(|| self.placed_words(line));
+                let marked = mark.map(|mark| marks::bytes(line.text(), mark.start..mark.end));
+                let box_of = |range: &Range<usize>| {
+                    let range = marked.as_ref().unwrap_or(range);
+                    let first = words.partition_point(|word| word.range.end <= range.start);
+                    let touched = words[first..].iter();
+                    let touched = touched.take_while(|word| word.range.start < range.end);
+                    let bounds = touched.map(|word| word.bounds).reduce(Rect::union);
+                    bounds.unwrap_or(line.bounds)
+                };
+                found.push(Matches {
+                    mark: mark.map(|mark| mark.kind.clone()),
+                    boxes: ranges.iter().map(box_of).collect(),
+                    stretches: Stretches {
+                        line: line.key,
+                        text: text.to_owned(),
+                        ranges,
+                    },
+                });
+            }
+        }
+        found
     }
 
-    /// Puts `new` in place of the stretches, in the lines that still read as they were seen. Those become a person's.
+    /// Puts `new` in place of the stretches, in the lines and values that still read as they were seen. Those lines
+    /// become a person's.
     pub fn with_replaced(
         &self,
         chosen: &[Stretches],
         new: &str,
     ) -> Result<(Self, Vec<Substitution>), PageError> {
-        let chosen: HashMap<_, _> = chosen.iter().map(|it| (it.line, it)).collect();
+        let lines: HashSet<_> = chosen.iter().map(|it| it.line).collect();
+        let chosen: HashMap<_, _> = chosen.iter().map(|it| ((it.line, &*it.text), it)).collect();
         let (mut rewrite, mut made) = (Rewrite::of(self), Vec::new());
-        for line in self.rows() {
-            let Some(Stretches { text, ranges, .. }) =
-                chosen.get(&line.key).filter(|it| it.text == line.text())
-            else {
-                continue;
+        for line in self.rows().filter(|line| lines.contains(&line.key)) {
+            let changes_in = |text: &str| {
+                let seen = chosen.get(&(line.key, text));
+                seen.map(|it| it.changes(new)).unwrap_or_default()
             };
-            let mut changes: Vec<(Range<usize>, &str)> = Vec::new();
-            for range in ranges.iter().filter(|&it| text[it.clone()] != *new) {
-                let free = changes.last().map_or(0, |(last, _)| last.end);
-                let range = match new {
-                    "" => with_spare_space(text, range.clone(), free),
-                    _ => range.clone(),
+            let (changes, before) = (changes_in(line.text()), made.len());
+            made.extend(substitutions(line.key, &changes, false));
+            let (mut marks, mut seen) = (line.marks(), HashSet::from([line.text().to_owned()]));
+            for mark in &mut marks {
+                let mut stays = |value: &mut String| {
+                    let changes = changes_in(value);
+                    if seen.insert(value.clone()) {
+                        made.extend(substitutions(line.key, &changes, true));
+                    }
+                    *value = changed(value, &changes);
+                    changes.is_empty() || !value.is_empty()
                 };
-                changes.push((range.start.max(free)..range.end, new));
+                mark.value.take_if(|value| !stays(value));
+                mark.properties.retain(|_, value| stays(value));
             }
-            if !changes.is_empty() {
-                made.extend(self.substitute(line, &changes, None, &mut rewrite)?);
+            if made.len() > before {
+                let marks = marks::through(&marks, line.text(), &changes);
+                self.substitute(line, &changed(line.text(), &changes), &marks, &mut rewrite)?;
             }
         }
         Ok((rewrite.finish()?, made))
     }
 
-    /// `changes` are in order and apart. Marks keep their letters, or take those that replace them. With `marked_as`, the
-    /// marks are those of that version of the line.
     pub(super) fn substitute(
         &self,
         line: &Item,
-        changes: &[(Range<usize>, &str)],
-        marked_as: Option<&Item>,
+        text: &str,
+        marks: &[Mark],
         rewrite: &mut Rewrite<'_>,
-    ) -> Result<Vec<Substitution>, PageError> {
-        let (old, mut text, mut made, mut done) = (line.text(), String::new(), Vec::new(), 0);
-        for (range, new) in changes {
-            text += &old[done..range.start];
-            made.push(Substitution {
-                line: line.key,
-                before: range.clone(),
-                after: text.len()..text.len() + new.len(),
-            });
-            text += new;
-            done = range.end;
-        }
-        text += &old[done..];
-
-        let marks = match marked_as {
-            Some(earlier) => marks::follow(&earlier.marks(), earlier.text(), &text),
-            None => marks::through(&line.marks(), old, changes),
-        };
-        let edit = line.edit().text(&text).marks(&marks).confidence(None);
+    ) -> Result<(), PageError> {
+        marks::check(marks, text).or(Err(PageError::Impossible(
+            "the line's marks would pass their limits",
+        )))?;
+        let edit = line.edit().text(text).marks(marks).confidence(None);
         let line = match line.is(Granularity::Line) {
             true => edit.written_by(Some(Writer::Person)).finish(),
             false => edit.finish(),
@@ -128,9 +143,52 @@ impl Page {
             words if texts(words).next().is_none() => words.to_vec(),
             words => align::follow_text(&self.canvas, &line, words)?,
         };
-        rewrite.replace_line(line.key, once(line).chain(words))?;
-        Ok(made)
+        rewrite.replace_line(line.key, once(line).chain(words))
     }
+}
+
+impl Stretches {
+    fn changes<'a>(&self, new: &'a str) -> Vec<Change<'a>> {
+        let mut changes: Vec<Change<'_>> = Vec::new();
+        for range in self
+            .ranges
+            .iter()
+            .filter(|&it| self.text[it.clone()] != *new)
+        {
+            let free = changes.last().map_or(0, |(last, _)| last.end);
+            let range = match new {
+                "" => with_spare_space(&self.text, range.clone(), free),
+                _ => range.clone(),
+            };
+            changes.push((range.start.max(free)..range.end, new));
+        }
+        changes
+    }
+}
+
+/// `changes` are in order and apart.
+pub(super) fn changed(old: &str, changes: &[Change<'_>]) -> String {
+    let (mut text, mut done) = (String::new(), 0);
+    for (range, new) in changes {
+        text.extend([&old[done..range.start], new]);
+        done = range.end;
+    }
+    text + &old[done..]
+}
+
+fn substitutions(line: AnnotationKey, changes: &[Change<'_>], in_mark: bool) -> Vec<Substitution> {
+    let (mut old_end, mut new_end) = (0, 0);
+    let substitution = |(range, new): &Change<'_>| {
+        let start = new_end + range.start - old_end;
+        (old_end, new_end) = (range.end, start + new.len());
+        Substitution {
+            line,
+            before: range.clone(),
+            after: start..new_end,
+            in_mark,
+        }
+    };
+    changes.iter().map(substitution).collect()
 }
 
 /// A word that is removed takes one of the spaces around it along. Nothing before `free` is left to take.

@@ -2,7 +2,7 @@
 
 use std::{collections::HashMap, iter::once, ops::Range};
 
-use super::{Page, PageError, Substitution, annotation::Item, rewrite::Rewrite};
+use super::{Page, PageError, Substitution, annotation::Item, replace::changed, rewrite::Rewrite};
 use crate::{marks, subsequence::common, text};
 
 impl Page {
@@ -33,15 +33,20 @@ impl Page {
                     old.text().get(it.before.clone())?,
                 ))
             };
-            let changes: Vec<_> = made.iter().filter_map(back).collect();
-            if !changes.is_empty() {
-                // Unless somebody has marked it since, it gets back the marks that went with the replaced words.
-                let has_same_marks =
-                    line.marks() == marks::follow(&new.marks(), new.text(), line.text());
-                let marked_as = has_same_marks.then_some(old);
-                restored += self
-                    .substitute(line, &changes, marked_as, &mut rewrite)?
-                    .len();
+            let (in_marks, in_text): (Vec<_>, Vec<_>) = made.iter().partition(|it| it.in_mark);
+            let changes: Vec<_> = in_text.into_iter().filter_map(back).collect();
+            let text = changed(line.text(), &changes);
+            // Unless somebody has marked it since, it gets back its marks as they were, with their values.
+            let (marks, count) = match line.marks() {
+                now if now == marks::follow(&new.marks(), new.text(), line.text()) => (
+                    marks::follow(&old.marks(), old.text(), &text),
+                    changes.len() + in_marks.len(),
+                ),
+                now => (marks::through(&now, line.text(), &changes), changes.len()),
+            };
+            if count > 0 {
+                self.substitute(line, &text, &marks, &mut rewrite)?;
+                restored += count;
             }
         }
         Ok((rewrite.finish()?, restored))

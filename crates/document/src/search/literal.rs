@@ -5,7 +5,7 @@ use std::ops::Range;
 use unicode_normalization::UnicodeNormalization;
 use unicode_segmentation::UnicodeSegmentation;
 
-use super::{Demand, Query};
+use super::{Demand, Query, terms::MARK_VALUES};
 use crate::text::is_unspaced;
 
 /// A letter matches with all its accents, however Unicode spells them, and never a part of one.
@@ -33,7 +33,11 @@ impl Literal {
         let is_plain = |letter: char| letter.is_alphanumeric() || letter == ' ';
         let are_words = !self.inside_words && self.text.chars().all(is_plain);
         let query = Query::parse(&self.text, false).ok().filter(|_| are_words);
-        query.map(|query| query.demands()).unwrap_or_default()
+        let mut demands = query.map(|query| query.demands()).unwrap_or_default();
+        for demand in &mut demands {
+            demand.terms.insert(MARK_VALUES.to_owned());
+        }
+        demands
     }
 
     /// In bytes. No two overlap.

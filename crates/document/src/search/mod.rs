@@ -44,6 +44,9 @@ pub struct Hints {
     /// Its last word goes on, even if no hyphen shows that.
     pub ends_in_half: bool,
     pub aliases: Vec<Alias>,
+    /// A replacement looks in those too.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub has_mark_values: bool,
 }
 
 /// Other words by which a stretch of a line is found.

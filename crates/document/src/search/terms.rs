@@ -9,6 +9,9 @@ use sha2::{Digest, Sha256};
 
 use super::{Text, words::Word};
 
+/// For a page whose marks have values, whatever those say. No word starts with `#`.
+pub(super) const MARK_VALUES: &str = "#marks";
+
 /// A page must be filed under one of the terms, or under one that starts with one of the prefixes.
 #[derive(Clone, Debug, Default)]
 pub struct Demand {
@@ -22,6 +25,7 @@ impl Text {
     pub fn terms(&self) -> BTreeSet<String> {
         let halves = self.halves().flat_map(|word| word.spelling.forms());
         let mut terms: BTreeSet<_> = halves.map(half).collect();
+        terms.extend(self.has_mark_values.then(|| MARK_VALUES.to_owned()));
         let after = |word: &Word| {
             let next = self.at(word.to).map(|(next, _)| next);
             next.flat_map(|next| next.spelling.forms().map(move |form| (next, form)))

@@ -19,13 +19,18 @@ pub struct Text {
     breaks: Vec<Break>,
     /// Of the first lines.
     openings: Vec<Opening>,
+    pub(super) has_mark_values: bool,
 }
 
 impl Text {
     pub fn of<'a>(lines: impl IntoIterator<Item = (&'a str, &'a Hints)>) -> Self {
         let numbered = lines.into_iter().enumerate();
-        let (asides, body): (Vec<_>, _) = numbered.partition(|(_, (_, hints))| hints.is_aside);
+        let (asides, body): (Vec<_>, Vec<_>) = numbered.partition(|(_, (_, hints))| hints.is_aside);
         let (mut text, mut places) = (Self::default(), Places::new());
+        text.has_mark_values = body
+            .iter()
+            .chain(&asides)
+            .any(|(_, (_, hints))| hints.has_mark_values);
         (text.openings, text.breaks) = text.read(&body, &mut places);
         text.read(&asides, &mut places);
         text.words.sort_by_key(|word| word.from);

@@ -133,7 +133,10 @@ impl Text {
                 let (image, item) = (page.image.unwrap_or_default(), printable(&page.item_name));
                 let state = if page.reopens { "\tapproved" } else { "" };
                 for line in &page.lines {
-                    let text = printable(&bracketed(line));
+                    let text = match &*line.mark {
+                        "" => printable(&bracketed(line)),
+                        mark => printable(&format!("in a mark, {mark}: {}", bracketed(line))),
+                    };
                     console.line(format_args!("{item}\t{}\t{text}{state}", image.sequence))?;
                 }
                 chosen.push(v1::ChosenPage {

@@ -108,6 +108,7 @@ impl Run {
         let chosen = pb::MatchedLine {
             annotation_id: text.canvas().annotation_id(line.line),
             text: line.text.clone(),
+            mark: String::new(),
             matches: vec![pb::TextMatch {
                 end: find.len() as u32,
                 ..Default::default()

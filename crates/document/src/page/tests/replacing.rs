@@ -108,3 +108,51 @@ fn an_earlier_revision_takes_the_notes_that_were_written_since_once() {
 
     assert_eq!(restored.to_json().matches("ask Ann").count(), 2);
 }
+
+fn named() -> Page {
+    saved(&page(&["to Smyth", "and he paid"]), |items| {
+        saying(items, "to Smyth")["marks"] = json!([{
+            "type": "person", "start": 3, "end": 8, "value": "John Smyth", "properties": {"lastname": "Smyth"},
+        }]);
+        saying(items, "and he paid")["marks"] =
+            json!([{"type": "person", "start": 4, "end": 6, "value": "Smyth"}]);
+    })
+}
+
+#[test]
+fn a_name_is_replaced_in_the_values_of_marks_and_comes_back_there() {
+    let before = named();
+    let found = before.matches(&Literal::new("Smyth", false, false), 100);
+    assert_eq!(
+        Vec::from_iter(found.iter().map(|it| it.mark.is_some())),
+        [false, true, true, true]
+    );
+    assert_eq!(found[3].boxes[0].x, 100);
+
+    let (after, made) = replaced(&before, "Smyth", "N.");
+
+    assert_eq!((&*after.text(), made.len()), ("to N.\nand he paid", 4));
+    assert!(after.to_json().contains("John N.") && !after.to_json().contains("Smyth"));
+    assert!(!replaced(&before, "Smyth", "").0.to_json().contains("Smyth"));
+    let edited = retyped(&after, "and he paid", "and he paid ten");
+    let (undone, restored) = edited.without_replaced([&before, &after], &made).unwrap();
+    assert_eq!((chosen(&undone, "Smyth").len(), restored), (4, 4));
+}
+
+#[test]
+fn a_value_cannot_be_made_too_long() {
+    let page = named();
+    assert!(
+        page.with_replaced(&chosen(&page, "John"), &"n".repeat(1000))
+            .is_err()
+    );
+}
+
+#[test]
+fn the_index_lets_through_a_page_that_has_a_name_only_in_a_mark() {
+    let lines = without(&named(), "to Smyth").placed_lines();
+    let terms = crate::search::Text::of(lines.iter().map(|it| (&*it.text, &it.hints))).terms();
+    let demands = Literal::new("Smyth", false, false).demands();
+
+    assert!(!demands.is_empty() && demands.iter().all(|it| !it.terms.is_disjoint(&terms)));
+}
