@@ -1,6 +1,6 @@
 //! Reads a `TextLine`, and the shapes and text that other elements have too.
 
-use super::{corners, custom, tags};
+use super::{blackening, corners, custom, tags};
 use crate::{
     formats::{
         error::Fault,
@@ -47,7 +47,8 @@ pub(super) fn read(element: &Element<'_>, repairs: &mut Repairs) -> Result<Line<
     }
     let mut marks = tags::read(element, &text, repairs);
     add_marks_of_words(&mut marks, &words, &text, repairs);
-    let line = Line {
+    let blackened = blackening::stretches(element, &words, &text);
+    let mut line = Line {
         baseline: points(element.child("Baseline"), repairs),
         confidence,
         words: words.into_iter().map(|(_, word)| word).collect(),
@@ -55,6 +56,7 @@ pub(super) fn read(element: &Element<'_>, repairs: &mut Repairs) -> Result<Line<
         marks,
         ..Line::new(shape(element, repairs), text)
     };
+    blackening::hide(&mut line, &blackened, repairs);
     repairs.line(element, line)
 }
 

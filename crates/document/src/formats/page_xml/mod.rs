@@ -1,5 +1,6 @@
 //! PAGE XML: versions 2010 to 2019 in, 2019 out.
 
+mod blackening;
 mod custom;
 mod line;
 mod read;

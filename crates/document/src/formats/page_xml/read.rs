@@ -1,6 +1,7 @@
 use std::{borrow::Cow, collections::HashMap, iter::once};
 
 use super::{
+    blackening,
     line::{self, index, text_equiv},
     table::{self, ReadCell},
     tags,
@@ -158,6 +159,7 @@ impl<'a> Reader<'a, '_> {
         if is_leaf(region) && lines.iter().all(|line| line.text.is_empty()) {
             self.fill_from_region(region, &mut lines)?;
         }
+        blackening::hide_region(region, &mut lines, self.repairs);
         Ok(lines)
     }
 

@@ -2,14 +2,17 @@
 
 use std::ops::Range;
 
-use super::custom::{self, Group};
+use super::{
+    blackening,
+    custom::{self, Group},
+};
 use crate::{
     formats::{repair::Repairs, xml::Element},
     marks::{self, Kind, Mark},
 };
 
 /// Room for a line's marks, and as many tags again that make none.
-const MAX_GROUPS: usize = 2 * marks::MAX_MARKS;
+pub(super) const MAX_GROUPS: usize = 2 * marks::MAX_MARKS;
 const STYLE: &str = "textStyle";
 /// The switches of a `textStyle`, and the marks that they are.
 const SWITCHES: [(&str, &str); 7] = [
@@ -47,14 +50,14 @@ fn value_key(kind: &Kind) -> &'static str {
 pub(super) fn read(element: &Element<'_>, text: &str, repairs: &mut Repairs) -> Vec<Mark> {
     let mut marks = Vec::new();
     let custom = element.attribute("custom").unwrap_or_default();
-    for (count, mut group) in custom::groups(&custom).enumerate() {
+    for (count, mut group) in groups(&custom).enumerate() {
         if !group.is_tag() {
             warn_of(&group, repairs);
         } else if count > MAX_GROUPS {
             repairs.warn_of_crowded_line();
             break;
         } else if let Some(range) = stretch(&mut group, text) {
-            marks.extend(marks_of(group, range, repairs));
+            marks.extend(marks_of(group, range));
         } else {
             repairs.dropped_tag(&group.name, "it does not lie on its line's text");
         }
@@ -77,7 +80,11 @@ pub(super) fn read(element: &Element<'_>, text: &str, repairs: &mut Repairs) -> 
 /// For a region, whose own tags have no place.
 pub(super) fn warn_of_all(region: &Element<'_>, repairs: &mut Repairs) {
     let custom = region.attribute("custom").unwrap_or_default();
-    custom::groups(&custom).for_each(|group| warn_of(&group, repairs));
+    groups(&custom).for_each(|group| warn_of(&group, repairs));
+}
+
+fn groups(custom: &str) -> impl Iterator<Item = Group> {
+    custom::groups(custom).filter(|group| group.name != blackening::TAG)
 }
 
 fn warn_of(group: &Group, repairs: &mut Repairs) {
@@ -87,7 +94,7 @@ fn warn_of(group: &Group, repairs: &mut Repairs) {
 }
 
 /// In characters. A tag may count white space after the line's end that the file has lost.
-fn stretch(group: &mut Group, text: &str) -> Option<Range<usize>> {
+pub(super) fn stretch(group: &mut Group, text: &str) -> Option<Range<usize>> {
     let offset: usize = group.take("offset")?.parse().ok()?;
     let length = group.take("length").map_or(Ok(0), |it| it.parse()).ok()?;
     let characters = |units: usize| {
@@ -103,7 +110,7 @@ fn stretch(group: &mut Group, text: &str) -> Option<Range<usize>> {
     is_inside.then(|| characters(offset)..characters(offset.saturating_add(length)))
 }
 
-fn marks_of(mut group: Group, range: Range<usize>, repairs: &mut Repairs) -> Vec<Mark> {
+fn marks_of(mut group: Group, range: Range<usize>) -> Vec<Mark> {
     let continues = group.take("continued").is_some_and(|it| it == "true");
     let mark = |kind: &str| Mark {
         continues,
@@ -120,10 +127,6 @@ fn marks_of(mut group: Group, range: Range<usize>, repairs: &mut Repairs) -> Vec
         if group.pairs.is_empty() {
             return marks;
         }
-    } else if group.name == "blackening" {
-        repairs.warn(
-            "text with the tag `blackening` is not hidden; withhold the page to keep it private",
-        );
     }
     let renamed = NAMES.iter().find(|(tag, _)| *tag == group.name);
     let mark = mark(renamed.map_or(&*group.name, |(_, kind)| kind));

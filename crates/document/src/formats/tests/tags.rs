@@ -133,19 +133,13 @@ fn a_tag_over_two_lines_is_expanded_once() {
 #[test]
 fn what_cannot_be_kept_is_named() {
     let custom = "place {offset:9; length:2;} a:b {offset:0; length:1;} work {offset:1; length:0;} \
-        score {value:1;} blackening {offset:0; length:3;}";
+        score {value:1;} work {offset:0; length:3;}";
     let file = page(&[(custom, "ink")]);
     let warnings = accepted(&file).warnings.join("\n");
-    for name in [
-        "`place`",
-        "`a:b`",
-        "`work`",
-        "`score`",
-        "`blackening` is not hidden",
-    ] {
+    for name in ["`place`", "`a:b`", "`work`", "`score`"] {
         assert!(warnings.contains(name), "{warnings}");
     }
-    assert_eq!(shown(&file), ["blackening:ink"]);
+    assert_eq!(shown(&file), ["work:ink"]);
 
     let crowd: String = (0..900)
         .map(|n| format!("t{n} {{offset:0; length:1;}}"))
@@ -233,4 +227,47 @@ fn exports_with_overlapping_marks_and_tables_pass_their_schemas() {
         Format::Page.write(page, SOURCE)
     });
     validate("--relaxng", "tei_all.rng", &as_tei);
+}
+
+#[test]
+fn text_that_is_blacked_out_is_not_read_in() {
+    let tags = "person {offset:3; length:8; lastname:Holt;} blackening {offset:7; length:4;}";
+    let word = |custom: &str, text: &str| {
+        format!(
+            "<Word custom='{custom}'><Coords points='0,0 90,40'/><TextEquiv><Unicode>{text}</Unicode></TextEquiv></Word>"
+        )
+    };
+    let words =
+        word("", "to") + &word("", "Ida") + &word("blackening {offset:0; length:4;}", "Holt");
+    let with_words =
+        |custom| page(&[(custom, "to Ida Holt")]).replace("<Coords", &format!("{words}<Coords"));
+    let in_region = page(&[("", "to Ida Holt")]).replace(
+        "<TextRegion>",
+        "<TextRegion custom='blackening {offset:7; length:4;}'>",
+    );
+    for (file, text, word_count) in [
+        (page(&[(tags, "to Ida Holt")]), "to Ida ████", 0),
+        (with_words(tags), "to Ida ████", 3),
+        (with_words(""), "to Ida ████", 3),
+        (
+            page(&[("blackening {offset:40; length:4;}", "to Ida Holt")]),
+            "██ ███ ████",
+            0,
+        ),
+        (in_region, "██ ███ ████", 0),
+    ] {
+        let line = lines(&file).remove(0);
+        assert_eq!((&*line.text, line.words.len()), (text, word_count));
+        assert!(!format!("{line:?}").contains("Holt"), "{line:?}");
+        assert!(
+            accepted(&file)
+                .warnings
+                .join("\n")
+                .contains("`blackening` was left out")
+        );
+    }
+    assert_eq!(
+        shown(&page(&[(tags, "to Ida Holt")])),
+        ["person:Ida ████", "gap:████=redacted"]
+    );
 }
