@@ -252,3 +252,39 @@ fn a_small_file_that_would_fill_the_memory_is_refused() {
         );
     }
 }
+
+#[test]
+fn a_merged_cell_is_said_of_every_row_that_it_reaches() {
+    let notes = |file: Vec<u8>| {
+        let rows = Sheet::read(&file).unwrap().rows;
+        Vec::from_iter(rows.iter().map(|row| row.cells[1].1.text.clone()))
+    };
+    let merged = xlsx(|sheet| {
+        sheet
+            .write(4, 1, "003")
+            .unwrap()
+            .write(6, 1, "004")
+            .unwrap();
+        sheet
+            .merge_range(3, 2, 5, 2, "damp", &Format::new())
+            .unwrap();
+    });
+    assert_eq!(notes(merged), ["damp", "damp", ""]);
+
+    let cell = |more: &str, text: &str| {
+        format!(
+            "<table:table-cell office:value-type='string' {more}><text:p>{text}</text:p></table:table-cell>"
+        )
+    };
+    let row = |name| {
+        format!(
+            "<table:table-row><table:table-cell/>{}<table:covered-table-cell/></table:table-row>",
+            cell("", name)
+        )
+    };
+    let merged = ods(
+        &cell("table:number-rows-spanned='2'", "damp"),
+        &(row("003") + &row("004")),
+    );
+    assert_eq!(notes(merged), ["damp", "damp", ""]);
+}

@@ -1,8 +1,8 @@
 //! The cells of one sheet of a workbook, and the limits on them.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, ops::Bound};
 
-use calamine::{Sheet, SheetType, SheetVisible};
+use calamine::{Dimensions, Sheet, SheetType, SheetVisible};
 use scribe_domain::limits::MIB;
 
 use crate::sheet::{
@@ -44,15 +44,17 @@ impl Budget {
 #[derive(Default)]
 pub struct Grid {
     pub name: String,
+    merged: Vec<Dimensions>,
     /// Only those that have text.
     rows: BTreeMap<u32, Vec<Cell>>,
     width: usize,
 }
 
 impl Grid {
-    pub fn named(name: String) -> Self {
+    pub fn new(name: String, merged: Vec<Dimensions>) -> Self {
         Self {
             name,
+            merged,
             ..Self::default()
         }
     }
@@ -77,6 +79,32 @@ impl Grid {
         cells.resize(cells.len().max(column + 1), Cell::default());
         cells[column] = cell;
         budget.spend(self.rows.len() * self.width - area, text_bytes)
+    }
+
+    /// A merged cell below the header is said of each row that it reaches, unless that has nothing else to say.
+    pub fn repeat_merged(&mut self, header_line: u64) -> Result<(), SheetError> {
+        let mut budget = Budget::default();
+        for &Dimensions {
+            start: (top, column),
+            end: (bottom, _),
+        } in &self.merged
+        {
+            let column = column as usize;
+            let first = self.rows.get(&top).and_then(|cells| cells.get(column));
+            let is_repeated = top < bottom && u64::from(top) >= header_line;
+            let Some(first) = first.filter(|_| is_repeated).cloned() else {
+                continue;
+            };
+            for (_, cells) in self
+                .rows
+                .range_mut((Bound::Excluded(top), Bound::Included(bottom)))
+            {
+                budget.spend(1, first.text.len())?;
+                cells.resize(cells.len().max(column + 1), Cell::default());
+                cells[column] = first.clone();
+            }
+        }
+        Ok(())
     }
 
     /// All of one width, since a workbook leaves out the empty cells at the end of a row.

@@ -2,7 +2,7 @@
 
 use std::{collections::HashMap, io::Cursor};
 
-use calamine::{Data, Ods, Reader};
+use calamine::{Data, Dimensions, Ods, Reader};
 use quick_xml::events::{BytesStart, Event};
 
 use super::grid::{self, Budget, Grid, MAX_SHEETS, shown_names};
@@ -12,7 +12,7 @@ use crate::sheet::{
 };
 
 pub fn read(bytes: &[u8], content: &[u8]) -> Result<Vec<Grid>, SheetError> {
-    let survey = Survey::of(content)?;
+    let mut survey = Survey::of(content)?;
     let mut workbook = Ods::new(Cursor::new(bytes)).or(Err(SheetError::Unreadable))?;
     let (mut grids, mut budget) = (Vec::new(), Budget::default());
     let (sheets, shown) = (
@@ -26,7 +26,8 @@ pub fn read(bytes: &[u8], content: &[u8]) -> Result<Vec<Grid>, SheetError> {
         let range = workbook
             .worksheet_range(&name)
             .or(Err(SheetError::Unreadable))?;
-        let ((top, left), mut grid) = (range.start().unwrap_or_default(), Grid::named(name));
+        let mut grid = Grid::new(name, survey.merged.remove(&sheet).unwrap_or_default());
+        let (top, left) = range.start().unwrap_or_default();
         for (row, column, value) in range.used_cells() {
             let (row, column) = (top as usize + row, left as usize + column);
             let cell = match (value, survey.numbers.get(&(sheet, row, column))) {
@@ -50,6 +51,8 @@ struct Survey {
     sheets: usize,
     /// By sheet, row and column.
     numbers: HashMap<(usize, usize, usize), String>,
+    /// By sheet.
+    merged: HashMap<usize, Vec<Dimensions>>,
     budget: Budget,
     /// The row and the cell at hand: the first, and how often it stands.
     row: (usize, usize),
@@ -135,6 +138,12 @@ impl Survey {
                 .saturating_mul(rows.len())
                 .saturating_mul(columns.len()),
         )?;
+        let spanned = count(tag, "table:number-rows-spanned") as u32;
+        if spanned > 1 {
+            let (top, left) = (rows.start as u32, columns.start as u32);
+            let cell = Dimensions::new((top, left), (top.saturating_add(spanned - 1), left));
+            self.merged.entry(self.sheets).or_default().push(cell);
+        }
         let is_value = |name| tag.try_get_attribute(name).is_ok_and(|it| it.is_some());
         if ["office:value", "office:time-value", "office:boolean-value"]
             .into_iter()

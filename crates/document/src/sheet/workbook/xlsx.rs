@@ -22,10 +22,11 @@ pub fn read(bytes: &[u8]) -> Result<Vec<Grid>, SheetError> {
     let (mut grids, mut budget) = (Vec::new(), Budget::default());
     for name in names {
         check_results(&mut workbook, &name)?;
+        let merged = workbook.merge_cells_by_sheet_name(&name);
         let mut cells = workbook
             .worksheet_cells_reader(&name)
             .or(Err(SheetError::Unreadable))?;
-        let mut grid = Grid::named(name);
+        let mut grid = Grid::new(name, merged.or(Err(SheetError::Unreadable))?);
         while let Some((cell, style)) = cells
             .next_cell_with_style_id()
             .or(Err(SheetError::Unreadable))?
