@@ -41,7 +41,7 @@ async fn list(call: Call, request: pb::ListTrashRequest) -> Reply<pb::ListTrashR
         item_id: entry.item_id.to_string(),
         item_name: entry.item_name,
         name: entry.name,
-        published: entry.is_published,
+        published: entry.returns_public,
         author_name: entry.author.0.name,
         created_at: timestamp(entry.created_at),
         expires_at: timestamp(

@@ -118,7 +118,9 @@ async fn a_removed_page_returns_to_its_place_and_is_public_only_while_its_item_i
     assert_eq!(order().await, before);
     assert_eq!(status(&app.stranger(), &public).await, 200);
     app.remove(&pages[1]).await;
+    assert!(app.trash().await[0].published);
     app.unpublish(pages[2].image).await;
+    assert!(!app.trash().await[0].published);
     app.restore_newest().await;
     assert_eq!(status(&app.stranger(), &public).await, 404);
     app.assert_consistent().await;

@@ -147,7 +147,8 @@ pub struct Listed {
     pub item_name: String,
     /// Of the page, or of the replaced file.
     pub name: String,
-    pub is_published: bool,
+    /// It was published. A page also needs an item that has not been withheld or unpublished meanwhile.
+    pub returns_public: bool,
     pub author: Json<Author>,
     pub created_at: Timestamp,
 }
@@ -165,7 +166,10 @@ pub async fn list(
                   coalesce(file ->> 'name', m.given_label, nullif(m.label, ''), 'Page ' || t.position, '') AS "name!",
                   kind <> 'image' AND EXISTS (
                       SELECT FROM publications b JOIN item_images o ON o.id = b.image_id
-                      WHERE b.item_id = t.item_id AND (o.id = t.image_id OR kind = 'item' AND o.position > 0)) AS "is_published!"
+                      WHERE b.item_id = t.item_id AND (o.id = t.image_id OR kind = 'item' AND o.position > 0))
+                  AND (kind = 'item' OR i.withheld IS NULL AND (
+                      EXISTS (SELECT FROM publications WHERE workspace_id = $1 AND item_id = t.item_id)
+                      OR NOT EXISTS (SELECT FROM pages WHERE workspace_id = $1 AND item_id = t.item_id))) AS "returns_public!"
            FROM trash t JOIN items i ON i.id = t.item_id LEFT JOIN item_images m ON m.id = t.image_id
            WHERE t.workspace_id = $1 AND t.id < $2
              AND CASE kind WHEN 'item' THEN true WHEN 'page' THEN i.workspace_id > 0 ELSE m.workspace_id > 0 END
@@ -175,6 +179,12 @@ pub async fn list(
         limit
     );
     Ok(found.fetch_all(db).await?)
+}
+
+pub(super) async fn returns_public(tx: &mut Transaction, id: TrashId) -> Result<bool> {
+    let workspace = tx.workspace();
+    let listed = list(&mut **tx, workspace, Some(TrashId(id.0 + 1)), 1).await?;
+    Ok(listed.iter().any(|it| it.id == id && it.returns_public))
 }
 
 /// Some that are older than `keep`. What lies inside an item in the trash waits for that.

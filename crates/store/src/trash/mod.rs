@@ -123,6 +123,7 @@ pub async fn restore_page(
     free: i32,
     author: &Author,
 ) -> Result<bool> {
+    let is_public = entries::returns_public(tx, entry.id).await?;
     let (&Thing::Page { image, next, .. }, true) =
         (&entry.thing, entries::remove(tx, entry.id).await?)
     else {
@@ -133,12 +134,6 @@ pub async fn restore_page(
         item: entry.item,
         image,
     };
-    let is_private = sqlx::query_scalar!(
-        r#"SELECT withheld IS NOT NULL OR EXISTS (SELECT FROM pages WHERE workspace_id = $1 AND item_id = $2)
-                      AND NOT EXISTS (SELECT FROM publications WHERE workspace_id = $1 AND item_id = $2) AS "is_private!"
-           FROM items WHERE workspace_id = $1 AND id = $2"#,
-        key.workspace.0, key.item.0
-    ).fetch_one(&mut **tx).await?;
     let place = order::place_before(tx, key.item, next).await?;
     show_pages(tx, key.item, &[image]).await?;
     sqlx::query!(
@@ -147,8 +142,7 @@ pub async fn restore_page(
         key.workspace.0, image.0, free
     ).execute(&mut **tx).await?;
     fixes::place(tx, key, place).await?;
-    // Its item may have been withheld or unpublished meanwhile.
-    if is_private {
+    if !is_public {
         publications::withdraw(tx, key.item, &[image]).await?;
     }
     publications::mirror_item(tx, key.item).await?;
