@@ -87,6 +87,12 @@ impl Format {
         matches!(self, Self::Tei | Self::Csv | Self::Xlsx)
     }
 
+    fn warn_without_rows(self, end: &[u8], console: &Console) {
+        if matches!(self.output(), Some(Output::Rows(table)) if table.is_empty(end)) {
+            console.note("warning: the pages have no table, so there are no rows");
+        }
+    }
+
     pub fn is_binary(self) -> bool {
         matches!(self, Self::Pdf | Self::Xlsx)
     }
@@ -147,7 +153,9 @@ impl Wanted {
             format: format.into(),
             reading_text: self.reading_text,
         };
-        Ok(api.call(rpc::ExportAnnotationPage, request).await?.content)
+        let file = api.call(rpc::ExportAnnotationPage, request).await?.content;
+        self.format.warn_without_rows(&file, console);
+        Ok(file)
     }
 
     /// The newest revision of every page.
@@ -209,9 +217,7 @@ async fn download(
         .await?
         .download_url;
     let end = follow(api, &link, to).await?;
-    if wanted.format == Format::Csv && end.is_empty() {
-        console.note("warning: the pages have no table, so there are no rows");
-    }
+    wanted.format.warn_without_rows(&end, console);
     if wanted.format == Format::Pdf {
         for position in missing_scans(&end) {
             console.fail(

@@ -1,8 +1,9 @@
 use scribe_actors::{
+    blocking,
     ingest::{Insertion, Scan},
     pages::{PageCommand, Place},
 };
-use scribe_document::geometry::Rotation;
+use scribe_document::{geometry::Rotation, page::Page};
 use scribe_proto::v1 as pb;
 
 use crate::rpc::{Call, Reply, fields::master, optional_id};
@@ -116,14 +117,46 @@ pub async fn update_text(
     let edit = call
         .edit(request.item_image_id, request.expected_revision)
         .await?;
-    let (done, warnings) = call
+    let before = call
+        .newest(&call.image(request.item_image_id).await?)
+        .await?
+        .page;
+    let (done, mut warnings) = call
         .app
         .actors
         .update_text(edit, request.ocr, request.replace_edits, request.dry_run)
         .await?;
+    let after = done
+        .page
+        .facts()
+        .text
+        .as_ref()
+        .map_or(&before, |it| &it.page)
+        .clone();
+    warnings.extend(blocking(move || dropped(&before, &after)).await?);
     Ok(pb::UpdatePageTextResponse {
         changed: done.is_revised,
         image: call.page_view(request.item_image_id.into()).await?,
         warnings,
     })
+}
+
+/// Names what a page has beside its text, and a file has not.
+fn dropped(before: &Page, after: &Page) -> Vec<String> {
+    let [before, after] = [before, after].map(|page| {
+        let layout = page.to_layout();
+        let grids = layout.regions.iter().filter(|it| it.table.is_some());
+        [
+            grids.count(),
+            layout.lines().map(|line| line.marks.len()).sum(),
+        ]
+    });
+    let counts = ["table grids", "marks"].into_iter().zip(before).zip(after);
+    let fewer = counts.filter(|&((_, before), after)| after < before);
+    let warning = |((what, before), after)| {
+        format!(
+            "{what} are dropped: the page has {before} and the file {after}; the history keeps them"
+        )
+    };
+    fewer.map(warning).collect()
 }

@@ -208,3 +208,44 @@ async fn marks_are_published_and_found_and_notes_stay_in_the_workspace() {
         [2, 2, 0]
     );
 }
+
+#[tokio::test]
+async fn whatever_drops_a_grid_names_it_and_an_export_without_rows_says_so() {
+    let app = TestApp::with(NO_JOBS).await;
+    let pages = two_pages(&app).await;
+    let (item, folder) = (&*pages[0].item, tempfile::tempdir().unwrap());
+    let notes = async |arguments: &[&str]| {
+        let output = app
+            .scribe(arguments)
+            .current_dir(&folder)
+            .output()
+            .await
+            .unwrap();
+        assert!(output.status.success(), "{output:?}");
+        String::from_utf8(output.stderr).unwrap()
+    };
+    let workbook = ["export", item, "--format", "xlsx", "--out", "rows.xlsx"];
+    assert!(!notes(&workbook).await.contains("no rows"));
+    let reprocess = ["jobs", "reprocess", item, "--include-edited", "--dry-run"];
+    assert!(notes(&reprocess).await.contains("table grids"));
+
+    for (page, dry_run) in [(&pages[0], true), (&pages[0], false), (&pages[1], false)] {
+        let request = pb::UpdatePageTextRequest {
+            item_image_id: page.image,
+            expected_revision: app.page(page.image).await.revision,
+            ocr: register("Ida")
+                .replace("TableCell", "TextRegion")
+                .replace(" row=", " id=")
+                .into(),
+            replace_edits: true,
+            dry_run,
+        };
+        let updated = app.client.call(rpc::UpdatePageText, request).await;
+        let warnings = updated.unwrap().warnings.join("\n");
+        assert!(
+            warnings.contains("table grids are dropped: the page has 1 and the file 0"),
+            "{warnings}"
+        );
+    }
+    assert!(notes(&workbook).await.contains("no rows"));
+}

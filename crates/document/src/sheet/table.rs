@@ -15,6 +15,16 @@ pub enum TableFormat {
     Xlsx,
 }
 
+impl TableFormat {
+    /// Whether a file of Scribe's that ends so has no row. A workbook's directory then lists no strings.
+    pub fn is_empty(self, end: &[u8]) -> bool {
+        match self {
+            Self::Csv => end.is_empty(),
+            Self::Xlsx => memchr::memmem::rfind(end, b"xl/sharedStrings.xml").is_none(),
+        }
+    }
+}
+
 #[derive(Debug, thiserror::Error)]
 pub enum TableError {
     #[error(transparent)]

@@ -73,7 +73,7 @@ pub struct Ingest {
     /// Give pages that are there already the text of OCR files that have changed, as a new revision
     #[arg(long, conflicts_with = "ignore_existing_ocr")]
     update_text: bool,
-    /// Also the pages that someone has worked on in Scribe since. Their history keeps the text
+    /// Also the pages that someone has worked on in Scribe since. It replaces their text, marks and table grids, which their history keeps
     #[arg(long, requires = "update_text")]
     replace_edits: bool,
     /// Import a manifest without the Canvases that have no usable image, instead of refusing it

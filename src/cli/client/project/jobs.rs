@@ -45,7 +45,7 @@ enum Action {
         selection: Selection,
         #[command(flatten)]
         context: ContextChoice,
-        /// Also the pages that people have edited. Their history keeps the text
+        /// Also the pages that people have edited. It replaces their text, marks and table grids, which their history keeps
         #[arg(long)]
         include_edited: bool,
         /// Only count
@@ -114,7 +114,7 @@ impl Jobs {
                     page_token,
                     idempotency_key,
                 };
-                reprocess(&api, request).await?
+                reprocess(&api, &console, request).await?
             }
             Action::Compare {
                 selection,
@@ -243,7 +243,11 @@ async fn retry(api: &Api, mut request: v1::RetryJobsRequest) -> anyhow::Result<R
     }
 }
 
-async fn reprocess(api: &Api, mut request: v1::ReprocessPagesRequest) -> anyhow::Result<Report> {
+async fn reprocess(
+    api: &Api,
+    console: &Console,
+    mut request: v1::ReprocessPagesRequest,
+) -> anyhow::Result<Report> {
     let mut sum = Queued::default();
     loop {
         let part = api.call(rpc::ReprocessPages, request.clone()).await?;
@@ -264,6 +268,9 @@ async fn reprocess(api: &Api, mut request: v1::ReprocessPagesRequest) -> anyhow:
                 counted(sum.queued as usize, "page"),
                 counted(sum.skipped_edited as usize, "edited page"),
             );
+            if request.include_edited {
+                console.note("Edited pages lose their corrections, marks and table grids, which their history keeps");
+            }
             return Ok(sum.report(format!("{verb} {pages}; {edited} skipped")));
         }
     }
