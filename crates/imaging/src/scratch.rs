@@ -1,8 +1,9 @@
 //! Private temporary folders. Each is locked while it is in use, so that those of a killed process can be told apart.
 
 use std::{
-    fs::{self, DirEntry, File},
+    fs::{self, DirEntry, File, Permissions},
     io,
+    os::unix::fs::PermissionsExt,
     path::Path,
     time::Duration,
 };
@@ -24,7 +25,10 @@ impl Scratch {
     }
 
     fn under(parent: &Path) -> io::Result<Self> {
-        let folder = tempfile::Builder::new().prefix(PREFIX).tempdir_in(parent)?;
+        let folder = tempfile::Builder::new()
+            .prefix(PREFIX)
+            .permissions(Permissions::from_mode(0o700))
+            .tempdir_in(parent)?;
         let _lock = File::open(&folder)?;
         _lock.lock_shared()?;
         Ok(Self { folder, _lock })
@@ -63,6 +67,13 @@ fn sweep(parent: &Path) {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn no_other_user_can_look_inside() {
+        let scratch = Scratch::new().unwrap();
+        let mode = scratch.path().metadata().unwrap().permissions().mode();
+        assert_eq!(mode & 0o777, 0o700);
+    }
 
     #[test]
     fn only_an_old_folder_of_ours_that_nobody_holds_is_swept() {
