@@ -22,6 +22,7 @@ mod library;
 pub mod models;
 mod outbox;
 pub mod pages;
+mod periodic;
 pub mod project;
 pub mod publishing;
 mod reading;

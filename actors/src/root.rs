@@ -6,13 +6,14 @@ use ractor::{Actor, ActorCell, SpawnErr};
 
 use crate::{
     Actors, Services,
-    cleanup::{Removals, Sweeper},
     events::{Watcher, Webhooks},
+    cleanup::{Removals, sweep},
     hands::Learner,
-    indexer::Indexer,
+    indexer::index,
     ingest::Splitter,
     jobs::Claimer,
     outbox::Dispatcher,
+    periodic::Periodic,
     publishing::{CleanCopies, Mirror},
     tree::{Child, EntityParent, Supervisor},
 };
@@ -26,6 +27,14 @@ pub struct Tree {
 impl Tree {
     pub async fn start(services: Services) -> Result<Self, SpawnErr> {
         Self::with(services, |actors| {
+            let sweeper = Periodic {
+                pause: actors.settings.retention.interval,
+                round: |actors| Box::pin(sweep(actors)),
+            };
+            let indexer = Periodic {
+                pause: actors.settings.queues.poll,
+                round: |actors| Box::pin(index(actors)),
+            };
             let outboxes = Supervisor::of([
                 Child::new(
                     "clean_copies",
@@ -45,7 +54,7 @@ impl Tree {
                     Dispatcher::<Removals>::default(),
                     actors.clone(),
                 ),
-                Child::new("sweeper", Sweeper, actors.clone()),
+                Child::new("sweeper", sweeper, actors.clone()),
             ]);
             vec![
                 Child::new("jobs", Claimer, actors.clone()),
@@ -55,8 +64,8 @@ impl Tree {
                     actors.clone(),
                 ),
                 Child::new("learner", Dispatcher::<Learner>::default(), actors.clone()),
-                Child::new("indexer", Indexer, actors.clone()),
                 Child::new("event_watcher", Watcher, actors.clone()),
+                Child::new("indexer", indexer, actors.clone()),
                 Child::new("outboxes", outboxes, ()),
                 Child::new("cleanup", cleanup, ()),
             ]

@@ -4,7 +4,7 @@ mod sweeper;
 
 use scribe_domain::{IntentKind, UploadName};
 use scribe_store::{Limit, batches::parts, intents::Intent, uploads};
-pub(crate) use sweeper::Sweeper;
+pub(crate) use sweeper::sweep;
 
 use crate::{
     Actors,

@@ -1,44 +1,11 @@
-use ractor::{Actor, ActorProcessingErr, ActorRef, RpcReplyPort};
+//! Frees expired reservations, applies retention, and starts the learning that is due. Each step can be repeated.
+
 use scribe_imaging::Scratch;
 use scribe_store::{Limit, identity, ledger, retention, trash, webhooks};
-use tokio_util::task::AbortOnDropHandle;
 
-use crate::{Actors, Error, blocking, tree::send_periodically};
+use crate::{Actors, Error, blocking};
 
-/// Frees expired reservations, applies retention, and starts the learning that is due. Every replica sweeps; each step can be repeated.
-#[derive(Clone)]
-pub(crate) struct Sweeper;
-
-pub(crate) struct Sweep(RpcReplyPort<()>);
-
-impl Actor for Sweeper {
-    type Msg = Sweep;
-    type State = (Actors, AbortOnDropHandle<()>);
-    type Arguments = Actors;
-
-    async fn pre_start(
-        &self,
-        myself: ActorRef<Sweep>,
-        actors: Actors,
-    ) -> Result<Self::State, ActorProcessingErr> {
-        let sweeps = send_periodically(myself, Sweep, actors.settings.retention.interval, None);
-        Ok((actors, sweeps))
-    }
-
-    async fn handle(
-        &self,
-        _: ActorRef<Sweep>,
-        Sweep(_answer): Sweep,
-        (actors, _): &mut Self::State,
-    ) -> Result<(), ActorProcessingErr> {
-        match sweep(actors).await {
-            Err(error) if !error.is_transient() => Err(error.into()),
-            _ => Ok(()),
-        }
-    }
-}
-
-async fn sweep(actors: &Actors) -> scribe_store::Result<()> {
+pub(crate) async fn sweep(actors: &Actors) -> scribe_store::Result<()> {
     let (store, keep) = (&actors.store, &actors.settings.retention);
     for (workspace, reservation) in ledger::expired(store.pool()).await? {
         let mut tx = store.transaction(workspace).await?;
