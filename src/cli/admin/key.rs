@@ -8,7 +8,10 @@ use scribe_store::{
     identity::keys::{self, NewKey},
 };
 
-use crate::auth::{Installation, issue};
+use crate::{
+    auth::{Installation, issue},
+    cli::client::printable,
+};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -74,10 +77,7 @@ impl Args {
                     let expiry = key
                         .expires_at
                         .map_or("never".to_owned(), crate::rpc::timestamp);
-                    let (scopes, name) = (
-                        key.scopes.join(","),
-                        key.name.replace(char::is_control, " "),
-                    );
+                    let (scopes, name) = (key.scopes.join(","), printable(&key.name));
                     println!(
                         "{}\t{}\t{}\t{scopes}\t{expiry}\t{name}",
                         key.id, key.prefix, key.role

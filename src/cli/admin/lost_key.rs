@@ -5,6 +5,7 @@ use scribe_store::{Store, blobs::Blobs, identity::installation};
 
 use crate::{
     auth::{self, Keyring},
+    cli::client::printable,
     serve::{Access, Database},
     settings::Settings,
 };
@@ -45,7 +46,7 @@ impl Args {
         );
         let secrets = installation::change_key(&mut tx, &keyring.id()).await?;
         for lost in &secrets {
-            println!("{}", lost.replace(char::is_control, " "));
+            println!("{}", printable(lost));
         }
         ensure!(
             self.delete_secrets || secrets.is_empty(),

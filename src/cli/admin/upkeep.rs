@@ -9,6 +9,7 @@ use scribe_store::{
 };
 
 use crate::{
+    cli::client::printable,
     serve::{Storage, services},
     settings::Settings,
 };
@@ -81,7 +82,7 @@ pub async fn reopen(store: &Store, dry_run: bool) -> anyhow::Result<()> {
         what,
     } in restored::returning(store.pool()).await?
     {
-        let [workspace, what] = [workspace, what].map(|text| text.replace(char::is_control, " "));
+        let [workspace, what] = [workspace, what].map(|text| printable(&text));
         println!("{kind}\t{workspace}\t{what}");
     }
     if dry_run {

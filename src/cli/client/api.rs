@@ -20,6 +20,10 @@ const LEASE_HELD: RetryPolicy = RetryPolicy {
     first_delay: Duration::from_millis(250),
     max_delay: Duration::from_secs(10),
 };
+const ONCE_MORE: RetryPolicy = RetryPolicy {
+    max_attempts: 2,
+    ..OUTAGE
+};
 const CONNECT_WITHIN: Duration = Duration::from_secs(10);
 
 #[derive(clap::Args)]
@@ -90,6 +94,12 @@ impl Connection {
     }
 }
 
+pub type Answer<T> = Result<T, ConnectError>;
+
+pub trait Repeatable: Rpc<Request: Clone> + Copy {}
+
+impl<R: Rpc<Request: Clone> + Copy> Repeatable for R {}
+
 pub struct Api {
     client: Client,
 }
@@ -122,57 +132,75 @@ impl Api {
     }
 
     /// For requests that are safe to repeat.
-    pub async fn call<R>(&self, rpc: R, request: R::Request) -> Result<R::Response, ConnectError>
-    where
-        R: Rpc<Request: Clone> + Copy,
-    {
-        repeat(
-            async || self.client.call(rpc, request.clone()).await,
-            |error| is_outage(error).then_some(OUTAGE),
-        )
-        .await
+    pub async fn call<R: Repeatable>(&self, rpc: R, request: R::Request) -> Answer<R::Response> {
+        self.repeat(rpc, request, |error| is_outage(error).then_some(OUTAGE))
+            .await
+    }
+
+    /// Every page of an answer. `request` is given the token of each.
+    pub async fn pages<R: Repeatable>(
+        &self,
+        rpc: R,
+        request: impl Fn(String) -> R::Request,
+        next_token: fn(&R::Response) -> &str,
+    ) -> Answer<Vec<R::Response>> {
+        let (mut pages, mut token) = (Vec::new(), String::new());
+        loop {
+            let page = self.call(rpc, request(token)).await?;
+            token = next_token(&page).to_owned();
+            pages.push(page);
+            if token.is_empty() {
+                return Ok(pages);
+            }
+        }
     }
 
     /// For a step of an upload, which may still be leased to the request of a run that was cut off.
-    pub async fn upload<R>(&self, rpc: R, request: R::Request) -> Result<R::Response, ConnectError>
-    where
-        R: Rpc<Request: Clone> + Copy,
-    {
+    pub async fn upload<R: Repeatable>(&self, rpc: R, request: R::Request) -> Answer<R::Response> {
         let policy = |error: &ConnectError| match error.code {
             Code::AlreadyExists => Some(LEASE_HELD),
-            Code::Internal => Some(RetryPolicy {
-                max_attempts: 2,
-                ..OUTAGE
-            }),
+            Code::Internal => Some(ONCE_MORE),
             _ => is_outage(error).then_some(OUTAGE),
         };
-        repeat(
-            async || self.client.call(rpc, request.clone()).await,
-            policy,
-        )
-        .await
+        self.repeat(rpc, request, policy).await
     }
 
     /// For an import, whose key may be leased likewise. Here an outage is usually the source's, which is not pressed.
-    pub async fn import<R>(&self, rpc: R, request: R::Request) -> Result<R::Response, ConnectError>
-    where
-        R: Rpc<Request: Clone> + Copy,
-    {
+    pub async fn import<R: Repeatable>(&self, rpc: R, request: R::Request) -> Answer<R::Response> {
         let policy = |error: &ConnectError| match error.code {
             Code::AlreadyExists => Some(LEASE_HELD),
-            _ => is_outage(error).then_some(RetryPolicy {
-                max_attempts: 2,
-                ..OUTAGE
-            }),
+            _ => is_outage(error).then_some(ONCE_MORE),
         };
-        repeat(
-            async || self.client.call(rpc, request.clone()).await,
-            policy,
-        )
-        .await
+        self.repeat(rpc, request, policy).await
     }
 
-    pub async fn item(&self, item_id: &str) -> Result<v1::Item, ConnectError> {
+    async fn repeat<R: Repeatable>(
+        &self,
+        rpc: R,
+        request: R::Request,
+        policy: fn(&ConnectError) -> Option<RetryPolicy>,
+    ) -> Answer<R::Response> {
+        let mut attempts = 0;
+        loop {
+            attempts += 1;
+            let error = match self.client.call(rpc, request.clone()).await {
+                Ok(response) => return Ok(response),
+                Err(error) => error,
+            };
+            let Some(delay) = policy(&error).and_then(|policy| policy.retry_after(attempts)) else {
+                return Err(error);
+            };
+            let asked = error.retry_after.unwrap_or_default();
+            tokio::time::sleep(delay.max(asked.min(Duration::from_secs(60)))).await;
+        }
+    }
+
+    pub async fn delete_item(&self, item_id: String) -> Answer<()> {
+        let request = v1::DeleteItemRequest { item_id };
+        self.call(rpc::DeleteItem, request).await.map(drop)
+    }
+
+    pub async fn item(&self, item_id: &str) -> Answer<v1::Item> {
         let request = v1::GetItemRequest {
             item_id: item_id.to_owned(),
         };
@@ -181,28 +209,6 @@ impl Api {
             .await?
             .item
             .unwrap_or_default())
-    }
-}
-
-async fn repeat<T>(
-    call: impl AsyncFn() -> Result<T, ConnectError>,
-    policy: impl Fn(&ConnectError) -> Option<RetryPolicy>,
-) -> Result<T, ConnectError> {
-    let mut attempts = 0;
-    loop {
-        attempts += 1;
-        let error = match call().await {
-            Ok(response) => return Ok(response),
-            Err(error) => error,
-        };
-        let Some(delay) = policy(&error).and_then(|policy| policy.retry_after(attempts)) else {
-            return Err(error);
-        };
-        let asked = error
-            .retry_after
-            .unwrap_or_default()
-            .min(Duration::from_secs(60));
-        tokio::time::sleep(delay.max(asked)).await;
     }
 }
 

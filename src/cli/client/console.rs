@@ -58,6 +58,12 @@ impl Console {
             .suspend(|| writeln!(io::stderr(), "{}", printable(&text.to_string())));
     }
 
+    pub fn warn(&self, source: impl Display, warnings: impl IntoIterator<Item: Display>) {
+        for warning in warnings {
+            self.note(format_args!("warning: {source}: {warning}"));
+        }
+    }
+
     /// Reports one input as failed. The command goes on with the others, and [`Self::finish`] fails.
     pub fn fail(&self, source: impl Display, error: impl Display) {
         let failure = Failure {

@@ -170,20 +170,12 @@ pub fn named<'a>(contexts: &'a [v1::Context], name: &str) -> anyhow::Result<&'a 
 }
 
 pub async fn list(api: &Api) -> anyhow::Result<Vec<v1::Context>> {
-    let mut contexts = Vec::new();
-    let mut request = v1::ListContextsRequest {
+    let request = |page_token| v1::ListContextsRequest {
         page_size: 100,
+        page_token,
         ..Default::default()
     };
-    loop {
-        let page = api
-            .call(rpc::ListContexts, request.clone())
-            .await
-            .context("cannot list the contexts")?;
-        contexts.extend(page.contexts);
-        if page.next_page_token.is_empty() {
-            return Ok(contexts);
-        }
-        request.page_token = page.next_page_token;
-    }
+    let pages = api.pages(rpc::ListContexts, request, |it| &it.next_page_token);
+    let pages = pages.await.context("cannot list the contexts")?;
+    Ok(pages.into_iter().flat_map(|it| it.contexts).collect())
 }

@@ -48,6 +48,21 @@ pub struct Contents {
 }
 
 impl PageFiles {
+    pub fn of(image: &Path) -> Self {
+        Self {
+            image: image.to_owned(),
+            ..Self::default()
+        }
+    }
+
+    /// Empty if it has no OCR file.
+    pub async fn read_ocr(&self) -> anyhow::Result<Bytes> {
+        match &self.ocr {
+            Some(ocr) => read(ocr, OCR_FILE_BYTES).await,
+            None => Ok(Bytes::new()),
+        }
+    }
+
     /// A master is never sent, so it may be as large as a document.
     pub async fn measure(&self, is_master: bool) -> anyhow::Result<Measured<'_>> {
         let limit = if is_master {

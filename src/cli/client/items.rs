@@ -155,17 +155,11 @@ pub async fn list(
     api: &Api,
     filter: v1::ListItemsRequest,
 ) -> Result<Vec<v1::ItemSummary>, ConnectError> {
-    let mut items = Vec::new();
-    let mut request = v1::ListItemsRequest {
+    let request = |page_token| v1::ListItemsRequest {
         page_size: 100,
-        ..filter
+        page_token,
+        ..filter.clone()
     };
-    loop {
-        let page = api.call(rpc::ListItems, request.clone()).await?;
-        items.extend(page.items);
-        if page.next_page_token.is_empty() {
-            return Ok(items);
-        }
-        request.page_token = page.next_page_token;
-    }
+    let pages = api.pages(rpc::ListItems, request, |it| &it.next_page_token);
+    Ok(pages.await?.into_iter().flat_map(|it| it.items).collect())
 }

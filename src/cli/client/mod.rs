@@ -3,16 +3,14 @@
 mod api;
 mod console;
 mod context;
-mod documents;
+mod download;
 mod export;
-mod export_each;
-mod export_file;
-mod export_many;
 mod files;
 mod format;
 mod ingest;
 mod items;
 mod jobs;
+mod output;
 pub(super) mod pages;
 mod project;
 mod publish;

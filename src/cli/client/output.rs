@@ -1,6 +1,6 @@
-//! The one file that an export is written to.
+//! The files that commands write.
 
-use std::{fs::File, path::Path};
+use std::{fs::File, io::Write, path::Path};
 
 use anyhow::Context;
 
@@ -14,12 +14,21 @@ pub(super) async fn write_file(
         .parent()
         .map_or(Ok(()), std::fs::create_dir_all)
         .and_then(|()| File::create(&partial));
-    let mut file = created.with_context(|| format!("cannot write {}", out.display()))?;
+    let unwritable = || format!("cannot write {}", out.display());
+    let mut file = created.with_context(unwritable)?;
     if let Err(error) = fill(&mut file).await {
         let _ = std::fs::remove_file(&partial);
         return Err(error);
     }
-    Ok(std::fs::rename(partial, out)?)
+    std::fs::rename(partial, out).with_context(unwritable)
+}
+
+pub(super) async fn save(out: &Path, content: &[u8]) -> anyhow::Result<()> {
+    write_file(out, async |file| {
+        file.write_all(content)
+            .with_context(|| format!("cannot write {}", out.display()))
+    })
+    .await
 }
 
 pub(super) fn has_extension(path: &Path, extension: &str) -> bool {

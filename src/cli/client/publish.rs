@@ -92,21 +92,17 @@ impl Publish {
         if self.dry_run {
             return Ok(());
         }
-        let mut request = v1::PublishPagesRequest {
-            selection,
+        let request = |page_token| v1::PublishPagesRequest {
+            selection: selection.clone(),
             approved_only: self.approved_only,
-            page_token: String::new(),
+            page_token,
         };
+        let parts = api.pages(rpc::PublishPages, request, |it| &it.next_page_token);
         let (mut pages, mut unapproved, mut withheld) = (0, 0, 0);
-        loop {
-            let part = api.call(rpc::PublishPages, request.clone()).await?;
+        for part in parts.await? {
             pages += part.published as usize;
             unapproved += part.skipped_unapproved;
             withheld += part.skipped_withheld;
-            request.page_token = part.next_page_token;
-            if request.page_token.is_empty() {
-                break;
-            }
         }
         console.note(format_args!(
             "Published {}; left out {unapproved} unapproved and {withheld} withheld",

@@ -7,16 +7,18 @@ use std::{
 };
 
 use anyhow::{Context, anyhow, bail, ensure};
-use scribe_proto::{rpc, v1};
+use scribe_imaging::Scratch;
 
 use super::{
     api::Api,
     console::{Console, counted},
     context::ContextChoice,
+    download::Wanted,
     export,
     files::{self, PageFiles},
-    format::{self, Format, Wanted},
+    format::Format,
     jobs::{self, Watcher},
+    output,
     scans::{self, Found, Scan},
     upload::{Target, Uploader},
 };
@@ -62,10 +64,7 @@ impl Transcribe {
         let outputs = self.outputs(&found)?;
 
         let mut signals = StopSignals::listen()?;
-        let data = tempfile::Builder::new()
-            .prefix("scribe-")
-            .tempdir()
-            .context("cannot make a temporary folder")?;
+        let data = Scratch::new().context("cannot make a temporary folder")?;
         let mut settings = Settings::scratch(self.config.as_deref(), data.path())?;
         if let Some(file) = &self.model {
             ensure!(
@@ -181,13 +180,7 @@ impl Transcribe {
         let watcher = Watcher::new(api, console, found.scans.len());
         let mut written = 0;
         for some in found.scans.chunks(AT_A_TIME) {
-            let files: Vec<_> = some
-                .iter()
-                .map(|scan| PageFiles {
-                    image: scan.path.clone(),
-                    ..PageFiles::default()
-                })
-                .collect();
+            let files: Vec<_> = some.iter().map(|scan| PageFiles::of(&scan.path)).collect();
             let uploaded = uploader
                 .upload(&target, &files::measure_all(&files, false, console).await)
                 .await?;
@@ -206,13 +199,12 @@ impl Transcribe {
                     .fetch(api, console, &item_id, page.image_id)
                     .await?;
                 match outputs.get(&*page.files.image) {
-                    Some(output) => format::save(output, &result)?,
+                    Some(file) => output::save(file, &result).await?,
                     None => console.write(&[page_break(written), &result].concat())?,
                 }
                 written += 1;
             }
-            api.call(rpc::DeleteItem, v1::DeleteItemRequest { item_id })
-                .await?;
+            api.delete_item(item_id).await?;
         }
         drop(watcher);
         for Scan { path, .. } in &found.documents {
@@ -255,8 +247,7 @@ impl Transcribe {
                 }
             }
             written += 1;
-            api.call(rpc::DeleteItem, v1::DeleteItemRequest { item_id: item.id })
-                .await?;
+            api.delete_item(item.id).await?;
         }
         Ok(written)
     }

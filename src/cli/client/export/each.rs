@@ -8,7 +8,9 @@ use std::{
 use scribe_document::file_names;
 use scribe_proto::v1;
 
-use super::{api::Api, console::Console, export_file::write_file, format::Wanted, items, jobs};
+use crate::cli::client::{
+    api::Api, console::Console, download::Wanted, items, jobs, output::write_file,
+};
 
 /// A file for each item of a collection that has pages to give.
 pub async fn export(

@@ -6,12 +6,12 @@ use anyhow::Context;
 use scribe_proto::{Code, ConnectError, rpc, v1};
 use serde_json::json;
 
-use super::{
+use crate::cli::client::{
     api::Api,
     console::{Console, counted},
-    export_file,
-    format::{self, Format, Wanted},
-    jobs,
+    download::{self, Wanted},
+    format::Format,
+    jobs, output,
     selection::Selection,
 };
 
@@ -45,7 +45,7 @@ impl Many {
         out: Option<&Path>,
     ) -> anyhow::Result<serde_json::Value> {
         let out = out
-            .filter(|out| export_file::has_extension(out, "zip"))
+            .filter(|out| output::has_extension(out, "zip"))
             .context("this export needs --out FILE.zip")?;
         let format = wanted
             .format
@@ -76,8 +76,8 @@ impl Many {
             as_of,
             ..
         } = api.call(rpc::PrepareBulkExport, request).await?;
-        export_file::write_file(out, async |file| {
-            format::follow(api, &download_url, file).await.map(drop)
+        output::write_file(out, async |file| {
+            download::follow(api, &download_url, file).await.map(drop)
         })
         .await?;
         console.note(format_args!(

@@ -1,5 +1,8 @@
 //! `scribe export`.
 
+mod each;
+mod many;
+
 use std::{
     io::IsTerminal,
     path::{Path, PathBuf},
@@ -14,11 +17,10 @@ use serde_json::json;
 use super::{
     api::{Api, Connection},
     console::{Console, counted},
-    export_each,
-    export_file::{has_extension, write_file},
-    export_many::Many,
-    format::{self, Format, Wanted},
+    download::Wanted,
+    format::Format,
     items, jobs,
+    output::{self, has_extension, write_file},
     selection::Selection,
 };
 
@@ -43,7 +45,7 @@ pub struct Export {
     out: Option<PathBuf>,
 
     #[command(flatten)]
-    many: Many,
+    many: many::Many,
 
     /// Export the pages as they are, even while some are still being split or transcribed
     #[arg(long)]
@@ -71,7 +73,7 @@ impl Export {
             let folder =
                 folder.context("this export is a file for each item; name a folder with --out")?;
             let selection = self.selection.resolve(&api).await?.unwrap_or_default();
-            let files = export_each::export(&api, &console, selection, wanted, folder).await?;
+            let files = each::export(&api, &console, selection, wanted, folder).await?;
             console.note(format_args!(
                 "Wrote {} to {}",
                 counted(files.len(), "file"),
@@ -131,8 +133,8 @@ impl Export {
             write_whole(&api, &console, wanted, &item, out).await?;
             vec![out.clone()]
         } else if self.format.is_by_item() {
-            let stem = out.join(export_each::stem(&item));
-            vec![export_each::write(&api, &console, wanted, &item, &stem).await?]
+            let stem = out.join(each::stem(&item));
+            vec![each::write(&api, &console, wanted, &item, &stem).await?]
         } else {
             write_pages(&api, &console, wanted, &item, out).await?
         };
@@ -225,12 +227,13 @@ pub(super) async fn write_pages(
     )
     .map(async |(image, stem)| {
         let path = out.join(format!("{stem}.{}", wanted.format.extension()));
-        format::save(
+        output::save(
             &path,
             &wanted.fetch(api, console, &item.id, image.id).await?,
-        )?;
+        )
+        .await?;
         bar.inc(1);
-        Ok(path)
+        anyhow::Ok(path)
     });
     writes.buffered(PAGES_AT_ONCE).try_collect().await
 }

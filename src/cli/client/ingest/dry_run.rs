@@ -17,8 +17,8 @@ use super::{
 use crate::cli::client::{
     api::Api,
     console::{Console, counted, printable},
-    documents,
     files::{self, AT_ONCE, Measured},
+    upload::documents,
 };
 
 #[derive(Default, Serialize)]

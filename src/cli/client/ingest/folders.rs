@@ -1,6 +1,6 @@
 //! Sends the local files of a plan, and of a folder that was ingested before only those that are new.
 
-use scribe_domain::limits::{BATCH_FILES, OCR_FILE_BYTES};
+use scribe_domain::limits::BATCH_FILES;
 use scribe_proto::{rpc, v1};
 
 use super::{
@@ -184,12 +184,9 @@ async fn insert<'a>(
                 bytes: image_data,
                 master,
             } = page.contents(uploader.copier.as_ref()).await?;
-            let ocr = match &files.ocr {
-                Some(ocr) => files::read(ocr, OCR_FILE_BYTES).await?,
-                None => Default::default(),
-            };
+
             let mut request = v1::InsertPageRequest {
-                ocr,
+                ocr: files.read_ocr().await?,
                 item_id: following.item_id.clone(),
                 before_image_id,
                 context_id: uploader.context_id,
@@ -201,12 +198,9 @@ async fn insert<'a>(
             };
             request.idempotency_key = fingerprint(&request, "");
             let answer = uploader.api.import(rpc::InsertPage, request).await?;
-            for warning in &answer.warnings {
-                uploader.console.note(format_args!(
-                    "warning: {}: {warning}",
-                    files.image.display()
-                ));
-            }
+            uploader
+                .console
+                .warn(files.image.display(), &answer.warnings);
             anyhow::Ok(answer.image.unwrap_or_default())
         };
         match inserted.await {

@@ -123,9 +123,7 @@ impl Run<'_> {
         };
         request.idempotency_key = fingerprint(&request, "");
         let response = self.api.import(rpc::ImportManifest, request).await?;
-        for warning in &response.warnings {
-            self.console.note(format_args!("warning: {url}: {warning}"));
-        }
+        self.console.warn(url, &response.warnings);
         Ok(self.imported(
             response.item.unwrap_or_default(),
             response.pages_with_ocr as usize,

@@ -47,7 +47,7 @@ pub async fn update(
             Ok(answer) if !answer.changed => {}
             Ok(_) if !options.update_text => not_stored("; --update-text stores it"),
             Ok(answer) => {
-                answer.warnings.iter().for_each(|warning| console.note(format_args!("warning: {file}: {warning}")));
+                console.warn(&file, &answer.warnings);
                 if image.state() == v1::PageState::Approved && answer.image.is_some_and(|now| now.state() != image.state()) {
                     console.note(format_args!("warning: {file}: page {sequence} is no longer approved"));
                 }

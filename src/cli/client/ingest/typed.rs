@@ -6,8 +6,7 @@ use anyhow::Context;
 use scribe_document::formats::{Format, Source};
 use scribe_domain::limits::{DOCUMENT_BYTES, MIB};
 use scribe_engines::{Aligned, Picture, Stop, Unplaced};
-use scribe_imaging::{Imaging, Raster};
-use tempfile::TempDir;
+use scribe_imaging::{Imaging, Raster, Scratch};
 
 use crate::{
     cli::{
@@ -26,7 +25,7 @@ pub(super) async fn align_all(
     pages: impl Iterator<Item = &mut PageFiles>,
     model: Option<&Path>,
     console: &Console,
-) -> anyhow::Result<TempDir> {
+) -> anyhow::Result<Scratch> {
     let base = hands::base(&WeightsLocation::from_environment().folder(None)?, None)?;
     let hand = model.map(|file| hands::open(file, &base)).transpose()?;
     let align = |page: &Raster, transcript: &str| {
@@ -43,7 +42,7 @@ pub(super) async fn align_all(
     let typed: Vec<_> = bare
         .filter_map(|page| Some((page.transcript.clone()?, page)))
         .collect();
-    let folder = tempfile::tempdir().context("cannot make a temporary folder")?;
+    let folder = Scratch::new().context("cannot make a temporary folder")?;
     let bar = console.count_bar("Aligning", typed.len());
     for (index, (file, page)) in typed.into_iter().enumerate() {
         let aligned = async {

@@ -86,15 +86,12 @@ impl Jobs {
             Action::Retry { selection, context } => {
                 let (selection, context_id) =
                     (selection.resolve(&api).await?, context.resolve(&api).await?);
-                retry(
-                    &api,
-                    v1::RetryJobsRequest {
-                        selection,
-                        context_id,
-                        page_token: String::new(),
-                    },
-                )
-                .await?
+                let request = |page_token| v1::RetryJobsRequest {
+                    selection: selection.clone(),
+                    context_id,
+                    page_token,
+                };
+                retry(&api, request).await?
             }
             Action::Reprocess {
                 selection,
@@ -222,58 +219,57 @@ impl Queued {
     }
 }
 
-async fn retry(api: &Api, mut request: v1::RetryJobsRequest) -> anyhow::Result<Report> {
+async fn retry(
+    api: &Api,
+    request: impl Fn(String) -> v1::RetryJobsRequest,
+) -> anyhow::Result<Report> {
+    let parts = api.pages(rpc::RetryJobs, request, |it| &it.next_page_token);
     let mut sum = Queued::default();
-    loop {
-        let part = api.call(rpc::RetryJobs, request.clone()).await?;
+    for it in parts.await? {
         sum.add([
-            part.queued,
-            part.skipped_edited,
-            part.skipped_imported,
-            part.skipped_withheld,
+            it.queued,
+            it.skipped_edited,
+            it.skipped_imported,
+            it.skipped_withheld,
         ]);
-        request.page_token = part.next_page_token;
-        if request.page_token.is_empty() {
-            let (jobs, edited) = (
-                counted(sum.queued as usize, "job"),
-                counted(sum.skipped_edited as usize, "edited page"),
-            );
-            return Ok(sum.report(format!("Queued {jobs}; left {edited} alone")));
-        }
     }
+    let jobs = counted(sum.queued as usize, "job");
+    let edited = counted(sum.skipped_edited as usize, "edited page");
+    Ok(sum.report(format!("Queued {jobs}; left {edited} alone")))
 }
 
 async fn reprocess(
     api: &Api,
     console: &Console,
-    mut request: v1::ReprocessPagesRequest,
+    first: v1::ReprocessPagesRequest,
 ) -> anyhow::Result<Report> {
+    let request = |page_token| v1::ReprocessPagesRequest {
+        page_token,
+        ..first.clone()
+    };
+    let parts = api.pages(rpc::ReprocessPages, request, |it| &it.next_page_token);
     let mut sum = Queued::default();
-    loop {
-        let part = api.call(rpc::ReprocessPages, request.clone()).await?;
+    for it in parts.await? {
         sum.add([
-            part.queued,
-            part.skipped_edited,
-            part.skipped_imported,
-            part.skipped_withheld,
+            it.queued,
+            it.skipped_edited,
+            it.skipped_imported,
+            it.skipped_withheld,
         ]);
-        request.page_token = part.next_page_token;
-        if request.page_token.is_empty() {
-            let verb = if request.dry_run {
-                "Would queue"
-            } else {
-                "Queued"
-            };
-            let (pages, edited) = (
-                counted(sum.queued as usize, "page"),
-                counted(sum.skipped_edited as usize, "edited page"),
-            );
-            if request.include_edited {
-                console.note("Edited pages lose their corrections, marks and table grids, which their history keeps");
-            }
-            return Ok(sum.report(format!("{verb} {pages}; {edited} skipped")));
-        }
     }
+    if first.include_edited {
+        console.note(
+            "Edited pages lose their corrections, marks and table grids, which their history keeps",
+        );
+    }
+    let verb = if first.dry_run {
+        "Would queue"
+    } else {
+        "Queued"
+    };
+    let pages = counted(sum.queued as usize, "page");
+    let edited = counted(sum.skipped_edited as usize, "edited page");
+    Ok(sum.report(format!("{verb} {pages}; {edited} skipped")))
 }
 
 async fn compare(

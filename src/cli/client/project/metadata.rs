@@ -1,9 +1,6 @@
 //! `scribe metadata`.
 
-use std::{
-    io::{IsTerminal, Write},
-    path::PathBuf,
-};
+use std::{io::IsTerminal, path::PathBuf};
 
 use anyhow::Context;
 use scribe_domain::limits::MIB;
@@ -13,8 +10,8 @@ use serde_json::json;
 use crate::cli::client::{
     api::Connection,
     console::{Console, counted},
-    export_file::{has_extension, write_file},
     files,
+    output::{self, has_extension},
     selection::Selection,
 };
 
@@ -96,7 +93,7 @@ impl Metadata {
                 let sheet = api.call(rpc::ExportMetadataSheet, request).await?;
                 let bytes = if xlsx { sheet.xlsx } else { sheet.csv };
                 match out {
-                    Some(out) => write_file(&out, async |file| Ok(file.write_all(&bytes)?)).await,
+                    Some(out) => output::save(&out, &bytes).await,
                     None => Ok(console.write(&bytes)?),
                 }
             }
@@ -146,9 +143,7 @@ impl Metadata {
                 for notice in &notices {
                     console.note(notice);
                 }
-                for warning in &warnings {
-                    console.note(format_args!("warning: {}: {warning}", file.display()));
-                }
+                console.warn(file.display(), &warnings);
                 console.note(format_args!(
                     "{} {}; {unchanged} unchanged, {} with no item",
                     if dry_run { "Would change" } else { "Changed" },

@@ -316,10 +316,7 @@ impl Action {
 impl Image {
     async fn read(self) -> anyhow::Result<Contents> {
         let (files, copier) = (
-            PageFiles {
-                image: self.file,
-                ..PageFiles::default()
-            },
+            PageFiles::of(&self.file),
             self.access_copy.then(Imaging::default),
         );
         let contents = async {

@@ -72,23 +72,12 @@ impl Trash {
 }
 
 async fn entries(api: &Api) -> anyhow::Result<Vec<v1::TrashEntry>> {
-    let (mut entries, mut page_token) = (Vec::new(), String::new());
-    loop {
-        let page = api
-            .call(
-                rpc::ListTrash,
-                v1::ListTrashRequest {
-                    page_token,
-                    page_size: 0,
-                },
-            )
-            .await?;
-        entries.extend(page.entries);
-        page_token = page.next_page_token;
-        if page_token.is_empty() {
-            return Ok(entries);
-        }
-    }
+    let request = |page_token| v1::ListTrashRequest {
+        page_token,
+        page_size: 0,
+    };
+    let pages = api.pages(rpc::ListTrash, request, |it| &it.next_page_token);
+    Ok(pages.await?.into_iter().flat_map(|it| it.entries).collect())
 }
 
 fn show(console: &Console, entries: &[v1::TrashEntry]) -> std::io::Result<()> {

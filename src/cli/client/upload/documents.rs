@@ -7,11 +7,11 @@ use scribe_domain::limits::{DOCUMENT_BYTES, MIB};
 use scribe_proto::{Code, rpc, v1};
 use sha2::{Digest, Sha256};
 
-use super::{
+use super::{NAME_CHARS, Target, Uploader, declare::Declared, fingerprint, send::Sent};
+use crate::cli::client::{
     api::Api,
     files::{self, PageFiles},
     jobs,
-    upload::{Declared, NAME_CHARS, Sent, Target, Uploader, fingerprint},
 };
 
 /// As the app cuts a document, so that either can finish what the other began.
@@ -67,10 +67,7 @@ impl Uploader<'_> {
         target: &Target,
         ignore_existing_ocr: bool,
     ) -> anyhow::Result<String> {
-        let files = PageFiles {
-            image: path.to_owned(),
-            ..PageFiles::default()
-        };
+        let files = PageFiles::of(path);
         let parts: Vec<_> = (document.parts.iter().zip(0..))
             .map(|(input, index)| Declared {
                 files: &files,
@@ -122,10 +119,7 @@ impl Uploader<'_> {
     async fn give_up(&self, v1::UploadBatch { id, item_id, .. }: v1::UploadBatch) {
         let cancel = v1::CancelUploadBatchRequest { batch_id: id };
         if self.api.call(rpc::CancelUploadBatch, cancel).await.is_ok() {
-            let _ = self
-                .api
-                .call(rpc::DeleteItem, v1::DeleteItemRequest { item_id })
-                .await;
+            let _ = self.api.delete_item(item_id).await;
         }
     }
 
@@ -138,10 +132,7 @@ impl Uploader<'_> {
             document.pages,
             document.error_message
         );
-        for warning in &document.warnings {
-            self.console
-                .note(format_args!("warning: {}: {warning}", path.display()));
-        }
+        self.console.warn(path.display(), &document.warnings);
         if document.pages_failed > 0 {
             self.console.fail(
                 path.display(),

@@ -6,7 +6,10 @@ use std::{
 };
 
 use anyhow::{Context, bail, ensure};
-use scribe_document::formats::{self, OcrPage};
+use scribe_document::{
+    file_names::is_litter,
+    formats::{self, OcrPage},
+};
 use scribe_domain::limits::OCR_FILE_BYTES;
 use walkdir::WalkDir;
 
@@ -27,7 +30,6 @@ const ENDINGS: [&str; 9] = [
 
 /// The files that may hold each page, best first, by their path in the folder without its ending.
 pub(super) fn candidates(folder: &Path) -> anyhow::Result<BTreeMap<String, Vec<PathBuf>>> {
-    let is_litter = |name: &str| name.starts_with('.') || name == "__MACOSX";
     let walk = WalkDir::new(folder).follow_links(true).into_iter();
     let mut found = Vec::new();
     for entry in walk.filter_entry(|entry| {
