@@ -25,14 +25,16 @@ use scribe_document::{
     formats::{self, Format},
     geometry::{CanvasSpace, Size},
     layout::Layout,
+    manifest::Description,
     page::Page,
     presentation::CanvasDescription,
 };
-use scribe_domain::{ImageKey, Revision};
+use scribe_domain::{ImageKey, ItemId, Revision, WorkspaceId};
 use scribe_store::{
     Timestamp,
     images::{self, Image, Select, Source},
     pages::history,
+    publications::{self, About},
 };
 
 use crate::{
@@ -46,13 +48,25 @@ fn expired() -> ApiError {
     ApiError::not_found("this export link is unknown or has expired; prepare the export again")
 }
 
+/// What the item's public manifest would say, since a file is made to be passed on.
+async fn public_description(
+    app: &App,
+    workspace: WorkspaceId,
+    item: ItemId,
+) -> Reply<(About, Description)> {
+    let about = publications::about(app.store.pool(), workspace, item).await?;
+    let about = about.ok_or(ApiError::missing("item"))?;
+    let imported = about.description.as_deref().map(serde_json::from_str);
+    let imported = imported.transpose().map_err(|_| ApiError::internal())?;
+    Ok((about, imported.unwrap_or_default()))
+}
+
+fn imported_canvas(image: &Image) -> Option<CanvasDescription> {
+    serde_json::from_str(image.description.as_deref()?).ok()
+}
+
 fn own_size(image: &Image) -> Size<CanvasSpace> {
-    let declared = || {
-        serde_json::from_str::<CanvasDescription>(image.description.as_deref()?)
-            .ok()?
-            .image
-            .size()
-    };
+    let declared = || imported_canvas(image)?.image.size();
     match &image.master {
         Some(master) => Size::new(master.width, master.height),
         None => declared().map_or(image.turn.size(image.size), Size::cast),

@@ -5,15 +5,12 @@ use scribe_document::{
     manifest::Description,
     page::Page,
     pdf::{About, Pdf, Scan},
-    presentation::CanvasDescription,
 };
 use scribe_domain::{ItemId, WorkspaceId};
 use scribe_imaging::{Embeddable, describe_jpeg};
-use scribe_store::{
-    images::{Image, Source},
-    publications,
-};
+use scribe_store::images::{Image, Source};
 
+use super::{imported_canvas, public_description};
 use crate::{
     app::App,
     error::{ApiError, Reply},
@@ -34,7 +31,6 @@ pub async fn scan_of(app: &App, image: &Image) -> Reply<Option<Embeddable>> {
     }
 }
 
-/// It says only what the item's public manifest would, since such a file is made to be passed on.
 pub struct ItemPdf {
     pdf: Pdf,
     title: String,
@@ -46,20 +42,12 @@ pub struct ItemPdf {
 
 impl ItemPdf {
     pub async fn of(app: &App, workspace: WorkspaceId, item: ItemId) -> Reply<Self> {
-        let about = publications::about(app.store.pool(), workspace, item).await?;
-        let about = about.ok_or(ApiError::missing("item"))?;
-        let description = about
-            .description
-            .as_deref()
-            .map(serde_json::from_str)
-            .transpose();
+        let (about, description) = public_description(app, workspace, item).await?;
         Ok(Self {
             pdf: Pdf::default(),
             title: about.name,
             language: about.record.language,
-            description: description
-                .map_err(|_| ApiError::internal())?
-                .unwrap_or_default(),
+            description,
             missing_scans: Vec::new(),
         })
     }
@@ -107,10 +95,7 @@ fn embedded(scan: &Embeddable) -> Scan<'_> {
 
 /// Never the name of its file.
 fn public_label(image: &Image) -> String {
-    let imported = || {
-        let canvas: CanvasDescription = serde_json::from_str(image.description.as_deref()?).ok()?;
-        canvas.label.text()
-    };
+    let imported = || imported_canvas(image)?.label.text();
     let label = image.given_label.clone().or_else(imported);
     label
         .filter(|it| !it.is_empty())

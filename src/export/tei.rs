@@ -7,19 +7,13 @@ use scribe_actors::blocking;
 use scribe_document::{
     formats::tei::{self, Leaf},
     geometry::CanvasSpace,
-    manifest::{Description, Entry},
+    manifest::Entry,
 };
 use scribe_domain::{ItemId, RecordField, WorkspaceId};
-use scribe_store::{
-    images::{Image, ImageState},
-    publications,
-};
+use scribe_store::images::{Image, ImageState};
 
-use super::Edition;
-use crate::{
-    app::App,
-    error::{ApiError, Reply},
-};
+use super::{Edition, public_description};
+use crate::{app::App, error::Reply};
 
 type Part = fn(&Leaf<'_, CanvasSpace>) -> String;
 
@@ -29,29 +23,21 @@ const PARTS: [(Part, &str); 2] = [
     (|leaf| leaf.text(), tei::CLOSING),
 ];
 
-/// It says only what the item's public manifest would, since such a file is made to be passed on.
 pub async fn opening(app: &App, workspace: WorkspaceId, item: ItemId) -> Reply<String> {
-    let about = publications::about(app.store.pool(), workspace, item).await?;
-    let mut about = about.ok_or(ApiError::missing("item"))?;
-    if let Some(imported) = &about.description {
-        let imported: Description =
-            serde_json::from_str(imported).map_err(|_| ApiError::internal())?;
-        let field = |label: Option<String>, value: Option<String>| {
-            Some(RecordField {
-                label: label?,
-                value: value?,
-            })
-        };
-        let entries = imported.metadata.iter().chain(&imported.required_statement);
-        let fields = entries.filter_map(|Entry { label, value }| field(label.text(), value.text()));
-        let summary = field(Some("Summary".into()), imported.summary.text());
-        about
-            .record
-            .fields
-            .extend(summary.into_iter().chain(fields));
-        if about.record.rights.is_empty() {
-            about.record.rights = imported.rights.unwrap_or_default();
-        }
+    let (mut about, imported) = public_description(app, workspace, item).await?;
+    let field = |label: Option<String>, value: Option<String>| {
+        Some(RecordField {
+            label: label?,
+            value: value?,
+        })
+    };
+    let entries = imported.metadata.iter().chain(&imported.required_statement);
+    let fields = entries.filter_map(|Entry { label, value }| field(label.text(), value.text()));
+    let summary = field(Some("Summary".into()), imported.summary.text());
+    let record = &mut about.record;
+    record.fields.extend(summary.into_iter().chain(fields));
+    if record.rights.is_empty() {
+        record.rights = imported.rights.unwrap_or_default();
     }
     Ok(tei::opening(&about.name, &about.record))
 }

@@ -14,6 +14,11 @@ pub fn optional_id<T: From<u64>>(id: u64) -> Option<T> {
     (id != 0).then(|| id.into())
 }
 
+/// A number field in which 0 asks for the default.
+pub fn or_default(asked: u32, default: u32) -> u32 {
+    if asked == 0 { default } else { asked }
+}
+
 /// Empty, or a JSON object.
 pub fn check_metadata(metadata: &str) -> Reply<()> {
     match serde_json::from_str::<HashMap<String, IgnoredAny>>(metadata) {
@@ -69,7 +74,6 @@ pub fn master(file: Option<pb::MasterFile>) -> Option<MasterFile> {
     )
 }
 
-/// `None` for a PDF.
 pub fn export_format(asked: Asked, reading_text: bool) -> Reply<Output> {
     let output = Output::from(asked);
     if reading_text && !output.has_reading_text() {

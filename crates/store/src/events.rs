@@ -1,4 +1,4 @@
-//! Reading the event outbox. [`Transaction::emit`](crate::Change::emit) writes it.
+//! Reading the event outbox. [`Transaction::emit`](crate::Transaction::emit) writes it.
 
 use std::{collections::HashMap, time::Duration};
 

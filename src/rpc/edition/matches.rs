@@ -23,8 +23,7 @@ pub async fn preview(
     call: Call,
     request: pb::PreviewReplacementRequest,
 ) -> Reply<pb::PreviewReplacementResponse> {
-    let selection = call.selection(request.selection).await?;
-    call.members(&selection).await?;
+    let selection = call.existing(request.selection).await?;
     let literal = Literal::new(&request.find, request.ignore_case, request.inside_words);
     let list = format!("replace:{selection:?}:{literal:?}");
     let paging = call.paging(&list, PAGES_OF_A_CALL, &request.page_token)?;

@@ -2,7 +2,7 @@
 
 use scribe_actors::hands::DEFAULT_MINUTES;
 use scribe_domain::{
-    Scope, Selection,
+    Scope,
     hand::{LEAST_LINES, lines_worth_correcting},
 };
 use scribe_proto::v1 as pb;
@@ -101,12 +101,4 @@ pub async fn keep(
         .keep_learning(call.workspace(), &selection, user)
         .await?;
     Ok(pb::SetKeepLearningResponse {})
-}
-
-impl Call {
-    async fn existing(&self, asked: Option<pb::Selection>) -> Reply<Selection> {
-        let selection = self.selection(asked).await?;
-        self.members(&selection).await?;
-        Ok(selection)
-    }
 }

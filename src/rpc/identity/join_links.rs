@@ -6,7 +6,7 @@ use scribe_store::identity::join_links::{self, JoinLink, NewJoinLink};
 use super::role;
 use crate::{
     auth::issue,
-    rpc::{ApiError, Call, Reply, timestamp},
+    rpc::{ApiError, Call, Reply, fields::or_default, timestamp},
 };
 
 const DAY: Duration = Duration::from_secs(24 * 3600);
@@ -17,11 +17,7 @@ pub async fn create(
     request: pb::CreateJoinLinkRequest,
 ) -> Reply<pb::CreateJoinLinkResponse> {
     let call = call.enter(rpc::CreateJoinLink, request.workspace_id)?;
-    let days = if request.days == 0 {
-        DEFAULT_DAYS
-    } else {
-        request.days
-    };
+    let days = or_default(request.days, DEFAULT_DAYS);
     let new = NewJoinLink {
         workspace: call.workspace(),
         creator: call.principal.author.user_id,

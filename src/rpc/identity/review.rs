@@ -5,7 +5,7 @@ use scribe_store::identity::{links::Link, sessions::Review};
 
 use crate::{
     auth::{AuthType, REVIEW_EXTRAS, issue},
-    rpc::{ApiError, Call, Reply, timestamp},
+    rpc::{ApiError, Call, Reply, fields::or_default, timestamp},
 };
 
 const LINK_SECONDS: u32 = 300;
@@ -23,7 +23,7 @@ pub async fn create_token(
         ));
     }
     let image = call.image(request.item_image_id).await?.key;
-    let or = |asked, default| if asked == 0 { default } else { asked };
+
     let review = Review {
         workspace: image.workspace,
         item: image.item,
@@ -36,10 +36,10 @@ pub async fn create_token(
             .filter(|&scope| caller.has(scope))
             .map(|scope| scope.to_string())
             .collect(),
-        session_seconds: or(request.session_ttl_seconds, SESSION_SECONDS),
+        session_seconds: or_default(request.session_ttl_seconds, SESSION_SECONDS),
     };
     let link = Link::Review(caller.author.user_id, review);
-    let lifetime = Duration::from_secs(or(request.token_ttl_seconds, LINK_SECONDS).into());
+    let lifetime = Duration::from_secs(or_default(request.token_ttl_seconds, LINK_SECONDS).into());
     let (url, expires_at) =
         issue::link(&call.app.store, &call.app.public_url, &link, lifetime).await?;
     Ok(pb::CreateEditorReviewTokenResponse {

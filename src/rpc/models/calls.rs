@@ -10,7 +10,9 @@ use scribe_store::{
 
 use crate::{
     export::Edition,
-    rpc::{ApiError, Call, Reply, items::view::image_url, optional_id, timestamp},
+    rpc::{
+        ApiError, Call, Reply, fields::or_default, items::view::image_url, optional_id, timestamp,
+    },
 };
 
 const DEFAULT_AUDITS: u32 = 100;
@@ -77,11 +79,7 @@ pub async fn audits(
     request: pb::ListItemProviderCallAuditsRequest,
 ) -> Reply<pb::ListItemProviderCallAuditsResponse> {
     let item = call.item(&request.item_id).await?.id;
-    let limit = if request.limit == 0 {
-        DEFAULT_AUDITS
-    } else {
-        request.limit
-    };
+    let limit = or_default(request.limit, DEFAULT_AUDITS);
     let view = |Audit {
                     id,
                     image_id,

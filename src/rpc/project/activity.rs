@@ -2,7 +2,7 @@ use scribe_document::sheet;
 use scribe_proto::v1 as pb;
 use scribe_store::activity;
 
-use crate::rpc::{ApiError, Call, Reply};
+use crate::rpc::{ApiError, Call, Reply, fields::or_default};
 
 const DEFAULT_WEEKS: u32 = 12;
 const HEADER: [&str; 6] = [
@@ -16,11 +16,7 @@ const HEADER: [&str; 6] = [
 
 pub async fn get(call: Call, request: pb::GetActivityRequest) -> Reply<pb::GetActivityResponse> {
     let items = call.selected(request.selection).await?;
-    let weeks = if request.weeks == 0 {
-        DEFAULT_WEEKS
-    } else {
-        request.weeks
-    };
+    let weeks = or_default(request.weeks, DEFAULT_WEEKS);
     let rows = activity::by_week(
         call.app.store.pool(),
         call.workspace(),

@@ -8,7 +8,7 @@ use scribe_proto::v1 as pb;
 use scribe_store::jobs::summary;
 
 use super::selection::unless_deleted;
-use crate::rpc::{Call, Reply, optional_id};
+use crate::rpc::{Call, Reply, fields::or_default, optional_id};
 
 const DEFAULT_SAMPLE: u32 = 10;
 
@@ -127,11 +127,7 @@ pub async fn compare(
         .iter()
         .map(|context| context.context_id.into())
         .collect();
-    let size = if request.sample == 0 {
-        DEFAULT_SAMPLE
-    } else {
-        request.sample
-    };
+    let size = or_default(request.sample, DEFAULT_SAMPLE);
     let mut comparison = Comparison::new(
         &call.app.actors,
         call.workspace(),

@@ -79,8 +79,7 @@ pub async fn export_sheet(
     call: Call,
     request: pb::ExportMetadataSheetRequest,
 ) -> Reply<pb::ExportMetadataSheetResponse> {
-    let selection = call.selection(request.selection).await?;
-    call.members(&selection).await?;
+    let selection = call.existing(request.selection).await?;
     let items = descriptions::list(call.app.store.pool(), call.workspace(), &selection).await?;
     let (format, extension) = match request.xlsx {
         true => (TableFormat::Xlsx, "xlsx"),

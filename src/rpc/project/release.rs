@@ -116,13 +116,13 @@ pub async fn prepare_export(
     let ticket = BulkTicket {
         format,
         reading_text: request.reading_text,
-        selection: call.selection(request.selection).await?,
+        selection: call.existing(request.selection).await?,
         changed_since: since.map(|time| time.to_utc()),
         own_pixels: request.own_pixels,
         approved_only: request.approved_only,
         without_scans: request.without_scans,
     };
-    call.members(&ticket.selection).await?;
+
     let as_of = selections::horizon(call.app.store.pool()).await?;
     let (pages, (token, expires_at)) = (ticket.pages(&call).await?, ticket.sign(&call));
     let withheld = pages.iter().filter(|page| page.is_withheld).count();

@@ -37,6 +37,12 @@ impl Call {
         }
     }
 
+    /// One that has items, unless it is the whole workspace.
+    pub(in crate::rpc) async fn existing(&self, asked: Option<pb::Selection>) -> Reply<Selection> {
+        let selection = self.selection(asked).await?;
+        self.members(&selection).await.map(|_| selection)
+    }
+
     pub(in crate::rpc) async fn selected(
         &self,
         asked: Option<pb::Selection>,
