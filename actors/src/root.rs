@@ -6,8 +6,8 @@ use ractor::{Actor, ActorCell, SpawnErr};
 
 use crate::{
     Actors, Services,
-    events::{Watcher, Webhooks},
     cleanup::{Removals, sweep},
+    events::{Watcher, Webhooks},
     hands::Learner,
     indexer::index,
     ingest::Splitter,
