@@ -2,7 +2,10 @@
 
 use std::ops::Range;
 
-use super::{custom, tags};
+use super::{
+    custom,
+    tags::{self, BLACKENING},
+};
 use crate::{
     formats::{repair::Repairs, xml::Element},
     geometry::FileSpace,
@@ -11,7 +14,6 @@ use crate::{
     text,
 };
 
-pub(super) const TAG: &str = "blackening";
 const BLOCK: char = '█';
 
 /// In characters of a line's text. A tag that has no place there stands for all of it.
@@ -52,7 +54,7 @@ pub(super) fn stretches(
 
 fn tagged(element: &Element<'_>, text: &str) -> Vec<Range<usize>> {
     let custom = element.attribute("custom").unwrap_or_default();
-    let groups = custom::groups(&custom).filter(|it| it.name == TAG);
+    let groups = custom::groups(&custom).filter(|it| it.name == BLACKENING);
     let placed = groups
         .enumerate()
         .take(tags::MAX_GROUPS + 1)
@@ -70,7 +72,11 @@ pub(super) fn hide_region(
     lines: &mut [Line<FileSpace>],
     repairs: &mut Repairs,
 ) {
-    let says_so = |name| region.attribute(name).is_some_and(|it| it.contains(TAG));
+    let says_so = |name| {
+        region
+            .attribute(name)
+            .is_some_and(|it| it.contains(BLACKENING))
+    };
     if (says_so("custom") || says_so("type")) && !lines.iter().any(|it| it.text.contains(BLOCK)) {
         for line in lines {
             let all = 0..line.text.chars().count();

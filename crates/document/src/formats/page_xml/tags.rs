@@ -2,10 +2,7 @@
 
 use std::ops::Range;
 
-use super::{
-    blackening,
-    custom::{self, Group},
-};
+use super::custom::{self, Group};
 use crate::{
     formats::{repair::Repairs, xml::Element},
     marks::{self, Kind, Mark},
@@ -13,6 +10,8 @@ use crate::{
 
 /// Room for a line's marks, and as many tags again that make none.
 pub(super) const MAX_GROUPS: usize = 2 * marks::MAX_MARKS;
+/// It makes no mark: its letters are left out.
+pub(super) const BLACKENING: &str = "blackening";
 const STYLE: &str = "textStyle";
 /// The switches of a `textStyle`, and the marks that they are.
 const SWITCHES: [(&str, &str); 7] = [
@@ -84,7 +83,7 @@ pub(super) fn warn_of_all(region: &Element<'_>, repairs: &mut Repairs) {
 }
 
 fn groups(custom: &str) -> impl Iterator<Item = Group> {
-    custom::groups(custom).filter(|group| group.name != blackening::TAG)
+    custom::groups(custom).filter(|group| group.name != BLACKENING)
 }
 
 fn warn_of(group: &Group, repairs: &mut Repairs) {
