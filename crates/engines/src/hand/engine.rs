@@ -6,7 +6,7 @@ use scribe_document::{
 };
 
 use super::{
-    base::{Base, interleaved},
+    base::Base,
     decoder::{Decoder, Decoding},
     finding::Finding,
     model::HandModel,
@@ -15,7 +15,7 @@ use crate::{
     EngineError, Picture, Result, Stop,
     network::{Layer, Spares},
     ppocr::{
-        input::{HEIGHT, PLANES, width_of},
+        input::{HEIGHT, PLANES, interleaved, width_of},
         page::{Page, Reader},
         spelling::Spelling,
     },

@@ -13,7 +13,6 @@ mod scores;
 mod search;
 
 pub use base::Base;
-pub(crate) use base::interleaved;
 pub use engine::Hand;
 pub use model::HandModel;
 pub use scores::{Example, Scores};

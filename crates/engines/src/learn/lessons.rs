@@ -275,7 +275,7 @@ impl Lessons {
         let print = &self.base.print().recogniser;
         match &self.earlier {
             Some((_, hand)) => hand.spell(planes),
-            None => Ok(print.spell(&print.odds(planes)?)),
+            None => print.spell(planes),
         }
     }
 }

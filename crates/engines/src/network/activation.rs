@@ -11,7 +11,7 @@ use rten_vecmath::{Erf, Exp};
 /// The normal distribution's density at 0.
 const PEAK: f32 = 0.398_942_3;
 /// Smaller powers of e are rounded up to this one, since some processors are very slow at subnormal numbers.
-const LEAST_POWER: f32 = -30.0;
+pub(super) const LEAST_POWER: f32 = -30.0;
 
 #[derive(Clone, Copy)]
 pub(super) enum Activation {

@@ -90,17 +90,20 @@ impl Network {
 
     /// For each frame, the logarithm of each class's probability. The line is 48 high, and a multiple of 8 wide.
     pub fn read(&self, layers: &[Layer], line: Grid, spare: &mut Spare) -> Vec<f32> {
-        self.read_through(&self.learning, layers, line, spare)
+        let scores = normalised(self.scores(&self.learning, layers, line, spare));
+        let odds = scores.to_vec();
+        spare.recycle(scores);
+        odds
     }
 
-    /// With half as many frames, as the file's own graph reads.
-    pub fn read_as_loaded(&self, layers: &[Layer], line: Grid, spare: &mut Spare) -> Vec<f32> {
+    /// Before they are [`normalised`], and with half as many frames, as the file's own graph reads.
+    pub fn scores_as_loaded(&self, layers: &[Layer], line: Grid, spare: &mut Spare) -> Grid {
         let widen = |step: &Step| match step {
             Step::Pool(_) => Step::Pool(2),
             other => other.clone(),
         };
         let steps: Vec<_> = self.learning.iter().map(widen).collect();
-        self.read_through(&steps, layers, line, spare)
+        self.scores(&steps, layers, line, spare)
     }
 
     pub fn observe(
@@ -130,18 +133,9 @@ impl Network {
         differentiate(&self.learning, layers, features, labels, gradients, spare)
     }
 
-    fn read_through(
-        &self,
-        steps: &[Step],
-        layers: &[Layer],
-        line: Grid,
-        spare: &mut Spare,
-    ) -> Vec<f32> {
+    fn scores(&self, steps: &[Step], layers: &[Layer], line: Grid, spare: &mut Spare) -> Grid {
         let features = self.features(line, spare);
-        let scores = normalised(Forward::new(layers, spare).run(steps, features));
-        let odds = scores.to_vec();
-        spare.recycle(scores);
-        odds
+        Forward::new(layers, spare).run(steps, features)
     }
 
     fn features(&self, line: Grid, spare: &mut Spare) -> Grid {
@@ -175,7 +169,8 @@ pub(super) fn differentiate(
     Some(loss)
 }
 
-fn normalised(mut scores: Grid) -> Grid {
+/// The logarithms of the probabilities that the scores stand for.
+pub(crate) fn normalised(mut scores: Grid) -> Grid {
     let classes = scores.channels;
     for frame in scores.chunks_exact_mut(classes) {
         LogSoftmax::new_mut(frame).dispatch();

@@ -5,7 +5,7 @@ use rten_vecmath::Softmax;
 
 use super::{
     grid::{Grid, Spare},
-    product::{Matrix, Onto, matrix, multiply, rows},
+    product::{Matrix, matrix, multiply, rows},
 };
 
 /// A smaller share counts as none, since some processors are very slow at subnormal numbers.
@@ -29,7 +29,7 @@ impl Attention {
         for head in 0..self.heads {
             let [queries, keys, values] = self.slots(head).map(|slot| self.part(input, slot));
             let shares = all_shares.row_mut(head);
-            multiply(shares, queries, keys.transposed(), Onto::Zero);
+            multiply(shares, queries, keys.transposed());
             shares.iter_mut().for_each(|score| *score *= temper);
             for row in shares.chunks_exact_mut(frames) {
                 Softmax::new_mut(row).dispatch();
@@ -37,7 +37,7 @@ impl Attention {
             for share in shares.iter_mut() {
                 *share = if *share < NEGLIGIBLE { 0.0 } else { *share };
             }
-            multiply(&mut mixed, rows(shares, frames), values, Onto::Zero);
+            multiply(&mut mixed, rows(shares, frames), values);
             self.place(&mixed, &mut output, head);
         }
         (output, all_shares)
@@ -57,7 +57,7 @@ impl Attention {
         for head in 0..self.heads {
             let [queries, keys, values] = self.slots(head).map(|slot| self.part(input, slot));
             let (shares, of_mixed) = (all_shares.row(head), self.part(of_output, head));
-            multiply(&mut of_scores, of_mixed, values.transposed(), Onto::Zero);
+            multiply(&mut of_scores, of_mixed, values.transposed());
             for (gradients, shares) in of_scores
                 .chunks_exact_mut(frames)
                 .zip(shares.chunks_exact(frames))
@@ -73,7 +73,7 @@ impl Attention {
                 (rows(shares, frames).transposed(), of_mixed),
             ];
             for (slot, (left, right)) in self.slots(head).into_iter().zip(factors) {
-                multiply(&mut of_part, left, right, Onto::Zero);
+                multiply(&mut of_part, left, right);
                 self.place(&of_part, &mut of_input, slot);
             }
         }

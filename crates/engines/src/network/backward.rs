@@ -3,7 +3,7 @@
 use super::{
     grid::{Grid, Spare},
     layer::Layer,
-    product::{Onto, multiply, rows},
+    product::{multiply, rows},
     step::Step,
     vector::{add_products, add_rows, scale_rows, vectorised},
 };
@@ -31,11 +31,11 @@ impl Backward<'_> {
                 let (of_weights, of_bias) = self.gradients[index].parts_mut();
                 let of_output = rows(&gradient, layer.outputs);
                 let inputs = rows(&input, input.channels).transposed();
-                multiply(of_weights, inputs, of_output, Onto::Zero);
+                multiply(of_weights, inputs, of_output);
                 of_bias.fill(0.0);
                 add_rows(of_bias, &gradient);
                 let weights = rows(layer.weights(), layer.outputs).transposed();
-                multiply(&mut input, of_output, weights, Onto::Zero);
+                multiply(&mut input, of_output, weights);
                 self.done(input, [gradient])
             }
             &Step::Depthwise(index, window) => {

@@ -1,10 +1,10 @@
 //! From a step's input to its output.
 
 use super::{
+    dense::{self, Inputs},
     grid::{Grid, Spare},
     layer::Layer,
     moments::Moments,
-    product::{Onto, multiply, rows},
     step::Step,
     vector::{add_rows, scale_rows},
 };
@@ -37,12 +37,12 @@ impl<'a> Forward<'a> {
             &Step::Dense(index) => {
                 let layer = &self.layers[index];
                 let mut output = self.spare.grid([grid.height, grid.width, layer.outputs]);
-                multiply(
-                    &mut output,
-                    rows(&grid, grid.channels),
-                    rows(layer.weights(), layer.outputs),
-                    Onto::Bias(layer.bias()),
-                );
+                let inputs = Inputs {
+                    bands: &[&grid],
+                    span: grid.channels,
+                    step: grid.channels,
+                };
+                dense::apply(layer, inputs, &mut output, self.spare);
                 self.passed(index, grid, output)
             }
             &Step::Depthwise(index, window) => {

@@ -2,9 +2,9 @@
 
 use super::{
     activation::Activation,
+    dense::{self, Inputs},
     grid::{Grid, Spare},
     layer::Layer,
-    product::{Onto, matrix, multiply, rows},
     vector::vectorised,
 };
 
@@ -49,22 +49,19 @@ impl Window {
         padded
     }
 
-    /// The taps in one row of a window lie side by side, so overlapping views of the input are the matrices.
+    /// The taps in one row of a window lie side by side, so each row of the input is a band.
     fn convolve(self, layer: &Layer, padded: &Grid, spare: &mut Spare) -> Grid {
         let [height, width] = [padded.height, padded.width].map(|side| (side - 1) / self.stride);
         let mut output = spare.grid([height, width, layer.outputs]);
-        let span = self.side * padded.channels;
         for y in 0..height {
+            let bands = (0..self.side).map(|down| padded.row(y * self.stride + down));
+            let inputs = Inputs {
+                bands: &Vec::from_iter(bands),
+                span: self.side * padded.channels,
+                step: self.stride * padded.channels,
+            };
             let row = output.row_mut(y);
-            for (down, weights) in layer.weights().chunks(span * layer.outputs).enumerate() {
-                let taps = padded.row(y * self.stride + down);
-                let taps = matrix(taps, width, span, self.stride * padded.channels);
-                let onto = match down {
-                    0 => Onto::Bias(layer.bias()),
-                    _ => Onto::Output,
-                };
-                multiply(row, taps, rows(weights, layer.outputs), onto);
-            }
+            dense::apply(layer, inputs, row, spare);
             Activation::Relu.apply(row, None);
         }
         output

@@ -32,20 +32,6 @@ pub(super) fn add_rows(sum: &mut [f32], rows: &[f32]) {
     );
 }
 
-/// Adds `terms` to each row of `rows`.
-pub(super) fn add_to_rows(rows: &mut [f32], terms: &[f32]) {
-    vectorised(
-        #[inline(always)]
-        || {
-            for row in rows.chunks_exact_mut(terms.len()) {
-                for (value, term) in row.iter_mut().zip(terms) {
-                    *value += term;
-                }
-            }
-        },
-    );
-}
-
 /// Multiplies each row of `rows` by `factors`.
 pub(super) fn scale_rows(rows: &mut [f32], factors: &[f32]) {
     vectorised(

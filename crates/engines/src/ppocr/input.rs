@@ -1,6 +1,10 @@
 //! What the recogniser takes: a straightened line of a fixed height.
 
-use crate::{picture::Planes, strip::Strip};
+use crate::{
+    network::{Grid, Spare},
+    picture::Planes,
+    strip::Strip,
+};
 
 pub(crate) const PLANES: Planes = Planes {
     bands: [2, 1, 0],
@@ -23,4 +27,14 @@ pub(crate) fn fitted(width: f32) -> usize {
     (width as usize)
         .clamp(2 * STRIDE, MAX_WIDTH)
         .next_multiple_of(STRIDE)
+}
+
+/// The network's input, from three planes.
+pub(crate) fn interleaved(planes: &[f32], spare: &mut Spare) -> Grid {
+    let area = planes.len() / 3;
+    let mut line = spare.grid([HEIGHT, area / HEIGHT, 3]);
+    for (at, pixel) in line.as_chunks_mut::<3>().0.iter_mut().enumerate() {
+        *pixel = [0, 1, 2].map(|plane| planes[plane * area + at]);
+    }
+    line
 }

@@ -5,8 +5,6 @@
 //! answer instead of to every patch. The result is the same, for a fifth of the work and a sixteenth of the memory.
 
 use rayon::prelude::*;
-use rten_simd::SimdOp;
-use rten_vecmath::{MaxNum, SumExpSub};
 
 use super::{
     config::Config,
@@ -15,7 +13,7 @@ use super::{
     },
     tensors::Tensors,
 };
-use crate::{Result, Stop};
+use crate::{Result, Stop, network::Peak};
 
 const PREFIX: &str = "decoder.model.decoder";
 const EPSILON: f32 = 1e-5;
@@ -185,14 +183,9 @@ impl Decoder {
         }
         let scores = self.scores.apply(&rows);
         for (scores, draft) in scores.chunks_exact(scores.len() / drafts.len()).zip(drafts) {
-            let best = MaxNum::new(scores).dispatch();
-            draft.tokens.push(
-                scores
-                    .iter()
-                    .position(|&score| score == best)
-                    .unwrap_or(self.end),
-            );
-            draft.log_odds -= SumExpSub::new(scores, best).dispatch().ln();
+            let peak = Peak::of(scores);
+            draft.tokens.push(peak.class);
+            draft.log_odds += peak.probability(scores).ln();
         }
     }
 }

@@ -6,9 +6,10 @@ use rayon::prelude::*;
 use super::Learner;
 use crate::{
     Result, Stop,
-    hand::{decoder, interleaved},
+    hand::decoder,
     learn::{lessons::Lessons, order, schedule::Schedule, stepper::Stepper, variation::Variation},
     network::{Layer, Moments},
+    ppocr::input::interleaved,
 };
 
 const RATE: f32 = 2e-4;

@@ -22,10 +22,10 @@ use crate::{
     EngineError, HandModel, Result, Scores, Stop,
     hand::{
         decoder::{Decoder, Decoding},
-        interleaved,
         model::{Description, MAX_TEXT_CHARACTERS},
     },
     network::{Layer, Spares},
+    ppocr::input::interleaved,
 };
 
 /// Lines in a step.

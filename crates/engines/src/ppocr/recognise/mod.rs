@@ -1,9 +1,7 @@
 //! Reads one straightened line.
 
-use std::{fs, io::ErrorKind, path::Path};
+use std::{fs, io::ErrorKind, path::Path, sync::Arc};
 
-use rten_simd::SimdOp;
-use rten_vecmath::MaxNum;
 use scribe_document::{
     geometry::ImageSpace,
     layout::{Line, Shape},
@@ -11,19 +9,27 @@ use scribe_document::{
 
 use super::{
     alphabet, blanks,
+    frame::Frame,
     graph::Graph,
     input::{HEIGHT, PLANES, STRIDE, width_of},
     low_quotes,
     page::Reader,
+    small::Small,
     spacing,
     spelling::{Letter, Spelling},
 };
 use crate::{Cores, EngineError, Picture, Result, layout::Found, strip::Strip, track::Track};
 
 pub(crate) struct Recogniser {
-    graph: Graph,
+    weights: Weights,
     /// By class. The first is the blank between characters, and the last a space.
     alphabet: Vec<String>,
+}
+
+enum Weights {
+    Small(Arc<Small>),
+    /// Any other recogniser of the family, which `models add` may have installed.
+    Other(Box<Graph>),
 }
 
 impl Recogniser {
@@ -49,25 +55,45 @@ impl Recogniser {
             );
             return Err(EngineError::weights(file, problem));
         }
-        Ok(Self { graph, alphabet })
+        let weights = match Small::load(file, &graph, cores)? {
+            Some(small) => Weights::Small(small.into()),
+            None => Weights::Other(graph.into()),
+        };
+        Ok(Self { weights, alphabet })
     }
 
-    /// For each step of a straightened line, each class's probability.
-    pub fn odds(&self, planes: &[f32]) -> Result<Vec<f32>> {
-        let ([_, _, _], odds) = self.graph.run(planes, planes.len() / 3 / HEIGHT, HEIGHT)?;
-        Ok(odds)
+    pub fn small(&self) -> Option<Arc<Small>> {
+        match &self.weights {
+            Weights::Small(small) => Some(small.clone()),
+            Weights::Other(_) => None,
+        }
     }
 
     pub fn alphabet(&self) -> &[String] {
         &self.alphabet
     }
 
+    /// Of a straightened line in three planes.
+    pub fn spell(&self, planes: &[f32]) -> Result<Spelling> {
+        Ok(self.merged(&self.frames(planes)?))
+    }
+
+    fn frames(&self, planes: &[f32]) -> Result<Vec<Frame>> {
+        match &self.weights {
+            Weights::Small(small) => Ok(small.frames(planes)),
+            Weights::Other(graph) => {
+                let ([_, _, classes], odds) =
+                    graph.run(planes, planes.len() / 3 / HEIGHT, HEIGHT)?;
+                Ok(odds.chunks_exact(classes).map(Frame::of_odds).collect())
+            }
+        }
+    }
+
     /// The likeliest class of each step, with repeats merged and blanks left out.
-    pub fn spell(&self, odds: &[f32]) -> Spelling {
+    fn merged(&self, frames: &[Frame]) -> Spelling {
         let (mut letters, mut previous) = (Vec::<Letter>::new(), 0);
-        for (step, odds) in odds.chunks_exact(self.alphabet.len()).enumerate() {
-            let confidence = MaxNum::new(odds).dispatch();
-            let class = odds.iter().position(|&odd| odd == confidence).unwrap_or(0);
+        for (step, frame) in frames.iter().enumerate() {
+            let (class, confidence) = (frame.class, frame.confidence);
             match letters.last_mut() {
                 _ if class == 0 => {}
                 Some(letter) if class == previous => {
@@ -84,7 +110,7 @@ impl Recogniser {
         }
         Spelling {
             letters,
-            steps: odds.len() / self.alphabet.len(),
+            steps: frames.len(),
             stride: STRIDE,
         }
     }
@@ -97,15 +123,18 @@ impl Reader for Recogniser {
         strip: &Strip,
         shape: Shape<ImageSpace>,
     ) -> Result<Line<ImageSpace>> {
-        let odds = self.odds(&picture.cut(strip, width_of(strip), HEIGHT, &PLANES))?;
+        let frames = self.frames(&picture.cut(strip, width_of(strip), HEIGHT, &PLANES))?;
         let track = Track::follow(picture, strip);
-        let (mut spelling, classes) = (self.spell(&odds), self.alphabet.len());
+        let mut spelling = self.merged(&frames);
         let ink = Found {
             strip: *strip,
             ..blanks::find(picture, strip)
         };
-        spacing::mend(&mut spelling, &ink, |step| odds[(step + 1) * classes - 1]);
+        spacing::mend(&mut spelling, &ink, |step| frames[step].space);
         low_quotes::mend(&mut spelling, picture, strip);
         Ok(spelling.line(&track, shape, picture.size()))
     }
 }
+
+#[cfg(test)]
+mod tests;

@@ -1,8 +1,14 @@
 //! A page's pixels, and the straightened cuts of them that models read.
 
+mod sampling;
+
+use sampling::RUN;
 use scribe_document::geometry::{ImageSpace, Size};
 
-use crate::strip::{At, Strip, turn};
+use crate::{
+    network::vectorised,
+    strip::{At, Strip, turn},
+};
 
 /// The most samples, along each axis, that are averaged into one pixel of a cut.
 const MAX_TAPS: f32 = 8.0;
@@ -76,77 +82,79 @@ impl<'a> Picture<'a> {
             turn([steps[0], 0.0], strip.angle),
             turn([0.0, steps[1]], strip.angle),
         );
-        let offset = |u: f32, v: f32| [0, 1].map(|axis| u * right[axis] + v * below[axis]);
+        let offset = |u: f32, v: f32, axis: usize| u * right[axis] + v * below[axis];
         let spread = |tap: usize, taps: usize| (tap as f32 + 0.5) / taps as f32;
         let taps: Vec<At> = (0..across * down)
-            .map(|tap| offset(spread(tap % across, across), spread(tap / across, down)))
+            .map(|tap| (spread(tap % across, across), spread(tap / across, down)))
+            .map(|(u, v)| [0, 1].map(|axis| offset(u, v, axis)))
             .collect();
         // Where many samples are averaged, interpolating each of them adds nothing.
         let coarse = across.min(down) >= 3;
 
         let (origin, weight) = (strip.corners()[0], 1.0 / (255.0 * taps.len() as f32));
         let mut cut = vec![0.0; 3 * width * height];
-        for row in 0..height {
-            for (column, drop) in drops.iter().enumerate() {
-                let [x, y] = offset(column as f32, row as f32 + drop / steps[1]);
-                let mut sum = [0.0; 4];
-                for tap in &taps {
-                    let (x, y) = (origin[0] + x + tap[0], origin[1] + y + tap[1]);
-                    let colour = if coarse {
-                        self.pixel(x as u32, y as u32)
-                    } else {
-                        self.between(x, y)
-                    };
-                    sum.iter_mut()
-                        .zip(colour)
-                        .for_each(|(sum, band)| *sum += band);
+        let mut drops = Vec::from_iter(drops.iter().map(|drop| drop / steps[1]));
+        drops.resize(width.next_multiple_of(RUN), 0.0);
+        vectorised(
+            #[inline(always)]
+            || {
+                for row in 0..height {
+                    for (drops, first) in drops.as_chunks::<RUN>().0.iter().zip((0..).step_by(RUN))
+                    {
+                        let mut sums = [[0.0; RUN]; 3];
+                        for tap in &taps {
+                            let mut places = [[0.0; RUN]; 2];
+                            for (axis, places) in places.iter_mut().enumerate() {
+                                for at in 0..RUN {
+                                    let (u, v) = (first as f32 + at as f32, row as f32 + drops[at]);
+                                    places[at] = origin[axis] + offset(u, v, axis) + tap[axis];
+                                }
+                            }
+                            if coarse {
+                                self.add_nearest(places, planes.bands, &mut sums);
+                            } else {
+                                self.add_between(places, planes.bands, &mut sums);
+                            }
+                        }
+                        for (plane, mut sums) in sums.into_iter().enumerate() {
+                            for sum in &mut sums {
+                                *sum =
+                                    (*sum * weight - planes.mean[plane]) / planes.deviation[plane];
+                            }
+                            let line = &mut cut[(plane * height + row) * width..][first..width];
+                            match line.first_chunk_mut() {
+                                Some(run) => *run = sums,
+                                None => line.copy_from_slice(&sums[..width - first]),
+                            }
+                        }
+                    }
                 }
-                for (plane, &band) in planes.bands.iter().enumerate() {
-                    cut[(plane * height + row) * width + column] =
-                        (sum[band] * weight - planes.mean[plane]) / planes.deviation[plane];
-                }
-            }
-        }
+            },
+        );
         cut
     }
-
-    /// The fourth number is there so that a colour fills a vector register.
-    #[inline(always)]
-    fn pixel(&self, x: u32, y: u32) -> [f32; 4] {
-        let Size { width, height, .. } = self.size;
-        let at = y.min(height - 1) as usize * width as usize + x.min(width - 1) as usize;
-        let rest = &self.samples[at * self.bands..];
-        let samples = match (self.bands, rest.first_chunk()) {
-            (1, _) => [rest[0]; 4],
-            (_, Some(&samples)) => samples,
-            (_, None) => [rest[0], rest[1], rest[2], 0],
-        };
-        samples.map(f32::from)
-    }
-
-    #[inline(always)]
-    fn between(&self, x: f32, y: f32) -> [f32; 4] {
-        let (x, y) = ((x - 0.5).max(0.0), (y - 0.5).max(0.0));
-        let (left, top) = (x as u32, y as u32);
-        let (right, bottom) = (left.saturating_add(1), top.saturating_add(1));
-        let (across, down) = (x - left as f32, y - top as f32);
-        let upper = mix(self.pixel(left, top), self.pixel(right, top), across);
-        let lower = mix(self.pixel(left, bottom), self.pixel(right, bottom), across);
-        mix(upper, lower, down)
-    }
-}
-
-#[inline(always)]
-fn mix(mut from: [f32; 4], to: [f32; 4], share: f32) -> [f32; 4] {
-    for (from, to) in from.iter_mut().zip(to) {
-        *from += (to - *from) * share;
-    }
-    from
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn colours_are_mixed_between_pixels_and_the_edge_continues_past_the_last() {
+        let picture = Picture::new(Size::new(2, 1), &[0, 102, 255, 255, 51, 0]);
+
+        let cut = picture.cut(&Strip::upright(-0.5, 0.0, 19.0, 1.0), 19, 1, &Planes::PLAIN);
+
+        for (plane, [first, last]) in cut.chunks(19).zip([[0.0, 1.0], [0.4, 0.2], [1.0, 0.0]]) {
+            let wanted = [first, f32::midpoint(first, last)]
+                .into_iter()
+                .chain([last; 17]);
+            assert!(
+                plane.iter().zip(wanted).all(|(a, b)| (a - b).abs() < 1e-6),
+                "{plane:?}"
+            );
+        }
+    }
 
     #[test]
     fn a_sloping_band_is_cut_out_level() {
