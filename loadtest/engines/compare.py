@@ -159,15 +159,15 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--scribe", type=Path, default=Path("target/release/scribe"), help="the binary")
     parser.add_argument("--models", type=Path, required=True, help="the folder that `scribe models list` names")
-    parser.add_argument("--print", type=Path, nargs="+", required=True, metavar="IMAGE")
-    parser.add_argument("--handwriting", type=Path, nargs="+", required=True, metavar="IMAGE")
+    parser.add_argument("--print", type=Path, nargs="+", metavar="IMAGE")
+    parser.add_argument("--handwriting", type=Path, nargs="+", metavar="IMAGE")
     args = parser.parse_args()
+    if not (args.print or args.handwriting):
+        parser.error("give pages with --print, --handwriting or both")
     os.nice(max(0, NICENESS - os.nice(0)))
     print(f"{len(os.sched_getaffinity(0))} cores, load {os.getloadavg()[0]:.1f}")
-    met = [
-        compare_print(args.scribe, args.models, args.print),
-        compare_handwriting(args.scribe, args.models, args.handwriting),
-    ]
+    contexts = ((compare_print, args.print), (compare_handwriting, args.handwriting))
+    met = [compare(args.scribe, args.models, pages) for compare, pages in contexts if pages]
     return 0 if all(met) else 1
 
 
