@@ -7,6 +7,7 @@ use scribe_domain::{
     ContextSnapshot, WorkspaceId,
     hand::{Exam, ExampleLine},
 };
+use scribe_imaging::Scan;
 use scribe_store::hands::{learning::Outcome, lessons};
 
 use super::lesson::{Lesson, is_of_page};
@@ -107,10 +108,11 @@ pub(super) async fn examine(
 
 /// A line that cannot be read is blank.
 async fn read(reader: &Reader<'_>, lesson: &Lesson) -> Result<Vec<String>> {
-    let shapes = reader.shapes(&lesson.raster, &lesson.kept_back);
+    let scan = Scan::Decoded(lesson.raster.clone());
+    let shapes = reader.shapes(&scan, &lesson.kept_back);
     let (mut texts, mut outcomes) = (
         vec![String::new(); shapes.len()],
-        reader.transcribe(&lesson.raster, &shapes),
+        reader.transcribe(&scan, &shapes),
     );
     while let Some((at, outcome)) = outcomes.next().await {
         match outcome {

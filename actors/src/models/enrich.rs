@@ -8,7 +8,7 @@ use serde_json::value::RawValue;
 
 use crate::{
     Actors, Error, Result, blocking,
-    reading::{Reader, scan, stops_the_page},
+    reading::{Reader, stops_the_page},
 };
 
 /// The caller waits for every line, and loses them all if it goes away. More is work for a job.
@@ -50,9 +50,9 @@ impl Actors {
 
         let reader = Reader::new(self, &image, &context, person, None).await?;
         let read = async {
-            let raster = scan::load(self, &image).await?;
-            let shapes = reader.shapes(&raster, &lines);
-            let mut outcomes = reader.transcribe(&raster, &shapes).ready_chunks(MAX_LINES);
+            let scan = reader.scan().await?;
+            let shapes = reader.shapes(&scan, &lines);
+            let mut outcomes = reader.transcribe(&scan, &shapes).ready_chunks(MAX_LINES);
             let (mut readings, mut failure) = (Vec::new(), None);
             while let Some(group) = outcomes.next().await {
                 reader.record_audits().await;

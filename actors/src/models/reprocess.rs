@@ -9,7 +9,7 @@ use crate::{
     item::{ForOnePage, Receipt},
     keys::{Key, fingerprint},
     pages::Edit,
-    reading::{Reader, scan},
+    reading::Reader,
 };
 
 impl Actors {
@@ -50,7 +50,7 @@ impl Actors {
         facts.require_revision(expected)?;
         let _admission = self.admit(image.workspace).await?;
         let reader = Reader::new(self, &facts.image, &order.context, None, Some(run)).await?;
-        let found = reader.segment(&scan::load(self, &facts.image).await?).await;
+        let found = reader.segment(&reader.scan().await?).await;
         reader.record_audits().await;
         let plan = reader.plan(found?).await?;
         let checkpoint = plan.text_is_read.then(|| plan.to_checkpoint());

@@ -4,6 +4,7 @@ use std::time::{Duration, Instant};
 
 use scribe_document::metrics::{Errors, character_errors, word_errors};
 use scribe_domain::{ContextId, ContextSnapshot, ItemId, WorkspaceId};
+use scribe_imaging::Scan;
 use scribe_store::pages::ground_truth::{self, Marked};
 
 use crate::{
@@ -125,16 +126,16 @@ impl Comparison {
         }: &Marked,
     ) -> Result<Vec<Score>> {
         let truth = ground_truth::page(actors.store.pool(), &actors.site, image).await?;
-        let (truth, raster) = (
+        let (truth, scan) = (
             truth.ok_or(Error::NotFound("ground truth"))?.text(),
-            scan::load(actors, image).await?,
+            Scan::Decoded(scan::load(actors, image).await?),
         );
         let mut scores = Vec::new();
         for (context, _) in &self.contexts {
             let (mut context, started) = (context.clone(), Instant::now());
             context.models.document_type = document_type.unwrap_or(context.models.document_type);
             let reader = Reader::new(actors, image, &context, None, None).await?;
-            let page = reader.read(&raster).await;
+            let page = reader.read(&scan).await;
             reader.record_audits().await;
             let text = match page {
                 Err(error @ Error::Store(_)) => return Err(error),

@@ -17,7 +17,7 @@ use progress::Progress;
 pub(crate) use reader::{Reader, scaled, stops_the_page};
 use scribe_document::page::Page;
 use scribe_domain::{Failure, JobId, RunId, WorkspaceId};
-use scribe_imaging::Raster;
+use scribe_imaging::Scan;
 use scribe_rules::{Claim, Image, JobResult, Task};
 use scribe_store::{
     images,
@@ -60,7 +60,7 @@ pub(crate) async fn read(services: &Services, claim: &Claim) -> Result<JobResult
         claim,
         image: &image,
         reader: &reader,
-        raster: None,
+        scan: None,
     };
     let progress = attempt.run(&input).await;
     reader.record_audits().await;
@@ -79,7 +79,7 @@ struct Attempt<'a> {
     image: &'a Image,
     reader: &'a Reader<'a>,
     /// Loaded when it is first needed, which may be never.
-    raster: Option<Raster>,
+    scan: Option<Scan>,
 }
 
 impl<'a> Attempt<'a> {
@@ -88,7 +88,7 @@ impl<'a> Attempt<'a> {
         let mut progress = match checkpoint::load(services, claim, input).await? {
             Some((plan, finished)) => Progress::resumed(services, claim, plan, finished),
             None if claim.task != Task::Read => {
-                let found = self.reader.segment(&self.raster().await?).await;
+                let found = self.reader.segment(&self.scan().await?).await;
                 let layout = found
                     .map_err(|error| AttemptFailure::of_call(error, segmenter(&claim.context)))?;
                 // A layout that no page can hold would be the same at every attempt.
@@ -117,11 +117,11 @@ impl<'a> Attempt<'a> {
     }
 
     async fn transcribe(&mut self, progress: &mut Progress<'_>) -> Result<(), AttemptFailure> {
-        let raster = self.raster().await?;
+        let scan = self.scan().await?;
         let (context, lines) = (&self.claim.context, progress.waiting().to_vec());
         let at_once = self.services.registry.lines_at_once(&context.models);
-        let shapes = self.reader.shapes(&raster, &lines);
-        let mut outcomes = self.reader.transcribe(&raster, &shapes);
+        let shapes = self.reader.shapes(&scan, &lines);
+        let mut outcomes = self.reader.transcribe(&scan, &shapes);
         let mut reports = interval(REPORT_PERIOD);
         reports.set_missed_tick_behavior(MissedTickBehavior::Delay);
         progress.report(at_once).await?;
@@ -140,13 +140,15 @@ impl<'a> Attempt<'a> {
         }
     }
 
-    async fn raster(&mut self) -> Result<Raster, AttemptFailure> {
-        if let Some(raster) = &self.raster {
-            return Ok(raster.clone());
+    async fn scan(&mut self) -> Result<Scan, AttemptFailure> {
+        if let Some(scan) = &self.scan {
+            return Ok(scan.clone());
         }
-        let raster = scan::load(self.services, self.image)
+        let scan = self
+            .reader
+            .scan()
             .await
             .map_err(|error| error.of_attempt(&self.image.source))?;
-        Ok(self.raster.insert(raster).clone())
+        Ok(self.scan.insert(scan).clone())
     }
 }

@@ -3,12 +3,12 @@
 use bytes::Bytes;
 use futures::{StreamExt, stream::BoxStream};
 use scribe_document::{
-    geometry::{ImageSpace, Scale, Space},
+    geometry::{ImageSpace, Rotation, Scale, Space},
     layout::{Layout, Shape, Word},
     page::{Page, PageLine, Reading},
 };
 use scribe_domain::{ContextSnapshot, Failure, RunId, UserId};
-use scribe_imaging::Raster;
+use scribe_imaging::Scan;
 use scribe_remote::providers::{CallAudit, CallError, Caller};
 use scribe_rules::Baseline;
 use scribe_store::{
@@ -17,7 +17,10 @@ use scribe_store::{
     images::Image,
 };
 
-use super::checkpoint::Plan;
+use super::{
+    checkpoint::Plan,
+    scan::{self, ScanError},
+};
 use crate::{Result, Services, blocking};
 
 pub(crate) struct Reader<'a> {
@@ -85,10 +88,20 @@ impl<'a> Reader<'a> {
         })
     }
 
-    pub async fn segment(&self, raster: &Raster) -> Result<Layout<ImageSpace>, CallError> {
+    /// Decoded, unless the models would only do that again.
+    pub async fn scan(&self) -> Result<Scan, ScanError> {
+        let (services, image) = (self.services, self.image);
+        if image.turn == Rotation::NONE && services.registry.decodes_pages(&self.context.models) {
+            let scan = services.imaging.pass_on(scan::file(services, image).await?);
+            return scan.await.map_err(ScanError::Image);
+        }
+        scan::load(services, image).await.map(Scan::Decoded)
+    }
+
+    pub async fn segment(&self, scan: &Scan) -> Result<Layout<ImageSpace>, CallError> {
         self.services
             .registry
-            .segment(&self.caller, &self.context.models, raster)
+            .segment(&self.caller, &self.context.models, scan)
             .await
     }
 
@@ -108,10 +121,10 @@ impl<'a> Reader<'a> {
         })
     }
 
-    pub fn shapes(&self, raster: &Raster, lines: &[PageLine]) -> Vec<Shape<ImageSpace>> {
+    pub fn shapes(&self, scan: &Scan, lines: &[PageLine]) -> Vec<Shape<ImageSpace>> {
         let scale = Scale {
             from: self.image.size,
-            to: raster.size(),
+            to: scan.size(),
         };
         lines
             .iter()
@@ -122,11 +135,11 @@ impl<'a> Reader<'a> {
     /// Yields each line once, as it ends, with its index in `shapes`.
     pub fn transcribe<'b>(
         &'b self,
-        raster: &'b Raster,
+        scan: &'b Scan,
         shapes: &'b [Shape<ImageSpace>],
     ) -> BoxStream<'b, (usize, Result<Reading, CallError>)> {
         let scale = Scale {
-            from: raster.size(),
+            from: scan.size(),
             to: self.image.size,
         };
         let word = move |Word {
@@ -141,7 +154,7 @@ impl<'a> Reader<'a> {
         let lines =
             self.services
                 .registry
-                .transcribe(&self.caller, &self.context.models, raster, shapes);
+                .transcribe(&self.caller, &self.context.models, scan, shapes);
         let readings = lines.map(move |(at, line)| {
             let words = |words: Vec<_>| words.into_iter().map(word).collect();
             (
@@ -157,12 +170,12 @@ impl<'a> Reader<'a> {
     }
 
     /// Finds and reads the lines in one go, with no checkpoint. A line that cannot be read stays blank.
-    pub async fn read(&self, raster: &Raster) -> Result<Page> {
-        let Plan { page, .. } = self.plan(self.segment(raster).await?).await?;
+    pub async fn read(&self, scan: &Scan) -> Result<Page> {
+        let Plan { page, .. } = self.plan(self.segment(scan).await?).await?;
         let mut lines = page.lines();
         lines.retain(|line| line.text.is_empty());
-        let (shapes, mut readings) = (self.shapes(raster, &lines), Vec::new());
-        let mut outcomes = self.transcribe(raster, &shapes);
+        let (shapes, mut readings) = (self.shapes(scan, &lines), Vec::new());
+        let mut outcomes = self.transcribe(scan, &shapes);
         while let Some((at, outcome)) = outcomes.next().await {
             match outcome {
                 Err(error) if stops_the_page(error) => return Err(error.into()),

@@ -76,24 +76,22 @@ struct Painted {
 
 /// The size is that of what arrived, which need not be the Canvas's or the one that a manifest declared.
 pub(crate) async fn load(services: &Services, image: &Image) -> Result<Raster, ScanError> {
-    let bytes = match &image.source {
+    let decoded = services.imaging.decode(file(services, image).await?).await;
+    Ok(decoded.map_err(ScanError::Image)?.turned(image.turn).await)
+}
+
+pub(super) async fn file(services: &Services, image: &Image) -> Result<Bytes, ScanError> {
+    match &image.source {
         Source::Upload(name) => services
             .store
             .blobs()
             .read(name, Part::Source)
             .await
-            .map_err(ScanError::Store)?,
+            .map_err(ScanError::Store),
         Source::Remote(url) => fetch(services, url, image.description.as_deref())
             .await
-            .map_err(ScanError::Fetch)?,
-    };
-    Ok(services
-        .imaging
-        .decode(bytes)
-        .await
-        .map_err(ScanError::Image)?
-        .turned(image.turn)
-        .await)
+            .map_err(ScanError::Fetch),
+    }
 }
 
 impl Services {

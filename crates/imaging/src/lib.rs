@@ -18,6 +18,7 @@ mod raster;
 mod resolution;
 #[cfg(target_os = "linux")]
 mod sandbox;
+mod scan;
 mod scratch;
 mod signature;
 mod tiff;
@@ -42,6 +43,7 @@ pub use crate::{
     error::ImageError,
     format::Format,
     raster::{Encoded, Raster},
+    scan::Scan,
     scratch::Scratch,
     vips::{Coding, Embeddable},
 };

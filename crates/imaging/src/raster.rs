@@ -23,7 +23,7 @@ use scribe_document::geometry::{ImageSpace, Point, Rect, Rotation, Size};
 use crate::{Format, negative::is_negative};
 
 /// What workers of the `htr` protocol accept by default.
-const WORKER_BYTES: usize = 50 << 20;
+pub(crate) const WORKER_BYTES: usize = 50 << 20;
 
 #[derive(Clone, Debug)]
 pub struct Encoded {

@@ -3,6 +3,7 @@
 mod embedding;
 mod fixtures;
 mod negatives;
+mod passing;
 mod pdfs;
 mod samples;
 

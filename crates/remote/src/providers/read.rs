@@ -10,7 +10,7 @@ use scribe_document::{
     layout::{Layout, Line, Shape},
 };
 use scribe_domain::{Failure, ModelChoice};
-use scribe_imaging::{Encoded, Raster};
+use scribe_imaging::{Encoded, Raster, Scan};
 use scribe_weights::TROCR;
 use serde::de::DeserializeOwned;
 
@@ -28,11 +28,20 @@ fn lines_per_call(model: &str) -> usize {
 }
 
 impl Registry {
+    /// Whether both steps go to a worker that decodes pages as the service does, and so take a [`Scan::Undecoded`].
+    pub fn decodes_pages(&self, choice: &ModelChoice) -> bool {
+        let steps = [
+            self.segmenter(&choice.segmentation_model),
+            self.provider(&choice.transcription_provider),
+        ];
+        (steps.iter()).all(|step| step.is_some_and(|it| matches!(it.kind, Kind::Scribe)))
+    }
+
     pub async fn segment(
         &self,
         caller: &Caller,
         choice: &ModelChoice,
-        image: &Raster,
+        image: &Scan,
     ) -> Result<Layout<ImageSpace>, CallError> {
         let call = self
             .segmenting(caller, choice)
@@ -100,22 +109,25 @@ impl Registry {
         &'a self,
         caller: &'a Caller,
         choice: &'a ModelChoice,
-        image: &'a Raster,
+        image: &'a Scan,
         shapes: &'a [Shape<ImageSpace>],
     ) -> BoxStream<'a, LineOutcome> {
-        let Some(call) = self.transcribing(caller, choice) else {
-            return stream::iter(0..shapes.len())
-                .map(|at| (at, Err(Failure::UnknownModel.into())))
-                .boxed();
+        let fail = |failure: Failure| {
+            let lines = stream::iter(0..shapes.len());
+            lines.map(move |at| (at, Err(failure.into()))).boxed()
         };
-        match call.provider.kind {
-            Kind::Vendor(_) => return call.each_line(image, shapes, 0),
-            Kind::Htr => {
+        let Some(call) = self.transcribing(caller, choice) else {
+            return fail(Failure::UnknownModel);
+        };
+        match (call.provider.kind, image) {
+            (Kind::Scribe, _) => {}
+            (_, Scan::Undecoded { .. }) => return fail(Failure::Internal),
+            (Kind::Vendor(_), Scan::Decoded(image)) => return call.each_line(image, shapes, 0),
+            (Kind::Htr, Scan::Decoded(image)) => {
                 return stream::once(call.lines_or_page(image, shapes))
                     .flatten()
                     .boxed();
             }
-            Kind::Scribe => {}
         }
         let per_call = lines_per_call(call.model);
         let groups = move |page: Encoded| {
@@ -176,7 +188,7 @@ impl<'a> Call<'a> {
 
     async fn lines(
         self,
-        image: &Raster,
+        image: &Scan,
         page: &Encoded,
         shapes: &[Shape<ImageSpace>],
     ) -> Vec<Result<Line<ImageSpace>, CallError>> {

@@ -12,7 +12,7 @@ use scribe_document::{
     layout::{Layout, Shape},
 };
 use scribe_domain::Failure;
-use scribe_imaging::Raster;
+use scribe_imaging::{Raster, Scan};
 
 use super::{
     Call, CallError, LineOutcome, Tokens,
@@ -25,7 +25,7 @@ use super::{
 const MOST_LINES: usize = 10_000;
 
 impl<'a> Call<'a> {
-    pub async fn whole_page(self, image: &Raster) -> Result<Layout<ImageSpace>, CallError> {
+    pub async fn whole_page(self, image: &Scan) -> Result<Layout<ImageSpace>, CallError> {
         let page = &image.encode().await;
         let read = |body: &[u8], _: &mut Tokens| {
             Some(parse::<htr::Ocr>(body)?.into_layout(image.size()))
@@ -53,7 +53,7 @@ impl<'a> Call<'a> {
                     .boxed();
             }
         }
-        let read = self.whole_page(image).await;
+        let read = self.whole_page(&Scan::Decoded(image.clone())).await;
         only_pages.store(
             !read.as_ref().is_err_and(|it| it.is_unknown_route()),
             Relaxed,

@@ -8,7 +8,7 @@ use scribe_document::{
     layout::Shape,
 };
 use scribe_domain::{ModelChoice, WorkspaceId};
-use scribe_imaging::{Imaging, Raster};
+use scribe_imaging::{Imaging, Scan};
 use scribe_remote::providers::{CallError, Caller, Registry};
 
 use crate::settings;
@@ -48,21 +48,23 @@ pub fn form(text: &str) -> String {
 }
 
 /// `maker` is an operation of libvips that takes a width and a height.
-pub async fn page_of(maker: &str, width: u32, height: u32) -> Raster {
+pub async fn page_of(maker: &str, width: u32, height: u32) -> Scan {
     let made = std::process::Command::new("vips")
         .args([maker, ".png", &width.to_string(), &height.to_string()])
         .output();
     Imaging::default()
         .decode(made.unwrap().stdout.into())
         .await
+        .map(Scan::Decoded)
         .unwrap()
 }
 
 /// 128 by 64 pixels.
-pub async fn page() -> Raster {
+pub async fn page() -> Scan {
     Imaging::default()
         .decode(include_bytes!("../../src/providers/blank.png")[..].into())
         .await
+        .map(Scan::Decoded)
         .unwrap()
 }
 
@@ -83,7 +85,7 @@ pub async fn read_at(
     registry: &Registry,
     caller: &Caller,
     choice: &ModelChoice,
-    page: &Raster,
+    page: &Scan,
     shapes: &[Shape<ImageSpace>],
 ) -> Vec<Result<String, CallError>> {
     let mut lines: Vec<_> = registry
