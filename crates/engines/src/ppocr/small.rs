@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     Cores, Result,
-    network::{Layer, Network, Spare, Spares, normalised},
+    network::{Layer, Network, Spare, normalised},
 };
 
 /// By how much a probability may differ between the file's own graph and the network.
@@ -19,7 +19,6 @@ pub(crate) struct Small {
     pub network: Network,
     /// Those that can learn. The last is the head.
     pub layers: Vec<Layer>,
-    spares: Spares,
 }
 
 impl Small {
@@ -36,21 +35,15 @@ impl Small {
         let found = normalised(cores.run(|| network.scores_as_loaded(&layers, line, &mut spare)));
         let agrees = |(found, wanted): (&f32, &f32)| (found.exp() - wanted).abs() < TOLERANCE;
         let is_alike = found.len() == wanted.len() && found.iter().zip(&wanted).all(agrees);
-        Ok(is_alike.then(|| Self {
-            network,
-            layers,
-            spares: Spares::default(),
-        }))
+        Ok(is_alike.then_some(Self { network, layers }))
     }
 
+    /// Memory is not kept for the next line, since the detector needs it meanwhile.
     pub(super) fn frames(&self, planes: &[f32]) -> Vec<Frame> {
-        self.spares.lend(|spare| {
-            let line = interleaved(planes, spare);
-            let scores = self.network.scores_as_loaded(&self.layers, line, spare);
-            let frames = scores.chunks_exact(scores.channels).map(Frame::of_scores);
-            let frames = frames.collect();
-            spare.recycle(scores);
-            frames
-        })
+        let spare = &mut Spare::default();
+        let line = interleaved(planes, spare);
+        let scores = self.network.scores_as_loaded(&self.layers, line, spare);
+        let frames = scores.chunks_exact(scores.channels);
+        frames.map(Frame::of_scores).collect()
     }
 }
