@@ -75,8 +75,12 @@ services:
       AWS_SECRET_ACCESS_KEY: ${S3_SECRET:?}
     volumes: ["blobs:/data"]
     healthcheck:
-      # A folder of the filer is a bucket, so this also makes it.
-      test: [CMD, weed, filer.copy, /etc/hostname, "http://127.0.0.1:8888/buckets/scribe/"]
+      # A folder of the filer is a bucket, so this also makes it. Without the rule, a write is answered before it is on disk.
+      test:
+        - CMD-SHELL
+        - >-
+          weed filer.copy /etc/hostname http://127.0.0.1:8888/buckets/scribe/ &&
+          echo fs.configure -locationPrefix=/buckets/ -fsync -apply | weed shell -master=127.0.0.1:9333
       interval: 10s
 
   triplet:
