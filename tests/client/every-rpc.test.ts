@@ -434,10 +434,15 @@ for (const format of ["json", "binary"]) {
         });
         assert.equal(saved.correction?.levenshteinDistance, 2);
         const { id } = annotations(saved.annotationPageJson)[1];
-        const { changes } = await pages.getPageChanges({ itemImageId, sinceRevision: start.revision });
+        const { changes } = await pages.getPageChanges({
+          itemImageId,
+          sinceRevision: start.revision,
+        });
         assert.match(changes!.annotations[0].annotationJson, /five sixty/);
         const repeated = await pages.savePageChanges({
-          itemImageId, expectedRevision: saved.revision, changes: { annotations: changes!.annotations },
+          itemImageId,
+          expectedRevision: saved.revision,
+          changes: { annotations: changes!.annotations },
         });
         assert.equal(repeated.revision, saved.revision);
         assert.match(

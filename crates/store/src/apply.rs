@@ -252,7 +252,7 @@ async fn swap_pages(
              worked_on = new.worked_on, ocr_sha256 = new.ocr_sha256
          FROM jsonb_to_recordset($3) AS new (
              id bigint, version bigint, state text, origin text, corrected boolean, worked_on boolean, ocr_sha256 text)
-         WHERE (p.workspace_id, p.item_id, p.image_id, p.version) = ($1, $2, new.id, new.version)",
+         WHERE (p.workspace_id, p.image_id, p.version) = ($1, new.id, new.version) AND p.item_id IS NOT DISTINCT FROM $2",
         tx.workspace().0, item.0, serde_json::Value::Array(unrevised)
     );
     Ok(swapped.execute(&mut **tx).await?.rows_affected() == count)

@@ -158,7 +158,7 @@ async fn read(
            JOIN pages p ON (p.workspace_id, p.item_id, p.image_id) = (m.workspace_id, m.item_id, m.id)
            LEFT JOIN LATERAL (
                SELECT * FROM jobs WHERE (workspace_id, item_id, image_id) = ($1, $2, m.id) ORDER BY id DESC LIMIT 1) j ON true
-           WHERE m.workspace_id = $1 AND m.item_id = $2 ORDER BY m.position"#,
+           WHERE m.workspace_id = $1 AND m.item_id IS NOT DISTINCT FROM $2 ORDER BY m.position"#,
         workspace.0,
         item.0,
         only.map(|image| image.0),

@@ -3,6 +3,7 @@
 mod backups;
 mod holdings;
 mod installation;
+mod recording;
 mod releases;
 mod telemetry;
 mod trouble;

@@ -52,7 +52,7 @@ fn register(name: &str) -> String {
     )
 }
 
-async fn two_pages(app: &TestApp) -> Vec<Uploaded> {
+pub async fn two_pages(app: &TestApp) -> Vec<Uploaded> {
     let image = blank(900, 400, "png");
     let files = [
         ("1.png", &image, &*register("Ida")),
@@ -61,7 +61,7 @@ async fn two_pages(app: &TestApp) -> Vec<Uploaded> {
     Uploaded::item(&app.client, 0, &files).await.unwrap()
 }
 
-async fn add_note(app: &TestApp, item_image_id: u64) -> u64 {
+pub async fn add_note(app: &TestApp, item_image_id: u64) -> u64 {
     let page = app.page(item_image_id).await;
     let mut draft: Value = serde_json::from_str(&page.annotation_page_json).unwrap();
     draft["items"][1]["privateNotes"] = json!([{"id": "1", "text": NOTE}]);

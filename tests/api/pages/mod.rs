@@ -2,7 +2,7 @@
 
 mod changes;
 mod cuttings;
-mod editions;
+pub mod editions;
 mod exports;
 mod opening;
 mod saving;

@@ -42,7 +42,7 @@ pub(crate) async fn record(tx: &mut Transaction, item: ItemId, pages: &[ImageId]
 
 pub(super) async fn forget(tx: &mut Transaction, item: ItemId, pages: &[ImageId]) -> Result<()> {
     sqlx::query!(
-        "DELETE FROM public_revisions WHERE workspace_id = $1 AND item_id = $2 AND image_id = ANY ($3)",
+        "DELETE FROM public_revisions WHERE workspace_id = $1 AND item_id IS NOT DISTINCT FROM $2 AND image_id = ANY ($3)",
         tx.workspace().0,
         item.0,
         pages as _

@@ -57,12 +57,12 @@ async fn copy(tx: &mut Transaction, item: ItemId, pages: &[ImageId]) -> Result<V
         r#"WITH b AS (
                INSERT INTO publications (image_id, workspace_id, item_id, revision)
                SELECT image_id, workspace_id, item_id, revision FROM pages
-               WHERE workspace_id = $1 AND item_id = $2 AND image_id = ANY ($3) RETURNING *)
+               WHERE workspace_id = $1 AND item_id IS NOT DISTINCT FROM $2 AND image_id = ANY ($3) RETURNING *)
            SELECT m.id, m.workspace_id, m.item_id, m.position, m.label, m.canvas_uri, m.width, m.height, m.upload_name,
                   m.remote_url, m.given_label, m.turn, m.canvas_turn, m.master,
                   m.description, b.revision AS "revision!: Revision", b.published_at AS "published_at!",
                   revision_steps(m.id, b.revision) AS "steps!"
-           FROM b JOIN item_images m ON (m.workspace_id, m.item_id, m.id) = (b.workspace_id, b.item_id, b.image_id)
+           FROM b JOIN item_images m ON m.id = b.image_id
            ORDER BY m.position"#,
         tx.workspace().0,
         item.0,
@@ -120,7 +120,7 @@ pub(crate) async fn withdraw(tx: &mut Transaction, item: ItemId, pages: &[ImageI
 async fn remove(tx: &mut Transaction, item: ItemId, pages: &[ImageId]) -> Result<Vec<ImageId>> {
     let rows = sqlx::query!(
         r#"WITH gone AS (
-               DELETE FROM publications WHERE workspace_id = $1 AND item_id = $2 AND image_id = ANY ($3)
+               DELETE FROM publications WHERE workspace_id = $1 AND item_id IS NOT DISTINCT FROM $2 AND image_id = ANY ($3)
                RETURNING image_id, revision, upload_name),
            terms AS (DELETE FROM page_terms t USING gone WHERE (t.image_id, t.revision) = (gone.image_id, gone.revision)),
            -- The workspace's search used those terms too.
