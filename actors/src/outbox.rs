@@ -1,8 +1,8 @@
 //! The one loop behind webhooks, the Triplet mirror and blob removal: lease an intent, deliver it, record the outcome.
 
-use std::{marker::PhantomData, panic::AssertUnwindSafe, time::Duration};
+use std::{panic::AssertUnwindSafe, time::Duration};
 
-use futures::FutureExt;
+use futures::{FutureExt, future::BoxFuture};
 use ractor::{Actor, ActorProcessingErr, ActorRef, RpcReplyPort};
 use scribe_domain::{Failure, IntentKind};
 use scribe_store::intents::{self, Intent};
@@ -45,17 +45,21 @@ impl<E: Into<Error>> From<E> for Undelivered {
     }
 }
 
-pub(crate) struct Dispatcher<O>(PhantomData<fn() -> O>);
-
-impl<O> Default for Dispatcher<O> {
-    fn default() -> Self {
-        Self(PhantomData)
-    }
+/// It is not generic, so that one actor is compiled for all outboxes.
+#[derive(Clone, Copy)]
+pub(crate) struct Dispatcher {
+    kind: IntentKind,
+    lanes: usize,
+    deliver: for<'a> fn(&'a Actors, &'a Intent) -> BoxFuture<'a, Result<(), Undelivered>>,
 }
 
-impl<O> Clone for Dispatcher<O> {
-    fn clone(&self) -> Self {
-        Self::default()
+impl Dispatcher {
+    pub fn of<O: Outbox>() -> Self {
+        Self {
+            kind: O::KIND,
+            lanes: O::LANES,
+            deliver: |actors, intent| Box::pin(O::deliver(actors, intent)),
+        }
     }
 }
 
@@ -70,7 +74,7 @@ pub(crate) struct State {
     _polls: AbortOnDropHandle<()>,
 }
 
-impl<O: Outbox> Actor for Dispatcher<O> {
+impl Actor for Dispatcher {
     type Msg = Message;
     type State = State;
     type Arguments = Actors;
@@ -109,10 +113,10 @@ impl<O: Outbox> Actor for Dispatcher<O> {
             }
         };
         let _claiming = actors.shutdown.tasks.token();
-        while busy.len() < O::LANES && !actors.draining().is_cancelled() {
+        while busy.len() < self.lanes && !actors.draining().is_cancelled() {
             let intent = match intents::claim(
                 actors.store.pool(),
-                O::KIND,
+                self.kind,
                 busy,
                 actors.settings.queues.lease,
             )
@@ -123,10 +127,10 @@ impl<O: Outbox> Actor for Dispatcher<O> {
                 Ok(None) | Err(_) => break,
             };
             busy.push(intent.lane.clone());
-            let (handle, myself) = (actors.clone(), myself.clone());
+            let (outbox, handle, myself) = (*self, actors.clone(), myself.clone());
             actors.shutdown.tasks.spawn(async move {
-                if let Err(error) = attempt::<O>(&handle, &intent).await {
-                    tracing::warn!(%error, kind = %O::KIND, "an intent stays leased until it expires");
+                if let Err(error) = attempt(outbox, &handle, &intent).await {
+                    tracing::warn!(%error, kind = %outbox.kind, "an intent stays leased until it expires");
                 }
                 let _ = myself.cast(Message::Done { lane: intent.lane });
             });
@@ -135,15 +139,15 @@ impl<O: Outbox> Actor for Dispatcher<O> {
     }
 }
 
-async fn attempt<O: Outbox>(actors: &Actors, intent: &Intent) -> scribe_store::Result<()> {
+async fn attempt(outbox: Dispatcher, actors: &Actors, intent: &Intent) -> scribe_store::Result<()> {
     let (db, policy) = (actors.store.pool(), actors.settings.outbox.retry());
     let attempts = intent.attempts.unsigned_abs();
     if attempts > policy.max_attempts {
         return intents::fail(db, intent, Failure::LeaseExpired.message(), None).await;
     }
-    let span =
-        tracing::error_span!("delivery", kind = %O::KIND, intent = intent.id, attempt = attempts);
-    let delivery = AssertUnwindSafe(O::deliver(actors, intent).instrument(span)).catch_unwind();
+    let span = tracing::error_span!("delivery", kind = %outbox.kind, intent = intent.id, attempt = attempts);
+    let delivery =
+        AssertUnwindSafe((outbox.deliver)(actors, intent).instrument(span)).catch_unwind();
     let lease = Lease::hold(actors, intent.clone());
     let Ok(outcome) = lease.guard(delivery.map(Ok::<_, Error>)).await else {
         return intents::hand_back(db, intent).await;
@@ -158,7 +162,7 @@ async fn attempt<O: Outbox>(actors: &Actors, intent: &Intent) -> scribe_store::R
             let retry = policy
                 .retry_after(attempts)
                 .map(|delay| delay.max(retry_after.unwrap_or_default()));
-            tracing::warn!(kind = %O::KIND, intent = intent.id, attempts, parked = retry.is_none(), reason, "not delivered");
+            tracing::warn!(kind = %outbox.kind, intent = intent.id, attempts, parked = retry.is_none(), reason, "not delivered");
             intents::fail(db, intent, &reason, retry).await
         }
     }

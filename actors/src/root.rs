@@ -38,32 +38,20 @@ impl Tree {
             let outboxes = Supervisor::of([
                 Child::new(
                     "clean_copies",
-                    Dispatcher::<CleanCopies>::default(),
+                    Dispatcher::of::<CleanCopies>(),
                     actors.clone(),
                 ),
-                Child::new("mirror", Dispatcher::<Mirror>::default(), actors.clone()),
-                Child::new(
-                    "webhooks",
-                    Dispatcher::<Webhooks>::default(),
-                    actors.clone(),
-                ),
+                Child::new("mirror", Dispatcher::of::<Mirror>(), actors.clone()),
+                Child::new("webhooks", Dispatcher::of::<Webhooks>(), actors.clone()),
             ]);
             let cleanup = Supervisor::of([
-                Child::new(
-                    "removals",
-                    Dispatcher::<Removals>::default(),
-                    actors.clone(),
-                ),
+                Child::new("removals", Dispatcher::of::<Removals>(), actors.clone()),
                 Child::new("sweeper", sweeper, actors.clone()),
             ]);
             vec![
                 Child::new("jobs", Claimer, actors.clone()),
-                Child::new(
-                    "splitter",
-                    Dispatcher::<Splitter>::default(),
-                    actors.clone(),
-                ),
-                Child::new("learner", Dispatcher::<Learner>::default(), actors.clone()),
+                Child::new("splitter", Dispatcher::of::<Splitter>(), actors.clone()),
+                Child::new("learner", Dispatcher::of::<Learner>(), actors.clone()),
                 Child::new("event_watcher", Watcher, actors.clone()),
                 Child::new("indexer", indexer, actors.clone()),
                 Child::new("outboxes", outboxes, ()),

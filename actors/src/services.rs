@@ -1,6 +1,6 @@
 //! What actors and use cases work with.
 
-use std::collections::HashMap;
+use std::{any::Any, collections::HashMap};
 
 use bytes::Bytes;
 use scribe_document::{
@@ -177,7 +177,9 @@ impl Services {
 
 /// Runs CPU-heavy work off the async threads.
 pub async fn blocking<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
-    tokio::task::spawn_blocking(work)
-        .await
-        .map_err(|_| Error::Crashed)
+    // With both types erased, tokio's task is compiled once and not for each caller.
+    let work: Box<dyn FnOnce() -> Box<dyn Any + Send> + Send> = Box::new(|| Box::new(work()));
+    let done = tokio::task::spawn_blocking(work).await;
+    let result = done.ok().and_then(|result| result.downcast().ok());
+    result.map(|result| *result).ok_or(Error::Crashed)
 }

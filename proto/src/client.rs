@@ -93,8 +93,7 @@ impl Client {
         _: R,
         request: R::Request,
     ) -> Result<R::Response, ConnectError> {
-        let answer = self.call_binary(R::METHOD, request.into_wire()).await?;
-        R::Response::from_wire(answer).map_err(|_| malformed())
+        read_answer(self.call_binary(R::METHOD, request.into_wire()).await?)
     }
 
     /// A refusal comes as the first item of the stream.
@@ -104,9 +103,7 @@ impl Client {
         request: R::Request,
     ) -> Result<BoxStream<'static, Result<R::Response, ConnectError>>, ConnectError> {
         let answers = self.stream_binary(R::METHOD, request.into_wire()).await?;
-        Ok(answers
-            .map(|answer| R::Response::from_wire(answer?).map_err(|_| malformed()))
-            .boxed())
+        Ok(answers.map(|answer| read_answer(answer?)).boxed())
     }
 
     /// Calls an RPC that is chosen at run time, with its messages in binary form. Of a stream it gives the first.
@@ -173,6 +170,11 @@ impl Client {
             .header("connect-protocol-version", "1")
             .body(body)
     }
+}
+
+/// The message in what [`Client::call_binary`] gives.
+pub fn read_answer<M: Wire>(answer: Bytes) -> Result<M, ConnectError> {
+    M::from_wire(answer).map_err(|_| malformed())
 }
 
 /// Sends a plain HTTP request, and reads a refusal as Connect writes it.

@@ -10,7 +10,7 @@ mod error;
 mod method;
 mod rules;
 
-pub use client::{Client, send};
+pub use client::{Client, read_answer, send};
 pub use codec::Codec;
 pub use error::{Code, ConnectError};
 pub use method::{Method, Policy, Rpc, Wire, rpc};

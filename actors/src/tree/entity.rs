@@ -75,13 +75,14 @@ impl<E: Entity> Scope<E> {
         done: impl FnOnce(Option<T>) -> E::Message + Send + 'static,
     ) {
         let (myself, share) = (self.myself.clone(), self.mailbox.upgrade());
-        self.services.shutdown.tasks.spawn(async move {
+        let task = async move {
             let message = done(AssertUnwindSafe(work).catch_unwind().await.ok());
             let _ = myself.cast(Envelope::Message {
                 message,
                 _share: share,
             });
-        });
+        };
+        self.services.shutdown.tasks.spawn(task.boxed());
     }
 }
 

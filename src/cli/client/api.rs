@@ -3,8 +3,9 @@
 use std::{env, path::PathBuf, time::Duration};
 
 use anyhow::{Context, anyhow, bail, ensure};
+use bytes::Bytes;
 use scribe_domain::RetryPolicy;
-use scribe_proto::{Client, Code, ConnectError, Rpc, rpc, v1};
+use scribe_proto::{Client, Code, ConnectError, Method, Rpc, Wire, read_answer, rpc, v1};
 
 use crate::client_file::{ClientFile, default_data_dir};
 
@@ -96,10 +97,6 @@ impl Connection {
 
 pub type Answer<T> = Result<T, ConnectError>;
 
-pub trait Repeatable: Rpc<Request: Clone> + Copy {}
-
-impl<R: Rpc<Request: Clone> + Copy> Repeatable for R {}
-
 pub struct Api {
     client: Client,
 }
@@ -132,13 +129,13 @@ impl Api {
     }
 
     /// For requests that are safe to repeat.
-    pub async fn call<R: Repeatable>(&self, rpc: R, request: R::Request) -> Answer<R::Response> {
-        self.repeat(rpc, request, |error| is_outage(error).then_some(OUTAGE))
-            .await
+    pub async fn call<R: Rpc>(&self, _: R, request: R::Request) -> Answer<R::Response> {
+        let policy = |error: &ConnectError| is_outage(error).then_some(OUTAGE);
+        read_answer(self.repeat(R::METHOD, request.into_wire(), policy).await?)
     }
 
     /// Every page of an answer. `request` is given the token of each.
-    pub async fn pages<R: Repeatable>(
+    pub async fn pages<R: Rpc + Copy>(
         &self,
         rpc: R,
         request: impl Fn(String) -> R::Request,
@@ -156,34 +153,35 @@ impl Api {
     }
 
     /// For a step of an upload, which may still be leased to the request of a run that was cut off.
-    pub async fn upload<R: Repeatable>(&self, rpc: R, request: R::Request) -> Answer<R::Response> {
+    pub async fn upload<R: Rpc>(&self, _: R, request: R::Request) -> Answer<R::Response> {
         let policy = |error: &ConnectError| match error.code {
             Code::AlreadyExists => Some(LEASE_HELD),
             Code::Internal => Some(ONCE_MORE),
             _ => is_outage(error).then_some(OUTAGE),
         };
-        self.repeat(rpc, request, policy).await
+        read_answer(self.repeat(R::METHOD, request.into_wire(), policy).await?)
     }
 
     /// For an import, whose key may be leased likewise. Here an outage is usually the source's, which is not pressed.
-    pub async fn import<R: Repeatable>(&self, rpc: R, request: R::Request) -> Answer<R::Response> {
+    pub async fn import<R: Rpc>(&self, _: R, request: R::Request) -> Answer<R::Response> {
         let policy = |error: &ConnectError| match error.code {
             Code::AlreadyExists => Some(LEASE_HELD),
             _ => is_outage(error).then_some(ONCE_MORE),
         };
-        self.repeat(rpc, request, policy).await
+        read_answer(self.repeat(R::METHOD, request.into_wire(), policy).await?)
     }
 
-    async fn repeat<R: Repeatable>(
+    /// On bytes, so that it is compiled once and not for each RPC.
+    async fn repeat(
         &self,
-        rpc: R,
-        request: R::Request,
+        method: &'static Method,
+        request: Bytes,
         policy: fn(&ConnectError) -> Option<RetryPolicy>,
-    ) -> Answer<R::Response> {
+    ) -> Answer<Bytes> {
         let mut attempts = 0;
         loop {
             attempts += 1;
-            let error = match self.client.call(rpc, request.clone()).await {
+            let error = match self.client.call_binary(method, request.clone()).await {
                 Ok(response) => return Ok(response),
                 Err(error) => error,
             };
