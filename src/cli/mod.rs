@@ -13,6 +13,8 @@ pub mod worker;
 use std::process::ExitCode;
 
 use clap::Parser;
+use futures::future::LocalBoxFuture;
+use opentelemetry_sdk::trace::SdkTracerProvider;
 use tokio::signal::unix::{Signal, SignalKind, signal};
 
 use crate::telemetry::logs;
@@ -57,34 +59,49 @@ enum Command {
     Completions(completions::Args),
 }
 
+/// A command that is ready to run.
+struct Prepared {
+    work: LocalBoxFuture<'static, anyhow::Result<()>>,
+    traces: Option<SdkTracerProvider>,
+}
+
+fn untraced(work: impl Future<Output = anyhow::Result<()>> + 'static) -> Prepared {
+    Prepared {
+        work: Box::pin(work),
+        traces: None,
+    }
+}
+
 impl Command {
-    async fn run(self) -> anyhow::Result<()> {
+    fn prepare(self) -> Prepared {
         match self {
-            Self::Serve(args) => args.run().await,
-            Self::Transcribe(args) => args.run().await,
-            Self::Train(args) => args.run().await,
-            Self::Ingest(args) => args.run().await,
-            Self::Items(args) => args.run().await,
-            Self::Hands(args) => args.run().await,
-            Self::Collections(args) => args.run().await,
-            Self::Metadata(args) => args.run().await,
-            Self::Page(args) => args.run().await,
-            Self::Assign(args) => args.run().await,
-            Self::Withhold(args) => args.run().await,
-            Self::Trash(args) => args.run().await,
-            Self::Jobs(args) => args.run().await,
-            Self::Search(args) => args.run().await,
-            Self::Replace(args) => args.run().await,
-            Self::Export(args) => args.run().await,
-            Self::Publish(args) => args.run().await,
-            Self::Site(args) => args.run().await,
-            Self::Convert(args) => args.run().await,
-            Self::Inspect(args) => args.run().await,
-            Self::Eval(args) => args.run().await,
-            Self::Worker(args) => args.run().await,
-            Self::Models(args) => args.run().await,
-            Self::Admin(args) => args.run().await,
-            Self::Completions(args) => args.run(),
+            Self::Serve(args) => args
+                .prepare()
+                .unwrap_or_else(|error| untraced(async { Err(error) })),
+            Self::Transcribe(args) => untraced(args.run()),
+            Self::Train(args) => untraced(args.run()),
+            Self::Ingest(args) => untraced(args.run()),
+            Self::Items(args) => untraced(args.run()),
+            Self::Hands(args) => untraced(args.run()),
+            Self::Collections(args) => untraced(args.run()),
+            Self::Metadata(args) => untraced(args.run()),
+            Self::Page(args) => untraced(args.run()),
+            Self::Assign(args) => untraced(args.run()),
+            Self::Withhold(args) => untraced(args.run()),
+            Self::Trash(args) => untraced(args.run()),
+            Self::Jobs(args) => untraced(args.run()),
+            Self::Search(args) => untraced(args.run()),
+            Self::Replace(args) => untraced(args.run()),
+            Self::Export(args) => untraced(args.run()),
+            Self::Publish(args) => untraced(args.run()),
+            Self::Site(args) => untraced(args.run()),
+            Self::Convert(args) => untraced(args.run()),
+            Self::Inspect(args) => untraced(args.run()),
+            Self::Eval(args) => untraced(args.run()),
+            Self::Worker(args) => untraced(args.run()),
+            Self::Models(args) => untraced(args.run()),
+            Self::Admin(args) => untraced(args.run()),
+            Self::Completions(args) => untraced(async { args.run() }),
         }
     }
 }
@@ -116,7 +133,8 @@ pub fn main() -> ExitCode {
     } else {
         "warn,ractor=off"
     };
-    let format = match logs::start(default) {
+    let Prepared { work, traces } = command.prepare();
+    let format = match logs::start(default, traces.as_ref()) {
         Ok(format) => format,
         Err(error) => return fail_with(&error, logs::Format::Text),
     };
@@ -126,10 +144,13 @@ pub fn main() -> ExitCode {
     let outcome = tokio::runtime::Runtime::new()
         .map_err(Into::into)
         .and_then(|runtime| {
-            let outcome = runtime.block_on(command.run());
+            let outcome = runtime.block_on(work);
             runtime.shutdown_timeout(std::time::Duration::from_secs(1));
             outcome
         });
+    if let Some(Err(error)) = traces.map(|traces| traces.shutdown()) {
+        tracing::warn!(%error, "the last traces were not sent");
+    }
     outcome.map_or_else(|error| fail_with(&error, format), |()| ExitCode::SUCCESS)
 }
 

@@ -2,8 +2,11 @@
 
 use std::net::SocketAddr;
 
-use super::StopSignals;
-use crate::{serve::Service, settings::Location};
+use super::{Prepared, StopSignals};
+use crate::{
+    serve::Service,
+    settings::{Location, Settings},
+};
 
 /// Run the service
 #[derive(clap::Args)]
@@ -16,15 +19,23 @@ pub struct Args {
 }
 
 impl Args {
-    pub async fn run(self) -> anyhow::Result<()> {
+    /// The settings are read before the log starts, since they say where its spans go.
+    pub(super) fn prepare(self) -> anyhow::Result<Prepared> {
         let mut settings = self.location.settings()?;
         settings.listen = self.listen.or(settings.listen);
-        let service = Service::start(settings).await?;
-        let outcome = serve_until_stopped(&service).await;
-        tracing::info!("stopping");
-        service.stop().await;
-        outcome
+        Ok(Prepared {
+            traces: settings.traces.provider()?,
+            work: Box::pin(run(settings)),
+        })
     }
+}
+
+async fn run(settings: Settings) -> anyhow::Result<()> {
+    let service = Service::start(settings).await?;
+    let outcome = serve_until_stopped(&service).await;
+    tracing::info!("stopping");
+    service.stop().await;
+    outcome
 }
 
 async fn serve_until_stopped(service: &Service) -> anyhow::Result<()> {

@@ -22,7 +22,7 @@ use crate::{
     client_file::ClientFile,
     http,
     settings::Settings,
-    telemetry::{metrics::Metrics, traces::Exporter},
+    telemetry::metrics::Metrics,
 };
 
 pub struct Service {
@@ -34,7 +34,6 @@ pub struct Service {
     tree: Tree,
     server: JoinHandle<()>,
     handlers: TaskTracker,
-    traces: Option<Exporter>,
     _metrics: Option<Metrics>,
 }
 
@@ -51,7 +50,6 @@ pub fn local_url(address: SocketAddr) -> anyhow::Result<Url> {
 impl Service {
     /// Returns once calls are answered. It prints nothing.
     pub async fn start(settings: Settings) -> anyhow::Result<Self> {
-        let traces = Exporter::start(&settings.traces)?;
         let imaging = Imaging::new(settings.images.limits());
         let worker = async {
             match settings.worker.embedded {
@@ -125,7 +123,6 @@ impl Service {
             tree,
             server,
             handlers,
-            traces,
             _metrics: metrics,
         })
     }
@@ -173,9 +170,6 @@ impl Service {
             worker.stop().await;
         }
         self.storage.close().await;
-        if let Some(traces) = self.traces {
-            traces.stop().await;
-        }
     }
 }
 

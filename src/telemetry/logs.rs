@@ -1,12 +1,13 @@
-//! The log on stderr. It is set by the environment alone, so that it starts before the settings are read, and the
+//! The log on stderr. It is set by the environment alone, so that it can report settings that are wrong, and the
 //! embedded worker inherits it.
 
 use std::io::{IsTerminal, stderr};
 
 use anyhow::{Context, bail};
-use tracing_subscriber::{EnvFilter, fmt, layer::SubscriberExt, util::SubscriberInitExt};
+use opentelemetry_sdk::trace::SdkTracerProvider;
+use tracing_subscriber::{EnvFilter, Layer, fmt, layer::SubscriberExt, util::SubscriberInitExt};
 
-use super::traces::Recorder;
+use super::traces;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Format {
@@ -14,7 +15,7 @@ pub enum Format {
     Json,
 }
 
-pub fn start(default_filter: &str) -> anyhow::Result<Format> {
+pub fn start(default_filter: &str, traces: Option<&SdkTracerProvider>) -> anyhow::Result<Format> {
     let variable = |name| std::env::var(name).ok().filter(|value| !value.is_empty());
     let format = match variable("SCRIBE_LOG_FORMAT").as_deref() {
         None | Some("text") => Format::Text,
@@ -23,24 +24,19 @@ pub fn start(default_filter: &str) -> anyhow::Result<Format> {
     };
     let filter = EnvFilter::try_new(variable("SCRIBE_LOG").as_deref().unwrap_or(default_filter));
     let filter = filter.context("SCRIBE_LOG must be a filter such as warn,scribe=debug")?;
-    let log = tracing_subscriber::registry().with(filter).with(Recorder);
-    match format {
-        Format::Text => log
-            .with(
-                fmt::layer()
-                    .with_ansi(stderr().is_terminal())
-                    .with_writer(stderr),
-            )
-            .init(),
-        Format::Json => log
-            .with(
-                fmt::layer()
-                    .json()
-                    .flatten_event(true)
-                    .with_current_span(false)
-                    .with_writer(stderr),
-            )
-            .init(),
-    }
+    let lines = fmt::layer().with_writer(stderr);
+    let lines = match format {
+        Format::Text => lines.with_ansi(stderr().is_terminal()).boxed(),
+        Format::Json => lines
+            .json()
+            .flatten_event(true)
+            .with_current_span(false)
+            .boxed(),
+    };
+    tracing_subscriber::registry()
+        .with(filter)
+        .with(traces.map(traces::layer))
+        .with(lines)
+        .init();
     Ok(format)
 }

@@ -17,7 +17,7 @@ use prometheus_client::{
     registry::Registry,
 };
 use scribe_proto::rpc;
-use tracing::{Instrument, Level, Span, field::Empty};
+use tracing::{Instrument, Level, Span};
 
 use super::traces;
 
@@ -106,16 +106,13 @@ pub async fn observe<F: Future<Output = Response>>(
 ) -> Response {
     let id = id_of(request.headers());
     let route = route(&request);
-    let traceparent = traces::is_on()
-        .then(|| request.headers().get("traceparent")?.to_str().ok())
-        .flatten();
     let span = tracing::error_span!(
         "request",
         request_id = id.to_str().unwrap_or_default(),
         route,
-        traceparent = traceparent.filter(|header| traces::Context::parse(header).is_some()),
-        status = Empty
+        otel.kind = traces::is_on().then_some("server"),
     );
+    traces::begin_request(&span, route, request.headers());
     let tally = tally.map(|tally| {
         tally.running.inc();
         (tally, route.to_owned())
@@ -181,9 +178,7 @@ impl Drop for Ending {
         let (status, seconds) = (self.status, self.started.elapsed().as_secs_f64());
         self.span
             .in_scope(|| tracing::debug!(target: "scribe::requests", status, seconds, "answered"));
-        if traces::is_on() {
-            self.span.record("status", status);
-        }
+        traces::end_request(&self.span, status);
         if let Some((tally, route)) = self.tally.take() {
             tally.count(route, status, seconds);
             tally.running.dec();

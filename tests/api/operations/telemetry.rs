@@ -190,6 +190,13 @@ async fn a_save_joins_its_callers_trace_and_a_stop_sends_the_last_spans() {
         .clone()
         .with_header("traceparent", format!("00-{TRACE}-00000000000000aa-01"));
     caller.call(rpc::SaveAnnotationPage, save).await.unwrap();
+    for unfollowed in ["00000000000000aa-00", "0000000000000000-01", "aa"] {
+        let request = app
+            .client
+            .get("/livez")
+            .header("traceparent", format!("00-{TRACE}-{unfollowed}"));
+        assert_eq!(request.send().await.unwrap().status(), 200);
+    }
 
     app.server.stop().await;
 
@@ -222,4 +229,45 @@ async fn a_save_joins_its_callers_trace_and_a_stop_sends_the_last_spans() {
     );
     assert_eq!(write["parentSpanId"], request["spanId"]);
     assert!(request["startTimeUnixNano"].as_str() < request["endTimeUnixNano"].as_str());
+    let attributes = request["attributes"].as_array().unwrap();
+    let status = attributes
+        .iter()
+        .find(|it| it["key"] == "http.response.status_code");
+    assert_eq!(status.unwrap()["value"]["intValue"], "200");
+    assert_eq!(
+        [&write["kind"], &request["kind"]],
+        [1, 2],
+        "internal, server"
+    );
+}
+
+#[tokio::test]
+async fn a_collector_that_refuses_fails_no_call_and_gets_no_line_of_the_log() {
+    let collector = StandIn::start().await;
+    let settings = [
+        ("traces.url", &*collector.url),
+        ("traces.authorization", "Basic planted"),
+        ("SCRIBE_LOG", "warn,scribe::requests=debug"),
+    ];
+    let mut app = TestApp::with(&[NO_JOBS, &settings].concat()).await;
+    app.page_with(&["planted"]).await;
+
+    app.server.stop().await;
+
+    let sent: String = collector
+        .asked("/v1/traces")
+        .iter()
+        .map(|it| it.json().to_string())
+        .collect();
+    assert!(sent.contains("http.route"), "{sent}");
+    assert!(
+        !sent.contains("answered") && !sent.contains("planted"),
+        "{sent}"
+    );
+    let log = app.server.log();
+    assert!(
+        log.contains("answered") && log.contains("status code: 404"),
+        "{log}"
+    );
+    assert!(!log.contains("planted"), "{log}");
 }
