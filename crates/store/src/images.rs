@@ -14,10 +14,6 @@ use crate::{
     Result, Transaction, ledger::ROW_BYTES, review::Review, uploads, withholdings::Withholding,
 };
 
-/// The nearest page of some kind is found by sorting an item's pages of that kind if there are fewer than this, and
-/// else by going through the item in order until one comes.
-pub(crate) const FEW_PAGES: i64 = 64;
-
 #[derive(Clone, Debug)]
 pub struct NewImage {
     pub position: i32,

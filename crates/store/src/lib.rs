@@ -64,6 +64,10 @@ pub use error::{Error, Result};
 pub use sqlx::Error as SqlError;
 pub use transaction::{Limit, Transaction};
 
+/// The nearest page of some kind is found by sorting an item's pages of that kind if there are fewer than this, and
+/// else by going through the item in order until one comes.
+const FEW_PAGES: i64 = 64;
+
 /// A transaction that touches no ledger. Any other is a [`Transaction`].
 pub type PlainTransaction = sqlx::Transaction<'static, sqlx::Postgres>;
 

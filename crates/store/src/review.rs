@@ -3,14 +3,11 @@
 use scribe_domain::{
     Author, ImageId, ImageKey, ItemId, PageState, Revision, Selection, UserId, WorkspaceId,
 };
+use scribe_rules::Image;
 use serde::Deserialize;
 use sqlx::PgExecutor;
 
-use crate::{
-    Result, Store, Timestamp, Transaction,
-    images::{FEW_PAGES, Image},
-    selections,
-};
+use crate::{FEW_PAGES, Result, Store, Timestamp, Transaction, selections};
 
 /// An editor says that it is still there more often than this.
 const VISIT_SECONDS: f64 = 60.0;

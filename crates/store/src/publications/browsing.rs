@@ -4,10 +4,7 @@ use scribe_domain::{CollectionPath, ImageId, ItemId, WorkspaceId};
 use sqlx::PgExecutor;
 
 use super::fields;
-use crate::{
-    Result, Timestamp,
-    images::{FEW_PAGES, Image},
-};
+use crate::{FEW_PAGES, Result, Timestamp, images::Image};
 
 /// Differs whenever anything public in a workspace does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
