@@ -168,3 +168,27 @@ async fn a_match_that_is_not_what_was_looked_for_and_a_line_break_are_refused() 
     }
     assert_eq!(app.page(pages[0].image).await.revision, 1);
 }
+
+#[tokio::test]
+async fn a_name_that_is_only_in_a_comment_is_found_on_a_published_page() {
+    let app = TestApp::with(NO_JOBS).await;
+    let item_image_id = app.letter("Box", &["one two"]).await[0].image;
+    let page = app.page(item_image_id).await;
+    let line = r#""textGranularity":"line""#;
+    let comment = r#"{"type":"comment","start":0,"end":3,"properties":{"comment":"Smyth"}}"#;
+    let marked = format!(r#"{line},"marks":[{comment}]"#);
+    let save = pb::SaveAnnotationPageRequest {
+        item_image_id,
+        annotation_page_json: page.annotation_page_json.replace(line, &marked),
+        expected_revision: page.revision,
+    };
+    let saved = app.client.call(rpc::SaveAnnotationPage, save);
+    saved.await.unwrap();
+
+    app.publish(item_image_id).await;
+    app.until_count("publications WHERE lines IS NOT NULL", 1)
+        .await;
+    app.until_count("pages WHERE indexed", 1).await;
+
+    assert_eq!(app.matches("Box", "Smyth").await.len(), 1);
+}

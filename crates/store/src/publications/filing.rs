@@ -10,7 +10,7 @@ use super::{checked::PAGES_AT_ONCE, public::Snapshot};
 use crate::{
     Result, Store,
     images::image_from_row,
-    pages::{codec::compress, off_thread},
+    pages::{codec::compress, decode, off_thread},
     search::{public_term, quoted, terms_of},
 };
 
@@ -94,8 +94,8 @@ pub(super) async fn file(
 
 /// A `tsvector` whose positions only count how often a word occurs, and the lines. A damaged page has no text.
 fn entry(snapshot: &Snapshot, site: &Site) -> Result<(String, Vec<u8>)> {
-    let lines = snapshot
-        .page(site)
+    // With its comments. No line takes their words, but a replacement must find the page by having them.
+    let lines = decode(&snapshot.image.canvas(site), &snapshot.steps)
         .map_or(Vec::new(), |page| PublishedLine::all_of(&page));
     let (text, key, mut counts) = (
         PublishedLine::text_of(&lines),
