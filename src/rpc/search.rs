@@ -5,7 +5,7 @@ use std::{collections::HashMap, ops::Range};
 use scribe_actors::blocking;
 use scribe_document::{
     page::Canvas,
-    search::{Query, Span, Text},
+    search::{Query, Span, Text, by_line},
 };
 use scribe_proto::{rpc, v1 as pb};
 use scribe_store::{
@@ -133,34 +133,27 @@ impl Call {
                 .collect::<Vec<_>>(),
         )
         .await?;
-        let hit = |Found {
-                       page,
-                       lines,
-                       mut spans,
-                   }| {
+        let hit = |Found { page, lines, spans }| {
             let state = states.remove(&page.image)?;
             let (canvas, item_name) = (
                 self.app.actors.canvas(&state.image),
                 names.get(&state.image.key.item)?.clone(),
             );
-            spans.sort_by_key(|span| (span.line, span.range.start));
-            let by_line: Vec<_> = spans.chunk_by(|one, next| one.line == next.line).collect();
-            let shown = by_line
-                .iter()
-                .take(LINES_OF_A_HIT)
-                .map(|spans| line_view(&canvas, &lines[spans[0].line], spans));
+            let matches = by_line(spans);
+            let shown = matches.iter().take(LINES_OF_A_HIT);
+            let shown = shown.map(|(&at, ranges)| line_view(&canvas, &lines[at], ranges));
             Some(pb::SearchHit {
                 item_name,
                 image: Some(self.image_view(state)),
                 lines: shown.collect(),
-                matching_lines: by_line.len() as u32,
+                matching_lines: matches.len() as u32,
             })
         };
         Ok(found.into_iter().filter_map(hit).collect())
     }
 }
 
-fn line_view(canvas: &Canvas, line: &Line, spans: &[Span]) -> pb::SearchLine {
+fn line_view(canvas: &Canvas, line: &Line, matches: &[Range<usize>]) -> pb::SearchLine {
     let (mut pieces, mut done) = (Vec::new(), 0);
     let mut add = |range: Range<usize>, matched| {
         pieces.extend((!range.is_empty()).then(|| pb::SearchPiece {
@@ -168,10 +161,10 @@ fn line_view(canvas: &Canvas, line: &Line, spans: &[Span]) -> pb::SearchLine {
             matched,
         }))
     };
-    for Span { range, .. } in spans {
+    for range in matches {
         add(done..range.start, false);
-        add(done.max(range.start)..range.end, true);
-        done = done.max(range.end);
+        add(range.clone(), true);
+        done = range.end;
     }
     add(done..line.text.len(), false);
     let bounds = line.bounds;

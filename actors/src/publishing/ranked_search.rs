@@ -5,7 +5,7 @@ use std::ops::Range;
 use scribe_document::{
     geometry::{CanvasSpace, Rect, Size},
     page::AnnotationKey,
-    search::Query,
+    search::{Query, by_line},
 };
 use scribe_domain::{ImageId, ImageKey, WorkspaceId};
 use scribe_store::publications::text::{self, Narrowing, RANKED};
@@ -92,16 +92,8 @@ impl Actors {
 
 impl From<Matched> for PublishedHit {
     fn from(Matched { page, matches }: Matched) -> Self {
-        let mut spans = matches.concat();
-        spans.sort_by_key(|span| (span.line, span.range.start));
-        let lines = spans.chunk_by(|a, b| a.line == b.line).map(|spans| {
-            let (line, mut matches) = (&page.lines[spans[0].line], Vec::<Range<usize>>::new());
-            for range in spans.iter().map(|span| span.range.clone()) {
-                match matches.last_mut() {
-                    Some(last) if range.start < last.end => last.end = last.end.max(range.end),
-                    _ => matches.push(range),
-                }
-            }
+        let lines = by_line(matches.concat()).into_iter().map(|(at, matches)| {
+            let line = &page.lines[at];
             let mut words: Vec<_> = matches
                 .iter()
                 .flat_map(|range| line.words_in(range.clone()))

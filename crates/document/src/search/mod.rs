@@ -16,7 +16,7 @@ mod tests;
 mod text;
 mod words;
 
-use std::ops::Range;
+use std::{collections::BTreeMap, ops::Range};
 
 pub use literal::Literal;
 pub use query::{Query, QueryError};
@@ -33,6 +33,20 @@ pub const PAGES_AHEAD: i32 = 3;
 pub struct Span {
     pub line: usize,
     pub range: Range<usize>,
+}
+
+/// Each line that has one of the spans, with its stretches in order and apart.
+pub fn by_line(mut spans: Vec<Span>) -> BTreeMap<usize, Vec<Range<usize>>> {
+    spans.sort_by_key(|span| span.range.start);
+    let mut lines = BTreeMap::<_, Vec<Range<usize>>>::new();
+    for Span { line, range } in spans {
+        let ranges = lines.entry(line).or_default();
+        match ranges.last_mut() {
+            Some(last) if range.start < last.end => last.end = last.end.max(range.end),
+            _ => ranges.push(range),
+        }
+    }
+    lines
 }
 
 /// What a search knows of a line beside its text. The index stores this.
