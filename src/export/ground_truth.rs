@@ -6,7 +6,7 @@ use scribe_domain::{ContextId, ItemId, limits::MIB};
 use scribe_store::pages::{ground_truth, runs};
 use serde::Serialize;
 
-use super::{Edition, archive::Archive, page_name};
+use super::{ExportedPage, archive::Archive, page_name};
 use crate::{
     call::Call,
     error::{ApiError, Reply},
@@ -50,7 +50,7 @@ pub async fn ground_truth(
         let Some(approved) = ground_truth::page(db, site, image).await? else {
             continue;
         };
-        let approved = Edition::new(image, approved, marked.marked_at);
+        let approved = ExportedPage::new(image, approved, marked.marked_at);
         let original = match marked.run {
             Some(run) => runs::get(db, site, image, Some(run)).await?,
             None => None,
@@ -58,7 +58,7 @@ pub async fn ground_truth(
         // A model that was not asked for people's lines cannot be scored on the whole page.
         let original = original
             .filter(|run| !run.baseline.has_lines_by(Writer::Person))
-            .map(|run| Edition::new(image, run.baseline, run.created_at));
+            .map(|run| ExportedPage::new(image, run.baseline, run.created_at));
 
         let name = format!(
             "{}-{}",
@@ -83,9 +83,9 @@ pub async fn ground_truth(
                 (row.ground_truth, Some(&approved), Format::Page),
                 (row.segmentation, original.as_ref(), Format::Page),
             ];
-            for (name, edition, format) in files {
-                if let Some(edition) = edition {
-                    zip.extend(archive.add(&name, edition.write(format).as_bytes())?);
+            for (name, exported, format) in files {
+                if let Some(exported) = exported {
+                    zip.extend(archive.add(&name, exported.write(format).as_bytes())?);
                 }
             }
             Ok((archive, within_limit(zip)?))

@@ -22,7 +22,7 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use super::{
-    Edition, LINK_LIFETIME, Output,
+    ExportedPage, LINK_LIFETIME, Output,
     archive::Archive,
     expired, page_name,
     pdf::{ItemPdf, scan_of},
@@ -132,11 +132,11 @@ impl Ticket {
         };
         Ok(Box::pin(async_stream::try_stream! {
             for ImageState { image, revision, .. } in pages {
-                let edition = Edition::unless_withheld(&app, &image, revision).await?;
-                let edition = edition.with_reading_text(self.reading_text);
+                let exported = ExportedPage::unless_withheld(&app, &image, revision).await?;
+                let exported = exported.with_reading_text(self.reading_text);
                 let scan = if self.output == Output::Pdf { scan_of(&app, &image).await? } else { None };
                 let bytes;
-                (bytes, file) = blocking(move || (file.add(&image, &edition, scan.as_ref()), file)).await?;
+                (bytes, file) = blocking(move || (file.add(&image, &exported, scan.as_ref()), file)).await?;
                 yield bytes?;
             }
             yield blocking(move || file.finish()).await??;
@@ -155,7 +155,7 @@ impl File {
     fn add(
         &mut self,
         image: &Image,
-        edition: &Edition,
+        exported: &ExportedPage,
         scan: Option<&Embeddable>,
     ) -> Reply<Vec<u8>> {
         match self {
@@ -165,13 +165,13 @@ impl File {
                 } else {
                     ""
                 };
-                Ok(format!("{page_break}{}", edition.write(Format::Text)).into_bytes())
+                Ok(format!("{page_break}{}", exported.write(Format::Text)).into_bytes())
             }
             Self::Zip(format, archive, names) => archive.add(
                 &format!("{}.{}", page_name(names, image), format.extension()),
-                edition.write(*format).as_bytes(),
+                exported.write(*format).as_bytes(),
             ),
-            Self::Pdf(pdf) => pdf.add(image, &edition.page, scan),
+            Self::Pdf(pdf) => pdf.add(image, &exported.page, scan),
         }
     }
 

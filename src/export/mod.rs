@@ -74,14 +74,14 @@ fn own_size(image: &Image) -> Size<CanvasSpace> {
 }
 
 /// A page, with what a file says of its origin.
-pub struct Edition {
+pub struct ExportedPage {
     page: Page,
     scan: String,
     modified: String,
     is_reading_text: bool,
 }
 
-impl Edition {
+impl ExportedPage {
     pub fn new(image: &Image, page: Page, modified: Timestamp) -> Self {
         // Other programs look for an uploaded scan beside the file, under the name that it came with.
         let scan = match &image.source {

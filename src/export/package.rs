@@ -17,7 +17,7 @@ use scribe_store::{
     images::{Image, ImageState, Source},
 };
 
-use super::{Edition, archive::Archive, own_size};
+use super::{ExportedPage, archive::Archive, own_size};
 use crate::{
     call::Call,
     error::{ApiError, Reply},
@@ -92,14 +92,14 @@ impl Package {
             .write_record(row)
             .map_err(|_| ApiError::internal())?;
         let (image, revision) = (page.image, page.revision);
-        let edition = Edition::unless_withheld(&call.app, &image, revision).await?;
-        let edition = edition.with_reading_text(self.contents.reading_text);
+        let exported = ExportedPage::unless_withheld(&call.app, &image, revision).await?;
+        let exported = exported.with_reading_text(self.contents.reading_text);
         let scan = scan_of(call, &image, self.contents).await?;
         let add = move || {
-            let mut edition = if own_pixels {
-                edition.in_own_pixels(&image)
+            let mut exported = if own_pixels {
+                exported.in_own_pixels(&image)
             } else {
-                edition
+                exported
             };
             let (mut bytes, scan) = match (scan, &image.source) {
                 (Some(scan), _) => {
@@ -109,7 +109,7 @@ impl Package {
                         path.rsplit('/')
                             .next()
                             .unwrap_or_default()
-                            .clone_into(&mut edition.scan);
+                            .clone_into(&mut exported.scan);
                     }
                     (
                         self.archive.add_scan(&path, &scan)?,
@@ -122,7 +122,7 @@ impl Package {
                     Listed::at_path(&format!("{stem}.{}", name.extension())),
                 ),
             };
-            let text = edition.write(format);
+            let text = exported.write(format);
             bytes.extend(self.archive.add(&path, text.as_bytes())?);
             self.pages.push(ListedPage {
                 position: image.position,

@@ -4,7 +4,7 @@ use scribe_actors::Error;
 use scribe_document::{
     manifest::Description,
     page::Page,
-    pdf::{About, Pdf, Scan},
+    pdf::{About, Pdf},
 };
 use scribe_domain::{ItemId, WorkspaceId};
 use scribe_imaging::{Embeddable, describe_jpeg};
@@ -55,7 +55,7 @@ impl ItemPdf {
     /// Blocks, and answers the next bytes of the file.
     pub fn add(&mut self, image: &Image, page: &Page, scan: Option<&Embeddable>) -> Reply<Vec<u8>> {
         let scan = match scan {
-            Some(scan) => embedded(scan),
+            Some(scan) => scan.clone(),
             None => {
                 self.missing_scans.push(image.position);
                 describe_jpeg(NOTICE)
@@ -79,17 +79,6 @@ impl ItemPdf {
             end.splice(at..at, comment.into_bytes());
         }
         end
-    }
-}
-
-fn embedded(scan: &Embeddable) -> Scan<'_> {
-    Scan {
-        data: &scan.data,
-        coding: scan.coding,
-        width: scan.width,
-        height: scan.height,
-        turn: scan.turn,
-        points: scan.points,
     }
 }
 

@@ -77,12 +77,12 @@ impl PublishedFile {
                 let page = read(&app, *image, *revision).await?;
                 // Its text must be that of its zones, even if it is published again in between.
                 *revision = Some(page.revision);
-                yield leaf(&app, at, page, |leaf| leaf.surface()).await?;
+                yield tei_page(&app, at, page, |tei_page| tei_page.surface()).await?;
             }
             yield tei::MIDDLE.into();
             for (at, (image, revision)) in self.pages.into_iter().enumerate() {
                 let page = read(&app, image, revision).await?;
-                yield leaf(&app, at, page, |leaf| leaf.text()).await?;
+                yield tei_page(&app, at, page, |tei_page| tei_page.text()).await?;
             }
             yield tei::CLOSING.into();
         };
@@ -95,16 +95,16 @@ async fn read(app: &App, image: ImageId, revision: Option<Revision>) -> Reply<Pu
     page.ok_or_else(|| ApiError::aborted("a page has been withdrawn during the download"))
 }
 
-async fn leaf(
+async fn tei_page(
     app: &App,
     at: usize,
     PublishedPage { now, page, .. }: PublishedPage,
-    write: fn(&tei::Leaf<'_, CanvasSpace>) -> String,
+    write: fn(&tei::TeiPage<'_, CanvasSpace>) -> String,
 ) -> Reply<Vec<u8>> {
     let canvas = manifest_page(&now.image)?;
     let image = app.actors.presenter.source_url(&canvas);
     let written = blocking(move || {
-        write(&tei::Leaf {
+        write(&tei::TeiPage {
             number: at + 1,
             label: &canvas.shown_label(),
             image: &image,

@@ -7,16 +7,16 @@ use scribe_document::{
 };
 use scribe_store::images::{Image, ImageState};
 
-use super::Edition;
+use super::ExportedPage;
 use crate::{
     app::App,
     error::{ApiError, Reply},
 };
 
 /// Blocks.
-pub fn of_page(format: TableFormat, image: &Image, edition: &Edition) -> Reply<Vec<u8>> {
+pub fn of_page(format: TableFormat, image: &Image, exported: &ExportedPage) -> Reply<Vec<u8>> {
     let mut rows = Rows::default();
-    rows.add(&image.label(), &edition.layout())
+    rows.add(&image.label(), &exported.layout())
         .map_err(refusal)?;
     rows.write(format).map_err(refusal)
 }
@@ -33,8 +33,8 @@ pub async fn of_pages(
         image, revision, ..
     } in pages
     {
-        let edition = Edition::unless_withheld(app, &image, revision).await?;
-        let layout = move || edition.with_reading_text(reading_text).layout();
+        let exported = ExportedPage::unless_withheld(app, &image, revision).await?;
+        let layout = move || exported.with_reading_text(reading_text).layout();
         let added = blocking(move || rows.add(&image.label(), &layout()).map(|()| rows));
         rows = added.await?.map_err(refusal)?;
     }

@@ -5,22 +5,22 @@ use std::sync::Arc;
 use futures::Stream;
 use scribe_actors::blocking;
 use scribe_document::{
-    formats::tei::{self, Leaf},
+    formats::tei::{self, TeiPage},
     geometry::CanvasSpace,
     manifest::Entry,
 };
 use scribe_domain::{ItemId, RecordField, WorkspaceId};
 use scribe_store::images::{Image, ImageState};
 
-use super::{Edition, public_description};
+use super::{ExportedPage, public_description};
 use crate::{app::App, error::Reply};
 
-type Part = fn(&Leaf<'_, CanvasSpace>) -> String;
+type Part = fn(&TeiPage<'_, CanvasSpace>) -> String;
 
 /// Each page comes twice, and each run of them is followed by its end.
 const PARTS: [(Part, &str); 2] = [
-    (|leaf| leaf.surface(), tei::MIDDLE),
-    (|leaf| leaf.text(), tei::CLOSING),
+    (|tei_page| tei_page.surface(), tei::MIDDLE),
+    (|tei_page| tei_page.text(), tei::CLOSING),
 ];
 
 pub async fn opening(app: &App, workspace: WorkspaceId, item: ItemId) -> Reply<String> {
@@ -43,9 +43,9 @@ pub async fn opening(app: &App, workspace: WorkspaceId, item: ItemId) -> Reply<S
 }
 
 /// Blocks.
-pub fn of_page(opening: String, image: &Image, edition: &Edition) -> String {
+pub fn of_page(opening: String, image: &Image, exported: &ExportedPage) -> String {
     PARTS.iter().fold(opening, |file, &(part, end)| {
-        file + &write(part, image, edition) + end
+        file + &write(part, image, exported) + end
     })
 }
 
@@ -59,20 +59,20 @@ pub fn of_pages(
         yield opening.into_bytes();
         for (part, end) in PARTS {
             for page in &pages {
-                let edition = Edition::unless_withheld(&app, &page.image, page.revision).await?;
+                let exported = ExportedPage::unless_withheld(&app, &page.image, page.revision).await?;
                 let image = page.image.clone();
-                yield blocking(move || write(part, &image, &edition)).await?.into_bytes();
+                yield blocking(move || write(part, &image, &exported)).await?.into_bytes();
             }
             yield end.into();
         }
     }
 }
 
-fn write(part: Part, image: &Image, edition: &Edition) -> String {
-    part(&Leaf {
+fn write(part: Part, image: &Image, exported: &ExportedPage) -> String {
+    part(&TeiPage {
         number: image.position.unsigned_abs() as usize,
         label: &image.label(),
-        image: &edition.scan,
-        layout: &edition.layout(),
+        image: &exported.scan,
+        layout: &exported.layout(),
     })
 }

@@ -20,7 +20,7 @@ use scribe_store::images;
 use super::downloads::while_allowed;
 use crate::{
     app::App,
-    export::{BulkTicket, Edition, Ticket},
+    export::{BulkTicket, ExportedPage, Ticket},
     rpc::{ApiError, Call, Reply},
 };
 
@@ -98,7 +98,7 @@ fn may_export(call: &Call) -> Reply<()> {
 
 async fn hocr(call: Call, Path((image, revision)): Path<(u64, u64)>) -> Reply<Response> {
     call.principal.require(Scope::AnnotationsRead)?;
-    let edition = Edition::at(&call.app, &call.image(image).await?, revision.into()).await?;
+    let exported = ExportedPage::at(&call.app, &call.image(image).await?, revision.into()).await?;
     let content_type = format!("{}; charset=utf-8", Format::Hocr.media_type());
     let headers = [
         (CONTENT_TYPE, &*content_type),
@@ -107,7 +107,7 @@ async fn hocr(call: Call, Path((image, revision)): Path<(u64, u64)>) -> Reply<Re
     ];
     Ok((
         headers,
-        blocking(move || edition.write(Format::Hocr)).await?,
+        blocking(move || exported.write(Format::Hocr)).await?,
     )
         .into_response())
 }

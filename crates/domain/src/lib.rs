@@ -36,7 +36,7 @@ pub use job::{Advice, AttemptOutcome, JobStatus};
 pub use name::name_key;
 pub use patch::Patches;
 pub use quota::{Quotas, Resource, Usage};
-pub use record::{Described, ItemRecord, MasterFile, RecordField};
+pub use record::{Described, ItemRecord, MasterFile, RecordField, is_language_tag};
 pub use retry::RetryPolicy;
 pub use rule::{Condition, Operator};
 pub use site::{SiteProfile, TextStatus};

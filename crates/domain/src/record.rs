@@ -21,6 +21,18 @@ pub struct RecordField {
     pub value: String,
 }
 
+/// Such as `de` and `sr-Cyrl`, and not a language's name.
+pub fn is_language_tag(text: &str) -> bool {
+    let mut parts = text.split('-');
+    let is_language = |part: &str| {
+        (2..=3).contains(&part.len()) && part.bytes().all(|it| it.is_ascii_alphabetic())
+    };
+    parts.next().is_some_and(is_language)
+        && parts.all(|part| {
+            (1..=8).contains(&part.len()) && part.bytes().all(|it| it.is_ascii_alphanumeric())
+        })
+}
+
 impl ItemRecord {
     /// The most that [`Self::bytes`] may be.
     pub const MAX_BYTES: usize = 64 << 10;

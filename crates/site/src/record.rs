@@ -2,7 +2,7 @@
 
 use maud::{Markup, html};
 use scribe_document::manifest::{Description, Entry, Link, Range, ViewingDirection};
-use scribe_domain::{ItemId, ItemRecord};
+use scribe_domain::{ItemId, ItemRecord, is_language_tag};
 
 use crate::wording::{is_web_address, linked};
 
@@ -62,16 +62,8 @@ impl Record {
         self.values(name).next()
     }
 
-    /// Such as `de` and `sr-Cyrl`, and not a language's name.
     pub(crate) fn language_tag(&self) -> Option<&str> {
-        self.values("language").find(|text| {
-            let first = text.split('-').next().unwrap_or_default();
-            (2..=3).contains(&first.len())
-                && first.bytes().all(|it| it.is_ascii_lowercase())
-                && text
-                    .bytes()
-                    .all(|it| it.is_ascii_alphanumeric() || it == b'-')
-        })
+        self.values("language").find(|text| is_language_tag(text))
     }
 
     /// Who, when and which, in a line.

@@ -150,15 +150,15 @@ impl Convert {
             .zip(pages)
             .map(|(number, _)| number.to_string())
             .collect();
-        let leaves = self.numbers().zip(pages.iter().zip(&labels));
-        let leaves = leaves.map(|(number, (page, label))| tei::Leaf {
+        let tei_pages = self.numbers().zip(pages.iter().zip(&labels));
+        let tei_pages = tei_pages.map(|(number, (page, label))| tei::TeiPage {
             number,
             label,
             image: page.image.as_deref().unwrap_or_default(),
             layout: &page.layout,
         });
         let title = self.file.file_stem().unwrap_or_default().to_string_lossy();
-        tei::write(&title, &ItemRecord::default(), &Vec::from_iter(leaves))
+        tei::write(&title, &ItemRecord::default(), &Vec::from_iter(tei_pages))
     }
 
     fn ocr_file(&self, page: OcrPage, format: Format) -> anyhow::Result<String> {

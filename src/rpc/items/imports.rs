@@ -7,7 +7,7 @@ use scribe_store::{documents, images::Select};
 
 use super::view::image_url;
 use crate::{
-    export::Edition,
+    export::ExportedPage,
     rpc::{ApiError, Call, Reply},
 };
 
@@ -147,7 +147,7 @@ impl Call {
             warnings,
         } = self.app.actors.process_single(single).await?;
         let image = self.image(image.into()).await?;
-        let (hocr, plain_text) = Edition::at(&self.app, &image, Revision::FIRST)
+        let (hocr, plain_text) = ExportedPage::at(&self.app, &image, Revision::FIRST)
             .await?
             .hocr_and_text()
             .await?;

@@ -9,7 +9,7 @@ use scribe_store::{
 };
 
 use crate::{
-    export::Edition,
+    export::ExportedPage,
     rpc::{
         ApiError, Call, Reply, fields::or_default, items::view::image_url, optional_id, timestamp,
     },
@@ -38,7 +38,7 @@ pub async fn reprocess(
     )
     .await?;
     let run = run.ok_or(ApiError::missing("image"))?;
-    let (hocr, plain_text) = Edition::new(&image, run.baseline, run.created_at)
+    let (hocr, plain_text) = ExportedPage::new(&image, run.baseline, run.created_at)
         .hocr_and_text()
         .await?;
     Ok(pb::ReprocessItemImageResponse {

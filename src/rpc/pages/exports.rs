@@ -10,7 +10,7 @@ use scribe_store::{
 };
 
 use crate::{
-    export::{Edition, Output, Ticket, page_name, rows, tei},
+    export::{ExportedPage, Output, Ticket, page_name, rows, tei},
     rpc::{ApiError, Call, Reply, fields::export_format, optional_id, timestamp},
 };
 
@@ -22,17 +22,17 @@ pub async fn page(
     let image = call.image(request.item_image_id).await?;
     let current = call.newest(&image).await?;
     Refusal::unless_current(request.expected_revision.into(), current.revision)?;
-    let edition = Edition::new(&image, current.page, current.updated_at);
-    let edition = edition.with_reading_text(request.reading_text);
+    let exported = ExportedPage::new(&image, current.page, current.updated_at);
+    let exported = exported.with_reading_text(request.reading_text);
     let name = page_name(&mut PageNames::default(), &image);
     let content = match output {
-        Output::Pages(format) => blocking(move || edition.write(format)).await?.into(),
-        Output::Rows(format) => blocking(move || rows::of_page(format, &image, &edition))
+        Output::Pages(format) => blocking(move || exported.write(format)).await?.into(),
+        Output::Rows(format) => blocking(move || rows::of_page(format, &image, &exported))
             .await??
             .into(),
         Output::Tei => {
             let opening = tei::opening(&call.app, call.workspace(), image.key.item).await?;
-            blocking(move || tei::of_page(opening, &image, &edition))
+            blocking(move || tei::of_page(opening, &image, &exported))
                 .await?
                 .into()
         }

@@ -9,7 +9,7 @@ use scribe_store::pages::{
 };
 
 use crate::{
-    export::Edition,
+    export::ExportedPage,
     rpc::{ApiError, Call, Reply, items::view::image_url, timestamp},
 };
 
@@ -93,9 +93,10 @@ pub async fn baseline(call: Call, request: pb::GetOcrRunRequest) -> Reply<pb::Ge
         "the image has no OCR run yet; its first job makes one",
     ))?;
     let current = call.newest(&image).await?;
-    let (original_hocr, original_text) = Edition::new(&image, run.baseline.clone(), run.created_at)
-        .hocr_and_text()
-        .await?;
+    let (original_hocr, original_text) =
+        ExportedPage::new(&image, run.baseline.clone(), run.created_at)
+            .hocr_and_text()
+            .await?;
     let correction = blocking(move || Correction::between(&run.baseline, &current.page)).await?;
     Ok(pb::GetOcrRunResponse {
         session_id: run.id.to_string(),

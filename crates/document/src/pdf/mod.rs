@@ -21,7 +21,7 @@ use file::File;
 use font::Font;
 use outline::Leaf;
 use pdf_writer::{Content, Name, Rect, Ref, Settings};
-pub use scan::{Coding, Jpeg, Scan};
+pub use scan::{Coding, Embeddable, Jpeg};
 
 use crate::page::Page;
 
@@ -54,7 +54,7 @@ impl Default for Pdf {
 
 /// Both answer the next bytes of the file.
 impl Pdf {
-    pub fn add_page(&mut self, page: &Page, label: &str, scan: &Scan<'_>) -> Vec<u8> {
+    pub fn add_page(&mut self, page: &Page, label: &str, scan: &Embeddable) -> Vec<u8> {
         let size = page.canvas().size();
         let pixels = [size.width, size.height].map(f64::from);
         let long_side = pixels[0].max(pixels[1]);

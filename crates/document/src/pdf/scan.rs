@@ -1,19 +1,22 @@
 //! A page's image, which goes into the file as it is coded.
 
+use bytes::Bytes;
 use pdf_writer::{Filter, Ref, types::Predictor};
 
 use super::file::File;
 use crate::geometry::Rotation;
 
-/// It covers the whole page, whatever the shape of its pixels.
-pub struct Scan<'a> {
-    pub data: &'a [u8],
+/// A scan that covers the whole page, whatever the shape of its pixels.
+#[derive(Clone, Debug)]
+pub struct Embeddable {
+    /// The stream of an image, without metadata.
+    pub data: Bytes,
     pub coding: Coding,
     pub width: u32,
     pub height: u32,
-    /// From `data` to the Canvas.
+    /// Clockwise, from `data` to the Canvas.
     pub turn: Rotation,
-    /// The size of the paper, if the scan states its resolution.
+    /// The width and height of the paper as the Canvas shows it, if the scan states its resolution.
     pub points: Option<(f64, f64)>,
 }
 
@@ -34,10 +37,10 @@ pub struct Jpeg<'a> {
     pub is_grey: bool,
 }
 
-impl<'a> From<Jpeg<'a>> for Scan<'a> {
-    fn from(jpeg: Jpeg<'a>) -> Self {
+impl From<Jpeg<'static>> for Embeddable {
+    fn from(jpeg: Jpeg<'static>) -> Self {
         Self {
-            data: jpeg.bytes,
+            data: jpeg.bytes.into(),
             coding: Coding::Jpeg {
                 is_grey: jpeg.is_grey,
             },
@@ -49,7 +52,7 @@ impl<'a> From<Jpeg<'a>> for Scan<'a> {
     }
 }
 
-impl Scan<'_> {
+impl Embeddable {
     /// Turns it, and stretches it over a page of this size.
     pub(super) fn matrix(&self, width: f32, height: f32) -> [f32; 6] {
         match self.turn.quarters() {
@@ -63,7 +66,7 @@ impl Scan<'_> {
     pub(super) fn write(&self, file: &mut File) -> Ref {
         let (columns, rows) = (self.width as i32, self.height as i32);
         file.add(|chunk, id| {
-            let mut image = chunk.image_xobject(id, self.data);
+            let mut image = chunk.image_xobject(id, &self.data);
             image.width(columns).height(rows);
             match self.coding {
                 Coding::Jpeg { is_grey: false } => image.color_space().device_rgb(),

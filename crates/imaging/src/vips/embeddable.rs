@@ -2,25 +2,12 @@
 
 use bytes::Bytes;
 use scribe_document::geometry::{ImageSpace, Rotation, Size};
-pub use scribe_document::pdf::Coding;
+pub use scribe_document::pdf::{Coding, Embeddable};
 
 use super::Source;
 use crate::{
     Format, ImageError, describe_jpeg, jpeg, png, resolution::Resolution, tiff, without_metadata,
 };
-
-#[derive(Clone, Debug)]
-pub struct Embeddable {
-    /// The stream of an image, without metadata. It covers the whole page, whatever the shape of its pixels.
-    pub data: Bytes,
-    pub coding: Coding,
-    pub width: u32,
-    pub height: u32,
-    /// Clockwise, from `data` to the Canvas.
-    pub turn: Rotation,
-    /// The width and height of the paper as the Canvas shows it, if the scan states its resolution.
-    pub points: Option<(f64, f64)>,
-}
 
 /// A stream, with the turn that makes it upright.
 struct Pixels {

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use scribe_domain::ItemRecord;
+use scribe_domain::{ItemRecord, is_language_tag};
 
 use super::written;
 use crate::formats::markup::{CREATOR, Escaped};
@@ -55,16 +55,4 @@ pub fn opening(title: &str, record: &ItemRecord) -> String {
         }
         out.write_str(" </teiHeader>\n <facsimile>\n")
     })
-}
-
-/// Such as `de` and `sr-Cyrl`, and not a language's name.
-fn is_language_tag(text: &str) -> bool {
-    let mut parts = text.split('-');
-    let is_language = |part: &str| {
-        (2..=3).contains(&part.len()) && part.bytes().all(|it| it.is_ascii_alphabetic())
-    };
-    parts.next().is_some_and(is_language)
-        && parts.all(|part| {
-            (1..=8).contains(&part.len()) && part.bytes().all(|it| it.is_ascii_alphanumeric())
-        })
 }

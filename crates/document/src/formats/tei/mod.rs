@@ -1,7 +1,7 @@
 //! TEI P5: one file for an item.
 //!
 //! The file has every page twice, in its `facsimile` and in its `text`. So that it can be sent a page at a time, it is
-//! [`opening`], each page's [`Leaf::surface`], [`MIDDLE`], each page's [`Leaf::text`], and [`CLOSING`].
+//! [`opening`], each page's [`TeiPage::surface`], [`MIDDLE`], each page's [`TeiPage::text`], and [`CLOSING`].
 
 mod header;
 mod phrases;
@@ -42,7 +42,7 @@ const IN_URL: &AsciiSet = &CONTROLS
     .add(b'}');
 
 /// A page of the file.
-pub struct Leaf<'a, S> {
+pub struct TeiPage<'a, S> {
     /// Unique in the file.
     pub number: usize,
     pub label: &'a str,
@@ -52,12 +52,12 @@ pub struct Leaf<'a, S> {
 }
 
 /// The whole file, of at least one page.
-pub fn write<S: Space>(title: &str, record: &ItemRecord, pages: &[Leaf<'_, S>]) -> String {
-    let all = |part: &dyn Fn(&Leaf<'_, S>) -> String| pages.iter().map(part).collect::<String>();
+pub fn write<S: Space>(title: &str, record: &ItemRecord, pages: &[TeiPage<'_, S>]) -> String {
+    let all = |part: &dyn Fn(&TeiPage<'_, S>) -> String| pages.iter().map(part).collect::<String>();
     opening(title, record) + &all(&|it| it.surface()) + MIDDLE + &all(&|it| it.text()) + CLOSING
 }
 
-impl<S: Space> Leaf<'_, S> {
+impl<S: Space> TeiPage<'_, S> {
     pub fn surface(&self) -> String {
         written(|out| self.write_surface(out))
     }

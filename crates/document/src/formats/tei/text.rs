@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Write};
 
-use super::{Leaf, Token, phrases};
+use super::{TeiPage, Token, phrases};
 use crate::{
     formats::{markup::Escaped, spelling::Written},
     geometry::Space,
@@ -11,10 +11,10 @@ use crate::{
     table::Table,
 };
 
-pub(super) fn write<S: Space>(out: &mut String, leaf: &Leaf<'_, S>) -> fmt::Result {
-    let (page, label) = (leaf.number, Escaped(leaf.label));
+pub(super) fn write<S: Space>(out: &mut String, tei_page: &TeiPage<'_, S>) -> fmt::Result {
+    let (page, label) = (tei_page.number, Escaped(tei_page.label));
     writeln!(out, r##"    <pb n="{label}" facs="#p{page}"/>"##)?;
-    for (number, region) in (1..).zip(&leaf.layout.regions) {
+    for (number, region) in (1..).zip(&tei_page.layout.regions) {
         let zone = format!("#p{page}_r{number}");
         match &region.table {
             Some(grid) => table(out, region, grid, &zone)?,

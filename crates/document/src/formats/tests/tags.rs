@@ -66,14 +66,14 @@ fn as_tei(layout: &Layout<FileSpace>) -> String {
             .map(field)
             .into(),
     };
-    let leaf = |(number, image)| tei::Leaf {
+    let tei_page = |(number, image)| tei::TeiPage {
         number,
         label: "f. 1r",
         image,
         layout,
     };
-    let leaves = [(1, "a b%.tif"), (2, "https://a.test/b c?d&e"), (3, "")].map(leaf);
-    tei::write("A & B", &record, &leaves)
+    let tei_pages = [(1, "a b%.tif"), (2, "https://a.test/b c?d&e"), (3, "")].map(tei_page);
+    tei::write("A & B", &record, &tei_pages)
 }
 
 #[test]
