@@ -2,7 +2,6 @@
 
 use std::collections::HashSet;
 
-use chrono::Utc;
 use futures::Stream;
 use scribe_actors::blocking;
 use scribe_document::{
@@ -18,7 +17,7 @@ use scribe_store::{
 use serde::{Deserialize, Serialize};
 
 use super::{
-    LINK_LIFETIME, expired,
+    Link,
     package::{Contents, Package},
     page_name,
 };
@@ -41,27 +40,11 @@ pub struct BulkTicket {
     pub without_scans: bool,
 }
 
+impl Link for BulkTicket {
+    const KIND: &str = "bulk";
+}
+
 impl BulkTicket {
-    /// The token of the link, and when it expires.
-    pub fn sign(&self, call: &Call) -> (String, Timestamp) {
-        let expires_at = Utc::now() + LINK_LIFETIME;
-        (
-            call.app.keyring.sign(&purpose(call), &(self, expires_at)),
-            expires_at,
-        )
-    }
-
-    pub fn verify(call: &Call, token: &str) -> Reply<Self> {
-        let signed = call
-            .app
-            .keyring
-            .verify::<(Self, Timestamp)>(&purpose(call), token);
-        signed
-            .filter(|&(_, expires_at)| expires_at > Utc::now())
-            .map(|(ticket, _)| ticket)
-            .ok_or_else(expired)
-    }
-
     pub fn filename(&self) -> String {
         let name = match &self.selection {
             Selection::Item(item) => item.to_string(),
@@ -132,10 +115,6 @@ impl BulkTicket {
             yield blocking(move || package.finish()).await??;
         })
     }
-}
-
-fn purpose(call: &Call) -> String {
-    format!("bulk export:{}", call.workspace())
 }
 
 /// The path that the item was ingested from, or else its collection and title.

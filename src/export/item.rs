@@ -1,8 +1,7 @@
-//! The download of a whole item. Its link carries all that there is to know, so any replica can serve it.
+//! The download of a whole item.
 
 use std::sync::Arc;
 
-use chrono::Utc;
 use futures::{
     StreamExt,
     stream::{self, BoxStream},
@@ -14,23 +13,19 @@ use scribe_document::{
 };
 use scribe_domain::{ImageId, ItemId, WorkspaceId};
 use scribe_imaging::Embeddable;
-use scribe_store::{
-    Timestamp,
-    images::{Image, ImageState, Select},
-};
+use scribe_store::images::{Image, ImageState, Select};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use super::{
-    ExportedPage, LINK_LIFETIME, Output,
+    ExportedPage, Link, Output,
     archive::Archive,
-    expired, page_name,
+    page_name,
     pdf::{ItemPdf, scan_of},
     rows, tei,
 };
 use crate::{
     app::App,
-    call::Call,
     error::{ApiError, Reply},
 };
 
@@ -44,7 +39,10 @@ pub struct Ticket {
     through: Option<ImageId>,
     /// Of every page's id and revision, which would not fit in a URL.
     digest: String,
-    pub expires_at: Timestamp,
+}
+
+impl Link for Ticket {
+    const KIND: &str = "item";
 }
 
 impl Ticket {
@@ -63,21 +61,7 @@ impl Ticket {
             only,
             through,
             digest: digest(pages),
-            expires_at: Utc::now() + LINK_LIFETIME,
         }
-    }
-
-    pub fn sign(&self, call: &Call) -> String {
-        call.app.keyring.sign(&purpose(call), self)
-    }
-
-    pub fn verify(call: &Call, token: &str) -> Reply<Self> {
-        let ticket = call
-            .app
-            .keyring
-            .verify::<Self>(&purpose(call), token)
-            .filter(|it| it.expires_at > Utc::now());
-        ticket.ok_or_else(expired)
     }
 
     pub fn filename(&self, item_name: &str) -> String {
@@ -182,10 +166,6 @@ impl File {
             Self::Pdf(pdf) => Ok(pdf.finish()),
         }
     }
-}
-
-fn purpose(call: &Call) -> String {
-    format!("item export:{}", call.workspace())
 }
 
 fn digest(pages: &[ImageState]) -> String {

@@ -4,6 +4,7 @@ mod archive;
 mod bulk;
 mod ground_truth;
 mod item;
+mod link;
 mod output;
 mod package;
 mod pdf;
@@ -11,11 +12,10 @@ mod published;
 pub mod rows;
 pub mod tei;
 
-use std::time::Duration;
-
 pub use bulk::BulkTicket;
 pub use ground_truth::ground_truth;
 pub use item::Ticket;
+pub use link::Link;
 pub use output::Output;
 pub use pdf::missing_scans;
 pub use published::PublishedFile;
@@ -41,12 +41,6 @@ use crate::{
     app::App,
     error::{ApiError, Reply},
 };
-
-const LINK_LIFETIME: Duration = Duration::from_secs(300);
-
-fn expired() -> ApiError {
-    ApiError::not_found("this export link is unknown or has expired; prepare the export again")
-}
 
 /// What the item's public manifest would say, since a file is made to be passed on.
 async fn public_description(

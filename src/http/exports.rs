@@ -20,7 +20,7 @@ use scribe_store::images;
 use super::downloads::while_allowed;
 use crate::{
     app::App,
-    export::{BulkTicket, ExportedPage, Ticket},
+    export::{BulkTicket, ExportedPage, Link, Ticket},
     rpc::{ApiError, Call, Reply},
 };
 

@@ -10,7 +10,7 @@ use scribe_store::{
 };
 
 use crate::{
-    export::{ExportedPage, Output, Ticket, page_name, rows, tei},
+    export::{ExportedPage, Link, Output, Ticket, page_name, rows, tei},
     rpc::{ApiError, Call, Reply, fields::export_format, optional_id, timestamp},
 };
 
@@ -101,12 +101,13 @@ pub async fn prepare_item(
         ));
     }
     let ticket = Ticket::new(item.id, output, request.reading_text, only, through, &pages);
+    let (token, expires_at) = ticket.sign(&call);
     Ok(pb::PrepareItemExportResponse {
-        download_url: format!("/v1/item-exports/{}", ticket.sign(&call)),
+        download_url: format!("/v1/item-exports/{token}"),
         filename: ticket.filename(&item.name),
         media_type: ticket.media_type().to_owned(),
         withheld_pages: (pages.len() - revisions.len()) as u32,
         revisions,
-        expires_at: timestamp(ticket.expires_at),
+        expires_at: timestamp(expires_at),
     })
 }

@@ -10,7 +10,7 @@ use scribe_store::selections;
 
 use super::selection::unless_deleted;
 use crate::{
-    export::{BulkTicket, Output},
+    export::{BulkTicket, Link, Output},
     rpc::{ApiError, Call, Reply, fields::export_format, timestamp},
 };
 
