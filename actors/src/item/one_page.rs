@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use scribe_document::page::Page;
 use scribe_domain::{ContextId, ImageKey, JobId, Revision, RunId};
-use scribe_rules::{Effect, PageCommand, Requester};
+use scribe_rules::{Draft, Effect, PageCommand, Requester};
 use scribe_store::{
-    apply::{Applied, Decided, apply},
+    apply::{self, Applied, Decided},
     facts::{Detail, StoredPage},
 };
 use serde::{Deserialize, Serialize};
@@ -72,8 +72,15 @@ impl ForOnePage {
                 Some(page) => page,
                 None => services.stored_page(write.image, Detail::WithText).await?,
             };
+            let is_quick = !is_fresh && write.is_quick_on(&page);
+            let decide = move || Decided::new(page, &shared.by, &shared.command);
+            let decided = if is_quick {
+                decide()
+            } else {
+                blocking(decide).await?
+            };
             // Only the fence vouches for a recent page, so an answer without a write needs a fresh one.
-            match blocking(move || Decided::new(page, &shared.by, &shared.command)).await?? {
+            match decided? {
                 Ok(decided) if !write.dry_run && !decided.changes_nothing() => {
                     if let Some(outcome) = write.commit(services, decided).await? {
                         return Ok(outcome);
@@ -86,34 +93,45 @@ impl ForOnePage {
         Err(Error::Busy)
     }
 
+    /// Whether deciding takes about as long as handing it to another thread would.
+    fn is_quick_on(&self, page: &StoredPage) -> bool {
+        let PageCommand::Save {
+            draft: Draft::Changes(changes),
+            ..
+        } = &self.command
+        else {
+            return false;
+        };
+        let given = changes
+            .annotations
+            .iter()
+            .map(|it| &it.json)
+            .chain(&changes.page_json);
+        page.memory() < 1 << 20 && given.map(String::len).sum::<usize>() < 1 << 12
+    }
+
     /// `None` if the facts have changed.
     async fn commit(&self, services: &Services, mut decided: Decided) -> Result<Option<Outcome>> {
-        let ImageKey {
-            workspace,
-            item,
-            image,
-        } = self.image;
-        let mut tx = match &self.key {
-            Some(key) => key.begin(&services.store).await?,
-            None => services.store.transaction(workspace).await?,
+        let (store, site, ImageKey { item, image, .. }) =
+            (&services.store, &services.site, self.image);
+        let applied = match &self.key {
+            None => apply::commit(store, site, &mut decided).await?,
+            Some(key) => {
+                let mut tx = key.begin(store).await?;
+                let applied =
+                    apply::apply(&mut tx, site, item, std::slice::from_mut(&mut decided)).await?;
+                if applied == Applied::Done {
+                    key.commit(tx, item, Some(image), &Outcome::of(&decided).receipt)
+                        .await?;
+                }
+                applied
+            }
         };
-        match apply(
-            &mut tx,
-            &services.site,
-            item,
-            std::slice::from_mut(&mut decided),
-        )
-        .await?
-        {
-            Applied::FactsChanged => return Ok(None),
-            applied => Error::unless_done(applied)?,
+        if applied == Applied::FactsChanged {
+            return Ok(None);
         }
-        let outcome = Outcome::of(&decided);
-        match &self.key {
-            Some(key) => key.commit(tx, item, Some(image), &outcome.receipt).await?,
-            None => tx.commit(decided.limit()).await?,
-        }
-        Ok(Some(outcome))
+        Error::unless_done(applied)?;
+        Ok(Some(Outcome::of(&decided)))
     }
 }
 

@@ -74,6 +74,13 @@ pub struct Quotas {
     pub deployment: Usage,
 }
 
+impl Quotas {
+    /// Twice the workspace's, so that a full workspace can still be corrected.
+    pub fn for_corrections(&self) -> Usage {
+        self.workspace + self.workspace
+    }
+}
+
 impl Default for Quotas {
     fn default() -> Self {
         let workspace = Usage {

@@ -1,11 +1,11 @@
 //! The one write that changes pages. It applies what the rules decided, if the facts are still as they were read.
 
 use scribe_document::page::Site;
-use scribe_domain::{Author, ImageId, ItemId, JobId, JobStatus};
+use scribe_domain::{Author, ImageId, ItemId, JobId, JobStatus, Usage};
 use scribe_rules::{Effect, Effects, PageCommand, Refusal, Requester, decide};
 
 use crate::{
-    Error, Limit, Result, Timestamp, Transaction,
+    Error, Limit, Result, Store, Timestamp, Transaction,
     contexts::checkpoints,
     deletion,
     facts::StoredPage,
@@ -14,7 +14,7 @@ use crate::{
     pages::{
         codec::Written,
         ground_truth, runs,
-        write::{self, EncodedRevision},
+        write::{self, EncodedRevision, Posting},
     },
     publications::{self, Checked},
     replacements, review, trash, withholdings,
@@ -137,6 +137,44 @@ impl Decided {
     }
 }
 
+/// Applies and commits a decision about one page. One that only makes a revision and tells of it, as a save does, is a
+/// single statement: the ledger row, for which all of a workspace's saves queue, is then never held across a round trip.
+pub async fn commit(store: &Store, site: &Site, decided: &mut Decided) -> Result<Applied> {
+    let (effects, key) = (&decided.effects, decided.page.facts.image.key);
+    let events = effects.others().iter().map(|effect| match effect {
+        Effect::Emit(event) => Some(event.clone()),
+        _ => None,
+    });
+    let (Some(new), Some(encoded), Some(events)) =
+        (effects.revision(), &decided.revision, events.collect())
+    else {
+        let mut tx = store.transaction(key.workspace).await?;
+        let applied = apply(&mut tx, site, key.item, std::slice::from_mut(decided)).await?;
+        if applied == Applied::Done {
+            tx.commit(decided.limit()).await?;
+        }
+        return Ok(applied);
+    };
+    let most_bytes = store.quotas().for_corrections().database_bytes;
+    let (fence, posting) = ((key, decided.page.version), Posting { events, most_bytes });
+    let done = write::commit(
+        store.pool(),
+        fence,
+        effects.standing(),
+        new,
+        encoded,
+        Some(&posting),
+    );
+    let Some(done) = done.await? else {
+        return Ok(Applied::FactsChanged);
+    };
+    store
+        .wakeups()
+        .posted(key.workspace, &posting.events, done.deliveries);
+    decided.written_at = Some(done.updated_at);
+    Ok(Applied::Done)
+}
+
 /// Applies decisions about pages of one item.
 pub async fn apply(
     tx: &mut Transaction,
@@ -224,18 +262,13 @@ async fn swap_pages(
     for decided in decisions {
         let (page, standing) = (&decided.page, decided.effects.standing());
         if let (Some(new), Some(encoded)) = (decided.effects.revision(), &decided.revision) {
-            decided.written_at = write::commit(
-                tx,
-                page.facts.image.key,
-                page.version,
-                standing,
-                new,
-                encoded,
-            )
-            .await?;
-            if decided.written_at.is_none() {
+            let fence = (page.facts.image.key, page.version);
+            let Some(done) = write::commit(&mut **tx, fence, standing, new, encoded, None).await?
+            else {
                 return Ok(false);
-            }
+            };
+            tx.charge(Usage::database_bytes(done.bytes));
+            decided.written_at = Some(done.updated_at);
         } else {
             unrevised.push(serde_json::json!({
                 "id": decided.image(), "version": page.version, "state": standing.state, "origin": standing.origin,

@@ -6,7 +6,7 @@ use std::{
     time::Duration,
 };
 
-use scribe_domain::{Quotas, WorkspaceId};
+use scribe_domain::{Event, Quotas, WorkspaceId};
 use serde::Deserialize;
 use sqlx::{Connection, PgPool, postgres::PgPoolOptions};
 use tokio::sync::{broadcast, watch};
@@ -45,6 +45,18 @@ pub struct Wakeups {
     pub events: broadcast::Sender<WorkspaceId>,
     /// Counts the commits that changed something public, so that no cache here outlasts one.
     pub public_changes: AtomicU64,
+}
+
+impl Wakeups {
+    pub(crate) fn posted(&self, workspace: WorkspaceId, events: &[Event], queued_intent: bool) {
+        if queued_intent {
+            self.intents.send_replace(());
+        }
+        if !events.is_empty() {
+            // It fails only when no stream is open.
+            let _ = self.events.send(workspace);
+        }
+    }
 }
 
 #[derive(Clone)]

@@ -162,53 +162,34 @@ pub(crate) struct Posted {
     pub deliveries: bool,
 }
 
-/// Locks the ledger row, and in the same statement writes usage, events and their webhook deliveries.
+/// The kinds among these that a webhook gets without asking.
+pub(crate) fn sent_by_default(events: &[Event]) -> Vec<&'static str> {
+    let kinds = events.iter().map(|event| event.kind);
+    kinds
+        .filter(|kind| !kind.is_frequent())
+        .map(EventType::as_str)
+        .collect()
+}
+
+/// Locks the ledger row, and writes usage, events and their webhook deliveries.
 pub(crate) async fn post(
     db: &mut PgConnection,
     workspace: WorkspaceId,
     usage: Usage,
     events: &[Event],
 ) -> Result<Posted> {
-    let by_default: Vec<_> = events
-        .iter()
-        .filter(|event| !event.kind.is_frequent())
-        .map(|event| EventType::as_str(event.kind))
-        .collect();
     let row = sqlx::query!(
-        r#"WITH ledger AS (
-               INSERT INTO ledgers AS l
-                   (workspace_id, upload_bytes, database_bytes, items, images, active_jobs, event_cursor)
-               VALUES ($1, $2, $3, $4, $5, $6, $7)
-               ON CONFLICT (workspace_id) DO UPDATE SET
-                   upload_bytes = l.upload_bytes + $2, database_bytes = l.database_bytes + $3, items = l.items + $4,
-                   images = l.images + $5, active_jobs = l.active_jobs + $6, event_cursor = l.event_cursor + $7
-               RETURNING *
-           ), event AS (
-               INSERT INTO events (workspace_id, cursor, kind, item_id, image_id, revision, data)
-               SELECT $1, ledger.event_cursor - $7 + e.ordinality, e.kind, e.item_id, e.image_id, e.revision, e.data
-               FROM ledger, ROWS FROM (jsonb_to_recordset($8)
-                   AS (kind text, item_id uuid, image_id bigint, revision bigint, data jsonb)) WITH ORDINALITY e
-               RETURNING cursor, kind
-           ), delivery AS (
-               INSERT INTO intents (kind, workspace_id, lane, subject)
-               SELECT 'webhook', $1, w.id::text, w.id || ':' || event.cursor
-               FROM event JOIN webhooks w ON w.workspace_id = $1
-                   AND event.kind = ANY (CASE WHEN w.event_types = '{}' THEN $9::text[] ELSE w.event_types END)
-               ORDER BY event.cursor
-               RETURNING id
-           )
-           SELECT upload_bytes AS "upload_bytes!", database_bytes AS "database_bytes!", items AS "items!",
-                  images AS "images!", active_jobs AS "active_jobs!", EXISTS (SELECT FROM delivery) AS "deliveries!"
-           FROM ledger"#,
+        r#"SELECT upload_bytes AS "upload_bytes!", database_bytes AS "database_bytes!", items AS "items!",
+                  images AS "images!", active_jobs AS "active_jobs!", deliveries AS "deliveries!"
+           FROM post_to_ledger($1, $2, $3, $4, $5, $6, $7, $8, NULL)"#,
         workspace.0,
         usage.upload_bytes,
         usage.database_bytes,
         usage.items,
         usage.images,
         usage.active_jobs,
-        events.len() as i64,
         Json(events) as _,
-        &by_default as _
+        sent_by_default(events) as _
     )
     .fetch_one(db)
     .await?;

@@ -17,7 +17,7 @@ use crate::{Error, PlainTransaction, Result, Store, ledger};
 pub enum Limit {
     /// New work: the workspace's quota, the deployment's, and the disk's reserve.
     Admission,
-    /// A person's work: twice the workspace's quota, so that a full workspace can still be corrected.
+    /// A person's work: [`scribe_domain::Quotas::for_corrections`].
     Correction,
     /// The outcome of work that was admitted earlier, or a removal.
     None,
@@ -125,11 +125,7 @@ impl Transaction {
             queued_intent |= posted.deliveries;
             match limit {
                 Limit::Admission => within("workspace", posted.total, quotas.workspace)?,
-                Limit::Correction => within(
-                    "workspace",
-                    posted.total,
-                    quotas.workspace + quotas.workspace,
-                )?,
+                Limit::Correction => within("workspace", posted.total, quotas.for_corrections())?,
                 Limit::None => {}
             }
         }
@@ -145,13 +141,7 @@ impl Transaction {
         if self.queued_job {
             wakeups.jobs.send_replace(());
         }
-        if queued_intent {
-            wakeups.intents.send_replace(());
-        }
-        if !self.events.is_empty() {
-            // It fails only when no stream is open.
-            let _ = wakeups.events.send(workspace);
-        }
+        wakeups.posted(workspace, &self.events, queued_intent);
         Ok(())
     }
 }

@@ -1,7 +1,9 @@
 //! Revisions as compressed bytes: now and then a whole page, and otherwise a delta from the one before.
 
+use std::cell::RefCell;
+
 use scribe_document::page::{Canvas, Page};
-use zstd::bulk::Decompressor;
+use zstd::bulk::{Compressor, Decompressor};
 
 use crate::{Error, Result};
 
@@ -10,6 +12,12 @@ const LEVEL: i32 = 1;
 /// Bounds the rows that reading a revision takes.
 const MOST_DELTAS: usize = 63;
 const CORRUPT: Error = Error::Corrupt("page");
+
+thread_local! {
+    // Making either takes longer than compressing a delta.
+    static COMPRESSOR: RefCell<Compressor<'static>> = Compressor::new(LEVEL).expect("the level is valid").into();
+    static DECOMPRESSOR: RefCell<Decompressor<'static>> = RefCell::default();
+}
 
 /// Runs work on a page where it cannot hold up other requests. The largest page takes a tenth of a second.
 pub async fn off_thread<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> T {
@@ -41,10 +49,7 @@ impl Written {
 
     /// From the answer of the SQL function `revision_steps`.
     pub fn read(canvas: &Canvas, steps: &[Vec<u8>]) -> Result<Self> {
-        let mut decompressor = Decompressor::default();
-        let steps = steps
-            .iter()
-            .map(|step| decompress_with(&mut decompressor, step));
+        let steps = steps.iter().map(|step| decompress(step));
         let steps = steps.collect::<Result<Vec<_>>>()?;
         let (whole, deltas) = steps.split_first().ok_or(CORRUPT)?;
         Ok(Self {
@@ -97,18 +102,18 @@ pub(crate) fn decode(canvas: &Canvas, steps: &[Vec<u8>]) -> Result<Page> {
 }
 
 pub(crate) fn compress(bytes: &[u8]) -> Result<Vec<u8>> {
-    zstd::bulk::compress(bytes, LEVEL).map_err(|_| CORRUPT)
+    COMPRESSOR
+        .with_borrow_mut(|it| it.compress(bytes))
+        .map_err(|_| CORRUPT)
 }
 
 pub(crate) fn decompress(content: &[u8]) -> Result<Vec<u8>> {
-    decompress_with(&mut Decompressor::default(), content)
-}
-
-fn decompress_with(decompressor: &mut Decompressor<'_>, content: &[u8]) -> Result<Vec<u8>> {
     // The frame states its size; the cap only keeps a damaged one from exhausting memory.
     let size = zstd::zstd_safe::get_frame_content_size(content)
         .ok()
         .flatten()
         .ok_or(CORRUPT)?;
-    (decompressor.decompress(content, size.min(1 << 26) as usize)).map_err(|_| CORRUPT)
+    DECOMPRESSOR
+        .with_borrow_mut(|it| it.decompress(content, size.min(1 << 26) as usize))
+        .map_err(|_| CORRUPT)
 }
