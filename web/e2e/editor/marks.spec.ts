@@ -113,9 +113,7 @@ test("a type, a private note and a mark survive a reload without a network and a
     .selectOption("Heading line");
   await editor.button("Set the type").click();
   await editor.press("Alt+c");
-  await expect(page.getByRole("dialog")).toContainText(
-    "never published or exported",
-  );
+  await expect(page.getByRole("dialog")).toContainText("never published");
   await page.keyboard.type("Seven or eleven?");
   await expectAccessible(page);
   await editor.press("Enter", "ControlOrMeta+s");

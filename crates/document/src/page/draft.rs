@@ -87,12 +87,20 @@ fn in_order<'a>(stored: &'a Page, changes: &'a Changes) -> Result<Vec<Entry<'a>>
         let key = tree
             .text("id")
             .map_or_else(AnnotationKey::generate, AnnotationKey::of);
+        let is_text = stored.get(key).is_some_and(|it| it.granularity.is_some());
+        if is_text && tree.text("textGranularity").is_none() {
+            return Err(refusal(
+                "it lacks its textGranularity; send each changed annotation whole".into(),
+            ));
+        }
         let entry = Entry::Given { json, index };
         if in_place
             .insert(key, change.after_id.is_none().then_some(entry))
             .is_some()
         {
-            return Err(refusal("another of the changes has its id".into()));
+            return Err(refusal(
+                "another of the changes, or removed_ids, has its id".into(),
+            ));
         }
         match change.after_id.as_deref() {
             None => last.extend(stored.get(key).is_none().then_some((key, entry))),

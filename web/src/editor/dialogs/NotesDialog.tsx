@@ -58,7 +58,7 @@ export function NotesDialog({
     >
       <p className="privacy">
         <Lock aria-hidden /> Only those who can open this page in Scribe see its
-        notes. They are never published or exported.
+        notes. They are never published, and only the IIIF export has them.
       </p>
       {!notes && (
         <Notice tone="warning">

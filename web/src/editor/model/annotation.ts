@@ -56,7 +56,7 @@ export interface Annotation extends Shape {
   cellPoint?: Point;
 }
 
-/** For colleagues. It is never published or exported. */
+/** For colleagues. It is never published. */
 export interface Note {
   id: string;
   text: string;

@@ -121,6 +121,13 @@ fn changes_that_cannot_be_placed_are_refused_by_their_place_in_the_request() {
         (
             refusal(
                 &[],
+                &[change(&json!({"id": line, "target": canvas().uri()}), None)],
+            ),
+            "changes.annotations[0]: it lacks",
+        ),
+        (
+            refusal(
+                &[],
                 &[Change {
                     json: "{} {}".into(),
                     after_id: None,
