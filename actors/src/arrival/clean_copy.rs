@@ -5,8 +5,12 @@ use scribe_domain::{Patches, UploadName};
 use scribe_imaging::{Format, without_metadata};
 use scribe_store::publications::clean_copies::{Blanking, CleanCopy};
 use sha2::{Digest, Sha256};
+use tokio::sync::Mutex;
 
 use crate::{Result, blocking};
+
+/// Each holds a second copy of its file in memory, so they take turns.
+static TURN: Mutex<()> = Mutex::const_new(());
 
 pub(crate) async fn clean_copy(
     upload: &UploadName,
@@ -14,7 +18,9 @@ pub(crate) async fn clean_copy(
     display: Bytes,
 ) -> Result<CleanCopy> {
     let (upload, format) = (upload.clone(), Format::sniff(&source)?);
+    let turn = TURN.lock().await;
     blocking(move || {
+        let _turn = turn;
         let clean = without_metadata(format, source.clone());
         let blanking = Blanking {
             source: Patches::between(&source, &clean),
