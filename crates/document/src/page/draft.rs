@@ -27,12 +27,20 @@ pub enum Entry<'a> {
     Kept(&'a Item),
     /// JSON whose syntax is sound, and where in the request it stands.
     Given { json: &'a str, index: usize },
+    /// The same, and spelled as the stored annotation in that place is.
+    Repeated { json: &'a str, index: usize },
 }
 
 impl<'a> Draft<'a> {
     pub fn whole(stored: &Page, json: &'a str) -> Result<Self, PageError> {
-        let texts = annotations_like(stored, json).map_or_else(|| annotations(json), Ok)?;
-        let entry = |(index, &json)| Entry::Given { json, index };
+        let (texts, repeated) = match annotations_like(stored, json) {
+            Some(known) => known,
+            None => (annotations(json)?, Vec::new()),
+        };
+        let entry = |(index, &json)| match repeated.get(index) {
+            Some(true) => Entry::Repeated { json, index },
+            _ => Entry::Given { json, index },
+        };
         Ok(Self {
             envelope: read_envelope(&stored.canvas, json, &texts)?.into(),
             entries: texts.iter().enumerate().map(entry).collect(),
@@ -135,7 +143,7 @@ fn in_order<'a>(stored: &'a Page, changes: &'a Changes) -> Result<Vec<Entry<'a>>
         .flatten()
         .filter_map(|(_, entry)| match entry {
             Entry::Given { index, .. } => Some(index),
-            Entry::Kept(_) => None,
+            _ => None,
         });
     match unplaced.min() {
         Some(index) => Err(PageError::Annotation {
@@ -164,29 +172,27 @@ pub fn annotations(json: &str) -> Result<Vec<&str>, PageError> {
 }
 
 /// The same, for a compact draft in the stored page's envelope. What is spelled as stored needs no check, and comparing
-/// is several times quicker. `None` for any other draft, sound or not.
-fn annotations_like<'a>(stored: &Page, json: &'a str) -> Option<Vec<&'a str>> {
+/// is several times quicker. Also answers which those are. `None` for any other draft, sound or not.
+fn annotations_like<'a>(stored: &Page, json: &'a str) -> Option<(Vec<&'a str>, Vec<bool>)> {
     let base = stored.canvas.site().base();
     let mut rest = after(json, &stored.envelope.head, base).filter(|_| json.len() <= PAGE_BYTES)?;
-    let mut texts = Vec::with_capacity(stored.items.len());
+    let (mut texts, mut repeated) = (Vec::with_capacity(stored.items.len()), Vec::new());
     loop {
         let parse = || {
             let text =
                 <&RawValue>::deserialize(&mut serde_json::Deserializer::from_str(rest)).ok()?;
             rest.strip_prefix(text.get())
         };
-        let next = stored
-            .items
-            .get(texts.len())
-            .and_then(|item| after(rest, &item.json, base))
-            .or_else(parse)?;
+        let known = (stored.items.get(texts.len())).and_then(|item| after(rest, &item.json, base));
+        let next = known.or_else(parse)?;
+        repeated.push(known.is_some());
         texts.push(&rest[..rest.len() - next.len()]);
         match next.strip_prefix(',') {
             Some(more) => rest = more,
             None => {
                 return after(next, &stored.envelope.tail, base)?
                     .is_empty()
-                    .then_some(texts);
+                    .then_some((texts, repeated));
             }
         }
     }

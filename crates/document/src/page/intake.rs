@@ -27,7 +27,12 @@ pub fn read(stored: &Page, Draft { envelope, entries }: Draft<'_>) -> Result<Pag
     let mut expected = 0;
     for entry in entries {
         let (text, index) = match entry {
-            Entry::Given { json, index } => (json, index),
+            Entry::Repeated { index, .. } if intake.keys.insert(stored.items[index].key) => {
+                items.push(Some(stored.items[index].clone()));
+                expected = index + 1;
+                continue;
+            }
+            Entry::Given { json, index } | Entry::Repeated { json, index } => (json, index),
             Entry::Kept(item) => {
                 intake.keys.insert(item.key);
                 items.push(Some(item.clone()));
