@@ -68,7 +68,7 @@ pub fn places<'a>(items: &'a [Item], known: &'a [Item]) -> impl Iterator<Item = 
     let mut expected = 0;
     items.iter().map(move |item| {
         let place = match known.get(expected) {
-            Some(next) if next.key == item.key => expected,
+            Some(next) if Item::ptr_eq(next, item) || next.key == item.key => expected,
             _ => *by_key.get(&item.key)?,
         };
         expected = place + 1;

@@ -133,7 +133,9 @@ fn in_order<'a>(stored: &'a Page, changes: &'a Changes) -> Result<Vec<Entry<'a>>
         waiting.push(next);
         while let Some((key, entry)) = waiting.pop() {
             entries.push(entry);
-            if let Some(own) = followers.remove(&Some(key)) {
+            if !followers.is_empty()
+                && let Some(own) = followers.remove(&Some(key))
+            {
                 waiting.extend(own.into_iter().rev());
             }
         }

@@ -34,7 +34,6 @@ pub fn read(stored: &Page, Draft { envelope, entries }: Draft<'_>) -> Result<Pag
             }
             Entry::Given { json, index } | Entry::Repeated { json, index } => (json, index),
             Entry::Kept(item) => {
-                intake.keys.insert(item.key);
                 items.push(Some(item.clone()));
                 continue;
             }
@@ -62,7 +61,10 @@ pub fn read(stored: &Page, Draft { envelope, entries }: Draft<'_>) -> Result<Pag
             items.push(None);
         }
     }
-    // A comment may point at an annotation that comes after it.
+    // A comment may point at an annotation that comes after it, or at one that was kept.
+    if !comments.is_empty() {
+        (intake.keys).extend(items.iter().flatten().map(|item| item.key));
+    }
     for (at, index, mut edit) in comments {
         intake
             .aim(&mut edit)

@@ -21,6 +21,7 @@ mod index;
 mod intake;
 mod join;
 mod json;
+mod lookup;
 mod marked;
 mod measured;
 mod merge;
@@ -47,10 +48,10 @@ pub use annotation::{Granularity, Writer};
 pub use changes::{Change, Changes};
 pub use convert::{PageLine, read_layout};
 pub use error::PageError;
-use foldhash::HashMap;
 pub use ids::{AnnotationKey, CONTEXT_DOCUMENT, Canvas, Site};
 pub use index::{IndexChanges, IndexLine};
 use json::BASE_MARK;
+use lookup::Lookup;
 pub use merge::{Overwrite, Reading};
 pub use placed::{PlacedLine, PlacedWord};
 pub use replace::{Matches, Stretches, Substitution};
@@ -76,12 +77,6 @@ pub struct Page {
 struct Envelope {
     head: String,
     tail: String,
-}
-
-#[derive(Debug)]
-struct Lookup {
-    positions: HashMap<AnnotationKey, usize>,
-    words: HashMap<AnnotationKey, Vec<Item>>,
 }
 
 impl Page {
@@ -137,9 +132,14 @@ impl Page {
     }
 
     fn with_items(&self, items: impl IntoIterator<Item = Item>) -> Self {
+        let items: Arc<[Item]> = items.into_iter().collect();
+        let lookup = match self.lookup.get() {
+            Some(lookup) if lookup.suits(&self.items, &items) => self.lookup.clone(),
+            _ => Arc::default(),
+        };
         Self {
-            items: items.into_iter().collect(),
-            lookup: Arc::default(),
+            items,
+            lookup,
             ..self.clone()
         }
     }
@@ -149,7 +149,7 @@ impl Page {
     }
 
     fn position(&self, key: AnnotationKey) -> Option<usize> {
-        self.lookup().positions.get(&key).copied()
+        self.lookup().position(key)
     }
 
     fn get(&self, key: AnnotationKey) -> Option<&Item> {
@@ -161,28 +161,11 @@ impl Page {
     }
 
     fn words(&self, line: AnnotationKey) -> &[Item] {
-        self.lookup().words.get(&line).map_or(&[], Vec::as_slice)
+        self.lookup().words(&self.items, line)
     }
 
     fn lookup(&self) -> &Lookup {
-        self.lookup.get_or_init(|| {
-            let mut words = HashMap::<_, Vec<_>>::default();
-            let line_of = |item: &Item| item.parent.filter(|_| item.is(Granularity::Word));
-            for run in self.items.chunk_by(|a, b| line_of(a) == line_of(b)) {
-                if let Some(line) = line_of(&run[0]) {
-                    words.entry(line).or_default().extend_from_slice(run);
-                }
-            }
-            Lookup {
-                positions: self
-                    .items
-                    .iter()
-                    .enumerate()
-                    .map(|(at, item)| (item.key, at))
-                    .collect(),
-                words,
-            }
-        })
+        self.lookup.get_or_init(|| Lookup::of(&self.items))
     }
 
     fn pieces(&self) -> impl Iterator<Item = &str> {

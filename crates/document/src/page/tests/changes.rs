@@ -141,6 +141,22 @@ fn changes_that_cannot_be_placed_are_refused_by_their_place_in_the_request() {
 }
 
 #[test]
+fn a_new_comment_may_point_at_a_line_that_was_not_sent() {
+    let old = page(&["!a", "!b"]);
+    let comment = |target: &Value| Changes {
+        annotations: vec![change(
+            &json!({"bodyValue": "why?", "target": target}),
+            None,
+        )],
+        ..Changes::default()
+    };
+    let line = &items(&old)[1]["id"];
+    let new = old.revise_by(&comment(line)).unwrap();
+    assert_eq!(&items(&new)[3]["target"], line);
+    assert!(old.revise_by(&comment(&"urn:elsewhere".into())).is_err());
+}
+
+#[test]
 fn the_pages_own_properties_travel_only_when_they_change() {
     let old = page(&["a b"]);
     let with = |json: &str| {
@@ -213,6 +229,13 @@ proptest! {
         prop_assert_eq!(applied(before, &new.changes_since(&old)), items(&new));
         let steps = [old.to_stored(), new.delta_from(&old)];
         prop_assert_eq!(Page::from_steps(&canvas(), &steps).unwrap().to_stored(), new.to_stored());
+        let reworded = new.items.iter().map(|item| item.edit().text("again").finish()).collect::<Vec<_>>();
+        for page in [&new, &new.with_items(reworded)] {
+            for line in page.all(Granularity::Line) {
+                let own = page.all(Granularity::Word).filter(|word| word.parent == Some(line.key));
+                prop_assert!(page.words(line.key).iter().map(|it| &it.json).eq(own.map(|it| &it.json)));
+            }
+        }
         prop_assert_eq!(Correction::distance(&old, &new), character_errors(&old.text(), &new.text()).distance);
     }
 }
