@@ -14,7 +14,7 @@ use crate::{
     pages::{
         codec::Written,
         ground_truth, runs,
-        write::{self, EncodedRevision, Posting},
+        write::{self, EncodedRevision},
     },
     publications::{self, Checked},
     replacements, review, trash, withholdings,
@@ -56,7 +56,10 @@ impl Decided {
             Err(refusal) => return Ok(Err(refusal)),
         };
         let revision = match (effects.revision(), &page.written) {
-            (Some(new), Some(old)) => Some(EncodedRevision::new(new, old)?),
+            (Some(new), Some(old)) => {
+                let fence = (page.facts.image.key, page.version);
+                Some(EncodedRevision::new(fence, old, effects.standing(), new)?)
+            }
             (Some(_), None) => return Err(Error::Corrupt("page")),
             (None, _) => None,
         };
@@ -145,8 +148,7 @@ pub async fn commit(store: &Store, site: &Site, decided: &mut Decided) -> Result
         Effect::Emit(event) => Some(event.clone()),
         _ => None,
     });
-    let (Some(new), Some(encoded), Some(events)) =
-        (effects.revision(), &decided.revision, events.collect())
+    let (Some(revision), Some(events)) = (&decided.revision, events.collect::<Option<Vec<_>>>())
     else {
         let mut tx = store.transaction(key.workspace).await?;
         let applied = apply(&mut tx, site, key.item, std::slice::from_mut(decided)).await?;
@@ -155,22 +157,13 @@ pub async fn commit(store: &Store, site: &Site, decided: &mut Decided) -> Result
         }
         return Ok(applied);
     };
-    let most_bytes = store.quotas().for_corrections().database_bytes;
-    let (fence, posting) = ((key, decided.page.version), Posting { events, most_bytes });
-    let done = write::commit(
-        store.pool(),
-        fence,
-        effects.standing(),
-        new,
-        encoded,
-        Some(&posting),
-    );
+    let done = store.saves().commit(revision.entry.clone(), events.clone());
     let Some(done) = done.await? else {
         return Ok(Applied::FactsChanged);
     };
     store
         .wakeups()
-        .posted(key.workspace, &posting.events, done.deliveries);
+        .posted(key.workspace, &events, done.deliveries);
     decided.written_at = Some(done.updated_at);
     Ok(Applied::Done)
 }
@@ -261,10 +254,8 @@ async fn swap_pages(
     let mut unrevised = Vec::new();
     for decided in decisions {
         let (page, standing) = (&decided.page, decided.effects.standing());
-        if let (Some(new), Some(encoded)) = (decided.effects.revision(), &decided.revision) {
-            let fence = (page.facts.image.key, page.version);
-            let Some(done) = write::commit(&mut **tx, fence, standing, new, encoded, None).await?
-            else {
+        if let Some(revision) = &decided.revision {
+            let Some(done) = write::one(&mut **tx, &revision.entry).await? else {
                 return Ok(false);
             };
             tx.charge(Usage::database_bytes(done.bytes));

@@ -11,7 +11,10 @@ use serde::Deserialize;
 use sqlx::{Connection, PgPool, postgres::PgPoolOptions};
 use tokio::sync::{broadcast, watch};
 
-use crate::{PlainTransaction, Result, blobs::Blobs, connection::options, schema::Schema};
+use crate::{
+    PlainTransaction, Result, blobs::Blobs, connection::options, pages::saves::Saves,
+    schema::Schema,
+};
 
 /// The `[database]` settings.
 #[derive(Clone, Deserialize)]
@@ -64,6 +67,7 @@ pub struct Store(Arc<Parts>);
 
 struct Parts {
     pool: PgPool,
+    saves: Saves,
     blobs: Blobs,
     quotas: Quotas,
     wakeups: Wakeups,
@@ -102,6 +106,7 @@ impl Store {
             public_changes: AtomicU64::new(0),
         };
         Ok(Self(Arc::new(Parts {
+            saves: Saves::start(pool.clone(), quotas.for_corrections().database_bytes),
             pool,
             blobs,
             quotas,
@@ -112,6 +117,10 @@ impl Store {
 
     pub fn pool(&self) -> &PgPool {
         &self.0.pool
+    }
+
+    pub(crate) fn saves(&self) -> &Saves {
+        &self.0.saves
     }
 
     pub fn blobs(&self) -> &Blobs {

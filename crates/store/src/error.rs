@@ -37,6 +37,9 @@ pub enum Error {
     /// Names what could not be read, never its content.
     #[error("a stored {0} cannot be read")]
     Corrupt(&'static str),
+    /// Of saves that went to the database together.
+    #[error(transparent)]
+    Shared(std::sync::Arc<Error>),
 }
 
 /// Why this release leaves a database alone.
@@ -79,6 +82,7 @@ impl Error {
                     Io(_) | Tls(_) | Protocol(_) | PoolTimedOut | PoolClosed
                 )
             }
+            Self::Shared(error) => error.is_transient(),
             Self::DiskFull => true,
             Self::Blobs(error) => !matches!(error, object_store::Error::NotFound { .. }),
             _ => false,

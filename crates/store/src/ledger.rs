@@ -163,8 +163,10 @@ pub(crate) struct Posted {
 }
 
 /// The kinds among these that a webhook gets without asking.
-pub(crate) fn sent_by_default(events: &[Event]) -> Vec<&'static str> {
-    let kinds = events.iter().map(|event| event.kind);
+pub(crate) fn sent_by_default<'a>(
+    events: impl IntoIterator<Item = &'a Event>,
+) -> Vec<&'static str> {
+    let kinds = events.into_iter().map(|event| event.kind);
     kinds
         .filter(|kind| !kind.is_frequent())
         .map(EventType::as_str)

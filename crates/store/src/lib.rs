@@ -10,7 +10,7 @@
 //! What changes a page is private to this crate. The way in is [`apply`], which takes a decision of the rules.
 //!
 //! Rows are locked in one order: operation, batch, item, pages by id, jobs, uploads, intents, quota reservation, the
-//! deployment row, the ledger row. [`Transaction::commit`] takes the last three.
+//! deployment row, the ledger rows by workspace. [`Transaction::commit`] takes the last three.
 
 pub mod activity;
 pub mod apply;

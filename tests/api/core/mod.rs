@@ -6,3 +6,4 @@ mod batches;
 mod crashes;
 mod jobs;
 mod serving;
+mod together;

@@ -5,6 +5,7 @@ pub mod ground_truth;
 pub mod history;
 mod reindex;
 pub mod runs;
+pub(crate) mod saves;
 pub(crate) mod write;
 
 pub(crate) use codec::decode;

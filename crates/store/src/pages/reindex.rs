@@ -59,7 +59,7 @@ pub(crate) async fn remake_lines(
              AS (key uuid, next uuid, x integer, y integer, width integer, height integer, text text, hints text)",
         image.key.workspace.0,
         id.0,
-        rows.json
+        rows.json.to_string()
     )
     .execute(&mut *tx)
     .await?;
