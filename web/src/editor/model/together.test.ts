@@ -1,41 +1,21 @@
 /**
  * Two editors and a job work on one page, through an unreliable network. Every character is unique, so the end shows
- * whether one was lost or doubled, and so is every mark and note. The editors are the real reducer, driven as `PageSync` drives it.
+ * whether one was lost or doubled, and so is every mark and note.
  */
 import { expect, test } from "vitest";
-import { aligned } from "./align";
 import { withNotes, withText } from "./amending";
-import { readAnnotation } from "./annotation";
-import { type Delta, deltaTo, updated } from "./delta";
-import {
-  conflictsOf,
-  type Draft,
-  hasWork,
-  needsSave,
-  outgoing,
-  startDraft,
-} from "./draft";
+import { conflictsOf, hasWork } from "./draft";
 import { changed, removed, reshaped } from "./edits";
-import { type Action, reduce } from "./reducer";
 import { shifted } from "./shifting";
 import { patternOf, replacedAll } from "./find";
-import { annotation, line, randomFrom, snapshot, texts } from "./fixtures";
+import { annotation, line, randomFrom, snapshot } from "./fixtures";
 import { moved, wholeCanvas } from "./geometry";
 import { withLinesJoined } from "./join";
-import { set } from "./json";
 import { withMark, withTyped } from "./marking";
-import { sameMarks, spliceBetween } from "./marks";
-import {
-  annotationsOf,
-  byKey,
-  type Entries,
-  type Entry,
-  readPage,
-  type Snapshot,
-  writePage,
-} from "./page";
+import { spliceBetween } from "./marks";
+import type { Entries } from "./page";
 import { halvesOf } from "./split";
-import { wordsSpellText } from "./words";
+import { Editor, lettersOf, Server, writtenBy } from "./standIns";
 
 const SEEDS = Number(process.env.SCRIBE_SEEDS ?? 150);
 /** Each plays something that is too rare for the first seeds to meet. */
@@ -43,170 +23,8 @@ const RARE_SEEDS = [2682, 2874, 4999, 6128, 8675];
 const MOVES = 70;
 const { canvas } = snapshot(1);
 
-const lettersOf = (entries: Entries) => [
-  ...texts(entries).join("").replace(/\s/g, ""),
-  ...entries.flatMap(({ marks, notes }) => [
-    ...marks.filter(({ continues }) => !continues).map(({ value }) => value!),
-    ...notes.map(({ text }) => text),
-  ]),
-];
 const without = (all: string[], some: string[]) =>
   all.filter((letter) => !some.includes(letter));
-
-function writtenBy(entry: Entry, writer: string): Entry {
-  return {
-    ...readAnnotation(set(entry.json, ["writtenBy"], writer), canvas),
-    words: entry.words,
-  };
-}
-
-interface Save {
-  base: Snapshot;
-  changes: Delta;
-  annotationCount: number;
-}
-
-/** Stores as the server does, and refuses a draft that the server would store with other text. */
-class Server {
-  constructor(readonly history: Snapshot[]) {}
-
-  get newest(): Snapshot {
-    return this.history.at(-1)!;
-  }
-
-  at(revision: bigint): Snapshot | undefined {
-    return this.history[Number(revision) - 1];
-  }
-
-  commit(entries: Entries): void {
-    const letters = lettersOf(entries);
-    expect(
-      letters.filter((letter, at) => letters.indexOf(letter) !== at),
-      "doubled",
-    ).toEqual([]);
-    const { newest } = this;
-    this.history.push(
-      readPage(
-        writePage(newest, entries),
-        newest.revision + 1n,
-        canvas,
-        newest.entries,
-      ),
-    );
-  }
-
-  /** The newest revision, as an editor that holds `base` makes it of the changes since. */
-  since(base: Snapshot): Snapshot {
-    const { revision, entries, annotations } = this.newest;
-    return updated(base, {
-      revision,
-      changes: deltaTo(entries, this.at(base.revision)!),
-      annotationCount: annotations.length,
-    })!;
-  }
-
-  save({ base, changes, annotationCount }: Save): Snapshot | undefined {
-    const { revision } = base;
-    if (revision !== this.newest.revision) return undefined;
-    const { entries } = updated(this.newest, {
-      revision,
-      changes,
-      annotationCount,
-    })!;
-    const words = (entry: Entry) =>
-      entry.words.map(({ text }) => text).join(" ");
-    this.commit(
-      entries.map((entry) => {
-        const old = byKey(this.newest.entries).get(entry.key);
-        if (old?.text !== entry.text)
-          return writtenBy(aligned(entry, canvas), "person");
-        if (
-          entry.words.length &&
-          (old.words.length
-            ? words(entry) !== words(old)
-            : !wordsSpellText(entry))
-        )
-          throw new Error(`the words would respell "${entry.text}"`);
-        if (!sameMarks(old.marks, entry.marks))
-          return writtenBy(entry, "person");
-        return old.writtenBy ? writtenBy(entry, old.writtenBy) : entry;
-      }),
-    );
-    return this.since(base);
-  }
-}
-
-class Editor {
-  draft: Draft;
-  online = true;
-  /** A save on its way, and then its answer. */
-  private flight?: Save & {
-    answer?: Snapshot | "stale";
-  };
-  readonly typed: string[] = [];
-
-  constructor(private readonly server: Server) {
-    this.draft = startDraft(server.newest);
-  }
-
-  do(action: Action): void {
-    this.draft = reduce(this.draft, action);
-  }
-
-  fetch(): void {
-    if (!this.online) return;
-    const next = this.server.at(this.draft.base.revision + 1n);
-    if (next && this.draft.unconfirmed.length)
-      this.do({ type: "confirm", snapshot: next });
-    this.do({
-      type: "remote",
-      snapshot: this.server.since(this.draft.pending ?? this.draft.base),
-    });
-  }
-
-  /** Takes a save one stage further. */
-  advance(): void {
-    const { flight, draft } = this;
-    if (!this.online) return;
-    if (!flight) {
-      if (draft.pending || !(needsSave(draft) || draft.unconfirmed.length))
-        return;
-      const { base } = draft;
-      this.flight = {
-        base,
-        changes: deltaTo(outgoing(draft), base),
-        annotationCount: annotationsOf(outgoing(draft)).length,
-      };
-      this.do({ type: "sending" });
-    } else if (!flight.answer)
-      flight.answer = this.server.save(flight) ?? "stale";
-    else {
-      this.flight = undefined;
-      if (flight.answer !== "stale")
-        return this.do({ type: "saved", snapshot: flight.answer });
-      this.do({ type: "save-failed", maybeStored: false });
-      this.fetch();
-    }
-  }
-
-  cut(): void {
-    if (this.flight) this.do({ type: "save-failed", maybeStored: true });
-    [this.online, this.flight] = [false, undefined];
-  }
-
-  reload(): void {
-    const work = this.draft;
-    [this.online, this.flight, this.draft] = [
-      true,
-      undefined,
-      startDraft(this.server.newest),
-    ];
-    const history = [0n, 1n].flatMap(
-      (step) => this.server.at(work.base.revision + step) ?? [],
-    );
-    if (hasWork(work)) this.do({ type: "recover", work, history });
-  }
-}
 
 function play(
   seed: number,
