@@ -5,6 +5,7 @@ import {
   type ToggleEvent,
   useId,
   useRef,
+  useState,
 } from "react";
 import { Button, IconButton } from "./Button";
 
@@ -29,6 +30,8 @@ export function Popover({
 }: PopoverProps): ReactNode {
   const id = useId();
   const button = useRef<HTMLButtonElement>(null);
+  // An item's screen has a menu for each of up to 5,000 pages.
+  const [wasOpened, setOpened] = useState(false);
 
   function place(event: ToggleEvent<HTMLElement>): void {
     const anchor = button.current?.getBoundingClientRect();
@@ -69,14 +72,17 @@ export function Popover({
         className="popover"
         role={role}
         aria-label={label}
-        onBeforeToggle={place}
+        onBeforeToggle={(event) => {
+          setOpened(true);
+          place(event);
+        }}
         onToggle={(event) =>
           event.newState === "open" &&
           controlsIn(event.currentTarget)[0]?.focus()
         }
         onKeyDown={role === "menu" ? moveInMenu : undefined}
       >
-        {children}
+        {wasOpened && children}
       </div>
     </>
   );
