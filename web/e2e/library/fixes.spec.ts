@@ -31,6 +31,11 @@ test("an image of the other orientation is turned in a preview, and the boxes st
   const [letter] = await scribe.transcribe("Letter", scan);
   const boxes = (await scribe.annotations(letter)).map(boxOf);
   await page.goto(`/items/${letter.itemId}`);
+  await expect(app.tiles).toHaveCount(1);
+  // With thousands of pages, their closed menus would be most of the document.
+  await expect(page.getByRole("menuitem", { includeHidden: true })).toHaveCount(
+    0,
+  );
   await app.choose("Actions for page letter.png", "Replace the image");
   await app.dialog.getByLabel("Image").setInputFiles(chosen(onItsSide(scan)));
   await expect(app.dialog).toContainText("the boxes will not fit");
@@ -52,6 +57,28 @@ test("an image of the other orientation is turned in a preview, and the boxes st
     { filename: "sideways.png", quarterTurns: 1, width: 1200, height: 800 },
   ]);
   expect((await scribe.annotations(letter)).map(boxOf)).toEqual(boxes);
+});
+
+test("after a damaged image is refused, a good one of the same name and size is inserted", async ({
+  app,
+  page,
+  scribe,
+  browser,
+}) => {
+  const scan = await printedPage(browser);
+  const [letter] = await scribe.upload("Letter", scan);
+  await page.goto(`/items/${letter.itemId}`);
+  await app.choose("Actions for page letter.png", "Insert a page before");
+  const image = app.dialog.getByLabel("Image");
+  const name = "cover.png";
+  await image.setInputFiles(
+    chosen({ name, buffer: Buffer.from(scan.buffer).fill(0, 100) }),
+  );
+  await app.submit("Insert", { Context: "tesseract" });
+  await expect(app.dialog.getByRole("alert")).toContainText("damaged");
+  await image.setInputFiles(chosen({ ...scan, name }));
+  await app.complete("Insert");
+  await expect(app.tiles).toHaveText(["cover.png", "letter.png"]);
 });
 
 test("a file replaces a person's text only when told to, and bulk work says what it leaves alone", async ({

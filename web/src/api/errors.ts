@@ -5,6 +5,13 @@ export function hasCode(error: unknown, code: Code): boolean {
   return ConnectError.from(error).code === code;
 }
 
+/** For `catch`: that refusal is an answer. */
+export const unless =
+  (code: Code) =>
+  (error: unknown): undefined => {
+    if (!hasCode(error, code)) throw error;
+  };
+
 /** The request got no answer from Scribe: the network, a proxy or the server is down. */
 export function isUnreachable(error: unknown): boolean {
   const { code, cause } = ConnectError.from(error);

@@ -42,7 +42,7 @@ export const workspacesQuery = queryOptions({
   queryFn: async () => (await api.workspaces.listWorkspaces({})).workspaces,
 });
 
-/** Every page of a list that is known to be short. */
+/** Every page of a list that is known to be short, or every part of work on many items. */
 export async function allPages<Page extends { nextPageToken: string }>(
   list: (page: { pageSize: number; pageToken: string }) => Promise<Page>,
 ): Promise<Page[]> {
@@ -56,6 +56,14 @@ export async function allPages<Page extends { nextPageToken: string }>(
     );
   while (pages.at(-1)?.nextPageToken);
   return pages;
+}
+
+/** One count, added up over the parts of some work. */
+export function totalOf<Key extends string>(
+  parts: readonly Record<NoInfer<Key>, number>[],
+  key: Key,
+): number {
+  return parts.reduce((sum, part) => sum + part[key], 0);
 }
 
 export const contextsQuery = queryOptions({

@@ -1,7 +1,6 @@
 import { Check, Copy } from "lucide-react";
 import { type ReactNode, useRef, useState } from "react";
-import { Button, Dialog } from "../theme";
-import { closeDialog } from "./dialogs";
+import { Button } from "../theme";
 
 export function Copyable({
   label,
@@ -36,31 +35,5 @@ export function Copyable({
         {copied ? "Copied" : "Copy"}
       </Button>
     </div>
-  );
-}
-
-/** For a key, link or secret that the server will never show again. */
-export function ShownOnce({
-  title,
-  value,
-  children,
-}: {
-  title: string;
-  value: string;
-  children: ReactNode;
-}): ReactNode {
-  return (
-    <Dialog
-      title={title}
-      onClose={closeDialog}
-      actions={
-        <Button variant="primary" onClick={closeDialog}>
-          Done
-        </Button>
-      }
-    >
-      <p>{children} Copy it now: it is not shown again.</p>
-      <Copyable label={title} value={value} />
-    </Dialog>
   );
 }

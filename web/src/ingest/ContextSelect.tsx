@@ -3,7 +3,7 @@ import type { ReactNode } from "react";
 import { contextsQuery } from "../api/queries";
 import { Select } from "../forms/Input";
 
-export interface ContextChoice {
+interface ContextChoice {
   contextId: bigint;
   onContext: (contextId: bigint) => void;
 }

@@ -1,7 +1,7 @@
 /** Batches on the server, whose record is the only truth about what has arrived. */
 import { Code } from "@connectrpc/connect";
 import { api } from "../api/clients";
-import { hasCode } from "../api/errors";
+import { unless } from "../api/errors";
 import {
   type Item,
   type UploadBatch,
@@ -23,13 +23,6 @@ export const slotOf = (
   { sequence }: UploadBatchFile,
 ): string => `${id}/${sequence}`;
 
-/** For `catch`: that refusal is an answer. */
-export const unless =
-  (code: Code) =>
-  (error: unknown): undefined => {
-    if (!hasCode(error, code)) throw error;
-  };
-
 /** `undefined` for an unused id, as it is once the item has been deleted. */
 export async function readBatch(
   batchId: string,
@@ -43,8 +36,10 @@ export async function readBatch(
 
 export async function readBatches(ids: string[]): Promise<UploadBatch[]> {
   const found: UploadBatch[] = [];
-  for (const id of ids)
-    found.push(...[(await readBatch(id))?.batch ?? []].flat());
+  for (const id of ids) {
+    const read = await readBatch(id);
+    if (read) found.push(read.batch);
+  }
   return found;
 }
 

@@ -1,9 +1,10 @@
 /** Finds the item that the same files or address made before. */
 import { Code } from "@connectrpc/connect";
 import { api } from "../api/clients";
+import { unless } from "../api/errors";
 import { allPages } from "../api/queries";
 import type { Item, ItemSummary } from "../gen/scribe/v1/item_pb";
-import { isOpen, isWhole, readBatch, readBatches, unless } from "./batches";
+import { isOpen, isWhole, readBatch, readBatches } from "./batches";
 import { awaitedIn, compare } from "./compare";
 import { folderOf, nameOf } from "./files";
 import type { Declared } from "./sources";

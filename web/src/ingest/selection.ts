@@ -1,6 +1,7 @@
 /** Sorts what a person chose into pages with their OCR, documents, and what is left out. The server has the rules. */
 import { api } from "../api/clients";
 import { FileKind } from "../gen/scribe/v1/item_pb";
+import { bytesOf } from "./digest";
 import { type Chosen, nameOf } from "./files";
 import {
   isLitter,
@@ -48,10 +49,7 @@ async function listed({ path, file, kind }: Known): Promise<{
   kind: FileKind;
   mets?: Uint8Array;
 }> {
-  const mets =
-    kind === FileKind.METS
-      ? new Uint8Array(await file.arrayBuffer())
-      : undefined;
+  const mets = kind === FileKind.METS ? await bytesOf(file) : undefined;
   return { path, size: BigInt(file.size), kind, mets };
 }
 

@@ -14,15 +14,15 @@ import type { ReactNode } from "react";
 import { useMember } from "../app/member";
 import { showDialog } from "../forms/dialogs";
 import { BulkItems } from "../project/BulkItems";
+import { DescribeDialog } from "../project/DescribeDialog";
 import { WithholdDialog } from "../project/pageDialogs";
-import { DescribeDialog } from "../project/Record";
 import { itemScope } from "../project/scope";
 import { Menu, MenuItem } from "../theme";
-import { LabelFromFilesDialog } from "../project/bulkDialogs";
 import { ExportDialog } from "./ExportDialog";
 import {
   DeleteDialog,
   type ItemProps,
+  LabelFromFilesDialog,
   RenameDialog,
   UnpublishDialog,
 } from "./itemDialogs";
@@ -55,7 +55,7 @@ export function ItemMenu({ item }: ItemProps): ReactNode {
         <MenuItem
           icon={Tag}
           disabled={empty}
-          onSelect={() => showDialog(<LabelFromFilesDialog itemId={item.id} />)}
+          onSelect={opening(LabelFromFilesDialog)}
         >
           Label from file names…
         </MenuItem>

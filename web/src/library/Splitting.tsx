@@ -2,7 +2,7 @@ import { Code } from "@connectrpc/connect";
 import { useQuery } from "@tanstack/react-query";
 import { type ReactNode, useEffect } from "react";
 import { api } from "../api/clients";
-import { describeError, hasCode } from "../api/errors";
+import { describeError, unless } from "../api/errors";
 import { ITEMS } from "../api/itemQuery";
 import { useMember } from "../app/member";
 import { Failure } from "../forms/Loaded";
@@ -12,12 +12,13 @@ import { count, Notice } from "../theme";
 import { refreshItems, SPLITTING_POLL_MS } from "./live";
 
 /** `null` for an item that came another way. */
-function readDocument(itemId: string): Promise<GetDocumentResponse | null> {
-  return api.items
-    .getDocument({ itemId })
-    .catch((error: unknown) =>
-      hasCode(error, Code.NotFound) ? null : Promise.reject(error),
-    );
+async function readDocument(
+  itemId: string,
+): Promise<GetDocumentResponse | null> {
+  return (
+    (await api.items.getDocument({ itemId }).catch(unless(Code.NotFound))) ??
+    null
+  );
 }
 
 function Progress({

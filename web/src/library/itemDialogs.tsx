@@ -42,6 +42,23 @@ export function RenameDialog({ item: { id } }: ItemProps): ReactNode {
   );
 }
 
+export function LabelFromFilesDialog({ item }: ItemProps): ReactNode {
+  return (
+    <FormDialog
+      title="Label the pages from their files?"
+      verb="Label"
+      submit={() =>
+        api.project.labelFromFileNames({ itemId: item.id }, SLOW_CALL)
+      }
+    >
+      <p>
+        Each page without a label gets the name of its file. Labels are public
+        once their page is published.
+      </p>
+    </FormDialog>
+  );
+}
+
 export function DeleteDialog({ item }: ItemProps): ReactNode {
   const [path, navigate] = useLocation();
   const onDone = (): void =>

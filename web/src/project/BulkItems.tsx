@@ -12,10 +12,11 @@ import { useMember } from "../app/member";
 import { showDialog } from "../forms/dialogs";
 import { MenuItem } from "../theme";
 import { ActivityDialog } from "./ActivityDialog";
-import { AssignDialog, ExportManyDialog } from "./bulkDialogs";
+import { AssignDialog } from "./AssignDialog";
 import { CompareDialog } from "./CompareDialog";
 import { LearnDialog } from "./hands/LearnDialog";
 import { ReprocessDialog } from "./jobDialogs";
+import { PackageDialog } from "./PackageDialog";
 import { ReplaceTextDialog } from "./replacing/ReplaceTextDialog";
 import type { ScopeProps } from "./scope";
 
@@ -26,7 +27,7 @@ export function BulkItems({ scope }: ScopeProps): ReactNode {
     <>
       <MenuItem
         icon={Archive}
-        onSelect={() => showDialog(<ExportManyDialog scope={scope} />)}
+        onSelect={() => showDialog(<PackageDialog scope={scope} />)}
       >
         Package for a repository…
       </MenuItem>

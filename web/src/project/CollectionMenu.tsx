@@ -13,8 +13,8 @@ import { useMember } from "../app/member";
 import { showDialog } from "../forms/dialogs";
 import type { Collection } from "../gen/scribe/v1/project_pb";
 import { Menu, MenuItem } from "../theme";
-import { PublishManyDialog, UnlistDialog } from "./bulkDialogs";
 import { BulkItems } from "./BulkItems";
+import { PublishManyDialog, UnlistDialog } from "./collectionDialogs";
 import { collectionScope } from "./scope";
 import { SheetDialog } from "./SheetDialog";
 

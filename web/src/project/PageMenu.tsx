@@ -13,8 +13,8 @@ import type { ReactNode } from "react";
 import { pageName } from "../api/items";
 import { showDialog } from "../forms/dialogs";
 import { Menu, MenuItem } from "../theme";
+import { InsertDialog } from "./InsertDialog";
 import {
-  InsertDialog,
   MoveDialog,
   type PageProps,
   RelabelDialog,
@@ -22,7 +22,7 @@ import {
   TurnDialog,
   WithholdDialog,
 } from "./pageDialogs";
-import { ReplaceDialog } from "./ReplaceDialog";
+import { ReplaceImageDialog } from "./ReplaceImageDialog";
 import { UpdateTextDialog } from "./UpdateTextDialog";
 
 export function PageMenu({ image }: PageProps): ReactNode {
@@ -42,7 +42,7 @@ export function PageMenu({ image }: PageProps): ReactNode {
         </MenuItem>
       )}
       {image.sha256 && (
-        <MenuItem icon={ImageUp} onSelect={opening(ReplaceDialog)}>
+        <MenuItem icon={ImageUp} onSelect={opening(ReplaceImageDialog)}>
           Replace the image…
         </MenuItem>
       )}

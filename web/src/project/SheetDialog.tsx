@@ -8,13 +8,13 @@ import { showDialog } from "../forms/dialogs";
 import { FormDialog } from "../forms/FormDialog";
 import { Input } from "../forms/Input";
 import { Failure } from "../forms/Loaded";
+import { report } from "../forms/report";
 import { Warnings } from "../forms/Warnings";
 import type {
   ApplyMetadataSheetResponse as Outcome,
   SheetChange,
 } from "../gen/scribe/v1/project_pb";
 import { Button, count, Notice } from "../theme";
-import { report } from "./report";
 import type { ScopeProps } from "./scope";
 
 const SHEET_BYTES = 16 * 2 ** 20;

@@ -5,12 +5,12 @@ import { hasCode } from "../api/errors";
 import type { Fields } from "../forms/action";
 import { FormDialog } from "../forms/FormDialog";
 import { Input } from "../forms/Input";
+import { report } from "../forms/report";
 import { Warnings } from "../forms/Warnings";
 import type { ItemImage } from "../gen/scribe/v1/item_pb";
 import type { UpdatePageTextResponse } from "../gen/scribe/v1/project_pb";
 import { MOST_OCR_BYTES } from "../ingest/kinds";
 import { Check } from "../theme";
-import { report } from "./report";
 
 function tell({ changed, warnings }: UpdatePageTextResponse): void {
   report(

@@ -1,13 +1,18 @@
 import { useQuery } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import { api, SLOW_CALL } from "../api/clients";
+import { allPages, totalOf } from "../api/queries";
 import { FormDialog } from "../forms/FormDialog";
 import { Loaded } from "../forms/Loaded";
+import { report } from "../forms/report";
+import type {
+  ReprocessPagesResponse,
+  RetryJobsResponse,
+} from "../gen/scribe/v1/project_pb";
 import { ContextSelect } from "../ingest/ContextSelect";
 import { randomHex } from "../state/randomHex";
 import { Check, count, Notice } from "../theme";
-import { report } from "./report";
-import { inParts, type ScopeProps } from "./scope";
+import type { ScopeProps } from "./scope";
 
 export function CancelJobsDialog({
   scope: { name, selection },
@@ -27,38 +32,31 @@ export function CancelJobsDialog({
   );
 }
 
-/** What bulk work passed over beside edited pages, as sentences. */
-function alsoSkipped(
-  total: (
-    of: (part: { skippedImported: number; skippedWithheld: number }) => number,
-  ) => number,
-): string {
-  const imported = total((part) => part.skippedImported);
-  const withheld = total((part) => part.skippedWithheld);
+type Queued = RetryJobsResponse | ReprocessPagesResponse;
+
+/** What bulk work left alone, to follow the count of what it queued. */
+function leftAlone(parts: Queued[]): string {
+  const imported = totalOf(parts, "skippedImported");
+  const withheld = totalOf(parts, "skippedWithheld");
   return [
-    imported
-      ? ` Also left alone: ${count(imported, "page")} with imported text that may be people’s work. Such a page can be reprocessed by itself, in the editor.`
-      : "",
-    withheld
-      ? ` Not sent to an outside model: ${count(withheld, "withheld page")}.`
-      : "",
-  ].join("");
+    `${count(totalOf(parts, "skippedEdited"), "edited page")} left alone.`,
+    imported &&
+      `Also left alone: ${count(imported, "page")} with imported text that may be people’s work. Such a page can be reprocessed by itself, in the editor.`,
+    withheld &&
+      `Not sent to an outside model: ${count(withheld, "withheld page")}.`,
+  ]
+    .filter(Boolean)
+    .join(" ");
 }
 
 export function RetryJobsDialog({
   scope: { name, selection },
 }: ScopeProps): ReactNode {
   async function retry(): Promise<string> {
-    const total = await inParts((pageToken) =>
+    const parts = await allPages(({ pageToken }) =>
       api.project.retryJobs({ selection, pageToken }, SLOW_CALL),
     );
-    return `${count(
-      total((part) => part.queued),
-      "job",
-    )} queued, and ${count(
-      total((part) => part.skippedEdited),
-      "edited page",
-    )} left alone.${alsoSkipped(total)}`;
+    return `${count(totalOf(parts, "queued"), "job")} queued, and ${leftAlone(parts)}`;
   }
   return (
     <FormDialog
@@ -86,7 +84,7 @@ export function ReprocessDialog({
   const [attempt] = useState(() => randomHex());
   const idempotencyKey = `${attempt}-${contextId}-${includeEdited}`;
   async function reprocess(dryRun: boolean): Promise<string> {
-    const total = await inParts((pageToken) =>
+    const parts = await allPages(({ pageToken }) =>
       api.project.reprocessPages(
         {
           selection,
@@ -99,13 +97,7 @@ export function ReprocessDialog({
         SLOW_CALL,
       ),
     );
-    return `${count(
-      total((part) => part.queued),
-      "page",
-    )} to read again, and ${count(
-      total((part) => part.skippedEdited),
-      "edited page",
-    )} left alone.${alsoSkipped(total)}`;
+    return `${count(totalOf(parts, "queued"), "page")} to read again, and ${leftAlone(parts)}`;
   }
   const forecast = useQuery({
     queryKey: ["reprocess", selection, String(contextId), includeEdited],

@@ -1,13 +1,11 @@
-import { type ReactNode, useState } from "react";
+import type { ReactNode } from "react";
 import { api, SLOW_CALL } from "../api/clients";
 import { mayHoldWork, pageName } from "../api/items";
 import type { Fields } from "../forms/action";
 import { FormDialog } from "../forms/FormDialog";
 import { Input, Select, TextArea } from "../forms/Input";
 import type { ItemImage } from "../gen/scribe/v1/item_pb";
-import { ContextSelect } from "../ingest/ContextSelect";
 import { MOST_IMAGE_BYTES } from "../ingest/kinds";
-import { randomHex } from "../state/randomHex";
 import { Check, Notice } from "../theme";
 
 export interface PageProps {
@@ -19,42 +17,6 @@ export async function imageOf(
 ): Promise<{ filename: string; imageData: Uint8Array }> {
   const { filename, content } = await fields.read("image", MOST_IMAGE_BYTES);
   return { filename, imageData: content };
-}
-
-export function InsertDialog({ image }: PageProps): ReactNode {
-  const [contextId, setContextId] = useState(0n);
-  // The same file sent again after a lost answer makes no second page.
-  const [attempt] = useState(() => randomHex());
-  async function submit(fields: Fields): Promise<unknown> {
-    const file = await imageOf(fields);
-    const idempotencyKey = `${attempt}-${contextId}-${file.imageData.length}`;
-    return api.project.insertPage(
-      {
-        ...file,
-        itemId: image.itemId,
-        beforeImageId: image.id,
-        contextId,
-        idempotencyKey,
-      },
-      SLOW_CALL,
-    );
-  }
-  return (
-    <FormDialog title="Insert a page" verb="Insert" submit={submit}>
-      <Input
-        label="Image"
-        hint={
-          <>
-            It goes before <bdi>{pageName(image)}</bdi>.
-          </>
-        }
-        name="image"
-        type="file"
-        required
-      />
-      <ContextSelect contextId={contextId} onContext={setContextId} />
-    </FormDialog>
-  );
 }
 
 export function MoveDialog({ image }: PageProps): ReactNode {

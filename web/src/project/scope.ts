@@ -41,13 +41,3 @@ export function itemScope({
 }): Scope {
   return { name, selection: { itemId: id }, collection, assigneeId };
 }
-
-/** Repeats a call that takes some of the items each time, and adds up one of its counts on request. */
-export async function inParts<Part extends { nextPageToken: string }>(
-  call: (pageToken: string) => Promise<Part>,
-): Promise<(of: (part: Part) => number) => number> {
-  const parts: Part[] = [];
-  do parts.push(await call(parts.at(-1)?.nextPageToken ?? ""));
-  while (parts.at(-1)?.nextPageToken);
-  return (of) => parts.reduce((sum, part) => sum + of(part), 0);
-}

@@ -2,11 +2,10 @@ import { useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { api } from "../api/clients";
 import { useMember } from "../app/member";
-import { ShownOnce } from "../forms/Copyable";
-import { showDialog } from "../forms/dialogs";
 import { FormDialog } from "../forms/FormDialog";
 import { Input } from "../forms/Input";
 import { Loaded } from "../forms/Loaded";
+import { showOnce } from "../forms/report";
 import { count, formatTime } from "../theme";
 import { RoleSelect } from "./RoleSelect";
 import { Remove, Section, Table } from "./Section";
@@ -27,12 +26,10 @@ export function InviteDialog(): ReactNode {
         })
       }
       onDone={({ url, link }) =>
-        showDialog(
-          <ShownOnce title="Join link" value={url}>
-            It lets {count(link?.maxUses ?? 1, "person", "people")} in, until{" "}
-            {formatTime(link?.expiresAt ?? "")}. Scribe sends no mail, so pass
-            it on yourself.
-          </ShownOnce>,
+        showOnce(
+          "Join link",
+          url,
+          `It lets ${count(link?.maxUses ?? 1, "person", "people")} in, until ${formatTime(link?.expiresAt ?? "")}. Scribe sends no mail, so pass it on yourself.`,
         )
       }
     >

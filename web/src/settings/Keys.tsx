@@ -2,11 +2,10 @@ import { useQuery } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import { api } from "../api/clients";
 import type { Fields } from "../forms/action";
-import { ShownOnce } from "../forms/Copyable";
-import { showDialog } from "../forms/dialogs";
 import { FormDialog } from "../forms/FormDialog";
 import { Input } from "../forms/Input";
 import { Loaded } from "../forms/Loaded";
+import { showOnce } from "../forms/report";
 import type { CreateAPIKeyResponse } from "../gen/scribe/v1/auth_pb";
 import { Check, formatDate } from "../theme";
 import { RoleSelect } from "./RoleSelect";
@@ -46,11 +45,7 @@ function NewKey(): ReactNode {
       verb="Create"
       submit={createKey}
       onDone={({ key }) =>
-        showDialog(
-          <ShownOnce title="Your API key" value={key}>
-            Send it in the X-Scribe-API-Key header.
-          </ShownOnce>,
-        )
+        showOnce("Your API key", key, "Send it in the X-Scribe-API-Key header.")
       }
     >
       <Input

@@ -5,11 +5,11 @@ import { api } from "../api/clients";
 import { membersQuery } from "../api/queries";
 import { account, methodsQuery } from "../api/signin";
 import { useMember } from "../app/member";
-import { ShownOnce } from "../forms/Copyable";
 import { showDialog } from "../forms/dialogs";
 import { FormDialog } from "../forms/FormDialog";
 import { Input } from "../forms/Input";
 import { Loaded } from "../forms/Loaded";
+import { showOnce } from "../forms/report";
 import type { UserProfile } from "../gen/scribe/v1/workspace_pb";
 import { Button, formatDate, formatTime, IconButton } from "../theme";
 import { InviteDialog, JoinLinks } from "./JoinLinks";
@@ -78,10 +78,10 @@ function IssueLink({ email }: { email: string }): ReactNode {
       verb="Make the link"
       submit={() => account.issueLink(email)}
       onDone={({ url, expiresAt }) =>
-        showDialog(
-          <ShownOnce title="Set-password link" value={url}>
-            It works once, until {formatTime(expiresAt)}.
-          </ShownOnce>,
+        showOnce(
+          "Set-password link",
+          url,
+          `It works once, until ${formatTime(expiresAt)}.`,
         )
       }
     >

@@ -1,6 +1,9 @@
+import { Code } from "@connectrpc/connect";
 import { useInfiniteQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { api, SLOW_CALL } from "../api/clients";
+import { unless } from "../api/errors";
+import { allPages } from "../api/queries";
 import { showDialog } from "../forms/dialogs";
 import { FormDialog } from "../forms/FormDialog";
 import { Loaded } from "../forms/Loaded";
@@ -35,14 +38,12 @@ function RestoreDialog({ entry }: { entry: TrashEntry }): ReactNode {
 }
 
 async function emptyTrash(newest: bigint): Promise<void> {
-  let pageToken = "";
-  do {
-    const page = await api.trash.listTrash({ pageToken });
-    for (const { id } of page.entries)
-      if (id <= newest)
-        await api.trash.deleteFromTrash({ entryId: id }, SLOW_CALL);
-    pageToken = page.nextPageToken;
-  } while (pageToken);
+  const pages = await allPages(api.trash.listTrash);
+  for (const { id } of pages.flatMap(({ entries }) => entries))
+    if (id <= newest)
+      await api.trash
+        .deleteFromTrash({ entryId: id }, SLOW_CALL)
+        .catch(unless(Code.NotFound));
 }
 
 export function Trash(): ReactNode {

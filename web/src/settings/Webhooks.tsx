@@ -4,11 +4,11 @@ import { api } from "../api/clients";
 import { FREQUENT_EVENTS, OCCASIONAL_EVENTS, PREFIX } from "../api/events";
 import { useMember } from "../app/member";
 import type { Fields } from "../forms/action";
-import { ShownOnce } from "../forms/Copyable";
 import { showDialog } from "../forms/dialogs";
 import { FormDialog } from "../forms/FormDialog";
 import { Input } from "../forms/Input";
 import { Loaded } from "../forms/Loaded";
+import { showOnce } from "../forms/report";
 import {
   WebhookDeliveryStatus,
   type WebhookSubscription,
@@ -40,10 +40,10 @@ function NewWebhook(): ReactNode {
       verb="Create"
       submit={create}
       onDone={(secret) =>
-        showDialog(
-          <ShownOnce title="Signing secret" value={secret}>
-            The receiver checks each X-Scribe-Signature with it.
-          </ShownOnce>,
+        showOnce(
+          "Signing secret",
+          secret,
+          "The receiver checks each X-Scribe-Signature with it.",
         )
       }
     >

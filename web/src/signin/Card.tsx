@@ -1,5 +1,7 @@
 import { useMutation } from "@tanstack/react-query";
 import type { ReactNode } from "react";
+import { Link } from "wouter";
+import { describeError } from "../api/errors";
 import { Fields } from "../forms/action";
 import { Failure } from "../forms/Loaded";
 import { Button, Spinner } from "../theme";
@@ -24,6 +26,17 @@ export function Card({
         {children}
       </div>
     </main>
+  );
+}
+
+export function DeadLink({ error }: { error: unknown }): ReactNode {
+  return (
+    <Card title="This link no longer works">
+      <p className="muted">{describeError(error)}</p>
+      <Link className="button" href="/sign-in">
+        Go to sign-in
+      </Link>
+    </Card>
   );
 }
 

@@ -2,7 +2,7 @@ import { Code } from "@connectrpc/connect";
 import { useMutation, useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { Link, useSearchParams } from "wouter";
-import { describeError, hasCode } from "../api/errors";
+import { hasCode } from "../api/errors";
 import { signInLink, workspaceLink } from "../api/links";
 import { meQuery, queryClient } from "../api/queries";
 import { purposeOf } from "../api/roles";
@@ -10,7 +10,7 @@ import { account, type Methods, methodsQuery } from "../api/signin";
 import { Input, NewPassword } from "../forms/Input";
 import { Failure, Loaded } from "../forms/Loaded";
 import { Button } from "../theme";
-import { Card, EntryForm } from "./Card";
+import { Card, DeadLink, EntryForm } from "./Card";
 
 interface Way {
   token: string;
@@ -107,16 +107,8 @@ export default function Join(): ReactNode {
     }),
     staleTime: Infinity,
   });
-  if (hasCode(query.error, Code.NotFound)) {
-    return (
-      <Card title="This link no longer works">
-        <p className="muted">{describeError(query.error)}</p>
-        <Link className="button" href="/sign-in">
-          Go to sign-in
-        </Link>
-      </Card>
-    );
-  }
+  if (hasCode(query.error, Code.NotFound))
+    return <DeadLink error={query.error} />;
   return (
     <Card title={`Join ${query.data?.invitation.workspace ?? "a workspace"}`}>
       <Loaded query={query}>

@@ -1,13 +1,13 @@
 import { Code } from "@connectrpc/connect";
 import { useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
-import { Link, useSearchParams } from "wouter";
-import { describeError, hasCode } from "../api/errors";
+import { useSearchParams } from "wouter";
+import { hasCode } from "../api/errors";
 import { queryClient } from "../api/queries";
 import { account, methodsQuery } from "../api/signin";
 import { Input, NewPassword } from "../forms/Input";
 import { Loaded } from "../forms/Loaded";
-import { Card, EntryForm } from "./Card";
+import { Card, DeadLink, EntryForm } from "./Card";
 
 export default function SetPassword(): ReactNode {
   const token = useSearchParams()[0].get("token") ?? "";
@@ -19,16 +19,8 @@ export default function SetPassword(): ReactNode {
     }),
     staleTime: Infinity,
   });
-  if (hasCode(link.error, Code.NotFound)) {
-    return (
-      <Card title="This link no longer works">
-        <p className="muted">{describeError(link.error)}</p>
-        <Link className="button" href="/sign-in">
-          Go to sign-in
-        </Link>
-      </Card>
-    );
-  }
+  if (hasCode(link.error, Code.NotFound))
+    return <DeadLink error={link.error} />;
   const first = link.data?.purpose === "first_admin";
   return (
     <Card title={first ? "Welcome to Scribe" : "Set your password"}>

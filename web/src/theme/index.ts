@@ -1,4 +1,4 @@
-// Icons come from `lucide-react`. Classes without a component: `input`, `check`, `badge`, `muted`, `truncate`.
+// Icons come from `lucide-react`. Classes without a component: `input`, `badge`, `muted`, `truncate`.
 import "@fontsource-variable/inter/wght.css";
 import "@fontsource-variable/source-serif-4/wght.css";
 import "./tokens.css";

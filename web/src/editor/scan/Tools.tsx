@@ -1,6 +1,6 @@
 import { Contrast } from "lucide-react";
 import type { ReactNode } from "react";
-import { Button, Field, Popover, usePreference } from "../../theme";
+import { Button, Check, Field, Popover, usePreference } from "../../theme";
 import type { Editing } from "../command";
 import { CommandButton } from "../CommandControls";
 import { PLAIN_LOOK, scanLook, showWordBoxes } from "../preferences";
@@ -32,24 +32,18 @@ function LookControls(): ReactNode {
           }
         />
       </Field>
-      <label className="check">
-        <input
-          type="checkbox"
-          checked={look.inverted}
-          onChange={(event) =>
-            scanLook.set({ ...look, inverted: event.target.checked })
-          }
-        />{" "}
-        Negative
-      </label>
-      <label className="check">
-        <input
-          type="checkbox"
-          checked={wordBoxes}
-          onChange={(event) => showWordBoxes.set(event.target.checked)}
-        />{" "}
-        Show every word box
-      </label>
+      <Check
+        label="Negative"
+        checked={look.inverted}
+        onChange={(event) =>
+          scanLook.set({ ...look, inverted: event.target.checked })
+        }
+      />
+      <Check
+        label="Show every word box"
+        checked={wordBoxes}
+        onChange={(event) => showWordBoxes.set(event.target.checked)}
+      />
       <Button onClick={() => scanLook.set(PLAIN_LOOK)}>Reset the image</Button>
     </div>
   );

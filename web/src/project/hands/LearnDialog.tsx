@@ -127,7 +127,7 @@ export function LearnDialog({ scope }: ScopeProps): ReactNode {
         </Button>
       }
     >
-      <div className="form learning">
+      <div className="form">
         <Loaded query={query}>
           {(learning) => (
             <>

@@ -2,11 +2,12 @@ import { useQuery } from "@tanstack/react-query";
 import { Undo2 } from "lucide-react";
 import type { ReactNode } from "react";
 import { api } from "../../api/clients";
+import { totalOf } from "../../api/queries";
 import { useAction } from "../../forms/action";
 import { Failure } from "../../forms/Loaded";
 import { Button, count, formatTime, Notice, Spinner } from "../../theme";
 import type { ScopeProps } from "../scope";
-import { totalOf, undo } from "./calls";
+import { undo } from "./calls";
 
 /** The latest replacements, each of which can be taken back whole. */
 export function Earlier({ scope: { selection } }: ScopeProps): ReactNode {
@@ -17,24 +18,14 @@ export function Earlier({ scope: { selection } }: ScopeProps): ReactNode {
   });
   const undoing = useAction(undo);
   const parts = undoing.data;
-  const kept = totalOf(parts ?? [], (part) => part.kept);
+  const kept = totalOf(parts ?? [], "kept");
   return (
     <>
       <Failure error={error ?? undoing.error} />
       {parts && (
         <Notice tone={kept ? "warning" : "success"}>
-          Took back{" "}
-          {count(
-            totalOf(parts, ({ restored }) => restored),
-            "match",
-            "matches",
-          )}{" "}
-          on{" "}
-          {count(
-            totalOf(parts, ({ pages }) => pages),
-            "page",
-          )}
-          .
+          Took back {count(totalOf(parts, "restored"), "match", "matches")} on{" "}
+          {count(totalOf(parts, "pages"), "page")}.
           {kept > 0 &&
             ` Left ${count(kept, "match", "matches")} that someone has changed or approved since.`}
         </Notice>

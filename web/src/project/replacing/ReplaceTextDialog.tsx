@@ -1,10 +1,12 @@
 import { useMutation } from "@tanstack/react-query";
 import { Search as SearchIcon } from "lucide-react";
 import type { ReactNode } from "react";
+import { totalOf } from "../../api/queries";
 import { Fields } from "../../forms/action";
-import { closeDialog, showDialog } from "../../forms/dialogs";
+import { closeDialog } from "../../forms/dialogs";
 import { Input } from "../../forms/Input";
 import { Failure } from "../../forms/Loaded";
+import { report } from "../../forms/report";
 import type {
   MatchedPage,
   ReplaceTextResponse,
@@ -12,7 +14,7 @@ import type {
 import { Button, Check, count, Dialog, Notice, Spinner } from "../../theme";
 import { PageLinks } from "../PageLinks";
 import type { ScopeProps } from "../scope";
-import { preview, type Search, totalOf } from "./calls";
+import { preview, type Search } from "./calls";
 import { Choosing } from "./Choosing";
 import { Earlier } from "./Earlier";
 import "./replacing.css";
@@ -28,31 +30,13 @@ function Replaced({
   const among = (ids: bigint[]): MatchedPage[] =>
     pages.filter(({ image }) => image && ids.includes(image.id));
   const reopened = among(parts.flatMap((part) => part.reopenedImageIds));
-  const skipped = totalOf(parts, (part) => part.skipped);
+  const skipped = totalOf(parts, "skipped");
   const withItem = !scope.selection.itemId;
   return (
-    <Dialog
-      title="Replaced"
-      onClose={closeDialog}
-      actions={
-        <Button variant="primary" onClick={closeDialog}>
-          Done
-        </Button>
-      }
-    >
+    <>
       <p>
-        Replaced{" "}
-        {count(
-          totalOf(parts, (part) => part.replaced),
-          "match",
-          "matches",
-        )}{" "}
-        on{" "}
-        {count(
-          totalOf(parts, (part) => part.pages),
-          "page",
-        )}
-        .
+        Replaced {count(totalOf(parts, "replaced"), "match", "matches")} on{" "}
+        {count(totalOf(parts, "pages"), "page")}.
         {reopened.length > 0 && (
           <>
             {" "}
@@ -72,7 +56,7 @@ function Replaced({
         </Notice>
       )}
       <Earlier scope={scope} />
-    </Dialog>
+    </>
   );
 }
 
@@ -132,7 +116,8 @@ export function ReplaceTextDialog({ scope }: ScopeProps): ReactNode {
           preview={data}
           withItem={!scope.selection.itemId}
           onDone={(parts) =>
-            showDialog(
+            report(
+              "Replaced",
               <Replaced scope={scope} pages={data.pages} parts={parts} />,
             )
           }

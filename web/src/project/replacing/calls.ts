@@ -87,10 +87,3 @@ export async function undo(
   while (parts.at(-1)?.hasMore);
   return parts;
 }
-
-export function totalOf<Part>(
-  parts: readonly Part[],
-  of: (part: Part) => number,
-): number {
-  return parts.reduce((sum, part) => sum + of(part), 0);
-}

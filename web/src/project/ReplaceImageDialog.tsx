@@ -43,7 +43,7 @@ function usePicture(file?: File): Picture | undefined {
   return picture?.file === file ? picture : undefined;
 }
 
-export function ReplaceDialog({ image }: PageProps): ReactNode {
+export function ReplaceImageDialog({ image }: PageProps): ReactNode {
   const [file, setFile] = useState<File>();
   const [chosen, setChosen] = useState<string>();
   const picture = usePicture(file);
