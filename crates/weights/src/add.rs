@@ -1,14 +1,13 @@
 //! Weights from a folder that the user names.
 
 use std::{
-    fs::{self, File},
-    io,
+    fs,
     path::{Path, PathBuf},
 };
 
 use walkdir::WalkDir;
 
-use crate::{Model, Pinned, Result, Staging, WeightsError, error::at};
+use crate::{Model, Pinned, Result, Staging, WeightsError, error::at, folder};
 
 /// Deep enough for a cache of the hub's own clients.
 const DEPTH: usize = 4;
@@ -69,14 +68,8 @@ impl Found {
         staging.clear()?;
         let mut are_pinned = self.0.len() == staging.model.files.len();
         for (file, source) in &self.0 {
-            let (mut original, copy) = (
-                File::open(source).map_err(at(source))?,
-                staging.path().join(file.name),
-            );
-            // Not `fs::copy`, which would keep a mode that hides the file from the worker's user.
-            File::create(&copy)
-                .and_then(|mut copy| io::copy(&mut original, &mut copy))
-                .map_err(at(&copy))?;
+            let copy = staging.path().join(file.name);
+            folder::copy(source, &copy)?;
             are_pinned = are_pinned && file.is_at(&copy);
         }
         Ok(are_pinned)

@@ -3,7 +3,7 @@
 use std::{
     fmt,
     fs::{self, File, TryLockError},
-    io::ErrorKind,
+    io::{self, ErrorKind},
     path::{Path, PathBuf},
 };
 
@@ -115,6 +115,13 @@ impl Staging {
             .and_then(|()| fs::create_dir(&self.path))
             .map_err(at(&self.path))
     }
+}
+
+/// Not `fs::copy`, which would keep a mode that hides the file from the worker's user.
+pub(crate) fn copy(from: &Path, to: &Path) -> Result<()> {
+    let mut original = File::open(from).map_err(at(from))?;
+    let copied = File::create(to).and_then(|mut copy| io::copy(&mut original, &mut copy));
+    copied.map(drop).map_err(at(to))
 }
 
 /// Its text gives the command that gets the weights, and their size.

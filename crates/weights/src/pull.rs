@@ -11,7 +11,7 @@ use std::{
 use reqwest::{StatusCode, header::RANGE};
 use sha2::{Digest, Sha256};
 
-use crate::{Hub, Pinned, Result, Staging, WeightsError, error::at};
+use crate::{Hub, Pinned, Result, Staging, WeightsError, error::at, folder};
 
 /// For one file. The pause between them starts at `PAUSE`, and doubles.
 const TRIES: u32 = 4;
@@ -58,7 +58,7 @@ impl Hub {
 
     async fn fetch(&self, file: &Pinned, path: &Path, progress: impl Fn(u64)) -> Result<()> {
         if let Some(cached) = self.cached(file).filter(|cached| file.is_at(cached)) {
-            return fs::copy(cached, path).map(drop).map_err(at(path));
+            return folder::copy(&cached, path);
         }
         let mut tries = 0;
         loop {

@@ -3,6 +3,7 @@
 use std::{
     collections::VecDeque,
     fs,
+    os::unix::fs::PermissionsExt,
     path::Path,
     sync::{Arc, Mutex},
 };
@@ -236,6 +237,23 @@ async fn offline_only_the_hubs_cache_is_used() {
         (installed(&folder), hub.sent("range").len()),
         (CONTENT.into(), 0)
     );
+}
+
+#[tokio::test]
+async fn weights_from_the_hubs_cache_do_not_keep_a_mode_that_hides_them() {
+    let ((home, folder), hub) = (empty(), StandIn::start([]).await);
+    let cached = home
+        .path()
+        .join("models--maker--toy/snapshots/abc123/weights.bin");
+    write(&cached, CONTENT);
+    let permissions = |path: &Path| path.metadata().unwrap().permissions();
+    let usual = permissions(&cached);
+    fs::set_permissions(&cached, fs::Permissions::from_mode(0o400)).unwrap();
+
+    let variables = [("HF_HUB_CACHE", home.path().to_str().unwrap())];
+    hub.pull(&folder, &variables).await.unwrap();
+
+    assert_eq!(permissions(&folder.of(&TOY).join("weights.bin")), usual);
 }
 
 #[test]
