@@ -3,7 +3,7 @@
 //! Addresses that users supply go through [`fetch`] and [`webhook`], which refuse private networks. Addresses in
 //! [`providers`], [`triplet`], [`collector`] and [`oidc`] come from the operator alone.
 
-pub mod body;
+mod body;
 mod client;
 pub mod collector;
 pub mod fetch;

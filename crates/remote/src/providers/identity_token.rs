@@ -2,10 +2,11 @@
 
 use std::time::{Duration, SystemTime};
 
-use base64::{Engine, prelude::BASE64_URL_SAFE_NO_PAD};
+use jsonwebtoken::dangerous::insecure_decode_claims;
 use reqwest::Client;
 use scribe_domain::Failure;
 use secrecy::SecretString;
+use serde::Deserialize;
 use tokio::sync::Mutex;
 use url::Url;
 
@@ -21,6 +22,11 @@ pub(super) struct IdentityTokens {
     url: Url,
     /// The token, and the Unix time of its expiry.
     current: Mutex<Option<(SecretString, u64)>>,
+}
+
+#[derive(Deserialize)]
+struct Claims {
+    exp: u64,
 }
 
 impl IdentityTokens {
@@ -58,19 +64,12 @@ impl IdentityTokens {
             .await
             .map_err(|_| CallError::unreachable())?;
         let token = str::from_utf8(&body).unwrap_or_default().trim();
-        let expiry = expiry(token).ok_or(Failure::Authentication)?;
-        Ok(current.insert((token.into(), expiry)).0.clone())
+        // The worker checks the signature. Here the token is only read for when to replace it.
+        let Claims { exp } = insecure_decode_claims(token).map_err(|_| Failure::Authentication)?;
+        Ok(current.insert((token.into(), exp)).0.clone())
     }
 
     pub async fn forget(&self) {
         *self.current.lock().await = None;
     }
-}
-
-/// The worker checks the signature. Here the token is only read for when to replace it.
-fn expiry(token: &str) -> Option<u64> {
-    let claims = BASE64_URL_SAFE_NO_PAD
-        .decode(token.split('.').nth(1)?)
-        .ok()?;
-    serde_json::from_slice::<serde_json::Value>(&claims).ok()?["exp"].as_u64()
 }
