@@ -36,6 +36,11 @@ impl Strip {
         }
     }
 
+    /// The whole page, written in `direction`.
+    pub fn sheet(page: Size<ImageSpace>, direction: f32) -> Self {
+        Self::upright(0.0, 0.0, page.width as f32, page.height as f32).facing(direction)
+    }
+
     /// The smallest strip at `angle` that holds the points.
     pub fn around(points: impl IntoIterator<Item = At>, angle: f32) -> Self {
         let (mut low, mut high) = ([f32::MAX; 2], [f32::MIN; 2]);

@@ -92,7 +92,7 @@ fn add(
     match transcription {
         Transcription::Boxed(file) => {
             let lines = lines_of(file, frame).with_context(|| file.display().to_string())?;
-            for index in lessons.add_page(picture, &lines, &stop)?.too_long {
+            for index in lessons.add_page(picture, &lines, &stop)? {
                 let (file, text) = (file.display(), &lines[index].text);
                 console.note(format_args!(
                     "warning: {file}: left out a line that is too long for its box: {text:.60}"
@@ -103,7 +103,7 @@ fn add(
             let text = typed::read(file).with_context(|| file.display().to_string())?;
             typed::report(
                 file,
-                &lessons.add_transcript(picture, &text, &stop)?.unplaced,
+                &lessons.add_transcript(picture, &text, &stop)?,
                 console,
             );
         }

@@ -35,8 +35,8 @@ impl Base {
         &self.0.print
     }
 
-    /// Names these weights, as [`HandModel::base`](crate::HandModel::base) does.
-    pub fn digest(&self) -> &str {
+    /// Names these weights, in the models that are learnt on them.
+    pub(crate) fn digest(&self) -> &str {
         &self.network().digest
     }
 

@@ -30,6 +30,7 @@ pub struct HandModel {
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Description {
+    /// The [`Base::digest`] of the weights that it needs.
     pub base: String,
     pub alphabet: Alphabet,
     pub scores: Scores,
@@ -82,13 +83,8 @@ impl HandModel {
         FILE.write(&*self.description, [&self.numbers[..]].into_iter())
     }
 
-    /// The [`Base::digest`] of the weights that it needs.
-    pub fn base(&self) -> &str {
-        &self.description.base
-    }
-
     /// The characters that it can write.
-    pub fn alphabet(&self) -> &[char] {
+    pub(crate) fn alphabet(&self) -> &[char] {
         self.description.alphabet.signs()
     }
 
@@ -111,7 +107,7 @@ impl HandModel {
 
     /// Those that learnt, the head last.
     pub(crate) fn layers(&self, base: &Base) -> Result<Vec<Layer>> {
-        if self.base() != base.digest() {
+        if self.description.base != base.digest() {
             return Err(FILE.unusable(
                 "it was learnt on other print weights than those installed; install those, or learn it again",
             ));

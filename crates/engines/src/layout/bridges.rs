@@ -4,8 +4,8 @@
 use super::{
     LARGE, is_elongated,
     piece::{Blank, MARGIN, Piece},
-    quantile,
 };
+use crate::quantile::median;
 
 /// In heights: the blanks of a gutter share at least this width, and the words after them start this close together.
 const CLEAR: f32 = 0.3;
@@ -28,12 +28,9 @@ pub(super) fn part(pieces: &[Piece], blanks: &[Vec<Blank>]) -> (Vec<Piece>, Vec<
         .collect();
     page.sort_by(|a, b| a.0.y.total_cmp(&b.0.y));
     let lines = page.iter().filter(|(piece, _)| is_elongated(&piece.strip));
-    let spaces = lines.flat_map(|(piece, blanks)| {
-        blanks
-            .iter()
-            .map(|[from, to]| ((to - from) / piece.height, 1.0))
-    });
-    let unusual = UNUSUAL * quantile(spaces, 0.5).unwrap_or(0.0);
+    let spaces = lines
+        .flat_map(|(piece, blanks)| blanks.iter().map(|[from, to]| (to - from) / piece.height));
+    let unusual = UNUSUAL * median(spaces).unwrap_or(0.0);
 
     let (mut parted, mut kept) = (Vec::new(), Vec::new());
     for (rank, &(piece, blanks)) in page.iter().enumerate() {
@@ -79,7 +76,7 @@ fn ends_note(page: &[(&Piece, &[Blank])], rank: usize, [from, to]: Blank) -> boo
         .take(NEAREST / 2);
     let below = page[rank + 1..].iter().filter_map(starts);
     let starts: Vec<_> = above.chain(below).take(NEAREST).collect();
-    let Some(edge) = quantile(starts.iter().map(|&it| (it, 1.0)), 0.5) else {
+    let Some(edge) = median(starts.iter().copied()) else {
         return false;
     };
     let is_flush = |start: f32| (start - edge).abs() < LOOSELY * piece.height;

@@ -12,7 +12,7 @@ const STUBS: usize = 4;
 
 /// Whether each strip is one. Where longer lines reach an edge too, the page itself is cropped closely, and has none.
 pub(super) fn stubs(strips: &[Strip], direction: f32, page: Size<ImageSpace>) -> Vec<bool> {
-    let sheet = Strip::upright(0.0, 0.0, page.width as f32, page.height as f32).facing(direction);
+    let sheet = Strip::sheet(page, direction);
     let mut are_stubs = vec![false; strips.len()];
     for side in [-1.0, 1.0] {
         let facing = strips.iter().map(|strip| strip.facing(direction));

@@ -3,8 +3,8 @@
 //! A channel is tried just outside each end of each piece, and runs up and down until text crosses it. Most are
 //! chance gaps between words. What stands on its two banks tells those from gutters, and from the gaps of a table.
 
-use super::{BREAK, LARGE, neighbours::Neighbours, piece::Piece, quantile};
-use crate::strip::Strip;
+use super::{BREAK, LARGE, neighbours::Neighbours, piece::Piece};
+use crate::{quantile::median, strip::Strip};
 
 /// The order of rows keeps one bit for each gutter. The longest are kept.
 pub(super) const MAX_GUTTERS: usize = 128;
@@ -221,7 +221,7 @@ impl Bank<'_> {
     }
 
     fn median(&self, of: impl Fn(&Piece) -> f32) -> f32 {
-        quantile(self.pieces().map(|piece| (of(piece), 1.0)), 0.5).unwrap_or(f32::INFINITY)
+        median(self.pieces().map(of)).unwrap_or(f32::INFINITY)
     }
 
     fn span(&self) -> f32 {
@@ -259,8 +259,8 @@ impl Bank<'_> {
         let steps = self
             .pieces()
             .zip(self.pieces().skip(1))
-            .map(|(a, b)| ((b.y - a.y).max(0.8 * a.height), 1.0));
-        quantile(steps, 0.5).unwrap_or(f32::INFINITY)
+            .map(|(a, b)| (b.y - a.y).max(0.8 * a.height));
+        median(steps).unwrap_or(f32::INFINITY)
     }
 
     /// Whether these are short entries that belong to the rows across the channel, as in a table or a numbered list.

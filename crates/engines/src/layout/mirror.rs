@@ -8,7 +8,7 @@ pub(super) struct Mirror(Strip);
 
 impl Mirror {
     pub fn across(direction: f32, page: Size<ImageSpace>) -> Self {
-        Self(Strip::upright(0.0, 0.0, page.width as f32, page.height as f32).facing(direction))
+        Self(Strip::sheet(page, direction))
     }
 
     pub fn point(&self, point: At) -> At {

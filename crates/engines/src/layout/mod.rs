@@ -32,7 +32,10 @@ pub(crate) use rule::Stroke;
 use scribe_document::geometry::{ImageSpace, Size};
 pub(crate) use script::runs_leftwards;
 
-use crate::strip::{At, Strip, turn};
+use crate::{
+    quantile::quantile,
+    strip::{At, Strip, turn},
+};
 
 /// A piece this many times as long as high shows which way it runs.
 const ELONGATED: f32 = 3.0;
@@ -169,9 +172,7 @@ fn from_the_left(
         pieces.extend(&table.stand_ins);
         table_of.resize(pieces.len(), Some(number));
     }
-    let sheet = Strip::upright(0.0, 0.0, page.width as f32, page.height as f32)
-        .facing(direction)
-        .turned(-skew);
+    let sheet = Strip::sheet(page, direction).turned(-skew);
 
     let neighbours = neighbours::find(&pieces);
     let gutters = if joining.has_columns {
@@ -197,16 +198,4 @@ fn from_the_left(
 
 fn is_elongated(strip: &Strip) -> bool {
     strip.length >= ELONGATED * strip.height
-}
-
-/// Of values with weights, the one that `share` of the weight does not exceed.
-pub(crate) fn quantile(weighted: impl Iterator<Item = (f32, f32)>, share: f32) -> Option<f32> {
-    let mut sorted: Vec<_> = weighted.collect();
-    sorted.sort_by(|a, b| a.0.total_cmp(&b.0));
-    let mut left = share * sorted.iter().map(|(_, weight)| weight).sum::<f32>();
-    let reached = |(_, weight): &(f32, f32)| {
-        left -= weight;
-        left <= 0.0
-    };
-    sorted.into_iter().find(reached).map(|(value, _)| value)
 }

@@ -2,7 +2,8 @@
 
 use std::collections::HashSet;
 
-use super::{BREAK, Block, Kind, LARGE, quantile, rows::Row, tables::Table};
+use super::{BREAK, Block, Kind, LARGE, rows::Row, tables::Table};
+use crate::quantile::{median, quantile};
 
 /// A heading is a region of a few rows, each this many times as high as the page's usual row.
 const HEADING: f32 = 1.3;
@@ -19,8 +20,8 @@ pub(super) fn gather(mut rows: Vec<Row>, tables: &[Table]) -> Vec<Block> {
         |above: &Row, below: &Row| above.whole.drop_to(&below.whole).filter(|&step| step > 0.0);
     let steps = rows
         .windows(2)
-        .filter_map(|pair| Some((step(&pair[0], &pair[1])? / pair[0].whole.height, 1.0)));
-    let spacing = quantile(steps, 0.5).unwrap_or(1.0).clamp(0.8, 2.5);
+        .filter_map(|pair| Some(step(&pair[0], &pair[1])? / pair[0].whole.height));
+    let spacing = median(steps).unwrap_or(1.0).clamp(0.8, 2.5);
     let mut placed = HashSet::new();
     rows.retain(|row| row.table.is_none_or(|table| placed.insert(table)));
     let continues = |above: &Row, below: &Row| {

@@ -25,6 +25,7 @@ use crate::{
     transcript::{self, Unplaced},
 };
 
+const MAX_LINES: usize = 50_000;
 /// Each line that is found is compared with each that is transcribed.
 const MAX_PAGE_LINES: usize = 2000;
 
@@ -32,16 +33,6 @@ pub(super) struct Lesson {
     pub text: String,
     /// As the detector frames the line, if it found it, and then as the transcriber did.
     pub crops: Vec<Stored>,
-}
-
-/// What a page gave.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Added {
-    pub lines: usize,
-    /// Lines whose text is too long for their shape, by their index among those given to [`Lessons::add_page`].
-    pub too_long: Vec<usize>,
-    /// Lines given to [`Lessons::add_transcript`] that could not be placed on the page.
-    pub unplaced: Vec<Unplaced>,
 }
 
 /// It keeps no page. The lines' pictures go to a nameless temporary file, about 50 kB each.
@@ -56,9 +47,6 @@ pub struct Lessons {
 }
 
 impl Lessons {
-    pub const MIN_LINES: usize = 20;
-    pub const MAX_LINES: usize = 50_000;
-
     /// Learning starts from `earlier`, or else from the engine for print. Fails with [`EngineError::Unusable`] if
     /// `earlier` was learnt on another base.
     pub fn new(base: &Base, earlier: Option<&HandModel>) -> Result<Self> {
@@ -87,6 +75,7 @@ impl Lessons {
     }
 
     /// Adds a page's lines, given in reading order and in the picture's pixels. Lines without text are passed over.
+    /// Answers the indices of those that are left out because their text is too long for their shape.
     /// It takes a second or two, and several for each of the first pages, on which the finding of lines is tuned.
     ///
     /// [`EngineError::Unfit`] says why a page's text does not fit its ink. After any error the lessons are as before.
@@ -95,18 +84,18 @@ impl Lessons {
         picture: Picture,
         lines: &[Line<ImageSpace>],
         stop: &Stop,
-    ) -> Result<Added> {
+    ) -> Result<Vec<usize>> {
         self.add(picture, lines, true, stop)
     }
 
     /// Adds the lines of a typed transcript without boxes that [`align`](crate::align) can place on the page, as the
-    /// starting model reads it. Errors are those of [`Self::add_page`].
+    /// starting model reads it, and answers the others. Errors are those of [`Self::add_page`].
     pub fn add_transcript(
         &mut self,
         picture: Picture,
         transcript: &str,
         stop: &Stop,
-    ) -> Result<Added> {
+    ) -> Result<Vec<Unplaced>> {
         transcript::check_size(transcript)?;
         let read = match &self.earlier {
             Some((_, hand)) => hand.page(picture, stop)?,
@@ -114,10 +103,8 @@ impl Lessons {
         };
         let aligned = transcript::align(read, transcript)?;
         let lines: Vec<_> = aligned.layout.lines().cloned().collect();
-        Ok(Added {
-            unplaced: aligned.unplaced,
-            ..self.add(picture, &lines, false, stop)?
-        })
+        self.add(picture, &lines, false, stop)?;
+        Ok(aligned.unplaced)
     }
 
     /// Lines that no person has drawn are the detector's own, so they have nothing to tell it.
@@ -127,7 +114,7 @@ impl Lessons {
         lines: &[Line<ImageSpace>],
         is_drawn: bool,
         stop: &Stop,
-    ) -> Result<Added> {
+    ) -> Result<Vec<usize>> {
         let written = lines.iter().enumerate();
         let written: Vec<_> = written
             .filter(|(_, line)| !line.text.trim().is_empty())
@@ -137,8 +124,8 @@ impl Lessons {
                 "it has more than {MAX_PAGE_LINES} lines; split it"
             )));
         }
-        if self.lines() + written.len() > Self::MAX_LINES {
-            return Err(EngineError::TooManyLessons(Self::MAX_LINES));
+        if self.lines() + written.len() > MAX_LINES {
+            return Err(EngineError::TooManyLessons(MAX_LINES));
         }
         let cores = self.base.cores();
         let truths: Vec<_> = cores.run(|| {
@@ -184,14 +171,9 @@ impl Lessons {
                 .map(cut)
                 .collect::<Result<_>>()
         })?;
-        let lines = truths.len();
         self.keep(truths, &crops)?;
         self.tuning = tuning;
-        Ok(Added {
-            lines,
-            too_long,
-            unplaced: Vec::new(),
-        })
+        Ok(too_long)
     }
 
     /// The page's lines as the detector frames them, if the transcription fits.

@@ -18,5 +18,5 @@ mod tuning;
 mod variation;
 
 pub use learner::Learner;
-pub use lessons::{Added, Lessons};
+pub use lessons::Lessons;
 pub use schedule::{Plan, Progress};

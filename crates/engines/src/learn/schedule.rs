@@ -43,9 +43,7 @@ pub struct Progress {
     pub share: f64,
     pub lines_seen: usize,
     pub spent: Duration,
-    /// The character error rate on the held-out lines, where 1 is 100%: of the starting model, and of the best weights
-    /// so far without the n-gram.
-    pub error_before: f64,
+    /// The character error rate on the held-out lines, where 1 is 100%, of the best weights so far without the n-gram.
     pub error_now: f64,
     /// Only [`Learner::finish`](crate::Learner::finish) is left.
     pub is_done: bool,

@@ -13,6 +13,7 @@ use crate::{
         blobs::{MARKED, Map},
         page::with_blanks,
     },
+    quantile::quantile,
     strip::Strip,
 };
 
@@ -179,8 +180,7 @@ impl Trial<'_> {
             .truths
             .iter()
             .map(|truth| (truth.strip.angle, truth.strip.length));
-        let direction =
-            (layout::quantile(angles, 0.5).unwrap_or(0.0) / FRAC_PI_2).round() * FRAC_PI_2;
+        let direction = (quantile(angles, 0.5).unwrap_or(0.0) / FRAC_PI_2).round() * FRAC_PI_2;
         let joining = Joining {
             right_to_left: self.right_to_left,
             ..joining

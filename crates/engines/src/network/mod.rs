@@ -28,4 +28,5 @@ pub(crate) use grid::{Grid, Spare, Spares};
 pub(crate) use layer::Layer;
 pub(crate) use moments::Moments;
 pub(crate) use peak::Peak;
+pub(crate) use product::{SIZES_MATCH, matrix};
 pub(crate) use vector::vectorised;

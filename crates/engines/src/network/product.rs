@@ -3,10 +3,10 @@
 use rten_gemm::{GemmExecutor, GemmInputA, GemmInputB, GemmOptions};
 pub(super) use rten_tensor::Matrix;
 
-const SIZES_MATCH: &str = "sizes were checked when the weights were read";
+pub(crate) const SIZES_MATCH: &str = "sizes were checked when the weights were read";
 
 /// A view of `rows` by `columns` of the values, with `stride` values from one row to the next.
-pub(super) fn matrix(values: &[f32], rows: usize, columns: usize, stride: usize) -> Matrix<'_> {
+pub(crate) fn matrix(values: &[f32], rows: usize, columns: usize, stride: usize) -> Matrix<'_> {
     Matrix::from_slice_with_strides([rows, columns], values, [stride, 1]).expect(SIZES_MATCH)
 }
 

@@ -10,7 +10,9 @@ use super::{
     graph::Graph,
     texture,
 };
-use crate::{Cores, EngineError, Picture, Result, Stop, picture::Planes, strip::Strip};
+use crate::{
+    Cores, EngineError, Picture, Result, Stop, picture::Planes, quantile::quantile, strip::Strip,
+};
 
 const PLANES: Planes = Planes {
     bands: [2, 1, 0],
@@ -167,7 +169,7 @@ fn letters(pieces: &[Strip]) -> f32 {
 
 /// The height that a quarter of the text, by length, does not reach.
 fn small_type(pieces: &[Strip]) -> Option<f32> {
-    crate::layout::quantile(
+    quantile(
         pieces.iter().map(|piece| (piece.height, piece.length)),
         0.25,
     )

@@ -4,7 +4,7 @@
 use std::ops::Range;
 
 use super::spelling::{Letter, Spelling};
-use crate::{Picture, layout::quantile, picture::Planes, strip::Strip};
+use crate::{Picture, picture::Planes, quantile::quantile, strip::Strip};
 
 /// The line is looked at in this many rows. The other measures are in those.
 const ROWS: usize = 40;

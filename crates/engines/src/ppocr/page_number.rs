@@ -5,7 +5,7 @@ use scribe_document::{
     layout::{Line, Word},
 };
 
-use crate::strip::Strip;
+use crate::{quantile::median, strip::Strip};
 
 /// It is in one of so many first lines, of a text that has at least `TEXT_LINES`.
 const FIRST_LINES: usize = 2;
@@ -51,7 +51,7 @@ fn number_of(lines: &[Line<ImageSpace>], index: usize) -> Option<PageNumber> {
     let others = lines
         .iter()
         .map(|line| ends(Strip::of(&line.shape).corners())[1]);
-    let edge = crate::layout::quantile(others.map(|end| (end, 1.0)), 0.5)?;
+    let edge = median(others)?;
     if end < edge - CORNER * strip.height {
         return None;
     }
@@ -66,7 +66,7 @@ fn number_of(lines: &[Line<ImageSpace>], index: usize) -> Option<PageNumber> {
     let gaps = words
         .windows(2)
         .map(|pair| of_word(&pair[1])[0] - of_word(&pair[0])[1]);
-    let usual = crate::layout::quantile(gaps.map(|gap| (gap, 1.0)), 0.5)?;
+    let usual = median(gaps)?;
     let share = |along: f32| (along / strip.length + 0.5).clamp(0.0, 1.0);
     let margin = (gap / 2.0).min(strip.height / 2.0);
     (gap > (APART * strip.height).max(2.0 * usual)).then(|| PageNumber {

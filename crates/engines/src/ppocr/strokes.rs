@@ -1,11 +1,6 @@
 //! Finds the long, straight strokes that run down and across a page: the rules of its tables, among others.
 
-use crate::{
-    Picture,
-    layout::{Stroke, quantile},
-    picture::Planes,
-    strip::Strip,
-};
+use crate::{Picture, layout::Stroke, picture::Planes, quantile::quantile, strip::Strip};
 
 /// The page is looked at so that a line of text is this many pixels high, in at most `MAX_PIXELS`.
 const HEIGHT: f32 = 16.0;

@@ -1,10 +1,6 @@
 //! Tells whether a page has fine detail that the detector passed over. From far away, a newspaper is only its headlines.
 
-use crate::{
-    Picture,
-    picture::Planes,
-    strip::{Strip, turn},
-};
+use crate::{Picture, picture::Planes, strip::Strip};
 
 /// The page is sampled in `GRID` by `GRID` patches of `SIDE` by `SIDE` samples, `ZOOM` times as close as it was seen.
 const GRID: usize = 16;
@@ -26,10 +22,7 @@ pub(super) fn closer_scale(picture: Picture, scale: f32, pieces: &[Strip]) -> Op
             along(patch / GRID, size.height),
         ];
         let touches = |piece: &Strip| {
-            let [u, v] = turn(
-                [0, 1].map(|axis| centre[axis] - piece.centre[axis]),
-                -piece.angle,
-            );
+            let [u, v] = piece.place_of(centre);
             2.0 * u.abs() < piece.length + reach && 2.0 * v.abs() < piece.height + reach
         };
         !pieces.iter().any(touches)

@@ -8,12 +8,13 @@ use rayon::prelude::*;
 
 use super::{
     config::Config,
-    layers::{
-        FeedForward, Linear, Norm, Packed, attend, matrix, side_by_side, softmax, sum, tempered,
-    },
+    layers::{FeedForward, Linear, Norm, Packed, attend, side_by_side, softmax, sum, tempered},
     tensors::Tensors,
 };
-use crate::{Result, Stop, network::Peak};
+use crate::{
+    Result, Stop,
+    network::{Peak, matrix},
+};
 
 const PREFIX: &str = "decoder.model.decoder";
 const EPSILON: f32 = 1e-5;

@@ -6,14 +6,10 @@ use rten_tensor::Matrix;
 use rten_vecmath::{Gelu, Normalize, NormalizeOptions, Softmax, Sum, SumSquareSub};
 
 use super::tensors::Tensors;
-use crate::Result;
-
-const SIZES_MATCH: &str = "sizes were checked when the weights were read";
-
-/// A view of `rows` by `columns` of the values, with `stride` values from one row to the next.
-pub(super) fn matrix(values: &[f32], rows: usize, columns: usize, stride: usize) -> Matrix<'_> {
-    Matrix::from_slice_with_strides([rows, columns], values, [stride, 1]).expect(SIZES_MATCH)
-}
+use crate::{
+    Result,
+    network::{SIZES_MATCH, matrix},
+};
 
 /// The right side of a product, laid out once for the processor's kernel.
 pub(super) struct Packed(PackedBMatrix<f32>);

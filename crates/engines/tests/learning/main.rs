@@ -86,18 +86,15 @@ fn a_made_up_hand_that_runs_from_right_to_left_is_learnt_and_can_be_built_on() {
         Page::written(3, 22).text() + "not on the page",
     );
     let mut lessons = Lessons::new(base, Some(&model)).unwrap();
-    let added = lessons
+    let unplaced = lessons
         .add_transcript(typed.picture(), &transcript, &stop)
         .unwrap();
-    let unplaced: Vec<_> = added.unplaced.iter().map(|line| line.number).collect();
-    assert_eq!((added.lines, unplaced), (22, vec![23]));
-    let progress = Learner::new(lessons, Plan::default(), &stop)
-        .unwrap()
-        .progress();
-    assert!(
-        progress.error_before < 0.15 && progress.error_now < 0.15,
-        "{progress:?}"
-    );
+    let unplaced: Vec<_> = unplaced.iter().map(|line| line.number).collect();
+    assert_eq!((lessons.lines(), unplaced), (22, vec![23]));
+    let learner = Learner::new(lessons, Plan::default(), &stop).unwrap();
+    let before = learner.finish(&stop).unwrap().scores().before();
+    let now = learner.progress().error_now;
+    assert!(before < 0.15 && now < 0.15, "{before} {now}");
 }
 
 #[test]
@@ -152,13 +149,13 @@ fn a_page_at_the_wrong_scale_is_refused_and_too_few_lines_give_no_model() {
     let refusal = lessons
         .add_page(page.picture(), &halved, &stop)
         .unwrap_err();
-    let added = lessons.add_page(page.picture(), &lines, &stop).unwrap();
+    let too_long = lessons.add_page(page.picture(), &lines, &stop).unwrap();
 
     assert!(
         refusal.to_string().contains("do not lie on the writing"),
         "{refusal}"
     );
-    assert_eq!((added.lines, added.too_long), (9, vec![3]));
+    assert_eq!((lessons.lines(), too_long), (9, vec![3]));
     let too_few = Learner::new(lessons, Plan::default(), &stop);
     assert!(matches!(
         too_few,

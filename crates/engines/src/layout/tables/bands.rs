@@ -2,8 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use super::median;
-use crate::layout::{piece::Piece, rule::Rule};
+use crate::{
+    layout::{piece::Piece, rule::Rule},
+    quantile::median,
+};
 
 /// In heights: writing in another column that is no further up or down is on the same line.
 const LEVEL: f32 = 0.55;

@@ -1,9 +1,12 @@
 //! Finds the edges between a table's columns, and parts the pieces that run across them.
 
-use super::{Extent, Page, median};
-use crate::layout::{
-    piece::{Blank, Piece},
-    rule::Rule,
+use super::{Extent, Page};
+use crate::{
+    layout::{
+        piece::{Blank, Piece},
+        rule::Rule,
+    },
+    quantile::median,
 };
 
 /// In heights: a wider blank may part two cells, and a narrower one is a space, unless it lies on an edge.

@@ -4,10 +4,10 @@ use super::{
     Extent, LOOSE, Page, SHORT,
     bands::{self, Band},
     columns::{self, Edge},
-    median,
 };
 use crate::{
     layout::{Block, Grid, Kind, piece::Piece, rule::Rule},
+    quantile::median,
     strip::Strip,
 };
 

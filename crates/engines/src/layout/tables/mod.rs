@@ -18,7 +18,6 @@ use super::{
     LARGE,
     neighbours::Neighbours,
     piece::{Blank, Piece},
-    quantile,
     rule::Rules,
 };
 
@@ -182,8 +181,4 @@ impl Extent {
     fn holds(&self, piece: &Piece) -> bool {
         (self.left..self.right).contains(&piece.x()) && (self.top..self.bottom).contains(&piece.y)
     }
-}
-
-fn median(values: impl Iterator<Item = f32>) -> Option<f32> {
-    quantile(values.map(|value| (value, 1.0)), 0.5)
 }

@@ -1,7 +1,7 @@
 //! Gathers the pieces between upright rules that run down the page together.
 
-use super::{Extent, Page, Table, grid, median};
-use crate::layout::rule::Rule;
+use super::{Extent, Page, Table, grid};
+use crate::{layout::rule::Rule, quantile::median};
 
 /// Rules belong together if each runs along this share of the other.
 const TOGETHER: f32 = 0.5;

@@ -13,7 +13,7 @@ const CHECKPOINT: Container = Container {
     kind: "checkpoint",
     name: "scribe-checkpoint",
     version: 1,
-    max_bytes: Learner::MAX_CHECKPOINT_BYTES,
+    max_bytes: 64 << 20,
 };
 
 #[derive(Serialize, Deserialize)]
@@ -24,8 +24,6 @@ struct Saved {
 }
 
 impl Learner {
-    pub const MAX_CHECKPOINT_BYTES: usize = 64 << 20;
-
     /// About 46 MB. It holds neither pictures nor text.
     pub fn checkpoint(&self) -> Vec<u8> {
         let saved = Saved {

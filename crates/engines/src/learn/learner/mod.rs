@@ -28,6 +28,7 @@ use crate::{
     ppocr::input::interleaved,
 };
 
+const MIN_LINES: usize = 20;
 /// Lines in a step.
 const BATCH: usize = 4;
 /// With this many cores a step has as many lines.
@@ -61,9 +62,9 @@ pub struct Learner {
 
 impl Learner {
     /// Takes a few seconds, to read the held-out lines with the starting model. Fails with
-    /// [`EngineError::TooFewLessons`] below [`Lessons::MIN_LINES`].
+    /// [`EngineError::TooFewLessons`] if there are too few.
     pub fn new(lessons: Lessons, plan: Plan, stop: &Stop) -> Result<Self> {
-        let (found, needed) = (lessons.lines(), Lessons::MIN_LINES);
+        let (found, needed) = (lessons.lines(), MIN_LINES);
         if found < needed {
             return Err(EngineError::TooFewLessons { found, needed });
         }
@@ -137,13 +138,11 @@ impl Learner {
     }
 
     pub fn progress(&self) -> Progress {
-        let rate = |errors: usize| errors as f64 / self.exam.characters() as f64;
         Progress {
             share: self.schedule.share(),
             lines_seen: self.schedule.steps * self.schedule.batch,
             spent: self.schedule.spent,
-            error_before: rate(self.exam.errors(&self.exam.before)),
-            error_now: rate(self.schedule.kept_errors),
+            error_now: self.schedule.kept_errors as f64 / self.exam.characters() as f64,
             is_done: self.schedule.is_done(),
         }
     }
