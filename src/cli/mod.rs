@@ -7,6 +7,7 @@ mod hands;
 mod models;
 pub mod offline;
 mod serve;
+mod text_file;
 mod train;
 pub mod worker;
 

@@ -22,10 +22,15 @@ pub(super) fn load(path: &Path) -> anyhow::Result<Vec<u8>> {
             .read_to_end(&mut bytes)?;
     }
     ensure!(
-        !bytes.is_empty() || path.extension().is_some_and(|extension| extension == "txt"),
+        !bytes.is_empty() || is_plain_text(path),
         "the file is empty"
     );
     Ok(bytes)
+}
+
+pub(super) fn is_plain_text(path: &Path) -> bool {
+    path.extension()
+        .is_some_and(|extension| extension.eq_ignore_ascii_case("txt"))
 }
 
 pub(super) fn is_image(bytes: &[u8]) -> bool {

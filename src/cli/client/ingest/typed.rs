@@ -14,7 +14,7 @@ use crate::{
             console::Console,
             files::{self, PageFiles},
         },
-        hands,
+        hands, text_file,
     },
     settings::WeightsLocation,
 };
@@ -71,13 +71,7 @@ pub(super) async fn align_all(
 }
 
 pub fn read(file: &Path) -> anyhow::Result<String> {
-    let bytes = files::read_within(file, MIB)?;
-    let (text, _, is_damaged) = encoding_rs::UTF_8.decode(&bytes);
-    anyhow::ensure!(
-        !is_damaged,
-        "the transcript is not UTF-8 text; save it as UTF-8"
-    );
-    Ok(text.into_owned())
+    text_file::decode(&files::read_within(file, MIB)?)
 }
 
 pub fn report(file: &Path, unplaced: &[Unplaced], console: &Console) {
@@ -86,23 +80,5 @@ pub fn report(file: &Path, unplaced: &[Unplaced], console: &Console) {
             "warning: {}:{number}: not found on the page: {text}",
             file.display()
         ));
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_transcript_is_read_as_notepad_saves_it_or_refused() {
-        let file = tempfile::NamedTempFile::new().unwrap();
-        let saved_as = |bytes: &[u8]| {
-            std::fs::write(&file, bytes).unwrap();
-            read(file.path()).map_err(|error| error.to_string())
-        };
-
-        assert_eq!(saved_as(b"\xEF\xBB\xBF\xC3\xA9t").unwrap(), "ét");
-        assert_eq!(saved_as(b"\xFF\xFE\xE9\0t\0").unwrap(), "ét");
-        assert!(saved_as(b"\xE9t").unwrap_err().contains("UTF-8"));
     }
 }

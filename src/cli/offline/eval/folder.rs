@@ -13,7 +13,10 @@ use scribe_document::{
 use scribe_domain::limits::OCR_FILE_BYTES;
 use walkdir::WalkDir;
 
-use crate::cli::offline::input::{self, Transcription};
+use crate::cli::{
+    offline::input::{self, Transcription},
+    text_file,
+};
 
 /// The better source of a page comes first: text alone says nothing of where lines are.
 const ENDINGS: [&str; 9] = [
@@ -75,16 +78,13 @@ impl Sample {
 
     fn read(path: &Path) -> anyhow::Result<Option<Self>> {
         let bytes = input::load(path)?;
-        if path
-            .extension()
-            .is_some_and(|extension| extension.eq_ignore_ascii_case("txt"))
-        {
+        if input::is_plain_text(path) {
             ensure!(
                 bytes.len() <= OCR_FILE_BYTES,
                 "the file is larger than {OCR_FILE_BYTES} bytes"
             );
             return Ok(Some(Self {
-                text: input::utf8(&bytes)?.to_owned(),
+                text: text_file::decode(&bytes)?,
                 pages: Vec::new(),
             }));
         }
@@ -104,6 +104,27 @@ impl Sample {
                 }
             }
             None => Ok(None),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn text_is_read_as_notepad_saves_it_or_refused() {
+        let file = tempfile::NamedTempFile::with_suffix(".TXT").unwrap();
+        let saved_as = |bytes: &[u8]| {
+            std::fs::write(&file, bytes).unwrap();
+            Sample::read(file.path()).map(|sample| sample.unwrap().text)
+        };
+
+        assert_eq!(saved_as(b"").unwrap(), "");
+        assert_eq!(saved_as(b"\xEF\xBB\xBF\xC3\xA9t").unwrap(), "ét");
+        assert_eq!(saved_as(b"\xFF\xFE\xE9\0t\0").unwrap(), "ét");
+        for bytes in [&b"\xE9t"[..], b"e\0t\0"] {
+            assert!(saved_as(bytes).unwrap_err().to_string().contains("UTF-8"));
         }
     }
 }
