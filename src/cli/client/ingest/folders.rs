@@ -42,7 +42,7 @@ impl Run<'_> {
                     }
                     texts::update(self.options, self.api, self.console, &measured, &held).await?;
                     name.clone_from(&item.name);
-                    let uploaded = add_new(&uploader, target, &item, &measured).await?;
+                    let uploaded = add_new(&uploader, target, &item, &measured, &held).await?;
                     uploader.close_superseded(&item, &uploaded.pages).await?;
                     uploaded
                 }
@@ -53,7 +53,7 @@ impl Run<'_> {
         for (target, path) in &plan.documents {
             uploader.context_id = self.context_within(&target.collection).await?;
             match uploader
-                .new_document(path, target, self.options.ignore_existing_ocr)
+                .document(path, target, self.options.ignore_existing_ocr)
                 .await
             {
                 Ok(item) => {
@@ -119,12 +119,13 @@ async fn add_new<'a>(
     target: &Target,
     item: &v1::Item,
     pages: &[Measured<'a>],
+    held: &[Held<'_>],
 ) -> anyhow::Result<Uploaded<'a>> {
     let existing = Target {
         item_id: Some(item.id.clone()),
         ..target.clone()
     };
-    let (held, mut attached, mut next) = (earlier::compare(item, pages), Vec::new(), 0);
+    let (mut attached, mut next) = (Vec::new(), 0);
     for part in pages.chunks(BATCH_FILES) {
         let (as_before, end) = (
             if next == 0 { target } else { &existing },

@@ -23,21 +23,8 @@ pub struct MeasuredDocument {
 }
 
 impl Uploader<'_> {
-    /// The item, once it has all its pages. The same file and options find the same item again.
+    /// The item, once it has all its pages. Nothing is sent if one was made from these bytes, whatever its options were.
     pub async fn document(
-        &self,
-        path: &Path,
-        target: &Target,
-        ignore_existing_ocr: bool,
-    ) -> anyhow::Result<v1::Item> {
-        let item_id = self
-            .send_document(path, measure(path).await?, target, ignore_existing_ocr)
-            .await?;
-        self.split(path, item_id).await
-    }
-
-    /// Sends nothing if an item was ever made from these bytes, whatever its options were.
-    pub async fn new_document(
         &self,
         path: &Path,
         target: &Target,
