@@ -192,3 +192,17 @@ async fn a_name_that_is_only_in_a_comment_is_found_on_a_published_page() {
 
     assert_eq!(app.matches("Box", "Smyth").await.len(), 1);
 }
+
+#[tokio::test]
+async fn a_line_that_was_saved_with_a_nul_keeps_its_words_apart_and_can_be_replaced_in() {
+    let app = TestApp::with(NO_JOBS).await;
+    let page = app.letter("Box", &["Ann Smith"]).await[0].image;
+    app.correct(page, "Ann Smith", "Ann\0Smyth").await;
+    assert_eq!(app.text(page).await, "Ann Smyth");
+
+    let request = replacing(app.matches("Box", "Smyth").await, "Smyth", "Smith");
+    app.client.call(rpc::ReplaceText, request).await.unwrap();
+
+    assert_eq!(app.text(page).await, "Ann Smith");
+    app.assert_consistent().await;
+}

@@ -99,7 +99,7 @@ impl Content {
             .text("writtenBy")
             .and_then(|writer| writer.parse().ok());
         Self {
-            text: text_of(tree).unwrap_or_default().to_owned(),
+            text: without_nul(text_of(tree).unwrap_or_default()),
             confidence,
             written_by,
             direction: text_body(tree)
@@ -108,6 +108,11 @@ impl Content {
                 .and_then(|name| name.parse().ok()),
         }
     }
+}
+
+/// JSON can spell a NUL, which Postgres, XML and the API's strings cannot hold. A space keeps every offset.
+pub fn without_nul(text: &str) -> String {
+    text.replace('\0', " ")
 }
 
 fn has_purpose(body: &Json<'_>, purposes: &[&str]) -> bool {

@@ -70,7 +70,7 @@ fn aliases(line: &Item) -> Vec<Alias> {
         .filter(|mark| !mark.continues)
         .filter_map(|mark| {
             Some(Alias {
-                text: mark.replacement()?.replace('\0', " "),
+                text: mark.replacement()?.to_owned(),
                 range: marks::bytes(text, mark.start..mark.end),
             })
         });

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 
 use super::{
     AnnotationKey, Granularity, Page, PageError,
-    annotation::{Annotation, Edit, Item, text_of},
+    annotation::{Annotation, Edit, Item, text_of, without_nul},
     json::Json,
     reconcile::texts,
 };
@@ -23,7 +23,11 @@ fn stated(tree: &Json<'_>) -> Option<Result<Vec<Mark>, String>> {
     let is_ours = |mark: &Json<'_>| mark.get("type").and(mark.get("start")).is_some();
     let marked_text = tree.text(MARKED_TEXT);
     (marked_text.is_some() || marks.list().iter().any(is_ours)).then(|| {
-        let marks: Vec<_> = marks.decode(MARKS)?;
+        let mut marks: Vec<Mark> = marks.decode(MARKS)?;
+        for mark in &mut marks {
+            let values = mark.value.iter_mut().chain(mark.properties.values_mut());
+            values.for_each(|value| *value = without_nul(value));
+        }
         let text = text_of(tree).unwrap_or_default();
         let marked_text = marked_text.unwrap_or(text);
         marks::check(&marks, marked_text)?;

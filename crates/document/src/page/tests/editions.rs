@@ -220,3 +220,26 @@ fn lines_that_a_job_finds_go_into_the_table_that_a_person_drew() {
     let cells: Vec<_> = layout.lines().map(|line| line.cell).collect();
     assert_eq!(cells, [row(0), row(0), row(1), row(1), None]);
 }
+
+#[test]
+fn a_nul_is_saved_as_a_space_and_one_that_was_stored_reads_as_one() {
+    let typed = saved(&page(&["to Alma Reed"]), |items| {
+        let line = saying(items, "to Alma Reed");
+        line["body"][0]["value"] = "to Alma\0Reed".into();
+        line["marks"] = json!([{"type": "person", "start": 3, "end": 12, "value": "Reed,\0A."}]);
+    });
+    assert!(!typed.to_json().contains("u0000"), "{}", typed.to_json());
+    let stored = String::from_utf8(typed.to_stored()).unwrap();
+    let stored = stored
+        .replace("Alma Reed", r"Alma\u0000Reed")
+        .replace("Reed, A.", r"Reed,\u0000A.");
+    let older = Page::from_stored(&canvas(), stored.as_bytes()).unwrap();
+    assert!(older.to_json().contains("u0000"));
+
+    for page in [typed, older] {
+        let line = page.to_layout().lines().next().unwrap().clone();
+        assert_eq!((&*line.text, line.words.len()), ("to Alma Reed", 3));
+        assert_eq!(marked_text(&page), [(Kind::Person, "Alma Reed".into())]);
+        assert_eq!(line.marks[0].value.as_deref(), Some("Reed, A."));
+    }
+}
