@@ -110,6 +110,22 @@ impl<S: Space> Rect<S> {
         self.y.saturating_add(self.height)
     }
 
+    /// Clockwise from the top left.
+    pub fn corners(self) -> [Point<S>; 4] {
+        let (left, top, right, bottom) = (self.x, self.y, self.right(), self.bottom());
+        [(left, top), (right, top), (right, bottom), (left, bottom)].map(|(x, y)| Point::new(x, y))
+    }
+
+    pub fn xywh(self) -> [u32; 4] {
+        [self.x, self.y, self.width, self.height]
+    }
+
+    /// With its corners moved by a scale, a quarter turn or a mirroring.
+    pub fn mapped<T: Space>(self, point: impl Fn(Point<S>) -> Point<T>) -> Rect<T> {
+        let [start, _, end, _] = self.corners();
+        Rect::between(point(start), point(end))
+    }
+
     pub fn area(self) -> u64 {
         u64::from(self.width) * u64::from(self.height)
     }
@@ -195,11 +211,7 @@ impl<From: Space, To: Space> Scale<From, To> {
     }
 
     pub fn rect(self, rect: Rect<From>) -> Rect<To> {
-        let (start, end) = (
-            Point::new(rect.x, rect.y),
-            Point::new(rect.right(), rect.bottom()),
-        );
-        Rect::between(self.point(start), self.point(end)).clamped(self.to)
+        rect.mapped(|point| self.point(point)).clamped(self.to)
     }
 }
 

@@ -67,6 +67,16 @@ impl<S> From<Rect<S>> for Shape<S> {
     }
 }
 
+impl<S: Space> Shape<S> {
+    /// The outline, or else the corners of the box.
+    pub fn polygon(&self) -> Vec<Point<S>> {
+        match self.outline.len() {
+            0..3 => self.bounds.corners().into(),
+            _ => self.outline.clone(),
+        }
+    }
+}
+
 impl<S: Space> Line<S> {
     pub fn new(shape: Shape<S>, text: impl Into<String>) -> Self {
         Self {
@@ -187,13 +197,9 @@ impl<S: Space> Layout<S> {
         point: impl Fn(Point<S>) -> Point<T>,
     ) -> Layout<T> {
         let points = |points: Vec<Point<S>>| points.into_iter().map(&point).collect();
-        let shape = |Shape { bounds, outline }: Shape<S>| {
-            let start = point(Point::new(bounds.x, bounds.y));
-            let end = point(Point::new(bounds.right(), bounds.bottom()));
-            Shape {
-                bounds: Rect::between(start, end).clamped(size),
-                outline: points(outline),
-            }
+        let shape = |Shape { bounds, outline }: Shape<S>| Shape {
+            bounds: bounds.mapped(&point).clamped(size),
+            outline: points(outline),
         };
         let word = |word: Word<S>| Word {
             shape: shape(word.shape),

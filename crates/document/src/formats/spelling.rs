@@ -64,6 +64,12 @@ impl Written {
     }
 }
 
+/// What stands before the hyphen, if `text` ends in the first half of a word that `next` goes on with.
+pub(super) fn broken_stem<'a>(text: &'a str, next: &str) -> Option<&'a str> {
+    let stem = text.strip_suffix(['-', '¬', '⸗'])?;
+    (stem.ends_with(char::is_alphabetic) && next.starts_with(char::is_lowercase)).then_some(stem)
+}
+
 /// A word as its line spells it.
 pub(super) struct Spelled<'a, S> {
     pub word: &'a Word<S>,

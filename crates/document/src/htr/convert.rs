@@ -76,16 +76,43 @@ impl Region {
     }
 }
 
+impl Segment {
+    pub(super) fn new(bounds: Rect<ImageSpace>, text: &str, confidence: Option<f32>) -> Self {
+        let [x, y, width, height] = bounds
+            .xywh()
+            .map(|number| i32::try_from(number).unwrap_or(i32::MAX));
+        Self {
+            x,
+            y,
+            width,
+            height,
+            text: text.to_owned(),
+            confidence: confidence.unwrap_or(0.0),
+        }
+    }
+}
+
+impl From<Segment> for Word {
+    fn from(segment: Segment) -> Self {
+        let [x1, y1, width, height] =
+            [segment.x, segment.y, segment.width, segment.height].map(i64::from);
+        let (x2, y2) = (x1 + width, y1 + height);
+        Self {
+            place: Place {
+                corners: Corners { x1, y1, x2, y2 },
+                polygon: Vec::new(),
+            },
+            text: segment.text,
+            // Version 1 has no other way to say "not known" than zero.
+            confidence: Some(segment.confidence).filter(|&confidence| confidence > 0.0),
+        }
+    }
+}
+
 impl Segments {
     pub fn new(layout: &Layout<ImageSpace>, provider: &str) -> Self {
-        let number = |value: u32| i32::try_from(value).unwrap_or(i32::MAX);
-        let segment = |line: &layout::Line<ImageSpace>| Segment {
-            x: number(line.shape.bounds.x),
-            y: number(line.shape.bounds.y),
-            width: number(line.shape.bounds.width),
-            height: number(line.shape.bounds.height),
-            text: line.text.clone(),
-            confidence: line.confidence.unwrap_or(0.0),
+        let segment = |line: &layout::Line<ImageSpace>| {
+            Segment::new(line.shape.bounds, &line.text, line.confidence)
         };
         Self {
             provider: provider.to_owned(),
@@ -96,23 +123,15 @@ impl Segments {
     /// One region with every line, on the image of `size` that was sent.
     pub fn into_layout(self, size: Size<ImageSpace>) -> Layout<ImageSpace> {
         let line = |segment: Segment| {
-            let (x1, y1) = (i64::from(segment.x), i64::from(segment.y));
-            let corners = Corners {
-                x1,
-                y1,
-                x2: x1 + i64::from(segment.width),
-                y2: y1 + i64::from(segment.height),
-            };
-            // Version 1 has no other way to say "not known" than zero.
-            let confidence = Some(segment.confidence).filter(|&confidence| confidence > 0.0);
-            let place = Place {
-                corners,
-                polygon: Vec::new(),
-            };
+            let Word {
+                place,
+                text,
+                confidence,
+            } = segment.into();
             Line {
                 place,
                 baseline: Vec::new(),
-                text: segment.text,
+                text,
                 confidence,
                 words: Vec::new(),
             }

@@ -2,9 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Corners, Line, Place, Provenance, Segment, Segments, Word, list};
+use super::{Line, Provenance, Segment, Segments, Word, list};
 use crate::{
-    geometry::{ImageSpace, Rect, Size},
+    geometry::{ImageSpace, Size},
     layout::{self, Layout},
 };
 
@@ -31,14 +31,14 @@ impl Ocr {
         let line = |line: &layout::Line<ImageSpace>| {
             let bounds = line.shape.bounds.clamped(layout.size);
             let word = |word: &layout::Word<ImageSpace>| {
-                segment(
+                Segment::new(
                     word.shape.bounds.inside(bounds),
                     &word.text,
                     word.confidence,
                 )
             };
             OcrLine {
-                line: segment(bounds, &line.text, line.confidence),
+                line: Segment::new(bounds, &line.text, line.confidence),
                 words: line.words.iter().map(word).collect(),
             }
         };
@@ -59,36 +59,9 @@ impl Ocr {
         let mut layout = segments.into_layout(size);
         for (line, words) in layout.lines_mut().zip(words) {
             let mut read = Line::from(&*line);
-            read.words = words.into_iter().map(word).collect();
+            read.words = words.into_iter().map(Word::from).collect();
             *line = read.into_line(size);
         }
         layout
-    }
-}
-
-fn segment(bounds: Rect<ImageSpace>, text: &str, confidence: Option<f32>) -> Segment {
-    let [x, y, width, height] = [bounds.x, bounds.y, bounds.width, bounds.height]
-        .map(|number| i32::try_from(number).unwrap_or(i32::MAX));
-    Segment {
-        x,
-        y,
-        width,
-        height,
-        text: text.to_owned(),
-        confidence: confidence.unwrap_or(0.0),
-    }
-}
-
-fn word(segment: Segment) -> Word {
-    let [x1, y1, width, height] =
-        [segment.x, segment.y, segment.width, segment.height].map(i64::from);
-    let (x2, y2) = (x1 + width, y1 + height);
-    Word {
-        place: Place {
-            corners: Corners { x1, y1, x2, y2 },
-            polygon: Vec::new(),
-        },
-        text: segment.text,
-        confidence: Some(segment.confidence).filter(|&confidence| confidence > 0.0),
     }
 }

@@ -8,7 +8,7 @@ use sha2::{Digest, Sha256};
 use uuid::Uuid;
 
 use super::json::{BASE_MARK, Json};
-use crate::geometry::{CanvasSpace, Rotation, Size};
+use crate::geometry::{CanvasSpace, Rect, Rotation, Size};
 
 /// Defines Scribe's own terms. It is served at [`Site::context_id`].
 pub const CONTEXT_DOCUMENT: &str = r#"{
@@ -125,6 +125,12 @@ impl Canvas {
 
     pub fn uri(&self) -> &str {
         self.imported.as_ref().unwrap_or(&self.own)
+    }
+
+    /// The URI of a part of it.
+    pub fn part_uri(&self, part: Rect<CanvasSpace>) -> String {
+        let [x, y, width, height] = part.xywh();
+        format!("{}#xywh={x},{y},{width},{height}", self.uri())
     }
 
     pub fn painting_page_id(&self) -> String {

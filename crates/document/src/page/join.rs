@@ -35,12 +35,8 @@ impl Page {
                 .fold(first.bounds, Rect::union),
         );
         if drawings.iter().any(|(shape, _)| !shape.outline.is_empty()) {
-            let edge = |shape: &Shape<_>| match shape.outline.is_empty() {
-                true => outline::corners(shape.bounds),
-                false => shape.outline.clone(),
-            };
-            shape.outline =
-                outline::hull(drawings.iter().flat_map(|(shape, _)| edge(shape)).collect());
+            let points = drawings.iter().flat_map(|(shape, _)| shape.polygon());
+            shape.outline = outline::hull(points.collect());
         }
         let mut baselines: Vec<_> = drawings.into_iter().map(|(_, baseline)| baseline).collect();
         // The pieces of a right-to-left line are read in the opposite order to the one that they are drawn in.

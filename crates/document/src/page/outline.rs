@@ -47,18 +47,6 @@ fn clip(points: &[At], rect: Rect<CanvasSpace>, closed: bool) -> Vec<At> {
         .collect()
 }
 
-pub fn corners(rect: Rect<CanvasSpace>) -> Vec<At> {
-    let (right, bottom) = (rect.right(), rect.bottom());
-    [
-        (rect.x, rect.y),
-        (right, rect.y),
-        (right, bottom),
-        (rect.x, bottom),
-    ]
-    .map(|(x, y)| Point::new(x, y))
-    .into()
-}
-
 /// The convex hull (Andrew's monotone chain).
 pub fn hull(mut points: Vec<At>) -> Vec<At> {
     fn half<'a>(points: impl Iterator<Item = &'a At>) -> Vec<At> {

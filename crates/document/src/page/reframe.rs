@@ -2,7 +2,7 @@
 
 use super::{Canvas, Page, annotation::Item, tables::Tables, target};
 use crate::{
-    geometry::{CanvasSpace, Point, Rect, Scale},
+    geometry::{CanvasSpace, Rect, Scale},
     layout::Shape,
 };
 
@@ -19,13 +19,7 @@ impl Page {
         };
         let point = |point| scale.point(turn.point(point, from));
         let points = |points: Vec<_>| points.into_iter().map(point).collect::<Vec<_>>();
-        let rect = |rect: Rect<CanvasSpace>| {
-            Rect::between(
-                point(Point::new(rect.x, rect.y)),
-                point(Point::new(rect.right(), rect.bottom())),
-            )
-            .clamped(canvas.size())
-        };
+        let rect = |rect: Rect<CanvasSpace>| rect.mapped(point).clamped(canvas.size());
         let tables = self.tables();
         let moved_tables: Tables = tables
             .iter()

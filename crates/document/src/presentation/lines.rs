@@ -10,22 +10,13 @@ impl Presenter {
     pub fn lines(&self, page: &Page) -> String {
         let canvas = page.canvas();
         let items = page.placed_lines().into_iter().map(|line| {
-            let bounds = line.bounds;
-            let target = format!(
-                "{}#xywh={},{},{},{}",
-                canvas.uri(),
-                bounds.x,
-                bounds.y,
-                bounds.width,
-                bounds.height
-            );
             json!({
                 "id": canvas.annotation_id(line.key),
                 "type": "Annotation",
                 "motivation": "supplementing",
                 "textGranularity": "line",
                 "body": text_body(&line.text),
-                "target": target,
+                "target": canvas.part_uri(line.bounds),
             })
         });
         json!({
@@ -43,9 +34,6 @@ pub(super) fn text_body(text: &str) -> Value {
     if !text.contains(['<', '&']) {
         return json!({ "type": "TextualBody", "format": "text/plain", "value": text });
     }
-    let escaped = text
-        .replace('&', "&amp;")
-        .replace('<', "&lt;")
-        .replace('>', "&gt;");
+    let escaped = quick_xml::escape::partial_escape(text);
     json!({ "type": "TextualBody", "format": "text/html", "value": format!("<span>{escaped}</span>") })
 }

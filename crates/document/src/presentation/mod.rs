@@ -34,8 +34,8 @@ use crate::{
     page::{AnnotationKey, Page, Site},
 };
 
-pub const CONTEXT: &str = "http://iiif.io/api/presentation/3/context.json";
-pub const GRANULARITY_CONTEXT: &str = "http://iiif.io/api/extension/text-granularity/context.json";
+const CONTEXT: &str = "http://iiif.io/api/presentation/3/context.json";
+const GRANULARITY_CONTEXT: &str = "http://iiif.io/api/extension/text-granularity/context.json";
 
 /// What a manifest says of its item.
 #[derive(Clone, Debug)]

@@ -198,7 +198,7 @@ impl HitsOnPage {
         for Span { line, range } in spans {
             let line = &self.lines[*line];
             for word in line.words_in(range.clone()) {
-                let (own, bounds) = (word.range(), word.bounds());
+                let own = word.range();
                 let id = self.canvas.annotation_id(word.key.unwrap_or(line.key));
                 marks.push(Mark {
                     id: if word.key.is_some() {
@@ -206,14 +206,7 @@ impl HitsOnPage {
                     } else {
                         format!("{id}#word-at-{}", own.start)
                     },
-                    target: format!(
-                        "{}#xywh={},{},{},{}",
-                        self.canvas.uri(),
-                        bounds.x,
-                        bounds.y,
-                        bounds.width,
-                        bounds.height
-                    ),
+                    target: self.canvas.part_uri(word.bounds()),
                     manifest: self.manifest.as_deref(),
                     quote: around(
                         &line.text,

@@ -30,20 +30,18 @@ pub struct PublishedWord {
 
 impl PublishedLine {
     pub fn all_of(page: &Page) -> Vec<Self> {
-        let xywh = |it: Rect<CanvasSpace>| [it.x, it.y, it.width, it.height];
         let lines = page.placed_lines().into_iter().map(|line| Self {
             words: (line.words.iter())
                 .map(|word| PublishedWord {
                     key: word.key,
                     bytes: [word.range.start, word.range.end],
-                    xywh: xywh(word.bounds),
+                    xywh: word.bounds.xywh(),
                 })
                 .collect(),
             key: line.key,
-            // Postgres refuses NUL in a term.
-            text: line.text.replace('\0', " "),
+            text: line.text,
             hints: line.hints,
-            xywh: xywh(line.bounds),
+            xywh: line.bounds.xywh(),
         });
         lines.collect()
     }

@@ -4,7 +4,7 @@ use std::collections::{HashMap, VecDeque};
 
 use maud::{Markup, html};
 use scribe_document::{
-    geometry::{CanvasSpace, Point, Rect},
+    geometry::CanvasSpace,
     layout::{Layout, Line, Region},
     marks::Mark,
     page::Page,
@@ -25,18 +25,17 @@ pub struct Transcript<'a> {
 
 impl<'a> Transcript<'a> {
     pub fn new(page: &Page, passage: Passage, found: &'a [Found]) -> Self {
-        let corners = |it: Rect<CanvasSpace>| [it.x, it.y, it.width, it.height];
         let (layout, placed) = (page.to_layout(), page.placed_lines());
         // A layout has no keys, so its lines are known by their place and text.
         let mut keys = HashMap::<_, VecDeque<_>>::new();
         for line in &placed {
-            let alike = keys.entry((corners(line.bounds), line.text.as_str()));
+            let alike = keys.entry((line.bounds.xywh(), line.text.as_str()));
             alike.or_default().push_back(line.key);
         }
         let mut names = HashMap::new();
         for (region_at, region) in layout.regions.iter().enumerate() {
             for (at, line) in region.lines.iter().enumerate() {
-                let alike = keys.get_mut(&(corners(line.shape.bounds), line.text.as_str()));
+                let alike = keys.get_mut(&(line.shape.bounds.xywh(), line.text.as_str()));
                 if let Some(key) = alike.and_then(VecDeque::pop_front) {
                     names.insert((region_at, at), (names.len() + 1, LineName::from(key)));
                 }
@@ -150,12 +149,8 @@ impl<'a> Transcript<'a> {
             @for (region_at, region) in self.layout.regions.iter().enumerate() {
                 @for (at, line) in region.lines.iter().enumerate() {
                     @if let Some(&(_, name)) = self.names.get(&(region_at, at)) {
-                        @let it = line.shape.bounds;
-                        @let corners = [(it.x, it.y), (it.right(), it.y), (it.right(), it.bottom()), (it.x, it.bottom())];
-                        @let corners = corners.map(|(x, y)| Point::new(x, y));
-                        @let points = if line.shape.outline.len() > 2 { &line.shape.outline[..] } else { &corners[..] };
                         polygon.chosen[Some(name) == self.passage.line] data-line=(name) points={
-                            @for point in points { (point.x) "," (point.y) " " }
+                            @for point in line.shape.polygon() { (point.x) "," (point.y) " " }
                         } {}
                     }
                 }

@@ -10,7 +10,7 @@ use crate::{
     formats::{
         markup::{Escaped, Points, fraction},
         spacing::sign_suffices,
-        spelling::{Written, spell},
+        spelling::{Written, broken_stem, spell},
     },
     geometry::{Point, Rect, Space},
     halves::Half,
@@ -179,12 +179,10 @@ impl<'a, S: Space> Row<'a, S> {
         let (Some(first), Some(second)) = (self.tokens.last_mut(), next.tokens.first_mut()) else {
             return;
         };
-        let Some(stem) = first.content.strip_suffix(['-', '¬', '⸗']) else {
+        let Some(stem) = broken_stem(&first.content, &second.content) else {
             return;
         };
-        let broken =
-            stem.ends_with(char::is_alphabetic) && second.content.starts_with(char::is_lowercase);
-        if broken && self.has_words && next.has_words && first.half.is_none() {
+        if self.has_words && next.has_words && first.half.is_none() {
             let (above, below) = (&self.line.halves, &next.line.halves);
             let whole = respelled(stem, above.at_end(stem))
                 + respelled(&second.content, below.at_start(&second.content)).trim_end();

@@ -2,7 +2,7 @@
 
 use super::listing::Block;
 use crate::{
-    geometry::{FileSpace, Point, Rect, Rotation, Size},
+    geometry::{FileSpace, Rect, Rotation, Size},
     text::Direction,
 };
 
@@ -15,14 +15,13 @@ pub struct Level {
 
 impl Level {
     pub fn rect(self, rect: Rect<FileSpace>) -> Rect<FileSpace> {
-        let corner = |x, y| {
-            let mut point = self.turn.point(Point::new(x, y), self.size);
+        rect.mapped(|corner| {
+            let mut point = self.turn.point(corner, self.size);
             if self.direction == Direction::RightToLeft {
                 point.x = self.turn.size(self.size).width - point.x;
             }
             point
-        };
-        Rect::between(corner(rect.x, rect.y), corner(rect.right(), rect.bottom()))
+        })
     }
 }
 

@@ -4,7 +4,10 @@ use std::fmt::{self, Write};
 
 use super::{TeiPage, Token, phrases};
 use crate::{
-    formats::{markup::Escaped, spelling::Written},
+    formats::{
+        markup::Escaped,
+        spelling::{Written, broken_stem},
+    },
     geometry::Space,
     layout::{Line, Region},
     marks,
@@ -88,11 +91,11 @@ fn table<S: Space>(
 
 /// `first` is the number of the first of them in its region.
 fn lines<S>(out: &mut String, lines: &[Line<S>], zone: &str, first: usize) -> fmt::Result {
-    let mut ends_in_hyphen = false;
+    let mut before = String::new();
     for (index, line) in (first..).zip(lines) {
         let Written { text, marks, .. } = Written::of(line);
         // White space before the break would part the halves of a word.
-        if ends_in_hyphen && text.starts_with(char::is_lowercase) {
+        if broken_stem(&before, &text).is_some() {
             out.push_str(r#"<lb break="no""#);
         } else {
             out.push_str(if index == first { "<lb" } else { "\n      <lb" });
@@ -102,8 +105,7 @@ fn lines<S>(out: &mut String, lines: &[Line<S>], zone: &str, first: usize) -> fm
         }
         write!(out, r#" facs="{zone}_l{index}"/>"#)?;
         phrases::write(out, &marks::nest(&text, &marks))?;
-        let stem = text.strip_suffix(['-', '¬', '⸗']);
-        ends_in_hyphen = stem.is_some_and(|stem| stem.ends_with(char::is_alphabetic));
+        before = text;
     }
     Ok(())
 }

@@ -40,7 +40,7 @@ fn a_column_of_unspaced_text_is_divided_downwards() {
 fn a_split_line_divides_its_words_outline_and_baseline_and_a_join_restores_them() {
     let mut layout = layout(&["a b c"]);
     let line = &mut layout.regions[0].lines[0];
-    line.shape.outline = outline::corners(line.shape.bounds);
+    line.shape.outline = line.shape.bounds.corners().into();
     line.baseline = vec![Point::new(0, 30), Point::new(1000, 50)];
     let page = Page::from_import(&canvas(), layout).unwrap();
 

@@ -6,14 +6,12 @@ mod package;
 mod xlsx;
 
 use grid::Grid;
-use package::Package;
 
 use super::{Row, SheetError, header::Header};
 
 pub fn read(bytes: &[u8]) -> Result<Vec<Row>, SheetError> {
-    let package = Package::open(bytes)?;
-    let grids = match package.ods_content() {
-        Some(content) => ods::read(bytes, content)?,
+    let grids = match package::measure(bytes)? {
+        Some(content) => ods::read(bytes, &content)?,
         None => xlsx::read(bytes)?,
     };
     let headed = |grid: Grid| Some((Header::find(grid.records())?, grid));

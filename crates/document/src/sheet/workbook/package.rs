@@ -13,43 +13,34 @@ const MAX_UNPACKED_BYTES: usize = 64 * MIB;
 const MAX_STYLE_BYTES: usize = 256 * MIB;
 const STYLE_BYTES: usize = 400;
 
-pub struct Package {
-    ods_content: Option<Vec<u8>>,
-}
-
-impl Package {
-    pub fn open(bytes: &[u8]) -> Result<Self, SheetError> {
-        let mut zip = zip::ZipArchive::new(Cursor::new(bytes)).or(Err(SheetError::Unreadable))?;
-        if zip.len() > MAX_FILES {
-            return Err(SheetError::TooLarge(format!("{MAX_FILES} files inside")));
-        }
-        let (mut room, mut ods_content) = (MAX_UNPACKED_BYTES, None);
-        for index in 0..zip.len() {
-            let mut file = zip.by_index(index).or(Err(SheetError::Unreadable))?;
-            let mut content = Vec::new();
-            // Not by the size that it declares, which may be false.
-            let unpacked = file
-                .by_ref()
-                .take(room as u64 + 1)
-                .read_to_end(&mut content);
-            room = room
-                .checked_sub(unpacked.or(Err(SheetError::Unreadable))?)
-                .ok_or_else(|| {
-                    SheetError::TooLarge(format!("{} MiB once unpacked", MAX_UNPACKED_BYTES / MIB))
-                })?;
-            let name = file.name_raw().to_ascii_lowercase();
-            if name.ends_with(b"styles.xml") {
-                check_styles(&content)?;
-            } else if file.name_raw() == b"content.xml" {
-                ods_content = Some(content);
-            }
-        }
-        Ok(Self { ods_content })
+/// Answers the `content.xml` of an `.ods` file.
+pub fn measure(bytes: &[u8]) -> Result<Option<Vec<u8>>, SheetError> {
+    let mut zip = zip::ZipArchive::new(Cursor::new(bytes)).or(Err(SheetError::Unreadable))?;
+    if zip.len() > MAX_FILES {
+        return Err(SheetError::TooLarge(format!("{MAX_FILES} files inside")));
     }
-
-    pub fn ods_content(&self) -> Option<&[u8]> {
-        self.ods_content.as_deref()
+    let (mut room, mut ods_content) = (MAX_UNPACKED_BYTES, None);
+    for index in 0..zip.len() {
+        let mut file = zip.by_index(index).or(Err(SheetError::Unreadable))?;
+        let mut content = Vec::new();
+        // Not by the size that it declares, which may be false.
+        let unpacked = file
+            .by_ref()
+            .take(room as u64 + 1)
+            .read_to_end(&mut content);
+        room = room
+            .checked_sub(unpacked.or(Err(SheetError::Unreadable))?)
+            .ok_or_else(|| {
+                SheetError::TooLarge(format!("{} MiB once unpacked", MAX_UNPACKED_BYTES / MIB))
+            })?;
+        let name = file.name_raw().to_ascii_lowercase();
+        if name.ends_with(b"styles.xml") {
+            check_styles(&content)?;
+        } else if file.name_raw() == b"content.xml" {
+            ods_content = Some(content);
+        }
     }
+    Ok(ods_content)
 }
 
 fn check_styles(xml: &[u8]) -> Result<(), SheetError> {
