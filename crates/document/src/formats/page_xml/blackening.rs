@@ -1,9 +1,14 @@
 //! Text that its owner has blacked out in Transkribus, which the file still spells. None of it is read in.
 
-use std::ops::Range;
+use std::{
+    cell::LazyCell,
+    collections::{BTreeMap, HashSet},
+    ops::Range,
+};
 
 use super::{
     custom,
+    recount::Recount,
     tags::{self, BLACKENING},
 };
 use crate::{
@@ -15,21 +20,43 @@ use crate::{
 };
 
 const BLOCK: char = '█';
+const AMBIGUOUS: &str = "a `blackening` may have been counted before its line's accents were composed or decomposed, so \
+    every letter that it may mean was left out";
+
+/// The values and properties of the marks on hidden letters that run over several lines. Each part repeats them.
+#[derive(Default)]
+pub(super) struct Withheld(HashSet<(Option<String>, BTreeMap<String, String>)>);
+
+impl Withheld {
+    /// Takes them off the parts that lie on other lines.
+    pub fn clear<'a>(self, lines: impl Iterator<Item = &'a mut Line<FileSpace>>) {
+        for mark in lines.flat_map(|line| &mut line.marks) {
+            if mark.continues
+                && self
+                    .0
+                    .contains(&(mark.value.clone(), mark.properties.clone()))
+            {
+                (mark.value, mark.properties) = Default::default();
+            }
+        }
+    }
+}
 
 /// In characters of a line's text. A tag that has no place there stands for all of it.
 pub(super) fn stretches(
     line: &Element<'_>,
     words: &[(&Element<'_>, Word<FileSpace>)],
     text: &str,
+    repairs: &mut Repairs,
 ) -> Vec<Range<usize>> {
-    let mut found = tagged(line, text);
+    let mut found = tagged(line, text, repairs);
     let words: Vec<_> = words
         .iter()
         .filter(|(_, word)| !word.text.trim().is_empty())
         .collect();
     let of_words: Vec<_> = words
         .iter()
-        .map(|(element, word)| tagged(element, &word.text))
+        .map(|(element, word)| tagged(element, &word.text, repairs))
         .collect();
     if of_words.iter().all(Vec::is_empty) {
         return found;
@@ -52,24 +79,35 @@ pub(super) fn stretches(
     found
 }
 
-fn tagged(element: &Element<'_>, text: &str) -> Vec<Range<usize>> {
+fn tagged(element: &Element<'_>, text: &str, repairs: &mut Repairs) -> Vec<Range<usize>> {
     let custom = element.attribute("custom").unwrap_or_default();
     let groups = custom::groups(&custom).filter(|it| it.name == BLACKENING);
-    let placed = groups
-        .enumerate()
-        .take(tags::MAX_GROUPS + 1)
-        .map(|(count, mut group)| {
-            let stretch = tags::stretch(&mut group, text);
-            let stretch = stretch.filter(|it| !it.is_empty() && count < tags::MAX_GROUPS);
-            stretch.unwrap_or_else(|| 0..text.chars().count())
+    let (recount, mut found) = (LazyCell::new(|| Recount::of(text)), Vec::new());
+    for (count, mut group) in groups.enumerate() {
+        let units = tags::units(&mut group).filter(|units| {
+            count < tags::MAX_GROUPS && tags::stretch(units, text).is_some_and(|it| !it.is_empty())
         });
-    placed.collect()
+        let Some((units, recount)) = units.zip(recount.as_ref()) else {
+            found.push(0..text.chars().count());
+            break;
+        };
+        let meanings = recount.meanings(&units);
+        let stated = &meanings[0];
+        let is_more =
+            |it: &Range<usize>| !it.is_empty() && (it.start < stated.start || it.end > stated.end);
+        if meanings.iter().any(is_more) {
+            repairs.warn(AMBIGUOUS);
+        }
+        found.extend(meanings);
+    }
+    found
 }
 
 /// A region's own tags have no place on its lines, so they hide every line unless one says where.
 pub(super) fn hide_region(
     region: &Element<'_>,
     lines: &mut [Line<FileSpace>],
+    withheld: &mut Withheld,
     repairs: &mut Repairs,
 ) {
     let says_so = |name| {
@@ -80,13 +118,18 @@ pub(super) fn hide_region(
     if (says_so("custom") || says_so("type")) && !lines.iter().any(|it| it.text.contains(BLOCK)) {
         for line in lines {
             let all = 0..line.text.chars().count();
-            hide(line, &[all], repairs);
+            hide(line, &[all], withheld, repairs);
         }
     }
 }
 
 /// Each letter becomes a block, so that marks and words keep their places.
-pub(super) fn hide(line: &mut Line<FileSpace>, stretches: &[Range<usize>], repairs: &mut Repairs) {
+pub(super) fn hide(
+    line: &mut Line<FileSpace>,
+    stretches: &[Range<usize>],
+    withheld: &mut Withheld,
+    repairs: &mut Repairs,
+) {
     let old: Vec<char> = line.text.chars().collect();
     let mut hidden = vec![false; old.len()];
     for stretch in stretches {
@@ -119,7 +162,8 @@ pub(super) fn hide(line: &mut Line<FileSpace>, stretches: &[Range<usize>], repai
             .get(mark.start..mark.end)
             .is_none_or(|it| it.contains(&true))
         {
-            (mark.value, mark.properties) = Default::default();
+            let said = (mark.value.take(), std::mem::take(&mut mark.properties));
+            withheld.0.extend(mark.continues.then_some(said));
         }
     }
     let mut at = 0;

@@ -1,6 +1,9 @@
 //! Reads a `TextLine`, and the shapes and text that other elements have too.
 
-use super::{blackening, corners, custom, tags};
+use super::{
+    blackening::{self, Withheld},
+    custom, tags,
+};
 use crate::{
     formats::{
         error::Fault,
@@ -14,7 +17,11 @@ use crate::{
     text,
 };
 
-pub(super) fn read(element: &Element<'_>, repairs: &mut Repairs) -> Result<Line<FileSpace>, Fault> {
+pub(super) fn read(
+    element: &Element<'_>,
+    withheld: &mut Withheld,
+    repairs: &mut Repairs,
+) -> Result<Line<FileSpace>, Fault> {
     let mut words = Vec::new();
     for word in element.all("Word") {
         let (mut text, confidence) = text_equiv(word);
@@ -47,7 +54,7 @@ pub(super) fn read(element: &Element<'_>, repairs: &mut Repairs) -> Result<Line<
     }
     let mut marks = tags::read(element, &text, repairs);
     add_marks_of_words(&mut marks, &words, &text, repairs);
-    let blackened = blackening::stretches(element, &words, &text);
+    let blackened = blackening::stretches(element, &words, &text, repairs);
     let mut line = Line {
         baseline: points(element.child("Baseline"), repairs),
         confidence,
@@ -56,7 +63,7 @@ pub(super) fn read(element: &Element<'_>, repairs: &mut Repairs) -> Result<Line<
         marks,
         ..Line::new(shape(element, repairs), text)
     };
-    blackening::hide(&mut line, &blackened, repairs);
+    blackening::hide(&mut line, &blackened, withheld, repairs);
     repairs.line(element, line)
 }
 
@@ -99,7 +106,7 @@ fn add_marks_of_words(
 pub(super) fn shape(element: &Element<'_>, repairs: &mut Repairs) -> Shape<FileSpace> {
     let outline = points(element.child("Coords"), repairs);
     let shape = repairs.shape(None, outline);
-    if shape.outline == corners(shape.bounds) {
+    if shape.outline == shape.bounds.corners() {
         shape.bounds.into()
     } else {
         shape

@@ -1,7 +1,7 @@
 use std::{borrow::Cow, collections::HashMap, iter::once};
 
 use super::{
-    blackening,
+    blackening::{self, Withheld},
     line::{self, index, text_equiv},
     table::{self, ReadCell},
     tags,
@@ -29,6 +29,7 @@ pub(in crate::formats) fn read(
         repairs,
         order: HashMap::new(),
         regions: Vec::new(),
+        withheld: Withheld::default(),
         region_text_lines: 0,
         room_for_cells: MAX_CELLS,
     };
@@ -40,6 +41,7 @@ struct Reader<'a, 'r> {
     /// Each listed region's place in the reading order.
     order: HashMap<Cow<'a, str>, usize>,
     regions: Vec<(usize, Region<FileSpace>)>,
+    withheld: Withheld,
     region_text_lines: usize,
     /// In the whole file, since two far cells make a large grid.
     room_for_cells: usize,
@@ -51,7 +53,8 @@ impl<'a> Reader<'a, '_> {
         page.all("ReadingOrder").for_each(|order| self.list(order));
         self.region(page, "text", usize::MAX)?;
         self.regions.sort_by_key(|(place, _)| *place);
-        let regions = self.regions.drain(..).map(|(_, region)| region).collect();
+        let mut regions: Vec<_> = self.regions.drain(..).map(|(_, region)| region).collect();
+        std::mem::take(&mut self.withheld).clear(regions.iter_mut().flat_map(|it| &mut it.lines));
         let size = repair::page_size(page.number("imageWidth"), page.number("imageHeight"));
         let image = page
             .attribute("imageFilename")
@@ -150,7 +153,7 @@ impl<'a> Reader<'a, '_> {
         }
         let mut lines = lines
             .into_iter()
-            .map(|line| line::read(line, self.repairs))
+            .map(|line| line::read(line, &mut self.withheld, self.repairs))
             .collect::<Result<Vec<_>, _>>()?;
         let angles = ["orientation", "readingOrientation"].map(|name| region.number(name));
         for line in &mut lines {
@@ -159,7 +162,7 @@ impl<'a> Reader<'a, '_> {
         if is_leaf(region) && lines.iter().all(|line| line.text.is_empty()) {
             self.fill_from_region(region, &mut lines)?;
         }
-        blackening::hide_region(region, &mut lines, self.repairs);
+        blackening::hide_region(region, &mut lines, &mut self.withheld, self.repairs);
         Ok(lines)
     }
 

@@ -1,6 +1,6 @@
 //! Reads a table whose cells say where they are: Transkribus's `TableCell`, or regions with PAGE's `TableCellRole`.
 
-use super::{corners, custom};
+use super::custom;
 use crate::{
     formats::{
         repair::{self, NO_BOX, Repairs},
@@ -78,7 +78,7 @@ pub(super) fn fill(
             .filter(|&it| it != NO_BOX)
             .or(repair::extent(boxes));
         let outline = match shape.outline.is_empty() {
-            true => bounds.into_iter().flat_map(corners).collect(),
+            true => bounds.into_iter().flat_map(Rect::corners).collect(),
             false => shape.outline,
         };
         drawn.push(DrawnCell { span, outline });

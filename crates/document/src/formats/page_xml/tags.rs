@@ -1,8 +1,11 @@
 //! Marks as Transkribus's tags: `abbrev {offset:0; length:4; expansion:received;}`. Offsets count units of UTF-16.
 
-use std::ops::Range;
+use std::{cell::LazyCell, ops::Range};
 
-use super::custom::{self, Group};
+use super::{
+    custom::{self, Group},
+    recount::Recount,
+};
 use crate::{
     formats::{repair::Repairs, xml::Element},
     marks::{self, Kind, Mark},
@@ -13,6 +16,8 @@ pub(super) const MAX_GROUPS: usize = 2 * marks::MAX_MARKS;
 /// It makes no mark: its letters are left out.
 pub(super) const BLACKENING: &str = "blackening";
 const STYLE: &str = "textStyle";
+const SHIFTED: &str = "a tag cuts a word, and seems to have been counted before its line's accents were \
+    decomposed; check where its mark lies";
 /// The switches of a `textStyle`, and the marks that they are.
 const SWITCHES: [(&str, &str); 7] = [
     ("strikethrough", "deleted"),
@@ -49,13 +54,19 @@ fn value_key(kind: &Kind) -> &'static str {
 pub(super) fn read(element: &Element<'_>, text: &str, repairs: &mut Repairs) -> Vec<Mark> {
     let mut marks = Vec::new();
     let custom = element.attribute("custom").unwrap_or_default();
+    let recount = LazyCell::new(|| Recount::of(text));
     for (count, mut group) in groups(&custom).enumerate() {
         if !group.is_tag() {
             warn_of(&group, repairs);
         } else if count > MAX_GROUPS {
             repairs.warn_of_crowded_line();
             break;
-        } else if let Some(range) = stretch(&mut group, text) {
+        } else if let Some(units) = units(&mut group)
+            && let Some(range) = stretch(&units, text)
+        {
+            if recount.as_ref().is_some_and(|it| it.seems_shifted(&units)) {
+                repairs.warn(SHIFTED);
+            }
             marks.extend(marks_of(group, range));
         } else {
             repairs.dropped_tag(&group.name, "it does not lie on its line's text");
@@ -92,10 +103,14 @@ fn warn_of(group: &Group, repairs: &mut Repairs) {
     }
 }
 
-/// In characters. A tag may count white space after the line's end that the file has lost.
-pub(super) fn stretch(group: &mut Group, text: &str) -> Option<Range<usize>> {
+pub(super) fn units(group: &mut Group) -> Option<Range<usize>> {
     let offset: usize = group.take("offset")?.parse().ok()?;
     let length = group.take("length").map_or(Ok(0), |it| it.parse()).ok()?;
+    Some(offset..offset.saturating_add(length))
+}
+
+/// In characters. A tag may count white space after the line's end that the file has lost.
+pub(super) fn stretch(units: &Range<usize>, text: &str) -> Option<Range<usize>> {
     let characters = |units: usize| {
         let (mut passed, mut letters) = (0, text.chars());
         let before = std::iter::from_fn(|| {
@@ -105,8 +120,8 @@ pub(super) fn stretch(group: &mut Group, text: &str) -> Option<Range<usize>> {
         });
         before.count()
     };
-    let is_inside = offset <= text.encode_utf16().count();
-    is_inside.then(|| characters(offset)..characters(offset.saturating_add(length)))
+    let is_inside = units.start <= text.encode_utf16().count();
+    is_inside.then(|| characters(units.start)..characters(units.end))
 }
 
 fn marks_of(mut group: Group, range: Range<usize>) -> Vec<Mark> {

@@ -5,7 +5,6 @@ use std::{
 };
 
 use super::{
-    corners,
     custom::{self, Group},
     tags,
 };
@@ -209,13 +208,11 @@ fn end_tag(out: &mut String, custom: &[Group]) -> fmt::Result {
 }
 
 fn coords<S: Space>(out: &mut String, shape: &Shape<S>) -> fmt::Result {
-    let corners = corners(shape.bounds);
-    let points = if shape.outline.len() > 2 {
-        &shape.outline[..]
-    } else {
-        &corners[..]
-    };
-    write!(out, r#"<Coords points="{}"/>"#, Points(points, ','))
+    write!(
+        out,
+        r#"<Coords points="{}"/>"#,
+        Points(&shape.polygon(), ',')
+    )
 }
 
 fn text_equiv(out: &mut String, text: &str, confidence: Option<f32>) -> fmt::Result {

@@ -1,4 +1,5 @@
 mod alto;
+mod blackening;
 mod fitting;
 mod hocr;
 mod limits;

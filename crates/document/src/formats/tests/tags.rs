@@ -10,7 +10,7 @@ use crate::{
     page::tests::seeded,
 };
 
-fn page(lines: &[(&str, &str)]) -> String {
+pub(super) fn page(lines: &[(&str, &str)]) -> String {
     let line = |(custom, text): &(&str, &str)| {
         format!(
             "<TextLine custom='{custom}'><Coords points='0,0 400,40'/><TextEquiv><Unicode>{text}</Unicode></TextEquiv></TextLine>"
@@ -23,7 +23,7 @@ fn page(lines: &[(&str, &str)]) -> String {
 }
 
 /// Each mark as `type:text=value`.
-fn shown(file: &str) -> Vec<String> {
+pub(super) fn shown(file: &str) -> Vec<String> {
     let of_line = |line: Line<FileSpace>| {
         let show = |mark: &crate::marks::Mark| {
             let text: String = line.text.chars().take(mark.end).skip(mark.start).collect();
@@ -230,44 +230,15 @@ fn exports_with_overlapping_marks_and_tables_pass_their_schemas() {
 }
 
 #[test]
-fn text_that_is_blacked_out_is_not_read_in() {
-    let tags = "person {offset:3; length:8; lastname:Holt;} blackening {offset:7; length:4;}";
-    let word = |custom: &str, text: &str| {
-        format!(
-            "<Word custom='{custom}'><Coords points='0,0 90,40'/><TextEquiv><Unicode>{text}</Unicode></TextEquiv></Word>"
-        )
-    };
-    let words =
-        word("", "to") + &word("", "Ida") + &word("blackening {offset:0; length:4;}", "Holt");
-    let with_words =
-        |custom| page(&[(custom, "to Ida Holt")]).replace("<Coords", &format!("{words}<Coords"));
-    let in_region = page(&[("", "to Ida Holt")]).replace(
-        "<TextRegion>",
-        "<TextRegion custom='blackening {offset:7; length:4;}'>",
-    );
-    for (file, text, word_count) in [
-        (page(&[(tags, "to Ida Holt")]), "to Ida ████", 0),
-        (with_words(tags), "to Ida ████", 3),
-        (with_words(""), "to Ida ████", 3),
-        (
-            page(&[("blackening {offset:40; length:4;}", "to Ida Holt")]),
-            "██ ███ ████",
-            0,
-        ),
-        (in_region, "██ ███ ████", 0),
+fn a_tag_that_decomposed_accents_have_shifted_is_named() {
+    for (offset, text, is_named) in [
+        (4, "für Holt", false),
+        (5, "fu\u{308}r Holt", false),
+        (4, "fu\u{308}r Holt", true),
+        (5, "für Holt", false),
     ] {
-        let line = lines(&file).remove(0);
-        assert_eq!((&*line.text, line.words.len()), (text, word_count));
-        assert!(!format!("{line:?}").contains("Holt"), "{line:?}");
-        assert!(
-            accepted(&file)
-                .warnings
-                .join("\n")
-                .contains("`blackening` was left out")
-        );
+        let file = page(&[(&format!("person {{offset:{offset}; length:4;}}"), text)]);
+        let warnings = accepted(&file).warnings.concat();
+        assert_eq!(warnings.contains("decomposed"), is_named, "{file}");
     }
-    assert_eq!(
-        shown(&page(&[(tags, "to Ida Holt")])),
-        ["person:Ida ████", "gap:████=redacted"]
-    );
 }
