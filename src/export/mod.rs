@@ -25,7 +25,7 @@ use scribe_document::{
     formats::{self, Format},
     geometry::{CanvasSpace, Size},
     layout::Layout,
-    manifest::Description,
+    manifest::{Description, LanguageMap},
     page::Page,
     presentation::CanvasDescription,
 };
@@ -43,7 +43,7 @@ use crate::{
 };
 
 /// What the item's public manifest would say, since a file is made to be passed on.
-async fn public_description(
+pub async fn public_description(
     app: &App,
     workspace: WorkspaceId,
     item: ItemId,
@@ -52,7 +52,11 @@ async fn public_description(
     let about = about.ok_or(ApiError::missing("item"))?;
     let imported = about.description.as_deref().map(serde_json::from_str);
     let imported = imported.transpose().map_err(|_| ApiError::internal())?;
-    Ok((about, imported.unwrap_or_default()))
+    let mut imported: Description = imported.unwrap_or_default();
+    if about.titled {
+        imported.label = LanguageMap::default();
+    }
+    Ok((about, imported))
 }
 
 fn imported_canvas(image: &Image) -> Option<CanvasDescription> {

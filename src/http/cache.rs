@@ -2,7 +2,7 @@
 
 use std::{
     any::Any,
-    sync::{Arc, atomic::Ordering},
+    sync::Arc,
     time::{Duration, Instant},
 };
 
@@ -14,6 +14,7 @@ use scribe_document::{
 use scribe_domain::{ImageId, UploadName, WorkspaceId};
 use scribe_store::publications::{self, Subject, Version, browsing::WorkspaceVersion};
 
+use super::public;
 use crate::{
     app::App,
     error::{ApiError, Reply},
@@ -91,7 +92,7 @@ impl Cache {
 
     /// `None` unless something of the subject is published.
     pub async fn version(&self, app: &App, subject: Subject) -> Reply<Option<Version>> {
-        let changes = app.store.wakeups().public_changes.load(Ordering::Relaxed);
+        let changes = public::changes(&app.store);
         let load = async { Ok(publications::version(app.store.pool(), subject).await?) };
         self.get_or_load(Key::Version(subject, changes), |_| 0, load)
             .await

@@ -61,7 +61,7 @@ async fn cutting(
         turn: image.turn,
         size: [image.size.width, image.size.height],
     };
-    let key = Key::Cutting(scan.clone(), [part.x, part.y, part.width, part.height]);
+    let key = Key::Cutting(scan.clone(), part.xywh());
     let cut = async {
         let places = match image.source {
             Source::Upload(_) => &places.uploads,

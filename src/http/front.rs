@@ -1,11 +1,7 @@
 //! What every request passes on its way to a route. It is one layer, since each further one costs every request
 //! several allocations.
 
-use std::{
-    net::SocketAddr,
-    sync::{Arc, atomic::Ordering},
-    time::Instant,
-};
+use std::{net::SocketAddr, sync::Arc, time::Instant};
 
 use axum::{
     Router,
@@ -17,6 +13,7 @@ use scribe_store::Store;
 
 use super::{
     guard::Guard,
+    public,
     recent::{self, Moment, Recent},
 };
 use crate::{
@@ -71,7 +68,7 @@ impl Front {
     fn now(&self) -> Moment {
         Moment {
             time: Instant::now(),
-            changes: self.store.wakeups().public_changes.load(Ordering::Relaxed),
+            changes: public::changes(&self.store),
         }
     }
 }

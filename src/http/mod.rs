@@ -11,6 +11,7 @@ pub mod guard;
 mod health;
 mod iiif;
 mod prepared;
+mod public;
 mod recent;
 mod remote_previews;
 mod signin;

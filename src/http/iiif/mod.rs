@@ -19,11 +19,8 @@ use scribe_document::{
     presentation::{CollectionId, Resource},
 };
 
-use super::{cache::Cache, recent::Repeatable};
-use crate::{
-    app::App,
-    rpc::{ApiError, Reply},
-};
+use super::{cache::Cache, public::nothing_published, recent::Repeatable};
+use crate::{app::App, rpc::Reply};
 
 const PREFIX: &str = "/presentation/v3/";
 
@@ -66,10 +63,6 @@ async fn read(
     };
     let public = public.ok_or_else(nothing_published)?;
     Ok(Repeatable::answer(public, &request))
-}
-
-fn nothing_published() -> ApiError {
-    ApiError::not_found("nothing is published at this address")
 }
 
 /// Caches must ask again each time, so that a withdrawal reaches readers at once. The ETag makes that cheap.

@@ -2,7 +2,7 @@
 //!
 //! Only the version can be out of date: for a second after a change on another replica, and never after one here.
 
-use std::sync::{Arc, atomic::Ordering};
+use std::sync::Arc;
 
 use scribe_actors::{blocking, publishing::Rendered};
 use scribe_document::presentation::{CollectionId, Resource};
@@ -14,6 +14,7 @@ use crate::{
     http::{
         cache::{Cache, Key},
         prepared::Prepared,
+        public,
     },
 };
 
@@ -39,10 +40,7 @@ impl Cache {
     }
 
     pub async fn collection(&self, app: &App, id: CollectionId) -> Reply<Option<Arc<Prepared>>> {
-        let key = Key::Collection(
-            id.clone(),
-            app.store.wakeups().public_changes.load(Ordering::Relaxed),
-        );
+        let key = Key::Collection(id.clone(), public::changes(&app.store));
         let render = async {
             let rendered = app.actors.render_collection(id).await?;
             blocking(move || rendered.map(prepare).transpose()).await?

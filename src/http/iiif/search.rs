@@ -11,13 +11,12 @@ use scribe_document::{
 use scribe_domain::ImageId;
 use serde_json::Value;
 
-use super::nothing_published;
 use crate::{
     app::App,
+    http::public::{QUERY_BYTES, nothing_published},
     rpc::{ApiError, Reply},
 };
 
-const QUERY_BYTES: usize = 1000;
 const UNSUPPORTED: [&str; 4] = ["motivation", "date", "user", "min"];
 
 /// `path` is the owner's, `search` or `autocomplete`, and the version.

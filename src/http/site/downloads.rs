@@ -17,11 +17,11 @@ use scribe_store::{
 };
 use tokio::{sync::mpsc, time::timeout};
 
-use super::visit::{Visit, nothing_published};
+use super::visit::Visit;
 use crate::{
     error::{ApiError, Reply},
     export::PublishedFile,
-    http::exports::attachment,
+    http::{exports::attachment, public::nothing_published},
 };
 
 /// A reader who takes longer over one page loses their place to another.

@@ -11,9 +11,12 @@ use scribe_store::publications::{self, browsing, sites};
 
 use super::{
     overview::{Contents, Overview},
-    visit::{HTML, Visit, nothing_published, prepare},
+    visit::{HTML, Visit, prepare},
 };
-use crate::{error::Reply, http::prepared::Prepared};
+use crate::{
+    error::Reply,
+    http::{prepared::Prepared, public::nothing_published},
+};
 
 const ITEMS_PER_PART: usize = 48;
 /// With their items, well within the 50,000 addresses that one file may hold.

@@ -24,9 +24,9 @@ use queues::Queues;
 use scribe_document::presentation::SiteAddress;
 use scribe_proto::Code;
 use scribe_store::publications::sites;
-use visit::{HTML, Visit, nothing_published};
+use visit::{HTML, Visit};
 
-use super::{cache::Cache, web::site_assets};
+use super::{cache::Cache, public::nothing_published, web::site_assets};
 use crate::{
     app::App,
     error::{ApiError, Reply},

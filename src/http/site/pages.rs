@@ -16,8 +16,11 @@ use scribe_imaging::Format;
 use scribe_site::{Found, ItemView, PageView, Paging, Publication, line_window};
 use scribe_store::publications::{self, browsing, revisions};
 
-use super::visit::{HTML, Visit, nothing_published, prepare};
-use crate::{error::Reply, http::prepared::Prepared};
+use super::visit::{HTML, Visit, prepare};
+use crate::{
+    error::Reply,
+    http::{prepared::Prepared, public::nothing_published},
+};
 
 /// How far back a line is looked for once it has been joined to another, or read again.
 const REVISIONS_SEARCHED: usize = 10;

@@ -11,12 +11,14 @@ use scribe_store::publications;
 use super::{
     overview::Overview,
     pages,
-    visit::{HTML, Visit, nothing_published, prepare},
+    visit::{HTML, Visit, prepare},
 };
-use crate::error::Reply;
+use crate::{
+    error::Reply,
+    http::public::{QUERY_BYTES, nothing_published},
+};
 
 const HITS_PER_PART: usize = 10;
-const QUERY_BYTES: usize = 1000;
 
 pub async fn results(visit: &Visit, workspace: WorkspaceId) -> Reply<Response> {
     let overview = Overview::of(visit, workspace).await?;

@@ -1,19 +1,16 @@
 //! One request to the site, and what all its pages read.
 
-use std::sync::{Arc, atomic::Ordering};
+use std::sync::Arc;
 
 use axum::response::Response;
 use bytes::Bytes;
 use http::{HeaderMap, Uri};
 use scribe_actors::blocking;
-use scribe_document::{
-    manifest::{Description, LanguageMap},
-    presentation::{CollectionId, SiteAddress},
-};
+use scribe_document::presentation::{CollectionId, SiteAddress};
 use scribe_domain::{CollectionPath, ImageKey, SiteProfile, WorkspaceId};
 use scribe_site::{Record, Shell};
 use scribe_store::publications::{
-    self, About, Subject,
+    About, Subject,
     browsing::{self, WorkspaceVersion},
     collections, sites,
 };
@@ -21,10 +18,12 @@ use scribe_store::publications::{
 use super::queues::Queues;
 use crate::{
     app::App,
-    error::{ApiError, Reply},
+    error::Reply,
+    export::public_description,
     http::{
         cache::{Cache, Key},
         prepared::Prepared,
+        public::{self, nothing_published},
         recent::Repeatable,
         web::site_assets,
     },
@@ -38,10 +37,6 @@ pub struct Visit {
     pub queues: Arc<Queues>,
     pub uri: Uri,
     pub request: HeaderMap,
-}
-
-pub fn nothing_published() -> ApiError {
-    ApiError::not_found("nothing is published at this address")
 }
 
 /// Renders and compresses off the async threads.
@@ -100,7 +95,7 @@ impl Visit {
 
     pub async fn version(&self, workspace: WorkspaceId) -> Reply<WorkspaceVersion> {
         let store = &self.app.store;
-        let changes = store.wakeups().public_changes.load(Ordering::Relaxed);
+        let changes = public::changes(store);
         let load = async { Ok(browsing::version(store.pool(), workspace).await?) };
         let key = Key::WorkspaceVersion(workspace, changes);
         let version = self.cache.get_or_load(key, |_| 0, load).await?;
@@ -143,14 +138,7 @@ impl Visit {
 
     /// Of the item of a published page.
     pub async fn record(&self, page: ImageKey) -> Reply<(Record, About)> {
-        let about = publications::about(self.app.store.pool(), page.workspace, page.item).await?;
-        let about = about.ok_or_else(nothing_published)?;
-        let imported = about.description.as_deref().map(serde_json::from_str);
-        let imported = imported.transpose().map_err(|_| ApiError::internal())?;
-        let mut imported: Description = imported.unwrap_or_default();
-        if about.titled {
-            imported.label = LanguageMap::default();
-        }
+        let (about, imported) = public_description(&self.app, page.workspace, page.item).await?;
         let record = Record::new(page.item, about.name.clone(), imported, &about.record);
         Ok((record, about))
     }
