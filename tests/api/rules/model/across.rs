@@ -5,18 +5,19 @@ use scribe_document::{
     search::Literal,
 };
 use scribe_domain::{ReplacementId, Revision};
-use scribe_proto::{ConnectError, rpc, v1 as pb};
+use scribe_proto::{rpc, v1 as pb};
 use scribe_rules::{PageCommand, PageFacts, Refusal, Replacement};
 use scribe_store::replacements;
 use serde_json::{Value, json};
 
-use super::Run;
+use super::{
+    Run,
+    commands::{Draw, Sent},
+};
 use crate::harness::{
     Uploaded, annotations,
     fixtures::{blank, hocr},
 };
-
-type Answered = (PageCommand, Result<(), ConnectError>);
 
 /// These calls count a page that is refused, and do not fail.
 pub fn is_counted(refusal: &Refusal) -> bool {
@@ -25,22 +26,16 @@ pub fn is_counted(refusal: &Refusal) -> bool {
 }
 
 impl Run {
-    pub async fn across(
-        &self,
-        page: &PageFacts,
-        choice: i32,
-        word: String,
-        yes: bool,
-    ) -> Option<Answered> {
-        match choice {
-            -1 => self.carry(page, yes).await,
+    pub async fn across(&self, page: &PageFacts, draw: Draw) -> Option<Sent> {
+        match draw.choice {
+            -1 => self.carry(page, draw.yes).await,
             -2 => self.undo(page).await,
-            _ => self.replace(page, word, yes).await,
+            _ => self.replace(page, draw.word, draw.yes).await,
         }
     }
 
     /// From a page of another item, which has a table of one cell.
-    async fn carry(&self, page: &PageFacts, replace_tables: bool) -> Option<Answered> {
+    async fn carry(&self, page: &PageFacts, replace_tables: bool) -> Option<Sent> {
         let (app, client) = (&self.deployment.app, &self.people[0]);
         // Another scan than theirs, which may be withheld in the trash.
         let (scan, text) = (blank(900, 400, "jpg"), hocr(&["a first line", "second"]));
@@ -81,24 +76,16 @@ impl Run {
             to_image_ids: vec![page.image.key.image.into()],
             replace_tables,
         };
-        let answer = client.call(rpc::CarryTable, request).await.map(drop);
+        let command = PageCommand::CarryTable {
+            form: form.unwrap().into(),
+            replace_tables,
+        };
+        let sent = self.call(rpc::CarryTable, request, command).await;
         app.delete(&source.item).await;
-        let form = form.unwrap().into();
-        Some((
-            PageCommand::CarryTable {
-                form,
-                replace_tables,
-            },
-            answer,
-        ))
+        Some(sent)
     }
 
-    async fn replace(
-        &self,
-        page: &PageFacts,
-        replace_with: String,
-        reopen: bool,
-    ) -> Option<Answered> {
+    async fn replace(&self, page: &PageFacts, replace_with: String, reopen: bool) -> Option<Sent> {
         let text = &page.text.as_ref()?.page;
         let find = text.text().split_whitespace().next()?.to_owned();
         let line = text
@@ -134,16 +121,10 @@ impl Run {
             lines: vec![line],
             reopen,
         };
-        Some((
-            command,
-            self.people[0]
-                .call(rpc::ReplaceText, request)
-                .await
-                .map(drop),
-        ))
+        Some(self.call(rpc::ReplaceText, request, command).await)
     }
 
-    async fn undo(&self, page: &PageFacts) -> Option<Answered> {
+    async fn undo(&self, page: &PageFacts) -> Option<Sent> {
         let db = &self.deployment.app.db;
         let latest = "SELECT replacement_id FROM replaced_pages WHERE image_id = $1 AND restored IS NULL ORDER BY revision DESC";
         let id = sqlx::query_scalar(latest)
@@ -160,10 +141,7 @@ impl Run {
         let request = pb::UndoReplacementRequest {
             replacement_id: id.to_string(),
         };
-        let answer = self.people[0].call(rpc::UndoReplacement, request).await;
-        Some((
-            PageCommand::UndoReplacement { done, revisions },
-            answer.map(drop),
-        ))
+        let command = PageCommand::UndoReplacement { done, revisions };
+        Some(self.call(rpc::UndoReplacement, request, command).await)
     }
 }

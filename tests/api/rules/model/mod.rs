@@ -1,7 +1,11 @@
 //! Random commands go through the API, and each result must be the one that the pure rules give.
 
 mod across;
+mod arranging;
 mod commands;
+mod jobs;
+mod publishing;
+mod writing;
 
 use std::collections::HashSet;
 
