@@ -1,16 +1,12 @@
 //! Works out what the public gets of an image.
 
 use bytes::Bytes;
-use scribe_domain::{Patches, UploadName};
-use scribe_imaging::{Format, without_metadata};
+use scribe_domain::UploadName;
+use scribe_imaging::{Format, metadata_patches};
 use scribe_store::publications::clean_copies::{Blanking, CleanCopy};
 use sha2::{Digest, Sha256};
-use tokio::sync::Mutex;
 
 use crate::{Result, blocking};
-
-/// Each holds a second copy of its file in memory, so they take turns.
-static TURN: Mutex<()> = Mutex::const_new(());
 
 pub(crate) async fn clean_copy(
     upload: &UploadName,
@@ -18,17 +14,17 @@ pub(crate) async fn clean_copy(
     display: Bytes,
 ) -> Result<CleanCopy> {
     let (upload, format) = (upload.clone(), Format::sniff(&source)?);
-    let turn = TURN.lock().await;
     blocking(move || {
-        let _turn = turn;
-        let clean = without_metadata(format, source.clone());
         let blanking = Blanking {
-            source: Patches::between(&source, &clean),
-            display: Patches::between(&display, &without_metadata(Format::Jpeg, display.clone())),
+            source: metadata_patches(format, &source),
+            display: metadata_patches(Format::Jpeg, &display),
         };
-        let name = match blanking.source.is_empty() {
-            true => upload,
-            false => UploadName::generate(&hex::encode(Sha256::digest(clean)), upload.extension()),
+        let name = if blanking.source.is_empty() {
+            upload
+        } else {
+            let pieces = blanking.source.pieces(0, &source);
+            let digest = pieces.fold(Sha256::new(), Sha256::chain_update).finalize();
+            UploadName::generate(&hex::encode(digest), upload.extension())
         };
         CleanCopy { name, blanking }
     })

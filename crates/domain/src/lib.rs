@@ -34,7 +34,7 @@ pub use item::{
 };
 pub use job::{Advice, AttemptOutcome, JobStatus};
 pub use name::name_key;
-pub use patch::Patches;
+pub use patch::{Patcher, Patches};
 pub use quota::{Quotas, Resource, Usage};
 pub use record::{Described, ItemRecord, MasterFile, RecordField, is_language_tag};
 pub use retry::RetryPolicy;

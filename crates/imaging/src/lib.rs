@@ -37,7 +37,7 @@ use tokio::sync::Semaphore;
 
 use crate::vips::Source;
 pub use crate::{
-    clean::{blank_metadata, without_metadata},
+    clean::{metadata_patches, without_metadata},
     confined::{Confined, ProgramError},
     document::{Document, DocumentPage, PageText, Spool, is_document},
     error::ImageError,
@@ -209,12 +209,8 @@ impl Imaging {
 
     /// A JPEG of a master file of any size, with the master's own upright size.
     pub async fn jpeg_of(&self, master: &Path) -> Result<(Bytes, Size<ImageSpace>), ImageError> {
-        let format = Format::sniff(&document::head(master)?)?;
-        let page = (format == Format::Tiff)
-            .then(|| tiff::only_page(&std::fs::File::open(master)?))
-            .transpose()?;
         self.in_turn(async {
-            let source = Source::link(master, page, format, self.limits).await?;
+            let source = Source::link(master, None, self.limits).await?;
             Ok((source.jpeg().await?, source.size()))
         })
         .await

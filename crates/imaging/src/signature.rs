@@ -1,6 +1,18 @@
 //! Which format a file is, by its first bytes. Names and declared media types are never trusted.
 
+use std::{
+    fs::File,
+    io::{self, Read},
+    path::Path,
+};
+
 use crate::{Format, ImageError};
+
+pub(crate) fn head(path: &Path) -> io::Result<Vec<u8>> {
+    let mut head = Vec::new();
+    File::open(path)?.take(1024).read_to_end(&mut head)?;
+    Ok(head)
+}
 
 impl Format {
     /// The first 64 bytes of a file are enough.

@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 
-use super::{clean_exif, number, within};
+use scribe_domain::Patcher;
+
+use super::{END, clean_exif, number, within};
 
 const JPEG_2000_KEPT: [&[u8]; 7] = [
     b"jP  ", b"ftyp", b"rreq", b"jp2h", b"jpch", b"jplh", b"jp2c",
@@ -15,6 +17,16 @@ struct Part {
     start: usize,
     body: Range<usize>,
 }
+
+/// What becomes of a stretch of the file.
+enum Change {
+    /// It is the kind of a box, which readers will pass over.
+    Free,
+    Fill(u8),
+    CleanExif,
+}
+
+type Changes = Vec<(Range<usize>, Change)>;
 
 fn parts(file: &[u8], within: Range<usize>) -> Vec<Part> {
     let mut at = within.start;
@@ -42,42 +54,68 @@ fn find<'a>(parts: &'a [Part], kind: &[u8]) -> Option<&'a Range<usize>> {
         .map(|part| &part.body)
 }
 
-/// Answers all the boxes.
-fn keep_only(file: &mut [u8], kinds: &[&[u8]]) -> Vec<Part> {
-    let all = parts(file, 0..file.len());
-    for part in all.iter().filter(|part| !kinds.contains(&&part.kind[..])) {
-        file[part.start + 4..][..4].copy_from_slice(b"free");
-        within(file, part.body.clone()).fill(0);
-    }
-    within(
-        file,
-        all.last().map_or(usize::MAX, |last| last.body.end)..usize::MAX,
-    )
-    .fill(0);
-    all
+/// Blanks the boxes of other kinds, and whatever follows the last.
+fn keep_only(all: &[Part], kinds: &[&[u8]]) -> Changes {
+    let others = all.iter().filter(|part| !kinds.contains(&&part.kind[..]));
+    let freed = others.flat_map(|part| {
+        [
+            (part.start + 4..part.start + 8, Change::Free),
+            (part.body.clone(), Change::Fill(0)),
+        ]
+    });
+    let rest = all.last().map(|last| (last.body.end..END, Change::Fill(0)));
+    freed.chain(rest).collect()
 }
 
-pub(super) fn clean_jpeg_2000(file: &mut [u8]) -> Option<()> {
-    let mut at = 2 + if file.starts_with(CODESTREAM) {
-        0
+fn make(copy: &mut Patcher, mut changes: Changes) {
+    changes.sort_by_key(|(stretch, _)| stretch.start);
+    for (stretch, change) in changes {
+        match change {
+            Change::Free => copy.write(stretch.start, b"free"),
+            Change::Fill(byte) => copy.fill(stretch, byte),
+            Change::CleanExif => clean_exif(copy, stretch),
+        }
+    }
+}
+
+pub(super) fn clean_jpeg_2000(copy: &mut Patcher) -> Option<()> {
+    let file = copy.old();
+    let (mut changes, codestream) = if file.starts_with(CODESTREAM) {
+        (Changes::new(), Some(0))
     } else {
-        find(&keep_only(file, &JPEG_2000_KEPT), b"jp2c")?.start
+        let top = parts(file, 0..file.len());
+        let codestream = find(&top, b"jp2c").map(|body| body.start);
+        (keep_only(&top, &JPEG_2000_KEPT), codestream)
     };
-    // The comments of the main header, which ends where the first tile starts.
+    let outcome = codestream.and_then(|start| add_comments(file, start + 2, &mut changes));
+    make(copy, changes);
+    outcome
+}
+
+/// Those of the main header, which ends where the first tile starts.
+fn add_comments(file: &[u8], mut at: usize, changes: &mut Changes) -> Option<()> {
     while number(file, at, 2)? != 0xFF90 {
         let end = at + 2 + number(file, at + 2, 2)?;
-        if number(file, at, 2)? == 0xFF64 {
-            within(file, at + 6..end).fill(b' ');
+        if number(file, at, 2)? == 0xFF64 && at + 6 < end {
+            changes.push((at + 6..end, Change::Fill(b' ')));
         }
         at = end;
     }
     Some(())
 }
 
-/// Its metadata are items, like its pictures: `iinf` says of which kind each is, and `iloc` where it lies.
-pub(super) fn clean_heic(file: &mut [u8]) -> Option<()> {
-    let top = keep_only(file, &HEIC_KEPT);
-    let meta = find(&top, b"meta")?;
+pub(super) fn clean_heic(copy: &mut Patcher) -> Option<()> {
+    let file = copy.old();
+    let top = parts(file, 0..file.len());
+    let mut changes = keep_only(&top, &HEIC_KEPT);
+    let outcome = add_items(file, &top, &mut changes);
+    make(copy, changes);
+    outcome
+}
+
+/// A HEIC's metadata are items, like its pictures: `iinf` says of which kind each is, and `iloc` where it lies.
+fn add_items(file: &[u8], top: &[Part], changes: &mut Changes) -> Option<()> {
+    let meta = find(top, b"meta")?;
     let meta = parts(file, meta.start + 4..meta.end);
     let list = find(&meta, b"iinf")?;
     let entries = list.start + if *file.get(list.start)? == 0 { 6 } else { 8 };
@@ -92,14 +130,15 @@ pub(super) fn clean_heic(file: &mut [u8]) -> Option<()> {
     let own_data = find(&meta, b"idat").map_or(0, |data| data.start);
     let mut allowance = file.len();
     for (item, stretch) in locations(file, find(&meta, b"iloc")?.start, own_data)? {
-        let (Some(&is_exif), stretch) = (described.get(&item), within(file, stretch)) else {
+        let Some(&is_exif) = described.get(&item) else {
             continue;
         };
-        allowance = allowance.checked_sub(stretch.len())?;
-        match number(stretch, 0, 4).filter(|&skipped| is_exif && skipped <= 6) {
-            Some(_) => clean_exif(&mut stretch[4..]),
-            None => stretch.fill(0),
-        }
+        let bytes = within(file, stretch.clone());
+        allowance = allowance.checked_sub(bytes.len())?;
+        changes.push(match number(bytes, 0, 4) {
+            Some(..=6) if is_exif => (stretch.start + 4..stretch.end, Change::CleanExif),
+            _ => (stretch, Change::Fill(0)),
+        });
     }
     Some(())
 }

@@ -1,6 +1,8 @@
 //! PNG and WebP.
 
-use super::{clean_exif, number, within};
+use scribe_domain::Patcher;
+
+use super::{END, clean_exif, number, within};
 
 const PNG_KEPT: [&[u8]; 14] = [
     b"IHDR", b"PLTE", b"IDAT", b"IEND", b"tRNS", b"gAMA", b"cHRM", b"sRGB", b"iCCP", b"cICP",
@@ -13,47 +15,54 @@ const WEBP_KEPT: [&[u8]; 7] = [
 ];
 const WEBP_HAS_XMP: u8 = 0b100;
 
-pub(super) fn clean_png(file: &mut [u8]) -> Option<()> {
-    let mut at = 8;
+pub(super) fn clean_png(copy: &mut Patcher) -> Option<()> {
+    let (file, mut at) = (copy.old(), 8);
     loop {
-        let end = at + 8 + number(file, at, 4)?;
-        let (kind, body) = within(file, at + 4..end).split_at_mut_checked(4)?;
+        let body = at + 8..at + 8 + number(file, at, 4)?;
+        let (kind, end) = (file.get(at + 4..at + 8)?, body.end);
         if kind == b"IEND" {
-            within(file, end + 4..usize::MAX).fill(0);
+            copy.fill(end + 4..END, 0);
             return Some(());
-        } else if !PNG_KEPT.contains(&&*kind) {
+        } else if !PNG_KEPT.contains(&kind) {
             if kind == b"eXIf" {
-                clean_exif(body);
+                clean_exif(copy, body);
             } else {
-                kind.copy_from_slice(PNG_BLANK);
-                body.fill(0);
+                copy.write(at + 4, PNG_BLANK);
+                copy.fill(body, 0);
             }
-            let sum = crc32fast::hash(file.get(at + 4..end)?);
-            file.get_mut(end..end + 4)?
-                .copy_from_slice(&sum.to_be_bytes());
+            let mut sum = crc32fast::Hasher::new();
+            for piece in copy.so_far().pieces(at + 4, file.get(at + 4..end)?) {
+                sum.update(&piece);
+            }
+            copy.write(end, &sum.finalize().to_be_bytes());
         }
         at = end + 4;
     }
 }
 
-pub(super) fn clean_webp(file: &mut [u8]) -> Option<()> {
-    let length =
-        |file: &[u8], at: usize| Some(u32::from_le_bytes(*file.get(at..)?.first_chunk()?) as usize);
-    let (mut at, file_end) = (12, 8 + length(file, 4)?);
-    within(file, file_end..usize::MAX).fill(0);
-    while at < file_end {
-        let end = at + 8 + length(file, at + 4)?;
-        let (head, body) = within(file, at..end).split_at_mut_checked(8)?;
-        match &head[..4] {
-            b"VP8X" => *body.first_mut()? &= !WEBP_HAS_XMP,
-            b"EXIF" => clean_exif(body),
+pub(super) fn clean_webp(copy: &mut Patcher) -> Option<()> {
+    let file = within(copy.old(), 0..webp_chunk_end(copy.old(), 0)?);
+    let mut at = 12;
+    while let Some(end) = webp_chunk_end(file, at) {
+        let body = at + 8..end.min(file.len());
+        match &file[at..at + 4] {
+            b"VP8X" if !body.is_empty() => {
+                copy.write(body.start, &[file[body.start] & !WEBP_HAS_XMP]);
+            }
+            b"EXIF" => clean_exif(copy, body),
             kind if WEBP_KEPT.contains(&kind) => {}
             _ => {
-                head[..4].copy_from_slice(b"JUNK");
-                body.fill(0);
+                copy.write(at, b"JUNK");
+                copy.fill(body, 0);
             }
         }
         at = end.next_multiple_of(2);
     }
+    copy.fill(at.min(file.len())..END, 0);
     Some(())
+}
+
+/// The whole file is a chunk too.
+fn webp_chunk_end(file: &[u8], start: usize) -> Option<usize> {
+    Some(start + 8 + u32::from_le_bytes(*file.get(start + 4..)?.first_chunk()?) as usize)
 }

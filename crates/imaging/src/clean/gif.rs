@@ -1,11 +1,16 @@
-use super::within;
+use std::ops::Range;
+
+use scribe_domain::Patcher;
+
+use super::END;
 
 const EXTENSION: u8 = 0x21;
 const PICTURE: u8 = 0x2C;
 const TRANSPARENCY: u8 = 0xF9;
 const COMMENT: u8 = 0xFE;
 
-pub(super) fn clean(file: &mut [u8]) -> Option<()> {
+pub(super) fn clean(copy: &mut Patcher) -> Option<()> {
+    let file = copy.old();
     let mut at = 13 + palette_bytes(*file.get(10)?);
     loop {
         match *file.get(at)? {
@@ -13,13 +18,13 @@ pub(super) fn clean(file: &mut [u8]) -> Option<()> {
             EXTENSION => {
                 let (kind, end) = (*file.get(at + 1)?, after_blocks(file, at + 2)?);
                 if kind != TRANSPARENCY && !file[at + 2..].starts_with(b"\x0BICCRGBG1") {
-                    file[at + 1] = COMMENT;
-                    blank_blocks(&mut file[at + 2..end - 1]);
+                    copy.write(at + 1, &[COMMENT]);
+                    blank_blocks(copy, at + 2..end - 1);
                 }
                 at = end;
             }
             _ => {
-                within(file, at + 1..usize::MAX).fill(0);
+                copy.fill(at + 1..END, 0);
                 return Some(());
             }
         }
@@ -43,16 +48,15 @@ fn after_blocks(file: &[u8], mut at: usize) -> Option<usize> {
 }
 
 /// They are cut anew, since XMP's own letters stand where the lengths should.
-fn blank_blocks(mut blocks: &mut [u8]) {
-    blocks.fill(0);
-    while blocks.len() > 1 {
+fn blank_blocks(copy: &mut Patcher, mut blocks: Range<usize>) {
+    while !blocks.is_empty() {
         // A byte that was left over would be an empty block.
-        let length = if blocks.len() == 257 {
-            255
-        } else {
-            blocks.len().min(256)
+        let length = match blocks.len() {
+            257 => 255,
+            left => left.min(256),
         };
-        blocks[0] = (length - 1) as u8;
-        blocks = &mut blocks[length..];
+        copy.write(blocks.start, &[(length - 1) as u8]);
+        copy.fill(blocks.start + 1..blocks.start + length, 0);
+        blocks.start += length;
     }
 }

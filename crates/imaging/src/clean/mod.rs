@@ -12,26 +12,32 @@ mod tiff;
 use std::ops::Range;
 
 use bytes::Bytes;
+use scribe_domain::{Patcher, Patches};
 
 use crate::Format;
 
-/// It blocks for as long as it takes to read the file once.
-pub fn blank_metadata(format: Format, file: &mut [u8]) {
+const END: usize = usize::MAX;
+
+/// What makes a file its clean copy. It blocks for as long as it takes to read the file once.
+pub fn metadata_patches(format: Format, file: &[u8]) -> Patches {
+    let mut copy = Patcher::new(file);
     // A reader that meets damage stops there, with all that came before blanked.
     let _ = match format {
-        Format::Jpeg => jpeg::clean(file),
-        Format::Png => chunks::clean_png(file),
-        Format::WebP => chunks::clean_webp(file),
-        Format::Gif => gif::clean(file),
-        Format::Tiff => tiff::clean(file, tiff::Holds::Picture),
-        Format::Jpeg2000 => boxes::clean_jpeg_2000(file),
-        Format::Heic => boxes::clean_heic(file),
+        Format::Jpeg => jpeg::clean(&mut copy),
+        Format::Png => chunks::clean_png(&mut copy),
+        Format::WebP => chunks::clean_webp(&mut copy),
+        Format::Gif => gif::clean(&mut copy),
+        Format::Tiff => tiff::clean(&mut copy, 0..file.len(), tiff::Holds::Picture),
+        Format::Jpeg2000 => boxes::clean_jpeg_2000(&mut copy),
+        Format::Heic => boxes::clean_heic(&mut copy),
     };
+    copy.finish()
 }
 
 pub fn without_metadata(format: Format, file: Bytes) -> Bytes {
+    let patches = metadata_patches(format, &file);
     let mut file = Vec::from(file);
-    blank_metadata(format, &mut file);
+    patches.apply(0, &mut file);
     file.into()
 }
 
@@ -46,16 +52,17 @@ fn number(file: &[u8], at: usize, length: usize) -> Option<usize> {
 }
 
 /// As far as the file reaches.
-fn within(file: &mut [u8], range: Range<usize>) -> &mut [u8] {
+fn within(file: &[u8], range: Range<usize>) -> &[u8] {
     let end = range.end.min(file.len());
-    &mut file[range.start.min(end)..end]
+    &file[range.start.min(end)..end]
 }
 
 /// An EXIF block, with or without its mark.
-fn clean_exif(block: &mut [u8]) {
-    let start = if block.starts_with(b"Exif\0") { 6 } else { 0 };
-    let block = within(block, start..usize::MAX);
-    if tiff::clean(block, tiff::Holds::Exif).is_none() {
-        block.fill(0);
+fn clean_exif(copy: &mut Patcher, mut block: Range<usize>) {
+    if within(copy.old(), block.clone()).starts_with(b"Exif\0") {
+        block.start += 6;
+    }
+    if tiff::clean(copy, block.clone(), tiff::Holds::Exif).is_none() {
+        copy.fill(block, 0);
     }
 }

@@ -1,9 +1,15 @@
 //! TIFF, which is also what an EXIF block is. Editors leave old values lying between the others, so every byte goes that
 //! nothing of the picture points to.
 
-use std::{collections::HashSet, ops::Range};
+use std::{collections::HashMap, ops::Range};
+
+use scribe_domain::Patcher;
 
 use super::within;
+use crate::{
+    Format,
+    tiff::file::{Entry, File, MAX_DIRECTORIES},
+};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Holds {
@@ -12,14 +18,13 @@ pub(super) enum Holds {
     Exif,
 }
 
-const MAX_DIRECTORIES: usize = 10_000;
 /// The tags of offsets, each with that of their lengths: strips, tiles, and the old kind of JPEG.
-const PIXELS: [(usize, usize); 3] = [(273, 279), (324, 325), (513, 514)];
+const PIXELS: [(u64, u64); 3] = [(273, 279), (324, 325), (513, 514)];
 /// Those of further directories: reduced copies, and EXIF's own.
-const DIRECTORIES: [usize; 2] = [330, 34665];
+const DIRECTORIES: [u64; 2] = [330, 34665];
 
 /// Whether a tag is needed to show the picture.
-fn is_kept(tag: usize) -> bool {
+fn is_kept(tag: u64) -> bool {
     matches!(
         tag,
         254..=266 | 273 | 274 | 277..=284 | 290..=293 | 296 | 297 | 301 | 317..=325 | 330 | 332 | 334 | 336 | 338..=342 | 347
@@ -27,153 +32,116 @@ fn is_kept(tag: usize) -> bool {
     )
 }
 
-struct Entry {
-    tag: usize,
-    place: Range<usize>,
-    values: Range<usize>,
-    value_bytes: usize,
-}
-
 struct Walk<'a> {
-    file: &'a mut [u8],
-    is_little_endian: bool,
-    /// The size of an offset: 4 bytes, or 8 in a BigTIFF.
-    word: usize,
-    kept: Vec<Range<usize>>,
+    file: File<'a>,
+    length: u64,
+    holds: Holds,
+    /// Directories that overlap could ask for work without end. Sound ones hold less than the file.
+    allowance: u64,
+    kept: Vec<Range<u64>>,
 }
 
-pub(super) fn clean(file: &mut [u8], holds: Holds) -> Option<()> {
-    let (is_little_endian, word) = match file.get(..4)? {
-        b"II*\0" => (true, 4),
-        b"MM\0*" => (false, 4),
-        b"II+\0" => (true, 8),
-        b"MM\0+" => (false, 8),
-        _ => return None,
-    };
+/// As much of one as is kept.
+struct Directory {
+    entries: Vec<Entry>,
+    next: u64,
+}
+
+/// `None`, with nothing changed, if `block` is no TIFF.
+pub(super) fn clean(copy: &mut Patcher, block: Range<usize>, holds: Holds) -> Option<()> {
+    let bytes = within(copy.old(), block.clone());
+    Format::sniff(bytes).ok().filter(|&it| it == Format::Tiff)?;
+    let (file, length) = (File::new(&bytes), bytes.len() as u64);
+    let mut waiting = vec![file.first_directory()?];
     let mut walk = Walk {
+        kept: Vec::from_iter(Some(0..2 * file.word)),
         file,
-        is_little_endian,
-        word,
-        kept: Vec::from_iter(Some(0..2 * word)),
+        length,
+        holds,
+        allowance: length,
     };
-    let (mut waiting, mut seen) = (vec![walk.number(word, word)?], HashSet::new());
-    // Directories that overlap could ask for work without end. Sound ones hold less than the file.
-    let mut allowance = walk.file.len();
+    // Whether each could be read.
+    let mut seen = HashMap::new();
     while let Some(at) = waiting.pop() {
-        if at != 0 && seen.len() < MAX_DIRECTORIES && seen.insert(at) {
-            waiting.extend(
-                walk.directory(at, holds, &mut allowance)
-                    .unwrap_or_default(),
-            );
+        if at != 0 && seen.len() < MAX_DIRECTORIES && !seen.contains_key(&at) {
+            let further = walk.visit(at);
+            seen.insert(at, further.is_some());
+            waiting.extend(further.unwrap_or_default());
         }
     }
+
+    let place = |offset: u64| block.start + offset.min(length) as usize;
     walk.kept.sort_by_key(|range| range.start);
     let mut end = 0;
-    for range in walk.kept {
-        within(walk.file, end..range.start).fill(0);
+    for range in &walk.kept {
+        copy.fill(place(end)..place(range.start), 0);
+        if seen.remove(&range.start) == Some(true) {
+            let listing = walk.listing(bytes, range.start).unwrap_or_default();
+            let room = place(length) - place(range.start);
+            copy.write(place(range.start), within(&listing, 0..room));
+        }
         end = end.max(range.end);
     }
-    within(walk.file, end..usize::MAX).fill(0);
+    copy.fill(place(end)..place(length), 0);
     Some(())
 }
 
 impl Walk<'_> {
-    /// Leaves only the entries that are kept, and answers where further directories are.
-    fn directory(&mut self, at: usize, holds: Holds, allowance: &mut usize) -> Option<Vec<usize>> {
-        let (count_bytes, entry_bytes) = (if self.word == 8 { 8 } else { 2 }, 4 + 2 * self.word);
-        let count = self.number(at, count_bytes)?;
-        *allowance = allowance.checked_sub(count)?;
-        let first = at + count_bytes;
-        let next = self
-            .number(first + count * entry_bytes, self.word)
-            .filter(|_| holds == Holds::Picture)
-            .unwrap_or(0);
-        let entries = (0..count).filter_map(|index| self.entry(first + index * entry_bytes));
-        let entries = Vec::from_iter(entries.filter(|entry| is_kept(entry.tag)));
+    /// Notes what a directory keeps, and answers where further directories are.
+    fn visit(&mut self, at: u64) -> Option<Vec<u64>> {
+        let file = &self.file;
+        self.allowance = self.allowance.checked_sub(file.count(at)?)?;
+        let Directory { entries, next } = self.directory(at)?;
 
         let mut values = |tag| {
             let entry = entries.iter().find(|entry| entry.tag == tag)?;
-            let places = entry.values.clone().step_by(entry.value_bytes);
-            *allowance = allowance.checked_sub(places.len())?;
-            Some(Vec::from_iter(
-                places.filter_map(|at| self.number(at, entry.value_bytes)),
-            ))
+            self.allowance = self.allowance.checked_sub(entry.count)?;
+            Some(Vec::from_iter(file.numbers(entry)))
         };
         let mut further = Vec::from_iter(DIRECTORIES.into_iter().filter_map(&mut values).flatten());
-        let mut pixels = Vec::new();
-        for (offsets, lengths) in PIXELS.into_iter().filter(|_| holds == Holds::Picture) {
-            // Some writers give no lengths, or give 0. Their pixels then run to the end.
-            let lengths = values(lengths)
-                .unwrap_or_default()
-                .into_iter()
-                .chain(std::iter::repeat(0));
-            let offsets = values(offsets).unwrap_or_default().into_iter();
-            let stretches = offsets.zip(lengths).filter(|&(start, _)| start > 0);
-            pixels.extend(stretches.map(|(start, length)| {
-                start..if length == 0 {
-                    usize::MAX
-                } else {
-                    start.saturating_add(length)
-                }
-            }));
-        }
-        self.kept.extend(pixels);
-
-        let mut end = first;
-        for entry in entries {
-            if !entry.place.contains(&entry.values.start) {
-                self.kept.push(entry.values);
-            }
-            self.file.copy_within(entry.place, end);
-            end += entry_bytes;
-        }
-        self.write(at, count_bytes, (end - first) / entry_bytes);
-        self.write(end, self.word, next);
-        self.kept.push(at..end + self.word);
         further.push(next);
+        for (offsets, lengths) in PIXELS.into_iter().filter(|_| self.holds == Holds::Picture) {
+            // Some writers give no lengths, or give 0. Their pixels then run to the end.
+            let lengths = values(lengths).unwrap_or_default().into_iter();
+            let offsets = values(offsets).unwrap_or_default().into_iter();
+            let stretches = offsets.zip(lengths.chain(std::iter::repeat(0)));
+            let stretches = stretches.filter(|&(start, _)| start > 0);
+            self.kept
+                .extend(stretches.map(|(start, length)| match length {
+                    0 => start..u64::MAX,
+                    _ => start..start.saturating_add(length),
+                }));
+        }
+        let outside = entries.iter().filter(|entry| !file.is_inline(entry));
+        self.kept
+            .extend(outside.map(|entry| entry.values..entry.values + entry.bytes()));
+        self.kept
+            .push(at..file.place(at, entries.len() as u64) + file.word);
         Some(further)
     }
 
-    fn entry(&self, at: usize) -> Option<Entry> {
-        let value_bytes: usize = match self.number(at + 2, 2)? {
-            1 | 2 | 6 | 7 => 1,
-            3 | 8 => 2,
-            4 | 9 | 11 | 13 => 4,
-            _ => 8,
-        };
-        let bytes = value_bytes.checked_mul(self.number(at + 4, self.word)?)?;
-        let inline = at + 4 + self.word;
-        let offset = self.number(inline, self.word)?;
-        let start = if bytes <= self.word { inline } else { offset };
-        let values = start
-            ..start
-                .checked_add(bytes)
-                .filter(|&end| end <= self.file.len())?;
-        Some(Entry {
-            tag: self.number(at, 2)?,
-            place: at..inline + self.word,
-            values,
-            value_bytes,
+    fn directory(&self, at: u64) -> Option<Directory> {
+        let (file, count) = (&self.file, self.file.count(at)?);
+        let whole = (0..count).take_while(|index| file.place(at, index + 1) <= self.length);
+        let entries = whole.filter_map(|index| file.entry(file.place(at, index)));
+        let is_whole = |entry: &Entry| entry.values.saturating_add(entry.bytes()) <= self.length;
+        let next = file.number(file.place(at, count), file.word);
+        Some(Directory {
+            entries: entries
+                .filter(|it| is_kept(it.tag) && is_whole(it))
+                .collect(),
+            next: next.filter(|_| self.holds == Holds::Picture).unwrap_or(0),
         })
     }
 
-    fn number(&self, at: usize, length: usize) -> Option<usize> {
-        let number = super::number(self.file, at, length)?;
-        Some(if self.is_little_endian {
-            number.swap_bytes() >> (usize::BITS as usize - 8 * length)
-        } else {
-            number
-        })
-    }
-
-    fn write(&mut self, at: usize, length: usize, number: usize) {
-        let digits = &mut (number as u64).to_le_bytes()[..length];
-        if !self.is_little_endian {
-            digits.reverse();
+    /// A directory anew, with only the entries that are kept.
+    fn listing(&self, bytes: &[u8], at: u64) -> Option<Vec<u8>> {
+        let (file, Directory { entries, next }) = (&self.file, self.directory(at)?);
+        let mut listing = file.digits(entries.len() as u64, file.count_bytes());
+        for entry in entries {
+            listing.extend(&bytes[entry.place as usize..][..file.entry_bytes() as usize]);
         }
-        within(self.file, at..at + length)
-            .iter_mut()
-            .zip(digits)
-            .for_each(|(byte, digit)| *byte = *digit);
+        listing.extend(file.digits(next, file.word));
+        Some(listing)
     }
 }

@@ -6,7 +6,7 @@ mod pdf;
 
 use std::{
     fs::File,
-    io::{self, Read},
+    io,
     path::{Path, PathBuf},
 };
 
@@ -14,7 +14,7 @@ use bytes::Bytes;
 use scribe_document::formats::{PdfText, Provenance, ReadError};
 use scribe_domain::limits::{IMAGE_BYTES, ITEM_IMAGES};
 
-use crate::{Format, ImageError, Imaging, Scratch, tiff, vips::Source};
+use crate::{Format, ImageError, Imaging, Scratch, signature::head, tiff, vips::Source};
 
 /// A private folder for a document, which its caller writes to [`Self::path`].
 pub struct Spool(Scratch);
@@ -53,12 +53,6 @@ pub enum PageText {
     /// An OCR file that lay beside the image.
     File(Bytes),
     Layer(Result<PdfText, ReadError>, Provenance),
-}
-
-pub(crate) fn head(path: &Path) -> io::Result<Vec<u8>> {
-    let mut head = Vec::new();
-    File::open(path)?.take(1024).read_to_end(&mut head)?;
-    Ok(head)
 }
 
 /// Whether a file can only be ingested as a document. Many formats are ZIP files inside, so there the name counts too.
@@ -130,14 +124,8 @@ impl Imaging {
         if directory.is_none() && path.metadata()?.len() <= IMAGE_BYTES as u64 {
             return Ok(tokio::fs::read(path).await?.into());
         }
-        let format = Format::sniff(&head(path)?)?;
-        let directory = if format == Format::Tiff && directory.is_none() {
-            Some(tiff::only_page(&File::open(path)?)?)
-        } else {
-            directory
-        };
         self.in_turn(async {
-            Source::link(path, directory, format, self.limits)
+            Source::link(path, directory, self.limits)
                 .await?
                 .access_copy()
                 .await

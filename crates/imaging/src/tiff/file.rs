@@ -2,10 +2,10 @@
 
 use std::{collections::HashSet, os::unix::fs::FileExt};
 
-pub(super) const MAX_DIRECTORIES: usize = 10_000;
+pub(crate) const MAX_DIRECTORIES: usize = 10_000;
 const MAX_ENTRIES: u64 = 1000;
 /// Of one tag. A strip for each row of the longest image is fewer.
-const MAX_NUMBERS: u64 = 1 << 20;
+const MAX_NUMBERS: usize = 1 << 20;
 
 pub(super) mod tag {
     pub const NEW_SUBFILE_TYPE: u64 = 254;
@@ -30,7 +30,7 @@ pub(crate) trait ReadAt {
     fn fill(&self, offset: u64, buffer: &mut [u8]) -> Option<()>;
 }
 
-impl ReadAt for bytes::Bytes {
+impl ReadAt for &[u8] {
     fn fill(&self, offset: u64, buffer: &mut [u8]) -> Option<()> {
         buffer.copy_from_slice(
             self.get(usize::try_from(offset).ok()?..)?
@@ -40,20 +40,28 @@ impl ReadAt for bytes::Bytes {
     }
 }
 
+impl ReadAt for bytes::Bytes {
+    fn fill(&self, offset: u64, buffer: &mut [u8]) -> Option<()> {
+        ReadAt::fill(&&self[..], offset, buffer)
+    }
+}
+
 impl ReadAt for std::fs::File {
     fn fill(&self, offset: u64, buffer: &mut [u8]) -> Option<()> {
         self.read_exact_at(buffer, offset).ok()
     }
 }
 
-pub(super) struct File<'a> {
+pub(crate) struct File<'a> {
     pub bytes: &'a dyn ReadAt,
     pub little_endian: bool,
     /// The size of an offset: 4 bytes, or 8 in a BigTIFF.
-    word: u64,
+    pub word: u64,
 }
 
-pub(super) struct Entry {
+pub(crate) struct Entry {
+    /// Where it starts.
+    pub place: u64,
     pub tag: u64,
     pub kind: u64,
     pub count: u64,
@@ -69,6 +77,11 @@ impl Entry {
             4 | 9 | 11 | 13 => 4,
             _ => 8,
         }
+    }
+
+    /// Of all its values.
+    pub fn bytes(&self) -> u64 {
+        self.count.saturating_mul(self.value_bytes())
     }
 }
 
@@ -90,7 +103,7 @@ impl<'a> File<'a> {
         }
     }
 
-    fn number(&self, offset: u64, length: u64) -> Option<u64> {
+    pub fn number(&self, offset: u64, length: u64) -> Option<u64> {
         let digits = &mut [0; 8][..length as usize];
         self.bytes.fill(offset, digits)?;
         let digits = digits.iter();
@@ -102,29 +115,53 @@ impl<'a> File<'a> {
         })
     }
 
-    /// Where each entry of a directory is, and last where the offset of the next directory is.
-    fn places(&self, directory: u64) -> Option<impl DoubleEndedIterator<Item = u64> + use<>> {
-        let (count_length, entry_length) = (if self.word == 8 { 8 } else { 2 }, 4 + 2 * self.word);
-        let count = self
-            .number(directory, count_length)
-            .filter(|&count| count <= MAX_ENTRIES)?;
-        Some((0..=count).map(move |index| directory + count_length + index * entry_length))
+    pub fn digits(&self, number: u64, length: u64) -> Vec<u8> {
+        let mut digits = number.to_le_bytes()[..length as usize].to_vec();
+        if !self.little_endian {
+            digits.reverse();
+        }
+        digits
+    }
+
+    pub fn count_bytes(&self) -> u64 {
+        if self.word == 8 { 8 } else { 2 }
+    }
+
+    pub fn entry_bytes(&self) -> u64 {
+        4 + 2 * self.word
+    }
+
+    pub fn first_directory(&self) -> Option<u64> {
+        self.number(self.word, self.word)
+    }
+
+    /// How many entries a directory says that it has.
+    pub fn count(&self, directory: u64) -> Option<u64> {
+        self.number(directory, self.count_bytes())
+    }
+
+    /// Where an entry of a directory is. After the last comes the offset of the next directory.
+    pub fn place(&self, directory: u64, index: u64) -> u64 {
+        directory + self.count_bytes() + index * self.entry_bytes()
+    }
+
+    fn credible_count(&self, directory: u64) -> Option<u64> {
+        self.count(directory).filter(|&count| count <= MAX_ENTRIES)
     }
 
     /// Their offsets. `None` if the chain leaves the file: what was cut off may have been further pages.
     pub fn directories(&self) -> Option<Vec<u64>> {
         let (mut directories, mut seen) = (Vec::new(), HashSet::new());
-        let mut offset = self.number(self.word, self.word)?;
+        let mut offset = self.first_directory()?;
         while offset != 0 && seen.insert(offset) && directories.len() <= MAX_DIRECTORIES {
             directories.push(offset);
-            offset = self.number(self.places(offset)?.next_back()?, self.word)?;
+            offset = self.number(self.place(offset, self.credible_count(offset)?), self.word)?;
         }
         Some(directories)
     }
 
-    pub fn tags(&self, directory: u64) -> Option<Tags<'_>> {
-        let mut places = self.places(directory)?;
-        places.next_back();
+    pub(super) fn tags(&self, directory: u64) -> Option<Tags<'_>> {
+        let places = (0..self.credible_count(directory)?).map(|index| self.place(directory, index));
         let entries = places.map(|at| self.entry(at)).collect::<Option<_>>()?;
         Some(Tags {
             file: self,
@@ -133,34 +170,42 @@ impl<'a> File<'a> {
     }
 
     /// Of the directory with this index.
-    pub fn page(&self, index: usize) -> Option<Tags<'_>> {
+    pub(super) fn page(&self, index: usize) -> Option<Tags<'_>> {
         self.tags(*self.directories()?.get(index)?)
     }
 
-    fn entry(&self, at: u64) -> Option<Entry> {
+    pub fn entry(&self, at: u64) -> Option<Entry> {
         let mut entry = Entry {
+            place: at,
             tag: self.number(at, 2)?,
             kind: self.number(at + 2, 2)?,
             count: self.number(at + 4, self.word)?,
             values: at + 4 + self.word,
         };
-        if entry.count.saturating_mul(entry.value_bytes()) > self.word {
+        if !self.is_inline(&entry) {
             entry.values = self.number(entry.values, self.word)?;
         }
         Some(entry)
     }
+
+    pub fn is_inline(&self, entry: &Entry) -> bool {
+        entry.bytes() <= self.word
+    }
+
+    /// The values of an entry of whole numbers, as far as the file has them.
+    pub fn numbers(&self, entry: &Entry) -> impl Iterator<Item = u64> {
+        (0..entry.count).map_while(move |index| {
+            let at = entry.values.checked_add(index * entry.value_bytes())?;
+            self.number(at, entry.value_bytes())
+        })
+    }
 }
 
 impl Tags<'_> {
-    /// The values of a tag of whole numbers, as far as the file has them.
     pub fn numbers(&self, tag: u64) -> impl Iterator<Item = u64> {
         let entry = self.entries.iter().find(|entry| entry.tag == tag);
-        entry.into_iter().flat_map(move |entry| {
-            (0..entry.count.min(MAX_NUMBERS)).map_while(move |index| {
-                let at = entry.values.checked_add(index * entry.value_bytes())?;
-                self.file.number(at, entry.value_bytes())
-            })
-        })
+        let numbers = entry.into_iter().flat_map(|entry| self.file.numbers(entry));
+        numbers.take(MAX_NUMBERS)
     }
 
     pub fn first(&self, tag: u64) -> Option<u64> {

@@ -1,11 +1,10 @@
 //! Tells a TIFF's pages from its thumbnails and pyramid levels, which libvips counts alike. No pixel is decoded here.
 
-mod file;
+pub(crate) mod file;
 mod page;
 mod samples;
 
-pub(crate) use file::ReadAt;
-use file::{File, MAX_DIRECTORIES, tag};
+use file::{File, MAX_DIRECTORIES, ReadAt, tag};
 pub(crate) use page::{group4_stream, page_alone};
 pub(crate) use samples::Samples;
 

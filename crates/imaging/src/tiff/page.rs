@@ -29,7 +29,7 @@ pub(crate) fn page_alone(bytes: &impl ReadAt, directory: usize) -> Option<Bytes>
     }));
     let stretches = kept
         .iter()
-        .map(|entry| entry.count.saturating_mul(entry.value_bytes()))
+        .map(|entry| entry.bytes())
         .chain(pieces.iter().map(|&(_, length)| length));
     let most = stretches.fold(64u64, |sum, length| {
         sum.saturating_add(length).saturating_add(16)
@@ -38,10 +38,7 @@ pub(crate) fn page_alone(bytes: &impl ReadAt, directory: usize) -> Option<Bytes>
         return None;
     }
 
-    let number = |value: u64, length: usize| match file.little_endian {
-        true => value.to_le_bytes()[..length].to_vec(),
-        false => value.to_be_bytes()[8 - length..].to_vec(),
-    };
+    let number = |value, length| file.digits(value, length);
     let read = |offset: u64, length: u64| {
         let mut stretch = vec![0; length as usize];
         bytes.fill(offset, &mut stretch).map(|()| stretch)
@@ -62,7 +59,7 @@ pub(crate) fn page_alone(bytes: &impl ReadAt, directory: usize) -> Option<Bytes>
         (lengths, LONG, count, sizes),
     ];
     for entry in kept {
-        let values = read(entry.values, entry.count * entry.value_bytes())?;
+        let values = read(entry.values, entry.bytes())?;
         entries.push((entry.tag, entry.kind, entry.count, values));
     }
     entries.sort_by_key(|&(tag, ..)| tag);

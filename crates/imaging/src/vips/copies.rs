@@ -64,18 +64,18 @@ impl Source {
         let [display_size, thumb_size] = Preview::ALL.map(|preview| preview.size(self.size()));
         let reusable =
             self.format == Format::Jpeg && self.is_plain() && self.bytes.len() <= REUSED_JPEG_BYTES;
-        let display = if reusable && display_size == self.size() {
-            tokio::fs::write(self.folder.path().join("display.jpg"), self.bytes.clone()).await?;
-            self.bytes.clone()
+        let (file, display) = if reusable && display_size == self.size() {
+            (file_name(&self.folder), self.bytes.clone())
         } else {
-            self.picture("display.jpg", "Q=85", display_size).await?
+            let display = self.picture("display.jpg", "Q=85", display_size).await?;
+            ("display.jpg".to_owned(), display)
         };
         // The JPEG decoder shrinks almost for free. Half the reduction is left to the better filter.
         let room = display_size.width.min(display_size.height)
             / thumb_size.width.min(thumb_size.height)
             / 2;
         let shrink = 1 << room.clamp(1, 8).ilog2();
-        let input = format!("display.jpg[access=sequential,fail_on=error,shrink={shrink}]");
+        let input = format!("{file}[access=sequential,fail_on=error,shrink={shrink}]");
         Ok((
             display,
             self.convert(&input, "thumb.jpg", "Q=80,strip", thumb_size)

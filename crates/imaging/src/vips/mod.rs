@@ -19,6 +19,7 @@ use scribe_domain::limits::IMAGE_BYTES;
 use crate::{
     Confined, Format, ImageError, Limits, ProgramError, Scratch, png,
     resolution::Resolution,
+    signature::head,
     tiff::{self, Samples},
 };
 
@@ -89,15 +90,18 @@ impl Source {
     pub async fn link(
         path: &Path,
         page: Option<usize>,
-        format: Format,
         limits: Limits,
     ) -> Result<Self, ImageError> {
+        let (format, file) = (Format::sniff(&head(path)?)?, std::fs::File::open(path)?);
+        let page = match page {
+            None if format == Format::Tiff => Some(tiff::only_page(&file)?),
+            given => given,
+        };
         let folder = Scratch::new()?;
         std::os::unix::fs::symlink(
             std::path::absolute(path)?,
             folder.path().join(file_name(&folder)),
         )?;
-        let file = std::fs::File::open(path)?;
         let samples = page.and_then(|page| Samples::of(&file, page));
         Self::read_header(Bytes::new(), folder, page, samples, format, limits).await
     }

@@ -39,7 +39,7 @@ pub async fn draw(poppler: &Poppler, plan: &Plan, limits: Limits) -> Result<Sour
     options.extend((plan.depth != Depth::Colour).then_some("-gray"));
     poppler.run("pdftoppm", &options, &["page"]).await?;
     let file = poppler.folder().join("page.tif");
-    let drawn = Source::link(&file, Some(0), Format::Tiff, limits).await?;
+    let drawn = Source::link(&file, Some(0), limits).await?;
     // Out of memory, it draws one pixel and reports success.
     (2 * drawn.size().width >= plan.size.width)
         .then_some(drawn)
