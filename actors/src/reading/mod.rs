@@ -88,7 +88,7 @@ impl<'a> Attempt<'a> {
         let mut progress = match checkpoint::load(services, claim, input).await? {
             Some((plan, finished)) => Progress::resumed(services, claim, plan, finished),
             None if claim.task != Task::Read => {
-                let found = self.reader.segment(&self.scan().await?).await;
+                let found = self.reader.segment(&self.scan_to_segment().await?).await;
                 let layout = found
                     .map_err(|error| AttemptFailure::of_call(error, segmenter(&claim.context)))?;
                 // A layout that no page can hold would be the same at every attempt.
@@ -137,6 +137,14 @@ impl<'a> Attempt<'a> {
                     self.reader.record_audits().await;
                 }
             }
+        }
+    }
+
+    async fn scan_to_segment(&mut self) -> Result<Scan, AttemptFailure> {
+        match self.reader.unmeasured_scan().await {
+            Ok(Some(scan)) => Ok(scan),
+            Ok(None) => self.scan().await,
+            Err(error) => Err(error.of_attempt(&self.image.source)),
         }
     }
 

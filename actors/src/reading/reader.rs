@@ -14,7 +14,7 @@ use scribe_rules::Baseline;
 use scribe_store::{
     contexts::audits::{self, ProviderCall},
     facts::Detail,
-    images::Image,
+    images::{Image, Source},
 };
 
 use super::{
@@ -91,11 +91,26 @@ impl<'a> Reader<'a> {
     /// Decoded, unless the models would only do that again.
     pub async fn scan(&self) -> Result<Scan, ScanError> {
         let (services, image) = (self.services, self.image);
-        if image.turn == Rotation::NONE && services.registry.decodes_pages(&self.context.models) {
+        if self.is_decoded_by_worker() {
             let scan = services.imaging.pass_on(scan::file(services, image).await?);
             return scan.await.map_err(ScanError::Image);
         }
         scan::load(services, image).await.map(Scan::Decoded)
+    }
+
+    /// For [`Self::segment`] alone, whose layout is scaled to any size: an upload, which passed the limits when it
+    /// came, with its Canvas's size in place of its own. An earlier release gave a fax a Canvas of another shape.
+    pub async fn unmeasured_scan(&self) -> Result<Option<Scan>, ScanError> {
+        if !matches!(self.image.source, Source::Upload(_)) || !self.is_decoded_by_worker() {
+            return Ok(None);
+        }
+        let file = scan::file(self.services, self.image).await?;
+        Ok(Scan::undecoded(file, self.image.size.cast()))
+    }
+
+    fn is_decoded_by_worker(&self) -> bool {
+        let registry = &self.services.registry;
+        self.image.turn == Rotation::NONE && registry.decodes_pages(&self.context.models)
     }
 
     pub async fn segment(&self, scan: &Scan) -> Result<Layout<ImageSpace>, CallError> {

@@ -17,6 +17,12 @@ pub enum Scan {
 }
 
 impl Scan {
+    /// `None` if the file is too large to send. A worker may be sent a page several times, so also for a format that
+    /// is slow to decode.
+    pub fn undecoded(bytes: Bytes, size: Size<ImageSpace>) -> Option<Self> {
+        as_it_is(bytes).map(|file| Self::Undecoded { file, size })
+    }
+
     pub fn size(&self) -> Size<ImageSpace> {
         match self {
             Self::Decoded(raster) => raster.size(),
@@ -34,21 +40,21 @@ impl Scan {
 }
 
 impl Imaging {
-    /// Reads only the header, unless the file is too large to send. A worker may be sent a page several times, so a
-    /// format that is slow to decode is decoded here too.
+    /// Reads only the header of a file that can stay [`Scan::undecoded`].
     pub async fn pass_on(&self, bytes: Bytes) -> Result<Scan, ImageError> {
-        let format = Format::sniff(&bytes)?;
-        let is_quick = matches!(format, Format::Jpeg | Format::Png | Format::Tiff);
-        if !is_quick || bytes.len() > WORKER_BYTES {
+        let Some(file) = as_it_is(bytes.clone()) else {
             return self.decode(bytes).await.map(Scan::Decoded);
-        }
-        let size = self.with_source(bytes.clone(), async |source| Ok(source.size()));
-        Ok(Scan::Undecoded {
-            size: size.await?,
-            file: Encoded {
-                bytes,
-                media_type: format.media_type(),
-            },
-        })
+        };
+        let size = self.frame(bytes).await?.upright;
+        Ok(Scan::Undecoded { file, size })
     }
+}
+
+fn as_it_is(bytes: Bytes) -> Option<Encoded> {
+    let format = Format::sniff(&bytes).ok()?;
+    let is_quick = matches!(format, Format::Jpeg | Format::Png | Format::Tiff);
+    (is_quick && bytes.len() <= WORKER_BYTES).then(|| Encoded {
+        bytes,
+        media_type: format.media_type(),
+    })
 }

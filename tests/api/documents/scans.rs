@@ -4,7 +4,7 @@ use bytes::Bytes;
 
 use super::tool;
 use crate::harness::{
-    NO_JOBS, StandIn, TestApp,
+    NO_JOBS, StandIn, TestApp, annotations,
     fixtures::{blank, vips},
 };
 
@@ -155,4 +155,31 @@ async fn a_canvas_of_a_made_up_size_gets_that_of_its_image() {
         "{:?}",
         imported.warnings
     );
+}
+
+#[tokio::test]
+async fn a_fax_on_the_squashed_canvas_of_an_earlier_release_is_read_in_its_place() {
+    let mut app = TestApp::with(&[("jobs.concurrency", "0")]).await;
+    let fax = written(
+        &[
+            &["invert", "light.v", "dark.v"],
+            &["shrinkv", "dark.v", "fax.tif[xres=8,yres=4]", "2"],
+        ],
+        "fax.tif",
+    );
+    let squashed = app.upload("old.tif", &fax).await;
+    app.sql("UPDATE item_images SET height = 200").await;
+    let whole = app.upload("new.tif", &fax).await;
+
+    app.restart(&[("jobs.concurrency", "1")]).await;
+
+    let mut tops = Vec::new();
+    for page in [&squashed, &whole] {
+        app.finished(page.job).await;
+        let json = app.page(page.image).await.annotation_page_json;
+        let target = annotations(&json, "line")[2]["target"].to_string();
+        let (_, place) = target.split_once("xywh=").unwrap();
+        tops.push(place.split(',').nth(1).unwrap().parse::<u32>().unwrap());
+    }
+    assert!((2 * tops[0]).abs_diff(tops[1]) <= 2, "{tops:?}");
 }
