@@ -11,13 +11,9 @@ use crate::{
     facts::StoredPage,
     fixes, items,
     jobs::{self, attempts},
-    pages::{
-        codec::Written,
-        ground_truth, runs,
-        write::{self, EncodedRevision},
-    },
+    pages::{codec::Written, encoded::EncodedRevision, ground_truth, runs},
     publications::{self, Checked},
-    replacements, review, trash, withholdings,
+    replacements, review, revisions, trash, withholdings,
 };
 
 /// A decision, with the page that it was made on.
@@ -255,7 +251,7 @@ async fn swap_pages(
     for decided in decisions {
         let (page, standing) = (&decided.page, decided.effects.standing());
         if let Some(revision) = &decided.revision {
-            let Some(done) = write::one(&mut **tx, &revision.entry).await? else {
+            let Some(done) = revisions::write(&mut **tx, &revision.entry).await? else {
                 return Ok(false);
             };
             tx.charge(Usage::database_bytes(done.bytes));

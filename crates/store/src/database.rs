@@ -12,8 +12,7 @@ use sqlx::{Connection, PgPool, postgres::PgPoolOptions};
 use tokio::sync::{broadcast, watch};
 
 use crate::{
-    PlainTransaction, Result, blobs::Blobs, connection::options, pages::saves::Saves,
-    schema::Schema,
+    PlainTransaction, Result, blobs::Blobs, connection::options, revisions::Saves, schema::Schema,
 };
 
 /// The `[database]` settings.

@@ -50,6 +50,7 @@ pub mod replacements;
 pub mod restored;
 pub mod retention;
 pub mod review;
+mod revisions;
 pub mod schema;
 pub mod search;
 pub mod selections;

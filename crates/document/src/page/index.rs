@@ -11,7 +11,6 @@ use crate::{
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct IndexLine {
     pub key: AnnotationKey,
-    /// As it is shown, but without NUL, which Postgres refuses.
     pub text: String,
     pub hints: Hints,
     /// The line after it.
@@ -65,7 +64,7 @@ impl IndexLine {
     fn of(line: &Item, next: Option<AnnotationKey>, hints: Hints) -> Self {
         Self {
             key: line.key,
-            text: line.text().replace('\0', " "),
+            text: line.text().to_owned(),
             hints,
             next,
             bounds: line.bounds,

@@ -1,12 +1,11 @@
 //! Canonical pages, with their history, index rows, OCR baselines and ground truth.
 
 pub(crate) mod codec;
+pub(crate) mod encoded;
 pub mod ground_truth;
 pub mod history;
 mod reindex;
 pub mod runs;
-pub(crate) mod saves;
-pub(crate) mod write;
 
 pub(crate) use codec::decode;
 pub use codec::off_thread;

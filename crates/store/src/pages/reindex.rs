@@ -3,7 +3,7 @@
 use scribe_document::page::{Page, Site};
 use scribe_domain::{ImageId, Usage, WorkspaceId};
 
-use super::{runs, write::IndexRows};
+use super::{encoded::IndexRows, runs};
 use crate::{Limit, Result, Store, images};
 
 /// A page at a time, so it can run beside servers. They then file the terms again. Answers how many pages there were.

@@ -10,7 +10,7 @@ use tokio::{
     task::JoinHandle,
 };
 
-use super::write::{self, Committed, Entry, Postings};
+use super::{Committed, Entry, Postings, write_all};
 use crate::{Error, Result};
 
 const MOST_TOGETHER: usize = 32;
@@ -62,7 +62,7 @@ async fn commit(pool: PgPool, mut saves: Vec<Save>, most_bytes: i64) {
     let (entries, events): (Vec<_>, _) = (saves.iter())
         .map(|save| (&*save.entry, &save.events[..]))
         .unzip();
-    match write::all(&pool, &entries, Some(Postings { events, most_bytes })).await {
+    match write_all(&pool, &entries, Some(Postings { events, most_bytes })).await {
         Ok(outcomes) => {
             for (save, outcome) in saves.into_iter().zip(outcomes) {
                 let _ = save.answer.send(Ok(outcome));
