@@ -137,14 +137,12 @@ impl Transcribe {
                 },
             )
         })) {
-            let is_the_input = output
-                .canonicalize()
-                .is_ok_and(|output| scan.path.canonicalize().is_ok_and(|input| input == output));
-            ensure!(
-                !is_the_input,
-                "the result would replace {}; choose another --out",
-                scan.path.display()
-            );
+            if let Some(kept) = kept_with(&scan.path, &output) {
+                bail!(
+                    "the result would replace {}, in the scans' own folder; choose another --out",
+                    kept.display()
+                );
+            }
             // Many file systems ignore case.
             if let Some(other) = taken.insert(output.to_string_lossy().to_lowercase(), &scan.path) {
                 let (one, other, output) = (other.display(), scan.path.display(), output.display());
@@ -251,6 +249,14 @@ impl Transcribe {
         }
         Ok(written)
     }
+}
+
+/// The scan, or the file of its name beside it, if `output` is that file. One beside it may be a person's transcription.
+fn kept_with(scan: &Path, output: &Path) -> Option<PathBuf> {
+    let replaced = output.canonicalize().ok().filter(|it| it.is_file())?;
+    [scan.to_owned(), scan.with_file_name(output.file_name()?)]
+        .into_iter()
+        .find(|path| path.canonicalize().is_ok_and(|path| path == replaced))
 }
 
 fn page_break(written: usize) -> &'static [u8] {

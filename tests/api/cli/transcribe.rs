@@ -41,6 +41,16 @@ async fn a_folder_is_mirrored_as_text_and_one_bad_file_fails_alone() {
 
     let (status, alto, _) = transcribe(&["scans/1.png", "--format", "alto"]).await;
     assert!(status == 0 && alto.contains("CONTENT=\"harbour\""));
+
+    write(folder.path(), "scans/1.txt", "As a person typed it");
+    let (status, _, errors) = transcribe(&["scans", "--out", "text/../scans"]).await;
+    assert!(
+        status == 1 && errors.contains("would replace scans/1.txt"),
+        "{errors}"
+    );
+    assert_eq!(read("../scans/1.txt"), "As a person typed it");
+    assert_eq!(transcribe(&["scans/1.png", "--out", "text"]).await.0, 0);
+
     write(folder.path(), "scans/1.jpg", scan("A namesake"));
     let (status, _, errors) = transcribe(&["scans", "--out", "text"]).await;
     assert!(
