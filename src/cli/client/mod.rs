@@ -10,6 +10,7 @@ mod format;
 mod ingest;
 mod items;
 mod jobs;
+mod kept;
 mod output;
 pub(super) mod pages;
 mod project;

@@ -15,9 +15,6 @@ use super::{
     scans::{self, Found, Scan},
 };
 
-/// The text of an image that was named itself is looked for beside it, and in these.
-const TEXT_FOLDERS: [&str; 3] = ["page", "alto", "hocr"];
-
 pub struct Page {
     pub files: PageFiles,
     /// Its work's folder, from the folder that was named down.
@@ -134,6 +131,12 @@ pub fn arrange(found: Found, uses_transcripts: bool, console: &Console) -> (Vec<
     )
 }
 
+/// The text of an image that was named itself is looked for beside it, and in such a folder.
+pub(super) fn is_text_folder(folder: &Path) -> bool {
+    let name = folder.file_name().unwrap_or_default();
+    (["page", "alto", "hocr"].iter()).any(|it| name.eq_ignore_ascii_case(it))
+}
+
 fn size_of(path: &Path) -> u64 {
     path.metadata().map_or(0, |metadata| metadata.len())
 }
@@ -169,11 +172,7 @@ fn files_beside(found: &Found) -> Vec<Scan> {
     };
     let mut beside = Vec::new();
     for (parent, names) in wanted {
-        let inner = list(&parent).filter(|name| {
-            TEXT_FOLDERS
-                .iter()
-                .any(|it| name.as_os_str().eq_ignore_ascii_case(it))
-        });
+        let inner = list(&parent).filter(|name| is_text_folder(name));
         for folder in [PathBuf::new()].into_iter().chain(inner) {
             let files =
                 list(&parent.join(&folder)).filter(|name| names.contains(&first_word(name)));

@@ -18,7 +18,7 @@ use super::{
     files::{self, PageFiles},
     format::Format,
     jobs::{self, Watcher},
-    output,
+    kept, output,
     scans::{self, Found, Scan},
     upload::{Target, Uploader},
 };
@@ -137,12 +137,6 @@ impl Transcribe {
                 },
             )
         })) {
-            if let Some(kept) = kept_with(&scan.path, &output) {
-                bail!(
-                    "the result would replace {}, in the scans' own folder; choose another --out",
-                    kept.display()
-                );
-            }
             // Many file systems ignore case.
             if let Some(other) = taken.insert(output.to_string_lossy().to_lowercase(), &scan.path) {
                 let (one, other, output) = (other.display(), scan.path.display(), output.display());
@@ -151,6 +145,12 @@ impl Transcribe {
                 );
             }
             outputs.insert(&*scan.path, output);
+        }
+        if let Some(file) = kept::first_among(&outputs) {
+            bail!(
+                "the result would replace {}, which is a scan or may be someone's transcription of one; choose another --out",
+                file.display()
+            );
         }
         std::fs::create_dir_all(out)
             .with_context(|| format!("cannot write to {}", out.display()))?;
@@ -249,14 +249,6 @@ impl Transcribe {
         }
         Ok(written)
     }
-}
-
-/// The scan, or the file of its name beside it, if `output` is that file. One beside it may be a person's transcription.
-fn kept_with(scan: &Path, output: &Path) -> Option<PathBuf> {
-    let replaced = output.canonicalize().ok().filter(|it| it.is_file())?;
-    [scan.to_owned(), scan.with_file_name(output.file_name()?)]
-        .into_iter()
-        .find(|path| path.canonicalize().is_ok_and(|path| path == replaced))
 }
 
 fn page_break(written: usize) -> &'static [u8] {

@@ -41,14 +41,6 @@ async fn a_folder_is_mirrored_as_text_and_one_bad_file_fails_alone() {
 
     let (status, alto, _) = transcribe(&["scans/1.png", "--format", "alto"]).await;
     assert!(status == 0 && alto.contains("CONTENT=\"harbour\""));
-
-    write(folder.path(), "scans/1.txt", "As a person typed it");
-    let (status, _, errors) = transcribe(&["scans", "--out", "text/../scans"]).await;
-    assert!(
-        status == 1 && errors.contains("would replace scans/1.txt"),
-        "{errors}"
-    );
-    assert_eq!(read("../scans/1.txt"), "As a person typed it");
     assert_eq!(transcribe(&["scans/1.png", "--out", "text"]).await.0, 0);
 
     write(folder.path(), "scans/1.jpg", scan("A namesake"));
@@ -58,4 +50,31 @@ async fn a_folder_is_mirrored_as_text_and_one_bad_file_fails_alone() {
         "{errors}"
     );
     assert_eq!(transcribe(&[]).await.0, 2);
+}
+
+#[tokio::test]
+async fn what_may_be_a_persons_transcription_is_never_replaced() {
+    let folder = tempfile::tempdir().unwrap();
+    for name in ["masters/1.png", "access/1.JPG", "picked/2.png"] {
+        write(folder.path(), name, scan("The harbour opens at dawn"));
+    }
+    std::os::unix::fs::symlink("../masters/1.png", folder.path().join("picked/1.png")).unwrap();
+
+    for (scans, format, out, typed) in [
+        ("masters", "text", "masters", "masters/1.txt"),
+        ("picked", "text", "masters", "masters/1.txt"),
+        ("masters", "text", "access", "access/1.txt"),
+        ("masters", "page", "masters/page", "masters/page/1.page.xml"),
+    ] {
+        write(folder.path(), typed, "As a person typed it");
+        let arguments = ["transcribe", scans, "--format", format, "--out", out];
+        let (status, _, errors) = run(scribe(&[], &arguments).current_dir(&folder)).await;
+
+        assert!(
+            status == 1 && errors.contains(&format!("would replace {typed}")),
+            "{errors}"
+        );
+        let left = std::fs::read_to_string(folder.path().join(typed)).unwrap();
+        assert_eq!(left, "As a person typed it");
+    }
 }

@@ -155,7 +155,7 @@ async fn transcribe_makes_a_book_searchable() {
     assert!(
         String::from_utf8(transcribe(".").output().await.unwrap().stderr)
             .unwrap()
-            .contains("would replace book.pdf")
+            .contains("would replace ./book.pdf")
     );
 
     stdout(&mut transcribe("out")).await;
