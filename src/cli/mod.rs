@@ -132,7 +132,8 @@ pub fn main() -> ExitCode {
     let default = if matches!(command, Command::Serve(_)) {
         "warn,scribe=info,ractor=off"
     } else {
-        "warn,ractor=off"
+        // Postgres remarks on the rollback of a transaction that the command's end cut short.
+        "warn,ractor=off,sqlx::postgres::notice=error"
     };
     let Prepared { work, traces } = command.prepare();
     let format = match logs::start(default, traces.as_ref()) {
