@@ -183,6 +183,16 @@ test("a reader is offered nothing that would be refused", async ({
     "Export…",
     "Package for a repository…",
   ]);
+  await expect(page.getByRole("menuitem").first()).toBeFocused();
+  for (const [key, at] of [
+    ["End", 1],
+    ["Home", 0],
+    ["ArrowUp", 1],
+    ["ArrowDown", 0],
+  ] as const) {
+    await page.keyboard.press(key);
+    await expect(page.getByRole("menuitem").nth(at)).toBeFocused();
+  }
   await expect(app.button("Add an item")).toBeHidden();
   await page.getByRole("link", { name: "Settings" }).click();
   await expect(

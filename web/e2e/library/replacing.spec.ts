@@ -46,3 +46,21 @@ test("a word is replaced across an item from a wall of its images, reopening wha
   await expect(app.dialog.getByText("Undone")).toBeVisible();
   expect(await texts()).toEqual(before);
 });
+
+test("the wall's last part keeps the keyboard's place", async ({
+  app,
+  page,
+  scribe,
+  browser,
+}) => {
+  const lines = Array<string>(8).fill("to ".repeat(8).trim());
+  const [one] = await scribe.upload("Lines", await typedPage(browser, lines));
+  await page.goto(`/items/${one.itemId}`);
+  await app.choose("Actions for Lines", "Replace text");
+  await app.submit("Show the matches", { Find: "to" });
+  await app.button("Next").press("Enter");
+  await page.keyboard.press("Enter");
+  await expect(app.dialog).toContainText("61 to 64 of 64 matches");
+  await expect(app.button("Next")).toBeDisabled();
+  await expect(app.button("Next")).toBeFocused();
+});

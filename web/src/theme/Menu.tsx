@@ -97,11 +97,14 @@ function controlsIn(panel: HTMLElement): HTMLElement[] {
 }
 
 function moveInMenu(event: KeyboardEvent<HTMLElement>): void {
-  if (event.key !== "ArrowDown" && event.key !== "ArrowUp") return;
-  event.preventDefault();
   const items = controlsIn(event.currentTarget);
   const at = items.findIndex((item) => item === document.activeElement);
-  items.at((at + (event.key === "ArrowDown" ? 1 : -1)) % items.length)?.focus();
+  const to = { ArrowDown: at + 1, ArrowUp: at - 1, Home: 0, End: -1 }[
+    event.key
+  ];
+  if (to === undefined) return;
+  event.preventDefault();
+  items.at(to % items.length)?.focus();
 }
 
 /** Holds `MenuItem`s, with `<hr />` between groups. */

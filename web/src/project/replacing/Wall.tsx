@@ -31,7 +31,11 @@ export function Wall({
     <>
       {found.length > TILES && (
         <nav className="wall-pages" aria-label="Matches">
-          <Button disabled={!first} onClick={() => setFirst(first - TILES)}>
+          {/* A disabled button would lose the focus. */}
+          <Button
+            aria-disabled={!first}
+            onClick={() => first && setFirst(first - TILES)}
+          >
             Previous
           </Button>
           <span className="muted" role="status">
@@ -39,8 +43,8 @@ export function Wall({
             {count(found.length, "match", "matches")}
           </span>
           <Button
-            disabled={last === found.length}
-            onClick={() => setFirst(last)}
+            aria-disabled={last === found.length}
+            onClick={() => last < found.length && setFirst(last)}
           >
             Next
           </Button>
