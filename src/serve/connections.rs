@@ -2,6 +2,7 @@
 
 use std::{
     future::ready,
+    io,
     net::SocketAddr,
     sync::{Arc, Mutex},
     time::Duration,
@@ -20,13 +21,27 @@ use hyper_util::{
     service::TowerToHyperService,
 };
 use tokio::{
-    net::{TcpListener, TcpStream},
+    net::{TcpListener, TcpSocket, TcpStream},
     task::JoinSet,
     time::{Instant, sleep_until},
 };
 use tokio_util::sync::CancellationToken;
 
 use crate::http::Front;
+
+/// Connections that may wait to be accepted. Beyond them the kernel drops the attempt, and the client tries again a
+/// second later. The usual 128 are too few when every browser comes back after a restart.
+const WAITING: u32 = 4096;
+
+pub fn listen(address: SocketAddr) -> io::Result<TcpListener> {
+    let socket = match address {
+        SocketAddr::V4(_) => TcpSocket::new_v4(),
+        SocketAddr::V6(_) => TcpSocket::new_v6(),
+    }?;
+    socket.set_reuseaddr(true)?;
+    socket.bind(address)?;
+    socket.listen(WAITING)
+}
 
 /// Ends once `draining` is cancelled and every answer has been sent.
 pub async fn serve(

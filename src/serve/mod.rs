@@ -11,7 +11,7 @@ use scribe_actors::Tree;
 use scribe_imaging::Imaging;
 pub use services::services;
 pub use storage::{Access, Database, Storage};
-use tokio::{net::TcpListener, task::JoinHandle};
+use tokio::task::JoinHandle;
 use tokio_util::task::TaskTracker;
 use url::Url;
 
@@ -67,8 +67,7 @@ impl Service {
             })?;
 
         let address = settings.listen_address();
-        let listener = TcpListener::bind(address).await;
-        let listener = listener
+        let listener = connections::listen(address)
             .with_context(|| format!("cannot listen on {address}; choose another with --listen"))?;
         let local_url = local_url(listener.local_addr()?)?;
         let public_url = settings

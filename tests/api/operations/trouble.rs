@@ -166,6 +166,25 @@ async fn a_connection_that_is_not_used_is_closed() {
 }
 
 #[tokio::test]
+async fn a_crowd_that_connects_while_the_server_is_held_up_is_answered() {
+    let app = TestApp::with(NO_JOBS).await;
+    let url = app.url();
+    app.server.signal(Signal::SIGSTOP);
+    let crowd = (0..300).map(|_| tokio::net::TcpStream::connect(url.trim_start_matches("http://")));
+    let crowd = futures::future::try_join_all(crowd);
+    let crowd = tokio::time::timeout(scribe_testkit::PATIENCE, crowd).await;
+    app.server.signal(Signal::SIGCONT);
+
+    for mut connection in crowd.expect("some were not let in").unwrap() {
+        let request = b"GET /livez HTTP/1.1\r\nHost: x\r\nConnection: close\r\n\r\n";
+        connection.write_all(request).await.unwrap();
+        let mut answer = String::new();
+        connection.read_to_string(&mut answer).await.unwrap();
+        assert!(answer.starts_with("HTTP/1.1 200"), "{answer}");
+    }
+}
+
+#[tokio::test]
 async fn a_changed_upload_is_found_and_a_lost_preview_is_made_again() {
     let app = TestApp::with(NO_JOBS).await;
     let page = app.page_with(&["one"]).await;
