@@ -289,7 +289,7 @@ impl<'a> Reader<'a> {
         loop {
             let special = bytes
                 .get(end..)
-                .and_then(|rest| rest.iter().position(|&byte| matches!(byte, b'"' | b'\\')));
+                .and_then(|rest| memchr::memchr2(b'"', b'\\', rest));
             end += special.ok_or(Self::CUT_SHORT)?;
             if bytes[end] == b'"' {
                 break;
