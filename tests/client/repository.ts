@@ -1,11 +1,12 @@
 /** A library's own system on loopback: it has an image and a manifest, signs JWTs, and takes webhooks. */
 
-import { generateKeyPairSync, sign } from "node:crypto";
+import { generateKeyPair, sign } from "node:crypto";
 import { EventEmitter, once } from "node:events";
 import { readFileSync } from "node:fs";
 import { createServer, type IncomingHttpHeaders } from "node:http";
 import type { AddressInfo } from "node:net";
 import { text } from "node:stream/consumers";
+import { promisify } from "node:util";
 
 export const PAGE = readFileSync(new URL("page.png", import.meta.url));
 export const SIZE = { width: 720, height: 300 };
@@ -23,7 +24,8 @@ export interface Repository {
 }
 
 export async function startRepository(): Promise<Repository> {
-  const { publicKey, privateKey } = generateKeyPairSync("rsa", {
+  // Not generateKeyPairSync: Node deadlocks if it collects that call's garbage while the key is being exported.
+  const { publicKey, privateKey } = await promisify(generateKeyPair)("rsa", {
     modulusLength: 2048,
   });
   const deliveries = new EventEmitter();

@@ -4,25 +4,27 @@
 // without it, a form asks for an address and believes it. Three more routes play a repository system that signs its
 // own tokens: POST /repository/sign, GET /repository/keys, POST /repository/rotate.
 
-import { generateKeyPairSync, randomUUID, sign } from "node:crypto";
+import { generateKeyPair, randomUUID, sign } from "node:crypto";
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { json, text } from "node:stream/consumers";
+import { promisify } from "node:util";
 import Provider from "oidc-provider";
 
 const server = createServer().listen(0, "127.0.0.1");
 await once(server, "listening");
 const issuer = `http://${process.argv[2] ?? "127.0.0.1"}:${server.address().port}`;
 
-const newKey = () => ({
+// Not generateKeyPairSync: Node deadlocks if it collects that call's garbage while the key is being exported.
+const newKey = async () => ({
   kid: randomUUID(),
-  ...generateKeyPairSync("rsa", { modulusLength: 2048 }),
+  ...(await promisify(generateKeyPair)("rsa", { modulusLength: 2048 })),
 });
 const jwk = (key, half) => ({
   kid: key.kid,
   ...key[half].export({ format: "jwk" }),
 });
-let key = newKey();
+let key = await newKey();
 const accounts = new Map();
 
 // A native client may come back to any loopback port, and Scribe's is not chosen yet.
@@ -113,7 +115,7 @@ server.on("request", async (request, response) => {
         }),
       );
     case "/repository/rotate":
-      key = newKey();
+      key = await newKey();
       return response.end();
     default:
       return protocol(request, response);
