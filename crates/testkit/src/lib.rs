@@ -21,17 +21,21 @@ pub use triplet::Triplet;
 /// Generous, because it only bounds how long a failing test takes.
 pub const PATIENCE: Duration = Duration::from_secs(120);
 
+/// Fails the test if `work` outlasts [`PATIENCE`].
+pub async fn patiently<T>(what: &str, work: impl Future<Output = T>) -> T {
+    let outcome = tokio::time::timeout(PATIENCE, work).await;
+    outcome.unwrap_or_else(|_| panic!("gave up waiting for {what}"))
+}
+
 /// Asks until `probe` answers.
 pub async fn eventually<T>(what: &str, mut probe: impl AsyncFnMut() -> Option<T>) -> T {
-    let deadline = tokio::time::Instant::now() + PATIENCE;
-    loop {
-        if let Some(found) = probe().await {
-            return found;
+    patiently(what, async {
+        loop {
+            if let Some(found) = probe().await {
+                return found;
+            }
+            tokio::time::sleep(Duration::from_millis(40)).await;
         }
-        assert!(
-            tokio::time::Instant::now() < deadline,
-            "gave up waiting for {what}"
-        );
-        tokio::time::sleep(Duration::from_millis(40)).await;
-    }
+    })
+    .await
 }

@@ -11,10 +11,9 @@ use tempfile::NamedTempFile;
 use tokio::{
     io::{AsyncBufReadExt, BufReader, Lines},
     process::{Child, ChildStdout, Command},
-    time::timeout,
 };
 
-use super::PATIENCE;
+use super::patiently;
 
 /// A `scribe serve` or `scribe worker` process. Dropping it kills it, and prints its log if the test is failing.
 pub struct Server {
@@ -59,9 +58,8 @@ impl Server {
 
     /// The next line on stdout. After the first comes the first administrator's link, while there is none.
     pub async fn next_line(&mut self) -> String {
-        timeout(PATIENCE, self.stdout.next_line())
+        patiently("a line from the server", self.stdout.next_line())
             .await
-            .unwrap()
             .unwrap()
             .expect("the server ended")
     }
@@ -88,7 +86,9 @@ impl Server {
     }
 
     pub async fn exited(&mut self) -> ExitStatus {
-        timeout(PATIENCE, self.child.wait()).await.unwrap().unwrap()
+        patiently("the server to end", self.child.wait())
+            .await
+            .unwrap()
     }
 }
 

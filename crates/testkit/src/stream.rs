@@ -3,7 +3,7 @@
 use scribe_proto::Client;
 use serde_json::Value;
 
-use crate::PATIENCE;
+use crate::patiently;
 
 #[derive(Debug)]
 pub struct Frame {
@@ -72,12 +72,8 @@ impl Stream {
             if let Some(end) = self.buffer.windows(2).position(|pair| pair == b"\n\n") {
                 return Some(String::from_utf8(self.buffer.drain(..end + 2).collect()).unwrap());
             }
-            self.buffer.extend(
-                tokio::time::timeout(PATIENCE, self.response.chunk())
-                    .await
-                    .unwrap()
-                    .ok()??,
-            );
+            let chunk = patiently("the stream", self.response.chunk()).await;
+            self.buffer.extend(chunk.ok()??);
         }
     }
 }

@@ -9,6 +9,8 @@ use tokio::{
     process::{Child, Command},
 };
 
+use crate::harness::patiently;
+
 pub struct Provider {
     pub issuer: String,
     process: Child,
@@ -28,11 +30,8 @@ impl Provider {
             .stderr(Stdio::null())
             .spawn()
             .unwrap();
-        let issuer = BufReader::new(process.stdout.as_mut().unwrap())
-            .lines()
-            .next_line()
-            .await
-            .unwrap();
+        let mut lines = BufReader::new(process.stdout.as_mut().unwrap()).lines();
+        let issuer = patiently("the provider", lines.next_line()).await.unwrap();
         Self {
             issuer: issuer.expect("the provider did not start; run `npm ci --prefix tests/oidc`"),
             process,

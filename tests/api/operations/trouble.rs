@@ -10,7 +10,7 @@ use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use crate::harness::{
     NO_JOBS, TestApp, code, eventually,
     fixtures::{blank, scan},
-    refusal, status, stdout,
+    patiently, refusal, status, stdout,
 };
 
 #[tokio::test]
@@ -149,13 +149,10 @@ async fn a_connection_that_is_not_used_is_closed() {
                 .unwrap();
         connection.write_all(opening.as_bytes()).await.unwrap();
         let mut answer = Vec::new();
-        tokio::time::timeout(
-            scribe_testkit::PATIENCE,
-            connection.read_to_end(&mut answer),
-        )
-        .await
-        .expect(opening)
-        .unwrap();
+        let closed = connection.read_to_end(&mut answer);
+        patiently(&format!("a close after {opening:?}"), closed)
+            .await
+            .unwrap();
         answer.starts_with(b"HTTP/1.1 200")
     });
 
